@@ -1,0 +1,163 @@
+"""The values and operations that the compiler knows natively.
+
+Each is defined here in Python, which says what it means; `lowering.py` emits the same as LLVM.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+
+from tuftfx.systems.kernels.types import Array
+
+
+@dataclass(frozen=True, slots=True)
+class Vec:
+    """Three floats: float64 if any that it is made from is, else float32.
+
+    A scalar operand never widens it. Products and quotients of two vectors go axis by axis.
+    """
+
+    x: float
+    y: float
+    z: float
+
+    def _with(self, operate: Callable[[Any, Any], float], other: Vec | float) -> Vec:
+        by = other if isinstance(other, Vec) else Vec(other, other, other)
+        return Vec(operate(self.x, by.x), operate(self.y, by.y), operate(self.z, by.z))
+
+    def __add__(self, other: Vec | float) -> Vec:
+        return self._with(operator.add, other)
+
+    def __sub__(self, other: Vec | float) -> Vec:
+        return self._with(operator.sub, other)
+
+    def __rsub__(self, other: float) -> Vec:
+        return -self + other
+
+    def __neg__(self) -> Vec:
+        return self * -1.0
+
+    def __mul__(self, other: Vec | float) -> Vec:
+        return self._with(operator.mul, other)
+
+    def __truediv__(self, other: Vec | float) -> Vec:
+        return self._with(operator.truediv, other)
+
+    def __rtruediv__(self, other: float) -> Vec:
+        return Vec(other, other, other) / self
+
+
+LANES = 8
+Lanes: TypeAlias = Any
+"""Eight float32 or int32 values in one register, for rows of pixels too short to auto-vectorise.
+
+Operators work lane by lane and spread a scalar over all eight. `>>` shifts zeros in, and a
+comparison gives a mask: -1 where it holds, else 0.
+"""
+
+_Number = TypeVar("_Number")
+
+
+def lesser(value: _Number, limit: Any) -> _Number:
+    """The minimum, in the type of `value`. A NaN `value` gives `limit`."""
+    return cast(_Number, np.fmin(cast(Any, value), limit))
+
+
+def greater(value: _Number, limit: Any) -> _Number:
+    """The maximum, in the type of `value`. A NaN `value` gives `limit`."""
+    return cast(_Number, np.fmax(cast(Any, value), limit))
+
+
+def floor(value: _Number) -> _Number:
+    """Round down, staying a float."""
+    return cast(_Number, np.floor(cast(Any, value)))
+
+
+def float_from_bits(bits: int) -> float:
+    return float(np.int32(bits).view(np.float32))
+
+
+def bits_from_float(value: float) -> int:
+    return int(np.float32(value).view(np.int32))
+
+
+def trailing_zeros(bits: int) -> int:
+    """The place of the lowest set bit."""
+    return (bits & -bits).bit_length() - 1
+
+
+def int_window(array: Array, start: int, count: int) -> Array:
+    """A slice of an array of 32-bit values, seen as int32. Unlike a slice, it is not clipped."""
+    return array[start : start + count].view(np.int32)
+
+
+def float_window(array: Array, start: int, count: int) -> Array:
+    return array[start : start + count].view(np.float32)
+
+
+def lane_numbers() -> Lanes:
+    """0 to 7, as integers."""
+    return np.arange(LANES, dtype=np.int32)
+
+
+def to_floats(lanes: Lanes) -> Lanes:
+    return lanes.astype(np.float32)
+
+
+def to_ints(lanes: Lanes) -> Lanes:
+    """Truncate. The caller clamps first: a value outside int32 has no defined result."""
+    return lanes.astype(np.int32)
+
+
+def select(mask: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    return np.where(mask != 0, chosen, otherwise)
+
+
+def load(array: Array, start: int) -> Lanes:
+    return array[start : start + LANES].copy()
+
+
+def store(array: Array, start: int, lanes: Lanes) -> None:
+    array[start : start + LANES] = lanes
+
+
+def load_masked(array: Array, start: int, mask: Lanes) -> Lanes:
+    """Like `load`, but a lane whose mask is 0 reads no memory, and is 0."""
+    lanes = np.zeros(LANES, array.dtype)
+    lanes[mask != 0] = array[start + np.flatnonzero(mask)]
+    return lanes
+
+
+def store_masked(array: Array, start: int, mask: Lanes, lanes: Lanes) -> None:
+    array[start + np.flatnonzero(mask)] = lanes[mask != 0]
+
+
+def gather(array: Array, indices: Lanes) -> Lanes:
+    return array[indices]
+
+
+def mask_bits(mask: Lanes) -> int:
+    """One bit for each lane that is set, lane 0 lowest."""
+    return int(np.packbits(mask != 0, bitorder="little")[0])
+
+
+def scale_bytes(pixels: Lanes, factors: Lanes) -> Lanes:
+    """Each of the 32 bytes times its factor over 255, rounded to nearest."""
+    product = pixels.view(np.uint8).astype(np.int32) * factors.view(np.uint8)
+    return ((product + 127) // 255).astype(np.uint8).view(np.int32)
+
+
+def add_bytes(pixels: Lanes, others: Lanes) -> Lanes:
+    """The sum of each of the 32 bytes, stopping at 255."""
+    total = pixels.view(np.uint8).astype(np.int32) + others.view(np.uint8)
+    return np.minimum(total, 255).astype(np.uint8).view(np.int32)
+
+
+def spread_top_byte(pixels: Lanes) -> Lanes:
+    """Each lane's highest byte, copied into all four."""
+    return np.repeat(pixels.view(np.uint8)[3::4], 4).view(np.int32)

@@ -1,0 +1,39 @@
+"""The lists of equations and kernels. Listing a function compiles nothing."""
+
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+class Kernel:
+    """A loop that Python calls, once `load_kernels` has given it machine code."""
+
+    # A slot named __call__ sends a call straight to the machine code, with no Python frame.
+    __slots__ = ("__call__", "loaded", "name", "source")
+
+    def __init__(self, source: FunctionType) -> None:
+        self.source = source
+        self.name = f"{source.__module__}.{source.__qualname__}"
+        self.loaded = False
+
+    def bind(self, machine_code: Callable[..., Any]) -> None:
+        self.__call__ = machine_code
+        self.loaded = True
+
+
+EQUATIONS: list[FunctionType] = []
+KERNELS: list[Kernel] = []
+
+
+def equation(function: _Function) -> _Function:
+    """Let kernels call `function`. It stays an ordinary Python function too."""
+    EQUATIONS.append(cast(FunctionType, function))
+    return function
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile `function` for the argument types in its annotations."""
+    KERNELS.append(Kernel(cast(FunctionType, function)))
+    return cast(_Function, KERNELS[-1])

@@ -1,0 +1,39 @@
+"""Annotations for kernel arguments, and the casts that kernels use.
+
+An array argument is `Annotated[Array, Of(dtype)]`. A plain `int` is int64, a `float` float64.
+"""
+
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+class Of(NamedTuple):
+    """The element type and the number of axes of a contiguous array."""
+
+    dtype: DTypeLike
+    axes: int = 1
+
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any
+"""One row of a structured array. Its fields are attributes, and writing them writes the row."""
+
+Floats: TypeAlias = Annotated[Array, Of(np.float32)]
+Ints: TypeAlias = Annotated[Array, Of(np.int32)]
+Longs: TypeAlias = Annotated[Array, Of(np.int64)]
+
+if TYPE_CHECKING:
+
+    def f32(value: float) -> float: ...
+    def f64(value: float) -> float: ...
+    def i32(value: float) -> int: ...
+    def i64(value: float) -> int: ...
+    def u32(value: float) -> int: ...
+    def index(value: int) -> int: ...
+
+else:
+    f32, f64, i32, i64, u32 = np.float32, np.float64, np.int32, np.int64, np.uint32
+    # An unsigned index spares numba's test for a negative one, which stops loops vectorising.
+    index = np.uint64
