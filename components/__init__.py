@@ -1,0 +1,1 @@
+"""What a scene is: validated data with units. Nothing here simulates or draws."""

@@ -1,0 +1,70 @@
+"""The textures that need no asset. Each is white, with its shape in alpha."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Field = NDArray[Any]
+_SIDE = 128
+_TEXEL = 2 / _SIDE
+
+
+def _inside(distance: _Field) -> _Field:
+    """Coverage of the region where `distance` is negative."""
+    return np.clip(0.5 - distance / _TEXEL, 0, 1)
+
+
+def _smooth(value: _Field) -> _Field:
+    value = np.clip(value, 0, 1)
+    return np.asarray(value * value * (3 - 2 * value))
+
+
+def _soft(x: _Field, y: _Field) -> _Field:
+    return _smooth((1 - np.hypot(x, y)) / 0.92)
+
+
+def _spark(x: _Field, y: _Field) -> _Field:
+    return _smooth((1 - np.abs(x) - np.abs(y)) / 0.3)
+
+
+def _star(x: _Field, y: _Field) -> _Field:
+    # Fold the plane into half of one point, whose edge runs from the tip to the notch.
+    fifth = 2 * np.pi / 5
+    angle = np.abs((np.arctan2(x, -y) + fifth / 2) % fifth - fifth / 2)
+    along, across = np.hypot(x, y) * np.cos(angle), np.hypot(x, y) * np.sin(angle)
+    notch_along, notch_across = 0.45 * np.cos(fifth / 2), 0.45 * np.sin(fifth / 2)
+    outward = (along - 1) * notch_across + across * (1 - notch_along)
+    return _inside(outward / np.hypot(notch_across, 1 - notch_along))
+
+
+def _smoke(x: _Field, y: _Field) -> _Field:
+    # Plane waves at golden-angle headings give billows without a random generator.
+    billows = np.zeros_like(x)
+    for wave in range(24):
+        heading, frequency = wave * 2.39996, 3.2 * 1.085**wave
+        phase = frequency * (x * np.cos(heading) + y * np.sin(heading)) + wave * wave * 1.7
+        billows += np.sin(phase) / frequency
+    radius = np.hypot(x, y)
+    body = _smooth((0.95 - radius + 0.17 * billows) / 0.7) * _smooth((1 - radius) / 0.2)
+    density: _Field = body * np.clip(0.72 + 0.2 * billows, 0, 1)
+    return density
+
+
+SHAPES: dict[str, Callable[[_Field, _Field], _Field]] = {
+    "soft": _soft,
+    "disc": lambda x, y: _inside(np.hypot(x, y) - 1),
+    "square": lambda x, y: np.ones_like(x),
+    "spark": _spark,
+    "ring": lambda x, y: _inside(np.abs(np.hypot(x, y) - 0.88) - 0.12),
+    "star": _star,
+    "smoke": _smoke,
+}
+
+
+def builtin_pixels(name: str) -> NDArray[np.uint8]:
+    centres = (np.arange(_SIDE) + 0.5) * _TEXEL - 1
+    pixels = np.full((_SIDE, _SIDE, 4), 255, np.uint8)
+    pixels[..., 3] = np.rint(255 * SHAPES[name](*np.meshgrid(centres, centres)))
+    return pixels

@@ -1,0 +1,261 @@
+"""The base of every description: dataclasses whose fields check what is assigned to them.
+
+A field is declared once, as `name: Annotated[type, check] = default`. The check returns the
+value in its stored form, or raises.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+Check: TypeAlias = Callable[[Any], Any]
+_Data = TypeVar("_Data", bound="Data")
+
+
+class Vector(tuple[float, ...]):
+    """An immutable position or direction, with two or three axes."""
+
+    __slots__ = ()
+    x = property(lambda self: self[0])
+    y = property(lambda self: self[1])
+    z = property(lambda self: self[2] if len(self) == 3 else 0.0)
+
+
+def named(name: str, check: Check, value: Any) -> Any:
+    """Run `check`, and put `name` in front of whatever it objects to."""
+    try:
+        return check(value)
+    except (TypeError, ValueError) as error:
+        raise _renamed(name, error) from None
+
+
+def _renamed(name: str, error: Exception) -> Exception:
+    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{name}: {error}")
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    close = difflib.get_close_matches(str(word), list(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+@dataclass_transform(eq_default=False)
+def described(cls: type[_Data]) -> type[_Data]:
+    """Make a dataclass of `cls`, keeping an `__init__` of its own if it has one."""
+    dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
+    cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
+    return cls
+
+
+def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
+    return dataclasses.fields(data)
+
+
+class Watcher:
+    """One component's place in one world. It and its parts report their changes here."""
+
+    __slots__ = ("changed", "component", "dims", "entity", "parts")
+
+    def __init__(
+        self, entity: int, component: Component, dims: int, changed: dict[Watcher, None]
+    ) -> None:
+        self.entity, self.component, self.dims, self.changed = entity, component, dims, changed
+        self.parts: list[Data] = []
+        self.follow()
+
+    def follow(self) -> None:
+        """Watch the component and the mutable parts that it holds now."""
+        self.release()
+        self.parts = [self.component, *self.component._mutable_parts()]
+        for part in self.parts:
+            vars(part)["_watchers"] = (*part._watchers, self)
+
+    def release(self) -> None:
+        for part in self.parts:
+            vars(part)["_watchers"] = tuple(w for w in part._watchers if w is not self)
+        self.parts = []
+
+
+class Data:
+    """Checked fields. Frozen data is equal by value; data that can change, by identity."""
+
+    _checks: ClassVar[dict[str, Check]] = {}
+    _watchers: tuple[Watcher, ...] = ()
+    _ready = False
+    _frozen = False
+
+    def __post_init__(self) -> None:
+        self._check_together()
+        vars(self)["_ready"] = True
+
+    def _assign(self, **values: Any) -> None:
+        """The body of a hand-written `__init__`."""
+        for name, value in values.items():
+            setattr(self, name, value)
+        self.__post_init__()
+
+    def _check_together(self) -> None:
+        """Raise if fields that are each valid contradict each other."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        check = self._checks.get(name)
+        if check is None or self._frozen:
+            self._set_other(name, value)
+            return
+        fields = self.__dict__
+        try:
+            value = check(value)
+            for watcher in self._watchers:
+                check_axes(value, watcher.dims)
+        except (TypeError, ValueError) as error:
+            raise _renamed(f"{type(self).__name__}.{name}", error) from None
+        before, fields[name] = fields.get(name), value
+        if self._ready and value is not before:
+            try:
+                self._check_together()
+                for watcher in self._watchers:
+                    if watcher.component is not self:
+                        watcher.component._check_together()
+            except (TypeError, ValueError):
+                fields[name] = before
+                raise
+            self._announce()
+
+    def _announce(self) -> None:
+        for watcher in self._watchers:
+            watcher.changed[watcher] = None
+
+    def _set_other(self, name: str, value: Any) -> None:
+        kind = type(self).__name__
+        if self._frozen:
+            raise AttributeError(f"this {kind} is immutable: use .replace({name}=...) for a copy")
+        if not isinstance(getattr(type(self), name, None), property):
+            raise AttributeError(f"{kind} has no field {name!r}{suggestion(name, self._checks)}")
+        object.__setattr__(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{type(self).__name__}.{name} cannot be deleted")
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. It belongs to no world."""
+        copy = object.__new__(type(self))
+        vars(copy).update(self._values())
+        for name in changes.keys() - self._checks.keys():
+            hint = suggestion(name, self._checks)
+            raise TypeError(f"{type(self).__name__} has no field {name!r}{hint}")
+        copy._assign(**changes)
+        return copy
+
+    def _values(self) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in self._checks}
+
+    def _mutable_parts(self) -> Iterator[Data]:
+        for value in self._values().values():
+            for part in value if type(value) is tuple else (value,):
+                if isinstance(part, Data) and not part._frozen:
+                    yield part
+
+    def _check_dims(self, dims: int) -> None:
+        """Raise unless this fits a world of `dims` axes."""
+        for name, value in self._values().items():
+            try:
+                check_axes(value, dims)
+            except ValueError as error:
+                raise _renamed(f"{type(self).__name__}.{name}", error) from None
+
+    def _identity(self) -> tuple[int, tuple[Any, ...]]:
+        if "_key" not in self.__dict__:
+            key = (type(self), *map(_hashable, self._values().values()))
+            vars(self)["_key"] = (hash(key), key)
+        identity: tuple[int, tuple[Any, ...]] = self.__dict__["_key"]
+        return identity
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Data) and self._frozen and other._frozen:
+            return self is other or self._identity() == other._identity()
+        return self is other
+
+    def __hash__(self) -> int:
+        return self._identity()[0] if self._frozen else object.__hash__(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle belongs to no world, and hashes afresh."""
+        return {k: v for k, v in vars(self).items() if k not in ("_watchers", "_key")}
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{field.name}={getattr(self, field.name)!r}"
+            for field in _fields(self)
+            if not _is_default(field, getattr(self, field.name))
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Value(Data):
+    """Immutable data. Change it with `replace`, which returns a copy."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["_frozen"] = True
+
+
+class Component(Data):
+    """Data that sits on an entity, and can be changed at any time."""
+
+    _has_parts: ClassVar[bool] = False
+    """Whether fields can hold mutable data, whose changes are then changes to this."""
+
+    def _enter(self, dims: int) -> None:
+        """Fill in defaults that depend on the world's number of axes."""
+
+    def _outline(self, dims: int) -> NDArray[np.float64]:
+        """Segments in the local frame, with shape (n, 2, 3), for the debug overlay."""
+        return np.zeros((0, 2, 3))
+
+
+def frozen(data: _Data) -> _Data:
+    """An immutable copy of `data` and its parts."""
+    if data._frozen:
+        return data
+    copy = data.replace()
+    for name, value in copy._values().items():
+        if type(value) is tuple:
+            vars(copy)[name] = tuple(frozen(v) if isinstance(v, Data) else v for v in value)
+    vars(copy)["_frozen"] = True
+    return copy
+
+
+class Vectors(np.ndarray[Any, np.dtype[np.float32]]):
+    """A read-only array of shape (n, 2) or (n, 3)."""
+
+
+def check_axes(value: Any, dims: int) -> None:
+    """Raise unless every vector inside `value` has `dims` axes."""
+    if type(value) is Vector or type(value) is Vectors:
+        axes = value.shape[-1] if isinstance(value, Vectors) else len(value)
+        if axes != dims:
+            raise ValueError(f"has {axes} axes, but the world has {dims}")
+    elif isinstance(value, Data):
+        value._check_dims(dims)
+    elif isinstance(value, tuple):
+        for item in value:
+            check_axes(item, dims)
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return (value.shape, value.tobytes())
+    if isinstance(value, tuple):
+        return (type(value), *map(_hashable, value))
+    return value
+
+
+def _is_default(field: dataclasses.Field[Any], value: Any) -> bool:
+    if field.default is dataclasses.MISSING:
+        return False
+    return bool(_hashable(value) == _hashable(get_args(field.type)[1](field.default)))

@@ -1,0 +1,148 @@
+"""Components that particles collide with. All can move, turn and scale.
+
+With n the normal, and v the particle's velocity relative to the surface, a bounce gives
+v' = (1 - friction) * (v - (v.n) n) - bounce * response * (v.n) n.
+"""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+import numpy as np
+
+from tuftfx.components import checks, outlines
+from tuftfx.components.data import Component, described
+from tuftfx.components.mesh import check_faces, triangles
+from tuftfx.components.outlines import Segments
+from tuftfx.components.region import BoxSize, box_size, center_of, half_of
+
+
+def _plane_size(value: Any) -> Any:
+    if checks.is_sequence(value) and len(value) != 2:
+        raise ValueError(f"must be a length, or (along X, along Z), not {value!r}")
+    return tuple(map(checks.extent, value)) if checks.is_sequence(value) else checks.extent(value)
+
+
+@described
+class Deflector(Component):
+    """The base of all deflectors. All but a tile map are thin, two-sided shells.
+
+    Attributes:
+        friction: The share of its speed along the surface that a particle loses, from 0 to 1.
+        response: Multiplies each particle's bounce.
+        group: A name that an effect can choose it by, in `Effect(deflectors=...)`.
+    """
+
+    _: KW_ONLY
+    friction: Annotated[float, checks.fraction] = 0
+    response: Annotated[float, checks.non_negative] = 1
+    group: Annotated[str | None, checks.optional(checks.text)] = None
+
+
+@described
+class InfinitePlaneDeflector(Deflector):
+    """The whole local XZ plane. In 2D it is the line along local X."""
+
+    def _outline(self, dims: int) -> Segments:
+        if dims == 2:
+            return outlines.polyline([(x, 0) for x in np.linspace(-2e4, 2e4, 41)])
+        rows = [[(x, 0, z), (x + 1, 0, z)] for x in range(-10, 10) for z in range(-10, 11)]
+        return outlines.joined(np.array(rows, float), np.array(rows, float)[..., ::-1])
+
+
+@described
+class PlaneDeflector(Deflector):
+    """A rectangle in the local XZ plane. In 2D it is a segment along local X.
+
+    Attributes:
+        size: Its full extent, or (along X, along Z).
+    """
+
+    size: Annotated[float | tuple[float, float], _plane_size] = 2
+
+    @property
+    def _half(self) -> tuple[float, float, float]:
+        x, z = self.size if isinstance(self.size, tuple) else (self.size, self.size)
+        return (x / 2, 1.0, z / 2)
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.box((0, 0), (self._half[0], 0, self._half[2]), dims)
+
+
+@described
+class SphereDeflector(Deflector):
+    """A sphere of `radius`. In 2D it is a circle."""
+
+    radius: Annotated[float, checks.extent] = 1
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, dims)
+
+
+@described
+class CylinderDeflector(Deflector):
+    """A cylinder of `radius` and `length` about local Z, closed if `caps`. In 2D, a circle."""
+
+    radius: Annotated[float, checks.extent] = 1
+    _: KW_ONLY
+    length: Annotated[float, checks.extent] = 2
+    caps: Annotated[bool, checks.flag] = True
+
+    def _outline(self, dims: int) -> Segments:
+        if dims == 2:
+            return outlines.ball(self.radius, dims)
+        return outlines.tube(self.radius, -self.length / 2, self.length / 2, dims)
+
+
+@described
+class BoxDeflector(Deflector):
+    """A box. In 2D it is a rectangle.
+
+    Attributes:
+        size: Its full extent, on all axes or on each, or a `pygame.Rect`, which also places it.
+            Assigning a new size or Rect is travel, and pushes particles.
+    """
+
+    size: Annotated[BoxSize, box_size] = 2
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.box(center_of(self.size), half_of(self.size), dims)
+
+
+def _faces(value: Any) -> Any:
+    if value is None or not len(value) or not checks.is_sequence(value[0]) or len(value[0]) != 2:
+        return checks.optional(triangles)(value)
+    if any(len(edge) != 2 for edge in value):
+        raise ValueError("must be all edges, with two vertex numbers, or all faces")
+    return checks.read_only(triangles([(a, b, b) for a, b in value])[:, :2])
+
+
+@described
+class MeshDeflector(Deflector):
+    """Triangles in 3D. In 2D, a polygon or a polyline.
+
+    Attributes:
+        vertices: Shape (n, dims).
+        faces: Rows of vertex numbers. In 2D they can be left out, to join the vertices in order;
+            or be edges, with two numbers a row; or be faces, whose outline is used.
+        closed: Without faces, also join the last vertex to the first.
+    """
+
+    vertices: Annotated[Any, checks.vectors(2)]
+    faces: Annotated[Any, _faces] = None
+    _: KW_ONLY
+    closed: Annotated[bool, checks.flag] = True
+
+    def _check_together(self) -> None:
+        if self.vertices.shape[1] == 3 and (self.faces is None or self.faces.shape[1] == 2):
+            raise ValueError("MeshDeflector.faces: a 3D mesh needs faces of three or more vertices")
+        if self.faces is not None:
+            check_faces(self, self.faces, self.vertices)
+
+    def _outline(self, dims: int) -> Segments:
+        if self.faces is None:
+            return outlines.polyline(self.vertices, closed=self.closed)
+        if dims == 3 or self.faces.shape[1] == 2:
+            return outlines.mesh(self.vertices, self.faces)
+        pairs = np.stack([self.faces, np.roll(self.faces, 1, axis=1)], axis=2).reshape(-1, 2)
+        edges, uses = np.unique(np.sort(pairs), axis=0, return_counts=True)
+        return outlines.padded(np.asarray(self.vertices)[edges[uses != 2]])

@@ -1,0 +1,193 @@
+"""What a particle is like, from birth to death."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Any, TypeAlias
+
+from tuftfx.components import checks
+from tuftfx.components.checks import MAX_PARTICLES
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.data import Check, Component, Value, described
+from tuftfx.components.deflectors import Deflector
+from tuftfx.components.interactors import Interactor
+from tuftfx.components.looks import Look, Sprite
+from tuftfx.components.variation import (
+    VaryingColor,
+    VaryingNumber,
+    VaryingVector,
+    uniform_number,
+    varying_color,
+    varying_number,
+    varying_vector,
+)
+
+DEEPEST_NESTING = 8
+MOST_CHILDREN = 8
+MOST_ATTACHED_GENERATORS = 4
+CONTACTS = ("bounce", "stick", "die")
+
+Filter: TypeAlias = type | str | Sequence[type | str]
+
+_any_number, _non_negative = varying_number(), varying_number(0)
+
+
+def _over_life(line: Curve | Gradient) -> Any:
+    if line.keys[0][0] < 0 or line.keys[-1][0] > 1:
+        raise ValueError("times are shares of a particle's life, from 0 to 1")
+    return line
+
+
+def _size(value: Any) -> Any:
+    if not isinstance(value, Curve):
+        return _non_negative(value)
+    for _, size in value.keys:
+        checks.non_negative(size)
+    return _over_life(value)
+
+
+def _color(value: Any) -> Any:
+    return _over_life(value) if isinstance(value, Gradient) else varying_color(value)
+
+
+def _filter(base: type) -> Check:
+    def kind_or_group(item: Any) -> Any:
+        if not isinstance(item, str) and not (isinstance(item, type) and issubclass(item, base)):
+            raise TypeError(f"must list group names and {base.__name__} types, not {item!r}")
+        return item
+
+    return checks.optional(checks.several(kind_or_group))
+
+
+def layer_name(value: Any) -> str | int:
+    return value if isinstance(value, str) else int(checks.whole(-(2**31), 2**31)(value))
+
+
+def an_effect(value: Any) -> "Effect":
+    if not isinstance(value, Effect):
+        raise TypeError(f"must be an Effect, not {value!r}")
+    return value
+
+
+def _attachable(value: Any) -> Any:
+    from tuftfx.components.emitter import attachable  # an emitter holds an effect in turn
+
+    return attachable(value)
+
+
+@described
+class Child(Value):
+    """A burst that a particle sets off.
+
+    Attributes:
+        effect: What is born.
+        count: How many: a whole number, or a range that includes both ends.
+        aimed: Go along the parent's heading, within the effect's spread, and not in all
+            directions. A child at a hit always goes along the normal.
+    """
+
+    effect: Annotated["Effect", an_effect]
+    count: Annotated[VaryingNumber, uniform_number(0, MAX_PARTICLES, whole=True)] = 1
+    _: KW_ONLY
+    aimed: Annotated[bool, checks.flag] = False
+
+
+_children = checks.several(checks.instance_of(Child, "a Child(effect, count)"), MOST_CHILDREN)
+_SOFT_SPRITE = Sprite()
+
+
+@described
+class Effect(Value):
+    """An immutable description of a kind of particle.
+
+    Each number can be a range `(low, high)`. Numbers, vectors and colours also take
+    `fx.between`, `fx.vary`, `fx.choice` and `fx.driven`. All are drawn at birth.
+
+    Attributes:
+        life: Seconds.
+        speed: World units a second, along the emitter's forward.
+        spread: The half-angle of a cone about that direction, in degrees. 180 is every way.
+        yaw: Degrees to the side of forward. One number means anywhere within plus or minus it.
+        pitch: The same, upward. It does nothing in 2D.
+        velocity: Added to the launch velocity, in the world's axes.
+        jitter: The length of the largest random velocity that is added.
+        inherit: The share of the emitter's or parent's velocity that is added.
+        size: The full width in world units, or a `Curve` over life.
+        end_size: The size at death, reached linearly.
+        color: A colour, or a `Gradient` over life.
+        end_color: The colour at death, reached linearly.
+        rotation: Degrees at birth.
+        spin: Degrees a second.
+        weight: Multiplies gravity.
+        area: Multiplies wind and atmosphere.
+        bounce: The share of its speed into a deflector that a particle gets back.
+        acceleration: The effect's own, in world units a second squared.
+        drag: The effect's own: the share of its speed lost in a second, at the current rate.
+        look: How it is drawn.
+        layer: The name that `World.draw` picks it by. Layers that are numbers draw in order.
+        attached: An `Emitter`, or several, that each particle carries while it lives.
+        on_birth: A `Child`, or several, set off where a particle is born.
+        on_death: The same, where it dies.
+        on_hit: The same, where it hits a deflector. The child goes along the normal there.
+        contact: What it does at a deflector: "bounce", "stick" or "die".
+        message: Sent to each deflector that it hits, at most once a step.
+        interactors: Which ones act on it: any that is of a type, or in a group, listed here.
+            The default is all, and `()` is none.
+        deflectors: The same, for deflectors.
+    """
+
+    _: KW_ONLY
+    life: Annotated[VaryingNumber, _non_negative] = 1
+    speed: Annotated[VaryingNumber, _any_number] = 0
+    spread: Annotated[VaryingNumber, varying_number(0, 180)] = 0
+    yaw: Annotated[VaryingNumber, _any_number] = 0
+    pitch: Annotated[VaryingNumber, _any_number] = 0
+    velocity: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
+    jitter: Annotated[VaryingNumber, _non_negative] = 0
+    inherit: Annotated[VaryingNumber, _any_number] = 0
+    size: Annotated[VaryingNumber | Curve, _size] = 1
+    end_size: Annotated[VaryingNumber | None, checks.optional(_non_negative)] = None
+    color: Annotated[VaryingColor | Gradient, _color] = "white"
+    end_color: Annotated[VaryingColor | None, checks.optional(varying_color)] = None
+    rotation: Annotated[VaryingNumber, _any_number] = 0
+    spin: Annotated[VaryingNumber, _any_number] = 0
+    weight: Annotated[VaryingNumber, _any_number] = 1
+    area: Annotated[VaryingNumber, _non_negative] = 1
+    bounce: Annotated[VaryingNumber, _non_negative] = 0.8
+    acceleration: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
+    drag: Annotated[VaryingNumber, _non_negative] = 0
+    look: Annotated[Look, checks.instance_of(Look, "a look, such as fx.Sprite()")] = _SOFT_SPRITE
+    layer: Annotated[str | int, layer_name] = "default"
+    attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
+    on_birth: Annotated[Child | Sequence[Child], _children] = ()
+    on_death: Annotated[Child | Sequence[Child], _children] = ()
+    on_hit: Annotated[Child | Sequence[Child], _children] = ()
+    contact: Annotated[str, checks.one_of(*CONTACTS)] = "bounce"
+    message: Annotated[str | None, checks.optional(checks.text)] = None
+    interactors: Annotated[Filter | None, _filter(Interactor)] = None
+    deflectors: Annotated[Filter | None, _filter(Deflector)] = None
+
+    def _check_together(self) -> None:
+        if isinstance(self.size, Curve) and self.end_size is not None:
+            raise ValueError("Effect.end_size: a Curve as the size already says how it ends")
+        if isinstance(self.color, Gradient) and self.end_color is not None:
+            raise ValueError("Effect.end_color: a Gradient as the color already says how it ends")
+        generators = [each for part in vars(self)["attached"] for each in part.generators]
+        if sum(len(getattr(g, "entries", [g])) for g in generators) > MOST_ATTACHED_GENERATORS:
+            raise ValueError(
+                f"Effect.attached: at most {MOST_ATTACHED_GENERATORS} generators and Bursts entries"
+            )
+        # An immutable effect cannot contain itself, so bounding the depth bounds every chain.
+        depth = 1 + max((vars(inner)["_depth"] for inner in self._inner_effects()), default=0)
+        if depth > DEEPEST_NESTING:
+            raise ValueError(f"Effect: effects nest at most {DEEPEST_NESTING} deep")
+        vars(self)["_depth"] = depth
+
+    def _inner_effects(self) -> Iterator["Effect"]:
+        for name in ("attached", "on_birth", "on_death", "on_hit"):
+            yield from (part.effect for part in getattr(self, name))
+
+    def _check_dims(self, dims: int) -> None:
+        # Bursts ask again every frame, and effects can share inner effects many times over.
+        if vars(self).get("_fits") != dims:
+            super()._check_dims(dims)
+            vars(self)["_fits"] = dims

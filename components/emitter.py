@@ -1,0 +1,170 @@
+"""The component that gives birth to particles."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+import pygame
+
+from tuftfx.components import checks, shapes
+from tuftfx.components.data import Component, Data, described, frozen, suggestion
+from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
+from tuftfx.components.shapes import BUILT_IN_DRIVERS, PointsShape, Shape
+from tuftfx.components.variation import Driven
+
+LONGEST_PREWARM = 600
+
+
+@described
+class ParticleSet(Data):
+    """One `capacity` for several emitters or spawns: give this as the capacity of each."""
+
+    capacity: Annotated[int, checks.particle_count]
+
+
+def any_capacity(value: Any) -> Any:
+    if value is None or isinstance(value, ParticleSet):
+        return value
+    return checks.particle_count(value)
+
+
+_generators = checks.several(checks.instance_of(Generator, "a generator, such as fx.Rate(50)"), 64)
+
+
+@described
+class Emitter(Component):
+    """Gives birth to an effect's particles, when its generators say.
+
+    Attributes:
+        effect: What is born. Live particles keep the effect that they were born with.
+        generators: `Rate`, `PerDistance`, `Periodic`, `Bursts` and `EvenRing` values.
+        shape: Where particles are born: a shape or a `pygame.Rect`, in the local frame.
+        direction: Whether speed goes along the emitter's "forward" or the shape's "normal".
+        capacity: The most particles alive at once, or a `ParticleSet` to share one. A birth
+            with no room is dropped and counted.
+        limit: A lower limit than the capacity, which leaves an `EvenRing`'s timing alone.
+        enabled: Turning it off lets live particles finish. Turning it on starts it afresh.
+        duration: Seconds after which it stops, or starts again if `loop`.
+        prewarm: Seconds that it seems to have been running when it first appears.
+        remove_when_finished: Remove the entity once it has stopped and its particles have died.
+        space: Particles stay behind in "world" space, or are carried along in "local" space.
+        seed: Emitters with equal seeds repeat each other. By default each has its own.
+        stream: A label that `World.particles` reports for its particles.
+    """
+
+    effect: Annotated[Effect, an_effect]
+    generators: Annotated[Sequence[Generator], _generators] = ()
+    _: KW_ONLY
+    shape: Annotated[Shape | pygame.Rect | None, shapes.shape] = None
+    direction: Annotated[str, checks.one_of("forward", "normal")] = "forward"
+    capacity: Annotated[int | ParticleSet | None, any_capacity] = None
+    limit: Annotated[int | None, checks.optional(checks.particle_count)] = None
+    enabled: Annotated[bool, checks.flag] = True
+    duration: Annotated[float | None, checks.optional(checks.within(1e-4, LONGEST_TIME))] = None
+    loop: Annotated[bool, checks.flag] = False
+    prewarm: Annotated[float, checks.within(0, LONGEST_PREWARM)] = 0
+    remove_when_finished: Annotated[bool, checks.flag] = False
+    space: Annotated[str, checks.one_of("world", "local")] = "world"
+    seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
+    stream: Annotated[str | None, checks.optional(checks.text)] = None
+
+    _has_parts = True
+    _restarts = 0
+
+    def __init__(
+        self,
+        effect: Effect,
+        *generators: Generator,
+        shape: Shape | pygame.Rect | None = None,
+        direction: str = "forward",
+        capacity: int | ParticleSet | None = None,
+        limit: int | None = None,
+        enabled: bool = True,
+        duration: float | None = None,
+        loop: bool = False,
+        prewarm: float = 0,
+        remove_when_finished: bool = False,
+        space: str = "world",
+        seed: int | None = None,
+        stream: str | None = None,
+    ) -> None:
+        given = locals()
+        self._assign(**{name: given[name] for name in self._checks})
+
+    def restart(self) -> None:
+        """Turn it on, and run its schedule again from the start. Live particles carry on."""
+        self.enabled = True
+        vars(self)["_restarts"] = self._restarts + 1
+        self._announce()
+
+    @property
+    def _slots(self) -> int | None:
+        return self.capacity.capacity if isinstance(self.capacity, ParticleSet) else self.capacity
+
+    def _check_together(self) -> None:
+        if self.loop and self.duration is None:
+            raise ValueError("Emitter.loop: a loop needs a duration")
+        self._check_rings()
+        points = self.shape if isinstance(self.shape, PointsShape) else None
+        if points and points.normals is None and self.direction == "normal":
+            raise ValueError('Emitter.direction: "normal" needs points that have normals')
+        check_drivers(self.effect, [name for name, _ in points.stamps] if points else [])
+
+    def _check_rings(self) -> None:
+        for ring in self.generators:
+            if not isinstance(ring, EvenRing):
+                continue
+            if not self._slots:
+                raise ValueError("Emitter.capacity: an EvenRing needs one of at least 1")
+            if ring.burst > self._slots and vars(self).get("_warned") != (ring.burst, self._slots):
+                warnings.warn(
+                    f"EvenRing.burst: {ring.burst} is above the capacity of {self._slots}, "
+                    "so part of every shot will be dropped",
+                    stacklevel=5,
+                )
+                vars(self)["_warned"] = (ring.burst, self._slots)
+
+
+def _drivers(data: Data) -> Iterator[tuple[str, str]]:
+    for name, value in data._values().items():
+        if isinstance(value, Driven):
+            yield name, value.source
+        elif isinstance(value, Data):
+            yield from ((name, source) for _, source in _drivers(value))
+
+
+def check_drivers(effect: Effect, stamps: Sequence[str]) -> None:
+    """Raise if `effect` is driven by something that its births will not have."""
+    known = (*BUILT_IN_DRIVERS, *stamps)
+    if vars(effect).get("_driven_by") == known:
+        return
+    for name, source in _drivers(effect):
+        if source not in known:
+            raise ValueError(
+                f"Effect.{name}: it is driven by {source!r}, but the choices here are "
+                f"{', '.join(known)}{suggestion(source, known)}"
+            )
+    for child in (c for name in ("on_birth", "on_death", "on_hit") for c in vars(effect)[name]):
+        check_drivers(child.effect, ())
+    vars(effect)["_driven_by"] = known
+
+
+_ENTITY_ONLY = {
+    "capacity": None,
+    "limit": None,
+    "prewarm": 0,
+    "remove_when_finished": False,
+    "space": "world",
+    "stream": None,
+}
+
+
+def attachable(value: Any) -> Emitter:
+    """An immutable copy of an emitter, for particles to carry."""
+    emitter: Emitter = checks.instance_of(Emitter, "an Emitter")(value)
+    for name, default in _ENTITY_ONLY.items():
+        if getattr(emitter, name) != default:
+            raise ValueError(f"an emitter that particles carry cannot have {name}")
+    return frozen(emitter)

@@ -1,0 +1,179 @@
+"""When an emitter gives birth. Several generators can drive one emitter, and their births add.
+
+A generator can be changed at any time. Its times count from the emitter's start.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+from tuftfx.components import checks
+from tuftfx.components.checks import MAX_PARTICLES
+from tuftfx.components.curves import Curve
+from tuftfx.components.data import Data, Value, described, suggestion
+from tuftfx.components.variation import VaryingNumber, uniform_number
+
+FASTEST_RATE = 1e9
+LONGEST_TIME = 1e9
+
+seconds = checks.within(0, LONGEST_TIME)
+_count = uniform_number(0, MAX_PARTICLES, whole=True)
+_burst_position = checks.one_of("normalized", "linear")
+
+
+def birth_rate(value: Any) -> Any:
+    if not isinstance(value, Curve):
+        return checks.within(0, FASTEST_RATE)(value)
+    for time, rate in value.keys:
+        seconds(time)
+        checks.within(0, FASTEST_RATE)(rate * checks.number(value.scale))
+    return value
+
+
+class Generator(Data):
+    """The base of all generators."""
+
+
+@described
+class Rate(Generator):
+    """Evenly spaced births, the first at once.
+
+    Attributes:
+        per_second: A number, or a `Curve` whose times are seconds.
+    """
+
+    per_second: Annotated[float | Curve, birth_rate]
+
+
+@described
+class PerDistance(Generator):
+    """Births spaced evenly along the way that the emitter, or each of its points, travels.
+
+    Attributes:
+        per_unit: Births for each world unit (0.5 is one every two pixels), or a `Curve` whose
+            times are seconds.
+    """
+
+    per_unit: Annotated[float | Curve, birth_rate]
+
+
+@described
+class Periodic(Generator):
+    """A shot at once, and another after each delay.
+
+    Attributes:
+        delay: Seconds, or a range. 0 fires once a step. Otherwise it is at least 0.0001.
+        count: Births in a shot, or a range that includes both ends.
+        burst_position: As for `EvenRing`.
+    """
+
+    delay: Annotated[VaryingNumber, uniform_number(0, LONGEST_TIME)]
+    count: Annotated[VaryingNumber, _count] = 1
+    _: KW_ONLY
+    burst_position: Annotated[str, _burst_position] = "normalized"
+
+
+@described
+class Burst(Value):
+    """One entry of `Bursts`.
+
+    Attributes:
+        time: Seconds until it first fires.
+        count: Births, or a range that includes both ends, drawn at each firing.
+        cycles: How many times it fires.
+        interval: Seconds between firings: at least 0.0001 if there are several.
+        probability: The chance that a firing happens.
+    """
+
+    time: Annotated[float, seconds]
+    count: Annotated[VaryingNumber, _count]
+    _: KW_ONLY
+    cycles: Annotated[int, checks.whole(1, 10**9)] = 1
+    interval: Annotated[float, seconds] = 0
+    probability: Annotated[float, checks.fraction] = 1
+
+    def _check_together(self) -> None:
+        if self.cycles > 1 and self.interval < 1e-4:
+            raise ValueError(f"Burst.interval: {self.cycles} cycles need one of at least 0.0001")
+
+
+_BURST_KEYS = (*Burst._checks, "min_count", "max_count")
+
+
+def _burst(entry: Any) -> Burst:
+    if isinstance(entry, Burst):
+        return entry
+    if checks.is_sequence(entry) and len(entry) == 2:
+        return Burst(*entry)
+    if not isinstance(entry, Mapping):
+        raise TypeError(f"an entry is (time, count), a dict or a Burst, not {entry!r}")
+    fields = dict(entry)
+    if fields.keys() == {"x", "y"}:
+        return Burst(fields["x"], fields["y"])
+    for key in fields:
+        if key not in _BURST_KEYS:
+            raise ValueError(f"an entry has no key {key!r}{suggestion(key, _BURST_KEYS)}")
+    ends = [fields.pop(key) for key in ("min_count", "max_count") if key in fields]
+    if len(ends) + 2 * ("count" in fields) != 2:
+        raise ValueError("an entry needs count, or else both min_count and max_count")
+    return Burst(fields.pop("time", 0), fields.pop("count", ends), **fields)
+
+
+burst_entries = checks.several(_burst, 4096)
+
+
+@described
+class Bursts(Generator):
+    """Births all at once, at set times: `Bursts((0, 50), fx.Burst(1, 5, cycles=3, interval=1))`.
+
+    Attributes:
+        entries: Each is `(time, count)`, a `Burst`, or a dict of its fields.
+        burst_position: As for `EvenRing`.
+    """
+
+    entries: Annotated[Sequence[Burst], burst_entries]
+    _: KW_ONLY
+    burst_position: Annotated[str, _burst_position] = "normalized"
+
+    def __init__(self, *entries: Any, burst_position: str = "normalized") -> None:
+        listed = len(entries) == 1 and isinstance(entries[0], list)
+        self._assign(entries=entries[0] if listed else entries, burst_position=burst_position)
+
+
+@described
+class EvenRing(Generator):
+    """Fills the emitter's capacity once a period, evenly, taking its slots in turn.
+
+    The period is 2% longer than `100 / percent` seconds. A birth whose slot is still held, by a
+    particle or by what is attached to it, is dropped.
+
+    Attributes:
+        percent: Percent of the capacity each second.
+        life: Instead of `percent`: the particles' life in seconds, which means 100 / life.
+        burst: Births in a shot.
+        delay: Seconds before the start.
+        start_phase: 1 fires the first shot at once, 0 after a whole period.
+        time_limit: Seconds, delay included, after which no shot fires.
+        shots_limit: The most shots, rounded up. The first always fires.
+        burst_position: Through a shot it runs from 0 to 1 if "normalized", and stops one
+            place short of 1 if "linear", which suits a circle.
+    """
+
+    _: KW_ONLY
+    percent: Annotated[float | None, checks.optional(checks.within(1e-7, 1e6))] = None
+    life: Annotated[float | None, checks.optional(checks.within(1e-4, LONGEST_TIME))] = None
+    burst: Annotated[int, checks.whole(1, MAX_PARTICLES)] = 1
+    delay: Annotated[float, seconds] = 0
+    start_phase: Annotated[float, checks.fraction] = 1
+    time_limit: Annotated[float | None, checks.optional(seconds)] = None
+    shots_limit: Annotated[float | None, checks.optional(checks.non_negative)] = None
+    burst_position: Annotated[str, _burst_position] = "normalized"
+
+    def _check_together(self) -> None:
+        if (self.percent is None) == (self.life is None):
+            raise ValueError("EvenRing: give either percent or life; replace() can swap them")
+
+    @property
+    def period(self) -> float:
+        """Seconds until a slot's turn comes again."""
+        return 1.02 * (100 / self.percent if self.percent else self.life or 0)

@@ -1,0 +1,223 @@
+"""How an effect's particles are drawn."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import Value, described
+from tuftfx.components.mesh import Mesh
+from tuftfx.components.texture import Texture, TextureLike, as_texture
+from tuftfx.components.variation import VaryingNumber, varying_number
+
+BLENDS = ("alpha", "add", "multiply", "screen")
+BLEND_FACTORS = {
+    "zero": 0,
+    "one": 1,
+    "src_color": 0x300,
+    "one_minus_src_color": 0x301,
+    "src_alpha": 0x302,
+    "one_minus_src_alpha": 0x303,
+    "dst_alpha": 0x304,
+    "one_minus_dst_alpha": 0x305,
+    "dst_color": 0x306,
+    "one_minus_dst_color": 0x307,
+    "src_alpha_saturate": 0x308,
+}
+"""OpenGL's names and numbers."""
+
+PLAYBACKS = ("loop", "once", "ping_pong", "life")
+MOST_FRAMES = 4096
+
+Blend: TypeAlias = str | tuple[str | int, str | int]
+
+
+def _factor(value: Any) -> str:
+    names = {number: name for name, number in BLEND_FACTORS.items()}
+    name = value.lower() if isinstance(value, str) else names.get(checks.whole(0, 2**16)(value))
+    return str(checks.one_of(*BLEND_FACTORS)(name or str(value)))
+
+
+def _blend(value: Any) -> Blend:
+    if not checks.is_sequence(value):
+        return str(checks.one_of(*BLENDS)(value))
+    if len(value) != 2:
+        raise ValueError(f"a pair of factors is (source, destination), not {value!r}")
+    return (_factor(value[0]), _factor(value[1]))
+
+
+def _images(value: Any) -> Texture | tuple[Texture, ...]:
+    if not isinstance(value, list | tuple):
+        return as_texture(value)
+    if not 1 <= len(value) <= MOST_FRAMES:
+        raise ValueError(f"a list needs from 1 to {MOST_FRAMES} images, not {len(value)}")
+    return tuple(map(as_texture, value))
+
+
+def _grid(value: Any) -> tuple[int, int]:
+    if not checks.is_sequence(value) or len(value) != 2:
+        raise ValueError(f"must be (columns, rows), not {value!r}")
+    columns, rows = map(checks.whole(1, MOST_FRAMES), value)
+    return (columns, rows)
+
+
+def _center(value: Any) -> Any:
+    return checks.one_of("emitter")(value) if isinstance(value, str) else checks.vector(value)
+
+
+def _members(value: Any) -> tuple[Any, ...]:
+    members = checks.several(lambda m: m if isinstance(m, Mesh) else as_texture(m), MOST_FRAMES)(
+        value
+    )
+    if len({type(member) for member in members}) != 1:
+        raise ValueError("needs at least one member, and either all meshes or all images")
+    return tuple(members)
+
+
+@described
+class Look(Value):
+    """The base of all looks.
+
+    Attributes:
+        blend: "alpha", "add", "multiply", "screen", or a (source, destination) pair of OpenGL
+            factors, by name or number, such as ("dst_color", "zero").
+    """
+
+    _: KW_ONLY
+    blend: Annotated[Blend, _blend] = "alpha"
+
+
+@described
+class Point(Look):
+    """One pixel, whatever the particle's size."""
+
+
+@described
+class Line(Look):
+    """A line one pixel wide, from where the particle was a step ago to where it is."""
+
+
+@described
+class Sprite(Look):
+    """An image that faces the camera, as wide as the particle's size.
+
+    Attributes:
+        texture: "soft", "disc", "square", "spark", "ring", "star" or "smoke"; a path; a Surface;
+            an array as `[row, column, channel]`; or a list of these, as frames.
+        crisp: Take the nearest texel and keep hard edges, for pixel art.
+        frames: How many frames the texture holds, row by row, in a square grid of side
+            ceil(sqrt(frames)).
+        grid: (columns, rows), for a grid that is not square.
+        start_frame: The frame at birth. A range includes both of its ends.
+        frame_time: Seconds a frame. 0 holds the start frame.
+        playback: "loop", "once" (the last frame holds), "ping_pong", or "life" (all frames once
+            over the particle's life).
+    """
+
+    texture: Annotated[TextureLike | Sequence[TextureLike], _images] = "soft"
+    _: KW_ONLY
+    crisp: Annotated[bool, checks.flag] = False
+    frames: Annotated[int | None, checks.optional(checks.whole(1, MOST_FRAMES))] = None
+    grid: Annotated[tuple[int, int] | None, checks.optional(_grid)] = None
+    start_frame: Annotated[VaryingNumber, varying_number(0, MOST_FRAMES)] = 0
+    frame_time: Annotated[VaryingNumber, varying_number(0)] = 0
+    playback: Annotated[str, checks.one_of(*PLAYBACKS)] = "loop"
+
+    def _check_together(self) -> None:
+        kind = type(self).__name__
+        if not isinstance(self.texture, Texture):
+            assert isinstance(self.texture, tuple)
+            if self.grid or self.frames not in (None, len(self.texture)):
+                raise ValueError(f"{kind}.frames: a list of images is its own frames")
+            return
+        count, columns, rows = self._layout()
+        height, width = self.texture.pixels.shape[:2]
+        if count > min(columns * rows, MOST_FRAMES) or columns > width or rows > height:
+            raise ValueError(
+                f"{kind}.frames: {count} frames do not fit a {columns}x{rows} grid "
+                f"on {width}x{height} pixels"
+            )
+
+    def _layout(self) -> tuple[int, int, int]:
+        side = math.isqrt((self.frames or 1) - 1) + 1
+        columns, rows = self.grid or (side, side)
+        return self.frames or columns * rows, columns, rows
+
+    def _frame_pixels(self) -> list[NDArray[np.uint8]]:
+        if not isinstance(self.texture, Texture):
+            return [image.pixels for image in checks.several(as_texture)(self.texture)]
+        count, columns, rows = self._layout()
+        pixels = self.texture.pixels
+        height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
+        corners = [
+            (row * pixels.shape[0] // rows, column * pixels.shape[1] // columns)
+            for row, column in (divmod(frame, columns) for frame in range(count))
+        ]
+        return [pixels[top : top + height, left : left + width] for top, left in corners]
+
+
+@described
+class OrientedSprite(Sprite):
+    """A sprite that covers the last step's travel, with the texture's +X leading.
+
+    It is as wide as the particle's size, never shorter than that, and keeps its heading at rest.
+
+    Attributes:
+        stretch: Multiplies its length.
+    """
+
+    _: KW_ONLY
+    stretch: Annotated[VaryingNumber, varying_number(0)] = 1
+
+
+@described
+class RadialSprite(Sprite):
+    """A sprite that reaches from a centre to the particle, as wide as the particle's size.
+
+    Attributes:
+        center: A point, or "emitter". The default is the world's origin.
+    """
+
+    _: KW_ONLY
+    center: Annotated[VectorLike | str | None, checks.optional(_center)] = None
+
+
+@described
+class Object(Look):
+    """One member of a group, picked at birth: all meshes, or all images.
+
+    An image is drawn as a sprite. A mesh is scaled by the particle's size and, in 3D, shaded
+    and tumbled by its spin.
+
+    Attributes:
+        members: `Mesh` values, or anything that a `Sprite` takes as a texture.
+        crisp: As for a `Sprite`.
+    """
+
+    members: Annotated[Sequence[Mesh | TextureLike], _members]
+    _: KW_ONLY
+    crisp: Annotated[bool, checks.flag] = False
+
+
+@described
+class Ribbon(Look):
+    """A strip that faces the camera, and takes its width and colour from particles.
+
+    Attributes:
+        texture: As for a `Sprite`. It is stretched along the strip, with +X at the newest end.
+        through: "path" draws a strip through each particle's last positions. "emitter" draws
+            one through each emitter's particles, in birth order.
+        length: Seconds of path to keep, for "path". At most 256 steps are kept.
+        taper: Narrow to a point at the oldest end of a path.
+    """
+
+    texture: Annotated[TextureLike, as_texture] = "square"
+    _: KW_ONLY
+    through: Annotated[str, checks.one_of("path", "emitter")] = "path"
+    length: Annotated[float, checks.positive] = 0.25
+    taper: Annotated[bool, checks.flag] = False

@@ -1,0 +1,61 @@
+"""Triangle meshes."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.data import Value, described
+
+
+def triangles(value: Any) -> NDArray[np.int32]:
+    """Rows of three vertex numbers. A face with more corners is cut into a fan."""
+    try:
+        if isinstance(value, np.ndarray) and value.shape[1:] == (3,):
+            faces = value
+        else:
+            fans = [(f[0], f[i], f[i + 1]) for f in value for i in range(1, max(len(f) - 1, 2))]
+            faces = np.array(fans)
+    except (TypeError, ValueError, IndexError):
+        raise TypeError("must be rows of three or more vertex numbers") from None
+    if len(faces) == 0:
+        raise ValueError("needs at least one face")
+    if faces.dtype.kind not in "iu" or faces.ndim != 2:
+        raise TypeError("must be rows of whole vertex numbers")
+    return checks.read_only(np.clip(faces.astype(np.int64), -1, 2**31 - 1).astype(np.int32))
+
+
+def check_faces(owner: Any, faces: Any, vertices: Any) -> None:
+    bad = np.flatnonzero(((faces < 0) | (faces >= len(vertices))).any(axis=1))
+    if len(bad):
+        raise ValueError(
+            f"{type(owner).__name__}.faces: row {bad[0]} names a vertex outside "
+            f"0 to {len(vertices) - 1}"
+        )
+
+
+def _colors(value: Any) -> NDArray[np.uint8]:
+    return checks.read_only(np.array([checks.color(item) for item in value], np.uint8))
+
+
+@described
+class Mesh(Value):
+    """A mesh for the `Object` look.
+
+    Attributes:
+        vertices: Shape (n, dims), in world units at a particle size of 1.
+        faces: Rows of vertex numbers.
+        colors: One colour for each vertex. The particle's colour multiplies them.
+    """
+
+    vertices: Annotated[Any, checks.vectors(3)]
+    faces: Annotated[Any, triangles]
+    _: KW_ONLY
+    colors: Annotated[Any, checks.optional(_colors)] = None
+
+    def _check_together(self) -> None:
+        check_faces(self, self.faces, self.vertices)
+        if self.colors is not None and len(self.colors) != len(self.vertices):
+            raise ValueError(f"Mesh.colors: needs {len(self.vertices)}, one for each vertex")

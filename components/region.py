@@ -1,0 +1,39 @@
+"""The `size` of a box: one number, a number for each axis, or a pygame Rect."""
+
+from typing import Annotated, Any, TypeAlias
+
+import pygame
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike, in_3d
+from tuftfx.components.data import Value, Vector, described
+
+BoxSize: TypeAlias = float | VectorLike | pygame.Rect
+
+
+@described
+class Region(Value):
+    """What a Rect is stored as: a box that need not be centred on its entity."""
+
+    center: Annotated[Vector, checks.vector]
+    size: Annotated[Vector, checks.number_or_vector(checks.extent)]
+
+
+def box_size(value: Any) -> Any:
+    if isinstance(value, Region):
+        return value
+    if checks.is_rect(value):
+        center = Vector((value.x + value.w / 2, value.y + value.h / 2))
+        return Region(center, Vector((checks.extent(abs(value.w)), checks.extent(abs(value.h)))))
+    return checks.number_or_vector(checks.extent)(value)
+
+
+def center_of(size: Any) -> tuple[float, ...]:
+    return in_3d(size.center) if isinstance(size, Region) else (0.0, 0.0, 0.0)
+
+
+def half_of(size: Any) -> tuple[float, ...]:
+    full = size.size if isinstance(size, Region) else size
+    return tuple(
+        axis / 2 for axis in (in_3d(full, 2.0) if isinstance(full, tuple) else (full,) * 3)
+    )

@@ -1,0 +1,265 @@
+"""Where on an emitter particles are born. Shapes are immutable, and lie in the local frame.
+
+Flat shapes lie in the XY plane, which in 3D faces forward. Each shape has a normal, which
+`Emitter(direction="normal")` launches along; inside a solid, it points away from the centre.
+"""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import Value, Vector, described, named
+from tuftfx.components.mesh import check_faces, triangles
+from tuftfx.components.texture import LONGEST_SIDE, as_texture
+
+BUILT_IN_DRIVERS = ("burst_position", "burst_amount", "shot", "parent_color")
+MOST_STAMP_NUMBERS = 16
+
+
+def _extent(value: Any) -> Vector:
+    return Vector(map(checks.non_negative, checks.vector(value)))
+
+
+def _width_and_height(value: Any) -> tuple[float, ...]:
+    if len(_extent(value)) != 2:
+        raise ValueError(f"must be (width, height), not {value!r}")
+    return tuple(_extent(value))
+
+
+class Shape(Value):
+    """The base of all shapes."""
+
+
+@described
+class PointShape(Shape):
+    """The emitter's own position, which is the default. Its normal points anywhere."""
+
+
+@described
+class LineShape(Shape):
+    """A line of `length` across the emitter's forward, which is its normal."""
+
+    length: Annotated[float, checks.non_negative]
+
+
+@described
+class RectangleShape(Shape):
+    """A rectangle of `size` (width, height) about `center`; its outline if `surface`."""
+
+    size: Annotated[VectorLike, _width_and_height]
+    _: KW_ONLY
+    center: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
+    surface: Annotated[bool, checks.flag] = False
+
+
+@described
+class BoxShape(Shape):
+    """A box whose `size` is its full extent on each axis; its faces if `surface`."""
+
+    size: Annotated[VectorLike, _extent]
+    _: KW_ONLY
+    surface: Annotated[bool, checks.flag] = False
+
+
+@described
+class DiscShape(Shape):
+    """A filled circle of `radius`."""
+
+    radius: Annotated[float, checks.non_negative]
+
+
+@described
+class CircleShape(Shape):
+    """The outline of a circle of `radius`."""
+
+    radius: Annotated[float, checks.non_negative]
+
+
+@described
+class CylinderShape(Shape):
+    """A cylinder of `radius` and `length` about Z; its wall if `surface`. In 2D, a disc."""
+
+    radius: Annotated[float, checks.non_negative]
+    length: Annotated[float, checks.non_negative]
+    _: KW_ONLY
+    surface: Annotated[bool, checks.flag] = False
+
+
+@described
+class SphereShape(Shape):
+    """A ball of `radius`; its skin if `surface`. In 2D, a disc."""
+
+    radius: Annotated[float, checks.non_negative]
+    _: KW_ONLY
+    surface: Annotated[bool, checks.flag] = False
+
+
+@described
+class CurveShape(Shape):
+    """Straight lines through `points`, uniform by length; back to the first if `closed`.
+
+    In 2D the normal is on the left of travel as seen on screen. In 3D it is any perpendicular.
+    """
+
+    points: Annotated[Any, checks.vectors(2)]
+    _: KW_ONLY
+    closed: Annotated[bool, checks.flag] = False
+
+    def _check_together(self) -> None:
+        if (self.points == self.points[0]).all():
+            raise ValueError("CurveShape.points: they are all the same, so the curve has no length")
+
+
+@described
+class MeshShape(Shape):
+    """Triangles, uniform by area. Unless `surface`, the inside of a closed 3D mesh."""
+
+    vertices: Annotated[Any, checks.vectors(3)]
+    faces: Annotated[Any, triangles]
+    _: KW_ONLY
+    surface: Annotated[bool, checks.flag] = True
+
+    def _check_together(self) -> None:
+        check_faces(self, self.faces, self.vertices)
+        corners = np.asarray(self.vertices, np.float64)[self.faces]
+        sides = np.pad(corners[:, 1:] - corners[:, :1], ((0, 0), (0, 0), (0, 1)))[..., :3]
+        normals = np.cross(sides[:, 0], sides[:, 1])
+        if not normals.any():
+            raise ValueError("MeshShape.faces: every triangle has zero area")
+        if not self.surface and corners.shape[2] == 3:
+            _, welded = np.unique(np.asarray(self.vertices), axis=0, return_inverse=True)
+            faces = welded.reshape(-1)[self.faces][normals.any(axis=1)]
+            edges = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2))
+            if (np.unique(edges, axis=0, return_counts=True)[1] % 2).any():
+                raise ValueError("MeshShape.surface: only a closed mesh has an inside")
+
+
+def _stamps(value: Any) -> tuple[tuple[str, NDArray[np.float32]], ...]:
+    if not isinstance(value, Mapping | tuple):
+        raise TypeError(f"must be a dict of names and arrays, not {value!r}")
+    stamps = tuple(
+        (checks.text(name), named(repr(name), checks.float_array, values))
+        for name, values in dict(value).items()
+    )
+    for name, values in stamps:
+        if name in BUILT_IN_DRIVERS:
+            raise ValueError(f"{name!r} is taken: fx.driven already gives it a meaning")
+        if values.ndim not in (1, 2) or (values.ndim == 2 and not 2 <= values.shape[1] <= 4):
+            raise ValueError(f"{name!r} must hold one number, or 2 to 4, for each point")
+    if sum(values[:1].size for _, values in stamps) > MOST_STAMP_NUMBERS:
+        raise ValueError(f"a point can carry at most {MOST_STAMP_NUMBERS} numbers in all")
+    return stamps
+
+
+def _ids(value: Any) -> NDArray[np.int64]:
+    ids = np.array(value)
+    if (
+        ids.ndim != 1
+        or ids.dtype.kind not in "iuf"
+        or not np.isfinite(ids).all()
+        or (ids % 1).any()
+    ):
+        raise ValueError("must be one whole number for each point")
+    if len(np.unique(ids)) != len(ids):
+        raise ValueError("must all differ")
+    return checks.read_only(ids.astype(np.int64))
+
+
+@described
+class PointsShape(Shape):
+    """A set of points. Giving an emitter a new set moves each point there, as travel.
+
+    Attributes:
+        points: Shape (n, dims).
+        normals: A vector for each point. Speed along it is multiplied by its length.
+        ids: A number for each point, by which it is found in the next set. Else its place is.
+        moved: A vector for each point, whose length counts as travel in each `update` or `step`.
+        stamps: Names and arrays. A particle keeps the values of the point that it was born on.
+        order: "random", or "in_turn" to take the points one after another.
+    """
+
+    points: Annotated[Any, checks.vectors(1)]
+    _: KW_ONLY
+    normals: Annotated[Any, checks.optional(checks.vectors(1))] = None
+    ids: Annotated[Any, checks.optional(_ids)] = None
+    moved: Annotated[Any, checks.optional(checks.vectors(1))] = None
+    stamps: Annotated[Any, _stamps] = ()
+    order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
+
+    def _check_together(self) -> None:
+        own = [(name, getattr(self, name)) for name in ("normals", "ids", "moved")]
+        for name, values in (*own, *self.stamps):
+            if values is not None and len(values) != len(self.points):
+                raise ValueError(
+                    f"PointsShape: {name} has {len(values)} rows for {len(self.points)} points"
+                )
+
+
+def _mask(value: Any) -> NDArray[np.bool_]:
+    if isinstance(value, pygame.mask.Mask):
+        value = value.to_surface(unsetcolor=(0, 0, 0, 0))
+    if isinstance(value, np.ndarray) and value.ndim == 2:
+        value = checks.float_array(value) != 0
+    pixels = as_texture(value).pixels
+    opaque = (pixels[..., 3] == 255).all()
+    filled = (pixels[..., :3].max(axis=2) if opaque else pixels[..., 3]) >= 128
+    if not filled.any():
+        raise ValueError("has no filled pixel")
+    return checks.read_only(filled)
+
+
+@described
+class MaskShape(Shape):
+    """The filled pixels of an image, centred on the emitter and upright.
+
+    Attributes:
+        image: Anything that a `Sprite` takes, or a `pygame.mask.Mask`. A pixel is filled if it
+            is at least half opaque or, in an opaque image, at least half bright.
+        pixel_size: World units for each pixel.
+        surface: Use only the pixels on the outline.
+    """
+
+    image: Annotated[Any, _mask]
+    _: KW_ONLY
+    pixel_size: Annotated[float, checks.positive] = 1
+    surface: Annotated[bool, checks.flag] = False
+
+    @classmethod
+    def from_text(
+        cls, text: str, height: float, *, font: Any = None, surface: bool = False
+    ) -> "MaskShape":
+        """`text` in type that is `height` world units a line. `font` is a font file's path."""
+        from PIL import Image, ImageDraw, ImageFont
+
+        size = 96
+        try:
+            face = ImageFont.truetype(font, size) if font else ImageFont.load_default(size)
+        except OSError as error:
+            raise ValueError(f"MaskShape font: cannot read {font!r}: {error}") from None
+        style: dict[str, Any] = {"font": face, "align": "center", "stroke_width": 0 if font else 2}
+        words = named("MaskShape text", checks.text, text)
+        box = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), words, **style)
+        extent = (int(box[2] - box[0]) + 1, int(box[3] - box[1]) + 1)
+        if not words.strip() or max(extent) > LONGEST_SIDE:
+            raise ValueError("MaskShape text: must not be blank, nor over 40 lines or 70 columns")
+        image = Image.new("L", extent)
+        ImageDraw.Draw(image).text((-box[0], -box[1]), words, fill=255, **style)
+        pixel_size = named("MaskShape height", checks.positive, height) / size
+        return cls(np.asarray(image) >= 128, pixel_size=pixel_size, surface=surface)
+
+
+def shape(value: Any) -> Shape:
+    if isinstance(value, Shape):
+        return value
+    if value is None:
+        return PointShape()
+    if checks.is_rect(value):
+        center = (value.x + value.w / 2, value.y + value.h / 2)
+        return RectangleShape((abs(value.w), abs(value.h)), center=center)
+    raise TypeError(f"must be a shape, such as fx.DiscShape(10), or a Rect, not {value!r}")

@@ -1,0 +1,101 @@
+"""Points on springs, and the attractors that disturb them.
+
+Their numbers are for one step of a 60 Hz clock, whatever the world's `dt`.
+"""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+from tuftfx.components import checks, outlines
+from tuftfx.components.data import Component, described
+from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.emitter import check_drivers
+from tuftfx.components.looks import Point
+from tuftfx.components.outlines import Segments
+
+_DOTS = Effect(look=Point())
+
+
+def _two(check: Any, names: str) -> Any:
+    def check_both(value: Any) -> tuple[Any, Any]:
+        if not checks.is_sequence(value) or len(value) != 2:
+            raise ValueError(f"must be {names}, not {value!r}")
+        return check(value[0]), check(value[1])
+
+    return checks.optional(check_both)
+
+
+@described
+class SpringPoints(Component):
+    """Points that spring back to their homes. Read them with `World.points`.
+
+    Each step: v += k (home - p) - k b v; the attractors add to v; v *= damping; p += v.
+    They restart from home when enabled, when their number changes, and on `reset`.
+
+    Attributes:
+        points: The homes, in the local frame, with shape (n, dims). Assign to move them.
+        spring_return: k, from 0 to 1.
+        spring_bounce: b, from 0 to 1.
+        damping: The share of its speed that a point keeps in a step.
+        use_3d: If False, Z takes no part, and `World.points` leaves it out.
+        effect: Gives the points their size, colour, look and layer, as at a particle's birth.
+        grid: (rows, columns): also join neighbours by lines. The points go row by row.
+    """
+
+    points: Annotated[Any, checks.vectors(1)]
+    _: KW_ONLY
+    spring_return: Annotated[float, checks.fraction] = 0.1
+    spring_bounce: Annotated[float, checks.fraction] = 0.9
+    damping: Annotated[float, checks.fraction] = 0.9
+    use_3d: Annotated[bool, checks.flag] = True
+    enabled: Annotated[bool, checks.flag] = True
+    effect: Annotated[Effect, an_effect] = _DOTS
+    grid: Annotated[tuple[int, int] | None, _two(checks.whole(1, 2**24), "(rows, columns)")] = None
+
+    _resets = 0
+
+    def reset(self) -> None:
+        """Start again from home, at rest."""
+        vars(self)["_resets"] = self._resets + 1
+        self._announce()
+
+    def _check_together(self) -> None:
+        check_drivers(self.effect, ())
+        if len(self.points) > checks.MAX_PARTICLES:
+            raise ValueError(f"SpringPoints.points: at most {checks.MAX_PARTICLES:,}")
+        if self.grid and self.grid[0] * self.grid[1] != len(self.points):
+            raise ValueError(
+                f"SpringPoints.grid: {self.grid} does not hold {len(self.points)} points; "
+                "to change both, set grid to None first"
+            )
+
+
+@described
+class Attractor(Component):
+    """Pulls the spring points within `radius`. It leaves particles alone: see `Magnet`.
+
+    At distance d: v += strength * (1 - (d / radius)^falloff_power), toward the attractor.
+
+    Attributes:
+        strength: World units a step, each step; try 2 in pixels. Negative repels.
+        radius: World units; try 100 in pixels. The Transform's largest scale multiplies it.
+        viewer_position: Optionally (x, y) in a viewer whose centre is (0.5, 0.5). It puts the
+            attractor at ((x - 0.5) / multiplier, (y - 0.5) / multiplier, viewer_z), locally.
+    """
+
+    _: KW_ONLY
+    strength: Annotated[float, checks.number] = 0.001
+    radius: Annotated[float, checks.within(1e-6, 1e9)] = 1
+    falloff_power: Annotated[float, checks.within(0.01, 100)] = 1
+    viewer_position: Annotated[tuple[float, float] | None, _two(checks.number, "(x, y)")] = None
+    viewer_z: Annotated[float, checks.number] = 0.5
+    multiplier: Annotated[float, checks.within(1e-6)] = 1
+
+    def _center(self, dims: int) -> tuple[float, float, float]:
+        if self.viewer_position is None:
+            return (0.0, 0.0, 0.0)
+        x, y = ((axis - 0.5) / self.multiplier for axis in self.viewer_position)
+        return (x, y, self.viewer_z if dims == 3 else 0.0)
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, dims) + self._center(dims)

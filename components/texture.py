@@ -1,0 +1,132 @@
+"""Images, from a built-in name, a path, a Surface or an array."""
+
+import functools
+import hashlib
+import os
+import warnings
+import weakref
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.components.builtin_textures import SHAPES, builtin_pixels
+from tuftfx.components.checks import read_only
+from tuftfx.components.data import suggestion
+
+LONGEST_SIDE = 4096
+
+
+class Texture:
+    """Immutable RGBA pixels, as `[row, column, channel]` with straight alpha. Equal by content."""
+
+    __slots__ = ("__weakref__", "_digest", "_pixels", "name")
+
+    def __init__(self, pixels: NDArray[np.uint8], name: str) -> None:
+        _check_size(pixels.shape[1], pixels.shape[0])
+        self._pixels, self.name = read_only(pixels), name
+        self._digest = (pixels.shape, hashlib.blake2b(self._pixels.data, digest_size=16).digest())
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        return self._pixels
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Texture) and self._digest == other._digest
+
+    def __hash__(self) -> int:
+        return hash(self._digest)
+
+    def __repr__(self) -> str:
+        return repr(self.name)
+
+
+TextureLike: TypeAlias = str | os.PathLike[str] | pygame.Surface | NDArray[Any] | Texture
+
+_files: weakref.WeakValueDictionary[tuple[Path, int, int], Texture] = weakref.WeakValueDictionary()
+
+
+def as_texture(value: Any) -> Texture:
+    match value:
+        case Texture():
+            return value
+        case str() if value in SHAPES:
+            return _builtin(value)
+        case str() | os.PathLike():
+            return _from_file(Path(value))
+        case pygame.Surface():
+            return _from_surface(value)
+        case np.ndarray():
+            return Texture(_as_rgba(value), "<array>")
+    raise TypeError(f"must be a built-in name, a path, a Surface or an array, not {value!r}")
+
+
+@functools.cache
+def _builtin(name: str) -> Texture:
+    return Texture(builtin_pixels(name), name)
+
+
+def _from_file(path: Path) -> Texture:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        hint = suggestion(path, SHAPES) or f" (the built-in ones are {', '.join(SHAPES)})"
+        raise ValueError(f"there is no texture file {str(path)!r}{hint}") from None
+    key = (path.resolve(), status.st_mtime_ns, status.st_size)
+    found = _files.get(key)
+    if found is None:
+        found = _files[key] = Texture(_decode(path), str(path))
+    return found
+
+
+def _decode(path: Path) -> NDArray[np.uint8]:
+    from PIL import Image, ImageOps
+
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+            _check_size(*image.size)
+            if image.mode.startswith("I;16"):  # Pillow would clip these to 8 bits, not scale them
+                return _as_rgba(np.repeat(np.asarray(image)[..., None] >> 8, 3, axis=2))
+            return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
+    except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
+        raise ValueError(f"cannot read the image {str(path)!r}: {error}") from None
+
+
+def _from_surface(surface: pygame.Surface) -> Texture:
+    width, height = surface.get_size()
+    _check_size(width, height)
+    pixels = np.empty((height, width, 4), np.uint8)
+    pixels[..., :3] = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(
+        height, width, 3
+    )
+    has_alpha = surface.get_masks()[3] != 0
+    alpha = pygame.surfarray.array_alpha(surface).T if has_alpha else np.full((height, width), 255)
+    key, overall = surface.get_colorkey(), surface.get_alpha()
+    if key is not None:
+        alpha = np.where((pixels[..., :3] == key[:3]).all(axis=2), 0, alpha)
+    pixels[..., 3] = np.rint(alpha * ((255 if overall is None else overall) / 255))
+    return Texture(pixels, "<Surface>")
+
+
+def _as_rgba(array: NDArray[Any]) -> NDArray[np.uint8]:
+    """`[row, column]` is the alpha of a white image; a third axis holds RGB or RGBA."""
+    if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (3, 4)):
+        raise ValueError(f"must have shape (h, w), (h, w, 3) or (h, w, 4), not {array.shape}")
+    _check_size(array.shape[1], array.shape[0])
+    if array.dtype.kind == "b":
+        array = array * np.uint8(255)
+    if array.dtype.kind not in "iuf" or not ((array >= 0) & (array <= 255)).all():
+        raise ValueError("must hold numbers from 0 to 255")
+    if array.dtype.kind == "f" and array.max() <= 1:
+        raise ValueError("channels run from 0 to 255, not 0 to 1: multiply the array by 255")
+    pixels = np.full((*array.shape[:2], 4), 255, np.uint8)
+    channels = 3 if array.ndim == 2 else slice(array.shape[2])
+    pixels[..., channels] = np.rint(array) if array.dtype.kind == "f" else array
+    return pixels
+
+
+def _check_size(width: int, height: int) -> None:
+    if not (1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE):
+        raise ValueError(f"must be 1 to {LONGEST_SIDE} pixels a side, not {width}x{height}")

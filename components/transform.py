@@ -1,0 +1,113 @@
+"""Where an entity is."""
+
+import math
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import Component, Vector, check_axes, described, named
+
+
+class _Origin(tuple[float, ...]):
+    """The default position: it takes its number of axes from the world."""
+
+    x = y = z = 0.0
+
+
+_ORIGIN = _Origin((0.0, 0.0))
+
+
+def _position(value: Any) -> Any:
+    return value if type(value) is _Origin else checks.vector(value)
+
+
+def _rotation(value: Any) -> Any:
+    rotation = checks.number_or_vector(checks.number)(value)
+    if isinstance(rotation, Vector) and len(rotation) != 3:
+        raise ValueError(f"must be an angle, or angles about (x, y, z) in 3D, not {value!r}")
+    return rotation
+
+
+def _factor(value: Any) -> float:
+    if not 1e-9 <= abs(checks.number(value)) <= 1e9:
+        raise ValueError(f"must not be zero, and from 1e-9 to 1e9 either side of it, not {value!r}")
+    return float(value)
+
+
+@described
+class Transform(Component):
+    """An entity's position, rotation and scale. An entity without one sits at the origin.
+
+    Assigning a position is travel: the steps in between see the entity on its way.
+    `World.teleport` moves it without that.
+
+    Attributes:
+        position: World units.
+        rotation: Degrees, turning +X toward +Y. In 3D it can also be (x, y, z): degrees about
+            X, then Y, then Z.
+        scale: One factor, or one for each axis.
+        toward: The rotation, as the direction that forward points in. Unturned, forward is +X
+            in 2D and +Z in 3D.
+    """
+
+    position: Annotated[VectorLike, _position] = _ORIGIN
+    _: KW_ONLY
+    rotation: Annotated[float | VectorLike, _rotation] = 0.0
+    scale: Annotated[float | VectorLike, checks.number_or_vector(_factor)] = 1.0
+
+    def __init__(
+        self,
+        position: VectorLike = _ORIGIN,
+        *,
+        rotation: float | VectorLike | None = None,
+        scale: float | VectorLike = 1.0,
+        toward: VectorLike | None = None,
+    ) -> None:
+        if rotation is not None and toward is not None:
+            raise ValueError("Transform: give rotation or toward, not both")
+        self._assign(position=position, rotation=0.0 if rotation is None else rotation, scale=scale)
+        if toward is not None:
+            self.toward = toward
+
+    @property
+    def toward(self) -> VectorLike:
+        x, y, z, w = quaternion(self.rotation)
+        if len(self.position) == 2 and not isinstance(self.rotation, Vector):
+            return Vector((1 - 2 * z * z, 2 * z * w))
+        return Vector((2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)))
+
+    @toward.setter
+    def toward(self, value: VectorLike) -> None:
+        aim = named("Transform.toward", checks.direction, value)
+        if type(self.position) is _Origin and not self._watchers:
+            self.position = (0.0,) * len(aim)
+        named("Transform.toward", lambda aim: check_axes(aim, len(self.position)), aim)
+        self.rotation = rotation_toward(aim)
+
+    def _enter(self, dims: int) -> None:
+        if type(self.position) is _Origin:
+            self.position = (0.0,) * dims
+
+
+def rotation_toward(aim: Vector) -> float | Vector:
+    """The rotation that points forward along `aim`, with no roll."""
+    if len(aim) == 2:
+        return math.degrees(math.atan2(aim.y, aim.x))
+    pitch = math.atan2(-aim.y, math.hypot(aim.x, aim.z))
+    return Vector((math.degrees(pitch), math.degrees(math.atan2(aim.x, aim.z)), 0.0))
+
+
+def quaternion(rotation: Any) -> tuple[float, float, float, float]:
+    """A checked rotation as (x, y, z, w)."""
+    if not isinstance(rotation, Vector):
+        half = math.radians(rotation) / 2
+        return (0.0, 0.0, math.sin(half), math.cos(half))
+    sx, sy, sz = (math.sin(math.radians(angle) / 2) for angle in rotation)
+    cx, cy, cz = (math.cos(math.radians(angle) / 2) for angle in rotation)
+    return (
+        sx * cy * cz - cx * sy * sz,
+        cx * sy * cz + sx * cy * sz,
+        cx * cy * sz - sx * sy * cz,
+        cx * cy * cz + sx * sy * sz,
+    )

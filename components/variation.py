@@ -1,0 +1,178 @@
+"""Values that differ from one particle to the next, and the checks for fields that take them."""
+
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+from tuftfx.components import checks
+from tuftfx.components.checks import LARGEST, ColorLike, VectorLike
+from tuftfx.components.data import Check, Value, described
+
+_MOST_OPTIONS = 1024
+
+
+def _anything(value: Any) -> Any:
+    """Only the field that takes a variation knows what its values should be, and checks them."""
+    return value
+
+
+class Variation(Value):
+    """What `between`, `vary`, `choice` and `driven` return."""
+
+
+@described
+class Between(Variation):
+    low: Annotated[Any, _anything]
+    high: Annotated[Any, _anything]
+
+
+@described
+class Vary(Variation):
+    mean: Annotated[Any, _anything]
+    variance: Annotated[Any, _anything]
+
+
+@described
+class Choice(Variation):
+    options: Annotated[tuple[Any, ...], checks.several(_anything, _MOST_OPTIONS)]
+    weights: Annotated[tuple[float, ...], checks.several(checks.non_negative)] = ()
+
+    def _check_together(self) -> None:
+        if not self.options:
+            raise ValueError("choice: needs at least one option")
+        if self.weights and (len(self.weights) != len(self.options) or not any(self.weights)):
+            raise ValueError("choice weights: needs one for each option, and not all zero")
+
+
+@described
+class Driven(Variation):
+    source: Annotated[str, checks.text]
+    keys: Annotated[tuple[tuple[float, Any], ...], _anything] = ()
+    in_turn: Annotated[bool, checks.flag] = False
+
+
+VaryingNumber: TypeAlias = float | tuple[float, float] | Variation
+VaryingVector: TypeAlias = VectorLike | Variation
+VaryingColor: TypeAlias = ColorLike | Variation
+
+
+def between(a: Any, b: Any) -> Variation:
+    """Uniform between two values. A vector varies on each axis; a colour lies on the blend."""
+    return Between(a, b)
+
+
+def vary(mean: Any, variance: Any) -> Variation:
+    """Uniform within `variance` of `mean`, on each axis or channel.
+
+    What falls outside the field's range, such as a negative life, is clamped to it.
+    """
+    return Vary(mean, variance)
+
+
+def choice(*options: Any, weights: Any = ()) -> Variation:
+    """One of `options` at random, in proportion to `weights` if they are given."""
+    return Choice(tuple(options[0]) if len(options) == 1 and type(options[0]) is list else options,
+                  weights)  # fmt: skip
+
+
+def driven(source: str, *values: Any) -> Variation:
+    """A value that follows something known at a particle's birth.
+
+    `source` is "burst_position" (0 to 1 through a shot), "burst_amount", "shot" (0, 1, 2...),
+    "parent_color", or the name of a stamp on the emitter's points. It is mapped through:
+
+    - nothing: the source is the value;
+    - two or more values, spread evenly as the source goes from 0 to 1;
+    - one `Curve` or `Gradient`, with the source as its time;
+    - one `choice`, whose options are taken in turn as the source counts up.
+    """
+    if len(values) != 1:
+        return Driven(source, tuple((i / (len(values) - 1), v) for i, v in enumerate(values)))
+    if isinstance(values[0], Choice):
+        return Driven(source, tuple(enumerate(values[0].options)), in_turn=True)
+    if not isinstance(values[0], Value) or not hasattr(values[0], "keys"):
+        raise TypeError("driven: takes two or more values, or one Curve, Gradient or choice")
+    if values[0] != type(values[0])(*values[0].keys):
+        raise ValueError("driven: a Curve's scale and a Gradient's tint do not apply here")
+    return Driven(source, values[0].keys)
+
+
+def _checked(value: Any, check: Check, check_variance: Check) -> Any:
+    """`value` with `check` applied to each plain value inside it."""
+    match value:
+        case Between():
+            return Between(check(value.low), check(value.high))
+        case Vary():
+            return Vary(check(value.mean), check_variance(value.variance))
+        case Choice():
+            return value.replace(options=tuple(map(check, value.options)))
+        case Driven():
+            return value.replace(keys=tuple((float(t), check(v)) for t, v in value.keys))
+        case Value():
+            raise TypeError(
+                f"cannot be a {type(value).__name__}: only size and color change over life"
+            )
+    return check(value)
+
+
+def varying_number(low: float = -LARGEST, high: float = LARGEST) -> Check:
+    in_range = checks.within(low, high) if low > -LARGEST else checks.number
+
+    def check(value: Any) -> Any:
+        if not checks.is_sequence(value):
+            return _checked(value, in_range, checks.number)
+        if len(value) != 2:
+            raise ValueError(f"must be a number or a range (low, high), not {value!r}")
+        if in_range(value[0]) > in_range(value[1]):
+            raise ValueError(f"a range is (low, high), not {value!r}")
+        return (float(value[0]), float(value[1]))
+
+    return check
+
+
+def varying_vector(value: Any) -> Any:
+    return _checked(value, checks.vector, checks.number_or_vector(checks.number))
+
+
+def varying_color(value: Any) -> Any:
+    return _checked(value, checks.color, _color_variance)
+
+
+def _color_variance(value: Any) -> tuple[float, ...]:
+    """One number varies red, green and blue. Alpha varies only when it is given."""
+    channels = tuple(map(checks.number, value if checks.is_sequence(value) else [value] * 3))
+    if len(channels) not in (3, 4):
+        raise ValueError(f"a colour's variance is a number, or 3 or 4 channels, not {value!r}")
+    return (*channels, 0.0)[:4]
+
+
+def uniform_number(low: float, high: float, *, whole: bool = False) -> Check:
+    """For a schedule's numbers, which are constant or uniform."""
+    varying = varying_number(low, high)
+
+    def check(value: Any) -> Any:
+        if isinstance(value, Choice | Driven):
+            raise TypeError("takes a number, a range, fx.between or fx.vary")
+        checked = varying(value)
+        if whole and not all(end.is_integer() for end in bounds(checked)):
+            raise ValueError(f"must be whole numbers, not {value!r}")
+        if bounds(checked).high > high:
+            raise ValueError(f"must be at most {high:g}, not {value!r}")
+        return checked
+
+    return check
+
+
+class Bounds(NamedTuple):
+    low: float
+    high: float
+
+
+def bounds(value: Any) -> Bounds:
+    """The ends of a checked number that is constant or uniform."""
+    match value:
+        case Between():
+            return Bounds(*sorted((value.low, value.high)))
+        case Vary():
+            return Bounds(value.mean - abs(value.variance), value.mean + abs(value.variance))
+        case (low, high):
+            return Bounds(low, high)
+    return Bounds(value, value)
