@@ -1,0 +1,252 @@
+"""Follows each particle through its step, from one contact to the next."""
+
+from typing import NamedTuple
+
+from tuftfx.systems.deflectors import response
+from tuftfx.systems.deflectors.grid import Grid
+from tuftfx.systems.deflectors.hits import Hits
+from tuftfx.systems.deflectors.mesh import Faces, Nodes
+from tuftfx.systems.deflectors.sweep import (
+    NONE,
+    Contact,
+    Leg,
+    Obstacles,
+    first_contact,
+    pose_at,
+    skin_at,
+    world_normal,
+)
+from tuftfx.systems.deflectors.table import CYLINDER, SPHERE, TUBE, DeflectorRows, Geometry
+from tuftfx.systems.deflectors.tiles import CellRows
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.types import Ints, Record, f64, i64, index
+from tuftfx.systems.maths import dot, length, lerp, limited, narrow, same, widen, write_vec
+from tuftfx.systems.pose import read_pose, to_local, to_world, turn_back
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import BOUNCE, DIE, EffectRows
+from tuftfx.systems.storage.filters import Ignored
+from tuftfx.systems.storage.pool import (
+    Particles,
+    birth_phase,
+    get,
+    get_int,
+    get_vec,
+    kill,
+    put_int,
+    put_vec,
+    ticks_left,
+    ticks_lived,
+)
+
+MOST_CONTACTS = 8
+
+
+class Flight(NamedTuple):
+    """A particle between contacts.
+
+    Attributes:
+        drift: Travel in a whole step that is not from its velocity, such as a magnet's pull.
+        floor: The normal of its last resting contact in this step, or zero.
+        struck: How fast it hit, if its last contact was not a resting one.
+    """
+
+    velocity: Vec
+    drift: Vec
+    floor: Vec
+    struck: float
+
+
+@equation
+def _surface_velocity(deflector: Record, local: Vec, dt: float) -> Vec:
+    return (
+        to_world(read_pose(deflector.end), local) - to_world(read_pose(deflector.start), local)
+    ) / dt
+
+
+@equation
+def _respond(
+    flight: Flight, deflector: Record, carried: Vec, normal: Vec, bounce: float, gained: Vec,
+    time: float, skin: float, dt: float,
+) -> Flight:  # fmt: skip
+    v, friction = flight.velocity - carried, deflector.friction
+    approach, slow = -dot(v, normal), response.resting_speed(gained, skin, dt)
+    drift = flight.drift - normal * lesser(dot(flight.drift, normal), 0.0)
+    if approach > slow:
+        v = response.bounce(v, normal, friction, bounce * deflector.response, gained, time)
+        return Flight(v + carried, drift, flight.floor * 0.0, approach)
+    if approach >= 0.0:
+        wedged = response.is_wedged(v, normal, flight.floor, gained, slow)
+        v = response.freedom(v, normal, flight.floor, wedged)
+        push = response.freedom(gained, normal, flight.floor, wedged)
+        kept = (1.0 - friction) ** (60.0 * dt)
+        if response.is_held(v, push, gained, friction, kept):
+            v = v * 0.0
+        elif dot(flight.floor, flight.floor) == 0.0:  # friction acts once a step
+            v = v * kept
+    return Flight(v + carried, drift, normal, f64(0.0))
+
+
+@equation
+def _onward(
+    deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec, skin: float
+) -> Vec:
+    """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
+    now, end = pose_at(deflector, time), read_pose(deflector.end)
+    lift = contact.normal * (skin - contact.gap if contact.gap < 0.5 * skin else 0.0)
+    local = to_local(now, widen(at)) + (turn_back(now, travel) + lift) / now.scale
+    kind = deflector.shape.kind
+    if kind == SPHERE or kind == CYLINDER or kind == TUBE:
+        # Inside a round wall a straight slide leaves it at once, so bend the slide along it.
+        axes = Vec(1.0, 1.0, 1.0 if kind == SPHERE else 0.0)
+        radius, outward = length(contact.local * axes), contact.local * axes / now.scale
+        beyond = length(local * axes) / radius
+        leaving = dot(turn_back(now, travel), contact.normal)
+        is_inside = radius < 1.0 and dot(outward, contact.normal) < 0.0
+        if is_inside and beyond > 1.0 and leaving <= 0.05 * length(travel):
+            local = local - local * axes * (1.0 - 1.0 / beyond) + lift / now.scale
+    return narrow(limited(to_world(end, local)))
+
+
+@equation
+def _lives_until(pool: Particles, row: int, dt: float) -> float:
+    """The share of this step at which its life runs out, or more than 1."""
+    return get(pool, c.PHASE, row) + get(pool, c.LIFE, row) / dt - (ticks_lived(pool, row) - 1)
+
+
+@equation
+def _ride(pool: Particles, row: int, deflector: Record, dt: float) -> None:
+    anchor = widen(get_vec(pool, c.ANCHOR, row))
+    put_vec(pool, c.POSITION, row, narrow(limited(to_world(read_pose(deflector.end), anchor))))
+    put_vec(pool, c.VELOCITY, row, narrow(limited(_surface_velocity(deflector, anchor, dt))))
+
+
+@equation
+def _deflect_one(
+    pool: Particles, row: int, obstacles: Obstacles, mode: int, hits: Hits, count: int, dt: float
+) -> int:
+    """Returns the new number of hits."""
+    effect, begins = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
+    leg = Leg(get_vec(pool, c.PREVIOUS, row), begins, get_vec(pool, c.POSITION, row), f64(1.0))
+    skin, still = f64(skin_at(leg.start)), widen(leg.start) * 0.0
+    flight, gained = Flight(still, still, still, f64(0.0)), still
+    contact, carrier = Contact(NONE, begins, still, still, begins), NONE
+    contacts, checking = 0, False
+    while True:  # there is one sweep in the code, and it takes turns: find a contact, check it
+        stranded = contacts == MOST_CONTACTS
+        found = first_contact(obstacles, leg, effect, f64(0.0) if checking or stranded else skin)
+        if not checking:
+            if found.deflector == NONE or stranded:
+                if contacts:
+                    put_vec(
+                        pool, c.POSITION, row, leg.end if found.deflector == NONE else leg.start
+                    )
+                    put_vec(pool, c.VELOCITY, row, narrow(limited(flight.velocity)))
+                return count
+            if not contacts:
+                velocity = widen(get_vec(pool, c.VELOCITY, row))
+                drift = (widen(leg.end) - leg.start) / greater(1.0 - begins, 1e-6) - velocity * dt
+                is_rounding = length(drift) * (1.0 - begins) <= skin_at(leg.start) + skin_at(
+                    leg.end
+                )
+                flight = Flight(velocity, still if is_rounding else drift, still, f64(0.0))
+                gained = velocity - get_vec(pool, c.OLD_VELOCITY, row)
+            contact, time = found, lerp(leg.begins, leg.ends, found.share)
+            point = to_world(pose_at(obstacles.deflectors[found.deflector], time), found.local)
+            if skin_at(narrow(point)) > 2.0 * skin:  # it is far out, where float32 is coarser
+                skin = f64(skin_at(narrow(point)))
+                continue
+            leg = Leg(
+                leg.start, leg.begins, narrow(point) if found.share > 0.0 else leg.start, time
+            )
+            checking = found.share > 0.0
+            if checking:
+                continue
+
+        # Rounding the contact to float32 can, very rarely, put it across a neighbouring surface.
+        blocked, checking, contacts = checking and found.deflector != NONE, False, contacts + 1
+        at, time = (leg.start, leg.begins) if blocked else (leg.end, leg.ends)
+        deflector = obstacles.deflectors[contact.deflector]
+        normal = world_normal(deflector, contact, time)
+        carried = _surface_velocity(deflector, contact.local, dt)
+        if mode == BOUNCE:
+            bounce = get(pool, c.BOUNCE, row)
+            flight = _respond(flight, deflector, carried, normal, bounce, gained, time, skin, dt)
+            speed = flight.struck
+        else:
+            speed = greater(-dot(flight.velocity - carried, normal), 0.0)
+        if (speed > 0.0 or mode != BOUNCE) and time <= _lives_until(pool, row, dt):
+            hit, count = hits[count], count + 1
+            write_vec(hit.position, at)
+            write_vec(hit.normal, normal)
+            hit.speed, hit.entity, hit.phase = speed, deflector.entity, time
+            hit.row, hit.effect = row, effect
+        if mode == DIE:
+            put_vec(pool, c.POSITION, row, at)
+            kill(pool, row)
+            return count
+        if mode != BOUNCE:
+            put_int(pool, c.STUCK_TO, row, deflector.tag)
+            put_vec(pool, c.ANCHOR, row, narrow(to_local(pose_at(deflector, time), widen(at))))
+            _ride(pool, row, deflector, dt)
+            return count
+
+        if deflector.moving:
+            carrier = contact.deflector
+        skin = f64(skin_at(at))
+        travel = ((flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
+        end = _onward(deflector, contact, at, time, travel, skin)
+        if contacts == MOST_CONTACTS:  # it stops short, but a wall that is moving takes it along
+            end = at
+            if carrier != NONE:
+                wall = obstacles.deflectors[carrier]
+                end = narrow(
+                    to_world(read_pose(wall.end), to_local(pose_at(wall, time), widen(at)))
+                )
+        elif not deflector.moving and same(travel, still) and contact.gap >= 0.5 * skin:
+            end = at
+        leg = Leg(at, time, end, f64(1.0))
+
+
+@equation
+def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
+    """Rows are in the order of their tags."""
+    low, high = 0, len(deflectors) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if deflectors[middle].tag < tag else (low, middle)
+    return low if deflectors[low].tag == tag else NONE
+
+
+@kernel
+def deflect(
+    pool: Particles,
+    first: int,
+    last: int,
+    effects: EffectRows,
+    deflectors: DeflectorRows,
+    nodes: Nodes,
+    faces: Faces,
+    cells: CellRows,
+    layout: Grid,
+    lists: Ints,
+    ignored: Ignored,
+    hits: Hits,
+    count: int,
+    dt: float,
+) -> tuple[int, int]:
+    """Returns the row to go on from once `hits` is longer, and the number of hits."""
+    obstacles = Obstacles(deflectors, Geometry(nodes, faces, cells), layout[0], lists, ignored)
+    for row in range(first, last):
+        if ticks_left(pool, row) < 0 or ticks_lived(pool, row) == 0:
+            continue
+        if count + MOST_CONTACTS > len(hits):
+            return row, count
+        tag = get_int(pool, c.STUCK_TO, row)
+        stuck_to = _find_tag(deflectors, tag) if tag else NONE
+        if stuck_to != NONE:
+            _ride(pool, row, deflectors[stuck_to], dt)
+        else:
+            mode = i64(effects[index(get_int(pool, c.EFFECT, row))].contact)
+            count = _deflect_one(pool, row, obstacles, mode, hits, count, dt)
+    return last, count

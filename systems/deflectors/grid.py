@@ -1,0 +1,142 @@
+"""A uniform grid over the deflectors, so that a particle meets only those that are near.
+
+It is one int32 array: where each cell's list starts, and then the lists. The list after the
+last cell's holds the deflectors that are too large for cells, which every particle meets.
+"""
+
+import math
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from tuftfx.systems.deflectors.table import DeflectorRows, fitted
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
+from tuftfx.systems.kernels.types import Array, Ints, Of, Record, f32, i64
+from tuftfx.systems.maths import VEC, clamp, largest_axis, length, narrow, read_vec, same, write_vec
+from tuftfx.systems.pose import Pose, read_pose, same_pose, same_turn, to_world, turn, write_pose
+from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.storage.tracks import TrackRows
+
+GRID = record_type(low=VEC, per_unit=VEC, last=VEC, width="i4", height="i4", cells="i4")
+Grid: TypeAlias = Annotated[Array, Of(GRID)]
+
+_TOO_FEW_FOR_CELLS = 4
+_CELLS_EACH = 32
+_MOST_CELLS_COVERED = 64
+_UNBOUNDED = f32(1e17)
+
+
+def lists_for(deflectors: int) -> Array:
+    return np.zeros(deflectors * (_CELLS_EACH + _MOST_CELLS_COVERED) + 8, np.int32)
+
+
+@equation
+def cell_of(grid: Record, point: Vec) -> tuple[int, int, int]:
+    """Points beyond the grid belong to its outermost cells."""
+    cell = lesser(
+        greater((point - read_vec(grid.low)) * read_vec(grid.per_unit), 0.0), read_vec(grid.last)
+    )
+    return i64(cell.x), i64(cell.y), i64(cell.z)
+
+
+@equation
+def _reach(pose: Pose, half: Vec) -> Vec:
+    """Half the extent of the axis-aligned box around a turned one."""
+    size = half * pose.scale
+    x, y = turn(pose, Vec(size.x, 0.0, 0.0)), turn(pose, Vec(0.0, size.y, 0.0))
+    z = turn(pose, Vec(0.0, 0.0, size.z))
+    return greater(x, -x) + greater(y, -y) + greater(z, -z)
+
+
+@equation
+def _pose_and_bound(deflector: Record, tracks: TrackRows, dims: int) -> None:
+    shape, track = deflector.shape, tracks[deflector.track]
+    start = fitted(read_pose(track.start), deflector.last_fit)
+    end = fitted(read_pose(track.end), shape.fit)
+    write_pose(deflector.start, start)
+    write_pose(deflector.end, end)
+    write_vec(deflector.last_fit.center, read_vec(shape.fit.center))
+    write_vec(deflector.last_fit.half, read_vec(shape.fit.half))
+    deflector.moving = not same_pose(start, end)
+
+    axes = Vec(1.0, 1.0, f32(dims - 2))
+    center, half = read_vec(shape.extent.center), read_vec(shape.extent.half) * axes
+    first, last = to_world(start, center), to_world(end, center)
+    reach = greater(_reach(start, half), _reach(end, half))
+    if not same_turn(start, end):  # on the way it may point anywhere
+        first, last, far = start.position, end.position, greater(center, -center) + half
+        reach = reach * 0.0 + greater(length(far * start.scale), length(far * end.scale))
+    if not same(start.scale, end.scale):
+        reach = reach * 2.0
+    margin = 1e-5 * (
+        greater(largest_axis(first), largest_axis(last)) + lesser(largest_axis(reach), 1e6)
+    )
+    write_vec(
+        deflector.low, narrow(clamp((lesser(first, last) - reach - margin) * axes, -1e19, 1e19))
+    )
+    write_vec(
+        deflector.high, narrow(clamp((greater(first, last) + reach + margin) * axes, -1e19, 1e19))
+    )
+
+
+@equation
+def _lay_out(deflectors: DeflectorRows, grid: Record) -> None:
+    low, high, bounded = (
+        Vec(_UNBOUNDED, _UNBOUNDED, _UNBOUNDED),
+        -Vec(_UNBOUNDED, _UNBOUNDED, _UNBOUNDED),
+        0,
+    )
+    usual = f32(0.0)
+    for nth in range(len(deflectors)):
+        near, far = read_vec(deflectors[nth].low), read_vec(deflectors[nth].high)
+        if largest_axis(far - near) < _UNBOUNDED:
+            low, high, bounded = lesser(low, near), greater(high, far), bounded + 1
+            usual += f32(math.log(greater(largest_axis(far - near), 1e-9)))
+    counts, side = Vec(0.0, 0.0, 0.0), 1.0
+    if bounded > _TOO_FEW_FOR_CELLS:
+        side = 0.5 * f32(math.exp(usual / f32(bounded)))
+        while True:
+            spans = (high - low) / side
+            counts = Vec(floor(spans.x), floor(spans.y), floor(spans.z)) + 1.0
+            if counts.x * counts.y * counts.z <= _CELLS_EACH * bounded:
+                break
+            side *= 1.25
+    write_vec(grid.low, low)
+    write_vec(grid.per_unit, Vec(1.0, 1.0, 1.0) / side)
+    write_vec(grid.last, greater(counts - 1.0, 0.0))
+    grid.width, grid.height, grid.cells = counts.x, counts.y, counts.x * counts.y * counts.z
+
+
+@kernel
+def place_deflectors(
+    deflectors: DeflectorRows, tracks: TrackRows, dims: int, layout: Grid, lists: Ints
+) -> None:
+    """Pose each deflector for this step, and sort them into the grid."""
+    grid = layout[0]
+    for nth in range(len(deflectors)):
+        _pose_and_bound(deflectors[nth], tracks, dims)
+    _lay_out(deflectors, grid)
+
+    for cell in range(grid.cells + 2):
+        lists[cell] = 0
+    for filling in (False, True):  # count each list, then fill each from its end
+        for nth in range(len(deflectors) - 1, -1, -1):
+            x0, y0, z0 = cell_of(grid, read_vec(deflectors[nth].low))
+            x1, y1, z1 = cell_of(grid, read_vec(deflectors[nth].high))
+            if (
+                not grid.cells
+                or (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1) > _MOST_CELLS_COVERED
+            ):
+                x0, x1, y0, y1, z0, z1 = i64(grid.cells), i64(grid.cells), 0, 0, 0, 0
+            for z in range(z0, z1 + 1):
+                for y in range(y0, y1 + 1):
+                    for x in range(x0, x1 + 1):
+                        cell = (z * grid.height + y) * grid.width + x
+                        lists[cell] += -1 if filling else 1
+                        if filling:
+                            lists[lists[cell]] = nth
+        if not filling:
+            lists[0] += grid.cells + 2
+            for cell in range(1, grid.cells + 2):
+                lists[cell] += lists[cell - 1]

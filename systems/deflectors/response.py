@@ -1,0 +1,74 @@
+"""What a contact does to a velocity. All velocities here are relative to the surface.
+
+`gained` is the velocity that the forces gave the particle in this step.
+"""
+
+import math
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.maths import cross, dot, length, unit
+
+
+@equation
+def along_surface(v: Vec, normal: Vec) -> Vec:
+    return v - normal * dot(v, normal)
+
+
+@equation
+def resting_speed(gained: Vec, skin: float, dt: float) -> float:
+    """What the forces give in two steps, or in a fall through the skin, and rounding's share."""
+    gain = length(gained)
+    return math.sqrt(4.0 * gain * gain + 8.0 * gain * skin / dt) + skin / dt
+
+
+@equation
+def bounce(
+    v: Vec, normal: Vec, friction: float, restitution: float, gained: Vec, time: float
+) -> Vec:
+    approach, pressing = -dot(v, normal), -dot(gained, normal)
+    rebound = restitution * approach
+    if approach * (1.0 - restitution) < 2.0 * pressing:
+        # A step's velocity is the true one at mid-step. For a slow particle, using it at another
+        # time can give back more than the bounce takes, and it would hop for ever.
+        rebound = greater(
+            rebound + (1.0 + restitution) * (time - 0.5) * greater(pressing, 0.0), 0.0
+        )
+    return along_surface(v, normal) * (1.0 - friction) + normal * rebound
+
+
+@equation
+def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, slow: float) -> bool:
+    """Whether, resting on two surfaces, it can only move along the crease between them."""
+    crease = cross(normal, other)
+    if dot(crease, crease) < 1e-6:
+        return False
+    pressed_in = (
+        dot(along_surface(gained, normal), other) < 0.0
+        and dot(along_surface(gained, other), normal) < 0.0
+    )
+    sliding = along_surface(v, normal)
+    across = along_surface(sliding, unit(crease, normal))
+    return dot(sliding, other) < 0.0 or (pressed_in and length(across) <= slow)
+
+
+@equation
+def freedom(v: Vec, normal: Vec, other: Vec, wedged: bool) -> Vec:
+    """The part of `v` that the surface, or the crease between two, allows."""
+    if not wedged:
+        return along_surface(v, normal)
+    crease = unit(cross(normal, other), normal)
+    return crease * dot(v, crease)
+
+
+@equation
+def is_held(sliding: Vec, push: Vec, gained: Vec, friction: float, kept: float) -> bool:
+    """Whether friction stops a slide: it is slow, on a slope no steeper than sqrt(friction).
+
+    `push` is the part of `gained` that goes along the slope, and `kept` the share of its speed
+    that a slide keeps in a step.
+    """
+    load = length(gained - push)
+    if friction == 0.0 or length(push) > math.sqrt(friction) * load:
+        return False
+    return length(sliding) <= length(push) / (1.0 - kept) + 0.5 * math.sqrt(friction) * load

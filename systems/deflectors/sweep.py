@@ -1,0 +1,125 @@
+"""The first deflector that a particle meets on one straight leg of its step."""
+
+from typing import NamedTuple
+
+from tuftfx.systems.deflectors.grid import cell_of
+from tuftfx.systems.deflectors.shapes import NEVER
+from tuftfx.systems.deflectors.table import DeflectorRows, Geometry, cross_deflector
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64, index
+from tuftfx.systems.maths import dot, largest_axis, length, read_vec, widen
+from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_local, turn
+from tuftfx.systems.storage.filters import Ignored
+
+NONE = -1
+_MOST_CELLS_VISITED = 32
+_JUST_PAST = 1 + 1e-9
+
+
+class Obstacles(NamedTuple):
+    deflectors: DeflectorRows
+    geometry: Geometry
+    grid: Record
+    lists: Ints
+    ignored: Ignored
+
+
+class Leg(NamedTuple):
+    """Between two float32 positions, at two shares of the step."""
+
+    start: Vec
+    begins: float
+    end: Vec
+    ends: float
+
+
+class Contact(NamedTuple):
+    """`share` of the way along a leg, a particle is at `local`, `gap` from a deflector.
+
+    `normal` is in the deflector's frame too, but unscaled.
+    """
+
+    deflector: int
+    share: float
+    local: Vec
+    normal: Vec
+    gap: float
+
+
+@equation
+def skin_at(position: Vec) -> float:
+    """How far from a surface a contact lies: a few float32 steps at this distance out."""
+    return largest_axis(position) * 5e-7 + 1e-5
+
+
+@equation
+def pose_at(deflector: Record, time: float) -> Pose:
+    if not deflector.moving:
+        return read_pose(deflector.end)
+    return blend_poses(read_pose(deflector.start), read_pose(deflector.end), time)
+
+
+@equation
+def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, skin: float) -> Contact:
+    """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
+    before, after = pose_at(deflector, leg.begins), pose_at(deflector, leg.ends)
+    start = to_local(before, widen(leg.start))
+    step = to_local(after, widen(leg.end)) - start
+    # Looking a little past the end keeps a resting particle in contact however weak the force.
+    reach = (
+        _JUST_PAST + lesser(2.0 * skin / length(step * after.scale), 1e9) if skin else _JUST_PAST
+    )
+    crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
+    if crossing.share == NEVER:
+        return Contact(NONE, NEVER, start, step, NEVER)
+    outward = crossing.normal / after.scale
+    outward = outward / largest_axis(outward)
+    outward = outward / length(outward)
+    closing = -dot(step * after.scale, outward)
+    distance = crossing.share * closing
+    share = f64(0.0) if distance <= 1.5 * skin else crossing.share - skin / closing
+    if share >= 1.0 and crossing.share > _JUST_PAST:
+        return Contact(NONE, NEVER, start, step, NEVER)
+    share = lesser(greater(share, 0.0), 1.0)
+    return Contact(nth, share, start + step * share, outward, distance - share * closing)
+
+
+@equation
+def first_contact(obstacles: Obstacles, leg: Leg, effect: int, skin: float) -> Contact:
+    """With no `skin`, only a true crossing counts."""
+    grid, lists = obstacles.grid, obstacles.lists
+    margin = f32(2.0 * skin)
+    low, high = lesser(leg.start, leg.end) - margin, greater(leg.start, leg.end) + margin
+    x0, y0, z0 = cell_of(grid, low)
+    x1, y1, z1 = cell_of(grid, high)
+    rows = (y1 - y0 + 1) * (z1 - z0 + 1) if grid.cells else 0
+    everything = rows * (x1 - x0 + 1) > _MOST_CELLS_VISITED
+
+    found = Contact(NONE, NEVER, widen(low), widen(low), NEVER)
+    y, z = y0, z0
+    for row in range(-1, 0 if everything else rows):
+        # A row of cells has its lists side by side. Row -1 is the list of large deflectors.
+        first, last = i64(lists[index(grid.cells)]), i64(lists[index(grid.cells + 1)])
+        if everything:
+            first, last = 0, len(obstacles.deflectors)
+        elif row >= 0:
+            cell = (z * grid.height + y) * grid.width
+            first, last = i64(lists[index(cell + x0)]), i64(lists[index(cell + x1 + 1)])
+            y, z = (y + 1, z) if y < y1 else (y0, z + 1)
+        for place in range(first, last):
+            nth = place if everything else i64(lists[index(place)])
+            deflector = obstacles.deflectors[index(nth)]
+            apart = greater(low - read_vec(deflector.high), read_vec(deflector.low) - high)
+            if greater(greater(apart.x, apart.y), apart.z) > 0.0:
+                continue
+            if not obstacles.ignored[index(deflector.filter_class), index(effect)]:
+                contact = _meet(obstacles.geometry, deflector, nth, leg, skin)
+                if contact.share < found.share:
+                    found = contact
+    return found
+
+
+@equation
+def world_normal(deflector: Record, contact: Contact, time: float) -> Vec:
+    return turn(pose_at(deflector, time), contact.normal)

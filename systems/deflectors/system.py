@@ -1,0 +1,116 @@
+"""Keeps the table of deflectors, and runs the sweep."""
+
+import bisect
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tuftfx.components import deflectors as components
+from tuftfx.components.tiles import TileDeflector
+from tuftfx.systems.deflectors.deflect import deflect
+from tuftfx.systems.deflectors.grid import GRID, lists_for, place_deflectors
+from tuftfx.systems.deflectors.hits import HitList
+from tuftfx.systems.deflectors.table import DEFLECTOR, Shapes
+from tuftfx.systems.simulation import Simulation, System
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import at_least
+from tuftfx.systems.storage.pool import FIRST, ROWS
+from tuftfx.systems.storage.roster import Roster
+
+_KINDS = (
+    components.PlaneDeflector,
+    components.InfinitePlaneDeflector,
+    components.CylinderDeflector,
+    components.SphereDeflector,
+    components.BoxDeflector,
+    components.MeshDeflector,
+    TileDeflector,
+)
+
+
+class Deflectors(System):
+    """Sweeps each particle from where its step began, so nothing can pull it through a wall."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self.hits = HitList()
+        self._roster, self._shapes = Roster(DEFLECTOR), Shapes(sim.dims)
+        self._layout, self._lists = np.zeros(1, GRID), lists_for(0)
+        self._tags: dict[tuple[int, type], int] = {}
+        self._bulk: dict[int, tuple[Any, ...]] = {}
+        self._last_tag = 0
+        self._placed: tuple[int, int] | None = None
+        self._any_moving = False
+        for kind in _KINDS:
+            sim.entities.listen(kind, partial(self._put, kind), partial(self._drop, kind))
+        sim.effects.on_added.append(self._notice_sticking)
+
+    def process(self, world: object = None) -> None:
+        if not self._tags:
+            return
+        sim, shapes, hits, table = self.sim, self._shapes, self.hits, self._roster.rows
+        self._place()
+        row, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
+        while row < last:
+            row, hits.count = deflect(
+                sim.pool.data, row, last, sim.effects.table.rows, table,
+                shapes.nodes.rows, shapes.faces.rows, shapes.cells.rows, self._layout, self._lists,
+                sim.filters.ignored, hits.rows, hits.count, sim.dt,
+            )  # fmt: skip
+            if row < last:
+                hits.rows = at_least(hits.rows, 2 * len(hits.rows))
+
+    def _place(self) -> None:
+        """Once a step at most, and not at all while everything stands still."""
+        sim, table = self.sim, self._roster.rows
+        if self._placed is not None:
+            tick, revision = self._placed
+            if revision == sim.tracks.revision and (tick == sim.tick or not self._any_moving):
+                return
+        place_deflectors(table, sim.tracks.heap.rows, sim.dims, self._layout, self._lists)
+        self._placed, self._any_moving = (
+            (sim.tick, sim.tracks.revision),
+            bool(table["moving"].any()),
+        )
+
+    def _put(self, kind: type, entity: int, it: Any) -> None:
+        sim = self.sim
+        if not sim.pool.is_stored(c.OLD_VELOCITY):
+            sim.pool.store_vector(c.OLD_VELOCITY)
+        tag, bulk = self._tags.get((entity, kind)), Shapes.bulk_of(it)
+        old = None if tag is None else self._row(tag).copy()
+        if tag is None:
+            tag = self._tags[entity, kind] = self._last_tag = self._last_tag + 1
+        is_same = old is not None and all(
+            a is b for a, b in zip(bulk, self._bulk[tag], strict=True)
+        )
+        if old is not None and not is_same:
+            self._shapes.free(old["shape"])
+        row = np.zeros((), DEFLECTOR)
+        row["entity"], row["tag"], row["track"] = entity, tag, sim.tracks.slot(entity)
+        row["friction"], row["response"] = it.friction, it.response
+        row["filter_class"] = sim.filters.class_of(it)
+        row["shape"] = self._shapes.describe(
+            it, old["shape"] if old is not None and is_same else None
+        )
+        row["last_fit"] = old["last_fit"] if old is not None and is_same else row["shape"]["fit"]
+        self._roster.put(tag, row)
+        self._bulk[tag], self._placed = bulk, None
+        if len(self._lists) < len(lists_for(1)) * len(self._tags):
+            self._lists = lists_for(2 * len(self._tags))
+
+    def _drop(self, kind: type, entity: int) -> None:
+        tag = self._tags.pop((entity, kind))
+        self._shapes.free(self._row(tag)["shape"])
+        self._roster.drop(tag)
+        del self._bulk[tag]
+        self._placed = None
+
+    def _row(self, tag: int) -> Any:
+        return self._roster.rows[bisect.bisect_left(self._roster.entities, tag)]
+
+    def _notice_sticking(self, slot: int) -> None:
+        if self.sim.effects.entries[slot].variant.effect.contact == "stick":
+            self.sim.pool.store(c.STUCK_TO)
+            self.sim.pool.store_vector(c.ANCHOR)

@@ -1,0 +1,156 @@
+"""One row for each deflector. Every shape is a unit shape under a pose."""
+
+import math
+from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tuftfx.components import deflectors as components
+from tuftfx.components.outlines import padded
+from tuftfx.components.region import center_of, half_of
+from tuftfx.components.tiles import TileDeflector
+from tuftfx.systems.deflectors.mesh import (
+    FACE,
+    NODE,
+    Faces,
+    Nodes,
+    build_tree,
+    cross_mesh,
+    walls_of,
+)
+from tuftfx.systems.deflectors.shapes import (
+    Crossing,
+    ball_span,
+    box_span,
+    cross_cylinder,
+    cross_plane,
+    cross_shell,
+)
+from tuftfx.systems.deflectors.tiles import CellRows, cross_tiles
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.types import Array, Of, Record, f64
+from tuftfx.systems.maths import VEC, VEC64, dot, read_vec, widen
+from tuftfx.systems.pose import POSE64, Pose, to_world
+from tuftfx.systems.storage.heap import Heap, record_type
+
+INFINITE_PLANE, PLANE, SPHERE, TUBE, CYLINDER, BOX, MESH, TILES = range(8)
+
+FIT = record_type(center=VEC64, half=VEC64)
+SHAPE = record_type(
+    kind="i4", fit=FIT, extent=FIT,  # `fit` maps the shape's own space, where it spans `extent`
+    tree=record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4"),
+    grid=record_type(first="i4", width="i4", height="i4"),
+)  # fmt: skip
+DEFLECTOR = record_type(
+    entity="i8", tag="i4", track="i4", filter_class="i4", friction="f8", response="f8", shape=SHAPE,
+    # For the latest step: the fit that it began with, the shape's poses, and their bounds.
+    last_fit=FIT, moving="?", start=POSE64, end=POSE64, low=VEC, high=VEC,
+)  # fmt: skip
+DeflectorRows: TypeAlias = Annotated[Array, Of(DEFLECTOR)]
+
+_ORIGIN, _ONES = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
+_ENDLESS = 1e19
+
+
+class Geometry(NamedTuple):
+    nodes: Nodes
+    faces: Faces
+    cells: CellRows
+
+
+@equation
+def cross_deflector(
+    geometry: Geometry, shape: Record, start: Vec, step: Vec, reach: float
+) -> Crossing:
+    kind = shape.kind
+    if kind == INFINITE_PLANE or kind == PLANE:
+        return cross_plane(start, step, reach, kind == PLANE)
+    if kind == SPHERE or kind == BOX:
+        return cross_shell(
+            ball_span(start, step) if kind == SPHERE else box_span(start, step), reach
+        )
+    if kind == TUBE or kind == CYLINDER:
+        return cross_cylinder(start, step, reach, kind == CYLINDER)
+    if kind == MESH:
+        return cross_mesh(geometry.nodes, geometry.faces, shape.tree, start, step, reach)
+    return cross_tiles(geometry.cells, shape.grid, start, step, reach)
+
+
+@equation
+def fitted(pose: Pose, fit: Record) -> Pose:
+    """An entity's pose as the float64 pose of its unit shape."""
+    axis, w = widen(pose.axis), f64(pose.w)
+    size = math.sqrt(dot(axis, axis) + w * w)
+    exact = Pose(widen(pose.position), axis / size, w / size, widen(pose.scale))
+    center = to_world(exact, read_vec(fit.center))
+    return Pose(center, exact.axis, exact.w, exact.scale * read_vec(fit.half))
+
+
+class Shapes:
+    """Owns the trees and grids that meshes and tile maps point into."""
+
+    def __init__(self, dims: int) -> None:
+        self.nodes, self.faces, self.cells = Heap(NODE), Heap(FACE), Heap(np.bool_)
+        self._dims = dims
+
+    @staticmethod
+    def bulk_of(it: Any) -> tuple[Any, ...]:
+        """The fields that are costly to turn into a shape. They are compared by identity."""
+        return tuple(getattr(it, name, None) for name in ("vertices", "faces", "closed", "cells"))
+
+    def describe(self, it: Any, unchanged: Any | None) -> Any:
+        """A SHAPE row. `unchanged` is an earlier one with the same bulk."""
+        shape = np.zeros((), SHAPE) if unchanged is None else np.array(unchanged)
+        kind, fit = self._kind_and_fit(it)
+        shape["kind"], shape["fit"] = kind, fit
+        if unchanged is not None:
+            return shape
+        flat = kind in (PLANE, INFINITE_PLANE)
+        extent = _ENDLESS if kind == INFINITE_PLANE else 1.0
+        shape["extent"] = (_ORIGIN, (extent, 0.0 if flat else extent, extent))
+        if kind == MESH:
+            self._store_mesh(it, shape)
+        elif kind == TILES:
+            height, width = it.cells.grid.shape
+            shape["grid"] = (self.cells.store(it.cells.grid.reshape(-1)), width, height)
+            shape["extent"] = ((width / 2, height / 2, 0), (width / 2, height / 2, _ENDLESS))
+        return shape
+
+    def free(self, shape: Any) -> None:
+        self.nodes.free(shape["tree"]["first_node"])
+        self.faces.free(shape["tree"]["first_face"])
+        self.cells.free(shape["grid"]["first"])
+
+    def _kind_and_fit(self, it: Any) -> tuple[int, tuple[Any, Any]]:
+        match it:
+            case components.PlaneDeflector():
+                return PLANE, (_ORIGIN, it._half)
+            case components.SphereDeflector():
+                return SPHERE, (_ORIGIN, (it.radius,) * 3)
+            case components.CylinderDeflector():
+                return CYLINDER if it.caps else TUBE, (
+                    _ORIGIN,
+                    (it.radius, it.radius, it.length / 2),
+                )
+            case components.BoxDeflector():
+                return BOX, (center_of(it.size), half_of(it.size))
+            case components.MeshDeflector():
+                return MESH, (_ORIGIN, _ONES)
+            case TileDeflector():
+                corner = np.array((it.cells.left, it.cells.top)) * np.asarray(it.size) + it.offset
+                return TILES, ((*corner, 0.0), (*np.asarray(it.size), 1.0))
+        return INFINITE_PLANE, (_ORIGIN, _ONES)
+
+    def _store_mesh(self, it: Any, shape: Any) -> None:
+        corners = walls_of(it._outline(2)) if self._dims == 2 else padded(it.vertices)[it.faces]
+        nodes, faces = build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
+        leaves = len(nodes) // 2
+        shape["tree"] = (
+            self.nodes.store(nodes),
+            self.faces.store(faces),
+            leaves,
+            len(faces) // leaves,
+        )
+        low, high = np.array(nodes[1].item(), np.float64)
+        shape["extent"] = (tuple((low + high) / 2), tuple((high - low) / 2))

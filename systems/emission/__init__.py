@@ -1,0 +1,1 @@
+"""Step 3: generators place orders for births, and the nursery fills them."""

@@ -1,0 +1,135 @@
+"""The order book: takes orders from generators, bursts and parents, and has them filled."""
+
+import numpy as np
+
+from tuftfx.components.effect import MOST_ATTACHED_GENERATORS, MOST_CHILDREN
+from tuftfx.systems.emission import orders as o
+from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.nursery import empty_nursery, give_birth
+from tuftfx.systems.emission.orders import ORDER, Orders
+from tuftfx.systems.emission.schedules import most_orders
+from tuftfx.systems.kernels import kernel
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float
+from tuftfx.systems.kernels.types import Ints, Longs, f32, index
+from tuftfx.systems.maths import narrow
+from tuftfx.systems.pose import facing
+from tuftfx.systems.randomness import derive_key, key_of
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.sorting import Sorter, sortable
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import (
+    ALIVE,
+    NEWBORN,
+    ROWS,
+    STORED,
+    STORED_COLUMNS,
+    Particles,
+    get,
+    ints,
+    ticks_lived,
+    wrapped,
+)
+
+ORDERS_AT_ONCE = 2048
+"""A kernel that has placed this many orders pauses, so that they can be filled."""
+
+
+@kernel
+def order_burst(
+    orders: Orders, tally: Longs, effect: int, count: int, key: int, number: int, dims: int,
+    x: float, y: float, z: float, aim_x: float, aim_y: float, aim_z: float,
+) -> None:  # fmt: skip
+    order = o.draft(orders, tally)
+    pose = facing(narrow(Vec(x, y, z)), narrow(Vec(aim_x, aim_y, aim_z)), dims)
+    o.set_parentage(order, effect, 0, 0, key)
+    o.set_path(order, 0.0, pose, pose, Vec(0.0, 0.0, 0.0))
+    o.set_timing(order, number, count, 0.0, 0.0)
+    order.shot_size, order.everywhere = count, aim_x == 0.0 and aim_y == 0.0 and aim_z == 0.0
+    order.strand = derive_key(key, number)
+    o.submit(orders, tally, count)
+
+
+@kernel
+def list_birth_times(pool: Particles, keys: Ints, rows: Ints) -> bool:
+    """List this step's newborns, and say whether they are out of order."""
+    first, disordered = pool[NEWBORN], False
+    for i in range(pool[ROWS] - first):
+        unstepped = f32(1 - ticks_lived(pool, first + i))
+        keys[i], rows[i] = sortable(get(pool, c.PHASE, first + i) + unstepped), i
+        disordered |= i > 0 and keys[i] < keys[i - 1]
+    return disordered
+
+
+@kernel
+def reorder_newborns(pool: Particles, rows: Ints, scratch: Ints) -> None:
+    """The ids stay where they are, so that they too run in birth order."""
+    count = pool[ROWS] - pool[NEWBORN]
+    for stored in range(pool[STORED]):
+        column = pool[STORED_COLUMNS + stored]
+        if column != c.ID and column != c.ID + 1:
+            values = ints(pool, column, pool[NEWBORN], count)
+            for i in range(count):
+                scratch[i] = values[index(rows[i])]
+            for i in range(count):
+                values[i] = scratch[i]
+
+
+class Births:
+    def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
+        # One particle can overshoot the pause by all that its generators and children order.
+        overshoot = MOST_ATTACHED_GENERATORS * most_orders(sim.dt) + 2 * MOST_CHILDREN + 1
+        self.orders = np.zeros(ORDERS_AT_ONCE + overshoot, ORDER)
+        self.tally = np.zeros(3, np.int64)
+        self._tally = self.tally.data
+        self._sim, self._rows = sim, rows
+        self._nursery = empty_nursery()
+        self._burst_key, self.burst_births = key_of(sim.seed, "burst"), 0
+        self._next_id = 0
+        self._runs_this_step = 0
+        self._sorter = Sorter()
+        sim.pool.admit({c.BURST_AMOUNT: bits_from_float(1.0), c.SOURCE: 0})
+
+    def burst(self, effect: int, count: int, at: tuple[float, ...], aim: tuple[float, ...]) -> None:
+        """An `aim` of zeros is all directions."""
+        sim = self._sim
+        if not sim.pool.is_stored(c.BURST_AMOUNT):
+            sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
+        key, number = self._burst_key, self.burst_births
+        order_burst(self.orders, self.tally, effect, count, key, number, sim.dims, *at, *aim)
+        self.burst_births += count
+        self.deliver(sim.tick)
+
+    def deliver(self, born: int) -> None:
+        """Fill the orders, with births in the step that begins at tick `born`."""
+        sim, tally = self._sim, self._tally
+        placed, requested, at_most = tally
+        if not placed:
+            return
+        pool, effects, sources = sim.pool, sim.effects, sim.sources
+        at_most = min(at_most, sim.max_particles - pool.header[ALIVE])
+        pool.reserve(at_most)
+        if self._next_id + at_most >= 2**32:
+            pool.store(c.ID + 1)
+        births = give_birth(
+            pool.data, self._nursery, self.orders, placed,
+            effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
+            sources.table.rows, sources.counts.rows,
+            wrapped(born), self._next_id, sim.max_particles, sim.dt,
+        )  # fmt: skip
+        tally[0] = tally[1] = tally[2] = 0
+        self._next_id += births
+        self._runs_this_step += placed * (born != sim.tick)
+        sim.born += births
+        sim.dropped += requested - births
+
+    def put_in_birth_order(self) -> None:
+        """Each order's births are in order, but those of several orders interleave in time."""
+        pool = self._sim.pool
+        runs, self._runs_this_step = self._runs_this_step, 0
+        if runs < 2:
+            return
+        count, sorter = pool.header[ROWS] - pool.header[NEWBORN], self._sorter
+        sorter.reserve(count)
+        if list_birth_times(pool.data, sorter.keys, sorter.items):
+            sorter.sort(count)
+            reorder_newborns(pool.data, sorter.items, sorter.scratch)

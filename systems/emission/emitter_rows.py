@@ -1,0 +1,200 @@
+"""Keeps the source table in step with emitters, rebuilding only the part that changed."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter, ParticleSet
+from tuftfx.components.generators import EvenRing
+from tuftfx.components.shapes import PointsShape
+from tuftfx.systems.emission import generator_rows, shape_rows
+from tuftfx.systems.emission.schedules import GENERATOR
+from tuftfx.systems.emission.shapes import ELEMENT
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Variant
+from tuftfx.systems.storage.heap import Heap, update
+
+_UNLIMITED = np.iinfo(np.int32).max
+
+
+class _Schedule(NamedTuple):
+    """What one generator became: `rows` rows, and `keys` in the heap of numbers."""
+
+    kind: type
+    values: tuple[Any, ...]
+    rows: int
+    keys: list[int]
+
+
+@dataclass
+class _Described:
+    shape: object = None
+    schedules: list[_Schedule] = field(default_factory=list)
+    shared: ParticleSet | None = None
+    ring_room: int = 0
+
+
+class EmitterRows:
+    """Serves emitters on entities and emitters attached to particles alike."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.generators, self.elements = Heap(GENERATOR), Heap(ELEMENT)
+        self._sim = sim
+        self._described: dict[int, _Described] = {}
+        self._shared: dict[ParticleSet, tuple[int, set[int]]] = {}
+
+    def allocate(self) -> int:
+        slot = self._sim.sources.table.allocate()
+        self._described[slot] = _Described()
+        return slot
+
+    def describe(self, slot: int, emitter: Emitter, family: Effect, *, afresh: bool) -> None:
+        """Unless `afresh`, generators keep their place in their schedules."""
+        sim = self._sim
+        points = emitter.shape if isinstance(emitter.shape, PointsShape) else None
+        stamps = tuple((name, values[:1].size) for name, values in points.stamps) if points else ()
+        effect = sim.effects.hold(Variant(emitter.effect, family, stamps, emitter.stream))
+        sim.effects.let_go(self._row(slot)["effect"])
+        own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity
+        update(
+            sim.sources.table.rows,
+            slot,
+            effect=effect,
+            along_normal=emitter.direction == "normal",
+            local=emitter.space == "local",
+            enabled=emitter.enabled,
+            loop=emitter.loop,
+            duration=np.inf if emitter.duration is None else emitter.duration / sim.dt,
+            capacity=min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None),
+        )
+        self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
+        if emitter.shape is not self._described[slot].shape:
+            self._shape(slot, emitter.shape)
+        self._schedule(slot, emitter, afresh)
+        if any(isinstance(generator, EvenRing) for generator in emitter.generators):
+            self._ring(slot, emitter._slots or 1)
+
+    def strip(self, slot: int) -> None:
+        """Free all that only births need. The row stays, to count its particles' deaths."""
+        self._shape(slot, None)
+        self._replace_schedules(slot, [], [])
+        self._sim.effects.let_go(self._row(slot)["effect"])
+        update(self._sim.sources.table.rows, slot, effect=0, enabled=False, local=False, track=0)
+
+    def free(self, slot: int) -> None:
+        self._share(slot, None)
+        self._sim.sources.counts.free(self._row(slot)["ring"])
+        self._sim.sources.table.free(slot)
+        del self._described[slot]
+
+    def points_of(self, slot: int) -> NDArray[Any]:
+        first, count = self._row(slot)["shape"]["elements"].item()
+        return self.elements.rows[first : first + count]
+
+    def _row(self, slot: int) -> Any:
+        return self._sim.sources.table.rows[slot]
+
+    def _share(self, slot: int, shared: ParticleSet | None) -> None:
+        counts, row, described = self._sim.sources.counts, self._row(slot), self._described[slot]
+        if shared is not described.shared:
+            counts.rows[row["shared"]] -= row["alive"]
+            if described.shared is not None:
+                self._shared[described.shared][1].discard(slot)
+                if not self._shared[described.shared][1]:
+                    counts.free(self._shared.pop(described.shared)[0])
+            row["shared"], described.shared = 0, shared
+            if shared is not None:
+                if shared not in self._shared:
+                    self._shared[shared] = (counts.allocate(), set())
+                row["shared"] = self._shared[shared][0]
+                self._shared[shared][1].add(slot)
+            counts.rows[row["shared"]] += row["alive"]
+        row["shared_capacity"] = shared.capacity if shared else 0
+
+    def _shape(self, slot: int, shape: object) -> None:
+        numbers, row = self._sim.effects.numbers, self._row(slot)
+        self.elements.free(row["shape"]["elements"]["first"])
+        numbers.free(row["shape"]["first_stamp"])
+        *round_shape, elements = shape_rows.rows_for(shape, self._sim.dims)
+        points = shape if isinstance(shape, PointsShape) else None
+        stamps = np.zeros((0, 0))
+        if points and points.stamps:
+            stamps = np.column_stack([values for _, values in points.stamps])
+        row["shape"] = (
+            *round_shape,
+            points is not None and points.order == "in_turn",
+            False,
+            (self.elements.store(elements), max(len(elements) - 1, 0)),
+            numbers.store(stamps.reshape(-1)),
+            stamps.shape[1],
+        )
+        self._described[slot].shape = shape
+
+    def _schedule(self, slot: int, emitter: Emitter, afresh: bool) -> None:
+        sim, row = self._sim, self._row(slot)
+        time = sim.tick - row["start"]
+        time = time % row["duration"] if emitter.loop and time > 0 else time
+        earlier = [] if afresh else self._described[slot].schedules
+        old_rows = self.generators.rows[row["generators"]["first"] :]
+        schedules, blocks = [], []
+        for place, generator in enumerate(emitter.generators):
+            values = (
+                *generator._values().values(),
+                isinstance(generator, EvenRing) and emitter._slots,
+            )
+            old = earlier[place] if place < len(earlier) else None
+            before, old_rows = (
+                old_rows[: old.rows if old else 0],
+                old_rows[old.rows if old else 0 :],
+            )
+            if old and (old.kind, old.values) == (type(generator), values):
+                schedules.append(old)
+                blocks.append(before.copy())
+                continue
+            keys: list[int] = []
+
+            def store_keys(numbers: list[float], keys: list[int] = keys) -> int:
+                keys.append(sim.effects.numbers.store(numbers))
+                return keys[-1]
+
+            rows = generator_rows.rows_for(
+                generator, place, emitter._slots or 1, sim.dt, store_keys
+            )
+            carried = before if old and old.kind is type(generator) else None
+            if not afresh:
+                generator_rows.resume(
+                    generator, rows, carried, sim.effects.numbers.rows, time, sim.dt
+                )
+            if rows["most"].any():
+                sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
+            schedules.append(_Schedule(type(generator), values, len(rows), keys))
+            blocks.append(rows)
+        if afresh or schedules != earlier:
+            self._replace_schedules(slot, schedules, blocks)
+
+    def _replace_schedules(
+        self, slot: int, schedules: list[_Schedule], blocks: list[NDArray[Any]]
+    ) -> None:
+        described = self._described[slot]
+        kept = {key for schedule in schedules for key in schedule.keys}
+        for key in {key for schedule in described.schedules for key in schedule.keys} - kept:
+            self._sim.effects.numbers.free(key)
+        self.generators.free(self._row(slot)["generators"]["first"])
+        rows = np.concatenate(blocks, dtype=GENERATOR) if blocks else ()
+        self._row(slot)["generators"] = (self.generators.store(rows), len(rows))
+        described.schedules = schedules
+
+    def _ring(self, slot: int, size: int) -> None:
+        """The counts only ever grow, because live particles hold slots beyond a smaller size."""
+        counts, row, described = self._sim.sources.counts, self._row(slot), self._described[slot]
+        self._sim.pool.store(c.RING_SLOT)
+        if size > described.ring_room:
+            old, new = int(row["ring"]), counts.allocate(size)
+            counts.rows[new:][: described.ring_room] = counts.rows[old:][: described.ring_room]
+            counts.free(old)
+            row["ring"], described.ring_room = new, size
+        row["ring_size"] = size

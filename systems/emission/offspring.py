@@ -1,0 +1,254 @@
+"""Effects within effects: emitters that particles carry, and bursts at their births and deaths."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.variation import bounds
+from tuftfx.systems.deflectors.hits import Hits
+from tuftfx.systems.emission import orders as o
+from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
+from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.nursery import LIFE_PRECISION
+from tuftfx.systems.emission.orders import Orders
+from tuftfx.systems.emission.schedules import (
+    IRREGULAR,
+    TRAVEL,
+    Desk,
+    Generators,
+    Window,
+    run_generator,
+)
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float, greater, lesser
+from tuftfx.systems.kernels.types import Array, Longs, Of, Record, f32, f64, i32, index
+from tuftfx.systems.maths import clamp, length, lerp, read_vec
+from tuftfx.systems.pose import Pose, facing
+from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.randomness import derive_key, key_of, random_whole, salt
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Numbers, Variant
+from tuftfx.systems.storage.heap import Heap, at_least, record_type, update
+from tuftfx.systems.storage.pool import (
+    DIMS,
+    NOW,
+    Particles,
+    birth_phase,
+    get,
+    get_int,
+    get_vec,
+    put,
+    put_int,
+    ticks_left,
+    ticks_lived,
+)
+from tuftfx.systems.storage.sources import SourceRows
+
+ATTACHED, AT_BIRTH, AT_DEATH, AT_HIT = range(4)
+_TRIGGERS = {"on_birth": AT_BIRTH, "on_death": AT_DEATH, "on_hit": AT_HIT}
+_COUNT = salt("children")
+
+CHILD = record_type(
+    when="i4", effect="i4", source="i4", salt="i4", fewest="i4", most="i4", aimed="?"
+)
+Children: TypeAlias = Annotated[Array, Of(CHILD)]
+Broods: TypeAlias = Annotated[Array, Of(SPAN)]
+
+
+@equation
+def _draft_from_parent(desk: Desk, pool: Particles, row: int, child: Record) -> Record:
+    order = o.draft(desk.orders, desk.tally)
+    key = derive_key(get_int(pool, c.KEY, row), child.salt)
+    o.set_parentage(order, child.effect, child.source, -abs(get_int(pool, c.SOURCE, row)), key)
+    order.parent_color, order.strand = get_int(pool, c.COLOR, row), key
+    return order
+
+
+@equation
+def set_off(
+    desk: Desk, pool: Particles, row: int, child: Record, phase: float, at: Vec, aim: Vec, nth: int
+) -> None:
+    """Order a burst from the particle in `row`. `nth` tells one from another of the same child."""
+    order = _draft_from_parent(desk, pool, row, child)
+    order.key = derive_key(order.key, nth)
+    count = random_whole(order.key, _COUNT, child.fewest, child.most)
+    pose = facing(at, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
+    o.set_path(order, 0.0, pose, pose, get_vec(pool, c.VELOCITY, row))
+    o.set_timing(order, 0, count, phase, 0.0)
+    order.shot_size, order.everywhere = count, not child.aimed
+    o.submit(desk.orders, desk.tally, count)
+
+
+@equation
+def _run_attached(
+    desk: Desk, pool: Particles, row: int, child: Record, source: Record, generators: Generators,
+    carries: int, age: float, until: float,
+) -> None:  # fmt: skip
+    """`age` is the parent's when the step began, and it lives `until` that share of the step."""
+    since, velocity = birth_phase(pool, row), get_vec(pool, c.VELOCITY, row)
+    start = facing(get_vec(pool, c.PREVIOUS, row), velocity, pool[DIMS])
+    end = Pose(get_vec(pool, c.POSITION, row), start.axis, start.w, start.scale)
+    order = _draft_from_parent(desk, pool, row, child)
+    o.set_path(order, since, start, end, velocity)
+    order.ring_slot = get_int(pool, c.RING_SLOT, row)
+    lived = clamp((until - since) / (1.0 - since), 0.0, 1.0)
+    distance = length(end.position - start.position) * lived
+    window = Window(greater(age, 0.0), age + until, age, distance, order.key)
+    for nth in range(source.generators.count):
+        # All particles share one generator row, so each lends it its own state.
+        generator, column = generators[source.generators.first + nth], carries + 2 * nth
+        has_state = generator.kind == TRAVEL or generator.kind == IRREGULAR
+        if has_state:
+            generator.carry, generator.fired = (
+                get(pool, column, row),
+                get_int(pool, column + 1, row),
+            )
+        run_generator(desk, source, generator, window)
+        if has_state:
+            put(pool, column, row, generator.carry)
+            put_int(pool, column + 1, row, generator.fired)
+
+
+@kernel
+def order_offspring(
+    pool: Particles,
+    first: int,
+    last: int,
+    broods: Broods,
+    children: Children,
+    sources: SourceRows,
+    generators: Generators,
+    numbers: Numbers,
+    orders: Orders,
+    tally: Longs,
+    dt: float,
+) -> int:
+    """Returns the row to go on from, once the orders are filled."""
+    desk = Desk(orders, tally, numbers)
+    for row in range(first, last):
+        brood = broods[index(get_int(pool, c.EFFECT, row))]
+        lived, left = ticks_lived(pool, row), ticks_left(pool, row)
+        if not brood.count or left < 0 or lived == 0:
+            continue
+        if tally[o.PLACED] >= ORDERS_AT_ONCE:
+            return row
+        age, since, until = (
+            f64(lived - 1) - get(pool, c.PHASE, row),
+            birth_phase(pool, row),
+            f64(1.0),
+        )
+        life = get(pool, c.LIFE, row) / dt
+        if left == 0:
+            until = clamp(life - age, since, 1.0)
+        carries = c.CARRIES
+        for nth in range(brood.first, brood.first + brood.count):
+            child = children[nth]
+            if child.when == ATTACHED:
+                source = sources[child.source]
+                if source.enabled:
+                    alive_until = (
+                        lesser(until, life - life * LIFE_PRECISION - age) if left == 0 else until
+                    )
+                    _run_attached(
+                        desk, pool, row, child, source, generators, carries, age, alive_until
+                    )
+                carries += 2 * source.generators.count
+            elif (child.when == AT_BIRTH and lived == 1) or (child.when == AT_DEATH and left == 0):
+                phase = f64(since) if child.when == AT_BIRTH else until
+                share = f32(clamp((phase - since) / (1.0 - since), 0.0, 1.0))
+                at = lerp(get_vec(pool, c.PREVIOUS, row), get_vec(pool, c.POSITION, row), share)
+                set_off(desk, pool, row, child, phase, at, get_vec(pool, c.VELOCITY, row), i32(0))
+    return last
+
+
+@kernel
+def order_splashes(
+    pool: Particles, hits: Hits, first: int, broods: Broods, children: Children, numbers: Numbers,
+    orders: Orders, tally: Longs,
+) -> int:  # fmt: skip
+    """Returns the hit to go on from, once the orders are filled."""
+    desk = Desk(orders, tally, numbers)
+    for nth in range(first, len(hits)):
+        if tally[o.PLACED] >= ORDERS_AT_ONCE:
+            return nth
+        hit = hits[nth]
+        at, normal = read_vec(hit.position), read_vec(hit.normal)
+        moment = derive_key(pool[NOW], bits_from_float(hit.phase))
+        for child in range(broods[hit.effect].count):
+            splash = children[broods[hit.effect].first + child]
+            if splash.when == AT_HIT:
+                set_off(desk, pool, hit.row, splash, f64(hit.phase), at, normal, moment)
+    return len(hits)
+
+
+class Offspring:
+    """Keeps, for each effect in use, the run of children that it has.
+
+    Attributes:
+        parents: How many effects in use have any.
+    """
+
+    def __init__(self, sim: Simulation, rows: EmitterRows, births: Births) -> None:
+        self.parents = 0
+        self.broods, self.children = np.zeros(8, SPAN), Heap(CHILD)
+        self._sim, self._rows, self._births = sim, rows, births
+        sim.effects.on_added.append(self._add)
+        sim.effects.on_released.append(self._release)
+
+    def bear(self, first: int, last: int, hits: Hits) -> None:
+        """Give birth to this step's offspring of a range of rows, which made `hits`."""
+        sim, births = self._sim, self._births
+        hit = 0
+        while hit < len(hits):
+            hit = order_splashes(
+                sim.pool.data, hits, hit, self.broods, self.children.rows, sim.effects.numbers.rows,
+                births.orders, births.tally,
+            )  # fmt: skip
+            births.deliver(sim.tick - 1)
+        while first < last:
+            first = order_offspring(
+                sim.pool.data, first, last, self.broods, self.children.rows, sim.sources.table.rows,
+                self._rows.generators.rows, sim.effects.numbers.rows, births.orders, births.tally,
+                sim.dt,
+            )  # fmt: skip
+            births.deliver(sim.tick - 1)
+
+    def _add(self, slot: int) -> None:
+        sim = self._sim
+        effect: Any = sim.effects.entries[slot].variant.effect
+        children: list[tuple[int, ...]] = []
+        carries = c.CARRIES
+        for emitter in effect.attached:
+            source = self._rows.allocate()
+            self._rows.describe(source, emitter, emitter.effect, afresh=True)
+            row = sim.sources.table.rows[source]
+            first, count = row["generators"].item()
+            for kind in self._rows.generators.rows["kind"][first : first + count]:
+                sim.pool.store(*((carries, carries + 1) if kind in (TRAVEL, IRREGULAR) else ()))
+                carries += 2
+            use = key_of(len(children), emitter.seed)
+            children.append((ATTACHED, row["effect"], source, use, 0, 0, False))
+        for name, when in _TRIGGERS.items():
+            for child in getattr(effect, name):
+                inner = sim.effects.hold(Variant(child.effect, child.effect))
+                fewest, most = map(int, bounds(child.count))
+                aimed = child.aimed or when == AT_HIT
+                children.append((when, inner, 0, key_of(len(children)), fewest, most, aimed))
+                sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
+        self.broods = at_least(self.broods, slot + 1)
+        update(self.broods, slot, first=self.children.store(children), count=len(children))
+        if children:
+            self.parents += 1
+            sim.pool.store(c.KEY)
+
+    def _release(self, slot: int) -> None:
+        first, count = self.broods[slot].item()
+        for child in self.children.rows[first : first + count]:
+            if child["when"] == ATTACHED:
+                self._rows.strip(int(child["source"]))
+                self._rows.free(int(child["source"]))
+            else:
+                self._sim.effects.let_go(child["effect"])
+        self.children.free(first)
+        self.parents -= count > 0

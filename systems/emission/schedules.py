@@ -1,0 +1,177 @@
+"""When generators fire. Times are in steps from the start of the emitter, or of its loop.
+
+What fires between two times is computed from those times, not counted up step by step, so no
+birth is lost however long an emitter has run.
+"""
+
+import math
+from typing import Annotated, NamedTuple, TypeAlias
+
+from tuftfx.systems.emission.orders import Orders, draft, set_timing, submit
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import floor, greater, lesser
+from tuftfx.systems.kernels.types import Array, Longs, Of, Record, f64
+from tuftfx.systems.maths import SNAP, ceiling, clamp, lerp
+from tuftfx.systems.ramps import SPAN, ramp_area, ramp_value
+from tuftfx.systems.randomness import derive_key, random, random_whole, salt
+from tuftfx.systems.storage.effects import Numbers
+from tuftfx.systems.storage.heap import record_type
+
+STREAM, TRAVEL, SERIES, IRREGULAR = range(4)
+
+GENERATOR = record_type(
+    kind="i4", salt="i4",
+    # STREAM and TRAVEL: births a step, or a unit of length.
+    rate=SPAN,
+    # SERIES: shot k of `shots` fires at first + k * interval. IRREGULAR: each delay is drawn
+    # from `interval` to `longest`.
+    first="f8", interval="f8", longest="f8", shots="f8", first_shot="i8",
+    fewest="i8", most="i8", probability="f8", linear="?", ring="?",
+    # STREAM: births to add to the integral. TRAVEL: the part of a birth still owed. SERIES: a
+    # shift in time. IRREGULAR: when the next shot is due, and how many have fired.
+    carry="f8", fired="i8",
+)  # fmt: skip
+Generators: TypeAlias = Annotated[Array, Of(GENERATOR)]
+
+SHORTEST_INTERVAL = 1e-4
+_TRAVEL_SNAP = 1e-3  # distances come from float32 positions
+_COUNT, _CHANCE, _DELAY = salt("count"), salt("chance"), salt("delay")
+
+
+def most_orders(dt: float) -> int:
+    """A bound on what one generator orders in one step: one for each loop and each shot."""
+    return 2 * math.ceil(dt / SHORTEST_INTERVAL) + 4
+
+
+class Window(NamedTuple):
+    """The part of an emitter's time that a step covers.
+
+    Attributes:
+        zero: The emitter's time when the step began. It is negative if it starts mid-step.
+        distance: How far it travels from `begin` to `end`.
+        key: Its random key.
+    """
+
+    begin: float
+    end: float
+    zero: float
+    distance: float
+    key: int
+
+
+class Desk(NamedTuple):
+    """Where orders are placed."""
+
+    orders: Orders
+    tally: Longs
+    numbers: Numbers
+
+
+@equation
+def shots_before(generator: Record, time: float) -> float:
+    elapsed = time - SNAP - generator.first - generator.carry
+    return clamp(ceiling(f64(elapsed / generator.interval)), 0.0, generator.shots)
+
+
+@equation
+def births_due(generator: Record, numbers: Numbers, time: float) -> float:
+    """A STREAM's birth k happens when this passes k."""
+    rate = generator.rate
+    return f64(generator.carry + ramp_area(numbers, rate.first, rate.count, time))
+
+
+@equation
+def is_spent(generator: Record, numbers: Numbers, time: float) -> bool:
+    """Whether it will never fire again after `time`, unless it loops."""
+    if generator.kind == SERIES:
+        return bool(shots_before(generator, time) >= generator.shots)
+    last = generator.rate.first + 2 * (generator.rate.count - 1)
+    return bool(generator.rate.count > 1 and numbers[last] <= time + SNAP and not numbers[last + 1])
+
+
+@equation
+def run_generator(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+    """Order what `generator` fires in `window`, from the draft that says who and where."""
+    first_loop = last_loop = 0
+    if source.loop:
+        first_loop = int(window.begin / source.duration)
+        last_loop = int(window.end / source.duration)
+    for loop in range(first_loop, last_loop + 1):
+        origin = loop * source.duration if loop else f64(0.0)
+        begin, end = (
+            greater(window.begin - origin, 0.0),
+            lesser(window.end - origin, source.duration),
+        )
+        if end <= begin:
+            continue
+        if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:
+            generator.carry, generator.fired = 0.0, 0
+        key = derive_key(derive_key(window.key, generator.salt), loop)
+        distance = window.distance * (end - begin) / (window.end - window.begin)
+        part = Window(begin, end, window.zero - origin, distance, key)
+        if generator.kind == STREAM or generator.kind == TRAVEL:
+            _flow(desk, source, generator, part)
+        else:
+            _fire_shots(desk, source, generator, part)
+
+
+@equation
+def _flow(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+    """Single births, wherever an amount that grows through the window passes a whole number."""
+    if generator.kind == STREAM:
+        before = births_due(generator, desk.numbers, window.begin)
+        after = births_due(generator, desk.numbers, window.end)
+        first = number = ceiling(before - SNAP)
+        count = ceiling(after - SNAP) - first
+    else:
+        middle = 0.5 * (window.begin + window.end)
+        density = ramp_value(desk.numbers, generator.rate.first, generator.rate.count, middle)
+        before = generator.carry
+        after = before + lesser(density * window.distance, 1e15)
+        first, number, count = f64(1.0), f64(generator.fired), floor(after + _TRAVEL_SNAP)
+        generator.carry = after - count
+        generator.fired += int(count)
+    if count > 0.0:
+        interval = (window.end - window.begin) / (after - before)
+        phase = window.begin - window.zero + (first - before) * interval
+        order = draft(desk.orders, desk.tally)
+        set_timing(order, int(number), int(count), phase, interval)
+        order.key, order.by_travel = window.key, generator.kind == TRAVEL
+        submit(desk.orders, desk.tally, source.capacity)
+
+
+@equation
+def _fire_shots(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+    """Shots that are all alike go in one order, and the others in one each."""
+    alike = generator.fewest == generator.most and generator.probability == 1.0
+    shot, stop = generator.fired, 0
+    if generator.kind == SERIES:
+        shot = int(shots_before(generator, window.begin))
+        stop = int(shots_before(generator, window.end))
+    while True:
+        key, shots = derive_key(window.key, shot), 1
+        if generator.kind == SERIES:
+            if shot >= stop:
+                return
+            time = generator.first + generator.carry + shot * generator.interval
+            shots = stop - shot if alike else 1
+        else:
+            time = greater(generator.carry, window.begin)
+            if time >= window.end - SNAP:
+                return
+            delay = lerp(generator.interval, generator.longest, f64(random(key, _DELAY)))
+            generator.carry = time + greater(delay, generator.first) if delay > 0.0 else window.end
+            generator.fired += 1
+        size = random_whole(key, _COUNT, generator.fewest, generator.most)
+        if size > 0 and random(key, _CHANCE) < generator.probability:
+            order = draft(desk.orders, desk.tally)
+            set_timing(
+                order, shot * generator.most, shots * size, time - window.zero, generator.interval
+            )
+            order.key, order.linear = window.key, generator.linear
+            order.shot, order.shot_size = generator.first_shot + shot, size
+            if generator.ring:
+                order.ring_turn = source.ring_turn
+                source.ring_turn = (source.ring_turn + order.count) % source.ring_size
+            submit(desk.orders, desk.tally, source.capacity)
+        shot += shots

@@ -1,0 +1,260 @@
+"""Runs the emitters that sit on entities."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.shapes import PointsShape
+from tuftfx.components.spawn import Spawn
+from tuftfx.systems.emission import orders as o
+from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
+from tuftfx.systems.emission.carrying import carry_particles, shift_particles
+from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.moving_points import MovingPoints
+from tuftfx.systems.emission.orders import Orders
+from tuftfx.systems.emission.schedules import (
+    TRAVEL,
+    Desk,
+    Generators,
+    Window,
+    is_spent,
+    run_generator,
+)
+from tuftfx.systems.emission.shapes import POINTS, Elements
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.types import Ints, Longs, Record, f64
+from tuftfx.systems.maths import SNAP, length, read_vec, widen, write_vec
+from tuftfx.systems.pose import Pose, read_pose, same_pose, to_world
+from tuftfx.systems.randomness import key_of
+from tuftfx.systems.simulation import Simulation, System
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Numbers
+from tuftfx.systems.storage.heap import update
+from tuftfx.systems.storage.pool import wrapped
+from tuftfx.systems.storage.roster import Roster
+from tuftfx.systems.storage.sources import ORPHANED, SourceRows
+from tuftfx.systems.storage.tracks import TrackRows
+
+_GENERATOR_BITS = 20  # a bookmark is an emitter's place and a generator's, in one number
+_DONE = -1
+
+
+@equation
+def _travel(source: Record, elements: Elements, start: Pose, end: Pose) -> float:
+    """How far the emitter goes in this step or, if it is a set of points, they all do."""
+    shape = source.shape
+    if shape.kind != POINTS:
+        return length(widen(end.position) - widen(start.position))
+    total = f64(0.0)
+    if shape.moving or not same_pose(start, end):
+        for nth in range(shape.elements.first, shape.elements.first + shape.elements.count):
+            point = elements[nth]
+            now = widen(read_vec(point.corner))
+            total += (
+                length(to_world(end, now) - to_world(start, now + read_vec(point.a))) + point.moved
+            )
+            point.total = total
+    return total
+
+
+@kernel
+def run_emitters(
+    slots: Ints,
+    bookmark: int,
+    sources: SourceRows,
+    generators: Generators,
+    tracks: TrackRows,
+    elements: Elements,
+    numbers: Numbers,
+    orders: Orders,
+    tally: Longs,
+    tick: int,
+    dt: float,
+) -> int:
+    """Order this step's births. Returns where to go on from once they are filled."""
+    desk = Desk(orders, tally, numbers)
+    skipped = bookmark & ((1 << _GENERATOR_BITS) - 1)
+    for place in range(bookmark >> _GENERATOR_BITS, len(slots)):
+        source = sources[slots[place]]
+        start, end = read_pose(tracks[source.track].start), read_pose(tracks[source.track].end)
+        write_vec(source.previous, start.position)
+        write_vec(source.position, end.position)
+        begin = tick - 1 - source.start
+        if not skipped:
+            source.ran = source.enabled and begin == 0.0
+            source.runs_on = False
+        if not source.enabled or begin < 0.0:
+            continue
+        order = o.draft(orders, tally)
+        o.set_parentage(order, source.effect, slots[place], slots[place], source.key)
+        o.set_path(order, 0.0, start, end, (end.position - start.position) / dt)
+        order.strand = source.strand
+        for nth in range(skipped, source.generators.count):
+            if tally[o.PLACED] >= ORDERS_AT_ONCE:
+                return place << _GENERATOR_BITS | nth
+            generator = generators[source.generators.first + nth]
+            distance = f64(0.0)
+            if generator.kind == TRAVEL and (
+                generator.rate.count > 1 or numbers[generator.rate.first + 1]
+            ):
+                distance = _travel(source, elements, start, end)
+            placed = tally[o.PLACED]
+            run_generator(
+                desk, source, generator, Window(begin, begin + 1.0, begin, distance, source.key)
+            )
+            in_time = begin + 1.0 < source.duration - SNAP
+            source.runs_on |= source.loop or (
+                in_time and not is_spent(generator, numbers, begin + 1.0)
+            )
+            source.ran |= source.runs_on or tally[o.PLACED] > placed
+        skipped = 0
+    return _DONE
+
+
+@dataclass
+class Installed:
+    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs."""
+
+    entity: int
+    slot: int
+    component: Emitter | Spawn
+    enabled: bool = False
+    restarts: int = 0
+    runs: int = 0
+    points: MovingPoints | None = None
+
+    @property
+    def emitter(self) -> Emitter:
+        return self.component._emitter if isinstance(self.component, Spawn) else self.component
+
+
+class Emission(System):
+    """Each birth has its own time and place within the step, and lives only the rest of it.
+
+    Attributes:
+        installed: By slot in the source table.
+        cold: The slots of emitters that have yet to be prewarmed.
+    """
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self.rows = EmitterRows(sim)
+        self.births = Births(sim, self.rows)
+        self.installed: dict[int, Installed] = {}
+        self.cold: list[int] = []
+        self._roster = Roster(np.int32)
+        self._by_key: dict[int, Installed] = {}
+        self._local: set[int] = set()
+        self._moving: dict[int, MovingPoints] = {}
+        self._strands = 0
+        for rank, kind in enumerate((Emitter, Spawn)):
+            sim.entities.listen(kind, partial(self._put, rank), partial(self._drop, rank))
+
+    def process(self, world: object = None) -> None:
+        if self.installed:
+            sim = self.sim
+            if self._moving:
+                self._move_points()
+            if self._local:
+                carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
+            self.run(self._roster.rows)
+
+    def run(self, slots: Ints) -> None:
+        sim, rows, births = self.sim, self.rows, self.births
+        bookmark = 0
+        while bookmark != _DONE:
+            bookmark = run_emitters(
+                slots, bookmark, sim.sources.table.rows, rows.generators.rows, sim.tracks.heap.rows,
+                rows.elements.rows, sim.effects.numbers.rows, births.orders, births.tally,
+                sim.tick, sim.dt,
+            )  # fmt: skip
+            births.deliver(sim.tick - 1)
+
+    def begin_call(self) -> None:
+        for points in self._moving.values():
+            points.begin_call()
+
+    def end_call(self) -> None:
+        for points in self._moving.values():
+            points.end_call()
+
+    def teleport(self, entity: int, shift: Any) -> None:
+        sim = self.sim
+        for installed in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
+            row = sim.sources.table.rows[installed.slot]
+            if installed.slot in self._local:
+                effects = sim.effects.table.rows
+                shift_particles(sim.pool.data, effects, sim.paths.floats, installed.slot, *shift)
+            else:
+                row["strand"] = self._new_strand()
+            row["previous"] = row["position"] = sim.tracks.heap.rows[row["track"]]["end"][
+                "position"
+            ]
+            if installed.points:
+                installed.points.jump()
+                self._moving[installed.slot] = installed.points
+
+    def _put(self, rank: int, entity: int, component: Any) -> None:
+        sim, key = self.sim, 2 * entity + rank
+        installed = self._by_key.get(key)
+        is_new = installed is None or installed.component is not component
+        if installed is None:
+            installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
+            self.installed[installed.slot] = installed
+            self._roster.put(key, installed.slot)
+            sim.pool.store(c.SOURCE)
+        installed.component = component
+        emitter, slot = installed.emitter, installed.slot
+        resumed = emitter.enabled and not installed.enabled
+        afresh = is_new or resumed or emitter._restarts != installed.restarts
+        installed.enabled, installed.restarts = emitter.enabled, emitter._restarts
+        if afresh:
+            installed.runs += emitter.enabled
+            track = sim.tracks.slot(entity)
+            update(
+                sim.sources.table.rows, slot, start=sim.tick, strand=self._new_strand(), track=track
+            )
+            if emitter.prewarm and emitter.enabled and slot not in self.cold:
+                self.cold.append(slot)
+        identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
+        update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
+        self.rows.describe(slot, emitter, component.effect, afresh=afresh)
+        (self._local.add if emitter.space == "local" else self._local.discard)(slot)
+        self._follow_points(installed, is_new)
+
+    def _drop(self, rank: int, entity: int) -> None:
+        slot = self._by_key.pop(2 * entity + rank).slot
+        del self.installed[slot]
+        self._roster.drop(2 * entity + rank)
+        self._local.discard(slot)
+        self._moving.pop(slot, None)
+        self.cold = [other for other in self.cold if other != slot]
+        self.rows.strip(slot)
+        row = self.sim.sources.table.rows[slot]
+        row["state"], row["previous"] = ORPHANED, row["position"]
+
+    def _follow_points(self, installed: Installed, is_new: bool) -> None:
+        shape = installed.emitter.shape
+        if not isinstance(shape, PointsShape):
+            installed.points = None
+            self._moving.pop(installed.slot, None)
+        elif installed.points is None or is_new:
+            installed.points = self._moving[installed.slot] = MovingPoints(shape)
+        elif installed.points.shape is not shape:
+            installed.points.aim_at(shape)
+            self._moving[installed.slot] = installed.points
+
+    def _move_points(self) -> None:
+        sim = self.sim
+        for slot, points in list(self._moving.items()):
+            points.step(self.rows.points_of(slot), sim.travelled, sim.until - sim.tick + 1)
+            sim.sources.table.rows[slot]["shape"]["moving"] = not points.at_rest
+            if points.at_rest:
+                del self._moving[slot]
+
+    def _new_strand(self) -> int:
+        self._strands += 1
+        return wrapped(self._strands)

@@ -1,0 +1,89 @@
+"""A world's entities, and the news of their changes that systems keep their tables by."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+from tuftfx.components.data import Component, Watcher
+
+_Kind = TypeVar("_Kind", bound=Component)
+
+
+class _Listener(NamedTuple):
+    put: Callable[[int, Any], None]
+    drop: Callable[[int], None]
+
+
+class Entities:
+    """Mirrors the esper world, so that a frame's work follows what changed and not what exists.
+
+    Attributes:
+        components: By entity, then by type.
+        changed: The watchers whose components were assigned to since the last `flush`.
+        on_removed: Called with an entity after its components are gone.
+    """
+
+    def __init__(self, dims: int) -> None:
+        self.components: dict[int, dict[type, Any]] = {}
+        self.changed: dict[Watcher, None] = {}
+        self.on_removed: list[Callable[[int], None]] = []
+        self._dims = dims
+        self._watchers: dict[tuple[int, type], Watcher] = {}
+        self._listeners: dict[type, _Listener] = {}
+
+    def listen(
+        self, kind: type[_Kind], put: Callable[[int, _Kind], None], drop: Callable[[int], None]
+    ) -> None:
+        """Call `put` when a `kind` is added, replaced or changed, and `drop` when it goes."""
+        self._listeners[kind] = _Listener(put, drop)
+
+    def role(self, kind: type) -> type:
+        """The type that a component is kept under: a subclass of ours stands in for its base."""
+        return next((base for base in kind.__mro__ if base in self._listeners), kind)
+
+    def is_known(self, role: type) -> bool:
+        return role in self._listeners
+
+    def attach(self, entity: int, component: object) -> None:
+        kind = self.role(type(component))
+        self.components.setdefault(entity, {})[kind] = component
+        if isinstance(component, Component) and kind in self._listeners:
+            self._unwatch(entity, kind)
+            component._enter(self._dims)
+            self._watchers[entity, kind] = Watcher(entity, component, self._dims, self.changed)
+            self._listeners[kind].put(entity, component)
+
+    def detach(self, entity: int, kind: type) -> None:
+        del self.components[entity][kind]
+        if self._unwatch(entity, kind):
+            self._listeners[kind].drop(entity)
+
+    def remove(self, entity: int) -> None:
+        for kind in list(self.components[entity]):
+            self.detach(entity, kind)
+        del self.components[entity]
+        for listener in self.on_removed:
+            listener(entity)
+
+    def flush(self) -> None:
+        listeners = self._listeners
+        while self.changed:
+            watchers = list(self.changed)
+            self.changed.clear()
+            for watcher in watchers:
+                component = watcher.component
+                if component._has_parts:
+                    watcher.follow()
+                listener = listeners.get(type(component)) or listeners[self.role(type(component))]
+                listener.put(watcher.entity, component)
+
+    def release(self) -> None:
+        """Let the components forget this world."""
+        for watcher in self._watchers.values():
+            watcher.release()
+
+    def _unwatch(self, entity: int, kind: type) -> bool:
+        watcher = self._watchers.pop((entity, kind), None)
+        if watcher is not None:
+            watcher.release()
+            self.changed.pop(watcher, None)
+        return watcher is not None

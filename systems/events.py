@@ -1,0 +1,102 @@
+"""Step 8: what the step set off. Child effects, the last deaths, and emitters that finish."""
+
+import numpy as np
+
+from tuftfx.systems.deflectors.hits import HitList
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.offspring import Offspring
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.interactors.system import Interactors
+from tuftfx.systems.kernels import kernel
+from tuftfx.systems.kernels.types import Ints
+from tuftfx.systems.motion import Motion
+from tuftfx.systems.simulation import Event, Simulation, System
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import FIRST, ROWS, Particles
+from tuftfx.systems.storage.sources import (
+    IDLE,
+    ORPHANED,
+    RUNNING,
+    STOPPED,
+    SourceRows,
+    settle_deaths,
+)
+
+_STARTED, _STOPPED, _FINISHED, _FORGOTTEN = 1, 2, 4, 8
+_NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
+
+
+@kernel
+def end_step(pool: Particles, sources: SourceRows, count: int, counts: Ints) -> bool:
+    """Count the last deaths, and gather each emitter's news. Says whether there is any."""
+    settle_deaths(pool, sources, counts)
+    any_news = False
+    for slot in range(1, count):
+        source, news = sources[slot], 0
+        childless = source.alive == 0 and source.descendants == 0
+        if source.state == ORPHANED:
+            news = _FORGOTTEN if childless else 0
+        else:
+            if source.ran and source.state != RUNNING:
+                source.state, news = RUNNING, _STARTED
+            if source.state == RUNNING and not source.runs_on:
+                source.state, news = STOPPED, news | _STOPPED
+            if source.state == STOPPED and childless:
+                source.state, news = IDLE, news | _FINISHED
+        source.news = news
+        any_news |= news != 0
+    return any_news
+
+
+class Events(System):
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self._emission: Emission = sim.systems[Emission]
+        self._hits: HitList = sim.systems[Deflectors].hits
+        self._movers = [sim.systems[kind] for kind in (Interactors, Motion, Deflectors)]
+        self._offspring = Offspring(sim, self._emission.rows, self._emission.births)
+
+    def process(self, world: object = None) -> None:
+        sim = self.sim
+        sources = sim.sources.table
+        if not sim.pool.header[ROWS] and sources.used == 1:
+            return
+        if self._offspring.parents:
+            self._bear_offspring()
+        if self._hits.count > self._hits.before_step:
+            sim.events += self._hits.close_step(sim.effects)
+        if end_step(sim.pool.data, sources.rows, sources.used, sim.sources.counts.rows):
+            self._report()
+        self._emission.births.put_in_birth_order()
+        if sim.pool.is_stored(c.PATH):
+            sim.paths.extend()
+
+    def _bear_offspring(self) -> None:
+        """Children live the rest of the step like any newborn, and may have children in it."""
+        pool = self.sim.pool
+        window = first = pool.header[FIRST]
+        last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.before_step
+        while first < last:
+            self._offspring.bear(first, last, hits.rows[first_hit : hits.count])
+            first, last, first_hit = last, pool.header[ROWS], hits.count
+            if first < last:
+                pool.header[FIRST] = first
+                for system in self._movers:
+                    system.process()
+        pool.header[FIRST] = window
+
+    def _report(self) -> None:
+        sim, emission = self.sim, self._emission
+        news = sim.sources.table.rows["news"]
+        events = []
+        for slot in np.flatnonzero(news).tolist():
+            if news[slot] == _FORGOTTEN:
+                emission.rows.free(slot)
+                continue
+            installed = emission.installed[slot]
+            events += [
+                Event(name, installed.entity) for bit, name in _NAMES.items() if news[slot] & bit
+            ]
+            if news[slot] & _FINISHED and installed.emitter.remove_when_finished:
+                sim.finished.append(installed.entity)
+        sim.events += sorted(events, key=lambda event: event.entity)

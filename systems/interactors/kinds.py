@@ -1,0 +1,175 @@
+"""Turns an interactor's formula into a kernel, and its component into that kernel's table."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
+
+import numpy as np
+
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, float_window, lesser
+from tuftfx.systems.kernels.types import Array, Floats, Of, Record, index
+from tuftfx.systems.maths import VEC, forward_axis, limited
+from tuftfx.systems.pose import Pose, read_pose, turn
+from tuftfx.systems.randomness import derive_key
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.filters import Ignored
+from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.storage.pool import (
+    BLOCK,
+    DIMS,
+    NOW,
+    Particles,
+    floats,
+    get,
+    get_int,
+    ints,
+    ticks_left,
+)
+from tuftfx.systems.storage.tracks import TrackRows
+
+
+class Particle(NamedTuple):
+    """What a formula knows of a particle. `key` is random, and new in each step."""
+
+    position: Vec
+    velocity: Vec
+    weight: float
+    area: float
+    acceleration: Vec
+    drag: float
+    key: int
+
+
+class Site(NamedTuple):
+    """Where the interactor is in this step, and when. `key` is random, and its own."""
+
+    pose: Pose
+    forward: Vec
+    time: float
+    dims: int
+    key: int
+
+
+class Kind(NamedTuple):
+    """`pack` gives a component's own fields, which follow those that every row has."""
+
+    component: type | None
+    dtype: np.dtype[Any]
+    pack: Callable[[Any, Simulation], tuple[Any, ...]]
+    apply: Callable[..., None]
+
+
+KINDS: list[Kind] = []
+"""In the order that they act, which is the order that their formulas are written in."""
+
+_Formula = TypeVar("_Formula", bound=Callable[..., Any])
+_Derived = Mapping[str, Callable[[Any, Simulation], Any]]
+
+
+def interactor(
+    component: type | None,
+    *,
+    changes: int | None = c.VELOCITY,
+    numbers: _Derived | None = None,
+    vectors: _Derived | None = None,
+) -> Callable[[_Formula], _Formula]:
+    """Register `formula(particle, site, it, dt)`, which returns the new value of `changes`.
+
+    With a dt of 0 it must change nothing. If `changes` is None it is `formula(pool, row, site,
+    it, dt)` instead, which writes what it likes but does not vectorise.
+
+    `it` has each float and bool field of `component`. `numbers` and `vectors` add others, each
+    as a function of the component and the simulation.
+    """
+    fields = dataclasses.fields(component) if component else ()
+    plain = [field.name for field in fields if get_args(field.type)[0] in (float, bool)]
+    derived = {**(numbers or {}), **(vectors or {})}
+    own = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4")) | dict.fromkeys(
+        vectors or (), VEC
+    )
+    dtype = record_type(track="i4", filter_class="i4", key="i4", **own)
+
+    def pack(it: Any, sim: Simulation) -> tuple[Any, ...]:
+        return (*(getattr(it, name) for name in plain), *(get(it, sim) for get in derived.values()))
+
+    def register(formula: _Formula) -> _Formula:
+        equation(formula)
+        loop = _by_row(formula) if changes is None else _by_column(formula, changes)
+        loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
+        loop.__qualname__ = f"apply_{formula.__name__}"
+        KINDS.append(Kind(component, dtype, pack, kernel(loop)))
+        return formula
+
+    return register
+
+
+@equation
+def site_of(it: Record, tracks: TrackRows, time: float, dims: int) -> Site:
+    pose = read_pose(tracks[it.track].end)
+    return Site(pose, turn(pose, forward_axis(dims)), time, dims, it.key)
+
+
+@equation
+def _axes(pool: Particles, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
+    x, y = floats(pool, column, start, count), floats(pool, column + 1, start, count)
+    return x, y, floats(pool, column + 2, start, count)
+
+
+@equation
+def _exposures(
+    pool: Particles, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
+) -> Array:
+    """Seconds that each particle feels the interactor for: none, if its effect ignores it."""
+    durations = floats(pool, c.DURATION, start, count)
+    if not len(scratch):
+        return durations
+    effects = ints(pool, c.EFFECT, start, count)
+    for i in range(count):
+        scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else durations[i]
+    return float_window(scratch, 0, count)
+
+
+def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
+    def loop(
+        pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
+        ignored: Ignored, scratch: Floats,
+    ) -> None:  # fmt: skip
+        dims = pool[DIMS]
+        for start in range(first, last, BLOCK):
+            count = lesser(last - start, BLOCK)
+            x, y, z = _axes(pool, c.POSITION, start, count)
+            vx, vy, vz = _axes(pool, c.VELOCITY, start, count)
+            ax, ay, az = _axes(pool, c.ACCELERATION, start, count)
+            out_x, out_y, out_z = (x, y, z) if changes == c.POSITION else (vx, vy, vz)
+            weight, area = floats(pool, c.WEIGHT, start, count), floats(pool, c.AREA, start, count)
+            drag, ids = floats(pool, c.DRAG, start, count), ints(pool, c.ID, start, count)
+            for nth in range(len(table)):
+                it = table[nth]
+                site, moment = site_of(it, tracks, time, dims), derive_key(it.key, pool[NOW])
+                dt = _exposures(pool, start, count, ignored, it.filter_class, scratch)
+                for i in range(count):  # whatever the formula does not use is never loaded
+                    position, velocity = Vec(x[i], y[i], z[i]), Vec(vx[i], vy[i], vz[i])
+                    own, key = Vec(ax[i], ay[i], az[i]), derive_key(moment, ids[i])
+                    particle = Particle(position, velocity, weight[i], area[i], own, drag[i], key)
+                    new = limited(formula(particle, site, it, dt[i]))
+                    out_x[i], out_y[i], out_z[i] = new.x, new.y, 0.0 if dims == 2 else new.z
+
+    return loop
+
+
+def _by_row(formula: Callable[..., None]) -> Callable[..., None]:
+    def loop(
+        pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
+        ignored: Ignored, scratch: Floats,
+    ) -> None:  # fmt: skip
+        for nth in range(len(table)):
+            it = table[nth]
+            site = site_of(it, tracks, time, pool[DIMS])
+            for row in range(first, last):
+                dt, effect = get(pool, c.DURATION, row), get_int(pool, c.EFFECT, row)
+                if dt > 0.0 and ticks_left(pool, row) >= 0 and not ignored[it.filter_class, effect]:
+                    formula(pool, row, site, it, dt)
+
+    return loop

@@ -1,0 +1,42 @@
+"""Gives one emitter a past, without touching anything else in the world.
+
+The clock is wound back, and the usual systems run on rows added after all the others.
+"""
+
+import numpy as np
+
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.events import Events
+from tuftfx.systems.interactors.system import Interactors
+from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.motion import Motion
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage.pool import FIRST, ROWS
+
+
+def prewarm_emitters(sim: Simulation) -> None:
+    emission: Emission = sim.systems[Emission]
+    tracks = sim.tracks.heap.rows
+    tracks["start"] = tracks[
+        "end"
+    ]  # everything stands still meanwhile; the next step does this too
+    sim.tracks.revision += 1
+    cold, emission.cold = emission.cold, []
+    for slot in cold:
+        steps, present = round(emission.installed[slot].emitter.prewarm / sim.dt), sim.tick
+        sim.sources.table.rows[slot]["start"] -= steps
+        sim.pool.header[FIRST] = sim.pool.header[ROWS]
+        only, earlier = np.array([slot], np.int32), len(sim.events)
+        try:
+            for tick in range(present - steps + 1, present + 1):
+                sim.set_tick(tick)
+                sim.systems[Lifetime].process()
+                emission.run(only)
+                for kind in (Interactors, Motion, Deflectors, Events):
+                    sim.systems[kind].process()
+                sim.systems[Deflectors].hits.clear()
+        finally:
+            sim.set_tick(present)
+            sim.pool.header[FIRST] = 0
+        sim.events[earlier:] = [event for event in sim.events[earlier:] if event.message is None]

@@ -1,0 +1,53 @@
+"""Particles that another system moves, kept apart from the world's own.
+
+They are born and drawn like any others, but never age, feel no force, and are not counted.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tuftfx.components.checks import LARGEST
+from tuftfx.systems.emission.births import Births
+from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Variant
+from tuftfx.systems.storage.pool import ROWS
+
+_NOWHERE = (0.0, 0.0, 0.0)
+
+
+class Puppets:
+    """`edges` holds pairs of rows to be joined by lines."""
+
+    def __init__(self, host: Simulation) -> None:
+        self.sim = Simulation(host.dims, host.seed, host.dt, 2**30)
+        self.edges = np.zeros((0, 2), np.int32)
+        self._lifetime = Lifetime(self.sim)
+        self._births = Births(self.sim, EmitterRows(self.sim))
+
+    def cast(self, groups: Sequence[tuple[Any, ...]]) -> list[int]:
+        """Replace them all. A group is (effect, count, grid). Returns the first row of each."""
+        self._lifetime.clear()
+        starts, edges = [], [self.edges[:0]]
+        for effect, count, grid in groups:
+            starts.append(self.sim.pool.header[ROWS])
+            slot = self.sim.effects.slot(Variant(effect.replace(life=LARGEST), effect))
+            self._births.burst_births = starts[-1]  # so that each keeps its random look
+            self._births.burst(slot, count, _NOWHERE, _NOWHERE)
+            if grid:
+                rows = np.arange(count, dtype=np.int32).reshape(grid) + starts[-1]
+                edges += [np.stack([a[:-1], a[1:]], axis=2).reshape(-1, 2) for a in (rows, rows.T)]
+        self.edges = np.concatenate(edges)
+        return starts
+
+    def begin_step(self) -> None:
+        self.sim.set_tick(self.sim.tick + 1)
+        self._lifetime.process()
+
+    def end_step(self) -> None:
+        if self.sim.pool.is_stored(c.PATH):
+            self.sim.paths.extend()

@@ -1,0 +1,75 @@
+"""The state that systems share, and the base of every system."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import esper
+
+from tuftfx.components.texture import Texture
+from tuftfx.systems.entities import Entities
+from tuftfx.systems.storage.effects import Effects
+from tuftfx.systems.storage.filters import Filters
+from tuftfx.systems.storage.paths import Paths
+from tuftfx.systems.storage.pool import NOW, Pool, wrapped
+from tuftfx.systems.storage.sources import Sources
+from tuftfx.systems.storage.tracks import Tracks
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened to an entity.
+
+    Attributes:
+        kind: For an emitter, "started", "stopped", or "finished" after its last death.
+            For a deflector, "message".
+        message: What an effect sent to the deflector that it hit.
+    """
+
+    kind: str
+    entity: int
+    message: str | None = None
+
+
+class Simulation:
+    """One world's state.
+
+    Attributes:
+        tick: Steps so far, counting the one in progress.
+        since, until: The time at the last `update` or `step` call and at this one, in steps.
+        finished: Entities that asked to be removed in this step.
+        new_textures: The number, from 1, of each texture that a mutation box gives out.
+    """
+
+    def __init__(self, dims: int, seed: int, dt: float, max_particles: int) -> None:
+        self.dims, self.seed, self.dt, self.max_particles = dims, seed, dt, max_particles
+        self.entities = Entities(dims)
+        self.pool = Pool(dims)
+        self.effects = Effects(self.pool, dt)
+        self.tracks = Tracks(self.entities)
+        self.sources = Sources()
+        self.paths = Paths(self.pool, self.effects)
+        self.filters = Filters(self.effects)
+        self.new_textures: dict[Texture, int] = {}
+        self.tick = 0
+        self.since = self.until = 0.0
+        self.born = self.dropped = 0
+        self.events: list[Event] = []
+        self.finished: list[int] = []
+        self.systems: dict[type, Any] = {}
+
+    def set_tick(self, tick: int) -> None:
+        self.tick = tick
+        self.pool.header[NOW] = wrapped(tick)
+
+    @property
+    def travelled(self) -> float:
+        """How far the end of this step lies from the last call's poses to this call's."""
+        return min((self.tick - self.since) / max(self.until - self.since, 1e-9), 1.0)
+
+
+class System(esper.Processor):
+    """One stage of a step. It works on the pool's rows from FIRST on."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.sim = sim
+        sim.systems[type(self)] = self

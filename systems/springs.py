@@ -1,0 +1,222 @@
+"""Step 7: spring points, on a 60 Hz clock of their own, because longer steps are unstable."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.outlines import padded
+from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.systems.emission.shape_rows import axes_of
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.types import Array, Of, Record, f32, f64
+from tuftfx.systems.maths import (
+    SNAP,
+    VEC,
+    VEC64,
+    largest_axis,
+    length,
+    lerp,
+    limited,
+    narrow,
+    read_vec,
+    widen,
+    write_vec,
+)
+from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_world
+from tuftfx.systems.puppets import Puppets
+from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.simulation import Simulation, System
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.pool import Particles, put_vec
+from tuftfx.systems.storage.roster import Roster
+from tuftfx.systems.storage.tracks import TrackRows
+
+HERTZ = 60
+
+POINT = record_type(home=VEC, position=VEC64, velocity=VEC64, before=VEC64)
+FIELD = record_type(
+    points=SPAN, track="i4", first_row="i4", spring_return="f8", spring_bounce="f8", damping="f8",
+    axes=VEC, enabled="?", restart="?",
+)  # fmt: skip
+ATTRACTOR = record_type(
+    track="i4", strength="f8", radius="f8", falloff_power="f8", center=VEC64,
+    position=VEC64, reach="f8",  # in the world, for the present spring step
+)  # fmt: skip
+Points: TypeAlias = Annotated[Array, Of(POINT)]
+Fields: TypeAlias = Annotated[Array, Of(FIELD)]
+Attractors: TypeAlias = Annotated[Array, Of(ATTRACTOR)]
+
+
+@equation
+def spring_pull(field: Record, home: Vec, position: Vec, velocity: Vec) -> Vec:
+    k, b = f64(field.spring_return), f64(field.spring_bounce)
+    return (home - position) * k - velocity * (k * b)
+
+
+@equation
+def attraction(attractor: Record, toward: Vec) -> Vec:
+    distance = length(toward)
+    if not 0.0 < distance < attractor.reach:
+        return toward * 0.0
+    falloff = 1.0 - (distance / attractor.reach) ** attractor.falloff_power
+    return toward / distance * f64(attractor.strength * falloff)
+
+
+@equation
+def _pose_at(track: Record, share: float) -> Pose:
+    return blend_poses(read_pose(track.start), read_pose(track.end), f32(share))
+
+
+@kernel
+def step_springs(
+    fields: Fields, points: Points, attractors: Attractors, tracks: TrackRows, share: float
+) -> None:
+    """One spring step, which falls `share` of the way through the world's step."""
+    for nth in range(len(attractors)):
+        attractor = attractors[nth]
+        pose = _pose_at(tracks[attractor.track], share)
+        write_vec(attractor.position, to_world(pose, read_vec(attractor.center)))
+        attractor.reach = attractor.radius * largest_axis(pose.scale)
+    for nth in range(len(fields)):
+        field = fields[nth]
+        pose, axes = _pose_at(tracks[field.track], share), read_vec(field.axes)
+        for place in range(field.points.count if field.enabled else 0):
+            point = points[field.points.first + place]
+            home = to_world(pose, widen(read_vec(point.home)))
+            position = home if field.restart else read_vec(point.position)
+            velocity = home * 0.0 if field.restart else read_vec(point.velocity)
+            write_vec(point.before, position)
+            velocity += spring_pull(field, home, position, velocity)
+            for other in range(len(attractors)):
+                toward = (read_vec(attractors[other].position) - position) * axes
+                velocity += attraction(attractors[other], toward)
+            velocity = limited(velocity * axes * field.damping)
+            write_vec(point.velocity, velocity)
+            write_vec(point.position, limited((position + velocity) * axes + home * (1.0 - axes)))
+        field.restart &= not field.enabled
+
+
+@kernel
+def show_springs(
+    pool: Particles, fields: Fields, points: Points, tracks: TrackRows, share: float, jump: bool
+) -> None:
+    """Put each point's puppet `share` of the way through the last spring step."""
+    for nth in range(len(fields)):
+        field = fields[nth]
+        for place in range(field.points.count):
+            point = points[field.points.first + place]
+            if field.restart:
+                home = limited(
+                    to_world(read_pose(tracks[field.track].end), widen(read_vec(point.home)))
+                )
+                write_vec(point.before, home)
+                write_vec(point.position, home)
+            shown = lerp(
+                read_vec(point.before), read_vec(point.position), share if field.enabled else 1.0
+            )
+            for column in (c.POSITION, c.PREVIOUS, c.OLDER):
+                if column == c.POSITION or jump:
+                    put_vec(pool, column, field.first_row + place, narrow(shown))
+
+
+@dataclass
+class _Installed:
+    component: SpringPoints
+    points: Any
+    first: int
+    look: tuple[Any, ...]
+    resets: int
+    enabled: bool
+
+
+class Springs(System):
+    """`puppets` holds a particle for each point, so that points can be drawn with any look."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self._puppets: Puppets | None = None
+        self._miscast = False
+        self._fields, self._attractors, self._points = Roster(FIELD), Roster(ATTRACTOR), Heap(POINT)
+        self._installed: dict[int, _Installed] = {}
+        sim.entities.listen(SpringPoints, self._put_points, self._drop_points)
+        sim.entities.listen(Attractor, self._put_attractor, self._attractors.drop)
+
+    def process(self, world: object = None) -> None:
+        if not self._installed:
+            return
+        sim, puppets = self.sim, self.puppets
+        assert puppets is not None
+        start, end = (sim.tick - 1) * sim.dt * HERTZ, sim.tick * sim.dt * HERTZ
+        last = math.floor(end + SNAP)
+        for step in range(math.floor(start + SNAP) + 1, last + 1):
+            share = (step - start) / (end - start)
+            step_springs(
+                self._fields.rows,
+                self._points.rows,
+                self._attractors.rows,
+                sim.tracks.heap.rows,
+                share,
+            )
+        puppets.begin_step()
+        # Steps shorter than a spring's show it up to one spring step late, to move smoothly.
+        self._show(puppets, min(end - last + (end - start), 1.0), jump=False)
+        puppets.end_step()
+
+    @property
+    def puppets(self) -> Puppets | None:
+        if self._miscast:
+            self._miscast, self._puppets = False, self._puppets or Puppets(self.sim)
+            entities = self._fields.entities
+            self._fields.rows["first_row"] = self._puppets.cast(
+                [self._installed[e].look for e in entities]
+            )
+            self._show(self._puppets, 1.0, jump=True)
+        return self._puppets
+
+    def positions(self, entity: int) -> Array:
+        installed = self._installed[entity]
+        assert self.puppets is not None  # casting them also puts new points at home
+        rows = self._points.rows[installed.first :][: len(installed.points)]
+        axes = self.sim.dims if installed.component.use_3d else 2
+        return axes_of(rows["position"])[:, :axes].astype(np.float32)
+
+    def _show(self, puppets: Puppets, share: float, *, jump: bool) -> None:
+        pool, tracks = puppets.sim.pool.data, self.sim.tracks.heap.rows
+        show_springs(pool, self._fields.rows, self._points.rows, tracks, share, jump)
+
+    def _put_points(self, entity: int, it: SpringPoints) -> None:
+        old, count = self._installed.get(entity), len(it.points)
+        row = (
+            self._fields.rows[self._fields.entities.index(entity)].copy()
+            if old
+            else np.zeros((), FIELD)
+        )
+        resized = old is None or len(old.points) != count
+        restart = resized or old is None or old.component is not it or old.resets != it._resets
+        restart |= old is not None and it.enabled and not old.enabled
+        if old and resized:
+            self._points.free(old.first)
+        first = self._points.allocate(count) if old is None or resized else old.first
+        if old is None or old.points is not it.points:
+            axes_of(self._points.rows["home"])[first : first + count] = padded(it.points)
+        look = (it.effect, count, it.grid)
+        self._miscast |= restart or old is None or old.look != look
+        self._installed[entity] = _Installed(it, it.points, first, look, it._resets, it.enabled)
+        self._fields.put(entity, (
+            (first, count), self.sim.tracks.slot(entity), row["first_row"],
+            it.spring_return, it.spring_bounce, it.damping,
+            (1, 1, it.use_3d), it.enabled, restart or row["restart"],
+        ))  # fmt: skip
+
+    def _drop_points(self, entity: int) -> None:
+        self._points.free(self._installed.pop(entity).first)
+        self._fields.drop(entity)
+        self._miscast = True
+
+    def _put_attractor(self, entity: int, it: Attractor) -> None:
+        own = (it.strength, it.radius, it.falloff_power, it._center(self.sim.dims))
+        self._attractors.put(entity, (self.sim.tracks.slot(entity), *own, (0, 0, 0), 0))

@@ -1,0 +1,1 @@
+"""Where the simulation keeps its numbers."""

@@ -1,0 +1,161 @@
+"""The table of effects in use. A particle's EFFECT column is a slot in it."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.effect import CONTACTS, Effect
+from tuftfx.components.looks import Line, Object, OrientedSprite, RadialSprite, Ribbon
+from tuftfx.components.variation import Driven
+from tuftfx.systems.kernels.types import Array, Of
+from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.pool import Pool
+from tuftfx.systems.storage.rules import RULE, Rule, Stamps, rules_for, single_values
+
+EFFECT = record_type(
+    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4"
+)
+
+EffectRows: TypeAlias = Annotated[Array, Of(EFFECT)]
+Rules: TypeAlias = Annotated[Array, Of(RULE)]
+Numbers: TypeAlias = Annotated[Array, Of(np.float64)]
+
+BOUNCE, STICK, DIE = range(len(CONTACTS))
+LONGEST_PATH = 256
+_SWEEP_FLOOR = 32
+
+
+class Variant(NamedTuple):
+    """An effect as one source uses it. It is drawn and read as part of `family`."""
+
+    effect: Effect
+    family: Effect
+    stamps: Stamps = ()
+    stream: str | None = None
+
+
+@dataclass
+class Entry:
+    variant: Variant
+    holds: int = 0
+    numbers: list[int] = field(default_factory=list)
+
+
+class Effects:
+    """Gives each variant a slot, and takes it back once nothing uses it.
+
+    Attributes:
+        entries: By slot, in order of first use.
+        numbers: Float64 data that rows here and elsewhere point into, such as curve keys.
+        on_added, on_released: Called with a slot, for tables that run parallel to this one.
+    """
+
+    def __init__(self, pool: Pool, dt: float) -> None:
+        self.table, self.rules, self.numbers = Heap(EFFECT), Heap(RULE), Heap(np.float64)
+        self.entries: dict[int, Entry] = {}
+        self.streams: dict[str, int] = {}
+        self.revision = 0
+        self.sweep_above = _SWEEP_FLOOR
+        self.on_added: list[Callable[[int], None]] = []
+        self.on_released: list[Callable[[int], None]] = []
+        self._pool, self._dt = pool, dt
+        self._slots: dict[Variant, int] = {}
+
+    def slot(self, variant: Variant) -> int:
+        """The slot is safe until the next step. Hold it, or give it particles, to keep it."""
+        return self._slots.get(variant) or self._add(variant)
+
+    def hold(self, variant: Variant) -> int:
+        slot = self.slot(variant)
+        self.entries[slot].holds += 1
+        return slot
+
+    def let_go(self, slot: int) -> None:
+        if slot:
+            self.entries[slot].holds -= 1
+
+    def sweep(self) -> None:
+        """Release the effects that have no rows and that nothing holds."""
+        used = set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
+        # Releasing an effect lets go of the effects inside it, so repeat until none is left.
+        while unused := [s for s, e in self.entries.items() if not e.holds and s not in used]:
+            for slot in unused:
+                self._release(slot)
+        self.sweep_above = max(_SWEEP_FLOOR, 2 * len(self.entries))
+
+    def _add(self, variant: Variant) -> int:
+        effect, pool = variant.effect, self._pool
+        rules = rules_for(effect, variant.stamps, pool.dims)
+        slot = self._slots[variant] = self.table.allocate()
+        entry = self.entries[slot] = Entry(variant)
+        if variant.stream is not None:
+            self.streams.setdefault(variant.stream, len(self.streams))
+        stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
+        extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
+        pool.admit(single_values(rules) | {c.EFFECT: slot} | extra)
+
+        def keys(rows: object) -> tuple[int, int]:
+            table = np.array(rows, np.float64)
+            entry.numbers.append(self.numbers.store(table.reshape(-1)))
+            return entry.numbers[-1], len(table)
+
+        def rule_row(rule: Rule) -> tuple[float, ...]:
+            draw = rule.draw
+            ramp = keys(draw.keys) if draw.keys else (0, 0)
+            places = (draw.mode, rule.target, rule.needs, draw.source, rule.salt)
+            return (*places, *ramp, draw.low, draw.high, rule.least, rule.most)
+
+        size, color, look = effect.size, effect.color, effect.look
+        has_path = isinstance(look, Ribbon) and look.through == "path"
+        self.table.rows[slot] = (
+            (self.rules.store([rule_row(rule) for rule in rules]), len(rules)),
+            keys(size.keys if isinstance(size, Curve) else ()),
+            keys([(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else ()),
+            any(isinstance(angle, Driven) or angle != 0 for angle in (effect.yaw, effect.pitch)),
+            self._path_points(look) if has_path else 0,
+            CONTACTS.index(effect.contact),
+        )
+        self.revision += 1
+        for listener in self.on_added:
+            listener(slot)
+        return slot
+
+    def _path_points(self, look: object) -> int:
+        assert isinstance(look, Ribbon)
+        steps = max(1, round(min(look.length / self._dt, LONGEST_PATH)))
+        return steps + 2  # both ends lie between two steps
+
+    def _release(self, slot: int) -> None:
+        for listener in self.on_released:
+            listener(slot)
+        entry = self.entries.pop(slot)
+        del self._slots[entry.variant]
+        for start in entry.numbers:
+            self.numbers.free(start)
+        self.rules.free(self.table.rows[slot]["rules"]["first"])
+        self.table.free(slot)
+        self.revision += 1
+
+
+def _look_columns(effect: Effect, dims: int) -> list[int]:
+    """What a look needs to know about a particle, beyond what the rules give it."""
+    look = effect.look
+    vectors: tuple[int, ...] = ()
+    match look:
+        case Line():
+            vectors = (c.OLDER,)
+        case OrientedSprite():
+            vectors = (c.OLDER, c.HEADING)
+        case RadialSprite() if look.center == "emitter":
+            vectors = (c.ORIGIN,)
+        case Ribbon():
+            return [c.PATH if look.through == "path" else c.STRAND]
+        case Object():
+            return [c.KEY]
+    return [column + axis for column in vectors for axis in range(dims)]

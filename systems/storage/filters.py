@@ -1,0 +1,58 @@
+"""Which effects ignore which interactors and deflectors."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.deflectors import Deflector
+from tuftfx.systems.kernels.types import Array, Of
+from tuftfx.systems.storage.effects import Effects
+
+Ignored: TypeAlias = Annotated[Array, Of(np.bool_, 2)]
+
+
+class Filters:
+    """Components of one type and group are one *class* to a filter.
+
+    Attributes:
+        ignored: `[class, effect slot]`.
+        in_use: Whether any effect has ever had a filter.
+    """
+
+    def __init__(self, effects: Effects) -> None:
+        self.ignored = np.zeros((4, 8), bool)
+        self.in_use = False
+        self._classes: dict[tuple[type, str | None], int] = {}
+        self._effects = effects
+        effects.on_added.append(self._add_effect)
+
+    def class_of(self, component: Any) -> int:
+        """Class 0 is never ignored."""
+        key = (type(component), component.group)
+        if key not in self._classes:
+            self._classes[key] = len(self._classes) + 1
+            self._make_room(self._classes[key], 0)
+            for slot in self._effects.entries:
+                self._fill(key, slot)
+        return self._classes[key]
+
+    def _add_effect(self, slot: int) -> None:
+        effect = self._effects.entries[slot].variant.effect
+        self.in_use |= effect.interactors is not None or effect.deflectors is not None
+        self._make_room(0, slot)
+        for key in self._classes:
+            self._fill(key, slot)
+
+    def _fill(self, key: tuple[type, str | None], slot: int) -> None:
+        effect, (kind, group) = self._effects.entries[slot].variant.effect, key
+        chosen: Any = effect.deflectors if issubclass(kind, Deflector) else effect.interactors
+        self.ignored[self._classes[key], slot] = chosen is not None and not any(
+            item == group if isinstance(item, str) else issubclass(kind, item) for item in chosen
+        )
+
+    def _make_room(self, *place: int) -> None:
+        extra = [
+            (0, at if at >= size else 0) for at, size in zip(place, self.ignored.shape, strict=True)
+        ]
+        if any(after for _, after in extra):
+            self.ignored = np.pad(self.ignored, extra)

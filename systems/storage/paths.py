@@ -1,0 +1,91 @@
+"""The last positions of particles that are drawn as ribbons.
+
+Each such particle has a run of floats, outside the pool so that no other particle pays for it.
+Point j of its life (0 is its birthplace) is at place j modulo the run's length.
+"""
+
+import numpy as np
+
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.types import Floats, index
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectRows, Effects
+from tuftfx.systems.storage.pool import (
+    FIRST,
+    ROWS,
+    Particles,
+    Pool,
+    get_int,
+    get_vec,
+    put_int,
+    ticks_left,
+    ticks_lived,
+)
+
+_MOST_FLOATS = 2**28  # a gigabyte; particles beyond it go without a ribbon
+
+
+@equation
+def path_point(paths: Floats, path: int, points: int, nth: int) -> Vec:
+    at = path + 3 * (nth % points)
+    return Vec(paths[index(at)], paths[index(at + 1)], paths[index(at + 2)])
+
+
+@equation
+def _put_point(paths: Floats, path: int, points: int, nth: int, point: Vec) -> None:
+    at = path + 3 * (nth % points)
+    paths[index(at)], paths[index(at + 1)], paths[index(at + 2)] = point.x, point.y, point.z
+
+
+@kernel
+def extend_paths(pool: Particles, effects: EffectRows, paths: Floats, used: int) -> int:
+    """Returns the floats now needed. If that is more than there are, some rows went without."""
+    for row in range(pool[FIRST], pool[ROWS]):
+        points = effects[index(get_int(pool, c.EFFECT, row))].path_points
+        if not points or ticks_left(pool, row) < 0:
+            continue
+        path, lived = int(get_int(pool, c.PATH, row)), ticks_lived(pool, row)
+        if not path and lived <= 1:
+            path, used = used, used + 3 * points
+            if used > len(paths):
+                continue
+            put_int(pool, c.PATH, row, path)
+            _put_point(paths, path, points, 0, get_vec(pool, c.PREVIOUS, row))
+        if path:
+            _put_point(paths, path, points, lived, get_vec(pool, c.POSITION, row))
+    return used
+
+
+@kernel
+def repack_paths(pool: Particles, effects: EffectRows, paths: Floats, packed: Floats) -> int:
+    """Copy the runs that are in use. An empty `packed` only counts them."""
+    used = 1
+    for row in range(pool[ROWS]):
+        path = get_int(pool, c.PATH, row)
+        if path:
+            size = 3 * effects[index(get_int(pool, c.EFFECT, row))].path_points
+            if len(packed):
+                for i in range(size):
+                    packed[used + i] = paths[path + i]
+                put_int(pool, c.PATH, row, used)
+            used += size
+    return used
+
+
+class Paths:
+    def __init__(self, pool: Pool, effects: Effects) -> None:
+        self.floats = np.zeros(1, np.float32)
+        self._used = 1
+        self._pool, self._effects = pool, effects
+
+    def extend(self) -> None:
+        """Note where the step has left each particle."""
+        pool, effects = self._pool.data, self._effects.table.rows
+        needed = extend_paths(pool, effects, self.floats, self._used)
+        if needed > len(self.floats):
+            in_use = repack_paths(pool, effects, self.floats, self.floats[:0])
+            packed = np.zeros(min(2 * (in_use + needed - self._used), _MOST_FLOATS), np.float32)
+            in_use, self.floats = repack_paths(pool, effects, self.floats, packed), packed
+            needed = extend_paths(pool, effects, self.floats, in_use)
+        self._used = min(needed, len(self.floats))

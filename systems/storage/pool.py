@@ -1,0 +1,217 @@
+"""All of a world's particles, as columns in one int32 array.
+
+The array starts with a header, so a kernel needs this one argument for everything about
+particles. A column is *stored* only once its values can differ. Until then it is one block of
+its single value, which reads like any other column and costs no memory traffic.
+
+Rows are in birth order. A dead row stays where it is, and is stepped along with the rest, until
+enough are dead to make squeezing them out worthwhile.
+"""
+
+import math
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import (
+    Vec,
+    bits_from_float,
+    float_from_bits,
+    float_window,
+    int_window,
+)
+from tuftfx.systems.kernels.types import Array, Of, f32, i32, i64, index
+from tuftfx.systems.storage import columns as c
+
+Particles: TypeAlias = Annotated[Array, Of(np.int32)]
+
+BLOCK = 1024
+"""Kernels work through this many rows at a time."""
+
+(
+    ROWS,  # rows in use, dead ones included
+    FIRST,  # systems leave the rows before this one alone
+    NEWBORN,  # the first row that was added since the last step began
+    ALIVE,
+    NOW,  # the tick at the end of the latest step, as int32 that wraps
+    DIED,  # the length of the DEATHS list
+    SETTLED,  # how much of that list has been counted
+    DIMS,
+    STORED,  # the length of the list at STORED_COLUMNS
+    STORED_COLUMNS,
+) = range(10)
+_OFFSETS = STORED_COLUMNS + c.COUNT
+_MASKS = _OFFSETS + c.COUNT
+_LINE = 16  # words in a cache line; offsets count in these, so that they fit an int32
+_HEADER = _LINE * math.ceil((_MASKS + c.COUNT) / _LINE)
+
+
+@equation
+def place(pool: Particles, column: int, row: int) -> int:
+    return i64(pool[index(_OFFSETS + column)]) * _LINE + (row & i64(pool[index(_MASKS + column)]))
+
+
+@equation
+def is_stored(pool: Particles, column: int) -> bool:
+    return bool(pool[index(_MASKS + column)] != 0)
+
+
+@equation
+def ints(pool: Particles, column: int, start: int, count: int) -> Array:
+    """Up to a block of one column."""
+    return int_window(pool, place(pool, column, start), count)
+
+
+@equation
+def floats(pool: Particles, column: int, start: int, count: int) -> Array:
+    return float_window(pool, place(pool, column, start), count)
+
+
+@equation
+def get_int(pool: Particles, column: int, row: int) -> int:
+    return i32(pool[index(place(pool, column, row))])
+
+
+@equation
+def get(pool: Particles, column: int, row: int) -> float:
+    return float_from_bits(get_int(pool, column, row))
+
+
+@equation
+def get_vec(pool: Particles, column: int, row: int) -> Vec:
+    return Vec(get(pool, column, row), get(pool, column + 1, row), get(pool, column + 2, row))
+
+
+@equation
+def put_int(pool: Particles, column: int, row: int, value: int) -> None:
+    """Does nothing to a column that is not stored."""
+    if is_stored(pool, column):
+        pool[index(place(pool, column, row))] = value
+
+
+@equation
+def put(pool: Particles, column: int, row: int, value: float) -> None:
+    put_int(pool, column, row, bits_from_float(f32(value)))
+
+
+@equation
+def put_vec(pool: Particles, column: int, row: int, value: Vec) -> None:
+    put(pool, column, row, value.x)
+    put(pool, column + 1, row, value.y)
+    put(pool, column + 2, row, value.z)
+
+
+@equation
+def ticks_left(pool: Particles, row: int) -> int:
+    """Positive while it lives, 0 in the step that it dies in, and negative after."""
+    return i32(get_int(pool, c.EXPIRY, row) - pool[NOW])
+
+
+@equation
+def ticks_lived(pool: Particles, row: int) -> int:
+    """1 in the step that it is born in, and 0 for a burst that has not been stepped."""
+    return i32(pool[NOW] - get_int(pool, c.BORN, row))
+
+
+@equation
+def birth_phase(pool: Particles, row: int) -> float:
+    """The share of the latest step that had passed before the particle existed."""
+    return get(pool, c.PHASE, row) if ticks_lived(pool, row) == 1 else 0.0
+
+
+@equation
+def list_death(pool: Particles, row: int) -> None:
+    put_int(pool, c.DEATHS, pool[DIED], row)
+    pool[DIED] += 1
+
+
+@equation
+def kill(pool: Particles, row: int) -> None:
+    if ticks_left(pool, row) > 0:
+        put_int(pool, c.EXPIRY, row, pool[NOW])
+        list_death(pool, row)
+
+
+def wrapped(number: int) -> int:
+    """The low 32 bits, as an int32."""
+    return (number + 2**31) % 2**32 - 2**31
+
+
+class Pool:
+    """Owns the array. `data` and `header` are replaced when it grows: read them afresh."""
+
+    def __init__(self, dims: int) -> None:
+        self.dims = dims
+        self.capacity = 0
+        self.data: NDArray[np.int32] = np.zeros(_HEADER, np.int32)
+        self.data[DIMS] = dims
+        self.header = self.data.data
+        self._stored: list[int] = []
+        self._single: dict[int, int] = {}
+        vectors = [v + axis for v in (c.POSITION, c.VELOCITY, c.PREVIOUS) for axis in range(dims)]
+        times = [c.BORN, c.PHASE, c.EXPIRY, c.LIFE, c.DURATION]
+        self._lay_out(BLOCK, [*vectors, *times, c.ID, c.DEATHS])
+
+    def store(self, *columns: int) -> None:
+        """Make room for values that differ in each of `columns`."""
+        new = [column for column in columns if not self.is_stored(column)]
+        if new:
+            self._lay_out(self.capacity, sorted({*self._stored, *new}))
+
+    def store_vector(self, *columns: int) -> None:
+        self.store(*(column + axis for column in columns for axis in range(self.dims)))
+
+    def admit(self, values: dict[int, int | None]) -> None:
+        """Prepare for rows that have these bits in these columns. None means any bits."""
+        for column, bits in values.items():
+            if bits is not None and column not in self._single and not self.is_stored(column):
+                self._single[column] = bits
+                self._strip(column)[:BLOCK] = bits
+        self.store(*(k for k, v in values.items() if v is None or self._single.get(k) != v))
+
+    def is_stored(self, column: int) -> bool:
+        return self.header[_MASKS + column] != 0
+
+    def reserve(self, extra: int) -> None:
+        needed = self.header[ROWS] + extra
+        if needed > self.capacity:
+            # Small pools grow in leaps; large ones by little, because their slack is memory.
+            grown = self.capacity + max(self.capacity // 4, min(self.capacity, 16 * BLOCK))
+            self._lay_out(BLOCK * math.ceil(max(needed, grown) / BLOCK), self._stored)
+
+    def column(self, column: int, dtype: type = np.float32) -> NDArray[Any]:
+        """A view of every row in use. It is writable if the column is stored."""
+        strip: NDArray[Any] = self._strip(column).view(dtype)
+        rows = self.header[ROWS]
+        return strip[:rows] if self.is_stored(column) else np.broadcast_to(strip[0], (rows,))
+
+    def living(self) -> NDArray[np.bool_]:
+        return np.asarray(self.column(c.EXPIRY, np.int32) - np.int32(self.header[NOW]) > 0)
+
+    def _strip(self, column: int) -> NDArray[np.int32]:
+        return self.data[self.header[_OFFSETS + column] * _LINE :]
+
+    def _lay_out(self, capacity: int, stored: list[int]) -> None:
+        masks = np.zeros(c.COUNT, np.int64)
+        masks[stored] = -1
+        # The extra line keeps columns from sharing cache sets, and lets a vector load overrun.
+        lengths = np.where(masks, capacity, BLOCK) + _LINE
+        offsets = _HEADER + np.cumsum(lengths) - lengths
+        data = _aligned_zeros(_HEADER + int(lengths.sum()))
+        data[:STORED] = self.data[:STORED]
+        rows = self.header[ROWS]
+        for column, bits in self._single.items():
+            data[offsets[column] :][: rows if masks[column] else BLOCK] = bits
+        for column in self._stored:
+            data[offsets[column] :][:rows] = self._strip(column)[:rows]
+        attributes = [column for column in stored if column != c.DEATHS]
+        data[STORED : STORED_COLUMNS + len(attributes)] = (len(attributes), *attributes)
+        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets // _LINE, masks
+        self.data, self.header, self.capacity, self._stored = data, data.data, capacity, stored
+
+
+def _aligned_zeros(length: int) -> NDArray[np.int32]:
+    padded = np.zeros(length + _LINE, np.int32)
+    return padded[-(padded.ctypes.data // 4) % _LINE :][:length]

@@ -1,0 +1,33 @@
+"""One row for each entity that has some component, in entity order."""
+
+import bisect
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from tuftfx.systems.storage.heap import at_least
+
+
+class Roster:
+    """`rows` has exactly one row for each of `entities`, and is replaced when they change."""
+
+    def __init__(self, dtype: DTypeLike) -> None:
+        self.entities: list[int] = []
+        self._room: NDArray[Any] = np.zeros(4, dtype)
+        self.rows = self._room[:0]
+
+    def put(self, entity: int, row: Any) -> None:
+        place, count = bisect.bisect_left(self.entities, entity), len(self.entities)
+        if place == count or self.entities[place] != entity:
+            self.entities.insert(place, entity)
+            self._room = at_least(self._room, count + 1)
+            self._room[place + 1 : count + 1] = self._room[place:count]
+            self.rows = self._room[: count + 1]
+        self.rows[place] = row
+
+    def drop(self, entity: int) -> None:
+        place = bisect.bisect_left(self.entities, entity)
+        del self.entities[place]
+        self.rows[place:-1] = self.rows[place + 1 :]
+        self.rows = self.rows[:-1]

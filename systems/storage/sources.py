@@ -1,0 +1,67 @@
+"""The table of emitters, and the counts of the particles that each is answerable for."""
+
+from typing import Annotated, TypeAlias
+
+import numpy as np
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.types import Array, Ints, Of, index
+from tuftfx.systems.maths import VEC
+from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.pool import ALIVE, DIED, SETTLED, Particles, get_int
+
+SHAPE = record_type(
+    kind="i4", radius="f4", half_length="f4", surface="?", in_turn="?", moving="?",
+    elements=SPAN, first_stamp="i4", stamp_width="i4",
+)  # fmt: skip
+
+IDLE, RUNNING, STOPPED, ORPHANED = range(4)
+
+SOURCE = record_type(
+    # The description.
+    effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
+    along_normal="?", local="?", enabled="?", loop="?", duration="f8",
+    capacity="i4", shared="i4", shared_capacity="i4", ring="i4", ring_size="i4",
+    # The state. `start` and `duration` are in steps; `shared` and `ring` index the counts.
+    start="f8", turn="i8", ring_turn="i8", strand="i4",
+    alive="i4", descendants="i4", previous=VEC, position=VEC,
+    state="i4", ran="?", runs_on="?", news="i4",
+)  # fmt: skip
+SourceRows: TypeAlias = Annotated[Array, Of(SOURCE)]
+
+
+class Sources:
+    """Row 0 stands for bursts: a point with no limit of its own.
+
+    Attributes:
+        counts: Live particles in each shared capacity and in each slot of an even ring.
+    """
+
+    def __init__(self) -> None:
+        self.table, self.counts = Heap(SOURCE), Heap(np.int32)
+        self.table.rows["capacity"][0] = np.iinfo(np.int32).max
+
+
+@equation
+def count_lives(sources: SourceRows, counts: Ints, owner: int, ring_slot: int, change: int) -> None:
+    """Count births, or with a negative `change` deaths, of particles whose SOURCE is `owner`."""
+    source = sources[index(abs(owner))]
+    if owner < 0:
+        source.descendants += change
+    else:
+        source.alive += change
+        counts[index(source.shared)] += change
+    if ring_slot:
+        counts[index(source.ring + ring_slot - 1)] += change
+
+
+@equation
+def settle_deaths(pool: Particles, sources: SourceRows, counts: Ints) -> None:
+    for death in range(pool[SETTLED], pool[DIED]):
+        row = get_int(pool, c.DEATHS, death)
+        owner, ring_slot = get_int(pool, c.SOURCE, row), get_int(pool, c.RING_SLOT, row)
+        count_lives(sources, counts, owner, ring_slot, -1)
+    pool[ALIVE] -= pool[DIED] - pool[SETTLED]
+    pool[SETTLED] = pool[DIED]

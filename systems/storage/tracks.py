@@ -1,0 +1,84 @@
+"""Each entity's pose through time."""
+
+import struct
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.checks import in_3d
+from tuftfx.components.transform import Transform, quaternion
+from tuftfx.systems.entities import Entities
+from tuftfx.systems.kernels.types import Array, Of
+from tuftfx.systems.pose import POSE
+from tuftfx.systems.storage.heap import Heap, record_type
+
+TRACK = record_type(
+    target=POSE,  # what the Transform says now
+    recorded=POSE,  # what it said at the last update or step call
+    start=POSE,  # at the start of the latest step
+    end=POSE,
+)
+TrackRows: TypeAlias = Annotated[Array, Of(TRACK)]
+
+_POSE = struct.Struct("10f")
+_UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+
+
+class Tracks:
+    """A track for each entity that has a Transform, or a component that needs a place.
+
+    Attributes:
+        unrecorded: Whether any target has changed since it was last recorded.
+        steps_to_rest: After this many more steps, every track starts and ends at its target.
+        revision: Changes whenever the start or the end of any track may have.
+    """
+
+    def __init__(self, entities: Entities) -> None:
+        self.heap = Heap(TRACK)
+        self._bytes = self.heap.rows.view(np.uint8).data  # struct writes a pose fastest
+        self.unrecorded = False
+        self.steps_to_rest = 0
+        self.revision = 0
+        self._slots: dict[int, int] = {}
+        self._placed: set[int] = set()
+        entities.listen(Transform, self._move, self._reset)
+        entities.on_removed.append(lambda entity: self.heap.free(self._slots.pop(entity, 0)))
+
+    def slot(self, entity: int) -> int:
+        if entity not in self._slots:
+            self._slots[entity] = self.heap.allocate()
+            self._bytes = self.heap.rows.view(np.uint8).data
+            self._reset(entity)
+        return self._slots[entity]
+
+    def teleport(self, entity: int, position: tuple[float, ...]) -> Any:
+        """Put the whole track at `position`. Returns where its latest step had ended."""
+        track = self.heap.rows[self.slot(entity)]
+        ended = track["end"]["position"].item()
+        for name in TRACK.names or ():
+            track[name]["position"] = position
+        self.revision += 1
+        return ended
+
+    def _move(self, entity: int, transform: Any) -> None:
+        scale, rotation = transform.scale, transform.rotation
+        if scale != 1.0:
+            scale = (scale,) * 3 if isinstance(scale, float) else in_3d(scale, 1.0)
+        else:
+            scale = _UNSCALED
+        pose = (*in_3d(transform.position), *(quaternion(rotation) if rotation else _UNTURNED))
+        if entity in self._placed:
+            _POSE.pack_into(self._bytes, self._slots[entity] * TRACK.itemsize, *pose, *scale)
+            self.unrecorded = True
+        else:  # a first Transform says where the entity is, not where it is going
+            self._jump(self.slot(entity), (*pose, *scale))
+            self._placed.add(entity)
+
+    def _reset(self, entity: int) -> None:
+        self._placed.discard(entity)
+        self._jump(self._slots[entity], (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED))
+
+    def _jump(self, slot: int, pose: tuple[float, ...]) -> None:
+        self.revision += 1
+        for offset in range(0, TRACK.itemsize, POSE.itemsize):
+            _POSE.pack_into(self._bytes, slot * TRACK.itemsize + offset, *pose)
