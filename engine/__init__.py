@@ -1,0 +1,134 @@
+"""Particles, springs and grass for Python games.
+
+Everything public is listed here, apart from `tuftfx.gl.Renderer`.
+"""
+
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.deflectors import (
+    BoxDeflector,
+    CylinderDeflector,
+    InfinitePlaneDeflector,
+    MeshDeflector,
+    PlaneDeflector,
+    SphereDeflector,
+)
+from tuftfx.components.effect import Child, Effect
+from tuftfx.components.emitter import Emitter, ParticleSet
+from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
+from tuftfx.components.interactors import (
+    Atmosphere,
+    DisruptionBox,
+    GlobalWind,
+    Gravity,
+    KillZone,
+    LocalWind,
+    Magnet,
+    MutationBox,
+    Tunnel,
+    Turbulence,
+    Vortex,
+)
+from tuftfx.components.looks import (
+    Line,
+    Object,
+    OrientedSprite,
+    Point,
+    RadialSprite,
+    Ribbon,
+    Sprite,
+)
+from tuftfx.components.mesh import Mesh
+from tuftfx.components.shapes import (
+    BoxShape,
+    CircleShape,
+    CurveShape,
+    CylinderShape,
+    DiscShape,
+    LineShape,
+    MaskShape,
+    MeshShape,
+    PointShape,
+    PointsShape,
+    RectangleShape,
+    SphereShape,
+)
+from tuftfx.components.spawn import Spawn, spawn
+from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.components.tiles import TileDeflector
+from tuftfx.components.transform import Transform
+from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.demo import Demo
+from tuftfx.reading import Hits, Particles, Stats
+from tuftfx.render.camera import Camera2D, Camera3D
+from tuftfx.systems.simulation import Event
+from tuftfx.world import World
+
+__all__ = [
+    "Atmosphere",
+    "Attractor",
+    "BoxDeflector",
+    "BoxShape",
+    "Burst",
+    "Bursts",
+    "Camera2D",
+    "Camera3D",
+    "Child",
+    "CircleShape",
+    "Curve",
+    "CurveShape",
+    "CylinderDeflector",
+    "CylinderShape",
+    "Demo",
+    "DiscShape",
+    "DisruptionBox",
+    "Effect",
+    "Emitter",
+    "EvenRing",
+    "Event",
+    "GlobalWind",
+    "Gradient",
+    "Gravity",
+    "Hits",
+    "InfinitePlaneDeflector",
+    "KillZone",
+    "Line",
+    "LineShape",
+    "LocalWind",
+    "Magnet",
+    "MaskShape",
+    "Mesh",
+    "MeshDeflector",
+    "MeshShape",
+    "MutationBox",
+    "Object",
+    "OrientedSprite",
+    "ParticleSet",
+    "Particles",
+    "PerDistance",
+    "Periodic",
+    "PlaneDeflector",
+    "Point",
+    "PointShape",
+    "PointsShape",
+    "RadialSprite",
+    "Rate",
+    "RectangleShape",
+    "Ribbon",
+    "Spawn",
+    "SphereDeflector",
+    "SphereShape",
+    "SpringPoints",
+    "Sprite",
+    "Stats",
+    "TileDeflector",
+    "Transform",
+    "Tunnel",
+    "Turbulence",
+    "Vortex",
+    "World",
+    "between",
+    "choice",
+    "driven",
+    "spawn",
+    "vary",
+]

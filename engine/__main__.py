@@ -1,0 +1,5 @@
+import sys
+
+from tuftfx.cli import main
+
+sys.exit(main())

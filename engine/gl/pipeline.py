@@ -1,0 +1,80 @@
+"""A shader program with the buffer and the vertex layout that feed it."""
+
+import ctypes
+from importlib import resources
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from OpenGL import GL
+
+
+class Pipeline:
+    def __init__(
+        self,
+        vertex_shader: str,
+        dtype: np.dtype[Any],
+        floats: list[tuple[str, int]],
+        *,
+        instanced: bool,
+    ) -> None:
+        self.program = _link(
+            {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
+        )
+        self._screen = GL.glGetUniformLocation(self.program, "screen")
+        self._buffer, self._array = int(GL.glGenBuffers(1)), int(GL.glGenVertexArrays(1))
+        self._stride, self._instanced = dtype.itemsize, instanced
+        offsets = {name: field[1] for name, field in (dtype.fields or {}).items()}
+        self._floats = [(offsets[name], count) for name, count in floats]
+        self._paint = offsets["paint"]
+        GL.glBindVertexArray(self._array)
+        for location in range(len(floats) + 2):
+            GL.glEnableVertexAttribArray(location)
+            GL.glVertexAttribDivisor(location, int(instanced))
+
+    def upload(self, rows: NDArray[Any], screen: tuple[int, int]) -> None:
+        GL.glUseProgram(self.program)
+        GL.glUniform2f(self._screen, *screen)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
+
+    def draw(self, first: int, count: int) -> None:
+        GL.glUseProgram(self.program)
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
+        self._point_at(first * self._stride)  # GL 3.3 cannot start from a later instance
+        if self._instanced:
+            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
+        else:
+            GL.glDrawArrays(GL.GL_TRIANGLES, 0, count)
+
+    def delete(self) -> None:
+        GL.glDeleteProgram(self.program)
+        GL.glDeleteBuffers(1, [self._buffer])
+        GL.glDeleteVertexArrays(1, [self._array])
+
+    def _point_at(self, row: int) -> None:
+        stride, at = self._stride, ctypes.c_void_p
+        for location, (offset, count) in enumerate(self._floats):
+            GL.glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, at(row + offset))
+        color, paint = len(self._floats), row + self._paint
+        GL.glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, at(paint))
+        GL.glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, at(paint + 4))
+
+
+def _link(stages: dict[Any, str]) -> int:
+    files, program = resources.files(__package__), int(GL.glCreateProgram())
+    for stage, name in stages.items():
+        shader = GL.glCreateShader(stage)
+        GL.glShaderSource(shader, "".join((files / n).read_text() for n in ("common.glsl", name)))
+        GL.glCompileShader(shader)
+        if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+            raise RuntimeError(f"this GL driver refused {name}: {GL.glGetShaderInfoLog(shader)!r}")
+        GL.glAttachShader(program, shader)
+        GL.glDeleteShader(shader)
+    GL.glLinkProgram(program)
+    if not GL.glGetProgramiv(program, GL.GL_LINK_STATUS):
+        raise RuntimeError(
+            f"this GL driver refused our shaders: {GL.glGetProgramInfoLog(program)!r}"
+        )
+    return program

@@ -1,0 +1,30 @@
+layout(location = 0) in vec2 center;
+layout(location = 1) in vec4 axes;
+layout(location = 2) in float depth;
+layout(location = 3) in vec4 color;
+layout(location = 4) in uvec3 quad_paint;
+
+uniform vec2 screen;
+
+out vec4 place;  // pixels from the centre along each axis, then half the size on each
+out vec4 tint;
+flat out uvec3 paint;
+
+void main() {
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
+    vec2 half_size = vec2(length(axes.xy), length(axes.zw));
+    mat2 to_screen = mat2(axes.xy, axes.zw);
+
+    // Soft edges fade over a pixel. Rounding to a grid that every driver holds exactly keeps the
+    // interpolated place exact, and a little more margin makes up for the rounding.
+    vec2 offset = to_screen * (corner * (1.0 + 0.6 / half_size));
+    vec2 pixel = floor((center + offset) * 16.0 + 0.5) / 16.0;
+    if (max(half_size.x, half_size.y) > 16384.0) {
+        pixel = (corner * 0.5 + 0.5) * screen;  // drivers clip so large a quad badly
+    }
+
+    place = vec4(inverse(to_screen) * (pixel - center) * half_size, half_size);
+    tint = color;
+    paint = quad_paint;
+    gl_Position = vec4((pixel / screen * 2.0 - 1.0) * vec2(1.0, -1.0), depth, 1.0);
+}

@@ -1,0 +1,1 @@
+"""Plays a demo in a window, or takes its picture."""

@@ -1,0 +1,24 @@
+"""Finds demos by name. Each module of `tuftfx.scenes` holds one."""
+
+import importlib
+import pkgutil
+
+from tuftfx.components.data import suggestion
+from tuftfx.demo import Demo
+
+_PACKAGE = "tuftfx.scenes"
+
+
+def demo_names() -> list[str]:
+    modules = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
+    return sorted(module.name for module in modules if not module.name.startswith("_"))
+
+
+def find_demo(name: str) -> type[Demo]:
+    names = demo_names()
+    if name not in names:
+        raise ValueError(
+            f"there is no demo {name!r} among {', '.join(names)}{suggestion(name, names)}"
+        )
+    members = vars(importlib.import_module(f"{_PACKAGE}.{name}")).values()
+    return next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Demo))

@@ -1,0 +1,1 @@
+"""Drawing: a world becomes batches of quads and triangles, which either renderer takes."""

@@ -1,0 +1,90 @@
+"""Particles that are meshes. Neither renderer keeps a depth buffer, so facets are sorted."""
+
+from typing import NamedTuple
+
+from tuftfx.render.batches import Canvas, Corner, add_triangle, shaded
+from tuftfx.render.camera import Spot, distance_ahead, in_depth, project
+from tuftfx.render.looks import Facets, Models
+from tuftfx.render.moment import Moment, Stage, angle_of, frame_of
+from tuftfx.systems.appearance import Color, tinted, unpack_color
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.types import Ints, Record, i64, index
+from tuftfx.systems.maths import cross, dot, read_vec, sin_cos, unit
+from tuftfx.systems.pose import Pose, to_world
+from tuftfx.systems.randomness import random_direction, salt
+from tuftfx.systems.sorting import radix_sort, sortable
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import DIMS, get_int
+
+_AXIS = salt("axis of spin")
+
+
+class Workshop(NamedTuple):
+    """`solid` is the atlas's white frame. The last three are a `Sorter`'s arrays."""
+
+    models: Models
+    facets: Facets
+    solid: int
+    keys: Ints
+    items: Ints
+    scratch: Ints
+
+
+@equation
+def _corner(style: Record, spot: Spot, color: Color, own: int) -> Corner:
+    return Corner(
+        spot.x,
+        spot.y,
+        spot.depth,
+        0.0,
+        0.0,
+        1.0,
+        shaded(style, tinted(color, unpack_color(own)), 1.0),
+    )
+
+
+@equation
+def paint_mesh(
+    canvas: Canvas, stage: Stage, look: Record, shop: Workshop, row: int, moment: Moment
+) -> None:
+    pool, view, is_flat = stage.pool, canvas.camera, stage.pool[DIMS] == 2
+    model = shop.models[index(frame_of(stage, look, row, moment))]
+    axis = Vec(0.0, 0.0, 1.0) if is_flat else random_direction(get_int(pool, c.KEY, row), _AXIS, 3)
+    sin, cos = sin_cos(0.5 * angle_of(pool, row, moment))
+    pose = Pose(moment.position, axis * sin, cos, Vec(1.0, 1.0, 1.0) * moment.size)
+
+    count = i64(model.facets.count)
+    for nth in range(count):
+        facet = shop.facets[model.facets.first + nth]
+        middle = (read_vec(facet.a) + read_vec(facet.b) + read_vec(facet.c)) / 3.0
+        shop.keys[nth], shop.items[nth] = (
+            sortable(-distance_ahead(view, to_world(pose, middle))),
+            nth,
+        )
+    if not is_flat and count > 1:
+        radix_sort(shop.keys, shop.items, count, shop.scratch, 32)
+
+    for nth in range(count):
+        facet = shop.facets[model.facets.first + shop.items[nth]]
+        a, b, d = (
+            to_world(pose, read_vec(facet.a)),
+            to_world(pose, read_vec(facet.b)),
+            to_world(pose, read_vec(facet.c)),
+        )
+        color = moment.color
+        if not is_flat:
+            normal = unit(cross(b - a, d - a), axis)
+            facing = 1.0 if dot(normal, read_vec(view.origin) - a) > 0.0 else -1.0
+            if facing * model.outward < 0.0:
+                continue
+            light = 0.35 + 0.65 * greater(facing * dot(normal, read_vec(view.light)), 0.0)
+            color = Color(color.red * light, color.green * light, color.blue * light, color.alpha)
+        at_a, at_b, at_d = project(view, a), project(view, b), project(view, d)
+        if in_depth(at_a) and in_depth(at_b) and in_depth(at_d):
+            add_triangle(
+                canvas, look.style, shop.solid, i64(look.style.flags), 1.0,
+                _corner(look.style, at_a, color, facet.a_color),
+                _corner(look.style, at_b, color, facet.b_color),
+                _corner(look.style, at_d, color, facet.c_color),
+            )  # fmt: skip

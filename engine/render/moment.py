@@ -1,0 +1,113 @@
+"""A particle as it is at the drawn time, which lies within the latest step."""
+
+from typing import NamedTuple
+
+from tuftfx.render.looks import LOOP, OVER_LIFE, PING_PONG, Looks
+from tuftfx.systems.appearance import Color, age_in_steps, color_at, share_of_life, size_at
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, floor, lesser
+from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
+from tuftfx.systems.maths import clamp, lerp
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.pool import (
+    Particles,
+    birth_phase,
+    get,
+    get_int,
+    get_vec,
+    ticks_left,
+    ticks_lived,
+)
+
+
+class Stage(NamedTuple):
+    """`blend` is how far through the latest step the drawn time is."""
+
+    pool: Particles
+    effects: EffectRows
+    numbers: Numbers
+    looks: Looks
+    new_frames: Ints
+    blend: float
+    dt: float
+
+
+class Moment(NamedTuple):
+    """`age` is in seconds, and `time` is its share of the particle's life."""
+
+    position: Vec
+    age: float
+    time: float
+    size: float
+    color: Color
+
+
+@equation
+def is_drawn(pool: Particles, row: int, blend: float, dt: float) -> bool:
+    """It appears when the drawn time reaches its birth, and goes when that reaches its death."""
+    age, left = age_in_steps(pool, row, blend), ticks_left(pool, row)
+    return age >= 0.0 and (
+        left > 0 or (left == 0 and blend < 1.0 and age * dt < get(pool, c.LIFE, row))
+    )
+
+
+@equation
+def position_at(pool: Particles, row: int, blend: float) -> Vec:
+    since, now = birth_phase(pool, row), get_vec(pool, c.POSITION, row)
+    share = clamp((blend - since) / (1.0 - since), 0.0, 1.0) if since else blend
+    return now if share == 1.0 else lerp(get_vec(pool, c.PREVIOUS, row), now, share)
+
+
+@equation
+def position_a_step_ago(pool: Particles, row: int, blend: float) -> Vec:
+    since = get(pool, c.PHASE, row) if ticks_lived(pool, row) == 2 else 0.0
+    share = clamp((blend - since) / (1.0 - since), 0.0, 1.0)
+    return lerp(get_vec(pool, c.OLDER, row), get_vec(pool, c.PREVIOUS, row), share)
+
+
+@equation
+def moment_of(stage: Stage, row: int) -> Moment:
+    pool = stage.pool
+    age = age_in_steps(pool, row, stage.blend) * stage.dt
+    time = share_of_life(pool, row, age)
+    size = size_at(pool, stage.effects, stage.numbers, row, time)
+    color = color_at(pool, stage.effects, stage.numbers, row, time)
+    return Moment(position_at(pool, row, stage.blend), age, time, size, color)
+
+
+@equation
+def angle_of(pool: Particles, row: int, moment: Moment) -> float:
+    return get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * moment.age
+
+
+@equation
+def frame_number(playback: int, count: int, start: float, played: float, time: float) -> int:
+    """`played` is the frames' worth of time since birth, and `time` the share of its life."""
+    if playback == OVER_LIFE:
+        return (i64(start) + lesser(i64(time * f32(count) + 1e-4), count - 1)) % count
+    number = i64(start) + i64(floor(clamp(played * (1.0 + 1e-6) + 1e-4, 0.0, 1e15)))
+    if playback == PING_PONG:
+        number %= 2 * count - 2
+        return lesser(number, 2 * count - 2 - number)
+    return number % count if playback == LOOP else lesser(number, count - 1)
+
+
+@equation
+def frame_of(stage: Stage, look: Record, row: int, moment: Moment) -> int:
+    """A row of the atlas's frames or, for meshes, of the models."""
+    pool = stage.pool
+    if look.frames.count == 1:
+        return i64(look.frames.first)
+    seconds, start = get(pool, c.FRAME_TIME, row), clamp(get(pool, c.FRAME, row), 0.0, 1e9)
+    played = moment.age / seconds if seconds > 0.0 else 0.0
+    return i64(
+        look.frames.first
+        + frame_number(look.playback, look.frames.count, start, played, moment.time)
+    )
+
+
+@equation
+def texture_of(stage: Stage, look: Record, row: int, moment: Moment) -> int:
+    mutated = get_int(stage.pool, c.NEW_TEXTURE, row)
+    return i64(stage.new_frames[index(mutated)]) if mutated else frame_of(stage, look, row, moment)

@@ -1,0 +1,71 @@
+"""Which particles are drawn, and in what order."""
+
+from tuftfx.render.camera import View, distance_ahead
+from tuftfx.render.looks import STRAND, Looks
+from tuftfx.render.moment import is_drawn, position_at
+from tuftfx.render.ribbons import NO_LINK
+from tuftfx.systems.kernels import kernel
+from tuftfx.systems.kernels.types import Ints, f32, index
+from tuftfx.systems.randomness import derive_key
+from tuftfx.systems.sorting import sortable
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import ROWS, Particles, get_int
+
+EVERY_LAYER = -1
+
+
+@kernel
+def list_drawn(
+    pool: Particles, looks: Looks, layer: int, blend: float, dt: float, keys: Ints, rows: Ints
+) -> int:
+    """List the rows to draw in birth order, each with its effect's rank as its key."""
+    count = 0
+    for row in range(pool[ROWS]):
+        look = looks[index(get_int(pool, c.EFFECT, row))]
+        if (layer == EVERY_LAYER or look.layer == layer) and is_drawn(
+            pool, row, f32(blend), f32(dt)
+        ):
+            keys[index(count)], rows[index(count)] = look.rank, row
+            count += 1
+    return count
+
+
+@kernel
+def key_by_depth(
+    pool: Particles, view: View, blend: float, keys: Ints, rows: Ints, count: int
+) -> None:
+    for i in range(count):
+        keys[i] = sortable(-distance_ahead(view[0], position_at(pool, rows[i], f32(blend))))
+
+
+@kernel
+def key_by_layer(pool: Particles, looks: Looks, keys: Ints, rows: Ints, count: int) -> None:
+    for i in range(count):
+        keys[i] = looks[index(get_int(pool, c.EFFECT, rows[i]))].layer
+
+
+@kernel
+def list_strands(
+    pool: Particles, looks: Looks, drawn: Ints, count: int, keys: Ints, rows: Ints
+) -> int:
+    """List the drawn rows that ribbons run through, with a key for each ribbon."""
+    found = 0
+    for i in range(count):
+        look = looks[index(get_int(pool, c.EFFECT, drawn[i]))]
+        if look.mode == STRAND:
+            keys[found], rows[found] = (
+                derive_key(look.rank, get_int(pool, c.STRAND, drawn[i])),
+                drawn[i],
+            )
+            found += 1
+    return found
+
+
+@kernel
+def link_strands(keys: Ints, rows: Ints, count: int, links: Ints) -> None:
+    """With the rows sorted by key, note each one's older and newer neighbour."""
+    for i in range(count):
+        links[2 * rows[i]] = rows[i - 1] if i > 0 and keys[i - 1] == keys[i] else NO_LINK
+        links[2 * rows[i] + 1] = (
+            rows[i + 1] if i + 1 < count and keys[i + 1] == keys[i] else NO_LINK
+        )

@@ -1,0 +1,261 @@
+"""Turns a world into batches. It never changes the simulation."""
+
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components import checks
+from tuftfx.components.data import named
+from tuftfx.components.effect import layer_name
+from tuftfx.render import ordering
+from tuftfx.render.atlas import Atlas, Frames
+from tuftfx.render.batches import (
+    CRISP,
+    HARD_EDGED,
+    QUAD,
+    STYLE,
+    VERTEX,
+    Batches,
+    Brush,
+    Canvas,
+    Quads,
+    Vertices,
+    add_line,
+    add_sprite,
+    empty_batches,
+    screen_heading,
+)
+from tuftfx.render.camera import VIEW, Spot, View, in_depth, project_segment, view_of
+from tuftfx.render.looks import MESHES, PATH, STRAND, Facets, Looks, LookTable, Models, style_of
+from tuftfx.render.meshes import Workshop, paint_mesh
+from tuftfx.render.moment import Stage, moment_of, position_at
+from tuftfx.render.ribbons import paint_ribbon
+from tuftfx.render.sprites import paint_quad
+from tuftfx.render.wireframes import WIRE, wires_of
+from tuftfx.systems.appearance import color_at, unpack_color
+from tuftfx.systems.kernels import kernel
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Longs, Of, f32, index
+from tuftfx.systems.maths import read_vec
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.sorting import Sorter
+from tuftfx.systems.springs import Springs
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.heap import at_least
+from tuftfx.systems.storage.pool import ROWS, Particles, get_int
+from tuftfx.systems.storage.sources import SourceRows
+
+_Wires: TypeAlias = Annotated[Array, Of(WIRE)]
+_Styles: TypeAlias = Annotated[Array, Of(STYLE)]
+_Edges: TypeAlias = Annotated[Array, Of(np.int32, 2)]
+
+_WIRE_STYLE = np.array([style_of("alpha", CRISP | HARD_EDGED)], STYLE)
+_layer = checks.optional(layer_name)
+
+
+@kernel
+def paint_particles(
+    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
+    pool: Particles, effects: EffectRows, numbers: Numbers, looks: Looks, new_frames: Ints,
+    blend: float, dt: float,
+    models: Models, facets: Facets, solid: int, keys: Ints, items: Ints, scratch: Ints,
+    sources: SourceRows, paths: Floats, links: Ints, rows: Ints, count: int,
+) -> None:  # fmt: skip
+    canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
+    stage = Stage(pool, effects, numbers, looks, new_frames, f32(blend), f32(dt))
+    for i in range(count):
+        row = rows[i]
+        look, moment = looks[index(get_int(pool, c.EFFECT, row))], moment_of(stage, row)
+        if look.mode == MESHES:
+            paint_mesh(
+                canvas,
+                stage,
+                look,
+                Workshop(models, facets, solid, keys, items, scratch),
+                row,
+                moment,
+            )
+        elif look.mode == PATH or look.mode == STRAND:
+            paint_ribbon(canvas, stage, look, paths, links, row, moment)
+        else:
+            paint_quad(canvas, stage, look, sources, row, moment)
+
+
+@kernel
+def paint_edges(
+    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
+    pool: Particles, effects: EffectRows, numbers: Numbers, looks: Looks,
+    blend: float, solid: int, layer: int, edges: _Edges, styles: _Styles,
+) -> None:  # fmt: skip
+    """Join pairs of particles by smooth lines. `styles` has one row to work in."""
+    canvas, style = Canvas(quads, vertices, batches, counts, frames, view[0]), styles[0]
+    for i in range(len(edges)):
+        row = edges[i, 0]
+        look = looks[index(get_int(pool, c.EFFECT, row))]
+        ends = position_at(pool, row, f32(blend)), position_at(pool, edges[i, 1], f32(blend))
+        tail, head = project_segment(view[0], *ends)
+        if (
+            (layer == ordering.EVERY_LAYER or look.layer == layer)
+            and in_depth(tail)
+            and in_depth(head)
+        ):
+            style.blend, style.flags = look.style.blend, 0
+            style.premultiplies, style.glows = look.style.premultiplies, look.style.glows
+            cos, sin, span = screen_heading(tail, head)
+            middle = Spot(0.5 * (tail.x + head.x), 0.5 * (tail.y + head.y), head.depth, 1.0)
+            brush = Brush(style, solid, color_at(pool, effects, numbers, row, 0.0))
+            add_sprite(canvas, brush, middle, span, 1.0, cos, sin)
+
+
+@kernel
+def paint_wires(
+    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
+    solid: int, wires: _Wires, styles: _Styles,
+) -> None:  # fmt: skip
+    canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
+    for i in range(len(wires)):
+        wire = wires[i]
+        tail, head = project_segment(view[0], read_vec(wire.tail), read_vec(wire.head))
+        if wire.pixels:
+            cos, sin, _ = screen_heading(tail, head)
+            head = Spot(
+                tail.x + cos * wire.pixels,
+                tail.y + sin * wire.pixels,
+                tail.depth,
+                tail.pixels_per_unit,
+            )
+        add_line(canvas, Brush(styles[0], solid, unpack_color(wire.color)), tail, head)
+
+
+class Painter:
+    """After `paint`, `batches` lists runs of `quads` and `vertices`, which read from `atlas`."""
+
+    def __init__(self) -> None:
+        self.atlas = Atlas()
+        self.quads, self.vertices = np.zeros(256, QUAD), np.zeros(0, VERTEX)
+        self._batches = empty_batches(16)
+        self._counts, self._view = np.zeros(3, np.int64), np.zeros(1, VIEW)
+        self.counts = self._counts.data
+        self._last_view: tuple[Any, ...] = ()
+        self._looks, self._puppet_looks = LookTable(), LookTable()
+        self._rows, self._spare = Sorter(), Sorter()
+        self._links, self._edge_style = np.zeros(0, np.int32), np.zeros(1, STYLE)
+
+    @property
+    def batches(self) -> Array:
+        return self._batches[1 : self.counts[2] + 1]
+
+    def paint(
+        self,
+        sim: Simulation,
+        size: tuple[int, int],
+        camera: Any,
+        layer: Any,
+        debug: bool,
+        blend: float,
+    ) -> None:
+        view, by_depth = view_of(camera, sim.dims, *size)
+        if view != self._last_view:
+            self._view[0] = self._last_view = view
+        layer = named("layer", _layer, layer)
+        puppets = sim.systems[Springs].puppets
+        changed = self._looks.follow(sim, self.atlas)
+        if (puppets and self._puppet_looks.follow(puppets.sim, self.atlas)) or changed:
+            self.atlas.keep_only(self._looks.textures | self._puppet_looks.textures)
+        while True:
+            self.counts[0] = self.counts[1] = self.counts[2] = 0
+            if puppets:
+                self._paint(puppets.sim, self._puppet_looks, layer, by_depth, blend, puppets.edges)
+            self._paint(sim, self._looks, layer, by_depth, blend, None)
+            if debug:
+                paint_wires(*self._canvas(), self.atlas.solid, wires_of(sim), _WIRE_STYLE)
+            if self._had_room():
+                return
+
+    def _canvas(self) -> tuple[Array, Array, Array, Array, Array, Array]:
+        return (
+            self.quads,
+            self.vertices,
+            self._batches,
+            self._counts,
+            self.atlas.frames.rows,
+            self._view,
+        )
+
+    def _had_room(self) -> bool:
+        """If the arrays were too short, lengthen them for another try."""
+        quads, vertices, batches = self.counts
+        if (
+            quads <= len(self.quads)
+            and vertices <= len(self.vertices)
+            and batches < len(self._batches)
+        ):
+            return True
+        self.quads, self.vertices = at_least(self.quads, quads), at_least(self.vertices, vertices)
+        self._batches = at_least(self._batches, batches + 1)
+        return False
+
+    def _paint(
+        self,
+        sim: Simulation,
+        looks: LookTable,
+        layer: Any,
+        by_depth: bool,
+        blend: float,
+        edges: Any,
+    ) -> None:
+        pool, effects, rows, spare = sim.pool, sim.effects, self._rows, self._spare
+        place = ordering.EVERY_LAYER if layer is None else looks.layers.get(layer)
+        if place is None or not pool.header[ROWS]:
+            return
+        tables = (pool.data, effects.table.rows, effects.numbers.rows, looks.rows)
+        if edges is not None:
+            paint_edges(
+                *self._canvas(), *tables, blend, self.atlas.solid, place, edges, self._edge_style
+            )
+        count = self._order(sim, looks, place, by_depth, blend)
+        spare.reserve(looks.most_facets)
+        paint_particles(
+            *self._canvas(),
+            *tables,
+            looks.new_frames,
+            blend,
+            sim.dt,
+            looks.models.rows,
+            looks.facets.rows,
+            self.atlas.solid,
+            spare.keys,
+            spare.items,
+            spare.scratch,
+            sim.sources.table.rows,
+            sim.paths.floats,
+            self._links,
+            rows.items,
+            count,
+        )
+
+    def _order(
+        self, sim: Simulation, looks: LookTable, layer: int, by_depth: bool, blend: float
+    ) -> int:
+        """List the rows to draw, in order, and return how many there are."""
+        pool, rows, spare = sim.pool.data, self._rows, self._spare
+        rows.reserve(sim.pool.header[ROWS])
+        count = ordering.list_drawn(pool, looks.rows, layer, blend, sim.dt, rows.keys, rows.items)
+        if STRAND in looks.modes:
+            spare.reserve(count)
+            self._links = at_least(self._links, 2 * sim.pool.header[ROWS])
+            found = ordering.list_strands(
+                pool, looks.rows, rows.items, count, spare.keys, spare.items
+            )
+            spare.sort(found)
+            ordering.link_strands(spare.keys, spare.items, found, self._links)
+        bits = 16 if looks.ranks < 2**16 else 32
+        if looks.ranks > 1:
+            rows.sort(count, bits)
+        if by_depth and not looks.all_glow:
+            ordering.key_by_depth(pool, self._view, blend, rows.keys, rows.items, count)
+            rows.sort(count)
+            if layer == ordering.EVERY_LAYER and len(looks.layers) > 1:
+                ordering.key_by_layer(pool, looks.rows, rows.keys, rows.items, count)
+                rows.sort(count, bits)
+        return count

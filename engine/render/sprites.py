@@ -1,0 +1,77 @@
+"""The five modes that make one quad of each particle."""
+
+from tuftfx.render.batches import Brush, Canvas, add_line, add_sprite, screen_heading
+from tuftfx.render.camera import Spot, in_depth, project, project_segment
+from tuftfx.render.looks import LINE, ORIENTED, POINT, SPRITE
+from tuftfx.render.moment import Moment, Stage, angle_of, position_a_step_ago, texture_of
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.types import Record, i64, index
+from tuftfx.systems.maths import largest_axis, lerp, read_vec, sin_cos
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import get, get_int, get_vec
+from tuftfx.systems.storage.sources import SourceRows
+
+
+@equation
+def _radial_center(stage: Stage, look: Record, sources: SourceRows, row: int) -> Vec:
+    if not look.from_emitter:
+        return read_vec(look.center)
+    owner = get_int(stage.pool, c.SOURCE, row)
+    if owner <= 0:
+        return get_vec(stage.pool, c.ORIGIN, row)
+    return lerp(
+        read_vec(sources[index(owner)].previous),
+        read_vec(sources[index(owner)].position),
+        stage.blend,
+    )
+
+
+@equation
+def paint_quad(
+    canvas: Canvas, stage: Stage, look: Record, sources: SourceRows, row: int, moment: Moment
+) -> None:
+    pool, view, mode = stage.pool, canvas.camera, look.mode
+    plain = mode == POINT or mode == LINE
+    brush = Brush(
+        look.style,
+        i64(look.frames.first) if plain else texture_of(stage, look, row, moment),
+        moment.color,
+    )
+    cos, sin = 1.0, 0.0
+    if mode == SPRITE or mode == POINT:
+        center = project(view, moment.position)
+        width = height = 1.0
+        if mode == SPRITE:
+            width = moment.size * center.pixels_per_unit
+            height = width * canvas.frames[index(brush.frame)].aspect
+            angle = view.turn * angle_of(pool, row, moment) + view.roll
+            if angle:
+                sin, cos = sin_cos(angle)
+    else:
+        if mode == LINE or mode == ORIENTED:
+            behind = position_a_step_ago(pool, row, stage.blend)
+            behind = (
+                lerp(moment.position, behind, get(pool, c.STRETCH, row))
+                if mode == ORIENTED
+                else behind
+            )
+        else:
+            behind = _radial_center(stage, look, sources, row)
+        tail, head = project_segment(view, behind, moment.position)
+        if mode == LINE:
+            add_line(canvas, brush, tail, head)
+            return
+        if not in_depth(head):
+            return
+        cos, sin, span = screen_heading(tail, head)
+        if span < 0.01 and mode == ORIENTED:
+            reach = greater(4.0 / head.pixels_per_unit, 1e-3 * largest_axis(moment.position))
+            ahead = project(view, moment.position + get_vec(pool, c.HEADING, row) * reach)
+            cos, sin, _ = screen_heading(head, ahead)
+        height = moment.size * head.pixels_per_unit
+        width = greater(span, height)
+        center = Spot(
+            head.x - 0.5 * span * cos, head.y - 0.5 * span * sin, head.depth, head.pixels_per_unit
+        )
+    add_sprite(canvas, brush, center, width, height, cos, sin)

@@ -1,0 +1,92 @@
+"""The renderer for pygame Surfaces."""
+
+from typing import Any, cast
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.render.painter import Painter
+from tuftfx.render.raster import empty_stamps, rasterise
+
+_BLUE_FIRST = {(0xFF0000, 0xFF00, 0xFF): True, (0xFF, 0xFF00, 0xFF0000): False}
+
+
+class SurfaceRenderer:
+    def __init__(self) -> None:
+        self._stamps: tuple[NDArray[Any], NDArray[Any]] | None = None
+        self._revision = 0
+
+    def draw(self, painter: Painter, surface: pygame.Surface) -> None:
+        if not painter.counts[2]:
+            return
+        clip, masks = surface.get_clip().clip(surface.get_rect()), surface.get_masks()
+        if not clip.w or not clip.h:
+            return
+        blue_first = _BLUE_FIRST.get(masks[:3])
+        if blue_first is None or surface.get_bytesize() != 4 or surface.get_pitch() % 4:
+            self._draw_on_copy(painter, surface, clip)
+            return
+        # A subsurface's own buffer can run past the end of its parent's memory.
+        pixels = np.frombuffer(cast(bytes, surface.get_abs_parent().get_buffer()), np.int32)
+        try:
+            (x, y), pitch = surface.get_abs_offset(), surface.get_pitch() // 4
+            self._rasterise(painter, pixels, y * pitch + x, pitch, clip, blue_first, masks[3] != 0)
+        finally:
+            del pixels  # it keeps the Surface locked, and a traceback would keep it
+
+    def _rasterise(
+        self, painter: Painter, pixels: NDArray[Any], origin: int, pitch: int, clip: pygame.Rect,
+        blue_first: bool, has_alpha: bool,
+    ) -> None:  # fmt: skip
+        if origin + (clip.bottom - 1) * pitch + clip.right > len(pixels):
+            raise ValueError("surface: it reaches outside its parent, which may have been resized")
+        self._stamps = self._stamps or empty_stamps()
+        if self._revision != painter.atlas.revision:
+            self._stamps[0][:], self._revision = 0, painter.atlas.revision
+        rasterise(
+            painter.batches,
+            painter.quads,
+            painter.vertices,
+            painter.atlas.texels.rows,
+            *self._stamps,
+            pixels,
+            origin,
+            pitch,
+            clip.left,
+            clip.top,
+            clip.right,
+            clip.bottom,
+            blue_first,
+            has_alpha,
+        )
+
+    def _draw_on_copy(self, painter: Painter, surface: pygame.Surface, clip: pygame.Rect) -> None:
+        """The slower path, for any other pixel format. Only changed pixels are written back."""
+        has_alpha, area = surface.get_masks()[3] != 0, surface.subsurface(clip)
+        before = np.frombuffer(pygame.image.tobytes(area, "RGBA"), np.int32)
+        before = before if has_alpha else before | -(1 << 24)
+        after = before.copy()
+        self._rasterise(
+            painter, after, -clip.top * clip.w - clip.left, clip.w, clip, False, has_alpha
+        )
+        changed = np.flatnonzero(after != before)
+        rgba = after[changed].view(np.uint8).reshape(-1, 4)
+        y, x = np.divmod(changed, clip.w)
+        if surface.get_bytesize() == 3:
+            pygame.surfarray.pixels3d(area)[x, y] = rgba[:, :3]
+        else:
+            pygame.surfarray.pixels2d(area)[x, y] = _in_format(surface, rgba)
+
+
+def _in_format(surface: pygame.Surface, rgba: NDArray[np.uint8]) -> NDArray[Any]:
+    if surface.get_bytesize() == 1:
+        colors, which = np.unique(rgba.view(np.uint32)[:, 0] & 0xFCFCFC, return_inverse=True)
+        palette = np.array([tuple(color)[:3] for color in surface.get_palette()], np.float32)
+        wanted = colors.astype(np.uint32).view(np.uint8).reshape(-1, 4)[:, :3] + np.float32(1.5)
+        return np.asarray(((palette**2).sum(axis=1) - 2 * wanted @ palette.T).argmin(axis=1)[which])
+    packed = np.zeros(len(rgba), np.uint32)
+    for values, mask, shift in zip(rgba.T, surface.get_masks(), surface.get_shifts(), strict=True):
+        top = (mask & 0xFFFFFFFF) >> shift
+        packed |= (values.astype(np.uint32) * top + 127) // 255 << shift
+    return packed

@@ -1,0 +1,114 @@
+"""The debug overlay: each component's outline, as segments in the world."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import outlines, shapes
+from tuftfx.components.checks import in_3d
+from tuftfx.components.data import Component
+from tuftfx.components.deflectors import Deflector
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.interactors import GlobalWind, Interactor, LocalWind, Tunnel
+from tuftfx.components.outlines import Segments, padded
+from tuftfx.components.spawn import Spawn
+from tuftfx.components.springs import Attractor
+from tuftfx.components.transform import Transform, quaternion
+from tuftfx.systems.emission import shape_rows
+from tuftfx.systems.emission.shape_rows import axes_of
+from tuftfx.systems.maths import VEC
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage.heap import record_type
+
+WIRE = record_type(tail=VEC, head=VEC, color="i4", pixels="f4")
+"""If `pixels` is not 0, it is a mark of that length on screen, from `tail` toward `head`."""
+
+_COLORS = {
+    Emitter: (255, 190, 60),
+    Spawn: (255, 190, 60),
+    Interactor: (70, 200, 255),
+    Deflector: (110, 240, 120),
+    Attractor: (255, 110, 220),
+}
+_AIMED = (Emitter, GlobalWind, LocalWind, Tunnel)
+_MARK, _POINTER = 4, 22
+
+
+def placed(points: NDArray[Any], transform: Any, *, scaled: bool = True) -> NDArray[Any]:
+    """Local points, with three axes, in the world."""
+    if transform is None:
+        return points
+    *axis, w = quaternion(transform.rotation)
+    scale = in_3d(transform.scale, 1.0) if isinstance(transform.scale, tuple) else transform.scale
+    points = points * scale if scaled else points
+    twice = 2 * np.cross(axis, points)
+    return np.asarray(points + w * twice + np.cross(axis, twice) + in_3d(transform.position))
+
+
+def wires_of(sim: Simulation) -> NDArray[Any]:
+    wires = [np.zeros(0, WIRE)]
+    for parts in sim.entities.components.values():
+        for component in parts.values():
+            color = next(
+                (rgb for kind, rgb in _COLORS.items() if isinstance(component, kind)), None
+            )
+            if color is not None:
+                wires += _component_wires(component, parts.get(Transform), sim.dims, color)
+    return np.concatenate(wires, dtype=WIRE)
+
+
+def _component_wires(
+    component: Component, transform: Any, dims: int, rgb: Any
+) -> list[NDArray[Any]]:
+    emitter = component._emitter if isinstance(component, Spawn) else component
+    shape = emitter.shape if isinstance(emitter, Emitter) else None
+    outline = component._outline(dims) if shape is None else _shape_outline(shape, dims)
+    # An entity with no Transform, such as gravity, gets a mark only if it has no outline.
+    spots = np.zeros((int(transform is not None or not len(outline)), 3))
+    spots = placed(
+        padded(shape.points) if isinstance(shape, shapes.PointsShape) else spots, transform
+    )
+    arms = np.concatenate([np.eye(3)[:dims], -np.eye(3)[:dims]])
+    marks = np.stack(np.broadcast_arrays(spots[:, None], spots[:, None] + arms), axis=2).reshape(
+        -1, 2, 3
+    )
+    wires = [_wires(placed(outline, transform), rgb, 0), _wires(marks, rgb, _MARK)]
+    if isinstance(component, _AIMED):
+        forward = np.array([[(0, 0, 0), (1, 0, 0) if dims == 2 else (0, 0, 1)]], float)
+        wires.append(_wires(placed(forward, transform, scaled=False), rgb, _POINTER))
+    return wires
+
+
+def _wires(segments: Segments, rgb: tuple[int, int, int], pixels: float) -> NDArray[Any]:
+    wires = np.zeros(len(segments), WIRE)
+    axes_of(wires["tail"])[:], axes_of(wires["head"])[:] = segments[:, 0], segments[:, 1]
+    wires["color"], wires["pixels"] = np.array([*rgb, 255], np.uint8).view(np.int32), pixels
+    return wires
+
+
+def _shape_outline(shape: object, dims: int) -> Segments:
+    match shape:
+        case shapes.CylinderShape() if dims == 3:
+            return outlines.tube(shape.radius, -shape.length / 2, shape.length / 2, 3)
+        case shapes.SphereShape():
+            return outlines.ball(shape.radius, dims)
+        case shapes.CylinderShape() | shapes.CircleShape() | shapes.DiscShape():
+            return outlines.ball(shape.radius, 2)
+        case shapes.RectangleShape():
+            return outlines.box(shape.center or (0, 0), np.array(shape.size) / 2, 2)
+        case shapes.BoxShape():
+            return outlines.box((0, 0), np.array(shape.size) / 2, dims)
+        case shapes.CurveShape():
+            return outlines.polyline(shape.points, closed=shape.closed)
+        case shapes.MeshShape():
+            return outlines.mesh(shape.vertices, shape.faces)
+        case shapes.MaskShape():
+            edges = outlines.cell_edges(shape.image if dims == 2 else shape.image[::-1])
+            return padded((edges - np.array(shape.image.shape[::-1]) / 2) * shape.pixel_size)
+        case shapes.LineShape():
+            corner, edge = (
+                axes_of(shape_rows.rows_for(shape, dims).elements[f])[0] for f in ("corner", "a")
+            )
+            return outlines.polyline([corner, corner + edge])
+    return outlines.NOTHING

@@ -1,0 +1,371 @@
+"""The world: entities, time, and the way in to everything else."""
+
+import weakref
+from time import perf_counter
+from typing import Any, Self, TypeVar
+
+import esper
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx import reading
+from tuftfx.admission import EntityError, admit, burst_variant, place_system
+from tuftfx.clock import Clock
+from tuftfx.components import checks, outlines
+from tuftfx.components.checks import MAX_PARTICLES, VectorLike, in_3d
+from tuftfx.components.data import Check, check_axes, named
+from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.components.transform import Transform
+from tuftfx.context import Context, Handler
+from tuftfx.render.camera import CameraLike
+from tuftfx.render.painter import Painter
+from tuftfx.render.surface import SurfaceRenderer
+from tuftfx.render.wireframes import placed
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.kernels import load_kernels
+from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.order import STEP
+from tuftfx.systems.prewarm import prewarm_emitters
+from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.springs import Springs
+from tuftfx.systems.storage.pool import ALIVE
+from tuftfx.systems.transforms import Transforms
+
+_Component = TypeVar("_Component")
+_NOWHERE = (0.0, 0.0, 0.0)
+_step_count = checks.whole(0, 2**40)
+
+
+class World:
+    """Entities and their particles, on a fixed timestep. A world belongs to one thread.
+
+    Args:
+        dims: 2 is pygame's space: pixels, y down, forward +X. 3 is right-handed, with y up and
+            forward +Z.
+        seed: The same seed and the same calls give the same bits.
+        dt: Seconds in a step.
+        max_catch_up: A frame longer than this many seconds counts as only this long.
+        max_particles: The most that can be alive at once, up to 16 million. Births beyond it
+            are dropped and counted.
+    """
+
+    def __init__(
+        self,
+        *,
+        dims: int = 2,
+        seed: int = 0,
+        dt: float = 1 / 60,
+        max_catch_up: float = 0.25,
+        max_particles: int = MAX_PARTICLES,
+    ) -> None:
+        dims = named("World.dims", checks.whole(2, 3), dims)
+        seed = named("World.seed", checks.any_seed, seed)
+        dt = named("World.dt", checks.within(1e-5, 1), dt)
+        max_particles = named("World.max_particles", checks.particle_count, max_particles)
+        self._clock = Clock(dt, named("World.max_catch_up", checks.within(0, 60), max_catch_up))
+        load_kernels()
+        sim = self._state = Simulation(dims, seed, dt, max_particles)
+        self._systems: list[esper.Processor] = [kind(sim) for kind in STEP]
+        self._times = [0.0] * len(self._systems)
+        self._emission: Emission = sim.systems[Emission]
+        self._transforms: Transforms = sim.systems[Transforms]
+        self._hits = sim.systems[Deflectors].hits
+        self._painter, self._surfaces = Painter(), SurfaceRenderer()
+        self._components = sim.entities.components
+        self._context = Context()
+        self._release = weakref.finalize(self, sim.entities.release)
+        self._stepping = self._closed = False
+
+    @property
+    def _sim(self) -> Simulation:
+        if self._closed:
+            raise RuntimeError("this world is closed")
+        return self._state
+
+    @property
+    def dims(self) -> int:
+        return self._sim.dims
+
+    @property
+    def dt(self) -> float:
+        """Seconds in a step."""
+        return self._sim.dt
+
+    @property
+    def time(self) -> float:
+        """Seconds that have been stepped."""
+        return self._sim.tick * self._sim.dt
+
+    @property
+    def time_scale(self) -> float:
+        """Multiplies the seconds given to `update`, from 0 (paused) to 100."""
+        return self._clock.scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._clock.scale = named("World.time_scale", checks.within(0, 100), scale)
+
+    def add(self, *components: object) -> int:
+        """Make an entity, and return its number. Numbers are never reused."""
+        sim = self._sim
+        admit(components, sim)
+        with self._context:
+            entity = esper.create_entity(*components)
+        self._components[entity] = {}
+        for component in components:
+            sim.entities.attach(entity, component)
+        return entity
+
+    def get(self, entity: int, kind: type[_Component]) -> _Component:
+        """The entity's component of a type. Assign to its fields to change it."""
+        try:
+            component: _Component = self._components[entity][kind]
+        except KeyError:
+            for other in self._entity(entity).values():
+                if isinstance(other, kind):
+                    return other
+            raise EntityError(f"entity {entity} has no {kind.__name__}") from None
+        return component
+
+    def set(self, entity: int, component: object) -> None:
+        """Add a component to an entity, in place of any that it has of the same type."""
+        present, sim = self._entity(entity), self._sim
+        admit([component], sim)
+        old = present.get(sim.entities.role(type(component)))
+        with self._context:
+            if old is not None:
+                esper.remove_component(entity, type(old))
+            esper.add_component(entity, component)
+        sim.entities.attach(entity, component)
+
+    def remove(self, entity: int, kind: type | None = None) -> None:
+        """Remove an entity, or only its component of one type. Its live particles carry on."""
+        self._entity(entity)
+        entities = self._sim.entities
+        with self._context:
+            if kind is None:
+                esper.delete_entity(entity, immediate=True)
+                entities.remove(entity)
+            else:
+                exact: type = type(self.get(entity, kind))
+                esper.remove_component(entity, exact)
+                entities.detach(entity, entities.role(exact))
+
+    def __contains__(self, entity: int) -> bool:
+        return entity in self._components
+
+    def teleport(self, entity: int, position: VectorLike) -> None:
+        """Move an entity without travel: no births on the way, and nothing swept aside."""
+        present, sim = self._entity(entity), self._sim
+        target = self._vector("teleport position", checks.vector, position)
+        if Transform not in present:
+            self.set(entity, Transform())
+        present[Transform].position = position
+        sim.entities.flush()
+        ended = sim.tracks.teleport(entity, target)
+        self._emission.teleport(entity, np.subtract(target, ended).tolist())
+
+    def burst(
+        self,
+        effect: Effect,
+        count: int,
+        *,
+        at: VectorLike | None = None,
+        toward: VectorLike | None = None,
+        **overrides: Any,
+    ) -> None:
+        """Give birth to `count` particles now, `at` a point, with nothing to keep or clean up.
+
+        They go `toward` a direction, within the effect's spread. Without one they go every way,
+        unless the effect has a yaw or a pitch. `overrides` are `Effect` fields for this burst.
+        """
+        sim = self._sim
+        variant = burst_variant(effect, overrides, sim.dims)
+        count = named("burst count", checks.particle_count, count)
+        place = _NOWHERE if at is None else self._vector("burst at", checks.vector, at)
+        aim = _NOWHERE if toward is None else self._vector("burst toward", checks.direction, toward)
+        if count:
+            self._emission.births.burst(sim.effects.slot(variant), count, place, aim)
+
+    def update(self, seconds: float) -> None:
+        """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
+        seconds = named("update seconds", checks.non_negative, seconds)
+        clock, tick = self._clock, self._idle().tick
+        since = tick + clock.remainder
+        steps = clock.advance(seconds)
+        self._run(steps, since, tick + steps + clock.remainder)
+
+    def step(self, count: int = 1) -> None:
+        """Run whole steps, whatever the time scale. Drawing then shows the end of the last."""
+        steps, tick = named("step count", _step_count, count), self._idle().tick
+        if steps:
+            self._clock.blend = 1.0
+        self._run(steps, tick, tick + steps)
+
+    def prewarm(self, seconds: float) -> None:
+        """Run for `seconds` at once, so that the first frame shows effects in full flow."""
+        self.step(round(named("prewarm seconds", checks.within(0, 86400), seconds) / self.dt))
+
+    def clear(self) -> None:
+        """Remove every particle. Entities stay, and emitters carry on."""
+        self._sim.systems[Lifetime].clear()
+        self._hits.before_step = self._hits.count  # their rows are gone, so they set nothing off
+
+    def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
+        """Call `system.process(world)` in every step, with this world current in esper.
+
+        It runs last, unless it is `before` or `after` another: one that was added, or a name
+        from `stats.times`, such as "Motion".
+        """
+        self._idle()
+        place = place_system(self._systems, system, before, after)
+        self._systems.insert(place, system)
+        self._times.insert(place, 0.0)
+
+    def set_handler(self, name: str, handler: Handler) -> None:
+        """Call `handler(event)` at the end of each step that has an event of that name.
+
+        The name is a message, or else the event's kind. These are esper events in this world.
+        """
+        if not callable(handler):
+            raise TypeError(f"handler: must be callable, not {handler!r}")
+        self._context.set_handler(named("handler name", checks.text, name), handler)
+
+    def remove_handler(self, name: str, handler: Handler) -> None:
+        self._context.remove_handler(name, handler)
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        *,
+        camera: CameraLike | None = None,
+        layer: str | int | None = None,
+        debug: bool = False,
+    ) -> None:
+        """Draw onto any Surface, within its clip rectangle.
+
+        `camera` is a `Camera2D`, a `Camera3D`, or an (x, y) scroll, which is subtracted.
+        `layer` picks one layer, and `debug` adds a wireframe of every component.
+        """
+        if not isinstance(surface, pygame.Surface):
+            raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")
+        self._surfaces.draw(self._paint(surface.get_size(), camera, layer, debug), surface)
+
+    def particles(self, effect: Effect | None = None) -> reading.Particles:
+        """The live particles, or those of one effect, with or without overrides."""
+        return reading.read_particles(
+            self._sim, named("effect", checks.optional(an_effect), effect)
+        )
+
+    def hits(self) -> reading.Hits:
+        """The hits of the last `update` or `step` call."""
+        return reading.read_hits(self._hits, self._sim.dims)
+
+    def events(self) -> list[Event]:
+        """The events of the last `update` or `step` call."""
+        return list(self._sim.events)
+
+    def points(self, entity: int) -> NDArray[np.float32]:
+        """Where an entity's spring points are, with shape (n, dims)."""
+        self.get(entity, SpringPoints)
+        self._sim.entities.flush()
+        return np.asarray(self._sim.systems[Springs].positions(entity))
+
+    def guide(self, entity: int) -> NDArray[np.float32]:
+        """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
+        attractor, transform = self.get(entity, Attractor), self._entity(entity).get(Transform)
+        scale = np.abs(transform.scale).max() if transform else 1
+        center = placed(np.array(attractor._center(self.dims)), transform)
+        circle = outlines.circle_points(attractor.radius * scale) + center
+        return np.asarray(circle[:, : self.dims], np.float32)
+
+    @property
+    def stats(self) -> reading.Stats:
+        sim, times = self._sim, dict[str, float]()
+        for system, seconds in zip(self._systems, self._times, strict=True):
+            times[type(system).__name__] = times.get(type(system).__name__, 0) + seconds
+        return reading.Stats(sim.pool.header[ALIVE], sim.born, sim.dropped, times)
+
+    def digest(self) -> str:
+        """A hash of the time and of every particle and spring point."""
+        springs = [entity for entity, parts in self._components.items() if SpringPoints in parts]
+        return reading.digest(self._sim, [self.points(entity) for entity in springs])
+
+    def close(self) -> None:
+        """Let go of everything. Using the world afterwards raises `RuntimeError`."""
+        if not self._closed:
+            self._idle()
+            self._release()
+            self._context.close()
+            self._components.clear()
+            self._closed = True
+            del self._state, self._systems, self._emission, self._transforms
+            self._painter, self._surfaces = Painter(), SurfaceRenderer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+
+    def _entity(self, entity: int) -> dict[type, Any]:
+        components = self._sim.entities.components.get(entity)
+        if components is None:
+            raise EntityError(f"entity {entity!r} is not in this world: it may have been removed")
+        return components
+
+    def _idle(self) -> Simulation:
+        if self._stepping:
+            raise RuntimeError("this cannot be done from inside a step")
+        return self._sim
+
+    def _vector(self, name: str, check: Check, value: Any) -> tuple[float, ...]:
+        vector = named(name, check, value)
+        if len(vector) != self._state.dims:
+            named(name, lambda wrong: check_axes(wrong, self._state.dims), vector)
+        return in_3d(vector)
+
+    def _paint(self, size: tuple[int, int], camera: Any, layer: Any, debug: bool) -> Painter:
+        self._painter.paint(self._sim, size, camera, layer, debug, self._clock.blend)
+        return self._painter
+
+    def _run(self, steps: int, since: float, until: float) -> None:
+        sim, emission = self._state, self._emission
+        sim.since, sim.until, sim.events = since, until, []
+        self._hits.clear()
+        self._times = [0.0] * len(self._times)
+        sim.entities.flush()
+        self._stepping = True
+        try:
+            if emission.cold:
+                prewarm_emitters(sim)
+            if until > since:
+                emission.begin_call()
+            if steps:
+                with self._context:
+                    for _ in range(steps):
+                        self._step(sim)
+        finally:
+            self._stepping = False
+            self._transforms.record()
+            emission.end_call()
+
+    def _step(self, sim: Simulation) -> None:
+        if sim.entities.changed:
+            sim.entities.flush()
+        sim.set_tick(sim.tick + 1)
+        times, earlier, started = self._times, len(sim.events), perf_counter()
+        for place, system in enumerate(self._systems):
+            system.process(self)
+            ended = perf_counter()
+            times[place] += ended - started
+            started = ended
+        if len(sim.events) > earlier:
+            finished, sim.finished = sim.finished, []
+            for entity in filter(self.__contains__, finished):
+                self.remove(entity)
+            for event in sim.events[earlier:]:
+                esper.dispatch_event(event.kind if event.message is None else event.message, event)

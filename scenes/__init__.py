@@ -1,0 +1,1 @@
+"""Playable demos, one in each module. They use only the public API."""

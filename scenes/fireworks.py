@@ -1,0 +1,127 @@
+import math
+import random
+
+import pygame
+
+import tuftfx as fx
+
+WIDTH, HEIGHT = fx.Demo.size
+GROUND = HEIGHT - 40
+GRAVITY = 110
+COLORS = fx.choice("#ff4d6d", "#ffb347", "#5cff9d", "#4dc3ff", "#c77dff", "#ff7ad9")
+PARENT = fx.driven("parent_color")
+GLOW, STREAK = fx.Sprite(blend="add"), fx.OrientedSprite(blend="add", stretch=2.5)
+COOLING = fx.Gradient({0: "white", 0.6: "white", 1: "#ffffff00"}, tint=PARENT)
+
+EMBER = fx.Effect(
+    life=(0.35, 0.8), jitter=7, size=2.6, end_size=1, weight=0.15, look=GLOW,
+    color=fx.Gradient("#ffffffd0", "#ffffff00", tint=PARENT),
+)  # fmt: skip
+GLITTER = EMBER.replace(life=(0.9, 2), color=fx.Gradient("#ffe9b0", "#ffb14a90", "#ff701000"))
+FLASH = fx.Effect(
+    life=0.5, size=fx.Curve({0: 60, 0.15: 380, 1: 440}), weight=0, area=0, look=GLOW,
+    color=fx.Gradient({0: "#ffffff90", 0.25: "#ffffff28", 1: "#ffffff00"}, tint=PARENT),
+)  # fmt: skip
+STAR = fx.Effect(
+    life=(1.2, 1.9), jitter=230, drag=1.5, weight=0.4, size=4.5, end_size=2.5, color=COOLING,
+    look=STREAK, attached=fx.Emitter(EMBER, fx.PerDistance(0.45)),
+)  # fmt: skip
+CORE = STAR.replace(
+    life=(0.7, 1.3), jitter=105, color=fx.Gradient("white", "white", "#fff0c000"), attached=()
+)
+CRACKLE = fx.Effect(
+    life=(0.1, 0.45), jitter=75, drag=3, size=fx.Curve(6, 2, 5, 0), color="#fff3d0",
+    look=fx.Sprite("spark", blend="add"),
+)  # fmt: skip
+RING = STAR.replace(jitter=0, speed=215, life=1.5, yaw=fx.driven("burst_position", 0, 360))
+WILLOW = STAR.replace(
+    life=(2.2, 3),
+    drag=1.3,
+    jitter=200,
+    weight=0.55,
+    color=fx.Gradient("#fff0c0", "#ffb14a", "#ff701000"),
+    attached=fx.Emitter(GLITTER, fx.PerDistance(0.5)),
+)
+COMET = STAR.replace(
+    life=(1.3, 1.7), jitter=0, speed=(150, 240), size=4, attached=fx.Emitter(GLITTER, fx.Rate(25)),
+    look=fx.Ribbon(blend="add", length=0.7, taper=True),
+)  # fmt: skip
+SHELLS = {
+    "peony": [fx.Child(STAR, 170), fx.Child(CORE, 110)],
+    "ring": [fx.Child(RING, 56), fx.Child(CORE, 70)],
+    "willow": [fx.Child(WILLOW, 90)],
+    "crackle": [fx.Child(STAR.replace(life=(0.8, 1.3), on_death=fx.Child(CRACKLE, (6, 12))), 110)],
+    "palm": [fx.Child(COMET, 22), fx.Child(CORE, 50)],
+}
+ROCKET = fx.Effect(
+    size=5, color=COLORS, area=0, look=STREAK,
+    attached=fx.Emitter(GLITTER.replace(life=(0.3, 0.8), jitter=14), fx.PerDistance(0.7)),
+)  # fmt: skip
+
+
+class Fireworks(fx.Demo):
+    """A display over a city. Rockets, trails and bursts are effects within effects."""
+
+    sky = ("#02030a", "#1c1440")
+    warm_up = 5.6
+    controls = {"Click": "launch", "1-5": "shell", "0": "any", "F": "finale", "A": "automatic"}  # noqa: RUF012
+
+    def __init__(self) -> None:
+        self.world = fx.World(seed=5)
+        self.world.add(fx.Gravity(GRAVITY), fx.GlobalWind(7))
+        self.dice = random.Random(3)
+        self.shell: str | None = None
+        self.automatic, self.next_launch, self.launched = True, 0.0, 0
+
+    def launch(self, x: float, y: float) -> None:
+        """Send up a rocket that bursts at (x, y)."""
+        start = pygame.Vector2(x + self.dice.uniform(-70, 70), GROUND)
+        fuse = 0.9 * math.sqrt(max(GROUND - y, 20) / GRAVITY)
+        velocity = (pygame.Vector2(x, y) - start) / fuse - pygame.Vector2(0, GRAVITY * fuse / 2)
+        shell = SHELLS[self.shell or list(SHELLS)[self.launched % len(SHELLS)]]
+        self.launched += 1
+        self.world.burst(
+            ROCKET, 1, at=start, velocity=velocity, life=fuse, on_death=[fx.Child(FLASH), *shell]
+        )
+
+    def launch_anywhere(self) -> None:
+        across = (0.15 + 0.382 * self.launched) % 1  # spreads them out better than chance
+        self.launch(130 + across * (WIDTH - 260), self.dice.uniform(140, 320))
+
+    def handle(self, event: pygame.event.Event) -> None:
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.launch(*event.pos)
+        elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_0 <= len(SHELLS):
+            self.shell = (None, *SHELLS)[event.key - pygame.K_0]
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_a:
+            self.automatic = not self.automatic
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_f:
+            for _ in range(8):
+                self.launch_anywhere()
+
+    def update(self, seconds: float) -> None:
+        if self.automatic and self.world.time >= self.next_launch:
+            self.launch_anywhere()
+            self.next_launch = self.world.time + self.dice.uniform(0.25, 0.75)
+        self.status = f"{self.shell or 'any'} shell" + (", automatic" if self.automatic else "")
+        self.world.update(seconds)
+
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        dice = random.Random(8)
+        for _ in range(160):
+            shade = dice.randint(50, 150)
+            surface.set_at(
+                (dice.randrange(WIDTH), dice.randrange(GROUND - 120)), (shade, shade, shade + 30)
+            )
+        for wall, tallest, lit in (("#120e2b", 120, 0.05), ("#060510", 75, 0.16)):
+            left = -10
+            while left < WIDTH:
+                width, top = dice.randint(26, 62), GROUND - dice.randint(tallest // 4, tallest)
+                surface.fill(wall, (left, top, width, HEIGHT))
+                for x in range(left + 5, left + width - 5, 7):
+                    for y in range(top + 6, GROUND + 8, 9):
+                        if dice.random() < lit:
+                            surface.fill(
+                                dice.choice(("#c9983f", "#7d6434", "#55688f")), (x, y, 2, 3)
+                            )
+                left += width + dice.randint(0, 5)

@@ -1,0 +1,148 @@
+import math
+from collections.abc import Callable
+
+import pygame
+
+import tuftfx as fx
+
+WIDTH, HEIGHT = fx.Demo.size
+PALETTE_WIDTH, PALETTE_TOP, ROW_HEIGHT = 132, 40, 28
+REACH = 60
+STAR = [
+    (r * math.sin(n * math.pi / 5), -r * math.cos(n * math.pi / 5))
+    for n, r in enumerate([56, 25] * 5)
+]
+STAIRS = ["#     ", "##   #", "### ##"]
+
+TOOLS: dict[str, Callable[[], object]] = {
+    "gravity": lambda: fx.Gravity(70),
+    "atmosphere": lambda: fx.Atmosphere(0.6),
+    "global wind": lambda: fx.GlobalWind(50, gusts=1, gust_length=300),
+    "local wind": lambda: fx.LocalWind(700, radius=40, decay=0.008),
+    "magnet": lambda: fx.Magnet(0.035, radius=70),
+    "vortex": lambda: fx.Vortex(520, radius=62),
+    "turbulence": lambda: fx.Turbulence(110, size=90),
+    "disruption box": lambda: fx.DisruptionBox(45, size=110),
+    "mutation box": lambda: fx.MutationBox(9, size=(70, 130), to_size=4, to_color="#ff7a2f"),
+    "tunnel": lambda: fx.Tunnel(
+        420, radius=14, length=130, absorption_radius=80, attraction_direction=25
+    ),
+    "kill zone": lambda: fx.KillZone(70),
+    "plane": lambda: fx.PlaneDeflector(170, friction=0.01),
+    "infinite plane": lambda: fx.InfinitePlaneDeflector(friction=0.01),
+    "sphere": lambda: fx.SphereDeflector(46),
+    "cylinder": lambda: fx.CylinderDeflector(26),
+    "box": lambda: fx.BoxDeflector((100, 60), friction=0.02),
+    "mesh": lambda: fx.MeshDeflector(STAR),
+    "tile map": lambda: fx.TileDeflector(STAIRS, size=24, offset=(-72, -36), friction=0.05),
+}
+
+
+class Forces(fx.Demo):
+    """A stream to shape with every interactor and deflector."""
+
+    warm_up = 6
+    debug = True
+    controls = {  # noqa: RUF012
+        "Click": "pick a tool, or place it",
+        "Drag": "move",
+        "Wheel": "turn",
+        "Right click": "delete",
+        "C": "clear",
+    }
+
+    def __init__(self) -> None:
+        self.world = fx.World(seed=2)
+        stream = fx.Effect(
+            life=(5, 7),
+            speed=(170, 190),
+            spread=1.5,
+            size=(1.5, 2.6),
+            bounce=0.45,
+            color=fx.Gradient(
+                {
+                    0: "#9ff0ff00",
+                    0.03: "#7fe0ffb0",
+                    0.5: "#4d7dffb0",
+                    0.9: "#a45cff90",
+                    1: "#a45cff00",
+                }
+            ),
+            look=fx.OrientedSprite(blend="add", stretch=1.8),
+        )
+        nozzle = fx.Emitter(stream, fx.Rate(1500), shape=fx.LineShape(110))
+        self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), nozzle)
+        self.world.add(
+            fx.KillZone(pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340), outside=True)
+        )
+        self.placed: dict[int, str] = {}
+        self.tool = "magnet"
+        self.held: tuple[int, pygame.Vector2] | None = None
+        self.pointer = pygame.Vector2()
+        self.place("gravity", (210, 520))
+        self.place("sphere", (370, 185))
+        self.place("mutation box", (560, 330))
+        self.place("vortex", (730, 300))
+        self.place("plane", (470, 455), rotation=14)
+        self.place("local wind", (850, 560), rotation=-100)
+
+    def place(self, tool: str, at: tuple[float, float], rotation: float = 0) -> int:
+        entity = self.world.add(fx.Transform(at, rotation=rotation), TOOLS[tool]())
+        self.placed[entity] = tool
+        return entity
+
+    def offset_to(self, entity: int) -> pygame.Vector2:
+        return pygame.Vector2(*self.world.get(entity, fx.Transform).position) - self.pointer
+
+    def under_pointer(self) -> int | None:
+        near = [entity for entity in self.placed if self.offset_to(entity).length() < REACH]
+        return min(near, key=lambda entity: self.offset_to(entity).length(), default=None)
+
+    def handle(self, event: pygame.event.Event) -> None:
+        self.pointer.update(getattr(event, "pos", self.pointer))
+        target = self.under_pointer()
+        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            self.click(target)
+        elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
+            self.held = None
+        elif event.type == pygame.MOUSEMOTION and self.held:
+            self.world.get(self.held[0], fx.Transform).position = self.pointer + self.held[1]
+        elif event.type == pygame.MOUSEWHEEL and target:
+            self.world.get(target, fx.Transform).rotation += 7.5 * event.y
+        elif (
+            event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_RIGHT and target
+        ):
+            self.delete([target])
+        elif event.type == pygame.KEYDOWN and event.key == pygame.K_c:
+            self.delete(list(self.placed))
+
+    def click(self, target: int | None) -> None:
+        if self.pointer.x >= PALETTE_WIDTH:
+            entity = target or self.place(self.tool, (self.pointer.x, self.pointer.y))
+            self.held = (entity, self.offset_to(entity))
+        elif 0 <= (row := int(self.pointer.y - PALETTE_TOP) // ROW_HEIGHT) < len(TOOLS):
+            self.tool = list(TOOLS)[row]
+
+    def delete(self, entities: list[int]) -> None:
+        self.held = None
+        for entity in entities:
+            self.world.remove(entity)
+            del self.placed[entity]
+
+    def update(self, seconds: float) -> None:
+        target = self.under_pointer()
+        self.status = f"on the {self.placed[target]}" if target else f"click to place: {self.tool}"
+        self.world.update(seconds)
+
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        pygame.font.init()
+        font = pygame.font.Font(None, 19)
+        surface.fill("#0b0d16", (0, 0, PALETTE_WIDTH, HEIGHT))
+        for row, (name, make) in enumerate(TOOLS.items()):
+            button = pygame.Rect(
+                6, PALETTE_TOP + row * ROW_HEIGHT, PALETTE_WIDTH - 12, ROW_HEIGHT - 4
+            )
+            is_deflector = type(make()).__name__.endswith("Deflector")
+            pygame.draw.rect(surface, "#171c2e", button, border_radius=5)
+            label = font.render(name, True, "#6ef078" if is_deflector else "#46c8ff")
+            surface.blit(label, label.get_rect(center=button.center))

@@ -1,0 +1,100 @@
+import math
+
+import pygame
+
+import tuftfx as fx
+
+WIDTH, HEIGHT = fx.Demo.size
+FLOOR = HEIGHT - 70
+WATER = fx.Gradient(
+    {0: "#fff4d6", 0.12: "#9be7ff", 0.45: "#3d8bff", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
+)
+
+# Each mode's look, with the size and the rate that suit it.
+MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float], float]] = {
+    "point": (fx.Point, (1, 1), 14000),
+    "line": (fx.Line, (1, 1), 4000),
+    "sprite": (fx.Sprite, (3, 11), 2600),
+    "oriented sprite": (fx.OrientedSprite, (2, 5), 3000),
+    "radial sprite": (fx.RadialSprite, (1, 4), 110),
+}
+
+
+class Fountain(fx.Demo):
+    """A fountain that follows the mouse, in each of the five render modes."""
+
+    controls = {  # noqa: RUF012
+        "Mouse": "move it",
+        "Click": "burst",
+        "1-5": "mode",
+        "B": "blend",
+        "Left/Right": "wind",
+    }
+
+    def __init__(self) -> None:
+        self.mode, self.blend = "oriented sprite", "add"
+        self.nozzle = fx.Transform((WIDTH / 2, FLOOR - 12), toward=(0, -1))
+        self.target = pygame.Vector2(WIDTH / 2, FLOOR - 12)
+        self.wind = fx.GlobalWind(0)
+        self.jet, self.skirt = fx.Emitter(fx.Effect()), fx.Emitter(fx.Effect())
+        glow = fx.Effect(
+            life=0.35, size=(70, 150), color=fx.Gradient("#00000000", "#4a7cff20", "#00000000"),
+            weight=0, area=0, look=fx.Sprite(blend="add"),
+        )  # fmt: skip
+        self.restyle()
+
+        self.world = fx.World(seed=1)
+        self.world.add(fx.Gravity(520), fx.Atmosphere(0.15), self.wind)
+        self.world.add(fx.Transform((0, FLOOR)), fx.InfinitePlaneDeflector(friction=0.12))
+        for emitter in (fx.Emitter(glow, fx.Rate(40), space="local"), self.skirt, self.jet):
+            self.world.add(self.nozzle, emitter)
+
+    def restyle(self) -> None:
+        kind, size, rate = MODES[self.mode]
+        look = kind(blend=self.blend)
+        if isinstance(look, fx.OrientedSprite):
+            look = look.replace(stretch=2.2)
+        elif isinstance(look, fx.RadialSprite):
+            look = look.replace(center="emitter")
+        self.water = fx.Effect(
+            life=(2.2, 3.4), speed=(520, 700), spread=5, jitter=32, inherit=0.25, size=size,
+            color=WATER, bounce=(0.15, 0.5), area=(0.6, 1.4), look=look,
+        )  # fmt: skip
+        self.jet.effect, self.jet.generators = self.water, [fx.Rate(0.6 * rate)]
+        arcs = fx.choice(-34, -19, 19, 34)
+        self.skirt.effect = self.water.replace(
+            life=(1.6, 2.6), speed=(440, 470), spread=1.2, jitter=9, yaw=arcs
+        )
+        self.skirt.generators = [fx.Rate(0.4 * rate)]
+        self.status = f"{self.mode}, {self.blend} blend"
+
+    def handle(self, event: pygame.event.Event) -> None:
+        if event.type == pygame.MOUSEMOTION:
+            self.target.update(event.pos[0], min(event.pos[1], FLOOR - 12))
+        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+            embers = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
+            count = round(MODES[self.mode][2] / 5)
+            self.world.burst(
+                self.water, count, at=self.target, speed=(60, 420), life=(0.6, 1.6), color=embers
+            )
+        elif event.type == pygame.KEYDOWN:
+            self.press(event.key)
+
+    def press(self, key: int) -> None:
+        if 0 <= key - pygame.K_1 < len(MODES):
+            self.mode = list(MODES)[key - pygame.K_1]
+        elif key == pygame.K_b:
+            self.blend = "alpha" if self.blend == "add" else "add"
+        elif key in (pygame.K_LEFT, pygame.K_RIGHT):
+            self.wind.force += 90 if key == pygame.K_RIGHT else -90
+        self.restyle()
+
+    def update(self, seconds: float) -> None:
+        eased = 1 - math.exp(-14 * seconds * self.world.time_scale)
+        self.nozzle.position = pygame.Vector2(*self.nozzle.position).lerp(self.target, eased)
+        self.nozzle.rotation = -90 + 3 * math.sin(1.3 * self.world.time)
+        self.world.update(seconds)
+
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        surface.fill("#090c1a", (0, FLOOR, WIDTH, HEIGHT))
+        pygame.draw.line(surface, "#2c3a6b", (0, FLOOR), (WIDTH, FLOOR))
