@@ -185,9 +185,8 @@ def tunnel(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     if dt == 0.0 or along > it.length:
         return p.velocity
     if along >= 0.0 and across <= it.radius:
-        return (
-            unit(turn(site.pose, forward_axis(site.dims) * site.pose.scale), site.forward)
-            * it.velocity
+        return unit(turn(site.pose, forward_axis(site.dims) * site.pose.scale), site.forward) * f32(
+            it.velocity
         )
     if not nearness > 0.0:
         return p.velocity

@@ -1,0 +1,77 @@
+"""Times contenders side by side, and prints them as a row with its target."""
+
+import platform
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+
+ROUNDS = 12
+
+
+@dataclass
+class Contender:
+    """`work` says how much the last frame did, so that the sides can be checked against each other.
+
+    `prepare` runs before each frame, and is not timed.
+    """
+
+    name: str
+    frame: Callable[[], object]
+    work: Callable[[], float]
+    prepare: Callable[[], object] = lambda: None
+    seconds: list[float] = field(default_factory=list)
+
+    @property
+    def mean(self):
+        return float(np.mean(self.seconds))
+
+
+def race(contenders, frames):
+    """Take turns in short rounds, so that a slow spell of the machine falls on all alike."""
+    for _ in range(ROUNDS):
+        for contender in contenders:
+            for frame in range(-2, frames // ROUNDS):  # the first two bring its data into cache
+                contender.prepare()
+                started = time.perf_counter()
+                contender.frame()
+                if frame >= 0:
+                    contender.seconds.append(time.perf_counter() - started)
+
+
+def report(title, contenders, *, items, work_name, tolerance=0.03):
+    """The first contender is ours."""
+    ours = contenders[0]
+    print(f"\n{title}")
+    print(f"  {'':30}{'mean':>11}{'99th pct':>11}{'each':>11}{work_name:>14}{'/ tuftfx':>10}")
+    for contender in contenders:
+        work, slow = contender.work(), np.percentile(contender.seconds, 99)
+        print(
+            f"  {contender.name:30}{contender.mean * 1e6:8.1f} us{slow * 1e6:8.1f} us"
+            f"{contender.mean / items * 1e9:8.2f} ns{work:14,.0f}{contender.mean / ours.mean:9.2f}x"
+        )
+        if tolerance is not None and abs(work - ours.work()) > tolerance * ours.work():
+            raise SystemExit(f"{contender.name} did not do the same work as {ours.name}")
+
+
+def verdict(claim, ratio, target, *, at_most=False):
+    met = ratio <= target if at_most else ratio >= target
+    bound = "at most" if at_most else "at least"
+    print(
+        f"  {claim}: {ratio:.2f}x; the target of {bound} {target:g}x is {'met' if met else 'MISSED'}"
+    )
+
+
+def describe_machine():
+    info = Path("/proc/cpuinfo")
+    names = [s for s in info.read_text().splitlines() if "model name" in s] if info.exists() else []
+    processor = f"{len(names)} x {names[0].split(': ')[1]}" if names else platform.processor()
+    print(
+        f"{processor}; {platform.system()} {platform.machine()}; Python {platform.python_version()}"
+    )
+    wanted = {"tuftfx", "numpy", "numba", "pygame-ce", "pygame", "pyopengl", "particlefx"}
+    found = {d.name: d.version for d in metadata.distributions() if d.name.lower() in wanted}
+    print(", ".join(f"{name} {version}" for name, version in sorted(found.items())))

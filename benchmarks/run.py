@@ -1,0 +1,31 @@
+"""Prints each benchmark beside its baselines: python benchmarks/run.py [ROW ...]"""
+
+import argparse
+
+import deflectors
+import fountain
+import harness
+import sprites
+
+ROWS = {
+    row.__name__.replace("_", "-"): row
+    for row in (
+        fountain.fountain,
+        fountain.small_fountain,
+        sprites.sprites,
+        sprites.turned_sprites,
+        sprites.gl_sprites,
+        deflectors.mesh_deflector,
+        deflectors.many_deflectors,
+    )
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}")
+    names = parser.parse_args().rows or list(ROWS)
+    if unknown := set(names) - set(ROWS):
+        parser.error(f"there is no row {unknown.pop()!r}")
+    harness.describe_machine()
+    for name in names:
+        ROWS[name]()
