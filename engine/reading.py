@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.effect import Effect
-from tuftfx.systems.appearance import read_appearance
+from tuftfx.systems import appearance
 from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.emission.shape_rows import axes_of
 from tuftfx.systems.simulation import Simulation
@@ -93,7 +93,7 @@ def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
     if effect is not None:
         variants = {slot: v for slot, v in variants.items() if effect in (v.family, v.effect)}
         chosen &= np.isin(pool.column(c.EFFECT, np.int32), list(variants))
-    rows = np.flatnonzero(chosen).astype(np.int32)
+    rows = np.flatnonzero(chosen)
 
     def column(number: int, dtype: type = np.float32) -> NDArray[Any]:
         return pool.column(number, dtype)[rows]
@@ -101,24 +101,24 @@ def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
     def columns(first: int, width: int) -> _Floats:
         return np.column_stack([column(first + nth) for nth in range(width)])
 
-    looks = np.zeros((len(rows), 6), np.float32)
-    read_appearance(pool.data, effects.table.rows, effects.numbers.rows, rows, sim.dt, looks)
+    moments = appearance.moments_of(sim, 1.0)
+    age = moments[appearance.AGE, rows]
     slots, stream = column(c.EFFECT, np.int32), np.full(effects.table.used, -1)
     stamps: dict[str, _Floats] = {}
     for slot, variant in variants.items():
         stream[slot] = -1 if variant.stream is None else effects.streams[variant.stream]
         for name, (first, width) in stamp_columns(variant.stamps).items():
-            values = stamps.get(name, looks[:, :0])
+            values = stamps.get(name, np.zeros((len(rows), 0), np.float32))
             values = stamps[name] = np.pad(values, ((0, 0), (0, max(width - values.shape[1], 0))))
             values[slots == slot, :width] = columns(first, width)[slots == slot]
     return Particles(
         position=columns(c.POSITION, sim.dims),
         velocity=columns(c.VELOCITY, sim.dims),
-        age=looks[:, 0].copy(),
+        age=age,
         life=column(c.LIFE),
-        size=looks[:, 1].copy(),
-        color=looks[:, 2:].copy(),
-        rotation=column(c.ROTATION) + column(c.SPIN) * looks[:, 0],
+        size=moments[appearance.SIZE, rows],
+        color=moments[appearance.RED : appearance.ALPHA + 1, rows].T.copy(),
+        rotation=column(c.ROTATION) + column(c.SPIN) * age,
         id=column(c.ID, np.uint32) | column(c.ID + 1, np.int32).astype(np.int64) << 32,
         burst_position=column(c.BURST_POSITION),
         burst_amount=column(c.BURST_AMOUNT).astype(np.int64),

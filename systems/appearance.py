@@ -1,18 +1,26 @@
-"""A particle's age, size and colour at a moment. Reading and drawing both use these."""
+"""Every particle's place, age, size and colour at one moment. Reading and drawing both use it.
+
+The moment lies `blend` of the way through the latest step.
+"""
 
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.types import Array, Ints, Of, f32, index
+from tuftfx.systems.kernels.primitives import Vec, float_window, lesser
+from tuftfx.systems.kernels.types import Array, Of, f32, i32, index
 from tuftfx.systems.maths import clamp, lerp
 from tuftfx.systems.ramps import locate, ramp_value
+from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Numbers
-from tuftfx.systems.storage.pool import Particles, get, get_int, is_stored, ticks_lived
+from tuftfx.systems.storage.pool import BLOCK, NOW, ROWS, Particles, floats, ints, is_stored
 
-_Table: TypeAlias = Annotated[Array, Of(np.float32, 2)]
+X, Y, Z, AGE, TIME, SIZE, RED, GREEN, BLUE, ALPHA, SHOWN = range(11)
+"""AGE is in seconds, and TIME is its share of the life. SHOWN is 1 from birth until death."""
+
+Moments: TypeAlias = Annotated[Array, Of(np.float32, 2)]
 
 
 class Color(NamedTuple):
@@ -24,103 +32,143 @@ class Color(NamedTuple):
     alpha: float
 
 
+class Moment(NamedTuple):
+    position: Vec
+    age: float
+    time: float
+    size: float
+    color: Color
+
+
 @equation
 def unpack_color(bits: int) -> Color:
-    return Color(
-        f32(bits & 255), f32(bits >> 8 & 255), f32(bits >> 16 & 255), f32(bits >> 24 & 255)
-    )
+    red, green, blue = f32(bits & 255), f32(bits >> 8 & 255), f32(bits >> 16 & 255)
+    return Color(red, green, blue, f32(bits >> 24 & 255))
 
 
 @equation
 def pack_color(color: Color) -> int:
-    red, green, blue = int(color.red + 0.5), int(color.green + 0.5), int(color.blue + 0.5)
-    return red | green << 8 | blue << 16 | int(color.alpha + 0.5) << 24
+    red, green, blue = i32(color.red + 0.5), i32(color.green + 0.5), i32(color.blue + 0.5)
+    return red | green << 8 | blue << 16 | i32(color.alpha + 0.5) << 24
 
 
 @equation
-def blend_colors(a: Color, b: Color, share: float) -> Color:
-    return Color(
-        lerp(a.red, b.red, share),
-        lerp(a.green, b.green, share),
-        lerp(a.blue, b.blue, share),
-        lerp(a.alpha, b.alpha, share),
-    )
+def position_of(moments: Moments, row: int) -> Vec:
+    return Vec(moments[X, index(row)], moments[Y, index(row)], moments[Z, index(row)])
 
 
 @equation
-def tinted(color: Color, by: Color) -> Color:
-    return Color(
-        color.red * by.red / 255.0,
-        color.green * by.green / 255.0,
-        color.blue * by.blue / 255.0,
-        color.alpha * by.alpha / 255.0,
-    )
+def moment_of(moments: Moments, row: int) -> Moment:
+    at = index(row)
+    color = Color(moments[RED, at], moments[GREEN, at], moments[BLUE, at], moments[ALPHA, at])
+    position = position_of(moments, row)
+    return Moment(position, moments[AGE, at], moments[TIME, at], moments[SIZE, at], color)
 
 
 @equation
-def age_in_steps(pool: Particles, row: int, blend: float) -> float:
-    """At `blend` of the way through the latest step. Negative before its birth."""
-    lived = ticks_lived(pool, row)
-    return 0.0 if lived == 0 else f32(lived - 1) + (blend - get(pool, c.PHASE, row))
+def _out(moments: Moments, field: int, start: int, count: int) -> Array:
+    return float_window(moments, field * moments.shape[1] + start, count)
 
 
 @equation
-def share_of_life(pool: Particles, row: int, age: float) -> float:
-    return clamp(age / get(pool, c.LIFE, row), 0.0, 1.0)
+def _ages_and_places(
+    pool: Particles, moments: Moments, start: int, count: int, blend: float, dt: float
+) -> None:
+    born, expiry = ints(pool, c.BORN, start, count), ints(pool, c.EXPIRY, start, count)
+    phase, life = floats(pool, c.PHASE, start, count), floats(pool, c.LIFE, start, count)
+    age, time = _out(moments, AGE, start, count), _out(moments, TIME, start, count)
+    shown, travelled = _out(moments, SHOWN, start, count), _out(moments, SIZE, start, count)
+    now = pool[NOW]
+    for i in range(count):
+        lived, left = i32(now - born[i]), i32(expiry[i] - now)
+        seconds = (f32(i32(lived - 1)) + (blend - phase[i])) * dt
+        seconds = seconds if lived else 0.0  # a burst that has not been stepped
+        lingers = (left == 0) & (blend < 1.0) & (seconds < life[i])
+        age[i], shown[i] = seconds, f32((seconds >= 0.0) & ((left > 0) | lingers))
+        time[i] = clamp(seconds / life[i], 0.0, 1.0)
+        since = phase[i] if lived == 1 else 0.0
+        travelled[i] = 1.0 - clamp((1.0 - blend) / (1.0 - since), 0.0, 1.0)
+    for axis in range(3):
+        previous = floats(pool, c.PREVIOUS + axis, start, count)
+        position = floats(pool, c.POSITION + axis, start, count)
+        place = _out(moments, X + axis, start, count)
+        for i in range(count):
+            between = lerp(previous[i], position[i], travelled[i])
+            place[i] = position[i] if travelled[i] == 1.0 else between
 
 
 @equation
-def size_at(pool: Particles, effects: EffectRows, numbers: Numbers, row: int, time: float) -> float:
-    """`time` is a share of the particle's life."""
-    size = lerp(get(pool, c.SIZE, row), get(pool, c.END_SIZE, row), time)
-    curve = effects[index(get_int(pool, c.EFFECT, row))].size_curve
-    if curve.count:
-        size *= f32(ramp_value(numbers, curve.first, curve.count, time))
-    if is_stored(pool, c.NEW_SIZE):
-        size = size * (1.0 - get(pool, c.NEW_SIZE, row)) + get(pool, c.NEW_SIZE + 1, row)
-    return size
+def _blend_ends(pool: Particles, moments: Moments, start: int, count: int) -> None:
+    time, size = _out(moments, TIME, start, count), _out(moments, SIZE, start, count)
+    first, last = floats(pool, c.SIZE, start, count), floats(pool, c.END_SIZE, start, count)
+    for i in range(count):
+        size[i] = lerp(first[i], last[i], time[i])
+    born, dying = ints(pool, c.COLOR, start, count), ints(pool, c.END_COLOR, start, count)
+    for nth in range(4):
+        channel = _out(moments, RED + nth, start, count)
+        for i in range(count):
+            at_birth, at_death = i32(born[i] >> 8 * nth & 255), i32(dying[i] >> 8 * nth & 255)
+            channel[i] = lerp(f32(at_birth), f32(at_death), time[i])
 
 
 @equation
-def color_at(
-    pool: Particles, effects: EffectRows, numbers: Numbers, row: int, time: float
-) -> Color:
-    start, end = get_int(pool, c.COLOR, row), get_int(pool, c.END_COLOR, row)
-    color = blend_colors(unpack_color(start), unpack_color(end), time)
-    gradient = effects[index(get_int(pool, c.EFFECT, row))].gradient
-    if gradient.count:
-        before, after, share = locate(numbers, gradient.first, gradient.count, 5, time)
-        key = blend_colors(_key_color(numbers, before), _key_color(numbers, after), f32(share))
-        color = tinted(color, key)
-    if is_stored(pool, c.NEW_COLOR):
-        kept = 1.0 - get(pool, c.NEW_COLOR, row)
-        color = Color(
-            color.red * kept + get(pool, c.NEW_COLOR + 1, row),
-            color.green * kept + get(pool, c.NEW_COLOR + 2, row),
-            color.blue * kept + get(pool, c.NEW_COLOR + 3, row),
-            color.alpha * kept + get(pool, c.NEW_COLOR + 4, row),
+def _follow_curves(
+    pool: Particles, effects: EffectRows, numbers: Numbers, moments: Moments, start: int, count: int
+) -> None:
+    slots = ints(pool, c.EFFECT, start, count)
+    for i in range(count):
+        effect, row = effects[index(slots[i])], index(start + i)
+        curve, gradient, time = effect.size_curve, effect.gradient, moments[TIME, row]
+        if curve.count:
+            moments[SIZE, row] *= f32(ramp_value(numbers, curve.first, curve.count, time))
+        if gradient.count:
+            before, after, share = locate(numbers, gradient.first, gradient.count, 5, time)
+            for nth in range(4):
+                key = lerp(numbers[index(before + 1 + nth)], numbers[index(after + 1 + nth)], share)
+                moments[RED + nth, row] = moments[RED + nth, row] * key / 255.0
+
+
+@equation
+def _mutate(
+    pool: Particles, column: int, moments: Moments, field: int, width: int, start: int, count: int
+) -> None:
+    replaced = floats(pool, column, start, count)
+    for nth in range(width if is_stored(pool, column) else 0):
+        value, new = (
+            _out(moments, field + nth, start, count),
+            floats(pool, column + 1 + nth, start, count),
         )
-    return color
-
-
-@equation
-def _key_color(numbers: Numbers, key: int) -> Color:
-    return Color(
-        f32(numbers[index(key + 1)]),
-        f32(numbers[index(key + 2)]),
-        f32(numbers[index(key + 3)]),
-        f32(numbers[index(key + 4)]),
-    )
+        for i in range(count):
+            value[i] = value[i] * (1.0 - replaced[i]) + new[i]
 
 
 @kernel
-def read_appearance(
-    pool: Particles, effects: EffectRows, numbers: Numbers, rows: Ints, dt: float, out: _Table
+def take_moments(
+    pool: Particles,
+    effects: EffectRows,
+    numbers: Numbers,
+    moments: Moments,
+    blend: float,
+    dt: float,
 ) -> None:
-    """For each of `rows`: its age, its size, and four channels of colour."""
-    for i in range(len(rows)):
-        row = rows[i]
-        age = f32(age_in_steps(pool, row, 1.0) * dt)
-        time = share_of_life(pool, row, age)
-        out[i, 0], out[i, 1] = age, size_at(pool, effects, numbers, row, time)
-        out[i, 2], out[i, 3], out[i, 4], out[i, 5] = color_at(pool, effects, numbers, row, time)
+    has_curves = False
+    for slot in range(len(effects)):
+        has_curves |= effects[slot].size_curve.count + effects[slot].gradient.count > 0
+    for start in range(0, pool[ROWS], BLOCK):
+        count = lesser(pool[ROWS] - start, BLOCK)
+        _ages_and_places(pool, moments, start, count, f32(blend), f32(dt))
+        _blend_ends(pool, moments, start, count)
+        if has_curves:
+            _follow_curves(pool, effects, numbers, moments, start, count)
+        _mutate(pool, c.NEW_SIZE, moments, SIZE, 1, start, count)
+        _mutate(pool, c.NEW_COLOR, moments, RED, 4, start, count)
+
+
+def moments_of(sim: Simulation, blend: float, reuse: Array | None = None) -> Array:
+    """`[field, row]` for every row of the pool. `reuse` is an earlier result to write over."""
+    if reuse is None or reuse.shape[1] < sim.pool.header[ROWS]:
+        reuse = np.empty((SHOWN + 1, sim.pool.capacity + 16), np.float32)
+    take_moments(
+        sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, reuse, blend, sim.dt
+    )
+    return reuse

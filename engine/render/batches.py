@@ -134,9 +134,9 @@ def _add_quad(
 
 
 @equation
-def _rounded(value: float, steps: float) -> float:
-    """To the nearest of `steps` places in a unit; a tie goes up."""
-    return floor(value * steps + 0.5) / steps
+def _rounded(value: float, steps: float, step: float) -> float:
+    """To the nearest multiple of `step`, which is 1 / `steps`."""
+    return floor(value * steps + 0.5) * step
 
 
 @equation
@@ -152,13 +152,14 @@ def add_sprite(
     if sin == 0.0 and cos > 0.0:
         # An upright sprite snaps to a fine grid, so that the Surface renderer can reuse its pixels.
         side = greater(width, height)
-        sizes, places = (8.0, 4.0) if side <= 16.0 else (2.0, 2.0)
+        steps, step = (4.0, 0.25) if side <= 16.0 else (2.0, 0.5)
+        sizes, size = 2.0 * steps, 0.5 * step
         if flags & HARD_EDGED:
-            sizes = places = 1.0
+            steps = step = sizes = size = 1.0
         if side <= LARGEST_STAMP or flags & HARD_EDGED:
-            width, height = _rounded(width, sizes), _rounded(height, sizes)
-            x = _rounded(center.x - 0.5 * width, places) + 0.5 * width
-            y = _rounded(center.y - 0.5 * height, places) + 0.5 * height
+            width, height = _rounded(width, sizes, size), _rounded(height, sizes, size)
+            x = _rounded(center.x - 0.5 * width, steps, step) + 0.5 * width
+            y = _rounded(center.y - 0.5 * height, steps, step) + 0.5 * height
             center = Spot(x, y, center.depth, center.pixels_per_unit)
             flags |= STAMPED if side <= LARGEST_STAMP else 0
     elif flags & HARD_EDGED:
@@ -223,8 +224,8 @@ def add_triangle(
         for nth, corner in enumerate((a, b, c)):
             vertex = canvas.vertices[index(place + nth)]
             # Both renderers hold this grid exactly, and no corner is level with a pixel's centre.
-            vertex.x = _rounded(clamp(corner.x, -_GUARD, _GUARD), 8.0) + 1.0 / 16.0
-            vertex.y = _rounded(clamp(corner.y, -_GUARD, _GUARD), 8.0) + 1.0 / 16.0
+            vertex.x = _rounded(clamp(corner.x, -_GUARD, _GUARD), 8.0, 0.125) + 1.0 / 16.0
+            vertex.y = _rounded(clamp(corner.y, -_GUARD, _GUARD), 8.0, 0.125) + 1.0 / 16.0
             vertex.depth, vertex.along = corner.depth, clamp(corner.along, -0.9999, 0.9999)
             vertex.across, vertex.half_width = corner.across, corner.half_width
             _set_paint(

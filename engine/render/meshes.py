@@ -5,8 +5,8 @@ from typing import NamedTuple
 from tuftfx.render.batches import Canvas, Corner, add_triangle, shaded
 from tuftfx.render.camera import Spot, distance_ahead, in_depth, project
 from tuftfx.render.looks import Facets, Models
-from tuftfx.render.moment import Moment, Stage, angle_of, frame_of
-from tuftfx.systems.appearance import Color, tinted, unpack_color
+from tuftfx.render.stage import Stage, angle_of, frame_of
+from tuftfx.systems.appearance import Color, Moment, unpack_color
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater
 from tuftfx.systems.kernels.types import Ints, Record, i64, index
@@ -32,16 +32,11 @@ class Workshop(NamedTuple):
 
 
 @equation
-def _corner(style: Record, spot: Spot, color: Color, own: int) -> Corner:
-    return Corner(
-        spot.x,
-        spot.y,
-        spot.depth,
-        0.0,
-        0.0,
-        1.0,
-        shaded(style, tinted(color, unpack_color(own)), 1.0),
-    )
+def _corner(style: Record, spot: Spot, color: Color, vertex_color: int) -> Corner:
+    by = unpack_color(vertex_color)
+    red, green = color.red * by.red / 255.0, color.green * by.green / 255.0
+    tinted = Color(red, green, color.blue * by.blue / 255.0, color.alpha * by.alpha / 255.0)
+    return Corner(spot.x, spot.y, spot.depth, 0.0, 0.0, 1.0, shaded(style, tinted, 1.0))
 
 
 @equation

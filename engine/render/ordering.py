@@ -2,10 +2,10 @@
 
 from tuftfx.render.camera import View, distance_ahead
 from tuftfx.render.looks import STRAND, Looks
-from tuftfx.render.moment import is_drawn, position_at
 from tuftfx.render.ribbons import NO_LINK
+from tuftfx.systems.appearance import SHOWN, Moments, position_of
 from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Ints, f32, index
+from tuftfx.systems.kernels.types import Ints, index
 from tuftfx.systems.randomness import derive_key
 from tuftfx.systems.sorting import sortable
 from tuftfx.systems.storage import columns as c
@@ -16,26 +16,23 @@ EVERY_LAYER = -1
 
 @kernel
 def list_drawn(
-    pool: Particles, looks: Looks, layer: int, blend: float, dt: float, keys: Ints, rows: Ints
+    pool: Particles, moments: Moments, looks: Looks, layer: int, keys: Ints, rows: Ints
 ) -> int:
     """List the rows to draw in birth order, each with its effect's rank as its key."""
     count = 0
     for row in range(pool[ROWS]):
         look = looks[index(get_int(pool, c.EFFECT, row))]
-        if (layer == EVERY_LAYER or look.layer == layer) and is_drawn(
-            pool, row, f32(blend), f32(dt)
-        ):
-            keys[index(count)], rows[index(count)] = look.rank, row
-            count += 1
+        keys[index(count)], rows[index(count)] = look.rank, row
+        count += ((layer == EVERY_LAYER) | (look.layer == layer)) & (
+            moments[SHOWN, index(row)] > 0.0
+        )
     return count
 
 
 @kernel
-def key_by_depth(
-    pool: Particles, view: View, blend: float, keys: Ints, rows: Ints, count: int
-) -> None:
+def key_by_depth(moments: Moments, view: View, keys: Ints, rows: Ints, count: int) -> None:
     for i in range(count):
-        keys[i] = sortable(-distance_ahead(view[0], position_at(pool, rows[i], f32(blend))))
+        keys[i] = sortable(-distance_ahead(view[0], position_of(moments, rows[i])))
 
 
 @kernel

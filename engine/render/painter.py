@@ -28,11 +28,11 @@ from tuftfx.render.batches import (
 from tuftfx.render.camera import VIEW, Spot, View, in_depth, project_segment, view_of
 from tuftfx.render.looks import MESHES, PATH, STRAND, Facets, Looks, LookTable, Models, style_of
 from tuftfx.render.meshes import Workshop, paint_mesh
-from tuftfx.render.moment import Stage, moment_of, position_at
 from tuftfx.render.ribbons import paint_ribbon
 from tuftfx.render.sprites import paint_quad
+from tuftfx.render.stage import Stage
 from tuftfx.render.wireframes import WIRE, wires_of
-from tuftfx.systems.appearance import color_at, unpack_color
+from tuftfx.systems.appearance import Moments, moment_of, moments_of, position_of, unpack_color
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Longs, Of, f32, index
 from tuftfx.systems.maths import read_vec
@@ -40,7 +40,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.sorting import Sorter
 from tuftfx.systems.springs import Springs
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.heap import at_least
 from tuftfx.systems.storage.pool import ROWS, Particles, get_int
 from tuftfx.systems.storage.sources import SourceRows
@@ -56,16 +56,16 @@ _layer = checks.optional(layer_name)
 @kernel
 def paint_particles(
     quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
-    pool: Particles, effects: EffectRows, numbers: Numbers, looks: Looks, new_frames: Ints,
-    blend: float, dt: float,
+    pool: Particles, effects: EffectRows, moments: Moments, looks: Looks, new_frames: Ints,
+    blend: float,
     models: Models, facets: Facets, solid: int, keys: Ints, items: Ints, scratch: Ints,
     sources: SourceRows, paths: Floats, links: Ints, rows: Ints, count: int,
 ) -> None:  # fmt: skip
     canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
-    stage = Stage(pool, effects, numbers, looks, new_frames, f32(blend), f32(dt))
+    stage = Stage(pool, effects, moments, new_frames, f32(blend))
     for i in range(count):
         row = rows[i]
-        look, moment = looks[index(get_int(pool, c.EFFECT, row))], moment_of(stage, row)
+        look, moment = looks[index(get_int(pool, c.EFFECT, row))], moment_of(moments, row)
         if look.mode == MESHES:
             paint_mesh(
                 canvas,
@@ -84,15 +84,15 @@ def paint_particles(
 @kernel
 def paint_edges(
     quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
-    pool: Particles, effects: EffectRows, numbers: Numbers, looks: Looks,
-    blend: float, solid: int, layer: int, edges: _Edges, styles: _Styles,
+    pool: Particles, effects: EffectRows, moments: Moments, looks: Looks,
+    solid: int, layer: int, edges: _Edges, styles: _Styles,
 ) -> None:  # fmt: skip
     """Join pairs of particles by smooth lines. `styles` has one row to work in."""
     canvas, style = Canvas(quads, vertices, batches, counts, frames, view[0]), styles[0]
     for i in range(len(edges)):
         row = edges[i, 0]
         look = looks[index(get_int(pool, c.EFFECT, row))]
-        ends = position_at(pool, row, f32(blend)), position_at(pool, edges[i, 1], f32(blend))
+        ends = position_of(moments, row), position_of(moments, edges[i, 1])
         tail, head = project_segment(view[0], *ends)
         if (
             (layer == ordering.EVERY_LAYER or look.layer == layer)
@@ -103,7 +103,7 @@ def paint_edges(
             style.premultiplies, style.glows = look.style.premultiplies, look.style.glows
             cos, sin, span = screen_heading(tail, head)
             middle = Spot(0.5 * (tail.x + head.x), 0.5 * (tail.y + head.y), head.depth, 1.0)
-            brush = Brush(style, solid, color_at(pool, effects, numbers, row, 0.0))
+            brush = Brush(style, solid, moment_of(moments, row).color)
             add_sprite(canvas, brush, middle, span, 1.0, cos, sin)
 
 
@@ -136,6 +136,7 @@ class Painter:
         self._batches = empty_batches(16)
         self._counts, self._view = np.zeros(3, np.int64), np.zeros(1, VIEW)
         self.counts = self._counts.data
+        self._moments = np.zeros((0, 0), np.float32)
         self._last_view: tuple[Any, ...] = ()
         self._looks, self._puppet_looks = LookTable(), LookTable()
         self._rows, self._spare = Sorter(), Sorter()
@@ -208,19 +209,17 @@ class Painter:
         place = ordering.EVERY_LAYER if layer is None else looks.layers.get(layer)
         if place is None or not pool.header[ROWS]:
             return
-        tables = (pool.data, effects.table.rows, effects.numbers.rows, looks.rows)
+        self._moments = moments_of(sim, blend, self._moments)
+        tables = (pool.data, effects.table.rows, self._moments, looks.rows)
         if edges is not None:
-            paint_edges(
-                *self._canvas(), *tables, blend, self.atlas.solid, place, edges, self._edge_style
-            )
-        count = self._order(sim, looks, place, by_depth, blend)
+            paint_edges(*self._canvas(), *tables, self.atlas.solid, place, edges, self._edge_style)
+        count = self._order(sim, looks, place, by_depth)
         spare.reserve(looks.most_facets)
         paint_particles(
             *self._canvas(),
             *tables,
             looks.new_frames,
             blend,
-            sim.dt,
             looks.models.rows,
             looks.facets.rows,
             self.atlas.solid,
@@ -234,13 +233,11 @@ class Painter:
             count,
         )
 
-    def _order(
-        self, sim: Simulation, looks: LookTable, layer: int, by_depth: bool, blend: float
-    ) -> int:
+    def _order(self, sim: Simulation, looks: LookTable, layer: int, by_depth: bool) -> int:
         """List the rows to draw, in order, and return how many there are."""
         pool, rows, spare = sim.pool.data, self._rows, self._spare
         rows.reserve(sim.pool.header[ROWS])
-        count = ordering.list_drawn(pool, looks.rows, layer, blend, sim.dt, rows.keys, rows.items)
+        count = ordering.list_drawn(pool, self._moments, looks.rows, layer, rows.keys, rows.items)
         if STRAND in looks.modes:
             spare.reserve(count)
             self._links = at_least(self._links, 2 * sim.pool.header[ROWS])
@@ -253,7 +250,7 @@ class Painter:
         if looks.ranks > 1:
             rows.sort(count, bits)
         if by_depth and not looks.all_glow:
-            ordering.key_by_depth(pool, self._view, blend, rows.keys, rows.items, count)
+            ordering.key_by_depth(self._moments, self._view, rows.keys, rows.items, count)
             rows.sort(count)
             if layer == ordering.EVERY_LAYER and len(looks.layers) > 1:
                 ordering.key_by_layer(pool, looks.rows, rows.keys, rows.items, count)

@@ -5,8 +5,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuftfx.render.batches import HARD_EDGED, OVER, QUADS, STAMPED, Batches, Quads, Vertices
-from tuftfx.render.shading import Target, blend_onto, coverage, in_target_order, over, sample
+from tuftfx.render.batches import (
+    CRISP,
+    HARD_EDGED,
+    MASK,
+    OVER,
+    QUADS,
+    STAMPED,
+    Batches,
+    Quads,
+    Vertices,
+)
+from tuftfx.render.shading import (
+    Target,
+    blend_onto,
+    coverage,
+    in_target_order,
+    mask_over,
+    over,
+    sample,
+    sample_mask,
+    split_tint,
+)
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import (
     LANES,
@@ -16,6 +36,7 @@ from tuftfx.systems.kernels.primitives import (
     lane_numbers,
     lesser,
     load,
+    prefetch,
     scale_bytes,
     store,
     to_floats,
@@ -85,6 +106,12 @@ def _stamp_for(
 
 
 @equation
+def _is_plain(target: Target, blend: int, left: int, right: int) -> bool:
+    """Whether whole lanes from `left` to `right` can be blended with nothing to decide."""
+    return blend == OVER and not target.has_alpha and target.left <= left and right <= target.right
+
+
+@equation
 def _draw_stamped(target: Target, texels: Ints, stamps: Stamps, quad: Record, blend: int) -> None:
     left, top = i64(floor(quad.x - quad.ux)), i64(floor(quad.y - quad.vy))
     columns, rows = i64(ceiling(quad.x + quad.ux)) - left, i64(ceiling(quad.y + quad.vy)) - top
@@ -95,18 +122,23 @@ def _draw_stamped(target: Target, texels: Ints, stamps: Stamps, quad: Record, bl
     tint = in_target_order(target, lane_numbers() * 0 + quad.paint.color)
     first_row, last_row = greater(target.top - top, 0), lesser(target.bottom - top, rows)
 
-    if (
-        blend == OVER
-        and not target.has_alpha
-        and target.left <= left
-        and left + pitch <= target.right
-    ):
-        for column in range(0, pitch, LANES):  # the usual case, with nothing to decide
-            stamp, place = first + column, target.origin + top * target.pitch + left + column
-            for row in range(first_row, last_row):
-                source = scale_bytes(load(stamps.pixels, stamp + row * pitch), tint)
-                at = place + row * target.pitch
-                store(target.pixels, at, over(source, load(target.pixels, at)))
+    if _is_plain(target, blend, left, left + pitch):
+        corner, halves = target.origin + top * target.pitch + left, split_tint(tint)
+        for column in range(0, pitch, LANES):
+            stamp, at = (
+                first + first_row * pitch + column,
+                corner + first_row * target.pitch + column,
+            )
+            if quad.paint.flags & MASK:
+                for _ in range(first_row, last_row):
+                    mask = load(stamps.pixels, stamp)
+                    store(target.pixels, at, mask_over(mask, halves, load(target.pixels, at)))
+                    stamp, at = stamp + pitch, at + target.pitch
+            else:
+                for _ in range(first_row, last_row):
+                    source = scale_bytes(load(stamps.pixels, stamp), tint)
+                    store(target.pixels, at, over(source, load(target.pixels, at)))
+                    stamp, at = stamp + pitch, at + target.pitch
         return
     for row in range(first_row, last_row):
         for column in range(
@@ -120,39 +152,57 @@ def _draw_stamped(target: Target, texels: Ints, stamps: Stamps, quad: Record, bl
 
 
 @equation
-def _between(offset: float, slope: float, limit: float) -> tuple[float, float]:
-    """The x for which offset + slope * x lies within `limit` of zero."""
-    if slope == 0.0:
-        return (-1e18, 1e18) if abs(offset) <= limit else (1e18, -1e18)
-    a, b = (-limit - offset) / slope, (limit - offset) / slope
-    return lesser(a, b), greater(a, b)
+def _extent_along_row(x_by_share: float, limit: float, share_by_y: float) -> tuple[float, float]:
+    """Where a share is within `limit` of zero: half that width, and how its middle moves with y."""
+    if not abs(x_by_share) < 1e9:  # the share does not change along a row
+        return 1e18, 0.0
+    return limit * abs(x_by_share), -share_by_y * x_by_share
 
 
 @equation
 def _draw_quad(target: Target, texels: Ints, quad: Record, blend: int) -> None:
-    paint, ux, uy, vx, vy = quad.paint, quad.ux, quad.uy, quad.vx, quad.vy
+    paint, ux, uy, vx, vy, cx, cy = quad.paint, quad.ux, quad.uy, quad.vx, quad.vy, quad.x, quad.y
     area = ux * vy - uy * vx
     s_by_x, s_by_y, t_by_x, t_by_y = vy / area, -vx / area, -uy / area, ux / area
     half_width, half_height = math.sqrt(ux * ux + uy * uy), math.sqrt(vx * vx + vy * vy)
     fringe = 0.0 if paint.flags & HARD_EDGED else 0.5
     s_limit, t_limit = 1.0 + fringe / half_width, 1.0 + fringe / half_height
+    s_reach, s_drift = _extent_along_row(area / vy, s_limit, s_by_y)
+    t_reach, t_drift = _extent_along_row(-area / uy, t_limit, t_by_y)
     reach = abs(uy) * s_limit + abs(vy) * t_limit
     tint = in_target_order(target, lane_numbers() * 0 + paint.color)
-    top = i64(clamp(floor(quad.y - reach + 0.49), target.top, target.bottom))
-    for y in range(top, i64(clamp(ceiling(quad.y + reach - 0.49), target.top, target.bottom))):
-        dy = f32(y) + 0.5 - quad.y
-        s_from, s_to = _between(dy * s_by_y, s_by_x, s_limit)
-        t_from, t_to = _between(dy * t_by_y, t_by_x, t_limit)
-        first = i64(
-            clamp(floor(quad.x + greater(s_from, t_from) + 0.49), target.left, target.right)
-        )
-        last = i64(clamp(ceiling(quad.x + lesser(s_to, t_to) - 0.49), target.left, target.right))
+    halves, is_smooth_mask = split_tint(tint), paint.flags & (MASK | CRISP | HARD_EDGED) == MASK
+    left, right = f32(target.left), f32(target.right)
+
+    top = i64(clamp(floor(cy - reach + 0.49), target.top, target.bottom))
+    for y in range(top, i64(clamp(ceiling(cy + reach - 0.49), target.top, target.bottom))):
+        dy = f32(y) + 0.5 - cy
+        begins = greater(dy * s_drift - s_reach, dy * t_drift - t_reach)
+        ends = lesser(dy * s_drift + s_reach, dy * t_drift + t_reach)
+        first = i64(clamp(cx + begins + 0.49, left, right))
+        last = i64(clamp(cx + ends + 0.51, left, right))
+        is_quick = is_smooth_mask and _is_plain(target, blend, first, last + LANES)
         for x in range(first, last, LANES):
-            dx = _centres(x) - quad.x
+            dx = _centres(x) - cx
             s, t = dx * s_by_x + dy * s_by_y, dx * t_by_x + dy * t_by_y
             covered = coverage(paint, s, t, half_width, half_height)
-            source = scale_bytes(sample(target, texels, paint, s, t, covered), tint)
-            blend_onto(target, x, y, source, covered > 0.0, blend)
+            if is_quick:
+                at, mask = (
+                    target.origin + y * target.pitch + x,
+                    sample_mask(texels, paint, s, t, covered),
+                )
+                store(target.pixels, at, mask_over(mask, halves, load(target.pixels, at)))
+            else:
+                source = scale_bytes(sample(target, texels, paint, s, t, covered), tint)
+                blend_onto(target, x, y, source, covered > 0.0, blend)
+
+
+@equation
+def _warm_up(target: Target, quad: Record) -> None:
+    """Sprites land all over the picture, so start fetching the rows that the next one covers."""
+    x, y = i64(clamp(quad.x, 0.0, 1e6)), i64(clamp(quad.y - quad.vy, 0.0, 1e6))
+    for row in range(i64(clamp(2.0 * quad.vy + 1.0, 0.0, 12.0))):
+        prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
 
 
 @equation
@@ -239,6 +289,7 @@ def rasterise(
         if batches[nth].kind == QUADS:
             for i in range(first, first + count):
                 quad = quads[index(i)]
+                _warm_up(target, quads[index(lesser(i + 1, first + count - 1))])
                 if quad.paint.flags & STAMPED:
                     _draw_stamped(target, texels, stamps, quad, blend)
                 else:

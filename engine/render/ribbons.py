@@ -6,8 +6,8 @@ from typing import NamedTuple
 from tuftfx.render.batches import Canvas, Corner, add_triangle, screen_heading, shaded
 from tuftfx.render.camera import Spot, in_depth, project
 from tuftfx.render.looks import PATH
-from tuftfx.render.moment import Moment, Stage, moment_of, position_at, texture_of
-from tuftfx.systems.appearance import Color
+from tuftfx.render.stage import Stage, texture_of
+from tuftfx.systems.appearance import Color, Moment, moment_of, position_of
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
@@ -96,7 +96,7 @@ def paint_ribbon(
     if on_path:
         extent = _on_path(stage, paths, row, moment, points, pieces)[1]
     elif links[2 * row + 1] != NO_LINK:
-        newer = project(view, position_at(pool, links[2 * row + 1], stage.blend))
+        newer = project(view, position_of(stage.moments, links[2 * row + 1]))
 
     corner = Corner(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0)
     last, current, behind = Joint(corner, corner, False), i64(row), 0.0
@@ -107,10 +107,10 @@ def paint_ribbon(
             point, behind = _on_path(stage, paths, row, moment, points, lesser(back + 1, pieces))
             older = project(view, point)
         else:
-            moment = moment_of(stage, current) if back else moment
+            moment = moment_of(stage.moments, current) if back else moment
             size, time, current = moment.size, moment.time, i64(links[2 * current])
             if current != NO_LINK:
-                older = project(view, position_at(pool, current, stage.blend))
+                older = project(view, position_of(stage.moments, current))
         if back < pieces and on_path and screen_heading(older, here)[2] < 0.05:
             continue  # a piece with no length has no direction either
         joint = _joint(look.style, older, here, newer, size, moment.color, 1.0 - 2.0 * time)

@@ -11,6 +11,7 @@ from tuftfx.systems.kernels.primitives import (
     LANES,
     Lanes,
     add_bytes,
+    add_halves,
     gather,
     greater,
     lane_numbers,
@@ -18,6 +19,7 @@ from tuftfx.systems.kernels.primitives import (
     load,
     load_masked,
     scale_bytes,
+    scale_halves,
     select,
     spread_top_byte,
     store,
@@ -28,7 +30,7 @@ from tuftfx.systems.kernels.primitives import (
 from tuftfx.systems.kernels.types import Ints, Record, f32
 from tuftfx.systems.maths import clamp
 
-_ALPHA, _RGB = -(1 << 24), (1 << 24) - 1
+_ALPHA, _RGB, _ODD = -(1 << 24), (1 << 24) - 1, -0xFF0100
 _ZERO, _SOURCE, _SOURCE_ALPHA, _TARGET_ALPHA, _SATURATE = map(
     FACTORS.index, ("zero", "src_color", "src_alpha", "dst_alpha", "src_alpha_saturate")
 )
@@ -56,7 +58,7 @@ class Target(NamedTuple):
 @equation
 def in_target_order(target: Target, pixels: Lanes) -> Lanes:
     if target.blue_first:
-        return (pixels & -0xFF0100) | (pixels >> 16 & 255) | (pixels & 255) << 16
+        return (pixels & _ODD) | (pixels >> 16 & 255) | (pixels & 255) << 16
     return pixels
 
 
@@ -86,30 +88,41 @@ def coverage(paint: Record, s: Lanes, t: Lanes, half_width: Lanes, half_height: 
 
 
 @equation
+def _texel_at(paint: Record, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The first of four texels, clamped to the frame, and the shares toward the others."""
+    x, y = clamp(x, 0.0, f32(paint.width - 1)), clamp(y, 0.0, f32(paint.height - 1))
+    column, row = to_ints(x), to_ints(y)
+    return row * paint.pitch + column + paint.first_texel, x - to_floats(column), y - to_floats(row)
+
+
+@equation
+def sample_mask(texels: Ints, paint: Record, s: Lanes, t: Lanes, covered: Lanes) -> Lanes:
+    """A smooth sample of a mask times `covered`, in each byte."""
+    width, height = 0.5 * f32(paint.width), 0.5 * f32(paint.height)
+    place, across, down = _texel_at(paint, s * width + (width - 0.5), t * height + (height - 0.5))
+    texel = gather(texels, place)
+    upper = channel(texel, 0) + (channel(texel, 8) - channel(texel, 0)) * across
+    lower = channel(texel, 16) + (channel(texel, 24) - channel(texel, 16)) * across
+    return in_all_bytes((upper + (lower - upper) * down) * covered)
+
+
+@equation
 def sample(
     target: Target, texels: Ints, paint: Record, s: Lanes, t: Lanes, covered: Lanes
 ) -> Lanes:
-    """A bilinear sample that is clamped to its frame, times `covered`, in the target's order."""
-    width, height, pitch = f32(paint.width), f32(paint.height), paint.pitch
-    x, y = (s + 1.0) * (0.5 * width), (t + 1.0) * (0.5 * height)
-    if paint.flags & CRISP:
-        x, y = (
-            to_floats(to_ints(clamp(x, 0.0, width))) + 0.5,
-            to_floats(to_ints(clamp(y, 0.0, height))) + 0.5,
-        )
-    x, y = clamp(x - 0.5, 0.0, width - 1.0), clamp(y - 0.5, 0.0, height - 1.0)
-    column, row = to_ints(x), to_ints(y)
-    across, down = x - to_floats(column), y - to_floats(row)
-    place = row * pitch + column + paint.first_texel
+    """A sample of any texture times `covered`, in the target's order."""
+    if paint.flags & (MASK | CRISP) == MASK:
+        return sample_mask(texels, paint, s, t, covered)
+    x, y = (s + 1.0) * (0.5 * f32(paint.width)), (t + 1.0) * (0.5 * f32(paint.height))
+    centre = 0.0 if paint.flags & CRISP else 0.5
+    place, across, down = _texel_at(paint, x - centre, y - centre)
     texel = gather(texels, place)
     if paint.flags & MASK:
-        upper = channel(texel, 0) + (channel(texel, 8) - channel(texel, 0)) * across
-        lower = channel(texel, 16) + (channel(texel, 24) - channel(texel, 16)) * across
-        return in_all_bytes((upper + (lower - upper) * down) * covered)
-    if not paint.flags & CRISP:
-        share = in_all_bytes(across * 255.0)
+        texel = spread_top_byte(texel << 24)
+    elif not paint.flags & CRISP:
+        share, below = in_all_bytes(across * 255.0), place + paint.pitch
         upper = _mix_bytes(texel, gather(texels, place + 1), share)
-        lower = _mix_bytes(gather(texels, place + pitch), gather(texels, place + pitch + 1), share)
+        lower = _mix_bytes(gather(texels, below), gather(texels, below + 1), share)
         texel = _mix_bytes(upper, lower, in_all_bytes(down * 255.0))
     return in_target_order(target, scale_bytes(texel, in_all_bytes(covered * 255.0)))
 
@@ -117,6 +130,28 @@ def sample(
 @equation
 def over(source: Lanes, behind: Lanes) -> Lanes:
     return add_bytes(source, scale_bytes(behind, spread_top_byte(source) ^ -1))
+
+
+class Tint(NamedTuple):
+    """A colour's even bytes, its odd bytes and its alpha, as 16-bit fractions."""
+
+    even: Lanes
+    odd: Lanes
+    alpha: Lanes
+
+
+@equation
+def split_tint(color: Lanes) -> Tint:
+    return Tint(color << 8 & _ODD, color & _ODD, spread_top_byte(color))
+
+
+@equation
+def mask_over(mask: Lanes, tint: Tint, behind: Lanes) -> Lanes:
+    """`over` for a tinted mask, in half the instructions and with one rounding."""
+    kept, half = scale_halves(mask, tint.alpha) ^ -1, lane_numbers() * 0 + 0x800080
+    even = add_halves(scale_halves(behind << 8 & _ODD, kept) + half, scale_halves(mask, tint.even))
+    odd = add_halves(scale_halves(behind & _ODD, kept) + half, scale_halves(mask, tint.odd))
+    return (even & _ODD) >> 8 | odd & _ODD
 
 
 @equation

@@ -3,7 +3,8 @@
 from tuftfx.render.batches import Brush, Canvas, add_line, add_sprite, screen_heading
 from tuftfx.render.camera import Spot, in_depth, project, project_segment
 from tuftfx.render.looks import LINE, ORIENTED, POINT, SPRITE
-from tuftfx.render.moment import Moment, Stage, angle_of, position_a_step_ago, texture_of
+from tuftfx.render.stage import Stage, angle_of, position_a_step_ago, texture_of
+from tuftfx.systems.appearance import Moment
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater
 from tuftfx.systems.kernels.types import Record, i64, index

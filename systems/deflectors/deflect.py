@@ -6,6 +6,7 @@ from tuftfx.systems.deflectors import response
 from tuftfx.systems.deflectors.grid import Grid
 from tuftfx.systems.deflectors.hits import Hits
 from tuftfx.systems.deflectors.mesh import Faces, Nodes
+from tuftfx.systems.deflectors.nearness import mark_near
 from tuftfx.systems.deflectors.sweep import (
     NONE,
     Contact,
@@ -27,6 +28,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import BOUNCE, DIE, EffectRows
 from tuftfx.systems.storage.filters import Ignored
 from tuftfx.systems.storage.pool import (
+    BLOCK,
     Particles,
     birth_phase,
     get,
@@ -231,22 +233,30 @@ def deflect(
     layout: Grid,
     lists: Ints,
     ignored: Ignored,
+    near: Ints,
     hits: Hits,
     count: int,
     dt: float,
 ) -> tuple[int, int]:
     """Returns the row to go on from once `hits` is longer, and the number of hits."""
     obstacles = Obstacles(deflectors, Geometry(nodes, faces, cells), layout[0], lists, ignored)
-    for row in range(first, last):
-        if ticks_left(pool, row) < 0 or ticks_lived(pool, row) == 0:
-            continue
-        if count + MOST_CONTACTS > len(hits):
-            return row, count
-        tag = get_int(pool, c.STUCK_TO, row)
-        stuck_to = _find_tag(deflectors, tag) if tag else NONE
-        if stuck_to != NONE:
-            _ride(pool, row, deflectors[stuck_to], dt)
-        else:
-            mode = i64(effects[index(get_int(pool, c.EFFECT, row))].contact)
-            count = _deflect_one(pool, row, obstacles, mode, hits, count, dt)
+    for start in range(first, last, BLOCK):
+        rows = lesser(last - start, BLOCK)
+        mark_near(pool, start, rows, obstacles, near)
+        for row in range(start, start + rows):
+            if (
+                not near[index(row - start)]
+                or ticks_left(pool, row) < 0
+                or not ticks_lived(pool, row)
+            ):
+                continue
+            if count + MOST_CONTACTS > len(hits):
+                return row, count
+            tag = get_int(pool, c.STUCK_TO, row)
+            stuck_to = _find_tag(deflectors, tag) if tag else NONE
+            if stuck_to != NONE:
+                _ride(pool, row, deflectors[stuck_to], dt)
+            else:
+                mode = i64(effects[index(get_int(pool, c.EFFECT, row))].contact)
+                count = _deflect_one(pool, row, obstacles, mode, hits, count, dt)
     return last, count

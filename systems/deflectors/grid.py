@@ -50,12 +50,21 @@ def _reach(pose: Pose, half: Vec) -> Vec:
 
 
 @equation
+def _write_map(record: Record, pose: Pose) -> None:
+    write_vec(record.x, turn(pose, Vec(1.0, 0.0, 0.0)) / pose.scale.x)
+    write_vec(record.y, turn(pose, Vec(0.0, 1.0, 0.0)) / pose.scale.y)
+    write_vec(record.z, turn(pose, Vec(0.0, 0.0, 1.0)) / pose.scale.z)
+
+
+@equation
 def _pose_and_bound(deflector: Record, tracks: TrackRows, dims: int) -> None:
     shape, track = deflector.shape, tracks[deflector.track]
     start = fitted(read_pose(track.start), deflector.last_fit)
     end = fitted(read_pose(track.end), shape.fit)
     write_pose(deflector.start, start)
     write_pose(deflector.end, end)
+    _write_map(deflector.from_start, start)
+    _write_map(deflector.from_end, end)
     write_vec(deflector.last_fit.center, read_vec(shape.fit.center))
     write_vec(deflector.last_fit.half, read_vec(shape.fit.half))
     deflector.moving = not same_pose(start, end)

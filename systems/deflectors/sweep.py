@@ -61,22 +61,30 @@ def pose_at(deflector: Record, time: float) -> Pose:
 
 
 @equation
+def _seen_from(deflector: Record, time: float, point: Vec) -> Vec:
+    if deflector.moving and 0.0 < time < 1.0:
+        return to_local(pose_at(deflector, time), widen(point))
+    rows = deflector.from_end if time > 0.0 else deflector.from_start
+    offset = point - read_vec((deflector.end if time > 0.0 else deflector.start).position)
+    return Vec(
+        dot(offset, read_vec(rows.x)), dot(offset, read_vec(rows.y)), dot(offset, read_vec(rows.z))
+    )
+
+
+@equation
 def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, skin: float) -> Contact:
     """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
-    before, after = pose_at(deflector, leg.begins), pose_at(deflector, leg.ends)
-    start = to_local(before, widen(leg.start))
-    step = to_local(after, widen(leg.end)) - start
+    start = _seen_from(deflector, leg.begins, leg.start)
+    step, scale = _seen_from(deflector, leg.ends, leg.end) - start, read_vec(deflector.end.scale)
     # Looking a little past the end keeps a resting particle in contact however weak the force.
-    reach = (
-        _JUST_PAST + lesser(2.0 * skin / length(step * after.scale), 1e9) if skin else _JUST_PAST
-    )
+    reach = _JUST_PAST + lesser(2.0 * skin / length(step * scale), 1e9) if skin else _JUST_PAST
     crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
     if crossing.share == NEVER:
         return Contact(NONE, NEVER, start, step, NEVER)
-    outward = crossing.normal / after.scale
+    outward = crossing.normal / scale
     outward = outward / largest_axis(outward)
     outward = outward / length(outward)
-    closing = -dot(step * after.scale, outward)
+    closing = -dot(step * scale, outward)
     distance = crossing.share * closing
     share = f64(0.0) if distance <= 1.5 * skin else crossing.share - skin / closing
     if share >= 1.0 and crossing.share > _JUST_PAST:

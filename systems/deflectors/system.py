@@ -15,7 +15,7 @@ from tuftfx.systems.deflectors.table import DEFLECTOR, Shapes
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import at_least
-from tuftfx.systems.storage.pool import FIRST, ROWS
+from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
 from tuftfx.systems.storage.roster import Roster
 
 _KINDS = (
@@ -39,6 +39,7 @@ class Deflectors(System):
         self._layout, self._lists = np.zeros(1, GRID), lists_for(0)
         self._tags: dict[tuple[int, type], int] = {}
         self._bulk: dict[int, tuple[Any, ...]] = {}
+        self._near = np.zeros(BLOCK, np.int32)
         self._last_tag = 0
         self._placed: tuple[int, int] | None = None
         self._any_moving = False
@@ -56,7 +57,7 @@ class Deflectors(System):
             row, hits.count = deflect(
                 sim.pool.data, row, last, sim.effects.table.rows, table,
                 shapes.nodes.rows, shapes.faces.rows, shapes.cells.rows, self._layout, self._lists,
-                sim.filters.ignored, hits.rows, hits.count, sim.dt,
+                sim.filters.ignored, self._near, hits.rows, hits.count, sim.dt,
             )  # fmt: skip
             if row < last:
                 hits.rows = at_least(hits.rows, 2 * len(hits.rows))

@@ -37,6 +37,9 @@ from tuftfx.systems.storage.heap import Heap, record_type
 INFINITE_PLANE, PLANE, SPHERE, TUBE, CYLINDER, BOX, MESH, TILES = range(8)
 
 FIT = record_type(center=VEC64, half=VEC64)
+MAP = record_type(x=VEC64, y=VEC64, z=VEC64)
+"""The rows of the matrix that takes an offset from a pose's position into its unit space."""
+
 SHAPE = record_type(
     kind="i4", fit=FIT, extent=FIT,  # `fit` maps the shape's own space, where it spans `extent`
     tree=record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4"),
@@ -45,7 +48,7 @@ SHAPE = record_type(
 DEFLECTOR = record_type(
     entity="i8", tag="i4", track="i4", filter_class="i4", friction="f8", response="f8", shape=SHAPE,
     # For the latest step: the fit that it began with, the shape's poses, and their bounds.
-    last_fit=FIT, moving="?", start=POSE64, end=POSE64, low=VEC, high=VEC,
+    last_fit=FIT, moving="?", start=POSE64, end=POSE64, from_start=MAP, from_end=MAP, low=VEC, high=VEC,
 )  # fmt: skip
 DeflectorRows: TypeAlias = Annotated[Array, Of(DEFLECTOR)]
 

@@ -32,6 +32,9 @@ def _share_at_edge(cell: int, at: float, speed: float) -> float:
 
 @equation
 def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: float) -> Crossing:
+    end = start + step * reach
+    if floor(start.x) == floor(end.x) != start.x and floor(start.y) == floor(end.y) != start.y:
+        return no_crossing()  # it stays inside one cell, as it does in most steps
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
     over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))

@@ -21,6 +21,7 @@ from tuftfx.systems.storage.pool import (
     DIMS,
     NOW,
     Particles,
+    axes,
     floats,
     get,
     get_int,
@@ -112,12 +113,6 @@ def site_of(it: Record, tracks: TrackRows, time: float, dims: int) -> Site:
 
 
 @equation
-def _axes(pool: Particles, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
-    x, y = floats(pool, column, start, count), floats(pool, column + 1, start, count)
-    return x, y, floats(pool, column + 2, start, count)
-
-
-@equation
 def _exposures(
     pool: Particles, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
 ) -> Array:
@@ -139,9 +134,9 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
         dims = pool[DIMS]
         for start in range(first, last, BLOCK):
             count = lesser(last - start, BLOCK)
-            x, y, z = _axes(pool, c.POSITION, start, count)
-            vx, vy, vz = _axes(pool, c.VELOCITY, start, count)
-            ax, ay, az = _axes(pool, c.ACCELERATION, start, count)
+            x, y, z = axes(pool, c.POSITION, start, count)
+            vx, vy, vz = axes(pool, c.VELOCITY, start, count)
+            ax, ay, az = axes(pool, c.ACCELERATION, start, count)
             out_x, out_y, out_z = (x, y, z) if changes == c.POSITION else (vx, vy, vz)
             weight, area = floats(pool, c.WEIGHT, start, count), floats(pool, c.AREA, start, count)
             drag, ids = floats(pool, c.DRAG, start, count), ints(pool, c.ID, start, count)

@@ -249,24 +249,46 @@ def _mask_bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(LANES)), ir.IntType(64))
 
 
-def _scale_bytes(builder: Any, pixels: Any, factors: Any) -> Any:
-    """Even and odd bytes are multiplied apart, as 16-bit values, which needs no shuffle."""
+def _high_product(builder: Any, left: Any, right: Any) -> Any:
     wide = ir.VectorType(_I32, 2 * LANES)
+    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
+    return builder.trunc(builder.lshr(product, wide(16)), _SHORTS)
+
+
+def _scale_halves(builder: Any, *values: Any) -> Any:
+    return builder.bitcast(
+        _high_product(builder, *(builder.bitcast(v, _SHORTS) for v in values)), _INTS
+    )
+
+
+def _scale_bytes(builder: Any, *values: Any) -> Any:
+    """Even and odd bytes are multiplied apart, as 16-bit values, which needs no shuffle."""
 
     def over_255(left: Any, right: Any) -> Any:
         # For a product of two bytes, (x + 128) * 257 >> 16 is x / 255 rounded to nearest.
-        biased = builder.zext(builder.add(builder.mul(left, right), _SHORTS(128)), wide)
-        return builder.trunc(builder.lshr(builder.mul(biased, wide(257)), wide(16)), _SHORTS)
+        return _high_product(
+            builder, builder.add(builder.mul(left, right), _SHORTS(128)), _SHORTS(257)
+        )
 
-    both = [builder.bitcast(value, _SHORTS) for value in (pixels, factors)]
+    both = [builder.bitcast(value, _SHORTS) for value in values]
     even = over_255(*(builder.and_(value, _SHORTS(255)) for value in both))
     odd = over_255(*(builder.lshr(value, _SHORTS(8)) for value in both))
     return builder.bitcast(builder.or_(even, builder.shl(odd, _SHORTS(8))), _INTS)
 
 
-def _add_bytes(builder: Any, pixels: Any, others: Any) -> Any:
-    both = [builder.bitcast(value, _BYTES) for value in (pixels, others)]
-    return builder.bitcast(_call(builder, f"llvm.uadd.sat.v{4 * LANES}i8", _BYTES, *both), _INTS)
+def _saturating_add(kind: Any) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any) -> Any:
+        name = f"llvm.uadd.sat.v{kind.count}{kind.element}"
+        return builder.bitcast(
+            _call(builder, name, kind, *(builder.bitcast(v, kind) for v in values)), _INTS
+        )
+
+    return emit
+
+
+def _prefetch(builder: Any, data: Any, place: Any) -> None:
+    address = builder.bitcast(builder.gep(data, [place]), cgutils.voidptr_t)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
 
 
 def _spread_top_byte(builder: Any, pixels: Any) -> Any:
@@ -319,7 +341,10 @@ def _define_functions() -> None:
     _define(p.gather, lambda array, indices: INTS, _gather)
     _define(p.mask_bits, lambda mask: types.int64, _mask_bits)
     _define(p.scale_bytes, lambda pixels, factors: INTS, _scale_bytes)
-    _define(p.add_bytes, lambda pixels, others: INTS, _add_bytes)
+    _define(p.add_bytes, lambda pixels, others: INTS, _saturating_add(_BYTES))
+    _define(p.scale_halves, lambda lanes, factors: INTS, _scale_halves)
+    _define(p.add_halves, lambda lanes, others: INTS, _saturating_add(_SHORTS))
+    _define(p.prefetch, lambda array, place: types.none, _prefetch)
     _define(p.spread_top_byte, lambda pixels: INTS, _spread_top_byte)
 
 

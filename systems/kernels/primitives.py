@@ -158,6 +158,22 @@ def add_bytes(pixels: Lanes, others: Lanes) -> Lanes:
     return np.minimum(total, 255).astype(np.uint8).view(np.int32)
 
 
+def scale_halves(lanes: Lanes, factors: Lanes) -> Lanes:
+    """Each of the 16 unsigned 16-bit halves times its factor over 65536, rounded down."""
+    product = lanes.view(np.uint16).astype(np.uint32) * factors.view(np.uint16)
+    return (product >> 16).astype(np.uint16).view(np.int32)
+
+
+def add_halves(lanes: Lanes, others: Lanes) -> Lanes:
+    """The sum of each 16-bit half, stopping at 65535."""
+    total = lanes.view(np.uint16).astype(np.int32) + others.view(np.uint16)
+    return np.minimum(total, 65535).astype(np.uint16).view(np.int32)
+
+
+def prefetch(array: Array, place: int) -> None:
+    """Hint that an element will be needed. It may lie outside the array."""
+
+
 def spread_top_byte(pixels: Lanes) -> Lanes:
     """Each lane's highest byte, copied into all four."""
     return np.repeat(pixels.view(np.uint8)[3::4], 4).view(np.int32)

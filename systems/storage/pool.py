@@ -22,7 +22,7 @@ from tuftfx.systems.kernels.primitives import (
     float_window,
     int_window,
 )
-from tuftfx.systems.kernels.types import Array, Of, f32, i32, i64, index
+from tuftfx.systems.kernels.types import Array, Of, f32, i32, i64, index, u32
 from tuftfx.systems.storage import columns as c
 
 Particles: TypeAlias = Annotated[Array, Of(np.int32)]
@@ -42,15 +42,15 @@ BLOCK = 1024
     STORED,  # the length of the list at STORED_COLUMNS
     STORED_COLUMNS,
 ) = range(10)
-_OFFSETS = STORED_COLUMNS + c.COUNT
+_OFFSETS = STORED_COLUMNS + c.COUNT  # unsigned, which the particle limit leaves room for
 _MASKS = _OFFSETS + c.COUNT
-_LINE = 16  # words in a cache line; offsets count in these, so that they fit an int32
+_LINE = 16  # words in a cache line
 _HEADER = _LINE * math.ceil((_MASKS + c.COUNT) / _LINE)
 
 
 @equation
 def place(pool: Particles, column: int, row: int) -> int:
-    return i64(pool[index(_OFFSETS + column)]) * _LINE + (row & i64(pool[index(_MASKS + column)]))
+    return i64(u32(pool[index(_OFFSETS + column)] + (row & pool[index(_MASKS + column)])))
 
 
 @equation
@@ -67,6 +67,12 @@ def ints(pool: Particles, column: int, start: int, count: int) -> Array:
 @equation
 def floats(pool: Particles, column: int, start: int, count: int) -> Array:
     return float_window(pool, place(pool, column, start), count)
+
+
+@equation
+def axes(pool: Particles, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
+    x, y = floats(pool, column, start, count), floats(pool, column + 1, start, count)
+    return x, y, floats(pool, column + 2, start, count)
 
 
 @equation
@@ -191,7 +197,7 @@ class Pool:
         return np.asarray(self.column(c.EXPIRY, np.int32) - np.int32(self.header[NOW]) > 0)
 
     def _strip(self, column: int) -> NDArray[np.int32]:
-        return self.data[self.header[_OFFSETS + column] * _LINE :]
+        return self.data[self.header[_OFFSETS + column] % 2**32 :]
 
     def _lay_out(self, capacity: int, stored: list[int]) -> None:
         masks = np.zeros(c.COUNT, np.int64)
@@ -208,7 +214,7 @@ class Pool:
             data[offsets[column] :][:rows] = self._strip(column)[:rows]
         attributes = [column for column in stored if column != c.DEATHS]
         data[STORED : STORED_COLUMNS + len(attributes)] = (len(attributes), *attributes)
-        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets // _LINE, masks
+        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets, masks
         self.data, self.header, self.capacity, self._stored = data, data.data, capacity, stored
 
 

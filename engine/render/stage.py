@@ -1,22 +1,20 @@
-"""A particle as it is at the drawn time, which lies within the latest step."""
+"""What drawing needs to know of a particle beyond its moment: its tail, its angle, its frame."""
 
 from typing import NamedTuple
 
-from tuftfx.render.looks import LOOP, OVER_LIFE, PING_PONG, Looks
-from tuftfx.systems.appearance import Color, age_in_steps, color_at, share_of_life, size_at
+from tuftfx.render.looks import LOOP, OVER_LIFE, PING_PONG
+from tuftfx.systems.appearance import Moment, Moments
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
 from tuftfx.systems.maths import clamp, lerp
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.pool import (
     Particles,
-    birth_phase,
     get,
     get_int,
     get_vec,
-    ticks_left,
     ticks_lived,
 )
 
@@ -26,37 +24,9 @@ class Stage(NamedTuple):
 
     pool: Particles
     effects: EffectRows
-    numbers: Numbers
-    looks: Looks
+    moments: Moments
     new_frames: Ints
     blend: float
-    dt: float
-
-
-class Moment(NamedTuple):
-    """`age` is in seconds, and `time` is its share of the particle's life."""
-
-    position: Vec
-    age: float
-    time: float
-    size: float
-    color: Color
-
-
-@equation
-def is_drawn(pool: Particles, row: int, blend: float, dt: float) -> bool:
-    """It appears when the drawn time reaches its birth, and goes when that reaches its death."""
-    age, left = age_in_steps(pool, row, blend), ticks_left(pool, row)
-    return age >= 0.0 and (
-        left > 0 or (left == 0 and blend < 1.0 and age * dt < get(pool, c.LIFE, row))
-    )
-
-
-@equation
-def position_at(pool: Particles, row: int, blend: float) -> Vec:
-    since, now = birth_phase(pool, row), get_vec(pool, c.POSITION, row)
-    share = clamp((blend - since) / (1.0 - since), 0.0, 1.0) if since else blend
-    return now if share == 1.0 else lerp(get_vec(pool, c.PREVIOUS, row), now, share)
 
 
 @equation
@@ -64,16 +34,6 @@ def position_a_step_ago(pool: Particles, row: int, blend: float) -> Vec:
     since = get(pool, c.PHASE, row) if ticks_lived(pool, row) == 2 else 0.0
     share = clamp((blend - since) / (1.0 - since), 0.0, 1.0)
     return lerp(get_vec(pool, c.OLDER, row), get_vec(pool, c.PREVIOUS, row), share)
-
-
-@equation
-def moment_of(stage: Stage, row: int) -> Moment:
-    pool = stage.pool
-    age = age_in_steps(pool, row, stage.blend) * stage.dt
-    time = share_of_life(pool, row, age)
-    size = size_at(pool, stage.effects, stage.numbers, row, time)
-    color = color_at(pool, stage.effects, stage.numbers, row, time)
-    return Moment(position_at(pool, row, stage.blend), age, time, size, color)
 
 
 @equation

@@ -1,0 +1,55 @@
+"""Rules out, cheaply and in float32, the particles that cannot touch anything in this step."""
+
+from tuftfx.systems.deflectors.grid import cell_of
+from tuftfx.systems.deflectors.sweep import Obstacles, skin_at
+from tuftfx.systems.deflectors.table import INFINITE_PLANE
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.types import Ints, Record, f32, index
+from tuftfx.systems.maths import dot, largest_axis, narrow, read_vec
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import NEWBORN, Particles, axes, ints
+
+
+@equation
+def _any_listed(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
+    (x0, y0, z0), (x1, y1, z1) = cell_of(grid, low), cell_of(grid, high)
+    lower, upper = (z0 * grid.height + y0) * grid.width, (z0 * grid.height + y1) * grid.width
+    listed = lists[index(lower + x1 + 1)] - lists[index(lower + x0)]
+    listed += lists[index(upper + x1 + 1)] - lists[index(upper + x0)]
+    return bool((listed > 0) | (y1 > y0 + 1) | (z1 > z0))
+
+
+@equation
+def mark_near(pool: Particles, start: int, count: int, obstacles: Obstacles, near: Ints) -> None:
+    """Set `near` to non-zero for each row of a block that needs the full sweep."""
+    grid, lists = obstacles.grid, obstacles.lists
+    x0, y0, z0 = axes(pool, c.PREVIOUS, start, count)
+    x1, y1, z1 = axes(pool, c.POSITION, start, count)
+    stuck, newborn = ints(pool, c.STUCK_TO, start, count), pool[NEWBORN] - start
+    for i in range(count):
+        near[i] = stuck[i] | (i >= newborn)  # a newborn starts mid-step, where poses differ
+    for i in range(count if grid.cells else 0):
+        a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
+        margin = 2.0 * skin_at(a)
+        near[i] |= _any_listed(grid, lists, lesser(a, b) - margin, greater(a, b) + margin)
+
+    for place in range(lists[grid.cells], lists[grid.cells + 1]):
+        deflector = obstacles.deflectors[lists[place]]
+        low, high = read_vec(deflector.low), read_vec(deflector.high)
+        is_plane = deflector.shape.kind == INFINITE_PLANE
+        first, last = deflector.start, deflector.end
+        origin, next_origin = narrow(read_vec(first.position)), narrow(read_vec(last.position))
+        normal = narrow(read_vec(deflector.from_start.y) * abs(first.scale.y))
+        next_normal = narrow(read_vec(deflector.from_end.y) * abs(last.scale.y))
+        rounding = f32(4.0 * (skin_at(origin) + skin_at(next_origin)))
+        for i in range(count):
+            a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
+            margin = 4.0 * skin_at(Vec(largest_axis(a), largest_axis(b), 0.0)) + rounding
+            if is_plane:
+                before, after = dot(a - origin, normal), dot(b - next_origin, next_normal)
+                gap = greater(lesser(before, after), -greater(before, after))
+            else:
+                apart = greater(lesser(a, b) - high, low - greater(a, b))
+                gap = greater(greater(apart.x, apart.y), apart.z)
+            near[i] |= gap <= margin
