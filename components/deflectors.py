@@ -109,7 +109,8 @@ class BoxDeflector(Deflector):
 
 
 def _faces(value: Any) -> Any:
-    if value is None or not len(value) or not checks.is_sequence(value[0]) or len(value[0]) != 2:
+    first = value[0] if checks.is_sequence(value) and len(value) else None
+    if not checks.is_sequence(first) or np.shape(first) != (2,):
         return checks.optional(triangles)(value)
     if any(len(edge) != 2 for edge in value):
         raise ValueError("must be all edges, with two vertex numbers, or all faces")

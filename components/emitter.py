@@ -122,7 +122,7 @@ class Emitter(Component):
                 warnings.warn(
                     f"EvenRing.burst: {ring.burst} is above the capacity of {self._slots}, "
                     "so part of every shot will be dropped",
-                    stacklevel=5,
+                    stacklevel=6,
                 )
                 vars(self)["_warned"] = (ring.burst, self._slots)
 

@@ -1,4 +1,4 @@
-"""Particles, springs and grass for Python games.
+"""Particles and springs for Python games.
 
 Everything public is listed here, apart from `tuftfx.gl.Renderer`.
 """

@@ -18,7 +18,7 @@ void main() {
 
     vec2 size = vec2(paint.z & 0xFFFFu, paint.z >> 16);
     vec2 at = (place.xy / place.zw + 1.0) * 0.5 * size;
-    at = clamp((flags & CRISP) != 0u ? floor(at) : at - 0.5, vec2(0.0), size - 1.0);
+    at = clamp((flags & CRISP) != 0u ? floor(at + 1.0 / 512.0) : at - 0.5, vec2(0.0), size - 1.0);
     vec2 share = fract(at);
     int pitch = int(paint.y & 0xFFFFu);
     int first = int(paint.x) + int(at.y) * pitch + int(at.x);

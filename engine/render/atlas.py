@@ -32,7 +32,8 @@ _RUNG_FOR = np.searchsorted(_LADDER, np.arange(LONGEST_KEPT + 1)).astype(np.uint
 @equation
 def level_for(pixels: float, native: int) -> tuple[int, int]:
     """Where the level for a side of so many `pixels` starts, and its length in texels."""
-    rung = _RUNG_FOR[index(i64(lesser(pixels + 0.75, native)))]
+    # A finer level is sharper, but in a tiny sprite its detail would flicker.
+    rung = _RUNG_FOR[index(i64(lesser(pixels + (0.75 if pixels > 4.0 else 0.125), native)))]
     return i64(_STARTS[rung]), lesser(i64(_LADDER[rung]), native)
 
 

@@ -114,7 +114,7 @@ def sample(
     if paint.flags & (MASK | CRISP) == MASK:
         return sample_mask(texels, paint, s, t, covered)
     x, y = (s + 1.0) * (0.5 * f32(paint.width)), (t + 1.0) * (0.5 * f32(paint.height))
-    centre = 0.0 if paint.flags & CRISP else 0.5
+    centre = -1.0 / 512.0 if paint.flags & CRISP else 0.5  # settles a tie between two texels
     place, across, down = _texel_at(paint, x - centre, y - centre)
     texel = gather(texels, place)
     if paint.flags & MASK:

@@ -42,6 +42,7 @@ from tuftfx.systems.storage.pool import (
 )
 
 MOST_CONTACTS = 8
+_MOST_TURNS = MOST_CONTACTS + 6
 
 
 class Flight(NamedTuple):
@@ -124,50 +125,68 @@ def _ride(pool: Particles, row: int, deflector: Record, dt: float) -> None:
 
 
 @equation
+def _take_off(pool: Particles, row: int, leg: Leg, dt: float) -> tuple[Flight, Vec]:
+    """A particle's flight before its first contact, and the velocity that this step gave it."""
+    velocity, rest = widen(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.begins
+    drift = (widen(leg.end) - leg.start) / greater(rest, 1e-6) - velocity * dt
+    is_rounding = length(drift) * rest <= skin_at(leg.start) + skin_at(leg.end)
+    flight = Flight(velocity, drift * (0.0 if is_rounding else 1.0), drift * 0.0, f64(0.0))
+    return flight, velocity - get_vec(pool, c.OLD_VELOCITY, row)
+
+
+@equation
+def _make_way(deflector: Record, contact: Contact, leg: Leg) -> Vec:
+    """For a particle that has stopped short: where it must go for a deflector that still comes."""
+    if same(leg.start, leg.end):
+        local = to_local(pose_at(deflector, leg.begins), widen(leg.start))
+        return narrow(limited(to_world(read_pose(deflector.end), local)))
+    return narrow(leg.end + world_normal(deflector, contact, f64(1.0)) * skin_at(leg.end))
+
+
+@equation
 def _deflect_one(
     pool: Particles, row: int, obstacles: Obstacles, mode: int, hits: Hits, count: int, dt: float
 ) -> int:
-    """Returns the new number of hits."""
+    """Returns the new number of hits.
+
+    Each turn of the loop sweeps one leg, so that the large sweep is compiled once. It looks for
+    a contact; or checks the way to one; or, when contacts have run out, checks a place to stop.
+    """
     effect, begins = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
     leg = Leg(get_vec(pool, c.PREVIOUS, row), begins, get_vec(pool, c.POSITION, row), f64(1.0))
     skin, still = f64(skin_at(leg.start)), widen(leg.start) * 0.0
     flight, gained = Flight(still, still, still, f64(0.0)), still
-    contact, carrier = Contact(NONE, begins, still, still, begins), NONE
-    contacts, checking = 0, False
-    while True:  # there is one sweep in the code, and it takes turns: find a contact, check it
-        stranded = contacts == MOST_CONTACTS
-        found = first_contact(obstacles, leg, effect, f64(0.0) if checking or stranded else skin)
+    contact, contacts, checking = Contact(NONE, begins, still, still, begins), 0, False
+    while True:
+        stopping = contacts >= MOST_CONTACTS
+        found = first_contact(obstacles, leg, effect, f64(0.0) if checking or stopping else skin)
+        clear = found.deflector == NONE
         if not checking:
-            if found.deflector == NONE or stranded:
+            if clear or contacts == _MOST_TURNS:  # if it is crushed, the moving one passes over it
                 if contacts:
-                    put_vec(
-                        pool, c.POSITION, row, leg.end if found.deflector == NONE else leg.start
-                    )
+                    put_vec(pool, c.POSITION, row, leg.end if clear else leg.start)
                     put_vec(pool, c.VELOCITY, row, narrow(limited(flight.velocity)))
                 return count
-            if not contacts:
-                velocity = widen(get_vec(pool, c.VELOCITY, row))
-                drift = (widen(leg.end) - leg.start) / greater(1.0 - begins, 1e-6) - velocity * dt
-                is_rounding = length(drift) * (1.0 - begins) <= skin_at(leg.start) + skin_at(
-                    leg.end
-                )
-                flight = Flight(velocity, still if is_rounding else drift, still, f64(0.0))
-                gained = velocity - get_vec(pool, c.OLD_VELOCITY, row)
-            contact, time = found, lerp(leg.begins, leg.ends, found.share)
-            point = to_world(pose_at(obstacles.deflectors[found.deflector], time), found.local)
-            if skin_at(narrow(point)) > 2.0 * skin:  # it is far out, where float32 is coarser
-                skin = f64(skin_at(narrow(point)))
+            deflector = obstacles.deflectors[found.deflector]
+            if stopping:
+                leg = Leg(leg.start, leg.begins, _make_way(deflector, found, leg), leg.ends)
+                contacts += 1
                 continue
-            leg = Leg(
-                leg.start, leg.begins, narrow(point) if found.share > 0.0 else leg.start, time
-            )
+            if not contacts:
+                flight, gained = _take_off(pool, row, leg, dt)
+            contact, time = found, lerp(leg.begins, leg.ends, found.share)
+            point = narrow(limited(to_world(pose_at(deflector, time), found.local)))
+            if skin_at(point) > 2.0 * skin:  # it is far out, where float32 is coarser
+                skin = f64(skin_at(point))
+                continue
             checking = found.share > 0.0
+            leg = Leg(leg.start, leg.begins, point if checking else leg.start, time)
             if checking:
                 continue
 
         # Rounding the contact to float32 can, very rarely, put it across a neighbouring surface.
-        blocked, checking, contacts = checking and found.deflector != NONE, False, contacts + 1
-        at, time = (leg.start, leg.begins) if blocked else (leg.end, leg.ends)
+        at, time = (leg.start, leg.begins) if checking and not clear else (leg.end, leg.ends)
+        checking, contacts = False, contacts + 1
         deflector = obstacles.deflectors[contact.deflector]
         normal = world_normal(deflector, contact, time)
         carried = _surface_velocity(deflector, contact.local, dt)
@@ -181,7 +200,7 @@ def _deflect_one(
             hit, count = hits[count], count + 1
             write_vec(hit.position, at)
             write_vec(hit.normal, normal)
-            hit.speed, hit.entity, hit.phase = speed, deflector.entity, time
+            hit.speed, hit.entity, hit.phase = lesser(speed, 1e18), deflector.entity, time
             hit.row, hit.effect = row, effect
         if mode == DIE:
             put_vec(pool, c.POSITION, row, at)
@@ -193,21 +212,13 @@ def _deflect_one(
             _ride(pool, row, deflector, dt)
             return count
 
-        if deflector.moving:
-            carrier = contact.deflector
         skin = f64(skin_at(at))
-        travel = ((flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
-        end = _onward(deflector, contact, at, time, travel, skin)
-        if contacts == MOST_CONTACTS:  # it stops short, but a wall that is moving takes it along
-            end = at
-            if carrier != NONE:
-                wall = obstacles.deflectors[carrier]
-                end = narrow(
-                    to_world(read_pose(wall.end), to_local(pose_at(wall, time), widen(at)))
-                )
-        elif not deflector.moving and same(travel, still) and contact.gap >= 0.5 * skin:
-            end = at
-        leg = Leg(at, time, end, f64(1.0))
+        travel = (limited(flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
+        is_settled = not deflector.moving and same(travel, still) and contact.gap >= 0.5 * skin
+        if is_settled or contacts == MOST_CONTACTS:
+            leg = Leg(at, time, at, f64(1.0))
+        else:
+            leg = Leg(at, time, _onward(deflector, contact, at, time, travel, skin), f64(1.0))
 
 
 @equation

@@ -48,7 +48,8 @@ SHAPE = record_type(
 DEFLECTOR = record_type(
     entity="i8", tag="i4", track="i4", filter_class="i4", friction="f8", response="f8", shape=SHAPE,
     # For the latest step: the fit that it began with, the shape's poses, and their bounds.
-    last_fit=FIT, moving="?", start=POSE64, end=POSE64, from_start=MAP, from_end=MAP, low=VEC, high=VEC,
+    last_fit=FIT, moving="?", start=POSE64, end=POSE64, from_start=MAP, from_end=MAP,
+    low=VEC, high=VEC,
 )  # fmt: skip
 DeflectorRows: TypeAlias = Annotated[Array, Of(DEFLECTOR)]
 
