@@ -1,0 +1,538 @@
+"""Known pictures. Each test that takes `draw` runs on both renderers."""
+
+import itertools
+
+import numpy as np
+import pygame
+import pytest
+from support import FOREVER, PICTURE, SQUARE, SurfacePainter, cube, lit, throw, world_with
+
+import tuftfx as fx
+
+MIDDLE = (64, 48)
+QUARTERS = np.array([[(255, 0, 0), (0, 255, 0)], [(0, 0, 255), (255, 255, 0)]], np.uint8)
+FACING = fx.Camera3D((0, 0, 10), fov=90)  # 4.8 pixels a unit at the origin
+
+
+def one(at=MIDDLE, velocity=None, steps=0, dims=2, **fields):
+    world = throw(fx.World(dims=dims), at, velocity, **{"look": SQUARE} | fields)
+    world.step(steps)
+    return world
+
+
+def near(actual, expected, tolerance=1):
+    assert np.abs(np.subtract(actual, expected)).max() <= tolerance, (actual, expected)
+
+
+def centroid(picture):
+    light = picture.sum(axis=2)
+    return [
+        np.average(np.arange(light.shape[axis]) + 0.5, weights=light.sum(axis=1 - axis))
+        for axis in (1, 0)
+    ]
+
+
+@pytest.mark.parametrize("size", [2, 10, 40, 80])
+def test_size_is_the_full_width(size, draw):
+    picture = draw(one(size=size, color=(10, 200, 90)))
+    assert lit(picture) == (64 - size // 2, 48 - size // 2, size, size)
+    assert (picture.sum(axis=(0, 1)) == np.array([10, 200, 90]) * size**2).all()
+
+
+@pytest.mark.parametrize("at", [(7, 9), (7.5, 9.5), (7.99, 9.01)])
+def test_a_point_is_one_pixel(at, draw):
+    picture = draw(one(at, size=30, look=fx.Point()))
+    assert (lit(picture), picture.sum()) == ((7, 9, 1, 1), 3 * 255)
+
+
+@pytest.mark.parametrize("travel", [(20, 0), (0, -20), (20, 7), (-7, 20), (20, 20), (0, 0)])
+def test_a_line_joins_the_last_step_to_this_one(travel, draw):
+    picture = draw(one((40.5, 40.5), np.multiply(travel, 60), 2, size=9, look=fx.Line()))
+    corner = np.minimum(np.add(40, travel), np.add(40, np.multiply(travel, 2)))
+    assert lit(picture) == (*corner, *(np.abs(travel) + 1))
+    assert picture.sum() == 3 * 255 * (np.abs(travel).max() + 1)
+
+
+@pytest.mark.parametrize(
+    ("velocity", "stretch", "bounds"),
+    [
+        ((1200, 0), 1, (64, 46, 20, 4)),
+        ((0, -600), 3, (62, 38, 4, 30)),
+        ((120, 0), 1, (63, 46, 4, 4)),
+    ],
+)
+def test_an_oriented_sprite_covers_its_travel(velocity, stretch, bounds, draw):
+    look = fx.OrientedSprite("square", stretch=stretch)
+    assert lit(draw(one(velocity=velocity, steps=1, size=4, look=look)), 2) == bounds
+
+
+def test_an_oriented_sprite_keeps_its_last_heading_at_rest(draw):
+    world = one(velocity=(0, 60), steps=2, size=20, look=fx.OrientedSprite(QUARTERS, crisp=True))
+    world.add(fx.Atmosphere(1e3))
+    world.step(5)
+    assert draw(world)[55, 69].tolist() == [0, 255, 0]  # the texture's top right leads, on its left
+
+
+@pytest.mark.parametrize(
+    ("center", "bounds"),
+    [(None, (10, 8, 50, 4)), ((50, 60), (58, 10, 4, 60)), ("emitter", (40, 8, 20, 4))],
+)
+def test_a_radial_sprite_reaches_from_its_center(center, bounds, draw):
+    effect = FOREVER.replace(speed=60, size=4, look=fx.RadialSprite("square", center=center))
+    transform = fx.Transform((40, 0))
+    world = world_with(transform, fx.Emitter(effect, fx.Bursts((0, 1))))
+    world.step()
+    transform.position = (30, 0)
+    world.step(9)
+    assert lit(draw(world, camera=(-10, -10)), 2) == bounds
+
+
+def test_textures_are_upright_and_spin_turns_x_toward_y(draw, dims):
+    camera, size = (None, 40) if dims == 2 else (FACING, 40 / 4.8)
+    world = one(
+        MIDDLE if dims == 2 else (0, 0, 0),
+        dims=dims,
+        size=size,
+        spin=90,
+        look=fx.Sprite(QUARTERS, crisp=True),
+    )
+    assert np.array_equal(draw(world, camera=camera)[38::20, 54::20][:2, :2], QUARTERS)
+    world.step(60)
+    assert np.array_equal(
+        draw(world, camera=camera)[38::20, 54::20][:2, :2],
+        np.rot90(QUARTERS, -1 if dims == 2 else 1),
+    )
+
+
+@pytest.mark.parametrize("at", [MIDDLE, (64.3, 47.6)])
+def test_crisp_pixel_art_keeps_its_pixels(at, draw):
+    art = np.random.default_rng(1).integers(1, 255, (5, 7, 3), np.uint8)
+    picture = draw(one(at, size=21, look=fx.Sprite(art, crisp=True)))
+    left, top, width, height = lit(picture)
+    assert np.array_equal(
+        picture[top : top + height, left : left + width], art.repeat(3, 0).repeat(3, 1)
+    )
+
+
+@pytest.mark.parametrize("texture", ["soft", "disc", "square", "spark"])
+@pytest.mark.parametrize("size", [1, 1.5, 2, 2.5, 3])
+def test_a_tiny_sprite_stays_visible_and_does_not_shimmer(texture, size, draw):
+    world = one(velocity=(7, 3), size=size, look=fx.Sprite(texture))
+    light = [world.step() or draw(world)[..., 0].sum() for _ in range(12)]
+    assert min(light) > 60 * size**2
+    assert np.ptp(light) < 0.08 * np.mean(light)
+
+
+def test_every_built_in_texture_is_its_own_shape(draw):
+    names = ("soft", "disc", "square", "spark", "ring", "star", "smoke")
+    pictures = [draw(one(size=60, look=fx.Sprite(name)))[..., 0] for name in names]
+    assert all(picture.sum() > 0.12 * 60 * 60 * 255 for picture in pictures)
+    assert all(np.abs(a - b).max() > 60 for a, b in itertools.combinations(pictures, 2))
+
+
+@pytest.mark.parametrize(
+    ("blend", "expected"),
+    [
+        ("alpha", (150, 125, 100)),
+        ("add", (200, 200, 200)),
+        ("multiply", (89, 104, 100)),
+        ("screen", (161, 171, 200)),
+    ],
+)
+@pytest.mark.parametrize("rotation", [0, 30])
+def test_named_blends(blend, expected, rotation, draw):
+    world = one(
+        size=20, rotation=rotation, color=(200, 100, 0, 128), look=fx.Sprite("square", blend=blend)
+    )
+    picture = draw(world, (100, 150, 200))
+    near(picture[48, 64], expected)
+    assert picture[48, 80].tolist() == [100, 150, 200]
+
+
+def test_every_blend_pair_follows_opengl(draw):
+    source, alpha, behind = np.array([200, 100, 30]) / 255, 0.4, np.array([60, 150, 220]) / 255
+    factors = {"zero": 0, "one": 1, "src_alpha_saturate": 0}
+    for name, value in {
+        "src_color": source,
+        "src_alpha": alpha,
+        "dst_color": behind,
+        "dst_alpha": 1,
+    }.items():
+        factors |= {name: value, f"one_minus_{name}": 1 - value}
+    pairs, world = list(itertools.product(factors, repeat=2)), fx.World()
+    for nth, pair in enumerate(pairs):
+        place = (nth % 11 * 8 + 4, nth // 11 * 8 + 4)
+        throw(world, place, size=4, color=(200, 100, 30, 102), look=fx.Sprite("square", blend=pair))
+    picture = draw(world, (60, 150, 220))
+    expected = [np.minimum(source * factors[s] + behind * factors[d], 1) * 255 for s, d in pairs]
+    near(picture[4:88:8, 4:88:8].reshape(-1, 3), expected, 1.5)
+    assert (picture[::8] == (60, 150, 220)).all()
+    assert fx.Sprite(blend=(770, 771)) == fx.Sprite(blend=("src_alpha", "one_minus_src_alpha"))
+
+
+@pytest.mark.parametrize("rotation", [0, 20])
+def test_a_fading_white_sprite_over_white_has_no_dark_fringe(rotation, draw):
+    cutout = np.zeros((8, 8, 4), np.uint8)
+    cutout[2:6, 2:6] = 255
+    for texture in ("soft", cutout):
+        world = one(size=33, rotation=rotation, color=(255, 255, 255, 90), look=fx.Sprite(texture))
+        assert draw(world, "white").min() >= 254
+
+
+def test_layers_and_order_by_effect_then_birth(draw):
+    world, back = fx.World(), FOREVER.replace(size=9, look=SQUARE, layer="back")
+    front, later = back.replace(layer="front", color="lime"), back.replace(color="blue", size=5)
+    for effect, overrides in (
+        (back, {}),
+        (front, {"size": 3}),
+        (later, {}),
+        (back, {"color": "red", "size": 7}),
+    ):
+        world.burst(effect, 1, at=(20.5, 20.5), **overrides)
+    white, red, blue, lime = [255] * 3, [255, 0, 0], [0, 0, 255], [0, 255, 0]
+    assert draw(world)[20, 16:20].tolist() == [white, red, blue, lime]
+    assert draw(world, layer="back")[20, 19].tolist() == blue
+    assert lit(draw(world, layer="front")) == (19, 19, 3, 3)
+    assert lit(draw(world, layer="unused")) is None
+
+
+def test_numbered_layers_draw_in_order(draw):
+    world = throw(one(size=9, layer=2, color="red"), MIDDLE, size=9, layer=-1, look=SQUARE)
+    assert draw(world)[48, 64].tolist() == [255, 0, 0]
+
+
+def test_the_draw_order_never_shuffles(draw):
+    effect = fx.Effect(life=(0.05, 1), size=9, look=SQUARE, color=fx.vary("gray50", 120))
+    world = fx.World()
+    world.burst(effect, 3000, at=MIDDLE)
+    for _ in range(25):
+        world.step(2)
+        near(draw(world)[48, 64], world.particles().color[-1, :3], 0)
+
+
+def test_2d_cameras(draw):
+    world = one((110, 220), size=4)
+    assert (
+        lit(draw(world, camera=(100, 200)))
+        == lit(draw(world, camera=pygame.Vector2(100, 200)))
+        == (8, 18, 4, 4)
+    )
+    assert lit(draw(world, camera=fx.Camera2D((100, 200), zoom=3))) == (24, 54, 12, 12)
+    near(centroid(draw(world, camera=fx.Camera2D((26, 172), rotation=90))), (64, 28), 0.01)
+
+
+def test_a_3d_camera_has_perspective_and_sees_only_what_is_ahead(draw):
+    assert lit(draw(one((5, 2.5, 0), dims=3, size=2.5), camera=FACING)) == (82, 30, 12, 12)
+    assert lit(draw(one((5, 2.5, -10), dims=3, size=2.5), camera=FACING)) == (73, 39, 6, 6)
+    assert lit(draw(one((0, 0, 11), dims=3), camera=FACING)) is None
+    passing = one((1, 0, 30), (0, 0, -1800), 1, dims=3, look=fx.Line())
+    assert lit(draw(passing, camera=FACING))[::2] == (68, 60)
+    assert lit(draw(one((0, 0, 0), dims=3), camera=fx.Camera3D((0, 9, 0)))) is not None
+
+
+def test_3d_draws_far_to_near_across_effects(draw):
+    world = throw(
+        one((0, 0, 1), dims=3, size=3, color="red"), (0, 0, -1), size=3, color="blue", look=SQUARE
+    )
+    assert draw(world, camera=FACING)[48, 64].tolist() == [255, 0, 0]
+    assert draw(world, camera=fx.Camera3D((0, 0, -10)))[48, 64].tolist() == [0, 0, 255]
+    assert draw(world, camera=FACING.replace(sort=False))[48, 64].tolist() == [0, 0, 255]
+
+
+def test_slow_motion_is_smooth_and_a_pause_is_still(draw):
+    world = fx.World()
+    world.burst(
+        fx.Effect(
+            life=0.1, velocity=(600, 0), size=10, end_size=40, end_color="black", look=SQUARE
+        ),
+        1,
+        at=(20, 48),
+    )
+    world.update(1 / 60)
+    world.time_scale = 0.1
+    pictures = [world.update(1 / 60) or draw(world) for _ in range(25)]
+    near([centroid(picture)[0] for picture in pictures], np.arange(21, 46), 0.26)
+    near([picture.max() for picture in pictures], 255 * (1 - np.arange(1, 26) / 60))
+    near(
+        [p[:, 21 + n, 0].sum() / p.max() for n, p in enumerate(pictures)],
+        10 + np.arange(1, 26) / 2,
+        0.1,
+    )
+    world.time_scale = 0
+    world.update(1)
+    assert np.array_equal(draw(world), pictures[-1])
+
+
+def test_a_burst_shows_at_once_and_newborns_when_the_drawn_time_reaches_them(draw):
+    dot = FOREVER.replace(speed=600, look=fx.Point())
+    world = world_with(fx.Transform((10.25, 5)), fx.Emitter(dot, fx.Bursts((0.5 / 60, 1))))
+    world.update(1.25 / 60)
+    assert lit(draw(world)) is None
+    world.burst(dot, 1, at=(10.25, 9), toward=(1, 0))
+    assert lit(draw(world)) == (10, 9, 1, 1)
+    world.update(0.55 / 60)
+    assert np.argwhere(draw(world)[..., 0]).tolist() == [[5, 13], [9, 10]]
+
+
+def test_a_particle_is_drawn_until_the_drawn_time_reaches_its_death(draw):
+    world = one(size=4, life=1.5 / 60)
+    world.update(2.4 / 60)
+    assert (world.stats.alive, lit(draw(world))) == (0, (62, 46, 4, 4))
+    world.update(0.2 / 60)
+    assert lit(draw(world)) is None
+
+
+@pytest.mark.parametrize("look", [fx.Point(), fx.Line(), fx.OrientedSprite(), fx.Ribbon()])
+def test_nothing_is_drawn_behind_a_floor_between_steps(look, draw):
+    world = one((64, 5), (0, 2900), look=look, size=1)
+    world.add(fx.Transform((0, 60)), fx.InfinitePlaneDeflector())
+    pictures = np.array([world.update(1 / 400) or draw(world) for _ in range(30)])
+    assert pictures[:, 30:60].any()
+    assert not pictures[:, 61:].any()
+
+
+def test_culling_affects_only_drawing(draw):
+    world = one((-500, 48), (564, 0), size=4)
+    assert lit(draw(world)) is None
+    world.step(60)
+    assert lit(draw(world), 2) == (62, 46, 4, 4)
+
+
+@pytest.mark.parametrize("size", [1e4, 1e9, 1e18])
+@pytest.mark.parametrize("rotation", [0, 33])
+def test_a_huge_sprite_fills_the_picture(size, rotation, draw):
+    assert draw(one(size=size, rotation=rotation)).min() == 255
+    assert draw(one((1e18, -1e18), size=1e4, rotation=rotation)).max() == 0
+
+
+def sheet(count, columns, rows):
+    """Frame n is all of red n * 20 + 20."""
+    reds = np.zeros(columns * rows, np.uint8)
+    reds[:count] = np.arange(count) * 20 + 20
+    return np.dstack(
+        [
+            reds.reshape(rows, columns).repeat(4, 0).repeat(4, 1),
+            *np.zeros((2, 4 * rows, 4 * columns)),
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "frames"),
+    [
+        ({"playback": "ping_pong"}, [0, 1, 2, 3, 2, 1, 0, 1]),
+        ({"playback": "once"}, [0, 1, 2, 3, 3, 3, 3, 3]),
+        ({"start_frame": 2}, [2, 3, 0, 1, 2, 3, 0, 1]),
+        ({"playback": "life"}, [0, 0, 1, 1, 2, 2, 3, 3]),
+        ({"start_frame": 3, "frame_time": 0}, [3] * 8),
+        ({"texture": sheet(7, 3, 3), "frames": 7}, [0, 1, 2, 3, 4, 5, 6, 0]),
+        ({"texture": sheet(5, 5, 1), "frames": None, "grid": (5, 1)}, [0, 1, 2, 3, 4, 0, 1, 2]),
+        ({"texture": np.hsplit(sheet(3, 3, 1), 3), "frames": None}, [0, 1, 2, 0, 1, 2, 0, 1]),
+    ],
+)
+def test_frames_play_in_order_with_no_bleeding(options, frames, draw):
+    look = fx.Sprite(**{"texture": sheet(4, 2, 2), "frames": 4, "frame_time": 0.1} | options)
+    world = throw(one(size=40, life=0.8, look=look), (10, 10), size=2, life=0.8, look=look)
+    for frame in frames:
+        reds = draw(world)[..., 0]
+        assert set(reds[28:68, 44:84].ravel()) == set(reds[9:11, 9:11].ravel()) == {frame * 20 + 20}
+        world.step(6)
+
+
+def picks(look, draw):
+    world = fx.World()
+    for place in range(200):
+        throw(world, (place % 20 * 6 + 3, place // 20 * 6 + 3), size=4, look=look)
+    first = draw(world)[3:60:6, 3:120:6, 0]
+    world.step(9)
+    assert np.array_equal(draw(world)[3:60:6, 3:120:6, 0], first)
+    return dict(zip(*np.unique(first, return_counts=True), strict=True))
+
+
+def test_start_frames_and_objects_are_picked_at_birth(draw):
+    assert picks(fx.Sprite(sheet(4, 2, 2), frames=4, start_frame=(1, 3)), draw).keys() == {
+        40,
+        60,
+        80,
+    }
+    images = picks(fx.Object(np.hsplit(sheet(3, 3, 1), 3)), draw)
+    assert images.keys() == {20, 40, 60}
+    assert min(images.values()) > 45
+    square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+    meshes = [fx.Mesh(square, [(0, 1, 2, 3)], colors=[(red, 0, 0)] * 4) for red in (9, 99)]
+    assert picks(fx.Object(meshes), draw).keys() == {9, 99}
+
+
+def test_a_mesh_is_solid_shaded_and_tumbles(draw):
+    look = fx.Object([fx.Mesh(*cube(0.5))])
+    world = one((0, 0, 0), dims=3, size=8, spin=50, color=(255, 255, 255, 128), look=look)
+    picture = draw(world, camera=FACING)
+    assert lit(picture) == (32, 16, 64, 64)
+    assert len(np.unique(picture[16:80, 32:96])) == 1  # no seam, and no far side showing through
+    world.step(50)
+    assert 3 <= len(np.unique(draw(world, camera=FACING))) <= 4
+
+
+def test_the_near_facets_of_an_open_mesh_cover_the_far_ones(draw):
+    vertices = [(x, y, z) for z in (1, -1) for x, y in ((-2, -2), (2, -2), (0, 2))]
+    look = fx.Object([fx.Mesh(vertices, [(0, 1, 2), (3, 4, 5)], colors=["red"] * 3 + ["blue"] * 3)])
+    for z, channel in ((10, 0), (-10, 2)):
+        assert (
+            draw(one((0, 0, 0), dims=3, look=look), camera=fx.Camera3D((0, 0, z)))[48, 64].argmax()
+            == channel
+        )
+
+
+def test_a_path_ribbon_has_the_particles_width_and_color_and_its_own_length(draw):
+    world = one((10, 48), (120, 0), 10, size=6, color=(0, 200, 100), look=fx.Ribbon(length=0.25))
+    assert lit(draw(world), 20) == (10, 45, 20, 6)
+    world.step(30)
+    picture = draw(world)
+    assert lit(picture, 20) == (60, 45, 30, 6)
+    near(picture[46:50, 60:90], (0, 200, 100))
+    world.update(1.5 / 60)
+    assert lit(draw(world), 20) == (61, 45, 30, 6)
+
+
+def test_a_tapered_ribbon_narrows_to_its_tail(draw):
+    picture = draw(one((10, 48), (240, 0), 25, size=20, look=fx.Ribbon(taper=True)))[..., 0]
+    near(picture[:, [65, 80, 95]].sum(axis=0) / 255, [5, 10, 15], 0.4)
+
+
+def test_ribbons_have_no_gap_or_overlap_at_their_joints(draw):
+    world = one((94, 48), size=8, color=(255, 255, 255, 128), look=fx.Ribbon(length=0.3))
+    world.add(fx.Transform(MIDDLE), fx.Vortex(2 * 60 * 18, radius=30))
+    world.step(45)
+    y, x = np.mgrid[: PICTURE[1], : PICTURE[0]] + 0.5
+    picture = draw(world)[..., 0]
+    on_the_arc = (np.abs(np.hypot(x - 64, y - 48) - 30) < 2.5) & (y < 48)
+    assert picture.max() == picture[on_the_arc].min() == 128
+
+
+def test_an_emitter_ribbon_runs_in_birth_order_and_breaks_at_a_teleport(draw):
+    effect = fx.Effect(
+        life=1, size=12, end_size=2, end_color="blue", look=fx.Ribbon(through="emitter")
+    )
+    world, transforms = fx.World(), [fx.Transform((10, y)) for y in (20, 70)]
+    for transform in transforms:
+        world.add(transform, fx.Emitter(effect, fx.Rate(20)))
+        transform.position = (60, transform.position[1])
+    world.step(30)
+    picture = draw(world)
+    assert picture[20, 11:54, 2].min() == 255
+    assert not picture[30:60].any()
+    near(picture[20, [15, 50], 0], [141, 230], 2)
+    near(picture[:40, [15, 50], 2].sum(axis=0) / 255, [7.5, 11], 0.3)
+    world.teleport(1, (90, 20))
+    transforms[0].position = (120, 20)
+    world.step(12)
+    picture = draw(world)
+    assert picture[20, 91:110, 2].min() == 255
+    assert not picture[:40, 57:89].any()
+
+
+def test_a_mutation_box_changes_the_texture(draw):
+    world = one(size=20)
+    world.add(fx.MutationBox(0, size=1000, to_texture="ring"))
+    world.step()
+    world.remove(1)
+    assert np.array_equal(draw(world), draw(one(size=20, look=fx.Sprite("ring"))))
+
+
+OUTLINED = [
+    fx.LocalWind(1, radius=3),
+    fx.Magnet(1, radius=3),
+    fx.Vortex(1, radius=3),
+    fx.DisruptionBox(1, size=6),
+    fx.MutationBox(1, size=6),
+    fx.Tunnel(1, radius=3, length=3),
+    fx.KillZone(6),
+    fx.Attractor(radius=3),
+    fx.PlaneDeflector(6),
+    fx.InfinitePlaneDeflector(),
+    fx.SphereDeflector(3),
+    fx.CylinderDeflector(3),
+    fx.BoxDeflector(6),
+    fx.TileDeflector([[1]], size=6, offset=(-3, -3)),
+]
+
+
+def test_the_debug_overlay_outlines_every_component(draw, dims):
+    corners = np.array([(-3, -3, 0), (3, -3, 0), (0, 3, 0)])[:, :dims]
+    shapes = [
+        fx.LineShape(6),
+        fx.RectangleShape((6, 6)),
+        fx.BoxShape((6,) * dims),
+        fx.DiscShape(3),
+        fx.CircleShape(3),
+        fx.CylinderShape(3, 1),
+        fx.SphereShape(3),
+        fx.CurveShape(corners),
+        fx.MeshShape(corners, [(0, 1, 2)]),
+        fx.PointsShape(corners),
+        fx.MaskShape(np.ones((6, 6))),
+    ]
+    camera = fx.Camera2D((-6.4, -4.8), zoom=10) if dims == 2 else fx.Camera3D((1, 3, 9))
+    emitters = [fx.Emitter(FOREVER, shape=shape) for shape in shapes]
+    for component in (
+        *OUTLINED,
+        *emitters,
+        fx.MeshDeflector(corners, [(0, 1, 2)]),
+        fx.spawn(corners),
+    ):
+        world = world_with(component, dims=dims)
+        assert lit(draw(world, camera=camera)) is None
+        assert max(lit(draw(world, camera=camera, debug=True))[2:]) > 45, component
+    for component in (fx.Gravity(1), fx.Atmosphere(1), fx.GlobalWind(1), fx.Turbulence(1, size=1)):
+        assert lit(draw(world_with(component, dims=dims), camera=camera, debug=True)) is not None
+
+
+def test_an_outline_follows_its_transform(draw):
+    world = world_with(
+        fx.Transform((60.5, 40.5), rotation=90, scale=(2, 1)), fx.BoxDeflector((30, 10))
+    )
+    assert lit(draw(world, debug=True)) == (55, 10, 11, 61)
+
+
+LOOKS = [
+    fx.Point(),
+    fx.Line(),
+    fx.Sprite(),
+    fx.Sprite("smoke"),
+    fx.Sprite(QUARTERS),
+    fx.Sprite(QUARTERS, crisp=True),
+    fx.OrientedSprite("spark", stretch=(1, 4)),
+    fx.RadialSprite("disc", center="emitter"),
+    fx.Ribbon(taper=True),
+    fx.Ribbon(QUARTERS, through="emitter"),
+    "mesh",
+]
+
+
+@pytest.mark.parametrize("blend", ["alpha", "add"])
+@pytest.mark.parametrize("look", LOOKS, ids=repr)
+def test_the_two_renderers_draw_the_same_picture(look, blend, dims, gl):
+    if look == "mesh":
+        look = fx.Object([fx.Mesh(np.array(cube(0.5)[0])[:, :dims], cube()[1])])
+    effect = fx.Effect(
+        life=(0.5, 1),
+        speed=(20, 90),
+        spread=180,
+        size=(0.5, 14),
+        end_size=(0, 24),
+        spin=fx.choice(0, 200),
+        color=fx.vary((128, 128, 128, 170), (127, 127, 127, 85)),
+        look=look.replace(blend=blend),
+    )
+    world = world_with(fx.Emitter(effect, fx.Rate(60)), fx.Gravity(50), dims=dims)
+    world.prewarm(1)
+    world.update(0.021)
+    camera = (-64, -48) if dims == 2 else fx.Camera3D((20, 30, 90))
+    on_surface, on_gl = (
+        paint(world, (30, 20, 60), camera=camera) for paint in (SurfacePainter(), gl)
+    )
+    changed = (on_surface != (30, 20, 60)).any(axis=2).sum()
+    difference = np.abs(on_surface - on_gl).max(axis=2)
+    assert changed > 20
+    assert (difference > 5).sum() <= 0.01 * changed  # a hard edge can fall either side of a pixel
+    assert np.median(difference[difference > 0]) <= 2 if difference.any() else changed
