@@ -60,9 +60,8 @@ def report(title, contenders, *, items, work_name, tolerance=0.03):
 def verdict(claim, ratio, target, *, at_most=False):
     met = ratio <= target if at_most else ratio >= target
     bound = "at most" if at_most else "at least"
-    print(
-        f"  {claim}: {ratio:.2f}x; the target of {bound} {target:g}x is {'met' if met else 'MISSED'}"
-    )
+    outcome = "met" if met else "MISSED"
+    print(f"  {claim}: {ratio:.2f}x; the target of {bound} {target:g}x is {outcome}")
 
 
 def describe_machine():

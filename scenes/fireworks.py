@@ -11,50 +11,49 @@ GRAVITY = 110
 COLORS = fx.choice("#ff4d6d", "#ffb347", "#5cff9d", "#4dc3ff", "#c77dff", "#ff7ad9")
 PARENT = fx.driven("parent_color")
 GLOW, STREAK = fx.Sprite(blend="add"), fx.OrientedSprite(blend="add", stretch=2.5)
-COOLING = fx.Gradient({0: "white", 0.6: "white", 1: "#ffffff00"}, tint=PARENT)
+COOLING = fx.Gradient({0: "white", 0.8: "white", 1: "#ffffff00"}, tint=PARENT)
+GOLD = fx.Gradient({0: "#fff0c0", 0.3: "#ffbe55", 0.7: "#ff8a2090", 1: "#ff601000"})
 
 EMBER = fx.Effect(
-    life=(0.35, 0.8), jitter=7, size=2.6, end_size=1, weight=0.15, look=GLOW,
-    color=fx.Gradient("#ffffffd0", "#ffffff00", tint=PARENT),
+    life=(0.6, 1.2), jitter=3, size=4, end_size=2, weight=0.08, look=GLOW,
+    color=fx.Gradient("#ffffffe0", "#ffffff70", "#ffffff00", tint=PARENT),
 )  # fmt: skip
-GLITTER = EMBER.replace(life=(0.9, 2), color=fx.Gradient("#ffe9b0", "#ffb14a90", "#ff701000"))
+GLITTER = EMBER.replace(life=(0.9, 2), jitter=5, size=3.2, color=GOLD)
 FLASH = fx.Effect(
-    life=0.5, size=fx.Curve({0: 60, 0.15: 380, 1: 440}), weight=0, area=0, look=GLOW,
-    color=fx.Gradient({0: "#ffffff90", 0.25: "#ffffff28", 1: "#ffffff00"}, tint=PARENT),
+    life=0.9, size=fx.Curve({0: 60, 0.1: 400, 1: 480}), weight=0, area=0, look=GLOW,
+    color=fx.Gradient({0: "#ffffffa0", 0.15: "#ffffff38", 1: "#ffffff00"}, tint=PARENT),
 )  # fmt: skip
 STAR = fx.Effect(
-    life=(1.2, 1.9), jitter=230, drag=1.5, weight=0.4, size=4.5, end_size=2.5, color=COOLING,
-    look=STREAK, attached=fx.Emitter(EMBER, fx.PerDistance(0.45)),
+    life=(1.5, 2.3), jitter=270, drag=1.6, weight=0.35, size=6.5, end_size=4.5, color=COOLING,
+    look=STREAK, attached=fx.Emitter(EMBER, fx.PerDistance(0.5)),
 )  # fmt: skip
 CORE = STAR.replace(
-    life=(0.7, 1.3), jitter=105, color=fx.Gradient("white", "white", "#fff0c000"), attached=()
-)
+    life=(0.9, 1.6), jitter=120, size=4.5, end_size=3, attached=(),
+    color=fx.Gradient("white", "#fff0c0", "#fff0c000"),
+)  # fmt: skip
 CRACKLE = fx.Effect(
-    life=(0.1, 0.45), jitter=75, drag=3, size=fx.Curve(6, 2, 5, 0), color="#fff3d0",
-    look=fx.Sprite("spark", blend="add"),
+    life=(0.2, 0.7), jitter=80, drag=3, weight=0.3, size=fx.Curve(7, 2, 6, 2, 5, 0),
+    color="#fff3d0", look=fx.Sprite("spark", blend="add"),
 )  # fmt: skip
-RING = STAR.replace(jitter=0, speed=215, life=1.5, yaw=fx.driven("burst_position", 0, 360))
+RING = STAR.replace(jitter=0, speed=235, life=1.9, yaw=fx.driven("burst_position", 0, 360))
 WILLOW = STAR.replace(
-    life=(2.2, 3),
-    drag=1.3,
-    jitter=200,
-    weight=0.55,
-    color=fx.Gradient("#fff0c0", "#ffb14a", "#ff701000"),
-    attached=fx.Emitter(GLITTER, fx.PerDistance(0.5)),
-)
-COMET = STAR.replace(
-    life=(1.3, 1.7), jitter=0, speed=(150, 240), size=4, attached=fx.Emitter(GLITTER, fx.Rate(25)),
-    look=fx.Ribbon(blend="add", length=0.7, taper=True),
+    life=(2.4, 3.2), drag=1.3, jitter=210, weight=0.55, size=4, color=GOLD,
+    attached=fx.Emitter(GLITTER, fx.PerDistance(0.45)),
 )  # fmt: skip
+COMET = STAR.replace(
+    life=(1.6, 2), jitter=0, speed=(170, 270), size=4, end_size=3, weight=0.7,
+    attached=fx.Emitter(GLITTER, fx.Rate(30)), look=fx.Ribbon(blend="add", length=1.1, taper=True),
+)  # fmt: skip
+CRACKLING = STAR.replace(life=(0.9, 1.4), on_death=fx.Child(CRACKLE, (6, 12)))
 SHELLS = {
-    "peony": [fx.Child(STAR, 170), fx.Child(CORE, 110)],
-    "ring": [fx.Child(RING, 56), fx.Child(CORE, 70)],
-    "willow": [fx.Child(WILLOW, 90)],
-    "crackle": [fx.Child(STAR.replace(life=(0.8, 1.3), on_death=fx.Child(CRACKLE, (6, 12))), 110)],
-    "palm": [fx.Child(COMET, 22), fx.Child(CORE, 50)],
+    "peony": [fx.Child(STAR, 150), fx.Child(CORE, 110)],
+    "ring": [fx.Child(RING, 48), fx.Child(CORE, 90)],
+    "willow": [fx.Child(WILLOW, 80)],
+    "crackle": [fx.Child(CRACKLING, 100)],
+    "palm": [fx.Child(COMET, 24), fx.Child(CORE, 50)],
 }
 ROCKET = fx.Effect(
-    size=5, color=COLORS, area=0, look=STREAK,
+    size=6, color=COLORS, area=0, look=STREAK,
     attached=fx.Emitter(GLITTER.replace(life=(0.3, 0.8), jitter=14), fx.PerDistance(0.7)),
 )  # fmt: skip
 
@@ -62,8 +61,8 @@ ROCKET = fx.Effect(
 class Fireworks(fx.Demo):
     """A display over a city. Rockets, trails and bursts are effects within effects."""
 
-    sky = ("#02030a", "#1c1440")
-    warm_up = 5.6
+    sky = ("#02030a", "#271a52")
+    warm_up = 4.3
     controls = {"Click": "launch", "1-5": "shell", "0": "any", "F": "finale", "A": "automatic"}  # noqa: RUF012
 
     def __init__(self) -> None:
@@ -96,7 +95,7 @@ class Fireworks(fx.Demo):
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_a:
             self.automatic = not self.automatic
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_f:
-            for _ in range(8):
+            for _ in range(6):
                 self.launch_anywhere()
 
     def update(self, seconds: float) -> None:
@@ -113,7 +112,7 @@ class Fireworks(fx.Demo):
             surface.set_at(
                 (dice.randrange(WIDTH), dice.randrange(GROUND - 120)), (shade, shade, shade + 30)
             )
-        for wall, tallest, lit in (("#120e2b", 120, 0.05), ("#060510", 75, 0.16)):
+        for wall, tallest, lit in (("#0e0a24", 120, 0.05), ("#060510", 75, 0.16)):
             left = -10
             while left < WIDTH:
                 width, top = dice.randint(26, 62), GROUND - dice.randint(tallest // 4, tallest)

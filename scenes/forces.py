@@ -15,12 +15,12 @@ STAR = [
 STAIRS = ["#     ", "##   #", "### ##"]
 
 TOOLS: dict[str, Callable[[], object]] = {
-    "gravity": lambda: fx.Gravity(70),
+    "gravity": lambda: fx.Gravity(110),
     "atmosphere": lambda: fx.Atmosphere(0.6),
     "global wind": lambda: fx.GlobalWind(50, gusts=1, gust_length=300),
     "local wind": lambda: fx.LocalWind(700, radius=40, decay=0.008),
     "magnet": lambda: fx.Magnet(0.035, radius=70),
-    "vortex": lambda: fx.Vortex(520, radius=62),
+    "vortex": lambda: fx.Vortex(700, radius=55),
     "turbulence": lambda: fx.Turbulence(110, size=90),
     "disruption box": lambda: fx.DisruptionBox(45, size=110),
     "mutation box": lambda: fx.MutationBox(9, size=(70, 130), to_size=4, to_color="#ff7a2f"),
@@ -55,9 +55,9 @@ class Forces(fx.Demo):
         self.world = fx.World(seed=2)
         stream = fx.Effect(
             life=(5, 7),
-            speed=(170, 190),
+            speed=(130, 150),
             spread=1.5,
-            size=(1.5, 2.6),
+            size=(2, 3.2),
             bounce=0.45,
             color=fx.Gradient(
                 {
@@ -79,12 +79,12 @@ class Forces(fx.Demo):
         self.tool = "magnet"
         self.held: tuple[int, pygame.Vector2] | None = None
         self.pointer = pygame.Vector2()
-        self.place("gravity", (210, 520))
-        self.place("sphere", (370, 185))
-        self.place("mutation box", (560, 330))
-        self.place("vortex", (730, 300))
-        self.place("plane", (470, 455), rotation=14)
-        self.place("local wind", (850, 560), rotation=-100)
+        self.place("gravity", (190, 530))
+        self.place("sphere", (300, 205))
+        self.place("mutation box", (480, 190))
+        self.place("vortex", (600, 350))
+        self.place("plane", (705, 455), rotation=-24)
+        self.place("tile map", (520, 525))
 
     def place(self, tool: str, at: tuple[float, float], rotation: float = 0) -> int:
         entity = self.world.add(fx.Transform(at, rotation=rotation), TOOLS[tool]())

@@ -8,7 +8,7 @@ import tuftfx as fx
 WIDTH, HEIGHT = fx.Demo.size
 SPACING = 16
 ROWS, COLUMNS = HEIGHT // SPACING + 3, WIDTH // SPACING + 3
-STRENGTH = 1.3
+STRENGTH = 0.9
 
 
 class Springs(fx.Demo):
@@ -34,7 +34,7 @@ class Springs(fx.Demo):
             homes,
             spring_return=0.018,
             spring_bounce=0.3,
-            damping=0.965,
+            damping=0.93,
             effect=beads,
             grid=(ROWS, COLUMNS),
         )
