@@ -109,7 +109,7 @@ class BoxDeflector(Deflector):
 
 
 def _faces(value: Any) -> Any:
-    first = value[0] if checks.is_sequence(value) and len(value) else None
+    first: Any = value[0] if checks.is_sequence(value) and len(value) else None
     if not checks.is_sequence(first) or np.shape(first) != (2,):
         return checks.optional(triangles)(value)
     if any(len(edge) != 2 for edge in value):

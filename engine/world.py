@@ -356,10 +356,14 @@ class World:
     def _step(self, sim: Simulation) -> None:
         if sim.entities.changed:
             sim.entities.flush()
-        sim.set_tick(sim.tick + 1)
+        sim.tick += 1
         times, earlier, started = self._times, len(sim.events), perf_counter()
+        failure = None
         for place, system in enumerate(self._systems):
-            system.process(self)
+            try:
+                system.process(self)
+            except Exception as error:  # half a step would lose deaths, so finish it first
+                failure = failure or error
             ended = perf_counter()
             times[place] += ended - started
             started = ended
@@ -369,3 +373,5 @@ class World:
                 self.remove(entity)
             for event in sim.events[earlier:]:
                 esper.dispatch_event(event.kind if event.message is None else event.message, event)
+        if failure:
+            raise failure

@@ -7,8 +7,8 @@ import pygame
 import tuftfx as fx
 
 flame = fx.Effect(
-    life=(0.5, 1.1), speed=(60, 130), spread=14, size=fx.Curve(24, 46, 8, scale=(0.7, 1.2)),
-    color=fx.Gradient("#ffd27000", "#ff8c28b0", "#e8381080", "#50080000"), weight=-0.25,
+    life=(0.5, 1), speed=(50, 110), spread=9, size=fx.Curve(40, 48, 26, 4, scale=(0.7, 1.2)),
+    color=fx.Gradient("#ffc06000", "#ff781e60", "#e8381060", "#90100000"), weight=-0.3,
     rotation=(0, 360), look=fx.Sprite(sys.argv[1] if sys.argv[1:] else "smoke", blend="add"),
 )  # fmt: skip
 sparks = fx.Effect(
@@ -20,7 +20,7 @@ world = fx.World()
 world.add(fx.Gravity(500))
 world.add(fx.Transform((0, 440)), fx.InfinitePlaneDeflector(friction=0.3))
 torch = fx.Transform((320, 380), toward=(0, -1))
-world.add(torch, fx.Emitter(flame, fx.Rate(160), shape=fx.DiscShape(10)))
+world.add(torch, fx.Emitter(flame, fx.Rate(160), shape=fx.DiscShape(14)))
 
 screen, clock = pygame.display.set_mode((640, 480)), pygame.time.Clock()
 while True:

@@ -122,6 +122,7 @@ class Lifetime(System):
 
     def process(self, world: object = None) -> None:
         sim = self.sim
+        sim.set_tick(sim.tick)
         if sim.pool.header[ROWS]:
             begin_step(sim.pool.data, sim.sources.table.rows, sim.sources.counts.rows, sim.dt)
         if len(sim.effects.entries) > sim.effects.sweep_above:

@@ -30,7 +30,7 @@ def prewarm_emitters(sim: Simulation) -> None:
         only, earlier = np.array([slot], np.int32), len(sim.events)
         try:
             for tick in range(present - steps + 1, present + 1):
-                sim.set_tick(tick)
+                sim.tick = tick
                 sim.systems[Lifetime].process()
                 emission.run(only)
                 for kind in (Interactors, Motion, Deflectors, Events):

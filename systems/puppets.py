@@ -45,7 +45,7 @@ class Puppets:
         return starts
 
     def begin_step(self) -> None:
-        self.sim.set_tick(self.sim.tick + 1)
+        self.sim.tick += 1
         self._lifetime.process()
 
     def end_step(self) -> None:

@@ -58,6 +58,7 @@ class Simulation:
         self.systems: dict[type, Any] = {}
 
     def set_tick(self, tick: int) -> None:
+        """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
         self.tick = tick
         self.pool.header[NOW] = wrapped(tick)
 

@@ -22,6 +22,13 @@ def test_no_particle_leaves(name, dims, **options):
     assert [storm.step() for _ in range(40)] == [0] * 40
 
 
+@pytest.mark.parametrize(("seed", "shake", "bounce"), [(19, 25, 0), (129, 3, 0.8)])
+def test_particles_far_along_a_shaking_corridor_stay_in_it(seed, shake, bounce):
+    options = {"place": -20000, "angle": 90, "stretch": 7, "shake": shake, "bounce": bounce}
+    storm = Storm("tiles", 3, seed=seed, count=2000, friction=0.3 * (bounce == 0), **options)
+    assert not any(storm.step() for _ in range(250))
+
+
 def test_the_storm_would_find_a_leak():
     storm = Storm("box", 2, seed=0, count=300)
     storm.world.remove(1)

@@ -18,6 +18,7 @@ import tuftfx as fx
 SPRAY = fx.Effect(
     life=(0.3, 1), speed=(50, 100), spread=40, size=(1, 5), color=fx.between("red", "blue")
 )
+STAGES = ["Transforms", "Lifetime", "Emission", "Motion", "Deflectors", "Events"]
 
 
 def busy_world(seed=0):
@@ -290,9 +291,7 @@ def test_systems_run_where_they_are_put_and_see_this_world_in_esper():
         world.add_system(Spy(), after="motion")
 
 
-@pytest.mark.parametrize(
-    "place", ["Transforms", "Lifetime", "Emission", "Motion", "Deflectors", "Events"]
-)
+@pytest.mark.parametrize("place", STAGES)
 def test_a_system_can_burst_clear_add_and_remove_mid_step(place):
     class Meddler(esper.Processor):
         def process(self, world):
@@ -313,16 +312,30 @@ def test_a_system_can_burst_clear_add_and_remove_mid_step(place):
     assert world.stats.alive > 300 * 20
 
 
-def test_a_system_that_raises_leaves_esper_and_the_world_usable():
+@pytest.mark.parametrize("place", STAGES)
+def test_a_burst_made_inside_a_step_cannot_skip_a_wall(place):
+    class Gun(esper.Processor):
+        def process(self, world):
+            throw(world, velocity=(0, 6000))
+
+    world = world_with(fx.Transform((0, 20)), fx.InfinitePlaneDeflector())
+    world.add_system(Gun(), before=place)
+    world.step(5)
+    assert len(world.hits()) >= 4
+    assert world.particles().position[:, 1].max() < 20
+
+
+@pytest.mark.parametrize("place", STAGES)
+def test_a_system_that_raises_does_so_after_a_whole_step(place):
     class Faulty(esper.Processor):
         def process(self, world):
-            if world.time < 0.02:
-                raise KeyError("mine")
+            raise KeyError("mine")
 
-    world, outside = busy_world(), esper.current_world
-    world.add_system(Faulty(), before="Motion")
-    with pytest.raises(KeyError, match="mine"):
-        world.step()
+    faulty, sound, outside = busy_world(), busy_world(), esper.current_world
+    faulty.add_system(Faulty(), before=place)
+    for _ in range(40):
+        sound.step()
+        with pytest.raises(KeyError, match="mine"):
+            faulty.step(3)
     assert esper.current_world == outside
-    world.step(90)
-    assert world.stats.alive == len(world.particles()) > 0
+    assert (faulty.digest(), faulty.stats.alive) == (sound.digest(), sound.stats.alive)

@@ -13,6 +13,7 @@ from tuftfx.systems.deflectors.sweep import (
     Leg,
     Obstacles,
     first_contact,
+    no_contact,
     pose_at,
     skin_at,
     world_normal,
@@ -91,12 +92,12 @@ def _respond(
 
 
 @equation
-def _onward(
-    deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec, skin: float
-) -> Vec:
+def _onward(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
     """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
     now, end = pose_at(deflector, time), read_pose(deflector.end)
-    lift = contact.normal * (skin - contact.gap if contact.gap < 0.5 * skin else 0.0)
+    lift = contact.normal * (
+        contact.skin - contact.gap if contact.gap < 0.5 * contact.skin else 0.0
+    )
     local = to_local(now, widen(at)) + (turn_back(now, travel) + lift) / now.scale
     kind = deflector.shape.kind
     if kind == SPHERE or kind == CYLINDER or kind == TUBE:
@@ -140,7 +141,7 @@ def _make_way(deflector: Record, contact: Contact, leg: Leg) -> Vec:
     if same(leg.start, leg.end):
         local = to_local(pose_at(deflector, leg.begins), widen(leg.start))
         return narrow(limited(to_world(read_pose(deflector.end), local)))
-    return narrow(leg.end + world_normal(deflector, contact, f64(1.0)) * skin_at(leg.end))
+    return narrow(leg.end + world_normal(deflector, contact, f64(1.0)) * contact.skin)
 
 
 @equation
@@ -154,12 +155,14 @@ def _deflect_one(
     """
     effect, begins = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
     leg = Leg(get_vec(pool, c.PREVIOUS, row), begins, get_vec(pool, c.POSITION, row), f64(1.0))
-    skin, still = f64(skin_at(leg.start)), widen(leg.start) * 0.0
+    still = widen(leg.start) * 0.0
     flight, gained = Flight(still, still, still, f64(0.0)), still
-    contact, contacts, checking = Contact(NONE, begins, still, still, begins), 0, False
+    contact, contacts, checking = no_contact(), 0, False
     while True:
         stopping = contacts >= MOST_CONTACTS
-        found = first_contact(obstacles, leg, effect, f64(0.0) if checking or stopping else skin)
+        # Looking two skins ahead keeps a resting particle in contact, however weak the force.
+        probe = 1e-8 if checking or stopping else 2.0 * skin_at(leg.start)
+        found = first_contact(obstacles, leg, effect, probe)
         clear = found.deflector == NONE
         if not checking:
             if clear or contacts == _MOST_TURNS:  # if it is crushed, the moving one passes over it
@@ -176,9 +179,6 @@ def _deflect_one(
                 flight, gained = _take_off(pool, row, leg, dt)
             contact, time = found, lerp(leg.begins, leg.ends, found.share)
             point = narrow(limited(to_world(pose_at(deflector, time), found.local)))
-            if skin_at(point) > 2.0 * skin:  # it is far out, where float32 is coarser
-                skin = f64(skin_at(point))
-                continue
             checking = found.share > 0.0
             leg = Leg(leg.start, leg.begins, point if checking else leg.start, time)
             if checking:
@@ -187,7 +187,7 @@ def _deflect_one(
         # Rounding the contact to float32 can, very rarely, put it across a neighbouring surface.
         at, time = (leg.start, leg.begins) if checking and not clear else (leg.end, leg.ends)
         checking, contacts = False, contacts + 1
-        deflector = obstacles.deflectors[contact.deflector]
+        deflector, skin = obstacles.deflectors[contact.deflector], contact.skin
         normal = world_normal(deflector, contact, time)
         carried = _surface_velocity(deflector, contact.local, dt)
         if mode == BOUNCE:
@@ -212,13 +212,12 @@ def _deflect_one(
             _ride(pool, row, deflector, dt)
             return count
 
-        skin = f64(skin_at(at))
         travel = (limited(flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
         is_settled = not deflector.moving and same(travel, still) and contact.gap >= 0.5 * skin
         if is_settled or contacts == MOST_CONTACTS:
             leg = Leg(at, time, at, f64(1.0))
         else:
-            leg = Leg(at, time, _onward(deflector, contact, at, time, travel, skin), f64(1.0))
+            leg = Leg(at, time, _onward(deflector, contact, at, time, travel), f64(1.0))
 
 
 @equation

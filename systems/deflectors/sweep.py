@@ -8,8 +8,8 @@ from tuftfx.systems.deflectors.table import DeflectorRows, Geometry, cross_defle
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64, index
-from tuftfx.systems.maths import dot, largest_axis, length, read_vec, widen
-from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_local, turn
+from tuftfx.systems.maths import dot, largest_axis, length, lerp, read_vec, widen
+from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_local, to_world, turn
 from tuftfx.systems.storage.filters import Ignored
 
 NONE = -1
@@ -45,6 +45,12 @@ class Contact(NamedTuple):
     local: Vec
     normal: Vec
     gap: float
+    skin: float
+
+
+@equation
+def no_contact() -> Contact:
+    return Contact(NONE, NEVER, Vec(NEVER, 0.0, 0.0), Vec(NEVER, 0.0, 0.0), NEVER, NEVER)
 
 
 @equation
@@ -72,39 +78,41 @@ def _seen_from(deflector: Record, time: float, point: Vec) -> Vec:
 
 
 @equation
-def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, skin: float) -> Contact:
+def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, probe: float) -> Contact:
     """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
-    start = _seen_from(deflector, leg.begins, leg.start)
-    step, scale = _seen_from(deflector, leg.ends, leg.end) - start, read_vec(deflector.end.scale)
-    # Looking a little past the end keeps a resting particle in contact however weak the force.
-    reach = _JUST_PAST + lesser(2.0 * skin / length(step * scale), 1e9) if skin else _JUST_PAST
+    start, end = _seen_from(deflector, leg.begins, leg.start), read_pose(deflector.end)
+    step = _seen_from(deflector, leg.ends, leg.end) - start
+    reach = _JUST_PAST + lesser(probe / length(step * end.scale), 1e9)
     crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
     if crossing.share == NEVER:
-        return Contact(NONE, NEVER, start, step, NEVER)
-    outward = crossing.normal / scale
+        return no_contact()
+    outward = crossing.normal / end.scale
     outward = outward / largest_axis(outward)
     outward = outward / length(outward)
-    closing = -dot(step * scale, outward)
+    # Only rounding across the surface matters, so a particle far along a corridor still fits in it.
+    pose = pose_at(deflector, lerp(leg.begins, leg.ends, lesser(crossing.share, 1.0)))
+    skin = skin_at(to_world(pose, start + step * crossing.share) * turn(pose, outward))
+    closing = -dot(step * end.scale, outward)
     distance = crossing.share * closing
     share = f64(0.0) if distance <= 1.5 * skin else crossing.share - skin / closing
-    if share >= 1.0 and crossing.share > _JUST_PAST:
-        return Contact(NONE, NEVER, start, step, NEVER)
+    if crossing.share > _JUST_PAST and share >= 1.0:
+        return no_contact()
     share = lesser(greater(share, 0.0), 1.0)
-    return Contact(nth, share, start + step * share, outward, distance - share * closing)
+    return Contact(nth, share, start + step * share, outward, distance - share * closing, skin)
 
 
 @equation
-def first_contact(obstacles: Obstacles, leg: Leg, effect: int, skin: float) -> Contact:
-    """With no `skin`, only a true crossing counts."""
+def first_contact(obstacles: Obstacles, leg: Leg, effect: int, probe: float) -> Contact:
+    """It looks `probe` past the end, so that a leg which ends on a surface always meets it."""
     grid, lists = obstacles.grid, obstacles.lists
-    margin = f32(2.0 * skin)
+    margin = f32(probe)
     low, high = lesser(leg.start, leg.end) - margin, greater(leg.start, leg.end) + margin
     x0, y0, z0 = cell_of(grid, low)
     x1, y1, z1 = cell_of(grid, high)
     rows = (y1 - y0 + 1) * (z1 - z0 + 1) if grid.cells else 0
     everything = rows * (x1 - x0 + 1) > _MOST_CELLS_VISITED
 
-    found = Contact(NONE, NEVER, widen(low), widen(low), NEVER)
+    found = no_contact()
     y, z = y0, z0
     for row in range(-1, 0 if everything else rows):
         # A row of cells has its lists side by side. Row -1 is the list of large deflectors.
@@ -122,7 +130,7 @@ def first_contact(obstacles: Obstacles, leg: Leg, effect: int, skin: float) -> C
             if greater(greater(apart.x, apart.y), apart.z) > 0.0:
                 continue
             if not obstacles.ignored[index(deflector.filter_class), index(effect)]:
-                contact = _meet(obstacles.geometry, deflector, nth, leg, skin)
+                contact = _meet(obstacles.geometry, deflector, nth, leg, probe)
                 if contact.share < found.share:
                     found = contact
     return found

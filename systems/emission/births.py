@@ -20,6 +20,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import (
     ALIVE,
     NEWBORN,
+    NOW,
     ROWS,
     STORED,
     STORED_COLUMNS,
@@ -97,10 +98,10 @@ class Births:
         key, number = self._burst_key, self.burst_births
         order_burst(self.orders, self.tally, effect, count, key, number, sim.dims, *at, *aim)
         self.burst_births += count
-        self.deliver(sim.tick)
+        self.deliver(in_step=False)
 
-    def deliver(self, born: int) -> None:
-        """Fill the orders, with births in the step that begins at tick `born`."""
+    def deliver(self, *, in_step: bool = True) -> None:
+        """Fill the orders, with births in the latest step or else at its end."""
         sim, tally = self._sim, self._tally
         placed, requested, at_most = tally
         if not placed:
@@ -114,11 +115,11 @@ class Births:
             pool.data, self._nursery, self.orders, placed,
             effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
             sources.table.rows, sources.counts.rows,
-            wrapped(born), self._next_id, sim.max_particles, sim.dt,
+            wrapped(pool.header[NOW] - in_step), self._next_id, sim.max_particles, sim.dt,
         )  # fmt: skip
         tally[0] = tally[1] = tally[2] = 0
         self._next_id += births
-        self._runs_this_step += placed * (born != sim.tick)
+        self._runs_this_step += placed * in_step
         sim.born += births
         sim.dropped += requested - births
 

@@ -205,14 +205,14 @@ class Offspring:
                 sim.pool.data, hits, hit, self.broods, self.children.rows, sim.effects.numbers.rows,
                 births.orders, births.tally,
             )  # fmt: skip
-            births.deliver(sim.tick - 1)
+            births.deliver()
         while first < last:
             first = order_offspring(
                 sim.pool.data, first, last, self.broods, self.children.rows, sim.sources.table.rows,
                 self._rows.generators.rows, sim.effects.numbers.rows, births.orders, births.tally,
                 sim.dt,
             )  # fmt: skip
-            births.deliver(sim.tick - 1)
+            births.deliver()
 
     def _add(self, slot: int) -> None:
         sim = self._sim

@@ -171,7 +171,7 @@ class Emission(System):
                 rows.elements.rows, sim.effects.numbers.rows, births.orders, births.tally,
                 sim.tick, sim.dt,
             )  # fmt: skip
-            births.deliver(sim.tick - 1)
+            births.deliver()
 
     def begin_call(self) -> None:
         for points in self._moving.values():
