@@ -23,6 +23,7 @@ from tuftfx.render.shading import (
     in_target_order,
     mask_over,
     over,
+    read_paint,
     sample,
     sample_mask,
     split_tint,
@@ -81,7 +82,7 @@ def _stamp_for(
     rows: int,
 ) -> int:
     """Where the sprite's pixels are, given its centre within them."""
-    paint, directory = quad.paint, stamps.directory
+    paint, directory = read_paint(quad.paint), stamps.directory
     shape = i64(quad.ux * 16.0) << 14 | i64(quad.vy * 16.0) << 4
     shape |= i64((x - quad.ux) * 4.0) << 2 | i64((y - quad.vy) * 4.0)
     key = (i64(paint.first_texel) << 24 | shape) << 5 | paint.flags << 1 | target.blue_first
@@ -106,9 +107,9 @@ def _stamp_for(
 
 
 @equation
-def _is_plain(target: Target, blend: int, left: int, right: int) -> bool:
-    """Whether whole lanes from `left` to `right` can be blended with nothing to decide."""
-    return blend == OVER and not target.has_alpha and target.left <= left and right <= target.right
+def _is_plain(target: Target, blend: int) -> bool:
+    """The usual case, which has loops of its own with nothing to decide."""
+    return blend == OVER and not target.has_alpha
 
 
 @equation
@@ -122,7 +123,7 @@ def _draw_stamped(target: Target, texels: Ints, stamps: Stamps, quad: Record, bl
     tint = in_target_order(target, lane_numbers() * 0 + quad.paint.color)
     first_row, last_row = greater(target.top - top, 0), lesser(target.bottom - top, rows)
 
-    if _is_plain(target, blend, left, left + pitch):
+    if _is_plain(target, blend) and target.left <= left and left + pitch <= target.right:
         corner, halves = target.origin + top * target.pitch + left, split_tint(tint)
         for column in range(0, pitch, LANES):
             stamp, at = (
@@ -161,7 +162,8 @@ def _extent_along_row(x_by_share: float, limit: float, share_by_y: float) -> tup
 
 @equation
 def _draw_quad(target: Target, texels: Ints, quad: Record, blend: int) -> None:
-    paint, ux, uy, vx, vy, cx, cy = quad.paint, quad.ux, quad.uy, quad.vx, quad.vy, quad.x, quad.y
+    paint, cx, cy = read_paint(quad.paint), quad.x, quad.y
+    ux, uy, vx, vy = quad.ux, quad.uy, quad.vx, quad.vy
     area = ux * vy - uy * vx
     s_by_x, s_by_y, t_by_x, t_by_y = vy / area, -vx / area, -uy / area, ux / area
     half_width, half_height = math.sqrt(ux * ux + uy * uy), math.sqrt(vx * vx + vy * vy)
@@ -170,38 +172,47 @@ def _draw_quad(target: Target, texels: Ints, quad: Record, blend: int) -> None:
     s_reach, s_drift = _extent_along_row(area / vy, s_limit, s_by_y)
     t_reach, t_drift = _extent_along_row(-area / uy, t_limit, t_by_y)
     reach = abs(uy) * s_limit + abs(vy) * t_limit
-    tint = in_target_order(target, lane_numbers() * 0 + paint.color)
-    halves, is_smooth_mask = split_tint(tint), paint.flags & (MASK | CRISP | HARD_EDGED) == MASK
+    tint = in_target_order(target, lane_numbers() * 0 + quad.paint.color)
+    halves = split_tint(tint)
+    is_quick = _is_plain(target, blend) and paint.flags & (MASK | CRISP | HARD_EDGED) == MASK
     left, right = f32(target.left), f32(target.right)
 
     top = i64(clamp(floor(cy - reach + 0.49), target.top, target.bottom))
-    for y in range(top, i64(clamp(ceiling(cy + reach - 0.49), target.top, target.bottom))):
+    bottom = i64(clamp(ceiling(cy + reach - 0.49), target.top, target.bottom))
+    side = abs(ux) * s_limit + abs(vx) * t_limit
+    first, last = (
+        i64(clamp(cx - side + 0.49, left, right)),
+        i64(clamp(cx + side + 0.51, left, right)),
+    )
+    is_narrow = last - first <= LANES
+
+    for y in range(top, bottom):
         dy = f32(y) + 0.5 - cy
-        begins = greater(dy * s_drift - s_reach, dy * t_drift - t_reach)
-        ends = lesser(dy * s_drift + s_reach, dy * t_drift + t_reach)
-        first = i64(clamp(cx + begins + 0.49, left, right))
-        last = i64(clamp(cx + ends + 0.51, left, right))
-        is_quick = is_smooth_mask and _is_plain(target, blend, first, last + LANES)
-        for x in range(first, last, LANES):
+        if not is_narrow:
+            begins = greater(dy * s_drift - s_reach, dy * t_drift - t_reach)
+            ends = lesser(dy * s_drift + s_reach, dy * t_drift + t_reach)
+            first = i64(clamp(cx + begins + 0.49, left, right))
+            last = i64(clamp(cx + ends + 0.51, left, right))
+        x, row = first, target.origin + y * target.pitch
+        while x < last:
             dx = _centres(x) - cx
             s, t = dx * s_by_x + dy * s_by_y, dx * t_by_x + dy * t_by_y
             covered = coverage(paint, s, t, half_width, half_height)
-            if is_quick:
-                at, mask = (
-                    target.origin + y * target.pitch + x,
-                    sample_mask(texels, paint, s, t, covered),
-                )
-                store(target.pixels, at, mask_over(mask, halves, load(target.pixels, at)))
+            if is_quick and x + LANES <= target.right:
+                mask = sample_mask(texels, paint, s, t, covered)
+                store(target.pixels, row + x, mask_over(mask, halves, load(target.pixels, row + x)))
             else:
                 source = scale_bytes(sample(target, texels, paint, s, t, covered), tint)
                 blend_onto(target, x, y, source, covered > 0.0, blend)
+            x += LANES
 
 
 @equation
 def _warm_up(target: Target, quad: Record) -> None:
     """Sprites land all over the picture, so start fetching the rows that the next one covers."""
-    x, y = i64(clamp(quad.x, 0.0, 1e6)), i64(clamp(quad.y - quad.vy, 0.0, 1e6))
-    for row in range(i64(clamp(2.0 * quad.vy + 1.0, 0.0, 12.0))):
+    reach = abs(quad.uy) + abs(quad.vy)
+    x, y = i64(clamp(quad.x, 0.0, 1e6)), i64(clamp(quad.y - reach, 0.0, 1e6))
+    for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0))):
         prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
 
 
@@ -227,6 +238,7 @@ def _draw_triangle(
     if b.y < a.y:
         a, b = b, a
     abx, aby, acx, acy = b.x - a.x, b.y - a.y, c.x - a.x, c.y - a.y
+    paint = read_paint(a.paint)
     per_area = 1.0 / (abx * acy - aby * acx)
     one_color = a.paint.color == b.paint.color and a.paint.color == c.paint.color
     top = i64(clamp(ceiling(a.y - 0.5), target.top, target.bottom))
@@ -257,9 +269,9 @@ def _draw_triangle(
                     to_ints(clamp(_mix(f32(at_a), f32(at_b), f32(at_c), u, v), 0.0, 255.0) + 0.5)
                     << shift
                 )
-            covered = coverage(a.paint, s * 0.0, t, 1.0, half)
+            covered = coverage(paint, s * 0.0, t, 1.0, half)
             source = scale_bytes(
-                sample(target, texels, a.paint, s, t, covered), in_target_order(target, tint)
+                sample(target, texels, paint, s, t, covered), in_target_order(target, tint)
             )
             blend_onto(target, x, y, source, (covered > 0.0) & (lane_numbers() < last - x), blend)
 

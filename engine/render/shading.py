@@ -27,7 +27,7 @@ from tuftfx.systems.kernels.primitives import (
     to_floats,
     to_ints,
 )
-from tuftfx.systems.kernels.types import Ints, Record, f32
+from tuftfx.systems.kernels.types import Ints, Record, f32, i32
 from tuftfx.systems.maths import clamp
 
 _ALPHA, _RGB, _ODD = -(1 << 24), (1 << 24) - 1, -0xFF0100
@@ -55,6 +55,21 @@ class Target(NamedTuple):
     has_alpha: bool
 
 
+class Paint(NamedTuple):
+    """A PAINT row, read once: the compiler cannot tell that writing pixels leaves the row alone."""
+
+    first_texel: int
+    pitch: int
+    flags: int
+    width: float
+    height: float
+
+
+@equation
+def read_paint(row: Record) -> Paint:
+    return Paint(row.first_texel, i32(row.pitch), i32(row.flags), f32(row.width), f32(row.height))
+
+
 @equation
 def in_target_order(target: Target, pixels: Lanes) -> Lanes:
     if target.blue_first:
@@ -79,7 +94,7 @@ def _mix_bytes(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
 
 
 @equation
-def coverage(paint: Record, s: Lanes, t: Lanes, half_width: Lanes, half_height: Lanes) -> Lanes:
+def coverage(paint: Paint, s: Lanes, t: Lanes, half_width: Lanes, half_height: Lanes) -> Lanes:
     """How much of each pixel lies inside the edges. `s` and `t` are -1 and 1 there."""
     inside_x, inside_y = (1.0 - abs(s)) * half_width, (1.0 - abs(t)) * half_height
     if paint.flags & HARD_EDGED:
@@ -88,17 +103,17 @@ def coverage(paint: Record, s: Lanes, t: Lanes, half_width: Lanes, half_height: 
 
 
 @equation
-def _texel_at(paint: Record, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+def _texel_at(paint: Paint, x: Lanes, y: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """The first of four texels, clamped to the frame, and the shares toward the others."""
-    x, y = clamp(x, 0.0, f32(paint.width - 1)), clamp(y, 0.0, f32(paint.height - 1))
+    x, y = clamp(x, 0.0, paint.width - 1.0), clamp(y, 0.0, paint.height - 1.0)
     column, row = to_ints(x), to_ints(y)
     return row * paint.pitch + column + paint.first_texel, x - to_floats(column), y - to_floats(row)
 
 
 @equation
-def sample_mask(texels: Ints, paint: Record, s: Lanes, t: Lanes, covered: Lanes) -> Lanes:
+def sample_mask(texels: Ints, paint: Paint, s: Lanes, t: Lanes, covered: Lanes) -> Lanes:
     """A smooth sample of a mask times `covered`, in each byte."""
-    width, height = 0.5 * f32(paint.width), 0.5 * f32(paint.height)
+    width, height = 0.5 * paint.width, 0.5 * paint.height
     place, across, down = _texel_at(paint, s * width + (width - 0.5), t * height + (height - 0.5))
     texel = gather(texels, place)
     upper = channel(texel, 0) + (channel(texel, 8) - channel(texel, 0)) * across
@@ -107,13 +122,11 @@ def sample_mask(texels: Ints, paint: Record, s: Lanes, t: Lanes, covered: Lanes)
 
 
 @equation
-def sample(
-    target: Target, texels: Ints, paint: Record, s: Lanes, t: Lanes, covered: Lanes
-) -> Lanes:
+def sample(target: Target, texels: Ints, paint: Paint, s: Lanes, t: Lanes, covered: Lanes) -> Lanes:
     """A sample of any texture times `covered`, in the target's order."""
     if paint.flags & (MASK | CRISP) == MASK:
         return sample_mask(texels, paint, s, t, covered)
-    x, y = (s + 1.0) * (0.5 * f32(paint.width)), (t + 1.0) * (0.5 * f32(paint.height))
+    x, y = (s + 1.0) * (0.5 * paint.width), (t + 1.0) * (0.5 * paint.height)
     centre = -1.0 / 512.0 if paint.flags & CRISP else 0.5  # settles a tie between two texels
     place, across, down = _texel_at(paint, x - centre, y - centre)
     texel = gather(texels, place)

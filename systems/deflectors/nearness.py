@@ -1,11 +1,12 @@
-"""Rules out, cheaply and in float32, the particles that cannot touch anything in this step."""
+"""Rules out, cheaply, the particles that cannot touch anything in this step."""
 
 from tuftfx.systems.deflectors.grid import cell_of
-from tuftfx.systems.deflectors.sweep import Obstacles, skin_at
-from tuftfx.systems.deflectors.table import INFINITE_PLANE
+from tuftfx.systems.deflectors.sweep import Obstacles, seen_from, skin_at
+from tuftfx.systems.deflectors.table import INFINITE_PLANE, TILES
+from tuftfx.systems.deflectors.tiles import is_in_the_open
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
-from tuftfx.systems.kernels.types import Ints, Record, f32, index
+from tuftfx.systems.kernels.types import Ints, Record, f32, f64, index
 from tuftfx.systems.maths import dot, largest_axis, narrow, read_vec
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NEWBORN, Particles, axes, ints
@@ -18,6 +19,15 @@ def _any_listed(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
     listed = lists[index(lower + x1 + 1)] - lists[index(lower + x0)]
     listed += lists[index(upper + x1 + 1)] - lists[index(upper + x0)]
     return bool((listed > 0) | (y1 > y0 + 1) | (z1 > z0))
+
+
+@equation
+def _may_meet_tiles(obstacles: Obstacles, deflector: Record, a: Vec, b: Vec) -> bool:
+    start, end = seen_from(deflector, f64(0.0), a), seen_from(deflector, f64(1.0), b)
+    scale = deflector.end.scale
+    margin = 2.0 * skin_at(a) / lesser(abs(scale.x), abs(scale.y))
+    low, high = lesser(start, end) - margin, greater(start, end) + margin
+    return not is_in_the_open(obstacles.geometry.cells, deflector.shape.grid, low, high)
 
 
 @equation
@@ -43,6 +53,12 @@ def mark_near(pool: Particles, start: int, count: int, obstacles: Obstacles, nea
         normal = narrow(read_vec(deflector.from_start.y) * abs(first.scale.y))
         next_normal = narrow(read_vec(deflector.from_end.y) * abs(last.scale.y))
         rounding = f32(4.0 * (skin_at(origin) + skin_at(next_origin)))
+        if deflector.shape.kind == TILES:
+            for i in range(count):
+                near[i] |= _may_meet_tiles(
+                    obstacles, deflector, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
+                )
+            continue
         for i in range(count):
             a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
             margin = 4.0 * skin_at(Vec(largest_axis(a), largest_axis(b), 0.0)) + rounding

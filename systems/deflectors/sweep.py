@@ -67,7 +67,7 @@ def pose_at(deflector: Record, time: float) -> Pose:
 
 
 @equation
-def _seen_from(deflector: Record, time: float, point: Vec) -> Vec:
+def seen_from(deflector: Record, time: float, point: Vec) -> Vec:
     if deflector.moving and 0.0 < time < 1.0:
         return to_local(pose_at(deflector, time), widen(point))
     rows = deflector.from_end if time > 0.0 else deflector.from_start
@@ -80,8 +80,8 @@ def _seen_from(deflector: Record, time: float, point: Vec) -> Vec:
 @equation
 def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, probe: float) -> Contact:
     """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
-    start, end = _seen_from(deflector, leg.begins, leg.start), read_pose(deflector.end)
-    step = _seen_from(deflector, leg.ends, leg.end) - start
+    start, end = seen_from(deflector, leg.begins, leg.start), read_pose(deflector.end)
+    step = seen_from(deflector, leg.ends, leg.end) - start
     reach = _JUST_PAST + lesser(probe / length(step * end.scale), 1e9)
     crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
     if crossing.share == NEVER:

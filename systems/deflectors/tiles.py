@@ -20,6 +20,16 @@ def _is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
 
 
 @equation
+def is_in_the_open(cells: CellRows, grid: Record, low: Vec, high: Vec) -> bool:
+    """Whether a box is small, and touches no solid cell."""
+    left, right = i64(floor(clamp(low.x, -1e9, 1e9))), i64(floor(clamp(high.x, -1e9, 1e9)))
+    top, bottom = i64(floor(clamp(low.y, -1e9, 1e9))), i64(floor(clamp(high.y, -1e9, 1e9)))
+    solid = _is_solid(cells, grid, left, top) | _is_solid(cells, grid, right, top)
+    solid |= _is_solid(cells, grid, left, bottom) | _is_solid(cells, grid, right, bottom)
+    return (right <= left + 1) & (bottom <= top + 1) & (not solid)
+
+
+@equation
 def _first_cell(at: float, speed: float, cells: int) -> int:
     """On a boundary it is the cell behind, so that a particle born on a floor lands on it."""
     return i64(clamp(ceiling(at) - 1.0 if speed > 0.0 else floor(at), -1.0, cells))
@@ -32,9 +42,6 @@ def _share_at_edge(cell: int, at: float, speed: float) -> float:
 
 @equation
 def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: float) -> Crossing:
-    end = start + step * reach
-    if floor(start.x) == floor(end.x) != start.x and floor(start.y) == floor(end.y) != start.y:
-        return no_crossing()  # it stays inside one cell, as it does in most steps
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
     over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))
