@@ -9,7 +9,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components.data import Check, Vector, Vectors, suggestion
+from tuftfx.components.data import Check, suggestion
+from tuftfx.components.vector import Vector, Vectors
 
 LARGEST = 1e18
 """No number may be larger, so that the product of two stays finite in float32."""
@@ -181,6 +182,8 @@ def _channels(value: Sequence[Any]) -> RGBA:
     if max(channels) <= 1 and not all(isinstance(c, numbers.Integral) for c in value):
         scaled = tuple(round(channel * 255) for channel in channels)
         raise ValueError(f"channels run from 0 to 255, not 0 to 1: write {scaled} for {value!r}")
+    if len(channels) == 4 and 0 < channels[3] < 1:
+        raise ValueError(f"alpha runs from 0 to 255, not 0 to 1: write {round(channels[3] * 255)}")
     red, green, blue, alpha = (*map(round, channels), 255)[:4]
     return (red, green, blue, alpha)
 

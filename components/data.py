@@ -14,17 +14,10 @@ from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform,
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.vector import Vector, Vectors
+
 Check: TypeAlias = Callable[[Any], Any]
 _Data = TypeVar("_Data", bound="Data")
-
-
-class Vector(tuple[float, ...]):
-    """An immutable position or direction, with two or three axes."""
-
-    __slots__ = ()
-    x = property(lambda self: self[0])
-    y = property(lambda self: self[1])
-    z = property(lambda self: self[2] if len(self) == 3 else 0.0)
 
 
 def named(name: str, check: Check, value: Any) -> Any:
@@ -48,6 +41,7 @@ def suggestion(word: object, known: Iterable[str]) -> str:
 def described(cls: type[_Data]) -> type[_Data]:
     """Make a dataclass of `cls`, keeping an `__init__` of its own if it has one."""
     dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
+    cls.__init__.__annotations__ = {}  # with their checks spelt out, they would drown help()
     cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
     return cls
 
@@ -228,10 +222,6 @@ def frozen(data: _Data) -> _Data:
             vars(copy)[name] = tuple(frozen(v) if isinstance(v, Data) else v for v in value)
     vars(copy)["_frozen"] = True
     return copy
-
-
-class Vectors(np.ndarray[Any, np.dtype[np.float32]]):
-    """A read-only array of shape (n, 2) or (n, 3)."""
 
 
 def check_axes(value: Any, dims: int) -> None:

@@ -45,6 +45,14 @@ def _size(value: Any) -> Any:
     return _over_life(value)
 
 
+def _angle(value: Any) -> Any:
+    if checks.is_number(value) and checks.number(value) < 0:
+        raise ValueError(
+            f"one number means plus or minus it; for exactly that, write {(value, value)}"
+        )
+    return _any_number(value)
+
+
 def _color(value: Any) -> Any:
     return _over_life(value) if isinstance(value, Gradient) else varying_color(value)
 
@@ -59,6 +67,8 @@ def _filter(base: type) -> Check:
 
 
 def layer_name(value: Any) -> str | int:
+    if not isinstance(value, str) and not checks.is_number(value):
+        raise TypeError(f"must be one name or one whole number, not {value!r}")
     return value if isinstance(value, str) else int(checks.whole(-(2**31), 2**31)(value))
 
 
@@ -116,7 +126,7 @@ class Effect(Value):
         color: A colour, or a `Gradient` over life.
         end_color: The colour at death, reached linearly.
         rotation: Degrees at birth.
-        spin: Degrees a second.
+        spin: Degrees a second, until it sticks or comes to rest.
         weight: Multiplies gravity.
         area: Multiplies wind and atmosphere.
         bounce: The share of its speed into a deflector that a particle gets back.
@@ -139,8 +149,8 @@ class Effect(Value):
     life: Annotated[VaryingNumber, _non_negative] = 1
     speed: Annotated[VaryingNumber, _any_number] = 0
     spread: Annotated[VaryingNumber, varying_number(0, 180)] = 0
-    yaw: Annotated[VaryingNumber, _any_number] = 0
-    pitch: Annotated[VaryingNumber, _any_number] = 0
+    yaw: Annotated[VaryingNumber, _angle] = 0
+    pitch: Annotated[VaryingNumber, _angle] = 0
     velocity: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
     jitter: Annotated[VaryingNumber, _non_negative] = 0
     inherit: Annotated[VaryingNumber, _any_number] = 0

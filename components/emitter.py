@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import pygame
 
 from tuftfx.components import checks, shapes
+from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Component, Data, described, frozen, suggestion
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
@@ -30,6 +31,12 @@ def any_capacity(value: Any) -> Any:
     return checks.particle_count(value)
 
 
+def _direction(value: Any) -> Any:
+    return (checks.one_of("forward", "normal") if isinstance(value, str) else checks.direction)(
+        value
+    )
+
+
 _generators = checks.several(checks.instance_of(Generator, "a generator, such as fx.Rate(50)"), 64)
 
 
@@ -41,11 +48,13 @@ class Emitter(Component):
         effect: What is born. Live particles keep the effect that they were born with.
         generators: `Rate`, `PerDistance`, `Periodic`, `Bursts` and `EvenRing` values.
         shape: Where particles are born: a shape or a `pygame.Rect`, in the local frame.
-        direction: Whether speed goes along the emitter's "forward" or the shape's "normal".
+        direction: What speed goes along: the emitter's "forward", the shape's "normal", or a
+            vector in the local frame, which aims particles without turning the shape.
         capacity: The most particles alive at once, or a `ParticleSet` to share one. A birth
             with no room is dropped and counted.
         limit: A lower limit than the capacity, which leaves an `EvenRing`'s timing alone.
         enabled: Turning it off lets live particles finish. Turning it on starts it afresh.
+            One that has run its course is still enabled: use `restart`.
         duration: Seconds after which it stops, or starts again if `loop`.
         prewarm: Seconds that it seems to have been running when it first appears.
         remove_when_finished: Remove the entity once it has stopped and its particles have died.
@@ -58,7 +67,7 @@ class Emitter(Component):
     generators: Annotated[Sequence[Generator], _generators] = ()
     _: KW_ONLY
     shape: Annotated[Shape | pygame.Rect | None, shapes.shape] = None
-    direction: Annotated[str, checks.one_of("forward", "normal")] = "forward"
+    direction: Annotated[str | VectorLike, _direction] = "forward"
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     limit: Annotated[int | None, checks.optional(checks.particle_count)] = None
     enabled: Annotated[bool, checks.flag] = True
@@ -78,7 +87,7 @@ class Emitter(Component):
         effect: Effect,
         *generators: Generator,
         shape: Shape | pygame.Rect | None = None,
-        direction: str = "forward",
+        direction: str | VectorLike = "forward",
         capacity: int | ParticleSet | None = None,
         limit: int | None = None,
         enabled: bool = True,

@@ -9,10 +9,11 @@ from typing import Annotated
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import ColorLike, VectorLike
-from tuftfx.components.data import Component, Vector, described
+from tuftfx.components.data import Component, described
 from tuftfx.components.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 from tuftfx.components.texture import TextureLike, as_texture
+from tuftfx.components.vector import Vector
 
 _number_or_vector = checks.number_or_vector(checks.number)
 _period = checks.within(1e-3, 1e9)

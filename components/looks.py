@@ -130,6 +130,8 @@ class Sprite(Look):
 
     def _check_together(self) -> None:
         kind = type(self).__name__
+        if self.playback in ("once", "ping_pong") and self.frame_time == 0:
+            raise ValueError(f"{kind}.frame_time: {self.playback!r} needs one, in seconds a frame")
         if not isinstance(self.texture, Texture):
             assert isinstance(self.texture, tuple)
             if self.grid or self.frames not in (None, len(self.texture)):

@@ -6,7 +6,8 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike, in_3d
-from tuftfx.components.data import Value, Vector, described
+from tuftfx.components.data import Value, described
+from tuftfx.components.vector import Vector
 
 BoxSize: TypeAlias = float | VectorLike | pygame.Rect
 

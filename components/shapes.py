@@ -4,6 +4,7 @@ Flat shapes lie in the XY plane, which in 3D faces forward. Each shape has a nor
 `Emitter(direction="normal")` launches along; inside a solid, it points away from the centre.
 """
 
+import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
@@ -14,12 +15,14 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Value, Vector, described, named
+from tuftfx.components.data import Value, described, named
 from tuftfx.components.mesh import check_faces, triangles
 from tuftfx.components.texture import LONGEST_SIDE, as_texture
+from tuftfx.components.vector import Vector
 
 BUILT_IN_DRIVERS = ("burst_position", "burst_amount", "shot", "parent_color")
 MOST_STAMP_NUMBERS = 16
+_RENDERED = 'MaskShape(font.render(text, True, "white"))'
 
 
 def _extent(value: Any) -> Vector:
@@ -237,6 +240,8 @@ class MaskShape(Shape):
         """`text` in type that is `height` world units a line. `font` is a font file's path."""
         from PIL import Image, ImageDraw, ImageFont
 
+        if not isinstance(font, str | os.PathLike | None):
+            raise TypeError(f"MaskShape font: must be a path. For a pygame font, use {_RENDERED}")
         size = 96
         try:
             face = ImageFont.truetype(font, size) if font else ImageFont.load_default(size)

@@ -56,6 +56,15 @@ def _attributes(value: Any) -> _Attributes:
     return _Attributes(arrays)
 
 
+def _remainder(value: Any) -> Effect:
+    effect = an_effect(value)
+    for name in ("life", "velocity", "jitter", "speed", "size"):
+        if getattr(effect, name) != getattr(_PLAIN, name):
+            own = "lifetime" if name == "life" else name
+            raise ValueError(f"its {name} would be ignored: give the spawn its {own} instead")
+    return effect
+
+
 class _Up(tuple[float, ...]):
     """The default velocity: +Y, with as many axes as the points have."""
 
@@ -83,7 +92,7 @@ class Spawn(Component):
         stream: The label of its particles.
         seed: Which sequence of births it makes.
         order: "random", or "in_turn" to take the points one after another.
-        effect: Supplies everything else, such as the colour and the look.
+        effect: Supplies everything that is not above, such as the colour and the look.
         capacity: As for an `Emitter`.
         enabled: As for an `Emitter`.
     """
@@ -101,11 +110,11 @@ class Spawn(Component):
     jitter: Annotated[float, checks.non_negative] = 0
     speed: Annotated[VaryingNumber, varying_number()] = (0, 0)
     along: Annotated[str, checks.text] = "N"
-    size: Annotated[VaryingNumber, varying_number(0)] = (0.1, 0.1)
+    size: Annotated[VaryingNumber | Curve, Effect._checks["size"]] = (0.1, 0.1)
     stream: Annotated[str, checks.text] = "main"
     seed: Annotated[float, checks.number] = 0
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
-    effect: Annotated[Effect, an_effect] = _PLAIN
+    effect: Annotated[Effect, _remainder] = _PLAIN
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     enabled: Annotated[bool, checks.flag] = True
 

@@ -39,7 +39,7 @@ class SpringPoints(Component):
         damping: The share of its speed that a point keeps in a step.
         use_3d: If False, Z takes no part, and `World.points` leaves it out.
         effect: Gives the points their size, colour, look and layer, as at a particle's birth.
-        grid: (rows, columns): also join neighbours by lines. The points go row by row.
+        grid: (columns, rows): also join neighbours by lines. The points go row by row.
     """
 
     points: Annotated[Any, checks.vectors(1)]
@@ -50,7 +50,7 @@ class SpringPoints(Component):
     use_3d: Annotated[bool, checks.flag] = True
     enabled: Annotated[bool, checks.flag] = True
     effect: Annotated[Effect, an_effect] = _DOTS
-    grid: Annotated[tuple[int, int] | None, _two(checks.whole(1, 2**24), "(rows, columns)")] = None
+    grid: Annotated[tuple[int, int] | None, _two(checks.whole(1, 2**24), "(columns, rows)")] = None
 
     _resets = 0
 

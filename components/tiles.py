@@ -1,5 +1,6 @@
 """A tile map as a deflector."""
 
+import numbers
 from collections.abc import Mapping, Set
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
@@ -70,24 +71,40 @@ def _cell(value: Any) -> tuple[int, int]:
     return _cell_number(value[0]), _cell_number(value[1])
 
 
+def _is_solid(tile: Any) -> bool:
+    if isinstance(tile, str):
+        return tile.strip(" .0") != ""
+    return bool(float(tile) > 0 if isinstance(tile, numbers.Real) else tile)
+
+
 def _cells(value: Any) -> Cells:
     if isinstance(value, Cells):
         return value
     if isinstance(value, Set | Mapping):
-        cells = np.array([_cell(cell) for cell in value]).reshape(-1, 2)
-        if not len(cells):
-            return Cells(np.zeros((0, 0), bool))
-        grid, top, left = _empty_grid(cells)
-        grid[cells[:, 0] - top, cells[:, 1] - left] = True
-        return Cells(grid, top, left)
-    if checks.is_sequence(value) and len(value) and all(isinstance(row, str) for row in value):
-        width = max(map(len, value))
-        value = [[mark not in " .0" for mark in row.ljust(width)] for row in value]
-    array = checks.float_array(value)
+        tiles = value if isinstance(value, Mapping) else dict.fromkeys(value, True)
+        return _scattered([_cell(cell) for cell, tile in tiles.items() if _is_solid(tile)])
+    rows = value.strip("\n").splitlines() if isinstance(value, str) else value
+    if isinstance(rows, list | tuple) and rows:
+        if any(map(checks.is_rect, rows)):
+            raise TypeError("for Rects, write {(r.y // size, r.x // size) for r in rects}")
+        if all(isinstance(row, tuple) and len(row) == 2 for row in rows):
+            raise TypeError("these could be cells or rows: make them a set, or else an array")
+        if any(isinstance(row, str | list) and row and isinstance(row[0], str) for row in rows):
+            width = max(map(len, rows))
+            rows = [[*map(_is_solid, row), *[False] * (width - len(row))] for row in rows]
+    array = checks.float_array(rows)
     if array.ndim != 2:
-        raise ValueError("must be an array as [row][column], or a set of (row, column) cells")
+        raise ValueError("must be an array or text as [row][column], or a set of (row, column)")
     _check_extent(*array.shape)
     return Cells(array > 0)
+
+
+def _scattered(solid: list[tuple[int, int]]) -> Cells:
+    if not solid:
+        return Cells(np.zeros((0, 0), bool))
+    grid, top, left = _empty_grid(solid)
+    grid[tuple((np.array(solid) - (top, left)).T)] = True
+    return Cells(grid, top, left)
 
 
 def _pair(check: Any) -> Any:
@@ -108,7 +125,8 @@ class TileDeflector(Deflector):
 
     Attributes:
         cells: An array as `[row][column]`, solid where it is above 0; rows of text, solid where
-            not " ", "." or "0"; or a set of (row, column), which may be negative. It is copied.
+            not " ", "." or "0"; or a set or dict of (row, column), which may be negative.
+            It is copied.
         size: Of a cell in world units, or (width, height).
         offset: Where the corner of cell (0, 0) lies, as (x, y).
     """
@@ -123,10 +141,11 @@ class TileDeflector(Deflector):
     def __getitem__(self, cell: tuple[int, int]) -> bool:
         return named("TileDeflector cell", _cell, cell) in self.cells
 
-    def __setitem__(self, cell: tuple[int, int], solid: bool) -> None:
-        if self[cell] != bool(solid):
+    def __setitem__(self, cell: tuple[int, int], tile: Any) -> None:
+        solid = _is_solid(tile)
+        if self[cell] != solid:
             self.cells = named(
-                "TileDeflector cell", lambda at: self.cells.changed(*_cell(at), bool(solid)), cell
+                "TileDeflector cell", lambda at: self.cells.changed(*_cell(at), solid), cell
             )
 
     def _outline(self, dims: int) -> Segments:

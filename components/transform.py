@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, Vector, check_axes, described, named
+from tuftfx.components.data import Component, check_axes, described, named
+from tuftfx.components.vector import Vector
 
 
-class _Origin(tuple[float, ...]):
+class _Origin(Vector):
     """The default position: it takes its number of axes from the world."""
-
-    x = y = z = 0.0
 
 
 _ORIGIN = _Origin((0.0, 0.0))

@@ -129,6 +129,8 @@ def varying_number(low: float = -LARGEST, high: float = LARGEST) -> Check:
 
 
 def varying_vector(value: Any) -> Any:
+    if checks.is_sequence(value) and any(map(checks.is_sequence, value)):
+        raise TypeError(f"for a range of vectors use fx.between(a, b), not {value!r}")
     return _checked(value, checks.vector, checks.number_or_vector(checks.number))
 
 

@@ -6,12 +6,15 @@ from typing import Any
 import esper
 
 from tuftfx.components import checks
-from tuftfx.components.data import Component, Data, named, suggestion
-from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.data import Component, Data, check_axes, named, suggestion
+from tuftfx.components.effect import Child, Effect, an_effect
 from tuftfx.components.emitter import check_drivers
+from tuftfx.components.shapes import Shape, shape
+from tuftfx.components.variation import bounds
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import Variant
 
+_counts, _shape = Child._checks["count"], checks.optional(shape)
 _PLAIN = (type, str, bytes, int, float, tuple, list, dict, set, type(None))
 
 
@@ -49,6 +52,20 @@ def burst_variant(effect: Effect, overrides: dict[str, Any], dims: int) -> Varia
     changed._check_dims(dims)
     check_drivers(changed, ())
     return Variant(changed, effect)
+
+
+def burst_counts(count: Any) -> tuple[int, int]:
+    """The fewest and the most."""
+    if type(count) is int:
+        return (named("burst count", checks.particle_count, count),) * 2
+    fewest, most = bounds(named("burst count", _counts, count))
+    return max(int(fewest), 0), int(most)
+
+
+def burst_shape(value: Any, dims: int) -> Shape | None:
+    checked: Shape | None = named("burst shape", _shape, value)
+    check_axes(checked, dims)
+    return checked
 
 
 def place_system(systems: list[esper.Processor], system: Any, before: Any, after: Any) -> int:

@@ -10,12 +10,20 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx import reading
-from tuftfx.admission import EntityError, admit, burst_variant, place_system
+from tuftfx.admission import (
+    EntityError,
+    admit,
+    burst_counts,
+    burst_shape,
+    burst_variant,
+    place_system,
+)
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import MAX_PARTICLES, VectorLike, in_3d
 from tuftfx.components.data import Check, check_axes, named
 from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
@@ -51,6 +59,13 @@ class World:
         max_particles: The most that can be alive at once, up to 16 million. Births beyond it
             are dropped and counted.
     """
+
+    # With slots, a misspelt `world.timescale = 0` is an error.
+    __slots__ = (
+        "__weakref__", "_clock", "_closed", "_components", "_context", "_emission", "_hits",
+        "_painter", "_release", "_state", "_stepping", "_surfaces", "_systems", "_times",
+        "_transforms",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -124,6 +139,8 @@ class World:
         try:
             component: _Component = self._components[entity][kind]
         except KeyError:
+            if not isinstance(kind, type):
+                raise TypeError(f"kind: must be a type such as fx.Emitter, not {kind!r}") from None
             for other in self._entity(entity).values():
                 if isinstance(other, kind):
                     return other
@@ -158,37 +175,42 @@ class World:
         return entity in self._components
 
     def teleport(self, entity: int, position: VectorLike) -> None:
-        """Move an entity without travel: no births on the way, and nothing swept aside."""
+        """Move an entity without travel: no births on the way, and nothing swept aside.
+
+        A new rotation or scale takes effect at once too.
+        """
         present, sim = self._entity(entity), self._sim
-        target = self._vector("teleport position", checks.vector, position)
+        self._vector("teleport position", checks.vector, position)
         if Transform not in present:
             self.set(entity, Transform())
         present[Transform].position = position
         sim.entities.flush()
-        ended = sim.tracks.teleport(entity, target)
-        self._emission.teleport(entity, np.subtract(target, ended).tolist())
+        self._emission.teleport(entity)
+        sim.tracks.teleport(entity)
 
     def burst(
         self,
         effect: Effect,
-        count: int,
+        count: int | tuple[int, int],
         *,
         at: VectorLike | None = None,
         toward: VectorLike | None = None,
+        shape: Shape | pygame.Rect | None = None,
         **overrides: Any,
     ) -> None:
         """Give birth to `count` particles now, `at` a point, with nothing to keep or clean up.
 
         They go `toward` a direction, within the effect's spread. Without one they go every way,
-        unless the effect has a yaw or a pitch. `overrides` are `Effect` fields for this burst.
+        unless the effect has a yaw or a pitch. `count` can be a range, and `shape` is as for an
+        `Emitter`. `overrides` are `Effect` fields for this burst alone.
         """
         sim = self._sim
         variant = burst_variant(effect, overrides, sim.dims)
-        count = named("burst count", checks.particle_count, count)
+        counts, shape = burst_counts(count), burst_shape(shape, sim.dims)
         place = _NOWHERE if at is None else self._vector("burst at", checks.vector, at)
         aim = _NOWHERE if toward is None else self._vector("burst toward", checks.direction, toward)
-        if count:
-            self._emission.births.burst(sim.effects.slot(variant), count, place, aim)
+        if counts[1]:
+            self._emission.births.burst(sim.effects.slot(variant), counts, place, aim, shape)
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
@@ -228,7 +250,7 @@ class World:
     def set_handler(self, name: str, handler: Handler) -> None:
         """Call `handler(event)` at the end of each step that has an event of that name.
 
-        The name is a message, or else the event's kind. These are esper events in this world.
+        The name is a kind of event, or a message's text. These are esper events in this world.
         """
         if not callable(handler):
             raise TypeError(f"handler: must be callable, not {handler!r}")
@@ -314,6 +336,8 @@ class World:
     def _entity(self, entity: int) -> dict[type, Any]:
         components = self._sim.entities.components.get(entity)
         if components is None:
+            if not checks.is_number(entity):
+                raise TypeError(f"entity: must be a number from World.add, not {entity!r}")
             raise EntityError(f"entity {entity!r} is not in this world: it may have been removed")
         return components
 
@@ -351,7 +375,7 @@ class World:
         finally:
             self._stepping = False
             self._transforms.record()
-            emission.end_call()
+            emission.end_call(stepped=steps > 0)
 
     def _step(self, sim: Simulation) -> None:
         if sim.entities.changed:
@@ -368,10 +392,20 @@ class World:
             times[place] += ended - started
             started = ended
         if len(sim.events) > earlier:
-            finished, sim.finished = sim.finished, []
-            for entity in filter(self.__contains__, finished):
-                self.remove(entity)
-            for event in sim.events[earlier:]:
-                esper.dispatch_event(event.kind if event.message is None else event.message, event)
+            self._announce(sim.events[earlier:])
         if failure:
             raise failure
+
+    def _announce(self, events: list[Event]) -> None:
+        """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
+        sim = self._state
+        finished, sim.finished = [(each, each.runs) for each in sim.finished], []
+        try:
+            for event in events:
+                for name in dict.fromkeys((event.kind, event.message or event.kind)):
+                    esper.dispatch_event(name, event)
+        finally:
+            sim.entities.flush()
+            for installed, runs in finished:
+                if installed.runs == runs and installed.entity in self:
+                    self.remove(installed.entity)

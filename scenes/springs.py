@@ -36,7 +36,7 @@ class Springs(fx.Demo):
             spring_bounce=0.3,
             damping=0.93,
             effect=beads,
-            grid=(ROWS, COLUMNS),
+            grid=(COLUMNS, ROWS),
         )
         self.attractor = fx.Attractor(strength=-STRENGTH, radius=150, falloff_power=1.6)
         self.cursor = fx.Transform((WIDTH / 2, HEIGHT / 2))
@@ -58,7 +58,7 @@ class Springs(fx.Demo):
         elif event.type == pygame.MOUSEWHEEL:
             self.attractor.radius = min(max(self.attractor.radius * 1.12**event.y, 30), 500)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_g:
-            self.net.grid = None if self.net.grid else (ROWS, COLUMNS)
+            self.net.grid = None if self.net.grid else (COLUMNS, ROWS)
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_UP, pygame.K_DOWN):
             factor = 1.4 if event.key == pygame.K_UP else 1 / 1.4
             self.net.spring_return = min(max(self.net.spring_return * factor, 0.003), 0.4)

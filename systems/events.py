@@ -98,5 +98,5 @@ class Events(System):
                 Event(name, installed.entity) for bit, name in _NAMES.items() if news[slot] & bit
             ]
             if news[slot] & _FINISHED and installed.emitter.remove_when_finished:
-                sim.finished.append(installed.entity)
+                sim.finished.append(installed)
         sim.events += sorted(events, key=lambda event: event.entity)

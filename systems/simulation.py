@@ -36,7 +36,7 @@ class Simulation:
     Attributes:
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
-        finished: Entities that asked to be removed in this step.
+        finished: The installed emitters whose entities are to be removed after this step.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
     """
 
@@ -54,7 +54,7 @@ class Simulation:
         self.since = self.until = 0.0
         self.born = self.dropped = 0
         self.events: list[Event] = []
-        self.finished: list[int] = []
+        self.finished: list[Any] = []
         self.systems: dict[type, Any] = {}
 
     def set_tick(self, tick: int) -> None:

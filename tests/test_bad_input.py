@@ -158,6 +158,13 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.MeshDeflector([(0, 0), (NAN, 1)]), "MeshDeflector.vertices: .* row 1"),
         (lambda: fx.TileDeflector({(0, 0), (10**6, 10**6)}, size=1), "TileDeflector.cells"),
         (lambda: fx.SpringPoints(LINE, grid=(2, 2)), "SpringPoints.grid"),
+        (lambda: fx.TileDeflector([pygame.Rect(0, 0, 8, 8)], size=8), "cells: for Rects, write"),
+        (lambda: fx.TileDeflector([(10, 2), (10, 3)], size=8), "cells: .* make them a set"),
+        (lambda: fx.spawn(LINE, effect=fx.Effect(life=9)), "give the spawn its lifetime"),
+        (lambda: fx.Effect(yaw=-90), r"Effect.yaw: .* write \(-90, -90\)"),
+        (lambda: fx.Effect(color=(255, 0, 0, 0.5)), "alpha runs from 0 to 255"),
+        (lambda: fx.Effect(velocity=((0, 0), (1, 1))), "Effect.velocity: .* fx.between"),
+        (lambda: fx.Sprite(frames=4, playback="once"), "Sprite.frame_time"),
         (lambda: fx.World(dims=4), "World.dims"),
         (lambda: fx.World(dt=0), "World.dt"),
         (lambda: fx.World(max_particles=10**9), "World.max_particles"),
@@ -203,6 +210,10 @@ def set_field(kind, name, value):
         (lambda world: world.burst(FOREVER, 1, at=(0, 0, 0)), "burst at"),
         (lambda world: world.burst(FOREVER, 1, toward=(0, 0)), "burst toward"),
         (lambda world: world.burst(FOREVER, 1, life=NAN), "Effect.life"),
+        (lambda world: world.burst(FOREVER, 1, shape=fx.BoxShape((1, 1, 1))), "has 3 axes"),
+        (lambda world: setattr(world, "timescale", 0), "timescale"),
+        (lambda world: world.remove(world.get(1, fx.Emitter)), "a number from World.add"),
+        (lambda world: world.remove(1, world.get(1, fx.Emitter)), "must be a type"),
         (lambda world: world.update(NAN), "update seconds"),
         (lambda world: world.update(-1), "update seconds"),
         (lambda world: world.step(1.5), "step count"),
@@ -236,7 +247,8 @@ def test_arrays_are_copied_and_cannot_be_changed_after_their_check():
 def test_vectors_take_what_pygame_takes_and_read_back_immutable():
     transform = fx.Transform(pygame.Vector2(1, 2))
     transform.position += pygame.Vector2(1, 1)
-    assert transform.position == (2, 3)
+    transform.position += (2, 2)
+    assert (transform.position, transform.position * 2 - (1, 1)) == ((4, 5), (7, 9))
     assert fx.Transform(np.array([1, 2, 3], np.int16)).position.z == 3
     with pytest.raises(AttributeError):
         transform.position.x = 5

@@ -125,7 +125,7 @@ def test_a_magnet_cannot_pull_a_particle_through_but_slides_it_along():
     assert abs(x) < 0.01
 
 
-def test_a_particle_that_never_lands_on_a_deflector_it_was_born_on():
+def test_a_particle_born_on_a_shell_goes_the_way_it_is_heading():
     world = world_with(fx.InfinitePlaneDeflector())
     throw(throw(world, velocity=(0, 60)), velocity=(0, -60)).step()
     close(world.particles().position, [(0, 1), (0, -1)])
@@ -382,6 +382,8 @@ def test_messages_come_once_a_step_and_stay_in_their_world():
         for y in (5, -5):
             world.add(fx.Transform((0, y)), fx.InfinitePlaneDeflector())
         world.set_handler("ouch", log.append)
+    every_message = []
+    worlds[0].set_handler("message", every_message.append)
     for speed, message in ((600, "ouch"), (610, "ouch"), (200, "ouch"), (-600, "hi"), (-600, None)):
         throw(worlds[0], velocity=(0, speed), message=message, contact="die")
     for world in worlds:
@@ -389,6 +391,7 @@ def test_messages_come_once_a_step_and_stay_in_their_world():
     ouch = fx.Event("message", 1, "ouch")
     assert worlds[0].events() == [ouch, fx.Event("message", 2, "hi"), ouch]
     assert heard == [[ouch, ouch], []]
+    assert every_message == worlds[0].events()
     worlds[0].remove_handler("ouch", heard[0].append)
     throw(worlds[0], velocity=(0, 600), message="ouch").step()
     assert (len(heard[0]), len(worlds[0].events())) == (2, 1)
@@ -403,3 +406,31 @@ def test_effects_choose_deflectors_by_kind_and_by_group():
         throw(world, velocity=(0, 600), contact="stick", deflectors=chosen)
     world.step()
     close(world.particles().position[:, 1], [1, 3, 3, 1, 10], SKIN)
+
+
+@pytest.mark.parametrize("contact", ["stick", "bounce"])
+def test_a_particle_that_has_landed_stops_spinning(contact):
+    world = world_with(
+        fx.Gravity(1), fx.Transform((0, 30)), fx.InfinitePlaneDeflector(friction=0.5)
+    )
+    throw(world, velocity=(0, 60), spin=360, bounce=0, contact=contact).step(120)
+    assert world.particles().rotation[0] == pytest.approx(180, abs=7)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        np.array([[0, 7], [1, -1]]),
+        [[False, True], [True, False]],
+        "\n.#\n#\n",
+        [["0", "1"], ["#", " "]],
+        {(0, 1), (1, 0)},
+        {(0, 1): "grass", (1, 0): {"variant": 2}, (1, 1): 0, (5, 5): None},
+    ],
+)
+def test_every_way_to_write_tiles_follows_one_rule(cells):
+    tiles = fx.TileDeflector(cells, size=1)
+    for empty in (".", " ", -1, 0, False, None):
+        tiles[0, 0] = "#"
+        tiles[0, 0] = empty
+        assert set(tiles.cells) == {(0, 1), (1, 0)}

@@ -347,3 +347,47 @@ def test_no_birth_is_lost_after_thirty_days(generator, born):
     assert (world.stats.born, world.stats.dropped) == (born, 0)
     gaps = np.diff(world.particles().age)
     close(gaps, gaps[0])
+
+
+@pytest.mark.parametrize("seconds", [1 / 144, 1 / 60, 0.1])
+@pytest.mark.parametrize("start", ["restart", "enable", "replace", "prewarm"])
+def test_an_emitter_that_is_moved_and_started_begins_where_it_now_is(start, seconds):
+    transform, emitter = (
+        fx.Transform(),
+        fx.Emitter(FOREVER, fx.Bursts((0, 3), (0.01, 2)), enabled=False),
+    )
+    world = world_with(transform, emitter)
+    world.step(3)
+    if start == "restart":
+        emitter.restart()
+    elif start == "enable":
+        emitter.enabled = True
+    else:
+        world.set(1, emitter.replace(enabled=True, prewarm=int(start == "prewarm")))
+    transform.position = (500, 100)
+    for _ in range(3):
+        world.update(seconds)
+    close(world.particles().position, [(500, 100)] * 5)
+
+
+def test_a_teleport_also_turns_at_once():
+    transform = fx.Transform(toward=(1, 0))
+    world = world_with(transform, fx.Emitter(FOREVER.replace(speed=1), fx.Rate(600)))
+    transform.toward = (-1, 0)
+    world.teleport(1, transform.position)
+    world.step()
+    close(world.particles().velocity, [(-1, 0)] * 10)
+
+
+def test_a_finished_handler_can_use_the_entity_and_keep_it():
+    emitter = fx.Emitter(fx.Effect(life=0.1), fx.Bursts((0, 1)), remove_when_finished=True)
+    world, places = world_with(fx.Transform((3, 4)), emitter), []
+
+    def again_once(event):
+        places.append(world.get(event.entity, fx.Transform).position)
+        if len(places) == 1:
+            emitter.restart()
+
+    world.set_handler("finished", again_once)
+    world.step(60)
+    assert (places, 1 in world) == ([(3, 4)] * 2, False)

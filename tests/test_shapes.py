@@ -178,3 +178,23 @@ def test_masks_come_from_surfaces_pygame_masks_and_text():
     x, y = sample(shape=fx.MaskShape.from_text("T", 100)).position.T
     assert 55 < np.ptp(y) < 90
     assert np.ptp(x[y < -28]) > 3 * np.ptp(x[y > 0])
+
+
+def test_a_direction_aims_particles_without_turning_the_shape(dims):
+    effect, aim = FOREVER.replace(speed=6), (0, -2, 0)[:dims]
+    particles = sample(effect, shape=fx.RectangleShape((8, 0)), direction=aim, dims=dims)
+    close(particles.velocity, [(0, -6, 0)[:dims]] * 4000, 1e-5)
+    close(np.ptp(particles.position[:, :2], axis=0), (8, 0), 0.02)
+
+
+def test_a_burst_takes_a_shape_and_a_range_of_counts():
+    world = fx.World()
+    for _ in range(200):
+        world.burst(FOREVER, (0, 3), at=(100, 0), shape=pygame.Rect(0, 5, 10, 0))
+    world.burst(FOREVER, 1)
+    *shaped, plain = world.particles().position
+    close(
+        [np.min(shaped, axis=0), np.max(shaped, axis=0), plain], [(100, 5), (110, 5), (0, 0)], 0.2
+    )
+    assert set(world.particles().burst_amount) == {1, 2, 3}
+    assert len(shaped) == pytest.approx(300, abs=45)

@@ -122,7 +122,7 @@ def test_points_are_drawn_with_a_look_or_as_a_grid(draw):
     world.step(100)
     picture = draw(world)
     assert (lit(picture), picture.sum()) == ((9, 19, 63, 23), 6 * 9 * 255)
-    points.grid = (2, 3)
+    points.grid = (3, 2)
     world.step()
     picture = draw(world, layer="net")[..., 0]
     assert picture[20, 10:71].min() == picture[20:41, 40].min() == 255

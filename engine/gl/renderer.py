@@ -48,6 +48,8 @@ class Renderer:
         """
         if not isinstance(world, World):
             raise TypeError(f"world: must be a World, not {world!r}")
+        if self._pipelines and not GL.glIsProgram(self._pipelines[QUADS].program):
+            self._pipelines, self._uploads = {}, []  # they went with their context
         if not self._pipelines:
             _require_context()
             self._switches = state.switches_of_this_context()

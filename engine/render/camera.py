@@ -6,7 +6,8 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Data, Vector, described, named
+from tuftfx.components.data import Data, described, named
+from tuftfx.components.vector import Vector
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32

@@ -36,6 +36,7 @@ from tuftfx.systems.storage.pool import (
     get_int,
     get_vec,
     kill,
+    put,
     put_int,
     put_vec,
     ticks_left,
@@ -116,6 +117,13 @@ def _onward(deflector: Record, contact: Contact, at: Vec, time: float, travel: V
 def _lives_until(pool: Particles, row: int, dt: float) -> float:
     """The share of this step at which its life runs out, or more than 1."""
     return get(pool, c.PHASE, row) + get(pool, c.LIFE, row) / dt - (ticks_lived(pool, row) - 1)
+
+
+@equation
+def _stop_spinning(pool: Particles, row: int, time: float, dt: float) -> None:
+    age = (ticks_lived(pool, row) - 1 + time - get(pool, c.PHASE, row)) * dt
+    put(pool, c.ROTATION, row, get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age)
+    put(pool, c.SPIN, row, 0.0)
 
 
 @equation
@@ -206,6 +214,8 @@ def _deflect_one(
             put_vec(pool, c.POSITION, row, at)
             kill(pool, row)
             return count
+        if mode != BOUNCE or (speed == 0.0 and same(flight.velocity, carried)):
+            _stop_spinning(pool, row, time, dt)
         if mode != BOUNCE:
             put_int(pool, c.STUCK_TO, row, deflector.tag)
             put_vec(pool, c.ANCHOR, row, narrow(to_local(pose_at(deflector, time), widen(at))))

@@ -37,12 +37,24 @@ ORDERS_AT_ONCE = 2048
 
 @kernel
 def order_burst(
-    orders: Orders, tally: Longs, effect: int, count: int, key: int, number: int, dims: int,
-    x: float, y: float, z: float, aim_x: float, aim_y: float, aim_z: float,
-) -> None:  # fmt: skip
+    orders: Orders,
+    tally: Longs,
+    effect: int,
+    source: int,
+    count: int,
+    key: int,
+    number: int,
+    dims: int,
+    x: float,
+    y: float,
+    z: float,
+    aim_x: float,
+    aim_y: float,
+    aim_z: float,
+) -> None:
     order = o.draft(orders, tally)
     pose = facing(narrow(Vec(x, y, z)), narrow(Vec(aim_x, aim_y, aim_z)), dims)
-    o.set_parentage(order, effect, 0, 0, key)
+    o.set_parentage(order, effect, source, 0, key)
     o.set_path(order, 0.0, pose, pose, Vec(0.0, 0.0, 0.0))
     o.set_timing(order, number, count, 0.0, 0.0)
     order.shot_size, order.everywhere = count, aim_x == 0.0 and aim_y == 0.0 and aim_z == 0.0
@@ -85,19 +97,33 @@ class Births:
         self._sim, self._rows = sim, rows
         self._nursery = empty_nursery()
         self._burst_key, self.burst_births = key_of(sim.seed, "burst"), 0
-        self._next_id = 0
+        self._next_id = self._shaped = 0
         self._runs_this_step = 0
         self._sorter = Sorter()
         sim.pool.admit({c.BURST_AMOUNT: bits_from_float(1.0), c.SOURCE: 0})
 
-    def burst(self, effect: int, count: int, at: tuple[float, ...], aim: tuple[float, ...]) -> None:
-        """An `aim` of zeros is all directions."""
-        sim = self._sim
+    def burst(
+        self,
+        effect: int,
+        counts: tuple[int, int],
+        at: tuple[float, ...],
+        aim: tuple[float, ...],
+        shape: object = None,
+    ) -> None:
+        """`counts` is the fewest and the most. An `aim` of zeros is all directions."""
+        sim, key, number, source = self._sim, self._burst_key, self.burst_births, 0
         if not sim.pool.is_stored(c.BURST_AMOUNT):
             sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
-        key, number = self._burst_key, self.burst_births
-        order_burst(self.orders, self.tally, effect, count, key, number, sim.dims, *at, *aim)
-        self.burst_births += count
+        if shape is not None:
+            source = self._shaped = self._shaped or self._rows.allocate()
+            self._rows.reshape(source, shape)
+        count, most = counts
+        if most > count:
+            count += key_of(key, number) % (most - count + 1)
+        order_burst(
+            self.orders, self.tally, effect, source, count, key, number, sim.dims, *at, *aim
+        )
+        self.burst_births += max(count, 1)
         self.deliver(in_step=False)
 
     def deliver(self, *, in_step: bool = True) -> None:

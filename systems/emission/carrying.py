@@ -3,13 +3,14 @@
 So forces, deflectors, reading and drawing need no case for it.
 """
 
-from tuftfx.systems.kernels import kernel
+from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Floats, index
-from tuftfx.systems.maths import limited, narrow
-from tuftfx.systems.pose import read_pose, same_pose, to_local, to_world, turn, turn_back
+from tuftfx.systems.maths import limited
+from tuftfx.systems.pose import Pose, read_pose, same_pose, to_local, to_world, turn, turn_back
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows
+from tuftfx.systems.storage.paths import path_point, put_path_point
 from tuftfx.systems.storage.pool import (
     FIRST,
     ROWS,
@@ -23,33 +24,44 @@ from tuftfx.systems.storage.sources import SourceRows
 from tuftfx.systems.storage.tracks import TrackRows
 
 
+@equation
+def _carried(point: Vec, start: Pose, end: Pose) -> Vec:
+    return limited(to_world(end, limited(to_local(start, point))))
+
+
+@equation
+def _carry(pool: Particles, row: int, start: Pose, end: Pose) -> None:
+    put_vec(pool, c.POSITION, row, _carried(get_vec(pool, c.POSITION, row), start, end))
+    for column in (c.VELOCITY, c.OLD_VELOCITY):
+        put_vec(pool, column, row, turn(end, turn_back(start, get_vec(pool, column, row))))
+
+
 @kernel
 def carry_particles(pool: Particles, sources: SourceRows, tracks: TrackRows) -> None:
     for row in range(pool[FIRST], pool[ROWS]):
         owner = get_int(pool, c.SOURCE, row)
-        if owner <= 0 or not sources[index(owner)].local or ticks_left(pool, row) < 0:
-            continue
-        track = tracks[index(sources[index(owner)].track)]
-        start, end = read_pose(track.start), read_pose(track.end)
-        if not same_pose(start, end):
-            position = to_world(end, limited(to_local(start, get_vec(pool, c.POSITION, row))))
-            put_vec(pool, c.POSITION, row, limited(position))
-            for column in (c.VELOCITY, c.OLD_VELOCITY):
-                put_vec(pool, column, row, turn(end, turn_back(start, get_vec(pool, column, row))))
+        if owner > 0 and sources[index(owner)].local and ticks_left(pool, row) >= 0:
+            track = tracks[index(sources[index(owner)].track)]
+            start, end = read_pose(track.start), read_pose(track.end)
+            if not same_pose(start, end):
+                _carry(pool, row, start, end)
 
 
 @kernel
-def shift_particles(
-    pool: Particles, effects: EffectRows, paths: Floats, owner: int, x: float, y: float, z: float
+def jump_particles(
+    pool: Particles, effects: EffectRows, paths: Floats, owner: int, tracks: TrackRows, track: int
 ) -> None:
-    """Move one emitter's particles and their past, so that a teleport leaves no streak."""
-    shift = narrow(Vec(x, y, z))
+    """Take one emitter's particles and their past to its target, so that they leave no streak."""
+    start, end = read_pose(tracks[track].end), read_pose(tracks[track].target)
     for row in range(pool[ROWS]):
         if get_int(pool, c.SOURCE, row) == owner and ticks_left(pool, row) >= 0:
-            for column in (c.POSITION, c.PREVIOUS, c.OLDER):
-                put_vec(pool, column, row, limited(get_vec(pool, column, row) + shift))
-            path = get_int(pool, c.PATH, row)
-            for point in range(effects[get_int(pool, c.EFFECT, row)].path_points if path else 0):
-                paths[path + 3 * point] += shift.x
-                paths[path + 3 * point + 1] += shift.y
-                paths[path + 3 * point + 2] += shift.z
+            _carry(pool, row, start, end)
+            for column in (c.PREVIOUS, c.OLDER):
+                put_vec(pool, column, row, _carried(get_vec(pool, column, row), start, end))
+            path, points = (
+                get_int(pool, c.PATH, row),
+                effects[get_int(pool, c.EFFECT, row)].path_points,
+            )
+            for nth in range(points if path else 0):
+                point = _carried(path_point(paths, path, points, nth), start, end)
+                put_path_point(paths, path, points, nth, point)

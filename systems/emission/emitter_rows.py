@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.checks import in_3d
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.generators import EvenRing
@@ -50,6 +51,7 @@ class EmitterRows:
     def allocate(self) -> int:
         slot = self._sim.sources.table.allocate()
         self._described[slot] = _Described()
+        self._row(slot)["capacity"] = _UNLIMITED
         return slot
 
     def describe(self, slot: int, emitter: Emitter, family: Effect, *, afresh: bool) -> None:
@@ -64,6 +66,7 @@ class EmitterRows:
             sim.sources.table.rows,
             slot,
             effect=effect,
+            aim=in_3d(emitter.direction) if isinstance(emitter.direction, tuple) else (0, 0, 0),
             along_normal=emitter.direction == "normal",
             local=emitter.space == "local",
             enabled=emitter.enabled,
@@ -72,15 +75,14 @@ class EmitterRows:
             capacity=min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None),
         )
         self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
-        if emitter.shape is not self._described[slot].shape:
-            self._shape(slot, emitter.shape)
+        self.reshape(slot, emitter.shape)
         self._schedule(slot, emitter, afresh)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
             self._ring(slot, emitter._slots or 1)
 
     def strip(self, slot: int) -> None:
         """Free all that only births need. The row stays, to count its particles' deaths."""
-        self._shape(slot, None)
+        self.reshape(slot, None)
         self._replace_schedules(slot, [], [])
         self._sim.effects.let_go(self._row(slot)["effect"])
         update(self._sim.sources.table.rows, slot, effect=0, enabled=False, local=False, track=0)
@@ -115,7 +117,9 @@ class EmitterRows:
             counts.rows[row["shared"]] += row["alive"]
         row["shared_capacity"] = shared.capacity if shared else 0
 
-    def _shape(self, slot: int, shape: object) -> None:
+    def reshape(self, slot: int, shape: object) -> None:
+        if shape is self._described[slot].shape:
+            return
         numbers, row = self._sim.effects.numbers, self._row(slot)
         self.elements.free(row["shape"]["elements"]["first"])
         numbers.free(row["shape"]["first_stamp"])

@@ -32,7 +32,7 @@ from tuftfx.systems.maths import (
     sin_cos,
     unit,
 )
-from tuftfx.systems.pose import blend_poses, read_pose, same_pose, to_world, turn
+from tuftfx.systems.pose import blend_poses, facing, read_pose, same_pose, to_world, turn
 from tuftfx.systems.ramps import key_before, ramp_value
 from tuftfx.systems.randomness import (
     derive_key,
@@ -160,6 +160,9 @@ def _place_births(
     start, end = read_pose(order.start), read_pose(order.end)
     forward = forward_axis(dims)
     sideways = Vec(0.0, 1.0, 0.0) if dims == 2 else Vec(1.0, 0.0, 0.0)
+    if length(read_vec(source.aim)) > 0.0:
+        aimed = facing(forward, read_vec(source.aim), dims)
+        forward, sideways = turn(aimed, forward), turn(aimed, sideways)
     if shape.kind == POINT and not source.along_normal and same_pose(start, end):
         for column in (c.POSITION, c.PREVIOUS, c.ORIGIN):
             _fill_vec(ward.bits, column, bed, count, end.position)

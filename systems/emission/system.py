@@ -11,7 +11,7 @@ from tuftfx.components.shapes import PointsShape
 from tuftfx.components.spawn import Spawn
 from tuftfx.systems.emission import orders as o
 from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
-from tuftfx.systems.emission.carrying import carry_particles, shift_particles
+from tuftfx.systems.emission.carrying import carry_particles, jump_particles
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.moving_points import MovingPoints
 from tuftfx.systems.emission.orders import Orders
@@ -80,6 +80,8 @@ def run_emitters(
     for place in range(bookmark >> _GENERATOR_BITS, len(slots)):
         source = sources[slots[place]]
         start, end = read_pose(tracks[source.track].start), read_pose(tracks[source.track].end)
+        if source.just_started and not source.local:  # it was idle on its way here
+            start = end = read_pose(tracks[source.track].target)
         write_vec(source.previous, start.position)
         write_vec(source.position, end.position)
         begin = tick - 1 - source.start
@@ -150,6 +152,7 @@ class Emission(System):
         self._local: set[int] = set()
         self._moving: dict[int, MovingPoints] = {}
         self._strands = 0
+        self._just_started = False
         for rank, kind in enumerate((Emitter, Spawn)):
             sim.entities.listen(kind, partial(self._put, rank), partial(self._drop, rank))
 
@@ -177,22 +180,25 @@ class Emission(System):
         for points in self._moving.values():
             points.begin_call()
 
-    def end_call(self) -> None:
+    def end_call(self, *, stepped: bool) -> None:
+        if stepped and self._just_started:
+            self.sim.sources.table.rows["just_started"], self._just_started = False, False
         for points in self._moving.values():
             points.end_call()
 
-    def teleport(self, entity: int, shift: Any) -> None:
+    def teleport(self, entity: int) -> None:
+        """Call this before the entity's track jumps to its target."""
         sim = self.sim
         for installed in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
-            row = sim.sources.table.rows[installed.slot]
+            row, tracks = sim.sources.table.rows[installed.slot], sim.tracks.heap.rows
             if installed.slot in self._local:
                 effects = sim.effects.table.rows
-                shift_particles(sim.pool.data, effects, sim.paths.floats, installed.slot, *shift)
+                jump_particles(
+                    sim.pool.data, effects, sim.paths.floats, installed.slot, tracks, row["track"]
+                )
             else:
                 row["strand"] = self._new_strand()
-            row["previous"] = row["position"] = sim.tracks.heap.rows[row["track"]]["end"][
-                "position"
-            ]
+            row["previous"] = row["position"] = tracks[row["track"]]["target"]["position"]
             if installed.points:
                 installed.points.jump()
                 self._moving[installed.slot] = installed.points
@@ -200,7 +206,10 @@ class Emission(System):
     def _put(self, rank: int, entity: int, component: Any) -> None:
         sim, key = self.sim, 2 * entity + rank
         installed = self._by_key.get(key)
-        is_new = installed is None or installed.component is not component
+        is_first, is_new = (
+            installed is None,
+            installed is None or installed.component is not component,
+        )
         if installed is None:
             installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
             self.installed[installed.slot] = installed
@@ -219,6 +228,9 @@ class Emission(System):
             )
             if emitter.prewarm and emitter.enabled and slot not in self.cold:
                 self.cold.append(slot)
+            if emitter.prewarm or (emitter.enabled and not is_first):
+                update(sim.sources.table.rows, slot, just_started=True)
+                self._just_started = True
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)

@@ -98,6 +98,8 @@ class Effects:
             self.streams.setdefault(variant.stream, len(self.streams))
         stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
         extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
+        if effect.spin != 0:  # a contact can stop it
+            extra |= {c.ROTATION: None, c.SPIN: None}
         pool.admit(single_values(rules) | {c.EFFECT: slot} | extra)
 
         def keys(rows: object) -> tuple[int, int]:

@@ -33,7 +33,7 @@ def path_point(paths: Floats, path: int, points: int, nth: int) -> Vec:
 
 
 @equation
-def _put_point(paths: Floats, path: int, points: int, nth: int, point: Vec) -> None:
+def put_path_point(paths: Floats, path: int, points: int, nth: int, point: Vec) -> None:
     at = path + 3 * (nth % points)
     paths[index(at)], paths[index(at + 1)], paths[index(at + 2)] = point.x, point.y, point.z
 
@@ -51,9 +51,9 @@ def extend_paths(pool: Particles, effects: EffectRows, paths: Floats, used: int)
             if used > len(paths):
                 continue
             put_int(pool, c.PATH, row, path)
-            _put_point(paths, path, points, 0, get_vec(pool, c.PREVIOUS, row))
+            put_path_point(paths, path, points, 0, get_vec(pool, c.PREVIOUS, row))
         if path:
-            _put_point(paths, path, points, lived, get_vec(pool, c.POSITION, row))
+            put_path_point(paths, path, points, lived, get_vec(pool, c.POSITION, row))
     return used
 
 

@@ -20,14 +20,14 @@ SHAPE = record_type(
 IDLE, RUNNING, STOPPED, ORPHANED = range(4)
 
 SOURCE = record_type(
-    # The description.
+    # The description. An `aim` of zero is forward.
     effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
-    along_normal="?", local="?", enabled="?", loop="?", duration="f8",
+    aim=VEC, along_normal="?", local="?", enabled="?", loop="?", duration="f8",
     capacity="i4", shared="i4", shared_capacity="i4", ring="i4", ring_size="i4",
     # The state. `start` and `duration` are in steps; `shared` and `ring` index the counts.
     start="f8", turn="i8", ring_turn="i8", strand="i4",
     alive="i4", descendants="i4", previous=VEC, position=VEC,
-    state="i4", ran="?", runs_on="?", news="i4",
+    just_started="?", state="i4", ran="?", runs_on="?", news="i4",
 )  # fmt: skip
 SourceRows: TypeAlias = Annotated[Array, Of(SOURCE)]
 

@@ -51,14 +51,10 @@ class Tracks:
             self._reset(entity)
         return self._slots[entity]
 
-    def teleport(self, entity: int, position: tuple[float, ...]) -> Any:
-        """Put the whole track at `position`. Returns where its latest step had ended."""
-        track = self.heap.rows[self.slot(entity)]
-        ended = track["end"]["position"].item()
-        for name in TRACK.names or ():
-            track[name]["position"] = position
-        self.revision += 1
-        return ended
+    def teleport(self, entity: int) -> None:
+        """Put the whole track at its target."""
+        slot = self.slot(entity)
+        self._jump(slot, _POSE.unpack_from(self._bytes, slot * TRACK.itemsize))
 
     def _move(self, entity: int, transform: Any) -> None:
         scale, rotation = transform.scale, transform.rotation
