@@ -56,7 +56,7 @@ class Emitter(Component):
         enabled: Turning it off lets live particles finish. Turning it on starts it afresh.
             One that has run its course is still enabled: use `restart`.
         duration: Seconds after which it stops, or starts again if `loop`.
-        prewarm: Seconds that it seems to have been running when it first appears.
+        prewarm: Seconds that it seems to have been running when it starts with no particles.
         remove_when_finished: Remove the entity once it has stopped and its particles have died.
         space: Particles stay behind in "world" space, or are carried along in "local" space.
         seed: Emitters with equal seeds repeat each other. By default each has its own.

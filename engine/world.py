@@ -187,6 +187,7 @@ class World:
         sim.entities.flush()
         self._emission.teleport(entity)
         sim.tracks.teleport(entity)
+        sim.systems[Springs].restart(entity)
 
     def burst(
         self,
@@ -366,6 +367,8 @@ class World:
         try:
             if emission.cold:
                 prewarm_emitters(sim)
+                with self._context:
+                    self._announce(list(sim.events))
             if until > since:
                 emission.begin_call()
             if steps:
@@ -378,8 +381,6 @@ class World:
             emission.end_call(stepped=steps > 0)
 
     def _step(self, sim: Simulation) -> None:
-        if sim.entities.changed:
-            sim.entities.flush()
         sim.tick += 1
         times, earlier, started = self._times, len(sim.events), perf_counter()
         failure = None
@@ -393,6 +394,8 @@ class World:
             started = ended
         if len(sim.events) > earlier:
             self._announce(sim.events[earlier:])
+        if sim.entities.changed:
+            self._flush_in_step()
         if failure:
             raise failure
 
@@ -405,7 +408,15 @@ class World:
                 for name in dict.fromkeys((event.kind, event.message or event.kind)):
                     esper.dispatch_event(name, event)
         finally:
-            sim.entities.flush()
+            self._flush_in_step()
             for installed, runs in finished:
                 if installed.runs == runs and installed.entity in self:
                     self.remove(installed.entity)
+
+    def _flush_in_step(self) -> None:
+        """What a system or a handler moves arrives in the next step, however long the call is."""
+        entities = self._state.entities
+        moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
+        entities.flush()
+        for entity in moved:
+            self._state.tracks.hurry(entity)

@@ -43,7 +43,7 @@ def end_step(pool: Particles, sources: SourceRows, count: int, counts: Ints) -> 
                 source.state, news = STOPPED, news | _STOPPED
             if source.state == STOPPED and childless:
                 source.state, news = IDLE, news | _FINISHED
-        source.news = news
+        source.news, source.ran = news, False
         any_news |= news != 0
     return any_news
 
@@ -61,7 +61,7 @@ class Events(System):
         sources = sim.sources.table
         if not sim.pool.header[ROWS] and sources.used == 1:
             return
-        if self._offspring.parents:
+        if sim.parents:
             self._bear_offspring()
         if self._hits.count > self._hits.before_step:
             sim.events += self._hits.close_step(sim.effects)

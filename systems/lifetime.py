@@ -108,6 +108,9 @@ def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dt: float) ->
             for row in range(start, start + count):
                 travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
                 put_vec(pool, c.HEADING, row, unit(travel, get_vec(pool, c.HEADING, row)))
+        contacts = ints(pool, c.CONTACTS, start, count)
+        for i in range(count if is_stored(pool, c.CONTACTS) else 0):
+            contacts[i] = 0
         copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
         copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
         copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)

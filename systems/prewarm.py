@@ -18,25 +18,28 @@ from tuftfx.systems.storage.pool import FIRST, ROWS
 def prewarm_emitters(sim: Simulation) -> None:
     emission: Emission = sim.systems[Emission]
     tracks = sim.tracks.heap.rows
-    tracks["start"] = tracks[
-        "end"
-    ]  # everything stands still meanwhile; the next step does this too
+    # Everything stands still meanwhile. The next step would begin with this anyway.
+    tracks["start"] = tracks["end"]
     sim.tracks.revision += 1
     cold, emission.cold = emission.cold, []
-    for slot in cold:
-        steps, present = round(emission.installed[slot].emitter.prewarm / sim.dt), sim.tick
-        sim.sources.table.rows[slot]["start"] -= steps
-        sim.pool.header[FIRST] = sim.pool.header[ROWS]
-        only, earlier = np.array([slot], np.int32), len(sim.events)
-        try:
-            for tick in range(present - steps + 1, present + 1):
-                sim.tick = tick
-                sim.systems[Lifetime].process()
-                emission.run(only)
-                for kind in (Interactors, Motion, Deflectors, Events):
-                    sim.systems[kind].process()
-                sim.systems[Deflectors].hits.clear()
-        finally:
-            sim.set_tick(present)
-            sim.pool.header[FIRST] = 0
-        sim.events[earlier:] = [event for event in sim.events[earlier:] if event.message is None]
+    with sim.systems[Deflectors].out_of_time():
+        for slot in cold:
+            _prewarm(sim, emission, slot)
+    sim.events[:] = [event for event in sim.events if event.message is None]
+
+
+def _prewarm(sim: Simulation, emission: Emission, slot: int) -> None:
+    steps, present = round(emission.installed[slot].emitter.prewarm / sim.dt), sim.tick
+    sim.sources.table.rows[slot]["start"] -= steps
+    sim.pool.header[FIRST] = sim.pool.header[ROWS]
+    try:
+        for tick in range(present - steps + 1, present + 1):
+            sim.tick = tick
+            sim.systems[Lifetime].process()
+            emission.run(np.array([slot], np.int32))
+            for kind in (Interactors, Motion, Deflectors, Events):
+                sim.systems[kind].process()
+            sim.systems[Deflectors].hits.clear()
+    finally:
+        sim.set_tick(present)
+        sim.pool.header[FIRST] = 0

@@ -37,6 +37,7 @@ class Simulation:
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
         finished: The installed emitters whose entities are to be removed after this step.
+        parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
     """
 
@@ -50,6 +51,7 @@ class Simulation:
         self.paths = Paths(self.pool, self.effects)
         self.filters = Filters(self.effects)
         self.new_textures: dict[Texture, int] = {}
+        self.parents = 0
         self.tick = 0
         self.since = self.until = 0.0
         self.born = self.dropped = 0

@@ -177,6 +177,10 @@ class Springs(System):
             self._show(self._puppets, 1.0, jump=True)
         return self._puppets
 
+    def restart(self, entity: int) -> None:
+        if entity in self._installed:
+            self._fields.rows["restart"][self._fields.entities.index(entity)] = self._miscast = True
+
     def positions(self, entity: int) -> Array:
         installed = self._installed[entity]
         assert self.puppets is not None  # casting them also puts new points at home

@@ -131,11 +131,12 @@ def test_a_particle_born_on_a_shell_goes_the_way_it_is_heading():
     close(world.particles().position, [(0, 1), (0, -1)])
 
 
-def test_dust_at_a_players_feet_stays_above_the_tiles_and_the_buried_get_out():
-    world = world_with(fx.TileDeflector([[0, 0], [1, 1]], size=16))
-    world.burst(FOREVER.replace(speed=50), 100, at=(16, 16))
-    throw(world, (8, 20), (0, -100)).step(10)
-    assert world.particles().position[:, 1].max() <= 16
+@pytest.mark.parametrize("size", [16, 10, 24, 49])
+def test_dust_at_a_players_feet_stays_above_the_tiles_and_the_buried_get_out(size):
+    world = world_with(fx.TileDeflector({(3, 0), (3, 1)}, size=size))
+    world.burst(FOREVER.replace(speed=50), 100, at=(size, 3 * size))
+    throw(world, (8, 3 * size + 4), (0, -100)).step(10)
+    assert world.particles().position[:, 1].max() <= 3 * size
 
 
 def slope(degrees, friction):
@@ -434,3 +435,27 @@ def test_every_way_to_write_tiles_follows_one_rule(cells):
         tiles[0, 0] = "#"
         tiles[0, 0] = empty
         assert set(tiles.cells) == {(0, 1), (1, 0)}
+
+
+def test_a_particle_stays_stuck_as_the_tile_map_grows_and_falls_when_its_tile_goes():
+    tiles = fx.TileDeflector({(2, 0), (2, 1)}, size=16)
+    world = throw(world_with(tiles, fx.Gravity(60)), (8, 99), (0, -900), contact="stick")
+    world.step(9)
+    tiles[-3, -5] = True
+    world.step(9)
+    close(world.particles().position, [(8, 48)], SKIN)
+    tiles[2, 0] = False
+    world.step()
+    close(world.particles().velocity, [(0, 1)])
+
+
+def test_a_push_is_not_lost_to_a_prewarm_or_a_tile_edit_in_the_same_frame():
+    box, tiles = fx.BoxDeflector(pygame.Rect(0, -50, 4, 100)), fx.TileDeflector({(9, 0)}, size=16)
+    world = throw(throw(world_with(box, tiles), (10, 0), bounce=0), (18, 150), bounce=0)
+    world.step()
+    box.size, tiles.offset, tiles[-1, -1] = pygame.Rect(20, -50, 4, 100), (8, 0), True
+    world.add(
+        fx.Transform((0, 900)), fx.Emitter(fx.Effect(life=0.01), fx.Bursts((0, 1)), prewarm=0.1)
+    )
+    world.step()
+    close(world.particles().position[:, 0], [24, 24], 0.01)

@@ -391,3 +391,49 @@ def test_a_finished_handler_can_use_the_entity_and_keep_it():
     world.set_handler("finished", again_once)
     world.step(60)
     assert (places, 1 in world) == ([(3, 4)] * 2, False)
+
+
+def test_a_prewarm_reports_only_its_own_events_and_handlers_hear_them():
+    world, heard = world_with(fx.Emitter(FOREVER, fx.Bursts((0, 5)))), []
+    world.step()
+    world.set_handler("finished", heard.append)
+    brief = fx.Emitter(fx.Effect(life=0.2), fx.Bursts((0, 5)), prewarm=1, remove_when_finished=True)
+    entity = world.add(brief)
+    assert kinds(world, 1) == ["started", "stopped", "finished"]
+    assert (heard, entity in world) == ([fx.Event("finished", entity)], False)
+
+
+def test_an_emitter_that_still_has_particles_is_not_prewarmed_again():
+    emitter = fx.Emitter(FOREVER, fx.Rate(60), prewarm=1)
+    world = world_with(emitter)
+    for emitter.enabled in (True, False, True):
+        world.step()
+    assert world.stats.born == 62
+
+
+def test_generators_keep_their_place_when_others_come_and_go():
+    slow, other = fx.Periodic(10, 100), fx.Periodic(5, 0)
+    emitter = fx.Emitter(FOREVER, fx.Rate(0), other, slow)
+    world = world_with(emitter)
+    for generators in (
+        [slow],
+        [fx.Periodic(7, 0), fx.Periodic(10, 100)],
+        [fx.Rate(0), fx.Periodic(10, 100)],
+    ):
+        world.step(60)
+        emitter.generators = generators
+    world.step(60)
+    assert world.stats.born == 100
+
+
+def test_a_changed_ring_has_all_its_shots_again_in_later_loops():
+    generator = fx.EvenRing(percent=10, time_limit=0.5)
+    world = world_with(
+        fx.Emitter(fx.Effect(life=0.01), generator, capacity=10, duration=1, loop=True)
+    )
+    world.step(25)
+    generator.percent = 100
+    world.step(35)
+    before = world.stats.born
+    world.step(60)
+    assert world.stats.born - before == 5

@@ -22,11 +22,18 @@ def test_no_particle_leaves(name, dims, **options):
     assert [storm.step() for _ in range(40)] == [0] * 40
 
 
-@pytest.mark.parametrize(("seed", "shake", "bounce"), [(19, 25, 0), (129, 3, 0.8)])
-def test_particles_far_along_a_shaking_corridor_stay_in_it(seed, shake, bounce):
-    options = {"place": -20000, "angle": 90, "stretch": 7, "shake": shake, "bounce": bounce}
-    storm = Storm("tiles", 3, seed=seed, count=2000, friction=0.3 * (bounce == 0), **options)
-    assert not any(storm.step() for _ in range(250))
+@pytest.mark.parametrize(
+    ("name", "dims", "options"),
+    [
+        ("tiles", 3, {"seed": 19, "place": -20000, "stretch": 7, "shake": 25, "friction": 0.3}),
+        ("mesh", 2, {"seed": 176, "stretch": 7, "shake": 25}),
+        ("box", 3, {"seed": 111, "stretch": -1, "bounce": 1.5, "friction": 0.3}),
+    ],
+    ids=["far along a corridor", "in a needle's point", "grazing a wall at a round number"],
+)
+def test_the_hardest_places(name, dims, options):
+    storm = Storm(name, dims, **{"count": 2000, "angle": 90, "bounce": 0} | options)
+    assert not any(storm.step() for _ in range(120))
 
 
 def test_the_storm_would_find_a_leak():

@@ -125,3 +125,38 @@ def test_a_firework_makes_no_python_call_for_each_particle():
         return len(made)
 
     assert calls(1000) < 1.2 * calls(10)
+
+
+@pytest.mark.parametrize("speed", [300, 2000, 5000])
+def test_no_child_is_born_outside_a_room_with_a_corner(speed):
+    room = fx.MeshDeflector([(0, 0), (100, 0), (100, 20), (20, 20), (20, 100), (0, 100)])
+    world = world_with(room, dt=1 / 30)
+    parent = fx.Effect(speed=speed, bounce=1, life=(0.1, 0.5), on_death=fx.Child(MARK))
+    world.burst(parent, 500, at=(3, 5), attached=fx.Emitter(MARK, fx.Rate(200)))
+    world.step(16)
+    position = world.particles().position
+    assert len(position) > 25_000
+    assert (position > 0).all()
+    assert (position.min(axis=1) < 20).all()
+
+
+def test_children_follow_their_parent_into_a_bounce_and_out():
+    world = world_with(fx.Transform((0, 4)), fx.InfinitePlaneDeflector())
+    trail = fx.Emitter(MARK, fx.Rate(600))
+    world.burst(
+        fx.Effect(
+            life=0.7 / 60, velocity=(0, 600), bounce=1, attached=trail, on_death=fx.Child(MARK)
+        ),
+        1,
+    )
+    world.step()
+    close(world.particles().position[:, 1], [0, 1, 2, 3, 4, 3, 2, 1], 1e-3)
+
+
+def test_an_attached_emitter_stops_when_a_contact_kills_its_parent():
+    world = world_with(fx.Transform((0, 1.05)), fx.InfinitePlaneDeflector())
+    world.burst(
+        fx.Effect(velocity=(0, 600), contact="die", attached=fx.Emitter(MARK, fx.Rate(6000))), 1
+    )
+    world.step(2)
+    close(world.particles().position[:, 1], np.arange(11) / 10, 1e-4)

@@ -154,7 +154,17 @@ def test_the_cursor_repels_or_attracts_the_springs(attracts):
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):
         unavailable("Xvfb and xdotool are not installed")
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "960x600x24"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-noreset",
+        "-nolisten",
+        "tcp",
+        "-screen",
+        "0",
+        "960x600x24",
+    ]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as server:
@@ -163,7 +173,7 @@ def display():
 
 
 @pytest.mark.parametrize("renderer", ["surface", "gl"])
-def test_the_player_in_a_real_window(renderer, display, request):
+def test_the_player_in_a_real_window(renderer, display, request, tmp_path):
     if renderer == "gl":
         request.getfixturevalue("gl")
     environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
@@ -181,7 +191,7 @@ def test_the_player_in_a_real_window(renderer, display, request):
         pytest.fail(f"the fountain never reached x = {x}")
 
     command = [sys.executable, "-m", "tuftfx", "play", "fountain", "--renderer", renderer]
-    with subprocess.Popen(command, env=environment) as player:
+    with subprocess.Popen(command, env=environment, cwd=tmp_path) as player:
         try:
             wait_for_jet(100)
             wait_for_jet(860)

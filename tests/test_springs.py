@@ -68,6 +68,7 @@ def toggle(world, points):
     "restart",
     [
         toggle,
+        lambda world, points: world.teleport(1, (0, 0)),
         lambda world, points: points.reset(),
         lambda world, points: setattr(points, "points", [(0.5, 0), (3, 3)]),
     ],

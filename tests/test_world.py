@@ -339,3 +339,16 @@ def test_a_system_that_raises_does_so_after_a_whole_step(place):
             faulty.step(3)
     assert esper.current_world == outside
     assert (faulty.digest(), faulty.stats.alive) == (sound.digest(), sound.stats.alive)
+
+
+@pytest.mark.parametrize("steps_a_call", [1, 4, 120])
+def test_what_a_system_moves_does_not_depend_on_the_length_of_a_call(steps_a_call):
+    class Conveyor(esper.Processor):
+        def process(self, world):
+            world.get(1, fx.Transform).position = (60 * world.time + 1, 0)
+
+    world = world_with(fx.Transform(), fx.Emitter(FOREVER, fx.Rate(60)))
+    world.add_system(Conveyor())
+    for _ in range(120 // steps_a_call):
+        world.step(steps_a_call)
+    close(world.particles().position[:, 0], [0, 0, *range(2, 120)], 1e-4)

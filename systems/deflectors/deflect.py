@@ -18,12 +18,22 @@ from tuftfx.systems.deflectors.sweep import (
     skin_at,
     world_normal,
 )
-from tuftfx.systems.deflectors.table import CYLINDER, SPHERE, TUBE, DeflectorRows, Geometry
-from tuftfx.systems.deflectors.tiles import CellRows
+from tuftfx.systems.deflectors.table import CYLINDER, SPHERE, TILES, TUBE, DeflectorRows, Geometry
+from tuftfx.systems.deflectors.tiles import CellRows, is_in_the_open
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f64, i64, index
-from tuftfx.systems.maths import dot, length, lerp, limited, narrow, same, widen, write_vec
+from tuftfx.systems.maths import (
+    dot,
+    length,
+    lerp,
+    limited,
+    narrow,
+    read_vec,
+    same,
+    widen,
+    write_vec,
+)
 from tuftfx.systems.pose import read_pose, to_local, to_world, turn_back
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import BOUNCE, DIE, EffectRows
@@ -144,12 +154,18 @@ def _take_off(pool: Particles, row: int, leg: Leg, dt: float) -> tuple[Flight, V
 
 
 @equation
-def _make_way(deflector: Record, contact: Contact, leg: Leg) -> Vec:
-    """For a particle that has stopped short: where it must go for a deflector that still comes."""
+def _make_way(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> tuple[Vec, Vec]:
+    """For a particle that has stopped short: where it must go for a deflector that still comes.
+
+    First it rides along. If rounding leaves that against a wall it steps back, and if that meets
+    another wall, far enough between the two to clear both. Also returns the wall's normal.
+    """
     if same(leg.start, leg.end):
         local = to_local(pose_at(deflector, leg.begins), widen(leg.start))
-        return narrow(limited(to_world(read_pose(deflector.end), local)))
-    return narrow(leg.end + world_normal(deflector, contact, f64(1.0)) * contact.skin)
+        return narrow(limited(to_world(read_pose(deflector.end), local))), last_normal
+    normal = world_normal(deflector, contact, f64(1.0))
+    away = normal + last_normal
+    return narrow(leg.end + away * (3.0 * contact.skin / greater(dot(away, normal), 1e-4))), normal
 
 
 @equation
@@ -164,7 +180,7 @@ def _deflect_one(
     effect, begins = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
     leg = Leg(get_vec(pool, c.PREVIOUS, row), begins, get_vec(pool, c.POSITION, row), f64(1.0))
     still = widen(leg.start) * 0.0
-    flight, gained = Flight(still, still, still, f64(0.0)), still
+    flight, gained, wall = Flight(still, still, still, f64(0.0)), still, still
     contact, contacts, checking = no_contact(), 0, False
     while True:
         stopping = contacts >= MOST_CONTACTS
@@ -180,8 +196,8 @@ def _deflect_one(
                 return count
             deflector = obstacles.deflectors[found.deflector]
             if stopping:
-                leg = Leg(leg.start, leg.begins, _make_way(deflector, found, leg), leg.ends)
-                contacts += 1
+                way, wall = _make_way(deflector, found, leg, wall)
+                leg, contacts = Leg(leg.start, leg.begins, way, leg.ends), contacts + 1
                 continue
             if not contacts:
                 flight, gained = _take_off(pool, row, leg, dt)
@@ -195,6 +211,10 @@ def _deflect_one(
         # Rounding the contact to float32 can, very rarely, put it across a neighbouring surface.
         at, time = (leg.start, leg.begins) if checking and not clear else (leg.end, leg.ends)
         checking, contacts = False, contacts + 1
+        put_int(pool, c.CONTACTS, row, contacts)
+        if contacts == 1:
+            put_vec(pool, c.BEND, row, at)
+            put(pool, c.BEND + 3, row, time)
         deflector, skin = obstacles.deflectors[contact.deflector], contact.skin
         normal = world_normal(deflector, contact, time)
         carried = _surface_velocity(deflector, contact.local, dt)
@@ -240,6 +260,18 @@ def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
     return low if deflectors[low].tag == tag else NONE
 
 
+@equation
+def _still_holds(deflector: Record, cells: CellRows, pool: Particles, row: int) -> bool:
+    """The tile that a particle is stuck to can be taken away."""
+    anchor = widen(get_vec(pool, c.ANCHOR, row))
+    reach = 4.0 * skin_at(get_vec(pool, c.PREVIOUS, row)) / read_vec(deflector.end.scale)
+    reach = greater(reach, -reach) + skin_at(anchor)
+    grid = deflector.shape.grid
+    return deflector.shape.kind != TILES or not is_in_the_open(
+        cells, grid, anchor - reach, anchor + reach
+    )
+
+
 @kernel
 def deflect(
     pool: Particles,
@@ -274,9 +306,10 @@ def deflect(
                 return row, count
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
-            if stuck_to != NONE:
+            if stuck_to != NONE and _still_holds(deflectors[stuck_to], cells, pool, row):
                 _ride(pool, row, deflectors[stuck_to], dt)
             else:
+                put_int(pool, c.STUCK_TO, row, 0)
                 mode = i64(effects[index(get_int(pool, c.EFFECT, row))].contact)
                 count = _deflect_one(pool, row, obstacles, mode, hits, count, dt)
     return last, count

@@ -16,6 +16,8 @@ HIT = record_type(
 )  # fmt: skip
 Hits: TypeAlias = Annotated[Array, Of(HIT)]
 
+_KEPT = 2**16
+
 
 class HitList:
     """`before_step` is how many of the `count` rows earlier steps made."""
@@ -27,6 +29,8 @@ class HitList:
         self._senders_revision = -1
 
     def clear(self) -> None:
+        if len(self.rows) > max(_KEPT, 8 * self.count):  # one long call made it grow
+            self.rows = np.zeros(_KEPT, HIT)
         self.count = self.before_step = 0
 
     def close_step(self, effects: Effects) -> list[Event]:

@@ -72,9 +72,9 @@ def seen_from(deflector: Record, time: float, point: Vec) -> Vec:
         return to_local(pose_at(deflector, time), widen(point))
     rows = deflector.from_end if time > 0.0 else deflector.from_start
     offset = point - read_vec((deflector.end if time > 0.0 else deflector.start).position)
-    return Vec(
-        dot(offset, read_vec(rows.x)), dot(offset, read_vec(rows.y)), dot(offset, read_vec(rows.z))
-    )
+    x, y, z = read_vec(rows.x), read_vec(rows.y), read_vec(rows.z)
+    # Drop the last few bits, so that a point on a wall at a round number is exactly on it.
+    return (Vec(dot(offset, x), dot(offset, y), dot(offset, z)) + 8192.0) - 8192.0
 
 
 @equation

@@ -1,6 +1,8 @@
 """Keeps the table of deflectors, and runs the sweep."""
 
 import bisect
+import contextlib
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -51,6 +53,8 @@ class Deflectors(System):
         if not self._tags:
             return
         sim, shapes, hits, table = self.sim, self._shapes, self.hits, self._roster.rows
+        if sim.parents and not sim.pool.is_stored(c.CONTACTS):
+            sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3)
         self._place()
         row, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         while row < last:
@@ -61,6 +65,13 @@ class Deflectors(System):
             )  # fmt: skip
             if row < last:
                 hits.rows = at_least(hits.rows, 2 * len(hits.rows))
+
+    @contextlib.contextmanager
+    def out_of_time(self) -> Iterator[None]:
+        """Steps taken inside this leave a change of size for the next real step to sweep."""
+        fits = self._roster.rows["last_fit"].copy()
+        yield
+        self._roster.rows["last_fit"], self._placed = fits, None
 
     def _place(self) -> None:
         """Once a step at most, and not at all while everything stands still."""
@@ -95,7 +106,7 @@ class Deflectors(System):
         row["shape"] = self._shapes.describe(
             it, old["shape"] if old is not None and is_same else None
         )
-        row["last_fit"] = old["last_fit"] if old is not None and is_same else row["shape"]["fit"]
+        row["last_fit"] = old["last_fit"] if old is not None else row["shape"]["fit"]
         self._roster.put(tag, row)
         self._bulk[tag], self._placed = bulk, None
         if len(self._lists) < len(lists_for(1)) * len(self._tags):

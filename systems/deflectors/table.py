@@ -6,6 +6,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.components import deflectors as components
+from tuftfx.components.checks import in_3d
 from tuftfx.components.outlines import padded
 from tuftfx.components.region import center_of, half_of
 from tuftfx.components.tiles import TileDeflector
@@ -43,7 +44,7 @@ MAP = record_type(x=VEC64, y=VEC64, z=VEC64)
 SHAPE = record_type(
     kind="i4", fit=FIT, extent=FIT,  # `fit` maps the shape's own space, where it spans `extent`
     tree=record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4"),
-    grid=record_type(first="i4", width="i4", height="i4"),
+    grid=record_type(first="i4", width="i4", height="i4", left="i4", top="i4"),
 )  # fmt: skip
 DEFLECTOR = record_type(
     entity="i8", tag="i4", track="i4", filter_class="i4", friction="f8", response="f8", shape=SHAPE,
@@ -116,9 +117,10 @@ class Shapes:
         if kind == MESH:
             self._store_mesh(it, shape)
         elif kind == TILES:
-            height, width = it.cells.grid.shape
-            shape["grid"] = (self.cells.store(it.cells.grid.reshape(-1)), width, height)
-            shape["extent"] = ((width / 2, height / 2, 0), (width / 2, height / 2, _ENDLESS))
+            (height, width), left, top = it.cells.grid.shape, it.cells.left, it.cells.top
+            shape["grid"] = (self.cells.store(it.cells.grid.reshape(-1)), width, height, left, top)
+            middle = (left + width / 2, top + height / 2, 0)
+            shape["extent"] = (middle, (width / 2, height / 2, _ENDLESS))
         return shape
 
     def free(self, shape: Any) -> None:
@@ -142,8 +144,7 @@ class Shapes:
             case components.MeshDeflector():
                 return MESH, (_ORIGIN, _ONES)
             case TileDeflector():
-                corner = np.array((it.cells.left, it.cells.top)) * np.asarray(it.size) + it.offset
-                return TILES, ((*corner, 0.0), (*np.asarray(it.size), 1.0))
+                return TILES, (in_3d(tuple(it.offset)), (*np.asarray(it.size), 1.0))
         return INFINITE_PLANE, (_ORIGIN, _ONES)
 
     def _store_mesh(self, it: Any, shape: Any) -> None:

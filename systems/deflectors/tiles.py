@@ -7,10 +7,16 @@ import numpy as np
 from tuftfx.systems.deflectors.shapes import NEVER, Crossing, box_span, no_crossing
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
-from tuftfx.systems.kernels.types import Array, Of, Record, i64, index
+from tuftfx.systems.kernels.types import Array, Of, Record, f64, i64, index
 from tuftfx.systems.maths import ceiling, clamp
 
 CellRows: TypeAlias = Annotated[Array, Of(np.bool_)]
+
+
+@equation
+def _corner(grid: Record) -> Vec:
+    """Where the first stored cell is. Cells are counted from there in this module."""
+    return Vec(f64(grid.left), f64(grid.top), 0.0)
 
 
 @equation
@@ -22,6 +28,7 @@ def _is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
 @equation
 def is_in_the_open(cells: CellRows, grid: Record, low: Vec, high: Vec) -> bool:
     """Whether a box is small, and touches no solid cell."""
+    low, high = low - _corner(grid), high - _corner(grid)
     left, right = i64(floor(clamp(low.x, -1e9, 1e9))), i64(floor(clamp(high.x, -1e9, 1e9)))
     top, bottom = i64(floor(clamp(low.y, -1e9, 1e9))), i64(floor(clamp(high.y, -1e9, 1e9)))
     solid = _is_solid(cells, grid, left, top) | _is_solid(cells, grid, right, top)
@@ -42,6 +49,7 @@ def _share_at_edge(cell: int, at: float, speed: float) -> float:
 
 @equation
 def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: float) -> Crossing:
+    start = start - _corner(grid)
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
     over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))

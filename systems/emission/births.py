@@ -55,7 +55,7 @@ def order_burst(
     order = o.draft(orders, tally)
     pose = facing(narrow(Vec(x, y, z)), narrow(Vec(aim_x, aim_y, aim_z)), dims)
     o.set_parentage(order, effect, source, 0, key)
-    o.set_path(order, 0.0, pose, pose, Vec(0.0, 0.0, 0.0))
+    o.set_path(order, pose, pose, Vec(0.0, 0.0, 0.0))
     o.set_timing(order, number, count, 0.0, 0.0)
     order.shot_size, order.everywhere = count, aim_x == 0.0 and aim_y == 0.0 and aim_z == 0.0
     order.strand = derive_key(key, number)
@@ -90,7 +90,7 @@ def reorder_newborns(pool: Particles, rows: Ints, scratch: Ints) -> None:
 class Births:
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
         # One particle can overshoot the pause by all that its generators and children order.
-        overshoot = MOST_ATTACHED_GENERATORS * most_orders(sim.dt) + 2 * MOST_CHILDREN + 1
+        overshoot = 2 * MOST_ATTACHED_GENERATORS * most_orders(sim.dt) + 2 * MOST_CHILDREN + 1
         self.orders = np.zeros(ORDERS_AT_ONCE + overshoot, ORDER)
         self.tally = np.zeros(3, np.int64)
         self._tally = self.tally.data

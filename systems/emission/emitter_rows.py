@@ -1,6 +1,9 @@
 """Keeps the source table in step with emitters, rebuilding only the part that changed."""
 
+import itertools
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +12,7 @@ from numpy.typing import NDArray
 from tuftfx.components.checks import in_3d
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
-from tuftfx.components.generators import EvenRing
+from tuftfx.components.generators import EvenRing, Generator
 from tuftfx.components.shapes import PointsShape
 from tuftfx.systems.emission import generator_rows, shape_rows
 from tuftfx.systems.emission.schedules import GENERATOR
@@ -25,8 +28,9 @@ _UNLIMITED = np.iinfo(np.int32).max
 class _Schedule(NamedTuple):
     """What one generator became: `rows` rows, and `keys` in the heap of numbers."""
 
-    kind: type
+    generator: Generator
     values: tuple[Any, ...]
+    place: int
     rows: int
     keys: list[int]
 
@@ -139,46 +143,42 @@ class EmitterRows:
         self._described[slot].shape = shape
 
     def _schedule(self, slot: int, emitter: Emitter, afresh: bool) -> None:
-        sim, row = self._sim, self._row(slot)
+        sim, row, described = self._sim, self._row(slot), self._described[slot]
         time = sim.tick - row["start"]
         time = time % row["duration"] if emitter.loop and time > 0 else time
-        earlier = [] if afresh else self._described[slot].schedules
-        old_rows = self.generators.rows[row["generators"]["first"] :]
+        earlier = [] if afresh else described.schedules
+        ends = np.cumsum([row["generators"]["first"], *(old.rows for old in earlier)])
+        matches = _matches(emitter.generators, earlier)
+        taken = {earlier[nth].place for nth in matches if nth is not None}
+        free_places = (place for place in itertools.count() if place not in taken)
         schedules, blocks = [], []
-        for place, generator in enumerate(emitter.generators):
-            values = (
-                *generator._values().values(),
-                isinstance(generator, EvenRing) and emitter._slots,
-            )
-            old = earlier[place] if place < len(earlier) else None
-            before, old_rows = (
-                old_rows[: old.rows if old else 0],
-                old_rows[old.rows if old else 0 :],
-            )
-            if old and (old.kind, old.values) == (type(generator), values):
-                schedules.append(old)
-                blocks.append(before.copy())
-                continue
-            keys: list[int] = []
-
-            def store_keys(numbers: list[float], keys: list[int] = keys) -> int:
-                keys.append(sim.effects.numbers.store(numbers))
-                return keys[-1]
-
-            rows = generator_rows.rows_for(
-                generator, place, emitter._slots or 1, sim.dt, store_keys
-            )
-            carried = before if old and old.kind is type(generator) else None
-            if not afresh:
-                generator_rows.resume(
-                    generator, rows, carried, sim.effects.numbers.rows, time, sim.dt
+        for generator, nth in zip(emitter.generators, matches, strict=True):
+            old = None if nth is None else earlier[nth]
+            before = None if nth is None else self.generators.rows[ends[nth] : ends[nth + 1]].copy()
+            slots = emitter._slots or 1 if isinstance(generator, EvenRing) else 1
+            values = (*generator._values().values(), slots)
+            if old and before is not None and old.values == values:
+                schedule, rows = old._replace(generator=generator), before
+            else:
+                place, keys = old.place if old else next(free_places), list[int]()
+                rows = generator_rows.rows_for(
+                    generator, place, slots, sim.dt, partial(self._store, keys)
                 )
-            if rows["most"].any():
-                sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
-            schedules.append(_Schedule(type(generator), values, len(rows), keys))
+                if not afresh:
+                    generator_rows.resume(
+                        generator, rows, before, sim.effects.numbers.rows, time, sim.dt
+                    )
+                if rows["most"].any():
+                    sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
+                schedule = _Schedule(generator, values, place, len(rows), keys)
+            schedules.append(schedule)
             blocks.append(rows)
         if afresh or schedules != earlier:
             self._replace_schedules(slot, schedules, blocks)
+
+    def _store(self, keys: list[int], numbers: list[float]) -> int:
+        keys.append(self._sim.effects.numbers.store(numbers))
+        return keys[-1]
 
     def _replace_schedules(
         self, slot: int, schedules: list[_Schedule], blocks: list[NDArray[Any]]
@@ -202,3 +202,20 @@ class EmitterRows:
             counts.free(old)
             row["ring"], described.ring_room = new, size
         row["ring_size"] = size
+
+
+def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:
+    """For each generator, the schedule that it carries on: its own, else one like it."""
+    found: list[int | None] = [None] * len(generators)
+    tests: tuple[Callable[[Generator, _Schedule], bool], ...] = (
+        lambda new, old: new is old.generator,
+        lambda new, old: tuple(new._values().values()) == old.values[:-1],
+        lambda new, old: True,
+    )
+    for test, (place, new), (nth, old) in itertools.product(
+        tests, enumerate(generators), enumerate(earlier)
+    ):
+        is_free = found[place] is None and nth not in found
+        if is_free and type(new) is type(old.generator) and test(new, old):
+            found[place] = nth
+    return found

@@ -21,7 +21,7 @@ StoreKeys = Callable[[list[float]], int]
 def rows_for(
     generator: Generator, place: int, slots: int, dt: float, store_keys: StoreKeys
 ) -> NDArray[Any]:
-    """`place` is the generator's place on its emitter, and `slots` that emitter's capacity."""
+    """`place` tells it from its emitter's other generators. `slots` is that emitter's capacity."""
     described: list[dict[str, Any]]
     match generator:
         case Rate():
@@ -40,6 +40,7 @@ def rows_for(
     linear = getattr(generator, "burst_position", None) == "linear"
     for i, fields in enumerate(described):
         update(rows, i, **{"salt": place << 16 | i, "probability": 1, "linear": linear} | fields)
+    rows["shots_a_loop"] = rows["shots"]
     return rows
 
 

@@ -172,7 +172,9 @@ def _place_births(
 
     for i in range(bed, bed + count):
         key, phase = ward.bits[_at(c.KEY, i)], nursery[_at(c.PHASE, i)]
-        pose = blend_poses(start, end, clamp((phase - order.since) / (1.0 - order.since), 0.0, 1.0))
+        pose = blend_poses(
+            start, end, clamp((phase - order.since) / (order.until - order.since), 0.0, 1.0)
+        )
         point, normal = Vec(0.0, 0.0, 0.0), forward
         if shape.kind == POINTS:
             point, normal = _take_point(ward, order, source, order.number + nth + i - bed, i)

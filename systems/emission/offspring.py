@@ -1,6 +1,6 @@
 """Effects within effects: emitters that particles carry, and bursts at their births and deaths."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from tuftfx.systems.ramps import SPAN
 from tuftfx.systems.randomness import derive_key, key_of, random_whole, salt
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import Numbers, Variant
+from tuftfx.systems.storage.effects import DIE, EffectRows, Numbers, Variant
 from tuftfx.systems.storage.heap import Heap, at_least, record_type, update
 from tuftfx.systems.storage.pool import (
     DIMS,
@@ -74,36 +74,60 @@ def set_off(
     order.key = derive_key(order.key, nth)
     count = random_whole(order.key, _COUNT, child.fewest, child.most)
     pose = facing(at, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
-    o.set_path(order, 0.0, pose, pose, get_vec(pool, c.VELOCITY, row))
+    o.set_path(order, pose, pose, get_vec(pool, c.VELOCITY, row))
     o.set_timing(order, 0, count, phase, 0.0)
     order.shot_size, order.everywhere = count, not child.aimed
     o.submit(desk.orders, desk.tally, count)
 
 
+class Stretch(NamedTuple):
+    """A straight part of a parent's way through the step, between two shares of it."""
+
+    start: Vec
+    since: float
+    end: Vec
+    until: float
+
+
+@equation
+def _stretch(pool: Particles, row: int, after_contact: bool) -> Stretch:
+    """Children may be born only on lines that were swept, or a wall could be between them."""
+    start, end = get_vec(pool, c.PREVIOUS, row), get_vec(pool, c.POSITION, row)
+    contacts, bend = get_int(pool, c.CONTACTS, row), get_vec(pool, c.BEND, row)
+    time = f64(get(pool, c.BEND + 3, row)) if contacts else f64(1.0)
+    if after_contact:
+        return Stretch(bend if contacts == 1 else end, time, end, f64(1.0))
+    return Stretch(start, f64(birth_phase(pool, row)), bend if contacts else end, time)
+
+
+@equation
+def _place_on(stretch: Stretch, time: float) -> Vec:
+    share = clamp((time - stretch.since) / (stretch.until - stretch.since), 0.0, 1.0)
+    return stretch.end if share == 1.0 else lerp(stretch.start, stretch.end, f32(share))
+
+
 @equation
 def _run_attached(
     desk: Desk, pool: Particles, row: int, child: Record, source: Record, generators: Generators,
-    carries: int, age: float, until: float,
+    carries: int, age: float, stretch: Stretch, until: float,
 ) -> None:  # fmt: skip
     """`age` is the parent's when the step began, and it lives `until` that share of the step."""
-    since, velocity = birth_phase(pool, row), get_vec(pool, c.VELOCITY, row)
-    start = facing(get_vec(pool, c.PREVIOUS, row), velocity, pool[DIMS])
-    end = Pose(get_vec(pool, c.POSITION, row), start.axis, start.w, start.scale)
+    until, velocity = lesser(until, stretch.until), get_vec(pool, c.VELOCITY, row)
+    last = _place_on(stretch, until)
+    start = facing(stretch.start, velocity, pool[DIMS])
     order = _draft_from_parent(desk, pool, row, child)
-    o.set_path(order, since, start, end, velocity)
+    o.set_path(order, start, Pose(last, start.axis, start.w, start.scale), velocity)
+    order.since, order.until = stretch.since, until
     order.ring_slot = get_int(pool, c.RING_SLOT, row)
-    lived = clamp((until - since) / (1.0 - since), 0.0, 1.0)
-    distance = length(end.position - start.position) * lived
-    window = Window(greater(age, 0.0), age + until, age, distance, order.key)
+    distance = length(last - stretch.start)
+    window = Window(greater(age + stretch.since, 0.0), age + until, age, distance, order.key)
     for nth in range(source.generators.count):
         # All particles share one generator row, so each lends it its own state.
         generator, column = generators[source.generators.first + nth], carries + 2 * nth
         has_state = generator.kind == TRAVEL or generator.kind == IRREGULAR
         if has_state:
-            generator.carry, generator.fired = (
-                get(pool, column, row),
-                get_int(pool, column + 1, row),
-            )
+            generator.carry = get(pool, column, row)
+            generator.fired = get_int(pool, column + 1, row)
         run_generator(desk, source, generator, window)
         if has_state:
             put(pool, column, row, generator.carry)
@@ -115,6 +139,7 @@ def order_offspring(
     pool: Particles,
     first: int,
     last: int,
+    effects: EffectRows,
     broods: Broods,
     children: Children,
     sources: SourceRows,
@@ -133,31 +158,39 @@ def order_offspring(
             continue
         if tally[o.PLACED] >= ORDERS_AT_ONCE:
             return row
-        age, since, until = (
-            f64(lived - 1) - get(pool, c.PHASE, row),
-            birth_phase(pool, row),
-            f64(1.0),
-        )
+        age = f64(lived - 1) - get(pool, c.PHASE, row)
+        has_turned, until = get_int(pool, c.CONTACTS, row) > 0, f64(1.0)
+        first_stretch = _stretch(pool, row, False)
         life = get(pool, c.LIFE, row) / dt
         if left == 0:
-            until = clamp(life - age, since, 1.0)
+            until = clamp(life - age, first_stretch.since, 1.0)
+            if effects[get_int(pool, c.EFFECT, row)].contact == DIE:
+                until = lesser(until, first_stretch.until)
+        # A birth that is due at the moment of death does not happen, however life was rounded.
+        emits_until = lesser(until, life - life * LIFE_PRECISION - age) if left == 0 else until
         carries = c.CARRIES
         for nth in range(brood.first, brood.first + brood.count):
             child = children[nth]
             if child.when == ATTACHED:
                 source = sources[child.source]
-                if source.enabled:
-                    alive_until = (
-                        lesser(until, life - life * LIFE_PRECISION - age) if left == 0 else until
-                    )
+                for part in range(1 + has_turned if source.enabled else 0):
+                    stretch = _stretch(pool, row, part == 1)
                     _run_attached(
-                        desk, pool, row, child, source, generators, carries, age, alive_until
+                        desk,
+                        pool,
+                        row,
+                        child,
+                        source,
+                        generators,
+                        carries,
+                        age,
+                        stretch,
+                        emits_until,
                     )
                 carries += 2 * source.generators.count
             elif (child.when == AT_BIRTH and lived == 1) or (child.when == AT_DEATH and left == 0):
-                phase = f64(since) if child.when == AT_BIRTH else until
-                share = f32(clamp((phase - since) / (1.0 - since), 0.0, 1.0))
-                at = lerp(get_vec(pool, c.PREVIOUS, row), get_vec(pool, c.POSITION, row), share)
+                phase = first_stretch.since if child.when == AT_BIRTH else until
+                at = _place_on(_stretch(pool, row, phase > first_stretch.until), phase)
                 set_off(desk, pool, row, child, phase, at, get_vec(pool, c.VELOCITY, row), i32(0))
     return last
 
@@ -183,14 +216,9 @@ def order_splashes(
 
 
 class Offspring:
-    """Keeps, for each effect in use, the run of children that it has.
-
-    Attributes:
-        parents: How many effects in use have any.
-    """
+    """Keeps, for each effect in use, the run of children that it has."""
 
     def __init__(self, sim: Simulation, rows: EmitterRows, births: Births) -> None:
-        self.parents = 0
         self.broods, self.children = np.zeros(8, SPAN), Heap(CHILD)
         self._sim, self._rows, self._births = sim, rows, births
         sim.effects.on_added.append(self._add)
@@ -208,10 +236,19 @@ class Offspring:
             births.deliver()
         while first < last:
             first = order_offspring(
-                sim.pool.data, first, last, self.broods, self.children.rows, sim.sources.table.rows,
-                self._rows.generators.rows, sim.effects.numbers.rows, births.orders, births.tally,
+                sim.pool.data,
+                first,
+                last,
+                sim.effects.table.rows,
+                self.broods,
+                self.children.rows,
+                sim.sources.table.rows,
+                self._rows.generators.rows,
+                sim.effects.numbers.rows,
+                births.orders,
+                births.tally,
                 sim.dt,
-            )  # fmt: skip
+            )
             births.deliver()
 
     def _add(self, slot: int) -> None:
@@ -239,7 +276,7 @@ class Offspring:
         self.broods = at_least(self.broods, slot + 1)
         update(self.broods, slot, first=self.children.store(children), count=len(children))
         if children:
-            self.parents += 1
+            self._sim.parents += 1
             sim.pool.store(c.KEY)
 
     def _release(self, slot: int) -> None:
@@ -251,4 +288,4 @@ class Offspring:
             else:
                 self._sim.effects.let_go(child["effect"])
         self.children.free(first)
-        self.parents -= count > 0
+        self._sim.parents -= count > 0

@@ -13,8 +13,8 @@ ORDER = record_type(
     # Who gives birth. `source` has the shape and the limits; `owner` is the SOURCE column.
     effect="i4", source="i4", owner="i4", ring_slot="i4", strand="i4", parent_color="i4",
     everywhere="?",
-    # The pose runs from `start`, at `since` of the way through the step, to `end` at its end.
-    since="f4", start=POSE, end=POSE, velocity=VEC,
+    # The pose runs from `start`, at `since` of the way through the step, to `end` at `until`.
+    since="f4", until="f4", start=POSE, end=POSE, velocity=VEC,
     # Birth j has the key of `number` + j. It is in shot j // `shot_size`, and shots are
     # `interval` apart from `phase`, in steps. A `shot_size` of 0 is a stream with no shots.
     key="i4", number="i8", count="i8", phase="f8", interval="f8",
@@ -42,8 +42,8 @@ def set_parentage(order: Record, effect: int, source: int, owner: int, key: int)
 
 
 @equation
-def set_path(order: Record, since: float, start: Pose, end: Pose, velocity: Vec) -> None:
-    order.since = since
+def set_path(order: Record, start: Pose, end: Pose, velocity: Vec) -> None:
+    order.since, order.until = 0.0, 1.0
     write_pose(order.start, start)
     write_pose(order.end, end)
     write_vec(order.velocity, velocity)

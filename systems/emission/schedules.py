@@ -25,7 +25,7 @@ GENERATOR = record_type(
     rate=SPAN,
     # SERIES: shot k of `shots` fires at first + k * interval. IRREGULAR: each delay is drawn
     # from `interval` to `longest`.
-    first="f8", interval="f8", longest="f8", shots="f8", first_shot="i8",
+    first="f8", interval="f8", longest="f8", shots="f8", shots_a_loop="f8", first_shot="i8",
     fewest="i8", most="i8", probability="f8", linear="?", ring="?",
     # STREAM: births to add to the integral. TRAVEL: the part of a birth still owed. SERIES: a
     # shift in time. IRREGULAR: when the next shot is due, and how many have fired.
@@ -105,7 +105,7 @@ def run_generator(desk: Desk, source: Record, generator: Record, window: Window)
         if end <= begin:
             continue
         if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:
-            generator.carry, generator.fired = 0.0, 0
+            generator.carry, generator.fired, generator.shots = 0.0, 0, generator.shots_a_loop
         key = derive_key(derive_key(window.key, generator.salt), loop)
         distance = window.distance * (end - begin) / (window.end - window.begin)
         part = Window(begin, end, window.zero - origin, distance, key)

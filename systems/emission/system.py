@@ -92,7 +92,7 @@ def run_emitters(
             continue
         order = o.draft(orders, tally)
         o.set_parentage(order, source.effect, slots[place], slots[place], source.key)
-        o.set_path(order, 0.0, start, end, (end.position - start.position) / dt)
+        o.set_path(order, start, end, (end.position - start.position) / dt)
         order.strand = source.strand
         for nth in range(skipped, source.generators.count):
             if tally[o.PLACED] >= ORDERS_AT_ONCE:
@@ -226,7 +226,8 @@ class Emission(System):
             update(
                 sim.sources.table.rows, slot, start=sim.tick, strand=self._new_strand(), track=track
             )
-            if emitter.prewarm and emitter.enabled and slot not in self.cold:
+            is_empty = not sim.sources.table.rows[slot]["alive"]
+            if emitter.prewarm and emitter.enabled and is_empty and slot not in self.cold:
                 self.cold.append(slot)
             if emitter.prewarm or (emitter.enabled and not is_first):
                 update(sim.sources.table.rows, slot, just_started=True)

@@ -56,6 +56,8 @@ STAMPS = _columns("stamps", MOST_STAMP_NUMBERS)
 CARRIES = _columns("state of each attached generator", 2 * MOST_ATTACHED_GENERATORS)
 
 OLD_VELOCITY = _columns("velocity before this step's forces", 3)
+CONTACTS = _columns("how many it made in this step, as int32")
+BEND = _columns("where it made the first, and at what share of the step", 4)
 STUCK_TO = _columns("tag of the deflector that it is stuck to, as int32")
 ANCHOR = _columns("where on that deflector, in its frame", 3)
 NEW_SIZE = _columns("share of its size that mutation has replaced, and with what", 2)

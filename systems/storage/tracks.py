@@ -56,6 +56,11 @@ class Tracks:
         slot = self.slot(entity)
         self._jump(slot, _POSE.unpack_from(self._bytes, slot * TRACK.itemsize))
 
+    def hurry(self, entity: int) -> None:
+        """Reach the target in the next step, and not at the end of the call."""
+        track = self.heap.rows[self.slot(entity)]
+        track["recorded"] = track["target"]
+
     def _move(self, entity: int, transform: Any) -> None:
         scale, rotation = transform.scale, transform.rotation
         if scale != 1.0:
