@@ -1,5 +1,7 @@
 """Counts particles that leave closed rooms, over 100 million particle-steps.
 
+Usage: python benchmarks/soak_leaks.py [SEED]
+
 The rooms are those of the leak tests: still and shaken, near the origin and far from it.
 """
 
@@ -17,10 +19,11 @@ PARTICLE_STEPS = 100_000_000
 PARTICLES, STEPS = 2000, 250
 
 
-def main():
-    random, leaks, done = np.random.default_rng(0), 0, 0
+def main(first_seed=0):
+    random, leaks, done = np.random.default_rng(first_seed), 0, 0
     with tqdm(total=PARTICLE_STEPS, unit_scale=True, unit=" particle-steps") as progress:
-        for seed, (name, dims) in enumerate(itertools.cycle(itertools.product(ROOMS, (2, 3)))):
+        rooms = itertools.cycle(itertools.product(ROOMS, (2, 3)))
+        for seed, (name, dims) in enumerate(rooms, first_seed):
             options = {
                 "place": random.choice([0, 300, -20000]),
                 "angle": random.choice([0, 90, random.uniform(0, 360)]),
@@ -42,4 +45,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -1,7 +1,6 @@
 """The world: entities, time, and the way in to everything else."""
 
 import weakref
-from time import perf_counter
 from typing import Any, Self, TypeVar
 
 import esper
@@ -31,16 +30,14 @@ from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
 from tuftfx.render.surface import SurfaceRenderer
 from tuftfx.render.wireframes import placed
+from tuftfx.runner import Runner
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
-from tuftfx.systems.order import STEP
-from tuftfx.systems.prewarm import prewarm_emitters
 from tuftfx.systems.simulation import Event, Simulation
 from tuftfx.systems.springs import Springs
 from tuftfx.systems.storage.pool import ALIVE
-from tuftfx.systems.transforms import Transforms
 
 _Component = TypeVar("_Component")
 _NOWHERE = (0.0, 0.0, 0.0)
@@ -62,9 +59,8 @@ class World:
 
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
-        "__weakref__", "_clock", "_closed", "_components", "_context", "_emission", "_hits",
-        "_painter", "_release", "_state", "_stepping", "_surfaces", "_systems", "_times",
-        "_transforms",
+        "__weakref__", "_clock", "_closed", "_components", "_context", "_emission", "_painter",
+        "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
 
     def __init__(
@@ -83,16 +79,13 @@ class World:
         self._clock = Clock(dt, named("World.max_catch_up", checks.within(0, 60), max_catch_up))
         load_kernels()
         sim = self._state = Simulation(dims, seed, dt, max_particles)
-        self._systems: list[esper.Processor] = [kind(sim) for kind in STEP]
-        self._times = [0.0] * len(self._systems)
+        self._context = Context()
+        self._runner = Runner(sim, self._context)
         self._emission: Emission = sim.systems[Emission]
-        self._transforms: Transforms = sim.systems[Transforms]
-        self._hits = sim.systems[Deflectors].hits
         self._painter, self._surfaces = Painter(), SurfaceRenderer()
         self._components = sim.entities.components
-        self._context = Context()
         self._release = weakref.finalize(self, sim.entities.release)
-        self._stepping = self._closed = False
+        self._closed = False
 
     @property
     def _sim(self) -> Simulation:
@@ -184,7 +177,8 @@ class World:
         if Transform not in present:
             self.set(entity, Transform())
         present[Transform].position = position
-        sim.entities.flush()
+        for kind in list(present):
+            sim.entities.flush_one(entity, kind)
         self._emission.teleport(entity)
         sim.tracks.teleport(entity)
         sim.systems[Springs].restart(entity)
@@ -219,14 +213,14 @@ class World:
         clock, tick = self._clock, self._idle().tick
         since = tick + clock.remainder
         steps = clock.advance(seconds)
-        self._run(steps, since, tick + steps + clock.remainder)
+        self._runner.run(self, steps, since, tick + steps + clock.remainder)
 
     def step(self, count: int = 1) -> None:
         """Run whole steps, whatever the time scale. Drawing then shows the end of the last."""
         steps, tick = named("step count", _step_count, count), self._idle().tick
         if steps:
             self._clock.blend = 1.0
-        self._run(steps, tick, tick + steps)
+        self._runner.run(self, steps, tick, tick + steps)
 
     def prewarm(self, seconds: float) -> None:
         """Run for `seconds` at once, so that the first frame shows effects in full flow."""
@@ -235,7 +229,8 @@ class World:
     def clear(self) -> None:
         """Remove every particle. Entities stay, and emitters carry on."""
         self._sim.systems[Lifetime].clear()
-        self._hits.before_step = self._hits.count  # their rows are gone, so they set nothing off
+        hits = self._sim.systems[Deflectors].hits
+        hits.before_step = hits.count  # their rows are gone, so they set nothing off
 
     def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
         """Call `system.process(world)` in every step, with this world current in esper.
@@ -244,9 +239,7 @@ class World:
         from `stats.times`, such as "Motion".
         """
         self._idle()
-        place = place_system(self._systems, system, before, after)
-        self._systems.insert(place, system)
-        self._times.insert(place, 0.0)
+        self._runner.insert(place_system(self._runner.systems, system, before, after), system)
 
     def set_handler(self, name: str, handler: Handler) -> None:
         """Call `handler(event)` at the end of each step that has an event of that name.
@@ -275,7 +268,8 @@ class World:
         """
         if not isinstance(surface, pygame.Surface):
             raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")
-        self._surfaces.draw(self._paint(surface.get_size(), camera, layer, debug), surface)
+        painter = self._paint(surface.get_size(), camera, layer, debug)
+        self._surfaces.draw(painter, surface)
 
     def particles(self, effect: Effect | None = None) -> reading.Particles:
         """The live particles, or those of one effect, with or without overrides."""
@@ -285,7 +279,7 @@ class World:
 
     def hits(self) -> reading.Hits:
         """The hits of the last `update` or `step` call."""
-        return reading.read_hits(self._hits, self._sim.dims)
+        return reading.read_hits(self._sim.systems[Deflectors].hits, self._sim.dims)
 
     def events(self) -> list[Event]:
         """The events of the last `update` or `step` call."""
@@ -294,7 +288,7 @@ class World:
     def points(self, entity: int) -> NDArray[np.float32]:
         """Where an entity's spring points are, with shape (n, dims)."""
         self.get(entity, SpringPoints)
-        self._sim.entities.flush()
+        self._sim.entities.flush_one(entity, SpringPoints)
         return np.asarray(self._sim.systems[Springs].positions(entity))
 
     def guide(self, entity: int) -> NDArray[np.float32]:
@@ -308,7 +302,7 @@ class World:
     @property
     def stats(self) -> reading.Stats:
         sim, times = self._sim, dict[str, float]()
-        for system, seconds in zip(self._systems, self._times, strict=True):
+        for system, seconds in zip(self._runner.systems, self._runner.times, strict=True):
             times[type(system).__name__] = times.get(type(system).__name__, 0) + seconds
         return reading.Stats(sim.pool.header[ALIVE], sim.born, sim.dropped, times)
 
@@ -325,8 +319,7 @@ class World:
             self._context.close()
             self._components.clear()
             self._closed = True
-            del self._state, self._systems, self._emission, self._transforms
-            self._painter, self._surfaces = Painter(), SurfaceRenderer()
+            del self._state, self._runner, self._emission, self._painter, self._surfaces
 
     def __enter__(self) -> Self:
         return self
@@ -343,7 +336,7 @@ class World:
         return components
 
     def _idle(self) -> Simulation:
-        if self._stepping:
+        if not self._closed and self._runner.is_running:
             raise RuntimeError("this cannot be done from inside a step")
         return self._sim
 
@@ -354,69 +347,6 @@ class World:
         return in_3d(vector)
 
     def _paint(self, size: tuple[int, int], camera: Any, layer: Any, debug: bool) -> Painter:
-        self._painter.paint(self._sim, size, camera, layer, debug, self._clock.blend)
+        sim = self._sim
+        self._painter.paint(sim, size, camera, layer, debug, self._clock.blend)
         return self._painter
-
-    def _run(self, steps: int, since: float, until: float) -> None:
-        sim, emission = self._state, self._emission
-        sim.since, sim.until, sim.events = since, until, []
-        self._hits.clear()
-        self._times = [0.0] * len(self._times)
-        sim.entities.flush()
-        self._stepping = True
-        try:
-            if emission.cold:
-                prewarm_emitters(sim)
-                with self._context:
-                    self._announce(list(sim.events))
-            if until > since:
-                emission.begin_call()
-            if steps:
-                with self._context:
-                    for _ in range(steps):
-                        self._step(sim)
-        finally:
-            self._stepping = False
-            self._transforms.record()
-            emission.end_call(stepped=steps > 0)
-
-    def _step(self, sim: Simulation) -> None:
-        sim.tick += 1
-        times, earlier, started = self._times, len(sim.events), perf_counter()
-        failure = None
-        for place, system in enumerate(self._systems):
-            try:
-                system.process(self)
-            except Exception as error:  # half a step would lose deaths, so finish it first
-                failure = failure or error
-            ended = perf_counter()
-            times[place] += ended - started
-            started = ended
-        if len(sim.events) > earlier:
-            self._announce(sim.events[earlier:])
-        if sim.entities.changed:
-            self._flush_in_step()
-        if failure:
-            raise failure
-
-    def _announce(self, events: list[Event]) -> None:
-        """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
-        sim = self._state
-        finished, sim.finished = [(each, each.runs) for each in sim.finished], []
-        try:
-            for event in events:
-                for name in dict.fromkeys((event.kind, event.message or event.kind)):
-                    esper.dispatch_event(name, event)
-        finally:
-            self._flush_in_step()
-            for installed, runs in finished:
-                if installed.runs == runs and installed.entity in self:
-                    self.remove(installed.entity)
-
-    def _flush_in_step(self) -> None:
-        """What a system or a handler moves arrives in the next step, however long the call is."""
-        entities = self._state.entities
-        moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
-        entities.flush()
-        for entity in moved:
-            self._state.tracks.hurry(entity)

@@ -65,16 +65,23 @@ class Entities:
             listener(entity)
 
     def flush(self) -> None:
-        listeners = self._listeners
-        while self.changed:
-            watchers = list(self.changed)
-            self.changed.clear()
-            for watcher in watchers:
-                component = watcher.component
-                if component._has_parts:
-                    watcher.follow()
-                listener = listeners.get(type(component)) or listeners[self.role(type(component))]
-                listener.put(watcher.entity, component)
+        watchers = list(self.changed)
+        self.changed.clear()
+        for watcher in watchers:
+            self._report(watcher)
+
+    def flush_one(self, entity: int, kind: type) -> None:
+        """Leave the rest: an emitter that is turned off and on between steps must not notice."""
+        watcher = self._watchers.get((entity, kind))
+        if watcher is not None and self.changed.pop(watcher, False) is None:
+            self._report(watcher)
+
+    def _report(self, watcher: Watcher) -> None:
+        component, listeners = watcher.component, self._listeners
+        if component._has_parts:
+            watcher.follow()
+        listener = listeners.get(type(component)) or listeners[self.role(type(component))]
+        listener.put(watcher.entity, component)
 
     def release(self) -> None:
         """Let the components forget this world."""

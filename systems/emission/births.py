@@ -4,8 +4,9 @@ import numpy as np
 
 from tuftfx.components.effect import MOST_ATTACHED_GENERATORS, MOST_CHILDREN
 from tuftfx.systems.emission import orders as o
+from tuftfx.systems.emission.beds import empty_nursery
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.emission.nursery import empty_nursery, give_birth
+from tuftfx.systems.emission.nursery import give_birth
 from tuftfx.systems.emission.orders import ORDER, Orders
 from tuftfx.systems.emission.schedules import most_orders
 from tuftfx.systems.kernels import kernel

@@ -8,8 +8,8 @@ from tuftfx.components.variation import bounds
 from tuftfx.systems.deflectors.hits import Hits
 from tuftfx.systems.emission import orders as o
 from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
+from tuftfx.systems.emission.dressing import LIFE_PRECISION
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.emission.nursery import LIFE_PRECISION
 from tuftfx.systems.emission.orders import Orders
 from tuftfx.systems.emission.schedules import (
     IRREGULAR,

@@ -1,0 +1,97 @@
+"""Runs the steps of one `update` or `step` call, and tells handlers what happened in them."""
+
+from time import perf_counter
+from typing import Any
+
+import esper
+
+from tuftfx.components.transform import Transform
+from tuftfx.context import Context
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.order import STEP
+from tuftfx.systems.prewarm import prewarm_emitters
+from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.transforms import Transforms
+
+
+class Runner:
+    """Attributes:
+    systems: In order, the built-in ones and the user's.
+    times: Seconds that each took in the last call.
+    """
+
+    def __init__(self, sim: Simulation, context: Context) -> None:
+        self.systems: list[esper.Processor] = [kind(sim) for kind in STEP]
+        self.times = [0.0] * len(self.systems)
+        self.is_running = False
+        self._sim, self._context = sim, context
+        self._emission: Emission = sim.systems[Emission]
+
+    def insert(self, place: int, system: esper.Processor) -> None:
+        self.systems.insert(place, system)
+        self.times.insert(place, 0.0)
+
+    def run(self, world: Any, steps: int, since: float, until: float) -> None:
+        """`since` and `until` are the times of the last call and of this one, in steps."""
+        sim, emission = self._sim, self._emission
+        sim.since, sim.until, sim.events = since, until, []
+        sim.systems[Deflectors].hits.clear()
+        self.times = [0.0] * len(self.times)
+        sim.entities.flush()
+        self.is_running = True
+        try:
+            if until > since:
+                emission.begin_call()
+            if steps or emission.cold:
+                with self._context:
+                    if emission.cold:
+                        prewarm_emitters(sim)
+                        self._announce(world, list(sim.events))
+                    for _ in range(steps):
+                        self._step(world)
+        finally:
+            self.is_running = False
+            sim.systems[Transforms].record()
+            emission.end_call(stepped=steps > 0)
+
+    def _step(self, world: Any) -> None:
+        sim = self._sim
+        sim.tick += 1
+        times, earlier, started, failure = self.times, len(sim.events), perf_counter(), None
+        for place, system in enumerate(self.systems):
+            try:
+                system.process(world)
+            except Exception as error:  # half a step would lose deaths, so finish it first
+                failure = failure or error
+            ended = perf_counter()
+            times[place] += ended - started
+            started = ended
+        if len(sim.events) > earlier:
+            self._announce(world, sim.events[earlier:])
+        if sim.entities.changed:
+            self._flush()
+        if failure:
+            raise failure
+
+    def _announce(self, world: Any, events: list[Event]) -> None:
+        """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
+        sim = self._sim
+        finished, sim.finished = [(each, each.runs) for each in sim.finished], []
+        try:
+            for event in events:
+                for name in dict.fromkeys((event.kind, event.message or event.kind)):
+                    esper.dispatch_event(name, event)
+        finally:
+            self._flush()
+            for installed, runs in finished:
+                if installed.runs == runs and installed.entity in world:
+                    world.remove(installed.entity)
+
+    def _flush(self) -> None:
+        """What a system or a handler moves arrives in the next step, however long the call is."""
+        entities = self._sim.entities
+        moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
+        entities.flush()
+        for entity in moved:
+            self._sim.tracks.hurry(entity)

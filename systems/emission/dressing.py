@@ -1,0 +1,148 @@
+"""What a newborn gets from its effect: its numbers, its velocity and its span of life."""
+
+import math
+
+from tuftfx.systems.appearance import Color, pack_color
+from tuftfx.systems.emission.beds import Ward, at, fill, set_vec, vec_in
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import (
+    Vec,
+    bits_from_float,
+    floor,
+    greater,
+)
+from tuftfx.systems.kernels.types import Record, f32, i32
+from tuftfx.systems.maths import (
+    SNAP,
+    ceiling,
+    clamp,
+    cross,
+    forward_axis,
+    length,
+    lerp,
+    limited,
+    sin_cos,
+    unit,
+)
+from tuftfx.systems.ramps import key_before, ramp_value
+from tuftfx.systems.randomness import (
+    random,
+    random_direction,
+    random_radius,
+    salt,
+)
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage import rules as r
+from tuftfx.systems.storage.pool import (
+    DIMS,
+    NOW,
+    is_stored,
+)
+
+_CONE, _JITTER = salt("cone"), salt("jitter direction")
+LIFE_PRECISION = 2e-7  # life and phase are float32
+
+
+@equation
+def apply_rule(ward: Ward, rule: Record, count: int) -> None:
+    nursery, bits, numbers = ward.nursery, ward.bits, ward.numbers
+    target, use, low, high = rule.target, rule.salt, rule.low, rule.high
+    least, most = rule.least, rule.most
+    if rule.mode == r.CONSTANT:
+        fill(bits, target, 0, count, bits_from_float(clamp(low, least, most)))
+    elif rule.mode == r.UNIFORM:
+        for bed in range(count):
+            value = lerp(low, high, random(bits[at(c.KEY, bed)], use))
+            nursery[at(target, bed)] = clamp(value, least, most)
+    else:
+        for bed in range(count):
+            value = nursery[at(rule.source, bed)]
+            if rule.mode == r.PICK:
+                share = random(bits[at(c.KEY, bed)], use)
+                value = f32(numbers[key_before(numbers, rule.first_key, rule.keys, 2, share) + 1])
+            elif rule.mode == r.RAMP:
+                value = f32(ramp_value(numbers, rule.first_key, rule.keys, value))
+            elif rule.mode == r.IN_TURN:
+                value = f32(numbers[rule.first_key + 2 * (int(floor(value)) % rule.keys) + 1])
+            nursery[at(target, bed)] = clamp(value, least, most)
+
+
+@equation
+def direction_in_plane(aim: Vec, side: Vec, yaw: float, spread: float, key: int) -> Vec:
+    sin, cos = sin_cos(yaw + spread * (2.0 * random(key, _CONE) - 1.0))
+    return aim * cos + side * sin
+
+
+@equation
+def direction_in_space(
+    aim: Vec, side: Vec, yaw: float, pitch: float, spread: float, key: int
+) -> Vec:
+    """Turn by yaw and pitch, then pick evenly from the cone of `spread` about the result."""
+    up = cross(aim, side) / greater(length(aim), 1e-18)
+    sin, cos = sin_cos(yaw)
+    aim, side = aim * cos + side * sin, side * cos - aim * sin
+    sin, cos = sin_cos(pitch)
+    aim, up = aim * cos + up * sin, up * cos - aim * sin
+    half_sine = sin_cos(0.5 * spread)[0]
+    drop = 2.0 * half_sine * half_sine * random(key, _CONE)
+    sin, cos = sin_cos(360.0 * random(key, _CONE + 1))
+    return aim * (1.0 - drop) + (side * cos + up * sin) * math.sqrt(
+        greater(drop * (2.0 - drop), 0.0)
+    )
+
+
+@equation
+def launch(ward: Ward, count: int) -> None:
+    nursery, bits, dims = ward.nursery, ward.bits, ward.pool[DIMS]
+    if dims == 2:
+        for bed in range(count):
+            aim, side = vec_in(nursery, r.AIM, bed), vec_in(nursery, r.SIDE, bed)
+            yaw, spread = nursery[at(r.YAW, bed)], nursery[at(r.SPREAD, bed)]
+            heading = direction_in_plane(aim, side, yaw, spread, bits[at(c.KEY, bed)])
+            set_vec(nursery, c.HEADING, bed, heading)
+    else:
+        for bed in range(count):
+            aim, side = vec_in(nursery, r.AIM, bed), vec_in(nursery, r.SIDE, bed)
+            yaw, spread = nursery[at(r.YAW, bed)], nursery[at(r.SPREAD, bed)]
+            pitch, key = nursery[at(r.PITCH, bed)], bits[at(c.KEY, bed)]
+            set_vec(nursery, c.HEADING, bed, direction_in_space(aim, side, yaw, pitch, spread, key))
+    for bed in range(count):
+        velocity = (
+            vec_in(nursery, c.HEADING, bed) * nursery[at(r.SPEED, bed)]
+            + vec_in(nursery, r.EXTRA_VELOCITY, bed)
+            + vec_in(nursery, r.CARRIER_VELOCITY, bed) * nursery[at(r.INHERIT, bed)]
+        )
+        set_vec(nursery, c.VELOCITY, bed, limited(velocity))
+    for bed in range(count):
+        if nursery[at(r.JITTER, bed)] > 0.0:
+            key = bits[at(c.KEY, bed)]
+            reach = nursery[at(r.JITTER, bed)] * random_radius(key, _JITTER + 2, dims)
+            velocity = (
+                vec_in(nursery, c.VELOCITY, bed) + random_direction(key, _JITTER, dims) * reach
+            )
+            set_vec(nursery, c.VELOCITY, bed, limited(velocity))
+    if is_stored(ward.pool, c.HEADING):
+        for bed in range(count):
+            launched = unit(vec_in(nursery, c.HEADING, bed), forward_axis(dims))
+            set_vec(nursery, c.HEADING, bed, unit(vec_in(nursery, c.VELOCITY, bed), launched))
+
+
+@equation
+def start_lives(ward: Ward, count: int, born: int, first_id: int, dt: float) -> None:
+    """`born` is the tick of birth: the pool's present one for a burst, else the one before."""
+    pool, nursery, bits = ward.pool, ward.nursery, ward.bits
+    step = f32(dt) if born != pool[NOW] else 0.0
+    per_second = 1.0 / dt
+    for bed in range(count):
+        phase = nursery[at(c.PHASE, bed)]
+        steps = phase + nursery[at(c.LIFE, bed)] * per_second
+        ticks = clamp(ceiling(steps - steps * LIFE_PRECISION - SNAP), 1.0, 2.0**30)
+        bits[at(c.EXPIRY, bed)] = born + i32(ticks)
+        nursery[at(c.DURATION, bed)] = (1.0 - phase) * step
+        bits[at(c.BORN, bed)] = born
+        bits[at(c.ID, bed)], bits[at(c.ID + 1, bed)] = first_id + bed, (first_id + bed) >> 32
+    for column, first in ((c.COLOR, r.CHANNELS), (c.END_COLOR, r.END_CHANNELS)):
+        if is_stored(pool, column):
+            for bed in range(count):
+                rgb, alpha = vec_in(nursery, first, bed), nursery[at(first + 3, bed)]
+                bits[at(column, bed)] = pack_color(Color(rgb.x, rgb.y, rgb.z, alpha))
