@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pictures import FACING, MIDDLE, near, one
-from support import PICTURE, cube, lit, throw
+from support import FOREVER, PICTURE, cube, lit, throw
 
 import tuftfx as fx
 
@@ -140,3 +140,16 @@ def test_a_mutation_box_changes_the_texture(draw):
     world.step()
     world.remove(1)
     assert np.array_equal(draw(world), draw(one(size=20, look=fx.Sprite("ring"))))
+
+
+@pytest.mark.parametrize("through", ["path", "emitter"])
+def test_a_wide_ribbon_stays_smooth_where_its_nodes_wobble(through, draw):
+    look, transform = fx.Ribbon(through=through, length=1), fx.Transform((10, 48))
+    effect = FOREVER.replace(size=30, color=(255, 255, 255, 128), look=look)
+    generator = fx.Bursts((0, 1)) if through == "path" else fx.PerDistance(0.5)
+    space = "local" if through == "path" else "world"
+    world = world_with(transform, fx.Emitter(effect, generator, space=space))
+    for frame in range(1, 28):
+        transform.position = (10 + 4 * frame, 48 + frame % 3)
+        world.step()
+    assert set(draw(world)[37:61, 35:95, 0].ravel()) == {128}

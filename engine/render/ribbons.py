@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from tuftfx.render.batches import Canvas, Corner, add_triangle, screen_heading, shaded
 from tuftfx.render.camera import Spot, in_depth, project
-from tuftfx.render.looks import PATH
 from tuftfx.render.stage import Stage, texture_of
 from tuftfx.systems.appearance import Color, Moment, moment_of, position_of
 from tuftfx.systems.kernels import equation
@@ -17,6 +16,8 @@ from tuftfx.systems.storage.paths import path_point
 from tuftfx.systems.storage.pool import get, get_int, ticks_lived
 
 NO_LINK = -1
+OLDER, NEWER = 0, 1
+_MOST_HOPS = 24
 _LONGEST_MITRE = f32(2)
 
 
@@ -26,98 +27,124 @@ class Joint(NamedTuple):
     visible: bool
 
 
-@equation
-def _joint(
-    style: Record, older: Spot, here: Spot, newer: Spot, size: float, color: Color, along: float
-) -> Joint:
-    in_cos, in_sin, in_span = screen_heading(older, here)
-    out_cos, out_sin, out_span = screen_heading(here, newer)
-    if not (in_span > 1e-3 and in_depth(older)):
-        in_cos, in_sin = out_cos, out_sin
-    elif not (out_span > 1e-3 and in_depth(newer)):
-        out_cos, out_sin = in_cos, in_sin
-    cos, sin = in_cos + out_cos, in_sin + out_sin
-    bend = math.sqrt(cos * cos + sin * sin)
-    if bend < 1e-3:  # it doubles back
-        cos, sin, bend = 2.0 * in_cos, 2.0 * in_sin, 2.0
-    width = size * here.pixels_per_unit
-    half = 0.5 * clamp(width, 1.0, 1e4)
-    reach = half + 0.5  # the edge fades over one pixel
-    mitre = reach * lesser(2.0 / bend, _LONGEST_MITRE) / bend
-    packed, dx, dy = shaded(style, color, clamp(width, 0.0, 1.0)), -sin * mitre, cos * mitre
-    left = Corner(here.x - dx, here.y - dy, here.depth, along, -reach, half, packed)
-    return Joint(
-        left,
-        Corner(here.x + dx, here.y + dy, here.depth, along, reach, half, packed),
-        in_depth(here),
-    )
+class Chain(NamedTuple):
+    """A ribbon's nodes. On a path they count places behind the particle in `row`, up to `pieces`.
+
+    On a strand they are rows, and `links` holds the older and the newer neighbour of each.
+    """
+
+    stage: Stage
+    paths: Floats
+    links: Ints
+    row: int
+    points: int
+    pieces: int
 
 
 @equation
-def _on_path(
-    stage: Stage, paths: Floats, row: int, moment: Moment, points: int, back: int
-) -> tuple[Vec, float]:
-    """The point `back` places behind the head, and how many steps behind the head it is."""
+def _next(chain: Chain, node: int, side: int) -> int:
+    if not chain.points:
+        return i64(chain.links[2 * node + side])
+    other = node + 1 - 2 * side
+    return other if 0 <= other <= chain.pieces else NO_LINK
+
+
+@equation
+def _locate(chain: Chain, node: int) -> tuple[Vec, float]:
+    """Where a node is and, on a path, how many steps behind the particle."""
+    stage, row, points = chain.stage, chain.row, chain.points
+    if not points or node == 0:
+        return position_of(stage.moments, row if points else node), 0.0
     pool = stage.pool
     path, lived = get_int(pool, c.PATH, row), i64(ticks_lived(pool, row))
-    if back <= 0:
-        return moment.position, 0.0
-    nth = greater(lived - lesser(back, points - 1), 0)
-    point, behind = path_point(paths, path, points, nth), f32(lived - 1 - nth) + stage.blend
-    if nth == 0:
-        behind -= get(pool, c.PHASE, row)
+    nth = lived - node
+    piece = 1.0 - get(pool, c.PHASE, row) if nth == 0 else 1.0
+    point, behind = path_point(chain.paths, path, points, nth), f32(node - 2) + piece + stage.blend
     excess = behind - f32(points - 2)
     if excess > 0.0:  # the tail slides along the oldest piece, so the length stays even
-        piece = 1.0 - get(pool, c.PHASE, row) if nth == 0 else 1.0
-        point = lerp(point, path_point(paths, path, points, nth + 1), lesser(excess / piece, 1.0))
+        after = path_point(chain.paths, path, points, nth + 1)
+        point = lerp(point, after, lesser(excess / piece, 1.0))
     return point, lesser(behind, f32(points - 2))
+
+
+@equation
+def _heading(view: Record, chain: Chain, node: int, here: Spot, side: int, width: float) -> Vec:
+    """The unit direction to one side, with how many nodes away it was measured as its z.
+
+    Looking a width away keeps a wide ribbon smooth where its nodes wobble by a pixel.
+    """
+    heading = Vec(0.0, 0.0, 0.0)
+    for hop in range(_MOST_HOPS):
+        node = _next(chain, node, side)
+        if node == NO_LINK:
+            break
+        there = project(view, _locate(chain, node)[0])
+        cos, sin, span = screen_heading(here, there)
+        if span > 1e-3 and in_depth(there):
+            heading = Vec(cos, sin, f32(hop + 1))
+        if span >= width:
+            break
+    return heading
+
+
+@equation
+def _joint(
+    view: Record,
+    style: Record,
+    chain: Chain,
+    node: int,
+    here: Spot,
+    size: float,
+    color: Color,
+    time: float,
+) -> Joint:
+    width = size * here.pixels_per_unit
+    half, tangent, hops = 0.5 * clamp(width, 1.0, 1e4), Vec(0.0, 0.0, 0.0), 1.0
+    for side in (OLDER, NEWER):
+        heading = _heading(view, chain, node, here, side, 2.0 * half)
+        tangent, hops = tangent + heading * f32(2 * side - 1), hops * heading.z
+    bend = math.sqrt(tangent.x * tangent.x + tangent.y * tangent.y)
+    if bend < 1e-3:  # it doubles back
+        tangent, bend = heading, 1.0
+    reach = half + 0.5  # the edge fades over one pixel
+    mitre = reach / bend * (lesser(2.0 / bend, _LONGEST_MITRE) if hops == 1.0 else 1.0)
+    packed, along = shaded(style, color, clamp(width, 0.0, 1.0)), 1.0 - 2.0 * time
+    dx, dy = -tangent.y * mitre, tangent.x * mitre
+    left = Corner(here.x - dx, here.y - dy, here.depth, along, -reach, half, packed)
+    right = Corner(here.x + dx, here.y + dy, here.depth, along, reach, half, packed)
+    return Joint(left, right, in_depth(here) and (dx != 0.0 or dy != 0.0))
 
 
 @equation
 def paint_ribbon(
     canvas: Canvas, stage: Stage, look: Record, paths: Floats, links: Ints, row: int, moment: Moment
 ) -> None:
-    """A particle's whole path, or the piece of a strand from it to the one born before it.
-
-    `links` holds the older and the newer neighbour of each row.
-    """
-    pool, view, on_path = stage.pool, canvas.camera, look.mode == PATH
+    """A particle's whole path, or the piece of a strand from it to the one born before it."""
+    pool, style = stage.pool, look.style
     points = i64(stage.effects[index(get_int(pool, c.EFFECT, row))].path_points)
-    if on_path:
-        pieces = (
-            lesser(i64(ticks_lived(pool, row)), points - 1) if get_int(pool, c.PATH, row) else 0
-        )
-    else:
-        pieces = 0 if links[2 * row] == NO_LINK else 1
-    if not pieces:
+    pieces = lesser(i64(ticks_lived(pool, row)), points - 1) if points else 1
+    chain, node = Chain(stage, paths, links, row, points, pieces), 0 if points else i64(row)
+    if _next(chain, node, OLDER) == NO_LINK or (points and not get_int(pool, c.PATH, row)):
         return
-    frame, extent = texture_of(stage, look, row, moment), 1.0
-    here = newer = project(view, moment.position)
-    if on_path:
-        extent = _on_path(stage, paths, row, moment, points, pieces)[1]
-    elif links[2 * row + 1] != NO_LINK:
-        newer = project(view, position_of(stage.moments, links[2 * row + 1]))
+    frame, extent = (
+        texture_of(stage, look, row, moment),
+        _locate(chain, pieces)[1] if points else 1.0,
+    )
 
     corner = Corner(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0)
-    last, current, behind = Joint(corner, corner, False), i64(row), 0.0
-    for back in range(pieces + 1):
-        size, time, older = moment.size, clamp(behind / extent, 0.0, 1.0), here
-        if on_path:
-            size *= 1.0 - time if look.taper else 1.0
-            point, behind = _on_path(stage, paths, row, moment, points, lesser(back + 1, pieces))
-            older = project(view, point)
+    last = Joint(corner, corner, False)
+    for _ in range(pieces + 1):
+        point, behind = _locate(chain, node)
+        if points:
+            time = clamp(behind / extent, 0.0, 1.0)
+            size = moment.size * (1.0 - time if look.taper else 1.0)
         else:
-            moment = moment_of(stage.moments, current) if back else moment
-            size, time, current = moment.size, moment.time, i64(links[2 * current])
-            if current != NO_LINK:
-                older = project(view, position_of(stage.moments, current))
-        if back < pieces and on_path and screen_heading(older, here)[2] < 0.05:
-            continue  # a piece with no length has no direction either
-        joint = _joint(look.style, older, here, newer, size, moment.color, 1.0 - 2.0 * time)
+            moment = moment_of(stage.moments, node)
+            size, time = moment.size, moment.time
+        here = project(canvas.camera, point)
+        joint = _joint(canvas.camera, style, chain, node, here, size, moment.color, time)
         if last.visible and joint.visible:
             width = 2.0 * greater(last.left.half_width, joint.left.half_width)
             for a, b in ((last.right, joint.right), (joint.right, joint.left)):
-                add_triangle(
-                    canvas, look.style, frame, i64(look.style.flags), width, last.left, a, b
-                )
-        last, newer, here = joint, here, older
+                add_triangle(canvas, style, frame, i64(style.flags), width, last.left, a, b)
+        last, node = joint, _next(chain, node, OLDER)
