@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pictures import FACING, MIDDLE, near, one
-from support import FOREVER, PICTURE, cube, lit, throw
+from support import FOREVER, PICTURE, cube, lit, throw, world_with
 
 import tuftfx as fx
 
