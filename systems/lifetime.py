@@ -42,7 +42,7 @@ _SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enou
 def _squeeze_out_dead(pool: Particles) -> None:
     """Close the gaps that earlier steps' deaths left, keeping the order."""
     kept = int(pool[FIRST])
-    now = pool[NOW]
+    now, forgets = pool[NOW], not is_stored(pool, c.OLDER)
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         count = lesser(pool[ROWS] - start, BLOCK)
         expiry, survivors = ints(pool, c.EXPIRY, start, count), ints(pool, c.DEATHS, 0, BLOCK)
@@ -53,6 +53,8 @@ def _squeeze_out_dead(pool: Particles) -> None:
         if kept < start or found < count:
             for stored in range(pool[STORED]):
                 column = pool[STORED_COLUMNS + stored]
+                if column == c.DURATION or (c.PREVIOUS <= column < c.PREVIOUS + 3 and forgets):
+                    continue  # the one is the same in every row, and the other is about to be set
                 old, new = ints(pool, column, start, count), ints(pool, column, kept, found)
                 if found == count and start - kept >= count:
                     for i in range(found):

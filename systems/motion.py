@@ -5,14 +5,14 @@ from tuftfx.systems.kernels.primitives import lesser
 from tuftfx.systems.maths import clamp
 from tuftfx.systems.simulation import System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, Particles, floats
+from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, Particles, durations, floats
 
 
 @kernel
 def move(pool: Particles, first: int, last: int) -> None:
     for start in range(first, last, BLOCK):
         count = lesser(last - start, BLOCK)
-        dt = floats(pool, c.DURATION, start, count)
+        dt = durations(pool, start, count)
         for axis in range(pool[DIMS]):
             position = floats(pool, c.POSITION + axis, start, count)
             velocity = floats(pool, c.VELOCITY + axis, start, count)

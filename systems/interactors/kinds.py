@@ -22,6 +22,7 @@ from tuftfx.systems.storage.pool import (
     NOW,
     Particles,
     axes,
+    durations,
     floats,
     get,
     get_int,
@@ -117,12 +118,12 @@ def _exposures(
     pool: Particles, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
 ) -> Array:
     """Seconds that each particle feels the interactor for: none, if its effect ignores it."""
-    durations = floats(pool, c.DURATION, start, count)
+    lived = durations(pool, start, count)
     if not len(scratch):
-        return durations
+        return lived
     effects = ints(pool, c.EFFECT, start, count)
     for i in range(count):
-        scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else durations[i]
+        scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else lived[i]
     return float_window(scratch, 0, count)
 
 

@@ -70,6 +70,12 @@ def floats(pool: Particles, column: int, start: int, count: int) -> Array:
 
 
 @equation
+def durations(pool: Particles, start: int, count: int) -> Array:
+    """All but newborns live the whole step, so their blocks share the first, which stays cached."""
+    return floats(pool, c.DURATION, 0 if start + count <= pool[NEWBORN] else start, count)
+
+
+@equation
 def axes(pool: Particles, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
     x, y = floats(pool, column, start, count), floats(pool, column + 1, start, count)
     return x, y, floats(pool, column + 2, start, count)
