@@ -136,6 +136,17 @@ def several(check: Check, most: int | None = None) -> Check:
     return check_all
 
 
+def pair(check: Check, form: str) -> Check:
+    """Exactly two values. `form` says how to write them, such as "(x, y)"."""
+
+    def check_both(value: Any) -> tuple[Any, Any]:
+        if not is_sequence(value) or len(value) != 2:
+            raise ValueError(f"must be {form}, not {value!r}")
+        return check(value[0]), check(value[1])
+
+    return check_both
+
+
 def vector(value: Any) -> Vector:
     if type(value) is not tuple and not is_sequence(value):
         raise TypeError(f"must be a vector such as (x, y) or (x, y, z), not {value!r}")

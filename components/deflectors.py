@@ -11,15 +11,14 @@ import numpy as np
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.data import Component, described
-from tuftfx.components.mesh import check_faces, triangles
+from tuftfx.components.mesh import check_faces, edges_of, triangles
 from tuftfx.components.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 
 
 def _plane_size(value: Any) -> Any:
-    if checks.is_sequence(value) and len(value) != 2:
-        raise ValueError(f"must be a length, or (along X, along Z), not {value!r}")
-    return tuple(map(checks.extent, value)) if checks.is_sequence(value) else checks.extent(value)
+    both = checks.pair(checks.extent, "a length, or (along X, along Z)")
+    return (both if checks.is_sequence(value) else checks.extent)(value)
 
 
 @described
@@ -144,6 +143,5 @@ class MeshDeflector(Deflector):
             return outlines.polyline(self.vertices, closed=self.closed)
         if dims == 3 or self.faces.shape[1] == 2:
             return outlines.mesh(self.vertices, self.faces)
-        pairs = np.stack([self.faces, np.roll(self.faces, 1, axis=1)], axis=2).reshape(-1, 2)
-        edges, uses = np.unique(np.sort(pairs), axis=0, return_counts=True)
+        edges, uses = edges_of(self.faces)
         return outlines.padded(np.asarray(self.vertices)[edges[uses != 2]])

@@ -59,11 +59,7 @@ def _images(value: Any) -> Texture | tuple[Texture, ...]:
     return tuple(map(as_texture, value))
 
 
-def _grid(value: Any) -> tuple[int, int]:
-    if not checks.is_sequence(value) or len(value) != 2:
-        raise ValueError(f"must be (columns, rows), not {value!r}")
-    columns, rows = map(checks.whole(1, MOST_FRAMES), value)
-    return (columns, rows)
+_grid = checks.pair(checks.whole(1, MOST_FRAMES), "(columns, rows)")
 
 
 def _center(value: Any) -> Any:

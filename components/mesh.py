@@ -27,6 +27,12 @@ def triangles(value: Any) -> NDArray[np.int32]:
     return checks.read_only(np.clip(faces.astype(np.int64), -1, 2**31 - 1).astype(np.int32))
 
 
+def edges_of(faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each edge once, as two vertex numbers, and how many of the faces have it."""
+    pairs = np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2)
+    return np.unique(np.sort(pairs), axis=0, return_counts=True)
+
+
 def check_faces(owner: Any, faces: Any, vertices: Any) -> None:
     bad = np.flatnonzero(((faces < 0) | (faces >= len(vertices))).any(axis=1))
     if len(bad):

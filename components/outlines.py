@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.checks import in_3d
+from tuftfx.components.mesh import edges_of
 
 Segments = NDArray[np.float64]
 
@@ -55,8 +56,7 @@ def box(center: Any, half: Any, dims: int) -> Segments:
 
 
 def mesh(vertices: Any, faces: Any) -> Segments:
-    edges = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2))
-    return padded(vertices).take(np.unique(edges, axis=0), axis=0)
+    return padded(vertices).take(edges_of(faces)[0], axis=0)
 
 
 def cell_edges(filled: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Value, described, named
-from tuftfx.components.mesh import check_faces, triangles
+from tuftfx.components.mesh import check_faces, edges_of, triangles
 from tuftfx.components.texture import LONGEST_SIDE, as_texture
 from tuftfx.components.vector import Vector
 
@@ -29,10 +29,7 @@ def _extent(value: Any) -> Vector:
     return Vector(map(checks.non_negative, checks.vector(value)))
 
 
-def _width_and_height(value: Any) -> tuple[float, ...]:
-    if len(_extent(value)) != 2:
-        raise ValueError(f"must be (width, height), not {value!r}")
-    return tuple(_extent(value))
+_width_and_height = checks.pair(checks.non_negative, "(width, height)")
 
 
 class Shape(Value):
@@ -138,8 +135,7 @@ class MeshShape(Shape):
         if not self.surface and corners.shape[2] == 3:
             _, welded = np.unique(np.asarray(self.vertices), axis=0, return_inverse=True)
             faces = welded.reshape(-1)[self.faces][normals.any(axis=1)]
-            edges = np.sort(np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2))
-            if (np.unique(edges, axis=0, return_counts=True)[1] % 2).any():
+            if (edges_of(faces)[1] % 2).any():
                 raise ValueError("MeshShape.surface: only a closed mesh has an inside")
 
 

@@ -14,15 +14,8 @@ from tuftfx.components.looks import Point
 from tuftfx.components.outlines import Segments
 
 _DOTS = Effect(look=Point())
-
-
-def _two(check: Any, names: str) -> Any:
-    def check_both(value: Any) -> tuple[Any, Any]:
-        if not checks.is_sequence(value) or len(value) != 2:
-            raise ValueError(f"must be {names}, not {value!r}")
-        return check(value[0]), check(value[1])
-
-    return checks.optional(check_both)
+_grid = checks.optional(checks.pair(checks.whole(1, 2**24), "(columns, rows)"))
+_viewer_position = checks.optional(checks.pair(checks.number, "(x, y)"))
 
 
 @described
@@ -50,7 +43,7 @@ class SpringPoints(Component):
     use_3d: Annotated[bool, checks.flag] = True
     enabled: Annotated[bool, checks.flag] = True
     effect: Annotated[Effect, an_effect] = _DOTS
-    grid: Annotated[tuple[int, int] | None, _two(checks.whole(1, 2**24), "(columns, rows)")] = None
+    grid: Annotated[tuple[int, int] | None, _grid] = None
 
     _resets = 0
 
@@ -87,7 +80,7 @@ class Attractor(Component):
     strength: Annotated[float, checks.number] = 0.001
     radius: Annotated[float, checks.within(1e-6, 1e9)] = 1
     falloff_power: Annotated[float, checks.within(0.01, 100)] = 1
-    viewer_position: Annotated[tuple[float, float] | None, _two(checks.number, "(x, y)")] = None
+    viewer_position: Annotated[tuple[float, float] | None, _viewer_position] = None
     viewer_z: Annotated[float, checks.number] = 0.5
     multiplier: Annotated[float, checks.within(1e-6)] = 1
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import described, named
+from tuftfx.components.data import Check, described, named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.outlines import Segments
 
@@ -107,14 +107,9 @@ def _scattered(solid: list[tuple[int, int]]) -> Cells:
     return Cells(grid, top, left)
 
 
-def _pair(check: Any) -> Any:
-    def check_pair(value: Any) -> tuple[float, float]:
-        if checks.is_sequence(value) and len(value) != 2:
-            raise ValueError(f"must be a number or (x, y), not {value!r}")
-        x, y = value if checks.is_sequence(value) else (value, value)
-        return check(x), check(y)
-
-    return check_pair
+def _on_both_axes(check: Check) -> Check:
+    both = checks.pair(check, "a number or (x, y)")
+    return lambda value: both(value if checks.is_sequence(value) else (value, value))
 
 
 @described
@@ -133,8 +128,8 @@ class TileDeflector(Deflector):
 
     cells: Annotated[Any, _cells]
     _: KW_ONLY
-    size: Annotated[float | VectorLike, _pair(checks.extent)]
-    offset: Annotated[VectorLike, _pair(checks.number)] = (0, 0)
+    size: Annotated[float | VectorLike, _on_both_axes(checks.extent)]
+    offset: Annotated[VectorLike, _on_both_axes(checks.number)] = (0, 0)
 
     __iter__ = None  # __getitem__ answers for every cell, so Python's fallback would never end
 

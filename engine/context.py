@@ -51,5 +51,6 @@ class Context:
 
 
 def _delete(name: str, relays: dict[str, Handler]) -> None:
+    """`relays` is here only so that the finalizer keeps them alive until now."""
     if name in esper.list_worlds() and name != esper.current_world:
         esper.delete_world(name)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tuftfx.components.effect import Effect
 from tuftfx.systems import appearance
 from tuftfx.systems.deflectors.hits import HitList
-from tuftfx.systems.emission.shape_rows import axes_of
+from tuftfx.systems.maths import axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.rules import stamp_columns

@@ -4,10 +4,11 @@ import math
 from typing import TypeVar
 
 import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
-from tuftfx.systems.kernels.types import Record, f32, f64, i32
+from tuftfx.systems.kernels.types import Array, Record, f32, f64, i32
 
 VEC = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4")])
 VEC64 = np.dtype([("x", "f8"), ("y", "f8"), ("z", "f8")])
@@ -17,6 +18,11 @@ SNAP = 1e-6
 
 _Number = TypeVar("_Number")
 _Blendable = TypeVar("_Blendable", float, Vec)
+
+
+def axes_of(field: Array) -> Array:
+    """A writable (n, 3) view of a field of VEC or VEC64 values."""
+    return np.asarray(structured_to_unstructured(field, copy=False))
 
 
 @equation

@@ -8,7 +8,6 @@ import numpy as np
 
 from tuftfx.components.outlines import padded
 from tuftfx.components.springs import Attractor, SpringPoints
-from tuftfx.systems.emission.shape_rows import axes_of
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32, f64
@@ -16,6 +15,7 @@ from tuftfx.systems.maths import (
     SNAP,
     VEC,
     VEC64,
+    axes_of,
     largest_axis,
     length,
     lerp,
@@ -179,7 +179,7 @@ class Springs(System):
 
     def restart(self, entity: int) -> None:
         if entity in self._installed:
-            self._fields.rows["restart"][self._fields.entities.index(entity)] = self._miscast = True
+            self._fields.row(entity)["restart"] = self._miscast = True
 
     def positions(self, entity: int) -> Array:
         installed = self._installed[entity]
@@ -194,11 +194,7 @@ class Springs(System):
 
     def _put_points(self, entity: int, it: SpringPoints) -> None:
         old, count = self._installed.get(entity), len(it.points)
-        row = (
-            self._fields.rows[self._fields.entities.index(entity)].copy()
-            if old
-            else np.zeros((), FIELD)
-        )
+        row = self._fields.row(entity).copy() if old else np.zeros((), FIELD)
         resized = old is None or len(old.points) != count
         restart = resized or old is None or old.component is not it or old.resets != it._resets
         restart |= old is not None and it.enabled and not old.enabled

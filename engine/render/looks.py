@@ -11,9 +11,8 @@ from tuftfx.components.mesh import Mesh
 from tuftfx.components.outlines import padded
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.batches import CRISP, HARD_EDGED, OVER, STYLE, blend_code
-from tuftfx.systems.emission.shape_rows import axes_of
 from tuftfx.systems.kernels.types import Array, Of
-from tuftfx.systems.maths import VEC
+from tuftfx.systems.maths import VEC, axes_of
 from tuftfx.systems.ramps import SPAN
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import Entry

@@ -16,8 +16,7 @@ from tuftfx.components.spawn import Spawn
 from tuftfx.components.springs import Attractor
 from tuftfx.components.transform import Transform, quaternion
 from tuftfx.systems.emission import shape_rows
-from tuftfx.systems.emission.shape_rows import axes_of
-from tuftfx.systems.maths import VEC
+from tuftfx.systems.maths import VEC, axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.heap import record_type
 

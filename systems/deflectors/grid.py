@@ -7,8 +7,6 @@ last cell's holds the deflectors that are too large for cells, which every parti
 import math
 from typing import Annotated, TypeAlias
 
-import numpy as np
-
 from tuftfx.systems.deflectors.table import DeflectorRows, fitted
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
@@ -27,8 +25,9 @@ _MOST_CELLS_COVERED = 64
 _UNBOUNDED = f32(1e17)
 
 
-def lists_for(deflectors: int) -> Array:
-    return np.zeros(deflectors * (_CELLS_EACH + _MOST_CELLS_COVERED) + 8, np.int32)
+def list_room(deflectors: int) -> int:
+    """The length of array that the grid can need."""
+    return deflectors * (_CELLS_EACH + _MOST_CELLS_COVERED) + 8
 
 
 @equation

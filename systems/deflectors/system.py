@@ -1,6 +1,5 @@
 """Keeps the table of deflectors, and runs the sweep."""
 
-import bisect
 import contextlib
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +10,7 @@ import numpy as np
 from tuftfx.components import deflectors as components
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.systems.deflectors.deflect import deflect
-from tuftfx.systems.deflectors.grid import GRID, lists_for, place_deflectors
+from tuftfx.systems.deflectors.grid import GRID, list_room, place_deflectors
 from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.deflectors.table import DEFLECTOR, Shapes
 from tuftfx.systems.simulation import Simulation, System
@@ -38,7 +37,7 @@ class Deflectors(System):
         super().__init__(sim)
         self.hits = HitList()
         self._roster, self._shapes = Roster(DEFLECTOR), Shapes(sim.dims)
-        self._layout, self._lists = np.zeros(1, GRID), lists_for(0)
+        self._layout, self._lists = np.zeros(1, GRID), np.zeros(0, np.int32)
         self._tags: dict[tuple[int, type], int] = {}
         self._bulk: dict[int, tuple[Any, ...]] = {}
         self._near = np.zeros(BLOCK, np.int32)
@@ -88,39 +87,33 @@ class Deflectors(System):
 
     def _put(self, kind: type, entity: int, it: Any) -> None:
         sim = self.sim
-        if not sim.pool.is_stored(c.OLD_VELOCITY):
-            sim.pool.store_vector(c.OLD_VELOCITY)
-        tag, bulk = self._tags.get((entity, kind)), Shapes.bulk_of(it)
-        old = None if tag is None else self._row(tag).copy()
+        sim.pool.store_vector(c.OLD_VELOCITY)
+        row, bulk = np.zeros((), DEFLECTOR), Shapes.bulk_of(it)
+        tag = self._tags.get((entity, kind))
         if tag is None:
             tag = self._tags[entity, kind] = self._last_tag = self._last_tag + 1
-        is_same = old is not None and all(
-            a is b for a, b in zip(bulk, self._bulk[tag], strict=True)
-        )
-        if old is not None and not is_same:
-            self._shapes.free(old["shape"])
-        row = np.zeros((), DEFLECTOR)
+            row["shape"] = self._shapes.describe(it, None)
+            row["last_fit"] = row["shape"]["fit"]
+            self._lists = at_least(self._lists, list_room(len(self._tags)))
+        else:
+            old = self._roster.row(tag)
+            is_same = all(a is b for a, b in zip(bulk, self._bulk[tag], strict=True))
+            if not is_same:
+                self._shapes.free(old["shape"])
+            row["shape"] = self._shapes.describe(it, old["shape"] if is_same else None)
+            row["last_fit"] = old["last_fit"]
         row["entity"], row["tag"], row["track"] = entity, tag, sim.tracks.slot(entity)
         row["friction"], row["response"] = it.friction, it.response
         row["filter_class"] = sim.filters.class_of(it)
-        row["shape"] = self._shapes.describe(
-            it, old["shape"] if old is not None and is_same else None
-        )
-        row["last_fit"] = old["last_fit"] if old is not None else row["shape"]["fit"]
         self._roster.put(tag, row)
         self._bulk[tag], self._placed = bulk, None
-        if len(self._lists) < len(lists_for(1)) * len(self._tags):
-            self._lists = lists_for(2 * len(self._tags))
 
     def _drop(self, kind: type, entity: int) -> None:
         tag = self._tags.pop((entity, kind))
-        self._shapes.free(self._row(tag)["shape"])
+        self._shapes.free(self._roster.row(tag)["shape"])
         self._roster.drop(tag)
         del self._bulk[tag]
         self._placed = None
-
-    def _row(self, tag: int) -> Any:
-        return self._roster.rows[bisect.bisect_left(self._roster.entities, tag)]
 
     def _notice_sticking(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":

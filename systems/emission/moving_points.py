@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components.outlines import padded
 from tuftfx.components.shapes import PointsShape
-from tuftfx.systems.emission.shape_rows import axes_of
+from tuftfx.systems.maths import axes_of
 
 
 class MovingPoints:

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import NDArray
 
 from tuftfx.components import shapes
@@ -18,6 +17,7 @@ from tuftfx.systems.emission.shapes import (
     POINTS,
     TRIANGLES,
 )
+from tuftfx.systems.maths import axes_of
 
 _Array = NDArray[Any]
 _NO_ELEMENTS = np.zeros(0, ELEMENT)
@@ -32,11 +32,6 @@ class ShapeRows(NamedTuple):
     half_length: float = 0
     surface: bool = False
     elements: _Array = _NO_ELEMENTS
-
-
-def axes_of(field: _Array) -> _Array:
-    """A writable (n, 3) view of a field of vectors."""
-    return np.asarray(structured_to_unstructured(field, copy=False))
 
 
 def rows_for(shape: object, dims: int) -> ShapeRows:

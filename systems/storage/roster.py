@@ -17,6 +17,10 @@ class Roster:
         self._room: NDArray[Any] = np.zeros(4, dtype)
         self.rows = self._room[:0]
 
+    def row(self, entity: int) -> Any:
+        """A view of the row of an entity that has one."""
+        return self.rows[bisect.bisect_left(self.entities, entity)]
+
     def put(self, entity: int, row: Any) -> None:
         place, count = bisect.bisect_left(self.entities, entity), len(self.entities)
         if place == count or self.entities[place] != entity:
