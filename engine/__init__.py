@@ -57,9 +57,9 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
-from tuftfx.demo import Demo
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.camera import Camera2D, Camera3D
+from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -78,7 +78,6 @@ __all__ = [
     "CurveShape",
     "CylinderDeflector",
     "CylinderShape",
-    "Demo",
     "DiscShape",
     "DisruptionBox",
     "Effect",
@@ -114,6 +113,7 @@ __all__ = [
     "Rate",
     "RectangleShape",
     "Ribbon",
+    "Scene",
     "Spawn",
     "SphereDeflector",
     "SphereShape",

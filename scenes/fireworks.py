@@ -5,7 +5,7 @@ import pygame
 
 import tuftfx as fx
 
-WIDTH, HEIGHT = fx.Demo.size
+WIDTH, HEIGHT = fx.Scene.size
 GROUND = HEIGHT - 40
 GRAVITY = 110
 COLORS = fx.choice("#ff4d6d", "#ffb347", "#5cff9d", "#4dc3ff", "#c77dff", "#ff7ad9")
@@ -58,7 +58,7 @@ ROCKET = fx.Effect(
 )  # fmt: skip
 
 
-class Fireworks(fx.Demo):
+class Fireworks(fx.Scene):
     """A display over a city. Rockets, trails and bursts are effects within effects."""
 
     sky = ("#02030a", "#271a52")

@@ -5,7 +5,7 @@ import pygame
 
 import tuftfx as fx
 
-WIDTH, HEIGHT = fx.Demo.size
+WIDTH, HEIGHT = fx.Scene.size
 PALETTE_WIDTH, PALETTE_TOP, ROW_HEIGHT = 132, 40, 28
 REACH = 60
 STAR = [
@@ -38,7 +38,7 @@ TOOLS: dict[str, Callable[[], object]] = {
 }
 
 
-class Forces(fx.Demo):
+class Forces(fx.Scene):
     """A stream to shape with every interactor and deflector."""
 
     warm_up = 6

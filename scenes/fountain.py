@@ -4,7 +4,7 @@ import pygame
 
 import tuftfx as fx
 
-WIDTH, HEIGHT = fx.Demo.size
+WIDTH, HEIGHT = fx.Scene.size
 FLOOR = HEIGHT - 70
 WATER = fx.Gradient(
     {0: "#fff4d6", 0.12: "#9be7ff", 0.45: "#3d8bff", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
@@ -20,7 +20,7 @@ MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float]
 }
 
 
-class Fountain(fx.Demo):
+class Fountain(fx.Scene):
     """A fountain that follows the mouse, in each of the five render modes."""
 
     controls = {  # noqa: RUF012

@@ -5,13 +5,13 @@ import pygame
 
 import tuftfx as fx
 
-WIDTH, HEIGHT = fx.Demo.size
+WIDTH, HEIGHT = fx.Scene.size
 SPACING = 16
 ROWS, COLUMNS = HEIGHT // SPACING + 3, WIDTH // SPACING + 3
 STRENGTH = 0.9
 
 
-class Springs(fx.Demo):
+class Springs(fx.Scene):
     """A net of points on springs, which the cursor repels or attracts."""
 
     warm_up = 2.2

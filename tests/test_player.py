@@ -71,7 +71,7 @@ def test_without_a_display_play_says_so_and_overwrites_nothing(tmp_path):
     assert (result.returncode, "no display" in result.stdout) == (0, True)
     assert (tmp_path / "fountain.png").read_text() == "mine"
     with Image.open(tmp_path / "fountain-2.png") as picture:
-        assert picture.size == fx.Demo.size
+        assert picture.size == fx.Scene.size
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 
 from tuftfx.components.data import suggestion
-from tuftfx.demo import Demo
+from tuftfx.scene import Scene
 
 _PACKAGE = "tuftfx.scenes"
 
@@ -14,11 +14,11 @@ def demo_names() -> list[str]:
     return sorted(module.name for module in modules if not module.name.startswith("_"))
 
 
-def find_demo(name: str) -> type[Demo]:
+def find_demo(name: str) -> type[Scene]:
     names = demo_names()
     if name not in names:
         raise ValueError(
             f"there is no demo {name!r} among {', '.join(names)}{suggestion(name, names)}"
         )
     members = vars(importlib.import_module(f"{_PACKAGE}.{name}")).values()
-    return next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Demo))
+    return next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Scene))

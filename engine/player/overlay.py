@@ -2,7 +2,7 @@
 
 import pygame
 
-from tuftfx.demo import Demo
+from tuftfx.scene import Scene
 
 BAR_HEIGHT = 26
 _BAR, _BRIGHT, _DIM, _ACCENT = "#0b0d16", "#e8ecf8", "#8690b0", "#ffc857"
@@ -13,7 +13,7 @@ _REFRESH_SECONDS = 0.25
 class Overlay:
     """Times are averaged over each refresh, so that they can be read."""
 
-    def __init__(self, demo: Demo) -> None:
+    def __init__(self, demo: Scene) -> None:
         pygame.font.init()
         self._font = pygame.font.Font(None, 19)
         self.top, self.bottom = (pygame.Surface((demo.size[0], BAR_HEIGHT), depth=32) for _ in "tb")
@@ -21,7 +21,7 @@ class Overlay:
         self._figures: list[tuple[str, str]] = []
         self._fill(self.bottom, _hints(demo.controls), _hints(_SHARED_CONTROLS))
 
-    def note(self, demo: Demo, frame: float, update: float, draw: float) -> None:
+    def note(self, demo: Scene, frame: float, update: float, draw: float) -> None:
         """Take one frame's times, in seconds."""
         self._frames.append((frame, update, draw))
         frame, update, draw = (sum(times) for times in zip(*self._frames, strict=True))

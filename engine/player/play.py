@@ -4,9 +4,9 @@ from time import perf_counter
 
 import pygame
 
-from tuftfx.demo import Demo
 from tuftfx.player.overlay import BAR_HEIGHT, Overlay
 from tuftfx.player.screens import SCREENS, backdrop_of
+from tuftfx.scene import Scene
 
 _FRAMES_A_SECOND = 60
 
@@ -19,7 +19,7 @@ def has_display() -> bool:
     return pygame.display.get_driver() not in ("dummy", "offscreen")
 
 
-def play(kind: type[Demo], renderer: str) -> None:
+def play(kind: type[Scene], renderer: str) -> None:
     demo = kind()  # before the window opens, which would not answer during a cold compile
     screen = SCREENS[renderer](demo.size, hidden=False)
     pygame.display.set_caption(f"tuftfx: {kind.__name__.lower()}")
@@ -52,7 +52,7 @@ def play(kind: type[Demo], renderer: str) -> None:
         last = started
 
 
-def picture(kind: type[Demo], renderer: str, seconds: float | None = None) -> pygame.Surface:
+def picture(kind: type[Scene], renderer: str, seconds: float | None = None) -> pygame.Surface:
     """The demo after `seconds` with no input. It needs no display."""
     screen = SCREENS[renderer](kind.size, hidden=True)
     demo = kind()

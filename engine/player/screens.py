@@ -6,12 +6,12 @@ from typing import Protocol
 import numpy as np
 import pygame
 
-from tuftfx.demo import Demo
+from tuftfx.scene import Scene
 
 
 class Screen(Protocol):
     def paste(self, surface: pygame.Surface, top: int = 0) -> None: ...
-    def draw(self, demo: Demo) -> None: ...
+    def draw(self, demo: Scene) -> None: ...
     def read(self) -> pygame.Surface: ...
 
 
@@ -22,7 +22,7 @@ class SurfaceScreen:
     def paste(self, surface: pygame.Surface, top: int = 0) -> None:
         self._surface.blit(surface, (0, top))
 
-    def draw(self, demo: Demo) -> None:
+    def draw(self, demo: Scene) -> None:
         demo.world.draw(self._surface, camera=demo.camera, debug=demo.debug)
 
     def read(self) -> pygame.Surface:
@@ -45,7 +45,7 @@ class GLScreen:
     def paste(self, surface: pygame.Surface, top: int = 0) -> None:
         self._window.paste(surface, top)
 
-    def draw(self, demo: Demo) -> None:
+    def draw(self, demo: Scene) -> None:
         self._renderer.draw(demo.world, camera=demo.camera, debug=demo.debug)
 
     def read(self) -> pygame.Surface:
@@ -55,7 +55,7 @@ class GLScreen:
 SCREENS: dict[str, Callable[..., Screen]] = {"surface": SurfaceScreen, "gl": GLScreen}
 
 
-def backdrop_of(demo: Demo) -> pygame.Surface:
+def backdrop_of(demo: Scene) -> pygame.Surface:
     top, bottom = (np.array(tuple(pygame.Color(color))[:3]) for color in demo.sky)
     rows = top + (bottom - top) * np.linspace(0, 1, demo.size[1])[:, None] ** 1.5
     grain = np.random.default_rng(0).random((*demo.size, 1))  # hides the bands of a dark gradient

@@ -8,7 +8,7 @@ from tuftfx.render.camera import CameraLike
 from tuftfx.world import World
 
 
-class Demo:
+class Scene:
     """A world, and what input does to it. The first line of its docstring describes it.
 
     Attributes:
