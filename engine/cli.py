@@ -11,9 +11,9 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.data import named
+from tuftfx.player.canvases import RENDERERS
 from tuftfx.player.catalogue import demo_names, find_demo
 from tuftfx.player.play import has_display, picture, play
-from tuftfx.player.screens import SCREENS
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -36,7 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.set_defaults(run=_list)
     scene = argparse.ArgumentParser(add_help=False)
     scene.add_argument("scene", metavar="SCENE", help="a demo's name, from `tuftfx list`")
-    scene.add_argument("--renderer", choices=SCREENS, default="surface")
+    scene.add_argument("--renderer", choices=RENDERERS, default="surface")
 
     commands = parser.add_subparsers(title="commands")
     commands.add_parser("list", help="name the demos").set_defaults(run=_list)

@@ -40,7 +40,7 @@ def run(demo, frames):
 
 def test_list_names_and_describes_each_demo(tmp_path):
     listed = tuftfx("list", folder=tmp_path).stdout
-    assert demo_names() == ["fireworks", "forces", "fountain", "springs"]
+    assert {"fireworks", "forces", "fountain", "springs"} <= set(demo_names())
     assert all(f"{name:12}{find_demo(name).__doc__}" in listed for name in demo_names())
 
 

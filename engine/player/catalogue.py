@@ -1,4 +1,4 @@
-"""Finds demos by name. Each module of `tuftfx.scenes` holds one."""
+"""Finds demos by name. Each public module of `tuftfx.scenes` holds one; its packages do not."""
 
 import importlib
 import pkgutil
@@ -11,7 +11,7 @@ _PACKAGE = "tuftfx.scenes"
 
 def demo_names() -> list[str]:
     modules = pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__)
-    return sorted(module.name for module in modules if not module.name.startswith("_"))
+    return sorted(name for _, name, is_package in modules if not is_package and name[0] != "_")
 
 
 def find_demo(name: str) -> type[Scene]:

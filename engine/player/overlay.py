@@ -16,10 +16,11 @@ class Overlay:
     def __init__(self, demo: Scene) -> None:
         pygame.font.init()
         self._font = pygame.font.Font(None, 19)
-        self.top, self.bottom = (pygame.Surface((demo.size[0], BAR_HEIGHT), depth=32) for _ in "tb")
+        size = (demo.size[0] * demo.pixel_size, BAR_HEIGHT)
+        self.top, self.bottom = (pygame.Surface(size, depth=32) for _ in "tb")
         self._frames: list[tuple[float, float, float]] = []
         self._figures: list[tuple[str, str]] = []
-        self._fill(self.bottom, _hints(demo.controls), _hints(_SHARED_CONTROLS))
+        self._fill(self.bottom, _hints(dict(demo.controls)), _hints(_SHARED_CONTROLS))
 
     def note(self, demo: Scene, frame: float, update: float, draw: float) -> None:
         """Take one frame's times, in seconds."""

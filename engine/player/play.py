@@ -1,11 +1,13 @@
 """The player's loop, and still pictures."""
 
+from collections.abc import Callable
 from time import perf_counter
 
 import pygame
 
+from tuftfx.player.canvases import open_window
 from tuftfx.player.overlay import BAR_HEIGHT, Overlay
-from tuftfx.player.screens import SCREENS, backdrop_of
+from tuftfx.player.view import View
 from tuftfx.scene import Scene
 
 _FRAMES_A_SECOND = 60
@@ -19,11 +21,12 @@ def has_display() -> bool:
     return pygame.display.get_driver() not in ("dummy", "offscreen")
 
 
-def play(kind: type[Scene], renderer: str) -> None:
+def play(kind: Callable[[], Scene], renderer: str) -> None:
     demo = kind()  # before the window opens, which would not answer during a cold compile
-    screen = SCREENS[renderer](demo.size, hidden=False)
-    pygame.display.set_caption(f"tuftfx: {kind.__name__.lower()}")
-    backdrop, overlay, clock = backdrop_of(demo), Overlay(demo), pygame.time.Clock()
+    area = pygame.Rect(0, 0, *(side * demo.pixel_size for side in demo.size))
+    screen = open_window(renderer, area.size)
+    pygame.display.set_caption(f"tuftfx: {type(demo).__name__.lower()}")
+    view, overlay, clock = View(demo, renderer), Overlay(demo), pygame.time.Clock()
     last = perf_counter()
     while True:
         for event in pygame.event.get():
@@ -36,29 +39,30 @@ def play(kind: type[Scene], renderer: str) -> None:
                 demo.debug = not demo.debug
             elif key == pygame.K_r:
                 demo.world.close()
+                view.close()
                 demo = kind()
+                view = View(demo, renderer)
             else:
+                if hasattr(event, "pos"):
+                    event.pos = tuple(axis // demo.pixel_size for axis in event.pos)
                 demo.handle(event)
-        screen.paste(backdrop)
         started = perf_counter()
         demo.update(started - last)
         updated = perf_counter()
-        screen.draw(demo)
+        view.draw()
+        screen.copy(view.canvas, area)
         overlay.note(demo, started - last, updated - started, perf_counter() - updated)
-        screen.paste(overlay.top)
-        screen.paste(overlay.bottom, demo.size[1] - BAR_HEIGHT)
+        screen.blit(overlay.top)
+        screen.blit(overlay.bottom, (0, area.height - BAR_HEIGHT))
         pygame.display.flip()
         clock.tick(_FRAMES_A_SECOND)
         last = started
 
 
-def picture(kind: type[Scene], renderer: str, seconds: float | None = None) -> pygame.Surface:
+def picture(kind: Callable[[], Scene], renderer: str, seconds: float | None = None) -> pygame.Surface:
     """The demo after `seconds` with no input. It needs no display."""
-    screen = SCREENS[renderer](kind.size, hidden=True)
     demo = kind()
     for _ in range(round((demo.warm_up if seconds is None else seconds) * _FRAMES_A_SECOND)):
         demo.update(1 / _FRAMES_A_SECOND)
-    screen.paste(backdrop_of(demo))
-    screen.draw(demo)
-    demo.world.close()
-    return screen.read()
+    with demo.world, View(demo, renderer) as view:
+        return view.picture()

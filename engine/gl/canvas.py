@@ -1,0 +1,124 @@
+"""The player's canvas in OpenGL: a framebuffer that takes worlds and Surfaces in any order."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pygame
+from OpenGL import GL
+from OpenGL.GL import shaders
+
+from tuftfx.gl.renderer import Renderer
+from tuftfx.world import World
+
+_CORNERS = """#version 330 core
+out vec2 uv;
+void main() {
+    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    gl_Position = vec4(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
+}"""
+_TEXELS = """#version 330 core
+uniform sampler2D image;
+in vec2 uv;
+out vec4 color;
+void main() { color = texture(image, uv); }"""
+
+
+def open_context(size: tuple[int, int], flags: int) -> None:
+    """Make the display a GL 3.3 core context. Raises `pygame.error` if there can be none."""
+    pygame.display.init()
+    for name, value in (
+        (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
+        (pygame.GL_CONTEXT_MINOR_VERSION, 3),
+        (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
+        (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),
+    ):
+        pygame.display.gl_set_attribute(name, value)
+    pygame.display.set_mode(size, pygame.OPENGL | pygame.DOUBLEBUF | flags)
+
+
+class GLCanvas:
+    """A framebuffer of its own in the current context or, with `is_window`, the window's."""
+
+    def __init__(self, size: tuple[int, int], *, is_window: bool = False) -> None:
+        self.size = size
+        self._renderer = Renderer()
+        self._program = shaders.compileProgram(
+            shaders.compileShader(_CORNERS, GL.GL_VERTEX_SHADER),
+            shaders.compileShader(_TEXELS, GL.GL_FRAGMENT_SHADER),
+            validate=False,
+        )
+        self._no_vertices, self._image = int(GL.glGenVertexArrays(1)), _texture()
+        self._framebuffer = self._pixels = 0
+        if not is_window:
+            self._framebuffer, self._pixels = int(GL.glGenFramebuffers(1)), _texture()
+            _store(size, GL.GL_RGB8, None)
+            self._bind()
+            GL.glFramebufferTexture2D(
+                GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self._pixels, 0
+            )
+
+    def fill(self, color: pygame.Color) -> None:
+        self._bind()
+        GL.glClearColor(*color.normalize())
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+
+    def draw(self, world: World, **options: Any) -> None:
+        self._bind()
+        self._renderer.draw(world, **options)
+
+    def blit(self, image: pygame.Surface, at: Sequence[float] = (0, 0)) -> None:
+        area = image.get_rect(topleft=(int(at[0]), int(at[1])))
+        if not area.colliderect((0, 0), self.size):
+            return
+        # pygame knows best how palettes, colour keys and both kinds of alpha combine.
+        plain = pygame.Surface(area.size, pygame.SRCALPHA, 32)
+        plain.blit(image, (0, 0))
+        self._bind()
+        GL.glViewport(area.left, self.size[1] - area.bottom, *area.size)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._image)
+        _store(area.size, GL.GL_RGBA8, plain.get_buffer().raw)
+        GL.glUseProgram(self._program)
+        GL.glBindVertexArray(self._no_vertices)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
+
+    def copy(self, source: "GLCanvas", area: pygame.Rect, *, crisp: bool = True) -> None:
+        """Stretch all of another canvas over an area of this one."""
+        self._bind()
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source._framebuffer)
+        low, high = self.size[1] - area.bottom, self.size[1] - area.top
+        GL.glBlitFramebuffer(
+            0, 0, *source.size, area.left, low, area.right, high,
+            GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST if crisp else GL.GL_LINEAR,
+        )  # fmt: skip
+
+    def read(self) -> pygame.Surface:
+        self._bind()
+        pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
+        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        return pygame.image.frombytes(pixels[::-1, :, :3].tobytes(), self.size, "RGB")
+
+    def close(self) -> None:
+        self._renderer.close()
+        GL.glDeleteProgram(self._program)
+        GL.glDeleteVertexArrays(1, [self._no_vertices])
+        GL.glDeleteTextures([self._image, self._pixels])
+        GL.glDeleteFramebuffers(1, [self._framebuffer])
+
+    def _bind(self) -> None:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
+        GL.glViewport(0, 0, *self.size)
+
+
+def _texture() -> int:
+    texture = int(GL.glGenTextures(1))
+    GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
+    for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_NEAREST)
+    return texture
+
+
+def _store(size: tuple[int, int], layout: int, pixels: Any) -> None:
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, *size, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, pixels)
