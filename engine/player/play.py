@@ -59,7 +59,9 @@ def play(kind: Callable[[], Scene], renderer: str) -> None:
         last = started
 
 
-def picture(kind: Callable[[], Scene], renderer: str, seconds: float | None = None) -> pygame.Surface:
+def picture(
+    kind: Callable[[], Scene], renderer: str, seconds: float | None = None
+) -> pygame.Surface:
     """The demo after `seconds` with no input. It needs no display."""
     demo = kind()
     for _ in range(round((demo.warm_up if seconds is None else seconds) * _FRAMES_A_SECOND)):
