@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pygame
 
+from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.components import checks
 from tuftfx.components.data import named
-from tuftfx.player.canvases import RENDERERS
-from tuftfx.player.catalogue import demo_names, find_demo
+from tuftfx.filming.canvases import RENDERERS
 from tuftfx.player.play import has_display, picture, play
 
 

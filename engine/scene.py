@@ -1,6 +1,7 @@
 """A playable scene, and what it draws on."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol
 
@@ -48,7 +49,9 @@ _SETTINGS: dict[str, Check] = {
     "entities": _by_name(checks.whole(0, 2**63)),
     "effects": _by_name(an_effect),
     "controls": _by_name(checks.text),
+    "status": checks.text,
     "debug": checks.flag,
+    "files": checks.several(Path),
 }
 
 
@@ -69,6 +72,7 @@ class Scene:
         controls: What each key or gesture does, for the player to show.
         status: One line for the player to show.
         debug: Whether the debug overlay is on.
+        files: Those that it was read from. The player reloads it when one changes.
     """
 
     world: World
@@ -83,6 +87,7 @@ class Scene:
     controls: Mapping[str, str] = MappingProxyType({})
     status = ""
     debug = False
+    files: tuple[Path, ...] = ()
 
     def __init__(self, world: World, **settings: Any) -> None:
         self.world = named("Scene.world", checks.instance_of(World, "a World"), world)

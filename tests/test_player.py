@@ -13,7 +13,7 @@ from PIL import Image, ImageGrab
 from support import pixels_of, unavailable
 
 import tuftfx as fx
-from tuftfx.player.catalogue import demo_names, find_demo
+from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.scenes import fireworks, forces, fountain, springs
 
 

@@ -5,9 +5,9 @@ from time import perf_counter
 
 import pygame
 
-from tuftfx.player.canvases import open_window
+from tuftfx.filming.canvases import open_window
+from tuftfx.filming.view import View
 from tuftfx.player.overlay import BAR_HEIGHT, Overlay
-from tuftfx.player.view import View
 from tuftfx.scene import Scene
 
 _FRAMES_A_SECOND = 60

@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 
 from tuftfx.components import checks
-from tuftfx.player.canvases import offscreen
+from tuftfx.filming.canvases import offscreen
 from tuftfx.scene import Scene
 
 _BLACK, _WHITE = pygame.Color("black"), pygame.Color("white")

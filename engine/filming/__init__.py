@@ -1,0 +1,1 @@
+"""Draws scenes off screen with either renderer, and saves pictures and animations of them."""
