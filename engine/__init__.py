@@ -59,7 +59,7 @@ from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.camera import Camera2D, Camera3D
-from tuftfx.scene import Scene
+from tuftfx.scene import Canvas, Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -72,6 +72,7 @@ __all__ = [
     "Bursts",
     "Camera2D",
     "Camera3D",
+    "Canvas",
     "Child",
     "CircleShape",
     "Curve",
