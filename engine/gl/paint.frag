@@ -6,7 +6,7 @@ flat in uvec3 paint;
 
 uniform samplerBuffer texels;
 
-out vec4 pixel;
+layout(location = 0) out vec4 pixel;
 
 void main() {
     uint flags = flags_of(paint);

@@ -22,25 +22,22 @@ class Pipeline:
             {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
         )
         self._screen = GL.glGetUniformLocation(self.program, "screen")
-        self._buffer, self._array = int(GL.glGenBuffers(1)), int(GL.glGenVertexArrays(1))
+        self._depth_sign = GL.glGetUniformLocation(self.program, "depth_sign")
+        self._buffer = int(GL.glGenBuffers(1))
         self._stride, self._instanced = dtype.itemsize, instanced
         offsets = {name: field[1] for name, field in (dtype.fields or {}).items()}
         self._floats = [(offsets[name], count) for name, count in floats]
         self._paint = offsets["paint"]
-        GL.glBindVertexArray(self._array)
-        for location in range(len(floats) + 2):
-            GL.glEnableVertexAttribArray(location)
-            GL.glVertexAttribDivisor(location, int(instanced))
 
-    def upload(self, rows: NDArray[Any], screen: tuple[int, int]) -> None:
+    def upload(self, rows: NDArray[Any], screen: tuple[int, int], depth_sign: float) -> None:
         GL.glUseProgram(self.program)
         GL.glUniform2f(self._screen, *screen)
+        GL.glUniform1f(self._depth_sign, depth_sign)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
 
     def draw(self, first: int, count: int) -> None:
         GL.glUseProgram(self.program)
-        GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         self._point_at(first * self._stride)  # GL 3.3 cannot start from a later instance
         if self._instanced:
@@ -51,7 +48,6 @@ class Pipeline:
     def delete(self) -> None:
         GL.glDeleteProgram(self.program)
         GL.glDeleteBuffers(1, [self._buffer])
-        GL.glDeleteVertexArrays(1, [self._array])
 
     def _point_at(self, row: int) -> None:
         stride, at = self._stride, ctypes.c_void_p
@@ -60,6 +56,10 @@ class Pipeline:
         color, paint = len(self._floats), row + self._paint
         GL.glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, at(paint))
         GL.glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, at(paint + 4))
+        for location in range(color + 2):
+            GL.glEnableVertexAttribArray(location)
+            GL.glVertexAttribDivisor(location, int(self._instanced))
+        GL.glDisableVertexAttribArray(color + 2)  # a quad has one more than a vertex
 
 
 def _link(stages: dict[Any, str]) -> int:

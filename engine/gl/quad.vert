@@ -1,10 +1,8 @@
 layout(location = 0) in vec2 center;
 layout(location = 1) in vec4 axes;
-layout(location = 2) in float depth;
+layout(location = 2) in vec2 depth;  // at the centre, and its gain along the first axis
 layout(location = 3) in vec4 color;
 layout(location = 4) in uvec3 quad_paint;
-
-uniform vec2 screen;
 
 out vec4 place;  // pixels from the centre along each axis, then half the size on each
 out vec4 tint;
@@ -26,5 +24,5 @@ void main() {
     place = vec4(inverse(to_screen) * (pixel - center) * half_size, half_size);
     tint = color;
     paint = quad_paint;
-    gl_Position = vec4((pixel / screen * 2.0 - 1.0) * vec2(1.0, -1.0), depth, 1.0);
+    gl_Position = clip_position(pixel, depth.x + depth.y * place.x / half_size.x);
 }

@@ -1,21 +1,69 @@
 """The OpenGL renderer."""
 
-import re
 import weakref
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
-from OpenGL import GL, error
+from OpenGL import GL
 
+from tuftfx.components import checks
+from tuftfx.components.data import named
 from tuftfx.components.looks import BLEND_FACTORS
-from tuftfx.gl import state
+from tuftfx.gl import contexts, state
 from tuftfx.gl.pipeline import Pipeline
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.batches import QUAD, QUADS, VERTEX, VERTICES
-from tuftfx.render.camera import CameraLike
+from tuftfx.render.cameras import CameraLike, MatrixCamera
+from tuftfx.render.painter import Painter
 from tuftfx.world import World
 
 _FACTORS = list(BLEND_FACTORS.values())
+_MOST_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
+
+
+class Renderer:
+    """Draws worlds with OpenGL 3.3, into whichever context is current."""
+
+    def __init__(self) -> None:
+        self._kits: deque[_Kit] = deque(maxlen=_MOST_CONTEXTS)
+
+    def draw(
+        self,
+        world: World,
+        *,
+        camera: CameraLike | None = None,
+        layer: str | int | None = None,
+        debug: bool = False,
+        depth_test: bool | None = None,
+    ) -> None:
+        """Draw into the current framebuffer and viewport, and leave GL's state as it was.
+
+        `depth_test` hides what lies behind the depth buffer's contents, which are not changed.
+        It is on by default for a 3D world with a `MatrixCamera`. The other arguments are those
+        of `World.draw`. A framebuffer with alpha is left premultiplied.
+        """
+        if not isinstance(world, World):
+            raise TypeError(f"world: must be a World, not {world!r}")
+        if named("depth_test", checks.optional(checks.flag), depth_test) is None:
+            depth_test = world.dims == 3 and isinstance(camera, MatrixCamera)
+        _require_context()
+        _, _, width, height = state.integers(GL.GL_VIEWPORT)
+        painter = world._paint((width, height), camera, layer, debug)
+        if len(painter.batches):
+            kit = self._current_kit()
+            if kit is None:
+                self._kits.appendleft(kit := _Kit())
+            kit.draw(painter, (width, height), bool(depth_test))
+
+    def close(self) -> None:
+        """Delete the GL objects that it has in the current context. It can be used again."""
+        if kit := contexts.version() and self._current_kit():
+            self._kits.remove(kit)
+            kit.delete()
+
+    def _current_kit(self) -> "_Kit | None":
+        return next((kit for kit in self._kits if kit.mark.is_current()), None)
 
 
 @dataclass
@@ -25,61 +73,46 @@ class _Upload:
     texture: int
     revision: int = -1
 
+    def delete(self) -> None:
+        GL.glDeleteTextures([self.texture])
+        GL.glDeleteBuffers(1, [self.buffer])
 
-class Renderer:
-    """Draws worlds with OpenGL 3.3, into whichever context is current at its first draw."""
+
+class _Kit:
+    """What a renderer keeps in one context."""
 
     def __init__(self) -> None:
-        self._pipelines: dict[int, Pipeline] = {}
+        self.mark, self._guest = contexts.Mark(), state.Guest()
         self._uploads: list[_Upload] = []
-        self._switches: dict[object, bool] = {}
+        self._pipelines = {
+            QUADS: Pipeline("quad.vert", QUAD, [("x", 2), ("ux", 4), ("depth", 2)], instanced=True),
+            VERTICES: Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False),
+        }
 
-    def draw(
-        self,
-        world: World,
-        *,
-        camera: CameraLike | None = None,
-        layer: str | int | None = None,
-        debug: bool = False,
-    ) -> None:
-        """Draw into the current framebuffer and viewport, and leave GL's state as it was.
-
-        The arguments are those of `World.draw`. A framebuffer with alpha is left premultiplied.
-        """
-        if not isinstance(world, World):
-            raise TypeError(f"world: must be a World, not {world!r}")
-        if self._pipelines and not GL.glIsProgram(self._pipelines[QUADS].program):
-            self._pipelines, self._uploads = {}, []  # they went with their context
-        if not self._pipelines:
-            _require_context()
-            self._switches = state.switches_of_this_context()
-        _, _, width, height = state.integers(GL.GL_VIEWPORT)
-        painter = world._paint((width, height), camera, layer, debug)
-        if not len(painter.batches):
-            return
-        with state.borrowed(self._switches):
-            self._pipelines = self._pipelines or _make_pipelines()
+    def draw(self, painter: Painter, size: tuple[int, int], depth_test: bool) -> None:
+        sign = float(painter._view["depth_sign"][0])
+        comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
+        with self._guest.drawing(comparison if depth_test else None):
             self._bind(painter.atlas)
             for kind, rows in ((QUADS, painter.quads), (VERTICES, painter.vertices)):
                 if painter.counts[kind]:
-                    self._pipelines[kind].upload(rows[: painter.counts[kind]], (width, height))
+                    self._pipelines[kind].upload(rows[: painter.counts[kind]], size, sign)
             for kind, blend, first, count in painter.batches.tolist():
                 source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
-                GL.glBlendFuncSeparate(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+                self._guest.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
                 self._pipelines[kind].draw(first, count)
 
-    def close(self) -> None:
-        """Delete its GL objects, with their context current. It can be used again afterwards."""
+    def delete(self) -> None:
         for pipeline in self._pipelines.values():
             pipeline.delete()
         for upload in self._uploads:
-            _delete(upload)
-        self._pipelines, self._uploads = {}, []
+            upload.delete()
+        self.mark.delete()
 
     def _bind(self, atlas: Atlas) -> None:
         for upload in [upload for upload in self._uploads if upload.atlas() is None]:
             self._uploads.remove(upload)
-            _delete(upload)
+            upload.delete()
         found = next((upload for upload in self._uploads if upload.atlas() is atlas), None)
         if found is None:
             found = _Upload(weakref.ref(atlas), int(GL.glGenBuffers(1)), int(GL.glGenTextures(1)))
@@ -97,24 +130,9 @@ class Renderer:
             found.revision = atlas.revision
 
 
-def _make_pipelines() -> dict[int, Pipeline]:
-    return {
-        QUADS: Pipeline("quad.vert", QUAD, [("x", 2), ("ux", 4), ("depth", 1)], instanced=True),
-        VERTICES: Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False),
-    }
-
-
-def _delete(upload: _Upload) -> None:
-    GL.glDeleteTextures([upload.texture])
-    GL.glDeleteBuffers(1, [upload.buffer])
-
-
 def _require_context() -> None:
-    try:
-        version = (GL.glGetString(GL.GL_VERSION) or b"").decode()
-    except error.Error:
-        version = ""
+    version = contexts.version()
     if not version:
         raise RuntimeError("there is no current OpenGL context: open a window with pygame.OPENGL")
-    if tuple(map(int, re.findall(r"\d+", version)[:2])) < (3, 3):
-        raise RuntimeError(f"tuftfx needs OpenGL 3.3, but this context is {version}")
+    if version < (3, 3):
+        raise RuntimeError("tuftfx needs OpenGL 3.3, but this context is {}.{}".format(*version))

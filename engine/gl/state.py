@@ -7,20 +7,24 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-_SWITCHES = {
-    GL.GL_BLEND: True,
-    GL.GL_COLOR_LOGIC_OP: False,
-    GL.GL_CULL_FACE: False,
-    GL.GL_DEPTH_TEST: False,
-    GL.GL_DITHER: False,
-    GL.GL_FRAMEBUFFER_SRGB: False,
-    GL.GL_POLYGON_SMOOTH: False,
-    GL.GL_RASTERIZER_DISCARD: False,
-    GL.GL_SAMPLE_ALPHA_TO_COVERAGE: False,
-    GL.GL_STENCIL_TEST: False,
-    **{GL.GL_CLIP_DISTANCE0 + plane: False for plane in range(8)},
-}
-_COMPATIBILITY_SWITCHES = {GL.GL_ALPHA_TEST: False, GL.GL_POLYGON_STIPPLE: False}
+from tuftfx.gl import contexts
+
+_OFF = (
+    GL.GL_COLOR_LOGIC_OP,
+    GL.GL_CULL_FACE,
+    GL.GL_DITHER,
+    GL.GL_FRAMEBUFFER_SRGB,
+    GL.GL_POLYGON_OFFSET_FILL,
+    GL.GL_POLYGON_SMOOTH,
+    GL.GL_RASTERIZER_DISCARD,
+    GL.GL_SAMPLE_ALPHA_TO_COVERAGE,
+    GL.GL_SAMPLE_ALPHA_TO_ONE,
+    GL.GL_SAMPLE_COVERAGE,
+    GL.GL_SAMPLE_MASK,
+    GL.GL_STENCIL_TEST,
+    *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(8)),
+)
+_OFF_IF_COMPATIBLE = (GL.GL_ALPHA_TEST, GL.GL_POLYGON_STIPPLE)
 _BLEND_FACTORS = (
     GL.GL_BLEND_SRC_RGB,
     GL.GL_BLEND_DST_RGB,
@@ -40,40 +44,85 @@ def integer(name: Any) -> int:
     return integers(name)[0]
 
 
-def switches_of_this_context() -> dict[Any, bool]:
-    is_core = integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
-    return _SWITCHES if is_core else _SWITCHES | _COMPATIBILITY_SWITCHES
+def indexed(name: Any, place: int) -> list[int]:
+    values = np.full(4, -1, np.int32)
+    GL.glGetIntegeri_v(name, place, values)
+    return values.tolist()
 
 
-@contextlib.contextmanager
-def borrowed(switches: dict[Any, bool]) -> Iterator[None]:
-    """The framebuffer, the viewport and the scissor stay as the host set them."""
-    flipped = [name for name, wanted in switches.items() if bool(GL.glIsEnabled(name)) != wanted]
-    program, vertex_array = integer(GL.GL_CURRENT_PROGRAM), integer(GL.GL_VERTEX_ARRAY_BINDING)
-    array_buffer, unit = integer(GL.GL_ARRAY_BUFFER_BINDING), integer(GL.GL_ACTIVE_TEXTURE)
-    factors = [integer(name) for name in _BLEND_FACTORS]
-    equations = integer(GL.GL_BLEND_EQUATION_RGB), integer(GL.GL_BLEND_EQUATION_ALPHA)
-    mask, (front, back, *_) = integers(GL.GL_COLOR_WRITEMASK), integers(GL.GL_POLYGON_MODE)
+def use_program_again(program: int) -> None:
+    """One that the host had deleted lasted only while it was in use."""
+    GL.glUseProgram(program if GL.glIsProgram(program) else 0)
+
+
+class Guest:
+    """Draws in one context, into its first draw buffer."""
+
+    def __init__(self) -> None:
+        is_core = integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
+        self._off = _OFF if is_core else _OFF + _OFF_IF_COMPATIBLE
+        self._draw_buffers = integer(GL.GL_MAX_DRAW_BUFFERS)
+        self._blends_each_buffer = contexts.version() >= (4, 0)
+
+    def blend(self, *factors: int) -> None:
+        """The source's and the destination's for colour, and then for alpha."""
+        if self._blends_each_buffer:
+            GL.glBlendFuncSeparatei(0, *factors)
+        else:
+            GL.glBlendFuncSeparate(*factors)
+
+    @contextlib.contextmanager
+    def drawing(self, depth_test: int | None) -> Iterator[None]:
+        """The framebuffer, the viewport and the scissor stay as the host set them."""
+        with contextlib.ExitStack() as undo:
+            switches = dict.fromkeys(self._off, False) | {GL.GL_DEPTH_TEST: bool(depth_test)}
+            for name, wanted in switches.items():
+                if bool(GL.glIsEnabled(name)) != wanted:
+                    (GL.glEnable if wanted else GL.glDisable)(name)
+                    undo.callback(GL.glDisable if wanted else GL.glEnable, name)
+            if depth_test:
+                undo.callback(GL.glDepthFunc, integer(GL.GL_DEPTH_FUNC))
+                undo.callback(GL.glDepthMask, integer(GL.GL_DEPTH_WRITEMASK))
+                GL.glDepthFunc(depth_test)
+                GL.glDepthMask(False)
+            front, back, *_ = integers(GL.GL_POLYGON_MODE)
+            if back not in (front, -1):
+                undo.callback(GL.glPolygonMode, GL.GL_BACK, back)
+            undo.callback(GL.glPolygonMode, GL.GL_FRONT_AND_BACK, front)
+            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+            self._borrow_colors(undo)
+            _borrow_bindings(undo)
+            yield
+
+    def _borrow_colors(self, undo: contextlib.ExitStack) -> None:
+        """Our shaders leave other draw buffers undefined, so those are masked."""
+        for place in range(self._draw_buffers):
+            if place == 0 or integer(GL.GL_DRAW_BUFFER0 + place):
+                undo.callback(GL.glColorMaski, place, *indexed(GL.GL_COLOR_WRITEMASK, place))
+                GL.glColorMaski(place, *[place == 0] * 4)
+        if not GL.glIsEnabledi(GL.GL_BLEND, 0):
+            undo.callback(GL.glDisablei, GL.GL_BLEND, 0)
+            GL.glEnablei(GL.GL_BLEND, 0)
+        undo.callback(self.blend, *map(integer, _BLEND_FACTORS))
+        equations = integer(GL.GL_BLEND_EQUATION_RGB), integer(GL.GL_BLEND_EQUATION_ALPHA)
+        undo.callback(self._equate, *equations)
+        self._equate(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
+
+    def _equate(self, color: int, alpha: int) -> None:
+        if self._blends_each_buffer:
+            GL.glBlendEquationSeparatei(0, color, alpha)
+        else:
+            GL.glBlendEquationSeparate(color, alpha)
+
+
+def _borrow_bindings(undo: contextlib.ExitStack) -> None:
+    undo.callback(use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, integer(GL.GL_ARRAY_BUFFER_BINDING))
+    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
     GL.glActiveTexture(GL.GL_TEXTURE0)
-    texture = integer(GL.GL_TEXTURE_BINDING_BUFFER)
-    try:
-        for name in flipped:
-            (GL.glEnable if switches[name] else GL.glDisable)(name)
-        GL.glBlendEquation(GL.GL_FUNC_ADD)
-        GL.glColorMask(True, True, True, True)
-        GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
-        yield
-    finally:
-        for name in flipped:
-            (GL.glDisable if switches[name] else GL.glEnable)(name)
-        GL.glPolygonMode(GL.GL_FRONT_AND_BACK, front)
-        if back not in (front, -1):
-            GL.glPolygonMode(GL.GL_BACK, back)
-        GL.glColorMask(*mask)
-        GL.glBlendEquationSeparate(*equations)
-        GL.glBlendFuncSeparate(*factors)
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, texture)
-        GL.glActiveTexture(unit)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, array_buffer)
-        GL.glBindVertexArray(vertex_array)
-        GL.glUseProgram(program)
+    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
+    # Contexts that share their buffers do not share vertex arrays, so none is kept.
+    array = int(GL.glGenVertexArrays(1))
+    undo.callback(GL.glDeleteVertexArrays, 1, [array])
+    undo.callback(GL.glBindVertexArray, integer(GL.GL_VERTEX_ARRAY_BINDING))
+    GL.glBindVertexArray(array)

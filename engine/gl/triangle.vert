@@ -3,8 +3,6 @@ layout(location = 1) in vec3 strip;  // along, across, half width
 layout(location = 2) in vec4 color;
 layout(location = 3) in uvec3 vertex_paint;
 
-uniform vec2 screen;
-
 out vec4 place;
 out vec4 tint;
 flat out uvec3 paint;
@@ -14,5 +12,5 @@ void main() {
     place = vec4(strip.x * ENDLESS, strip.y, ENDLESS, strip.z);
     tint = color;
     paint = vertex_paint;
-    gl_Position = vec4((position.xy / screen * 2.0 - 1.0) * vec2(1.0, -1.0), position.z, 1.0);
+    gl_Position = clip_position(position.xy, position.z);
 }

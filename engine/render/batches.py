@@ -20,8 +20,13 @@ PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width=
 
 MASK, CRISP, HARD_EDGED, STAMPED = 1, 2, 4, 8
 
-QUAD = record_type(x="f4", y="f4", ux="f4", uy="f4", vx="f4", vy="f4", depth="f4", paint=PAINT)
-"""A parallelogram: its centre, and the half axes along the texture's x and y."""
+QUAD = record_type(
+    x="f4", y="f4", ux="f4", uy="f4", vx="f4", vy="f4", depth="f4", slope="f4", paint=PAINT
+)
+"""A parallelogram: its centre, and the half axes along the texture's x and y.
+
+`slope` is the depth that it gains along the first half axis.
+"""
 
 VERTEX = record_type(
     x="f4", y="f4", depth="f4", along="f4", across="f4", half_width="f4", paint=PAINT
@@ -112,7 +117,7 @@ def _set_paint(
 
 @equation
 def _add_quad(
-    canvas: Canvas, brush: Brush, coverage: float, flags: int, center: Spot,
+    canvas: Canvas, brush: Brush, coverage: float, flags: int, center: Spot, slope: float,
     ux: float, uy: float, vx: float, vy: float, width: float, height: float,
 ) -> None:  # fmt: skip
     reach_x, reach_y, view = abs(ux) + abs(vx) + 1.0, abs(uy) + abs(vy) + 1.0, canvas.camera
@@ -128,7 +133,7 @@ def _add_quad(
         place = _claim(canvas, QUADS, brush.style.blend, 1)
         if place < len(canvas.quads):
             quad = canvas.quads[index(place)]
-            quad.x, quad.y, quad.depth = center.x, center.y, center.depth
+            quad.x, quad.y, quad.depth, quad.slope = center.x, center.y, center.depth, slope
             quad.ux, quad.uy, quad.vx, quad.vy = ux, uy, vx, vy
             _set_paint(quad.paint, canvas.frames[index(brush.frame)], color, flags, width, height)
 
@@ -144,6 +149,14 @@ def add_sprite(
     canvas: Canvas, brush: Brush, center: Spot, width: float, height: float, cos: float, sin: float
 ) -> None:
     """The texture's x runs along (cos, sin). What is thinner than a pixel is drawn fainter."""
+    add_sloping_sprite(canvas, brush, center, 0.0, width, height, cos, sin)
+
+
+@equation
+def add_sloping_sprite(
+    canvas: Canvas, brush: Brush, center: Spot, slope: float,
+    width: float, height: float, cos: float, sin: float,
+) -> None:  # fmt: skip
     if not (width > 0.0 and height > 0.0):
         return
     flags = i64(brush.style.flags)
@@ -163,17 +176,18 @@ def add_sprite(
             center = Spot(x, y, center.depth, center.pixels_per_unit)
             flags |= STAMPED if side <= LARGEST_STAMP else 0
     elif flags & HARD_EDGED:
-        center = _nudged(center.x, center.y, center)
+        center = _nudged(center)
     u, v = 0.5 * width, 0.5 * height
     _add_quad(
-        canvas, brush, coverage, flags, center, cos * u, sin * u, -sin * v, cos * v, width, height
-    )
+        canvas, brush, coverage, flags, center, slope,
+        cos * u, sin * u, -sin * v, cos * v, width, height,
+    )  # fmt: skip
 
 
 @equation
-def _nudged(x: float, y: float, spot: Spot) -> Spot:
+def _nudged(spot: Spot) -> Spot:
     """Hard edges at round numbers would pass through pixel centres, and leave a tie."""
-    return Spot(x + 1.0 / 64.0, y + 1.0 / 128.0, spot.depth, spot.pixels_per_unit)
+    return Spot(spot.x + 1.0 / 64.0, spot.y + 1.0 / 128.0, spot.depth, spot.pixels_per_unit)
 
 
 @equation
@@ -188,8 +202,10 @@ def add_line(canvas: Canvas, brush: Brush, tail: Spot, head: Spot) -> None:
     steep, run = abs(dy) > abs(dx), greater(abs(dx), abs(dy))
     ux, uy = (dx * (0.5 + 0.5 / run), dy * (0.5 + 0.5 / run)) if run > 1e-6 else (0.5, 0.0)
     vx, vy = (0.5, 0.0) if steep and run > 1e-6 else (0.0, 0.5)
-    center = _nudged(head.x - 0.5 * dx, head.y - 0.5 * dy, head)
-    _add_quad(canvas, brush, 1.0, i64(brush.style.flags), center, ux, uy, vx, vy, 1.0, 1.0)
+    slope = 0.5 * (head.depth - tail.depth)
+    middle = Spot(head.x - 0.5 * dx, head.y - 0.5 * dy, head.depth - slope, head.pixels_per_unit)
+    center, flags = _nudged(middle), i64(brush.style.flags)
+    _add_quad(canvas, brush, 1.0, flags, center, slope, ux, uy, vx, vy, 1.0, 1.0)
 
 
 class Corner(NamedTuple):

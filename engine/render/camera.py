@@ -1,135 +1,85 @@
-"""Cameras, and the view that kernels project through."""
+"""The view that kernels project through, made from any camera."""
 
 import math
-from dataclasses import KW_ONLY
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Data, described, named
-from tuftfx.components.vector import Vector
+import numpy as np
+
+from tuftfx.components.data import named
+from tuftfx.render.cameras import Camera2D, Camera3D, Matrix, MatrixCamera, with_axes
+from tuftfx.render.cameras import CameraLike as CameraLike
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32
-from tuftfx.systems.maths import VEC, cross, dot, length, lerp, read_vec
+from tuftfx.systems.maths import VEC, dot, lerp, read_vec
 from tuftfx.systems.storage.heap import record_type
-
-
-def _with_axes(count: int) -> Any:
-    def check(value: Any) -> Vector:
-        vector = checks.vector(value)
-        if len(vector) != count:
-            raise ValueError(f"must have {count} axes, not {len(vector)}")
-        return vector
-
-    return check
-
-
-_flat = _with_axes(2)
-
-
-@described
-class Camera2D(Data):
-    """screen = (position - scroll) * zoom, then turned about the middle of the picture.
-
-    Attributes:
-        scroll: The world position at the top left corner.
-        zoom: Pixels for each world unit.
-        rotation: Degrees. The picture turns the other way.
-    """
-
-    scroll: Annotated[VectorLike, _flat] = (0, 0)
-    _: KW_ONLY
-    zoom: Annotated[float, checks.extent] = 1
-    rotation: Annotated[float, checks.number] = 0
-
-
-@described
-class Camera3D(Data):
-    """A perspective camera.
-
-    Attributes:
-        position, target: Where it is, and the point that it looks at.
-        fov: Degrees from the bottom of the picture to its top.
-        near, far: Only what lies between these distances is drawn.
-        sort: Draw each layer from far to near, and not by effect and birth.
-    """
-
-    position: Annotated[VectorLike, _with_axes(3)] = (0, 2, 10)
-    target: Annotated[VectorLike, _with_axes(3)] = (0, 0, 0)
-    _: KW_ONLY
-    up: Annotated[VectorLike, _with_axes(3)] = (0, 1, 0)
-    fov: Annotated[float, checks.within(0.1, 179)] = 60
-    near: Annotated[float, checks.extent] = 0.1
-    far: Annotated[float, checks.extent] = 10_000
-    sort: Annotated[bool, checks.flag] = True
-
-    def _check_together(self) -> None:
-        if self.near >= self.far:
-            raise ValueError(f"Camera3D.near: must be less than far, {self.far:g}")
-        if not any(self.up):
-            raise ValueError("Camera3D.up: must point somewhere, but has length zero")
-
-
-CameraLike: TypeAlias = Camera2D | Camera3D | VectorLike
 
 _ROW = record_type(axis=VEC, offset="f4")
 VIEW = record_type(
     origin=VEC, x=_ROW, y=_ROW, z=_ROW, w=_ROW,  # rows of a matrix, which gives pixels times w
     width="f4", height="f4", pixels_per_unit="f4",  # at w = 1
     turn="f4", roll="f4",  # a sprite's angle on screen is turn * rotation + roll
-    light=VEC,
+    light=VEC, ahead=VEC,
+    depth_sign="f4",  # -1 if the depth buffer holds nearer things as greater
 )  # fmt: skip
 View: TypeAlias = Annotated[Array, Of(VIEW)]
 
 _DEFAULT_3D = Camera3D()
 _NO_AXIS = (0.0, 0.0, 0.0)
+_LIGHT = np.array([-0.4, 0.7, 0.6]) / math.hypot(0.4, 0.7, 0.6)  # right, up and back
+_flat = with_axes(2)
 
 
 def view_of(camera: Any, dims: int, width: int, height: int) -> tuple[tuple[Any, ...], bool]:
     """A VIEW row, and whether to sort by depth."""
+    if isinstance(camera, MatrixCamera):
+        view, projection = np.asarray(camera.view), np.asarray(camera.projection)
+        return _through(view, projection, width, height, dims), camera.sort and dims == 3
     if isinstance(camera, Camera3D) or (camera is None and dims == 3):
-        return _perspective(camera or _DEFAULT_3D, width, height), (camera or _DEFAULT_3D).sort
+        camera = camera or _DEFAULT_3D
+        view, projection = camera.matrices((width or 1, height or 1))
+        return _through(view, projection, width, height, 3), camera.sort
     if dims == 3:
-        raise TypeError(f"camera: a 3D world needs a Camera3D, not {camera!r}")
+        raise TypeError(f"camera: a 3D world needs a Camera3D or a MatrixCamera, not {camera!r}")
     if isinstance(camera, Camera2D):
-        scroll, zoom, rotation = camera.scroll, camera.zoom, camera.rotation
-    else:
-        scroll, zoom, rotation = (
-            (0.0, 0.0) if camera is None else named("camera", _flat, camera),
-            1.0,
-            0.0,
-        )
+        (x, y), (dx, dy) = camera.scroll, camera.offset
+        return _scrolled((x + dx, y + dy), camera.zoom, camera.rotation, width, height), False
+    scroll = (0.0, 0.0) if camera is None else named("camera", _flat, camera)
+    return _scrolled(scroll, 1.0, 0.0, width, height), False
+
+
+def _scrolled(
+    scroll: tuple[float, float], zoom: float, rotation: float, width: int, height: int
+) -> tuple[Any, ...]:
     sin, cos = math.sin(math.radians(rotation)), math.cos(math.radians(rotation))
     x = ((cos * zoom, sin * zoom, 0.0), (width - cos * width - sin * height) / 2)
     y = ((-sin * zoom, cos * zoom, 0.0), (height + sin * width - cos * height) / 2)
     rows = (x, y, (_NO_AXIS, 0.0), (_NO_AXIS, 1.0))
-    return ((*scroll, 0.0), *rows, width, height, zoom, 1.0, -rotation, _NO_AXIS), False
+    return ((*scroll, 0.0), *rows, width, height, zoom, 1.0, -rotation, _NO_AXIS, _NO_AXIS, 1.0)
 
 
-def _perspective(camera: Camera3D, width: int, height: int) -> tuple[Any, ...]:
-    ahead = Vec(*camera.target) - Vec(*camera.position)
-    if not length(ahead):
-        raise ValueError("Camera3D.target: must differ from its position")
-    ahead, up = ahead / length(ahead), Vec(*camera.up)
-    rights = (cross(ahead, v) for v in (up / length(up), Vec(0, 0, -1), Vec(0, 1, 0)))
-    right = next(v / length(v) for v in rights if length(v) > 1e-6)  # it may look along its up
-    up = cross(right, ahead)
-    focal = height / 2 / math.tan(math.radians(camera.fov) / 2)
-    near, far = camera.near, camera.far
-    light = up * 0.7 - right * 0.4 - ahead * 0.6
-    axes = [
-        (v.x, v.y, v.z)
-        for v in (
-            right * focal + ahead * (width / 2),
-            ahead * (height / 2) - up * focal,
-            ahead * ((far + near) / (far - near)),
-            ahead,
-            light / length(light),
-        )
-    ]
-    rows = zip(axes, (0.0, 0.0, -2 * far * near / (far - near), 0.0), strict=False)
-    return (camera.position, *rows, width, height, focal, -1.0, 0.0, axes[4])
+def _through(
+    view: Matrix, projection: Matrix, width: int, height: int, dims: int
+) -> tuple[Any, ...]:
+    """Points are measured from the eye, so that float32 is enough far from the origin."""
+    turn = view[:3, :3]
+    eye = np.linalg.solve(turn, -view[:3, 3])
+    x, y, z, w = np.column_stack([projection[:, :3] @ turn, projection[:, 3]])
+    # In perspective, w is the distance ahead. Otherwise the eye looks along its -Z.
+    has_perspective = bool(projection[3, 3] < 0.5)
+    ahead = w[:3] if has_perspective else -turn[2]
+    w[3] = not has_perspective
+    sign = math.copysign(1, -z[3] if has_perspective else z[:3] @ ahead)
+    right, up, back = (v / math.hypot(*v) for v in (turn[0], turn[1], -ahead))
+    pixels_per_unit = abs(projection[1, 1]) * math.hypot(*turn[1]) * height / 2
+    x, y = (w + x) * (width / 2), (w - y) * (height / 2)
+    spin, roll = -1.0, 0.0
+    if dims == 2:  # sprites lie in the world's plane, which either axis may mirror
+        spin, roll = np.sign(x[0] * y[1] - x[1] * y[0]), math.degrees(math.atan2(y[0], x[0]))
+    rows = [(tuple(row[:3]), row[3]) for row in (x, y, z * sign, w)]
+    light = _LIGHT @ [right, up, back]
+    lens = (width, height, pixels_per_unit, spin, roll)
+    return (tuple(eye), *rows, *lens, tuple(light), tuple(-back), sign)
 
 
 class Spot(NamedTuple):
@@ -148,7 +98,13 @@ def _row(row: Record, offset: Vec) -> float:
 
 @equation
 def distance_ahead(view: Record, point: Vec) -> float:
-    return _row(view.w, point - read_vec(view.origin))
+    return dot(read_vec(view.ahead), point - read_vec(view.origin))
+
+
+@equation
+def toward_eye(view: Record, point: Vec) -> Vec:
+    """Of any length. Without perspective it is the same everywhere."""
+    return -read_vec(view.ahead) if view.w.offset else read_vec(view.origin) - point
 
 
 @equation

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tuftfx.render.batches import Canvas, Corner, add_triangle, shaded
-from tuftfx.render.camera import Spot, distance_ahead, in_depth, project
+from tuftfx.render.camera import Spot, distance_ahead, in_depth, project, toward_eye
 from tuftfx.render.looks import Facets, Models
 from tuftfx.render.stage import Stage, angle_of, frame_of
 from tuftfx.systems.appearance import Color, Moment, unpack_color
@@ -70,7 +70,7 @@ def paint_mesh(
         color = moment.color
         if not is_flat:
             normal = unit(cross(b - a, d - a), axis)
-            facing = 1.0 if dot(normal, read_vec(view.origin) - a) > 0.0 else -1.0
+            facing = 1.0 if dot(normal, toward_eye(view, a)) > 0.0 else -1.0
             if facing * model.outward < 0.0:
                 continue
             light = 0.35 + 0.65 * greater(facing * dot(normal, read_vec(view.light)), 0.0)

@@ -1,6 +1,6 @@
 """The five modes that make one quad of each particle."""
 
-from tuftfx.render.batches import Brush, Canvas, add_line, add_sprite, screen_heading
+from tuftfx.render.batches import Brush, Canvas, add_line, add_sloping_sprite, screen_heading
 from tuftfx.render.camera import Spot, in_depth, project, project_segment
 from tuftfx.render.looks import LINE, ORIENTED, POINT, SPRITE
 from tuftfx.render.stage import Stage, angle_of, position_a_step_ago, texture_of
@@ -8,7 +8,7 @@ from tuftfx.systems.appearance import Moment
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater
 from tuftfx.systems.kernels.types import Record, i64, index
-from tuftfx.systems.maths import largest_axis, lerp, read_vec, sin_cos
+from tuftfx.systems.maths import clamp, largest_axis, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import get, get_int, get_vec
 from tuftfx.systems.storage.sources import SourceRows
@@ -39,7 +39,7 @@ def paint_quad(
         i64(look.frames.first) if plain else texture_of(stage, look, row, moment),
         moment.color,
     )
-    cos, sin = 1.0, 0.0
+    cos, sin, slope = 1.0, 0.0, 0.0
     if mode == SPRITE or mode == POINT:
         center = project(view, moment.position)
         width = height = 1.0
@@ -72,7 +72,7 @@ def paint_quad(
             cos, sin, _ = screen_heading(head, ahead)
         height = moment.size * head.pixels_per_unit
         width = greater(span, height)
-        center = Spot(
-            head.x - 0.5 * span * cos, head.y - 0.5 * span * sin, head.depth, head.pixels_per_unit
-        )
-    add_sprite(canvas, brush, center, width, height, cos, sin)
+        slope = 0.5 * (head.depth - clamp(tail.depth, -1.0, 1.0))
+        x, y = head.x - 0.5 * span * cos, head.y - 0.5 * span * sin
+        center = Spot(x, y, head.depth - slope, head.pixels_per_unit)
+    add_sloping_sprite(canvas, brush, center, slope, width, height, cos, sin)
