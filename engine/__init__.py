@@ -59,6 +59,7 @@ from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.camera import Camera2D, Camera3D
+from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
@@ -96,6 +97,7 @@ __all__ = [
     "LocalWind",
     "Magnet",
     "MaskShape",
+    "MatrixCamera",
     "Mesh",
     "MeshDeflector",
     "MeshShape",

@@ -71,6 +71,7 @@ EXAMPLES = [
     fx.Attractor(),
     fx.Camera2D(),
     fx.Camera3D(),
+    fx.MatrixCamera(np.eye(4), np.eye(4)),
 ]
 
 
