@@ -1,20 +1,23 @@
 """Checks on what is given to a world, made before anything changes."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import esper
 
 from tuftfx.components import checks
-from tuftfx.components.data import Component, Data, check_axes, named, suggestion
+from tuftfx.components.checks import in_3d
+from tuftfx.components.data import Check, Component, Data, check_axes, named, suggestion
 from tuftfx.components.effect import Child, Effect, an_effect
-from tuftfx.components.emitter import check_drivers
+from tuftfx.components.emitter import Emitter, check_drivers
 from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds
+from tuftfx.systems.emission.births import Nozzle
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import Variant
 
 _counts, _shape = Child._checks["count"], checks.optional(shape)
+_NOWHERE, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
 _PLAIN = (type, str, bytes, int, float, tuple, list, dict, set, type(None))
 
 
@@ -46,7 +49,46 @@ def _hint(mistake: object) -> str:
     return f": call it, as {mistake.__name__}(...)" if isinstance(mistake, type) else ""
 
 
-def burst_variant(effect: Effect, overrides: dict[str, Any], dims: int) -> Variant:
+def esper_world_name(name: Any) -> str | None:
+    if (
+        name is not None
+        and named("World.esper_world", checks.text, name) not in esper.list_worlds()
+    ):
+        hint = suggestion(name, esper.list_worlds())
+        raise ValueError(f"World.esper_world: esper has no world {name!r}{hint}")
+    return cast(str | None, name)
+
+
+def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float, ...]:
+    """A checked vector, with three axes."""
+    vector = named(name, check, value)
+    if len(vector) != dims:
+        named(name, lambda wrong: check_axes(wrong, dims), vector)
+    return in_3d(vector)
+
+
+def effect_of(value: Any) -> Effect | None:
+    effect = value.effect if isinstance(value, Emitter) else value
+    return cast(Effect | None, named("effect", checks.optional(an_effect), effect))
+
+
+def burst_order(
+    dims: int, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
+) -> tuple[Variant, tuple[int, int], tuple[float, ...], tuple[float, ...], Nozzle | None]:
+    """`World.burst`'s arguments, as `Births.burst` takes them."""
+    place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
+    aim: tuple[float, ...] = _NOWHERE
+    if toward is not None:
+        aim = world_vector("burst toward", checks.direction, toward, dims)
+    nozzle = None if shape is None else Nozzle(_burst_shape(shape, dims), "forward")
+    if isinstance(effect, Emitter):
+        effect._check_dims(dims)
+        nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, effect.direction)
+        effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
+    return _burst_variant(effect, overrides, dims), _burst_counts(count), place, aim, nozzle
+
+
+def _burst_variant(effect: Effect, overrides: dict[str, Any], dims: int) -> Variant:
     named("burst effect", an_effect, effect)
     changed = effect.replace(**overrides) if overrides else effect
     changed._check_dims(dims)
@@ -54,7 +96,7 @@ def burst_variant(effect: Effect, overrides: dict[str, Any], dims: int) -> Varia
     return Variant(changed, effect)
 
 
-def burst_counts(count: Any) -> tuple[int, int]:
+def _burst_counts(count: Any) -> tuple[int, int]:
     """The fewest and the most."""
     if type(count) is int:
         return (named("burst count", checks.particle_count, count),) * 2
@@ -62,7 +104,7 @@ def burst_counts(count: Any) -> tuple[int, int]:
     return max(int(fewest), 0), int(most)
 
 
-def burst_shape(value: Any, dims: int) -> Shape | None:
+def _burst_shape(value: Any, dims: int) -> Shape | None:
     checked: Shape | None = named("burst shape", _shape, value)
     check_axes(checked, dims)
     return checked

@@ -1,4 +1,8 @@
-"""A world's own esper context. esper keeps one current context for the whole process."""
+"""The esper world that a world's entities live in. esper has one current for the whole process.
+
+esper cannot make an entity with a given number, nor say which number is next. A rollback needs
+both, so this module, and no other, reaches for its tables.
+"""
 
 import itertools
 import weakref
@@ -14,43 +18,74 @@ _names = (f"tuftfx world {number}" for number in itertools.count(1))
 
 
 class Context:
-    """`with context:` switches esper to it, and back to whatever was current."""
+    """`with context:` switches esper to it, and back to whatever was current.
 
-    def __init__(self) -> None:
-        self._name = next(_names)
+    Attributes:
+        is_shared: Whether it is the host's, which may change it at any time.
+    """
+
+    def __init__(self, hosts: str | None) -> None:
+        self.is_shared = hosts is not None
+        self._name = next(_names) if hosts is None else hosts
         self._outer: list[str] = []
-        self._handlers: dict[str, list[Handler]] = {}
-        # esper holds handlers weakly, and if one dies it looks for it in whichever context is
-        # current. So it only gets relays, which outlive the context but do not keep it alive.
-        self._relays: dict[str, Handler] = {}
-        self.close = weakref.finalize(self, _delete, self._name, self._relays)
+        self._handlers: dict[str, tuple[Handler, ...]] = {}
+        self.close = weakref.finalize(self, _delete, None if self.is_shared else self._name)
 
     def __enter__(self) -> None:
         self._outer.append(esper.current_world)
-        esper.switch_world(self._name)
+        if esper.current_world != self._name:
+            esper.switch_world(self._name)
 
     def __exit__(self, *error: Any) -> None:
-        esper.switch_world(self._outer.pop())
+        outer = self._outer.pop()
+        if esper.current_world != outer:
+            esper.switch_world(outer)
 
     def set_handler(self, name: str, handler: Handler) -> None:
-        if handler not in self._handlers.setdefault(name, []):
-            self._handlers[name].append(handler)
-        if name not in self._relays:
-            context = weakref.proxy(self)
-
-            def relay(event: Event) -> None:
-                for each in list(context._handlers[name]):
-                    each(event)
-
-            self._relays[name] = relay
-            with self:
-                esper.set_handler(name, relay)
+        self.remove_handler(name, handler)
+        self._handlers[name] += (handler,)
 
     def remove_handler(self, name: str, handler: Handler) -> None:
-        self._handlers[name] = [each for each in self._handlers.get(name, ()) if each != handler]
+        self._handlers[name] = tuple(h for h in self._handlers.get(name, ()) if h != handler)
+
+    def announce(self, event: Event) -> None:
+        """Call this while it is current. A host has event names of its own, so it hears none."""
+        for name in dict.fromkeys((event.kind, event.message or event.kind)):
+            for handler in self._handlers.get(name, ()):
+                handler(event)
+            if not self.is_shared:
+                esper.dispatch_event(name, event)
+
+    @property
+    def next_entity(self) -> int:
+        with self:
+            number = next(esper._entity_count)
+            esper._entity_count = itertools.count(number)
+        return number
+
+    @next_entity.setter
+    def next_entity(self, number: int) -> None:
+        with self:
+            esper._entity_count = itertools.count(number)
+
+    def save(self) -> tuple[Any, ...]:
+        """Which entities exist, and which components each holds."""
+        with self:
+            entities = {entity: parts.copy() for entity, parts in esper._entities.items()}
+            return entities, set(esper._dead_entities), self.next_entity
+
+    def load(self, saved: tuple[Any, ...]) -> None:
+        entities, dead, next_entity = saved
+        with self:
+            esper.clear_database()
+            for entity, parts in entities.items():
+                esper._entities[entity] = parts.copy()
+                for kind in parts:
+                    esper._components.setdefault(kind, set()).add(entity)
+            esper._dead_entities.update(dead)
+            self.next_entity = next_entity
 
 
-def _delete(name: str, relays: dict[str, Handler]) -> None:
-    """`relays` is here only so that the finalizer keeps them alive until now."""
-    if name in esper.list_worlds() and name != esper.current_world:
+def _delete(name: str | None) -> None:
+    if name is not None and name in esper.list_worlds() and name != esper.current_world:
         esper.delete_world(name)

@@ -7,9 +7,9 @@ import esper
 
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context
+from tuftfx.population import Population
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.order import STEP
 from tuftfx.systems.prewarm import prewarm_emitters
 from tuftfx.systems.simulation import Event, Simulation
 from tuftfx.systems.transforms import Transforms
@@ -21,16 +21,26 @@ class Runner:
     times: Seconds that each took in the last call.
     """
 
-    def __init__(self, sim: Simulation, context: Context) -> None:
-        self.systems: list[esper.Processor] = [kind(sim) for kind in STEP]
+    def __init__(
+        self, sim: Simulation, systems: list[Any], context: Context, population: Population
+    ) -> None:
+        self.systems: list[esper.Processor] = systems
         self.times = [0.0] * len(self.systems)
         self.is_running = False
-        self._sim, self._context = sim, context
+        self._sim, self._context, self._population = sim, context, population
+        self._has_guests = False
         self._emission: Emission = sim.systems[Emission]
 
     def insert(self, place: int, system: esper.Processor) -> None:
         self.systems.insert(place, system)
         self.times.insert(place, 0.0)
+        self._has_guests = True
+
+    def look_around(self) -> None:
+        """Take up what the game has done. If this raises, no time has passed."""
+        if self._context.is_shared:
+            self._population.sync()
+        self._population.follow()
 
     def run(self, world: Any, steps: int, since: float, until: float) -> None:
         """`since` and `until` are the times of the last call and of this one, in steps."""
@@ -48,7 +58,10 @@ class Runner:
                     if emission.cold:
                         prewarm_emitters(sim)
                         self._announce(world, list(sim.events))
-                    for _ in range(steps):
+                    for step in range(steps):
+                        if step:
+                            self._population.follow()
+                            self._flush()
                         self._step(world)
         finally:
             self.is_running = False
@@ -69,8 +82,9 @@ class Runner:
             started = ended
         if len(sim.events) > earlier:
             self._announce(world, sim.events[earlier:])
-        if sim.entities.changed:
-            self._flush()
+        elif self._has_guests:
+            self._population.sync()
+        self._flush()
         if failure:
             raise failure
 
@@ -80,9 +94,9 @@ class Runner:
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
         try:
             for event in events:
-                for name in dict.fromkeys((event.kind, event.message or event.kind)):
-                    esper.dispatch_event(name, event)
+                self._context.announce(event)
         finally:
+            self._population.sync()
             self._flush()
             for installed, runs in finished:
                 if installed.runs == runs and installed.entity in world:
@@ -91,6 +105,8 @@ class Runner:
     def _flush(self) -> None:
         """What a system or a handler moves arrives in the next step, however long the call is."""
         entities = self._sim.entities
+        if not entities.changed:
+            return
         moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
         entities.flush()
         for entity in moved:

@@ -9,38 +9,34 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx import reading
-from tuftfx.admission import (
-    EntityError,
-    admit,
-    burst_counts,
-    burst_shape,
-    burst_variant,
-    place_system,
-)
+from tuftfx.admission import burst_order, effect_of, esper_world_name, place_system, world_vector
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
-from tuftfx.components.checks import MAX_PARTICLES, VectorLike, in_3d
-from tuftfx.components.data import Check, check_axes, named
-from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.checks import MAX_PARTICLES, VectorLike
+from tuftfx.components.data import named
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
+from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
 from tuftfx.render.surface import SurfaceRenderer
 from tuftfx.render.wireframes import placed
 from tuftfx.runner import Runner
+from tuftfx.snapshots import Snapshot
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import Event, Simulation
 from tuftfx.systems.springs import Springs
 from tuftfx.systems.storage.pool import ALIVE
 
 _Component = TypeVar("_Component")
-_NOWHERE = (0.0, 0.0, 0.0)
 _step_count = checks.whole(0, 2**40)
 
 
@@ -55,12 +51,14 @@ class World:
         max_catch_up: A frame longer than this many seconds counts as only this long.
         max_particles: The most that can be alive at once, up to 16 million. Births beyond it
             are dropped and counted.
+        esper_world: The name of your esper world, such as "default", to share its entities.
+            Otherwise it has one of its own.
     """
 
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
         "__weakref__", "_clock", "_closed", "_components", "_context", "_emission", "_painter",
-        "_release", "_runner", "_state", "_surfaces",
+        "_population", "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
 
     def __init__(
@@ -71,19 +69,22 @@ class World:
         dt: float = 1 / 60,
         max_catch_up: float = 0.25,
         max_particles: int = MAX_PARTICLES,
+        esper_world: str | None = None,
     ) -> None:
         dims = named("World.dims", checks.whole(2, 3), dims)
         seed = named("World.seed", checks.any_seed, seed)
         dt = named("World.dt", checks.within(1e-5, 1), dt)
         max_particles = named("World.max_particles", checks.particle_count, max_particles)
         self._clock = Clock(dt, named("World.max_catch_up", checks.within(0, 60), max_catch_up))
+        self._context = Context(esper_world_name(esper_world))
         load_kernels()
         sim = self._state = Simulation(dims, seed, dt, max_particles)
-        self._context = Context()
-        self._runner = Runner(sim, self._context)
+        systems = [kind(sim) for kind in STEP]
+        self._population = Population(sim, self._context)
+        self._runner = Runner(sim, systems, self._context, self._population)
         self._emission: Emission = sim.systems[Emission]
         self._painter, self._surfaces = Painter(), SurfaceRenderer()
-        self._components = sim.entities.components
+        self._components = self._population.trusted
         self._release = weakref.finalize(self, sim.entities.release)
         self._closed = False
 
@@ -92,6 +93,12 @@ class World:
         if self._closed:
             raise RuntimeError("this world is closed")
         return self._state
+
+    @property
+    def _people(self) -> Population:
+        if self._closed:
+            raise RuntimeError("this world is closed")
+        return self._population
 
     @property
     def dims(self) -> int:
@@ -117,75 +124,44 @@ class World:
         self._clock.scale = named("World.time_scale", checks.within(0, 100), scale)
 
     def add(self, *components: object) -> int:
-        """Make an entity, and return its number. Numbers are never reused."""
-        sim = self._sim
-        admit(components, sim)
-        with self._context:
-            entity = esper.create_entity(*components)
-        self._components[entity] = {}
-        for component in components:
-            sim.entities.attach(entity, component)
-        return entity
+        """Make an entity, and return its number. Only a `restore` makes numbers come again."""
+        return self._people.add(components)
 
     def get(self, entity: int, kind: type[_Component]) -> _Component:
         """The entity's component of a type. Assign to its fields to change it."""
         try:
             component: _Component = self._components[entity][kind]
         except KeyError:
-            if not isinstance(kind, type):
-                raise TypeError(f"kind: must be a type such as fx.Emitter, not {kind!r}") from None
-            for other in self._entity(entity).values():
-                if isinstance(other, kind):
-                    return other
-            raise EntityError(f"entity {entity} has no {kind.__name__}") from None
-        return component
+            pass
+        else:
+            return component
+        return self._people.get(entity, kind)
 
     def set(self, entity: int, component: object) -> None:
         """Add a component to an entity, in place of any that it has of the same type."""
-        present, sim = self._entity(entity), self._sim
-        admit([component], sim)
-        old = present.get(sim.entities.role(type(component)))
-        with self._context:
-            if old is not None:
-                esper.remove_component(entity, type(old))
-            esper.add_component(entity, component)
-        sim.entities.attach(entity, component)
+        self._people.set(entity, component)
 
     def remove(self, entity: int, kind: type | None = None) -> None:
         """Remove an entity, or only its component of one type. Its live particles carry on."""
-        self._entity(entity)
-        entities = self._sim.entities
-        with self._context:
-            if kind is None:
-                esper.delete_entity(entity, immediate=True)
-                entities.remove(entity)
-            else:
-                exact: type = type(self.get(entity, kind))
-                esper.remove_component(entity, exact)
-                entities.detach(entity, entities.role(exact))
+        self._people.remove(entity, kind)
 
     def __contains__(self, entity: int) -> bool:
-        return entity in self._components
+        return not self._closed and entity in self._population
 
-    def teleport(self, entity: int, position: VectorLike) -> None:
+    def teleport(self, entity: int, position: VectorLike | None = None) -> None:
         """Move an entity without travel: no births on the way, and nothing swept aside.
 
-        A new rotation or scale takes effect at once too.
+        A new rotation or scale takes effect at once too. Without a `position`, it jumps to what
+        it follows, or else to where its Transform is.
         """
-        present, sim = self._entity(entity), self._sim
-        self._vector("teleport position", checks.vector, position)
-        if Transform not in present:
-            self.set(entity, Transform())
-        present[Transform].position = position
-        for kind in list(present):
-            sim.entities.flush_one(entity, kind)
-        self._emission.teleport(entity)
-        sim.tracks.teleport(entity)
-        sim.systems[Springs].restart(entity)
+        self._people.parts(entity)
+        if position is not None:
+            world_vector("teleport position", checks.vector, position, self.dims)
+        self._people.teleport(entity, position)
 
     def burst(
         self,
-        effect: Effect,
+        effect: Effect | Emitter,
         count: int | tuple[int, int],
         *,
         at: VectorLike | None = None,
@@ -198,19 +174,18 @@ class World:
         They go `toward` a direction, within the effect's spread. Without one they go every way,
         unless the effect has a yaw or a pitch. `count` can be a range, and `shape` is as for an
         `Emitter`. `overrides` are `Effect` fields for this burst alone.
+
+        An `Emitter` in place of the effect lends its effect, its shape and its direction.
         """
-        sim = self._sim
-        variant = burst_variant(effect, overrides, sim.dims)
-        counts, shape = burst_counts(count), burst_shape(shape, sim.dims)
-        place = _NOWHERE if at is None else self._vector("burst at", checks.vector, at)
-        aim = _NOWHERE if toward is None else self._vector("burst toward", checks.direction, toward)
-        if counts[1]:
-            self._emission.births.burst(sim.effects.slot(variant), counts, place, aim, shape)
+        order = burst_order(self._sim.dims, effect, count, at, toward, shape, overrides)
+        self._emission.births.burst(*order)
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
         seconds = named("update seconds", checks.non_negative, seconds)
-        clock, tick = self._clock, self._idle().tick
+        self._idle()
+        self._runner.look_around()
+        clock, tick = self._clock, self._state.tick
         since = tick + clock.remainder
         steps = clock.advance(seconds)
         self._runner.run(self, steps, since, tick + steps + clock.remainder)
@@ -218,6 +193,7 @@ class World:
     def step(self, count: int = 1) -> None:
         """Run whole steps, whatever the time scale. Drawing then shows the end of the last."""
         steps, tick = named("step count", _step_count, count), self._idle().tick
+        self._runner.look_around()
         if steps:
             self._clock.blend = 1.0
         self._runner.run(self, steps, tick, tick + steps)
@@ -244,7 +220,7 @@ class World:
     def set_handler(self, name: str, handler: Handler) -> None:
         """Call `handler(event)` at the end of each step that has an event of that name.
 
-        The name is a kind of event, or a message's text. These are esper events in this world.
+        The name is a kind of event, or a message's text.
         """
         if not callable(handler):
             raise TypeError(f"handler: must be callable, not {handler!r}")
@@ -271,11 +247,9 @@ class World:
         painter = self._paint(surface.get_size(), camera, layer, debug)
         self._surfaces.draw(painter, surface)
 
-    def particles(self, effect: Effect | None = None) -> reading.Particles:
+    def particles(self, effect: Effect | Emitter | None = None) -> reading.Particles:
         """The live particles, or those of one effect, with or without overrides."""
-        return reading.read_particles(
-            self._sim, named("effect", checks.optional(an_effect), effect)
-        )
+        return reading.read_particles(self._sim, effect_of(effect))
 
     def hits(self) -> reading.Hits:
         """The hits of the last `update` or `step` call."""
@@ -293,7 +267,10 @@ class World:
 
     def guide(self, entity: int) -> NDArray[np.float32]:
         """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
-        attractor, transform = self.get(entity, Attractor), self._entity(entity).get(Transform)
+        attractor, transform = (
+            self.get(entity, Attractor),
+            self._people.parts(entity).get(Transform),
+        )
         scale = np.abs(transform.scale).max() if transform else 1
         center = placed(np.array(attractor._center(self.dims)), transform)
         circle = outlines.circle_points(attractor.radius * scale) + center
@@ -308,8 +285,26 @@ class World:
 
     def digest(self) -> str:
         """A hash of the time and of every particle and spring point."""
-        springs = [entity for entity, parts in self._components.items() if SpringPoints in parts]
+        springs = [e for e, parts in self._sim.entities.components.items() if SpringPoints in parts]
         return reading.digest(self._sim, [self.points(entity) for entity in springs])
+
+    def snapshot(self) -> Snapshot:
+        """Note everything, for `restore`. The fields of your own objects are yours to note."""
+        sim = self._idle()
+        if self._context.is_shared:
+            self._population.sync()
+        return Snapshot(sim, self._context.save(), (sim, self._clock))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot of this world. It can be restored many times."""
+        sim = self._idle()
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot: must be from World.snapshot, not {snapshot!r}")
+        if snapshot._owner is not sim:
+            raise ValueError("snapshot: it was taken of another world")
+        with sim.entities.unwatched():
+            self._context.load(snapshot._entities)
+            snapshot._put_back()
 
     def close(self) -> None:
         """Let go of everything. Using the world afterwards raises `RuntimeError`."""
@@ -319,7 +314,8 @@ class World:
             self._context.close()
             self._components.clear()
             self._closed = True
-            del self._state, self._runner, self._emission, self._painter, self._surfaces
+            del self._state, self._runner, self._emission, self._population
+            del self._painter, self._surfaces
 
     def __enter__(self) -> Self:
         return self
@@ -327,24 +323,10 @@ class World:
     def __exit__(self, *error: Any) -> None:
         self.close()
 
-    def _entity(self, entity: int) -> dict[type, Any]:
-        components = self._sim.entities.components.get(entity)
-        if components is None:
-            if not checks.is_number(entity):
-                raise TypeError(f"entity: must be a number from World.add, not {entity!r}")
-            raise EntityError(f"entity {entity!r} is not in this world: it may have been removed")
-        return components
-
     def _idle(self) -> Simulation:
         if not self._closed and self._runner.is_running:
             raise RuntimeError("this cannot be done from inside a step")
         return self._sim
-
-    def _vector(self, name: str, check: Check, value: Any) -> tuple[float, ...]:
-        vector = named(name, check, value)
-        if len(vector) != self._state.dims:
-            named(name, lambda wrong: check_axes(wrong, self._state.dims), vector)
-        return in_3d(vector)
 
     def _paint(self, size: tuple[int, int], camera: Any, layer: Any, debug: bool) -> Painter:
         sim = self._sim

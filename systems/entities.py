@@ -1,9 +1,11 @@
 """A world's entities, and the news of their changes that systems keep their tables by."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from tuftfx.components.data import Component, Watcher
+from tuftfx.components.transform import Transform
 
 _Kind = TypeVar("_Kind", bound=Component)
 
@@ -57,9 +59,21 @@ class Entities:
         if self._unwatch(entity, kind):
             self._listeners[kind].drop(entity)
 
+    def replace(self, entity: int, components: dict[type, Any]) -> None:
+        """Give an entity exactly these components, by role. Those that it has already stay on."""
+        present = self.components.setdefault(entity, {})
+        # A Transform comes first and goes last, so that the others are not taken along by it.
+        for kind in sorted(present, key=lambda kind: kind is Transform):
+            if kind not in components:
+                self.detach(entity, kind)
+        for kind in sorted(components, key=lambda kind: kind is not Transform):
+            if kind not in present or present[kind] is not components[kind]:
+                self.attach(entity, components[kind])
+        present.clear()
+        present.update(components)
+
     def remove(self, entity: int) -> None:
-        for kind in list(self.components[entity]):
-            self.detach(entity, kind)
+        self.replace(entity, {})
         del self.components[entity]
         for listener in self.on_removed:
             listener(entity)
@@ -87,6 +101,14 @@ class Entities:
         """Let the components forget this world."""
         for watcher in self._watchers.values():
             watcher.release()
+
+    @contextlib.contextmanager
+    def unwatched(self) -> Iterator[None]:
+        """Inside this the watchers can be swapped for earlier ones, and they hear of nothing."""
+        self.release()
+        yield
+        for watcher in self._watchers.values():
+            watcher.attach()
 
     def _unwatch(self, entity: int, kind: type) -> bool:
         watcher = self._watchers.pop((entity, kind), None)

@@ -35,9 +35,9 @@ class Puppets:
         starts, edges = [], [self.edges[:0]]
         for effect, count, grid in groups:
             starts.append(self.sim.pool.header[ROWS])
-            slot = self.sim.effects.slot(Variant(effect.replace(life=LARGEST), effect))
+            variant = Variant(effect.replace(life=LARGEST), effect)
             self._births.burst_births = starts[-1]  # so that each keeps its random look
-            self._births.burst(slot, (count, count), _NOWHERE, _NOWHERE)
+            self._births.burst(variant, (count, count), _NOWHERE, _NOWHERE)
             if grid:
                 rows = np.arange(count, dtype=np.int32).reshape(grid[::-1]) + starts[-1]
                 edges += [np.stack([a[:-1], a[1:]], axis=2).reshape(-1, 2) for a in (rows, rows.T)]

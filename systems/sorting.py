@@ -44,6 +44,8 @@ def _sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) -> None
 class Sorter:
     """Arrays for a kernel to fill with keys and items, and a way to sort them."""
 
+    _scratch = ("keys", "items", "scratch")
+
     def __init__(self) -> None:
         self.keys = self.items = np.zeros(0, np.int32)
         self.scratch = np.zeros(256, np.int32)

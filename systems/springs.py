@@ -144,6 +144,7 @@ class Springs(System):
         self._installed: dict[int, _Installed] = {}
         sim.entities.listen(SpringPoints, self._put_points, self._drop_points)
         sim.entities.listen(Attractor, self._put_attractor, self._attractors.drop)
+        sim.tracks.on_jump.append(self._restart)
 
     def process(self, world: object = None) -> None:
         if not self._installed:
@@ -177,7 +178,7 @@ class Springs(System):
             self._show(self._puppets, 1.0, jump=True)
         return self._puppets
 
-    def restart(self, entity: int) -> None:
+    def _restart(self, entity: int) -> None:
         if entity in self._installed:
             self._fields.row(entity)["restart"] = self._miscast = True
 

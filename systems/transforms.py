@@ -1,9 +1,10 @@
 """Step 1: each entity's pose at the start and the end of this step."""
 
+from tuftfx.systems.following import Following
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import f32
 from tuftfx.systems.pose import blend_poses, read_pose, write_pose
-from tuftfx.systems.simulation import System
+from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage.tracks import TrackRows
 
 
@@ -24,6 +25,10 @@ def record_tracks(tracks: TrackRows, count: int) -> None:
 
 class Transforms(System):
     """Interpolates between the poses that successive `update` or `step` calls saw."""
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self.following = Following(sim)
 
     def process(self, world: object = None) -> None:
         tracks = self.sim.tracks

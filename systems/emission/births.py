@@ -1,5 +1,7 @@
 """The order book: takes orders from generators, bursts and parents, and has them filled."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tuftfx.components.effect import MOST_ATTACHED_GENERATORS, MOST_CHILDREN
@@ -18,6 +20,7 @@ from tuftfx.systems.randomness import derive_key, key_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.sorting import Sorter, sortable
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Variant
 from tuftfx.systems.storage.pool import (
     ALIVE,
     NEWBORN,
@@ -34,6 +37,13 @@ from tuftfx.systems.storage.pool import (
 
 ORDERS_AT_ONCE = 2048
 """A kernel that has placed this many orders pauses, so that they can be filled."""
+
+
+class Nozzle(NamedTuple):
+    """A burst's shape and direction, as an emitter has them."""
+
+    shape: object
+    direction: object
 
 
 @kernel
@@ -89,6 +99,8 @@ def reorder_newborns(pool: Particles, rows: Ints, scratch: Ints) -> None:
 
 
 class Births:
+    _scratch = ("orders", "_nursery")
+
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
         # One particle can overshoot the pause by all that its generators and children order.
         overshoot = 2 * MOST_ATTACHED_GENERATORS * most_orders(sim.dt) + 2 * MOST_CHILDREN + 1
@@ -105,19 +117,23 @@ class Births:
 
     def burst(
         self,
-        effect: int,
+        variant: Variant,
         counts: tuple[int, int],
         at: tuple[float, ...],
         aim: tuple[float, ...],
-        shape: object = None,
+        nozzle: Nozzle | None = None,
     ) -> None:
         """`counts` is the fewest and the most. An `aim` of zeros is all directions."""
+        if not counts[1]:
+            return
         sim, key, number, source = self._sim, self._burst_key, self.burst_births, 0
+        effect = sim.effects.slot(variant)
         if not sim.pool.is_stored(c.BURST_AMOUNT):
             sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
-        if shape is not None:
+        if nozzle is not None:
             source = self._shaped = self._shaped or self._rows.allocate()
-            self._rows.reshape(source, shape)
+            self._rows.reshape(source, nozzle.shape)
+            self._rows.redirect(source, nozzle.direction)
         count, most = counts
         if most > count:
             count += key_of(key, number) % (most - count + 1)

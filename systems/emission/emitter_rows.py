@@ -70,8 +70,6 @@ class EmitterRows:
             sim.sources.table.rows,
             slot,
             effect=effect,
-            aim=in_3d(emitter.direction) if isinstance(emitter.direction, tuple) else (0, 0, 0),
-            along_normal=emitter.direction == "normal",
             local=emitter.space == "local",
             enabled=emitter.enabled,
             loop=emitter.loop,
@@ -80,6 +78,7 @@ class EmitterRows:
         )
         self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
         self.reshape(slot, emitter.shape)
+        self.redirect(slot, emitter.direction)
         self._schedule(slot, emitter, afresh)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
             self._ring(slot, emitter._slots or 1)
@@ -120,6 +119,11 @@ class EmitterRows:
                 self._shared[shared][1].add(slot)
             counts.rows[row["shared"]] += row["alive"]
         row["shared_capacity"] = shared.capacity if shared else 0
+
+    def redirect(self, slot: int, direction: object) -> None:
+        row = self._row(slot)
+        row["aim"] = in_3d(direction) if isinstance(direction, tuple) else (0, 0, 0)
+        row["along_normal"] = direction == "normal"
 
     def reshape(self, slot: int, shape: object) -> None:
         if shape is self._described[slot].shape:

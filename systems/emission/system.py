@@ -155,6 +155,7 @@ class Emission(System):
         self._just_started = False
         for rank, kind in enumerate((Emitter, Spawn)):
             sim.entities.listen(kind, partial(self._put, rank), partial(self._drop, rank))
+        sim.tracks.on_jump.append(self._jump)
 
     def process(self, world: object = None) -> None:
         if self.installed:
@@ -186,8 +187,7 @@ class Emission(System):
         for points in self._moving.values():
             points.end_call()
 
-    def teleport(self, entity: int) -> None:
-        """Call this before the entity's track jumps to its target."""
+    def _jump(self, entity: int) -> None:
         sim = self.sim
         for installed in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
             row, tracks = sim.sources.table.rows[installed.slot], sim.tracks.heap.rows
@@ -205,38 +205,39 @@ class Emission(System):
 
     def _put(self, rank: int, entity: int, component: Any) -> None:
         sim, key = self.sim, 2 * entity + rank
-        installed = self._by_key.get(key)
-        is_first, is_new = (
-            installed is None,
-            installed is None or installed.component is not component,
-        )
-        if installed is None:
-            installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
-            self.installed[installed.slot] = installed
-            self._roster.put(key, installed.slot)
-            sim.pool.store(c.SOURCE)
+        old = self._by_key.get(key)
+        is_new = old is None or old.component is not component
+        installed = old or self._install(key, entity, component)
         installed.component = component
         emitter, slot = installed.emitter, installed.slot
         resumed = emitter.enabled and not installed.enabled
         afresh = is_new or resumed or emitter._restarts != installed.restarts
         installed.enabled, installed.restarts = emitter.enabled, emitter._restarts
         if afresh:
-            installed.runs += emitter.enabled
-            track = sim.tracks.slot(entity)
-            update(
-                sim.sources.table.rows, slot, start=sim.tick, strand=self._new_strand(), track=track
-            )
-            is_empty = not sim.sources.table.rows[slot]["alive"]
-            if emitter.prewarm and emitter.enabled and is_empty and slot not in self.cold:
-                self.cold.append(slot)
-            if emitter.prewarm or (emitter.enabled and not is_first):
-                update(sim.sources.table.rows, slot, just_started=True)
-                self._just_started = True
+            self._start(installed, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
         (self._local.add if emitter.space == "local" else self._local.discard)(slot)
         self._follow_points(installed, is_new)
+
+    def _install(self, key: int, entity: int, component: Any) -> Installed:
+        installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
+        self.installed[installed.slot] = installed
+        self._roster.put(key, installed.slot)
+        self.sim.pool.store(c.SOURCE)
+        return installed
+
+    def _start(self, installed: Installed, *, was_idle: bool) -> None:
+        """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
+        sim, emitter, slot = self.sim, installed.emitter, installed.slot
+        installed.runs += emitter.enabled
+        track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
+        row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
+        if emitter.prewarm and emitter.enabled and not row["alive"] and slot not in self.cold:
+            self.cold.append(slot)
+        if emitter.prewarm or (emitter.enabled and was_idle):
+            row["just_started"] = self._just_started = True
 
     def _drop(self, rank: int, entity: int) -> None:
         slot = self._by_key.pop(2 * entity + rank).slot

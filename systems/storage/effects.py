@@ -14,7 +14,7 @@ from tuftfx.components.variation import Driven
 from tuftfx.systems.kernels.types import Array, Of
 from tuftfx.systems.ramps import SPAN
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.heap import Heap, new_revision, record_type
 from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, Rule, Stamps, rules_for, single_values
 
@@ -123,7 +123,7 @@ class Effects:
             self._path_points(look) if has_path else 0,
             CONTACTS.index(effect.contact),
         )
-        self.revision += 1
+        self.revision = new_revision()
         for listener in self.on_added:
             listener(slot)
         return slot
@@ -142,7 +142,7 @@ class Effects:
             self.numbers.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
-        self.revision += 1
+        self.revision = new_revision()
 
 
 def _look_columns(effect: Effect, dims: int) -> list[int]:

@@ -1,10 +1,14 @@
 """Arrays that grow."""
 
 import bisect
+import itertools
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+new_revision = itertools.count(1).__next__
+"""Numbers a table's states, for renderers to compare. None comes twice, even in a rollback."""
 
 
 def at_least(array: NDArray[Any], length: int) -> NDArray[Any]:

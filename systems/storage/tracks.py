@@ -1,6 +1,7 @@
 """Each entity's pose through time."""
 
 import struct
+from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -22,6 +23,7 @@ TrackRows: TypeAlias = Annotated[Array, Of(TRACK)]
 
 _POSE = struct.Struct("10f")
 _UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+_AT_ORIGIN = (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED)
 
 
 class Tracks:
@@ -31,6 +33,7 @@ class Tracks:
         unrecorded: Whether any target has changed since it was last recorded.
         steps_to_rest: After this many more steps, every track starts and ends at its target.
         revision: Changes whenever the start or the end of any track may have.
+        on_jump: Called with an entity that is about to be put at its target, without travel.
     """
 
     def __init__(self, entities: Entities) -> None:
@@ -39,6 +42,8 @@ class Tracks:
         self.unrecorded = False
         self.steps_to_rest = 0
         self.revision = 0
+        self.on_jump: list[Callable[[int], None]] = []
+        self._entities = entities
         self._slots: dict[int, int] = {}
         self._placed: set[int] = set()
         entities.listen(Transform, self._move, self._reset)
@@ -48,13 +53,15 @@ class Tracks:
         if entity not in self._slots:
             self._slots[entity] = self.heap.allocate()
             self._bytes = self.heap.rows.view(np.uint8).data
-            self._reset(entity)
+            self._jump(self._slots[entity], _AT_ORIGIN)
         return self._slots[entity]
 
     def teleport(self, entity: int) -> None:
-        """Put the whole track at its target."""
-        slot = self.slot(entity)
-        self._jump(slot, _POSE.unpack_from(self._bytes, slot * TRACK.itemsize))
+        """Put the whole track where the entity's Transform says."""
+        for kind in list(self._entities.components[entity]):
+            self._entities.flush_one(entity, kind)
+        start = self.slot(entity) * TRACK.itemsize
+        self._relocate(entity, _POSE.unpack_from(self._bytes, start))
 
     def hurry(self, entity: int) -> None:
         """Reach the target in the next step, and not at the end of the call."""
@@ -72,12 +79,19 @@ class Tracks:
             _POSE.pack_into(self._bytes, self._slots[entity] * TRACK.itemsize, *pose, *scale)
             self.unrecorded = True
         else:  # a first Transform says where the entity is, not where it is going
-            self._jump(self.slot(entity), (*pose, *scale))
+            self._relocate(entity, (*pose, *scale))
             self._placed.add(entity)
 
     def _reset(self, entity: int) -> None:
         self._placed.discard(entity)
-        self._jump(self._slots[entity], (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED))
+        self._relocate(entity, _AT_ORIGIN)
+
+    def _relocate(self, entity: int, pose: tuple[float, ...]) -> None:
+        slot = self.slot(entity)
+        _POSE.pack_into(self._bytes, slot * TRACK.itemsize, *pose)
+        for listener in self.on_jump:
+            listener(entity)
+        self._jump(slot, pose)
 
     def _jump(self, slot: int, pose: tuple[float, ...]) -> None:
         self.revision += 1

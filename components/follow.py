@@ -1,0 +1,68 @@
+"""Ties an entity to one of the game's own objects."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import Component, check_axes, described, named
+from tuftfx.components.vector import Vector
+
+_ANCHORS = (
+    "center", "topleft", "midtop", "topright", "midright", "bottomright", "midbottom",
+    "bottomleft", "midleft",
+)  # fmt: skip
+
+
+def _target(value: Any) -> Any:
+    if isinstance(value, tuple):
+        raise TypeError("a tuple never moves: follow a Vector2, or a function that returns one")
+    if checks.is_sequence(value):
+        checks.vector(value)
+    is_place = checks.is_rect(value) or checks.is_sequence(value)
+    if isinstance(value, type) or not (is_place or hasattr(value, "rect") or callable(value)):
+        raise TypeError(f"must be a Rect, a Sprite, a vector or a function, not {value!r}")
+    return value
+
+
+@described
+class Follow(Component):
+    """Keeps the entity's `Transform` at one of your objects, and gives it one if it has none.
+
+    The target is read at once, at each `update` or `step` call, and between the steps of one.
+
+    Attributes:
+        target: A `Rect`; a `Sprite`, or anything else with a `rect`; a `Vector2` or `Vector3`
+            that is changed in place; or a function that returns a position or a `Rect`.
+            The entity jumps to a new target, without travel.
+        anchor: Which point of a rectangle, by pygame's name for it.
+        offset: Added to the position, in the world's axes.
+        when_killed: What happens once a sprite has left its last group: "remove" the entity, or
+            "pause" its emitter until the sprite is in a group again. Live particles carry on.
+    """
+
+    target: Annotated[Any, _target]
+    _: KW_ONLY
+    anchor: Annotated[str, checks.one_of(*_ANCHORS)] = "center"
+    offset: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
+    when_killed: Annotated[str, checks.one_of("remove", "pause")] = "remove"
+
+    def _position(self, dims: int) -> Vector:
+        place = self.target
+        place = getattr(place, "rect", place)
+        if callable(place):
+            place = place()
+        if checks.is_rect(place):
+            place = getattr(place, self.anchor)
+        position: Vector = named("Follow.target", checks.vector, place)
+        if len(position) != dims:
+            named("Follow.target", lambda wrong: check_axes(wrong, dims), position)
+        return position if self.offset is None else position + self.offset
+
+    def _check_together(self) -> None:
+        for watcher in self._watchers:
+            self._position(watcher.dims)
+
+    def _check_dims(self, dims: int) -> None:
+        super()._check_dims(dims)
+        self._position(dims)
