@@ -66,6 +66,9 @@ class Watcher:
         """Watch the component and the mutable parts that it holds now."""
         self.release()
         self.parts = [self.component, *self.component._mutable_parts()]
+        self.attach()
+
+    def attach(self) -> None:
         for part in self.parts:
             vars(part)["_watchers"] = (*part._watchers, self)
 

@@ -49,6 +49,7 @@ EXAMPLES = [
     fx.MeshShape(*cube()),
     fx.PointsShape(LINE),
     fx.MaskShape("star"),
+    fx.Follow([0, 0]),
     fx.Gravity(1),
     fx.Atmosphere(1),
     fx.GlobalWind(1),
