@@ -1,0 +1,113 @@
+"""Dust, confetti, magic and a trail: what a game adds to its characters' deeds."""
+
+import functools
+from typing import Any
+
+import tuftfx as fx
+from tuftfx.scenes.presets import textures
+from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, sometimes
+
+_PARTY = fx.choice("#ff4d6d", "#ffb020", "#ffd93b", "#2fd07f", "#2fa8ff", "#a56bff", "#ff7ad9")
+
+
+def dust(
+    *, scale: float = 1, color: Color = "#dcc29c", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """One puff that rolls out along the ground, about 110 pixels wide, as from a landing."""
+    style = Style.of(scale, color, layer, dims)
+    return style.once(_dust(style), 28)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _dust(style: Style) -> fx.Effect:
+    grit = style.effect(
+        life=(0.3, 0.5), velocity=fx.between(style.vector(-80, 70, -80), style.vector(80, 150, 80)),
+        lift=-560, size=(2, 3.5), end_size=1.5, color=style.tone(dim=0.72), look=fx.Sprite("disc"),
+        deflectors=(),
+    )  # fmt: skip
+    return style.effect(
+        life=(0.5, 0.95), lift=30, drag=4.5, rotation=(-40, 40), spin=(-50, 50), deflectors=(),
+        velocity=fx.between(style.vector(-230, 8, -230), style.vector(230, 75, 230)),
+        size=fx.Curve({0: 10, 0.25: 24, 1: 36}, scale=(0.5, 1.15)), look=fx.Sprite(textures.puff()),
+        color=style.fade({0: 0.85, 0.3: 0.5, 1: 0}), on_birth=fx.Child(grit, (0, 1)),
+    )  # fmt: skip
+
+
+def confetti(
+    *,
+    scale: float = 1,
+    color: Color | None = None,
+    layer: str | int = "default",
+    dims: int = 2,
+) -> fx.Emitter:
+    """One pop of paper, about 170 pixels high, in shades of `color` or else in seven colours."""
+    style = Style.of(scale, "white" if color is None else color, layer, dims)
+    return style.once(_paper(style, mixed=color is None), 130, direction=style.up)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _paper(style: Style, mixed: bool) -> fx.Effect:
+    tone = style.tone
+    shades: Any = _PARTY if mixed else fx.choice(tone(), tone(2), tone(4), tone(0.7, dim=0.8))
+    return style.effect(
+        life=(2, 3.2), speed=(180, 700), spread=30, jitter=50, lift=-210, drag=(2.8, 4),
+        size=(6, 10), rotation=(0, 360), spin=(-260, 260), bounce=0,
+        color=style.fade({0.8: 1, 1: 0}, shades),
+        look=animated(textures.paper(), (0.015, 0.04)),
+    )  # fmt: skip
+
+
+def magic(
+    *, scale: float = 1, color: Color = "#9a5cff", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """An aura about 100 pixels wide, of swirls and twinkling stars."""
+    style = Style.of(scale, color, layer, dims)
+    return fx.Emitter(_aura(style), fx.Rate(36), shape=fx.SphereShape(2 * style.unit))
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _aura(style: Style) -> fx.Effect:
+    tone = style.tone
+    swirl = style.effect(
+        life=(0.9, 1.3), size=fx.Curve({0: 24, 0.3: 66, 1: 104}, scale=(0.7, 1.1)), area=0,
+        rotation=(0, 120), spin=(130, 230), look=fx.Sprite(textures.halo()), deflectors=(),
+        color=fx.Gradient(tone(4, 0), tone(2, 0.95), tone(1, 0.6), tone(1, 0)),
+    )  # fmt: skip
+    star = style.effect(
+        life=(1, 1.8), speed=(60, 140), spread=180, lift=70, drag=2.4, deflectors=(),
+        size=fx.Curve(0, 16, 8, 24, 9, 18, 0, scale=(0.4, 1.2)), look=fx.Sprite(textures.glint()),
+        color=fx.choice(tone(), tone(1.6), tone(2.6)),
+    )  # fmt: skip
+    core = style.effect(
+        life=0.7, size=fx.Curve(24, 64, 30, scale=(0.7, 1.1)), rotation=fx.choice(0, 0, 45),
+        color=fx.Gradient(tone(12, 0), tone(12, 0.9), tone(5, 0)), area=0, deflectors=(),
+        look=fx.Sprite(textures.glint()),
+    )  # fmt: skip
+    return style.effect(
+        life=(0.6, 1), jitter=20, size=fx.Curve(40, 76, 96, scale=(0.7, 1.1)), area=0.2,
+        color=fx.Gradient({0: tone(1.2, 0), 0.2: tone(1, 0.15), 1: tone(0.6, 0)}), deflectors=(),
+        attached=[sometimes(swirl, 0.14), sometimes(star, 0.7), sometimes(core, 0.2)],
+    )  # fmt: skip
+
+
+def trail(
+    *, scale: float = 1, color: Color = "#14a0ff", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """A ribbon 16 pixels wide, with glitter, behind an entity for as long as it moves."""
+    style = Style.of(scale, color, layer, dims)
+    return fx.Emitter(_wake(style), fx.PerDistance(0.25 / style.unit))
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _wake(style: Style) -> fx.Effect:
+    tone = style.tone
+    glitter = style.effect(
+        life=(0.4, 0.9), jitter=45, drag=2, size=fx.Curve(4, 17, 7, 13, 0, scale=(0.5, 1.1)),
+        color=fx.choice(tone(), tone(2)), look=fx.Sprite(textures.glint()), deflectors=(),
+    )  # fmt: skip
+    return style.effect(
+        life=0.55, size=fx.Curve({0: 0, 0.03: 12, 0.09: 18, 1: 1}), interactors=(), deflectors=(),
+        color=style.fade({0.3: 1, 1: 0}, (255, 255, 255, style.color[3])),
+        look=fx.Ribbon(textures.cored_band(tone(7), tone()), through="emitter"),
+        attached=sometimes(glitter, 0.3, after=0.03),
+    )  # fmt: skip

@@ -1,0 +1,153 @@
+"""Fire, smoke, an explosion and sparks.
+
+Added light is invisible on white, so each has an alpha-blended body, and adds only its glow.
+"""
+
+import functools
+
+import tuftfx as fx
+from tuftfx.scenes.presets import textures
+from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, sometimes
+
+_GLOW = fx.Sprite(blend="add")
+
+
+def fire(
+    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """A camp fire about 90 pixels tall, with embers."""
+    style = Style.of(scale, color, layer, dims)
+    hearth = fx.SphereShape(11 * style.unit)
+    return fx.Emitter(_flame(style), fx.Rate(55), shape=hearth, direction=style.up)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _flame(style: Style) -> fx.Effect:
+    tone = style.tone
+    tongue = animated(textures.tongues(), (0.014, 0.024))
+    # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
+    outer = 0.65 if style.dims == 2 else 0.25
+    middle = style.effect(
+        life=(0.35, 0.6), inherit=0.7, lift=110, area=0.5, rotation=(-8, 8), look=tongue,
+        size=fx.Curve({0: 14, 0.3: 27, 1: 6}, scale=(0.7, 1.1)), deflectors=(),
+        color=fx.Gradient(tone(2.5, 0), tone(2.2, 0.6), tone(1.7, 0.6), tone(1, 0)),
+    )  # fmt: skip
+    core = style.effect(
+        life=(0.25, 0.4), inherit=0.3, lift=60, area=0.3, rotation=(-6, 6), look=tongue,
+        size=fx.Curve({0: 10, 0.4: 18, 1: 8}, scale=(0.7, 1.1)), deflectors=(),
+        color=fx.Gradient(tone(14, 0), tone(11, 0.55), tone(6, 0.5), tone(3, 0)),
+    )  # fmt: skip
+    glow = style.effect(
+        life=0.5, inherit=0.8, size=(130, 170), area=0, look=_GLOW, deflectors=(),
+        color=fx.Gradient(tone(0.8, 0), tone(0.8, 0.09), tone(0.8, 0)),
+    )  # fmt: skip
+    ember = style.effect(
+        life=(0.7, 1.5), inherit=0.9, jitter=50, lift=35, drag=0.7, size=(2, 3.5), end_size=1.2,
+        color=fx.Gradient(tone(3), tone(1.4), tone(0.7), tone(0.4, 0)), look=fx.Sprite("disc"),
+    )  # fmt: skip
+    return style.effect(
+        life=(0.5, 0.9), speed=(20, 44), spread=14, lift=115, area=0.6, look=tongue,
+        size=fx.Curve({0: 22, 0.25: 38, 0.7: 23, 1: 7}, scale=(0.7, 1.1)), deflectors=(),
+        rotation=(-9, 9),
+        color=fx.Gradient({0: tone(1, 0), 0.2: tone(0.9, outer), 0.65: tone(0.5, outer),
+                           1: tone(0.25, 0, dim=0.85)}),
+        on_birth=[fx.Child(middle), fx.Child(core)],
+        attached=[sometimes(glow, 0.25), sometimes(ember, 0.22, after=0.25)],
+    )  # fmt: skip
+
+
+def smoke(
+    *, scale: float = 1, color: Color = "#9a9ca6", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """A plume about 160 pixels tall, which leans with the world's wind."""
+    style = Style.of(scale, color, layer, dims)
+    vent = fx.SphereShape(4 * style.unit)
+    return fx.Emitter(_plume(style), fx.Rate(16), shape=vent, direction=style.up)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _plume(style: Style) -> fx.Effect:
+    return style.effect(
+        life=(2.4, 3.4), speed=(48, 66), spread=10, jitter=7, lift=18, drag=0.45, bounce=0.1,
+        size=fx.Curve({0: 12, 0.2: 32, 1: 78}, scale=(0.7, 1.15)),
+        rotation=(-50, 50), spin=(-22, 22), look=fx.Sprite(textures.puff()),
+        color=style.fade(
+            {0: 0, 0.05: 0.8, 0.35: 0.5, 0.7: 0.17, 1: 0},
+            fx.between(style.tone(dim=0.72), style.tone()),
+        ),
+    )  # fmt: skip
+
+
+def explosion(
+    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """One blast about 200 pixels wide: a flash, a ring, a fireball, sparks, and then smoke."""
+    style = Style.of(scale, color, layer, dims)
+    return style.once(_blast(style), 1)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _blast(style: Style) -> fx.Effect:
+    tone = style.tone
+    soot = fx.between((70, 64, 72, style.color[3]), (128, 120, 126, style.color[3]))
+    fumes = style.effect(
+        life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
+        size=fx.Curve({0: 12, 0.2: 50, 1: 72}, scale=(0.7, 1.1)), bounce=0,
+        color=style.fade({0: 0, 0.15: 0.85, 0.45: 0.5, 1: 0}, soot),
+        look=fx.Sprite(textures.puff()),
+    )  # fmt: skip
+    fireball = style.effect(
+        life=(0.4, 0.75), speed=(60, 350), lift=90, drag=6, rotation=(-50, 50), spin=(-60, 60),
+        size=fx.Curve({0: 36, 0.2: 58, 0.6: 52, 1: 22}, scale=(0.65, 1.1)), bounce=0,
+        color=fx.Gradient(
+            {0: tone(3), 0.2: tone(1.4), 0.45: tone(0.8), 0.75: tone(0.3, 0.8, dim=0.7),
+             1: tone(0.2, 0, dim=0.35)}
+        ),
+        look=fx.Sprite(textures.puff()),
+    )  # fmt: skip
+    heart = style.effect(
+        life=(0.25, 0.5), speed=(20, 170 if style.dims == 2 else 330), lift=90, drag=6,
+        rotation=(0, 360), bounce=0,
+        size=fx.Curve({0: 24, 0.25: 54, 1: 16}, scale=(0.7, 1.1)),
+        color=fx.Gradient(tone(20), tone(10, 0.9), tone(4, 0.7), tone(1.5, 0)),
+    )  # fmt: skip
+    ring = style.effect(
+        life=0.35, size=fx.Curve({0: 20, 0.25: 130, 0.6: 195, 1: 225}), area=0,
+        color=fx.Gradient(tone(3, 0.9), tone(1.5, 0.3), tone(1, 0)),
+        look=fx.Sprite(textures.shock()),
+    )  # fmt: skip
+    shrapnel = _spark(style).replace(speed=(160 * style.unit, 520 * style.unit), drag=2.6)
+    counts = {ring: 1, fumes: 26, shrapnel: 36, fireball: 24, heart: 10}
+    return style.effect(
+        life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
+        color=fx.Gradient({0: tone(1.5, 0.8), 0.3: tone(0.8, 0.35), 1: tone(0.6, 0)}),
+        on_birth=[fx.Child(effect, count) for effect, count in counts.items()],
+    )  # fmt: skip
+
+
+def sparks(
+    *, scale: float = 1, color: Color = "#ff9a1f", layer: str | int = "default", dims: int = 2
+) -> fx.Emitter:
+    """One spray of sparks, upward, which bounce off deflectors."""
+    style = Style.of(scale, color, layer, dims)
+    return style.once(_spark(style), 40, direction=style.up)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _spark(style: Style) -> fx.Effect:
+    tone = style.tone
+    tail = style.effect(
+        life=0.2, size=3.4, end_size=0.6, area=0, deflectors=(),
+        color=fx.Gradient(tone(1.4), tone(0.7, 0.8), tone(0.4, 0)),
+        look=fx.Ribbon(textures.band(), through="emitter"),
+    )  # fmt: skip
+    glow = style.effect(
+        life=0.12, size=20, area=0, color=tone(0.8, 0.1), end_color=tone(0.5, 0), look=_GLOW,
+        deflectors=(),
+    )  # fmt: skip
+    return style.effect(
+        life=(0.35, 1), speed=(110, 380), spread=65, lift=-520, drag=1.2, bounce=0.45, area=0.3,
+        size=fx.Curve({0: 5, 0.7: 4, 1: 1.5}), look=fx.OrientedSprite(stretch=1.5),
+        color=fx.Gradient(tone(12), tone(6), tone(2), tone(0.6)),
+        attached=[fx.Emitter(glow, fx.Rate(30)), fx.Emitter(tail, fx.Rate(60))],
+    )  # fmt: skip

@@ -1,0 +1,117 @@
+"""Rain, snow and leaves. Each falls from a line that is centred on its entity, or a square in 3D.
+
+`width` is that line's length and `height` how far the fall reaches, both in world units.
+"""
+
+import functools
+
+import tuftfx as fx
+from tuftfx.scenes.presets import textures
+from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, positive
+
+_EXTENTS = {2: (640, 360), 3: (10, 6)}
+_MOST_ALIVE = 100_000
+
+
+def _sky(
+    style: Style,
+    effect: fx.Effect,
+    width: float | None,
+    height: float | None,
+    speed: float,
+    spacing: float,
+) -> fx.Emitter:
+    """An emitter of what falls at `speed` or more, about `spacing` apart; both are in pixels."""
+    width = _EXTENTS[style.dims][0] if width is None else positive("width", width)
+    height = _EXTENTS[style.dims][1] if height is None else positive("height", height)
+    life, gap = 1.1 * height / (speed * style.unit), spacing * style.unit
+    # Seen through, a volume looks as dense as a plane when it is far emptier.
+    depth = 1 if style.dims == 2 else max(width / (8 * gap), 1)
+    alive = min(width * height * depth / gap**2, _MOST_ALIVE)
+    line = fx.BoxShape((width, 0, width)[: style.dims])
+    return fx.Emitter(effect.replace(life=life), fx.Rate(alive / life), shape=line,
+                      prewarm=min(life, 30))  # fmt: skip
+
+
+def rain(
+    *,
+    scale: float = 1,
+    color: Color = "#74a4e4",
+    width: float | None = None,
+    height: float | None = None,
+    layer: str | int = "default",
+    dims: int = 2,
+) -> fx.Emitter:
+    """Slanting rain, which splashes on deflectors. By default it fills 640x360 pixels."""
+    style = Style.of(scale, color, layer, dims)
+    return _sky(style, _drop(style), width, height, speed=460, spacing=27)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _drop(style: Style) -> fx.Effect:
+    splash = style.effect(
+        life=(0.25, 0.4), speed=(55, 130), spread=58, lift=-600, size=(2, 3), end_size=1.2,
+        color=style.fade({0.6: 0.9, 1: 0}), look=fx.Sprite("disc"), area=0, contact="die",
+    )  # fmt: skip
+    return style.effect(
+        velocity=fx.between(style.vector(-66, -460), style.vector(-54, -640)), size=(1.6, 2.8),
+        color=fx.between(style.tone(alpha=0.5), style.tone()),
+        look=fx.OrientedSprite(textures.streak(), stretch=(1.8, 3)),
+        contact="die", on_hit=fx.Child(splash, (2, 4)),
+    )  # fmt: skip
+
+
+def snow(
+    *,
+    scale: float = 1,
+    color: Color = "white",
+    width: float | None = None,
+    height: float | None = None,
+    layer: str | int = "default",
+    dims: int = 2,
+) -> fx.Emitter:
+    """Drifting snow, which lies on deflectors for a while. By default it fills 640x360 pixels."""
+    style = Style.of(scale, color, layer, dims)
+    return _sky(style, _flake(style), width, height, speed=34, spacing=27)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _flake(style: Style) -> fx.Effect:
+    # A pull against a drag: each flake has its own drift, and a wind adds a steady one.
+    drift = fx.between(style.vector(-14, -34, -14), style.vector(14, -62, 14))
+    return style.effect(
+        size=(10, 17), velocity=drift, drag=1, spin=(-70, 70), look=animated(textures.flakes(), 0),
+        color=style.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}), contact="stick",
+    ).replace(acceleration=drift)  # fmt: skip
+
+
+def leaves(
+    *,
+    scale: float = 1,
+    color: Color = "#ff9424",
+    width: float | None = None,
+    height: float | None = None,
+    layer: str | int = "default",
+    dims: int = 2,
+) -> fx.Emitter:
+    """Tumbling leaves, which settle on deflectors. By default they fill 640x360 pixels."""
+    style = Style.of(scale, color, layer, dims)
+    return _sky(style, _leaf(style), width, height, speed=36, spacing=50)
+
+
+@functools.lru_cache(STYLES_KEPT)
+def _leaf(style: Style) -> fx.Effect:
+    tone = style.tone
+    shades = fx.choice(tone(), tone(1.7), tone(0.45, dim=0.9), tone(0.8, dim=0.8))
+    fallen = style.effect(
+        life=(2, 4), size=(16, 21), rotation=fx.choice(-12, 6, 172, 190), area=0, deflectors=(),
+        color=style.fade({0.7: 1, 1: 0}, fx.driven("parent_color")),
+        look=fx.Sprite(textures.leaf(0.5)),
+    )  # fmt: skip
+    drift = fx.between(style.vector(-26, -36, -20), style.vector(26, -60, 20))
+    return style.effect(
+        size=(15, 24), velocity=drift, drag=1, rotation=(0, 360), spin=(-110, 110),
+        color=style.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
+        look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
+        contact="die", on_hit=fx.Child(fallen),
+    ).replace(acceleration=drift)  # fmt: skip
