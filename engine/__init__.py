@@ -1,7 +1,11 @@
 """Particles and springs for Python games.
 
-Everything public is listed here, apart from `tuftfx.gl.Renderer`.
+Everything public is listed here, apart from `tuftfx.presets` and `tuftfx.gl.Renderer`.
 """
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from tuftfx.adapters import WorldProcessor, WorldSprite
 from tuftfx.components.curves import Curve, Gradient
@@ -141,3 +145,13 @@ __all__ = [
     "spawn",
     "vary",
 ]
+
+if TYPE_CHECKING:
+    from tuftfx.scenes import presets as presets
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        # Presets are built on the names above, so they are found on first use.
+        if name == "presets":
+            return importlib.import_module("tuftfx.scenes.presets")
+        raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")

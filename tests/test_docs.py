@@ -52,7 +52,7 @@ def test_a_pages_examples_run_in_order(name, request):
 def test_links_and_names_exist(name):
     text = PAGES[name].read_text("utf-8")
     assert all((PAGES[name].parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
-    assert set(re.findall(r"\bfx\.([A-Za-z]\w+)", text)) <= {*fx.__all__, "gl"}
+    assert set(re.findall(r"\bfx\.([A-Za-z]\w+)", text)) <= {*fx.__all__, "gl", "presets"}
     for kind, field in re.findall(r"`([A-Z][a-z]\w+)\.([a-z_]+)`", text):
         owner = getattr(fx, kind)
         assert hasattr(owner, field) or field in owner.__dataclass_fields__, f"{kind}.{field}"
