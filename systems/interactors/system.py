@@ -7,6 +7,7 @@ import numpy as np
 
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
 from tuftfx.systems.interactors.kinds import KINDS, Kind
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.randomness import key_of
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
@@ -19,6 +20,7 @@ class Interactors(System):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self._tables = [(kind, Roster(kind.dtype)) for kind in KINDS]
+        self._rosters = {kind.component: roster for kind, roster in self._tables}
         self._active: list[tuple[Kind, Roster]] = []
         self._exposures = np.zeros(BLOCK, np.float32)
         for kind, roster in self._tables:
@@ -38,6 +40,10 @@ class Interactors(System):
                 kind.apply(
                     pool.data, first, last, roster.rows, tracks, time, filters.ignored, scratch
                 )
+
+    def rows_of(self, component: type) -> Array:
+        """The table of one kind, for other things that it acts on."""
+        return self._rosters[component].rows
 
     def _put(self, kind: Kind, roster: Roster, entity: int, component: Any) -> None:
         sim = self.sim

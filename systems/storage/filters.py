@@ -11,10 +11,19 @@ from tuftfx.systems.storage.effects import Effects
 Ignored: TypeAlias = Annotated[Array, Of(np.bool_, 2)]
 
 
+def ignores(chooser: Any, kind: type, group: str | None) -> bool:
+    """Whether an effect or a patch of grass leaves out the components of a type and group."""
+    chosen = chooser.deflectors if issubclass(kind, Deflector) else chooser.interactors
+    return chosen is not None and not any(
+        item == group if isinstance(item, str) else issubclass(kind, item) for item in chosen
+    )
+
+
 class Filters:
     """Components of one type and group are one *class* to a filter.
 
     Attributes:
+        classes: The number of each (type, group).
         ignored: `[class, effect slot]`.
         in_use: Whether any effect has ever had a filter.
     """
@@ -22,33 +31,30 @@ class Filters:
     def __init__(self, effects: Effects) -> None:
         self.ignored = np.zeros((4, 8), bool)
         self.in_use = False
-        self._classes: dict[tuple[type, str | None], int] = {}
+        self.classes: dict[tuple[type, str | None], int] = {}
         self._effects = effects
         effects.on_added.append(self._add_effect)
 
     def class_of(self, component: Any) -> int:
         """Class 0 is never ignored."""
         key = (type(component), component.group)
-        if key not in self._classes:
-            self._classes[key] = len(self._classes) + 1
-            self._make_room(self._classes[key], 0)
+        if key not in self.classes:
+            self.classes[key] = len(self.classes) + 1
+            self._make_room(self.classes[key], 0)
             for slot in self._effects.entries:
                 self._fill(key, slot)
-        return self._classes[key]
+        return self.classes[key]
 
     def _add_effect(self, slot: int) -> None:
         effect = self._effects.entries[slot].variant.effect
         self.in_use |= effect.interactors is not None or effect.deflectors is not None
         self._make_room(0, slot)
-        for key in self._classes:
+        for key in self.classes:
             self._fill(key, slot)
 
     def _fill(self, key: tuple[type, str | None], slot: int) -> None:
-        effect, (kind, group) = self._effects.entries[slot].variant.effect, key
-        chosen: Any = effect.deflectors if issubclass(kind, Deflector) else effect.interactors
-        self.ignored[self._classes[key], slot] = chosen is not None and not any(
-            item == group if isinstance(item, str) else issubclass(kind, item) for item in chosen
-        )
+        effect = self._effects.entries[slot].variant.effect
+        self.ignored[self.classes[key], slot] = ignores(effect, *key)
 
     def _make_room(self, *place: int) -> None:
         extra = [
