@@ -11,7 +11,7 @@ import numpy as np
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.data import Component, described
-from tuftfx.components.mesh import check_faces, edges_of, triangles
+from tuftfx.components.mesh import check_faces, edges_of, edges_or_triangles
 from tuftfx.components.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 
@@ -107,15 +107,6 @@ class BoxDeflector(Deflector):
         return outlines.box(center_of(self.size), half_of(self.size), dims)
 
 
-def _faces(value: Any) -> Any:
-    first: Any = value[0] if checks.is_sequence(value) and len(value) else None
-    if not checks.is_sequence(first) or np.shape(first) != (2,):
-        return checks.optional(triangles)(value)
-    if any(len(edge) != 2 for edge in value):
-        raise ValueError("must be all edges, with two vertex numbers, or all faces")
-    return checks.read_only(triangles([(a, b, b) for a, b in value])[:, :2])
-
-
 @described
 class MeshDeflector(Deflector):
     """Triangles in 3D. In 2D, a polygon or a polyline.
@@ -128,7 +119,7 @@ class MeshDeflector(Deflector):
     """
 
     vertices: Annotated[Any, checks.vectors(2)]
-    faces: Annotated[Any, _faces] = None
+    faces: Annotated[Any, edges_or_triangles] = None
     _: KW_ONLY
     closed: Annotated[bool, checks.flag] = True
 

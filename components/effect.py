@@ -57,7 +57,7 @@ def _color(value: Any) -> Any:
     return _over_life(value) if isinstance(value, Gradient) else varying_color(value)
 
 
-def _filter(base: type) -> Check:
+def kinds_or_groups(base: type) -> Check:
     def kind_or_group(item: Any) -> Any:
         if not isinstance(item, str) and not (isinstance(item, type) and issubclass(item, base)):
             raise TypeError(f"must list group names and {base.__name__} types, not {item!r}")
@@ -173,8 +173,8 @@ class Effect(Value):
     on_hit: Annotated[Child | Sequence[Child], _children] = ()
     contact: Annotated[str, checks.one_of(*CONTACTS)] = "bounce"
     message: Annotated[str | None, checks.optional(checks.text)] = None
-    interactors: Annotated[Filter | None, _filter(Interactor)] = None
-    deflectors: Annotated[Filter | None, _filter(Deflector)] = None
+    interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
+    deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
 
     def _check_together(self) -> None:
         if isinstance(self.size, Curve) and self.end_size is not None:

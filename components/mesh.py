@@ -27,6 +27,15 @@ def triangles(value: Any) -> NDArray[np.int32]:
     return checks.read_only(np.clip(faces.astype(np.int64), -1, 2**31 - 1).astype(np.int32))
 
 
+def edges_or_triangles(value: Any) -> Any:
+    first: Any = value[0] if checks.is_sequence(value) and len(value) else None
+    if not checks.is_sequence(first) or np.shape(first) != (2,):
+        return checks.optional(triangles)(value)
+    if any(len(edge) != 2 for edge in value):
+        raise ValueError("must be all edges, with two vertex numbers, or all faces")
+    return checks.read_only(triangles([(a, b, b) for a, b in value])[:, :2])
+
+
 def edges_of(faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each edge once, as two vertex numbers, and how many of the faces have it."""
     pairs = np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2)

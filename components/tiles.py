@@ -1,4 +1,4 @@
-"""A tile map as a deflector."""
+"""A tile map as a deflector, and as a shape."""
 
 import numbers
 from collections.abc import Mapping, Set
@@ -13,6 +13,7 @@ from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Check, described, named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.outlines import Segments
+from tuftfx.components.shapes import Shape
 
 MOST_CELLS = 2**26
 _cell_number = checks.whole(-(2**30), 2**30)
@@ -37,6 +38,15 @@ class Cells:
 
     def __iter__(self) -> Any:
         return map(tuple, (np.argwhere(self._grid) + np.array((self._top, self._left))).tolist())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Cells) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def _content(self) -> tuple[Any, ...]:
+        return (self._top, self._left, self._grid.shape, self._grid.tobytes())
 
     def __len__(self) -> int:
         return int(self._grid.sum())
@@ -146,3 +156,30 @@ class TileDeflector(Deflector):
     def _outline(self, dims: int) -> Segments:
         edges = outlines.cell_edges(self.cells.grid) + np.array((self.cells.left, self.cells.top))
         return outlines.padded(edges * self.size + self.offset)
+
+
+@described
+class TileShape(Shape):
+    """The solid cells of a tile map.
+
+    Attributes:
+        cells, size, offset: As for a `TileDeflector`.
+        tops: Use only the top edge of each cell that has no solid cell above it.
+    """
+
+    cells: Annotated[Any, _cells]
+    _: KW_ONLY
+    size: Annotated[float | VectorLike, _on_both_axes(checks.extent)]
+    offset: Annotated[VectorLike, _on_both_axes(checks.number)] = (0, 0)
+    tops: Annotated[bool, checks.flag] = False
+
+    def _check_together(self) -> None:
+        if not self.cells.grid.any():
+            raise ValueError("TileShape.cells: none is solid")
+
+    def _chosen(self) -> NDArray[np.float64]:
+        """The first corner of each cell in use, as (x, y)."""
+        grid = self.cells.grid
+        chosen = grid & ~np.pad(grid, ((1, 0), (0, 0)))[:-1] if self.tops else grid
+        cells = np.argwhere(chosen)[:, ::-1] + (self.cells.left, self.cells.top)
+        return np.asarray(cells * np.asarray(self.size) + self.offset)

@@ -1,4 +1,4 @@
-"""Particles and springs for Python games.
+"""Particles, springs and grass for Python games.
 
 Everything public is listed here, apart from `tuftfx.presets` and `tuftfx.gl.Renderer`.
 """
@@ -17,10 +17,12 @@ from tuftfx.components.deflectors import (
     PlaneDeflector,
     SphereDeflector,
 )
+from tuftfx.components.driver import Driver
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
 from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
+from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import (
     Atmosphere,
     DisruptionBox,
@@ -60,9 +62,10 @@ from tuftfx.components.shapes import (
 )
 from tuftfx.components.spawn import Spawn, spawn
 from tuftfx.components.springs import Attractor, SpringPoints
-from tuftfx.components.tiles import TileDeflector
+from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.grass import Grass
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
@@ -88,6 +91,7 @@ __all__ = [
     "CylinderShape",
     "DiscShape",
     "DisruptionBox",
+    "Driver",
     "Effect",
     "Emitter",
     "EvenRing",
@@ -95,6 +99,8 @@ __all__ = [
     "Follow",
     "GlobalWind",
     "Gradient",
+    "Grass",
+    "GrassPatch",
     "Gravity",
     "Hits",
     "InfinitePlaneDeflector",
@@ -119,6 +125,7 @@ __all__ = [
     "Point",
     "PointShape",
     "PointsShape",
+    "Pusher",
     "RadialSprite",
     "Rate",
     "RectangleShape",
@@ -132,6 +139,7 @@ __all__ = [
     "Sprite",
     "Stats",
     "TileDeflector",
+    "TileShape",
     "Transform",
     "Tunnel",
     "Turbulence",

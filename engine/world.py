@@ -1,5 +1,6 @@
 """The world: entities, time, and the way in to everything else."""
 
+import functools
 import weakref
 from typing import Any, Self, TypeVar
 
@@ -16,10 +17,12 @@ from tuftfx.components.checks import MAX_PARTICLES, VectorLike
 from tuftfx.components.data import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
+from tuftfx.grass import Grass
 from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
@@ -29,6 +32,8 @@ from tuftfx.runner import Runner
 from tuftfx.snapshots import Snapshot
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.grass import system as grass_system
+from tuftfx.systems.grass.plot import Plot
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.order import STEP
@@ -265,6 +270,16 @@ class World:
         self._sim.entities.flush_one(entity, SpringPoints)
         return np.asarray(self._sim.systems[Springs].positions(entity))
 
+    def blades(self, entity: int) -> NDArray[np.float32]:
+        """The vertices of an entity's blades, from root to tip, with shape (n, 5, dims)."""
+        system, plot = self._plot(entity)
+        return np.ascontiguousarray(system.trace(plot.slots)[0])
+
+    def grass(self, entity: int) -> Grass:
+        """An entity's blades, to find, cut, remove, add to and inspect."""
+        self._plot(entity)
+        return Grass(functools.partial(self._plot, entity))
+
     def guide(self, entity: int) -> NDArray[np.float32]:
         """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
         attractor, transform = (
@@ -284,9 +299,10 @@ class World:
         return reading.Stats(sim.pool.header[ALIVE], sim.born, sim.dropped, times)
 
     def digest(self) -> str:
-        """A hash of the time and of every particle and spring point."""
+        """A hash of the time and of every particle, spring point and blade."""
         springs = [e for e, parts in self._sim.entities.components.items() if SpringPoints in parts]
-        return reading.digest(self._sim, [self.points(entity) for entity in springs])
+        patches = sorted(self._sim.systems[grass_system.Grass].plots)
+        return reading.digest(self._sim, [*map(self.points, springs), *map(self.blades, patches)])
 
     def snapshot(self) -> Snapshot:
         """Note everything, for `restore`. The fields of your own objects are yours to note."""
@@ -322,6 +338,12 @@ class World:
 
     def __exit__(self, *error: Any) -> None:
         self.close()
+
+    def _plot(self, entity: int) -> tuple[grass_system.Grass, Plot]:
+        self.get(entity, GrassPatch)
+        self._sim.entities.flush_one(entity, GrassPatch)
+        system: grass_system.Grass = self._sim.systems[grass_system.Grass]
+        return system, system.plots[entity]
 
     def _idle(self) -> Simulation:
         if not self._closed and self._runner.is_running:

@@ -13,6 +13,9 @@ from tuftfx.systems.kernels.types import Array, Record, f32, f64, i32
 VEC = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4")])
 VEC64 = np.dtype([("x", "f8"), ("y", "f8"), ("z", "f8")])
 
+DEGREES = f32(180 / math.pi)
+"""In a radian."""
+
 SNAP = 1e-6
 """A time or a count this near a whole step or birth is that step or birth."""
 

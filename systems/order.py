@@ -3,6 +3,7 @@
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.events import Events
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.motion import Motion
@@ -18,5 +19,6 @@ STEP: tuple[type[System], ...] = (
     Motion,
     Deflectors,
     Springs,
+    Grass,
     Events,
 )

@@ -9,6 +9,7 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, lesser
 from tuftfx.systems.kernels.types import Record, f32
 from tuftfx.systems.maths import VEC, VEC64, cross, dot, lerp, read_vec, same, sin_cos, write_vec
+from tuftfx.systems.randomness import float_key
 
 POSE = np.dtype([("position", VEC), ("axis", VEC), ("w", "f4"), ("scale", VEC)])
 POSE64 = np.dtype([("position", VEC64), ("axis", VEC64), ("w", "f8"), ("scale", VEC64)])
@@ -44,6 +45,19 @@ def same_turn(a: Pose, b: Pose) -> bool:
 @equation
 def same_pose(a: Pose, b: Pose) -> bool:
     return same(a.position, b.position) & same_turn(a, b) & same(a.scale, b.scale)
+
+
+@equation
+def _vec_key(key: int, v: Vec) -> int:
+    return float_key(float_key(float_key(key, v.x), v.y), v.z)
+
+
+@equation
+def pose_key(key: int, pose: Pose) -> int:
+    """A hash that tells whether a float32 pose has changed."""
+    return float_key(
+        _vec_key(_vec_key(_vec_key(key, pose.position), pose.axis), pose.scale), pose.w
+    )
 
 
 @equation

@@ -9,7 +9,7 @@ import math
 import zlib
 
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float, greater
 from tuftfx.systems.kernels.types import f32, i32, i64, u32
 from tuftfx.systems.maths import sin_cos
 
@@ -36,6 +36,12 @@ def _scramble(bits: int) -> int:
 @equation
 def derive_key(key: int, number: int) -> int:
     return _scramble(_scramble(number) ^ (key + (number >> 32) * 0x61C88647))
+
+
+@equation
+def float_key(key: int, value: float) -> int:
+    """A hash that tells whether a float32 has changed."""
+    return _scramble(key + bits_from_float(value))
 
 
 @equation

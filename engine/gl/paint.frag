@@ -8,8 +8,23 @@ uniform samplerBuffer texels;
 
 layout(location = 0) out vec4 pixel;
 
+// The same as render/tapers.py.
+vec4 taper(uint flags) {
+    float share = 0.5 + 0.5 * place.x / place.z, apart = abs(place.y);
+    float radius = place.w / 65535.0 * mix(float(paint.z & 0xFFFFu), float(paint.z >> 16), share);
+    float covered = (flags & HARD_EDGED) != 0u ? float(apart < max(radius, 0.5))
+                                               : min(min(radius + 0.5 - apart, 2.0 * radius), 1.0);
+    if (covered <= 0.0 || share < 0.0 || share > 1.0) discard;
+    vec4 head = vec4(uvec4(paint.x) >> uvec4(0u, 8u, 16u, 24u) & 255u) / 255.0;
+    return mix(tint, head, share) * covered;
+}
+
 void main() {
     uint flags = flags_of(paint);
+    if ((flags & TAPERED) != 0u) {
+        pixel = taper(flags);
+        return;
+    }
     vec2 inside = place.zw - abs(place.xy);
     vec2 edges = (flags & HARD_EDGED) != 0u ? vec2(greaterThan(inside, vec2(0.0)))
                                             : clamp(inside + 0.5, 0.0, 1.0);

@@ -14,12 +14,17 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.texture import Texture
+from tuftfx.render.poses import poses_of
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import lesser
 from tuftfx.systems.kernels.types import Array, Of, i64, index
 from tuftfx.systems.storage.heap import Heap, record_type
 
-FRAME = record_type(first_texel="i4", pitch="i4", width="i4", height="i4", aspect="f4", is_mask="?")
+FRAME = record_type(
+    first_texel="i4", pitch="i4", width="i4", height="i4", aspect="f4", is_mask="?",
+    x="f4", y="f4", blade_length="f4",  # for a pose of a blade: its centre, from the root
+)  # fmt: skip
 Frames: TypeAlias = Annotated[Array, Of(FRAME)]
 
 LONGEST_KEPT = 1024
@@ -54,10 +59,14 @@ def _levels(image: NDArray[Any], axis: int) -> NDArray[Any]:
     return np.moveaxis(np.concatenate(levels), 0, axis)
 
 
-def _texels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], bool]:
+def _premultiplied(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     alpha = pixels[..., 3:].astype(np.float32)
+    return np.concatenate([pixels[..., :3] * (alpha / 255), alpha], axis=-1)
+
+
+def _texels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], bool]:
     is_mask = bool((pixels[..., :3][pixels[..., 3] > 0] == 255).all())
-    image = alpha if is_mask else np.concatenate([pixels[..., :3] * (alpha / 255), alpha], axis=2)
+    image = pixels[..., 3:].astype(np.float32) if is_mask else _premultiplied(pixels)
     levels = np.rint(_levels(_levels(image, 1), 0)).clip(0, 255).astype(np.uint8)
     # A sample on the last row or column also reads its neighbours, with no weight.
     levels = np.pad(levels, ((0, 1), (0, 1), (0, 0)))
@@ -76,7 +85,7 @@ class Atlas:
     def __init__(self) -> None:
         self.texels, self.frames = Heap(np.int32), Heap(FRAME)
         self.revision = 0
-        self._runs: dict[Hashable, tuple[int, int]] = {}
+        self._runs: dict[Hashable, tuple[int, int, list[int]]] = {}
         self.solid = self.frames.store([self._store(np.full((1, 1, 4), 255, np.uint8))])
 
     def frames_for(
@@ -85,27 +94,57 @@ class Atlas:
         """The first frame and the number of frames of `images`, which `key` stands for."""
         if key not in self._runs:
             rows = [self._store(pixels) for pixels in images()]
-            self._runs[key] = (self.frames.store(rows), len(rows))
-        return self._runs[key]
+            self._runs[key] = (self.frames.store(rows), len(rows), [row[0] for row in rows])
+        return self._runs[key][:2]
+
+    def poses_for(self, key: Hashable, images: Sequence[Texture]) -> int:
+        """The first frame of the poses of some blades. They are crisp, so they have one level."""
+        if key not in self._runs:
+            runs = [self._store_poses(image) for image in images]
+            rows = np.concatenate([rows for _, rows in runs], dtype=FRAME)
+            self._runs[key] = (self.frames.store(rows), len(rows), [first for first, _ in runs])
+        return self._runs[key][0]
 
     def keep_only(self, keys: set[Hashable]) -> None:
         for key in self._runs.keys() - keys:
-            first, count = self._runs.pop(key)
-            for texel in self.frames.rows["first_texel"][first : first + count]:
+            first, _, texels = self._runs.pop(key)
+            for texel in texels:
                 self.texels.free(texel)
             self.frames.free(first)
 
     def _store(self, pixels: NDArray[np.uint8]) -> tuple[Any, ...]:
         texels, is_mask = _texels(pixels)
-        if self.texels.used + texels.size > MOST_TEXELS:
-            raise ValueError("texture: the textures in use need over a gigabyte; use smaller ones")
         height, width = pixels.shape[:2]
-        self.revision += 1
         kept = (min(width, LONGEST_KEPT), min(height, LONGEST_KEPT))
         return (
-            self.texels.store(texels.reshape(-1)),
+            self._store_texels(texels),
             texels.shape[1],
             *kept,
             height / width,
             is_mask,
+            0,
+            0,
+            0,
         )
+
+    def _store_poses(self, image: Texture) -> tuple[int, NDArray[Any]]:
+        pixels, boxes = poses_of(image)
+        left, top, width, height = boxes.T
+        rgba = np.rint(_premultiplied(pixels)).astype(np.uint8)
+        first = self._store_texels(np.pad(rgba.view(np.int32)[:, 0], (0, width.max() + 1)))
+        rows, sizes = np.zeros(len(boxes), FRAME), width * height
+        skipped = _STARTS[_RUNG_FOR[height]] * width + _STARTS[_RUNG_FOR[width]]
+        rows["first_texel"] = first + np.cumsum(sizes) - sizes - skipped
+        rows["pitch"], rows["width"], rows["height"] = width, width, height
+        rows["x"], rows["y"], rows["blade_length"] = (
+            left + width / 2,
+            top + height / 2,
+            len(image.pixels),
+        )
+        return first, rows
+
+    def _store_texels(self, texels: NDArray[np.int32]) -> int:
+        if self.texels.used + texels.size > MOST_TEXELS:
+            raise ValueError("texture: the textures in use need over a gigabyte; use smaller ones")
+        self.revision += 1
+        return self.texels.store(texels.reshape(-1))

@@ -18,7 +18,9 @@ from tuftfx.systems.storage.heap import record_type
 PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width="u2", height="u2")
 """One level of a frame, and the colour that multiplies it."""
 
-MASK, CRISP, HARD_EDGED, STAMPED = 1, 2, 4, 8
+MASK, CRISP, HARD_EDGED, STAMPED, TAPERED = 1, 2, 4, 8, 16
+"""A TAPERED quad has no texture. Its colour runs along its first axis from `color` to `first_texel`,
+and its width from `width` to `height`, where 65535 is the whole quad's."""
 
 QUAD = record_type(
     x="f4", y="f4", ux="f4", uy="f4", vx="f4", vy="f4", depth="f4", slope="f4", paint=PAINT
@@ -75,7 +77,7 @@ class Brush(NamedTuple):
 
 
 @equation
-def _claim(canvas: Canvas, kind: int, blend: int, count: int) -> int:
+def claim(canvas: Canvas, kind: int, blend: int, count: int) -> int:
     counts, first = canvas.counts, canvas.counts[kind]
     counts[kind] += count
     last = canvas.batches[index(lesser(counts[BATCHES], len(canvas.batches) - 1))]
@@ -130,7 +132,7 @@ def _add_quad(
         and in_depth(center)
         and (color or not brush.style.premultiplies or brush.style.flags & HARD_EDGED)
     ):
-        place = _claim(canvas, QUADS, brush.style.blend, 1)
+        place = claim(canvas, QUADS, brush.style.blend, 1)
         if place < len(canvas.quads):
             quad = canvas.quads[index(place)]
             quad.x, quad.y, quad.depth, quad.slope = center.x, center.y, center.depth, slope
@@ -208,6 +210,28 @@ def add_line(canvas: Canvas, brush: Brush, tail: Spot, head: Spot) -> None:
     _add_quad(canvas, brush, 1.0, flags, center, slope, ux, uy, vx, vy, 1.0, 1.0)
 
 
+@equation
+def add_taper(
+    canvas: Canvas, style: Record, tail: Spot, head: Spot, cos: float, sin: float, span: float,
+    overlap: float, tail_half: float, head_half: float, tail_color: int, head_color: int,
+) -> None:  # fmt: skip
+    """A piece of a blade, along (cos, sin). It starts `overlap` pixels behind its tail."""
+    view, u, v = canvas.camera, 0.5 * (span + overlap), greater(greater(tail_half, head_half), 0.5)
+    x, y, reach = head.x - cos * u, head.y - sin * u, u + v + 1.0
+    if u > 1e-3 and -reach < x < view.width + reach and -reach < y < view.height + reach:
+        place = claim(canvas, QUADS, style.blend, 1)
+        if place < len(canvas.quads):
+            quad, slope = canvas.quads[index(place)], 0.5 * (head.depth - tail.depth)
+            center = _nudged(Spot(x, y, head.depth - slope, 1.0))
+            quad.x, quad.y, quad.depth, quad.slope = center.x, center.y, center.depth, slope
+            quad.ux, quad.uy, quad.vx, quad.vy = cos * u, sin * u, -sin * v, cos * v
+            paint, per_pixel = quad.paint, 65535.0 / v
+            paint.color, paint.first_texel = tail_color, head_color
+            paint.pitch, paint.flags = 0, style.flags | TAPERED
+            paint.width = i64(clamp(tail_half * per_pixel, 0.0, 65535.0))
+            paint.height = i64(clamp(head_half * per_pixel, 0.0, 65535.0))
+
+
 class Corner(NamedTuple):
     x: float
     y: float
@@ -235,7 +259,7 @@ def add_triangle(
     top, bottom = lesser(lesser(a.y, b.y), c.y), greater(greater(a.y, b.y), c.y)
     if not (right > 0.0 and left < view.width and bottom > 0.0 and top < view.height):
         return
-    place = _claim(canvas, VERTICES, style.blend, 3)
+    place = claim(canvas, VERTICES, style.blend, 3)
     if place + 3 <= len(canvas.vertices):
         for nth, corner in enumerate((a, b, c)):
             vertex = canvas.vertices[index(place + nth)]

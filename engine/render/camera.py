@@ -9,7 +9,7 @@ from tuftfx.components.data import named
 from tuftfx.render.cameras import Camera2D, Camera3D, Matrix, MatrixCamera, with_axes
 from tuftfx.render.cameras import CameraLike as CameraLike
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.primitives import Vec, greater
 from tuftfx.systems.kernels.types import Array, Of, Record, f32
 from tuftfx.systems.maths import VEC, dot, lerp, read_vec
 from tuftfx.systems.storage.heap import record_type
@@ -135,3 +135,26 @@ def project_segment(view: Record, tail: Vec, head: Vec) -> tuple[Spot, Spot]:
     elif at_head < 0.0 < at_tail:
         head = lerp(tail, head, 0.999 * at_tail / (at_tail - at_head))
     return project(view, tail), project(view, head)
+
+
+@equation
+def _overlaps(row: Record, w: Record, first: float, last: float, center: Vec, half: Vec) -> bool:
+    """Whether `row / w` may lie between two limits somewhere in a box."""
+    above, below = (
+        read_vec(row.axis) - read_vec(w.axis) * first,
+        read_vec(w.axis) * last - read_vec(row.axis),
+    )
+    most_above = _row(row, center) - first * _row(w, center) + dot(greater(above, -above), half)
+    most_below = last * _row(w, center) - _row(row, center) + dot(greater(below, -below), half)
+    return most_above >= 0.0 and most_below >= 0.0
+
+
+@equation
+def sees_box(view: Record, low: Vec, high: Vec) -> bool:
+    """False only if all of a box is out of the picture."""
+    center, half = (low + high) * 0.5 - read_vec(view.origin), (high - low) * 0.5
+    return (
+        _overlaps(view.x, view.w, -2.0, view.width + 2.0, center, half)
+        and _overlaps(view.y, view.w, -2.0, view.height + 2.0, center, half)
+        and _overlaps(view.z, view.w, -1.0, 1.0, center, half)
+    )

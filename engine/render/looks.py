@@ -1,6 +1,6 @@
 """The table of how each effect in use is drawn."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Annotated, Any, TypeAlias, cast
 
 import numpy as np
@@ -57,6 +57,11 @@ def style_of(blend: Any, flags: int = 0) -> tuple[int, int, bool, bool]:
     return blend_code("one" if folds else source, destination), flags | HARD_EDGED, folds, False
 
 
+def in_drawing_order(layers: Iterable[str | int]) -> list[str | int]:
+    """By number, with names counting as 0."""
+    return sorted(layers, key=lambda name: 0 if isinstance(name, str) else name)
+
+
 class LookTable:
     """Follows one simulation's effects.
 
@@ -100,8 +105,7 @@ class LookTable:
     def _rank(self, entries: dict[int, Entry]) -> None:
         """Layers go by number and then by first use; within one, effects go by first use."""
         names = dict.fromkeys(entry.variant.effect.layer for entry in entries.values())
-        ordered = sorted(names, key=lambda name: 0 if isinstance(name, str) else name)
-        self.layers = {name: place for place, name in enumerate(ordered)}
+        self.layers = {name: place for place, name in enumerate(in_drawing_order(names))}
         groups = [(self.layers[e.variant.effect.layer], e.variant.family) for e in entries.values()]
         ranks = {g: i for i, g in enumerate(sorted(dict.fromkeys(groups), key=lambda g: g[0]))}
         slots = list(entries)

@@ -26,13 +26,25 @@ from tuftfx.render.batches import (
     screen_heading,
 )
 from tuftfx.render.camera import VIEW, Spot, View, in_depth, project_segment, view_of
-from tuftfx.render.looks import MESHES, PATH, STRAND, Facets, Looks, LookTable, Models, style_of
+from tuftfx.render.lawn import NO_PARTICLES, Lawn, Painted
+from tuftfx.render.looks import (
+    MESHES,
+    PATH,
+    STRAND,
+    Facets,
+    Looks,
+    LookTable,
+    Models,
+    in_drawing_order,
+    style_of,
+)
 from tuftfx.render.meshes import Workshop, paint_mesh
 from tuftfx.render.ribbons import paint_ribbon
 from tuftfx.render.sprites import paint_quad
 from tuftfx.render.stage import Stage
 from tuftfx.render.wireframes import WIRE, wires_of
 from tuftfx.systems.appearance import Moments, moment_of, moments_of, position_of, unpack_color
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Longs, Of, f32, index
 from tuftfx.systems.maths import read_vec
@@ -50,6 +62,9 @@ _Styles: TypeAlias = Annotated[Array, Of(STYLE)]
 _Edges: TypeAlias = Annotated[Array, Of(np.int32, 2)]
 
 _WIRE_STYLE = np.array([style_of("alpha", CRISP | HARD_EDGED)], STYLE)
+_CLOSED = 16
+"""Added to a batch's kind, so that nothing more joins it."""
+
 _layer = checks.optional(layer_name)
 
 
@@ -139,6 +154,7 @@ class Painter:
         self._moments = np.zeros((0, 0), np.float32)
         self._last_view: tuple[Any, ...] = ()
         self._looks, self._puppet_looks = LookTable(), LookTable()
+        self._lawn = Lawn()
         self._rows, self._spare = Sorter(), Sorter()
         self._links, self._edge_style = np.zeros(0, np.int32), np.zeros(1, STYLE)
 
@@ -159,19 +175,59 @@ class Painter:
         if view != self._last_view:
             self._view[0] = self._last_view = view
         layer = named("layer", _layer, layer)
-        puppets = sim.systems[Springs].puppets
-        changed = self._looks.follow(sim, self.atlas)
+        puppets, grass, lawn = sim.systems[Springs].puppets, sim.systems[Grass], self._lawn
+        changed = self._looks.follow(sim, self.atlas) | lawn.follow(grass, self.atlas)
         if (puppets and self._puppet_looks.follow(puppets.sim, self.atlas)) or changed:
-            self.atlas.keep_only(self._looks.textures | self._puppet_looks.textures)
+            self.atlas.keep_only(self._looks.textures | self._puppet_looks.textures | lawn.textures)
         while True:
             self.counts[0] = self.counts[1] = self.counts[2] = 0
             if puppets:
                 self._paint(puppets.sim, self._puppet_looks, layer, by_depth, blend, puppets.edges)
-            self._paint(sim, self._looks, layer, by_depth, blend, None)
+            if lawn.layers:
+                self._paint_with_grass(grass, layer, by_depth, blend)
+            else:
+                self._paint(sim, self._looks, layer, by_depth, blend, None)
             if debug:
                 paint_wires(*self._canvas(), self.atlas.solid, wires_of(sim), _WIRE_STYLE)
             if self._had_room():
                 return
+
+    def _paint_with_grass(self, grass: Grass, chosen: Any, by_depth: bool, blend: float) -> None:
+        """A layer's blades go under its particles, or among them if it is sorted by depth."""
+        sim, looks, lawn = grass.sim, self._looks, self._lawn
+        grass.settle()
+        names = [*(name for name in lawn.layers if name not in looks.layers), *looks.layers]
+        for layer in in_drawing_order(names) if chosen is None else [chosen]:
+            if layer in lawn.layers and by_depth and layer in looks.layers:
+                before = self._counts.copy()
+                self._batches["kind"][before[2] : before[2] + 1] += _CLOSED
+                self._paint(sim, looks, layer, by_depth, blend, None)
+                self._batches["kind"][before[2] : before[2] + 1] -= _CLOSED
+                lawn.paint(grass, self._canvas(), layer, blend, self._lift(before))
+                continue
+            if layer in lawn.layers:
+                lawn.paint(grass, self._canvas(), layer, blend, NO_PARTICLES)
+            self._paint(sim, looks, layer, by_depth, blend, None)
+
+    def _lift(self, before: Array) -> Painted:
+        """Take back what was painted since the counts were `before`."""
+        if not self._fits():
+            return NO_PARTICLES  # it will all be painted again
+        quads, vertices, batches = self.counts
+        runs = self._batches[before[2] + 1 : batches + 1].copy()
+        runs["first"] -= before[runs["kind"]]
+        self._counts[:] = before
+        return Painted(
+            self.quads[before[0] : quads].copy(), self.vertices[before[1] : vertices].copy(), runs
+        )
+
+    def _fits(self) -> bool:
+        quads, vertices, batches = self.counts
+        return (
+            quads <= len(self.quads)
+            and vertices <= len(self.vertices)
+            and batches < len(self._batches)
+        )
 
     def _canvas(self) -> tuple[Array, Array, Array, Array, Array, Array]:
         return (
@@ -185,13 +241,9 @@ class Painter:
 
     def _had_room(self) -> bool:
         """If the arrays were too short, lengthen them for another try."""
-        quads, vertices, batches = self.counts
-        if (
-            quads <= len(self.quads)
-            and vertices <= len(self.vertices)
-            and batches < len(self._batches)
-        ):
+        if self._fits():
             return True
+        quads, vertices, batches = self.counts
         self.quads, self.vertices = at_least(self.quads, quads), at_least(self.vertices, vertices)
         self._batches = at_least(self._batches, batches + 1)
         return False

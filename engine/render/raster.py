@@ -12,6 +12,7 @@ from tuftfx.render.batches import (
     OVER,
     QUADS,
     STAMPED,
+    TAPERED,
     Batches,
     Quads,
     Vertices,
@@ -23,11 +24,13 @@ from tuftfx.render.shading import (
     in_target_order,
     mask_over,
     over,
+    pixel_centres,
     read_paint,
     sample,
     sample_mask,
     split_tint,
 )
+from tuftfx.render.tapers import draw_taper
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import (
     LANES,
@@ -40,7 +43,6 @@ from tuftfx.systems.kernels.primitives import (
     prefetch,
     scale_bytes,
     store,
-    to_floats,
     to_ints,
 )
 from tuftfx.systems.kernels.types import Array, Ints, Longs, Record, f32, f64, i64, index
@@ -63,11 +65,6 @@ class Stamps(NamedTuple):
 
 def empty_stamps() -> tuple[Array, Array]:
     return np.zeros(_USED + 1, np.int64), np.zeros(_STAMP_WORDS, np.int32)
-
-
-@equation
-def _centres(first: int) -> Lanes:
-    return to_floats(lane_numbers() + first) + 0.5
 
 
 @equation
@@ -95,7 +92,7 @@ def _stamp_for(
         directory[slot], directory[slot + 1], directory[_USED] = key, first, first + pitch * rows
         for row in range(rows):
             for column in range(0, pitch, LANES):
-                s = (_centres(column) - x) / quad.ux
+                s = (pixel_centres(column) - x) / quad.ux
                 t = s * 0.0 + (f32(row) + 0.5 - y) / quad.vy
                 covered = coverage(paint, s, t, quad.ux, quad.vy)
                 store(
@@ -195,7 +192,7 @@ def _draw_quad(target: Target, texels: Ints, quad: Record, blend: int) -> None:
             last = i64(clamp(cx + ends + 0.51, left, right))
         x, row = first, target.origin + y * target.pitch
         while x < last:
-            dx = _centres(x) - cx
+            dx = pixel_centres(x) - cx
             s, t = dx * s_by_x + dy * s_by_y, dx * t_by_x + dy * t_by_y
             covered = coverage(paint, s, t, half_width, half_height)
             if is_quick and x + LANES <= target.right:
@@ -251,7 +248,7 @@ def _draw_triangle(
         first = i64(clamp(ceiling(lesser(long, short) - 0.5), target.left, target.right))
         last = i64(clamp(ceiling(greater(long, short) - 0.5), target.left, target.right))
         for x in range(first, last, LANES):
-            dx, dy = _centres(x) - a.x, f32(middle) - a.y
+            dx, dy = pixel_centres(x) - a.x, f32(middle) - a.y
             u, v = (dx * acy - dy * acx) * per_area, (dy * abx - dx * aby) * per_area
             half = greater(_mix(a.half_width, b.half_width, c.half_width, u, v), 0.5)
             s, t = (
@@ -304,6 +301,8 @@ def rasterise(
                 _warm_up(target, quads[index(lesser(i + 1, first + count - 1))])
                 if quad.paint.flags & STAMPED:
                     _draw_stamped(target, texels, stamps, quad, blend)
+                elif quad.paint.flags & TAPERED:
+                    draw_taper(target, quad)
                 else:
                     _draw_quad(target, texels, quad, blend)
         else:

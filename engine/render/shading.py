@@ -71,6 +71,11 @@ def read_paint(row: Record) -> Paint:
 
 
 @equation
+def pixel_centres(first: int) -> Lanes:
+    return to_floats(lane_numbers() + i32(first)) + 0.5
+
+
+@equation
 def in_target_order(target: Target, pixels: Lanes) -> Lanes:
     if target.blue_first:
         return (pixels & _ODD) | (pixels >> 16 & 255) | (pixels & 255) << 16
@@ -89,7 +94,7 @@ def channel(pixels: Lanes, shift: int) -> Lanes:
 
 
 @equation
-def _mix_bytes(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
+def mix_bytes(a: Lanes, b: Lanes, share: Lanes) -> Lanes:
     return add_bytes(scale_bytes(a, share ^ -1), scale_bytes(b, share))
 
 
@@ -134,9 +139,9 @@ def sample(target: Target, texels: Ints, paint: Paint, s: Lanes, t: Lanes, cover
         texel = spread_top_byte(texel << 24)
     elif not paint.flags & CRISP:
         share, below = in_all_bytes(across * 255.0), place + paint.pitch
-        upper = _mix_bytes(texel, gather(texels, place + 1), share)
-        lower = _mix_bytes(gather(texels, below), gather(texels, below + 1), share)
-        texel = _mix_bytes(upper, lower, in_all_bytes(down * 255.0))
+        upper = mix_bytes(texel, gather(texels, place + 1), share)
+        lower = mix_bytes(gather(texels, below), gather(texels, below + 1), share)
+        texel = mix_bytes(upper, lower, in_all_bytes(down * 255.0))
     return in_target_order(target, scale_bytes(texel, in_all_bytes(covered * 255.0)))
 
 

@@ -10,12 +10,16 @@ from tuftfx.components.checks import in_3d
 from tuftfx.components.data import Component
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import GlobalWind, Interactor, LocalWind, Tunnel
 from tuftfx.components.outlines import Segments, padded
+from tuftfx.components.planting import SEGMENTS
 from tuftfx.components.spawn import Spawn
 from tuftfx.components.springs import Attractor
 from tuftfx.components.transform import Transform, quaternion
 from tuftfx.systems.emission import shape_rows
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.maths import VEC, axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.heap import record_type
@@ -29,7 +33,10 @@ _COLORS = {
     Interactor: (70, 200, 255),
     Deflector: (110, 240, 120),
     Attractor: (255, 110, 220),
+    Pusher: (110, 240, 120),
+    GrassPatch: (150, 150, 170),
 }
+_CONTACT, _GRABBED, _BUCKLED = (255, 60, 60), (255, 240, 80), (170, 120, 255)
 _AIMED = (Emitter, GlobalWind, LocalWind, Tunnel)
 _MARK, _POINTER = 4, 22
 
@@ -54,7 +61,31 @@ def wires_of(sim: Simulation) -> NDArray[Any]:
             )
             if color is not None:
                 wires += _component_wires(component, parts.get(Transform), sim.dims, color)
-    return np.concatenate(wires, dtype=WIRE)
+    return np.concatenate([*wires, *_grass_wires(sim.systems[Grass])], dtype=WIRE)
+
+
+def _grass_wires(grass: Grass) -> list[NDArray[Any]]:
+    """Buckled and grabbed blades in their own colours, and a mark at each contact."""
+    if not grass.plots:
+        return []
+    tufts, slots = grass.ground.tufts, np.concatenate([plot.slots for plot in grass.plots.values()])
+    buckled = tufts.read(slots, t.PLASTIC, SEGMENTS).any(axis=1)
+    grabbed = tufts.read(slots, t.PINNED_TO, 1).view(np.int32)[:, 0] != 0
+    wires = []
+    for chosen, rgb in ((buckled, _BUCKLED), (grabbed, _GRABBED)):
+        vertices = padded(grass.trace(slots[chosen])[0])
+        segments = np.stack([vertices[:, :-1], vertices[:, 1:]], axis=2).reshape(-1, 2, 3)
+        wires.append(_wires(segments, rgb, 0))
+    touching = tufts.read(slots, t.CONTACT, 1)[:, 0].astype(int)
+    vertices = padded(grass.trace(slots[touching > 0])[0])
+    contacts = vertices[np.arange(len(vertices)), touching[touching > 0]]
+    return [*wires, _marks(contacts, grass.sim.dims, _CONTACT, _MARK / 2)]
+
+
+def _marks(spots: NDArray[Any], dims: int, rgb: Any, pixels: float) -> NDArray[Any]:
+    arms = np.concatenate([np.eye(3)[:dims], -np.eye(3)[:dims]])
+    marks = np.stack(np.broadcast_arrays(spots[:, None], spots[:, None] + arms), axis=2)
+    return _wires(marks.reshape(-1, 2, 3), rgb, pixels)
 
 
 def _component_wires(
@@ -68,11 +99,7 @@ def _component_wires(
     spots = placed(
         padded(shape.points) if isinstance(shape, shapes.PointsShape) else spots, transform
     )
-    arms = np.concatenate([np.eye(3)[:dims], -np.eye(3)[:dims]])
-    marks = np.stack(np.broadcast_arrays(spots[:, None], spots[:, None] + arms), axis=2).reshape(
-        -1, 2, 3
-    )
-    wires = [_wires(placed(outline, transform), rgb, 0), _wires(marks, rgb, _MARK)]
+    wires = [_wires(placed(outline, transform), rgb, 0), _marks(spots, dims, rgb, _MARK)]
     if isinstance(component, _AIMED):
         forward = np.array([[(0, 0, 0), (1, 0, 0) if dims == 2 else (0, 0, 1)]], float)
         wires.append(_wires(placed(forward, transform, scaled=False), rgb, _POINTER))

@@ -85,6 +85,14 @@ def _cross_face(face: Record, start: Vec, step: Vec, reach: float) -> Crossing:
 
 
 @equation
+def node_after(node: int) -> int:
+    """The next to visit once a node's subtree is finished, or 0 at the end."""
+    while node & 1:
+        node >>= 1
+    return node + (node > 0)
+
+
+@equation
 def cross_mesh(
     nodes: Nodes, faces: Faces, tree: Record, start: Vec, step: Vec, reach: float
 ) -> Crossing:
@@ -99,7 +107,5 @@ def cross_mesh(
                 crossing = _cross_face(faces[index(face)], start, step, reach)
                 if crossing.share < found.share:
                     found, reach = crossing, crossing.share
-        while node & 1:  # climb out of every subtree that is finished
-            node >>= 1
-        node += node > 0
+        node = node_after(node)
     return found

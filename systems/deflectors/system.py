@@ -13,6 +13,7 @@ from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.grid import GRID, list_room, place_deflectors
 from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.deflectors.table import DEFLECTOR, Shapes
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import at_least
@@ -31,17 +32,21 @@ _KINDS = (
 
 
 class Deflectors(System):
-    """Sweeps each particle from where its step began, so nothing can pull it through a wall."""
+    """Sweeps each particle from where its step began, so nothing can pull it through a wall.
+
+    Attributes:
+        revision: Changes whenever a deflector is added, removed or assigned to.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self.hits = HitList()
-        self._roster, self._shapes = Roster(DEFLECTOR), Shapes(sim.dims)
+        self._roster, self.shapes = Roster(DEFLECTOR), Shapes(sim.dims)
         self._layout, self._lists = np.zeros(1, GRID), np.zeros(0, np.int32)
         self._tags: dict[tuple[int, type], int] = {}
         self._bulk: dict[int, tuple[Any, ...]] = {}
         self._near = np.zeros(BLOCK, np.int32)
-        self._last_tag = 0
+        self._last_tag = self.revision = 0
         self._placed: tuple[int, int] | None = None
         self._any_moving = False
         for kind in _KINDS:
@@ -51,7 +56,7 @@ class Deflectors(System):
     def process(self, world: object = None) -> None:
         if not self._tags:
             return
-        sim, shapes, hits, table = self.sim, self._shapes, self.hits, self._roster.rows
+        sim, shapes, hits, table = self.sim, self.shapes, self.hits, self._roster.rows
         if sim.parents and not sim.pool.is_stored(c.CONTACTS):
             sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3)
         self._place()
@@ -64,6 +69,12 @@ class Deflectors(System):
             )  # fmt: skip
             if row < last:
                 hits.rows = at_least(hits.rows, 2 * len(hits.rows))
+
+    def placed_rows(self) -> Array:
+        """The table, posed for this step."""
+        if self._tags:
+            self._place()
+        return self._roster.rows
 
     @contextlib.contextmanager
     def out_of_time(self) -> Iterator[None]:
@@ -92,28 +103,29 @@ class Deflectors(System):
         tag = self._tags.get((entity, kind))
         if tag is None:
             tag = self._tags[entity, kind] = self._last_tag = self._last_tag + 1
-            row["shape"] = self._shapes.describe(it, None)
+            row["shape"] = self.shapes.describe(it, None)
             row["last_fit"] = row["shape"]["fit"]
             self._lists = at_least(self._lists, list_room(len(self._tags)))
         else:
             old = self._roster.row(tag)
             is_same = all(a is b for a, b in zip(bulk, self._bulk[tag], strict=True))
             if not is_same:
-                self._shapes.free(old["shape"])
-            row["shape"] = self._shapes.describe(it, old["shape"] if is_same else None)
+                self.shapes.free(old["shape"])
+            row["shape"] = self.shapes.describe(it, old["shape"] if is_same else None)
             row["last_fit"] = old["last_fit"]
         row["entity"], row["tag"], row["track"] = entity, tag, sim.tracks.slot(entity)
         row["friction"], row["response"] = it.friction, it.response
         row["filter_class"] = sim.filters.class_of(it)
+        row["revision"] = self.revision = self.revision + 1
         self._roster.put(tag, row)
         self._bulk[tag], self._placed = bulk, None
 
     def _drop(self, kind: type, entity: int) -> None:
         tag = self._tags.pop((entity, kind))
-        self._shapes.free(self._roster.row(tag)["shape"])
+        self.shapes.free(self._roster.row(tag)["shape"])
         self._roster.drop(tag)
         del self._bulk[tag]
-        self._placed = None
+        self._placed, self.revision = None, self.revision + 1
 
     def _notice_sticking(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":

@@ -41,13 +41,15 @@ FIT = record_type(center=VEC64, half=VEC64)
 MAP = record_type(x=VEC64, y=VEC64, z=VEC64)
 """The rows of the matrix that takes an offset from a pose's position into its unit space."""
 
+TREE = record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4")
 SHAPE = record_type(
     kind="i4", fit=FIT, extent=FIT,  # `fit` maps the shape's own space, where it spans `extent`
-    tree=record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4"),
+    tree=TREE,
     grid=record_type(first="i4", width="i4", height="i4", left="i4", top="i4"),
 )  # fmt: skip
 DEFLECTOR = record_type(
-    entity="i8", tag="i4", track="i4", filter_class="i4", friction="f8", response="f8", shape=SHAPE,
+    entity="i8", tag="i4", revision="i8", track="i4", filter_class="i4",
+    friction="f8", response="f8", shape=SHAPE,
     # For the latest step: the fit that it began with, the shape's poses, and their bounds.
     last_fit=FIT, moving="?", start=POSE64, end=POSE64, from_start=MAP, from_end=MAP,
     low=VEC, high=VEC,
@@ -124,9 +126,22 @@ class Shapes:
         return shape
 
     def free(self, shape: Any) -> None:
-        self.nodes.free(shape["tree"]["first_node"])
-        self.faces.free(shape["tree"]["first_face"])
+        self.free_tree(shape["tree"].item())
         self.cells.free(shape["grid"]["first"])
+
+    def store_tree(self, elements: Array) -> tuple[int, int, int, int]:
+        """A TREE row for triangles or, in 2D, for segments."""
+        corners = walls_of(elements) if self._dims == 2 else elements
+        nodes, faces = build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
+        leaves = len(nodes) // 2
+        return self.nodes.store(nodes), self.faces.store(faces), leaves, len(faces) // leaves
+
+    def free_tree(self, tree: tuple[int, ...]) -> None:
+        self.nodes.free(tree[0])
+        self.faces.free(tree[1])
+
+    def elements_of(self, mesh: components.MeshDeflector) -> Array:
+        return mesh._outline(2) if self._dims == 2 else padded(mesh.vertices)[mesh.faces]
 
     def _kind_and_fit(self, it: Any) -> tuple[int, tuple[Any, Any]]:
         match it:
@@ -148,14 +163,6 @@ class Shapes:
         return INFINITE_PLANE, (_ORIGIN, _ONES)
 
     def _store_mesh(self, it: Any, shape: Any) -> None:
-        corners = walls_of(it._outline(2)) if self._dims == 2 else padded(it.vertices)[it.faces]
-        nodes, faces = build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
-        leaves = len(nodes) // 2
-        shape["tree"] = (
-            self.nodes.store(nodes),
-            self.faces.store(faces),
-            leaves,
-            len(faces) // leaves,
-        )
-        low, high = np.array(nodes[1].item(), np.float64)
+        shape["tree"] = tree = self.store_tree(self.elements_of(it))
+        low, high = np.array(self.nodes.rows[tree[0] + 1].item(), np.float64)
         shape["extent"] = (tuple((low + high) / 2), tuple((high - low) / 2))

@@ -14,13 +14,13 @@ CellRows: TypeAlias = Annotated[Array, Of(np.bool_)]
 
 
 @equation
-def _corner(grid: Record) -> Vec:
+def grid_corner(grid: Record) -> Vec:
     """Where the first stored cell is. Cells are counted from there in this module."""
     return Vec(f64(grid.left), f64(grid.top), 0.0)
 
 
 @equation
-def _is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
+def is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
     inside = 0 <= column < grid.width and 0 <= row < grid.height
     return bool(inside and cells[index(grid.first + row * grid.width + column)])
 
@@ -28,11 +28,11 @@ def _is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
 @equation
 def is_in_the_open(cells: CellRows, grid: Record, low: Vec, high: Vec) -> bool:
     """Whether a box is small, and touches no solid cell."""
-    low, high = low - _corner(grid), high - _corner(grid)
+    low, high = low - grid_corner(grid), high - grid_corner(grid)
     left, right = i64(floor(clamp(low.x, -1e9, 1e9))), i64(floor(clamp(high.x, -1e9, 1e9)))
     top, bottom = i64(floor(clamp(low.y, -1e9, 1e9))), i64(floor(clamp(high.y, -1e9, 1e9)))
-    solid = _is_solid(cells, grid, left, top) | _is_solid(cells, grid, right, top)
-    solid |= _is_solid(cells, grid, left, bottom) | _is_solid(cells, grid, right, bottom)
+    solid = is_solid(cells, grid, left, top) | is_solid(cells, grid, right, top)
+    solid |= is_solid(cells, grid, left, bottom) | is_solid(cells, grid, right, bottom)
     return (right <= left + 1) & (bottom <= top + 1) & (not solid)
 
 
@@ -49,7 +49,7 @@ def _share_at_edge(cell: int, at: float, speed: float) -> float:
 
 @equation
 def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: float) -> Crossing:
-    start = start - _corner(grid)
+    start = start - grid_corner(grid)
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
     over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))
@@ -58,7 +58,7 @@ def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: flo
         return no_crossing()
     column = _first_cell(start.x + step.x * first, step.x, grid.width)
     row = _first_cell(start.y + step.y * first, step.y, grid.height)
-    was_solid = _is_solid(cells, grid, column, row)
+    was_solid = is_solid(cells, grid, column, row)
     for _ in range(grid.width + grid.height + 4):
         across, down = _share_at_edge(column, start.x, step.x), _share_at_edge(row, start.y, step.y)
         share = lesser(across, down)
@@ -68,7 +68,7 @@ def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: flo
             column, normal = column + (1 if step.x > 0.0 else -1), Vec(-step.x, 0.0, 0.0)
         else:
             row, normal = row + (1 if step.y > 0.0 else -1), Vec(0.0, -step.y, 0.0)
-        solid = _is_solid(cells, grid, column, row)
+        solid = is_solid(cells, grid, column, row)
         if solid and not was_solid:
             return Crossing(greater(share, 0.0), normal)
         was_solid = solid

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components import shapes
 from tuftfx.components.outlines import padded
+from tuftfx.components.tiles import TileShape
 from tuftfx.systems.emission.shapes import (
     BALL,
     CELLS,
@@ -58,6 +59,10 @@ def rows_for(shape: object, dims: int) -> ShapeRows:
             return _mesh(padded(shape.vertices)[shape.faces], shape.surface, dims)
         case shapes.MaskShape():
             return _mask(shape, dims)
+        case TileShape():
+            across, down, _ = np.diag(padded(shape.size))
+            normal = (0, -1, 0) if shape.tops else (0, 0, dims == 3)
+            return _cells(padded(shape._chosen()), across, down * (not shape.tops), normal=normal)
         case shapes.PointsShape():
             normals = 0 if shape.normals is None else padded(shape.normals)
             return _cells(padded(shape.points), normal=normals, kind=POINTS)
@@ -76,9 +81,10 @@ def _cells(
     return ShapeRows(kind, surface=is_line, elements=rows)
 
 
-def _unit(vectors: _Array) -> _Array:
+def unit_vectors(vectors: _Array, fallback: Any = 0) -> _Array:
+    """Each at length 1, or `fallback` if it has no direction."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
 
 
 def _box(size: _Array, center: _Array, axes: int, surface: bool, faces_forward: bool) -> ShapeRows:
@@ -98,7 +104,7 @@ def _box(size: _Array, center: _Array, axes: int, surface: bool, faces_forward: 
 def _curve(points: _Array, closed: bool, dims: int) -> ShapeRows:
     ends = np.roll(points, -1, axis=0)
     starts, edges = (points, ends - points) if closed else (points[:-1], (ends - points)[:-1])
-    normals = _unit(np.cross(edges, (0, 0, 1))) if dims == 2 else 0
+    normals = unit_vectors(np.cross(edges, (0, 0, 1))) if dims == 2 else 0
     return _cells(
         starts, edges, weights=np.linalg.norm(edges, axis=1), normal=normals, is_line=True
     )
@@ -113,7 +119,7 @@ def _mesh(corners: _Array, surface: bool, dims: int) -> ShapeRows:
         starts, lengths = _inside_rods(corners)
         if len(starts):  # a closed mesh can still be flat, and then its faces are all there is
             return _cells(starts, lengths[:, None] * (0, 0, 1), weights=lengths, center=center)
-    normals = _unit(areas) if dims == 3 else 0
+    normals = unit_vectors(areas) if dims == 3 else 0
     return _cells(
         corners[:, 0], a, b, weights=weights, normal=normals, kind=TRIANGLES, center=center
     )
@@ -159,7 +165,7 @@ def _mask(shape: shapes.MaskShape, dims: int) -> ShapeRows:
         rows, columns = np.nonzero(filled & (left + right + above + below < 4))
         widths = np.ones(len(rows))
         outward = np.stack([(left - right)[rows, columns], (above - below)[rows, columns]], axis=1)
-        normal = _unit(padded(outward))
+        normal = unit_vectors(padded(outward))
     else:  # one cell for each run of pixels in a row
         rows, columns = np.nonzero(filled & (left == 0))
         widths = np.nonzero(filled & (right == 0))[1] - columns + 1.0

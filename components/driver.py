@@ -1,0 +1,93 @@
+"""A mesh that grass is rooted in."""
+
+from dataclasses import KW_ONLY
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import checks, outlines
+from tuftfx.components.data import Data, described
+from tuftfx.components.mesh import check_faces, edges_or_triangles
+from tuftfx.components.outlines import padded
+
+MOST_FACES = 2**24
+"""A blade keeps its face's number as a float32."""
+
+
+def _face_numbers(value: Any) -> NDArray[np.int32]:
+    numbers = checks.float_array(value)
+    if numbers.ndim != 1 or not len(numbers) or (numbers % 1).any():
+        raise ValueError("must be a list of one or more face numbers")
+    return checks.read_only(np.unique(numbers.clip(-1, MOST_FACES)).astype(np.int32))
+
+
+def _bindings(value: Any) -> NDArray[np.float32]:
+    rows = checks.float_array(value)
+    if rows.ndim != 2 or rows.shape[1] != 3 or (rows[:, 0] % 1).any():
+        raise ValueError("must have a row of (face number, u, v) for each blade")
+    outside = (rows[:, 1:].min(axis=1) < -1e-4) | (rows[:, 1:].sum(axis=1) > 1 + 1e-4)
+    if outside.any():
+        raise ValueError(f"row {outside.argmax()} lies outside its face: u + v runs from 0 to 1")
+    return rows
+
+
+@described
+class Driver(Data):
+    """A skin that a patch's blades ride, as fur does. Assign `deformed` to move it.
+
+    Attributes:
+        vertices: The reference mesh, with shape (n, dims), in the patch's local frame.
+        faces: As for a `MeshDeflector`. In 3D they wind anticlockwise as seen from outside.
+        deformed: Where the same vertices are now. Assigning it is travel.
+        group: The numbers of the faces that roots can bind to, after faces are cut into triangles.
+        bindings: A row of (face, u, v) for each blade, for the point a + u (b - a) + v (c - a).
+            By default each root binds to the nearest point.
+    """
+
+    vertices: Annotated[Any, checks.vectors(2)]
+    faces: Annotated[Any, edges_or_triangles] = None
+    _: KW_ONLY
+    deformed: Annotated[Any, checks.optional(checks.vectors(2))] = None
+    group: Annotated[Any, checks.optional(_face_numbers)] = None
+    bindings: Annotated[Any, checks.optional(_bindings)] = None
+
+    def _check_together(self) -> None:
+        if self.deformed is not None and self.deformed.shape != self.vertices.shape:
+            raise ValueError(
+                f"Driver.deformed: has shape {self.deformed.shape}, but the reference mesh's "
+                f"vertices have {self.vertices.shape}"
+            )
+        if self.vertices.shape[1] == 3 and (self.faces is None or self.faces.shape[1] == 2):
+            raise ValueError("Driver.faces: a 3D mesh needs faces of three or more vertices")
+        if self.faces is not None:
+            check_faces(self, self.faces, self.vertices)
+        count = len(self.vertices if self.faces is None else self.faces)
+        if count > MOST_FACES:
+            raise ValueError(f"Driver.faces: at most {MOST_FACES:,}")
+        bound = None if self.bindings is None else self.bindings[:, 0]
+        for name, numbers in (("group", self.group), ("bindings", bound)):
+            if numbers is not None and ((numbers < 0) | (numbers >= count)).any():
+                raise ValueError(f"Driver.{name}: names a face outside 0 to {count - 1}")
+        if bound is not None and self.group is not None and not np.isin(bound, self.group).all():
+            raise ValueError("Driver.bindings: names a face that is not in the group")
+
+    def _triangles(self) -> NDArray[np.int32]:
+        """Every face with three corners. An edge repeats its first."""
+        faces = self.faces
+        if faces is None:
+            starts = np.arange(len(self.vertices), dtype=np.int32)
+            faces = np.column_stack([starts, np.roll(starts, -1)])
+        return np.asarray(faces if faces.shape[1] == 3 else faces[:, (0, 1, 0)])
+
+    def _measures(self) -> NDArray[np.float64]:
+        """Each face's area, or each edge's length; but 0 outside the group."""
+        a, b, c = padded(self.vertices)[self._triangles().T]
+        has_edges = self.faces is None or self.faces.shape[1] == 2
+        measures = np.linalg.norm(b - a if has_edges else np.cross(b - a, c - a) / 2, axis=1)
+        in_group = True if self.group is None else np.isin(np.arange(len(a)), self.group)
+        return np.asarray(measures * in_group)
+
+    def _outline(self) -> outlines.Segments:
+        vertices = self.vertices if self.deformed is None else self.deformed
+        return outlines.mesh(vertices, self._triangles())

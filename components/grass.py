@@ -1,0 +1,255 @@
+"""Patches of grass, and what pushes through them."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from tuftfx.components import checks, outlines, planting
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import Component, described, named
+from tuftfx.components.deflectors import Deflector
+from tuftfx.components.driver import Driver
+from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
+from tuftfx.components.interactors import Interactor
+from tuftfx.components.outlines import Segments
+from tuftfx.components.planting import MOST_BLADES, SEGMENTS, BladeColor, BladeNumber
+from tuftfx.components.shapes import Shape
+from tuftfx.components.texture import TextureLike, as_texture
+
+LAYOUT = ("roots", "density", "seed", "driver", "up", "tangent", "facing")
+"""Assigning one of these plants the patch again."""
+
+FORM = ("height", "width", "lean", "curl", "color", "root_color")
+"""Each blade draws its own value of these."""
+
+LOADS = ("force", "velocity")
+MOST_REFINEMENT = 3
+_MOST_IMAGES = 256
+
+_length = checks.optional(planting.blade_number(1e-6, 1e9))
+_color = checks.optional(planting.blade_color)
+_direction = checks.optional(planting.blade_direction)
+_load = checks.optional(planting.load)
+_gain, _bend = checks.within(0, 1e9), checks.within(0, 180)
+_driver = checks.optional(checks.instance_of(Driver, "a Driver"))
+
+
+def _up(value: Any) -> Any:
+    return checks.one_of("normal")(value) if isinstance(value, str) else _direction(value)
+
+
+def _joint_angles(value: Any) -> tuple[float, ...]:
+    if not checks.is_sequence(value) or len(value) != SEGMENTS:
+        raise ValueError(f"must be {SEGMENTS} angles, from the root up, not {value!r}")
+    return tuple(map(checks.within(-180, 180), value))
+
+
+@described
+class GrassPatch(Component):
+    """Blades of four rigid segments, each blade bending in the plane of its up and its tangent.
+
+    At each joint: mass * acceleration = load - tension * bend - drag * rate - restoration * lean,
+    with `bend` measured from the segment below, `lean` from up, and both from rest. Read and edit
+    the blades with `World.blades` and `World.grass`.
+
+    Sizes, angles and colours can vary as an `Effect`'s do, or be arrays with a row for each root.
+
+    Attributes:
+        roots: Points in the local frame, with shape (n, dims); or a shape or a Rect to scatter
+            over. In 3D a flat shape lies on the ground. With a driver it can be left out.
+        height: A blade's length in world units. The default is its image's height in pixels.
+        density: Blades for each unit of a shape's length or area.
+        seed: Patches with one seed grow alike. By default each differs.
+        driver: A mesh for the roots to ride.
+        up: The direction of growth, or "normal" for the shape's. The default is -Y in 2D, +Y in
+            3D, and a driver's normal.
+        tangent: The direction of a positive bend. In 3D it is random by default.
+        facing: In 3D, the way that the flat of a blade looks. It twists toward a bend.
+        lean, curl: Degrees of bend at rest: at the root, and over the joints above it. By default
+            scattered blades vary, and others are straight.
+        rest_angles: Degrees more at each joint, for all blades.
+        width: At the widest, in world units. The default follows the height, or the image.
+        color, root_color: At the tip, and at the root, which by default is darker. The colour
+            multiplies an image.
+        images: Upright blades, rooted at the bottom centre. Each blade picks one.
+        crisp: Whole pixels and hard edges, for pixel art.
+        front_layer: The layer of the blades that stand in front of a player. Those are the ones
+            whose root's y is above `front_from`, or without that a random `front_share`.
+        tension, restoration: For each second squared. 40 sways once a second.
+        drag: For each second.
+        viscosity: The force on a segment for each unit of air speed across it.
+        force, velocity: A force, and the air's velocity, in the world's frame. Each is a vector,
+            or has a row for each blade, or the shape of `World.blades`.
+        flutter: Each blade feels the world's winds waver by this share.
+        interactors, deflectors: Which winds and deflectors act on it, as for an `Effect`.
+        gap: World units to keep clear around colliders.
+        halving_steps: Each one halves the error in the angle of a contact.
+        refinement: How many times to subdivide mesh colliders toward the curve that they imply.
+        grabbing: Pin a tip that is struck within 30 * (1 + `grab_bias`) degrees of head-on.
+        break_angle: A joint that is bent further than this buckles. By default none does.
+        elastic_angle: A buckled joint rests at its greatest bend less this.
+        recovery_angle: Degrees that it recovers in a second.
+        pop_angle: At this bend it springs back the rest of the way.
+    """
+
+    roots: Annotated[Any, planting.roots] = None
+    _: KW_ONLY
+    height: Annotated[BladeNumber | None, _length] = None
+    density: Annotated[float | None, checks.optional(checks.non_negative)] = None
+    seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
+    driver: Annotated[Driver | None, _driver] = None
+    up: Annotated[VectorLike | str | None, _up] = None
+    tangent: Annotated[VectorLike | None, _direction] = None
+    facing: Annotated[VectorLike | None, _direction] = None
+    lean: Annotated[BladeNumber | None, checks.optional(planting.blade_number(-90, 90))] = None
+    curl: Annotated[BladeNumber | None, checks.optional(planting.blade_number(-360, 360))] = None
+    rest_angles: Annotated[Sequence[float], _joint_angles] = (0, 0, 0, 0)
+
+    width: Annotated[BladeNumber | None, _length] = None
+    color: Annotated[BladeColor | None, _color] = None
+    root_color: Annotated[BladeColor | None, _color] = None
+    images: Annotated[Sequence[TextureLike], checks.several(as_texture, _MOST_IMAGES)] = ()
+    crisp: Annotated[bool, checks.flag] = False
+    layer: Annotated[str | int, layer_name] = 0
+    front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
+    front_from: Annotated[float | None, checks.optional(checks.number)] = None
+    front_share: Annotated[float, checks.fraction] = 0.3
+
+    tension: Annotated[float, _gain] = 70
+    drag: Annotated[float, _gain] = 6
+    mass: Annotated[float, checks.within(1e-6, 1e9)] = 1
+    viscosity: Annotated[float, _gain] = 4
+    restoration: Annotated[float, _gain] = 10
+    force: Annotated[Any, _load] = None
+    velocity: Annotated[Any, _load] = None
+    flutter: Annotated[float, checks.within(0, 10)] = 0.25
+    interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
+
+    deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
+    gap: Annotated[float, _gain] = 0
+    halving_steps: Annotated[int, checks.whole(0, 20)] = 8
+    refinement: Annotated[int, checks.whole(0, MOST_REFINEMENT)] = 0
+    grabbing: Annotated[bool, checks.flag] = False
+    grab_bias: Annotated[float, checks.within(-1, 1)] = 0
+
+    break_angle: Annotated[float | None, checks.optional(_bend)] = None
+    elastic_angle: Annotated[float, _bend] = 5
+    recovery_angle: Annotated[float, _gain] = 4
+    pop_angle: Annotated[float, _bend] = 5
+
+    _has_parts: ClassVar[bool] = True
+    _edited_count = None  # of blades, if a world has planted or removed some since the layout
+    _counted = None  # what the last count was made from, and the count
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in LOADS and self._watchers:
+            value = named(f"GrassPatch.{name}", _load, value)
+            count = self._edited_count
+            _check_rows(name, value, self._count(self._dims()) if count is None else count)
+        super().__setattr__(name, value)
+
+    def _check_together(self) -> None:
+        if self.height is None and not self.images:
+            raise ValueError("GrassPatch.height: is needed, unless there are images")
+        if self.break_angle is not None and self.pop_angle > self.break_angle:
+            raise ValueError(
+                f"GrassPatch.pop_angle: must be at most the break angle, {self.break_angle:g}, "
+                f"not {self.pop_angle:g}"
+            )
+        if self._watchers or not isinstance(self.roots, Shape):
+            self._check_layout(self._dims())
+
+    def _check_dims(self, dims: int) -> None:
+        super()._check_dims(dims)
+        self._check_layout(dims)
+        for name in LOADS:
+            _check_rows(name, getattr(self, name), self._count(dims))
+
+    def _dims(self) -> int:
+        """A world's, or failing that the roots'."""
+        if self._watchers:
+            return self._watchers[0].dims
+        points = self.driver.vertices if self.driver else self.roots
+        return 3 if points is None else int(points.shape[1])
+
+    def _check_layout(self, dims: int) -> None:
+        count = self._count(dims)
+        for name in (*FORM, "up", "tangent", "facing"):
+            _check_rows(name, getattr(self, name), count)
+        if isinstance(self.up, str) and not self.driver and not isinstance(self.roots, Shape):
+            raise ValueError('GrassPatch.up: "normal" needs a shape or a driver')
+        if self.tangent is None or isinstance(self.up, str) or (self.up is None and self.driver):
+            return
+        up = planting.directions((0, 1) if self.up is None else self.up)
+        if (np.abs((up * planting.directions(self.tangent)).sum(axis=1)) > 1 - 1e-6).any():
+            raise ValueError("GrassPatch.tangent: is parallel to up, so it gives no way to bend")
+
+    def _count(self, dims: int) -> int:
+        """How many blades the layout plants. Measuring a mesh is too slow to do every frame."""
+        inputs = (self.roots, self.density, dims, *self._skin())
+        if self._counted is None or not same_objects(self._counted[0], inputs):
+            vars(self)["_counted"] = (inputs, self._count_afresh(dims))
+        return int(vars(self)["_counted"][1])
+
+    def _count_afresh(self, dims: int) -> int:
+        driver = self.driver
+        bindings = driver.bindings if driver else None
+        if self.roots is None and not driver:
+            raise ValueError("GrassPatch.roots: are needed, unless there is a driver")
+        if driver and bindings is None and not driver._measures().any():
+            raise ValueError("GrassPatch.driver: every face that roots could bind to is empty")
+        if isinstance(self.roots, np.ndarray) or (self.roots is None and bindings is not None):
+            if self.density is not None:
+                raise ValueError("GrassPatch.density: is for scattering, but the roots are given")
+            count = float(
+                len(self.roots if bindings is None or self.roots is not None else bindings)
+            )
+        elif self.density is None:
+            raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
+        elif driver and self.roots is None:
+            count = self.density * driver._measures().sum()
+        else:
+            extent = named("GrassPatch.roots", lambda it: planting.measure(it, dims), self.roots)
+            count = self.density * extent
+        if count > MOST_BLADES:
+            culprit = "roots" if self.density is None else "density"
+            raise ValueError(
+                f"GrassPatch.{culprit}: that is {count:,.0f} blades; the most is {MOST_BLADES:,}"
+            )
+        _check_rows("driver", bindings, round(count))
+        return round(count)
+
+    def _skin(self) -> tuple[Any, ...]:
+        """What bindings depend on."""
+        it = self.driver
+        return (it.vertices, it.faces, it.group, it.bindings) if it else (None,) * 4
+
+    def _outline(self, dims: int) -> Segments:
+        return self.driver._outline() if self.driver else outlines.NOTHING
+
+
+def same_objects(these: Sequence[Any], those: Sequence[Any]) -> bool:
+    return all(a is b for a, b in zip(these, those, strict=True))
+
+
+def _check_rows(name: str, value: Any, count: int) -> None:
+    if isinstance(value, np.ndarray) and len(value) != count:
+        raise ValueError(f"GrassPatch.{name}: has {len(value):,} rows for {count:,} blades")
+
+
+@described
+class Pusher(Component):
+    """A solid ball that bends grass, and flattens the blades that it stands on.
+
+    Particles pass through it.
+
+    Attributes:
+        radius: World units. The Transform's largest scale multiplies it.
+    """
+
+    radius: Annotated[float, checks.extent]
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, dims)

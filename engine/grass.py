@@ -1,0 +1,173 @@
+"""A patch's blades, to read and to edit during play."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tuftfx.admission import world_vector
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import named, suggestion
+from tuftfx.components.grass import FORM, GrassPatch
+from tuftfx.components.planting import MOST_BLADES, SEGMENTS
+from tuftfx.systems.grass import system
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.plot import Plot
+from tuftfx.systems.maths import axes_of
+
+_Floats = NDArray[np.float32]
+_OWN = (*FORM, "up", "tangent", "facing")
+_kept = checks.within(0.01, 1)
+
+
+class Grass:
+    """One entity's blades, from `World.grass`.
+
+    Blades are numbered in the order that they were planted, with no gaps. A method that takes
+    `blades` takes such numbers, or a mask. Each array that is read is a copy, with a row for each.
+    """
+
+    __slots__ = ("_find",)
+
+    def __init__(self, find: Callable[[], tuple[system.Grass, Plot]]) -> None:
+        self._find = find
+
+    def __len__(self) -> int:
+        return len(self._find()[1].slots)
+
+    def near(self, point: VectorLike, radius: float) -> NDArray[np.int64]:
+        """The numbers of the blades that have some part within `radius` of a point."""
+        grass, plot = self._find()
+        dims, rows = grass.sim.dims, grass.ground.tufts.rows
+        centre = np.array(world_vector("near point", checks.vector, point, dims))
+        radius = named("near radius", checks.non_negative, radius)
+        grass.settle()
+        outside = np.maximum(axes_of(rows["low"]) - centre, centre - axes_of(rows["high"]))
+        tufts = np.flatnonzero((rows["patch"] == plot.number) & (outside.max(axis=1) <= radius))
+        place, i = np.nonzero(np.arange(t.BLADES) < rows["count"][tufts, None])
+        slots = tufts[place] * t.BLADES + i
+        vertices = grass.trace(slots)[0] - centre[:dims]
+        starts, steps = vertices[:, :-1], np.diff(vertices, axis=1)
+        shares = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
+        apart = np.linalg.norm(starts + steps * shares.clip(0, 1)[..., None], axis=2).min(axis=1)
+        numbers = grass.ground.tufts.read(slots[apart <= radius], t.NUMBER, 1)[:, 0]
+        return np.sort(numbers.astype(np.int64))
+
+    def cut(self, blades: ArrayLike, *, keep: float = 0.25) -> _Floats:
+        """Cut blades down to a share of their full height.
+
+        Returns where the tips were, with shape (n, dims), of those that were taller than that.
+        """
+        grass, plot = self._find()
+        slots, tufts = plot.slots[_chosen("cut", blades, plot)], grass.ground.tufts
+        keep = np.float32(named("cut keep", _kept, keep))
+        slots = slots[tufts.read(slots, t.GROWN, 1)[:, 0] > keep]
+        tips = grass.trace(slots)[0][:, -1].copy()
+        tufts.write(slots, t.GROWN, np.full(len(slots), keep))
+        return tips
+
+    def grow(self, share: float) -> None:
+        """Give every blade that was cut this share of its full height back."""
+        grass, plot = self._find()
+        share = named("grow share", checks.non_negative, share)
+        grown = grass.ground.tufts.read(plot.slots, t.GROWN, 1)[:, 0]
+        short = grown < 1
+        grass.ground.tufts.write(plot.slots[short], t.GROWN, np.minimum(grown[short] + share, 1))
+
+    def remove(self, blades: ArrayLike) -> None:
+        """Pull blades up. Those after them take lower numbers."""
+        plot = self._find()[1]
+        if len(numbers := _chosen("remove", blades, plot)):
+            plot.remove(numbers)
+
+    def plant(self, roots: Any, *, density: float | None = None, **own: Any) -> None:
+        """Add blades, at points or over a shape in the patch's local frame.
+
+        They are like the patch's others, but for any size, angle, colour or direction given here.
+        The density is the patch's by default.
+        """
+        grass, plot = self._find()
+        patch = plot.component
+        for name in own.keys() - _OWN:
+            raise TypeError(f"plant: a blade has no {name!r} of its own{suggestion(name, _OWN)}")
+        for name in [name for name in _OWN if name not in own]:
+            if isinstance(getattr(patch, name), np.ndarray):
+                raise ValueError(f"plant {name}: is needed, as the patch's has a row for each root")
+        roots = named("plant roots", GrassPatch._checks["roots"], roots)
+        if density is None and not isinstance(roots, np.ndarray):
+            density = patch.density
+        if isinstance(patch.up, str) and isinstance(roots, np.ndarray):
+            own = {"up": None, **own}  # points have no normal
+        driver = patch.driver and patch.driver.replace(bindings=None)
+        more = patch.replace(
+            roots=roots, density=density, driver=driver, force=None, velocity=None, **own
+        )
+        more._check_dims(grass.sim.dims)
+        if len(plot.slots) + more._count(grass.sim.dims) > MOST_BLADES:
+            raise ValueError(f"plant roots: a patch can hold {MOST_BLADES:,} blades")
+        plot.plant(more)
+        grass.revision = plot.revision
+
+    @property
+    def angles(self) -> _Floats:
+        """Degrees at each joint from the segment below, toward the tangent. Shape (n, 4)."""
+        return self._read(t.ANGLE, SEGMENTS)
+
+    @property
+    def plastic_angles(self) -> _Floats:
+        """Degrees by which buckling has moved each joint's rest angle. Shape (n, 4)."""
+        return self._read(t.PLASTIC, SEGMENTS)
+
+    @property
+    def facing(self) -> _Floats:
+        """The normal of the flat side at each vertex. Shape (n, 5, dims)."""
+        grass, plot = self._find()
+        return np.ascontiguousarray(grass.trace(plot.slots)[1])
+
+    @property
+    def grown(self) -> _Floats:
+        """The share of its full height that each blade has."""
+        return self._read(t.GROWN)[:, 0]
+
+    @property
+    def bindings(self) -> _Floats:
+        """(face, u, v) for each blade, as a `Driver` takes them. Zeros without one."""
+        return self._read(t.BINDING, 3)
+
+    @property
+    def touching(self) -> NDArray[np.bool_]:
+        """Whether a collider acted on each blade in its last step."""
+        return self._read(t.CONTACT)[:, 0] > 0
+
+    @property
+    def grabbed(self) -> NDArray[np.bool_]:
+        return np.asarray(self._read(t.PINNED_TO).view(np.int32)[:, 0] != 0)
+
+    @property
+    def asleep(self) -> NDArray[np.bool_]:
+        """Whether each is at rest, and costs nothing until something near it changes."""
+        grass, plot = self._find()
+        grass.settle()
+        return np.asarray(
+            grass.ground.tufts.rows["calm"][plot.slots // t.BLADES] >= t.CALM_TO_SLEEP
+        )
+
+    def _read(self, column: int, width: int = 1) -> _Floats:
+        grass, plot = self._find()
+        return grass.ground.tufts.read(plot.slots, column, width)
+
+
+def _chosen(action: str, blades: Any, plot: Plot) -> NDArray[np.int64]:
+    """The numbers of some blades, each once."""
+    count, numbers = len(plot.slots), np.atleast_1d(named(f"{action} blades", np.asarray, blades))
+    if numbers.dtype == bool and numbers.shape == (count,):
+        return np.flatnonzero(numbers)
+    if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
+        raise TypeError(
+            f"{action} blades: must be their numbers, as from `near`, or a mask of {count:,}"
+        )
+    if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
+        raise ValueError(f"{action} blades: numbers run from 0 to {count - 1:,}")
+    return np.unique(numbers).astype(np.int64)

@@ -1,0 +1,66 @@
+"""A blade's shape in the world, from the angles at its joints."""
+
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.tufts import BLADES, get, get_vec, tuft_at
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, floor
+from tuftfx.systems.kernels.types import Array, Floats, Longs, Of, f32
+from tuftfx.systems.maths import VEC, cross, sin_cos, write_vec
+
+_Rows: TypeAlias = Annotated[Array, Of(VEC, 2)]
+_BEND_THAT_HALVES_TWIST = np.float32(25)
+
+
+class Plane(NamedTuple):
+    """`segment` is the length of each one. A *heading* is degrees from up toward the tangent."""
+
+    root: Vec
+    up: Vec
+    tangent: Vec
+    segment: float
+
+
+@equation
+def plane_of(tuft: Array, i: int) -> Plane:
+    segment = get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i) / f32(SEGMENTS)
+    up, tangent = get_vec(tuft, t.UP, i), get_vec(tuft, t.TANGENT, i)
+    return Plane(get_vec(tuft, t.ROOT, i), up, tangent, segment)
+
+
+@equation
+def direction(plane: Plane, heading: float) -> Vec:
+    sin, cos = sin_cos(heading)
+    return plane.up * cos + plane.tangent * sin
+
+
+@equation
+def facing(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
+    """The normal of the flat side. A blade bends most easily flat, so `bent` degrees untwist it."""
+    flat = floor(twist * (1.0 / 180.0) + 0.5) * 180.0
+    sin, cos = sin_cos(flat + (twist - flat) / (1.0 + bent / _BEND_THAT_HALVES_TWIST))
+    across = cross(plane.up, plane.tangent)
+    return cross(across, along) * cos + across * sin
+
+
+@kernel
+def trace_blades(blades: Floats, slots: Longs, vertices: _Rows, facings: _Rows) -> None:
+    for nth in range(len(slots)):
+        tuft, i = tuft_at(blades, slots[nth] // BLADES), slots[nth] % BLADES
+        plane, twist = plane_of(tuft, i), get(tuft, t.TWIST, i)
+        point, heading, bent = plane.root, f32(0.0), f32(0.0)
+        write_vec(vertices[nth, 0], point)
+        for joint in range(SEGMENTS):
+            angle = get(tuft, t.ANGLE + joint, i)
+            heading += angle
+            along = direction(plane, heading)
+            if joint == 0:
+                write_vec(facings[nth, 0], facing(plane, along, twist, bent))
+            point += along * plane.segment
+            bent += abs(angle - get(tuft, t.REST + joint, i))
+            write_vec(vertices[nth, joint + 1], point)
+            write_vec(facings[nth, joint + 1], facing(plane, along, twist, bent))

@@ -1,0 +1,180 @@
+"""Keeps a blade out of colliders, from its base to its tip, by halving between two angles."""
+
+from typing import NamedTuple
+
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.deflectors.table import Geometry
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.blade import Plane, direction
+from tuftfx.systems.grass.colliders import Colliders, blocks
+from tuftfx.systems.grass.solver import JOINT_LIMIT, ROOT_LIMIT
+from tuftfx.systems.grass.tufts import get, put
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import greater, lesser
+from tuftfx.systems.kernels.types import Array, Ints, f32, i64, index
+from tuftfx.systems.maths import clamp
+
+NONE = -1
+STUB = f32(0.02)
+"""This share of the first segment is not tested, so that a root can stand on a deflector."""
+
+_NO_WAY = f32(1e9)
+_FIRST_STRIDE, _LONGEST_STRIDE = f32(1), f32(10)
+_LONGEST_RETURN = f32(30)
+_SLIP_RATE = f32(200)
+_PRESS_RATE, _FLAT = f32(800), f32(88)
+
+
+class Blade(NamedTuple):
+    """One blade, and the first `count` of `near`, which are the colliders that it can reach.
+
+    Each is listed as twice its row, plus one if the gap applies to it.
+    """
+
+    tuft: Array
+    i: int
+    plane: Plane
+    colliders: Colliders
+    geometry: Geometry
+    near: Ints
+    count: int
+    gap: float
+
+
+class Span(NamedTuple):
+    """The segments that share a turn: the last turns by all of it, and those below by less."""
+
+    first: int
+    last: int
+
+
+@equation
+def _turned(heading: float, segment: int, span: Span, turn: float) -> float:
+    """A push stops level with the ground, unless the segment already hangs below it."""
+    share = clamp(f32(segment - span.first + 1) / f32(span.last - span.first + 1), 0.0, 1.0)
+    hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
+    limit = greater(JOINT_LIMIT if hangs else ROOT_LIMIT, abs(heading))
+    return clamp(heading + turn * share, -limit, limit)
+
+
+@equation
+def first_blocked(blade: Blade, span: Span, turn: float, tested: Span) -> tuple[int, int]:
+    """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
+    plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
+    for segment in range(tested.last + 1):
+        heading += get(blade.tuft, t.ANGLE + segment, blade.i)
+        along = direction(plane, _turned(heading, segment, span, turn))
+        skipped = 0.0 if segment else STUB * plane.segment
+        for nth in range(blade.count if segment >= tested.first else 0):
+            row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
+            it, start = blade.colliders[index(row)], base + along * skipped
+            if blocks(blade.geometry, it, start, along, plane.segment - skipped, gap):
+                return segment, i64(row)
+        base += along * plane.segment
+    return NONE, NONE
+
+
+@equation
+def _is_free(blade: Blade, span: Span, turn: float) -> bool:
+    return first_blocked(blade, span, turn, span)[0] == NONE
+
+
+@equation
+def _escape(blade: Blade, span: Span, back: float, side: float) -> tuple[float, float]:
+    """A free turn and a blocked one. `back` is tried first, and then each side, further and further."""
+    trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
+    while not _is_free(blade, span, trial):
+        sign = -sign
+        if sign == side:
+            nearer, reach, stride = reach, reach + stride, lesser(3.0 * stride, _LONGEST_STRIDE)
+        if reach > JOINT_LIMIT * f32(span.last - span.first + 2) / 2.0:
+            return _NO_WAY, _NO_WAY
+        trial = sign * reach
+    return trial, sign * nearer
+
+
+@equation
+def _halve(blade: Blade, span: Span, free: float, blocked: float, steps: int) -> float:
+    for _ in range(steps):
+        middle = 0.5 * (free + blocked)
+        if _is_free(blade, span, middle):
+            free = middle
+        else:
+            blocked = middle
+    return free
+
+
+@equation
+def _apply(blade: Blade, span: Span, turn: float, push: float) -> None:
+    """Turn the blade, and take from each joint that turns any speed against the `push`."""
+    tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
+    for joint in range(SEGMENTS):
+        heading += get(tuft, t.ANGLE + joint, i)
+        turned = _turned(heading, joint, span, turn)
+        put(tuft, t.ANGLE + joint, i, turned - below)
+        below = turned
+        if span.first <= joint <= span.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
+            put(tuft, t.RATE + joint, i, 0.0)
+
+
+@equation
+def heading_of(tuft: Array, i: int, column: int, segment: int) -> float:
+    heading = f32(0.0)
+    for joint in range(segment + 1):
+        heading += get(tuft, column + joint, i)
+    return heading
+
+
+@equation
+def avoid(
+    blade: Blade, segment: int, collider: int, lowest: int, side: float, steps: int, dt: float
+) -> bool:
+    """Free a blocked segment by bowing the joints from `lowest` up to it. Says whether it is free.
+
+    `side` is the way that the blade was being pushed, or 0. A blade that lies under a collider
+    never snaps to the other side of it: it slips there, a little in each step.
+    """
+    tuft, i, it = blade.tuft, blade.i, blade.colliders[index(collider)]
+    heading = heading_of(tuft, i, t.ANGLE, segment)
+    back = heading_of(tuft, i, t.OLD_ANGLE, segment) - heading
+    if side == 0.0 and abs(heading) > _LONGEST_RETURN:
+        side = 1.0 if heading > 0.0 else -1.0
+    tangent = blade.plane.tangent
+    carried = it.travel.x * tangent.x + it.travel.y * tangent.y + it.travel.z * tangent.z
+    preferred = side if side else -1.0 if carried < 0.0 else 1.0
+
+    span, free, blocked = Span(lowest, segment), _NO_WAY, _NO_WAY
+    for attempt in range(2 if lowest < segment else 1):  # the joints below may be wedged
+        span = Span(segment if attempt else lowest, segment)
+        free, blocked = _escape(blade, span, back, preferred)
+        if free != _NO_WAY:
+            break
+    if free == _NO_WAY:
+        if it.moving and side:
+            _apply(blade, Span(lowest, segment), back, 0.0)
+            put(tuft, t.SIDE, i, side)
+        return False
+
+    turn, slip = _halve(blade, span, free, blocked, steps), _SLIP_RATE * dt
+    longest = slip if get(tuft, t.SLIPPING, i) else greater(_LONGEST_RETURN, slip)
+    slips = free != back and (back - turn) * side > longest
+    _apply(blade, span, back - side * slip if slips else turn, 0.0 if slips else turn)
+    put(tuft, t.SIDE, i, side if slips else 1.0 if turn > 0.0 else -1.0)
+    put(tuft, t.SLIPPING, i, f32(slips))
+    return not slips
+
+
+@equation
+def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
+    """Lay down a blade whose root is `depth` of the way into a pusher. It cannot rise there."""
+    heading, was, below = f32(0.0), f32(0.0), f32(0.0)
+    for joint in range(SEGMENTS):
+        heading += get(tuft, t.ANGLE + joint, i) * side
+        was += get(tuft, t.OLD_ANGLE + joint, i) * side
+        wanted = _FLAT * lesser(depth * f32(joint + 2), 1.0) * (1.0 if joint else 0.8)
+        pressed = greater(heading, greater(was, lesser(wanted, was + _PRESS_RATE * dt)))
+        pressed = lesser(pressed, greater(was, ROOT_LIMIT))
+        put(tuft, t.ANGLE + joint, i, (pressed - below) * side)
+        put(tuft, t.RATE + joint, i, 0.0)
+        below = pressed
+    put(tuft, t.SIDE, i, side)

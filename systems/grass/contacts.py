@@ -1,0 +1,145 @@
+"""Finds the blades that may touch a collider, and presses, grabs or bends each of them."""
+
+from typing import NamedTuple
+
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.deflectors.table import INFINITE_PLANE, Geometry
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.blade import Plane, direction, plane_of
+from tuftfx.systems.grass.colliders import PUSHER, Colliders, blocks, may_touch
+from tuftfx.systems.grass.collision import NONE, STUB, Blade, Span, avoid, first_blocked, press
+from tuftfx.systems.grass.grabbing import hold, try_to_grab
+from tuftfx.systems.grass.loads import LOAD_COLUMNS
+from tuftfx.systems.grass.tufts import BLADES, get, get_int, get_vec, put, put_int, put_vec
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, index
+from tuftfx.systems.maths import dot, length, read_vec
+from tuftfx.systems.pose import read_pose, turn
+
+# More columns of the scratch block: each blade's bounding box, and whether it needs the full test.
+LOW, HIGH, MARK = LOAD_COLUMNS, LOAD_COLUMNS + 3, LOAD_COLUMNS + 6
+SCRATCH_SIZE = (MARK + 1) * BLADES
+
+
+class Nearby(NamedTuple):
+    """The first `count` of `rows` are the colliders near a tuft. `spare` has as much room."""
+
+    colliders: Colliders
+    geometry: Geometry
+    rows: Ints
+    count: int
+    spare: Ints
+
+
+@equation
+def _bound(tuft: Array, i: int, scratch: Floats) -> None:
+    plane, first = plane_of(tuft, i), get(tuft, t.ANGLE, i)
+    second = first + get(tuft, t.ANGLE + 1, i)
+    third = second + get(tuft, t.ANGLE + 2, i)
+    foot = direction(plane, first) * plane.segment
+    stub, a = plane.root + foot * STUB, plane.root + foot
+    b = a + direction(plane, second) * plane.segment
+    c = b + direction(plane, third) * plane.segment
+    d = c + direction(plane, third + get(tuft, t.ANGLE + 3, i)) * plane.segment
+    put_vec(scratch, LOW, i, lesser(lesser(lesser(stub, a), lesser(b, c)), d))
+    put_vec(scratch, HIGH, i, greater(greater(greater(stub, a), greater(b, c)), d))
+    put(scratch, MARK, i, get(tuft, t.CONTACT, i))
+
+
+@equation
+def _mark_near(it: Record, gap: float, scratch: Floats) -> None:
+    pose, is_ball, is_plane = read_pose(it.pose), it.kind == PUSHER, it.kind == INFINITE_PLANE
+    normal, reach = turn(pose, Vec(0.0, 1.0, 0.0)), pose.scale.x + gap
+    near, far = read_vec(it.low), read_vec(it.high)
+    for i in range(BLADES):
+        low, high = get_vec(scratch, LOW, i), get_vec(scratch, HIGH, i)
+        apart = greater(low - far, near - high)
+        is_near = greater(greater(apart.x, apart.y), apart.z) <= gap
+        apart = greater(greater(low - pose.position, pose.position - high), 0.0)
+        is_near &= (not is_ball) | (dot(apart, apart) <= 1.001 * reach * reach)
+        height = abs(dot((low + high) * 0.5 - pose.position, normal))
+        is_near &= (not is_plane) | (
+            height <= gap + 0.5001 * dot(high - low, greater(normal, -normal))
+        )
+        put(scratch, MARK, i, 1.0 if is_near else get(scratch, MARK, i))
+
+
+@equation
+def _list_and_press(
+    tuft: Array, i: int, plane: Plane, nearby: Nearby, gap: float, side: float, dt: float
+) -> int:
+    """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
+    count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
+    for nth in range(nearby.count):
+        row = nearby.rows[nth]
+        it = nearby.colliders[index(row)]
+        if not may_touch(it, plane.root - reach, plane.root + reach, gap):
+            continue
+        has_gap = gap > 0.0
+        if it.kind == PUSHER:
+            offset = plane.root - read_vec(it.pose.position)
+            inside = 1.0 - length(offset) / (it.pose.scale.x + gap + STUB * plane.segment)
+            if inside > depth:
+                depth, away = inside, dot(offset, plane.tangent)
+            if inside > 0.0:
+                continue
+        elif has_gap:  # what a blade stands on has none
+            has_gap = not blocks(nearby.geometry, it, plane.root, plane.up, STUB * reach, gap)
+        nearby.spare[index(count)] = 2 * row + has_gap
+        count += 1
+    if depth > 0.0:
+        press(tuft, i, side if side else -1.0 if away < 0.0 else 1.0, depth, dt)
+        put(tuft, t.CONTACT, i, 1.0)
+    return count
+
+
+@equation
+def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) -> None:
+    plane, side, was_free = plane_of(tuft, i), get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
+    put(tuft, t.CONTACT, i, 0.0)
+    put(tuft, t.SIDE, i, 0.0)
+    count = _list_and_press(tuft, i, plane, nearby, material.gap, side, dt)
+    blade = Blade(
+        tuft, i, plane, nearby.colliders, nearby.geometry, nearby.spare, count, material.gap
+    )
+    may_grab = material.grab_cosine <= 1.0 and not get(tuft, t.CONTACT, i)
+    lowest, tested = 0, 0
+    while tested < SEGMENTS:
+        is_held = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and hold(blade)
+        last = SEGMENTS - 2 if is_held else SEGMENTS - 1
+        segment, collider = first_blocked(blade, Span(0, last), 0.0, Span(tested, last))
+        if is_held and segment == NONE:
+            put(tuft, t.CONTACT, i, f32(SEGMENTS))
+            return
+        put_int(tuft, t.PINNED_TO, i, 0)
+        if segment == NONE:
+            break
+        if may_grab and was_free and tested == 0 and segment == SEGMENTS - 1:
+            try_to_grab(blade, collider, material.grab_cosine)
+            was_free = False
+            continue
+        put(tuft, t.CONTACT, i, f32(segment + 1))
+        if not avoid(blade, segment, collider, lowest, side, material.halving_steps, dt):
+            if get(tuft, t.SIDE, i):
+                return
+            lowest = segment + 1  # it is buried there, and the rest of it can still give way
+        tested = segment + 1
+    put(tuft, t.SLIPPING, i, 0.0)
+
+
+@equation
+def collide_tuft(
+    tuft: Array, count: int, nearby: Nearby, material: Record, scratch: Floats, dt: float
+) -> bool:
+    """Says whether any blade touches anything."""
+    for i in range(BLADES):
+        _bound(tuft, i, scratch)
+    for nth in range(nearby.count):
+        _mark_near(nearby.colliders[index(nearby.rows[nth])], material.gap, scratch)
+    touched = False
+    for i in range(count):
+        if get(scratch, MARK, i):
+            collide(tuft, i, nearby, material, dt)
+            touched |= get(tuft, t.CONTACT, i) > 0.0
+    return touched

@@ -1,0 +1,125 @@
+"""Puts each blade's root, up and tangent in the world, by its driver and its entity's pose."""
+
+import math
+from typing import NamedTuple
+
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.patches import PatchRows, Vectors
+from tuftfx.systems.grass.tufts import TuftRows, get, get_vec, put, put_vec, tuft_at
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i64, index
+from tuftfx.systems.maths import (
+    DEGREES,
+    clamp,
+    cross,
+    dot,
+    length,
+    limited,
+    perpendicular,
+    read_vec,
+    unit,
+    write_vec,
+)
+from tuftfx.systems.pose import Pose, read_pose, same_pose, to_world, turn, write_pose
+from tuftfx.systems.storage.tracks import TrackRows
+
+JUMP_TO_START, JUMP_TO_END, TRAVEL = range(3)
+_STEPS_TO_FEEL_A_STOP = 3  # the move, the loss of its velocity, and the end of that jolt
+
+
+class Skin(NamedTuple):
+    """Every driver's vertices as they are now, and three vertex numbers for each face."""
+
+    vertices: Vectors
+    corners: Ints
+    dims: int
+
+
+class Frame(NamedTuple):
+    origin: Vec
+    x: Vec
+    y: Vec
+    z: Vec
+
+
+@equation
+def face_frame(skin: Skin, patch: Record, binding: Vec) -> Frame:
+    first = patch.first_corner + 3 * i64(binding.x)
+    a = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first)])])
+    ab = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first + 1)])]) - a
+    ac = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first + 2)])]) - a
+    along, normal = unit(ab, Vec(1.0, 0.0, 0.0)), Vec(0.0, 0.0, 1.0)
+    if skin.dims == 3:
+        normal = unit(cross(along, unit(ac, along)), perpendicular(along))
+    return Frame(a + ab * binding.y + ac * binding.z, along, cross(normal, along), normal)
+
+
+@equation
+def _in_frame(frame: Frame, v: Vec) -> Vec:
+    return frame.x * v.x + frame.y * v.y + frame.z * v.z
+
+
+@equation
+def place_blade(
+    tuft: Array, i: int, patch: Record, pose: Pose, skin: Skin, dt: float, travels: bool
+) -> None:
+    root, up = get_vec(tuft, t.HOME_ROOT, i), get_vec(tuft, t.HOME_UP, i)
+    tangent, tilt = get_vec(tuft, t.HOME_TANGENT, i), f32(0.0)
+    if patch.first_corner:
+        frame = face_frame(skin, patch, get_vec(tuft, t.BINDING, i))
+        root, up = frame.origin + _in_frame(frame, root), _in_frame(frame, up)
+        tangent = _in_frame(frame, tangent)
+        tilt = math.asin(clamp(dot(get_vec(tuft, t.FIRST_UP, i), tangent), -1.0, 1.0)) * DEGREES
+    root, stretched = limited(to_world(pose, root)), turn(pose, up * pose.scale)
+    up, tangent = unit(stretched, up), turn(pose, tangent * pose.scale)
+    tangent = unit(tangent - up * dot(tangent, up), perpendicular(up))
+    put(tuft, t.LENGTH, i, clamp(get(tuft, t.HEIGHT, i) * length(stretched), 1e-9, 1e12))
+    put(tuft, t.TILT, i, tilt)
+
+    was = get_vec(tuft, t.ROOT, i) if travels else root
+    velocity = limited((root - was) / dt)
+    gained = velocity - get_vec(tuft, t.ROOT_VELOCITY, i) if travels else velocity
+    put_vec(tuft, t.ROOT_VELOCITY, i, velocity)
+    put_vec(tuft, t.ROOT_ACCELERATION, i, limited(gained / dt))
+    put_vec(tuft, t.OLD_ROOT, i, was)
+    put_vec(tuft, t.OLD_UP, i, get_vec(tuft, t.UP, i) if travels else up)
+    put_vec(tuft, t.OLD_TANGENT, i, get_vec(tuft, t.TANGENT, i) if travels else tangent)
+    put_vec(tuft, t.ROOT, i, root)
+    put_vec(tuft, t.UP, i, up)
+    put_vec(tuft, t.TANGENT, i, tangent)
+
+
+@equation
+def _notice_moves(patch: Record, track: Record, mode: int) -> None:
+    pose = read_pose(track.start if mode == JUMP_TO_START else track.end)
+    moved = not same_pose(read_pose(patch.placed), pose)
+    write_pose(patch.placed, pose)
+    patch.jumped = moved and mode != TRAVEL
+    if mode == TRAVEL:
+        moving = moved or patch.deforming
+        patch.motion = _STEPS_TO_FEEL_A_STOP if moving else greater(patch.motion - 1, 0)
+
+
+@kernel
+def place_blades(
+    blades: Floats, tufts: TuftRows, patches: PatchRows, tracks: TrackRows,
+    vertices: Vectors, corners: Ints, dims: int, dt: float, mode: int,
+) -> None:  # fmt: skip
+    """A jump puts new and teleported blades in place, and they feel nothing of it."""
+    for nth in range(len(patches)):
+        _notice_moves(patches[nth], tracks[patches[nth].track], mode)
+    for number in range(len(tufts)):
+        row = tufts[number]
+        patch, travels = patches[index(row.patch)], mode == TRAVEL
+        if not row.count or not (patch.motion > 0 if travels else patch.jumped or row.unplaced):
+            continue
+        tuft, pose = tuft_at(blades, number), read_pose(patch.placed)
+        low, high = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30)
+        for i in range(row.count):
+            place_blade(tuft, i, patch, pose, Skin(vertices, corners, dims), f32(dt), travels)
+            root, reach = get_vec(tuft, t.ROOT, i), get(tuft, t.LENGTH, i)
+            low, high = lesser(low, root - reach), greater(high, root + reach)
+        write_vec(row.low, low)
+        write_vec(row.high, high)
+        row.unplaced, row.calm = False, 0.0

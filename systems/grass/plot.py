@@ -1,0 +1,184 @@
+"""One patch as it lives in a world: its blades, which can be planted, cut and removed."""
+
+from typing import Any
+
+import numpy as np
+
+from tuftfx.components.grass import LAYOUT, LOADS, GrassPatch
+from tuftfx.components.outlines import padded
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.form import COLUMNS_OF, form_of
+from tuftfx.systems.grass.layout import lay_out
+from tuftfx.systems.grass.patches import PATCH, material_of
+from tuftfx.systems.grass.solver import JOINT_LIMIT, ROOT_LIMIT
+from tuftfx.systems.grass.tufts import BLADES, Tufts
+from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.maths import VEC, axes_of
+from tuftfx.systems.storage.heap import Heap, new_revision
+
+_RUNS = {"force": "forces", "velocity": "velocities"}
+_LIMITS = np.array([ROOT_LIMIT, *[JOINT_LIMIT] * (SEGMENTS - 1)])
+_SPARE_TUFTS = 8
+
+
+class Ground:
+    """The arrays that all of a world's patches share."""
+
+    def __init__(self, dims: int) -> None:
+        self.dims, self.tufts, self.patches = dims, Tufts(), Heap(PATCH)
+        self.loads, self.vertices, self.corners = Heap(VEC), Heap(VEC), Heap(np.int32)
+
+
+def layout_of(it: GrassPatch) -> tuple[Any, ...]:
+    """What planting depends on, to compare by identity."""
+    return (*(getattr(it, name) for name in LAYOUT if name != "driver"), *it._skin())
+
+
+class Plot:
+    """Attributes:
+    number: Its row of the patches.
+    slots: Of its blades, in the order that they were planted.
+    fields: The component's, as they were last applied.
+    widest: The greatest width that a blade of it has had.
+    revision: Changes whenever its look may have.
+    """
+
+    def __init__(self, ground: Ground, it: GrassPatch, key: int, track: int) -> None:
+        self.component, self.layout, self.fields = it, layout_of(it), it._values()
+        self.number, self.revision, self.widest = ground.patches.allocate(), new_revision(), 0.0
+        self.slots, self._ids, self._planted = np.zeros(0, np.int64), np.zeros(0, np.int64), 0
+        self._ground, self._key, self._material = ground, key, material_of(it)
+        self._skin: Any = None
+        self._target: Any = None
+        self.row["track"], self.row["material"] = track, self._material
+        if it.driver:
+            self.row["first_vertex"] = ground.vertices.allocate(len(it.driver.vertices))
+            self.row["first_corner"] = ground.corners.store(it.driver._triangles().reshape(-1))
+            self._aim_skin()
+            self.deform(1)
+            self.row["deforming"] = False
+        self.plant(it)
+        for name in LOADS:
+            self._store_load(name, getattr(it, name))
+        vars(it)["_edited_count"] = None
+
+    @property
+    def row(self) -> Any:
+        return self._ground.patches.rows[self.number]
+
+    def refresh(self) -> None:
+        """Apply what has been assigned to the component, but for its layout."""
+        it, earlier = self.component, self.fields
+        self.fields, self.revision = it._values(), new_revision()
+        changed = [name for name, value in self.fields.items() if value is not earlier[name]]
+        if columns := {column for name in changed for column in COLUMNS_OF.get(name, ())}:
+            form = self._form(it, self._ids)
+            for column in columns:
+                self._ground.tufts.write(self.slots, column, form[column])
+        if it.break_angle is None and earlier["break_angle"] is not None:
+            self._ground.tufts.write(self.slots, t.PLASTIC, np.zeros((len(self.slots), SEGMENTS)))
+        material = material_of(it)
+        reloaded = [name for name in LOADS if name in changed and self._has_rows(name)]
+        for name in reloaded:
+            self._store_load(name, self.fields[name])
+        if material != self._material or reloaded:
+            self.row["material"] = self._material = material
+            self.row["revision"] = self.revision % 2**31
+        self._aim_skin()
+
+    def deform(self, share: float) -> None:
+        """Move the driver's vertices a share of the way to where they were last put."""
+        row = self.row
+        row["deforming"] = self._target is not None
+        if self._target is not None:
+            now = axes_of(self._ground.vertices.rows)[row["first_vertex"] :][: len(self._target)]
+            now[:] = self._target if share >= 1 else now + (self._target - now) * share
+            self._target = None if share >= 1 else self._target
+
+    def plant(self, it: GrassPatch) -> None:
+        """Add the blades that a patch like this one describes."""
+        tufts, ids = self._ground.tufts, self._planted + np.arange(it._count(self._ground.dims))
+        layout = lay_out(it, self._key, ids, self._ground.dims)
+        form = self._form(it, ids)
+        pose = form[t.REST].clip(-_LIMITS, _LIMITS)
+        slots = tufts.add(self.number, layout.roots)
+        for column, values in (layout.columns | form | {t.ANGLE: pose, t.OLD_ANGLE: pose}).items():
+            tufts.write(slots, column, values)
+        tufts.write(slots, t.ROOT, layout.roots)
+        self._planted += len(ids)
+        self._keep(np.arange(len(self.slots) + len(ids)), slots, ids)
+
+    def remove(self, numbers: Array) -> None:
+        doomed = np.zeros(len(self.slots), bool)
+        doomed[numbers] = True
+        self.slots, self._ids = self._ground.tufts.remove(self.slots, doomed), self._ids[~doomed]
+        self._keep(np.flatnonzero(~doomed), self.slots[:0], self._ids[:0])
+
+    def release(self) -> None:
+        ground, row = self._ground, self.row
+        ground.tufts.remove(self.slots, np.ones(len(self.slots), bool))
+        for run in _RUNS.values():
+            ground.loads.free(row[run])
+        ground.vertices.free(row["first_vertex"])
+        ground.corners.free(row["first_corner"])
+        ground.patches.free(self.number)
+
+    def _keep(self, numbers: Array, new_slots: Array, new_ids: Array) -> None:
+        """Append blades. `numbers` are what each blade, old or new, was called until now."""
+        tufts, known = self._ground.tufts, len(numbers) - len(new_slots)
+        for name, run in _RUNS.items():
+            if first := self.row[run]:
+                given = axes_of(self._ground.loads.rows)[first:]
+                loads = np.zeros((len(numbers), SEGMENTS + 1, 3), np.float32)
+                loads[:known, 1:] = given[numbers[:known, None] * SEGMENTS + np.arange(SEGMENTS)]
+                self._store_rows(name, loads[:, 1:])
+        self.slots = np.concatenate([self.slots, new_slots])
+        self._ids = np.concatenate([self._ids, new_ids])
+        held = np.count_nonzero((tufts.rows["patch"] == self.number) & (tufts.rows["count"] > 0))
+        if held > 1.5 * len(self.slots) / BLADES + _SPARE_TUFTS:
+            self._repack()
+        tufts.renumber(self.slots)
+        vars(self.component)["_edited_count"] = len(self.slots)
+
+    def _repack(self) -> None:
+        """Planting and removing a few at a time leaves tufts mostly empty."""
+        tufts = self._ground.tufts
+        values = tufts.read(self.slots)
+        tufts.remove(self.slots, np.ones(len(self.slots), bool))
+        self.slots = tufts.add(self.number, values[:, t.ROOT : t.ROOT + 3])
+        tufts.write(self.slots, 0, values)
+        tufts.rows["touched"][self.slots // BLADES] = True
+
+    def _form(self, it: GrassPatch, ids: Array) -> dict[int, Array]:
+        form = form_of(it, self._key, ids, scattered=self.component.density is not None)
+        self.widest = max(self.widest, float(form[t.WIDTH].max(initial=0)))
+        self.revision = new_revision()
+        return form
+
+    def _aim_skin(self) -> None:
+        driver = self.component.driver
+        skin = driver and (driver.vertices if driver.deformed is None else driver.deformed)
+        if driver and skin is not self._skin:
+            self._skin, self._target = skin, padded(skin).astype(np.float32)
+
+    def _has_rows(self, name: str) -> bool:
+        return isinstance(self.fields[name], np.ndarray) or bool(self.row[_RUNS[name]])
+
+    def _store_load(self, name: str, given: Any) -> None:
+        """A force acts at the top of each segment, and air along the whole of it."""
+        if not isinstance(given, np.ndarray):
+            self._store_rows(name, np.zeros((0, SEGMENTS, 3)))
+            return
+        # It was checked against the blades of some entity that holds it, which may be another.
+        loads = np.resize(padded(given), (len(self.slots), *given.shape[1:-1], 3))
+        if loads.ndim == 2:
+            loads = np.repeat(loads[:, None], SEGMENTS + 1, axis=1)
+        self._store_rows(
+            name, loads[:, 1:] if name == "force" else (loads[:, 1:] + loads[:, :-1]) / 2
+        )
+
+    def _store_rows(self, name: str, loads: Array) -> None:
+        heap, run = self._ground.loads, _RUNS[name]
+        heap.free(self.row[run])
+        self.row[run] = heap.store(np.ascontiguousarray(loads, np.float32).reshape(-1).view(VEC))

@@ -1,0 +1,119 @@
+"""How a blade swings and buckles. Angles are in degrees."""
+
+from typing import NamedTuple
+
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.loads import Load
+from tuftfx.systems.grass.tufts import get, put
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import greater
+from tuftfx.systems.kernels.types import Array, Record, f32
+from tuftfx.systems.maths import DEGREES, clamp, sin_cos
+
+ROOT_LIMIT, JOINT_LIMIT = f32(90), f32(180)
+
+
+class Material(NamedTuple):
+    """A patch's numbers, read once: the compiler cannot tell that a blade's writes spare them."""
+
+    tension: float
+    drag: float
+    mass: float
+    viscosity: float
+    restoration: float
+
+
+class Burden(NamedTuple):
+    """What a joint carries: the sum of the forces above it, and their torque about it."""
+
+    across: float
+    up: float
+    torque: float
+
+
+@equation
+def read_material(it: Record) -> Material:
+    return Material(it.tension, it.drag, it.mass, it.viscosity, it.restoration)
+
+
+@equation
+def carry(above: Burden, heading: float, load: Load, viscosity: float) -> Burden:
+    """Add one segment. Air pushes only with the part of its velocity that is normal to it."""
+    sin, cos = sin_cos(heading)
+    blow = viscosity * (load.air_across * cos - load.air_up * sin)
+    across = above.across + load.force_across + blow * cos
+    up = above.up + load.force_up - blow * sin
+    return Burden(across, up, above.torque + across * cos - up * sin)
+
+
+@equation
+def new_rate(
+    it: Material, rate: float, bend: float, lean: float, torque: float, firmness: float, dt: float
+) -> float:
+    """Implicit Euler. `firmness` is how fast the loads' torque can change as the blade turns."""
+    pull = torque - it.tension * bend - it.restoration * lean
+    stiffness = it.tension + it.restoration + firmness
+    return (it.mass * rate + dt * pull) / (it.mass + dt * (it.drag + dt * stiffness))
+
+
+@equation
+def _turn_joint(
+    tuft: Array, i: int, joint: int, it: Material, below: float, torque: float, firmness: float,
+    dt: float,
+) -> float:  # fmt: skip
+    """`below` is how far the segment below leans from rest. Returns the same for this one."""
+    angle = get(tuft, t.ANGLE + joint, i)
+    rest = get(tuft, t.REST + joint, i) + get(tuft, t.PLASTIC + joint, i)
+    bend, limit = angle - rest, JOINT_LIMIT if joint else ROOT_LIMIT
+    rate = new_rate(it, get(tuft, t.RATE + joint, i), bend, below + bend, torque, firmness, dt)
+    free = angle + rate * dt
+    turned = clamp(free, -limit, limit)
+    put(tuft, t.OLD_ANGLE + joint, i, angle)
+    put(tuft, t.ANGLE + joint, i, turned)
+    # A rate that decayed for ever would end among the denormals, where arithmetic crawls.
+    put(tuft, t.RATE + joint, i, rate if (turned == free) & (abs(rate) > 1e-12) else 0.0)
+    return below + turned - rest
+
+
+@equation
+def _push(load: Load, viscosity: float) -> float:
+    air = abs(load.air_across) + abs(load.air_up)
+    return abs(load.force_across) + abs(load.force_up) + viscosity * air
+
+
+@equation
+def swing(tuft: Array, i: int, it: Material, a: Load, b: Load, c: Load, d: Load, dt: float) -> None:
+    """One step of a blade, under the loads on its segments from the root up.
+
+    Each torque is divided by the sum of its lever arms, as if the blade tapered to suit them. So
+    a force of one length a second squared across it turns each joint by 1 / tension radians.
+    """
+    first = get(tuft, t.ANGLE, i)
+    second = first + get(tuft, t.ANGLE + 1, i)
+    third = second + get(tuft, t.ANGLE + 2, i)
+    tip = carry(Burden(0.0, 0.0, 0.0), third + get(tuft, t.ANGLE + 3, i), d, it.viscosity)
+    upper = carry(tip, third, c, it.viscosity)
+    lower = carry(upper, second, b, it.viscosity)
+    root = carry(lower, first, a, it.viscosity)
+    below = greater(_push(a, it.viscosity), _push(b, it.viscosity))
+    firm = f32(SEGMENTS) * greater(below, greater(_push(c, it.viscosity), _push(d, it.viscosity)))
+
+    lean = -get(tuft, t.TILT, i)
+    lean = _turn_joint(tuft, i, 0, it, lean, root.torque * (DEGREES / 10.0), firm, dt)
+    lean = _turn_joint(tuft, i, 1, it, lean, lower.torque * (DEGREES / 6.0), firm, dt)
+    lean = _turn_joint(tuft, i, 2, it, lean, upper.torque * (DEGREES / 3.0), firm, dt)
+    _turn_joint(tuft, i, 3, it, lean, tip.torque * DEGREES, firm, dt)
+
+
+@equation
+def buckle(
+    plastic: float, bend: float, breaks: float, elastic: float, recovered: float, pops: float
+) -> float:
+    """A joint's new plastic angle. `recovered` is this step's degrees."""
+    left = abs(plastic) - recovered
+    left = left if left > pops + 1e-3 else 0.0  # 30 less 300 / 60 must count as 25
+    yielded = abs(bend) - elastic if abs(bend) > breaks else 0.0
+    if yielded > left:
+        return yielded if bend > 0.0 else -yielded
+    return left if plastic > 0.0 else -left

@@ -1,0 +1,139 @@
+"""One step of every tuft that is awake."""
+
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.deflectors.mesh import Faces, Nodes
+from tuftfx.systems.deflectors.table import Geometry
+from tuftfx.systems.deflectors.tiles import CellRows
+from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.colliders import ANY_REFINEMENT, Colliders, may_touch
+from tuftfx.systems.grass.contacts import Nearby, collide_tuft
+from tuftfx.systems.grass.loads import (
+    FLUTTER_PERIOD,
+    LOAD,
+    GlobalWinds,
+    LocalWinds,
+    Weather,
+    gather_loads,
+    gather_winds,
+    read_load,
+    winds_key,
+)
+from tuftfx.systems.grass.patches import PatchRows, Vectors
+from tuftfx.systems.grass.solver import buckle, read_material, swing
+from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec, greater, int_window, lesser
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
+from tuftfx.systems.maths import read_vec
+from tuftfx.systems.randomness import derive_key
+from tuftfx.systems.storage.filters import Ignored
+from tuftfx.systems.storage.tracks import TrackRows
+
+GROUP = 32
+"""So many tufts, which were planted side by side, look for colliders together."""
+
+# Degrees a second. Halving leaves a blade that touches something less exact.
+_STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
+
+
+@equation
+def _list_near_group(
+    tufts: TuftRows, first: int, last: int, patches: PatchRows, colliders: Colliders, rows: Ints
+) -> int:
+    low, high, count = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30), 0
+    for number in range(first, last if len(colliders) else first):
+        row = tufts[index(number)]
+        if row.count:
+            gap = patches[index(row.patch)].material.gap
+            low = lesser(low, read_vec(row.low) - gap)
+            high = greater(high, read_vec(row.high) + gap)
+    for nth in range(len(colliders)):
+        rows[index(count)] = nth
+        count += may_touch(colliders[nth], low, high, 0.0)
+    return count
+
+
+@equation
+def _avoids(row: Record, material: Record, it: Record, ignored: Ignored) -> bool:
+    return (
+        may_touch(it, read_vec(row.low), read_vec(row.high), material.gap)
+        and (it.refinement == ANY_REFINEMENT or it.refinement == material.refinement)
+        and not ignored[index(it.filter_class), index(row.patch)]
+    )
+
+
+@equation
+def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt: float) -> None:
+    it = read_material(material)
+    for i in range(BLADES):
+        a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
+        c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)
+        swing(tuft, i, it, a, b, c, d, dt)
+
+
+@equation
+def _buckle_tuft(tuft: Array, material: Record, dt: float) -> bool:
+    """Says whether any plastic angle changed. The four joints' columns are one run."""
+    breaks, elastic, pops = material.break_angle, material.elastic_angle, material.pop_angle
+    recovered, changed = material.recovery_angle * dt, i32(0)
+    for i in range(SEGMENTS * BLADES):
+        was, bend = get(tuft, t.PLASTIC, i), get(tuft, t.ANGLE, i) - get(tuft, t.REST, i)
+        plastic = buckle(was, bend, breaks, elastic, recovered, pops)
+        put(tuft, t.PLASTIC, i, plastic)
+        changed = i32(changed | (plastic != was))
+    return changed != 0
+
+
+@equation
+def _has_moved(tuft: Array, count: int, dt: float) -> bool:
+    for i in range(count):
+        still = (_STILL_IN_CONTACT if get(tuft, t.CONTACT, i) else _STILL) * dt
+        for joint in range(SEGMENTS):
+            if abs(get(tuft, t.ANGLE + joint, i) - get(tuft, t.OLD_ANGLE + joint, i)) > still:
+                return True
+    return False
+
+
+@kernel
+def step_tufts(
+    first: int, last: int, scratch: Floats, lists: Ints,
+    blades: Floats, tufts: TuftRows, patches: PatchRows, given: Vectors, ignored: Ignored,
+    global_winds: GlobalWinds, local_winds: LocalWinds, tracks: TrackRows,
+    colliders: Colliders, nodes: Nodes, faces: Faces, cells: CellRows,
+    tick: int, seconds: float, dims: int,
+) -> None:  # fmt: skip
+    """`lists` has room for three times the colliders."""
+    time, dt, room = tick * seconds, f32(seconds), len(colliders)
+    clock = f32(time % FLUTTER_PERIOD)
+    weather = Weather(global_winds, local_winds, tracks, ignored, time, clock, dims)
+    in_group, near = int_window(lists, 0, room), int_window(lists, room, room)
+    listed = 0
+    for number in range(first, last):
+        if (number - first) % GROUP == 0:
+            end = lesser(number + GROUP, last)
+            listed = _list_near_group(tufts, number, end, patches, colliders, in_group)
+        row = tufts[index(number)]
+        if not row.count:
+            continue
+        patch, tuft = patches[index(row.patch)], tuft_at(blades, number)
+        key, count = derive_key(winds_key(weather, row, patch, tick), patch.revision), 0
+        for nth in range(listed):
+            it = colliders[index(in_group[nth])]
+            if _avoids(row, patch.material, it, ignored):
+                near[index(count)], key, count = in_group[nth], derive_key(key, it.key), count + 1
+        if key != row.surroundings:
+            row.surroundings, row.calm = key, 0.0
+        elif row.calm >= CALM_TO_SLEEP:
+            continue
+
+        gather_winds(weather, row, tuft, scratch)
+        stride = gather_loads(weather, row, patch, given, tuft, scratch)
+        _swing_tuft(tuft, patch.material, scratch, stride, dt)
+        if count or row.touched:
+            spare = int_window(lists, 2 * room, room)
+            nearby = Nearby(colliders, Geometry(nodes, faces, cells), near, count, spare)
+            row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
+        yielding = patch.material.break_angle <= 360.0 and _buckle_tuft(tuft, patch.material, dt)
+        # A step or two says little, however long they are.
+        calmer = row.calm + lesser(dt, 0.05)
+        row.calm = 0.0 if yielding or _has_moved(tuft, row.count, dt) else calmer

@@ -1,0 +1,110 @@
+"""Keeps the patches, and steps their blades."""
+
+import numpy as np
+
+from tuftfx.components.grass import GrassPatch, same_objects
+from tuftfx.components.interactors import GlobalWind, LocalWind
+from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.grass.blade import trace_blades
+from tuftfx.systems.grass.contacts import SCRATCH_SIZE
+from tuftfx.systems.grass.obstacles import Obstacles
+from tuftfx.systems.grass.placing import JUMP_TO_END, JUMP_TO_START, TRAVEL, place_blades
+from tuftfx.systems.grass.plot import Ground, Plot, layout_of
+from tuftfx.systems.grass.step import step_tufts
+from tuftfx.systems.interactors.system import Interactors
+from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.maths import VEC
+from tuftfx.systems.randomness import key_of
+from tuftfx.systems.simulation import Simulation, System
+from tuftfx.systems.storage.filters import ignores
+from tuftfx.systems.storage.heap import at_least, new_revision
+
+
+class Grass(System):
+    """Attributes:
+    plots: By entity.
+    revision: Changes whenever any patch's look may have.
+    """
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self.ground, self.revision = Ground(sim.dims), 0
+        self.plots: dict[int, Plot] = {}
+        self._obstacles = Obstacles(sim)
+        self._driven: list[Plot] = []
+        self._levels: frozenset[int] = frozenset()
+        self._ignored: Array | None = None
+        self._work, self._lists = np.zeros(SCRATCH_SIZE, np.float32), np.zeros(0, np.int32)
+        sim.entities.listen(GrassPatch, self._put, self._drop)
+
+    def process(self, world: object = None) -> None:
+        if not self.plots:
+            return
+        sim, ground = self.sim, self.ground
+        if self._ignored is None or len(self._ignored) <= len(sim.filters.classes):
+            self._ignored = self._survey()
+        self._place(JUMP_TO_START)
+        for plot in self._driven:
+            plot.deform(1 / max(sim.until - (sim.tick - 1), 1))
+        self._place(TRAVEL)
+        colliders, winds = self._obstacles.posed(self._levels), sim.systems[Interactors]
+        self._lists, shapes = (
+            at_least(self._lists, 3 * len(colliders)),
+            sim.systems[Deflectors].shapes,
+        )
+        step_tufts(
+            0, len(ground.tufts.rows), self._work, self._lists,
+            ground.tufts.blades, ground.tufts.rows, ground.patches.rows, ground.loads.rows,
+            self._ignored, winds.rows_of(GlobalWind), winds.rows_of(LocalWind),
+            sim.tracks.heap.rows, colliders, shapes.nodes.rows, shapes.faces.rows,
+            shapes.cells.rows, sim.tick, sim.dt, sim.dims,
+        )  # fmt: skip
+
+    def settle(self) -> None:
+        """Put new and teleported blades in place, as the next step would, to be seen or read."""
+        self._place(JUMP_TO_END)
+
+    def trace(self, slots: Array) -> tuple[Array, Array]:
+        """The vertices of some blades and the facings there, each with shape (n, 5, dims)."""
+        self.settle()
+        rows = np.empty((2, len(slots), SEGMENTS + 1, 3), np.float32)
+        trace_blades(self.ground.tufts.blades, slots, *rows.view(VEC)[..., 0])
+        vertices, facings = rows[..., : self.sim.dims]
+        return vertices, facings
+
+    def _place(self, mode: int) -> None:
+        sim, ground = self.sim, self.ground
+        place_blades(
+            ground.tufts.blades, ground.tufts.rows, ground.patches.rows, sim.tracks.heap.rows,
+            ground.vertices.rows, ground.corners.rows, sim.dims, sim.dt, mode,
+        )  # fmt: skip
+
+    def _survey(self) -> Array:
+        """Note what the patches need. Returns what each ignores, as `[filter class, patch]`."""
+        plots, classes = self.plots.values(), self.sim.filters.classes
+        self._driven = [plot for plot in plots if plot.fields["driver"]]
+        self._levels = frozenset(plot.fields["refinement"] for plot in plots)
+        ignored = np.zeros((len(classes) + 1, self.ground.patches.used), bool)
+        for (kind, group), number in classes.items():
+            for plot in plots:
+                ignored[number, plot.number] = ignores(plot.component, kind, group)
+        return ignored
+
+    def _put(self, entity: int, it: GrassPatch) -> None:
+        plot, self.revision = self.plots.get(entity), new_revision()
+        if plot and plot.component is it and same_objects(plot.layout, layout_of(it)):
+            surveyed = ("refinement", "interactors", "deflectors")
+            if any(getattr(it, name) != plot.fields[name] for name in surveyed):
+                self._ignored = None
+            plot.refresh()
+            return
+        if plot:
+            plot.release()
+        key = key_of(self.sim.seed, entity) if it.seed is None else key_of(it.seed)
+        self.plots[entity] = Plot(self.ground, it, key, self.sim.tracks.slot(entity))
+        self._ignored = None
+
+    def _drop(self, entity: int) -> None:
+        self.plots.pop(entity).release()
+        self._ignored, self._driven, self.revision = None, [], new_revision()
