@@ -108,6 +108,7 @@ def one_of(*names: str) -> Check:
             raise ValueError(f"must be one of {allowed}, not {value!r}{suggestion(value, names)}")
         return str(value)
 
+    vars(check)["names"] = names  # for the schema
     return check
 
 
@@ -161,7 +162,8 @@ def direction(value: Any) -> Vector:
     length = math.hypot(*axes)
     if length == 0:
         raise ValueError("must point somewhere, but has length zero")
-    return Vector(axis / length for axis in axes)
+    # Dividing again could change the last bit, and a saved direction must load as it was.
+    return axes if abs(length - 1) < 1e-15 else Vector(axis / length for axis in axes)
 
 
 def number_or_vector(check: Check) -> Check:

@@ -33,8 +33,9 @@ def _renamed(name: str, error: Exception) -> Exception:
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(str(word), list(known), n=1)
-    return f"; did you mean {close[0]!r}?" if close else ""
+    spellings = {name.lower(): name for name in reversed(list(known))}
+    close = difflib.get_close_matches(str(word)[:100].lower(), spellings, n=1)
+    return f"; did you mean {spellings[close[0]]!r}?" if close else ""
 
 
 @dataclass_transform(eq_default=False)
@@ -148,6 +149,11 @@ class Data:
     def _values(self) -> dict[str, Any]:
         return {name: self.__dict__[name] for name in self._checks}
 
+    def _given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        values = self._values()
+        return {f.name: values[f.name] for f in _fields(self) if not _is_default(f, values[f.name])}
+
     def _mutable_parts(self) -> Iterator[Data]:
         for value in self._values().values():
             for part in value if type(value) is tuple else (value,):
@@ -182,11 +188,7 @@ class Data:
         return {k: v for k, v in vars(self).items() if k not in ("_watchers", "_key")}
 
     def __repr__(self) -> str:
-        shown = [
-            f"{field.name}={getattr(self, field.name)!r}"
-            for field in _fields(self)
-            if not _is_default(field, getattr(self, field.name))
-        ]
+        shown = [f"{name}={value!r}" for name, value in self._given().items()]
         return f"{type(self).__name__}({', '.join(shown)})"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
 
 from tuftfx.components import checks
 from tuftfx.components.checks import MAX_PARTICLES
@@ -11,6 +11,7 @@ from tuftfx.components.data import Check, Component, Value, described
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.looks import Look, Sprite
+from tuftfx.components.scaling import scaled
 from tuftfx.components.variation import (
     VaryingColor,
     VaryingNumber,
@@ -127,11 +128,20 @@ class Effect(Value):
         end_color: The colour at death, reached linearly.
         rotation: Degrees at birth.
         spin: Degrees a second, until it sticks or comes to rest.
+        end_rotation: Instead of a spin: degrees at death, reached linearly.
+        aligned: In 2D, rotations count from the direction of launch.
         weight: Multiplies gravity.
         area: Multiplies wind and atmosphere.
         bounce: The share of its speed into a deflector that a particle gets back.
         acceleration: The effect's own, in world units a second squared.
         drag: The effect's own: the share of its speed lost in a second, at the current rate.
+        radial_acceleration: Away from where its emitter stood at its birth.
+        tangential_acceleration: Around that place: it turns +X toward +Y or, in 3D, about the
+            emitter's forward.
+        orbit_radius: It starts this far along its direction of launch, and circles its birthplace
+            at this distance. Any other motion adds to that.
+        end_orbit_radius: The radius at death, reached linearly.
+        orbit_speed: Degrees a second around the orbit, turning as the tangential acceleration does.
         look: How it is drawn.
         layer: The name that `World.draw` picks it by. Layers that are numbers draw in order.
         attached: An `Emitter`, or several, that each particle carries while it lives.
@@ -160,11 +170,18 @@ class Effect(Value):
     end_color: Annotated[VaryingColor | None, checks.optional(varying_color)] = None
     rotation: Annotated[VaryingNumber, _any_number] = 0
     spin: Annotated[VaryingNumber, _any_number] = 0
+    end_rotation: Annotated[VaryingNumber | None, checks.optional(_any_number)] = None
+    aligned: Annotated[bool, checks.flag] = False
     weight: Annotated[VaryingNumber, _any_number] = 1
     area: Annotated[VaryingNumber, _non_negative] = 1
     bounce: Annotated[VaryingNumber, _non_negative] = 0.8
     acceleration: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
     drag: Annotated[VaryingNumber, _non_negative] = 0
+    radial_acceleration: Annotated[VaryingNumber, _any_number] = 0
+    tangential_acceleration: Annotated[VaryingNumber, _any_number] = 0
+    orbit_radius: Annotated[VaryingNumber, _any_number] = 0
+    end_orbit_radius: Annotated[VaryingNumber | None, checks.optional(_any_number)] = None
+    orbit_speed: Annotated[VaryingNumber, _any_number] = 0
     look: Annotated[Look, checks.instance_of(Look, "a look, such as fx.Sprite()")] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
@@ -176,7 +193,14 @@ class Effect(Value):
     interactors: Annotated[Filter | None, _filter(Interactor)] = None
     deflectors: Annotated[Filter | None, _filter(Deflector)] = None
 
+    def scaled(self, factor: float) -> Self:
+        """A copy that is `factor` times as large: its sizes, speeds and accelerations, and its
+        children's. Its timing is the same."""
+        return scaled(self, factor)
+
     def _check_together(self) -> None:
+        if self.spin != 0 and self.end_rotation is not None:
+            raise ValueError("Effect.end_rotation: a spin already says how it turns")
         if isinstance(self.size, Curve) and self.end_size is not None:
             raise ValueError("Effect.end_size: a Curve as the size already says how it ends")
         if isinstance(self.color, Gradient) and self.end_color is not None:

@@ -1,12 +1,15 @@
 """Images, from a built-in name, a path, a Surface or an array."""
 
+import contextlib
 import functools
 import hashlib
 import os
 import warnings
 import weakref
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 import numpy as np
 import pygame
@@ -17,16 +20,18 @@ from tuftfx.components.checks import read_only
 from tuftfx.components.data import suggestion
 
 LONGEST_SIDE = 4096
+# Pillow knows more, but for some, such as EPS, it starts another program.
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA", "DDS", "QOI", "PPM", "PCX")
 
 
 class Texture:
     """Immutable RGBA pixels, as `[row, column, channel]` with straight alpha. Equal by content."""
 
-    __slots__ = ("__weakref__", "_digest", "_pixels", "name")
+    __slots__ = ("__weakref__", "_digest", "_pixels", "name", "path")
 
-    def __init__(self, pixels: NDArray[np.uint8], name: str) -> None:
+    def __init__(self, pixels: NDArray[np.uint8], name: str, path: Path | None = None) -> None:
         _check_size(pixels.shape[1], pixels.shape[0])
-        self._pixels, self.name = read_only(pixels), name
+        self._pixels, self.name, self.path = read_only(pixels), name, path
         self._digest = (pixels.shape, hashlib.blake2b(self._pixels.data, digest_size=16).digest())
 
     @property
@@ -46,6 +51,17 @@ class Texture:
 TextureLike: TypeAlias = str | os.PathLike[str] | pygame.Surface | NDArray[Any] | Texture
 
 _files: weakref.WeakValueDictionary[tuple[Path, int, int], Texture] = weakref.WeakValueDictionary()
+_finder: ContextVar[Callable[[str], Texture] | None] = ContextVar("finder", default=None)
+
+
+@contextlib.contextmanager
+def textures_found_by(finder: Callable[[str], Texture]) -> Iterator[None]:
+    """Meanwhile `finder` says what a path means, whichever field is given one."""
+    earlier = _finder.set(finder)
+    try:
+        yield
+    finally:
+        _finder.reset(earlier)
 
 
 def as_texture(value: Any) -> Texture:
@@ -54,8 +70,10 @@ def as_texture(value: Any) -> Texture:
             return value
         case str() if value in SHAPES:
             return _builtin(value)
+        case str() if finder := _finder.get():
+            return finder(value)
         case str() | os.PathLike():
-            return _from_file(Path(value))
+            return texture_from_file(Path(value))
         case pygame.Surface():
             return _from_surface(value)
         case np.ndarray():
@@ -68,7 +86,7 @@ def _builtin(name: str) -> Texture:
     return Texture(builtin_pixels(name), name)
 
 
-def _from_file(path: Path) -> Texture:
+def texture_from_file(path: Path) -> Texture:
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -77,21 +95,24 @@ def _from_file(path: Path) -> Texture:
     key = (path.resolve(), status.st_mtime_ns, status.st_size)
     found = _files.get(key)
     if found is None:
-        found = _files[key] = Texture(_decode(path), str(path))
+        found = _files[key] = Texture(decode_image(path, f"the image {str(path)!r}"), str(path), key[0])
     return found
 
 
-def _decode(path: Path) -> NDArray[np.uint8]:
-    from PIL import Image, ImageOps
+def decode_image(file: Path | IO[bytes], description: str) -> NDArray[np.uint8]:
+    """Its bytes say what type it is, and its size is checked before its pixels are unpacked."""
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
             _check_size(*image.size)
             if image.mode.startswith("I;16"):  # Pillow would clip these to 8 bits, not scale them
                 return _as_rgba(np.repeat(np.asarray(image)[..., None] >> 8, 3, axis=2))
             return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
     except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
-        raise ValueError(f"cannot read the image {str(path)!r}: {error}") from None
+        is_unknown = isinstance(error, UnidentifiedImageError)
+        cause = f"it is damaged, or is none of {', '.join(_FORMATS)}" if is_unknown else error
+        raise ValueError(f"cannot read {description}: {cause}") from None
 
 
 def _from_surface(surface: pygame.Surface) -> Texture:
