@@ -3,6 +3,7 @@
 Everything public is listed here, apart from `tuftfx.gl.Renderer`.
 """
 
+from tuftfx.adapters import WorldProcessor, WorldSprite
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
     BoxDeflector,
@@ -14,6 +15,7 @@ from tuftfx.components.deflectors import (
 )
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
+from tuftfx.components.follow import Follow
 from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
 from tuftfx.components.interactors import (
     Atmosphere,
@@ -58,8 +60,9 @@ from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.reading import Hits, Particles, Stats
-from tuftfx.render.camera import Camera2D, Camera3D
-from tuftfx.scene import Scene
+from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
+from tuftfx.scene import Canvas, Scene
+from tuftfx.snapshots import Snapshot
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -72,6 +75,7 @@ __all__ = [
     "Bursts",
     "Camera2D",
     "Camera3D",
+    "Canvas",
     "Child",
     "CircleShape",
     "Curve",
@@ -84,6 +88,7 @@ __all__ = [
     "Emitter",
     "EvenRing",
     "Event",
+    "Follow",
     "GlobalWind",
     "Gradient",
     "Gravity",
@@ -95,6 +100,7 @@ __all__ = [
     "LocalWind",
     "Magnet",
     "MaskShape",
+    "MatrixCamera",
     "Mesh",
     "MeshDeflector",
     "MeshShape",
@@ -114,6 +120,7 @@ __all__ = [
     "RectangleShape",
     "Ribbon",
     "Scene",
+    "Snapshot",
     "Spawn",
     "SphereDeflector",
     "SphereShape",
@@ -126,6 +133,8 @@ __all__ = [
     "Turbulence",
     "Vortex",
     "World",
+    "WorldProcessor",
+    "WorldSprite",
     "between",
     "choice",
     "driven",
