@@ -83,6 +83,9 @@ class Data:
     """Checked fields. Frozen data is equal by value; data that can change, by identity."""
 
     _checks: ClassVar[dict[str, Check]] = {}
+    _in_files: ClassVar[bool] = True
+    """False for what holds a game's own objects or code. Files neither name it nor keep it."""
+
     _watchers: tuple[Watcher, ...] = ()
     _ready = False
     _frozen = False

@@ -95,7 +95,9 @@ def texture_from_file(path: Path) -> Texture:
     key = (path.resolve(), status.st_mtime_ns, status.st_size)
     found = _files.get(key)
     if found is None:
-        found = _files[key] = Texture(decode_image(path, f"the image {str(path)!r}"), str(path), key[0])
+        found = _files[key] = Texture(
+            decode_image(path, f"the image {str(path)!r}"), str(path), key[0]
+        )
     return found
 
 

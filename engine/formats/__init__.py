@@ -1,0 +1,1 @@
+"""Files: TOML scenes, read and written, and effects from Particle Designer and cocos2d."""

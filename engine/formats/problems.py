@@ -1,0 +1,54 @@
+"""What can be wrong with a file, and how it is told."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+Place: TypeAlias = tuple[str | int, ...]
+"""The keys and indices that lead to a value."""
+
+_LONGEST_PART = 400
+
+
+class Problem(NamedTuple):
+    file: Path
+    line: int | None
+    place: Place
+    message: str
+
+    def __str__(self) -> str:
+        keys = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.place)
+        where = f"{self.file}:{self.line}" if self.line else str(self.file)
+        return ": ".join(_one_line(part) for part in (where, keys[1:], self.message) if part)
+
+
+def _one_line(text: str) -> str:
+    """A damaged file can put anything, of any length, into a message."""
+    if len(text) > _LONGEST_PART:
+        text = f"{text[: _LONGEST_PART // 2]} ... {text[-_LONGEST_PART // 2 :]}"
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+class FileError(ValueError):
+    """A file cannot be used. The message is one line: the first problem, with its place.
+
+    Attributes:
+        problems: All of them.
+        files: Those that were read or looked for, any of which an edit might mend.
+    """
+
+    def __init__(self, problems: Sequence[Problem], files: Sequence[Path] = ()) -> None:
+        super().__init__(problems, files)
+        self.problems, self.files = list(problems), tuple(files)
+
+    def __str__(self) -> str:
+        more = len(self.problems) - 1
+        return f"{self.problems[0]}{f' (and {more} more)' if more else ''}"
+
+
+class MissingFileError(FileError, FileNotFoundError):
+    """The file that was asked for is not there."""
+
+
+class ReportedError(ValueError):
+    """A value is unusable, and the problem that says why is already on the list."""

@@ -1,0 +1,129 @@
+"""The way out: scenes and effects as TOML files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tuftfx.components import checks
+from tuftfx.components.data import Component, Data, named
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.transform import Transform
+from tuftfx.formats import disk, limits
+from tuftfx.formats import vocabulary as words
+from tuftfx.formats.assets import IMPORTED_SUFFIXES
+from tuftfx.formats.effects import emitter_for
+from tuftfx.formats.scenes import PICTURE_KEYS
+from tuftfx.formats.toml_text import dumps
+from tuftfx.formats.writer import Writer, snake_case, unused_name
+from tuftfx.render.cameras import Camera2D, Camera3D
+from tuftfx.scene import _SETTINGS, Scene
+from tuftfx.world import World
+
+
+def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
+    """Write a scene, or a bare world, as TOML. The file is replaced whole or not at all.
+
+    It holds the components as they are now, and loads at time 0 with no particles. Images and
+    large arrays that have no file yet go in a folder beside it, NAME_files.
+    """
+    scene = Scene(scene) if isinstance(scene, World) else scene
+    named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
+    path, world = _destination(path), scene.world
+    writer = Writer(path, scene.effects)
+    head: dict[str, Any] = {}
+    for key in PICTURE_KEYS:
+        value = named(f"Scene.{key}", _SETTINGS[key], getattr(scene, key))
+        if value != _SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
+            head[key] = writer.value(value)
+    head["world"] = writer.value(_world_options(world))
+    if scene.camera is not None:
+        head["camera"] = _camera(scene.camera, world.dims, writer)
+    for name, effect in scene.effects.items():
+        writer.effects[name] = writer.fields(effect)
+    _write(path, writer, head, _entities(world._sim.entities.components, scene.entities, writer))
+
+
+def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
+    """Write an emitter, or an effect alone, as a small scene that `load_effect` reads."""
+    emitter = emitter_for(effect) if isinstance(effect, Effect) else effect
+    named("save_effect effect", checks.instance_of(Emitter, "an Emitter or an Effect"), emitter)
+    path = _destination(path)
+    writer = Writer(path)
+    head: dict[str, Any]
+    try:
+        emitter._check_dims(2)
+        head = {"camera": {"scroll": [-side // 2 for side in Scene.size]}}
+    except ValueError:
+        emitter._check_dims(3)
+        head = {"world": {"dims": 3}}
+    _write(path, writer, head, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
+
+
+def _destination(given: disk.PathLike) -> Path:
+    path = disk.as_path(given)
+    if path.suffix.lower() in IMPORTED_SUFFIXES:
+        raise ValueError(f"{path}: only TOML can be written, so name it {path.stem}.toml")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
+    return path
+
+
+def _world_options(world: World) -> dict[str, Any]:
+    sim, defaults = world._sim, words.parameters(World)
+    options = {name: getattr(sim, name) for name in ("dims", "seed", "dt", "max_particles")}
+    options["max_catch_up"] = world._clock._longest_frame
+    changed = {name: value for name, value in options.items() if value != defaults[name].default}
+    if "dt" in changed and 1 / round(1 / world.dt) == world.dt:
+        changed["dt"] = f"1/{round(1 / world.dt)}"
+    return changed | ({"time_scale": world.time_scale} if world.time_scale != 1 else {})
+
+
+def _camera(camera: Any, dims: int, writer: Writer) -> Any:
+    camera = camera if isinstance(camera, Data) else Camera2D(camera)
+    is_usual = isinstance(camera, Camera3D if dims == 3 else Camera2D)
+    return writer.fields(camera) if is_usual else writer.component(camera)
+
+
+def _entities(
+    components: Mapping[int, Mapping[type, Any]], names: Mapping[str, int], writer: Writer
+) -> dict[str, Any]:
+    """A game's own components are not part of the scene."""
+    ours = {
+        entity: [
+            c for c in held.values() if isinstance(c, Component) and words.public_kind(type(c))
+        ]
+        for entity, held in sorted(components.items())
+    }
+    writer.count_uses(component for held in ours.values() for component in held)
+    name_of = {entity: name for name, entity in reversed([*names.items()])}
+    tables: dict[str, Any] = {}
+    last = 0
+    for entity, held in ours.items():
+        if not held and entity not in name_of:
+            continue
+        main = next((each for each in held if not isinstance(each, Transform)), None)
+        stem = snake_case(type(main).__name__) if main else "entity"
+        is_taken = stem in tables or stem in names
+        name = name_of.get(entity, f"{stem}_{entity}" if is_taken else stem)
+        name = name if entity in name_of or not is_taken else unused_name(name, names)
+        writer.subject = name if entity in name_of else "effect"
+        tables[name] = {} if entity == last + 1 else {"id": entity}
+        for component in held:
+            tables[name] |= writer.component(component)
+        last = entity
+    return tables
+
+
+def _write(path: Path, writer: Writer, head: dict[str, Any], entities: dict[str, Any]) -> None:
+    tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
+    written = {key: value for key, value in tables.items() if value != {}}
+    text = dumps({"tuftfx": words.VERSION} | written).encode()
+    sizes = [(len(data), limits.LARGEST_ASSET) for data in writer.companions.values()]
+    for size, limit in ((len(text), limits.LARGEST_DESCRIPTION), *sizes):
+        if size > limit:
+            raise ValueError(f"{path}: it needs a file of {size:,} bytes, too large to load again")
+    for companion, data in writer.companions.items():
+        companion.parent.mkdir(exist_ok=True)
+        disk.write_atomically(companion, data)
+    disk.write_atomically(path, text)

@@ -1,0 +1,132 @@
+"""A file that is being read: its problems, and the other files that it names."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+from tuftfx.components.builtin_textures import SHAPES
+from tuftfx.components.data import suggestion
+from tuftfx.components.texture import Texture, texture_from_file
+from tuftfx.formats import disk, limits
+from tuftfx.formats.problems import FileError, MissingFileError, Place, Problem, ReportedError
+
+
+@dataclass
+class Load:
+    """What a file shares with those that it names, however indirectly.
+
+    Attributes:
+        files: Each that was read or looked for, in order.
+        results: What was made of them, so that none is read twice.
+    """
+
+    files: dict[Path, None] = field(default_factory=dict)
+    results: dict[object, Any] = field(default_factory=dict)
+    textures: dict[Path, Texture] = field(default_factory=dict)
+    texture_bytes: int = 0
+
+
+class Source:
+    """Reading carries on past a problem, so that `finish` can raise them all."""
+
+    def __init__(self, path: disk.PathLike, named_by: "Source | None" = None) -> None:
+        self.path = disk.as_path(path)
+        self.problems: list[Problem] = []
+        self.lines: dict[Place, int] = {}
+        self.load: Load = named_by.load if named_by else Load()
+        self.ancestors: tuple[Path, ...] = (*named_by.ancestors, named_by.path) if named_by else ()
+        self.load.files[self.path.absolute()] = None
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(self.load.files)
+
+    def read(self) -> bytes:
+        if not os.path.exists(self.path):
+            missing = Problem(self.path, None, (), f"there is no such file{disk.nearby(self.path)}")
+            raise MissingFileError([missing], self.files)
+        with self.at(()):
+            disk.check_size(self.path, limits.LARGEST_DESCRIPTION)
+            if data := self.path.read_bytes():
+                return data
+            raise ValueError("it is empty")
+        raise FileError(self.problems, self.files)
+
+    def line(self, place: Place) -> int | None:
+        """Of a value or, if it is not in the file, of the nearest that would hold it."""
+        outer = (place[:length] for length in range(len(place), 0, -1))
+        return next((self.lines[each] for each in outer if each in self.lines), None)
+
+    def report(self, place: Place, message: str) -> None:
+        self._add(Problem(self.path, self.line(place), place, message))
+
+    def stop(self, message: str, line: int | None = None) -> NoReturn:
+        """For a problem that makes the rest of the file meaningless."""
+        raise FileError([*self.problems, Problem(self.path, line, (), message)], self.files)
+
+    def finish(self) -> None:
+        if self.problems:
+            in_order = sorted(self.problems, key=lambda it: (it.file != self.path, it.line or 0))
+            raise FileError(in_order, self.files)
+
+    @contextlib.contextmanager
+    def at(self, place: Place) -> Iterator[None]:
+        """Report what the block objects to, and carry on after it."""
+        try:
+            yield
+        except ReportedError:
+            pass
+        except FileError as error:
+            if len(self.problems) >= limits.MOST_PROBLEMS:
+                raise
+            for problem in error.problems:
+                self._add(problem)
+        except (TypeError, ValueError) as error:
+            self.report(place, str(error))
+        except OSError as error:
+            self.report(place, f"cannot read {error.filename or 'it'}: {error.strerror}")
+        except RecursionError:
+            self.report(place, "it nests too deeply")
+
+    @contextlib.contextmanager
+    def needed(self, place: Place) -> Iterator[None]:
+        """As `at`, but what follows cannot do without the block, so it raises `ReportedError`."""
+        with self.at(place):
+            yield
+            return
+        raise ReportedError
+
+    def locate(self, name: str, hint: str = "") -> Path:
+        """A file that this one names. It exists, and is of a size that can be read."""
+        path = disk.find(self.path.parent, name)
+        self.load.files[path.absolute()] = None
+        if not os.path.exists(path):
+            raise ValueError(f"there is no file {str(path)!r}{disk.nearby(path) or hint}")
+        try:
+            disk.check_size(path, limits.LARGEST_ASSET)
+        except ValueError as error:
+            raise ValueError(f"cannot read {name!r}: {error}") from None
+        return path
+
+    def texture(self, name: str) -> Texture:
+        path, load = self.locate(name, suggestion(name, SHAPES)), self.load
+        if path not in load.textures:
+            self.count_texture_bytes(0)
+            load.textures[path] = texture_from_file(path)
+            self.count_texture_bytes(load.textures[path].pixels.nbytes)
+        return load.textures[path]
+
+    def count_texture_bytes(self, more: int) -> None:
+        self.load.texture_bytes += more
+        if self.load.texture_bytes > limits.MOST_TEXTURE_BYTES:
+            most = limits.MOST_TEXTURE_BYTES // limits.MIB
+            raise ValueError(f"the images come to over {most} MiB of pixels, which is the limit")
+
+    def _add(self, problem: Problem) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+        if len(self.problems) >= limits.MOST_PROBLEMS:
+            self.stop(f"reading stopped after {limits.MOST_PROBLEMS} problems")

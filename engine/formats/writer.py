@@ -1,0 +1,230 @@
+"""Turns descriptions into TOML values: the reverse of `reader`. It knows no component either."""
+
+import collections
+import hashlib
+import io
+import itertools
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.builtin_textures import SHAPES
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.data import Data, named
+from tuftfx.components.effect import Effect
+from tuftfx.components.region import Region
+from tuftfx.components.texture import Texture, as_texture
+from tuftfx.components.tiles import Cells
+from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.formats import vocabulary as words
+
+_MOST_INLINE_NUMBERS = 3000
+_MOST_INLINE_CELLS = 100_000
+
+
+class Writer:
+    """Attributes:
+    effects, shared: The tables of those names.
+    companions: The bytes of each file that the values name and that is yet to be written.
+    """
+
+    def __init__(self, path: Path, effects: Mapping[str, Effect] | None = None) -> None:
+        """`effects` are those that have names already."""
+        self.effects: dict[str, Any] = {}
+        self.shared: dict[str, Any] = {}
+        self.companions: dict[Path, bytes] = {}
+        self.subject = "effect"
+        self._path = path
+        self._taken = set(effects or ())
+        self._names: dict[Data, str] = {v: k for k, v in reversed([*(effects or {}).items()])}
+        self._uses: collections.Counter[Data] = collections.Counter()
+        self._textures: dict[Texture, str] = {}
+
+    def count_uses(self, values: Iterable[Data]) -> None:
+        """What can change and has two holders is written once, so that it loads as one object."""
+        for value in values:
+            self._uses[value] += 1
+            if self._uses[value] == 1:
+                self.count_uses(value._mutable_parts())
+
+    def fields(self, data: Data) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        kind = self._kind(data)
+        return {
+            name: named(
+                f"{kind.__name__}.{name}",
+                lambda value, name=name: self.value(value, words.annotation(kind, name)),  # type: ignore[misc]
+                value,
+            )
+            for name, value in data._given().items()
+            if name in kind._checks
+        }
+
+    def component(self, data: Data) -> dict[str, Any]:
+        inner = self.value(data) if self._uses[data] > 1 else self.fields(data)
+        return {self._kind(data).__name__: inner}
+
+    def value(self, value: Any, takes: Any = Any) -> Any:
+        """`takes` is the annotation of the field that holds it."""
+        match value:
+            case None:
+                return {"None": True}
+            case bool() | int() | str():
+                return value
+            case float():
+                return _number(value)
+            case Effect():
+                name = self._name(value, self.subject)
+                return name if words.implied_kind(takes) is Effect else {"use": name}
+            case Data() if self._uses[value] > 1:
+                return {"use": self._name(value, snake_case(type(value).__name__))}
+            case Data():
+                return self._call(value)
+            case Texture():
+                return self._texture(value)
+            case Cells():
+                return self._cells(value)
+            case np.ndarray():
+                return self._array(value)
+            case type() if words.kinds_and_bases().get(value.__name__) is value:
+                return {"type": value.__name__}
+            case Mapping():
+                return {checks.text(key): self.value(item) for key, item in value.items()}
+            case (int(), int(), int(), int()) if all(0 <= each <= 255 for each in value):
+                return "#" + bytes(value[:3] if value[3] == 255 else value).hex()
+            case ((str(), np.ndarray()), *_):
+                return self.value(dict(value))
+            case tuple() | list():
+                return [self.value(item, takes) for item in value]
+        raise TypeError(f"a file cannot hold {value!r}")
+
+    def _kind(self, data: Data) -> type[Data]:
+        kind = words.public_kind(type(data))
+        if kind is None:
+            raise TypeError(f"a file cannot hold a {type(data).__name__}")
+        return kind
+
+    def _name(self, data: Data, stem: str) -> str:
+        if data not in self._names:
+            self._names[data] = unused_name(stem, self._taken)
+            self._taken.add(self._names[data])
+        name = self._names[data]
+        if isinstance(data, Effect) and name not in self.effects:
+            self.effects[name] = self.fields(data)
+        elif not isinstance(data, Effect) and name not in self.shared:
+            self.shared[name] = self._call(data)
+        return name
+
+    def _call(self, data: Data) -> dict[str, Any]:
+        match data:
+            case Between():
+                return {"between": self.value([data.low, data.high])}
+            case Vary():
+                return {"vary": self.value([data.mean, data.variance])}
+            case Choice():
+                weights = {"weights": self.value(data.weights)} if data.weights else {}
+                return {"choice": self.value(list(data.options))} | weights
+            case Driven():
+                return {"driven": [data.source, *self._mapped(data)]}
+            case Region():
+                return {"Rect": self.value([*(data.center - data.size / 2), *data.size])}
+        kind, fields = self._kind(data), self.fields(data)
+        if isinstance(data, Curve | Gradient):
+            fields["keys"] = self._keys(data.keys)
+        first = words.first_parameter(kind)
+        if first in fields and not isinstance(fields[first], dict):
+            return {kind.__name__: fields.pop(first)} | fields
+        return {kind.__name__: fields}
+
+    def _keys(self, keys: tuple[tuple[float, Any], ...]) -> Any:
+        """Without their times, if those are spread evenly."""
+        return self.value([value for _, value in keys] if _are_even(keys) else list(keys))
+
+    def _mapped(self, driven: Driven) -> list[Any]:
+        values = [self.value(value) for _, value in driven.keys]
+        if driven.in_turn:
+            return [{"choice": values}]
+        if len(values) != 1 and _are_even(driven.keys):
+            return values
+        return [{"Gradient" if isinstance(values[0], str) else "Curve": self._keys(driven.keys)}]
+
+    def _array(self, array: NDArray[Any]) -> Any:
+        if array.dtype == bool and array.ndim == 2:
+            return self._texture(as_texture(array))
+        if array.size > _MOST_INLINE_NUMBERS:
+            return self._array_file(array)
+        if array.dtype == np.float32:  # 0.1, and not 0.10000000149011612
+            short = np.asarray(array).astype(str).astype(float)
+            array = np.where(short.astype(np.float32) == array, short, array)
+        return _numbers(array.tolist())
+
+    def _array_file(self, array: NDArray[Any]) -> dict[str, str]:
+        data = io.BytesIO()
+        np.save(data, np.asarray(array), allow_pickle=False)
+        return {"file": self._companion(data.getvalue(), ".npy")}
+
+    def _cells(self, cells: Cells) -> Any:
+        if cells.top or cells.left or not cells.grid.size:
+            return {"set": [list(cell) for cell in cells]}
+        if cells.grid.size > _MOST_INLINE_CELLS:
+            return self._array_file(cells.grid)
+        return ["".join(row) for row in np.where(cells.grid, "#", ".")]
+
+    def _texture(self, texture: Texture) -> str:
+        if texture not in self._textures:
+            self._textures[texture] = self._known_as(texture) or self._image_file(texture)
+        return self._textures[texture]
+
+    def _known_as(self, texture: Texture) -> str | None:
+        """A built-in name, or the path of a file that still holds these pixels."""
+        if texture.name in SHAPES and as_texture(texture.name) == texture:
+            return texture.name
+        try:
+            if texture.path is None or as_texture(texture.path) != texture:
+                return None
+            relative = Path(os.path.relpath(texture.path, self._path.parent.resolve())).as_posix()
+        except ValueError:  # it is gone or damaged, or is on another drive
+            return None
+        return f"./{relative}" if relative in SHAPES else relative
+
+    def _image_file(self, texture: Texture) -> str:
+        from PIL import Image
+
+        data = io.BytesIO()
+        Image.fromarray(texture.pixels).save(data, "PNG")
+        return self._companion(data.getvalue(), ".png")
+
+    def _companion(self, data: bytes, suffix: str) -> str:
+        """It is named by its content, so writing it cannot harm the version that is there now."""
+        name = f"{self._path.stem}_files/{hashlib.sha256(data).hexdigest()[:12]}{suffix}"
+        self.companions[self._path.parent / name] = data
+        return name
+
+
+def _are_even(keys: tuple[tuple[float, Any], ...]) -> bool:
+    return all(time == nth / max(len(keys) - 1, 1) for nth, (time, _) in enumerate(keys))
+
+
+def _number(value: float) -> float:
+    return int(value) if repr(float(value)).endswith(".0") and str(value) != "-0.0" else value
+
+
+def _numbers(rows: Any) -> Any:
+    if isinstance(rows, list):
+        return list(map(_numbers, rows))
+    return _number(rows) if isinstance(rows, float) else rows
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def unused_name(stem: str, taken: Any) -> str:
+    names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)
