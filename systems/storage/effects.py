@@ -19,8 +19,9 @@ from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, Rule, Stamps, rules_for, single_values
 
 EFFECT = record_type(
-    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4"
-)
+    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4",
+    ends_rotation="?", aligned="?",
+)  # fmt: skip
 
 EffectRows: TypeAlias = Annotated[Array, Of(EFFECT)]
 Rules: TypeAlias = Annotated[Array, Of(RULE)]
@@ -98,8 +99,9 @@ class Effects:
             self.streams.setdefault(variant.stream, len(self.streams))
         stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
         extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
-        if effect.spin != 0:  # a contact can stop it
-            extra |= {c.ROTATION: None, c.SPIN: None}
+        if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
+            extra |= {c.ROTATION: None, c.SPIN: None}  # births and contacts work them out
+        extra |= dict.fromkeys(_orbit_columns(effect, pool.dims))
         pool.admit(single_values(rules) | {c.EFFECT: slot} | extra)
 
         def keys(rows: object) -> tuple[int, int]:
@@ -122,6 +124,8 @@ class Effects:
             any(isinstance(angle, Driven) or angle != 0 for angle in (effect.yaw, effect.pitch)),
             self._path_points(look) if has_path else 0,
             CONTACTS.index(effect.contact),
+            effect.end_rotation is not None,
+            effect.aligned and pool.dims == 2,
         )
         self.revision = new_revision()
         for listener in self.on_added:
@@ -143,6 +147,19 @@ class Effects:
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
         self.revision = new_revision()
+
+
+def _orbit_columns(effect: Effect, dims: int) -> list[int]:
+    """What the `orbits` module needs. It runs once RADIAL or ORBIT_RADIUS is stored."""
+    numbers: list[int] = []
+    vectors: list[int] = []
+    if effect.radial_acceleration != 0 or effect.tangential_acceleration != 0:
+        numbers, vectors = [c.RADIAL], [c.ORIGIN]
+    if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
+        numbers, vectors = [*numbers, c.ORBIT_RADIUS], [*vectors, c.SPOKE]
+    if vectors and dims == 3:
+        vectors.append(c.AXIS)
+    return numbers + [column + axis for column in vectors for axis in range(dims)]
 
 
 def _look_columns(effect: Effect, dims: int) -> list[int]:
