@@ -74,3 +74,9 @@ def describe_machine():
     wanted = {"tuftfx", "numpy", "numba", "pygame-ce", "pygame", "pyopengl", "particlefx"}
     found = {d.name: d.version for d in metadata.distributions() if d.name.lower() in wanted}
     print(", ".join(f"{name} {version}" for name, version in sorted(found.items())))
+
+
+def resident_bytes():
+    import psutil
+
+    return psutil.Process().memory_info().rss

@@ -10,9 +10,11 @@ from tuftfx.components.checks import in_3d
 from tuftfx.components.data import Check, Component, Data, check_axes, named, suggestion
 from tuftfx.components.effect import Child, Effect, an_effect
 from tuftfx.components.emitter import Emitter, check_drivers
+from tuftfx.components.formula import Formula
 from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission.births import Nozzle
+from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import Variant
 
@@ -31,6 +33,8 @@ def admit(components: Sequence[object], sim: Simulation) -> None:
     """A game's own component types are welcome; things that only look like mistakes are not."""
     roles: set[type] = set()
     for component in components:
+        if isinstance(component, Formula):
+            sim.systems[Interactors].learn(type(component))
         role = sim.entities.role(type(component))
         if isinstance(component, Component) and sim.entities.is_known(role):
             component._check_dims(sim.dims)

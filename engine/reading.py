@@ -13,6 +13,8 @@ from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.maths import axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import Variant
+from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import stamp_columns
 
 _Floats = NDArray[np.float32]
@@ -86,14 +88,27 @@ class Stats:
     times: dict[str, float]
 
 
+def _variants_of(sim: Simulation, effect: Effect | None) -> dict[int, Variant]:
+    variants = {slot: entry.variant for slot, entry in sim.effects.entries.items()}
+    return {s: v for s, v in variants.items() if effect is None or effect in (v.family, v.effect)}
+
+
+def rows_of(sim: Simulation, effect: Effect | None) -> NDArray[np.intp]:
+    """The living rows, of one effect or of all."""
+    chosen = sim.pool.living()
+    if effect is not None:
+        chosen &= np.isin(sim.pool.column(c.EFFECT, np.int32), list(_variants_of(sim, effect)))
+    return np.flatnonzero(chosen)
+
+
+def ids_of(pool: Pool, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    high = pool.column(c.ID + 1, np.int32)[rows].astype(np.int64)
+    return np.asarray(pool.column(c.ID, np.uint32)[rows] | high << 32)
+
+
 def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
     pool, effects = sim.pool, sim.effects
-    variants = {slot: entry.variant for slot, entry in effects.entries.items()}
-    chosen = pool.living()
-    if effect is not None:
-        variants = {slot: v for slot, v in variants.items() if effect in (v.family, v.effect)}
-        chosen &= np.isin(pool.column(c.EFFECT, np.int32), list(variants))
-    rows = np.flatnonzero(chosen)
+    variants, rows = _variants_of(sim, effect), rows_of(sim, effect)
 
     def column(number: int, dtype: type = np.float32) -> NDArray[Any]:
         return pool.column(number, dtype)[rows]
@@ -119,7 +134,7 @@ def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
         size=moments[appearance.SIZE, rows],
         color=moments[appearance.RED : appearance.ALPHA + 1, rows].T.copy(),
         rotation=column(c.ROTATION) + column(c.SPIN) * age,
-        id=column(c.ID, np.uint32) | column(c.ID + 1, np.int32).astype(np.int64) << 32,
+        id=ids_of(pool, rows),
         burst_position=column(c.BURST_POSITION),
         burst_amount=column(c.BURST_AMOUNT).astype(np.int64),
         shot=column(c.SHOT).astype(np.int64),

@@ -20,6 +20,7 @@ from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
+from tuftfx.editing import ParticleEdit
 from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
@@ -204,7 +205,7 @@ class World:
 
     def clear(self) -> None:
         """Remove every particle. Entities stay, and emitters carry on."""
-        self._sim.systems[Lifetime].clear()
+        self._unedited().systems[Lifetime].clear()
         hits = self._sim.systems[Deflectors].hits
         hits.before_step = hits.count  # their rows are gone, so they set nothing off
 
@@ -250,6 +251,17 @@ class World:
     def particles(self, effect: Effect | Emitter | None = None) -> reading.Particles:
         """The live particles, or those of one effect, with or without overrides."""
         return reading.read_particles(self._sim, effect_of(effect))
+
+    def edit(
+        self, effect: Effect | Emitter | None = None, *, teleport: bool = False
+    ) -> ParticleEdit:
+        """`with world.edit() as p:` gives the live particles, or one effect's, as arrays to change.
+
+        The changes are checked and made when the block ends. A new position is travel, which
+        deflectors stop and lines show, unless `teleport`.
+        """
+        teleport = named("edit teleport", checks.flag, teleport)
+        return ParticleEdit(self._sim, effect_of(effect), teleport)
 
     def hits(self) -> reading.Hits:
         """The hits of the last `update` or `step` call."""
@@ -324,9 +336,16 @@ class World:
         self.close()
 
     def _idle(self) -> Simulation:
-        if not self._closed and self._runner.is_running:
+        sim = self._unedited()
+        if self._runner.is_running:
             raise RuntimeError("this cannot be done from inside a step")
-        return self._sim
+        return sim
+
+    def _unedited(self) -> Simulation:
+        sim = self._sim
+        if sim.is_edited:
+            raise RuntimeError("this cannot be done inside a `with world.edit()` block")
+        return sim
 
     def _paint(self, size: tuple[int, int], camera: Any, layer: Any, debug: bool) -> Painter:
         sim = self._sim

@@ -15,7 +15,16 @@ from tuftfx.systems.ramps import locate, ramp_value
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Numbers
-from tuftfx.systems.storage.pool import BLOCK, NOW, ROWS, Particles, floats, ints, is_stored
+from tuftfx.systems.storage.pool import (
+    BLOCK,
+    NOW,
+    ROWS,
+    Particles,
+    floats,
+    ints,
+    is_stored,
+    steps_old,
+)
 
 X, Y, Z, AGE, TIME, SIZE, RED, GREEN, BLUE, ALPHA, SHOWN = range(11)
 """AGE is in seconds, and TIME is its share of the life. SHOWN is 1 from birth until death."""
@@ -81,7 +90,7 @@ def _ages_and_places(
     now = pool[NOW]
     for i in range(count):
         lived, left = i32(now - born[i]), i32(expiry[i] - now)
-        seconds = (f32(i32(lived - 1)) + (blend - phase[i])) * dt
+        seconds = steps_old(f32(lived), phase[i], blend) * dt
         seconds = seconds if lived else 0.0  # a burst that has not been stepped
         lingers = (left == 0) & (blend < 1.0) & (seconds < life[i])
         age[i], shown[i] = seconds, f32((seconds >= 0.0) & ((left > 0) | lingers))

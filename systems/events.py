@@ -8,11 +8,11 @@ from tuftfx.systems.emission.offspring import Offspring
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Ints
+from tuftfx.systems.kernels.types import Array, Ints
 from tuftfx.systems.motion import Motion
 from tuftfx.systems.simulation import Event, Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import FIRST, ROWS, Particles
+from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, Particles, wrapped
 from tuftfx.systems.storage.sources import (
     IDLE,
     ORPHANED,
@@ -58,7 +58,7 @@ class Events(System):
 
     def process(self, world: object = None) -> None:
         sim = self.sim
-        sources = sim.sources.table
+        sources, sim.deaths_pending = sim.sources.table, False
         if not sim.pool.header[ROWS] and sources.used == 1:
             return
         if sim.parents:
@@ -70,6 +70,19 @@ class Events(System):
         self._emission.births.put_in_birth_order()
         if sim.pool.is_stored(c.PATH):
             sim.paths.extend()
+
+    def kill(self, rows: Array) -> None:
+        """End living rows now. One that has children to set off waits for a step to do it in."""
+        sim, pool = self.sim, self.sim.pool
+        expiry, now = pool.column(c.EXPIRY, np.int32), pool.header[NOW]
+        if not sim.deaths_pending:
+            mourned = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
+            waits = np.isin(pool.column(c.EFFECT, np.int32)[rows], mourned)
+            expiry[rows[waits]], rows, now = wrapped(now + 1), rows[~waits], wrapped(now - 1)
+        expiry[rows] = now
+        pool.column(c.DEATHS, np.int32)[pool.header[DIED] :][: len(rows)] = rows
+        pool.header[DIED] += len(rows)
+        end_step(pool.data, sim.sources.table.rows, 0, sim.sources.counts.rows)  # only counts them
 
     def _bear_offspring(self) -> None:
         """Children live the rest of the step like any newborn, and may have children in it."""

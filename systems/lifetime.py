@@ -34,6 +34,7 @@ from tuftfx.systems.storage.pool import (
 )
 from tuftfx.systems.storage.sources import SourceRows, settle_deaths
 
+_TIDY_EVERY = 512
 _SQUEEZE_AT_ONE_IN = 5
 _SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 
@@ -128,6 +129,10 @@ class Lifetime(System):
     def process(self, world: object = None) -> None:
         sim = self.sim
         sim.set_tick(sim.tick)
+        sim.deaths_pending = True
+        if sim.tick % _TIDY_EVERY == 0:
+            for tidy in sim.on_tidy:
+                tidy()
         if sim.pool.header[ROWS]:
             begin_step(sim.pool.data, sim.sources.table.rows, sim.sources.counts.rows, sim.dt)
         if len(sim.effects.entries) > sim.effects.sweep_above:

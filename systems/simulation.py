@@ -1,5 +1,6 @@
 """The state that systems share, and the base of every system."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,9 @@ class Simulation:
         finished: The installed emitters whose entities are to be removed after this step.
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
+        is_edited: Whether the game holds arrays that are to be written back to particles.
+        deaths_pending: Whether Events is still to come in this step, to act on a death.
+        on_tidy: Called every few seconds, to let go of what is no longer in use.
     """
 
     def __init__(self, dims: int, seed: int, dt: float, max_particles: int) -> None:
@@ -49,7 +53,7 @@ class Simulation:
         self.tracks = Tracks(self.entities)
         self.sources = Sources()
         self.paths = Paths(self.pool, self.effects)
-        self.filters = Filters(self.effects)
+        self.filters = Filters(self.effects, self.entities)
         self.new_textures: dict[Texture, int] = {}
         self.parents = 0
         self.tick = 0
@@ -57,6 +61,9 @@ class Simulation:
         self.born = self.dropped = 0
         self.events: list[Event] = []
         self.finished: list[Any] = []
+        self.is_edited = self.deaths_pending = False
+        tables = (self.effects, self.pool, self.paths, self.filters)
+        self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]
         self.systems: dict[type, Any] = {}
 
     def set_tick(self, tick: int) -> None:

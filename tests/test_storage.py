@@ -3,11 +3,15 @@
 import tracemalloc
 
 import numpy as np
+import pygame
+import pytest
+from busy_world import Game
 from hypothesis import given
 from hypothesis import strategies as st
 from support import world_with
 
 import tuftfx as fx
+from tuftfx.systems import lifetime, threads
 from tuftfx.systems.storage.heap import Heap
 
 FEATURES = [
@@ -98,3 +102,79 @@ def test_entities_that_come_and_go_leave_no_rows_behind():
     )
     assert max(heap.used for heap in heaps) < 50
     assert len(sim.paths.floats) < 20_000
+
+
+def test_columns_textures_and_room_are_given_back_once_nothing_needs_them():
+    world = world_with(fx.Emitter(fx.Effect(speed=9), fx.Rate(30)))
+    world.step(2)
+    pool, screen = world._sim.pool, pygame.Surface((8, 8))
+    world.draw(screen)
+    plain = (pool.data.nbytes, world._painter.atlas.texels.used)
+    rich = fx.Effect(weight=(1, 2), spin=(0, 9), contact="stick", color=fx.choice("red", "tan"))
+    box = fx.MutationBox(9, size=99, to_size=3, to_color="red")
+    guest = world.add(fx.Emitter(rich, fx.EvenRing(life=1), capacity=9), box, fx.BoxDeflector(9))
+    world.burst(rich.replace(look=fx.Ribbon(texture="soft")), 20_000)
+    for shade in range(9):
+        box.to_texture = np.full((8, 8, 4), 100 + shade)
+        world.step()
+        world.draw(screen)
+    world.remove(guest)
+    world.prewarm(30)
+    world.draw(screen)
+    assert (pool.data.nbytes, world._painter.atlas.texels.used) == plain
+    assert len(world._sim.paths.floats) == 1
+
+
+def test_tidying_changes_nothing_that_can_be_seen(monkeypatch):
+    def run():
+        game = Game()
+        box, seen = game.fixed[3], game.play(20)
+        game.world.remove(box)
+        for _ in range(25):
+            game.world.step(4)
+            picture = pygame.Surface((128, 96))
+            game.world.draw(picture)
+            seen.append((pygame.image.tobytes(picture, "RGB"), repr(game.world.particles())))
+        game.fixed[3] = game.world.add(fx.MutationBox(9, size=99))
+        return [frame[1:] for frame in seen[:20] + game.play(20)], seen[20:]
+
+    rarely = run()
+    monkeypatch.setattr(lifetime, "_TIDY_EVERY", 1)
+    assert run() == rarely
+
+
+def test_groups_that_come_and_go_leave_nothing_behind_and_filters_still_hold():
+    world = fx.World()
+    world.add(fx.Gravity(60, group="kept"))
+    world.burst(fx.Effect(life=1e4, interactors=["kept", "199"]), 1)
+    for nth in range(200):
+        entity = world.add(fx.GlobalWind(60, group=str(nth)))
+        world.step(20)
+        world.remove(entity)
+    assert world.particles().velocity.tolist() == [[20, 4000]]
+    assert len(world._sim.filters.ignored) < 100
+
+
+def test_moving_a_spawns_points_leaves_its_schedule_and_effect_as_they_are(monkeypatch):
+    world = world_with(spawn := fx.spawn([(0, 0)], rate=60, velocity=(0, 0)))
+    effect = spawn._emitter.effect
+    monkeypatch.setattr(world._emission.rows, "_schedule", None)
+    spawn.points = [(5, 0)]
+    world.step(2)
+    assert world.particles().position.tolist() == [[0, 0], [2.5, 0]]
+    assert spawn._emitter.effect is effect
+
+
+@pytest.mark.parametrize("count", [1, 2, 8])
+def test_threads_cover_a_range_once_and_pass_on_a_failure(count, monkeypatch):
+    def job(start, stop, thread):
+        assert (start - 5) % 64 == 0
+        assert thread < count
+        covered[start:stop] += 1
+
+    monkeypatch.setattr(threads, "count", count)
+    covered = np.zeros(5000, int)
+    threads.share(job, 5, 4001, least=100, align=64)
+    assert covered.tolist() == [0] * 5 + [1] * 3996 + [0] * 999
+    with pytest.raises(ZeroDivisionError):
+        threads.share(lambda start, stop, thread: 1 / (stop - 4000), 0, 4000, least=100)

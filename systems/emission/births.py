@@ -128,8 +128,8 @@ class Births:
             return
         sim, key, number, source = self._sim, self._burst_key, self.burst_births, 0
         effect = sim.effects.slot(variant)
-        if not sim.pool.is_stored(c.BURST_AMOUNT):
-            sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
+        if c.BURST_AMOUNT not in sim.effects.entries[effect].columns:
+            sim.effects.store(effect, c.BURST_POSITION, c.BURST_AMOUNT)
         if nozzle is not None:
             source = self._shaped = self._shaped or self._rows.allocate()
             self._rows.reshape(source, nozzle.shape)

@@ -128,6 +128,12 @@ def launch(ward: Ward, count: int) -> None:
 
 
 @equation
+def ticks_of_life(phase: float, life: float, steps_a_second: float) -> float:
+    steps = phase + life * steps_a_second
+    return clamp(ceiling(steps - steps * LIFE_PRECISION - SNAP), 1.0, 2.0**30)
+
+
+@equation
 def start_lives(ward: Ward, count: int, born: int, first_id: int, dt: float) -> None:
     """`born` is the tick of birth: the pool's present one for a burst, else the one before."""
     pool, nursery, bits = ward.pool, ward.nursery, ward.bits
@@ -135,8 +141,7 @@ def start_lives(ward: Ward, count: int, born: int, first_id: int, dt: float) -> 
     per_second = 1.0 / dt
     for bed in range(count):
         phase = nursery[at(c.PHASE, bed)]
-        steps = phase + nursery[at(c.LIFE, bed)] * per_second
-        ticks = clamp(ceiling(steps - steps * LIFE_PRECISION - SNAP), 1.0, 2.0**30)
+        ticks = ticks_of_life(phase, nursery[at(c.LIFE, bed)], per_second)
         bits[at(c.EXPIRY, bed)] = born + i32(ticks)
         nursery[at(c.DURATION, bed)] = (1.0 - phase) * step
         bits[at(c.BORN, bed)] = born

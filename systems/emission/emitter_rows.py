@@ -41,6 +41,7 @@ class _Described:
     schedules: list[_Schedule] = field(default_factory=list)
     shared: ParticleSet | None = None
     ring_room: int = 0
+    settings: tuple[Any, ...] = ()
 
 
 class EmitterRows:
@@ -63,6 +64,11 @@ class EmitterRows:
         sim = self._sim
         points = emitter.shape if isinstance(emitter.shape, PointsShape) else None
         stamps = tuple((name, values[:1].size) for name, values in points.stamps) if points else ()
+        described, settings = self._described[slot], (family, stamps, *_settings(emitter))
+        self.reshape(slot, emitter.shape)
+        if not afresh and settings == described.settings:  # only its points have moved
+            return
+        described.settings = settings
         effect = sim.effects.hold(Variant(emitter.effect, family, stamps, emitter.stream))
         sim.effects.let_go(self._row(slot)["effect"])
         own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity
@@ -77,7 +83,6 @@ class EmitterRows:
             capacity=min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None),
         )
         self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
-        self.reshape(slot, emitter.shape)
         self.redirect(slot, emitter.direction)
         self._schedule(slot, emitter, afresh)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
@@ -94,7 +99,12 @@ class EmitterRows:
         self._share(slot, None)
         self._sim.sources.counts.free(self._row(slot)["ring"])
         self._sim.sources.table.free(slot)
+        self._sim.pool.release((self, slot))
         del self._described[slot]
+
+    def store(self, slot: int, column: int) -> None:
+        """Keep a column of the pool for as long as an emitter or any of its particles lasts."""
+        self._sim.pool.store(column, owner=(self, slot))
 
     def points_of(self, slot: int) -> NDArray[Any]:
         first, count = self._row(slot)["shape"]["elements"].item()
@@ -172,11 +182,11 @@ class EmitterRows:
                     generator_rows.resume(
                         generator, rows, before, sim.effects.numbers.rows, time, sim.dt
                     )
-                if rows["most"].any():
-                    sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
                 schedule = _Schedule(generator, values, place, len(rows), keys)
             schedules.append(schedule)
             blocks.append(rows)
+        if any(rows["most"].any() for rows in blocks):
+            sim.effects.store(row["effect"], c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
         if afresh or schedules != earlier:
             self._replace_schedules(slot, schedules, blocks)
 
@@ -199,13 +209,19 @@ class EmitterRows:
     def _ring(self, slot: int, size: int) -> None:
         """The counts only ever grow, because live particles hold slots beyond a smaller size."""
         counts, row, described = self._sim.sources.counts, self._row(slot), self._described[slot]
-        self._sim.pool.store(c.RING_SLOT)
+        self.store(slot, c.RING_SLOT)
         if size > described.ring_room:
             old, new = int(row["ring"]), counts.allocate(size)
             counts.rows[new:][: described.ring_room] = counts.rows[old:][: described.ring_room]
             counts.free(old)
             row["ring"], described.ring_room = new, size
         row["ring_size"] = size
+
+
+def _settings(emitter: Emitter) -> list[Any]:
+    """All that describes an emitter, but for its shape."""
+    parts = (emitter, *emitter._mutable_parts())
+    return [value for part in parts for name, value in part._values().items() if name != "shape"]
 
 
 def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:

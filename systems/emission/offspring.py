@@ -34,6 +34,7 @@ from tuftfx.systems.storage.pool import (
     DIMS,
     NOW,
     Particles,
+    age_in_steps,
     birth_phase,
     get,
     get_int,
@@ -158,7 +159,7 @@ def order_offspring(
             continue
         if tally[o.PLACED] >= ORDERS_AT_ONCE:
             return row
-        age = f64(lived - 1) - get(pool, c.PHASE, row)
+        age = age_in_steps(pool, row, 0.0)
         has_turned, until = get_int(pool, c.CONTACTS, row) > 0, f64(1.0)
         first_stretch = _stretch(pool, row, False)
         life = get(pool, c.LIFE, row) / dt
@@ -262,7 +263,8 @@ class Offspring:
             row = sim.sources.table.rows[source]
             first, count = row["generators"].item()
             for kind in self._rows.generators.rows["kind"][first : first + count]:
-                sim.pool.store(*((carries, carries + 1) if kind in (TRAVEL, IRREGULAR) else ()))
+                if kind in (TRAVEL, IRREGULAR):
+                    sim.effects.store(slot, carries, carries + 1)
                 carries += 2
             use = key_of(len(children), emitter.seed)
             children.append((ATTACHED, row["effect"], source, use, 0, 0, False))
@@ -272,12 +274,12 @@ class Offspring:
                 fewest, most = map(int, bounds(child.count))
                 aimed = child.aimed or when == AT_HIT
                 children.append((when, inner, 0, key_of(len(children)), fewest, most, aimed))
-                sim.pool.store(c.BURST_POSITION, c.BURST_AMOUNT)
+                sim.effects.store(inner, c.BURST_POSITION, c.BURST_AMOUNT)
         self.broods = at_least(self.broods, slot + 1)
         update(self.broods, slot, first=self.children.store(children), count=len(children))
         if children:
             self._sim.parents += 1
-            sim.pool.store(c.KEY)
+            sim.effects.store(slot, c.KEY)
 
     def _release(self, slot: int) -> None:
         first, count = self.broods[slot].item()

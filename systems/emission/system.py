@@ -225,7 +225,7 @@ class Emission(System):
         installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
         self.installed[installed.slot] = installed
         self._roster.put(key, installed.slot)
-        self.sim.pool.store(c.SOURCE)
+        self.rows.store(installed.slot, c.SOURCE)
         return installed
 
     def _start(self, installed: Installed, *, was_idle: bool) -> None:

@@ -28,6 +28,7 @@ from tuftfx.systems.pose import to_local, to_world, turn
 from tuftfx.systems.randomness import random
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import new_revision
 from tuftfx.systems.storage.pool import Particles, get, get_vec, kill, put, put_int
 
 
@@ -141,14 +142,17 @@ def disruption_box(p: Particle, site: Site, it: Record, dt: float) -> Vec:
 
 def _stored(column: int, width: int, target: Any, sim: Simulation) -> bool:
     if target is not None:
-        sim.pool.store(*range(column, column + width))
+        sim.pool.store(*range(column, column + width), owner=components.MutationBox)
     return target is not None
 
 
 def _texture_number(it: Any, sim: Simulation) -> int:
     if not _stored(c.NEW_TEXTURE, 1, it.to_texture, sim):
         return 0
-    return sim.new_textures.setdefault(it.to_texture, len(sim.new_textures) + 1)
+    if it.to_texture not in sim.new_textures:
+        sim.new_textures[it.to_texture] = len(sim.new_textures) + 1
+        sim.effects.revision = new_revision()
+    return sim.new_textures[it.to_texture]
 
 
 _TARGETS = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, float_window, lesser
-from tuftfx.systems.kernels.types import Array, Floats, Of, Record, index
+from tuftfx.systems.kernels.types import Array, Floats, Of, Record, f32, i32, index
 from tuftfx.systems.maths import VEC, forward_axis, limited
 from tuftfx.systems.pose import Pose, read_pose, turn
 from tuftfx.systems.randomness import derive_key
@@ -27,6 +27,7 @@ from tuftfx.systems.storage.pool import (
     get,
     get_int,
     ints,
+    steps_old,
     ticks_left,
 )
 from tuftfx.systems.storage.tracks import TrackRows
@@ -42,6 +43,8 @@ class Particle(NamedTuple):
     acceleration: Vec
     drag: float
     key: int
+    age: float
+    life: float
 
 
 class Site(NamedTuple):
@@ -91,20 +94,30 @@ def interactor(
     own = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4")) | dict.fromkeys(
         vectors or (), VEC
     )
-    dtype = record_type(track="i4", filter_class="i4", key="i4", **own)
 
     def pack(it: Any, sim: Simulation) -> tuple[Any, ...]:
         return (*(getattr(it, name) for name in plain), *(get(it, sim) for get in derived.values()))
 
     def register(formula: _Formula) -> _Formula:
-        equation(formula)
-        loop = _by_row(formula) if changes is None else _by_column(formula, changes)
-        loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
-        loop.__qualname__ = f"apply_{formula.__name__}"
-        KINDS.append(Kind(component, dtype, pack, kernel(loop)))
+        KINDS.append(kind_of(component, formula, own, pack, changes))
         return formula
 
     return register
+
+
+def kind_of(
+    component: type | None,
+    formula: Callable[..., Any],
+    fields: Mapping[str, Any],
+    pack: Callable[[Any, Simulation], tuple[Any, ...]],
+    changes: int | None = c.VELOCITY,
+) -> Kind:
+    dtype = record_type(track="i4", filter_class="i4", key="i4", **fields)
+    equation(formula)
+    loop = _by_row(formula) if changes is None else _by_column(formula, changes)
+    loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
+    loop.__qualname__ = f"apply_{formula.__name__}"
+    return Kind(component, dtype, pack, kernel(loop))
 
 
 @equation
@@ -130,7 +143,7 @@ def _exposures(
 def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
     def loop(
         pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
-        ignored: Ignored, scratch: Floats,
+        step: float, ignored: Ignored, scratch: Floats,
     ) -> None:  # fmt: skip
         dims = pool[DIMS]
         for start in range(first, last, BLOCK):
@@ -141,14 +154,19 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
             out_x, out_y, out_z = (x, y, z) if changes == c.POSITION else (vx, vy, vz)
             weight, area = floats(pool, c.WEIGHT, start, count), floats(pool, c.AREA, start, count)
             drag, ids = floats(pool, c.DRAG, start, count), ints(pool, c.ID, start, count)
+            born, phase = ints(pool, c.BORN, start, count), floats(pool, c.PHASE, start, count)
+            life, now = floats(pool, c.LIFE, start, count), pool[NOW]
             for nth in range(len(table)):
                 it = table[nth]
-                site, moment = site_of(it, tracks, time, dims), derive_key(it.key, pool[NOW])
+                site, moment = site_of(it, tracks, time, dims), derive_key(it.key, now)
                 dt = _exposures(pool, start, count, ignored, it.filter_class, scratch)
                 for i in range(count):  # whatever the formula does not use is never loaded
                     position, velocity = Vec(x[i], y[i], z[i]), Vec(vx[i], vy[i], vz[i])
                     own, key = Vec(ax[i], ay[i], az[i]), derive_key(moment, ids[i])
-                    particle = Particle(position, velocity, weight[i], area[i], own, drag[i], key)
+                    age = steps_old(f32(i32(now - born[i])), phase[i], 1.0) * f32(step)
+                    particle = Particle(
+                        position, velocity, weight[i], area[i], own, drag[i], key, age, life[i]
+                    )
                     new = limited(formula(particle, site, it, dt[i]))
                     out_x[i], out_y[i], out_z[i] = new.x, new.y, 0.0 if dims == 2 else new.z
 
@@ -158,7 +176,7 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
 def _by_row(formula: Callable[..., None]) -> Callable[..., None]:
     def loop(
         pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
-        ignored: Ignored, scratch: Floats,
+        step: float, ignored: Ignored, scratch: Floats,
     ) -> None:  # fmt: skip
         for nth in range(len(table)):
             it = table[nth]

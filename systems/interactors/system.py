@@ -5,13 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from tuftfx.components.interactors import MutationBox
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
+from tuftfx.systems.interactors.custom import compiled
 from tuftfx.systems.interactors.kinds import KINDS, Kind
 from tuftfx.systems.randomness import key_of
 from tuftfx.systems.simulation import Simulation, System
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import new_revision
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
 from tuftfx.systems.storage.roster import Roster
 
+_OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
 _UNFILTERED = np.zeros(0, np.float32)
 
 
@@ -22,10 +27,15 @@ class Interactors(System):
         self._active: list[tuple[Kind, Roster]] = []
         self._exposures = np.zeros(BLOCK, np.float32)
         for kind, roster in self._tables:
-            if kind.component:
-                put, drop = partial(self._put, kind, roster), partial(self._drop, roster)
-                sim.entities.listen(kind.component, put, drop)
-        sim.effects.on_added.append(self._notice_own_forces)
+            self._listen(kind, roster)
+        sim.on_tidy.append(self._tidy_mutations)
+
+    def learn(self, component: type) -> None:
+        """Take on one of the game's kinds. It acts after ours, but for the kill zone."""
+        if not self.sim.entities.is_known(component):
+            kind = compiled(component)
+            self._tables.insert(-1, (kind, roster := Roster(kind.dtype)))
+            self._listen(kind, roster)
 
     def process(self, world: object = None) -> None:
         sim = self.sim
@@ -35,9 +45,26 @@ class Interactors(System):
             tracks, time = sim.tracks.heap.rows, sim.tick * sim.dt
             scratch = self._exposures if filters.in_use else _UNFILTERED
             for kind, roster in self._active:
-                kind.apply(
-                    pool.data, first, last, roster.rows, tracks, time, filters.ignored, scratch
-                )
+                if kind.component or pool.any_set(_OWN_FORCES):
+                    kind.apply(
+                        pool.data,
+                        first,
+                        last,
+                        roster.rows,
+                        tracks,
+                        time,
+                        sim.dt,
+                        filters.ignored,
+                        scratch,
+                    )
+
+    def _listen(self, kind: Kind, roster: Roster) -> None:
+        if kind.component is None:
+            roster.put(0, (0, 0, 0))
+            self._list_active()
+        else:
+            put, drop = partial(self._put, kind, roster), partial(self._drop, roster)
+            self.sim.entities.listen(kind.component, put, drop)
 
     def _put(self, kind: Kind, roster: Roster, entity: int, component: Any) -> None:
         sim = self.sim
@@ -53,13 +80,24 @@ class Interactors(System):
         roster.drop(entity)
         self._list_active()
 
-    def _notice_own_forces(self, slot: int) -> None:
-        effect = self.sim.effects.entries[slot].variant.effect
-        if effect.acceleration is not None or effect.drag != 0:
-            for kind, roster in self._tables:
-                if kind.component is None:
-                    roster.put(0, (0, 0, 0))
-            self._list_active()
+    def _tidy_mutations(self) -> None:
+        """Forget the textures that no box gives and no particle wears, and renumber the rest."""
+        sim = self.sim
+        boxes = next(roster.rows for kind, roster in self._tables if kind.component is MutationBox)
+        if not len(boxes):
+            sim.pool.release(MutationBox)
+        if not sim.new_textures:
+            return
+        worn, given = sim.pool.column(c.NEW_TEXTURE, np.int32), boxes["to_texture"].astype(int)
+        kept = np.zeros(len(sim.new_textures) + 1, bool)
+        kept[0] = kept[worn] = kept[given] = True
+        if not kept.all():
+            numbers = np.cumsum(kept) - 1
+            sim.new_textures = {t: int(numbers[n]) for t, n in sim.new_textures.items() if kept[n]}
+            boxes["to_texture"] = numbers[given]
+            if worn.flags.writeable:
+                worn[:] = numbers[worn]
+            sim.effects.revision = new_revision()
 
     def _list_active(self) -> None:
         self._active = [(kind, roster) for kind, roster in self._tables if roster.entities]

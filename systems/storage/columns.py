@@ -68,5 +68,8 @@ DEATHS = _columns("not an attribute: the list of rows that died in this step")
 
 COUNT = len(NAMES)
 
+LASTING = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
+"""Marks that outlast whatever made them, so each is stored while any row has one."""
+
 BOOKKEEPING = (EFFECT, SOURCE, PATH, DEATHS)
 """Places in other tables, which say nothing about the simulation's state."""

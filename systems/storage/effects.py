@@ -29,6 +29,7 @@ Numbers: TypeAlias = Annotated[Array, Of(np.float64)]
 BOUNCE, STICK, DIE = range(len(CONTACTS))
 LONGEST_PATH = 256
 _SWEEP_FLOOR = 32
+_SHELVED = 2
 
 
 class Variant(NamedTuple):
@@ -40,9 +41,16 @@ class Variant(NamedTuple):
     stream: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
+    """Attributes:
+    columns: What it claims of the pool.
+    idleness: How many times running `tidy` has found it unused.
+    """
+
     variant: Variant
+    columns: dict[int, int | None] = field(default_factory=dict)
+    idleness: int = 0
     holds: int = 0
     numbers: list[int] = field(default_factory=list)
 
@@ -69,7 +77,18 @@ class Effects:
 
     def slot(self, variant: Variant) -> int:
         """The slot is safe until the next step. Hold it, or give it particles, to keep it."""
-        return self._slots.get(variant) or self._add(variant)
+        slot = self._slots.get(variant) or self._add(variant)
+        entry = self.entries[slot]
+        if entry.idleness >= _SHELVED:
+            self._pool.admit(entry.columns, entry)
+        entry.idleness = 0
+        return slot
+
+    def store(self, slot: int, *columns: int) -> None:
+        """Let values differ in `columns` of the pool, for as long as an effect is in use."""
+        entry = self.entries[slot]
+        entry.columns |= dict.fromkeys(columns)
+        self._pool.store(*columns, owner=entry)
 
     def hold(self, variant: Variant) -> int:
         slot = self.slot(variant)
@@ -82,12 +101,24 @@ class Effects:
 
     def sweep(self) -> None:
         """Release the effects that have no rows and that nothing holds."""
-        used = set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
+        used = self._with_rows()
         # Releasing an effect lets go of the effects inside it, so repeat until none is left.
         while unused := [s for s, e in self.entries.items() if not e.holds and s not in used]:
             for slot in unused:
                 self._release(slot)
         self.sweep_above = max(_SWEEP_FLOOR, 2 * len(self.entries))
+
+    def tidy(self) -> None:
+        """An idle effect gives up its columns, but keeps its tables and its turn to be drawn."""
+        loose = [(s, e) for s, e in self.entries.items() if not e.holds and e.idleness < _SHELVED]
+        used = self._with_rows() if loose else set()
+        for slot, entry in loose:
+            entry.idleness = 0 if slot in used else entry.idleness + 1
+            if entry.idleness == _SHELVED:
+                self._pool.release(entry)
+
+    def _with_rows(self) -> set[int]:
+        return set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
 
     def _add(self, variant: Variant) -> int:
         effect, pool = variant.effect, self._pool
@@ -100,7 +131,8 @@ class Effects:
         extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
         if effect.spin != 0:  # a contact can stop it
             extra |= {c.ROTATION: None, c.SPIN: None}
-        pool.admit(single_values(rules) | {c.EFFECT: slot} | extra)
+        entry.columns = single_values(rules) | {c.EFFECT: slot} | extra
+        pool.admit(entry.columns, entry)
 
         def keys(rows: object) -> tuple[int, int]:
             table = np.array(rows, np.float64)
@@ -138,6 +170,7 @@ class Effects:
             listener(slot)
         entry = self.entries.pop(slot)
         del self._slots[entry.variant]
+        self._pool.release(entry)
         for start in entry.numbers:
             self.numbers.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])

@@ -4,11 +4,14 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
+from tuftfx.components.data import Component
 from tuftfx.components.deflectors import Deflector
+from tuftfx.systems.entities import Entities
 from tuftfx.systems.kernels.types import Array, Of
 from tuftfx.systems.storage.effects import Effects
 
 Ignored: TypeAlias = Annotated[Array, Of(np.bool_, 2)]
+_FEW = 32
 
 
 class Filters:
@@ -19,22 +22,34 @@ class Filters:
         in_use: Whether any effect has ever had a filter.
     """
 
-    def __init__(self, effects: Effects) -> None:
+    def __init__(self, effects: Effects, entities: Entities) -> None:
         self.ignored = np.zeros((4, 8), bool)
         self.in_use = False
         self._classes: dict[tuple[type, str | None], int] = {}
-        self._effects = effects
+        self._free: list[int] = []
+        self._effects, self._entities = effects, entities
         effects.on_added.append(self._add_effect)
 
     def class_of(self, component: Any) -> int:
         """Class 0 is never ignored."""
         key = (type(component), component.group)
         if key not in self._classes:
-            self._classes[key] = len(self._classes) + 1
+            self._classes[key] = self._free.pop() if self._free else len(self._classes) + 1
             self._make_room(self._classes[key], 0)
             for slot in self._effects.entries:
                 self._fill(key, slot)
         return self._classes[key]
+
+    def tidy(self) -> None:
+        """Forget the groups that have no members left."""
+        if len(self._classes) > _FEW:
+            everything = (c for parts in self._entities.components.values() for c in parts.values())
+            live = {
+                (type(it), getattr(it, "group", None))
+                for it in everything
+                if isinstance(it, Component)
+            }
+            self._free += [self._classes.pop(key) for key in list(self._classes) if key not in live]
 
     def _add_effect(self, slot: int) -> None:
         effect = self._effects.entries[slot].variant.effect

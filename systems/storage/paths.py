@@ -6,9 +6,10 @@ Point j of its life (0 is its birthplace) is at place j modulo the run's length.
 
 import numpy as np
 
+from tuftfx.components.checks import LARGEST
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.types import Floats, index
+from tuftfx.systems.kernels.types import Array, Floats, index
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Effects
 from tuftfx.systems.storage.pool import (
@@ -78,6 +79,19 @@ class Paths:
         self.floats = np.zeros(1, np.float32)
         self._used = 1
         self._pool, self._effects = pool, effects
+
+    def shift(self, rows: Array, shifts: Array) -> None:
+        """Move the whole past of each of `rows`. `shifts` has shape (n, dims)."""
+        paths = self._pool.column(c.PATH, np.int32)[rows]
+        slots = self._pool.column(c.EFFECT, np.int32)[rows]
+        for nth in np.flatnonzero(paths):
+            size = 3 * self._effects.table.rows["path_points"][slots[nth]]
+            points = self.floats[paths[nth] :][:size].reshape(-1, 3)[:, : shifts.shape[1]]
+            points[:] = (points + shifts[nth]).clip(-LARGEST, LARGEST)
+
+    def tidy(self) -> None:
+        if not self._pool.is_stored(c.PATH):
+            self.floats, self._used = np.zeros(1, np.float32), 1
 
     def extend(self) -> None:
         """Note where the step has left each particle."""

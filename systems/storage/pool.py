@@ -9,6 +9,7 @@ enough are dead to make squeezing them out worthwhile.
 """
 
 import math
+from collections.abc import Hashable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -22,7 +23,7 @@ from tuftfx.systems.kernels.primitives import (
     float_window,
     int_window,
 )
-from tuftfx.systems.kernels.types import Array, Of, f32, i32, i64, index, u32
+from tuftfx.systems.kernels.types import Array, Of, f32, f64, i32, i64, index, u32
 from tuftfx.systems.storage import columns as c
 
 Particles: TypeAlias = Annotated[Array, Of(np.int32)]
@@ -128,6 +129,17 @@ def ticks_lived(pool: Particles, row: int) -> int:
 
 
 @equation
+def steps_old(lived: float, phase: float, share: float) -> float:
+    """Its age in steps, `share` of the way through the latest. `lived` is from `ticks_lived`."""
+    return (lived - 1.0) + (share - phase)
+
+
+@equation
+def age_in_steps(pool: Particles, row: int, share: float) -> float:
+    return steps_old(f64(ticks_lived(pool, row)), get(pool, c.PHASE, row), f64(share))
+
+
+@equation
 def birth_phase(pool: Particles, row: int) -> float:
     """The share of the latest step that had passed before the particle existed."""
     return get(pool, c.PHASE, row) if ticks_lived(pool, row) == 1 else 0.0
@@ -152,46 +164,83 @@ def wrapped(number: int) -> int:
 
 
 class Pool:
-    """Owns the array. `data` and `header` are replaced when it grows: read them afresh."""
+    """Owns the array. `data` and `header` are replaced when it grows: read them afresh.
+
+    Whatever needs a column claims it. A claim with an `owner` lasts until that is released.
+    """
+
+    _scratch = ("data",)
 
     def __init__(self, dims: int) -> None:
         self.dims = dims
-        self.capacity = 0
+        self.capacity = BLOCK
         self.data: NDArray[np.int32] = np.zeros(_HEADER, np.int32)
         self.data[DIMS] = dims
         self.header = self.data.data
         self._stored: list[int] = []
         self._single: dict[int, int] = {}
+        self._nonzero = frozenset[int]()
+        self._claims: dict[Hashable, dict[int, int | None]] = {}
+        self._is_tidy, self._peak = True, 0
         vectors = [v + axis for v in (c.POSITION, c.VELOCITY, c.PREVIOUS) for axis in range(dims)]
-        times = [c.BORN, c.PHASE, c.EXPIRY, c.LIFE, c.DURATION]
-        self._lay_out(BLOCK, [*vectors, *times, c.ID, c.DEATHS])
+        self.store(*vectors, c.BORN, c.PHASE, c.EXPIRY, c.LIFE, c.DURATION, c.ID, c.DEATHS)
 
-    def store(self, *columns: int) -> None:
+    def store(self, *columns: int, owner: Hashable = None) -> None:
         """Make room for values that differ in each of `columns`."""
-        new = [column for column in columns if not self.is_stored(column)]
-        if new:
-            self._lay_out(self.capacity, sorted({*self._stored, *new}))
+        self.admit(dict.fromkeys(columns), owner)
 
-    def store_vector(self, *columns: int) -> None:
-        self.store(*(column + axis for column in columns for axis in range(self.dims)))
+    def store_vector(self, *columns: int, owner: Hashable = None) -> None:
+        self.store(*(first + axis for first in columns for axis in range(self.dims)), owner=owner)
 
-    def admit(self, values: dict[int, int | None]) -> None:
+    def admit(self, values: dict[int, int | None], owner: Hashable = None) -> None:
         """Prepare for rows that have these bits in these columns. None means any bits."""
-        for column, bits in values.items():
-            if bits is not None and column not in self._single and not self.is_stored(column):
-                self._single[column] = bits
-                self._strip(column)[:BLOCK] = bits
-        self.store(*(k for k, v in values.items() if v is None or self._single.get(k) != v))
+        self._claims.setdefault(owner, {}).update(values)
+        unstored = {column: bits for column, bits in values.items() if not self.is_stored(column)}
+        first = {k: v for k, v in unstored.items() if v is not None and k not in self._single}
+        self._single |= first
+        differing = [k for k, v in unstored.items() if v is None or self._single[k] != v]
+        if differing or any(first.values()):
+            self._lay_out(self.capacity, sorted({*self._stored, *differing}))
+            self._is_tidy = False  # the value that it differs from may be a released one
+
+    def release(self, owner: Hashable) -> None:
+        if self._claims.pop(owner, None):
+            self._is_tidy = False
+
+    def tidy(self) -> None:
+        """Give up the columns that nothing claims, and room that has lain empty since last time."""
+        stored, peak, self._peak = self._stored, max(self._peak, self.header[ROWS]), 0
+        single = self._single
+        if not self._is_tidy:
+            wanted: dict[int, int | None] = {}
+            for claim in self._claims.values():
+                for column, bits in claim.items():
+                    wanted[column] = bits if wanted.get(column, bits) == bits else None
+            spare = {column for column in stored if wanted.get(column, 0) is not None}
+            marked = {column for column in spare & c.LASTING if self.column(column).any()}
+            stored = [column for column in stored if column not in spare - marked]
+            single = {column: bits for column, bits in wanted.items() if bits is not None}
+            self._is_tidy = not marked
+        is_roomy = self.capacity > 8 * max(peak, BLOCK)
+        if stored != self._stored or is_roomy:
+            self._single = single
+            self._lay_out(_whole_blocks(2 * peak + 1) if is_roomy else self.capacity, stored)
 
     def is_stored(self, column: int) -> bool:
         return self.header[_MASKS + column] != 0
 
+    def any_set(self, columns: frozenset[int]) -> bool:
+        """Whether any of `columns` can be other than zero."""
+        return not columns.isdisjoint(self._nonzero)
+
     def reserve(self, extra: int) -> None:
         needed = self.header[ROWS] + extra
+        if needed > self._peak:
+            self._peak = needed
         if needed > self.capacity:
             # Small pools grow in leaps; large ones by little, because their slack is memory.
             grown = self.capacity + max(self.capacity // 4, min(self.capacity, 16 * BLOCK))
-            self._lay_out(BLOCK * math.ceil(max(needed, grown) / BLOCK), self._stored)
+            self._lay_out(_whole_blocks(max(needed, grown)), self._stored)
 
     def column(self, column: int, dtype: type = np.float32) -> NDArray[Any]:
         """A view of every row in use. It is writable if the column is stored."""
@@ -201,6 +250,11 @@ class Pool:
 
     def living(self) -> NDArray[np.bool_]:
         return np.asarray(self.column(c.EXPIRY, np.int32) - np.int32(self.header[NOW]) > 0)
+
+    def _in_use(self) -> list[NDArray[np.int32]]:
+        """For snapshots. The blocks of single values never change."""
+        rows = self.header[ROWS]
+        return [self.data[:STORED], *(self._strip(column)[:rows] for column in self._stored)]
 
     def _strip(self, column: int) -> NDArray[np.int32]:
         return self.data[self.header[_OFFSETS + column] % 2**32 :]
@@ -216,12 +270,17 @@ class Pool:
         rows = self.header[ROWS]
         for column, bits in self._single.items():
             data[offsets[column] :][: rows if masks[column] else BLOCK] = bits
-        for column in self._stored:
+        for column in filter(self.is_stored, stored):
             data[offsets[column] :][:rows] = self._strip(column)[:rows]
         attributes = [column for column in stored if column != c.DEATHS]
         data[STORED : STORED_COLUMNS + len(attributes)] = (len(attributes), *attributes)
         data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets, masks
+        self._nonzero = frozenset((*stored, *filter(self._single.get, self._single)))
         self.data, self.header, self.capacity, self._stored = data, data.data, capacity, stored
+
+
+def _whole_blocks(rows: int) -> int:
+    return BLOCK * math.ceil(rows / BLOCK)
 
 
 def _aligned_zeros(length: int) -> NDArray[np.int32]:

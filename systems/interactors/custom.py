@@ -1,0 +1,164 @@
+"""Compiles a game's `Formula`.
+
+A kernel checks no bounds, so a formula gets a copy of each name that it uses, and the copies
+hold only numbers and arithmetic. With no array in reach, it has nothing to overrun.
+"""
+
+import builtins
+import dataclasses
+import dis
+import functools
+import itertools
+import math
+from collections.abc import Callable
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from tuftfx.components.formula import Formula
+from tuftfx.systems.interactors.kinds import Kind, Particle, Site, kind_of
+from tuftfx.systems.kernels import equation, load_kernels
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.registry import KERNELS
+from tuftfx.systems.kernels.types import Record, f32
+from tuftfx.systems.maths import same
+from tuftfx.systems.pose import to_local
+from tuftfx.systems.randomness import random
+from tuftfx.systems.storage.heap import record_type
+
+_STORED_AS = {float: "f4", int: "i4", bool: "?"}
+_PURE = (abs, min, max, round, pow, range, float, int, bool, *filter(callable, vars(math).values()))
+_FORBIDDEN = {
+    "SUBSCR": "index",
+    "SLICE": "slice",
+    "STORE_ATTR": "assign to a field",
+    "STORE_GLOBAL": "assign to a global",
+    "IMPORT": "import",
+    "RAISE": "raise",
+}
+
+
+class _Seen(NamedTuple):
+    position: Vec
+    velocity: Vec
+    local: Vec
+    age: float
+    life: float
+    weight: float
+    area: float
+    random: float
+
+
+class _Place(NamedTuple):
+    position: Vec
+    forward: Vec
+    time: float
+
+
+@equation
+def _vec(x: float, y: float, z: float) -> Vec:
+    """Always float32, so that the branches of a formula agree."""
+    return Vec(f32(x), f32(y), f32(z))
+
+
+@functools.cache
+def compiled(component: type[Formula]) -> Kind:
+    name = f"{component.__name__}.velocity"
+    if component.velocity is Formula.velocity:
+        raise TypeError(f"{name}: write it, as def velocity(self, p, site, dt)")
+    velocity = _confined(component.velocity, name, ())
+
+    def formula(p: Particle, site: Site, it: Record, dt: float) -> Vec:
+        local, chance = to_local(site.pose, p.position), random(p.key, 0)
+        seen = _Seen(p.position, p.velocity, local, p.age, p.life, p.weight, p.area, chance)
+        new = velocity(it.own, seen, _Place(site.pose.position, site.forward, site.time), dt)
+        new = _vec(new.x, new.y, new.z if site.dims == 3 else 0.0)
+        return new if (dt > 0.0) & same(new - new, Vec(0.0, 0.0, 0.0)) else p.velocity
+
+    kinds = {field.name: get_args(field.type)[0] for field in dataclasses.fields(component)}
+    own = {field: _STORED_AS[kind] for field, kind in kinds.items() if kind in _STORED_AS}
+    formula.__name__ = component.__name__
+    kind = kind_of(
+        component,
+        formula,
+        {"own": record_type(**own, _="f4")},  # a record cannot be empty
+        lambda it, sim: ((*(getattr(it, field) for field in own), 0),),
+    )
+    try:
+        load_kernels()
+    except BaseException as error:
+        KERNELS.remove(kind.apply)  # type: ignore[arg-type]  # or every later world would fail too
+        if type(error).__module__.startswith("numba") or isinstance(error, TypeError):
+            hint = "it must return an fx.Vec of three numbers, on every path"
+            raise TypeError(f"{name}: it does not compile; {hint}\n{error}") from None
+        raise
+    return kind
+
+
+def _confined(function: Any, name: str, callers: tuple[Any, ...]) -> Callable[..., Any]:
+    """A copy of `function`, as an equation."""
+    if not isinstance(function, FunctionType) or function in callers:
+        raise TypeError(f"{name}: a formula must be a plain function, and cannot call itself")
+    code, names = function.__code__, {}
+
+    def copy(label: str, value: Any) -> Any:
+        return _confined_value(value, label, code, name, (*callers, function))
+
+    for instruction in dis.get_instructions(code):
+        operation = "SUBSCR" if instruction.argrepr == "[]" else instruction.opname
+        for part, action in _FORBIDDEN.items():
+            if part in operation:
+                raise TypeError(f"{name}: a formula cannot {action}; a vector has .x, .y and .z")
+        if operation == "LOAD_CONST" and not _is_numeric(instruction.argval):
+            raise TypeError(f"{name}: a formula cannot use {instruction.argval!r}")
+        if operation == "LOAD_GLOBAL":
+            label = instruction.argval
+            scope = function.__globals__ if label in function.__globals__ else vars(builtins)
+            if label not in scope:
+                raise TypeError(f"{name}: {label} is not defined")
+            names[label] = copy(label, scope[label])
+    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+    closure = tuple(CellType(copy(label, cell.cell_contents)) for label, cell in cells)
+    return equation(FunctionType(code, names | {"__name__": __name__}, None, None, closure))
+
+
+def _confined_value(
+    value: Any, label: str, code: CodeType, name: str, callers: tuple[Any, ...]
+) -> Any:
+    if isinstance(value, int | float | np.integer | np.floating):
+        return np.float32(value) if isinstance(value, float) else value
+    if value is Vec:
+        return _vec
+    if any(value is pure for pure in _PURE):
+        return value
+    if isinstance(value, FunctionType) and not value.__module__.startswith(("numpy", "random")):
+        return _confined(value, name, callers)
+    if isinstance(value, ModuleType):
+        stand_in = ModuleType(value.__name__)
+        for attribute in _attributes_used(code, label):
+            inner = _confined_value(
+                getattr(value, attribute, None), f"{label}.{attribute}", code, name, callers
+            )
+            setattr(stand_in, attribute, inner)
+        return stand_in
+    raise TypeError(
+        f"{name}: it uses {label}, but a formula can use only numbers, math, fx.Vec and plain "
+        "functions; p.random is a random number"
+    )
+
+
+def _attributes_used(code: CodeType, label: str) -> set[str]:
+    """The names that follow `label` and a dot."""
+    steps = list(dis.get_instructions(code))
+    return {
+        then.argval
+        for first, then in itertools.pairwise(steps)
+        if first.argval == label and then.opname in ("LOAD_ATTR", "LOAD_METHOD")
+    }
+
+
+def _is_numeric(constant: Any) -> bool:
+    if isinstance(constant, tuple):
+        return all(map(_is_numeric, constant))
+    return constant is None or isinstance(constant, int | float)
