@@ -49,6 +49,7 @@ EXAMPLES = [
     fx.MeshShape(*cube()),
     fx.PointsShape(LINE),
     fx.MaskShape("star"),
+    fx.Follow([0, 0]),
     fx.Gravity(1),
     fx.Atmosphere(1),
     fx.GlobalWind(1),
@@ -71,6 +72,7 @@ EXAMPLES = [
     fx.Attractor(),
     fx.Camera2D(),
     fx.Camera3D(),
+    fx.MatrixCamera(np.eye(4), np.eye(4)),
 ]
 
 
