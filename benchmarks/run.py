@@ -5,6 +5,7 @@ import argparse
 import deflectors
 import fountain
 import harness
+import small_game
 import sprites
 
 ROWS = {
@@ -12,6 +13,7 @@ ROWS = {
     for row in (
         fountain.fountain,
         fountain.small_fountain,
+        small_game.small_game,
         sprites.sprites,
         sprites.turned_sprites,
         sprites.gl_sprites,

@@ -78,7 +78,7 @@ def compiled(component: type[Formula]) -> Kind:
 
     kinds = {field.name: get_args(field.type)[0] for field in dataclasses.fields(component)}
     own = {field: _STORED_AS[kind] for field, kind in kinds.items() if kind in _STORED_AS}
-    formula.__name__ = component.__name__
+    formula.__module__, formula.__name__ = component.__module__, component.__name__
     kind = kind_of(
         component,
         formula,

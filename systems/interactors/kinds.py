@@ -116,7 +116,7 @@ def kind_of(
     equation(formula)
     loop = _by_row(formula) if changes is None else _by_column(formula, changes)
     loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
-    loop.__qualname__ = f"apply_{formula.__name__}"
+    loop.__module__, loop.__qualname__ = formula.__module__, f"apply_{formula.__name__}"
     return Kind(component, dtype, pack, kernel(loop))
 
 

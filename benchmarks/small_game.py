@@ -1,0 +1,152 @@
+"""One frame of what most games run: many small effects on moving things, updated and drawn."""
+
+import math
+import random
+
+import numpy as np
+import pygame
+from harness import Contender, race, report, verdict
+
+import tuftfx as fx
+
+SIZE, TILE, DT = (640, 360), 20, 1 / 60
+EFFECTS, EMITTERS, BURSTS, BURST_SIZE, RATE = 20, 50, 3, 4, 12.3
+LIFE, WIDTH, GRAVITY, WIND, BOUNCE = (0.5, 1.0), (2, 6), 300, 30, 0.5
+LOOP = 240
+"""Frames, after which the emitters' paths and the bursts' places come round again."""
+
+CELLS = [
+    [
+        row == 17 or column in (0, 31) or (row in (8, 13) and column % 9 in (3, 4, 5))
+        for column in range(32)
+    ]
+    for row in range(18)
+]
+COLORS = [tuple(pygame.Color.from_hsva(18 * nth, 70, 100, 100))[:3] for nth in range(EFFECTS)]
+SPEEDS = [(30 + 2 * nth, 90 + 4 * nth) for nth in range(EFFECTS)]
+
+
+def _orbit(nth, frame):
+    angle = 2 * math.pi * frame / LOOP * (1 + nth % 3) + nth
+    return 60 + nth * 53 % 520 + 30 * math.cos(angle), (70, 110, 220)[nth % 3] + 25 * math.sin(
+        angle
+    )
+
+
+PATHS = [[_orbit(nth, frame) for nth in range(EMITTERS)] for frame in range(LOOP)]
+BLASTS = [
+    [
+        ((BURSTS * frame + nth) % EFFECTS, places[(frame + 17 * nth) % EMITTERS])
+        for nth in range(BURSTS)
+    ]
+    for frame, places in enumerate(PATHS)
+]
+
+
+class WithTuftfx:
+    def __init__(self, screen):
+        self.screen, self.frames, self.world = screen, 0, fx.World()
+        self.effects = [
+            fx.Effect(life=LIFE, speed=speed, spread=180, size=WIDTH, color=color, bounce=BOUNCE,
+                      end_color=(*color, 64), look=fx.Sprite("disc"))
+            for color, speed in zip(COLORS, SPEEDS, strict=True)
+        ]  # fmt: skip
+        self.world.add(fx.Gravity(GRAVITY), fx.GlobalWind(WIND), fx.TileDeflector(CELLS, size=TILE))
+        self.transforms = [fx.Transform(place) for place in PATHS[-1]]
+        for nth, transform in enumerate(self.transforms):
+            self.world.add(transform, fx.Emitter(self.effects[nth % EFFECTS], fx.Rate(RATE)))
+
+    def frame(self):
+        world, turn = self.world, self.frames % LOOP
+        self.frames += 1
+        for transform, place in zip(self.transforms, PATHS[turn], strict=True):
+            transform.position = place
+        for effect, place in BLASTS[turn]:
+            world.burst(self.effects[effect], BURST_SIZE, at=place)
+        world.update(DT)
+        world.draw(self.screen)
+
+    def alive(self):
+        return self.world.stats.alive
+
+
+class WithLists:
+    """A particle is a list. It tests only the tile that it lands in, and fades by a table."""
+
+    def __init__(self, screen):
+        self.screen, self.frames, self.particles = screen, 0, []
+        self.owed = [nth / EMITTERS for nth in range(EMITTERS)]
+        self.random = random.Random(0).random
+        self.fades = [
+            [pygame.Color(color).lerp("black", 0.75 * shade / 32) for shade in range(32)]
+            for color in COLORS
+        ]
+        self.solid = {(x, y) for y, row in enumerate(CELLS) for x, cell in enumerate(row) if cell}
+
+    def emit(self, effect, place):
+        chance, (slow, fast) = self.random, SPEEDS[effect]
+        angle, speed = chance() * math.tau, slow + chance() * (fast - slow)
+        ageing = 32 * DT / (LIFE[0] + chance() * (LIFE[1] - LIFE[0]))
+        radius = (WIDTH[0] + chance() * (WIDTH[1] - WIDTH[0])) / 2 + 0.5  # pygame rounds it down
+        velocity = math.cos(angle) * speed * DT, math.sin(angle) * speed * DT
+        self.particles.append((*place, *velocity, 0.0, ageing, radius, self.fades[effect]))
+
+    def frame(self):
+        turn, owed = self.frames % LOOP, self.owed
+        self.frames += 1
+        for nth, place in enumerate(PATHS[turn]):
+            owed[nth] += RATE * DT
+            if owed[nth] >= 1:
+                owed[nth] -= 1
+                self.emit(nth % EFFECTS, place)
+        for effect, place in BLASTS[turn]:
+            for _ in range(BURST_SIZE):
+                self.emit(effect, place)
+
+        screen, circle, solid, kept = self.screen, pygame.draw.circle, self.solid, []
+        blown, fallen, tile = WIND * DT * DT, GRAVITY * DT * DT, TILE
+        for x, y, vx, vy, age, ageing, radius, fade in self.particles:
+            age += ageing
+            if age < 32:
+                vx += blown
+                vy += fallen
+                if ((x + vx) // tile, (y + vy) // tile) not in solid:
+                    x += vx
+                    y += vy
+                elif ((x + vx) // tile, y // tile) in solid:
+                    vx *= -BOUNCE
+                else:
+                    vy *= -BOUNCE
+                circle(screen, fade[int(age)], (x, y), radius)
+                kept.append((x, y, vx, vy, age, ageing, radius, fade))
+        self.particles = kept
+
+    def alive(self):
+        return len(self.particles)
+
+
+def _contender(name, kind):
+    game = kind(pygame.Surface(SIZE, depth=32))
+    for _ in range(LOOP):
+        game.frame()
+    return game, Contender(name, game.frame, game.alive, lambda: game.screen.fill(0))
+
+
+def _pixels_lit(game):
+    return np.count_nonzero(pygame.surfarray.array3d(game.screen).max(axis=2) > 48)
+
+
+def small_game():
+    ours, tuftfx = _contender("tuftfx", WithTuftfx)
+    theirs, lists = _contender("lists and pygame.draw.circle", WithLists)
+    empty = fx.World()
+    idle = Contender("an empty world", lambda: (empty.update(DT), empty.draw(ours.screen)), int)
+    race([idle, tuftfx, lists], 12 * LOOP)
+    title = "Small game: 20 effects, 50 moving emitters, 3 bursts, a tile map; update and draw"
+    report(title, [tuftfx, lists], items=1000, work_name="alive", tolerance=0.05)
+    lit = [_pixels_lit(game) for game in (ours, theirs)]
+    print(f"  Pixels lit: {lit[0]:,} and {lit[1]:,}. An empty world takes {idle.mean * 1e6:.1f} us")
+    if not 0.75 < lit[0] / lit[1] < 1.33:
+        raise SystemExit("the two did not draw as much as each other")
+    verdict("Faster than lists", lists.mean / tuftfx.mean, 4)
+    verdict("An empty world's share of the baseline", idle.mean / lists.mean, 0.05, at_most=True)
