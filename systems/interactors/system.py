@@ -9,6 +9,7 @@ from tuftfx.components.interactors import MutationBox
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
 from tuftfx.systems.interactors.custom import compiled
 from tuftfx.systems.interactors.kinds import KINDS, Kind
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.randomness import key_of
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
@@ -24,6 +25,7 @@ class Interactors(System):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self._tables = [(kind, Roster(kind.dtype)) for kind in KINDS]
+        self._rosters = {kind.component: roster for kind, roster in self._tables}
         self._active: list[tuple[Kind, Roster]] = []
         self._exposures = np.zeros(BLOCK, np.float32)
         for kind, roster in self._tables:
@@ -66,6 +68,10 @@ class Interactors(System):
             put, drop = partial(self._put, kind, roster), partial(self._drop, roster)
             self.sim.entities.listen(kind.component, put, drop)
 
+    def rows_of(self, component: type) -> Array:
+        """The table of one kind, for other things that it acts on."""
+        return self._rosters[component].rows
+
     def _put(self, kind: Kind, roster: Roster, entity: int, component: Any) -> None:
         sim = self.sim
         common = (
@@ -83,7 +89,7 @@ class Interactors(System):
     def _tidy_mutations(self) -> None:
         """Forget the textures that no box gives and no particle wears, and renumber the rest."""
         sim = self.sim
-        boxes = next(roster.rows for kind, roster in self._tables if kind.component is MutationBox)
+        boxes = self.rows_of(MutationBox)
         if not len(boxes):
             sim.pool.release(MutationBox)
         if not sim.new_textures:
