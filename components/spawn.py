@@ -158,6 +158,13 @@ class Spawn(Component):
         if along is None and self.speed not in (0, (0, 0)):
             raise ValueError(f"Spawn.speed: the points have no {self.along!r} for it to go along")
         shape = named("Spawn.points", self._shape, along)
+        for axes in (dims, *(watcher.dims for watcher in self._watchers)):
+            named("Spawn.points", shape._check_dims, axes)
+        # Points can move in every frame, so the rest is translated only when it changes.
+        rest = (dims, along is None, *(v for k, v in self._values().items() if k != "points"))
+        if vars(self).get("_rest") == rest:
+            vars(self)["_translation"] = self._emitter.replace(shape=shape)
+            return
         effect = self.effect.replace(
             life=self.lifetime,
             velocity=self.velocity[:dims] if isinstance(self.velocity, _Up) else self.velocity,
@@ -166,8 +173,6 @@ class Spawn(Component):
             size=self.size,
         )
         named("Spawn.velocity", lambda velocity: check_axes(velocity, dims), effect.velocity)
-        for axes in (dims, *(watcher.dims for watcher in self._watchers)):
-            named("Spawn.points", shape._check_dims, axes)
         vars(self)["_translation"] = Emitter(
             effect,
             Rate(self.rate),
@@ -181,6 +186,7 @@ class Spawn(Component):
             seed=int(np.float64(self.seed).view(np.int64)) if self.seed else None,
             stream=self.stream,
         )
+        vars(self)["_rest"] = rest
 
     def _shape(self, along: NDArray[Any] | None) -> PointsShape:
         return PointsShape(

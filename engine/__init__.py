@@ -20,6 +20,7 @@ from tuftfx.components.deflectors import (
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
+from tuftfx.components.formula import Formula
 from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
 from tuftfx.components.interactors import (
     Atmosphere,
@@ -63,12 +64,14 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.editing import ParticleEdit
 from tuftfx.formats.loading import load_effect, load_scene
 from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
 from tuftfx.snapshots import Snapshot
+from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -95,6 +98,7 @@ __all__ = [
     "EvenRing",
     "Event",
     "Follow",
+    "Formula",
     "GlobalWind",
     "Gradient",
     "Gravity",
@@ -113,6 +117,7 @@ __all__ = [
     "MutationBox",
     "Object",
     "OrientedSprite",
+    "ParticleEdit",
     "ParticleSet",
     "Particles",
     "PerDistance",
@@ -137,6 +142,7 @@ __all__ = [
     "Transform",
     "Tunnel",
     "Turbulence",
+    "Vec",
     "Vortex",
     "World",
     "WorldProcessor",
