@@ -1,19 +1,19 @@
 """The kernel layer: its primitives, and a cache that survives what happens to caches."""
 
 import os
+import shutil
 import subprocess
 import sys
+from typing import Annotated
 
 import numpy as np
-import pygame
 import pytest
-from support import world_with
+from support import unavailable
 
-import tuftfx as fx
-from tuftfx.systems.kernels import compiler, primitives
+from tuftfx.systems.kernels import compiler, native, primitives
 from tuftfx.systems.kernels.primitives import Vec, load, store
-from tuftfx.systems.kernels.registry import KERNELS, Kernel
-from tuftfx.systems.kernels.types import Floats, Ints
+from tuftfx.systems.kernels.registry import Kernel
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Of
 from tuftfx.systems.maths import sin_cos
 
 FORMULA = """
@@ -24,13 +24,18 @@ def formula(x):
     return x * 2 + OFFSET
 """
 PROGRAM = """
+import sys
 from tuftfx.systems.kernels import kernel, load_kernels, registry
 registry.KERNELS.clear()  # only ours, so that a cold compile takes a second
 from formula import formula
 @kernel
 def answer(x: int) -> int:
     return formula(x)
+if sys.argv[1:] == ["compile"]:
+    from tuftfx.cli import main
+    sys.exit(main(["compile"]))
 load_kernels()
+print(*{"numba", "llvmlite"} & set(sys.modules))
 print(answer(20))
 """
 
@@ -43,13 +48,14 @@ class Project:
         (folder / "formula.py").write_text(FORMULA)
         (folder / "program.py").write_text(PROGRAM)
 
-    def start(self):
+    def start(self, *arguments, **variables):
         environment = os.environ | {
             "TUFTFX_CACHE_DIR": str(self.cache),
             "PYTHONIOENCODING": "utf-8",
+            **variables,
         }
         return subprocess.Popen(
-            [sys.executable, "-B", "program.py"],
+            [sys.executable, "-B", "program.py", *arguments],
             cwd=self.folder,
             env=environment,
             encoding="utf-8",
@@ -62,7 +68,14 @@ class Project:
         process = process or self.start()
         out, self.errors = process.communicate()
         assert process.returncode == 0, self.errors
+        self.imported = {"numba", "llvmlite"} & set(out.split())
         return int(out.split()[-1]), "compiling kernels" in self.errors
+
+    def compile(self, **variables):
+        """The exit status of `tuftfx compile`, and what it said."""
+        process = self.start("compile", **variables)
+        said = "".join(process.communicate())
+        return process.returncode, said
 
 
 @pytest.fixture
@@ -106,24 +119,102 @@ def test_nothing_is_written_beside_the_source_and_no_cache_is_no_error(project):
     assert {path.name for path in project.folder.iterdir()} == {"cache", "formula.py", "program.py"}
 
 
+def test_a_claim_that_a_killed_process_left_does_no_harm(project):
+    project.run()
+    (saved,) = project.cache.iterdir()
+    saved.rename(saved.with_suffix(".claim"))
+    assert project.run()[0] == 41
+    assert list(project.cache.iterdir()) == [saved]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere numba provides some C functions")
+def test_a_warm_start_does_not_import_numba(project):
+    project.run()
+    project.run()
+    assert project.imported == {"llvmlite"}
+
+
+@pytest.fixture
+def native_module(project):
+    if not any(map(shutil.which, ("cc", "cl"))):
+        unavailable("there is no C compiler")
+    status, said = project.compile()
+    assert status == 0, said
+    (module,) = project.cache.glob(f"*{native.SUFFIX}")
+    assert str(module) in said
+    return module
+
+
+def test_the_native_module_is_used_until_it_is_stale_or_damaged(project, native_module):
+    assert (project.run(), project.imported) == ((41, False), set())
+    assert project.compile(CC="none-needed")[0] == 0
+
+    (project.folder / "formula.py").write_text(FORMULA.replace("= 1", "= 5"))
+    assert project.run() == (45, True)
+    (project.folder / "formula.py").write_text(FORMULA)
+    assert (project.run(), project.imported) == ((41, False), set())
+
+    native_module.write_bytes(native_module.read_bytes()[:2000])
+    assert project.run()[0] == 41
+    assert "llvmlite" in project.imported
+
+
+def test_compile_says_what_is_wrong_with_the_c_compiler(project):
+    status, said = project.compile(PATH="", CC="")
+    assert (status, "there is no C compiler" in said, "Traceback" in said) == (1, True, False)
+    status, said = project.compile(CC=f'"{sys.executable}" -c "exit(\'out of order\')"')
+    assert (status, "could not link" in said, "out of order" in said) == (1, True, True)
+    assert not list(project.cache.glob("native*"))
+
+
 def test_importing_needs_neither_numba_nor_opengl():
     program = "import sys, tuftfx; sys.exit(bool({'numba', 'OpenGL'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
-def test_nothing_compiles_once_a_world_exists():
-    world = world_with(fx.Emitter(fx.Effect(look=fx.Ribbon()), fx.Rate(99)), fx.SphereDeflector())
-    world.update(0.1)
-    world.draw(pygame.Surface((9, 9)))
-    assert {len(kernel.__call__.signatures) for kernel in KERNELS} == {1}
-    with pytest.raises(TypeError, match="No matching definition"):
-        next(k for k in KERNELS if k.name.endswith(".move"))(np.zeros(9, np.float64), 0, 0)
+def test_importing_lists_every_kernel():
+    """One that was listed later would compile mid-game, and be missing from the native module."""
+    program = """
+import importlib, pkgutil, tuftfx
+from tuftfx.systems.kernels.registry import KERNELS
+listed = len(KERNELS)
+for package in ("tuftfx.render", "tuftfx.systems"):
+    for module in pkgutil.walk_packages(importlib.import_module(package).__path__, package + "."):
+        importlib.import_module(module.name)
+assert len({kernel.name for kernel in KERNELS}) == len(KERNELS) == listed
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def compiled(function):
     kernel = Kernel(function)
     compiler.build(kernel)
     return kernel
+
+
+def test_a_kernel_checks_its_arguments_and_returns_plain_values():
+    def pick(grid: Annotated[Array, Of(np.int32, 2)], row: int, scale: float, flip: bool):
+        if row < 0:
+            raise IndexError("no such row")
+        return grid[row, 1], grid[row, 2] * scale, not flip
+
+    pick, grid = compiled(pick), np.arange(6, dtype=np.int32).reshape(2, 3)
+    assert repr(pick(grid, np.int32(1), 2, np.True_)) == "(4, 10.0, False)"
+    read_only = grid.copy()
+    read_only.flags.writeable = False
+    for wrong in (grid.astype(np.float32), grid[0], grid.T, read_only, grid.tolist(), None):
+        with pytest.raises(
+            TypeError, match="grid must be a writable, contiguous 2D array of int32"
+        ):
+            pick(wrong, 0, 1, False)
+    for arguments, message in [
+        ((None, 1, False), "row must be"), ((0, "1", False), "scale must be"),
+        ((0, 1, grid), "flip must be"), ((0, 1), "takes 4 arguments"),
+    ]:  # fmt: skip
+        with pytest.raises(TypeError, match=message):
+            pick(grid, *arguments)
+    with pytest.raises(IndexError, match="no such row"):
+        pick(grid, -1, 1, False)
 
 
 def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:

@@ -7,7 +7,6 @@ a folder that cannot be read or written is the same as an empty one.
 import contextlib
 import hashlib
 import os
-import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -33,20 +32,45 @@ def read(name: str, fingerprint: str) -> bytes | None:
 
 def write(name: str, fingerprint: str, saved: bytes) -> bool:
     """Save a kernel, and say whether that worked."""
-    path = _path(name, fingerprint)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            partial = Path(scratch, path.name)
-            partial.write_bytes(_checksum(fingerprint, saved) + saved)
-            partial.replace(path)
+        write_whole(name, f"{fingerprint}.kernel", _checksum(fingerprint, saved) + saved)
     except OSError:
         return False
+    return True
+
+
+def write_whole(name: str, ending: str, content: bytes) -> Path:
+    """Write the file `name-ending`, and delete the oldest versions of it."""
+    import tempfile
+
+    path = cache_folder() / f"{name}-{ending}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        partial = Path(scratch, path.name)
+        partial.write_bytes(content)
+        partial.replace(path)
     with contextlib.suppress(OSError):  # another process may be pruning too
-        versions = sorted(path.parent.glob(f"{name}-*.kernel"), key=os.path.getmtime)
+        versions = sorted(path.parent.glob(f"{name}-*{path.suffix}"), key=os.path.getmtime)
         for old in versions[:-_VERSIONS_KEPT]:
             old.unlink()
+    return path
+
+
+def claim(name: str, fingerprint: str) -> bool:
+    """Tell other processes that this one is compiling a kernel. False if one said so first."""
+    path = _path(name, fingerprint).with_suffix(".claim")
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            return False
     return True
+
+
+def release(name: str, fingerprint: str) -> None:
+    with contextlib.suppress(OSError):
+        _path(name, fingerprint).with_suffix(".claim").unlink()
 
 
 def _path(name: str, fingerprint: str) -> Path:

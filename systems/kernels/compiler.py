@@ -1,73 +1,54 @@
-"""Turns kernels into machine code, and machine code into bytes and back, with numba."""
+"""Turns a kernel into machine code, with numba."""
 
 import functools
-import inspect
-import pickle
 from types import FunctionType
-from typing import Any, get_args
+from typing import Any
 
-import llvmlite
+import llvmlite.binding as llvm
 import numba
 import numpy as np
-from numba.core import serialize
-from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
+from tuftfx.systems.kernels import calling, inlining, machine
+from tuftfx.systems.kernels.entry import entry_module
+from tuftfx.systems.kernels.lowering import define_primitives
 from tuftfx.systems.kernels.registry import EQUATIONS, Kernel
+from tuftfx.systems.kernels.types import Of
 
-# Without numba's runtime a kernel cannot allocate, and a slice costs no reference count.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 _declared: set[FunctionType] = set()
+_define_primitives = functools.cache(define_primitives)
 
 
-def target() -> str:
-    """Everything outside our own code that the machine code depends on."""
-    processor = cpu_target.target_context.codegen().magic_tuple()
-    versions = (numba.__version__, llvmlite.__version__, np.__version__)
-    return repr((processor, versions, numba.config.BOUNDSCHECK, numba.config.OPT))
-
-
-def build(kernel: Kernel) -> bytes:
-    """Compile `kernel` and bind it. Returns the bytes that `restore` takes."""
-    from tuftfx.systems.kernels import inlining
-
-    _define_primitives()
-    for function in EQUATIONS:
-        if function not in _declared:
-            inlining.declare(function, _with_float32_literals(function))
-            _declared.add(function)
-    dispatcher = _dispatcher(kernel)
-    signature = tuple(map(_numba_type, inspect.signature(kernel.source).parameters.values()))
-    dispatcher.compile(signature)
-    _bind(kernel, dispatcher)
-    return bytes(serialize.dumps(dispatcher.overloads[signature]._reduce()))
-
-
-def restore(kernel: Kernel, saved: bytes) -> None:
-    """Bind `kernel` to the machine code that `build` made in an earlier process."""
-    dispatcher = _dispatcher(kernel)
-    dispatcher.add_overload(CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(saved)))
-    _bind(kernel, dispatcher)
-
-
-@functools.cache
-def _define_primitives() -> None:
-    from tuftfx.systems.kernels.lowering import define_primitives
-
-    define_primitives()
-
-
-def _dispatcher(kernel: Kernel) -> Any:
+def compile_kernel(kernel: Kernel) -> machine.Build:
+    """All of the kernel's code, behind the entry point that `calling.bind` takes."""
     if numba.config.DISABLE_JIT:
         raise RuntimeError("tuftfx needs compiled kernels: unset NUMBA_DISABLE_JIT")
-    return numba.njit(nogil=True, **_OPTIONS)(_with_float32_literals(kernel.source))
+    with global_compiler_lock:
+        _define_primitives()
+        for function in EQUATIONS:
+            if function not in _declared:
+                inlining.declare(function, _with_float32_literals(function))
+                _declared.add(function)
+        arguments = tuple(map(_numba_type, calling.parameters(kernel).values()))
+        body = inlining.translate(_with_float32_literals(kernel.source), arguments, inline=False)
+        module = llvm.parse_assembly(str(entry_module(body, machine.ENTRY)))
+        inlining.link(module, body.library)
+        module.verify()
+        if any("numba.dynamic" in value.name for value in module.global_variables):
+            raise TypeError(f"{kernel.name} uses a global that compiled code cannot hold a copy of")
+        return machine.build(module)
 
 
-def _bind(kernel: Kernel, dispatcher: Any) -> None:
-    # From here on, an argument of another type is a TypeError and not a stall to compile.
-    dispatcher.disable_compile()
-    kernel.bind(dispatcher)
+def build(kernel: Kernel) -> None:
+    """Compile `kernel` and bind it, with no cache."""
+    calling.bind(kernel, machine.load(compile_kernel(kernel)))
+
+
+def export_helpers() -> None:
+    """Let loaded code find the C functions that numba provides."""
+    cpu_target.target_context.refresh()
 
 
 def _with_float32_literals(function: FunctionType) -> FunctionType:
@@ -84,8 +65,7 @@ def _with_float32_literals(function: FunctionType) -> FunctionType:
     return copy
 
 
-def _numba_type(parameter: inspect.Parameter) -> Any:
-    if parameter.annotation in _SCALARS:
-        return _SCALARS[parameter.annotation]
-    dtype, axes = get_args(parameter.annotation)[1]
-    return numba.types.Array(numba.from_dtype(np.dtype(dtype)), axes, "C")
+def _numba_type(kind: type | Of) -> Any:
+    if isinstance(kind, Of):
+        return numba.types.Array(numba.from_dtype(np.dtype(kind.dtype)), kind.axes, "C")
+    return _SCALARS[kind]

@@ -4,9 +4,11 @@ numba's own cache watches one source file, so it misses an edit to an equation o
 another. This follows the names that a kernel uses instead. It reads bytecode, not source files.
 """
 
+import functools
 import hashlib
 import importlib.util
-import inspect
+import os
+import platform
 import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -14,41 +16,64 @@ from typing import Any
 
 import numpy as np
 
+from tuftfx.systems.kernels import calling
 from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, Kernel
 
-_COMPILER_MODULES = ("compiler", "inlining", "lowering", "primitives")
+_COMPILER_MODULES = (
+    "calling", "compiler", "entry", "inlining", "lowering", "machine", "primitives",
+)  # fmt: skip
 
 
 class Fingerprints:
-    """Hashes kernels for one compiler target, reading each shared equation once."""
+    """Hashes kernels, reading each shared equation once."""
 
-    def __init__(self, target: str) -> None:
+    def __init__(self) -> None:
         self._compiled = {*EQUATIONS, *(kernel.source for kernel in KERNELS)}
         self._known: dict[FunctionType, str] = {}
-        self._common = _hash(sys.version, target, *map(_module_code, _COMPILER_MODULES))
+        self._callees: dict[FunctionType, list[FunctionType]] = {}
 
     def of(self, kernel: Kernel) -> str:
-        signature = [
-            repr(getattr(kind, "__metadata__", kind))
-            for kind in inspect.get_annotations(kernel.source).values()
-        ]
-        return _hash(self._common, kernel.name, *signature, self._describe(kernel.source))
+        signature = map(self._describe, calling.parameters(kernel).values())
+        return digest(_common(), kernel.name, *signature, self._describe(kernel.source))
+
+    def size(self, kernel: Kernel) -> int:
+        """The bytes of bytecode that it reaches, which tells how long it takes to compile."""
+        self._describe(kernel.source)
+        reached = [kernel.source]
+        for function in reached:
+            reached += [f for f in dict.fromkeys(self._callees[function]) if f not in reached]
+        return sum(len(function.__code__.co_code) for function in reached)
+
+    def _is_compiled(self, value: Any) -> bool:
+        return isinstance(value, FunctionType) and value in self._compiled
 
     def _describe(self, value: Any) -> str:
-        if isinstance(value, FunctionType) and value in self._compiled:
+        if self._is_compiled(value):
             if value not in self._known:
                 self._known[value] = value.__qualname__  # ends the walk if it calls itself
-                used = map(self._describe, _used_by(value))
-                self._known[value] = _hash(_describe_code(value.__code__), *used)
+                used = list(_used_by(value))
+                self._callees[value] = list(filter(self._is_compiled, used))
+                self._known[value] = digest(
+                    _describe_code(value.__code__), *map(self._describe, used)
+                )
             return self._known[value]
         if isinstance(value, np.ndarray):
-            return _hash(repr((value.dtype, value.shape)), value.tobytes().hex())
+            return digest(repr((value.dtype, value.shape)), value.tobytes().hex())
+        if isinstance(value, np.dtype):
+            return _describe_dtype(value)
         if isinstance(value, tuple):
-            return _hash(*map(self._describe, value))
+            return digest(*map(self._describe, value))
         if isinstance(value, type):
             return repr((value.__qualname__, getattr(value, "_fields", None)))
         # The repr of a library's function or module holds an address or a path.
         return str(getattr(value, "__name__", None) or repr(value))
+
+
+@functools.cache
+def _common() -> str:
+    """What all kernels depend on, on any processor."""
+    settings = (platform.machine(), np.__version__, os.environ.get("NUMBA_BOUNDSCHECK", ""))
+    return digest(sys.version, *settings, *map(_module_code, _COMPILER_MODULES))
 
 
 def _used_by(function: FunctionType) -> Iterator[Any]:
@@ -61,12 +86,26 @@ def _used_by(function: FunctionType) -> Iterator[Any]:
     yield from (cell.cell_contents for cell in function.__closure__ or ())
 
 
+@functools.cache
+def _describe_dtype(dtype: np.dtype[Any]) -> str:
+    """What its repr says, in less time."""
+    if dtype.shape:
+        return digest(repr(dtype.shape), _describe_dtype(dtype.base))
+    fields = (dtype.fields or {}).items()
+    return digest(
+        dtype.str, *(f"{name} {at} {_describe_dtype(of)}" for name, (of, at, *_) in fields)
+    )
+
+
 def _describe_code(code: CodeType) -> str:
-    constants = [
-        _describe_code(value) if isinstance(value, CodeType) else repr(value)
-        for value in code.co_consts
-    ]
-    return _hash(code.co_code.hex(), repr((code.co_names, code.co_varnames)), *constants)
+    constants = map(_describe_constant, code.co_consts)
+    return digest(code.co_code.hex(), repr((code.co_names, code.co_varnames)), *constants)
+
+
+def _describe_constant(value: object) -> str:
+    if isinstance(value, frozenset):  # its order changes from one process to the next
+        return repr(sorted(map(repr, value)))
+    return _describe_code(value) if isinstance(value, CodeType) else repr(value)
 
 
 def _module_code(name: str) -> str:
@@ -74,5 +113,5 @@ def _module_code(name: str) -> str:
     return _describe_code(spec.loader.get_code(spec.name))
 
 
-def _hash(*parts: str) -> str:
+def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]

@@ -15,26 +15,56 @@ from numba.core.registry import cpu_target
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin
 
+# These serve array expressions, closures, parallel loops and `with`, which kernels do not have.
+_SKIPPED_PASSES = {
+    "DumpParforDiagnostics", "InlineClosureLikes", "NopythonRewrites", "WithLifting",
+    "LiteralUnroll", "FindLiterallyCalls", "LiteralPropagationSubPipelinePass",
+}  # fmt: skip
 
-class _LinkOnlyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    def _optimize_final_module(self) -> None:
-        pass
 
-    def _finalize_final_module(self) -> None:
+class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        manager.passes = [p for p in manager.passes if p[0].__name__ not in _SKIPPED_PASSES]
+        manager.finalize()
+        return [manager]
+
+
+class _Unlinked(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """One function's LLVM code as numba wrote it, and the libraries that it calls."""
+
+    def add_llvm_module(self, module: Any) -> None:
+        self._final_module.link_in(module)
+
+    def finalize(self) -> None:
         self._finalized = True
+
+
+def translate(body: FunctionType, arguments: tuple[Any, ...], *, inline: bool) -> Any:
+    """numba's result for `body` with these argument types. It has no machine code."""
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    # Without numba's runtime a kernel cannot allocate, and a slice costs no reference count.
+    flags.forceinline, flags.nrt, flags.error_model = inline, False, "numpy"
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _Unlinked(target.codegen(), body.__qualname__)
+    return compiler.compile_extra(
+        typing, target, body, arguments, None, flags, {}, library, _Pipeline
+    )
+
+
+def link(module: Any, library: Any) -> None:
+    """Add a library's code to an LLVM module, and all the code that it calls, once each."""
+    reached = [library]
+    for each in reached:
+        if isinstance(each, _Unlinked):  # numba's own functions come linked
+            reached += [lib for lib in dict.fromkeys(each._linking_libraries) if lib not in reached]
+        module.link_in(each._get_module_for_linking(), preserve=True)
 
 
 def declare(function: FunctionType, body: FunctionType) -> None:
     """Let compiled code call `function`, and get `body`, compiled for each set of types."""
-
-    @functools.cache
-    def compiled(arguments: tuple[Any, ...]) -> Any:
-        flags = compiler.Flags()
-        flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.forceinline, flags.nrt, flags.error_model = True, False, "numpy"
-        typing, target = cpu_target.typing_context, cpu_target.target_context
-        library = _LinkOnlyLibrary(target.codegen(), body.__qualname__)
-        return compiler.compile_extra(typing, target, body, arguments, None, flags, {}, library)
+    compiled = functools.cache(functools.partial(translate, body, inline=True))
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         key = function

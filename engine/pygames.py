@@ -1,0 +1,43 @@
+"""Importing this checks that pygame and pygame-ce have not overwritten each other.
+
+Both install the folder `pygame`, so the later replaces some of the earlier's files, and
+uninstalling either takes the other's with it.
+"""
+
+import importlib.util
+import os
+import sys
+import warnings
+
+_REMEDY = (
+    "To mend it, run `pip uninstall -y pygame pygame-ce`, and then install the one that you want: "
+    "`pip install pygame-ce` or `pip install pygame`. tuftfx works with either."
+)
+
+
+def _installed_in(folder: str) -> set[str]:
+    """importlib.metadata would say the same, but takes longer to import than all of this."""
+    try:
+        entries = os.listdir(folder)
+    except OSError:
+        return set()
+    names = {entry.split("-")[0].lower() for entry in entries if entry.endswith("-info")}
+    return names & {"pygame", "pygame_ce"}
+
+
+def _check() -> None:
+    spec = importlib.util.find_spec("pygame")
+    if spec is None or spec.origin is None:  # a folder with no __init__.py has no origin
+        raise ImportError(f"tuftfx needs pygame, which is missing or half uninstalled. {_REMEDY}")
+    folder = os.path.dirname(os.path.dirname(spec.origin))
+    if len(_installed_in(folder)) > 1:
+        warnings.warn(
+            f"pygame and pygame-ce are both installed in {folder}, and have overwritten each "
+            f"other's files. {_REMEDY}",
+            RuntimeWarning,
+            stacklevel=1,
+        )
+
+
+if not hasattr(sys, "frozen"):
+    _check()

@@ -1,0 +1,1 @@
+"""Shipping a game: the native module, and PyInstaller's hook."""

@@ -1,0 +1,133 @@
+"""Gets kernels' code from the cache, or compiles it, on several cores if there are."""
+
+import contextlib
+import gc
+import logging
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tuftfx.systems.kernels import cache, machine
+from tuftfx.systems.kernels.fingerprint import Fingerprints, digest
+from tuftfx.systems.kernels.machine import Build
+from tuftfx.systems.kernels.registry import KERNELS, Kernel
+
+_log = logging.getLogger("tuftfx")
+_KERNELS_FOR_EACH_HELPER, _MOST_HELPERS = 8, 3
+
+
+class _Job:
+    def __init__(self, kernel: Kernel, fingerprints: Fingerprints) -> None:
+        self.kernel, self.size = kernel, fingerprints.size(kernel)
+        self.place = (kernel.name, digest(fingerprints.of(kernel), machine.host()))
+        self.build: Build | None = None
+        self.saved = True
+
+    def is_done(self) -> bool:
+        if self.build is None and (saved := cache.read(*self.place)):
+            self.build = Build(*pickle.loads(saved))
+        return self.build is not None
+
+    def run(self) -> None:
+        from tuftfx.systems.kernels import compiler
+
+        try:
+            with _collecting_once():
+                self.build = compiler.compile_kernel(self.kernel)
+            self.saved = cache.write(*self.place, pickle.dumps(tuple(self.build)))
+        finally:
+            cache.release(*self.place)
+
+    def run_if_free(self) -> None:
+        if not self.is_done() and cache.claim(*self.place):
+            self.run()
+
+
+def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Build]:
+    jobs = [_Job(kernel, fingerprints) for kernel in kernels]
+    if missing := [job for job in jobs if not job.is_done()]:
+        _compile(sorted(missing, key=lambda job: -job.size))
+    return [job.build for job in jobs if job.build]
+
+
+def _compile(jobs: list[_Job]) -> None:
+    """Processes share out the jobs, largest first, and none ever waits for another."""
+    with _helpers([job.kernel.name for job in jobs]):
+        with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
+            for job in jobs:
+                job.run_if_free()
+                bar.update(job.size)
+        for job in jobs:  # whoever claimed these may have died
+            if not job.is_done():
+                job.run()
+    for job in jobs:
+        cache.release(*job.place)
+    if not all(job.saved for job in jobs):
+        _log.warning(
+            "tuftfx cannot write to %s, so it will compile at every start. "
+            "Set TUFTFX_CACHE_DIR to a folder that it can write to.",
+            cache.cache_folder(),
+        )
+
+
+def progress(doing: str, total: int) -> Any:
+    from tqdm import tqdm
+
+    return tqdm(
+        total=total,
+        desc=f"tuftfx: {doing}",
+        bar_format="{desc} |{bar:24}| {percentage:3.0f}% [{elapsed}]",
+        disable=sys.stderr is None,  # a windowed program has no console
+    )
+
+
+@contextlib.contextmanager
+def _collecting_once() -> Iterator[None]:
+    """numba makes millions of small objects, and searching them for cycles as it goes is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def _helpers(names: list[str]) -> Iterator[None]:
+    """Have other processes fill the cache too, if they can. Nothing depends on them."""
+    processes = []
+    is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    wanted = min(cores - 1, len(names) // _KERNELS_FOR_EACH_HELPER, _MOST_HELPERS) * is_python
+    program = f"import sys, {__name__} as builds; builds.fill_cache(sys.argv[1:])"
+    try:
+        with contextlib.suppress(OSError):
+            for _ in range(wanted):
+                helper = subprocess.Popen(
+                    [sys.executable, "-P", "-c", program, *names],
+                    env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                )
+                processes.append(helper)
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def fill_cache(names: list[str]) -> None:
+    """A helper's work. It stops if it cannot save."""
+    fingerprints, kernels = Fingerprints(), {kernel.name: kernel for kernel in KERNELS}
+    for name in filter(kernels.__contains__, names):
+        job = _Job(kernels[name], fingerprints)
+        job.run_if_free()
+        if not job.saved:
+            return
