@@ -7,6 +7,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
 from tuftfx.adapters import WorldProcessor, WorldSprite
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
