@@ -7,6 +7,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
 from tuftfx.adapters import WorldProcessor, WorldSprite
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
@@ -21,6 +22,7 @@ from tuftfx.components.driver import Driver
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
+from tuftfx.components.formula import Formula
 from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
 from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import (
@@ -65,11 +67,15 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.editing import ParticleEdit
+from tuftfx.formats.loading import load_effect, load_scene
+from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.grass import Grass
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
 from tuftfx.snapshots import Snapshot
+from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -97,6 +103,7 @@ __all__ = [
     "EvenRing",
     "Event",
     "Follow",
+    "Formula",
     "GlobalWind",
     "Gradient",
     "Grass",
@@ -117,6 +124,7 @@ __all__ = [
     "MutationBox",
     "Object",
     "OrientedSprite",
+    "ParticleEdit",
     "ParticleSet",
     "Particles",
     "PerDistance",
@@ -143,6 +151,7 @@ __all__ = [
     "Transform",
     "Tunnel",
     "Turbulence",
+    "Vec",
     "Vortex",
     "World",
     "WorldProcessor",
@@ -150,6 +159,10 @@ __all__ = [
     "between",
     "choice",
     "driven",
+    "load_effect",
+    "load_scene",
+    "save_effect",
+    "save_scene",
     "spawn",
     "vary",
 ]

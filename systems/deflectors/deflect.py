@@ -41,6 +41,7 @@ from tuftfx.systems.storage.filters import Ignored
 from tuftfx.systems.storage.pool import (
     BLOCK,
     Particles,
+    age_in_steps,
     birth_phase,
     get,
     get_int,
@@ -126,12 +127,12 @@ def _onward(deflector: Record, contact: Contact, at: Vec, time: float, travel: V
 @equation
 def _lives_until(pool: Particles, row: int, dt: float) -> float:
     """The share of this step at which its life runs out, or more than 1."""
-    return get(pool, c.PHASE, row) + get(pool, c.LIFE, row) / dt - (ticks_lived(pool, row) - 1)
+    return get(pool, c.LIFE, row) / dt - age_in_steps(pool, row, 0.0)
 
 
 @equation
 def _stop_spinning(pool: Particles, row: int, time: float, dt: float) -> None:
-    age = (ticks_lived(pool, row) - 1 + time - get(pool, c.PHASE, row)) * dt
+    age = age_in_steps(pool, row, time) * dt
     put(pool, c.ROTATION, row, get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age)
     put(pool, c.SPIN, row, 0.0)
 

@@ -58,7 +58,7 @@ class Deflectors(System):
             return
         sim, shapes, hits, table = self.sim, self.shapes, self.hits, self._roster.rows
         if sim.parents and not sim.pool.is_stored(c.CONTACTS):
-            sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3)
+            sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3, owner=self)
         self._place()
         row, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         while row < last:
@@ -98,7 +98,7 @@ class Deflectors(System):
 
     def _put(self, kind: type, entity: int, it: Any) -> None:
         sim = self.sim
-        sim.pool.store_vector(c.OLD_VELOCITY)
+        sim.pool.store_vector(c.OLD_VELOCITY, owner=self)
         row, bulk = np.zeros((), DEFLECTOR), Shapes.bulk_of(it)
         tag = self._tags.get((entity, kind))
         if tag is None:
@@ -126,8 +126,9 @@ class Deflectors(System):
         self._roster.drop(tag)
         del self._bulk[tag]
         self._placed, self.revision = None, self.revision + 1
+        if not self._tags:
+            self.sim.pool.release(self)
 
     def _notice_sticking(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":
-            self.sim.pool.store(c.STUCK_TO)
-            self.sim.pool.store_vector(c.ANCHOR)
+            self.sim.effects.store(slot, c.STUCK_TO, *range(c.ANCHOR, c.ANCHOR + self.sim.dims))

@@ -31,7 +31,7 @@ from tuftfx.systems.deflectors.table import (
     Geometry,
 )
 from tuftfx.systems.deflectors.tiles import grid_corner, is_solid
-from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels import equation, kernel, routine
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
 from tuftfx.systems.kernels.types import Array, Of, Record, f64, i64, index
 from tuftfx.systems.maths import (
@@ -222,7 +222,7 @@ def _meet_tiles(geometry: Geometry, grid: Record, stick: Stick, size: Vec) -> Cr
     return found
 
 
-@equation
+@routine
 def meet(geometry: Geometry, it: Record, start: Vec, end: Vec, gap: float) -> Crossing:
     """Where a segment first comes within `gap` of a collider. The normal is in its turned frame."""
     pose = read_pose(it.pose)

@@ -11,7 +11,7 @@ from tuftfx.systems.grass.collision import NONE, STUB, Blade, Span, avoid, first
 from tuftfx.systems.grass.grabbing import hold, try_to_grab
 from tuftfx.systems.grass.loads import LOAD_COLUMNS
 from tuftfx.systems.grass.tufts import BLADES, get, get_int, get_vec, put, put_int, put_vec
-from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, index
 from tuftfx.systems.maths import dot, length, read_vec
@@ -94,7 +94,7 @@ def _list_and_press(
     return count
 
 
-@equation
+@routine
 def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) -> None:
     plane, side, was_free = plane_of(tuft, i), get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
     put(tuft, t.CONTACT, i, 0.0)

@@ -5,13 +5,14 @@ import numpy as np
 from tuftfx.components.grass import GrassPatch, same_objects
 from tuftfx.components.interactors import GlobalWind, LocalWind
 from tuftfx.components.planting import SEGMENTS
+from tuftfx.systems import threads
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.grass.blade import trace_blades
 from tuftfx.systems.grass.contacts import SCRATCH_SIZE
 from tuftfx.systems.grass.obstacles import Obstacles
 from tuftfx.systems.grass.placing import JUMP_TO_END, JUMP_TO_START, TRAVEL, place_blades
 from tuftfx.systems.grass.plot import Ground, Plot, layout_of
-from tuftfx.systems.grass.step import step_tufts
+from tuftfx.systems.grass.step import GROUP, step_tufts
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.maths import VEC
@@ -20,12 +21,16 @@ from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage.filters import ignores
 from tuftfx.systems.storage.heap import at_least, new_revision
 
+_TUFTS_A_THREAD = 256
+
 
 class Grass(System):
     """Attributes:
     plots: By entity.
     revision: Changes whenever any patch's look may have.
     """
+
+    _scratch = ("_work", "_lists")
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
@@ -35,7 +40,8 @@ class Grass(System):
         self._driven: list[Plot] = []
         self._levels: frozenset[int] = frozenset()
         self._ignored: Array | None = None
-        self._work, self._lists = np.zeros(SCRATCH_SIZE, np.float32), np.zeros(0, np.int32)
+        self._work = np.zeros((threads.MOST_THREADS, SCRATCH_SIZE), np.float32)
+        self._lists = np.zeros(0, np.int32)
         sim.entities.listen(GrassPatch, self._put, self._drop)
 
     def process(self, world: object = None) -> None:
@@ -49,17 +55,19 @@ class Grass(System):
             plot.deform(1 / max(sim.until - (sim.tick - 1), 1))
         self._place(TRAVEL)
         colliders, winds = self._obstacles.posed(self._levels), sim.systems[Interactors]
-        self._lists, shapes = (
-            at_least(self._lists, 3 * len(colliders)),
-            sim.systems[Deflectors].shapes,
-        )
-        step_tufts(
-            0, len(ground.tufts.rows), self._work, self._lists,
+        room, shapes = 3 * len(colliders), sim.systems[Deflectors].shapes
+        self._lists = at_least(self._lists, room * threads.MOST_THREADS)
+        tables = (
             ground.tufts.blades, ground.tufts.rows, ground.patches.rows, ground.loads.rows,
             self._ignored, winds.rows_of(GlobalWind), winds.rows_of(LocalWind),
             sim.tracks.heap.rows, colliders, shapes.nodes.rows, shapes.faces.rows,
             shapes.cells.rows, sim.tick, sim.dt, sim.dims,
         )  # fmt: skip
+
+        def step(first: int, last: int, thread: int) -> None:
+            step_tufts(first, last, self._work[thread], self._lists[room * thread :], *tables)
+
+        threads.share(step, 0, len(ground.tufts.rows), least=_TUFTS_A_THREAD, align=GROUP)
 
     def settle(self) -> None:
         """Put new and teleported blades in place, as the next step would, to be seen or read."""
