@@ -112,7 +112,7 @@ class GrassPatch(Component):
     root_color: Annotated[BladeColor | None, _color] = None
     images: Annotated[Sequence[TextureLike], checks.several(as_texture, _MOST_IMAGES)] = ()
     crisp: Annotated[bool, checks.flag] = False
-    layer: Annotated[str | int, layer_name] = 0
+    layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
     front_from: Annotated[float | None, checks.optional(checks.number)] = None
     front_share: Annotated[float, checks.fraction] = 0.3

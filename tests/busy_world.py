@@ -41,6 +41,7 @@ def scenery(dims):
     def at(x, y):
         return (x, y, 0)[:dims]
 
+    lawn = fx.CurveShape([at(10, 80), at(110, 70)])
     return [
         (fx.Gravity(200), fx.Atmosphere(0.3), fx.GlobalWind(30, gusts=0.5, group="air")),
         (fx.Transform(at(60, 40)), fx.Magnet(0.02, radius=30), fx.Vortex(90, radius=20), Swirl()),
@@ -59,6 +60,8 @@ def scenery(dims):
         (fx.SpringPoints([at(x, y) for y in (9, 19) for x in (50, 60, 70)], grid=(3, 2)),),
         (fx.Transform(at(55, 12)), fx.Attractor(strength=1, radius=40)),
         (fx.spawn([at(9, 9), at(30, 9)], rate=40, per_meter=1, lifetime=0.4, size=2, stream="a"),),
+        (fx.Transform(at(70, 66)), fx.Pusher(8)),
+        (fx.GrassPatch(lawn, density=1, height=(9, 25), break_angle=30, grabbing=True),),
     ]
 
 
@@ -115,7 +118,7 @@ class Game:
         world.update(random.uniform(0, 0.03))
 
     def _meddle(self, random, place):
-        get, fixed = self.world.get, self.fixed
+        get, fixed, grass = self.world.get, self.fixed, self.world.grass(self.fixed[13])
         [
             lambda: setattr(get(fixed[1], Swirl), "rate", random.uniform(-9, 9)),
             lambda: setattr(
@@ -126,4 +129,8 @@ class Game:
             lambda: get(fixed[9], fx.SpringPoints).reset(),
             lambda: setattr(get(fixed[11], fx.Spawn), "points", [place, place + 9]),
             lambda: setattr(get(fixed[-1] + 1, fx.Emitter).generators[0], "per_second", place[0]),
-        ][self.frame % 7]()
+            lambda: setattr(get(fixed[12], fx.Transform), "position", place),
+            lambda: grass.cut(grass.near(place, 20)),
+            lambda: grass.plant([place]),
+            lambda: grass.remove(self.frame % 50),
+        ][self.frame % 11]()

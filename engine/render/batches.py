@@ -19,8 +19,8 @@ PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width=
 """One level of a frame, and the colour that multiplies it."""
 
 MASK, CRISP, HARD_EDGED, STAMPED, TAPERED = 1, 2, 4, 8, 16
-"""A TAPERED quad has no texture. Its colour runs along its first axis from `color` to `first_texel`,
-and its width from `width` to `height`, where 65535 is the whole quad's."""
+"""A TAPERED quad has no texture. Its colour runs along its first axis from `color` to
+`first_texel`, and its width from `width` to `height`, where 65535 is the whole quad's."""
 
 QUAD = record_type(
     x="f4", y="f4", ux="f4", uy="f4", vx="f4", vy="f4", depth="f4", slope="f4", paint=PAINT

@@ -89,7 +89,7 @@ def list_blades(
 def _put_back(
     canvas: Canvas, others: Painted, batch: int, done: int, depth: float
 ) -> tuple[int, int]:
-    """Return the particles that lie beyond `depth`, from `done` into a batch. Says how far it got."""
+    """Paint the particles beyond `depth`, from `done` into a batch. Says how far it got."""
     while batch < len(others.batches):
         run = others.batches[index(batch)]
         first, size = run.first + done, 1 if run.kind == QUADS else 3
@@ -148,7 +148,7 @@ class Lawn:
         self._dressed: dict[int, tuple[int, Hashable]] = {}
 
     def follow(self, grass: Grass, atlas: Atlas) -> bool:
-        """Says whether the textures in use changed. What was assigned shows before the next step."""
+        """Says whether the textures in use changed. What is assigned shows at once."""
         changed = grass.sim.entities.changed if grass.plots else ()
         assigned = {each.entity for each in changed if isinstance(each.component, GrassPatch)}
         if self._revision == grass.revision and not assigned:

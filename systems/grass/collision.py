@@ -81,7 +81,7 @@ def _is_free(blade: Blade, span: Span, turn: float) -> bool:
 
 @equation
 def _escape(blade: Blade, span: Span, back: float, side: float) -> tuple[float, float]:
-    """A free turn and a blocked one. `back` is tried first, and then each side, further and further."""
+    """A free turn and a blocked one. It tries `back`, and then further out on each side."""
     trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
     while not _is_free(blade, span, trial):
         sign = -sign
@@ -153,14 +153,18 @@ def avoid(
         if it.moving and side:
             _apply(blade, Span(lowest, segment), back, 0.0)
             put(tuft, t.SIDE, i, side)
+            put(tuft, t.UNDER, i, 1.0)
         return False
 
     turn, slip = _halve(blade, span, free, blocked, steps), _SLIP_RATE * dt
-    longest = slip if get(tuft, t.SLIPPING, i) else greater(_LONGEST_RETURN, slip)
-    slips = free != back and (back - turn) * side > longest
-    _apply(blade, span, back - side * slip if slips else turn, 0.0 if slips else turn)
+    if get(tuft, t.UNDER, i):
+        slips = free != back and abs(turn - back) > slip
+    else:
+        slips = free != back and (back - turn) * side > greater(_LONGEST_RETURN, slip)
+    slipped = back + (slip if turn > back else -slip)
+    _apply(blade, span, slipped if slips else turn, 0.0 if slips else turn)
     put(tuft, t.SIDE, i, side if slips else 1.0 if turn > 0.0 else -1.0)
-    put(tuft, t.SLIPPING, i, f32(slips))
+    put(tuft, t.UNDER, i, f32(slips))
     return not slips
 
 
@@ -178,3 +182,4 @@ def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
         put(tuft, t.RATE + joint, i, 0.0)
         below = pressed
     put(tuft, t.SIDE, i, side)
+    put(tuft, t.UNDER, i, 1.0)

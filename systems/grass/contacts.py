@@ -103,7 +103,8 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
     blade = Blade(
         tuft, i, plane, nearby.colliders, nearby.geometry, nearby.spare, count, material.gap
     )
-    may_grab = material.grab_cosine <= 1.0 and not get(tuft, t.CONTACT, i)
+    is_pressed = get(tuft, t.CONTACT, i) > 0.0
+    may_grab = material.grab_cosine <= 1.0 and not is_pressed
     lowest, tested = 0, 0
     while tested < SEGMENTS:
         is_held = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and hold(blade)
@@ -125,7 +126,7 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
                 return
             lowest = segment + 1  # it is buried there, and the rest of it can still give way
         tested = segment + 1
-    put(tuft, t.SLIPPING, i, 0.0)
+    put(tuft, t.UNDER, i, f32(is_pressed))
 
 
 @equation

@@ -14,6 +14,7 @@ from tuftfx.systems.kernels.types import Array
 COLUMNS_OF = {
     "height": (t.HEIGHT, t.WIDTH),
     "width": (t.WIDTH,),
+    "crisp": (t.WIDTH,),
     "lean": (t.REST,),
     "curl": (t.REST,),
     "rest_angles": (t.REST,),
@@ -26,7 +27,7 @@ COLUMNS_OF = {
 _GREENS = Between((84, 150, 52, 255), (168, 204, 84, 255))
 _WHITE = (255, 255, 255, 255)
 _ROOT_SHADE = (0.3, 0.42, 0.4, 1)
-_WIDTH_TO_HEIGHT = 1 / 11
+_WIDTH_TO_HEIGHT, _CRISP_WIDTH_TO_HEIGHT = 1 / 11, 1 / 5
 _NATURAL_LEAN, _NATURAL_CURL = Vary(0, 12), Vary(0, 40)
 
 
@@ -37,10 +38,12 @@ def form_of(it: GrassPatch, key: int, ids: Array, *, scattered: bool) -> dict[in
         value = getattr(it, name)
         return _draw(default if value is None else value, key, ids, use or name)
 
-    sizes = np.array([image.pixels.shape[:2] for image in np.atleast_1d(it.images)] or [(1, 1)])
+    images: Any = it.images
+    sizes = np.array([image.pixels.shape[:2] for image in images] or [(1, 1)])
     tall, wide = sizes[(chances(key, ids, "image") * len(sizes)).astype(int)].T[..., None]
     height = (tall if it.height is None else drawn("height", None)).clip(1e-6, 1e9)
-    usual_width = height * (wide / tall if it.images else _WIDTH_TO_HEIGHT)
+    slimness = _CRISP_WIDTH_TO_HEIGHT if it.crisp else _WIDTH_TO_HEIGHT
+    usual_width = height * (wide / tall if it.images else slimness)
     natural = scattered and not it.images
     lean = drawn("lean", _NATURAL_LEAN if scattered else 0)
     curl = drawn("curl", _NATURAL_CURL if natural else 0) / (SEGMENTS - 1)

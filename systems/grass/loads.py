@@ -81,7 +81,7 @@ def flutter(clock: float, chance: float) -> float:
 def _mote(position: Vec) -> Particle:
     """A wind counts as the air velocity that it would give this in a second."""
     still = Vec(0.0, 0.0, 0.0)
-    return Particle(position, still, 1.0, 1.0, still, 0.0, 0)
+    return Particle(position, still, 1.0, 1.0, still, 0.0, 0, 0.0, 1.0)
 
 
 @equation

@@ -10,7 +10,7 @@ from tuftfx.systems.emission.shape_rows import rows_for, unit_vectors
 from tuftfx.systems.emission.shapes import TRIANGLES
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.maths import axes_of
-from tuftfx.systems.randomness import derive_key, random, salt
+from tuftfx.systems.randomness import derive_key, key_of, random
 
 _GOLDEN = (5**0.5 - 1) / 2
 _FLAT = (shapes.RectangleShape, shapes.DiscShape, shapes.CircleShape, shapes.MaskShape, TileShape)
@@ -18,7 +18,7 @@ _FLAT = (shapes.RectangleShape, shapes.DiscShape, shapes.CircleShape, shapes.Mas
 
 def chances(key: int, ids: Any, use: str) -> Array:
     """A number from 0 to 1 for each blade."""
-    return np.asarray(random(derive_key(key, ids), salt(use) & 0xFFFF), np.float64)
+    return np.asarray(random(derive_key(key_of(key, use), ids), 0), np.float64)
 
 
 class Spread(NamedTuple):
