@@ -201,6 +201,19 @@ def _channels(value: Sequence[Any]) -> RGBA:
     return (red, green, blue, alpha)
 
 
+def colors(value: Any) -> NDArray[np.uint8]:
+    """A list of colours, or an array of their channels, as rows of RGBA."""
+    if not isinstance(value, np.ndarray) or value.dtype.kind not in "iuf":
+        value = np.array([color(item) for item in value])
+    array = float_array(value)
+    if array.shape[1:] not in ((3,), (4,)) or array.min() < 0 or array.max() > 255:
+        raise ValueError("an array must have 3 or 4 channels in each row, from 0 to 255")
+    if value.dtype.kind == "f" and array.max() <= 1:
+        raise ValueError("channels run from 0 to 255, not 0 to 1: multiply the array by 255")
+    rgba = np.pad(array, ((0, 0), (0, 4 - array.shape[1])), constant_values=255)
+    return read_only(np.rint(rgba).astype(np.uint8))
+
+
 def float_array(value: Any) -> NDArray[np.float32]:
     """A read-only copy, so that nothing can change it after it is checked."""
     try:

@@ -51,10 +51,6 @@ def check_faces(owner: Any, faces: Any, vertices: Any) -> None:
         )
 
 
-def _colors(value: Any) -> NDArray[np.uint8]:
-    return checks.read_only(np.array([checks.color(item) for item in value], np.uint8))
-
-
 @described
 class Mesh(Value):
     """A mesh for the `Object` look.
@@ -68,7 +64,7 @@ class Mesh(Value):
     vertices: Annotated[Any, checks.vectors(3)]
     faces: Annotated[Any, triangles]
     _: KW_ONLY
-    colors: Annotated[Any, checks.optional(_colors)] = None
+    colors: Annotated[Any, checks.optional(checks.colors)] = None
 
     def _check_together(self) -> None:
         check_faces(self, self.faces, self.vertices)

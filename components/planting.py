@@ -99,17 +99,7 @@ def _has_rows(value: Any) -> bool:
 
 
 def blade_color(value: Any) -> Any:
-    if not _has_rows(value):
-        return _drawn_at_random(varying_color(value))
-    if not isinstance(value, np.ndarray) or value.dtype.kind not in "iuf":
-        value = np.array([checks.color(item) for item in value])
-    array = checks.float_array(value)
-    if array.shape[1:] not in ((3,), (4,)) or array.min() < 0 or array.max() > 255:
-        raise ValueError("an array must have 3 or 4 channels for each blade, from 0 to 255")
-    if value.dtype.kind == "f" and array.max() <= 1:
-        raise ValueError("channels run from 0 to 255, not 0 to 1: multiply the array by 255")
-    rgba = np.pad(array, ((0, 0), (0, 4 - array.shape[1])), constant_values=255)
-    return checks.read_only(np.rint(rgba).astype(np.uint8))
+    return checks.colors(value) if _has_rows(value) else _drawn_at_random(varying_color(value))
 
 
 def blade_direction(value: Any) -> Vector | Vectors:

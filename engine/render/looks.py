@@ -174,8 +174,11 @@ class LookTable:
 
 
 def _outward(corners: Array) -> float:
-    edges = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
-    there, back = (np.unique(e.reshape(-1, 6), axis=0) for e in (edges, edges[:, :, ::-1]))
+    points = np.ascontiguousarray(corners.reshape(-1, 3) + 0.0)  # adding 0 makes -0 into 0
+    _, welded = np.unique(points.view(f"V{3 * points.itemsize}"), return_inverse=True)
+    tails = welded.reshape(-1, 3)
+    heads = np.roll(tails, 1, axis=1)
+    there, back = np.unique(tails * tails.size + heads), np.unique(heads * tails.size + tails)
     volume = np.linalg.det(corners).sum()
     is_solid = np.array_equal(there, back) and abs(volume) > 1e-9 * np.ptp(corners) ** 3
     return float(np.sign(volume)) if is_solid else 0.0
