@@ -10,7 +10,7 @@ import numpy as np
 from tuftfx.components import checks
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.generators import Bursts, Generator, Periodic, Rate
+from tuftfx.components.generators import LONGEST_TIME, Bursts, Generator, Periodic, Rate
 from tuftfx.components.looks import BLEND_FACTORS, Sprite
 from tuftfx.components.shapes import RectangleShape
 from tuftfx.components.texture import Texture
@@ -77,8 +77,13 @@ def _particle_count(value: Any) -> float:
     return float(value)
 
 
+def _duration(value: Any) -> float:
+    """Besides -1, files say "endless" with the largest float or with infinity."""
+    return -1 if isinstance(value, float) and value >= LONGEST_TIME else checks.number(value)
+
+
 def _schedule(settings: Settings, capacity: int) -> tuple[Generator, float | None]:
-    life, duration = settings.number("particleLifespan"), settings.number("duration", -1)
+    life, duration = settings.number("particleLifespan"), settings.number("duration", -1, _duration)
     lasts = None if duration < 0 else max(_tidy(duration), _EDITOR_STEP)
     if life >= _SHORTEST_LIFE:
         return Rate(capacity / _tidy(life)), lasts

@@ -33,6 +33,8 @@ def portable(name: str) -> str:
 def find(folder: Path, name: str) -> Path:
     """What `name` means from `folder` on Windows and macOS, which ignore letter case, and the
     way that an accent is encoded. It may not exist."""
+    if portable(name).startswith("//"):  # on Windows, even looking for it would connect
+        raise ValueError(f"{name!r} is on another machine: copy it to a folder near this file")
     path = folder / portable(name)
     if os.path.exists(path):
         return path

@@ -7,10 +7,9 @@ from typing import Any
 
 from tuftfx.components.data import suggestion
 from tuftfx.formats import disk
-from tuftfx.formats.limits import DEEPEST_NESTING
 from tuftfx.formats.problems import Place
 from tuftfx.formats.source import Source
-from tuftfx.formats.toml_text import TooDeepError, lines_of
+from tuftfx.formats.toml_text import LimitError, lines_of
 
 _POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
 _HINTS = {
@@ -34,8 +33,8 @@ class Document(Source):
         try:
             self.lines = lines_of(text)
             self.data: dict[str, Any] = tomllib.loads(text)
-        except TooDeepError as error:
-            self.stop(f"it nests deeper than the limit of {DEEPEST_NESTING}", error.args[0])
+        except LimitError as error:
+            self.stop(*error.args)
         except ValueError as error:
             position = _POSITION.search(str(error))
             line = int(position[1]) if position else text.count("\n") + 1

@@ -12,6 +12,7 @@ from tuftfx.formats.source import Source
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", re.IGNORECASE)
 _DECLARATION = re.compile(r"\A(\s*)<\?xml[^>]*>", re.IGNORECASE)
+_TRUTHS = {"<true>": True, "<false>": False}
 _TEXTURE_KEYS = {"name": "textureFileName", "data": "textureImageData"}
 
 
@@ -121,9 +122,6 @@ def _from_plist(source: Source, root: _Element) -> dict[str, Setting]:
     return settings
 
 
-_TRUTHS = {"<true>": True, "<false>": False}
-
-
 def _from_binary(source: Source, data: bytes) -> dict[str, Setting]:
     if int.from_bytes(data[-24:-16], "big") > limits.MOST_XML_ELEMENTS:  # the trailer's count
         source.stop(f"it is damaged, or has over {limits.MOST_XML_ELEMENTS:,} values")
@@ -136,7 +134,7 @@ def _from_binary(source: Source, data: bytes) -> dict[str, Setting]:
     settings: dict[str, Setting] = {}
     for name, value in table.items() if isinstance(table, dict) else ():
         # A container can hold itself, or one list many times over, so it is never looked into.
-        shown = {dict: "<dict>", list: "<array>"}.get(type(value), value)
+        shown = f"<{type(value).__name__}>" if isinstance(value, dict | list) else value
         _put(source, settings, str(name), Setting(str(name), shown), None)
     return settings
 

@@ -22,7 +22,8 @@ _Key = TypeVar("_Key")
 _Given = dict[str, tuple[Any, Place]]
 _IMPORT_OPTIONS = ("name", "y_up", "texture")
 _FONTS = (".ttf", ".otf")
-_TABLE_WEIGHT = 100
+_TABLE_SIZE = 100
+_UNSOUND = object()
 
 
 class Reader:
@@ -35,9 +36,9 @@ class Reader:
     def __init__(self, document: Document) -> None:
         self.document, self.dims = document, 2
         self._unread: dict[str, tuple[Any, Place, Any]] = {}
-        self._read: dict[str, tuple[Any, int] | None] = {}
+        self._read: dict[str, Any] = {}
         self._reading: list[str] = []
-        self._weight = 0
+        self._sizes: dict[int, tuple[int, Any]] = {}
 
     def declare(self, name: str, raw: Any, place: Place, takes: Any = Any) -> None:
         """Give a value a name. It is read when it is first used."""
@@ -47,7 +48,7 @@ class Reader:
 
     def define(self, name: str, value: Any) -> None:
         """Give a name to a value that is not in the file."""
-        self._unread[name], self._read[name] = (None, ("the scene",), Any), (value, 1)
+        self._unread[name], self._read[name] = (None, ("the scene",), Any), value
 
     def named(self, name: str) -> Any:
         if name not in self._unread:
@@ -58,36 +59,27 @@ class Reader:
         if len(self._reading) >= limits.DEEPEST_NESTING:
             raise ValueError(f"names use names deeper than the limit of {limits.DEEPEST_NESTING}")
         if name not in self._read:
-            self._read[name], outer, self._weight = None, self._weight, 0
+            self._read[name] = _UNSOUND
             self._reading.append(name)
             try:
-                self._read[name] = (self.value(*self._unread[name]), self._weight)
+                self._read[name] = self.value(*self._unread[name])
             finally:
                 self._reading.pop()
-                self._weight = outer
-        if (known := self._read[name]) is None:
+        if self._read[name] is _UNSOUND:
             raise ReportedError
-        # Names that each use the last one twice spell out a value too large to hash or print.
-        self._weight += known[1]
-        if self._reading and self._weight > limits.MOST_VALUES:
-            raise ValueError(f"spelt out, it is over the limit of {limits.MOST_VALUES:,} values")
-        return known[0]
+        return self._read[name]
 
     def value(self, raw: Any, place: Place, takes: Any = Any) -> Any:
         """`takes` is the annotation of the field that it is for."""
         with self.document.needed(place):
-            if isinstance(raw, list):
-                self._weight += len(raw)
-                if all(type(item) in (int, float) for item in raw):
-                    return raw
-                read = lambda nth: self.value(raw[nth], (*place, nth), takes)  # noqa: E731
-                return list(self._each(range(len(raw)), read).values())
-            if isinstance(raw, dict):
-                self._weight += _TABLE_WEIGHT
-                return self._table(raw, place, takes)
             if isinstance(raw, str) and words.implied_kind(takes) is Effect:
                 return self.named(raw)
-            return raw
+            if isinstance(raw, dict):
+                return self._bounded(self._table(raw, place, takes))
+            if not isinstance(raw, list) or all(type(item) in (int, float) for item in raw):
+                return raw
+            items = self._each(range(len(raw)), lambda n: self.value(raw[n], (*place, n), takes))
+            return self._bounded(list(items.values()))
 
     def field(self, kind: Any, name: str, raw: Any, place: Place) -> Any:
         """A value for one field, in its stored form."""
@@ -225,6 +217,21 @@ class Reader:
             return self.document.locate(value) if is_font else value
         with textures_found_by(self.document.texture):
             return make._checks[name](value)
+
+    def _bounded(self, value: Any) -> Any:
+        """Names that each use the last one twice spell out a value too large to hash or print."""
+        if self._size(value) > limits.MOST_VALUES:
+            raise ValueError(f"spelt out, it is over the limit of {limits.MOST_VALUES:,} values")
+        return value
+
+    def _size(self, value: Any) -> int:
+        if not isinstance(value, list | tuple | dict | Data):
+            return 1
+        if id(value) not in self._sizes:
+            table = value._values() if isinstance(value, Data) else value
+            own, parts = (_TABLE_SIZE, table.values()) if isinstance(table, dict) else (1, table)
+            self._sizes[id(value)] = (own + sum(map(self._size, parts)), value)  # keeps its id
+        return self._sizes[id(value)][0]
 
     def _each(self, keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
         """Read them all before giving up, so that each one's problems are reported."""

@@ -1,6 +1,8 @@
 """The way out: scenes and effects as TOML files."""
 
-from collections.abc import Mapping
+import warnings
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,7 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     for key in PICTURE_KEYS:
         value = named(f"Scene.{key}", _SETTINGS[key], getattr(scene, key))
         if value != _SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
-            head[key] = writer.value(value)
+            head[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
     head["world"] = writer.value(_world_options(world))
     if scene.camera is not None:
         head["camera"] = _camera(scene.camera, world.dims, writer)
@@ -88,31 +90,37 @@ def _camera(camera: Any, dims: int, writer: Writer) -> Any:
 def _entities(
     components: Mapping[int, Mapping[type, Any]], names: Mapping[str, int], writer: Writer
 ) -> dict[str, Any]:
-    """A game's own components are not part of the scene."""
-    ours = {
-        entity: [
-            c for c in held.values() if isinstance(c, Component) and words.public_kind(type(c))
-        ]
-        for entity, held in sorted(components.items())
-    }
+    ours = {entity: _savable(held.values()) for entity, held in sorted(components.items())}
     writer.count_uses(component for held in ours.values() for component in held)
     name_of = {entity: name for name, entity in reversed([*names.items()])}
     tables: dict[str, Any] = {}
+    known: dict[str, Any] = dict(names)
     last = 0
     for entity, held in ours.items():
         if not held and entity not in name_of:
             continue
         main = next((each for each in held if not isinstance(each, Transform)), None)
         stem = snake_case(type(main).__name__) if main else "entity"
-        is_taken = stem in tables or stem in names
-        name = name_of.get(entity, f"{stem}_{entity}" if is_taken else stem)
-        name = name if entity in name_of or not is_taken else unused_name(name, names)
+        stem = f"{stem}_{entity}" if stem in tables else stem
+        name = name_of.get(entity) or unused_name(stem, ChainMap(tables, known))
         writer.subject = name if entity in name_of else "effect"
         tables[name] = {} if entity == last + 1 else {"id": entity}
         for component in held:
             tables[name] |= writer.component(component)
         last = entity
     return tables
+
+
+def _savable(components: Iterable[object]) -> list[Component]:
+    """A game's own components are no part of the scene, and go without saying."""
+    kept = []
+    for each in (each for each in components if isinstance(each, Component)):
+        if words.public_kind(type(each)):
+            kept.append(each)
+        else:
+            kind = type(each).__name__
+            warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
+    return kept
 
 
 def _write(path: Path, writer: Writer, head: dict[str, Any], entities: dict[str, Any]) -> None:

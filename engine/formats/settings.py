@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import os
 import re
 import zlib
@@ -17,7 +18,7 @@ from tuftfx.formats.source import Source
 _NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)(e[-+]?\d++)?f?", re.ASCII | re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d++,\d++(e[-+]?\d++)?", re.ASCII | re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}", re.ASCII)
-_WORDS = {"": 0, "true": 1, "yes": 1, "false": 0, "no": 0}
+_WORDS = {"": 0, "true": 1, "yes": 1, "false": 0, "no": 0, "inf": math.inf, "infinity": math.inf}
 _sane = checks.within(-1e9, 1e9)
 _GZIP, _ZLIB = b"\x1f\x8b", b"\x78"
 
@@ -69,6 +70,10 @@ class Settings:
         data = value if isinstance(value, bytes) else _from_base64(checks.text(value))
         if data.startswith((_GZIP, _ZLIB)):
             data = _inflated(data)
+        if data[12:16] == b"CgBI":
+            raise ValueError(
+                "the embedded image is in Xcode's own kind of PNG, which only iOS reads"
+            )
         texture = Texture(decode_image(io.BytesIO(data), "the embedded image"), "<embedded>")
         self.source.count_texture_bytes(texture.pixels.nbytes)
         return texture
@@ -78,12 +83,12 @@ class Settings:
         name = checks.text(value).strip()
         bare = PurePosixPath(disk.portable(name)).name
         folder = self.source.path.parent
-        is_relative = not re.match(r"[/\\]|[A-Za-z]:", name)  # looking up a share would connect
+        is_relative = not re.match(r"[/\\]|[A-Za-z]:", name)
         found = is_relative and os.path.exists(disk.find(folder, name))
         try:
             return self.source.texture(name if found else f"./{bare}")
         except ValueError as error:
-            raise ValueError(f"{error}; load_effect's texture= can stand in for it") from None
+            raise ValueError(f"{error} (the option texture can name another)") from None
 
 
 def _from_base64(text: str) -> bytes:
@@ -103,6 +108,7 @@ def _inflated(data: bytes) -> bytes:
             if size > limits.LARGEST_EMBEDDED_TEXTURE:
                 most = limits.LARGEST_EMBEDDED_TEXTURE // limits.MIB
                 raise ValueError(f"the embedded image unpacks to over the limit of {most} MiB")
-        return zlib.decompress(data, either_header)
+        # Some editors leave off the end of the stream. The image says whether it is whole.
+        return zlib.decompressobj(either_header).decompress(data)
     except zlib.error as error:
         raise ValueError(f"the embedded image is damaged: {error}") from None

@@ -6,7 +6,7 @@ from tuftfx.components.variation import bounds
 from tuftfx.scene import Scene
 from tuftfx.world import World
 
-_SKY = "#101014"
+_SKY = "black"  # as in the editors: over anything else, some blends show each sprite's square
 _PAUSE = 0.3
 
 

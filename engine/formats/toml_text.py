@@ -10,6 +10,7 @@ from tuftfx.formats.limits import DEEPEST_NESTING
 from tuftfx.formats.problems import Place
 
 _WIDTH = 100
+_LONGEST_WORD = 1000
 _BARE = re.compile(r"[A-Za-z0-9_-]+")
 # A string that is never closed matches to its end, so that no text is scanned twice.
 _TOKEN = re.compile(
@@ -20,8 +21,8 @@ _TOKEN = re.compile(
 )
 
 
-class TooDeepError(ValueError):
-    """Its argument is the line."""
+class LimitError(ValueError):
+    """Its arguments are the message and the line."""
 
 
 def lines_of(text: str) -> dict[Place, int]:
@@ -59,12 +60,14 @@ def lines_of(text: str) -> dict[Place, int]:
                 in_value = False
         elif token in ("]", "}") and len(holders) > 1:
             place, in_value = holders.pop()[1], True
-        elif token == "," and holders[-1][0] == "[" and isinstance(place[-1], int):
+        elif token == "," and holders[-1][0] == "[" and place and isinstance(place[-1], int):
             place = (*place[:-1], place[-1] + 1)
         elif token == "," or (token == "\n" and len(holders) == 1):
             place, in_value = holders[-1][1], False
         if len(place) > DEEPEST_NESTING or len(holders) > DEEPEST_NESTING:
-            raise TooDeepError(line)
+            raise LimitError(f"it nests deeper than the limit of {DEEPEST_NESTING}", line)
+        if len(token) > _LONGEST_WORD and token[0] not in "\"'#":
+            raise LimitError(f"a number or a key is over {_LONGEST_WORD} characters long", line)
         line += token.count("\n")
     return lines
 

@@ -6,7 +6,8 @@ import io
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,12 @@ _MOST_INLINE_CELLS = 100_000
 
 
 class Writer:
-    """Attributes:
-    effects, shared: The tables of those names.
-    companions: The bytes of each file that the values name and that is yet to be written.
+    """Gathers what the values that it is given refer to.
+
+    Attributes:
+        effects, shared: The tables of those names.
+        companions: The bytes of each file that the values name and that is yet to be written.
+        subject: What to call the next effect that has no name.
     """
 
     def __init__(self, path: Path, effects: Mapping[str, Effect] | None = None) -> None:
@@ -56,15 +60,12 @@ class Writer:
     def fields(self, data: Data) -> dict[str, Any]:
         """Those that differ from their defaults."""
         kind = self._kind(data)
-        return {
-            name: named(
-                f"{kind.__name__}.{name}",
-                lambda value, name=name: self.value(value, words.annotation(kind, name)),  # type: ignore[misc]
-                value,
-            )
-            for name, value in data._given().items()
-            if name in kind._checks
-        }
+        fields = {}
+        for name, value in data._given().items():
+            if name in kind._checks:
+                write = partial(self.value, takes=words.annotation(kind, name))
+                fields[name] = named(f"{kind.__name__}.{name}", write, value)
+        return fields
 
     def component(self, data: Data) -> dict[str, Any]:
         inner = self.value(data) if self._uses[data] > 1 else self.fields(data)
@@ -112,6 +113,7 @@ class Writer:
 
     def _name(self, data: Data, stem: str) -> str:
         if data not in self._names:
+            stem = f"{stem}_{len(self._taken) + 1}" if stem in self._taken else stem
             self._names[data] = unused_name(stem, self._taken)
             self._taken.add(self._names[data])
         name = self._names[data]
@@ -225,6 +227,6 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
-def unused_name(stem: str, taken: Any) -> str:
+def unused_name(stem: str, taken: Container[str]) -> str:
     names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)
