@@ -1,0 +1,243 @@
+"""Whatever is in a file, the result is a scene or one line, soon and in little memory."""
+
+import copy
+import gzip
+import io
+import itertools
+import os
+import struct
+import tomllib
+import tracemalloc
+import zlib
+
+import numpy as np
+import pygame
+import pytest
+from effect_files import FLAME, PLAIN, binary_plist, embedded, image_bytes, pex, plist, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import ROOT
+
+import tuftfx as fx
+from tuftfx.formats import limits
+from tuftfx.formats.problems import FileError
+from tuftfx.formats.toml_text import dumps
+from tuftfx.formats.vocabulary import FUNCTIONS, kinds
+
+SETTINGS = FLAME | {"emitterType": 0, "duration": 1, "maxRadius": 9} | embedded(image_bytes())
+SCENE = (ROOT / "examples/campfire.toml").read_text("utf-8") + """
+[entities.things]
+id = 40
+MeshDeflector = { file = "bowl.obj" }
+TileDeflector = { cells = ["#.", ".#"], size = 8 }
+SpringPoints = { points = { file = "points.npy" }, effect = { look = { Sprite = "dot.png" } } }
+KillZone = { size = { Rect = [0, 0, 9, 9] } }
+Spawn = { points = { P = [[0, 0]], heat = [1] }, bursts = [[0, 2]] }
+Emitter.effect = { color = { driven = ["shot", { choice = ["red"] }] }, on_hit.effect = "ember" }
+Emitter.generators = { Bursts = [{ time = 0, count = 2 }] }
+Emitter.shape = { PointsShape = [[0, 0]], ids = [1], stamps = { heat = [1] } }
+[world]
+max_particles = 5000
+[camera]
+zoom = 2
+"""  # fmt: skip
+
+
+def array_bytes(array):
+    data = io.BytesIO()
+    np.save(data, array)
+    return data.getvalue()
+
+
+VALID = {
+    "scene.toml": SCENE.encode(),
+    "flame.pex": pex(SETTINGS).encode(),
+    "text.plist": plist(SETTINGS).encode(),
+    "binary.plist": binary_plist(SETTINGS),
+    "bowl.obj": b"v 0 0 0\nv 9 0 0\nv 0 9 0\nf 1 2 3\n",
+    "points.npy": array_bytes(np.eye(2)),
+    "dot.png": image_bytes(),
+}
+
+
+def loads_or_is_refused_in_a_line(folder, name, content):
+    for each, data in (VALID | {name: content}).items():
+        write(folder / each, data)
+    try:
+        scene = fx.load_scene(
+            folder / (name if ".p" in name and "png" not in name else "scene.toml")
+        )
+    except FileError as error:
+        lines = [str(error), *map(str, error.problems)]
+    else:
+        with scene.world as world:
+            world.step(2)
+            world.draw(pygame.Surface((16, 16)), camera=scene.camera)
+            assert np.isfinite(world.particles().position).all()
+        return True
+    assert all(line.isprintable() and len(line) < 1300 for line in lines)
+    assert all(line.startswith(str(folder)) for line in lines)
+    return False
+
+
+@pytest.mark.parametrize("name", VALID)
+def test_the_files_that_are_mutated_are_valid(tmp_path, name):
+    assert loads_or_is_refused_in_a_line(tmp_path, name, VALID[name])
+
+
+edits = st.tuples(
+    st.floats(0, 1),
+    st.sampled_from([0, 1, 1, 3, 20, 10**6]),
+    st.binary(max_size=3) | st.text("-.,e09\"'[]{}<>&=#\\\n", max_size=3).map(str.encode),
+)
+
+
+@pytest.mark.parametrize("name", VALID)
+@given(changes=st.lists(edits, min_size=1, max_size=3))
+def test_with_bytes_changed(tmp_path, name, changes):
+    data = VALID[name]
+    for share, cut, new in changes:
+        at = int(share * len(data))
+        data = data[:at] + new + data[at + cut :]
+    loads_or_is_refused_in_a_line(tmp_path, name, data)
+
+
+odd_numbers = st.sampled_from([0, 1, -1, 2, 0.5, 1e-30, 1e9, -1e9, 1e300, np.nan, np.inf, 2**62])
+
+
+@pytest.mark.parametrize("form", [pex, plist, binary_plist])
+@given(
+    changes=st.dictionaries(
+        st.sampled_from(sorted(SETTINGS)), odd_numbers | st.sampled_from(["", "x", True, [], b"x"]),
+        max_size=3,
+    ),
+    dropped=st.sampled_from(sorted(SETTINGS)),
+)  # fmt: skip
+def test_with_settings_changed(tmp_path, form, changes, dropped):
+    kept = {key: value for key, value in SETTINGS.items() if key != dropped}
+    loads_or_is_refused_in_a_line(tmp_path, "text.plist", form(kept | changes))
+
+
+def places_in(value, place=()):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield (*place, key)
+            yield from places_in(value[key], (*place, key))
+
+
+TABLE = tomllib.loads(SCENE)
+words = st.sampled_from([*kinds(), *FUNCTIONS, "use", "file", "scaled", "size", "effect", "P"])
+values = st.recursive(
+    odd_numbers | st.booleans() | st.sampled_from(["", "ember", "hearth", "\0", "red", *VALID]),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(words, inner, max_size=2),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=200)
+@given(place=st.sampled_from(list(places_in(TABLE))), value=values)
+def test_with_a_value_replaced(tmp_path, place, value):
+    holder = table = copy.deepcopy(TABLE)
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = value
+    table["world"] = TABLE["world"] if place[0] != "world" else table["world"]
+    loads_or_is_refused_in_a_line(tmp_path, "scene.toml", dumps(table))
+
+
+def toml(text):
+    return "a.toml", f"tuftfx = 1\n{text}"
+
+
+def with_doctype(declarations, speed=1):
+    return "a.pex", f"<!DOCTYPE a [{declarations}]>" + pex(PLAIN | {"speed": speed}).split("\n", 1)[
+        1
+    ]
+
+
+def png_that_claims(side):
+    header = b"IHDR" + struct.pack(">II", side, side) + image_bytes()[24:29]
+    return image_bytes()[:12] + header + struct.pack(">I", zlib.crc32(header)) + image_bytes()[33:]
+
+
+def doubling(form, count):
+    return "".join(f"n{n + 1} = {form.replace('@', f'n{n}')}\n" for n in range(count))
+
+
+CHILDREN = "{ on_hit = [" + '{ effect = "@" }, ' * 8 + "] }"
+EXCESSES = {
+    "declares an XML entity": lambda: with_doctype('<!ENTITY a "11"><!ENTITY b "&a;&a;">', "&b;"),
+    "an XML entity, which": lambda: with_doctype('<!ENTITY a SYSTEM "beside.txt">', "&a;"),
+    "uses an XML entity": lambda: ("a.plist", plist(PLAIN).replace(">60<", ">&sixty;<")),
+    "declares XML attributes": lambda: with_doctype('<!ATTLIST speed x CDATA "1">'),
+    "pex:1: it nests deeper": lambda: ("a.pex", "<a>" * 100_000),
+    "toml:2: it nests deeper": lambda: toml("a = " + "[" * 100_000),
+    "nests deeper than the limit": lambda: toml("a" + ".a" * 100_000 + " = 1"),
+    "over 1000 characters": lambda: toml("size = 0x" + "f" * 100_000),
+    "names use names deeper": lambda: toml(
+        "[shared]\n" + "".join(f'n{n}.use = "n{n + 1}"\n' for n in range(70)) + "n70 = 1"
+    ),
+    "spelt out": lambda: toml("[shared]\nn0 = 1\n" + doubling('[{use = "@"}, {use = "@"}]', 60)),
+    "10,000,000 values": lambda: toml("[effects]\nn0 = {}\n" + doubling(CHILDREN, 7)),
+    "unpacks to over the limit": lambda: (
+        "a.pex",
+        pex(PLAIN | embedded(bytes(limits.LARGEST_EMBEDDED_TEXTURE + 1), gzip.compress)),
+    ),
+    "4096 pixels a side": lambda: ("a.pex", pex(PLAIN | embedded(png_that_claims(9000)))),
+    "limit of 1,000,000": lambda: ("a.pex", pex(PLAIN | {"maxParticles": 2e9})),
+    "to 16,000,000": lambda: toml("entities.a.Emitter = { effect = {}, capacity = 2e9 }"),
+    r"\(and 200 more\)": lambda: toml("".join(f"key{n} = 1\n" for n in range(300))),
+}
+
+
+def refused_in_little_memory(path, message):
+    tracemalloc.start()
+    try:
+        with pytest.raises(FileError, match=message):
+            fx.load_effect(path)
+        assert tracemalloc.get_traced_memory()[1] < 8 * limits.MIB
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("message", EXCESSES)
+def test_past_a_limit(tmp_path, message):
+    name, content = EXCESSES[message]()
+    refused_in_little_memory(write(tmp_path / name, content), message)
+
+
+@pytest.mark.parametrize("name", ["a.toml", "a.pex", "a.plist", "a.png", "a.obj", "a.npy"])
+def test_a_file_that_is_too_large_is_not_read(tmp_path, name):
+    is_asset = name[2:] in ("png", "obj", "npy")
+    limit = limits.LARGEST_ASSET if is_asset else limits.LARGEST_DESCRIPTION
+    os.truncate(write(tmp_path / name, ""), limit + 1)
+    scene = write(tmp_path / "b.toml", f'tuftfx = 1\nshared.a.file = "{name}"')
+    refused_in_little_memory(scene, f"the limit is {limit // limits.MIB} MiB")
+
+
+def test_an_array_that_claims_more_than_it_holds(tmp_path):
+    write(
+        tmp_path / "a.npy",
+        VALID["points.npy"].replace(b"(2, 2), }" + b" " * 9, b"(2000000000, 2), }"),
+    )
+    scene = write(tmp_path / "b.toml", 'tuftfx = 1\nshared.a.file = "a.npy"')
+    refused_in_little_memory(scene, "cannot read the array")
+
+
+def test_too_many_elements_files_or_pixels(tmp_path, monkeypatch):
+    with pytest.raises(FileError, match="100,000 elements"):
+        fx.load_effect(write(tmp_path / "a.pex", "<a>" + "<b/>" * 100_000))
+    for this, following in itertools.pairwise(range(12)):
+        write(tmp_path / f"{this}.toml", f'tuftfx = 1\neffects.a.file = "{following}.toml"')
+    with pytest.raises(FileError, match=r"8\.toml:2: .* files name files deeper"):
+        fx.load_effect(tmp_path / "0.toml")
+    monkeypatch.setattr(limits, "MOST_TEXTURE_BYTES", 20)
+    for name in "ab":
+        write(tmp_path / f"{name}.png", image_bytes())
+    fx.load_effect(
+        write(tmp_path / "c.toml", 'tuftfx = 1\neffects.a.look.Sprite = ["a.png", "a.png"]')
+    )
+    with pytest.raises(FileError, match="the images come to over"):
+        fx.load_effect(
+            write(tmp_path / "c.toml", 'tuftfx = 1\neffects.a.look.Sprite = ["a.png", "b.png"]')
+        )

@@ -1,0 +1,267 @@
+"""TOML scenes: what a person writes, and what is said when it is wrong."""
+
+import re
+import shutil
+import tomllib
+
+import numpy as np
+import pygame
+import pytest
+from effect_files import PIXELS, image_bytes, write
+from support import ROOT
+
+import tuftfx as fx
+from tuftfx.formats.document import Document
+from tuftfx.formats.loading import problems_in
+from tuftfx.formats.reader import Reader
+
+MANUAL = (ROOT / "docs/files.md").read_text("utf-8")
+BOWL = "# caf\xe9\nv 0 0 5 1 0 0\nv 4 0 5 0 1 0\nv 4 3 5 0 0 1\nv 0 3 5 1 1 1\nf 1/1/1 2//1 -2 4\n"
+
+
+def load(folder, text, name="scene.toml"):
+    return fx.load_scene(write(folder / name, f"tuftfx = 1\n{text}"))
+
+
+def digest_after(world, steps=30):
+    world.step(steps)
+    assert world.stats.alive
+    return world.digest()
+
+
+def test_the_manuals_first_scene_is_the_same_as_its_python(tmp_path):
+    scene = fx.load_scene(
+        write(tmp_path / "a.toml", re.findall(r"(?s)```toml\n(.*?)```", MANUAL)[0])
+    )
+    sparks = fx.Effect(
+        life=(0.3, 0.6), speed=(120, 240), spread=35, size=3,
+        color=fx.Gradient("white", "gold", "#ff200000"), look=fx.OrientedSprite(blend="add"),
+    )  # fmt: skip
+    world = fx.World()
+    world.add(fx.Transform((0, 500)), fx.InfinitePlaneDeflector(friction=0.3), fx.Gravity(400))
+    world.add(fx.Transform((480, 460), toward=(0, -1)), fx.Emitter(sparks, fx.Rate(200)))
+    assert (scene.entities, scene.effects) == ({"floor": 1, "torch": 2}, {"sparks": sparks})
+    assert digest_after(scene.world) == digest_after(world)
+
+
+def test_the_manuals_second_scene_shares_changes_and_finds_files(tmp_path):
+    files = [
+        write(tmp_path / "b.toml", re.findall(r"(?s)```toml\n(.*?)```", MANUAL)[1]),
+        write(tmp_path / "art/ember.png", image_bytes()),
+        shutil.copy(ROOT / "examples/flame.pex", tmp_path / "flame.pex"),
+        write(tmp_path / "art/bowl.obj", BOWL),
+    ]
+    scene = fx.load_scene(files[0])
+    get, (cinders, flame, walls) = scene.world.get, scene.entities.values()
+    assert list(scene.files) == files
+    assert get(cinders, fx.Transform) is get(flame, fx.Transform)
+    assert get(cinders, fx.Emitter).capacity.capacity == 500
+    assert (scene.effects["cinder"].size, scene.effects["cinder"].jitter) == (3, 40)
+    assert (scene.effects["cinder"].look.texture.pixels == PIXELS).all()
+    assert get(flame, fx.Emitter).effect == fx.load_effect(files[2]).effect.replace(color="azure")
+    assert (get(flame, fx.Emitter).duration, get(flame, fx.Emitter).capacity) == (2, 220)
+    assert get(walls, fx.MeshDeflector).vertices.tolist() == [[0, 0], [4, 0], [4, 3], [0, 3]]
+    assert get(walls, fx.MeshDeflector).faces.tolist() == [[0, 1, 2], [0, 2, 3]]
+    assert len(get(walls, fx.TileDeflector).cells) == 6
+
+
+SPELLINGS = re.findall(r"^\| `(.+)` \| `([\[{].+)` \|$", MANUAL, re.MULTILINE)
+
+
+def test_each_spelling_in_the_manual_means_its_python(tmp_path):
+    assert len(SPELLINGS) == 17
+    for python, toml in SPELLINGS:
+        document = Document(write(tmp_path / "value.toml", f"x = {toml}"))
+        value = Reader(document).value(document.data["x"], ("x",))
+        expected = eval(python, {"fx": fx, "pygame": pygame})
+        assert repr(value) == repr(list(expected) if python[0] == "(" else expected)
+
+
+def test_the_picture_the_world_and_the_camera(tmp_path):
+    scene = load(
+        tmp_path,
+        'size = [320, 200]\npixel_size = 3\nsky = "navy"\nscene = "x"\n[[step]]\nat = 1\n'
+        '[world]\ndims = 3\ndt = "1/120"\ntime_scale = 0.5\n[camera]\nposition = [1, 2, 3]',
+    )
+    assert (scene.title, scene.size, scene.pixel_size) == ("scene", (320, 200), 3)
+    assert scene.sky == ((0, 0, 128, 255),) * 2
+    assert (scene.world.dims, scene.world.dt, scene.world.time_scale) == (3, 1 / 120, 0.5)
+    assert repr(scene.camera) == repr(fx.Camera3D((1, 2, 3)))
+
+
+def test_a_mesh_file_gives_a_look_its_colours(tmp_path):
+    write(tmp_path / "gem.OBJ", BOWL.replace("\n", "\r\n").encode("cp1252"))
+    scene = load(tmp_path, 'world.dims = 3\neffects.a.look.Object = [{ file = "gem.obj" }]')
+    (mesh,) = scene.effects["a"].look.members
+    assert (mesh.vertices[2].tolist(), mesh.colors[1].tolist()) == ([4, 3, 5], [0, 255, 0, 255])
+
+
+def test_a_name_is_a_demo_and_a_missing_file_says_so(tmp_path):
+    assert type(fx.load_scene("fountain")).__name__ == "Fountain"
+    with pytest.raises(ValueError, match="did you mean 'fountain'"):
+        fx.load_scene("fountian")
+    write(tmp_path / "fire.toml", "")
+    for load_file in (fx.load_scene, fx.load_effect):
+        with pytest.raises(FileNotFoundError, match=r"fier.toml: .* did you mean 'fire.toml'"):
+            load_file(tmp_path / "fier.toml")
+        with pytest.raises(ValueError, match="it is a folder"):
+            load_file(tmp_path)
+        with pytest.raises(TypeError, match="path: "):
+            load_file(3)
+
+
+def test_load_effect_picks_by_name(tmp_path):
+    text = "tuftfx = 1\neffects.a.size = 2\neffects.b.size = 3\n"
+    path = write(tmp_path / "two.toml", text)
+    assert fx.load_effect(path, name="b").effect.size == 3
+    with pytest.raises(ValueError, match="several effects, so give one as name: a, b"):
+        fx.load_effect(path)
+    with pytest.raises(ValueError, match="no emitter or effect named 'c'"):
+        fx.load_effect(path, name="c")
+    write(path, text + 'entities.jet.Emitter = { effect = "a", capacity = 7 }')
+    assert fx.load_effect(path).capacity == 7
+
+
+ACCENTED = '[effects."\xe9t\xe9"]\nlook.Sprite = "art/caf\xe9.png"\nlayer = """\nx\n"""\n'
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"tuftfx = 1\n{ACCENTED}".replace("\n", "\r\n").encode("utf-8-sig"),
+        f"tuftfx = 1\n{ACCENTED}".encode("utf-16"),
+        f"tuftfx = 1\n{ACCENTED}".encode("utf-16-le"),
+        f"tuftfx = 1\n{ACCENTED}".replace("art/caf\xe9.png", "ART/Cafe\u0301.PNG"),
+        f"tuftfx = 1\n{ACCENTED}".replace('"art/caf\xe9.png"', "'.\\art\\caf\xe9.png'"),
+        f"tuftfx = 1\n{ACCENTED}".replace("art/caf\xe9", r"art\fire"),
+    ],
+    ids=["mark and CRLF", "UTF-16", "no mark", "case", "backslashes", "a backslash that escapes"],
+)
+def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
+    for name in ("caf\xe9", "fire"):
+        write(tmp_path / f"art/{name}.png", image_bytes())
+    effects = fx.load_scene(write(tmp_path / "A.TOML", content)).effects
+    assert effects == {"\xe9t\xe9": fx.Effect(look=fx.Sprite(PIXELS), layer="x\n")}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[effects.a]\ncolour = 1", r":3: effects.a.colour: .* did you mean 'color'"),
+        ("[effects.a]\nLife = 1", "did you mean 'life'"),
+        ("[effects.a]\nlife = -1", ":3: effects.a.life: must be at least 0"),
+        ("[effects.a]\nlife = 2026-01-01", "effects.a.life: must be a number"),
+        ("[effects.a]\nlook = { Sprit = {} }", "did you mean 'Sprite'"),
+        ("[effects.a]\nsize = { betwen = [1, 2] }", "did you mean 'between'"),
+        ("[effects.a]\nsize = { vary = 1 }", r"write \{ vary = \[mean, variance\] \}"),
+        ("[effects.a]\nsize = { vary = [1, 2], by = 3 }", "vary does not take by"),
+        ('[effects.a]\nlook.Sprite = "smok"', "did you mean 'smoke'"),
+        ('[effects.a]\nlook.Sprite = "//host/share/a.png"', "on another machine"),
+        ('[effects.a]\nlook = { Sprite = "disc", texture = "star" }', "given twice"),
+        ("[effects.a]\nlook.Line = 1", "Line takes a table"),
+        ('[effects.a]\ninteractors = { type = "Gravty" }', "did you mean 'Gravity'"),
+        ("[effects.a]\nvelocity = [1, 2, 3]", "has 3 axes, but the world has 2"),
+        ('[effects.a]\non_hit = { effect = "a" }', "it uses itself: a uses a"),
+        ('[effects.a]\nfile = "scene.toml"', "names itself"),
+        ("[effects.a]\n[shared]\na = 1", ":4: shared.a: the name 'a' is taken by effects"),
+        ('[shared]\na = 1\nb = { use = "a", size = 2 }', "has no fields"),
+        ("[entities.a]\nemitter = {}", ":3: .*no component 'emitter'; did you mean 'Emitter'"),
+        ('[effects.spark]\n[entities.a]\nEmitter = "sprak"', ":4: .*did you mean 'spark'"),
+        ('[entities.a]\nEmitter = "fire.pex"', r'write \{ file = "fire.pex" \}'),
+        ("[entities.a]\nMagnet = 1", "Magnet needs radius"),
+        ("[entities.a]\nFollow = [0, 0]", "no component 'Follow'"),
+        ("[entities.a]\nTransform = [1, 2, 3]", ":3: entities.a.Transform: .* has 3 axes"),
+        ('[entities.a]\nMeshDeflector.file = "a.fbx"', "must be a Wavefront .obj"),
+        ("[entities.a]\n[entities.b]\nid = 1", ":4: entities.b.id: must be from 2"),
+        ("[[entities]]\nGravity = 1", r"write \[entities.NAME\]"),
+        ("[entites.a]", ":2: entites: unknown key; did you mean 'entities'"),
+        ("[world]\ndims = 4", ":3: world.dims: must be from 2 to 3"),
+        ("[camera]\nzoom = 0", ":3: camera.zoom: must be greater than zero"),
+        ("size = [0, 0]", ":2: size: must be from 1"),
+        ("warm_up = 1,5", ":2: it is not TOML: .* a decimal point"),
+        ("debug = True", "in lower case"),
+        ("size = (1, 2)", "square brackets"),
+        ("sky = #102030", "put text in quotes"),
+        ('title = "art\\spark.png"', "forward slashes"),
+    ],
+)
+def test_a_mistake_is_named_with_its_place(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        load(tmp_path, text)
+    assert len(caught.value.problems) == 1
+    assert str(caught.value).startswith(f"{tmp_path / 'scene.toml'}:")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("[entities.a]", "starts with its format's version: tuftfx = 1"),
+        ("tuftfx = 2\nnew = 1", ":1: its format is 2, but this version of tuftfx reads format 1$"),
+        ("tuftfx = 1\n# caf\xe9".encode("cp1252"), ":2: it is not UTF-8 text"),
+    ],
+)
+def test_a_file_that_cannot_be_begun(tmp_path, content, message):
+    with pytest.raises(ValueError, match=message):
+        fx.load_scene(write(tmp_path / "scene.toml", content))
+
+
+def test_every_problem_is_listed_once_in_order_with_its_line(tmp_path):
+    write(tmp_path / "inner.pex", "<a>\n<b>")
+    write(tmp_path / "mesh.obj", "v 0 0 0\nf 1 2 3")
+    text = """tuftfx = 1
+        title = '''
+        [not.a.table] = {'''  # nor [this
+        [effects."a.b"]
+        life = -1
+        sise = 2
+        [entities.one]
+        Emitter.effect = "a.b"
+        Emitter.generators = [
+          { Rate = 1 },
+          { Rate = -1 },
+        ]
+        Gravity = "down"
+        [entities.two]
+        Emitter.file = "inner.pex"
+        MeshDeflector.file = "mesh.obj"
+        MutationBox = { speed = 1, to_texture = "lost.png" }
+        [world]
+        seed = 0.5
+    """
+    problems = problems_in(write(tmp_path / "scene.toml", text))
+    assert [(each.file.name, each.line) for each in problems] == [
+        *(("scene.toml", line) for line in (5, 6, 11, 13, 17, 19)),
+        ("inner.pex", 2),
+        ("mesh.obj", 2),
+    ]
+    assert problems[2].place == ("entities", "one", "Emitter", "generators", 1, "Rate")
+    with pytest.raises(ValueError, match=r"\(and 7 more\)$") as caught:
+        fx.load_scene(tmp_path / "scene.toml")
+    assert tmp_path / "lost.png" in caught.value.files
+    assert problems_in(ROOT / "examples/campfire.toml") == []
+
+
+def test_lines_are_known_in_arrays_of_tables(tmp_path):
+    text = "[[step]]\na = 1\n[[step]]\n\nb.c = [1, { d = 2 }]\n[step.e]\nf = 3\n"
+    document = Document(write(tmp_path / "steps.toml", text))
+    assert document.data == tomllib.loads(text)
+    places = [(0, "a"), (1,), (1, "b", "c", 1, "d"), (1, "e", "f"), (1, "absent")]
+    assert [document.line(("step", *place)) for place in places] == [2, 3, 5, 7, 3]
+
+
+def test_a_file_cannot_run_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (open, (str(tmp_path / "sprung"), "w"))
+
+    np.save(tmp_path / "trap.npy", np.array([Trap()], object), allow_pickle=True)
+    write(tmp_path / "trap.png", "%!PS-Adobe-3.0 EPSF-3.0\n%%BoundingBox: 0 0 4 4\nshowpage\n")
+    for text, message in (
+        ('shared.a.file = "trap.npy"', "cannot read the array"),
+        ('shared.a.file = "trap.png"', "is none of PNG"),
+        ('entities.a.load_scene = "x"', "no component"),
+        ("shared.a.Effect.__init__ = {}", "no field"),
+    ):
+        with pytest.raises(ValueError, match=message):
+            load(tmp_path, text)
+    assert not (tmp_path / "sprung").exists()
