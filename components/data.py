@@ -256,4 +256,7 @@ def _hashable(value: Any) -> Any:
 def _is_default(field: dataclasses.Field[Any], value: Any) -> bool:
     if field.default is dataclasses.MISSING:
         return False
-    return bool(_hashable(value) == _hashable(get_args(field.type)[1](field.default)))
+    default = get_args(field.type)[1](field.default)
+    if type(value) is float:
+        return repr(value) == repr(default)  # -0.0 has other bits than 0.0, and so another digest
+    return bool(_hashable(value) == _hashable(default))

@@ -184,6 +184,9 @@ EXCESSES = {
         pex(PLAIN | embedded(bytes(limits.LARGEST_EMBEDDED_TEXTURE + 1), gzip.compress)),
     ),
     "4096 pixels a side": lambda: ("a.pex", pex(PLAIN | embedded(png_that_claims(9000)))),
+    "over 67,108,864 cells": lambda: toml(
+        'entities.a.TileDeflector = { size = 1, cells = "' + "#" * 30_000 + r"\n#" * 30_000 + '" }'
+    ),
     "limit of 1,000,000": lambda: ("a.pex", pex(PLAIN | {"maxParticles": 2e9})),
     "to 16,000,000": lambda: toml("entities.a.Emitter = { effect = {}, capacity = 2e9 }"),
     r"\(and 200 more\)": lambda: toml("".join(f"key{n} = 1\n" for n in range(300))),

@@ -21,7 +21,7 @@ DEEPEST_INCLUSION = 8
 """Of files that name other files."""
 
 MOST_VALUES = 10_000_000
-"""In one value, once every name that it uses is spelt out. A table counts as 100."""
+"""In one value, with its names spelt out. A table is 100, and 16 bytes of text or array are 1."""
 
 MOST_XML_ELEMENTS = 100_000
 MOST_IMPORTED_PARTICLES = 1_000_000

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tuftfx.components import checks
 from tuftfx.components.data import Component, Data, suggestion
 from tuftfx.components.effect import Effect
@@ -225,6 +227,8 @@ class Reader:
         return value
 
     def _size(self, value: Any) -> int:
+        if isinstance(value, str | np.ndarray):
+            return 1 + (len(value) if isinstance(value, str) else value.nbytes) // 16
         if not isinstance(value, list | tuple | dict | Data):
             return 1
         if id(value) not in self._sizes:

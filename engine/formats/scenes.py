@@ -27,9 +27,9 @@ LAST_ENTITY = 2**30
 def open_scene(document: Document) -> Reader:
     """Check the version, and declare the names."""
     version = document.data.get("tuftfx")
-    if version is None:
+    if type(version) is not int:
         document.stop(f"a scene file starts with its format's version: tuftfx = {words.VERSION}")
-    if type(version) is not int or not 1 <= version <= words.VERSION:
+    if not 1 <= version <= words.VERSION:
         document.stop(
             f"its format is {version!r}, but this version of tuftfx reads format {words.VERSION}",
             document.line(("tuftfx",)),

@@ -8,8 +8,9 @@ import dataclasses
 import inspect
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias, get_args, get_origin
+from typing import Any, Protocol, TypeAlias, get_args, get_origin
 
 import numpy as np
 import pygame
@@ -19,6 +20,7 @@ from tuftfx.components.effect import Effect
 from tuftfx.components.variation import Variation
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.scenes import LAST_ENTITY, PICTURE_KEYS, TEST_KEYS, WORLD_KEYS
+from tuftfx.render.cameras import CameraLike
 from tuftfx.scene import Scene
 from tuftfx.world import World
 
@@ -34,7 +36,7 @@ def schema() -> Schema:
     kinds = words.kinds()
     components = {name: _inner(kind) for name, kind in kinds.items() if issubclass(kind, Component)}
     number = {"type": "integer", "minimum": 1, "maximum": LAST_ENTITY}
-    cameras = [kinds["Camera2D"], kinds["Camera3D"]]
+    cameras = [kind for kind in get_args(CameraLike) if kind in kinds.values()]
     top = {
         "tuftfx": {"const": words.VERSION, "description": "The version of the format."},
         **{key: _noted(_setting(key), Scene, key) for key in PICTURE_KEYS},
@@ -111,7 +113,9 @@ def _field(takes: Any, *, untagged: bool = True) -> Schema:
 
 
 def _options(takes: Any) -> list[Schema]:
-    return [each for option in words.alternatives(takes) for each in _spellings(option)]
+    """The empty schema, which allows anything, stands alone."""
+    options = [each for option in words.alternatives(takes) for each in _spellings(option)]
+    return [{}] if {} in options else options
 
 
 def _spellings(option: Any) -> list[Schema]:
@@ -120,6 +124,8 @@ def _spellings(option: Any) -> list[Schema]:
         return [{"type": _PLAIN[origin]}]
     if option is Any or not isinstance(origin, type) or hasattr(origin, "items"):
         return [{}]
+    if Protocol in origin.__bases__:  # as in numpy's ArrayLike
+        return [{}]
     if issubclass(origin, Variation):
         return [_ref("variation")]
     if issubclass(origin, Data):
@@ -127,7 +133,7 @@ def _spellings(option: Any) -> list[Schema]:
         return [*calls, _STRING] if origin is Effect else calls
     if origin is np.ndarray or issubclass(origin, tuple):
         return [_NUMBERS if set(get_args(option)) in ({float}, {int}) else _ARRAY]
-    if issubclass(tuple, origin):
+    if origin in (Sequence, list):
         item = get_args(option)[0]
         if item is float:
             return [_NUMBERS]

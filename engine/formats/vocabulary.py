@@ -5,7 +5,7 @@ import functools
 import importlib
 import inspect
 import types
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
 
 from tuftfx.components.data import Data
@@ -91,5 +91,5 @@ def takes_a_dict(annotated: Any) -> bool:
 
 def _items(annotated: Any) -> Iterator[Any]:
     for option in alternatives(annotated):
-        is_list = get_origin(option) and issubclass(tuple, get_origin(option))
+        is_list = get_origin(option) in (Sequence, list, tuple)
         yield from _items(get_args(option)[0]) if is_list else [option]
