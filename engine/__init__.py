@@ -63,6 +63,8 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.formats.loading import load_effect, load_scene
+from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
@@ -142,6 +144,10 @@ __all__ = [
     "between",
     "choice",
     "driven",
+    "load_effect",
+    "load_scene",
+    "save_effect",
+    "save_scene",
     "spawn",
     "vary",
 ]

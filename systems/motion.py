@@ -3,6 +3,7 @@
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.primitives import lesser
 from tuftfx.systems.maths import clamp
+from tuftfx.systems.orbits import circle
 from tuftfx.systems.simulation import System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, Particles, durations, floats
@@ -24,4 +25,6 @@ class Motion(System):
     def process(self, world: object = None) -> None:
         pool = self.sim.pool
         if pool.header[ROWS]:
+            if pool.is_stored(c.RADIAL) or pool.is_stored(c.ORBIT_RADIUS):
+                circle(pool.data, pool.header[FIRST], pool.header[ROWS], self.sim.dt)
             move(pool.data, pool.header[FIRST], pool.header[ROWS])

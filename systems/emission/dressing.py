@@ -121,10 +121,37 @@ def launch(ward: Ward, count: int) -> None:
                 vec_in(nursery, c.VELOCITY, bed) + random_direction(key, _JITTER, dims) * reach
             )
             set_vec(nursery, c.VELOCITY, bed, limited(velocity))
+    if is_stored(ward.pool, c.SPOKE) or is_stored(ward.pool, c.AXIS):
+        _start_orbits(ward, count)
     if is_stored(ward.pool, c.HEADING):
         for bed in range(count):
             launched = unit(vec_in(nursery, c.HEADING, bed), forward_axis(dims))
             set_vec(nursery, c.HEADING, bed, unit(vec_in(nursery, c.VELOCITY, bed), launched))
+
+
+@equation
+def _start_orbits(ward: Ward, count: int) -> None:
+    nursery, forward = ward.nursery, forward_axis(ward.pool[DIMS])
+    for bed in range(count):
+        spoke = unit(vec_in(nursery, c.HEADING, bed), forward)
+        set_vec(nursery, c.SPOKE, bed, spoke)
+        set_vec(nursery, c.AXIS, bed, unit(vec_in(nursery, r.AIM, bed), forward))
+        radius = nursery[at(c.ORBIT_RADIUS, bed)] if is_stored(ward.pool, c.SPOKE) else 0.0
+        for column in (c.POSITION, c.PREVIOUS):
+            set_vec(nursery, column, bed, limited(vec_in(nursery, column, bed) + spoke * radius))
+
+
+@equation
+def start_turning(ward: Ward, effect: Record, count: int) -> None:
+    nursery = ward.nursery
+    for bed in range(count if effect.ends_rotation else 0):
+        turn = nursery[at(r.END_ROTATION, bed)] - nursery[at(c.ROTATION, bed)]
+        nursery[at(c.SPIN, bed)] = clamp(
+            turn / greater(nursery[at(c.LIFE, bed)], 1e-9), -1e18, 1e18
+        )
+    for bed in range(count if effect.aligned else 0):
+        way = unit(vec_in(nursery, c.VELOCITY, bed), vec_in(nursery, c.HEADING, bed))
+        nursery[at(c.ROTATION, bed)] += math.atan2(way.y, way.x) * 57.29577951308232
 
 
 @equation
