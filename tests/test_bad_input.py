@@ -50,6 +50,7 @@ EXAMPLES = [
     fx.PointsShape(LINE),
     fx.MaskShape("star"),
     fx.Follow([0, 0]),
+    fx.Formula(),
     fx.Gravity(1),
     fx.Atmosphere(1),
     fx.GlobalWind(1),
