@@ -18,7 +18,7 @@ def triangles(value: Any) -> NDArray[np.int32]:
         else:
             fans = [(f[0], f[i], f[i + 1]) for f in value for i in range(1, max(len(f) - 1, 2))]
             faces = np.array(fans)
-    except (TypeError, ValueError, IndexError):
+    except (TypeError, ValueError, LookupError):
         raise TypeError("must be rows of three or more vertex numbers") from None
     if len(faces) == 0:
         raise ValueError("needs at least one face")

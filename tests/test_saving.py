@@ -125,6 +125,15 @@ def test_each_demo_reloads_to_the_same_digest_and_saves_the_same_again(tmp_path,
     assert_same_run(scene.world, again.world)
 
 
+@pytest.mark.parametrize("name", fx.presets.__all__)
+def test_each_preset_reloads_to_the_same_digest(tmp_path, name, dims):
+    preset = getattr(fx.presets, name)(dims=dims)
+    fx.save_effect(preset, tmp_path / "preset.toml")
+    again = fx.load_effect(tmp_path / "preset.toml")
+    assert again.effect == preset.effect
+    assert_same_run(world_with(preset, dims=dims), world_with(again, dims=dims))
+
+
 def test_gaps_in_entity_numbers_shared_parts_and_world_options_survive(tmp_path):
     world = fx.World(seed=-5, dt=1 / 144, max_catch_up=0.1, max_particles=70)
     hand, budget, spray = fx.Transform((3, 4)), fx.ParticleSet(50), fx.Effect(jitter=99)
