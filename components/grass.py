@@ -200,12 +200,11 @@ class GrassPatch(Component):
             raise ValueError("GrassPatch.roots: are needed, unless there is a driver")
         if driver and bindings is None and not driver._measures().any():
             raise ValueError("GrassPatch.driver: every face that roots could bind to is empty")
-        if isinstance(self.roots, np.ndarray) or (self.roots is None and bindings is not None):
+        given = bindings if self.roots is None else self.roots
+        if isinstance(given, np.ndarray):
             if self.density is not None:
                 raise ValueError("GrassPatch.density: is for scattering, but the roots are given")
-            count = float(
-                len(self.roots if bindings is None or self.roots is not None else bindings)
-            )
+            count = float(len(given))
         elif self.density is None:
             raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
         elif driver and self.roots is None:

@@ -62,7 +62,7 @@ class Grass:
         """
         grass, plot = self._find()
         slots, tufts = plot.slots[_chosen("cut", blades, plot)], grass.ground.tufts
-        keep = np.float32(named("cut keep", _kept, keep))
+        keep = named("cut keep", _kept, keep)
         slots = slots[tufts.read(slots, t.GROWN, 1)[:, 0] > keep]
         tips = grass.trace(slots)[0][:, -1].copy()
         tufts.write(slots, t.GROWN, np.full(len(slots), keep))

@@ -78,10 +78,11 @@ class Garden(fx.Scene):
         flowers = lawn.replace(density=0.0016, images=list(map(_picture, FLOWERS)), color=None)
         self.patches = [lawn, flowers]
         self.feet, self.heading = pygame.Vector2(60, 140), pygame.Vector2(1, 0)
+        self.place = fx.Transform(self.feet)
         self.entities = {
             "grass": world.add(fx.Transform(middle), lawn),
             "flowers": world.add(fx.Transform(middle), flowers),
-            "gardener": world.add(fx.Follow(self.feet), fx.Pusher(8)),
+            "gardener": world.add(self.place, fx.Pusher(8)),
             "wind": world.add(fx.GlobalWind(19, gusts=1.2, gust_time=3, gust_length=230)),
         }
         self.effects = {
@@ -108,6 +109,7 @@ class Garden(fx.Scene):
         stroll = pygame.Vector2(125 - 80 * math.cos(0.5 * time), 145 + 28 * math.sin(time))
         way = self.keys.way if self.keys.used else ((stroll - self.feet) / 12)
         self._walk(way / max(way.length(), 1), seconds)
+        self.place.position = self.feet
         wants_to_swing = self.is_swinging if self.keys.used else time % 5 > 2.4
         if wants_to_swing and self.swing <= -0.1:
             self.swing = SWING_TIME
@@ -140,21 +142,24 @@ class Garden(fx.Scene):
     def draw(self, canvas: fx.Canvas) -> None:
         canvas.draw(self.world, layer="behind")
         pose = self.poses[1 + int(self.walked / 9) % 2 if self.walked else 0]
-        canvas.blit(pygame.transform.flip(pose, self.heading.x < 0, False), self.feet - (6, 16))
+        canvas.blit(
+            pygame.transform.flip(pose, self.heading.x < 0, False),
+            (self.feet.x - 6, self.feet.y - 16),
+        )
         canvas.draw(self.world, layer="front", debug=self.debug)
         if self.swing > 0:
             arc, centre = pygame.Surface((48, 48), pygame.SRCALPHA), pygame.Vector2(24, 24)
             edge = [centre + self._scythe().rotate(-12 * n) * (REACH + 4) for n in range(7)]
             inner = [centre + (point - centre) * (0.7 + 0.05 * n) for n, point in enumerate(edge)]
             pygame.draw.polygon(arc, INKS["w"], edge + inner[::-1])
-            canvas.blit(arc, self.feet - (24, 30))
+            canvas.blit(arc, (self.feet.x - 24, self.feet.y - 30))
 
     def _walk(self, way: pygame.Vector2, seconds: float) -> None:
         self.walked = self.walked + SPEED * seconds if way else 0
         self.heading = way.normalize() if way else self.heading
         for step in ((way.x, 0), (0, way.y)):  # an axis at a time, to slide along the shore
             to = self.feet + pygame.Vector2(step) * SPEED * seconds
-            from_pond = (to - POND.center).elementwise() / POND.size
+            from_pond = (to - POND.center).elementwise() / pygame.Vector2(POND.size)
             if 6 < to.x < WIDTH - 6 and 16 < to.y < HEIGHT and from_pond.length() > 0.52:
                 self.feet.update(to)
 

@@ -93,7 +93,7 @@ class Hair(fx.Scene):
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
-            self.look = pygame.Vector2(event.pos).elementwise() / self.size - (0.5, 0.5)
+            self.look = pygame.Vector2(*(np.divide(event.pos, self.size) - 0.5))
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button == 1:
             self.blowing = event.type == pygame.MOUSEBUTTONDOWN
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
@@ -122,7 +122,9 @@ class Hair(fx.Scene):
 
     def _restyle(self) -> None:
         self.style += 1
-        one, other, root = (np.array(pygame.Color(c), int)[:3] for c in STYLES[self.style % len(STYLES)])
+        one, other, root = (
+            np.array(pygame.Color(c), int)[:3] for c in STYLES[self.style % len(STYLES)]
+        )
         share = (self.bunch * 0.618 % 1)[:, None] ** 2
         self.hair.color, self.hair.root_color = one + (other - one) * share, root
         self.colors = root * self.on_scalp + SKIN * (1 - self.on_scalp)

@@ -147,7 +147,7 @@ class Meadow(fx.Scene):
         if way := self.keys.way:
             self.goal = None
         if self.goal is None and self.keys.used:
-            return np.array((way.x, 0, way.y)) * TOP_SPEED
+            return np.array((way.x * TOP_SPEED, 0, way.y * TOP_SPEED))
         time = self.world.time
         tour = (3.2 * math.sin(0.55 * time - 1.6), 0, 0.2 + 2.2 * math.sin(1.1 * time + 2))
         toward = 2 * ((tour if self.goal is None else self.goal) - position) * (1, 0, 1)

@@ -48,7 +48,7 @@ def test_the_known_bounce(shape, dims):
     assert len(world.hits()) == 0
 
 
-@pytest.mark.parametrize("shape", floors(2).keys() - {"tiles"})
+@pytest.mark.parametrize("shape", sorted(floors(2).keys() - {"tiles"}))
 def test_shells_are_two_sided_and_response_multiplies_bounce(shape, dims):
     deflector, *placement = floors(dims)[shape]
     deflector.response = 0.5

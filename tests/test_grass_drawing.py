@@ -117,7 +117,7 @@ def test_side_on_a_share_of_blades_stands_in_front():
         front_share=0.2,
     )
     counts = []
-    for layer in (0, 1):
+    for layer in ("default", 1):
         surface = pygame.Surface((1000, 10))
         world.draw(surface, layer=layer)
         counts.append(pixels_of(surface)[7].any(axis=1).sum())

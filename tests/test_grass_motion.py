@@ -209,38 +209,52 @@ def test_only_what_is_disturbed_wakes():
     assert grass.touching.any()
 
 
-@pytest.mark.parametrize(
-    "disturb",
-    [
-        lambda world, it: setattr(it["patch"], "force", (9, 0)),
-        lambda world, it: setattr(it["patch"], "velocity", np.full((1, 5, 2), 9)),
-        lambda world, it: setattr(it["patch"], "tension", 5),
-        lambda world, it: setattr(it["patch"], "lean", -40),
-        lambda world, it: setattr(it["patch"], "gap", 0.1),
-        lambda world, it: setattr(it["patch"], "deflectors", []),
-        lambda world, it: setattr(it["wind"], "force", 16),
-        lambda world, it: setattr(it["vane"], "rotation", 0),
-        lambda world, it: it["tiles"].__setitem__((0, 0), False),
-        lambda world, it: world.remove(it["roof"]),
-        lambda world, it: world.teleport(it["roof"], (50, 0)),
-        lambda world, it: world.add(fx.Transform((0.3, -0.3)), fx.Pusher(0.3)),
-        lambda world, it: world.teleport(it["blade"], (9, 0)),
-        lambda world, it: world.grass(it["blade"]).cut(0),
-    ],
-)
-def test_any_change_wakes_a_sleeping_blade(disturb):
-    world, blade, patch = lone_blade()
-    it = {"blade": blade, "patch": patch, "wind": fx.GlobalWind(6)}
-    it["vane"] = fx.Transform(rotation=80)
-    it["tiles"] = fx.TileDeflector([[1, 0, 0, 0, 1]], size=3, offset=(-1.5, -3.9))
-    it["roof"] = world.add(it["tiles"])
-    world.add(it["vane"], it["wind"])
+def assert_wakes(world, blade, disturb):
     world.prewarm(15)
     assert world.grass(blade).asleep.all()
     before = world.grass(blade).angles
-    disturb(world, it)
+    disturb()
     world.step(30)
     assert np.abs(world.grass(blade).angles - before).max() > 0.2
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "value"),
+    [
+        (fx.GrassPatch, "force", (9, 0)),
+        (fx.GrassPatch, "velocity", np.ones((1, 5, 2))),
+        (fx.GrassPatch, "tension", 5),
+        (fx.GrassPatch, "lean", -40),
+        (fx.GrassPatch, "interactors", []),
+        (fx.GlobalWind, "force", -3),
+        (fx.LocalWind, "decay", 9),
+        (fx.Transform, "rotation", 180),
+    ],
+)
+def test_any_change_of_load_wakes_a_sleeping_blade(kind, name, value):
+    world, blade, _ = lone_blade()
+    wind = world.add(fx.Transform((-1, 0)), fx.GlobalWind(1), fx.LocalWind(1, radius=9))
+    component = world.get(blade if kind is fx.GrassPatch else wind, kind)
+    assert_wakes(world, blade, lambda: setattr(component, name, value))
+
+
+@pytest.mark.parametrize(
+    "disturb",
+    [
+        lambda world, blade, roof: setattr(world.get(blade, fx.GrassPatch), "gap", 0.1),
+        lambda world, blade, roof: setattr(world.get(blade, fx.GrassPatch), "deflectors", []),
+        lambda world, blade, roof: world.get(roof, fx.TileDeflector).__setitem__((0, 0), False),
+        lambda world, blade, roof: world.remove(roof),
+        lambda world, blade, roof: world.teleport(roof, (50, 0)),
+        lambda world, blade, roof: world.add(fx.Transform((-0.1, -0.4)), fx.Pusher(0.35)),
+        lambda world, blade, roof: world.teleport(blade, (7, 0)),
+        lambda world, blade, roof: world.grass(blade).cut(0),
+    ],
+)
+def test_any_change_of_colliders_wakes_a_sleeping_blade(disturb):
+    world, blade, _ = lone_blade()
+    roof = world.add(fx.TileDeflector([[1, 0, 0, 0, 1]], size=3, offset=(-1.5, -3.9)))
+    assert_wakes(world, blade, lambda: disturb(world, blade, roof))
 
 
 powers = st.floats(-6, 9).map(lambda power: 10**power)

@@ -70,6 +70,10 @@ class Canvas(NamedTuple):
     camera: Record
 
 
+CanvasArrays: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
+"""What a kernel makes a `Canvas` from."""
+
+
 class Brush(NamedTuple):
     style: Record
     frame: int

@@ -17,6 +17,7 @@ from tuftfx.render.batches import (
     VERTEX,
     Batches,
     Canvas,
+    CanvasArrays,
     Quads,
     Vertices,
     claim,
@@ -40,7 +41,7 @@ from tuftfx.systems.grass.plot import Plot
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, get_vec, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.types import Array, Floats, Ints, Longs, f32, i64, index
+from tuftfx.systems.kernels.types import Floats, Ints, Longs, f32, i64, index
 from tuftfx.systems.maths import largest_axis, read_vec
 from tuftfx.systems.sorting import Sorter, sortable
 from tuftfx.systems.storage.heap import at_least, update
@@ -172,14 +173,14 @@ class Lawn:
         return textures != self.textures
 
     def paint(
-        self, grass: Grass, canvas: tuple[Array, ...], layer: Any, blend: float, others: Painted
+        self, grass: Grass, canvas: CanvasArrays, layer: Any, blend: float, others: Painted
     ) -> None:
         ground, order = grass.ground, self._order
         tables = (ground.tufts.blades, ground.tufts.rows, ground.patches.rows, self._garbs)
         order.reserve(BLADES * len(ground.tufts.rows) + 1)
         count = list_blades(*tables, canvas[-1], self.layers[layer], order.keys, order.items)
         order.sort(count)
-        paint_blades(*canvas, *others, *tables, order.items, count, blend)  # type: ignore[call-arg]
+        paint_blades(*canvas, *others, *tables, order.items, count, blend)
 
     def _dress(self, plot: Plot, atlas: Atlas, dims: int) -> Hashable:
         """Fill a patch's row, and return the atlas key of its frames."""

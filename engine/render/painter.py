@@ -18,6 +18,7 @@ from tuftfx.render.batches import (
     Batches,
     Brush,
     Canvas,
+    CanvasArrays,
     Quads,
     Vertices,
     add_line,
@@ -229,7 +230,7 @@ class Painter:
             and batches < len(self._batches)
         )
 
-    def _canvas(self) -> tuple[Array, Array, Array, Array, Array, Array]:
+    def _canvas(self) -> CanvasArrays:
         return (
             self.quads,
             self.vertices,

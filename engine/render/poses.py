@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tuftfx.components.texture import Texture
-from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.kernels.types import Array, f32
 
 LEANS, CUTS = 61, 4
 """Poses lean from flat one way to flat the other, and keep from a quarter to all of the blade."""
 
-DEGREES_A_LEAN = np.float32(180 / (LEANS - 1))
+DEGREES_A_LEAN = f32(180 / (LEANS - 1))
 LARGEST_POSED = 48
 
 

@@ -2,8 +2,6 @@
 
 from typing import Annotated, NamedTuple, TypeAlias
 
-import numpy as np
-
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.tufts import BLADES, get, get_vec, tuft_at
@@ -13,7 +11,7 @@ from tuftfx.systems.kernels.types import Array, Floats, Longs, Of, f32
 from tuftfx.systems.maths import VEC, cross, sin_cos, write_vec
 
 _Rows: TypeAlias = Annotated[Array, Of(VEC, 2)]
-_BEND_THAT_HALVES_TWIST = np.float32(25)
+_BEND_THAT_HALVES_TWIST = f32(25)
 
 
 class Plane(NamedTuple):

@@ -26,7 +26,7 @@ _PRESS_RATE, _FLAT = f32(800), f32(88)
 
 
 class Blade(NamedTuple):
-    """One blade, and the first `count` of `near`, which are the colliders that it can reach.
+    """One blade, and the first `listed` of `near`, which are the colliders that it can reach.
 
     Each is listed as twice its row, plus one if the gap applies to it.
     """
@@ -37,7 +37,7 @@ class Blade(NamedTuple):
     colliders: Colliders
     geometry: Geometry
     near: Ints
-    count: int
+    listed: int
     gap: float
 
 
@@ -65,7 +65,7 @@ def first_blocked(blade: Blade, span: Span, turn: float, tested: Span) -> tuple[
         heading += get(blade.tuft, t.ANGLE + segment, blade.i)
         along = direction(plane, _turned(heading, segment, span, turn))
         skipped = 0.0 if segment else STUB * plane.segment
-        for nth in range(blade.count if segment >= tested.first else 0):
+        for nth in range(blade.listed if segment >= tested.first else 0):
             row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
             it, start = blade.colliders[index(row)], base + along * skipped
             if blocks(blade.geometry, it, start, along, plane.segment - skipped, gap):
@@ -164,7 +164,8 @@ def avoid(
     slipped = back + (slip if turn > back else -slip)
     _apply(blade, span, slipped if slips else turn, 0.0 if slips else turn)
     put(tuft, t.SIDE, i, side if slips else 1.0 if turn > 0.0 else -1.0)
-    put(tuft, t.UNDER, i, f32(slips))
+    if slips:
+        put(tuft, t.UNDER, i, 1.0)
     return not slips
 
 

@@ -23,12 +23,12 @@ SCRATCH_SIZE = (MARK + 1) * BLADES
 
 
 class Nearby(NamedTuple):
-    """The first `count` of `rows` are the colliders near a tuft. `spare` has as much room."""
+    """The first `listed` of `rows` are the colliders near a tuft. `spare` has as much room."""
 
     colliders: Colliders
     geometry: Geometry
     rows: Ints
-    count: int
+    listed: int
     spare: Ints
 
 
@@ -71,7 +71,7 @@ def _list_and_press(
 ) -> int:
     """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
     count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
-    for nth in range(nearby.count):
+    for nth in range(nearby.listed):
         row = nearby.rows[nth]
         it = nearby.colliders[index(row)]
         if not may_touch(it, plane.root - reach, plane.root + reach, gap):
@@ -136,7 +136,7 @@ def collide_tuft(
     """Says whether any blade touches anything."""
     for i in range(BLADES):
         _bound(tuft, i, scratch)
-    for nth in range(nearby.count):
+    for nth in range(nearby.listed):
         _mark_near(nearby.colliders[index(nearby.rows[nth])], material.gap, scratch)
     touched = False
     for i in range(count):

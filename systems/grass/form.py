@@ -74,7 +74,7 @@ def _draw(value: Any, key: int, ids: Array, use: str) -> Array:
         case Choice():
             ends = np.cumsum(value.weights or np.ones(len(value.options)))
             picks = np.searchsorted(ends, chance[:, 0] * ends[-1], "right")
-            return np.array(value.options, np.float64).reshape(len(ends), -1)[picks]
+            return np.asarray(np.array(value.options, np.float64).reshape(len(ends), -1)[picks])
     return np.asarray(0 * chance + value)
 
 

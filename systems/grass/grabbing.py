@@ -53,7 +53,7 @@ def try_to_grab(blade: Blade, collider: int, least_cosine: float) -> None:
 def hold(blade: Blade) -> bool:
     """Bow a pinned blade to its pin, and say whether it could be."""
     tuft, i, plane = blade.tuft, blade.i, blade.plane
-    for nth in range(blade.count):
+    for nth in range(blade.listed):
         it = blade.colliders[index(blade.near[nth] >> 1)]
         if it.tag != get_int(tuft, t.PINNED_TO, i):
             continue

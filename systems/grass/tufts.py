@@ -4,7 +4,6 @@ A tuft is what sleeps, what meets colliders and what is culled. Its columns lie 
 from one address, which is what lets a loop over twenty of them vectorise.
 """
 
-import itertools
 from collections.abc import Iterator
 from typing import Annotated, TypeAlias
 
@@ -130,10 +129,8 @@ class Tufts:
     def add(self, patch: int, points: Array) -> Array:
         """Slots, all zero, for blades that stand at these points."""
         groups, slots = list(neighbourhoods(points, BLADES)), np.zeros(len(points), np.int64)
-        free = itertools.chain(
-            np.flatnonzero(self.rows["count"] == 0), itertools.count(len(self.rows))
-        )
-        numbers = list(itertools.islice(free, len(groups)))
+        free = np.flatnonzero(self.rows["count"] == 0).tolist()
+        numbers = [*free, *range(len(self.rows), len(self.rows) + len(groups))][: len(groups)]
         used = max([len(self.rows), *(number + 1 for number in numbers[-1:])])
         self._room, self.blades = at_least(self._room, used), at_least(self.blades, used * SIZE)
         self.rows = self._room[:used]
