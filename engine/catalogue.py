@@ -25,3 +25,7 @@ def find_demo(name: str) -> Callable[[], Scene]:
     members = vars(importlib.import_module(f"{_PACKAGE}.{name}")).values()
     kind = next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Scene))
     return cast(Callable[[], Scene], kind)  # a demo's `__init__` takes no arguments
+
+
+def description_of(name: str) -> str:
+    return (find_demo(name).__doc__ or "").partition("\n")[0]

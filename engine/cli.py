@@ -1,84 +1,119 @@
 """The `tuftfx` command."""
 
 import argparse
-import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
 
 import pygame
 
-from tuftfx.catalogue import demo_names, find_demo
-from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.catalogue import demo_names, description_of
+from tuftfx.filming import job
 from tuftfx.filming.canvases import RENDERERS
-from tuftfx.player.play import has_display, picture, play
+from tuftfx.filming.footage import still
+from tuftfx.filming.outputs import save_picture, unused_path
+from tuftfx.formats.loading import load_scene, problems_in
+from tuftfx.player.play import browse, play
+from tuftfx.player.window import has_display
+from tuftfx.testing.script import is_script, problems_in_script, run_script
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        options.run(options)
-    except (ValueError, RuntimeError, OSError) as error:
+        return int(options.run(options) or 0)
+    except (ValueError, RuntimeError, OSError, pygame.error) as error:
         print(f"tuftfx: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
-    finally:
-        pygame.quit()
-    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("tuftfx", description="Play and render tuftfx's demos.")
-    parser.add_argument("--version", action="version", version=metadata.version("tuftfx"))
-    parser.set_defaults(run=_list)
-    scene = argparse.ArgumentParser(add_help=False)
-    scene.add_argument("scene", metavar="SCENE", help="a demo's name, from `tuftfx list`")
-    scene.add_argument("--renderer", choices=RENDERERS, default="surface")
-
-    commands = parser.add_subparsers(title="commands")
-    commands.add_parser("list", help="name the demos").set_defaults(run=_list)
-    commands.add_parser("play", parents=[scene], help="play one in a window").set_defaults(
-        run=_play
+    parser = argparse.ArgumentParser(
+        "tuftfx", description="Play, render and test scenes. With no command, open the gallery."
     )
-    render = commands.add_parser("render", parents=[scene], help="save a picture of one")
-    render.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="a .png")
-    render.add_argument("--seconds", metavar="S", type=float, help="how long to run it first")
-    render.set_defaults(run=_render)
+    parser.add_argument("--version", action="version", version=metadata.version("tuftfx"))
+    parser.set_defaults(run=_gallery)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(
+        name: str, run: Callable[[argparse.Namespace], int | None], about: str
+    ) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=about, description=f"{about.capitalize()}.")
+        added.set_defaults(run=run)
+        return added
+
+    command("list", _list, "name the demos")
+    player = command("play", _play, "play a scene in a window, and follow edits to its files")
+    render = command("render", _render, "save a picture, an animation or a sprite sheet")
+    for each in (player, render):
+        each.add_argument(
+            "scene", metavar="SCENE", help="a demo's name, or a .toml, .pex or .plist"
+        )
+        each.add_argument("--renderer", choices=RENDERERS, default="surface")
+    player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
+    job.add_options(render)
+    check = command("check", _check, "report every problem in scene, effect and test files")
+    check.add_argument("files", metavar="FILE", type=Path, nargs="+")
+    test = command("test", _test, "run scene tests")
+    test.add_argument("files", metavar="FILE", type=Path, nargs="+", help="or a folder of them")
+    test.add_argument("--update", action="store_true", help="write missing and changed references")
     return parser
+
+
+def _gallery(options: argparse.Namespace) -> None:
+    if has_display():
+        browse()
+        return
+    print("There is no display for the gallery. `tuftfx render NAME -o FILE` draws any of these:")
+    _list(options)
 
 
 def _list(options: argparse.Namespace) -> None:
     for name in demo_names():
-        print(f"{name:12}{(find_demo(name).__doc__ or '').splitlines()[0]}")
+        print(f"{name:12}{description_of(name)}")
 
 
 def _play(options: argparse.Namespace) -> None:
-    demo = find_demo(options.scene)
     if has_display():
-        play(demo, options.renderer)
+        play(options.scene, options.renderer, options.record)
         return
-    print("There is no display to play on, so here is a picture instead.")
-    names = (f"{options.scene}{f'-{n}' * (n > 1)}.png" for n in itertools.count(1))
-    _save(picture(demo, options.renderer), next(p for p in map(Path, names) if not p.exists()))
+    if options.record:
+        raise RuntimeError("there is no display to record on")
+    picture = still(load_scene(options.scene), options.renderer)
+    save_picture(picture, path := unused_path(Path(options.scene).stem, ".png"))
+    print(f"There is no display to play on, so here is a picture instead: {path}")
 
 
 def _render(options: argparse.Namespace) -> None:
-    demo, path = find_demo(options.scene), options.output
-    seconds = named("--seconds", checks.optional(checks.within(0, 3600)), options.seconds)
-    if path.suffix.lower() != ".png":
-        raise ValueError(f"{path}: the output must be a .png file")
-    if not path.parent.is_dir():
-        raise ValueError(f"{path}: there is no folder {path.parent}")
-    _save(picture(demo, options.renderer, seconds), path)
+    print(job.Job(options).run(load_scene(options.scene)))
 
 
-def _save(surface: pygame.Surface, path: Path) -> None:
-    from PIL import Image
+def _check(options: argparse.Namespace) -> bool:
+    failed = False
+    for path in options.files:
+        problems = problems_in_script(path) if is_script(path) else problems_in(path)
+        print("\n".join(map(str, problems)) or f"{path}: no problems")
+        failed |= bool(problems)
+    return failed
 
-    Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")).save(
-        path, "PNG"
-    )
-    print(f"Wrote {path}")
+
+def _test(options: argparse.Namespace) -> bool:
+    paths: list[Path] = []
+    for given in options.files:
+        found = sorted(given.rglob("test_*.toml")) if given.is_dir() else [given]
+        if not found:
+            raise ValueError(f"{given}: it holds no test_*.toml")
+        paths += found
+    failures = 0
+    for path in paths:
+        outcome = run_script(path, update=options.update)
+        met = f"{outcome.met} expectation{'s' * (outcome.met != 1)} met"
+        print(f"FAIL {path}" if outcome.problems else f"ok   {path}: {met}", flush=True)
+        for line in (*outcome.problems, *(f"wrote {each}" for each in outcome.updated)):
+            print(f"     {line}")
+        failures += bool(outcome.problems)
+    print(f"{len(paths) - failures} passed, {failures} failed")
+    return failures > 0

@@ -68,6 +68,11 @@ class Fireworks(fx.Scene):
     def __init__(self) -> None:
         self.world = fx.World(seed=5)
         self.world.add(fx.Gravity(GRAVITY), fx.GlobalWind(7))
+        parts = {"star": STAR, "ember": EMBER, "glitter": GLITTER, "core": CORE, "flash": FLASH}
+        self.effects = parts | {
+            name: ROCKET.replace(on_death=[fx.Child(FLASH), *shell])
+            for name, shell in SHELLS.items()
+        }
         self.dice = random.Random(3)
         self.shell: str | None = None
         self.automatic, self.next_launch, self.launched = True, 0.0, 0
@@ -77,11 +82,9 @@ class Fireworks(fx.Scene):
         start = pygame.Vector2(x + self.dice.uniform(-70, 70), GROUND)
         fuse = 0.9 * math.sqrt(max(GROUND - y, 20) / GRAVITY)
         velocity = (pygame.Vector2(x, y) - start) / fuse - pygame.Vector2(0, GRAVITY * fuse / 2)
-        shell = SHELLS[self.shell or list(SHELLS)[self.launched % len(SHELLS)]]
+        rocket = self.effects[self.shell or list(SHELLS)[self.launched % len(SHELLS)]]
         self.launched += 1
-        self.world.burst(
-            ROCKET, 1, at=start, velocity=velocity, life=fuse, on_death=[fx.Child(FLASH), *shell]
-        )
+        self.world.burst(rocket, 1, at=start, velocity=velocity, life=fuse)
 
     def launch_anywhere(self) -> None:
         across = (0.15 + 0.382 * self.launched) % 1  # spreads them out better than chance

@@ -71,7 +71,7 @@ class Forces(fx.Scene):
             look=fx.OrientedSprite(blend="add", stretch=1.8),
         )
         nozzle = fx.Emitter(stream, fx.Rate(1500), shape=fx.LineShape(110))
-        self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), nozzle)
+        source = self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), nozzle)
         self.world.add(
             fx.KillZone(pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340), outside=True)
         )
@@ -85,6 +85,7 @@ class Forces(fx.Scene):
         self.place("vortex", (600, 350))
         self.place("plane", (705, 455), rotation=-24)
         self.place("tile map", (520, 525))
+        self.entities = {"stream": source} | {tool: entity for entity, tool in self.placed.items()}
 
     def place(self, tool: str, at: tuple[float, float], rotation: float = 0) -> int:
         entity = self.world.add(fx.Transform(at, rotation=rotation), TOOLS[tool]())

@@ -9,6 +9,7 @@ FLOOR = HEIGHT - 70
 WATER = fx.Gradient(
     {0: "#fff4d6", 0.12: "#9be7ff", 0.45: "#3d8bff", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
 )
+EMBERS = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
 
 # Each mode's look, with the size and the rate that suit it.
 MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float], float]] = {
@@ -44,10 +45,15 @@ class Fountain(fx.Scene):
         self.restyle()
 
         self.world = fx.World(seed=1)
-        self.world.add(fx.Gravity(520), fx.Atmosphere(0.15), self.wind)
-        self.world.add(fx.Transform((0, FLOOR)), fx.InfinitePlaneDeflector(friction=0.12))
-        for emitter in (fx.Emitter(glow, fx.Rate(40), space="local"), self.skirt, self.jet):
-            self.world.add(self.nozzle, emitter)
+        add = self.world.add
+        halo = add(self.nozzle, fx.Emitter(glow, fx.Rate(40), space="local"))
+        self.entities = {
+            "jet": add(self.nozzle, self.jet),
+            "skirt": add(self.nozzle, self.skirt),
+            "glow": halo,
+            "air": add(fx.Gravity(520), fx.Atmosphere(0.15), self.wind),
+            "floor": add(fx.Transform((0, FLOOR)), fx.InfinitePlaneDeflector(friction=0.12)),
+        }
 
     def restyle(self) -> None:
         kind, size, rate = MODES[self.mode]
@@ -56,41 +62,41 @@ class Fountain(fx.Scene):
             look = look.replace(stretch=2.2)
         elif isinstance(look, fx.RadialSprite):
             look = look.replace(center="emitter")
-        self.water = fx.Effect(
+        water = fx.Effect(
             life=(2.2, 3.4), speed=(520, 700), spread=5, jitter=32, inherit=0.25, size=size,
             color=WATER, bounce=(0.15, 0.5), area=(0.6, 1.4), look=look,
         )  # fmt: skip
-        self.jet.effect, self.jet.generators = self.water, [fx.Rate(0.6 * rate)]
+        self.jet.effect, self.jet.generators = water, [fx.Rate(0.6 * rate)]
         arcs = fx.choice(-34, -19, 19, 34)
-        self.skirt.effect = self.water.replace(
+        self.skirt.effect = water.replace(
             life=(1.6, 2.6), speed=(440, 470), spread=1.2, jitter=9, yaw=arcs
         )
         self.skirt.generators = [fx.Rate(0.4 * rate)]
+        embers = water.replace(speed=(60, 420), life=(0.6, 1.6), color=EMBERS)
+        self.effects = {"water": water, "embers": embers}
         self.status = f"{self.mode}, {self.blend} blend"
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
             self.target.update(event.pos[0], min(event.pos[1], FLOOR - 12))
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            embers = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
             count = round(MODES[self.mode][2] / 5)
-            self.world.burst(
-                self.water, count, at=self.target, speed=(60, 420), life=(0.6, 1.6), color=embers
-            )
+            self.world.burst(self.effects["embers"], count, at=self.target)
         elif event.type == pygame.KEYDOWN:
             self.press(event.key)
 
     def press(self, key: int) -> None:
         if 0 <= key - pygame.K_1 < len(MODES):
             self.mode = list(MODES)[key - pygame.K_1]
+            self.restyle()
         elif key == pygame.K_b:
             self.blend = "alpha" if self.blend == "add" else "add"
+            self.restyle()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
             self.wind.force += 90 if key == pygame.K_RIGHT else -90
-        self.restyle()
 
     def update(self, seconds: float) -> None:
-        eased = 1 - math.exp(-14 * seconds * self.world.time_scale)
+        eased = 1 - math.exp(-14 * seconds)
         self.nozzle.position = pygame.Vector2(*self.nozzle.position).lerp(self.target, eased)
         self.nozzle.rotation = -90 + 3 * math.sin(1.3 * self.world.time)
         self.world.update(seconds)

@@ -42,8 +42,10 @@ class Springs(fx.Scene):
         self.cursor = fx.Transform((WIDTH / 2, HEIGHT / 2))
         self.wandering = True
         self.world = fx.World()
-        self.world.add(self.net)
-        self.world.add(self.cursor, self.attractor)
+        self.entities = {
+            "net": self.world.add(self.net),
+            "cursor": self.world.add(self.cursor, self.attractor),
+        }
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:

@@ -1,5 +1,6 @@
-"""The command line, the demos, and the player in a real window."""
+"""The player: its controls, hot reload, recording and tuning, and then a real window."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -10,144 +11,156 @@ import numpy as np
 import pygame
 import pytest
 from PIL import Image, ImageGrab
-from support import pixels_of, unavailable
+from support import unavailable
+from test_cli import SCENE
 
 import tuftfx as fx
-from tuftfx.catalogue import demo_names, find_demo
-from tuftfx.scenes import fireworks, forces, fountain, springs
+from tuftfx.catalogue import demo_names
+from tuftfx.player.panel import Panel
+from tuftfx.player.playback import Playback
+from tuftfx.player.python_text import as_python
+from tuftfx.player.tuning import Tuning
+from tuftfx.testing.script import run_script
 
 
-def tuftfx(*arguments, folder):
-    command = [sys.executable, "-m", "tuftfx", *arguments]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+@pytest.fixture
+def dots(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "dots.toml").write_text(SCENE)
+    return tmp_path / "dots.toml"
 
 
-def key(code):
-    return pygame.event.Event(pygame.KEYDOWN, key=code)
+def playing(source):
+    return Playback(str(source), tell=print)
 
 
-def mouse(kind, at, button=pygame.BUTTON_LEFT):
-    return pygame.event.Event(kind, pos=at, button=button)
+def red_of(playback):
+    return playback.scene.world.get(playback.scene.entities["red"], fx.Emitter).effect
 
 
-def run(demo, frames):
-    for _ in range(frames):
-        demo.update(1 / 60)
-    surface = pygame.Surface(demo.size, depth=32)
-    demo.world.draw(surface, camera=demo.camera, debug=demo.debug)
-    return pixels_of(surface)
+def test_pause_step_slow_motion_and_reset(dots):
+    playback, times = playing(dots), []
+    controls = ["step", "toggle_pause", "change_speed", "toggle_pause", "reset"]
+    for control in controls:
+        getattr(playback, control)()
+        playback.update(0.2)
+        times.append(round(playback.scene.world.time * 60))
+    assert times == [1, 13, 16, 16, 0]
 
 
-def test_list_names_and_describes_each_demo(tmp_path):
-    listed = tuftfx("list", folder=tmp_path).stdout
-    assert {"fireworks", "forces", "fountain", "springs"} <= set(demo_names())
-    assert all(f"{name:12}{find_demo(name).__doc__}" in listed for name in demo_names())
+def test_a_broken_edit_is_shown_while_the_last_good_scene_runs_on(dots):
+    playback = playing(dots)
+    first = playback.scene
+    for edit, message in [
+        (lambda: dots.write_text(SCENE.replace("speed", "sped")), "did you mean 'speed'"),
+        (dots.unlink, "no such file"),
+        (lambda: dots.write_text(SCENE.replace('"square" }', '"dot.png" }')), "dot.png"),
+    ]:
+        edit()
+        before = first.world.time
+        playback.update(0.2)
+        playback.reset()
+        assert (playback.scene, message in playback.problems[0]) == (first, True)
+        assert first.world.time > before
+    for side in (2, 30):  # the file that was missing, and then a change to it
+        Image.new("RGB", (side, side)).save("dot.png")
+        playback.update(0.2)
+        assert (playback.problems, len(red_of(playback).look.texture.pixels)) == ([], side)
+    last = playback.scene
+    playback.update(0.2)
+    assert playback.scene is last
 
 
-def test_render_gives_the_same_picture_with_either_renderer(tmp_path, gl):
-    for renderer in ("surface", "gl"):
-        result = tuftfx(
-            "render",
-            "fountain",
-            "-o",
-            f"{renderer}.png",
-            "--seconds",
-            "1",
-            "--renderer",
-            renderer,
-            folder=tmp_path,
+def test_a_recording_replays_to_the_same_bits(dots, tmp_path):
+    playback, event = playing("fountain"), pygame.event.Event
+    playback.update(0.1)
+    playback.toggle_recording()
+    for seconds, *events in [
+        (0.007, event(pygame.KEYDOWN, key=pygame.K_3), event(pygame.KEYUP, key=pygame.K_3)),
+        (0.051, event(pygame.MOUSEMOTION, pos=(9, 9)), event(pygame.MOUSEMOTION, pos=(300, 200))),
+        (0.02, *[event(pygame.MOUSEBUTTONDOWN, pos=(x, 250), button=1) for x in (320, 500)]),
+        (0.1, event(pygame.MOUSEWHEEL, y=1), event(pygame.KEYDOWN, key=0x444)),
+    ]:
+        for each in events:
+            playback.handle(each)
+        playback.update(seconds)
+    playback.scene.debug = True
+    playback.recording.checkpoint()
+    playback.handle(event(pygame.KEYDOWN, key=pygame.K_LEFT))
+    playback.step()
+    digest, path = playback.scene.world.digest(), tmp_path / "test_fountain.toml"
+    playback.close()
+
+    (tmp_path / "references" / "test_fountain" / "end.digest").write_text(digest)
+    path.write_text(path.read_text() + "[[step]]\nexpect.digest = 'end'")
+    outcome = run_script(path)
+    assert (outcome.problems, outcome.met) == ([], 7)
+    path.write_text(path.read_text().replace("[500, 250]", "[400, 250]"))
+    assert {problem.place[-1] for problem in run_script(path).problems} == {"picture", "digest"}
+
+
+def test_a_recording_finds_its_scene_from_another_folder(dots, tmp_path):
+    (tmp_path / "tests").mkdir()
+    playback = playing("dots.toml")
+    playback.record(path := tmp_path / "tests" / "test_dots.toml")
+    playback.update(0.1)
+    playback.close()
+    assert ('scene = "../dots.toml"' in path.read_text(), run_script(path).met) == (True, 2)
+
+
+def test_tuning_reaches_an_effect_wherever_it_is_used():
+    scene = fx.load_scene("fireworks")
+    tuning = Tuning(scene)
+    tuning.set("ember", ("size",), 9)
+    tuning.set("ember", ("life", 1), 5)
+    for shell in ("peony", "ring", "crackle"):
+        ember = scene.effects[shell].on_death[1].effect.attached[0].effect
+        assert (ember.size, ember.life, ember) == (9, (0.6, 5), scene.effects["ember"])
+    with pytest.raises(ValueError, match="life"):
+        tuning.set("ember", ("life", 0), 6)
+    assert fx.load_scene("fireworks").effects["ember"].size == 4
+
+
+def test_the_panel_drags_copies_and_saves(dots, capsys):
+    playback, panel = playing(dots), Panel(print)
+
+    def drag(label, by=0, cell=0.5):
+        panel.image(playback.tuning, pygame.Rect(0, 0, 300, 900))
+        labels = [row.label for row in playback.tuning.rows("red")]
+        x, y = (
+            label if isinstance(label, tuple) else (128 + 160 * cell, 50 + 21 * labels.index(label))
         )
-        assert result.returncode == 0, result.stderr
-    on_surface, on_gl = (
-        np.asarray(Image.open(tmp_path / f"{n}.png"), int) for n in ("surface", "gl")
-    )
-    assert (on_surface.max(axis=2) > 150).sum() > 5000
-    assert (np.abs(on_surface - on_gl) > 8).mean() < 1e-4
+        for kind, at in ((pygame.MOUSEBUTTONDOWN, x), (pygame.MOUSEMOTION, x + by)):
+            assert panel.handle(pygame.event.Event(kind, pos=(at, y), button=1), playback.tuning)
+        panel.handle(pygame.event.Event(pygame.MOUSEBUTTONUP, button=1), playback.tuning)
+
+    drag("speed", 50)
+    drag("size", -900)
+    drag("color", 20, cell=0.3)
+    drag("end_color")
+    playback.reset()
+    tuned = red_of(playback)
+    assert (tuned.speed, tuned.size, tuned.color) == (134, 0, (255, 40, 0, 160))
+    assert tuned.end_color == (255, 255, 255, 0)
+    drag((80, 880))
+    assert eval(capsys.readouterr().out.rpartition(")")[0] + ")").effect == tuned
+    drag((220, 880))
+    assert fx.load_effect("red.toml").effect == tuned
 
 
-def test_without_a_display_play_says_so_and_overwrites_nothing(tmp_path):
-    (tmp_path / "fountain.png").write_text("mine")
-    result = tuftfx("play", "fountain", folder=tmp_path)
-    assert (result.returncode, "no display" in result.stdout) == (0, True)
-    assert (tmp_path / "fountain.png").read_text() == "mine"
-    with Image.open(tmp_path / "fountain-2.png") as picture:
-        assert picture.size == fx.Scene.size
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ("play fontain", "did you mean 'fountain'"),
-        ("render fountain -o a.gif", "a.gif: the output must be a .png"),
-        ("render fountain -o no/a.png", "there is no folder no"),
-        ("render fountain -o a.png --seconds nan", "--seconds"),
-    ],
-)
-def test_mistakes_get_one_line(arguments, message, tmp_path):
-    result = tuftfx(*arguments.split(), folder=tmp_path)
-    assert (result.returncode, result.stderr.count("\n"), message in result.stderr) == (1, 1, True)
-
-
-def test_the_fountain_follows_the_mouse_and_has_five_modes():
-    demo, looks = fountain.Fountain(), []
-    demo.handle(mouse(pygame.MOUSEMOTION, (200, 300)))
-    for code in range(pygame.K_1, pygame.K_6):
-        demo.handle(key(code))
-        demo.world.clear()
-        assert run(demo, 30).any(axis=2).sum() > 1500
-        looks.append(type(demo.jet.effect.look))
-    assert looks == [fx.Point, fx.Line, fx.Sprite, fx.OrientedSprite, fx.RadialSprite]
-    np.testing.assert_allclose(demo.world.particles().position[-1], (200, 300), atol=12)
-
-
-@pytest.mark.parametrize("shell", range(1, len(fireworks.SHELLS) + 1))
-def test_each_firework_bursts_where_it_was_clicked(shell):
-    demo = fireworks.Fireworks()
-    for event in (
-        key(pygame.K_a),
-        key(pygame.K_0 + shell),
-        mouse(pygame.MOUSEBUTTONDOWN, (300, 200)),
-    ):
-        demo.handle(event)
-    assert run(demo, 115)[100:300, 200:400].max(axis=2).mean() > 2
-    np.testing.assert_allclose(demo.world.particles(fireworks.FLASH).position, [(300, 200)], atol=3)
-
-
-def test_every_force_can_be_placed_dragged_and_deleted():
-    demo, kinds = forces.Forces(), set()
-    demo.handle(key(pygame.K_c))
-    for row, make in enumerate(forces.TOOLS.values()):
-        demo.handle(
-            mouse(pygame.MOUSEBUTTONDOWN, (50, forces.PALETTE_TOP + row * forces.ROW_HEIGHT + 9))
-        )
-        demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (400, 300)))
-        demo.handle(mouse(pygame.MOUSEMOTION, (220, 160)))
-        demo.handle(mouse(pygame.MOUSEBUTTONUP, (220, 160)))
-        run(demo, 4)
-        (entity,) = demo.placed
-        kinds.add(type(demo.world.get(entity, type(make()))).__name__)
-        assert demo.world.get(entity, fx.Transform).position == (220, 160)
-        demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (225, 165), pygame.BUTTON_RIGHT))
-        assert entity not in demo.world
-    forceful = (
-        "tuftfx.components.interactors",
-        "tuftfx.components.deflectors",
-        "tuftfx.components.tiles",
-    )
-    assert kinds == {name for name in fx.__all__ if getattr(fx, name).__module__ in forceful}
-
-
-@pytest.mark.parametrize("attracts", [False, True])
-def test_the_cursor_repels_or_attracts_the_springs(attracts):
-    demo = springs.Springs()
-    demo.handle(mouse(pygame.MOUSEMOTION, (485, 305)))
-    if attracts:
-        demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (485, 305)))
-    run(demo, 200)
-    near, at_rest = (
-        (np.hypot(*(p - (485, 305)).T) < 50).sum() for p in (demo.world.points(1), demo.net.points)
-    )
-    assert near > 2 * at_rest if attracts else near < at_rest / 2
+@pytest.mark.parametrize("name", demo_names())
+def test_every_effect_of_a_demo_can_be_tuned_and_copied(name):
+    tuning = Tuning(fx.load_scene(name))
+    for title, subject in list(tuning.subjects().items())[:12]:
+        row = next(row for row in tuning.rows(title) if row.label.startswith("weight"))
+        tuning.set(title, row.place, 0.125)
+        subject = tuning.subjects()[title]
+        source = as_python(subject)
+        assert "weight=0.125" in source
+        if len(source) < 20_000:
+            copy = eval(source)
+            assert getattr(copy, "effect", copy) == getattr(subject, "effect", subject)
+            assert repr(copy) == repr(subject) or "np.array" in source
 
 
 @pytest.fixture(scope="module")
@@ -163,7 +176,7 @@ def display():
         "tcp",
         "-screen",
         "0",
-        "960x600x24",
+        "1000x700x24",
     ]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
@@ -172,30 +185,78 @@ def display():
         server.terminate()
 
 
-@pytest.mark.parametrize("renderer", ["surface", "gl"])
-def test_the_player_in_a_real_window(renderer, display, request, tmp_path):
-    if renderer == "gl":
-        request.getfixturevalue("gl")
-    environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
+class Desk:
+    """The `tuftfx` command in a window at the top left, with hands and eyes."""
 
-    def xdotool(*arguments):
-        subprocess.run(["xdotool", *arguments], env=environment, check=True)
+    def __init__(self, display, player):
+        self.display, self.player = display, player
 
-    def wait_for_jet(x):
-        for nudge in range(300):
-            xdotool("mousemove", str(x + nudge % 2), "500")
-            if np.asarray(ImageGrab.grab((x - 20, 440, x + 20, 480), xdisplay=display)).max() > 240:
+    def do(self, line):
+        environment = os.environ | {"DISPLAY": self.display}
+        return subprocess.check_output(["xdotool", *line.split()], env=environment, text=True)
+
+    def pixels(self, box):
+        return np.asarray(ImageGrab.grab(box, xdisplay=self.display), int)
+
+    def until(self, condition, nudge=""):
+        for _ in range(600):
+            if condition():
                 return
-            assert player.poll() is None
-            time.sleep(0.2)
-        pytest.fail(f"the fountain never reached x = {x}")
+            assert self.player.poll() is None
+            if nudge:
+                self.do(nudge)
+            time.sleep(0.1)
+        pytest.fail("it never happened")
 
-    command = [sys.executable, "-m", "tuftfx", "play", "fountain", "--renderer", renderer]
-    with subprocess.Popen(command, env=environment, cwd=tmp_path) as player:
+
+@contextlib.contextmanager
+def desk(display, *arguments):
+    settings = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "SDL_VIDEO_WINDOW_POS": "0,0"}
+    command = [sys.executable, "-m", "tuftfx", *arguments]
+    with subprocess.Popen(command, env=os.environ | settings) as player:
         try:
-            wait_for_jet(100)
-            wait_for_jet(860)
-            xdotool("key", "3", "Tab", "r", "Escape")
+            yield Desk(display, player)
             assert player.wait(60) == 0
         finally:
             player.kill()
+
+
+def test_a_file_in_a_real_window(display, dots, gl, tmp_path):
+    still = SCENE.replace("speed = 60", "speed = 0").replace("life = 9", "life = 999")
+    dots.write_text(still)
+
+    def shows(color, x, y):
+        return lambda: np.abs(at.pixels((x, y, x + 1, y + 1)) - color).max() < 3
+
+    with desk(display, "play", "dots.toml") as at:
+        at.until(shows((172, 24, 12), 360, 46))
+        window = at.do("mousemove 400 60 getmouselocation").partition("window:")[2]
+        at.do(f"windowsize {window} 800 552")  # the picture is now eight times as large
+        at.until(shows((172, 24, 12), 80, 186))
+        at.do("key F2")
+        dots.write_text(still.replace("#ff0000a0", "yellow"))
+        at.until(shows((255, 255, 0), 80, 186))
+        dots.write_text("broken")
+        at.until(shows((255, 107, 107), 100, 38))  # the banner's edge
+        at.until((tmp_path / "dots.png").exists, nudge="key F12")
+        at.do("key F2 t")
+        at.until(shows((17, 20, 31), 503, 30))  # the panel
+        at.do("key Tab p period comma r Escape")
+    with Image.open("dots.png") as screenshot:
+        assert screenshot.getpixel((10, 20)) == (255, 255, 0)
+
+
+def test_the_gallery_in_a_real_window(display, dots, tmp_path):
+    with desk(display) as at:
+        at.until(lambda: at.pixels((0, 0, 300, 70)).max() > 200)
+        at.do("mousemove 5 5 key" + " Right" * demo_names().index("fountain") + " Return")
+        for x in (100, 860):
+            jet = (x - 20, 466, x + 20, 506)
+            moves = f"mousemove {x + 1} 526 mousemove {x} 526"
+            at.until(lambda jet=jet: at.pixels(jet).min(axis=2).max() > 250, nudge=moves)
+        at.do("key F9 3 F9")
+        at.until((tmp_path / "test_fountain.toml").exists)
+        at.do("key Escape")
+        at.until(lambda: at.pixels((0, 30, 300, 70)).max() > 200)
+        at.do("key Escape")
+    assert run_script(tmp_path / "test_fountain.toml").met == 3

@@ -32,9 +32,14 @@ class View:
         """The scene now, at its size on screen. A clear `background` gives it per-pixel alpha."""
         if background is None or background.a:
             self.draw(background)
-            picture = self.canvas.read()
-        else:
-            picture = self._cut_out()
+            return self._enlarged(self.canvas.read())
+        return self._enlarged(self._cut_out())
+
+    def bare_picture(self) -> pygame.Surface:
+        """The backdrop alone."""
+        return self._enlarged(self._backdrop.read())
+
+    def _enlarged(self, picture: pygame.Surface) -> pygame.Surface:
         zoom = self._scene.pixel_size
         return pygame.transform.scale_by(picture, zoom) if zoom > 1 else picture
 

@@ -1,0 +1,89 @@
+"""The pytest plugin: it collects `test_*.toml`, and gives fixtures for scene tests in Python.
+
+pytest loads this in every project of the environment. So it installs as a package of its own,
+`pytest_tuftfx`, and imports tuftfx only when a test needs it.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from tuftfx import Scene, World
+    from tuftfx.testing import SceneTest
+
+# Other tools' TOML files can be called test_*.toml too.
+_OURS = re.compile(rb"(?ims)^\W*tuftfx\W*=|^\W*scene\s*=.*^\s*\[\[\s*step\s*\]\]")
+_ENOUGH_TO_TELL = 65536
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("tuftfx").addoption(
+        "--tuftfx-update",
+        action="store_true",
+        help="write each reference picture or digest that is missing or differs",
+    )
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+    if file_path.suffix.lower() != ".toml":
+        return None
+    if file_path.name.lower().startswith("test_") or parent.session.isinitpath(file_path):
+        with file_path.open("rb") as file:
+            if _OURS.search(file.read(_ENOUGH_TO_TELL).replace(b"\0", b"")):  # it may be UTF-16
+                return SceneTestFile.from_parent(parent, path=file_path)
+    return None
+
+
+class SceneTestFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield SceneTestItem.from_parent(self, name=self.path.stem)
+
+
+class SceneTestItem(pytest.Item):
+    def runtest(self) -> None:
+        from tuftfx.testing.script import run_script
+
+        outcome = run_script(self.path, update=self.config.getoption("tuftfx_update"))
+        if outcome.problems:
+            pytest.fail("\n".join(map(str, outcome.problems)), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
+
+
+@pytest.fixture
+def scene_test(request: pytest.FixtureRequest) -> Iterator[Callable[..., SceneTest]]:
+    """Starts a `SceneTest` of a Scene, a World, a demo's name, or a path from the test's folder."""
+    from tuftfx.testing import SceneTest
+    from tuftfx.testing.script import scene_beside
+
+    with contextlib.ExitStack() as loaded:
+
+        def start(scene: Scene | World | str | os.PathLike[str]) -> SceneTest:
+            if isinstance(scene, str | os.PathLike):
+                scene = scene_beside(request.path, scene)
+                loaded.enter_context(scene.world)
+            return SceneTest(scene, request.path, **_options(request))
+
+        yield start
+
+
+@pytest.fixture
+def expect_picture(request: pytest.FixtureRequest) -> Callable[..., None]:
+    """`expect_picture(surface, name)` compares any Surface, as `SceneTest.expect_picture` does."""
+    from tuftfx.testing.references import References
+
+    return References(request.path, **_options(request)).expect_picture
+
+
+def _options(request: pytest.FixtureRequest) -> dict[str, Any]:
+    case = request.node.nodeid.partition("::")[2]
+    return {"update": request.config.getoption("tuftfx_update"), "case": case}

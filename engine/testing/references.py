@@ -1,0 +1,153 @@
+"""Pictures and digests that are kept beside a test, and what to do when one differs."""
+
+import platform
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.data import named
+from tuftfx.filming.footage import as_image, resized
+from tuftfx.filming.outputs import save_picture
+from tuftfx.formats.disk import write_atomically
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_KINDS = ("expected", "actual", "difference")
+_UPDATE = "`tuftfx test --update` or `pytest --tuftfx-update`"
+
+
+def reference_name(value: Any) -> str:
+    name: str = checks.text(value).removesuffix(".png")
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name):
+        raise ValueError(f"must be a short name of letters, digits, _, - and ., not {value!r}")
+    return name
+
+
+class References:
+    """Those of one test file, which are in `references/STEM/` beside it.
+
+    Args:
+        update: Write each one that is missing or differs, in place of failing.
+        case: Keeps apart the failures of tests that share the file, and may run at once.
+    """
+
+    def __init__(self, test_file: Path, *, update: bool = False, case: str = "") -> None:
+        self.folder = test_file.parent / "references" / test_file.stem
+        self.updated: list[Path] = []
+        self._failures = test_file.parent / "tuftfx-failures"
+        self._case = Path(test_file.stem, re.sub(r"[^\w-]+", "_", case)[:100])
+        self._update = update
+
+    def expect_digest(self, digest: str, name: str) -> None:
+        path = self.folder / f"{named('digest name', reference_name, name)}.digest"
+        here = f"{platform.system()} {platform.machine()}"
+        kept = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else None
+        expected, _, there = (kept or "").partition(" ")
+        if expected == digest:
+            return
+        if self._update:
+            write_atomically(self._renew(path), f"{digest} {here}\n".encode())
+            return
+        if kept is None:
+            raise AssertionError(f"there is no reference {path}: make it with {_UPDATE}")
+        raise AssertionError(
+            f"the digest is {digest[:12]} here on {here}, but {path} has {expected[:12]} "
+            f"from {there or 'elsewhere'}"
+        )
+
+    def expect_picture(
+        self,
+        surface: pygame.Surface,
+        name: str,
+        *,
+        tolerance: int = 8,
+        share: float = 0.01,
+        scale: float = 1,
+        backdrop: pygame.Surface | None = None,
+    ) -> None:
+        """Raise `AssertionError` unless a Surface looks like the reference of that name.
+
+        Args:
+            tolerance: Levels out of 255 by which a pixel's channels can be off.
+            share: Of the pixels that were drawn on, how many can be further off than that.
+            scale: Shrinks the picture first, for a smaller and more forgiving reference.
+            backdrop: What the picture was drawn over. The default is its commonest colour.
+        """
+        named("picture", checks.instance_of(pygame.Surface, "a pygame.Surface"), surface)
+        name = named("picture name", reference_name, name)
+        tolerance = named("tolerance", checks.whole(0, 254), tolerance)
+        share = named("share", checks.within(0, 0.5), share)
+        scale = named("scale", checks.within(0.01, 1), scale)
+        path, actual = self.folder / f"{name}.png", resized(as_image(surface), scale)
+        evidence = [self._failures / self._case / f"{name}.{kind}.png" for kind in _KINDS]
+        for stale in evidence:
+            stale.unlink(missing_ok=True)
+
+        expected, difference = _opened(path), None
+        if expected is None:
+            state = "cannot be read" if path.exists() else "is missing"
+            complaint = f"the reference {path} {state}: make it with {_UPDATE}"
+        elif expected.size != actual.size:
+            sizes = ["{}x{}".format(*image.size) for image in (actual, expected)]
+            complaint = f"the picture is {sizes[0]}, but {path} is {sizes[1]}"
+            difference = _difference(actual, _distance(actual, expected.resize(actual.size)) > 0)
+        else:
+            bare = resized(as_image(backdrop), scale) if backdrop else _plain_like(actual)
+            allowed = int(share * (_distance(actual, bare) > tolerance).sum())
+            wrong = _distance(actual, expected) > tolerance
+            if wrong.sum() <= allowed:
+                return
+            complaint = f"{wrong.sum():,} pixels differ from {path}, and {allowed:,} may"
+            difference = _difference(actual, wrong)
+        if self._update:
+            save_picture(actual, self._renew(path))
+            return
+        evidence[0].parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(self._failures / ".gitignore", b"*\n")
+        for image, place in zip((expected, actual, difference), evidence, strict=True):
+            if image:
+                save_picture(image, place)
+        raise AssertionError(f"{complaint}; see {evidence[1].with_name(name)}.*.png")
+
+    def _renew(self, path: Path) -> Path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.updated.append(path)
+        return path
+
+
+def _opened(path: Path) -> "Image | None":
+    from PIL import Image
+
+    try:
+        with Image.open(path) as image:
+            pixels: Image.Image = image.convert("RGBA")
+        return pixels
+    except Exception:  # Pillow's decoders raise many kinds for a damaged file
+        return None
+
+
+def _distance(one: "Image", other: "Image") -> NDArray[Any]:
+    """For each pixel, the most that a channel differs. Colour counts as far as it is opaque."""
+    a, b = (np.asarray(image.convert("RGBA").convert("RGBa"), np.int16) for image in (one, other))
+    return np.asarray(np.abs(a - b).max(axis=2))
+
+
+def _plain_like(image: "Image") -> "Image":
+    from PIL import Image
+
+    colors, counts = np.unique(np.asarray(image.convert("RGBA")).view("u4"), return_counts=True)
+    return Image.new("RGBA", image.size, tuple(colors[counts.argmax()].tobytes()))
+
+
+def _difference(actual: "Image", wrong: NDArray[Any]) -> "Image":
+    """The picture in dim grey, with what is wrong in magenta."""
+    from PIL import Image
+
+    grey = np.asarray(actual.convert("L"))[..., None] // 3
+    return Image.fromarray(np.where(wrong[..., None], (255, 0, 255), grey).astype(np.uint8))

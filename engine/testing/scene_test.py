@@ -1,0 +1,191 @@
+"""The expectations of a scene test."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import named
+from tuftfx.components.effect import Effect
+from tuftfx.filming.canvases import RENDERERS
+from tuftfx.filming.view import View
+from tuftfx.scene import Scene
+from tuftfx.testing.measures import Amount, Region
+from tuftfx.testing.references import References
+from tuftfx.testing.timeline import Timeline, duration
+from tuftfx.world import World
+
+Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
+_EVENTS = ("started", "stopped", "finished", "message")
+
+
+class SceneTest(Timeline):
+    """Plays a scene with no window. An expectation that is not met raises `AssertionError`.
+
+    An amount is given as one number, or as `min`, `max` or both. `inside` is a `pygame.Rect`
+    or two corners. Entities and effects are given as themselves, or by their names in the scene.
+
+    Args:
+        scene: A `Scene`, or a `World` to show in the default one.
+        file: The test's own. Its references are in `references/STEM/` beside it.
+        update: Write each reference that is missing or differs, in place of failing.
+        case: A name that keeps this test's failed pictures apart from others of its file.
+    """
+
+    def __init__(
+        self,
+        scene: Scene | World,
+        file: str | os.PathLike[str],
+        *,
+        update: bool = False,
+        case: str = "",
+    ) -> None:
+        scene = Scene(scene) if isinstance(scene, World) else scene
+        super().__init__(named("scene", checks.instance_of(Scene, "a Scene or a World"), scene))
+        self._references = References(Path(file), update=update, case=case)
+
+    def expect_count(
+        self,
+        exactly: int | None = None,
+        *,
+        min: int | None = None,
+        max: int | None = None,
+        effect: str | Effect | None = None,
+        entity: str | int | None = None,
+        inside: Corners | None = None,
+    ) -> None:
+        """Live particles: all, or one effect's. With an `entity`, its spring points."""
+        amount, (points, what) = Amount(exactly, min, max), self._points(effect, entity)
+        if inside is not None:
+            region = Region(inside, self.world.dims)
+            points, what = points[region.holds(points)], f"{what} within {region}"
+        amount.expect(len(points), what)
+
+    def expect_born(
+        self, exactly: int | None = None, *, min: int | None = None, max: int | None = None
+    ) -> None:
+        """Births since the world was made."""
+        Amount(exactly, min, max).expect(self.world.stats.born, "births")
+
+    def expect_dropped(
+        self, exactly: int | None = None, *, min: int | None = None, max: int | None = None
+    ) -> None:
+        """Births that found no room."""
+        Amount(exactly, min, max).expect(self.world.stats.dropped, "dropped births")
+
+    def expect_bounds(
+        self,
+        inside: Corners,
+        *,
+        effect: str | Effect | None = None,
+        entity: str | int | None = None,
+    ) -> None:
+        """All that `expect_count` would count lie inside a box, and there is at least one."""
+        Region(inside, self.world.dims).expect_all(*self._points(effect, entity))
+
+    def expect_hits(
+        self,
+        exactly: int | None = None,
+        *,
+        min: int | None = None,
+        max: int | None = None,
+        entity: str | int | None = None,
+        since: float = 0,
+    ) -> None:
+        """Hits on one deflector or on all, `since` a time in the test."""
+        amount, first = Amount(exactly, min, max), self._past_frame(since)
+        number = None if entity is None else self._entity(entity)
+        found = sum(
+            hits.total() if number is None else hits[number]
+            for frame, hits in self._hits
+            if frame >= first
+        )
+        amount.expect(found, "hits" if entity is None else f"hits on {entity!r}")
+
+    def expect_events(
+        self,
+        exactly: int | None = None,
+        *,
+        min: int | None = None,
+        max: int | None = None,
+        kind: str | None = None,
+        message: str | None = None,
+        entity: str | int | None = None,
+        since: float = 0,
+    ) -> None:
+        """Events `since` a time in the test: all, or those with a kind, a message or an entity."""
+        amount, first = Amount(exactly, min, max), self._past_frame(since)
+        wanted = {
+            "kind": named("kind", checks.optional(checks.one_of(*_EVENTS)), kind),
+            "message": named("message", checks.optional(checks.text), message),
+            "entity": None if entity is None else self._entity(entity),
+        }
+        found = sum(
+            all(value in (None, getattr(event, field)) for field, value in wanted.items())
+            for frame, event in self._events
+            if frame >= first
+        )
+        what = f"{message or kind!r} events" if message or kind else "events"
+        amount.expect(found, what if entity is None else f"{what} of {entity!r}")
+
+    def expect_status(self, text: str) -> None:
+        """The scene's status line holds some text, such as a score."""
+        if not named("text", checks.text, text):
+            raise ValueError("text: an empty one could never fail")
+        if text not in self.scene.status:
+            raise AssertionError(f"expected {text!r} in the status, which is {self.scene.status!r}")
+
+    def expect_picture(
+        self,
+        name: str,
+        *,
+        renderer: str = "surface",
+        tolerance: int = 8,
+        share: float = 0.01,
+        scale: float = 1,
+    ) -> None:
+        """The scene looks like the reference of that name.
+
+        Args:
+            tolerance: Levels out of 255 by which a pixel's channels can be off.
+            share: Of the pixels that were drawn on, how many can be further off than that.
+            scale: Shrinks the picture first, for a smaller and more forgiving reference.
+        """
+        with View(self.scene, named("renderer", checks.one_of(*RENDERERS), renderer)) as view:
+            picture, backdrop = view.picture(), view.bare_picture()
+        self._references.expect_picture(
+            picture, name, tolerance=tolerance, share=share, scale=scale, backdrop=backdrop
+        )
+
+    def expect_digest(self, name: str) -> None:
+        """The world has the very bits of the reference of that name. That holds on one platform."""
+        self._references.expect_digest(self.world.digest(), name)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.world.close()
+
+    def _points(
+        self, effect: str | Effect | None, entity: str | int | None
+    ) -> tuple[NDArray[np.float32], str]:
+        if entity is None:
+            particles = self.world.particles(None if effect is None else self._effect(effect))
+            which = f" of {effect!r}" if isinstance(effect, str) else ""
+            return particles.position, f"particles{which}"
+        if effect is not None:
+            raise ValueError("give an effect, for particles, or an entity, for spring points")
+        return self.world.points(self._entity(entity)), f"points of {entity!r}"
+
+    def _past_frame(self, since: float) -> int:
+        first = self._frames(named("since", duration, since))
+        if first >= self._frame:
+            raise ValueError(f"no time has passed since {since:g} s, so there is nothing to count")
+        return first

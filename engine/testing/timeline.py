@@ -1,0 +1,186 @@
+"""The actions of a scene test: time, changes to the world, and input."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
+from tuftfx.components.data import check_axes, named, suggestion
+from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.transform import Transform
+from tuftfx.scene import Scene
+from tuftfx.systems.simulation import Event
+from tuftfx.testing.inputs import BUTTONS, Devices, key_code
+from tuftfx.world import World
+
+Way: TypeAlias = VectorLike | Sequence[VectorLike]
+"""One point, or several to pass through in turn."""
+
+_Named = TypeVar("_Named")
+duration = checks.within(0, 86400)
+_POINTER = "pointer"
+
+
+@dataclass
+class _Journey:
+    """Along straight lines through `points`, at one speed, over some frames."""
+
+    points: NDArray[Any]
+    frames: int
+    arrive: Callable[[tuple[float, ...]], None]
+    done: int = 0
+
+    def advance(self) -> None:
+        self.done += 1
+        along = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
+        reached = along[-1] * self.done / self.frames
+        self.arrive(tuple(float(np.interp(reached, along, axis)) for axis in self.points.T))
+
+
+class Timeline:
+    """Plays a scene one frame at a time. Each frame is one step of its world."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._dt, self._frame = scene.world.dt, 0
+        self._devices = Devices()
+        self._journeys: dict[int | str, _Journey] = {}
+        self._hits: list[tuple[int, Counter[int]]] = []
+        self._events: list[tuple[int, Event]] = []
+
+    @property
+    def world(self) -> World:
+        return self.scene.world
+
+    @property
+    def time(self) -> float:
+        """Seconds since the test began."""
+        return self._frame * self._dt
+
+    def wait(self, seconds: float) -> None:
+        """Let time pass, to the nearest whole step."""
+        for _ in range(self._frames(named("seconds", duration, seconds))):
+            for key, journey in list(self._journeys.items()):
+                journey.advance()
+                if journey.done == journey.frames:
+                    del self._journeys[key]
+            before = self.world.time
+            self.scene.update(self._dt)
+            if self.world.time != before:  # else it would report its last step again
+                self._hits.append((self._frame, Counter(self.world.hits().entity.tolist())))
+                self._events += [(self._frame, event) for event in self.world.events()]
+            self._frame += 1
+
+    def set(self, entity: str | int, kind: type, /, **fields: Any) -> None:
+        """Assign to fields of an entity's component."""
+        component: Any = self.world.get(self._entity(entity), kind)
+        for name, value in fields.items():
+            setattr(component, name, value)
+
+    def move(self, entity: str | int, to: Way, *, seconds: float = 0) -> None:
+        """Send an entity to a point or through several, at one speed, while later steps run.
+
+        With no `seconds`, it is teleported.
+        """
+        number = self._entity(entity)
+        transform = self.world.get(number, Transform)
+
+        def arrive(point: tuple[float, ...]) -> None:
+            if seconds:
+                transform.position = point
+            else:
+                self.world.teleport(number, point)
+
+        self._travel(number, transform.position, to, seconds, arrive)
+
+    def burst(self, effect: str | Effect, count: int | tuple[int, int], **options: Any) -> None:
+        """As `World.burst`, with an effect or its name in the scene."""
+        self.world.burst(self._effect(effect), count, **options)
+
+    def remove(self, entity: str | int) -> None:
+        number = self._entity(entity)
+        self.world.remove(number)
+        self._journeys.pop(number, None)
+
+    def key(self, key: str | int) -> None:
+        """Press a key and let go. Its name is that of its pygame constant: "space" is K_SPACE."""
+        self.key_down(key)
+        self.key_up(key)
+
+    def key_down(self, key: str | int) -> None:
+        self.scene.handle(self._devices.key(key_code(key), True))
+
+    def key_up(self, key: str | int) -> None:
+        self.scene.handle(self._devices.key(key_code(key), False))
+
+    def pointer(self, to: Way, *, seconds: float = 0) -> None:
+        """Send the pointer as `move` does an entity, in the canvas's pixels. It starts at 0, 0."""
+
+        def arrive(point: tuple[float, ...]) -> None:
+            self.scene.handle(self._devices.move(*point))
+
+        self._travel(_POINTER, self._devices.pointer, to, seconds, arrive)
+
+    def click(self, at: VectorLike | None = None, *, button: str = "left") -> None:
+        """Press a button and let go, at a point or where the pointer is."""
+        named("button", checks.one_of(*BUTTONS), button)
+        if at is not None:
+            self.pointer(named("at", checks.vector, at))
+        self.button_down(button)
+        self.button_up(button)
+
+    def button_down(self, button: str = "left") -> None:
+        """The button is "left", "middle" or "right"."""
+        self.scene.handle(self._devices.button(BUTTONS[checks.one_of(*BUTTONS)(button)], True))
+
+    def button_up(self, button: str = "left") -> None:
+        self.scene.handle(self._devices.button(BUTTONS[checks.one_of(*BUTTONS)(button)], False))
+
+    def wheel(self, notches: int) -> None:
+        """Turn the mouse's wheel: up, or down if negative."""
+        self.scene.handle(self._devices.wheel(checks.whole(-1000, 1000)(notches)))
+
+    def _travel(
+        self,
+        key: int | str,
+        start: VectorLike,
+        to: Way,
+        seconds: float,
+        arrive: Callable[[tuple[float, ...]], None],
+    ) -> None:
+        is_list = checks.is_sequence(to) and any(map(checks.is_sequence, to))
+        points = [named("to", checks.vector, point) for point in (to if is_list else [to])]
+        named("to", lambda each: check_axes(each, len(start)), tuple(points))
+        frames = max(self._frames(named("seconds", duration, seconds)), 1)
+        self._journeys.pop(key, None)
+        if seconds:
+            self._journeys[key] = _Journey(np.array([start, *points], float), frames, arrive)
+        else:
+            for point in points:
+                arrive(point)
+
+    def _frames(self, seconds: float) -> int:
+        return round(seconds / self._dt)
+
+    def _entity(self, entity: str | int) -> int:
+        if isinstance(entity, str):
+            return _look_up("entity", entity, self.scene.entities)
+        return int(named("entity", checks.whole(1, 2**63), entity))
+
+    def _effect(self, effect: str | Effect) -> Effect:
+        if isinstance(effect, str):
+            return _look_up("effect", effect, self.scene.effects)
+        checked: Effect = named("effect", an_effect, effect)
+        return checked
+
+
+def _look_up(what: str, name: str, known: Mapping[str, _Named]) -> _Named:
+    if name not in known:
+        hint = suggestion(name, known) or f" (it names {', '.join(known) or 'none'})"
+        raise ValueError(f"the scene has no {what} {name!r}{hint}")
+    return known[name]

@@ -1,0 +1,81 @@
+"""What the demos' scene tests, in scenes/, cannot see."""
+
+import numpy as np
+import pygame
+import pytest
+from support import ROOT, pixels_of
+
+import tuftfx as fx
+from tuftfx.catalogue import demo_names
+from tuftfx.scenes import fireworks, forces, fountain
+
+
+def key(code):
+    return pygame.event.Event(pygame.KEYDOWN, key=code)
+
+
+def mouse(kind, at, button=pygame.BUTTON_LEFT):
+    return pygame.event.Event(kind, pos=at, button=button)
+
+
+def run(demo, frames):
+    for _ in range(frames):
+        demo.update(1 / 60)
+    surface = pygame.Surface(demo.size, depth=32)
+    demo.world.draw(surface, camera=demo.camera, debug=demo.debug)
+    return pixels_of(surface)
+
+
+def test_every_demo_has_a_scene_test_that_pytest_collects(request):
+    assert request.config.pluginmanager.has_plugin("tuftfx"), "install the project again"
+    for name in demo_names():
+        assert f'scene = "{name}"' in (ROOT / "tests" / "scenes" / f"test_{name}.toml").read_text()
+
+
+def test_the_fountain_follows_the_mouse_and_has_five_modes():
+    demo, looks = fountain.Fountain(), []
+    demo.handle(mouse(pygame.MOUSEMOTION, (200, 300)))
+    for code in range(pygame.K_1, pygame.K_6):
+        demo.handle(key(code))
+        demo.world.clear()
+        assert run(demo, 30).any(axis=2).sum() > 1500
+        looks.append(type(demo.jet.effect.look))
+    assert looks == [fx.Point, fx.Line, fx.Sprite, fx.OrientedSprite, fx.RadialSprite]
+    np.testing.assert_allclose(demo.world.particles().position[-1], (200, 300), atol=12)
+
+
+@pytest.mark.parametrize("shell", range(1, len(fireworks.SHELLS) + 1))
+def test_each_firework_bursts_where_it_was_clicked(shell):
+    demo = fireworks.Fireworks()
+    for event in (
+        key(pygame.K_a),
+        key(pygame.K_0 + shell),
+        mouse(pygame.MOUSEBUTTONDOWN, (300, 200)),
+    ):
+        demo.handle(event)
+    assert run(demo, 115)[100:300, 200:400].max(axis=2).mean() > 2
+    np.testing.assert_allclose(demo.world.particles(fireworks.FLASH).position, [(300, 200)], atol=3)
+
+
+def test_every_force_can_be_placed_dragged_and_deleted():
+    demo, kinds = forces.Forces(), set()
+    demo.handle(key(pygame.K_c))
+    for row, make in enumerate(forces.TOOLS.values()):
+        demo.handle(
+            mouse(pygame.MOUSEBUTTONDOWN, (50, forces.PALETTE_TOP + row * forces.ROW_HEIGHT + 9))
+        )
+        demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (400, 300)))
+        demo.handle(mouse(pygame.MOUSEMOTION, (220, 160)))
+        demo.handle(mouse(pygame.MOUSEBUTTONUP, (220, 160)))
+        run(demo, 4)
+        (entity,) = demo.placed
+        kinds.add(type(demo.world.get(entity, type(make()))).__name__)
+        assert demo.world.get(entity, fx.Transform).position == (220, 160)
+        demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (225, 165), pygame.BUTTON_RIGHT))
+        assert entity not in demo.world
+    forceful = (
+        "tuftfx.components.interactors",
+        "tuftfx.components.deflectors",
+        "tuftfx.components.tiles",
+    )
+    assert kinds == {name for name in fx.__all__ if getattr(fx, name).__module__ in forceful}
