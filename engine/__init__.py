@@ -7,6 +7,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
 from tuftfx.adapters import WorldProcessor, WorldSprite
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
@@ -20,6 +21,7 @@ from tuftfx.components.deflectors import (
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
+from tuftfx.components.formula import Formula
 from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
 from tuftfx.components.interactors import (
     Atmosphere,
@@ -63,10 +65,14 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
+from tuftfx.editing import ParticleEdit
+from tuftfx.formats.loading import load_effect, load_scene
+from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
 from tuftfx.snapshots import Snapshot
+from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.simulation import Event
 from tuftfx.world import World
 
@@ -93,6 +99,7 @@ __all__ = [
     "EvenRing",
     "Event",
     "Follow",
+    "Formula",
     "GlobalWind",
     "Gradient",
     "Gravity",
@@ -111,6 +118,7 @@ __all__ = [
     "MutationBox",
     "Object",
     "OrientedSprite",
+    "ParticleEdit",
     "ParticleSet",
     "Particles",
     "PerDistance",
@@ -135,6 +143,7 @@ __all__ = [
     "Transform",
     "Tunnel",
     "Turbulence",
+    "Vec",
     "Vortex",
     "World",
     "WorldProcessor",
@@ -142,6 +151,10 @@ __all__ = [
     "between",
     "choice",
     "driven",
+    "load_effect",
+    "load_scene",
+    "save_effect",
+    "save_scene",
     "spawn",
     "vary",
 ]

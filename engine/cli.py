@@ -60,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     test = command("test", _test, "run scene tests")
     test.add_argument("files", metavar="FILE", type=Path, nargs="+", help="or a folder of them")
     test.add_argument("--update", action="store_true", help="write missing and changed references")
+    command("compile", _compile, "build the native module, for shipping a game")
     return parser
 
 
@@ -117,3 +118,9 @@ def _test(options: argparse.Namespace) -> bool:
         failures += bool(outcome.problems)
     print(f"{len(paths) - failures} passed, {failures} failed")
     return failures > 0
+
+
+def _compile(options: argparse.Namespace) -> None:
+    from tuftfx.shipping.linking import compile_module
+
+    print(f"The native module is {compile_module()}")

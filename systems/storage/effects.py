@@ -19,8 +19,9 @@ from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, Rule, Stamps, rules_for, single_values
 
 EFFECT = record_type(
-    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4"
-)
+    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4",
+    ends_rotation="?", aligned="?",
+)  # fmt: skip
 
 EffectRows: TypeAlias = Annotated[Array, Of(EFFECT)]
 Rules: TypeAlias = Annotated[Array, Of(RULE)]
@@ -29,6 +30,7 @@ Numbers: TypeAlias = Annotated[Array, Of(np.float64)]
 BOUNCE, STICK, DIE = range(len(CONTACTS))
 LONGEST_PATH = 256
 _SWEEP_FLOOR = 32
+_SHELVED = 2
 
 
 class Variant(NamedTuple):
@@ -40,9 +42,16 @@ class Variant(NamedTuple):
     stream: str | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
+    """Attributes:
+    columns: What it claims of the pool.
+    idleness: How many times running `tidy` has found it unused.
+    """
+
     variant: Variant
+    columns: dict[int, int | None] = field(default_factory=dict)
+    idleness: int = 0
     holds: int = 0
     numbers: list[int] = field(default_factory=list)
 
@@ -69,7 +78,18 @@ class Effects:
 
     def slot(self, variant: Variant) -> int:
         """The slot is safe until the next step. Hold it, or give it particles, to keep it."""
-        return self._slots.get(variant) or self._add(variant)
+        slot = self._slots.get(variant) or self._add(variant)
+        entry = self.entries[slot]
+        if entry.idleness >= _SHELVED:
+            self._pool.admit(entry.columns, entry)
+        entry.idleness = 0
+        return slot
+
+    def store(self, slot: int, *columns: int) -> None:
+        """Let values differ in `columns` of the pool, for as long as an effect is in use."""
+        entry = self.entries[slot]
+        entry.columns |= dict.fromkeys(columns)
+        self._pool.store(*columns, owner=entry)
 
     def hold(self, variant: Variant) -> int:
         slot = self.slot(variant)
@@ -82,12 +102,24 @@ class Effects:
 
     def sweep(self) -> None:
         """Release the effects that have no rows and that nothing holds."""
-        used = set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
+        used = self._with_rows()
         # Releasing an effect lets go of the effects inside it, so repeat until none is left.
         while unused := [s for s, e in self.entries.items() if not e.holds and s not in used]:
             for slot in unused:
                 self._release(slot)
         self.sweep_above = max(_SWEEP_FLOOR, 2 * len(self.entries))
+
+    def tidy(self) -> None:
+        """An idle effect gives up its columns, but keeps its tables and its turn to be drawn."""
+        loose = [(s, e) for s, e in self.entries.items() if not e.holds and e.idleness < _SHELVED]
+        used = self._with_rows() if loose else set()
+        for slot, entry in loose:
+            entry.idleness = 0 if slot in used else entry.idleness + 1
+            if entry.idleness == _SHELVED:
+                self._pool.release(entry)
+
+    def _with_rows(self) -> set[int]:
+        return set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
 
     def _add(self, variant: Variant) -> int:
         effect, pool = variant.effect, self._pool
@@ -98,9 +130,11 @@ class Effects:
             self.streams.setdefault(variant.stream, len(self.streams))
         stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
         extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
-        if effect.spin != 0:  # a contact can stop it
-            extra |= {c.ROTATION: None, c.SPIN: None}
-        pool.admit(single_values(rules) | {c.EFFECT: slot} | extra)
+        if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
+            extra |= {c.ROTATION: None, c.SPIN: None}  # births and contacts work them out
+        extra |= dict.fromkeys(_orbit_columns(effect, pool.dims))
+        entry.columns = single_values(rules) | {c.EFFECT: slot} | extra
+        pool.admit(entry.columns, entry)
 
         def keys(rows: object) -> tuple[int, int]:
             table = np.array(rows, np.float64)
@@ -122,6 +156,8 @@ class Effects:
             any(isinstance(angle, Driven) or angle != 0 for angle in (effect.yaw, effect.pitch)),
             self._path_points(look) if has_path else 0,
             CONTACTS.index(effect.contact),
+            effect.end_rotation is not None,
+            effect.aligned and pool.dims == 2,
         )
         self.revision = new_revision()
         for listener in self.on_added:
@@ -138,11 +174,25 @@ class Effects:
             listener(slot)
         entry = self.entries.pop(slot)
         del self._slots[entry.variant]
+        self._pool.release(entry)
         for start in entry.numbers:
             self.numbers.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
         self.revision = new_revision()
+
+
+def _orbit_columns(effect: Effect, dims: int) -> list[int]:
+    """What the `orbits` module needs. It runs once RADIAL or ORBIT_RADIUS is stored."""
+    numbers: list[int] = []
+    vectors: list[int] = []
+    if effect.radial_acceleration != 0 or effect.tangential_acceleration != 0:
+        numbers, vectors = [c.RADIAL], [c.ORIGIN]
+    if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
+        numbers, vectors = [*numbers, c.ORBIT_RADIUS], [*vectors, c.SPOKE]
+    if vectors and dims == 3:
+        vectors.append(c.AXIS)
+    return numbers + [column + axis for column in vectors for axis in range(dims)]
 
 
 def _look_columns(effect: Effect, dims: int) -> list[int]:

@@ -23,7 +23,8 @@ from tuftfx.systems.storage.pool import wrapped
 SPEED, SPREAD, YAW, PITCH, JITTER, INHERIT = range(c.COUNT, c.COUNT + 6)
 EXTRA_VELOCITY, AIM, SIDE, CARRIER_VELOCITY = range(INHERIT + 1, INHERIT + 13, 3)
 CHANNELS, END_CHANNELS, PARENT_CHANNELS = range(CARRIER_VELOCITY + 3, CARRIER_VELOCITY + 15, 4)
-NURSERY_COLUMNS = PARENT_CHANNELS + 4
+END_ROTATION = PARENT_CHANNELS + 4
+NURSERY_COLUMNS = END_ROTATION + 1
 
 CONSTANT, UNIFORM, PICK, COPY, RAMP, IN_TURN = range(6)
 
@@ -77,6 +78,10 @@ _NUMBERS = (
     _Field("area", c.AREA, 0),
     _Field("bounce", c.BOUNCE, 0),
     _Field("drag", c.DRAG, 0),
+    _Field("radial_acceleration", c.RADIAL),
+    _Field("tangential_acceleration", c.TANGENTIAL),
+    _Field("orbit_radius", c.ORBIT_RADIUS),
+    _Field("orbit_speed", c.ORBIT_SPEED),
 )
 _VECTORS = (_Field("velocity", EXTRA_VELOCITY), _Field("acceleration", c.ACCELERATION))
 
@@ -136,6 +141,10 @@ def _number_fields(effect: Effect, dims: int) -> Iterator[tuple[_Field, Any]]:
         yield _Field("size", c.END_SIZE, 0), size
     else:
         yield _Field("end_size", c.END_SIZE, 0), effect.end_size
+    end = "orbit_radius" if effect.end_orbit_radius is None else "end_orbit_radius"
+    yield _Field(end, c.END_ORBIT_RADIUS), getattr(effect, end)
+    if effect.end_rotation is not None:
+        yield _Field("end_rotation", END_ROTATION), effect.end_rotation
 
     look = effect.look
     frame: Any = look.start_frame if isinstance(look, Sprite) else 0.0
