@@ -1,5 +1,6 @@
 """Test files: each action has its effect, and each expectation can be met and can fail."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from support import ROOT
 
 import tuftfx as fx
 from tuftfx.cli import main
@@ -351,3 +353,15 @@ def test_any_step_runs_or_gets_a_clear_error(tmp_path_factory, key, fields, valu
         for problem in run_script(path).problems:
             assert problem.place[0] == "step"
             assert "()" not in problem.message, "Python's own words reached the user"
+
+
+def test_the_manuals_tests_pass(tmp_path):
+    manual = (ROOT / "docs" / "testing.md").read_text("utf-8")
+    first, second = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    for text in (first, second):
+        (tmp_path / "test_page.toml").write_text(text)
+        assert messages(tmp_path / "test_page.toml", update=True) == []
+    page = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], page)
+    page["test_sparks_stay_under_the_roof"](lambda it: SceneTest(it, tmp_path / "t", update=True))
+    assert all(f"`{word}" in manual for word in (*ACTIONS, *EXPECTATIONS))

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from tuftfx import Scene, World
+    from tuftfx.scene import Scene
     from tuftfx.testing import SceneTest
+    from tuftfx.world import World
 
 # Other tools' TOML files can be called test_*.toml too.
 _OURS = re.compile(rb"(?ims)^\W*tuftfx\W*=|^\W*scene\s*=.*^\s*\[\[\s*step\s*\]\]")
