@@ -161,7 +161,7 @@ def _ids(value: Any) -> NDArray[np.int64]:
     if (
         ids.ndim != 1
         or ids.dtype.kind not in "iuf"
-        or not np.isfinite(ids).all()
+        or not (np.abs(ids) < 2.0**63).all()
         or (ids % 1).any()
     ):
         raise ValueError("must be one whole number for each point")
