@@ -47,6 +47,8 @@ class Follow(Component):
     offset: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
     when_killed: Annotated[str, checks.one_of("remove", "pause")] = "remove"
 
+    _in_files = False
+
     def _position(self, dims: int) -> Vector:
         place = self.target
         place = getattr(place, "rect", place)
