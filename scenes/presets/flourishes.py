@@ -1,11 +1,10 @@
 """Dust, confetti, magic and a trail: what a game adds to its characters' deeds."""
 
-import functools
 from typing import Any
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, sometimes
+from tuftfx.scenes.presets.style import Color, Style, animated, sometimes
 
 _PARTY = fx.choice("#ff4d6d", "#ffb020", "#ffd93b", "#2fd07f", "#2fa8ff", "#a56bff", "#ff7ad9")
 
@@ -15,10 +14,9 @@ def dust(
 ) -> fx.Emitter:
     """One puff that rolls out along the ground, about 110 pixels wide, as from a landing."""
     style = Style.of(scale, color, layer, dims)
-    return style.once(_dust(style), 28)
+    return style.once(style.made(_dust), 28)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _dust(style: Style) -> fx.Effect:
     grit = style.effect(
         life=(0.3, 0.5), velocity=fx.between(style.vector(-80, 70, -80), style.vector(80, 150, 80)),
@@ -42,13 +40,19 @@ def confetti(
 ) -> fx.Emitter:
     """One pop of paper, about 170 pixels high, in shades of `color` or else in seven colours."""
     style = Style.of(scale, "white" if color is None else color, layer, dims)
-    return style.once(_paper(style, mixed=color is None), 130, direction=style.up)
+    return style.once(style.made(_party if color is None else _shaded), 130, direction=style.up)
 
 
-@functools.lru_cache(STYLES_KEPT)
-def _paper(style: Style, mixed: bool) -> fx.Effect:
+def _party(style: Style) -> fx.Effect:
+    return _paper(style, _PARTY)
+
+
+def _shaded(style: Style) -> fx.Effect:
     tone = style.tone
-    shades: Any = _PARTY if mixed else fx.choice(tone(), tone(2), tone(4), tone(0.7, dim=0.8))
+    return _paper(style, fx.choice(tone(), tone(2), tone(4), tone(0.7, dim=0.8)))
+
+
+def _paper(style: Style, shades: Any) -> fx.Effect:
     return style.effect(
         life=(2, 3.2), speed=(180, 700), spread=30, jitter=50, lift=-210, drag=(2.8, 4),
         size=(6, 10), rotation=(0, 360), spin=(-260, 260), bounce=0,
@@ -62,10 +66,9 @@ def magic(
 ) -> fx.Emitter:
     """An aura about 100 pixels wide, of swirls and twinkling stars."""
     style = Style.of(scale, color, layer, dims)
-    return fx.Emitter(_aura(style), fx.Rate(36), shape=fx.SphereShape(2 * style.unit))
+    return fx.Emitter(style.made(_aura), fx.Rate(36), shape=fx.SphereShape(2 * style.unit))
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _aura(style: Style) -> fx.Effect:
     tone = style.tone
     swirl = style.effect(
@@ -95,10 +98,9 @@ def trail(
 ) -> fx.Emitter:
     """A ribbon 16 pixels wide, with glitter, behind an entity for as long as it moves."""
     style = Style.of(scale, color, layer, dims)
-    return fx.Emitter(_wake(style), fx.PerDistance(0.25 / style.unit))
+    return fx.Emitter(style.made(_wake), fx.PerDistance(0.25 / style.unit))
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _wake(style: Style) -> fx.Effect:
     tone = style.tone
     glitter = style.effect(

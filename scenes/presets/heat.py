@@ -3,11 +3,9 @@
 Added light is invisible on white, so each has an alpha-blended body, and adds only its glow.
 """
 
-import functools
-
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, sometimes
+from tuftfx.scenes.presets.style import Color, Style, animated, sometimes
 
 _GLOW = fx.Sprite(blend="add")
 
@@ -18,10 +16,9 @@ def fire(
     """A camp fire about 90 pixels tall, with embers."""
     style = Style.of(scale, color, layer, dims)
     hearth = fx.SphereShape(11 * style.unit)
-    return fx.Emitter(_flame(style), fx.Rate(55), shape=hearth, direction=style.up)
+    return fx.Emitter(style.made(_flame), fx.Rate(55), shape=hearth, direction=style.up)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _flame(style: Style) -> fx.Effect:
     tone = style.tone
     tongue = animated(textures.tongues(), (0.014, 0.024))
@@ -62,10 +59,9 @@ def smoke(
     """A plume about 160 pixels tall, which leans with the world's wind."""
     style = Style.of(scale, color, layer, dims)
     vent = fx.SphereShape(4 * style.unit)
-    return fx.Emitter(_plume(style), fx.Rate(16), shape=vent, direction=style.up)
+    return fx.Emitter(style.made(_plume), fx.Rate(16), shape=vent, direction=style.up)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _plume(style: Style) -> fx.Effect:
     return style.effect(
         life=(2.4, 3.4), speed=(48, 66), spread=10, jitter=7, lift=18, drag=0.45, bounce=0.1,
@@ -83,10 +79,9 @@ def explosion(
 ) -> fx.Emitter:
     """One blast about 200 pixels wide: a flash, a ring, a fireball, sparks, and then smoke."""
     style = Style.of(scale, color, layer, dims)
-    return style.once(_blast(style), 1)
+    return style.once(style.made(_blast), 1)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _blast(style: Style) -> fx.Effect:
     tone = style.tone
     soot = fx.between((70, 64, 72, style.color[3]), (128, 120, 126, style.color[3]))
@@ -116,7 +111,7 @@ def _blast(style: Style) -> fx.Effect:
         color=fx.Gradient(tone(3, 0.9), tone(1.5, 0.3), tone(1, 0)),
         look=fx.Sprite(textures.shock()),
     )  # fmt: skip
-    shrapnel = _spark(style).replace(speed=(160 * style.unit, 520 * style.unit), drag=2.6)
+    shrapnel = _spark(style).replace(speed=(160, 520), drag=2.6)
     counts = {ring: 1, fumes: 26, shrapnel: 36, fireball: 24, heart: 10}
     return style.effect(
         life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
@@ -130,10 +125,9 @@ def sparks(
 ) -> fx.Emitter:
     """One spray of sparks, upward, which bounce off deflectors."""
     style = Style.of(scale, color, layer, dims)
-    return style.once(_spark(style), 40, direction=style.up)
+    return style.once(style.made(_spark), 40, direction=style.up)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _spark(style: Style) -> fx.Effect:
     tone = style.tone
     tail = style.effect(

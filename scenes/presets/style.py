@@ -1,7 +1,8 @@
 """Fits a preset, which is written in pixels, to the caller's scale, colour, layer and world."""
 
+import functools
 import numbers
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
 import pygame
@@ -12,10 +13,6 @@ Color: TypeAlias = str | pygame.Color | Sequence[float]
 RGBA: TypeAlias = tuple[int, ...]
 
 PIXELS_IN_A_METRE = 64
-STYLES_KEPT = 64
-"""How many styles each preset remembers its effect for, so that one a frame costs little."""
-
-_LENGTHS = ("speed", "jitter", "size", "end_size")
 
 
 def positive(name: str, value: Any) -> float:
@@ -61,29 +58,30 @@ class Style(NamedTuple):
         return fx.Gradient(keys, tint=self.color if tint is None else tint)
 
     def vector(self, across: float, up: float, deep: float = 0) -> tuple[float, ...]:
-        axes = (across, -up) if self.dims == 2 else (across, up, deep)
-        return tuple(self.unit * axis for axis in axes)
+        return (across, -up) if self.dims == 2 else (across, up, deep)
 
     @property
     def up(self) -> tuple[float, ...]:
-        return (0, -1) if self.dims == 2 else (0, 1, 0)
+        return self.vector(0, 1)
 
     def effect(self, *, lift: float = 0, **fields: Any) -> fx.Effect:
-        """An effect whose lengths are given in pixels. `lift` is its acceleration upward."""
-        fields |= {name: self._scaled(fields[name]) for name in _LENGTHS if name in fields}
-        acceleration = self.vector(0, lift) if lift else None
-        return fx.Effect(weight=0, acceleration=acceleration, layer=self.layer, **fields)
+        """An effect in pixels. `lift` is its acceleration upward."""
+        if lift:
+            fields["acceleration"] = self.vector(0, lift)
+        return fx.Effect(weight=0, layer=self.layer, **fields)
 
-    def _scaled(self, length: Any) -> Any:
-        if isinstance(length, fx.Curve):
-            return length.replace(scale=self._scaled(length.scale))
-        if isinstance(length, tuple):
-            return tuple(self.unit * end for end in length)
-        return self.unit * length
+    def made(self, describe: Callable[["Style"], fx.Effect]) -> fx.Effect:
+        """What `describe` gives, in world units."""
+        return _made(self, describe)
 
     def once(self, effect: fx.Effect, count: int, **options: Any) -> fx.Emitter:
         """An emitter that fires at once, and takes its entity with it."""
         return fx.Emitter(effect, fx.Bursts((0, count)), remove_when_finished=True, **options)
+
+
+@functools.lru_cache(256)  # so that an explosion in every frame costs little
+def _made(style: Style, describe: Callable[[Style], fx.Effect]) -> fx.Effect:
+    return describe(style).scaled(style.unit)
 
 
 def sometimes(effect: fx.Effect, probability: float, after: float = 0) -> fx.Emitter:

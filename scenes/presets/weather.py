@@ -3,11 +3,9 @@
 `width` is that line's length and `height` how far the fall reaches, both in world units.
 """
 
-import functools
-
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import STYLES_KEPT, Color, Style, animated, positive
+from tuftfx.scenes.presets.style import Color, Style, animated, positive
 
 _EXTENTS = {2: (640, 360), 3: (10, 6)}
 _MOST_ALIVE = 100_000
@@ -44,10 +42,9 @@ def rain(
 ) -> fx.Emitter:
     """Slanting rain, which splashes on deflectors. By default it fills 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, _drop(style), width, height, speed=460, spacing=27)
+    return _sky(style, style.made(_drop), width, height, speed=460, spacing=27)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _drop(style: Style) -> fx.Effect:
     splash = style.effect(
         life=(0.25, 0.4), speed=(55, 130), spread=58, lift=-600, size=(2, 3), end_size=1.2,
@@ -72,17 +69,17 @@ def snow(
 ) -> fx.Emitter:
     """Drifting snow, which lies on deflectors for a while. By default it fills 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, _flake(style), width, height, speed=34, spacing=27)
+    return _sky(style, style.made(_flake), width, height, speed=34, spacing=27)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _flake(style: Style) -> fx.Effect:
     # A pull against a drag: each flake has its own drift, and a wind adds a steady one.
     drift = fx.between(style.vector(-14, -34, -14), style.vector(14, -62, 14))
     return style.effect(
-        size=(10, 17), velocity=drift, drag=1, spin=(-70, 70), look=animated(textures.flakes(), 0),
+        size=(10, 17), velocity=drift, acceleration=drift, drag=1, spin=(-70, 70),
+        look=animated(textures.flakes(), 0),
         color=style.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}), contact="stick",
-    ).replace(acceleration=drift)  # fmt: skip
+    )  # fmt: skip
 
 
 def leaves(
@@ -96,10 +93,9 @@ def leaves(
 ) -> fx.Emitter:
     """Tumbling leaves, which settle on deflectors. By default they fill 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, _leaf(style), width, height, speed=36, spacing=50)
+    return _sky(style, style.made(_leaf), width, height, speed=36, spacing=50)
 
 
-@functools.lru_cache(STYLES_KEPT)
 def _leaf(style: Style) -> fx.Effect:
     tone = style.tone
     shades = fx.choice(tone(), tone(1.7), tone(0.45, dim=0.9), tone(0.8, dim=0.8))
@@ -110,8 +106,10 @@ def _leaf(style: Style) -> fx.Effect:
     )  # fmt: skip
     drift = fx.between(style.vector(-26, -36, -20), style.vector(26, -60, 20))
     return style.effect(
-        size=(15, 24), velocity=drift, drag=1, rotation=(0, 360), spin=(-110, 110),
+        size=(15, 24), velocity=drift, acceleration=drift, drag=1,
+        rotation=(0, 360), spin=(-110, 110),
+        spread=180, orbit_radius=(6, 16), orbit_speed=fx.choice(-150, -100, 100, 150),  # the sway
         color=style.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
         look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
         contact="die", on_hit=fx.Child(fallen),
-    ).replace(acceleration=drift)  # fmt: skip
+    )  # fmt: skip

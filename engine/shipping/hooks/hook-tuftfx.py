@@ -13,18 +13,18 @@ hiddenimports = freezing.modules_found_by_name()
 module_collection_mode = "pyz+py"  # the GPU back end reads equations from their source
 
 if _native_module:
-    _log.info("tuftfx: freezing with the native module, %s", _native_module)
     binaries = [(str(_native_module), freezing.NATIVE_FOLDER)]
     excludedimports = ["llvmlite", "numba"]
-else:
-    _log.warning(
-        "tuftfx: there is no up-to-date native module, so this game carries numba, and compiles "
-        "when it first starts. To make it smaller and quick to start, run `tuftfx compile` first."
-    )
 
 
 def hook(api: Any) -> None:
-    game = api.module_graph.get_code_using("tuftfx").values()
-    if _native_module and freezing.compiles_at_run_time(game):
+    if not _native_module:
+        _log.warning(
+            "tuftfx: there is no up-to-date native module, so this game carries numba, and "
+            "compiles when it first starts. Run `tuftfx compile` first to avoid both."
+        )
+    elif freezing.compiles_at_run_time(api.module_graph.get_code_using("tuftfx").values()):
         _log.warning("tuftfx: this game has a Formula, which compiles as it runs, so numba stays")
         api.add_imports("numba")
+    else:
+        _log.info("tuftfx: freezing with the native module, and without numba")
