@@ -53,7 +53,7 @@ class Deflectors(System):
             return
         sim, shapes, hits, table = self.sim, self._shapes, self.hits, self._roster.rows
         if sim.parents and not sim.pool.is_stored(c.CONTACTS):
-            sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3)
+            sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3, owner=self)
         self._place()
         row, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         while row < last:
@@ -87,7 +87,7 @@ class Deflectors(System):
 
     def _put(self, kind: type, entity: int, it: Any) -> None:
         sim = self.sim
-        sim.pool.store_vector(c.OLD_VELOCITY)
+        sim.pool.store_vector(c.OLD_VELOCITY, owner=self)
         row, bulk = np.zeros((), DEFLECTOR), Shapes.bulk_of(it)
         tag = self._tags.get((entity, kind))
         if tag is None:
@@ -113,9 +113,10 @@ class Deflectors(System):
         self._shapes.free(self._roster.row(tag)["shape"])
         self._roster.drop(tag)
         del self._bulk[tag]
+        if not self._tags:
+            self.sim.pool.release(self)
         self._placed = None
 
     def _notice_sticking(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":
-            self.sim.pool.store(c.STUCK_TO)
-            self.sim.pool.store_vector(c.ANCHOR)
+            self.sim.effects.store(slot, c.STUCK_TO, *range(c.ANCHOR, c.ANCHOR + self.sim.dims))
