@@ -167,6 +167,13 @@ def test_compile_says_what_is_wrong_with_the_c_compiler(project):
     assert not list(project.cache.glob("native*"))
 
 
+def test_without_numba_only_the_native_module_can_be_loaded(project, native_module):
+    (project.folder / "program.py").write_text("import sys; sys.modules['numba'] = None" + PROGRAM)
+    assert project.run() == (41, False)
+    native_module.unlink()
+    assert "needs numba to compile __main__.answer" in project.start().communicate()[1]
+
+
 def test_importing_needs_neither_numba_nor_opengl():
     program = "import sys, tuftfx; sys.exit(bool({'numba', 'OpenGL'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
