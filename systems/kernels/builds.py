@@ -35,12 +35,9 @@ class _Job:
     def run(self) -> None:
         from tuftfx.systems.kernels import compiler
 
-        try:
-            with _collecting_once():
-                self.build = compiler.compile_kernel(self.kernel)
-            self.saved = cache.write(*self.place, pickle.dumps(tuple(self.build)))
-        finally:
-            cache.release(*self.place)
+        with _collecting_once():
+            self.build = compiler.compile_kernel(self.kernel)
+        self.saved = cache.write(*self.place, pickle.dumps(tuple(self.build)))
 
     def run_if_free(self) -> None:
         if not self.is_done() and cache.claim(*self.place):
@@ -56,16 +53,18 @@ def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Bui
 
 def _compile(jobs: list[_Job]) -> None:
     """Processes share out the jobs, largest first, and none ever waits for another."""
-    with _helpers([job.kernel.name for job in jobs]):
-        with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
-            for job in jobs:
-                job.run_if_free()
-                bar.update(job.size)
-        for job in jobs:  # whoever claimed these may have died
-            if not job.is_done():
-                job.run()
-    for job in jobs:
-        cache.release(*job.place)
+    try:
+        with _helpers([job.kernel.name for job in jobs]):
+            with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
+                for job in jobs:
+                    job.run_if_free()
+                    bar.update(job.size)
+            for job in jobs:  # whoever claimed these may have died
+                if not job.is_done():
+                    job.run()
+    finally:
+        for job in jobs:
+            cache.release(*job.place)
     if not all(job.saved for job in jobs):
         _log.warning(
             "tuftfx cannot write to %s, so it will compile at every start. "
