@@ -91,6 +91,7 @@ def _cells(value: Any) -> Cells:
             raise TypeError("these could be cells or rows: make them a set, or else an array")
         if any(isinstance(row, str | list) and row and isinstance(row[0], str) for row in rows):
             width = max(map(len, rows))
+            _check_extent(len(rows), width)  # before short rows are filled out
             rows = [[*map(_is_solid, row), *[False] * (width - len(row))] for row in rows]
     array = checks.float_array(rows)
     if array.ndim != 2:

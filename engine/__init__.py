@@ -4,7 +4,6 @@ Everything public is listed here, apart from `tuftfx.presets` and `tuftfx.gl.Ren
 """
 
 import importlib
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
@@ -160,11 +159,18 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from tuftfx.formats.loading import load_effect, load_scene
+    from tuftfx.formats.saving import save_effect, save_scene
     from tuftfx.scenes import presets as presets
 else:
 
-    def __getattr__(name: str) -> ModuleType:
+    def __getattr__(name: str) -> object:
         # Presets are built on the names above, so they are found on first use.
         if name == "presets":
             return importlib.import_module("tuftfx.scenes.presets")
+        # A game that reads no files need not wait for the parsers to be imported.
+        if name in ("load_effect", "load_scene"):
+            return getattr(importlib.import_module("tuftfx.formats.loading"), name)
+        if name in ("save_effect", "save_scene"):
+            return getattr(importlib.import_module("tuftfx.formats.saving"), name)
         raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")
