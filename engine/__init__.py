@@ -65,8 +65,6 @@ from tuftfx.components.tiles import TileDeflector
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.editing import ParticleEdit
-from tuftfx.formats.loading import load_effect, load_scene
-from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
@@ -169,8 +167,14 @@ else:
         if name == "presets":
             return importlib.import_module("tuftfx.scenes.presets")
         # A game that reads no files need not wait for the parsers to be imported.
+        # Found on first use: presets are built on the names above, and not every game reads files.
+        if name == "presets":
+            return importlib.import_module("tuftfx.scenes.presets")
         if name in ("load_effect", "load_scene"):
             return getattr(importlib.import_module("tuftfx.formats.loading"), name)
         if name in ("save_effect", "save_scene"):
             return getattr(importlib.import_module("tuftfx.formats.saving"), name)
         raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "presets"]
