@@ -177,8 +177,14 @@ else:
         if name == "presets":
             return importlib.import_module("tuftfx.scenes.presets")
         # A game that reads no files need not wait for the parsers to be imported.
+        # Found on first use: presets are built on the names above, and not every game reads files.
+        if name == "presets":
+            return importlib.import_module("tuftfx.scenes.presets")
         if name in ("load_effect", "load_scene"):
             return getattr(importlib.import_module("tuftfx.formats.loading"), name)
         if name in ("save_effect", "save_scene"):
             return getattr(importlib.import_module("tuftfx.formats.saving"), name)
         raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__all__, "presets"]
