@@ -125,4 +125,6 @@ def forest(
 def crescent(pen: Pen, color: str, center: Point, radius: float) -> None:
     arc = [pygame.Vector2(0, radius).rotate(6 * n) for n in range(31)]
     outline = [*arc, *(pygame.Vector2(0.42 * point.x, point.y) for point in reversed(arc))]
-    pen.polygon(color, [(center[0] + p.x, center[1] + p.y) for p in (p.rotate(-28) for p in outline)])
+    pen.polygon(
+        color, [(center[0] + p.x, center[1] + p.y) for p in (p.rotate(-28) for p in outline)]
+    )

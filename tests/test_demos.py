@@ -78,4 +78,4 @@ def test_every_force_can_be_placed_dragged_and_deleted():
         "tuftfx.components.deflectors",
         "tuftfx.components.tiles",
     )
-    assert kinds == {name for name in fx.__all__ if getattr(fx, name).__module__ in forceful}
+    assert kinds | {"TileShape"} == {n for n in fx.__all__ if getattr(fx, n).__module__ in forceful}

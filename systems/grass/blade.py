@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.tufts import BLADES, get, get_vec, tuft_at
+from tuftfx.systems.grass.tufts import BLADES, get, get_vec, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor
 from tuftfx.systems.kernels.types import Array, Floats, Longs, Of, f32
@@ -21,6 +21,35 @@ class Plane(NamedTuple):
     up: Vec
     tangent: Vec
     segment: float
+
+
+class Angles(NamedTuple):
+    """A value for each joint, from the root up."""
+
+    a: float
+    b: float
+    c: float
+    d: float
+
+
+@equation
+def read_angles(tuft: Array, i: int, column: int) -> Angles:
+    a, b = get(tuft, column, i), get(tuft, column + 1, i)
+    return Angles(a, b, get(tuft, column + 2, i), get(tuft, column + 3, i))
+
+
+@equation
+def write_angles(tuft: Array, i: int, column: int, angles: Angles) -> None:
+    put(tuft, column, i, angles.a)
+    put(tuft, column + 1, i, angles.b)
+    put(tuft, column + 2, i, angles.c)
+    put(tuft, column + 3, i, angles.d)
+
+
+@equation
+def squared_distance(x: Angles, y: Angles) -> float:
+    a, b, c, d = x.a - y.a, x.b - y.b, x.c - y.c, x.d - y.d
+    return a * a + b * b + c * c + d * d
 
 
 @equation

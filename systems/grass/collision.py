@@ -5,7 +5,14 @@ from typing import NamedTuple
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.deflectors.table import Geometry
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.blade import Plane, direction
+from tuftfx.systems.grass.blade import (
+    Angles,
+    Plane,
+    direction,
+    read_angles,
+    squared_distance,
+    write_angles,
+)
 from tuftfx.systems.grass.colliders import Colliders, blocks
 from tuftfx.systems.grass.solver import JOINT_LIMIT, ROOT_LIMIT
 from tuftfx.systems.grass.tufts import get, put
@@ -144,10 +151,13 @@ def avoid(
     preferred = side if side else -1.0 if carried < 0.0 else 1.0
 
     span, free, blocked = Span(lowest, segment), _NO_WAY, _NO_WAY
-    for attempt in range(2 if lowest < segment else 1):  # the joints below may be wedged
-        span = Span(segment if attempt else lowest, segment)
-        free, blocked = _escape(blade, span, back, preferred)
-        if free != _NO_WAY:
+    for attempt in range(2 if lowest < segment else 1):
+        # If the joints below are wedged, the only way out that they give is a long way round.
+        trial = Span(segment if attempt else lowest, segment)
+        found, beside = _escape(blade, trial, back, preferred)
+        if abs(found) < abs(free):
+            span, free, blocked = trial, found, beside
+        if free == back or abs(free) <= _LONGEST_STRIDE:
             break
     if free == _NO_WAY:
         if it.moving and side:
@@ -162,11 +172,33 @@ def avoid(
     else:
         slips = free != back and (back - turn) * side > greater(_LONGEST_RETURN, slip)
     slipped = back + (slip if turn > back else -slip)
+    if slips and segment > lowest:
+        wedges = first_blocked(blade, span, slipped, Span(lowest, segment - 1))[1]
+        if wedges != NONE and wedges != collider:
+            write_angles(tuft, i, t.ANGLE, read_angles(tuft, i, t.OLD_ANGLE))
+            span, slipped = Span(0, SEGMENTS - 1), 0.0
     _apply(blade, span, slipped if slips else turn, 0.0 if slips else turn)
-    put(tuft, t.SIDE, i, side if slips else 1.0 if turn > 0.0 else -1.0)
+    if not get(tuft, t.SIDE, i):
+        put(tuft, t.SIDE, i, side if slips and side else 1.0 if turn > 0.0 else -1.0)
     if slips:
         put(tuft, t.UNDER, i, 1.0)
     return not slips
+
+
+@equation
+def stay_if_better(blade: Blade, wished: Angles, lowest: int) -> None:
+    """A wedged blade would be batted to and fro for ever, so each step must be an improvement."""
+    tuft, i = blade.tuft, blade.i
+    now, was = read_angles(tuft, i, t.ANGLE), read_angles(tuft, i, t.OLD_ANGLE)
+    if lowest < SEGMENTS and (
+        get(tuft, t.UNDER, i) or squared_distance(now, wished) >= squared_distance(was, wished)
+    ):
+        write_angles(tuft, i, t.ANGLE, was)
+        if _is_free(blade, Span(lowest, SEGMENTS - 1), 0.0):
+            write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))
+            put(tuft, t.UNDER, i, 0.0)
+        else:
+            write_angles(tuft, i, t.ANGLE, now)
 
 
 @equation

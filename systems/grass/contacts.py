@@ -5,9 +5,18 @@ from typing import NamedTuple
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.deflectors.table import INFINITE_PLANE, Geometry
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.blade import Plane, direction, plane_of
+from tuftfx.systems.grass.blade import Plane, direction, plane_of, read_angles
 from tuftfx.systems.grass.colliders import PUSHER, Colliders, blocks, may_touch
-from tuftfx.systems.grass.collision import NONE, STUB, Blade, Span, avoid, first_blocked, press
+from tuftfx.systems.grass.collision import (
+    NONE,
+    STUB,
+    Blade,
+    Span,
+    avoid,
+    first_blocked,
+    press,
+    stay_if_better,
+)
 from tuftfx.systems.grass.grabbing import hold, try_to_grab
 from tuftfx.systems.grass.loads import LOAD_COLUMNS
 from tuftfx.systems.grass.tufts import BLADES, get, get_int, get_vec, put, put_int, put_vec
@@ -105,7 +114,7 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
     )
     is_pressed = get(tuft, t.CONTACT, i) > 0.0
     may_grab = material.grab_cosine <= 1.0 and not is_pressed
-    lowest, tested = 0, 0
+    lowest, tested, is_under, wished = 0, 0, False, read_angles(tuft, i, t.ANGLE)
     while tested < SEGMENTS:
         is_held = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and hold(blade)
         last = SEGMENTS - 2 if is_held else SEGMENTS - 1
@@ -122,11 +131,16 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
             continue
         put(tuft, t.CONTACT, i, f32(segment + 1))
         if not avoid(blade, segment, collider, lowest, side, material.halving_steps, dt):
-            if get(tuft, t.SIDE, i):
-                return
+            is_under = get(tuft, t.UNDER, i) > 0.0 and get(tuft, t.SIDE, i) != 0.0
+            if is_under:
+                break
             lowest = segment + 1  # it is buried there, and the rest of it can still give way
         tested = segment + 1
-    put(tuft, t.UNDER, i, f32(is_pressed))
+    put(tuft, t.UNDER, i, f32(is_under))
+    if tested or is_under:
+        stay_if_better(blade, wished, lowest)
+    if is_pressed:
+        put(tuft, t.UNDER, i, 1.0)
 
 
 @equation
