@@ -4,6 +4,7 @@ import argparse
 
 import deflectors
 import fountain
+import grass
 import harness
 import small_game
 import sprites
@@ -20,6 +21,8 @@ ROWS = {
         sprites.gl_sprites,
         deflectors.mesh_deflector,
         deflectors.many_deflectors,
+        grass.meadow,
+        grass.pixel_meadow,
         start.start,
     )
 }

@@ -10,7 +10,7 @@ from tuftfx.systems.grass.tufts import BLADES, get, get_vec, put, put_vec
 from tuftfx.systems.interactors.formulas import global_wind, local_wind
 from tuftfx.systems.interactors.kinds import KINDS, Particle, Site, site_of
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor
+from tuftfx.systems.kernels.primitives import Vec, floor, greater
 from tuftfx.systems.kernels.types import Array, Floats, Of, Record, f32, i64, index
 from tuftfx.systems.maths import clamp, dot, largest_axis, length, read_vec
 from tuftfx.systems.pose import pose_key
@@ -23,7 +23,7 @@ GlobalWinds: TypeAlias = Annotated[Array, Of(_ROWS[GlobalWind])]
 LocalWinds: TypeAlias = Annotated[Array, Of(_ROWS[LocalWind])]
 
 # The columns of the scratch block. A load's four are given once, or once for each segment.
-WIND, LOAD = 0, 3
+WIND, STRONGEST, TORQUE, LOAD = 0, 3, 4, 8
 LOAD_WIDTH = 4
 LOAD_COLUMNS = LOAD + LOAD_WIDTH * SEGMENTS
 
@@ -43,6 +43,17 @@ class Weather(NamedTuple):
     dims: int
 
 
+class _Wind(NamedTuple):
+    """A wind's row, read once: the compiler cannot tell that writing a column leaves it alone."""
+
+    force: float
+    gusts: float
+    gust_time: float
+    gusts_per_unit: float
+    radius: float
+    decay: float
+
+
 class Load(NamedTuple):
     """Along a blade's tangent and its up, in blade lengths."""
 
@@ -59,14 +70,22 @@ def read_load(scratch: Floats, column: int, i: int) -> Load:
 
 
 @equation
-def _write_load(scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec) -> None:
-    """Stubble is as stiff as the foot of the blade that it was cut from, so it gives less."""
+def _write_load(
+    scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec, viscosity: float
+) -> float:
+    """Returns the most that it can push. Stubble is as stiff as a blade's foot, and gives less."""
     share = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
-    across, up = get_vec(tuft, t.TANGENT, i) * share, get_vec(tuft, t.UP, i) * share
-    put(scratch, column, i, clamp(dot(force, across), -1e9, 1e9))
-    put(scratch, column + 1, i, clamp(dot(force, up), -1e9, 1e9))
-    put(scratch, column + 2, i, clamp(dot(air, across), -1e9, 1e9))
-    put(scratch, column + 3, i, clamp(dot(air, up), -1e9, 1e9))
+    across, up = get_vec(tuft, t.TANGENT, i), get_vec(tuft, t.UP, i)
+    a, b = _held(dot(force, across) * share), _held(dot(force, up) * share)
+    c, d = _held(dot(air, across) * share), _held(dot(air, up) * share)
+    put_vec(scratch, column, i, Vec(a, b, c))
+    put(scratch, column + 3, i, d)
+    return abs(a) + abs(b) + viscosity * (abs(c) + abs(d))
+
+
+@equation
+def _held(load: float) -> float:
+    return clamp(load, -1e9, 1e9)
 
 
 @equation
@@ -132,17 +151,21 @@ def gather_winds(weather: Weather, row: Record, tuft: Array, scratch: Floats) ->
         wind = weather.global_winds[nth]
         site = site_of(wind, weather.tracks, weather.time, weather.dims)
         if _blows_on(weather, wind, row):
+            it = _Wind(wind.force, wind.gusts, wind.gust_time, wind.gusts_per_unit, 0.0, 0.0)
             for i in range(BLADES):
-                air = global_wind(_mote(get_vec(tuft, t.ROOT, i)), site, wind, 1.0)
+                air = global_wind(_mote(get_vec(tuft, t.ROOT, i)), site, it, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
     for nth in range(len(weather.local_winds)):
         jet = weather.local_winds[nth]
         site = site_of(jet, weather.tracks, weather.time, weather.dims)
         if _blows_on(weather, jet, row) and _reaches(site, jet, row):
+            it = _Wind(
+                jet.force, jet.gusts, jet.gust_time, jet.gusts_per_unit, jet.radius, jet.decay
+            )
             for i in range(BLADES):
                 half_height = 0.5 * get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i)
                 middle = get_vec(tuft, t.ROOT, i) + get_vec(tuft, t.UP, i) * half_height
-                air = local_wind(_mote(middle), site, jet, 1.0)
+                air = local_wind(_mote(middle), site, it, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
 
 
@@ -158,8 +181,10 @@ def gather_loads(
     """Returns the columns from one segment's load to the next's, which is 0 if they share one."""
     material, clock = patch.material, weather.clock
     force, air, waver = read_vec(material.force), read_vec(material.velocity), material.flutter
+    viscosity = material.viscosity
     for i in range(BLADES):
-        _write_load(scratch, LOAD, tuft, i, force, air + _wind_at(scratch, tuft, i, clock, waver))
+        wind = air + _wind_at(scratch, tuft, i, clock, waver)
+        put(scratch, STRONGEST, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
     if not (patch.motion or patch.forces or patch.velocities):
         return 0
     for i in range(row.count):
@@ -170,5 +195,8 @@ def gather_loads(
             own_force = read_vec(given[index(patch.forces + place if patch.forces else 0)])
             own_air = read_vec(given[index(patch.velocities + place if patch.velocities else 0)])
             column = LOAD + LOAD_WIDTH * segment
-            _write_load(scratch, column, tuft, i, force + own_force - inertia, wind + own_air)
+            push = _write_load(
+                scratch, column, tuft, i, force + own_force - inertia, wind + own_air, viscosity
+            )
+            put(scratch, STRONGEST, i, greater(get(scratch, STRONGEST, i), push))
     return LOAD_WIDTH

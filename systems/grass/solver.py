@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.blade import Angles
 from tuftfx.systems.grass.loads import Load
 from tuftfx.systems.grass.tufts import get, put
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import greater
+from tuftfx.systems.kernels.primitives import floor
 from tuftfx.systems.kernels.types import Array, Record, f32
-from tuftfx.systems.maths import DEGREES, clamp, sin_cos
+from tuftfx.systems.maths import DEGREES, clamp
 
 ROOT_LIMIT, JOINT_LIMIT = f32(90), f32(180)
 
@@ -38,9 +39,19 @@ def read_material(it: Record) -> Material:
 
 
 @equation
+def _rough_sin_cos(degrees: float) -> tuple[float, float]:
+    """Within 0.002, and exact near upright. That is enough for a load, at half the cost."""
+    turns = degrees * (1.0 / 360.0)
+    x = turns - floor(turns + 0.5)
+    xx = x * x
+    sin = x * (6.2831853 + xx * (-41.2073 + xx * (78.7258 - xx * 57.7583)))
+    return sin, 1.0 + xx * (-19.6034 + xx * (61.5322 - xx * 60.5775))
+
+
+@equation
 def carry(above: Burden, heading: float, load: Load, viscosity: float) -> Burden:
     """Add one segment. Air pushes only with the part of its velocity that is normal to it."""
-    sin, cos = sin_cos(heading)
+    sin, cos = _rough_sin_cos(heading)
     blow = viscosity * (load.air_across * cos - load.air_up * sin)
     across = above.across + load.force_across + blow * cos
     up = above.up + load.force_up - blow * sin
@@ -49,24 +60,28 @@ def carry(above: Burden, heading: float, load: Load, viscosity: float) -> Burden
 
 @equation
 def new_rate(
-    it: Material, rate: float, bend: float, lean: float, torque: float, firmness: float, dt: float
+    it: Material, rate: float, bend: float, lean: float, torque: float, give: float, dt: float
 ) -> float:
-    """Implicit Euler. `firmness` is how fast the loads' torque can change as the blade turns."""
-    pull = torque - it.tension * bend - it.restoration * lean
-    stiffness = it.tension + it.restoration + firmness
-    return (it.mass * rate + dt * pull) / (it.mass + dt * (it.drag + dt * stiffness))
+    """Implicit Euler."""
+    return (it.mass * rate + dt * (torque - it.tension * bend - it.restoration * lean)) * give
 
 
 @equation
 def _turn_joint(
-    tuft: Array, i: int, joint: int, it: Material, below: float, torque: float, firmness: float,
+    tuft: Array,
+    i: int,
+    joint: int,
+    it: Material,
+    below: float,
+    torque: float,
+    give: float,
     dt: float,
-) -> float:  # fmt: skip
+) -> float:
     """`below` is how far the segment below leans from rest. Returns the same for this one."""
     angle = get(tuft, t.ANGLE + joint, i)
     rest = get(tuft, t.REST + joint, i) + get(tuft, t.PLASTIC + joint, i)
     bend, limit = angle - rest, JOINT_LIMIT if joint else ROOT_LIMIT
-    rate = new_rate(it, get(tuft, t.RATE + joint, i), bend, below + bend, torque, firmness, dt)
+    rate = new_rate(it, get(tuft, t.RATE + joint, i), bend, below + bend, torque, give, dt)
     free = angle + rate * dt
     turned = clamp(free, -limit, limit)
     put(tuft, t.OLD_ANGLE + joint, i, angle)
@@ -77,33 +92,33 @@ def _turn_joint(
 
 
 @equation
-def _push(load: Load, viscosity: float) -> float:
-    air = abs(load.air_across) + abs(load.air_up)
-    return abs(load.force_across) + abs(load.force_up) + viscosity * air
+def torques_on(tuft: Array, i: int, viscosity: float, a: Load, b: Load, c: Load, d: Load) -> Angles:
+    """At each joint, from the loads on the segments from the root up.
 
-
-@equation
-def swing(tuft: Array, i: int, it: Material, a: Load, b: Load, c: Load, d: Load, dt: float) -> None:
-    """One step of a blade, under the loads on its segments from the root up.
-
-    Each torque is divided by the sum of its lever arms, as if the blade tapered to suit them. So
-    a force of one length a second squared across it turns each joint by 1 / tension radians.
+    Each is divided by the sum of its lever arms, as if the blade tapered to suit them. So a force
+    of one length a second squared across it turns each joint by 1 / tension radians.
     """
     first = get(tuft, t.ANGLE, i)
     second = first + get(tuft, t.ANGLE + 1, i)
     third = second + get(tuft, t.ANGLE + 2, i)
-    tip = carry(Burden(0.0, 0.0, 0.0), third + get(tuft, t.ANGLE + 3, i), d, it.viscosity)
-    upper = carry(tip, third, c, it.viscosity)
-    lower = carry(upper, second, b, it.viscosity)
-    root = carry(lower, first, a, it.viscosity)
-    below = greater(_push(a, it.viscosity), _push(b, it.viscosity))
-    firm = f32(SEGMENTS) * greater(below, greater(_push(c, it.viscosity), _push(d, it.viscosity)))
+    tip = carry(Burden(-0.0, -0.0, -0.0), third + get(tuft, t.ANGLE + 3, i), d, viscosity)
+    upper = carry(tip, third, c, viscosity)
+    lower = carry(upper, second, b, viscosity)
+    root = carry(lower, first, a, viscosity).torque * (DEGREES / 10.0)
+    return Angles(
+        root, lower.torque * (DEGREES / 6.0), upper.torque * (DEGREES / 3.0), tip.torque * DEGREES
+    )
 
-    lean = -get(tuft, t.TILT, i)
-    lean = _turn_joint(tuft, i, 0, it, lean, root.torque * (DEGREES / 10.0), firm, dt)
-    lean = _turn_joint(tuft, i, 1, it, lean, lower.torque * (DEGREES / 6.0), firm, dt)
-    lean = _turn_joint(tuft, i, 2, it, lean, upper.torque * (DEGREES / 3.0), firm, dt)
-    _turn_joint(tuft, i, 3, it, lean, tip.torque * DEGREES, firm, dt)
+
+@equation
+def swing(tuft: Array, i: int, it: Material, torques: Angles, strongest: float, dt: float) -> None:
+    """One step of a blade. The `strongest` load bounds how fast the torques change as it turns."""
+    stiffness = it.tension + it.restoration + f32(SEGMENTS) * strongest
+    give = 1.0 / (it.mass + dt * (it.drag + dt * stiffness))
+    lean = _turn_joint(tuft, i, 0, it, -get(tuft, t.TILT, i), torques.a, give, dt)
+    lean = _turn_joint(tuft, i, 1, it, lean, torques.b, give, dt)
+    lean = _turn_joint(tuft, i, 2, it, lean, torques.c, give, dt)
+    _turn_joint(tuft, i, 3, it, lean, torques.d, give, dt)
 
 
 @equation

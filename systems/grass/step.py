@@ -5,11 +5,14 @@ from tuftfx.systems.deflectors.mesh import Faces, Nodes
 from tuftfx.systems.deflectors.table import Geometry
 from tuftfx.systems.deflectors.tiles import CellRows
 from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.blade import read_angles, write_angles
 from tuftfx.systems.grass.colliders import ANY_REFINEMENT, Colliders, may_touch
 from tuftfx.systems.grass.contacts import Nearby, collide_tuft
 from tuftfx.systems.grass.loads import (
     FLUTTER_PERIOD,
     LOAD,
+    STRONGEST,
+    TORQUE,
     GlobalWinds,
     LocalWinds,
     Weather,
@@ -19,10 +22,10 @@ from tuftfx.systems.grass.loads import (
     winds_key,
 )
 from tuftfx.systems.grass.patches import PatchRows, Vectors
-from tuftfx.systems.grass.solver import buckle, read_material, swing
+from tuftfx.systems.grass.solver import buckle, read_material, swing, torques_on
 from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, greater, int_window, lesser
+from tuftfx.systems.kernels.primitives import Vec, greater, int_window, lesser, prefetch
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
 from tuftfx.systems.maths import read_vec
 from tuftfx.systems.randomness import derive_key
@@ -68,7 +71,9 @@ def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt:
     for i in range(BLADES):
         a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
         c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)
-        swing(tuft, i, it, a, b, c, d, dt)
+        write_angles(scratch, i, TORQUE, torques_on(tuft, i, it.viscosity, a, b, c, d))
+    for i in range(BLADES):  # in one loop, the chain is too long for the processor to overlap
+        swing(tuft, i, it, read_angles(scratch, i, TORQUE), get(scratch, STRONGEST, i), dt)
 
 
 @equation
@@ -126,6 +131,8 @@ def step_tufts(
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
+        for word in range(0, t.HOT_COLUMNS * BLADES, 16):  # columns are too short to be foreseen
+            prefetch(blades, (number + 1) * t.SIZE + word)
         gather_winds(weather, row, tuft, scratch)
         stride = gather_loads(weather, row, patch, given, tuft, scratch)
         _swing_tuft(tuft, patch.material, scratch, stride, dt)

@@ -28,10 +28,12 @@ def _next(width: int = 1) -> int:
 # Degrees at each joint, from the segment below. OLD is as the step began.
 ANGLE, OLD_ANGLE, RATE, REST, PLASTIC = map(_next, [SEGMENTS] * 5)
 # The blade's place in the world. LENGTH is before any cut, and GROWN the share that is left.
-ROOT, UP, TANGENT, OLD_ROOT, OLD_UP, OLD_TANGENT = map(_next, [3] * 6)
+ROOT, UP, TANGENT = map(_next, [3] * 3)
 LENGTH, GROWN = _next(), _next()
 TILT = _next()  # degrees from up to where up would be if the driver were not deformed
-ROOT_VELOCITY, ROOT_ACCELERATION = _next(3), _next(3)
+CHANCE = _next()  # random, for its flutter and its layer
+HOT_COLUMNS = _starts[-1]  # those that every step reads
+OLD_ROOT, OLD_UP, OLD_TANGENT, ROOT_VELOCITY, ROOT_ACCELERATION = map(_next, [3] * 5)
 # Its place in the patch. With a driver these are in the axes of the face that it is bound to.
 HOME_ROOT, HOME_UP, HOME_TANGENT, FIRST_UP = map(_next, [3] * 4)
 BINDING, HEIGHT = _next(3), _next()
@@ -39,7 +41,7 @@ CONTACT, SIDE = _next(), _next()  # the vertex that touched in this step or 0, a
 UNDER = _next()  # whether it lies under a collider, and so has to slip out
 PINNED_TO, PIN, PIN_NORMAL = _next(), _next(3), _next(3)  # a collider's tag, and its local frame
 WIDTH, TWIST, COLOR, ROOT_COLOR = map(_next, [1] * 4)
-CHANCE, PICK = _next(), _next()  # random: for flutter and the front layer, and for an image
+PICK = _next()  # random, for its image
 NUMBER = _next()  # its place in the order that users see
 COLUMNS = _starts[-1]
 SIZE = COLUMNS * BLADES
