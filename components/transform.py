@@ -69,6 +69,23 @@ class Transform(Component):
         if toward is not None:
             self.toward = toward
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Moving is most of what a game does to its entities, so it has a short way."""
+        watchers = self._watchers
+        if name == "position" and watchers:
+            try:
+                position = checks.vector(value)
+            except (TypeError, ValueError):
+                pass  # the long way names the field
+            else:
+                fields = self.__dict__
+                if len(position) == len(fields["position"]):
+                    fields["position"] = position
+                    for watcher in watchers:
+                        watcher.moved[watcher.entity] = position
+                    return
+        super().__setattr__(name, value)
+
     @property
     def toward(self) -> VectorLike:
         x, y, z, w = quaternion(self.rotation)

@@ -1,9 +1,10 @@
 """Checks on what is given to a world, made before anything changes."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, cast
 
 import esper
+import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.checks import in_3d
@@ -20,6 +21,7 @@ from tuftfx.systems.storage.effects import Variant
 
 _counts, _shape = Child._checks["count"], checks.optional(shape)
 _NOWHERE, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
+_SIMPLE, _MOST_KNOWN = {int, float, str, pygame.Color}, 64
 _PLAIN = (type, str, bytes, int, float, tuple, list, dict, set, type(None))
 
 
@@ -76,34 +78,57 @@ def effect_of(value: Any) -> Effect | None:
     return cast(Effect | None, named("effect", checks.optional(an_effect), effect))
 
 
-def burst_order(
-    dims: int, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
-) -> tuple[Variant, tuple[int, int], tuple[float, ...], tuple[float, ...], Nozzle | None]:
-    """`World.burst`'s arguments, as `Births.burst` takes them."""
-    place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
-    aim: tuple[float, ...] = _NOWHERE
-    if toward is not None:
-        aim = world_vector("burst toward", checks.direction, toward, dims)
-    nozzle = None if shape is None else Nozzle(_burst_shape(shape, dims), "forward")
-    if isinstance(effect, Emitter):
-        effect._check_dims(dims)
-        nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, effect.direction)
-        effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
-    return _burst_variant(effect, overrides, dims), _burst_counts(count), place, aim, nozzle
+class BurstDesk:
+    """Checks the arguments of `World.burst`. It remembers effects, as a game repeats itself."""
+
+    def __init__(self, dims: int) -> None:
+        self._dims = dims
+        self._known: dict[Hashable, Variant] = {}
+
+    def order(
+        self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
+    ) -> tuple[Variant, tuple[int, int], tuple[float, ...], tuple[float, ...], Nozzle | None]:
+        """The arguments of `Births.burst`."""
+        dims = self._dims
+        place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
+        aim: tuple[float, ...] = _NOWHERE
+        if toward is not None:
+            aim = world_vector("burst toward", checks.direction, toward, dims)
+        nozzle = None if shape is None else Nozzle(_burst_shape(shape, dims), "forward")
+        if isinstance(effect, Emitter):
+            effect._check_dims(dims)
+            nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, effect.direction)
+            effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
+        key = _key_for(effect, overrides) if overrides else id(effect)
+        variant = self._known.get(key) or self._check(key, effect, overrides)
+        return variant, _burst_counts(count), place, aim, nozzle
+
+    def _check(self, key: Hashable, effect: Effect, overrides: dict[str, Any]) -> Variant:
+        named("burst effect", an_effect, effect)
+        changed = effect.replace(**overrides) if overrides else effect
+        changed._check_dims(self._dims)
+        check_drivers(changed, ())
+        if len(self._known) >= _MOST_KNOWN:
+            self._known.clear()
+        variant = Variant(changed, effect)
+        if key is not None:
+            self._known[key] = variant  # which keeps the effect, and so its id, from being reused
+        return variant
 
 
-def _burst_variant(effect: Effect, overrides: dict[str, Any], dims: int) -> Variant:
-    named("burst effect", an_effect, effect)
-    changed = effect.replace(**overrides) if overrides else effect
-    changed._check_dims(dims)
-    check_drivers(changed, ())
-    return Variant(changed, effect)
+def _key_for(effect: Effect, overrides: dict[str, Any]) -> Hashable:
+    """None, unless the overrides are simple enough for their text to say all about them."""
+    for value in overrides.values():
+        if not _SIMPLE.issuperset(map(type, value if type(value) in (tuple, list) else (value,))):
+            return None
+    return id(effect), repr(overrides)
 
 
 def _burst_counts(count: Any) -> tuple[int, int]:
     """The fewest and the most."""
     if type(count) is int:
-        return (named("burst count", checks.particle_count, count),) * 2
+        count = named("burst count", checks.particle_count, count)
+        return count, count
     fewest, most = bounds(named("burst count", _counts, count))
     return max(int(fewest), 0), int(most)
 

@@ -48,6 +48,10 @@ class Context:
     def remove_handler(self, name: str, handler: Handler) -> None:
         self._handlers[name] = tuple(h for h in self._handlers.get(name, ()) if h != handler)
 
+    @property
+    def has_handlers(self) -> bool:
+        return any(self._handlers.values())
+
     def announce(self, event: Event) -> None:
         """Call this while it is current. A host has event names of its own, so it hears none."""
         for name in dict.fromkeys((event.kind, event.message or event.kind)):

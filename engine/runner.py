@@ -92,11 +92,13 @@ class Runner:
         """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
         sim = self._sim
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
+        is_heard = self._has_guests or self._context.has_handlers
         try:
-            for event in events:
+            for event in events if is_heard else ():
                 self._context.announce(event)
         finally:
-            self._population.sync()
+            if is_heard:
+                self._population.sync()
             self._flush()
             for installed, runs in finished:
                 if installed.runs == runs and installed.entity in world:
@@ -105,9 +107,10 @@ class Runner:
     def _flush(self) -> None:
         """What a system or a handler moves arrives in the next step, however long the call is."""
         entities = self._sim.entities
-        if not entities.changed:
+        if not entities.changed and not entities.moved:
             return
         moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
+        moved += entities.moved
         entities.flush()
         for entity in moved:
             self._sim.tracks.hurry(entity)

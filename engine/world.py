@@ -9,7 +9,7 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx import reading
-from tuftfx.admission import burst_order, effect_of, esper_world_name, place_system, world_vector
+from tuftfx.admission import BurstDesk, effect_of, esper_world_name, place_system, world_vector
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import MAX_PARTICLES, VectorLike
@@ -38,6 +38,7 @@ from tuftfx.systems.springs import Springs
 from tuftfx.systems.storage.pool import ALIVE
 
 _Component = TypeVar("_Component")
+_CLOSED = "this world is closed"
 _step_count = checks.whole(0, 2**40)
 
 
@@ -58,7 +59,7 @@ class World:
 
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
-        "__weakref__", "_clock", "_closed", "_components", "_context", "_emission", "_painter",
+        "__weakref__", "_clock", "_closed", "_components", "_context", "_desk", "_emission", "_painter",
         "_population", "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
 
@@ -84,6 +85,7 @@ class World:
         self._population = Population(sim, self._context)
         self._runner = Runner(sim, systems, self._context, self._population)
         self._emission: Emission = sim.systems[Emission]
+        self._desk = BurstDesk(dims)
         self._painter, self._surfaces = Painter(), SurfaceRenderer()
         self._components = self._population.trusted
         self._release = weakref.finalize(self, sim.entities.release)
@@ -92,13 +94,13 @@ class World:
     @property
     def _sim(self) -> Simulation:
         if self._closed:
-            raise RuntimeError("this world is closed")
+            raise RuntimeError(_CLOSED)
         return self._state
 
     @property
     def _people(self) -> Population:
         if self._closed:
-            raise RuntimeError("this world is closed")
+            raise RuntimeError(_CLOSED)
         return self._population
 
     @property
@@ -178,8 +180,9 @@ class World:
 
         An `Emitter` in place of the effect lends its effect, its shape and its direction.
         """
-        order = burst_order(self._sim.dims, effect, count, at, toward, shape, overrides)
-        self._emission.births.burst(*order)
+        if self._closed:
+            raise RuntimeError(_CLOSED)
+        self._emission.births.burst(*self._desk.order(effect, count, at, toward, shape, overrides))
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
@@ -327,7 +330,7 @@ class World:
             self._components.clear()
             self._closed = True
             del self._state, self._runner, self._emission, self._population
-            del self._painter, self._surfaces
+            del self._desk, self._painter, self._surfaces
 
     def __enter__(self) -> Self:
         return self

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tuftfx.components.data import Component, Watcher
 from tuftfx.components.transform import Transform
+from tuftfx.components.vector import Vector
 
 _Kind = TypeVar("_Kind", bound=Component)
 
@@ -21,12 +22,16 @@ class Entities:
     Attributes:
         components: By entity, then by type.
         changed: The watchers whose components were assigned to since the last `flush`.
+        moved: The same for Transforms of which only the position was, by entity.
+        on_moved: Called with some of those, in place of the listener for Transforms.
         on_removed: Called with an entity after its components are gone.
     """
 
     def __init__(self, dims: int) -> None:
         self.components: dict[int, dict[type, Any]] = {}
         self.changed: dict[Watcher, None] = {}
+        self.moved: dict[int, Vector] = {}
+        self.on_moved: Callable[[dict[int, Vector]], None] = lambda positions: None
         self.on_removed: list[Callable[[int], None]] = []
         self._dims = dims
         self._watchers: dict[tuple[int, type], Watcher] = {}
@@ -51,7 +56,9 @@ class Entities:
         if isinstance(component, Component) and kind in self._listeners:
             self._unwatch(entity, kind)
             component._enter(self._dims)
-            self._watchers[entity, kind] = Watcher(entity, component, self._dims, self.changed)
+            self._watchers[entity, kind] = Watcher(
+                entity, component, self._dims, self.changed, self.moved
+            )
             self._listeners[kind].put(entity, component)
 
     def detach(self, entity: int, kind: type) -> None:
@@ -79,13 +86,19 @@ class Entities:
             listener(entity)
 
     def flush(self) -> None:
-        watchers = list(self.changed)
-        self.changed.clear()
-        for watcher in watchers:
-            self._report(watcher)
+        if self.moved:
+            self.on_moved(self.moved)
+            self.moved.clear()
+        if self.changed:
+            watchers = list(self.changed)
+            self.changed.clear()
+            for watcher in watchers:
+                self._report(watcher)
 
     def flush_one(self, entity: int, kind: type) -> None:
         """Leave the rest: an emitter that is turned off and on between steps must not notice."""
+        if kind is Transform and entity in self.moved:
+            self.on_moved({entity: self.moved.pop(entity)})
         watcher = self._watchers.get((entity, kind))
         if watcher is not None and self.changed.pop(watcher, False) is None:
             self._report(watcher)
@@ -115,4 +128,6 @@ class Entities:
         if watcher is not None:
             watcher.release()
             self.changed.pop(watcher, None)
+        if kind is Transform:
+            self.moved.pop(entity, None)
         return watcher is not None

@@ -22,6 +22,7 @@ TRACK = record_type(
 TrackRows: TypeAlias = Annotated[Array, Of(TRACK)]
 
 _POSE = struct.Struct("10f")
+_pack_xy, _pack_xyz = struct.Struct("2f").pack_into, struct.Struct("3f").pack_into
 _UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED)
 
@@ -47,6 +48,7 @@ class Tracks:
         self._slots: dict[int, int] = {}
         self._placed: set[int] = set()
         entities.listen(Transform, self._move, self._reset)
+        entities.on_moved = self._shift
         entities.on_removed.append(lambda entity: self.heap.free(self._slots.pop(entity, 0)))
 
     def slot(self, entity: int) -> int:
@@ -67,6 +69,16 @@ class Tracks:
         """Reach the target in the next step, and not at the end of the call."""
         track = self.heap.rows[self.slot(entity)]
         track["recorded"] = track["target"]
+
+    def _shift(self, positions: dict[int, Any]) -> None:
+        slots, table, size = self._slots, self._bytes, TRACK.itemsize
+        for entity, position in positions.items():
+            if len(position) == 2:
+                x, y = position
+                _pack_xy(table, slots[entity] * size, x, y)
+            else:
+                _pack_xyz(table, slots[entity] * size, *position)
+        self.unrecorded = True
 
     def _move(self, entity: int, transform: Any) -> None:
         scale, rotation = transform.scale, transform.rotation
