@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import pygame
 
@@ -12,6 +12,7 @@ from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Component, Data, described, frozen, suggestion
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
+from tuftfx.components.scaling import scaled
 from tuftfx.components.shapes import BUILT_IN_DRIVERS, PointsShape, Shape
 from tuftfx.components.variation import Driven
 
@@ -107,6 +108,10 @@ class Emitter(Component):
         self.enabled = True
         vars(self)["_restarts"] = self._restarts + 1
         self._announce()
+
+    def scaled(self, factor: float) -> Self:
+        """A copy whose shape and effect are `factor` times as large. Its timing is the same."""
+        return scaled(self, factor)
 
     @property
     def _slots(self) -> int | None:

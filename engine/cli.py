@@ -47,6 +47,8 @@ def _parser() -> argparse.ArgumentParser:
     render.add_argument("-o", "--output", metavar="FILE", type=Path, required=True, help="a .png")
     render.add_argument("--seconds", metavar="S", type=float, help="how long to run it first")
     render.set_defaults(run=_render)
+    native = commands.add_parser("compile", help="build the native module, for shipping a game")
+    native.set_defaults(run=_compile)
     return parser
 
 
@@ -73,6 +75,12 @@ def _render(options: argparse.Namespace) -> None:
     if not path.parent.is_dir():
         raise ValueError(f"{path}: there is no folder {path.parent}")
     _save(picture(demo, options.renderer, seconds), path)
+
+
+def _compile(options: argparse.Namespace) -> None:
+    from tuftfx.shipping.linking import compile_module
+
+    print(f"The native module is {compile_module()}")
 
 
 def _save(surface: pygame.Surface, path: Path) -> None:

@@ -4,7 +4,6 @@ import math
 from typing import TypeVar
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
@@ -22,7 +21,7 @@ _Blendable = TypeVar("_Blendable", float, Vec)
 
 def axes_of(field: Array) -> Array:
     """A writable (n, 3) view of a field of VEC or VEC64 values."""
-    return np.asarray(structured_to_unstructured(field, copy=False))
+    return field[..., None].view(field.dtype["x"])
 
 
 @equation

@@ -64,6 +64,14 @@ NEW_SIZE = _columns("share of its size that mutation has replaced, and with what
 NEW_COLOR = _columns("the same for its colour", 5)
 NEW_TEXTURE = _columns("number of the texture that mutation gave it, as int32")
 
+RADIAL = _columns("own acceleration away from its origin")
+TANGENTIAL = _columns("own acceleration around its origin")
+ORBIT_RADIUS = _columns("radius of its orbit at birth")
+END_ORBIT_RADIUS = _columns("radius of its orbit at death")
+ORBIT_SPEED = _columns("degrees a second around its orbit")
+SPOKE = _columns("direction of launch, along which its orbit starts", 3)
+AXIS = _columns("what it turns about in 3D: its emitter's forward at birth", 3)
+
 DEATHS = _columns("not an attribute: the list of rows that died in this step")
 
 COUNT = len(NAMES)
