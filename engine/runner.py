@@ -35,6 +35,9 @@ class Runner:
         self.systems.insert(place, system)
         self.times.insert(place, 0.0)
         self._has_guests = True
+        names = [type(each).__name__ for each in self.systems]
+        if names.index("Lifetime") < place < names.index("Motion"):
+            self._sim.note_detour(Runner, applies=True)
 
     def look_around(self) -> None:
         """Take up what the game has done. If this raises, no time has passed."""

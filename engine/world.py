@@ -59,8 +59,8 @@ class World:
 
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
-        "__weakref__", "_clock", "_closed", "_components", "_context", "_desk", "_emission", "_painter",
-        "_population", "_release", "_runner", "_state", "_surfaces",
+        "__weakref__", "_clock", "_closed", "_components", "_context", "_desk", "_emission",
+        "_painter", "_population", "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
 
     def __init__(

@@ -93,8 +93,30 @@ def copy_vector(pool: Particles, source: int, target: int, start: int, count: in
                 new[i] = old[i]
 
 
+@equation
+def remember(pool: Particles, start: int, count: int) -> None:
+    """Note all that the step will overwrite, but for the position."""
+    if is_stored(pool, c.HEADING):
+        for row in range(start, start + count):
+            travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
+            put_vec(pool, c.HEADING, row, unit(travel, get_vec(pool, c.HEADING, row)))
+    contacts = ints(pool, c.CONTACTS, start, count)
+    for i in range(count if is_stored(pool, c.CONTACTS) else 0):
+        contacts[i] = 0
+    copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
+    copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)
+
+
+@equation
+def begin_block(pool: Particles, start: int, count: int) -> None:
+    remember(pool, start, count)
+    copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
+
+
 @kernel
-def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dt: float) -> None:
+def begin_step(
+    pool: Particles, sources: SourceRows, counts: Ints, dt: float, in_free_flight: bool
+) -> None:
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
@@ -107,16 +129,8 @@ def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dt: float) ->
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         count = lesser(pool[ROWS] - start, BLOCK)
         _list_the_dying(pool, start, count)
-        if is_stored(pool, c.HEADING):
-            for row in range(start, start + count):
-                travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
-                put_vec(pool, c.HEADING, row, unit(travel, get_vec(pool, c.HEADING, row)))
-        contacts = ints(pool, c.CONTACTS, start, count)
-        for i in range(count if is_stored(pool, c.CONTACTS) else 0):
-            contacts[i] = 0
-        copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
-        copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
-        copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)
+        if not in_free_flight:
+            begin_block(pool, start, count)
     settle_deaths(pool, sources, counts)
 
 
@@ -134,7 +148,8 @@ class Lifetime(System):
             for tidy in sim.on_tidy:
                 tidy()
         if sim.pool.header[ROWS]:
-            begin_step(sim.pool.data, sim.sources.table.rows, sim.sources.counts.rows, sim.dt)
+            table, counts = sim.sources.table.rows, sim.sources.counts.rows
+            begin_step(sim.pool.data, table, counts, sim.dt, sim.in_free_flight)
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
 

@@ -1,5 +1,8 @@
 """Step 5: semi-implicit Euler. The forces have already changed the velocity."""
 
+from tuftfx.systems import threads
+from tuftfx.systems.flight import fly
+from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.primitives import lesser
 from tuftfx.systems.maths import clamp
@@ -7,6 +10,8 @@ from tuftfx.systems.orbits import circle
 from tuftfx.systems.simulation import System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, Particles, durations, floats
+
+_WORTH_A_THREAD = 150 * BLOCK
 
 
 @kernel
@@ -23,8 +28,27 @@ def move(pool: Particles, first: int, last: int) -> None:
 
 class Motion(System):
     def process(self, world: object = None) -> None:
+        sim = self.sim
+        first, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
+        if first < last:
+            job = self._fly if sim.in_free_flight else self._move
+            threads.share(job, first, last, least=_WORTH_A_THREAD, align=BLOCK)
+
+    def _fly(self, first: int, last: int, thread: int) -> None:
+        sim = self.sim
+        gravity, atmosphere, wind = sim.systems[Interactors].steady
+        fly(
+            sim.pool.data,
+            first,
+            last,
+            gravity.rows,
+            atmosphere.rows,
+            wind.rows,
+            sim.tracks.heap.rows,
+        )
+
+    def _move(self, first: int, last: int, thread: int) -> None:
         pool = self.sim.pool
-        if pool.header[ROWS]:
-            if pool.is_stored(c.RADIAL) or pool.is_stored(c.ORBIT_RADIUS):
-                circle(pool.data, pool.header[FIRST], pool.header[ROWS], self.sim.dt)
-            move(pool.data, pool.header[FIRST], pool.header[ROWS])
+        if pool.any_set(c.ORBITING):
+            circle(pool.data, first, last, self.sim.dt)
+        move(pool.data, first, last)

@@ -25,6 +25,7 @@ class Puppets:
 
     def __init__(self, host: Simulation) -> None:
         self.sim = Simulation(host.dims, host.seed, host.dt, 2**30)
+        self.sim.note_detour(Puppets, applies=True)
         self.edges = np.zeros((0, 2), np.int32)
         self._lifetime = Lifetime(self.sim)
         self._births = Births(self.sim, EmitterRows(self.sim))

@@ -218,7 +218,7 @@ class Emission(System):
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
-        (self._local.add if emitter.space == "local" else self._local.discard)(slot)
+        self._set_local(slot, is_local=emitter.space == "local")
         self._follow_points(installed, is_new)
 
     def _install(self, key: int, entity: int, component: Any) -> Installed:
@@ -243,12 +243,16 @@ class Emission(System):
         slot = self._by_key.pop(2 * entity + rank).slot
         del self.installed[slot]
         self._roster.drop(2 * entity + rank)
-        self._local.discard(slot)
+        self._set_local(slot, is_local=False)
         self._moving.pop(slot, None)
         self.cold = [other for other in self.cold if other != slot]
         self.rows.strip(slot)
         row = self.sim.sources.table.rows[slot]
         row["state"], row["previous"] = ORPHANED, row["position"]
+
+    def _set_local(self, slot: int, *, is_local: bool) -> None:
+        (self._local.add if is_local else self._local.discard)(slot)
+        self.sim.note_detour(Emission, applies=bool(self._local))
 
     def _follow_points(self, installed: Installed, is_new: bool) -> None:
         shape = installed.emitter.shape

@@ -58,12 +58,16 @@ class Site(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """`pack` gives a component's own fields, which follow those that every row has."""
+    """`pack` gives a component's own fields, which follow those that every row has.
+
+    `is_separable` says that `apply` treats each row alone, so that threads can share the rows.
+    """
 
     component: type | None
     dtype: np.dtype[Any]
     pack: Callable[[Any, Simulation], tuple[Any, ...]]
     apply: Callable[..., None]
+    is_separable: bool
 
 
 KINDS: list[Kind] = []
@@ -117,7 +121,7 @@ def kind_of(
     loop = _by_row(formula) if changes is None else _by_column(formula, changes)
     loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
     loop.__module__, loop.__qualname__ = formula.__module__, f"apply_{formula.__name__}"
-    return Kind(component, dtype, pack, kernel(loop))
+    return Kind(component, dtype, pack, kernel(loop), changes is not None)
 
 
 @equation

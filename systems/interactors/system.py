@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tuftfx.components.interactors import MutationBox
+from tuftfx.components.interactors import Atmosphere, GlobalWind, Gravity, MutationBox
+from tuftfx.systems import threads
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
 from tuftfx.systems.interactors.custom import compiled
 from tuftfx.systems.interactors.kinds import KINDS, Kind
@@ -17,17 +18,24 @@ from tuftfx.systems.storage.heap import new_revision
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
 from tuftfx.systems.storage.roster import Roster
 
+STEADY = [kind for kind in KINDS if kind.component in (Gravity, Atmosphere, GlobalWind)]
+"""The kinds that free flight can take on, in their order."""
+
+_WORTH_A_THREAD = 100 * BLOCK
 _OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
 _UNFILTERED = np.zeros(0, np.float32)
 
 
 class Interactors(System):
+    _scratch = ("_exposures",)
+
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self._tables = [(kind, Roster(kind.dtype)) for kind in KINDS]
         self._rosters = {kind.component: roster for kind, roster in self._tables}
         self._active: list[tuple[Kind, Roster]] = []
-        self._exposures = np.zeros(BLOCK, np.float32)
+        self._exposures = list(np.zeros((threads.MOST_THREADS, BLOCK), np.float32))
+        self.steady = [self._rosters[kind.component] for kind in STEADY]
         for kind, roster in self._tables:
             self._listen(kind, roster)
         sim.on_tidy.append(self._tidy_mutations)
@@ -40,25 +48,23 @@ class Interactors(System):
             self._listen(kind, roster)
 
     def process(self, world: object = None) -> None:
-        sim = self.sim
-        pool, filters = sim.pool, sim.filters
+        pool = self.sim.pool
         first, last = pool.header[FIRST], pool.header[ROWS]
-        if first < last:
-            tracks, time = sim.tracks.heap.rows, sim.tick * sim.dt
-            scratch = self._exposures if filters.in_use else _UNFILTERED
-            for kind, roster in self._active:
-                if kind.component or pool.any_set(_OWN_FORCES):
-                    kind.apply(
-                        pool.data,
-                        first,
-                        last,
-                        roster.rows,
-                        tracks,
-                        time,
-                        sim.dt,
-                        filters.ignored,
-                        scratch,
-                    )
+        if first == last or self.sim.in_free_flight:
+            return
+        for kind, roster in self._active:
+            if kind.component or pool.any_set(_OWN_FORCES):
+                job = partial(self._apply, kind, roster.rows)
+                least = _WORTH_A_THREAD // len(roster.entities) if kind.is_separable else last
+                threads.share(job, first, last, least=max(least, BLOCK), align=BLOCK)
+
+    def _apply(self, kind: Kind, table: Array, first: int, last: int, thread: int) -> None:
+        sim, filters = self.sim, self.sim.filters
+        scratch = self._exposures[thread] if filters.in_use else _UNFILTERED
+        tracks, time = sim.tracks.heap.rows, sim.tick * sim.dt
+        kind.apply(
+            sim.pool.data, first, last, table, tracks, time, sim.dt, filters.ignored, scratch
+        )
 
     def _listen(self, kind: Kind, roster: Roster) -> None:
         if kind.component is None:
@@ -107,3 +113,7 @@ class Interactors(System):
 
     def _list_active(self) -> None:
         self._active = [(kind, roster) for kind, roster in self._tables if roster.entities]
+        others = (r for kind, r in self._active if kind.component and r not in self.steady)
+        gusts = self.rows_of(GlobalWind)["gusts"].tolist()
+        is_plain = all(len(roster.entities) < 2 for roster in self.steady) and not any(gusts)
+        self.sim.note_detour(Interactors, applies=any(others) or not is_plain)

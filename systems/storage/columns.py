@@ -76,6 +76,9 @@ DEATHS = _columns("not an attribute: the list of rows that died in this step")
 
 COUNT = len(NAMES)
 
+ORBITING = frozenset((RADIAL, ORBIT_RADIUS))
+"""An effect that moves about its origin stores one of these."""
+
 LASTING = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Marks that outlast whatever made them, so each is stored while any row has one."""
 
