@@ -18,6 +18,8 @@ class Formula(Interactor):
     `velocity`. It is compiled when one is first added to a world, and then cached.
     """
 
+    _in_files = False
+
     def __init_subclass__(cls) -> None:
         annotations = {}
         for name, declared in inspect.get_annotations(cls).items():

@@ -52,13 +52,15 @@ class Context:
     def has_handlers(self) -> bool:
         return any(self._handlers.values())
 
-    def announce(self, event: Event) -> None:
-        """Call this while it is current. A host has event names of its own, so it hears none."""
-        for name in dict.fromkeys((event.kind, event.message or event.kind)):
-            for handler in self._handlers.get(name, ()):
-                handler(event)
-            if not self.is_shared:
-                esper.dispatch_event(name, event)
+    def announce(self, events: list[Event]) -> None:
+        """A host has event names of its own, so its esper handlers hear none of ours."""
+        with self:
+            for event in events:
+                for name in dict.fromkeys((event.kind, event.message or event.kind)):
+                    for handler in self._handlers.get(name, ()):
+                        handler(event)
+                    if not self.is_shared:
+                        esper.dispatch_event(name, event)
 
     @property
     def next_entity(self) -> int:

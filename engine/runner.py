@@ -56,20 +56,25 @@ class Runner:
         try:
             if until > since:
                 emission.begin_call()
-            if steps or emission.cold:
+            if self._has_guests:
                 with self._context:
-                    if emission.cold:
-                        prewarm_emitters(sim)
-                        self._announce(world, list(sim.events))
-                    for step in range(steps):
-                        if step:
-                            self._population.follow()
-                            self._flush()
-                        self._step(world)
+                    self._take_steps(world, steps)
+            else:
+                self._take_steps(world, steps)
         finally:
             self.is_running = False
             sim.systems[Transforms].record()
             emission.end_call(stepped=steps > 0)
+
+    def _take_steps(self, world: Any, steps: int) -> None:
+        if self._emission.cold:
+            prewarm_emitters(self._sim)
+            self._announce(world, list(self._sim.events))
+        for step in range(steps):
+            if step:
+                self._population.follow()
+                self._flush()
+            self._step(world)
 
     def _step(self, world: Any) -> None:
         sim = self._sim
@@ -97,8 +102,8 @@ class Runner:
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
         is_heard = self._has_guests or self._context.has_handlers
         try:
-            for event in events if is_heard else ():
-                self._context.announce(event)
+            if is_heard:
+                self._context.announce(events)
         finally:
             if is_heard:
                 self._population.sync()

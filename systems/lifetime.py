@@ -7,7 +7,7 @@ import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import LANES, lesser, load, mask_bits, trailing_zeros
-from tuftfx.systems.kernels.types import Ints, i32, index
+from tuftfx.systems.kernels.types import Ints, i32
 from tuftfx.systems.maths import unit
 from tuftfx.systems.simulation import System
 from tuftfx.systems.storage import columns as c
@@ -21,8 +21,6 @@ from tuftfx.systems.storage.pool import (
     NOW,
     ROWS,
     SETTLED,
-    STORED,
-    STORED_COLUMNS,
     Particles,
     floats,
     get_vec,
@@ -32,7 +30,8 @@ from tuftfx.systems.storage.pool import (
     place,
     put_vec,
 )
-from tuftfx.systems.storage.sources import SourceRows, settle_deaths
+from tuftfx.systems.storage.sources import SourceRows, count_lives, settle_deaths
+from tuftfx.systems.storage.squeezing import squeeze
 
 _TIDY_EVERY = 512
 _SQUEEZE_AT_ONE_IN = 5
@@ -40,43 +39,33 @@ _SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enou
 
 
 @equation
-def _squeeze_out_dead(pool: Particles) -> None:
-    """Close the gaps that earlier steps' deaths left, keeping the order."""
-    kept = int(pool[FIRST])
-    now, forgets = pool[NOW], not is_stored(pool, c.OLDER)
-    for start in range(pool[FIRST], pool[ROWS], BLOCK):
-        count = lesser(pool[ROWS] - start, BLOCK)
-        expiry, survivors = ints(pool, c.EXPIRY, start, count), ints(pool, c.DEATHS, 0, BLOCK)
-        found = 0
-        for i in range(count):
-            survivors[index(found)] = i
-            found += i32(expiry[i] - now) >= 0
-        if kept < start or found < count:
-            for stored in range(pool[STORED]):
-                column = pool[STORED_COLUMNS + stored]
-                if column == c.DURATION or (c.PREVIOUS <= column < c.PREVIOUS + 3 and forgets):
-                    continue  # the one is the same in every row, and the other is about to be set
-                old, new = ints(pool, column, start, count), ints(pool, column, kept, found)
-                if found == count and start - kept >= count:
-                    for i in range(found):
-                        new[i] = old[i]
-                else:
-                    for i in range(found):
-                        new[i] = old[index(survivors[i])]
-        kept += found
-    pool[ROWS] = kept
-
-
-@equation
-def _list_the_dying(pool: Particles, start: int, count: int) -> None:
-    first, now = place(pool, c.EXPIRY, start), pool[NOW]
+def _count_the_dying(
+    pool: Particles, sources: SourceRows, counts: Ints, start: int, count: int
+) -> None:
+    """Those of one emitter are counted all at once. A mixed block's are listed, one by one."""
+    expiry, now = ints(pool, c.EXPIRY, start, count), pool[NOW]
+    any_dying = False
+    for i in range(count):
+        any_dying |= expiry[i] == now
+    if not any_dying:
+        return
+    owners = ints(pool, c.SOURCE, start, count)
+    owner, dying, is_mixed = owners[0], i32(0), is_stored(pool, c.RING_SLOT)
+    for i in range(count):
+        dying = i32(dying + (expiry[i] == now))
+        is_mixed |= owners[i] != owner
+    if not is_mixed:
+        count_lives(sources, counts, owner, 0, -dying)
+        pool[ALIVE] -= dying
+        return
+    first = place(pool, c.EXPIRY, start)
     for group in range(0, count, 64):
-        dying = 0
+        bits = 0
         for lane in range(0, lesser(count - group, 64), LANES):
-            dying |= mask_bits(load(pool, first + group + lane) == now) << lane
-        while dying:
-            i = group + trailing_zeros(dying)
-            dying &= dying - 1
+            bits |= mask_bits(load(pool, first + group + lane) == now) << lane
+        while bits:
+            i = group + trailing_zeros(bits)
+            bits &= bits - 1
             if i < count:
                 list_death(pool, start + i)
 
@@ -120,15 +109,10 @@ def begin_step(
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
-
-    dead = pool[ROWS] - pool[ALIVE]
-    if dead * _SQUEEZE_AT_ONE_IN > pool[ROWS] or (dead and pool[NOW] % _SQUEEZE_ANYWAY_EVERY == 0):
-        _squeeze_out_dead(pool)
     pool[NEWBORN], pool[DIED], pool[SETTLED] = pool[ROWS], 0, 0
-
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         count = lesser(pool[ROWS] - start, BLOCK)
-        _list_the_dying(pool, start, count)
+        _count_the_dying(pool, sources, counts, start, count)
         if not in_free_flight:
             begin_block(pool, start, count)
     settle_deaths(pool, sources, counts)
@@ -141,15 +125,21 @@ class Lifetime(System):
     """
 
     def process(self, world: object = None) -> None:
-        sim = self.sim
+        sim, pool = self.sim, self.sim.pool
         sim.set_tick(sim.tick)
-        sim.deaths_pending = True
         if sim.tick % _TIDY_EVERY == 0:
             for tidy in sim.on_tidy:
                 tidy()
-        if sim.pool.header[ROWS]:
-            table, counts = sim.sources.table.rows, sim.sources.counts.rows
-            begin_step(sim.pool.data, table, counts, sim.dt, sim.in_free_flight)
+        sim.deaths_pending = True
+        sim.in_free_flight = not (sim.detours or sim.filters.in_use or pool.any_set(c.ORBITING))
+        if rows := pool.header[ROWS]:
+            dead = rows - pool.header[ALIVE]
+            if dead * _SQUEEZE_AT_ONE_IN > rows or (dead and sim.tick % _SQUEEZE_ANYWAY_EVERY == 0):
+                squeeze(pool)
+            sources = sim.sources
+            begin_step(
+                pool.data, sources.table.rows, sources.counts.rows, sim.dt, sim.in_free_flight
+            )
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
 

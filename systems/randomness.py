@@ -9,7 +9,7 @@ import math
 import zlib
 
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.primitives import Vec, greater, wrapping_product
 from tuftfx.systems.kernels.types import f32, i32, i64, u32
 from tuftfx.systems.maths import sin_cos
 
@@ -28,8 +28,8 @@ def key_of(*parts: object) -> int:
 def _scramble(bits: int) -> int:
     """Chris Wellons's lowbias32 permutation."""
     x = u32(bits)
-    x = u32((x ^ (x >> u32(16))) * u32(0x7FEB352D))
-    x = u32((x ^ (x >> u32(15))) * u32(0x846CA68B))
+    x = wrapping_product(u32(x ^ (x >> u32(16))), u32(0x7FEB352D))
+    x = wrapping_product(u32(x ^ (x >> u32(15))), u32(0x846CA68B))
     return i32(x ^ (x >> u32(16)))
 
 

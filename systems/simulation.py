@@ -8,7 +8,6 @@ import esper
 
 from tuftfx.components.texture import Texture
 from tuftfx.systems.entities import Entities
-from tuftfx.systems.storage.columns import ORBITING
 from tuftfx.systems.storage.effects import Effects
 from tuftfx.systems.storage.filters import Filters
 from tuftfx.systems.storage.paths import Paths
@@ -45,6 +44,7 @@ class Simulation:
         deaths_pending: Whether Events is still to come in this step, to act on a death.
         detours: Whatever acts on particles between Lifetime and Motion, beyond what free flight
             can do.
+        in_free_flight: Whether Motion does all of this step's work on each row, up to its own.
         on_tidy: Called every few seconds, to let go of what is no longer in use.
     """
 
@@ -64,7 +64,7 @@ class Simulation:
         self.born = self.dropped = 0
         self.events: list[Event] = []
         self.finished: list[Any] = []
-        self.is_edited = self.deaths_pending = False
+        self.is_edited = self.deaths_pending = self.in_free_flight = False
         self.detours: set[object] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
         self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]
@@ -74,11 +74,6 @@ class Simulation:
         """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
         self.tick = tick
         self.pool.header[NOW] = wrapped(tick)
-
-    @property
-    def in_free_flight(self) -> bool:
-        """Whether Motion is to do all the work on each row up to its own, in one pass."""
-        return not (self.detours or self.filters.in_use or self.pool.any_set(ORBITING))
 
     def note_detour(self, cause: object, *, applies: bool) -> None:
         (self.detours.add if applies else self.detours.discard)(cause)

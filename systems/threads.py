@@ -9,6 +9,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+_Job = Callable[[int, int, int], object]
+
 MOST_THREADS = 8
 _PIECES_EACH = 2  # so that a thread that starts late holds nobody up for long
 
@@ -27,9 +29,7 @@ count = _thread_count()
 """The most threads that one job uses, the caller's included."""
 
 
-def share(
-    job: Callable[[int, int, int], object], first: int, last: int, *, least: int, align: int = 1
-) -> None:
+def share(job: _Job, first: int, last: int, *, least: int, align: int = 1) -> None:
     """Call `job(start, stop, thread)` on pieces that cover `first` to `last`, and wait for all.
 
     Args:
@@ -37,10 +37,13 @@ def share(
         least: The smallest share that is worth waking a thread for: about 100 us of work.
         align: Pieces start a multiple of this from `first`.
     """
-    threads = min(count, (last - first) // least)
-    if threads < 2:
+    if last - first < 2 * least or count == 1:
         job(first, last, 0)
-        return
+    else:
+        _split(job, first, last, min(count, (last - first) // least), align)
+
+
+def _split(job: _Job, first: int, last: int, threads: int, align: int) -> None:
     size = align * -((first - last) // (threads * _PIECES_EACH * align))
     starts = iter(list(range(first, last, size)))
 

@@ -113,7 +113,10 @@ def launch(ward: Ward, count: int) -> None:
             + vec_in(nursery, r.CARRIER_VELOCITY, bed) * nursery[at(r.INHERIT, bed)]
         )
         set_vec(nursery, c.VELOCITY, bed, limited(velocity))
+    jitters = False
     for bed in range(count):
+        jitters |= nursery[at(r.JITTER, bed)] > 0.0
+    for bed in range(count if jitters else 0):
         if nursery[at(r.JITTER, bed)] > 0.0:
             key = bits[at(c.KEY, bed)]
             reach = nursery[at(r.JITTER, bed)] * random_radius(key, _JITTER + 2, dims)

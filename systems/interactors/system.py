@@ -49,9 +49,9 @@ class Interactors(System):
 
     def process(self, world: object = None) -> None:
         pool = self.sim.pool
-        first, last = pool.header[FIRST], pool.header[ROWS]
-        if first == last or self.sim.in_free_flight:
+        if self.sim.in_free_flight or pool.header[FIRST] == pool.header[ROWS]:
             return
+        first, last = pool.header[FIRST], pool.header[ROWS]
         for kind, roster in self._active:
             if kind.component or pool.any_set(_OWN_FORCES):
                 job = partial(self._apply, kind, roster.rows)
