@@ -6,8 +6,9 @@ A job must give the same bits however it is cut up: each piece writes only its o
 import contextlib
 import functools
 import os
+import threading
 from collections.abc import Callable
-from typing import Any
+from queue import SimpleQueue
 
 _Job = Callable[[int, int, int], object]
 
@@ -45,26 +46,34 @@ def share(job: _Job, first: int, last: int, *, least: int, align: int = 1) -> No
 
 def _split(job: _Job, first: int, last: int, threads: int, align: int) -> None:
     size = align * -((first - last) // (threads * _PIECES_EACH * align))
-    starts = iter(list(range(first, last, size)))
+    starts = list(range(first, last, size))
+    untaken, outcomes = iter(starts), SimpleQueue[BaseException | None]()
 
     def work(thread: int) -> None:
-        for start in starts:
-            job(start, min(start + size, last), thread)
+        for start in untaken:
+            try:
+                job(start, min(start + size, last), thread)
+            except BaseException as error:  # the caller raises it, once no piece is running
+                outcomes.put(error)
+            else:
+                outcomes.put(None)
 
-    helpers: list[Any] = []
-    with contextlib.suppress(RuntimeError):  # Python is closing, or can start no thread
-        helpers.extend(_pool(os.getpid()).submit(work, thread) for thread in range(1, threads))
-    try:
-        work(0)
-    finally:
-        failures = [helper.exception() for helper in helpers if not helper.cancel()]
-    for failure in filter(None, failures):
+    for thread in range(1, threads):
+        with contextlib.suppress(RuntimeError):  # no thread can be started, so this one does more
+            _inbox(os.getpid(), thread).put(work)
+    work(0)
+    for failure in filter(None, [outcomes.get() for _ in starts]):
         raise failure
 
 
 @functools.cache
-def _pool(process: int) -> Any:
-    """A forked process has none of its parent's threads, so each has a pool of its own."""
-    from concurrent.futures import ThreadPoolExecutor
+def _inbox(process: int, thread: int) -> SimpleQueue[Callable[[int], None]]:
+    """Starts a helper. A forked process has none of its parent's, so it starts its own."""
+    inbox = SimpleQueue[Callable[[int], None]]()
 
-    return ThreadPoolExecutor(MOST_THREADS - 1, "tuftfx")
+    def serve() -> None:
+        while True:
+            inbox.get()(thread)
+
+    threading.Thread(target=serve, name=f"tuftfx {thread}", daemon=True).start()
+    return inbox
