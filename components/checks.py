@@ -22,6 +22,8 @@ VectorLike: TypeAlias = Sequence[float] | pygame.Vector2 | pygame.Vector3 | NDAr
 ColorLike: TypeAlias = str | int | Sequence[float] | pygame.Color
 RGBA: TypeAlias = tuple[int, int, int, int]
 
+_PLAIN, _PAIRS = {float, int}, {tuple, list, Vector, pygame.Vector2}
+
 
 def is_number(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, bool)
@@ -47,6 +49,8 @@ def number(value: Any) -> float:
 
 def within(low: float, high: float = LARGEST) -> Check:
     def check(value: Any) -> float:
+        if type(value) is float and low <= value <= high <= LARGEST:
+            return value
         if not low <= number(value) <= high:
             allowed = f"at least {low:g}" if high == LARGEST else f"from {low:g} to {high:g}"
             raise ValueError(f"must be {allowed}, not {value!r}")
@@ -75,6 +79,8 @@ def extent(value: Any) -> float:
 
 def whole(low: int, high: int) -> Check:
     def check(value: Any) -> int:
+        if type(value) is int and low <= value <= high:
+            return value
         exact = isinstance(value, numbers.Integral) and not isinstance(value, bool)
         if not exact and not number(value).is_integer():
             raise ValueError(f"must be a whole number, not {value!r}")
@@ -149,6 +155,10 @@ def pair(check: Check, form: str) -> Check:
 
 
 def vector(value: Any) -> Vector:
+    if type(value) in _PAIRS and len(value) == 2:  # a game passes dozens of these in a frame
+        x, y = value
+        if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= LARGEST >= abs(y):
+            return Vector((x * 1.0, y * 1.0))
     if type(value) is not tuple and not is_sequence(value):
         raise TypeError(f"must be a vector such as (x, y) or (x, y, z), not {value!r}")
     if len(value) not in (2, 3):

@@ -232,7 +232,7 @@ def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:
         store(out, at + 8, p.add_bytes(x, y))
         store(out, at + 16, p.scale_halves(x, y))
         store(out, at + 24, p.add_halves(x, y))
-        store(out, at + 32, p.spread_top_byte(x))
+        store(out, at + 32, p.spread_top_byte(x) ^ p.permute(x, y & 7))
         store(out, at + 40, p.select(x < y, p.gather(a, y & 255), p.lesser(x, y)))
         store(out, at + 48, p.to_ints(p.to_floats(x & 1023) * 0.5) + p.mask_bits(x > y))
         p.store_masked(out, at + 56, x < y, p.load_masked(b, start, x > 0))

@@ -245,6 +245,15 @@ def _gather(builder: Any, data: Any, indices: Any) -> Any:
     return lanes
 
 
+def _permute(builder: Any, values: Any, places: Any) -> Any:
+    """LLVM has no instruction for this, but knows the pattern."""
+    lanes = _INTS(ir.Undefined)
+    for lane in map(_I32, range(LANES)):
+        value = builder.extract_element(values, builder.extract_element(places, lane))
+        lanes = builder.insert_element(lanes, value, lane)
+    return lanes
+
+
 def _mask_bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(_is_set(builder, mask), ir.IntType(LANES)), ir.IntType(64))
 
@@ -323,6 +332,11 @@ def _define_functions() -> None:
         lambda bits: types.int64 if bits == types.int64 else None,
         lambda builder, bits: builder.cttz(bits, ir.IntType(1)(0)),
     )
+    _define(
+        p.wrapping_product,
+        lambda a, b: types.uint32 if a == b == types.uint32 else None,
+        lambda builder, a, b: builder.mul(a, b),
+    )
     _define(p.lane_numbers, lambda: INTS, lambda builder: _INTS(list(range(LANES))))
     _define(p.to_floats, lambda lanes: FLOATS, lambda builder, x: builder.sitofp(x, _FLOATS))
     _define(p.to_ints, lambda lanes: INTS, lambda builder, x: builder.fptosi(x, _INTS))
@@ -339,6 +353,7 @@ def _define_functions() -> None:
     _define(p.load_masked, lambda array, start, mask: INTS, _load_masked)
     _define(p.store_masked, lambda array, start, mask, lanes: types.none, _store_masked)
     _define(p.gather, lambda array, indices: INTS, _gather)
+    _define(p.permute, lambda lanes, places: INTS, _permute)
     _define(p.mask_bits, lambda mask: types.int64, _mask_bits)
     _define(p.scale_bytes, lambda pixels, factors: INTS, _scale_bytes)
     _define(p.add_bytes, lambda pixels, others: INTS, _saturating_add(_BYTES))
