@@ -120,3 +120,11 @@ def forest(
     while x < size[0]:
         pine(pen, color, (x, skyline(x) + height / 8), height * dice.uniform(0.55, 1.2), dice)
         x += height * dice.uniform(0.08, 0.36)
+
+
+def crescent(pen: Pen, color: str, center: Point, radius: float) -> None:
+    arc = [pygame.Vector2(0, radius).rotate(6 * n) for n in range(31)]
+    outline = [*arc, *(pygame.Vector2(0.42 * point.x, point.y) for point in reversed(arc))]
+    pen.polygon(
+        color, [(center[0] + p.x, center[1] + p.y) for p in (p.rotate(-28) for p in outline)]
+    )

@@ -48,6 +48,9 @@ Emitter = { effect = "still", generators = { Rate = 2 }, capacity = 0 }
 
 [entities.net]
 SpringPoints = [[10, 10], [20, 10]]
+
+[entities.lawn]
+GrassPatch = { roots = [[70, 70], [80, 70], [90, 70]], height = 8, lean = [0, -30, 15] }
 """
 
 
@@ -94,6 +97,21 @@ MEASURES = [
         "events = { message = 'wet', entity = 'floor', exactly = 5 }",
         "events = { kind = 'started', since = 1, min = 1 }",
         "'started' events, but found 0",
+    ),
+    (
+        "bend = { entity = 'lawn', min = 29.9, max = 30.1 }",
+        "bend = { entity = 'lawn', average = true, min = 16 }",
+        "at least 16 degrees of average bend in 'lawn', but found 15",
+    ),
+    (
+        "bend = { entity = 'lawn', inside = [[60, 70], [75, 70]], max = 0.1 }",
+        "bend = { entity = 'lawn', inside = [[0, 0], [9, 9]], max = 90 }",
+        "no blades",
+    ),
+    (
+        "count = { entity = 'lawn', inside = [[69, 61], [77, 64]], exactly = 2 }",
+        "count = { entity = 'lawn', max = 2 }",
+        "tips of 'lawn', but found 3",
     ),
     ("status = 'score 7'", "status = 'score 8'", "which is 'score 7'"),
 ]
@@ -254,6 +272,8 @@ def test_input_arrives_as_pygame_would_send_it(scene_test):
         ("expect.count.min = 0", "could never fail"),
         ("expect.count = { min = 2, max = 1 }", "above max"),
         ("expect.count = { effect = 'dorp', min = 1 }", "did you mean 'drop'"),
+        ("expect.bend = 'lawn'", "in degrees"),
+        ("expect.bend = { entity = 'tap', min = 1 }", "has no GrassPatch"),
         ("expect.hits = 0", "no time has passed"),
         ("expect.bounds = [0, 0, 9, 9]", "two corners"),
         ("expect.picture = '../up'", "a short name"),

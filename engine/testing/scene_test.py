@@ -1,5 +1,6 @@
 """The expectations of a scene test."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from tuftfx.admission import EntityError
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import named
@@ -60,7 +62,8 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
         inside: Corners | None = None,
     ) -> None:
-        """Live particles: all, or one effect's. With an `entity`, its spring points."""
+        """Live particles: all, or one effect's. With an `entity`, its spring points or its
+        blades' tips."""
         amount, (points, what) = Amount(exactly, min, max), self._points(effect, entity)
         if inside is not None:
             region = Region(inside, self.world.dims)
@@ -134,6 +137,36 @@ class SceneTest(Timeline):
         what = f"{message or kind!r} events" if message or kind else "events"
         amount.expect(found, what if entity is None else f"{what} of {entity!r}")
 
+    def expect_bend(
+        self,
+        entity: str | int,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+        inside: Corners | None = None,
+        average: bool = False,
+    ) -> None:
+        """Degrees between a blade's up and the line from its root to its tip.
+
+        It is the greatest or the `average` in a patch, or of those that are rooted `inside` a box.
+        """
+        if min is None and max is None:
+            raise ValueError("give `min`, `max` or both, in degrees")
+        amount, number, what = Amount(None, min, max), self._entity(entity), repr(entity)
+        segments = np.radians(self.world.grass(number).angles).cumsum(axis=1)
+        bends = np.abs(np.angle(np.exp(1j * segments).sum(axis=1), deg=True))
+        if inside is not None:
+            region = Region(inside, self.world.dims)
+            bends = bends[region.holds(self.world.blades(number)[:, 0])]
+            what += f" within {region}"
+        if not len(bends):
+            raise AssertionError(f"there are no blades in {what}")
+        is_average = named("average", checks.flag, average)
+        amount.expect(
+            float(bends.mean() if is_average else bends.max()),
+            f"degrees of {'average' if is_average else 'greatest'} bend in {what}",
+        )
+
     def expect_status(self, text: str) -> None:
         """The scene's status line holds some text, such as a score."""
         if not named("text", checks.text, text):
@@ -181,8 +214,11 @@ class SceneTest(Timeline):
             which = f" of {effect!r}" if isinstance(effect, str) else ""
             return particles.position, f"particles{which}"
         if effect is not None:
-            raise ValueError("give an effect, for particles, or an entity, for spring points")
-        return self.world.points(self._entity(entity)), f"points of {entity!r}"
+            raise ValueError("give an effect, for particles, or an entity, for points or blades")
+        number = self._entity(entity)
+        with contextlib.suppress(EntityError):
+            return self.world.blades(number)[:, -1], f"tips of {entity!r}"
+        return self.world.points(number), f"points of {entity!r}"
 
     def _past_frame(self, since: float) -> int:
         first = self._frames(named("since", duration, since))

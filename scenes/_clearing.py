@@ -1,0 +1,88 @@
+"""What the fireflies game paints: its clearing, its jar, its spiders and its words."""
+
+import functools
+import math
+import random
+
+import pygame
+
+import tuftfx as fx
+from tuftfx.scenes import _scenery as scenery
+
+JAR = pygame.Rect(792, 214, 92, 118)
+JAR_WALL = [(-38, -59), (-35, -46), (-46, -32), (-46, 59)]
+JAR_OUTLINE = [*JAR_WALL, *((-x, y) for x, y in reversed(JAR_WALL))]
+
+
+def clearing(surface: pygame.Surface) -> None:
+    scenery.stars(surface, 520, 380, seed=6)
+    scenery.glow(surface, (170, 400), 420, "#3c6c58")
+    with scenery.smooth_pen(surface) as pen:
+        pen.ellipse("#d4ecd0", (170, 392), 58, 58)
+        scenery.hill(pen, "#184e58", scenery.ridge(424, 22, 700, 3), surface.get_size())
+        scenery.forest(pen, "#103c48", scenery.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
+        scenery.forest(pen, "#0a2c36", scenery.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
+        tree(pen)
+
+
+def write(canvas: fx.Canvas, text: str, center: scenery.Point, size: int, color: str) -> None:
+    image = caption(text, size, color)
+    canvas.blit(image, image.get_rect(center=center).topleft)
+
+
+@functools.lru_cache(16)
+def caption(text: str, size: int, color: str) -> pygame.Surface:
+    pygame.font.init()
+    return pygame.font.Font(None, size).render(text, True, color)
+
+
+def tree(pen: scenery.Pen) -> None:
+    dice, bark = random.Random(7), "#04141a"
+    pen.stroke(bark, [(975, 620), (960, 420), (966, 240), (950, 90), (960, -20)], 110, 56)
+    bough = [(950, 130), (890, 84), (838, 72), (770, 48), (700, 44), (630, 18)]
+    pen.stroke(bark, bough, 30, 5)
+    for side in (-35, 35):
+        pen.stroke("#7a8a70", [(JAR.centerx, 82), (JAR.centerx + side, JAR.top + 6)], 1.2)
+    for color, count in (("#0a2a2e", 420), (bark, 520)):
+        for _ in range(count):
+            x = 980 - 400 * dice.random() ** 1.3
+            stalk = pygame.Vector2(
+                x, dice.uniform(-20, 8 + 0.17 * (x - 580) + 14 * math.sin(x / 23))
+            )
+            along = pygame.Vector2(dice.uniform(14, 26), 0).rotate(dice.uniform(20, 170))
+            across = along.rotate(90) * 0.24
+            leaf = [along * t + across * w for t, w in ((0, 0), (0.4, 1), (1, 0), (0.4, -1))]
+            pen.polygon(color, [(stalk.x + p.x, stalk.y + p.y) for p in leaf])
+
+
+def jar_image() -> pygame.Surface:
+    image = pygame.Surface(JAR.inflate(12, 12).size, pygame.SRCALPHA)
+    image.fill("#b0f0e800")
+    x, y = image.get_rect().center
+    outline = [(x + dx, y + dy) for dx, dy in JAR_OUTLINE]
+    with scenery.smooth_pen(image) as pen:
+        pen.polygon("#b0f0e818", outline)
+        pen.stroke("#b0f0e8a0", outline, 2.5)
+        pen.stroke("#ffffff50", [(x - 35, y - 22), (x - 35, y + 30)], 5)
+        pen.stroke("#c8a870", [(x - 36, y - 49), (x + 36, y - 49)], 3)
+    return image
+
+
+def spider() -> pygame.Surface:
+    image = pygame.Surface((40, 40), pygame.SRCALPHA)
+    with scenery.smooth_pen(image) as pen:
+        for side in (-1, 1):
+            for knee, foot in (
+                ((8, 8), (10, 2)),
+                ((12, 14), (18, 11)),
+                ((12, 24), (17, 31)),
+                ((7, 29), (8, 38)),
+            ):
+                pen.stroke(
+                    "#02080c", [(20, 22), *((20 + side * x, y) for x, y in (knee, foot))], 2, 1
+                )
+        pen.ellipse("#02080c", (20, 16), 6.5, 8)
+        pen.ellipse("#02080c", (20, 26), 4.5, 4.5)
+        for x in (18, 22):
+            pen.ellipse("#ff6a50", (x, 27), 1.3, 1.3)
+    return image
