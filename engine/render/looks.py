@@ -1,6 +1,6 @@
 """The table of how each effect in use is drawn."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Annotated, Any, TypeAlias, cast
 
 import numpy as np
@@ -57,6 +57,11 @@ def style_of(blend: Any, flags: int = 0) -> tuple[int, int, bool, bool]:
     return blend_code("one" if folds else source, destination), flags | HARD_EDGED, folds, False
 
 
+def in_drawing_order(layers: Iterable[str | int]) -> list[str | int]:
+    """By number, with names counting as 0."""
+    return sorted(layers, key=lambda name: 0 if isinstance(name, str) else name)
+
+
 class LookTable:
     """Follows one simulation's effects.
 
@@ -100,8 +105,7 @@ class LookTable:
     def _rank(self, entries: dict[int, Entry]) -> None:
         """Layers go by number and then by first use; within one, effects go by first use."""
         names = dict.fromkeys(entry.variant.effect.layer for entry in entries.values())
-        ordered = sorted(names, key=lambda name: 0 if isinstance(name, str) else name)
-        self.layers = {name: place for place, name in enumerate(ordered)}
+        self.layers = {name: place for place, name in enumerate(in_drawing_order(names))}
         groups = [(self.layers[e.variant.effect.layer], e.variant.family) for e in entries.values()]
         ranks = {g: i for i, g in enumerate(sorted(dict.fromkeys(groups), key=lambda g: g[0]))}
         slots = list(entries)
@@ -170,8 +174,11 @@ class LookTable:
 
 
 def _outward(corners: Array) -> float:
-    edges = np.stack([corners, np.roll(corners, 1, axis=1)], axis=2)
-    there, back = (np.unique(e.reshape(-1, 6), axis=0) for e in (edges, edges[:, :, ::-1]))
+    points = np.ascontiguousarray(corners.reshape(-1, 3) + 0.0)  # adding 0 makes -0 into 0
+    _, welded = np.unique(points.view(f"V{3 * points.itemsize}"), return_inverse=True)
+    tails = welded.reshape(-1, 3)
+    heads = np.roll(tails, 1, axis=1)
+    there, back = np.unique(tails * tails.size + heads), np.unique(heads * tails.size + tails)
     volume = np.linalg.det(corners).sum()
     is_solid = np.array_equal(there, back) and abs(volume) > 1e-9 * np.ptp(corners) ** 3
     return float(np.sign(volume)) if is_solid else 0.0

@@ -9,6 +9,6 @@ loop that Python calls; its annotations are its one signature. Three rules hold 
 """
 
 from tuftfx.systems.kernels.loader import load_kernels
-from tuftfx.systems.kernels.registry import equation, kernel
+from tuftfx.systems.kernels.registry import equation, kernel, routine
 
-__all__ = ["equation", "kernel", "load_kernels"]
+__all__ = ["equation", "kernel", "load_kernels", "routine"]
