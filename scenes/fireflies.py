@@ -94,7 +94,6 @@ class Fireflies(fx.Scene):
         self.jar_image, self.spider = jar_image(), spider()
         self.night, self.score = 1, 0
         self.begin("title")
-        self.keep(24)
 
     @property
     def goal(self) -> int:
@@ -131,6 +130,8 @@ class Fireflies(fx.Scene):
 
     def update(self, seconds: float) -> None:
         time, here = self.world.time, pygame.Vector2(*self.wisp.position)
+        if self.state == "title" and not self.caught:
+            self.keep(self.goal // 2)
         target = tour(time) if self.state == "title" else self.target
         self.wisp.position = here.lerp(target, 1 - math.exp(-12 * seconds))
         self.flush.enabled = GRASS_TOP < here.y < HEIGHT + 20

@@ -79,3 +79,21 @@ def test_every_force_can_be_placed_dragged_and_deleted():
         "tuftfx.components.tiles",
     )
     assert kinds | {"TileShape"} == {n for n in fx.__all__ if getattr(fx, n).__module__ in forceful}
+
+
+def test_the_game_can_be_won_and_lost(scene_test):
+    test = scene_test("fireflies")
+    game = test.scene
+    test.click((100, 100))
+    test.burst("fly", 9, at=game.webs[0][0].position)
+    test.burst("fly", game.goal + 5, at=(838, 280))
+    test.wait(0.1)
+    test.expect_count(9, effect="snared")
+    test.expect_status(f"night 1: 50 of 50, score {50 * 10 + 40 * 25}")
+    test.click()
+    game.time_left = 0.05
+    test.wait(0.1)
+    assert (game.state, len(game.webs), game.status) == ("lost", 3, "night 2: 0 of 70, score 1500")
+    test.click()
+    test.wait(0.1)
+    test.expect_status("night 1: 0 of 50, score 0")

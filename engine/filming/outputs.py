@@ -68,7 +68,9 @@ def sheet_of(frames: Sequence["Image"], columns: int | None) -> tuple["Image", t
 
 def save_webp(frames: Sequence["Image"], path: Path, fps: float, quality: int = 85) -> None:
     """Every frame is a key frame, or what moves would leave a smear behind it."""
-    save_picture(frames[0], path, "WEBP", quality=quality, kmax=1, **_animation(frames, fps, 1))
+    save_picture(
+        frames[0], path, "WEBP", quality=quality, method=4, kmax=1, **_animation(frames, fps, 1)
+    )
 
 
 def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:

@@ -47,6 +47,7 @@ class Writer:
         self._path = path
         self._taken = set(effects or ())
         self._names: dict[Data, str] = {v: k for k, v in reversed([*(effects or {}).items()])}
+        self._stems: collections.Counter[str] = collections.Counter()
         self._uses: collections.Counter[Data] = collections.Counter()
         self._textures: dict[Texture, str] = {}
 
@@ -113,7 +114,8 @@ class Writer:
 
     def _name(self, data: Data, stem: str) -> str:
         if data not in self._names:
-            stem = f"{stem}_{len(self._taken) + 1}" if stem in self._taken else stem
+            self._stems[stem] += 1
+            stem = f"{stem}_{self._stems[stem]}" if self._stems[stem] > 1 else stem
             self._names[data] = unused_name(stem, self._taken)
             self._taken.add(self._names[data])
         name = self._names[data]

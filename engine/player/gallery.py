@@ -77,9 +77,10 @@ class Gallery:
                     return None
                 if self._choose(event, key):
                     return self._cards[self._chosen].name
-            self._advance()
+            self._cards[self._chosen].advance()
+            self.warm_up(_WARMING_SECONDS)
             window.begin_frame()
-            window.canvas.blit(self._page(window.canvas.size))
+            window.canvas.blit(self.page(window.canvas.size))
             window.end_frame()
 
     def _choose(self, event: pygame.event.Event, key: int | None) -> bool:
@@ -95,14 +96,14 @@ class Gallery:
                     return event.type == pygame.MOUSEBUTTONDOWN and event.button == 1
         return key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
-    def _advance(self) -> None:
-        self._cards[self._chosen].advance()
-        deadline = perf_counter() + _WARMING_SECONDS
+    def warm_up(self, seconds: float) -> None:
+        """Work for at most about this long on the cards that have no picture yet."""
+        deadline = perf_counter() + seconds
         for card in self._cards:
             while not card.is_ready and perf_counter() < deadline:
                 card.advance()
 
-    def _page(self, size: tuple[int, int]) -> pygame.Surface:
+    def page(self, size: tuple[int, int]) -> pygame.Surface:
         page, (width, height) = pygame.Surface(size, depth=32), size
         page.fill(text.BAR)
         self._lay_out(pygame.Rect(_GAP, _HEADER, width - 2 * _GAP, height - _HEADER - _FOOTER))

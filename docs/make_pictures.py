@@ -1,0 +1,116 @@
+"""Renders every picture of the README and the manual again: `python docs/make_pictures.py`."""
+
+import math
+import sys
+from pathlib import Path
+
+import pygame
+from PIL import Image
+
+import tuftfx as fx
+from tuftfx.filming.footage import as_image, frames_at, still
+from tuftfx.filming.outputs import save_picture, save_webp
+from tuftfx.player.gallery import Gallery
+from tuftfx.player.panel import Panel
+from tuftfx.player.tuning import Tuning
+
+DOCS = Path(__file__).parent
+BUDGET = 5_000_000  # bytes, for all of them
+
+# Each demo of the animation, and the second at which its clip starts.
+CLIPS = {"campfire": 4, "meadow": 4, "fireworks": 3.2, "rain": 2, "fireflies": 5.6}
+CLIP_SECONDS, FADE_FRAMES, FPS, SIZE = 1.6, 3, 20, (576, 360)
+
+# Each preset's height in its cell, its age in the picture, and its options.
+CELL = (160, 180)
+WEATHER = {"width": 150, "height": 200}
+PRESETS = {
+    "fire": (128, 2, {}),
+    "smoke": (145, 3, {"scale": 0.85}),
+    "explosion": (80, 0.24, {"scale": 0.65}),
+    "sparks": (150, 0.32, {"scale": 0.7}),
+    "magic": (90, 2, {}),
+    "trail": (85, 1.6, {}),
+    "rain": (-5, 1, WEATHER),
+    "snow": (-5, 4, WEATHER),
+    "leaves": (-5, 6, WEATHER),
+    "dust": (150, 0.3, {}),
+    "confetti": (150, 0.7, {"scale": 0.75}),
+}
+
+
+def animation() -> list[Image.Image]:
+    """Each clip fades into the next, and the last into the first."""
+    clips = []
+    for name, start in CLIPS.items():
+        times = [start + n / FPS for n in range(round(CLIP_SECONDS * FPS) + FADE_FRAMES)]
+        frames = frames_at(fx.load_scene(name), times, progress=True)
+        clips.append([frame.resize(SIZE, Image.Resampling.LANCZOS) for frame in frames])
+    reel = []
+    for clip, following in zip(clips, clips[1:] + clips[:1], strict=True):
+        reel += clip[FADE_FRAMES:-FADE_FRAMES]
+        for n in range(FADE_FRAMES):
+            reel.append(
+                Image.blend(clip[n - FADE_FRAMES], following[n], (n + 1) / (FADE_FRAMES + 1))
+            )
+    return reel
+
+
+def gallery() -> Image.Image:
+    picker = Gallery()
+    picker.warm_up(math.inf)
+    return as_image(picker.page((960, 672)))
+
+
+def tuning() -> Image.Image:
+    scene = fx.load_scene("campfire")
+    picture, panel = still(scene), Panel(print)
+    image = as_image(panel.image(Tuning(scene), pygame.Rect((0, 0), scene.size)))
+    picture.paste(image, panel.area.topleft)
+    return picture
+
+
+def preset_world(name: str) -> fx.World:
+    height, seconds, options = PRESETS[name]
+    world, place = fx.World(seed=2), fx.Transform((CELL[0] / 2, height))
+    world.add(fx.Transform((0, 155)), fx.InfinitePlaneDeflector(friction=0.3))
+    world.add(place, getattr(fx.presets, name)(**options))
+    while world.time < seconds:
+        if name == "trail":
+            turn = 7 * world.time
+            place.position = (CELL[0] / 2 + 55 * math.cos(turn), height + 50 * math.sin(turn))
+        world.step()
+    return world
+
+
+def presets() -> Image.Image:
+    columns, (width, height) = 6, CELL
+    rows = math.ceil(len(PRESETS) / columns)
+    sheet = pygame.Surface((columns * width, 2 * rows * height), depth=32)
+    pygame.font.init()
+    font = pygame.font.Font(None, 19)
+    for half, background in enumerate(("#10121a", "#f5f4ef")):
+        sheet.fill(background, (0, half * rows * height, *sheet.get_size()))
+        for place, name in enumerate(PRESETS):
+            row, column = divmod(place, columns)
+            indent = max((row + 1) * columns - len(PRESETS), 0) * width // 2
+            cell = sheet.subsurface((indent + column * width, (half * rows + row) * height), CELL)
+            preset_world(name).draw(cell)
+            label = font.render(name, True, "#868a9a")
+            cell.blit(label, label.get_rect(center=(width // 2, height - 11)))
+    return as_image(sheet)
+
+
+def main() -> None:
+    save_webp(animation(), DOCS / "demos.webp", FPS, quality=64)
+    save_picture(gallery(), DOCS / "gallery.webp", "WEBP", quality=90)
+    save_picture(tuning(), DOCS / "tuning.webp", "WEBP", quality=90)
+    save_picture(presets(), DOCS / "presets.png", optimize=True)
+    total = sum(path.stat().st_size for path in DOCS.iterdir() if path.suffix not in (".md", ".py"))
+    print(f"The pictures come to {total:,} bytes.")
+    if total > BUDGET:
+        sys.exit(f"That is over {BUDGET:,}.")
+
+
+if __name__ == "__main__":
+    main()
