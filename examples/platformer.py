@@ -173,19 +173,24 @@ class Game:
         self.sky, self.ground = paint_sky(), paint_ground()
         self.hills = {0.2: paint_hills("#615c82", 350, 13), 0.45: paint_hills("#383c60", 430, 26)}
 
-        # Everything that tuftfx does in this game is set up here.
         world = self.world = fx.World(seed=1)
         world.add(fx.TileDeflector({(wall.y // TILE, wall.x // TILE) for wall in WALLS}, size=TILE))
         world.add(fx.Transform(toward=(-1, 0)), fx.GlobalWind(25, gusts=1, gust_length=400))
         rain = fx.presets.rain(width=WIDTH + 300, height=VIEW.height)
         world.add(fx.Transform((WIDTH / 2, -10)), rain)
+        grass = fx.GrassPatch(
+            grass_roots(), height=(10, 27), width=(2.5, 4), lean=(-14, 14), curl=(-45, 45),
+            color=fx.between("#3f9a62", "#a5d977"), root_color="#1f4a3c", deflectors=(),
+            layer="behind", front_layer="default",
+        )  # fmt: skip
+        self.lawn = world.add(grass)
         for hearth in tiles_of("f"):
             world.add(fx.Transform(hearth.move(0, -3).center), fx.presets.fire(scale=0.75))
         self.wisps = {
             world.add(fx.Transform(tile.center), fx.presets.magic(scale=0.6, color="#38d8ff")): tile
             for tile in tiles_of("*")
         }
-        self.hero = world.add(fx.Follow(self.player))
+        self.hero = world.add(fx.Follow(self.player), fx.Pusher(19))
         world.prewarm(1)
 
     def handle(self, event):

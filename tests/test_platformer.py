@@ -2,6 +2,7 @@
 
 import runpy
 
+import numpy as np
 import pygame
 import pytest
 from support import ROOT, pixels_of
@@ -40,6 +41,15 @@ def test_rain_stops_at_the_tiles(example):
     x, y = game.world.hits().position.T
     assert len(x)
     assert not ((x < 5 * 32) & (y > 8 * 32)).any(), "the fire is under a roof"
+
+
+def test_the_player_parts_the_grass(example):
+    game = example["Game"]()
+    play(game, 0.3, pygame.K_RIGHT)
+    blades = game.world.blades(game.lawn)
+    heights = blades[:, 0, 1] - blades[:, -1, 1]
+    underfoot = np.linalg.norm(blades[:, 0] - game.player.rect.midbottom, axis=1) < 10
+    assert 2 * heights[underfoot].mean() < heights.mean()
 
 
 def test_it_can_be_won(example):
