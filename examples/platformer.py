@@ -190,7 +190,8 @@ class Game:
             world.add(fx.Transform(tile.center), fx.presets.magic(scale=0.6, color="#38d8ff")): tile
             for tile in tiles_of("*")
         }
-        self.hero = world.add(fx.Follow(self.player), fx.Pusher(19))
+        # The player parts the grass, and the rain splashes on its hood.
+        self.hero = world.add(fx.Follow(self.player), fx.Pusher(16), fx.SphereDeflector(16))
         world.prewarm(1)
 
     def handle(self, event):

@@ -60,5 +60,5 @@ def test_it_can_be_won(example):
         game.update(1 / 60)
     assert not game.wisps
     game.draw(screen)
-    x, y = game.player.rect.move(-game.scroll.x, 8).center
-    assert tuple(pixels_of(screen)[y, x]) == (255, 201, 60), "the view has followed the player"
+    pixels = pixels_of(screen.subsurface(game.player.rect.move(-game.scroll.x, 0)))
+    assert (pixels == (255, 201, 60)).all(axis=2).sum() > 100, "the view has followed the player"
