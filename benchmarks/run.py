@@ -7,6 +7,7 @@ import fountain
 import harness
 import small_game
 import sprites
+import start
 
 ROWS = {
     row.__name__.replace("_", "-"): row
@@ -19,6 +20,7 @@ ROWS = {
         sprites.gl_sprites,
         deflectors.mesh_deflector,
         deflectors.many_deflectors,
+        start.start,
     )
 }
 
