@@ -24,6 +24,7 @@ class Kernel:
 
 
 EQUATIONS: list[FunctionType] = []
+ROUTINES: set[FunctionType] = set()
 KERNELS: list[Kernel] = []
 
 
@@ -31,6 +32,12 @@ def equation(function: _Function) -> _Function:
     """Let kernels call `function`. It stays an ordinary Python function too."""
     EQUATIONS.append(cast(FunctionType, function))
     return function
+
+
+def routine(function: _Function) -> _Function:
+    """An equation that is called and not inlined: it is large, and would be copied many times."""
+    ROUTINES.add(cast(FunctionType, function))
+    return equation(function)
 
 
 def kernel(function: _Function) -> _Function:
