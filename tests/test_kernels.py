@@ -94,6 +94,21 @@ def test_the_cache_is_used_until_a_formula_or_a_constant_in_another_file_changes
         assert project.run() == result
 
 
+def test_the_cache_also_serves_when_pytest_rewrites_our_modules(project):
+    """It does so once tuftfx is installed from a wheel, because tuftfx has a plugin."""
+    project.run()
+    (project.folder / "test_it.py").write_text(
+        "import pytest\n"
+        "pytest.register_assert_rewrite('tuftfx.systems.kernels.lowering')\n"
+        "def test_it(): import answering"
+    )
+    (project.folder / "program.py").rename(project.folder / "answering.py")
+    (project.folder / "program.py").write_text("import pytest; exit(pytest.main(['-s']))")
+    process = project.start()
+    out, errors = process.communicate()
+    assert (process.returncode, "\n41\n" in out, "compiling" in errors) == (0, True, False), out
+
+
 def test_processes_can_start_at_once(project):
     processes = [project.start() for _ in range(3)]
     assert [project.run(process)[0] for process in processes] == [41] * 3

@@ -11,6 +11,7 @@ import os
 import platform
 import sys
 from collections.abc import Iterator
+from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -112,7 +113,13 @@ def _describe_constant(value: object) -> str:
 
 def _module_code(name: str) -> str:
     spec: Any = importlib.util.find_spec(f"{__package__}.{name}")
-    return _describe_code(spec.loader.get_code(spec.name))
+    # pytest loads a plugin's modules with a loader of its own, which has no get_code.
+    loader = (
+        spec.loader
+        if hasattr(spec.loader, "get_code")
+        else SourceFileLoader(spec.name, spec.origin)
+    )
+    return _describe_code(loader.get_code(spec.name))
 
 
 def digest(*parts: str) -> str:
