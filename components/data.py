@@ -52,13 +52,22 @@ def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
 
 
 class Watcher:
-    """One component's place in one world. It and its parts report their changes here."""
+    """One component's place in one world. It and its parts report their changes here.
 
-    __slots__ = ("changed", "component", "dims", "entity", "parts")
+    A Transform notes a new position in `moved` instead, by entity, which is quicker to take up.
+    """
+
+    __slots__ = ("changed", "component", "dims", "entity", "moved", "parts")
 
     def __init__(
-        self, entity: int, component: Component, dims: int, changed: dict[Watcher, None]
+        self,
+        entity: int,
+        component: Component,
+        dims: int,
+        changed: dict[Watcher, None],
+        moved: dict[int, Vector],
     ) -> None:
+        self.moved = moved
         self.entity, self.component, self.dims, self.changed = entity, component, dims, changed
         self.parts: list[Data] = []
         self.follow()
@@ -187,7 +196,8 @@ class Data:
         return self is other
 
     def __hash__(self) -> int:
-        return self._identity()[0] if self._frozen else object.__hash__(self)
+        key = self.__dict__.get("_key")
+        return (key or self._identity())[0] if self._frozen else object.__hash__(self)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle belongs to no world, and hashes afresh."""

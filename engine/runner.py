@@ -35,6 +35,9 @@ class Runner:
         self.systems.insert(place, system)
         self.times.insert(place, 0.0)
         self._has_guests = True
+        names = [type(each).__name__ for each in self.systems]
+        if names.index("Lifetime") < place < names.index("Motion"):
+            self._sim.note_detour(Runner, applies=True)
 
     def look_around(self) -> None:
         """Take up what the game has done. If this raises, no time has passed."""
@@ -53,20 +56,25 @@ class Runner:
         try:
             if until > since:
                 emission.begin_call()
-            if steps or emission.cold:
+            if self._has_guests:
                 with self._context:
-                    if emission.cold:
-                        prewarm_emitters(sim)
-                        self._announce(world, list(sim.events))
-                    for step in range(steps):
-                        if step:
-                            self._population.follow()
-                            self._flush()
-                        self._step(world)
+                    self._take_steps(world, steps)
+            else:
+                self._take_steps(world, steps)
         finally:
             self.is_running = False
             sim.systems[Transforms].record()
             emission.end_call(stepped=steps > 0)
+
+    def _take_steps(self, world: Any, steps: int) -> None:
+        if self._emission.cold:
+            prewarm_emitters(self._sim)
+            self._announce(world, list(self._sim.events))
+        for step in range(steps):
+            if step:
+                self._population.follow()
+                self._flush()
+            self._step(world)
 
     def _step(self, world: Any) -> None:
         sim = self._sim
@@ -92,11 +100,13 @@ class Runner:
         """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
         sim = self._sim
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
+        is_heard = self._has_guests or self._context.has_handlers
         try:
-            for event in events:
-                self._context.announce(event)
+            if is_heard:
+                self._context.announce(events)
         finally:
-            self._population.sync()
+            if is_heard:
+                self._population.sync()
             self._flush()
             for installed, runs in finished:
                 if installed.runs == runs and installed.entity in world:
@@ -105,9 +115,10 @@ class Runner:
     def _flush(self) -> None:
         """What a system or a handler moves arrives in the next step, however long the call is."""
         entities = self._sim.entities
-        if not entities.changed:
+        if not entities.changed and not entities.moved:
             return
         moved = [each.entity for each in entities.changed if isinstance(each.component, Transform)]
+        moved += entities.moved
         entities.flush()
         for entity in moved:
             self._sim.tracks.hurry(entity)
