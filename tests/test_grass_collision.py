@@ -232,3 +232,11 @@ def test_particles_pass_through_a_pusher():
     world.burst(fx.Effect(life=9, velocity=(20, 0)), 1)
     world.step(60)
     close(world.particles().position, [(20, 0)], 1e-3)
+
+
+def test_a_ball_that_is_sunk_a_little_flattens_the_blades_under_it():
+    world, row = row_of_blades()
+    world.add(fx.Transform((0, -1)), fx.Pusher(1.1))
+    world.step(30)
+    vertices = world.blades(row)
+    assert vertices[np.abs(vertices[:, 0, 0]) < 0.45, -1, 1].min() > -0.2

@@ -163,3 +163,20 @@ def test_a_damaged_file_is_named(content, tmp_path):
     (tmp_path / "bad.png").write_bytes(content)
     with pytest.raises(ValueError, match=r"Sprite.texture: cannot read the image .*bad\.png"):
         fx.Sprite(tmp_path / "bad.png")
+
+
+def test_any_number_of_threads_draws_the_same_pixels(monkeypatch):
+    monkeypatch.setattr("tuftfx.render.surface._WORTH_SHARING", -1)
+    world, area = fx.World(), pygame.Rect(0, 0, 200, 200)
+    world.add(fx.GrassPatch(area, density=0.01, height=40))
+    for fields in ({}, {"rotation": 30}, {"look": fx.Ribbon()}):
+        world.burst(fx.Effect(size=(2, 30), jitter=200, **fields), 60, shape=area)
+    world.step(9)
+
+    def drawn(count):
+        monkeypatch.setattr("tuftfx.systems.threads.count", count)
+        surface = pygame.Surface(area.size, depth=32)
+        world.draw(surface)
+        return pygame.image.tobytes(surface, "RGB")
+
+    assert drawn(1) == drawn(3)

@@ -71,6 +71,12 @@ def read_paint(row: Record) -> Paint:
 
 
 @equation
+def is_plain(target: Target, blend: int) -> bool:
+    """The usual case, which has loops of its own with nothing to decide."""
+    return blend == OVER and not target.has_alpha
+
+
+@equation
 def pixel_centres(first: int) -> Lanes:
     return to_floats(lane_numbers() + i32(first)) + 0.5
 
@@ -161,6 +167,15 @@ class Tint(NamedTuple):
 @equation
 def split_tint(color: Lanes) -> Tint:
     return Tint(color << 8 & _ODD, color & _ODD, spread_top_byte(color))
+
+
+@equation
+def mix_tints(a: Tint, b: Tint, share: float) -> Tint:
+    toward = lane_numbers() * 0 + i32(share * 65535.0) * 0x10001
+    back = toward ^ -1
+    even = scale_halves(a.even | 0x800080, back) + scale_halves(b.even | 0x800080, toward)
+    odd = scale_halves(a.odd | 0x800080, back) + scale_halves(b.odd | 0x800080, toward)
+    return Tint(even & _ODD, odd & _ODD, spread_top_byte(odd))
 
 
 @equation

@@ -1,5 +1,6 @@
 """The renderer for pygame Surfaces."""
 
+from time import perf_counter
 from typing import Any, cast
 
 import numpy as np
@@ -7,14 +8,21 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx.render.painter import Painter
-from tuftfx.render.raster import empty_stamps, rasterise
+from tuftfx.render.raster import rasterise
+from tuftfx.render.stamps import empty_stamps
+from tuftfx.systems import threads
 
 _BLUE_FIRST = {(0xFF0000, 0xFF00, 0xFF): True, (0xFF, 0xFF00, 0xFF0000): False}
+_WORTH_SHARING = 250e-6
+_LEAST_ROWS = 32
 
 
 class SurfaceRenderer:
+    """A slow draw is shared among threads, as bands of rows, when it next comes round."""
+
     def __init__(self) -> None:
-        self._stamps: tuple[NDArray[Any], NDArray[Any]] | None = None
+        self._stamps: dict[int, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._seconds_each = 0.0
         self._revision = 0
 
     def draw(self, painter: Painter, surface: pygame.Surface) -> None:
@@ -41,25 +49,27 @@ class SurfaceRenderer:
     ) -> None:  # fmt: skip
         if origin + (clip.bottom - 1) * pitch + clip.right > len(pixels):
             raise ValueError("surface: it reaches outside its parent, which may have been resized")
-        self._stamps = self._stamps or empty_stamps()
         if self._revision != painter.atlas.revision:
-            self._stamps[0][:], self._revision = 0, painter.atlas.revision
-        rasterise(
-            painter.batches,
-            painter.quads,
-            painter.vertices,
-            painter.atlas.texels.rows,
-            *self._stamps,
-            pixels,
-            origin,
-            pitch,
-            clip.left,
-            clip.top,
-            clip.right,
-            clip.bottom,
-            blue_first,
-            has_alpha,
-        )
+            self._revision = painter.atlas.revision
+            for directory, _ in self._stamps.values():
+                directory[:] = 0
+        shapes = (painter.batches, painter.quads, painter.vertices, painter.atlas.texels.rows)
+        left, right, spent = clip.left, clip.right, []
+
+        def band(top: int, bottom: int, thread: int) -> None:
+            if thread not in self._stamps:
+                self._stamps[thread] = empty_stamps()
+            directory, samples = self._stamps[thread]
+            started, target = perf_counter(), (pixels, origin, pitch, left, top, right, bottom)
+            rasterise(*shapes, directory, samples, *target, blue_first, has_alpha)
+            spent.append(perf_counter() - started)
+
+        count = painter.counts[0] + painter.counts[1]
+        if count * self._seconds_each > _WORTH_SHARING:
+            threads.share(band, clip.top, clip.bottom, least=_LEAST_ROWS)
+        else:
+            band(clip.top, clip.bottom, 0)
+        self._seconds_each = sum(spent) / count
 
     def _draw_on_copy(self, painter: Painter, surface: pygame.Surface, clip: pygame.Rect) -> None:
         """The slower path, for any other pixel format. Only changed pixels are written back."""

@@ -10,6 +10,7 @@ from tuftfx.render.shading import (
     in_target_order,
     mask_over,
     mix_bytes,
+    mix_tints,
     pixel_centres,
     split_tint,
 )
@@ -23,6 +24,7 @@ from tuftfx.systems.kernels.primitives import (
     scale_bytes,
     select,
     store,
+    to_floats,
 )
 from tuftfx.systems.kernels.types import Record, f32, i64
 from tuftfx.systems.maths import clamp
@@ -49,11 +51,33 @@ def draw_taper(target: Target, quad: Record) -> None:
         (reach / abs(across_x), -across_y / across_x) if abs(across_x) > 1e-3 else (1e9, 0.0)
     )
     top = i64(clamp(cy - tall + 0.5, target.top, target.bottom))
-    for y in range(top, i64(clamp(cy + tall + 0.5, target.top, target.bottom))):
+    bottom = i64(clamp(cy + tall + 0.5, target.top, target.bottom))
+    sway = run + tall * abs(drift) + 2.0
+    is_inside = left < cx - sway and cx + sway + f32(LANES) < right
+    is_quick = is_inside and not is_hard and not target.has_alpha
+    if is_quick and abs(uy) > abs(ux):
+        # The usual piece is steep and narrow, and one colour serves a whole row of it.
+        first, last, span = split_tint(tail), split_tint(head), i64(2.0 * run) + 1
+        offsets = to_floats(lane_numbers())
+        across, along = offsets * (255.0 * across_x), offsets * along_x
+        for y in range(top, bottom):
+            dy = f32(y) + 0.5 - cy
+            start = i64(cx + 0.5 + dy * drift - run)
+            tint = mix_tints(first, last, clamp(dy * (along_y + drift * along_x) + 0.5, 0.0, 1.0))
+            for x in range(start, start + span, LANES):
+                dx, at = f32(x) + 0.5 - cx, target.origin + y * target.pitch + x
+                shares = along + (dx * along_x + dy * along_y)
+                radii = shares * (255.0 * widening) + 255.0 * (tail_half + 0.5 * widening)
+                gaps = abs(across + 255.0 * (dx * across_x + dy * across_y))
+                levels = clamp(lesser(radii + 127.5 - gaps, radii + radii), 0.0, 255.0)
+                mask = in_all_bytes(levels) & (abs(shares) <= 0.5)
+                store(target.pixels, at, mask_over(mask, tint, load(target.pixels, at)))
+        return
+    for y in range(top, bottom):
         dy = f32(y) + 0.5 - cy
         middle = cx + 0.5 + dy * drift
-        x, last = i64(clamp(middle - run, begins, right)), i64(clamp(middle + run, left, ends))
-        while x < last:
+        x, end = i64(clamp(middle - run, begins, right)), i64(clamp(middle + run, left, ends))
+        while x < end:
             dx, at = pixel_centres(x) - cx, target.origin + y * target.pitch + x
             share = dx * along_x + (dy * along_y + 0.5)
             held = clamp(share, 0.0, 1.0)

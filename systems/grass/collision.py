@@ -19,7 +19,7 @@ from tuftfx.systems.grass.tufts import get, put
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import greater, lesser
 from tuftfx.systems.kernels.types import Array, Ints, f32, i64, index
-from tuftfx.systems.maths import clamp
+from tuftfx.systems.maths import clamp, dot, read_vec
 
 NONE = -1
 STUB = f32(0.02)
@@ -87,14 +87,16 @@ def _is_free(blade: Blade, span: Span, turn: float) -> bool:
 
 
 @equation
-def _escape(blade: Blade, span: Span, back: float, side: float) -> tuple[float, float]:
+def _escape(
+    blade: Blade, span: Span, back: float, side: float, furthest: float
+) -> tuple[float, float]:
     """A free turn and a blocked one. It tries `back`, and then further out on each side."""
     trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
     while not _is_free(blade, span, trial):
         sign = -sign
         if sign == side:
             nearer, reach, stride = reach, reach + stride, lesser(3.0 * stride, _LONGEST_STRIDE)
-        if reach > JOINT_LIMIT * f32(span.last - span.first + 2) / 2.0:
+        if nearer > furthest:
             return _NO_WAY, _NO_WAY
         trial = sign * reach
     return trial, sign * nearer
@@ -146,15 +148,17 @@ def avoid(
     back = heading_of(tuft, i, t.OLD_ANGLE, segment) - heading
     if side == 0.0 and abs(heading) > _LONGEST_RETURN:
         side = 1.0 if heading > 0.0 else -1.0
-    tangent = blade.plane.tangent
-    carried = it.travel.x * tangent.x + it.travel.y * tangent.y + it.travel.z * tangent.z
-    preferred = side if side else -1.0 if carried < 0.0 else 1.0
+    travel = read_vec(it.travel)
+    preferred = side if side else -1.0 if dot(travel, blade.plane.tangent) < 0.0 else 1.0
 
+    # One that lies under a travelling collider waits for it to pass, which spares a long search.
+    slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
+    furthest = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
     span, free, blocked = Span(lowest, segment), _NO_WAY, _NO_WAY
     for attempt in range(2 if lowest < segment else 1):
         # If the joints below are wedged, the only way out that they give is a long way round.
         trial = Span(segment if attempt else lowest, segment)
-        found, beside = _escape(blade, trial, back, preferred)
+        found, beside = _escape(blade, trial, back, preferred, lesser(furthest, abs(free)))
         if abs(found) < abs(free):
             span, free, blocked = trial, found, beside
         if free == back or abs(free) <= _LONGEST_STRIDE:
@@ -166,7 +170,7 @@ def avoid(
             put(tuft, t.UNDER, i, 1.0)
         return False
 
-    turn, slip = _halve(blade, span, free, blocked, steps), _SLIP_RATE * dt
+    turn = _halve(blade, span, free, blocked, steps)
     if get(tuft, t.UNDER, i):
         slips = free != back and abs(turn - back) > slip
     else:
@@ -203,7 +207,7 @@ def stay_if_better(blade: Blade, wished: Angles, lowest: int) -> None:
 
 @equation
 def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
-    """Lay down a blade whose root is `depth` of the way into a pusher. It cannot rise there."""
+    """Lay down a blade that would stand `depth` of the way into a pusher. It cannot rise."""
     heading, was, below = f32(0.0), f32(0.0), f32(0.0)
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i) * side

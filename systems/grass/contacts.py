@@ -23,7 +23,7 @@ from tuftfx.systems.grass.tufts import BLADES, get, get_int, get_vec, put, put_i
 from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, index
-from tuftfx.systems.maths import dot, length, read_vec
+from tuftfx.systems.maths import clamp, dot, length, read_vec
 from tuftfx.systems.pose import read_pose, turn
 
 # More columns of the scratch block: each blade's bounding box, and whether it needs the full test.
@@ -88,10 +88,11 @@ def _list_and_press(
         has_gap = gap > 0.0
         if it.kind == PUSHER:
             offset = plane.root - read_vec(it.pose.position)
-            inside = 1.0 - length(offset) / (it.pose.scale.x + gap + STUB * plane.segment)
-            if inside > depth:
-                depth, away = inside, dot(offset, plane.tangent)
-            if inside > 0.0:
+            radius = it.pose.scale.x + gap + STUB * plane.segment
+            if length(offset) < radius:
+                nearest = offset + plane.up * clamp(-dot(offset, plane.up), 0.0, reach)
+                if 1.0 - length(nearest) / radius > depth:
+                    depth, away = 1.0 - length(nearest) / radius, dot(offset, plane.tangent)
                 continue
         elif has_gap:  # what a blade stands on has none
             has_gap = not blocks(nearby.geometry, it, plane.root, plane.up, STUB * reach, gap)

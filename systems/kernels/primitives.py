@@ -93,7 +93,7 @@ def trailing_zeros(bits: int) -> int:
 
 def wrapping_product(a: int, b: int) -> int:
     """Of two uint32 values, as a uint32. A plain product is 64 bits wide, and a third as fast."""
-    return cast(int, np.uint32(int(a) * int(b) % 2**32))
+    return cast(int, np.multiply(a, b, dtype=np.uint32))
 
 
 def int_window(array: Array, start: int, count: int) -> Array:

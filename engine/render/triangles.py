@@ -1,0 +1,83 @@
+"""Rasterises triangles."""
+
+from tuftfx.render.shading import (
+    Target,
+    blend_onto,
+    coverage,
+    in_target_order,
+    pixel_centres,
+    read_paint,
+    sample,
+)
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import (
+    LANES,
+    Lanes,
+    greater,
+    lane_numbers,
+    lesser,
+    scale_bytes,
+    to_ints,
+)
+from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64
+from tuftfx.systems.maths import ceiling, clamp
+
+
+@equation
+def _edge_at(upper: Record, lower: Record, y: float) -> float:
+    """Two triangles that share an edge compute the same x for it, so each pixel goes to one."""
+    return f64(upper.x + (y - upper.y) * (f64(lower.x) - upper.x) / (f64(lower.y) - upper.y))
+
+
+@equation
+def _mix(a: float, b: float, c: float, toward_b: Lanes, toward_c: Lanes) -> Lanes:
+    return toward_b * (b - a) + toward_c * (c - a) + a
+
+
+@equation
+def draw_triangle(
+    target: Target, texels: Ints, a: Record, b: Record, c: Record, blend: int
+) -> None:
+    if b.y < a.y:
+        a, b = b, a
+    if c.y < b.y:
+        b, c = c, b
+    if b.y < a.y:
+        a, b = b, a
+    abx, aby, acx, acy = b.x - a.x, b.y - a.y, c.x - a.x, c.y - a.y
+    paint = read_paint(a.paint)
+    per_area = 1.0 / (abx * acy - aby * acx)
+    one_color = a.paint.color == b.paint.color and a.paint.color == c.paint.color
+    top = i64(clamp(ceiling(a.y - 0.5), target.top, target.bottom))
+    for y in range(top, i64(clamp(ceiling(c.y - 0.5), target.top, target.bottom))):
+        middle = f64(y) + 0.5
+        long, short = (
+            _edge_at(a, c, middle),
+            _edge_at(a, b, middle) if middle < b.y else _edge_at(b, c, middle),
+        )
+        first = i64(clamp(ceiling(lesser(long, short) - 0.5), target.left, target.right))
+        last = i64(clamp(ceiling(greater(long, short) - 0.5), target.left, target.right))
+        for x in range(first, last, LANES):
+            dx, dy = pixel_centres(x) - a.x, f32(middle) - a.y
+            u, v = (dx * acy - dy * acx) * per_area, (dy * abx - dx * aby) * per_area
+            half = greater(_mix(a.half_width, b.half_width, c.half_width, u, v), 0.5)
+            s, t = (
+                _mix(a.along, b.along, c.along, u, v),
+                _mix(a.across, b.across, c.across, u, v) / half,
+            )
+            tint = lane_numbers() * 0 + (a.paint.color if one_color else 0)
+            for shift in range(0, 0 if one_color else 32, 8):
+                at_a, at_b, at_c = (
+                    a.paint.color >> shift & 255,
+                    b.paint.color >> shift & 255,
+                    c.paint.color >> shift & 255,
+                )
+                tint |= (
+                    to_ints(clamp(_mix(f32(at_a), f32(at_b), f32(at_c), u, v), 0.0, 255.0) + 0.5)
+                    << shift
+                )
+            covered = coverage(paint, s * 0.0, t, 1.0, half)
+            source = scale_bytes(
+                sample(target, texels, paint, s, t, covered), in_target_order(target, tint)
+            )
+            blend_onto(target, x, y, source, (covered > 0.0) & (lane_numbers() < last - x), blend)
