@@ -1,24 +1,33 @@
 """One step of a 2D fountain: lives of 1 to 2 s, gravity and drag, births and deaths."""
 
-import importlib.util
 import math
 
 import numpy as np
+import peers
 from harness import Contender, race, report, verdict
+from peers import DRAG, DT, GRAVITY, LIFE, SPEED, SPREAD
 
 import tuftfx as fx
+from tuftfx.systems import threads
 
-DT, GRAVITY, DRAG = 1 / 60, 400, 0.5
-LIFE, SPEED, SPREAD = (1, 2), (200, 400), 25
-WARM_UP_STEPS = 240
+WARM_UP_STEPS = 150
 
 
-def ours(alive):
+def fountain_world(alive):
     world = fx.World()
     world.add(fx.Gravity(GRAVITY), fx.Atmosphere(DRAG))
     water = fx.Effect(life=LIFE, speed=SPEED, spread=SPREAD)
     world.add(fx.Transform(toward=(0, -1)), fx.Emitter(water, fx.Rate(alive / np.mean(LIFE))))
-    return Contender("tuftfx", world.step, lambda: world.stats.alive)
+    return world
+
+
+def ours(alive, name="tuftfx", thread_count=threads.count):
+    world = fountain_world(alive)
+
+    def prepare():
+        threads.count = thread_count
+
+    return Contender(name, world.step, lambda: world.stats.alive, prepare)
 
 
 class TunedNumpy:
@@ -27,7 +36,7 @@ class TunedNumpy:
     def __init__(self, alive):
         self.columns, self.spare = (np.zeros((6, 2 * alive), np.float32) for _ in range(2))
         self.scratch = np.zeros(2 * alive, np.float32)
-        self.count, self.births = 0, round(alive / np.mean(LIFE) * DT)
+        self.count, self.births = 0, peers.births_a_step(alive)
         self.random = np.random.default_rng(0)
 
     def step(self):
@@ -58,35 +67,16 @@ def tuned_numpy(alive):
     return Contender("tuned numpy", system.step, lambda: system.count)
 
 
-def peers(alive):
-    if importlib.util.find_spec("particlefx") is None:
-        return []
-    from particlefx.core import particle_numba, particle_numpy
-
-    def contender(name, system):
-        births = round(alive / np.mean(LIFE) * DT)
-        angles = tuple(math.radians(-90 + side * SPREAD) for side in (-1, 1))
-
-        def step():
-            system.emit_burst(0, 0, births, speed_range=SPEED, life_range=LIFE, angle_range=angles)
-            system.update(DT)
-
-        return Contender(name, step, lambda: system.particle_count)
-
-    room, kept = round(alive * 1.1), 1 - DRAG * DT
-    plain = particle_numpy.ParticleSystemNumpy(room)
-    plain.add_force(particle_numpy.NumpyForceGravity(GRAVITY))
-    plain.add_force(particle_numpy.NumpyForceDrag(kept))
-    fused = particle_numba.NumbaParticleSystem(room, gravity=GRAVITY, drag=kept)
-    return [contender("particlefx, numpy", plain), contender("particlefx, numba", fused)]
-
-
-def _run(title, alive, frames):
-    contenders = [ours(alive), tuned_numpy(alive), *peers(alive)]
+def _warm_up(contenders):
     for contender in contenders:
         for _ in range(WARM_UP_STEPS):
             contender.frame()
-    race(contenders, frames)
+
+
+def _run(title, alive, frames):
+    contenders = [ours(alive), tuned_numpy(alive), *peers.installed(alive)]
+    _warm_up(contenders)
+    race(contenders, frames, may_cut=True)
     report(title, contenders, items=alive, work_name="alive", tolerance=0.05)
     return [contender.mean / contenders[0].mean for contender in contenders[1:]]
 
@@ -96,6 +86,49 @@ def fountain():
     verdict("Faster than tuned numpy", numpy, 5)
     if others:
         verdict("Faster than the fastest peer", min(others), 4)
+
+
+def million():
+    usual = threads.count
+    two, one, numpy, tenth = contenders = [
+        ours(1_000_000, "tuftfx, two threads", 2),
+        ours(1_000_000, "tuftfx, one thread", 1),
+        tuned_numpy(1_000_000),
+        ours(100_000),
+    ]
+    _warm_up(contenders)
+    race(contenders, 360)
+    report(
+        "Fountain: 1,000,000 alive, one step", [two, one, numpy], items=1_000_000, work_name="alive"
+    )
+    worlds = [contender.frame.__self__ for contender in (two, one)]
+    if worlds[0].digest() != worlds[1].digest():
+        raise SystemExit("the number of threads changed the result")
+    verdict("Cost of a particle, beside 100,000", two.mean / tenth.mean / 10, 1.5, at_most=True)
+    verdict("Two threads, beside one", one.mean / two.mean, 1.4)
+    print(f"  On this machine, two threads stream as much memory {_streaming_gain():.2f}x as fast")
+    size = worlds[0]._sim.pool.data.nbytes / two.work()
+    print(f"  Bytes for each particle: {size:.0f}; the target is under 100")
+    threads.count = usual
+
+
+def _streaming_gain():
+    """What a second thread can give a loop that is bound by memory, as a large fountain is."""
+    columns = np.ones(7_000_000, np.float32)
+
+    def scale(first, last, thread):
+        columns[first:last] *= -1
+
+    def contender(count):
+        return Contender(
+            "",
+            lambda: threads.share(scale, 0, len(columns), least=1),
+            int,
+            lambda: setattr(threads, "count", count),
+        )
+
+    race(both := [contender(1), contender(2)], 120)
+    return both[0].mean / both[1].mean
 
 
 def small_fountain():

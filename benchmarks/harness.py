@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 ROUNDS = 12
+SECONDS_EACH = 3
+"""With `may_cut`, a slow contender's turns are cut short, to run for about this long in all."""
 
 
 @dataclass
@@ -30,16 +32,19 @@ class Contender:
         return float(np.mean(self.seconds))
 
 
-def race(contenders, frames):
+def race(contenders, frames, *, may_cut=False):
     """Take turns in short rounds, so that a slow spell of the machine falls on all alike."""
     for _ in range(ROUNDS):
         for contender in contenders:
+            deadline = time.perf_counter() + SECONDS_EACH / ROUNDS
             for frame in range(-2, frames // ROUNDS):  # the first two bring its data into cache
                 contender.prepare()
                 started = time.perf_counter()
                 contender.frame()
                 if frame >= 0:
                     contender.seconds.append(time.perf_counter() - started)
+                    if may_cut and started > deadline:
+                        break
 
 
 def report(title, contenders, *, items, work_name, tolerance=0.03):
@@ -72,6 +77,7 @@ def describe_machine():
         f"{processor}; {platform.system()} {platform.machine()}; Python {platform.python_version()}"
     )
     wanted = {"tuftfx", "numpy", "numba", "pygame-ce", "pygame", "pyopengl", "particlefx"}
+    wanted |= {"panda3d", "arcade"}
     found = {d.name: d.version for d in metadata.distributions() if d.name.lower() in wanted}
     print(", ".join(f"{name} {version}" for name, version in sorted(found.items())))
 

@@ -4,8 +4,11 @@ import argparse
 
 import deflectors
 import fountain
+import growth
 import harness
+import interactors
 import small_game
+import smoothness
 import sprites
 import start
 
@@ -13,6 +16,7 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         fountain.fountain,
+        fountain.million,
         fountain.small_fountain,
         small_game.small_game,
         sprites.sprites,
@@ -20,6 +24,11 @@ ROWS = {
         sprites.gl_sprites,
         deflectors.mesh_deflector,
         deflectors.many_deflectors,
+        interactors.interactors,
+        smoothness.slowest_frames,
+        smoothness.allocation,
+        smoothness.rollback,
+        growth.growth,
         start.start,
     )
 }

@@ -45,6 +45,8 @@ class Entities:
 
     def role(self, kind: type) -> type:
         """The type that a component is kept under: a subclass of ours stands in for its base."""
+        if kind in self._listeners:
+            return kind
         return next((base for base in kind.__mro__ if base in self._listeners), kind)
 
     def is_known(self, role: type) -> bool:

@@ -15,7 +15,7 @@ from support import FOREVER, ROOT, close, throw, world_with
 
 import tuftfx as fx
 from tuftfx import snapshots
-from tuftfx.components.data import Component
+from tuftfx.components.data import Component, Value
 from tuftfx.components.texture import Texture
 from tuftfx.components.tiles import Cells
 from tuftfx.systems.kernels.registry import Kernel
@@ -75,7 +75,7 @@ def test_the_walk_stops_only_at_things_that_cannot_change(monkeypatch):
     game.world.snapshot()
     unchanging = (
         int, float, str, bytes, type(None), tuple, frozenset, range, type, np.generic, np.dtype,
-        FunctionType, MethodType, partial, Kernel, Texture, Cells,
+        FunctionType, MethodType, partial, Kernel, Texture, Cells, Value,
         memoryview,  # of an array that is saved
     )  # fmt: skip
     left = [kind for kind, save in snapshots._SAVERS.items() if save is None]

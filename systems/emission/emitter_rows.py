@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from tuftfx.components.checks import in_3d
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
-from tuftfx.components.generators import EvenRing, Generator
+from tuftfx.components.generators import EvenRing, Generator, PerDistance, Rate
 from tuftfx.components.shapes import PointsShape
 from tuftfx.systems.emission import generator_rows, shape_rows
 from tuftfx.systems.emission.schedules import GENERATOR
@@ -23,6 +24,7 @@ from tuftfx.systems.storage.effects import Variant
 from tuftfx.systems.storage.heap import Heap, update
 
 _UNLIMITED = np.iinfo(np.int32).max
+_SETTINGS = attrgetter(*(name for name in Emitter._checks if name not in ("shape", "generators")))
 
 
 class _Schedule(NamedTuple):
@@ -61,27 +63,22 @@ class EmitterRows:
 
     def describe(self, slot: int, emitter: Emitter, family: Effect, *, afresh: bool) -> None:
         """Unless `afresh`, generators keep their place in their schedules."""
-        sim = self._sim
+        sim, described = self._sim, self._described[slot]
         points = emitter.shape if isinstance(emitter.shape, PointsShape) else None
         stamps = tuple((name, values[:1].size) for name, values in points.stamps) if points else ()
-        described, settings = self._described[slot], (family, stamps, *_settings(emitter))
         self.reshape(slot, emitter.shape)
-        if not afresh and settings == described.settings:  # only its points have moved
+        settings = (family, stamps, emitter._slots, *_SETTINGS(emitter))
+        if not afresh and settings == described.settings and self._retune(slot, emitter):
             return
         described.settings = settings
         effect = sim.effects.hold(Variant(emitter.effect, family, stamps, emitter.stream))
-        sim.effects.let_go(self._row(slot)["effect"])
+        row = self._row(slot)  # a new effect's attached emitters may have moved the table
+        sim.effects.let_go(row["effect"])
         own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity
-        update(
-            sim.sources.table.rows,
-            slot,
-            effect=effect,
-            local=emitter.space == "local",
-            enabled=emitter.enabled,
-            loop=emitter.loop,
-            duration=np.inf if emitter.duration is None else emitter.duration / sim.dt,
-            capacity=min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None),
-        )
+        row["effect"], row["local"] = effect, emitter.space == "local"
+        row["enabled"], row["loop"] = emitter.enabled, emitter.loop
+        row["duration"] = np.inf if emitter.duration is None else emitter.duration / sim.dt
+        row["capacity"] = min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None)
         self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
         self.redirect(slot, emitter.direction)
         self._schedule(slot, emitter, afresh)
@@ -156,12 +153,40 @@ class EmitterRows:
         )
         self._described[slot].shape = shape
 
+    def _time(self, slot: int, emitter: Emitter) -> float:
+        """Steps since the emitter, or its loop, started."""
+        row = self._row(slot)
+        time = self._sim.tick - float(row["start"])
+        return time % float(row["duration"]) if emitter.loop and time > 0 else time
+
+    def _retune(self, slot: int, emitter: Emitter) -> bool:
+        """Take up new steady rates in place, as a game may set one in every frame.
+
+        Returns False if a generator has changed in some other way.
+        """
+        sim, schedules = self._sim, self._described[slot].schedules
+        if len(schedules) != len(emitter.generators):
+            return False
+        first = int(self._row(slot)["generators"]["first"])
+        for nth, (generator, old) in enumerate(zip(emitter.generators, schedules, strict=True)):
+            if generator is not old.generator:
+                return False
+            values = _values_of(generator, emitter)
+            if values != old.values:
+                is_steady = type(values[0]) is type(old.values[0]) is float
+                if not (is_steady and isinstance(generator, Rate | PerDistance)):
+                    return False
+                row, time = self.generators.rows[first], self._time(slot, emitter)
+                generator_rows.retune(generator, row, sim.effects.numbers.rows, time, sim.dt)
+                schedules[nth] = _Schedule(generator, values, *old[2:])
+            first += old.rows
+        return True
+
     def _schedule(self, slot: int, emitter: Emitter, afresh: bool) -> None:
         sim, row, described = self._sim, self._row(slot), self._described[slot]
-        time = sim.tick - row["start"]
-        time = time % row["duration"] if emitter.loop and time > 0 else time
-        earlier = [] if afresh else described.schedules
-        ends = np.cumsum([row["generators"]["first"], *(old.rows for old in earlier)])
+        time, earlier = self._time(slot, emitter), [] if afresh else described.schedules
+        first = int(row["generators"]["first"])
+        ends = list(itertools.accumulate((old.rows for old in earlier), initial=first))
         matches = _matches(emitter.generators, earlier)
         taken = {earlier[nth].place for nth in matches if nth is not None}
         free_places = (place for place in itertools.count() if place not in taken)
@@ -169,14 +194,13 @@ class EmitterRows:
         for generator, nth in zip(emitter.generators, matches, strict=True):
             old = None if nth is None else earlier[nth]
             before = None if nth is None else self.generators.rows[ends[nth] : ends[nth + 1]].copy()
-            slots = emitter._slots or 1 if isinstance(generator, EvenRing) else 1
-            values = (*generator._values().values(), slots)
+            values = _values_of(generator, emitter)
             if old and before is not None and old.values == values:
                 schedule, rows = old._replace(generator=generator), before
             else:
                 place, keys = old.place if old else next(free_places), list[int]()
                 rows = generator_rows.rows_for(
-                    generator, place, slots, sim.dt, partial(self._store, keys)
+                    generator, place, values[-1], sim.dt, partial(self._store, keys)
                 )
                 if not afresh:
                     generator_rows.resume(
@@ -185,7 +209,7 @@ class EmitterRows:
                 schedule = _Schedule(generator, values, place, len(rows), keys)
             schedules.append(schedule)
             blocks.append(rows)
-        if any(rows["most"].any() for rows in blocks):
+        if not all(isinstance(generator, Rate | PerDistance) for generator in emitter.generators):
             sim.effects.store(row["effect"], c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
         if afresh or schedules != earlier:
             self._replace_schedules(slot, schedules, blocks)
@@ -202,7 +226,7 @@ class EmitterRows:
         for key in {key for schedule in described.schedules for key in schedule.keys} - kept:
             self._sim.effects.numbers.free(key)
         self.generators.free(self._row(slot)["generators"]["first"])
-        rows = np.concatenate(blocks, dtype=GENERATOR) if blocks else ()
+        rows = np.frombuffer(b"".join(block.tobytes() for block in blocks), GENERATOR)
         self._row(slot)["generators"] = (self.generators.store(rows), len(rows))
         described.schedules = schedules
 
@@ -218,10 +242,9 @@ class EmitterRows:
         row["ring_size"] = size
 
 
-def _settings(emitter: Emitter) -> list[Any]:
-    """All that describes an emitter, but for its shape."""
-    parts = (emitter, *emitter._mutable_parts())
-    return [value for part in parts for name, value in part._values().items() if name != "shape"]
+def _values_of(generator: Generator, emitter: Emitter) -> tuple[Any, ...]:
+    slots = emitter._slots or 1 if isinstance(generator, EvenRing) else 1
+    return (*generator._values().values(), slots)
 
 
 def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:

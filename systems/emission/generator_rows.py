@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,6 +88,18 @@ def _ring_shots(ring: EvenRing, first: float, interval: float, dt: float) -> flo
     if ring.time_limit is None:
         return shots
     return max(min(shots, math.floor((ring.time_limit / dt + SNAP - first) / interval) + 1), 0)
+
+
+def retune(
+    generator: Rate | PerDistance, row: Any, numbers: NDArray[Any], time: float, dt: float
+) -> None:
+    """Change one steady rate to another at `time`."""
+    value = int(row["rate"]["first"]) + 1
+    if isinstance(generator, PerDistance):
+        numbers[value] = generator.per_unit
+    else:
+        old, numbers[value] = float(numbers[value]), cast(float, generator.per_second) * dt
+        row["carry"] += (old - float(numbers[value])) * max(time, 0)
 
 
 def resume(

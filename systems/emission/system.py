@@ -32,7 +32,6 @@ from tuftfx.systems.randomness import key_of
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import Numbers
-from tuftfx.systems.storage.heap import update
 from tuftfx.systems.storage.pool import wrapped
 from tuftfx.systems.storage.roster import Roster
 from tuftfx.systems.storage.sources import ORPHANED, SourceRows
@@ -216,7 +215,7 @@ class Emission(System):
         if afresh:
             self._start(installed, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
-        update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
+        sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, installed.runs)
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
         self._set_local(slot, is_local=emitter.space == "local")
         self._follow_points(installed, is_new)

@@ -1,0 +1,99 @@
+"""Ten times as much of one thing should cost no more than ten times the time and the memory."""
+
+import gc
+import time
+import tracemalloc
+
+import numpy as np
+import pygame
+from harness import Contender, race, verdict
+
+import tuftfx as fx
+
+DUST = fx.Effect(life=(0.5, 1), jitter=60, size=3)
+SCREEN = pygame.Rect(0, 0, 640, 360)
+
+
+def _places(count):
+    return (np.random.default_rng(0).random((count, 2)) * SCREEN.size).tolist()
+
+
+def particles(world, count):
+    world.add(fx.Emitter(DUST, fx.Rate(count / 0.75), shape=SCREEN), fx.Gravity(99))
+
+
+def emitters(world, count):
+    """Returns the Transforms that move in every frame."""
+    moving = [fx.Transform(place) for place in _places(count)]
+    for transform in moving:
+        world.add(transform, fx.Emitter(DUST, fx.Rate(20)))
+    return moving
+
+
+def effects(world, count):
+    for nth, place in enumerate(_places(count)):
+        world.add(fx.Transform(place), fx.Emitter(DUST.replace(speed=nth / 9), fx.Rate(20)))
+
+
+def interactors(world, count):
+    particles(world, 5000)
+    for place in _places(count):
+        world.add(fx.Transform(place), fx.Magnet(0.001, radius=30))
+
+
+def deflectors(world, count):
+    particles(world, 5000)
+    for place in _places(count):
+        world.add(fx.Transform(place), fx.SphereDeflector(4))
+
+
+USUAL = {particles: 10_000, emitters: 100, effects: 50, interactors: 10, deflectors: 50}
+
+
+def _build(fill, count):
+    world, screen = fx.World(), pygame.Surface(SCREEN.size, depth=32)
+    moving = fill(world, count) or ()
+
+    def frame():
+        sway = 1 if round(world.time * 60) % 20 < 10 else -1
+        for transform in moving:
+            x, y = transform.position
+            transform.position = x + sway, y
+        world.update(1 / 60)
+        world.draw(screen)
+
+    frame()
+    return world, frame
+
+
+def _measure(fill, count):
+    """A contender, the seconds that its world took to make, and the bytes that it holds."""
+    gc.collect()
+    started = time.perf_counter()
+    _build(fill, count)[0].close()
+    seconds = time.perf_counter() - started
+    tracemalloc.start()
+    world, frame = _build(fill, count)
+    world.prewarm(1.5)
+    frame()
+    size = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    return Contender("", frame, int), seconds, size
+
+
+def growth():
+    print("\nGrowth: ten times as many, updated and drawn")
+    print(f"  {'':22}{'a frame':>24}{'making it':>24}{'memory':>24}")
+    ratios = []
+    for fill, count in USUAL.items():
+        (few, *small), (many, *large) = _measure(fill, count), _measure(fill, 10 * count)
+        race([few, many], 120)
+        pairs = zip((few.mean, *small), (many.mean, *large), strict=True)
+        cells = []
+        for (less, more), (unit, scale) in zip(
+            pairs, (("ms", 1e3), ("ms", 1e3), ("MB", 1e-6)), strict=True
+        ):
+            ratios.append(more / less)
+            cells.append(f"{more * scale:13.2f} {unit}{more / less:7.1f}x")
+        print(f"  {10 * count:9,} {fill.__name__:12}{''.join(cells)}")
+    verdict("The steepest", max(ratios), 12, at_most=True)

@@ -1,0 +1,115 @@
+"""What could cost a game a frame: first uses, growth, large bursts, garbage and snapshots."""
+
+import gc
+import time
+import tracemalloc
+
+import numpy as np
+import pygame
+import small_game
+from fountain import fountain_world
+from harness import Contender, race, report, verdict
+
+import tuftfx as fx
+
+FRAME = 1 / 60
+PUFF = fx.Effect(life=1, jitter=150, size=4)
+PICTURE = np.random.default_rng(0).integers(2, 255, (128, 128, 4))
+_HILL = np.column_stack([np.linspace(0, 640, 200), 300 + 20 * np.sin(np.linspace(0, 20, 200))])
+
+
+def _burst(count=30, **fields):
+    return lambda world: world.burst(PUFF, count, at=(320, 150), **fields)
+
+
+def _add(*makers):
+    return lambda world: world.add(fx.Transform((320, 150)), *(make() for make in makers))
+
+
+SURPRISES = {
+    "a new effect": _burst(color="gold"),
+    "a built-in texture": lambda world: _burst(look=fx.Sprite("smoke"))(world),
+    "a new 128 px texture": lambda world: _burst(look=fx.Sprite(PICTURE))(world),
+    "turned sprites": _burst(look=fx.OrientedSprite(), spin=90),
+    "ribbons": _burst(look=fx.Ribbon()),
+    "child effects, sticking": _burst(on_hit=fx.Child(PUFF, 2), contact="stick"),
+    "a burst of 10,000, growing the pool": _burst(10_000),
+    "an emitter prewarmed for 2 s": _add(lambda: fx.Emitter(PUFF, fx.Rate(200), prewarm=2)),
+    "turbulence and a vortex": _add(
+        lambda: fx.Turbulence(99, size=40), lambda: fx.Vortex(99, radius=40)
+    ),
+    "a mutation box": _add(lambda: fx.MutationBox(5, size=99, to_color="red", to_texture="ring")),
+    "a deflector of 200 segments": _add(lambda: fx.MeshDeflector(_HILL)),
+    "1,000 spring points": _add(lambda: fx.SpringPoints(np.mgrid[:40, :25].reshape(2, -1).T * 5)),
+}
+
+
+def _small_game():
+    game = small_game.WithTuftfx(pygame.Surface(small_game.SIZE, depth=32))
+    for _ in range(90):
+        game.frame()
+    return game
+
+
+def _seconds(*calls):
+    started = time.perf_counter()
+    for call in calls:
+        call()
+    return time.perf_counter() - started
+
+
+def slowest_frames():
+    """Each is timed once, because only the first time is in question."""
+    print(
+        "\nSlowest frames: the small game's frame that brings something new, or one of the next five"
+    )
+    slowest = {}
+    for name, surprise in SURPRISES.items():
+        game = _small_game()
+        gc.collect()
+        first = _seconds(lambda: surprise(game.world), game.frame)  # noqa: B023
+        slowest[name] = max(first, *(_seconds(game.frame) for _ in range(5)))
+    world = fountain_world(100_000)
+    slowest["a pool that grows to 100,000 (no drawing)"] = max(
+        _seconds(world.step) for _ in range(240)
+    )
+    for name, seconds in slowest.items():
+        print(f"  {name:45}{seconds * 1e3:8.2f} ms")
+    verdict("The slowest, in frames of 1/60 s", max(slowest.values()) / FRAME, 1, at_most=True)
+
+
+def allocation():
+    print("\nAllocation: the most that 120 steady frames hold at once, beyond what they began with")
+    peaks = []
+    for alive in (1_000, 10_000, 100_000):
+        world, screen = fountain_world(alive), pygame.Surface((640, 360), depth=32)
+        world.add(fx.Transform((0, 100)), fx.InfinitePlaneDeflector(), fx.Turbulence(9, size=9))
+        for frame in range(420):
+            if frame == 300:
+                tracemalloc.start()
+            world.update(FRAME)
+            world.draw(screen, camera=(-320, -250))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        print(f"  {alive:9,} alive{peaks[-1]:10,} bytes")
+    verdict("At 100,000 beside 1,000", peaks[-1] / peaks[0], 3, at_most=True)
+
+
+def rollback():
+    game = _small_game()
+    world, snapshots = game.world, [game.world.snapshot()]
+
+    def take():
+        snapshots[0] = world.snapshot()
+
+    contenders = [
+        Contender("a frame", game.frame, game.alive),
+        Contender("a snapshot", take, game.alive),
+        Contender("a restore", lambda: world.restore(snapshots[0]), game.alive),
+    ]
+    race(contenders, 600)
+    report("Rollback: the small game", contenders, items=1000, work_name="alive")
+    tracemalloc.start()
+    take()
+    print(f"  A snapshot holds {tracemalloc.get_traced_memory()[0] / 1000:.0f} kB")
+    tracemalloc.stop()
