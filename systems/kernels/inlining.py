@@ -15,6 +15,8 @@ from numba.core.registry import cpu_target
 from numba.core.typing import signature, templates
 from numba.extending import lower_builtin
 
+from tuftfx.systems.kernels.registry import ROUTINES
+
 # These serve array expressions, closures, parallel loops and `with`, which kernels do not have.
 _SKIPPED_PASSES = {
     "DumpParforDiagnostics", "InlineClosureLikes", "NopythonRewrites", "WithLifting",
@@ -64,7 +66,7 @@ def link(module: Any, library: Any) -> None:
 
 def declare(function: FunctionType, body: FunctionType) -> None:
     """Let compiled code call `function`, and get `body`, compiled for each set of types."""
-    compiled = functools.cache(functools.partial(translate, body, inline=True))
+    compiled = functools.cache(functools.partial(translate, body, inline=function not in ROUTINES))
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         key = function
