@@ -7,6 +7,7 @@ from tuftfx.systems.maths import clamp, dot, lerp
 from tuftfx.systems.randomness import random, random_bits
 
 PERIOD = 1024
+_WRAP = PERIOD - 1
 
 
 @equation
@@ -35,31 +36,41 @@ def _ease_slope(t: float) -> float:
 def wander(x: float, key: int) -> float:
     """Noise along a line, from -1 to 1 with a mean of 0."""
     cell, offset = _cell_and_offset(x)
-    here, there = random(key, cell & (PERIOD - 1)), random(key, (cell + 1) & (PERIOD - 1))
+    here, there = random(key, cell & _WRAP), random(key, (cell + 1) & _WRAP)
     return lerp(here, there, _ease(offset)) * 2.0 - 1.0
+
+
+@equation
+def _corner_slope(cell: tuple[int, int, int], at: Vec, key: int, di: int, dj: int, dk: int) -> Vec:
+    """What one corner of a cell adds to the gradient, `at` a place within the cell."""
+    i, j, k = (cell[0] + di) & _WRAP, (cell[1] + dj) & _WRAP, (cell[2] + dk) & _WRAP
+    bits = random_bits(key, i + PERIOD * (j + PERIOD * k))
+    lean = Vec(f32(i32(bits & 1023)), f32(i32(bits >> 10 & 1023)), f32(i32(bits >> 20 & 1023)))
+    lean = lean * (2.0 / 1023.0) - 1.0
+    corner = Vec(f32(di), f32(dj), f32(dk))
+    sign = corner * 2.0 - 1.0
+    near = (1.0 - corner) + sign * Vec(_ease(at.x), _ease(at.y), _ease(at.z))
+    nearing = sign * Vec(_ease_slope(at.x), _ease_slope(at.y), _ease_slope(at.z))
+    others = Vec(near.y * near.z, near.x * near.z, near.x * near.y)
+    return lean * (near.x * others.x) + nearing * others * dot(lean, at - corner)
+
+
+@equation
+def _face_slope(cell: tuple[int, int, int], at: Vec, key: int, dk: int) -> Vec:
+    """Spelt out, because a loop here would keep the loop over particles from vectorising."""
+    return (
+        _corner_slope(cell, at, key, 0, 0, dk)
+        + _corner_slope(cell, at, key, 1, 0, dk)
+        + _corner_slope(cell, at, key, 0, 1, dk)
+        + _corner_slope(cell, at, key, 1, 1, dk)
+    )
 
 
 @equation
 def noise_slope(point: Vec, key: int) -> Vec:
     """The gradient of Perlin noise."""
-    (i, x), (j, y), (k, z) = (
-        _cell_and_offset(point.x),
-        _cell_and_offset(point.y),
-        _cell_and_offset(point.z),
-    )
-    slope = Vec(0.0, 0.0, 0.0)
-    for corner in range(8):
-        di, dj, dk = corner & 1, corner >> 1 & 1, corner >> 2
-        cell = ((i + di) & (PERIOD - 1)) + PERIOD * (
-            ((j + dj) & (PERIOD - 1)) + PERIOD * ((k + dk) & (PERIOD - 1))
-        )
-        bits = random_bits(key, cell)
-        lean = Vec(f32(i32(bits & 1023)), f32(i32(bits >> 10 & 1023)), f32(i32(bits >> 20 & 1023)))
-        lean = lean * (2.0 / 1023.0) - 1.0
-        sign = Vec(f32(2 * di - 1), f32(2 * dj - 1), f32(2 * dk - 1))
-        near = Vec(f32(1 - di), f32(1 - dj), f32(1 - dk)) + sign * Vec(_ease(x), _ease(y), _ease(z))
-        nearing = sign * Vec(_ease_slope(x), _ease_slope(y), _ease_slope(z))
-        height = dot(lean, Vec(x - f32(di), y - f32(dj), z - f32(dk)))
-        others = Vec(near.y * near.z, near.x * near.z, near.x * near.y)
-        slope += lean * (near.x * others.x) + nearing * others * height
-    return slope
+    i, x = _cell_and_offset(point.x)
+    j, y = _cell_and_offset(point.y)
+    k, z = _cell_and_offset(point.z)
+    cell, at = (i, j, k), Vec(x, y, z)
+    return _face_slope(cell, at, key, 0) + _face_slope(cell, at, key, 1)

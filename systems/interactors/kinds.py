@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, float_window, lesser
+from tuftfx.systems.kernels.primitives import Vec, float_window, held, lesser
 from tuftfx.systems.kernels.types import Array, Floats, Of, Record, f32, i32, index
 from tuftfx.systems.maths import VEC, forward_axis, limited
 from tuftfx.systems.pose import Pose, read_pose, turn
@@ -161,7 +161,7 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
             born, phase = ints(pool, c.BORN, start, count), floats(pool, c.PHASE, start, count)
             life, now = floats(pool, c.LIFE, start, count), pool[NOW]
             for nth in range(len(table)):
-                it = table[nth]
+                it = held(table[nth])
                 site, moment = site_of(it, tracks, time, dims), derive_key(it.key, now)
                 dt = _exposures(pool, start, count, ignored, it.filter_class, scratch)
                 for i in range(count):  # whatever the formula does not use is never loaded
