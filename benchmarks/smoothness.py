@@ -60,9 +60,7 @@ def _seconds(*calls):
 
 def slowest_frames():
     """Each is timed once, because only the first time is in question."""
-    print(
-        "\nSlowest frames: the small game's frame that brings something new, or one of the next five"
-    )
+    print("\nSlowest frames: the small game's worst, in the six after something new")
     slowest = {}
     for name, surprise in SURPRISES.items():
         game = _small_game()
