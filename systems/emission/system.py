@@ -117,7 +117,10 @@ def run_emitters(
 
 @dataclass
 class Installed:
-    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs."""
+    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs.
+
+    Starts with no step between them count once, as they would in a world loaded from its file.
+    """
 
     entity: int
     slot: int
@@ -125,6 +128,7 @@ class Installed:
     enabled: bool = False
     restarts: int = 0
     runs: int = 0
+    started_at: int = -1
     points: MovingPoints | None = None
 
     @property
@@ -230,7 +234,8 @@ class Emission(System):
     def _start(self, installed: Installed, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
         sim, emitter, slot = self.sim, installed.emitter, installed.slot
-        installed.runs += emitter.enabled
+        if emitter.enabled and installed.started_at != sim.tick:
+            installed.runs, installed.started_at = installed.runs + 1, sim.tick
         track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
         if emitter.prewarm and emitter.enabled and not row["alive"] and slot not in self.cold:

@@ -91,6 +91,11 @@ def trailing_zeros(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
+def wrapping_product(a: int, b: int) -> int:
+    """Of two uint32 values, as a uint32. A plain product is 64 bits wide, and a third as fast."""
+    return cast(int, np.uint32(int(a) * int(b) % 2**32))
+
+
 def int_window(array: Array, start: int, count: int) -> Array:
     """A slice of an array of 32-bit values, seen as int32. Unlike a slice, it is not clipped."""
     return array[start : start + count].view(np.int32)
@@ -139,6 +144,11 @@ def store_masked(array: Array, start: int, mask: Lanes, lanes: Lanes) -> None:
 
 def gather(array: Array, indices: Lanes) -> Lanes:
     return array[indices]
+
+
+def permute(lanes: Lanes, places: Lanes) -> Lanes:
+    """Lane i of the result is lane `places[i]`, which is from 0 to 7."""
+    return lanes[places]
 
 
 def mask_bits(mask: Lanes) -> int:

@@ -82,5 +82,5 @@ ORBITING = frozenset((RADIAL, ORBIT_RADIUS))
 LASTING = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Marks that outlast whatever made them, so each is stored while any row has one."""
 
-BOOKKEEPING = (EFFECT, SOURCE, PATH, DEATHS)
-"""Places in other tables, which say nothing about the simulation's state."""
+BOOKKEEPING = (EFFECT, SOURCE, PATH, STRAND, DEATHS)
+"""Places in other tables, and labels, which say nothing about the simulation's state."""
