@@ -3,10 +3,10 @@
 from tuftfx.systems.deflectors.grid import cell_of
 from tuftfx.systems.deflectors.sweep import Obstacles, seen_from, skin_at
 from tuftfx.systems.deflectors.table import INFINITE_PLANE, TILES
-from tuftfx.systems.deflectors.tiles import is_in_the_open
+from tuftfx.systems.deflectors.tiles import CellRows, grid_corner
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater, lesser
-from tuftfx.systems.kernels.types import Ints, Record, f32, f64, index
+from tuftfx.systems.kernels.primitives import Vec, floor, greater, held, lesser
+from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i32, index
 from tuftfx.systems.maths import dot, largest_axis, narrow, read_vec
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NEWBORN, Particles, axes, ints
@@ -22,12 +22,31 @@ def _any_listed(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
 
 
 @equation
-def _may_meet_tiles(obstacles: Obstacles, deflector: Record, a: Vec, b: Vec) -> bool:
+def _tiles_under(deflector: Record, a: Vec, b: Vec) -> int:
+    """0 if a segment is clear of the grid, and 1 if it is long. Else its cells, as a negative code.
+
+    The code is the first cell's number, and a bit each for whether it spans two rows and columns.
+    """
     start, end = seen_from(deflector, f64(0.0), a), seen_from(deflector, f64(1.0), b)
-    scale = deflector.end.scale
+    scale, grid = deflector.end.scale, deflector.shape.grid
     margin = 2.0 * skin_at(a) / lesser(abs(scale.x), abs(scale.y))
-    low, high = lesser(start, end) - margin, greater(start, end) + margin
-    return not is_in_the_open(obstacles.geometry.cells, deflector.shape.grid, low, high)
+    low = lesser(start, end) - margin - grid_corner(grid)
+    high = greater(start, end) + margin - grid_corner(grid)
+    width, height = f64(grid.width), f64(grid.height)
+    left, right = floor(greater(low.x, 0.0)), floor(lesser(high.x, width - 1.0))
+    top, bottom = floor(greater(low.y, 0.0)), floor(lesser(high.y, height - 1.0))
+    code = -1.0 - 4.0 * (top * width + left) - 2.0 * (bottom - top) - (right - left)
+    code = f64(1.0) if (right > left + 1.0) | (bottom > top + 1.0) else code
+    return i32(f64(0.0) if (right < left) | (bottom < top) else code)
+
+
+@equation
+def _any_solid(cells: CellRows, grid: Record, code: int) -> bool:
+    bits = -1 - code
+    upper = grid.first + (bits >> 2)
+    lower, across = upper + grid.width * (bits >> 1 & 1), bits & 1
+    solid = cells[index(upper)] | cells[index(upper + across)]
+    return bool(solid | cells[index(lower)] | cells[index(lower + across)])
 
 
 @equation
@@ -54,10 +73,13 @@ def mark_near(pool: Particles, start: int, count: int, obstacles: Obstacles, nea
         next_normal = narrow(read_vec(deflector.from_end.y) * abs(last.scale.y))
         rounding = f32(4.0 * (skin_at(origin) + skin_at(next_origin)))
         if deflector.shape.kind == TILES:
+            tiles, cells = held(deflector), obstacles.geometry.cells
+            for i in range(count):  # this one vectorises, and the next only looks cells up
+                code = _tiles_under(tiles, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i]))
+                near[i] = near[i] if near[i] else code
             for i in range(count):
-                near[i] |= _may_meet_tiles(
-                    obstacles, deflector, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
-                )
+                if near[i] < 0:
+                    near[i] = i32(_any_solid(cells, tiles.shape.grid, near[i]))
             continue
         for i in range(count):
             a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
