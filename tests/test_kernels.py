@@ -98,9 +98,9 @@ def test_the_cache_also_serves_when_pytest_rewrites_our_modules(project):
     """It does so once tuftfx is installed from a wheel, because tuftfx has a plugin."""
     project.run()
     (project.folder / "test_it.py").write_text(
-        "import pytest\n"
+        "import pytest, runpy\n"
         "pytest.register_assert_rewrite('tuftfx.systems.kernels.lowering')\n"
-        "def test_it(): import answering"
+        "def test_it(): runpy.run_path('answering.py', run_name='__main__')"
     )
     (project.folder / "program.py").rename(project.folder / "answering.py")
     (project.folder / "program.py").write_text("import pytest; exit(pytest.main(['-s']))")
