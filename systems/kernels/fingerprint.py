@@ -114,7 +114,7 @@ def _describe_constant(value: object) -> str:
 def _module_code(name: str) -> str:
     spec: Any = importlib.util.find_spec(f"{__package__}.{name}")
     # pytest loads a plugin's modules with a loader of its own, which has no get_code.
-    loader = (
+    loader: Any = (
         spec.loader
         if hasattr(spec.loader, "get_code")
         else SourceFileLoader(spec.name, spec.origin)
