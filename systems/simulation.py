@@ -42,6 +42,9 @@ class Simulation:
         new_textures: The number, from 1, of each texture that a mutation box gives out.
         is_edited: Whether the game holds arrays that are to be written back to particles.
         deaths_pending: Whether Events is still to come in this step, to act on a death.
+        detours: Whatever acts on particles between Lifetime and Motion, beyond what free flight
+            can do.
+        in_free_flight: Whether Motion does all of this step's work on each row, up to its own.
         on_tidy: Called every few seconds, to let go of what is no longer in use.
     """
 
@@ -61,7 +64,8 @@ class Simulation:
         self.born = self.dropped = 0
         self.events: list[Event] = []
         self.finished: list[Any] = []
-        self.is_edited = self.deaths_pending = False
+        self.is_edited = self.deaths_pending = self.in_free_flight = False
+        self.detours: set[object] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
         self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]
         self.systems: dict[type, Any] = {}
@@ -70,6 +74,9 @@ class Simulation:
         """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
         self.tick = tick
         self.pool.header[NOW] = wrapped(tick)
+
+    def note_detour(self, cause: object, *, applies: bool) -> None:
+        (self.detours.add if applies else self.detours.discard)(cause)
 
     @property
     def travelled(self) -> float:

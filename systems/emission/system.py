@@ -118,7 +118,10 @@ def run_emitters(
 
 @dataclass
 class Installed:
-    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs."""
+    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs.
+
+    Starts with no step between them count once, as they would in a world loaded from its file.
+    """
 
     entity: int
     slot: int
@@ -126,6 +129,7 @@ class Installed:
     enabled: bool = False
     restarts: int = 0
     runs: int = 0
+    started_at: int = -1
     points: MovingPoints | None = None
 
     @property
@@ -218,7 +222,7 @@ class Emission(System):
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         update(sim.sources.table.rows, slot, key=key_of(sim.seed, *identity, installed.runs))
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
-        (self._local.add if emitter.space == "local" else self._local.discard)(slot)
+        self._set_local(slot, is_local=emitter.space == "local")
         self._follow_points(installed, is_new)
 
     def _install(self, key: int, entity: int, component: Any) -> Installed:
@@ -231,7 +235,8 @@ class Emission(System):
     def _start(self, installed: Installed, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
         sim, emitter, slot = self.sim, installed.emitter, installed.slot
-        installed.runs += emitter.enabled
+        if emitter.enabled and installed.started_at != sim.tick:
+            installed.runs, installed.started_at = installed.runs + 1, sim.tick
         track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
         if emitter.prewarm and emitter.enabled and not row["alive"] and slot not in self.cold:
@@ -243,12 +248,16 @@ class Emission(System):
         slot = self._by_key.pop(2 * entity + rank).slot
         del self.installed[slot]
         self._roster.drop(2 * entity + rank)
-        self._local.discard(slot)
+        self._set_local(slot, is_local=False)
         self._moving.pop(slot, None)
         self.cold = [other for other in self.cold if other != slot]
         self.rows.strip(slot)
         row = self.sim.sources.table.rows[slot]
         row["state"], row["previous"] = ORPHANED, row["position"]
+
+    def _set_local(self, slot: int, *, is_local: bool) -> None:
+        (self._local.add if is_local else self._local.discard)(slot)
+        self.sim.note_detour(Emission, applies=bool(self._local))
 
     def _follow_points(self, installed: Installed, is_new: bool) -> None:
         shape = installed.emitter.shape
