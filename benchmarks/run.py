@@ -5,8 +5,11 @@ import argparse
 import deflectors
 import fountain
 import grass
+import growth
 import harness
+import interactors
 import small_game
+import smoothness
 import sprites
 import start
 
@@ -14,6 +17,7 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         fountain.fountain,
+        fountain.million,
         fountain.small_fountain,
         small_game.small_game,
         sprites.sprites,
@@ -23,6 +27,11 @@ ROWS = {
         deflectors.many_deflectors,
         grass.meadow,
         grass.pixel_meadow,
+        interactors.interactors,
+        smoothness.slowest_frames,
+        smoothness.allocation,
+        smoothness.rollback,
+        growth.growth,
         start.start,
     )
 }

@@ -65,10 +65,11 @@ class SurfaceRenderer:
             spent.append(perf_counter() - started)
 
         count = painter.counts[0] + painter.counts[1]
-        if count * self._seconds_each > _WORTH_SHARING:
-            threads.share(band, clip.top, clip.bottom, least=_LEAST_ROWS)
-        else:
-            band(clip.top, clip.bottom, 0)
+        least = _LEAST_ROWS if count * self._seconds_each > _WORTH_SHARING else clip.h
+        try:
+            threads.share(band, clip.top, clip.bottom, least=least)
+        finally:
+            pixels = pixels[:0].copy()  # an idle thread may keep `band`, and so lock the Surface
         self._seconds_each = sum(spent) / count
 
     def _draw_on_copy(self, painter: Painter, surface: pygame.Surface, clip: pygame.Rect) -> None:

@@ -10,7 +10,7 @@ from tuftfx.systems.grass.tufts import BLADES, get, get_vec, put, put_vec
 from tuftfx.systems.interactors.formulas import global_wind, local_wind
 from tuftfx.systems.interactors.kinds import KINDS, Particle, Site, site_of
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor, greater
+from tuftfx.systems.kernels.primitives import Vec, floor, greater, held
 from tuftfx.systems.kernels.types import Array, Floats, Of, Record, f32, i64, index
 from tuftfx.systems.maths import clamp, dot, largest_axis, length, read_vec
 from tuftfx.systems.pose import pose_key
@@ -43,17 +43,6 @@ class Weather(NamedTuple):
     dims: int
 
 
-class _Wind(NamedTuple):
-    """A wind's row, read once: the compiler cannot tell that writing a column leaves it alone."""
-
-    force: float
-    gusts: float
-    gust_time: float
-    gusts_per_unit: float
-    radius: float
-    decay: float
-
-
 class Load(NamedTuple):
     """Along a blade's tangent and its up, in blade lengths."""
 
@@ -76,15 +65,15 @@ def _write_load(
     """Returns the most that it can push. Stubble is as stiff as a blade's foot, and gives less."""
     share = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
     across, up = get_vec(tuft, t.TANGENT, i), get_vec(tuft, t.UP, i)
-    a, b = _held(dot(force, across) * share), _held(dot(force, up) * share)
-    c, d = _held(dot(air, across) * share), _held(dot(air, up) * share)
+    a, b = _finite(dot(force, across) * share), _finite(dot(force, up) * share)
+    c, d = _finite(dot(air, across) * share), _finite(dot(air, up) * share)
     put_vec(scratch, column, i, Vec(a, b, c))
     put(scratch, column + 3, i, d)
     return abs(a) + abs(b) + viscosity * (abs(c) + abs(d))
 
 
 @equation
-def _held(load: float) -> float:
+def _finite(load: float) -> float:
     return clamp(load, -1e9, 1e9)
 
 
@@ -151,7 +140,7 @@ def gather_winds(weather: Weather, row: Record, tuft: Array, scratch: Floats) ->
         wind = weather.global_winds[nth]
         site = site_of(wind, weather.tracks, weather.time, weather.dims)
         if _blows_on(weather, wind, row):
-            it = _Wind(wind.force, wind.gusts, wind.gust_time, wind.gusts_per_unit, 0.0, 0.0)
+            it = held(wind)
             for i in range(BLADES):
                 air = global_wind(_mote(get_vec(tuft, t.ROOT, i)), site, it, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
@@ -159,9 +148,7 @@ def gather_winds(weather: Weather, row: Record, tuft: Array, scratch: Floats) ->
         jet = weather.local_winds[nth]
         site = site_of(jet, weather.tracks, weather.time, weather.dims)
         if _blows_on(weather, jet, row) and _reaches(site, jet, row):
-            it = _Wind(
-                jet.force, jet.gusts, jet.gust_time, jet.gusts_per_unit, jet.radius, jet.decay
-            )
+            it = held(jet)
             for i in range(BLADES):
                 half_height = 0.5 * get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i)
                 middle = get_vec(tuft, t.ROOT, i) + get_vec(tuft, t.UP, i) * half_height

@@ -214,6 +214,14 @@ def _define_window(function: Any, element: Any) -> None:
     lower_builtin(function, types.Buffer, types.Integer, types.Integer)(lower)
 
 
+def _hold(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    copy = cgutils.alloca_once(builder, values[0].type.pointee)
+    copy.align = 8
+    size = context.get_constant(types.intp, signature.return_type.size)
+    cgutils.raw_memcpy(builder, copy, values[0], size, 1)
+    return copy
+
+
 def _floor(builder: Any, value: Any) -> Any:
     width = 32 if value.type == _F32 else 64
     return _call(builder, f"llvm.floor.f{width}", value.type, value)
@@ -312,6 +320,9 @@ def _define_functions() -> None:
     lower_builtin(primitives.Vec, types.Number, types.Number, types.Number)(_make_vec)
     type_callable(primitives.select)(lambda context: lambda mask, a, b: _common(a, b))
     lower_builtin(primitives.select, types.VarArg(types.Any))(_select)
+
+    type_callable(primitives.held)(lambda context: lambda record: record)
+    lower_builtin(primitives.held, types.Record)(_hold)
 
     p = primitives
     _define_window(p.int_window, types.int32)

@@ -96,6 +96,11 @@ def wrapping_product(a: int, b: int) -> int:
     return cast(int, np.multiply(a, b, dtype=np.uint32))
 
 
+def held(record: Any) -> Any:
+    """A copy of a record, in registers. A loop that writes to arrays must keep reloading a row."""
+    return record.copy()
+
+
 def int_window(array: Array, start: int, count: int) -> Array:
     """A slice of an array of 32-bit values, seen as int32. Unlike a slice, it is not clipped."""
     return array[start : start + count].view(np.int32)
