@@ -53,15 +53,18 @@ class SurfaceRenderer:
             self._revision = painter.atlas.revision
             for directory, _ in self._stamps.values():
                 directory[:] = 0
-        shapes = (painter.batches, painter.quads, painter.vertices, painter.atlas.texels.rows)
-        left, right, spent = clip.left, clip.right, []
+        batches, quads, vertices = painter.batches, painter.quads, painter.vertices
+        texels, left, right, spent = painter.atlas.texels.rows, clip.left, clip.right, []
 
         def band(top: int, bottom: int, thread: int) -> None:
             if thread not in self._stamps:
                 self._stamps[thread] = empty_stamps()
             directory, samples = self._stamps[thread]
-            started, target = perf_counter(), (pixels, origin, pitch, left, top, right, bottom)
-            rasterise(*shapes, directory, samples, *target, blue_first, has_alpha)
+            started = perf_counter()
+            rasterise(
+                batches, quads, vertices, texels, directory, samples,
+                pixels, origin, pitch, left, top, right, bottom, blue_first, has_alpha,
+            )  # fmt: skip
             spent.append(perf_counter() - started)
 
         count = painter.counts[0] + painter.counts[1]

@@ -212,7 +212,7 @@ def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i) * side
         was += get(tuft, t.OLD_ANGLE + joint, i) * side
-        wanted = _FLAT * lesser(depth * f32(joint + 2), 1.0) * (1.0 if joint else 0.8)
+        wanted = _FLAT * lesser(depth * (f32(joint) + 1.5), 1.0)
         pressed = greater(heading, greater(was, lesser(wanted, was + _PRESS_RATE * dt)))
         pressed = lesser(pressed, greater(was, ROOT_LIMIT))
         put(tuft, t.ANGLE + joint, i, (pressed - below) * side)
