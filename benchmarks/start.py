@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Contender, race, report, verdict
+from harness import Contender, race, verdict
 
 FIRST_FRAME = """
 import pygame, tuftfx as fx
@@ -48,7 +48,9 @@ def start():
             Contender("import numpy, pygame", python("warm", "-c", "import numpy, pygame"), int),
         ]
         race(contenders, 12)
-    report("Start: import, a world, the first frame", contenders, items=1, work_name="")
+    print("\nStart: import, a world, the first frame")
+    for contender in contenders:
+        print(f"  {contender.name:30}{contender.mean:5.2f} s; slowest {max(contender.seconds):.2f}")
     verdict("Warm, against the imports", warm.mean / bare.mean, 6, at_most=True)
     verdict("After tuftfx compile", native.mean / bare.mean, 2, at_most=True)
     print(f"  Cold: {cold:.0f} s, for a target of about 30. Then tuftfx compile: {linking:.0f} s")
