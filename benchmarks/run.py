@@ -4,6 +4,7 @@ import argparse
 
 import deflectors
 import fountain
+import grass
 import growth
 import harness
 import interactors
@@ -24,6 +25,8 @@ ROWS = {
         sprites.gl_sprites,
         deflectors.mesh_deflector,
         deflectors.many_deflectors,
+        grass.meadow,
+        grass.pixel_meadow,
         interactors.interactors,
         smoothness.slowest_frames,
         smoothness.allocation,

@@ -311,3 +311,13 @@ def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
         return world.digest()
 
     assert run(1) == run(3)
+
+
+def test_filters_follow_groups_that_come_and_go():
+    world, blade, _ = lone_blade(interactors=["kept"])
+    for nth in range(80):
+        world.remove(world.add(fx.GlobalWind(9, group=f"gone {nth}")))
+        world.step()
+    world.add(fx.GlobalWind(5, group="kept"))
+    world.step(20)
+    assert world.grass(blade).angles.min() > 1
