@@ -47,7 +47,23 @@ def deflectors(world, count):
         world.add(fx.Transform(place), fx.SphereDeflector(4))
 
 
-USUAL = {particles: 10_000, emitters: 100, effects: 50, interactors: 10, deflectors: 50}
+def blades(world, count):
+    density = count / (SCREEN.w * SCREEN.h)
+    world.add(fx.GrassPatch(SCREEN, density=density, height=12), fx.GlobalWind(20, gusts=1))
+
+
+def pushers(world, count):
+    blades(world, 5000)
+    moving = [fx.Transform(place) for place in _places(count)]
+    for transform in moving:
+        world.add(transform, fx.Pusher(6))
+    return moving
+
+
+USUAL = {
+    particles: 10_000, emitters: 100, effects: 50, interactors: 10, deflectors: 50, blades: 5000,
+    pushers: 8,
+}  # fmt: skip
 
 
 def _build(fill, count):

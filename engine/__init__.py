@@ -1,6 +1,6 @@
 """Particles, springs and grass for Python games.
 
-Everything public is listed here, apart from `tuftfx.presets` and `tuftfx.gl.Renderer`.
+Everything public is listed here, or in `tuftfx.presets`, `tuftfx.gl` and `tuftfx.testing`.
 """
 
 import importlib

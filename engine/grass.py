@@ -143,6 +143,7 @@ class Grass:
 
     @property
     def grabbed(self) -> NDArray[np.bool_]:
+        """Whether each one's tip is pinned to a collider."""
         return np.asarray(self._read(t.PINNED_TO).view(np.int32)[:, 0] != 0)
 
     @property
