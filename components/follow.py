@@ -1,5 +1,6 @@
 """Ties an entity to one of the game's own objects."""
 
+import operator
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
@@ -59,7 +60,7 @@ class Follow(Component):
         position: Vector = named("Follow.target", checks.vector, place)
         if len(position) != dims:
             named("Follow.target", lambda wrong: check_axes(wrong, dims), position)
-        return position if self.offset is None else position + self.offset
+        return position if self.offset is None else Vector(map(operator.add, position, self.offset))
 
     def _check_together(self) -> None:
         for watcher in self._watchers:

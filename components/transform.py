@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
+from tuftfx.components.checks import LARGEST, PLAIN_NUMBERS, PLAIN_PAIRS, VectorLike
 from tuftfx.components.data import Component, check_axes, described, named
 from tuftfx.components.vector import Vector
 
@@ -70,20 +70,16 @@ class Transform(Component):
             self.toward = toward
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Moving is most of what a game does to its entities, so it has a short way."""
+        """Moving in 2D is most of what a game does to its entities, so it has a short way."""
         watchers = self._watchers
-        if name == "position" and watchers:
-            try:
-                position = checks.vector(value)
-            except (TypeError, ValueError):
-                pass  # the long way names the field
-            else:
-                fields = self.__dict__
-                if len(position) == len(fields["position"]):
-                    fields["position"] = position
-                    for watcher in watchers:
-                        watcher.moved[watcher.entity] = position
-                    return
+        if name == "position" and watchers and type(value) in PLAIN_PAIRS and len(value) == 2:
+            x, y = value
+            is_plain = type(x) in PLAIN_NUMBERS and type(y) in PLAIN_NUMBERS
+            if is_plain and abs(x) <= LARGEST >= abs(y) and watchers[0].dims == 2:
+                self.__dict__["position"] = position = Vector((x * 1.0, y * 1.0))
+                for watcher in watchers:
+                    watcher.moved[watcher.entity] = position
+                return
         super().__setattr__(name, value)
 
     @property

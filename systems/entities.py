@@ -22,7 +22,7 @@ class Entities:
     Attributes:
         components: By entity, then by type.
         changed: The watchers whose components were assigned to since the last `flush`.
-        moved: The same for Transforms of which only the position was, by entity.
+        moved: The same for 2D Transforms of which only the position was, by entity.
         on_moved: Called with some of those, in place of the listener for Transforms.
         on_removed: Called with an entity after its components are gone.
     """

@@ -20,7 +20,13 @@ def radix_sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) ->
     """Order both arrays by the low 16 or 32 `bits` of the keys, read as unsigned."""
     other_keys, other_items = scratch[:count], scratch[count : 2 * count]
     starts = scratch[2 * count : 2 * count + 256]
-    for shift in range(0, bits, 8):  # an even number of passes ends in the arrays that were given
+    differing, is_swapped = 0, False
+    for i in range(count):
+        differing |= keys[i] ^ keys[0]
+    for shift in range(0, bits, 8):
+        if not (differing >> shift) & 255:
+            continue
+        is_swapped = not is_swapped
         for byte in range(256):
             starts[byte] = 0
         for i in range(count):
@@ -34,6 +40,8 @@ def radix_sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) ->
             starts[byte] += 1
             other_keys[place], other_items[place] = keys[i], items[i]
         keys, other_keys, items, other_items = other_keys, keys, other_items, items
+    for i in range(count if is_swapped else 0):
+        other_keys[i], other_items[i] = keys[i], items[i]
 
 
 @kernel

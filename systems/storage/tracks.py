@@ -22,7 +22,7 @@ TRACK = record_type(
 TrackRows: TypeAlias = Annotated[Array, Of(TRACK)]
 
 _POSE = struct.Struct("10f")
-_pack_xy, _pack_xyz = struct.Struct("2f").pack_into, struct.Struct("3f").pack_into
+_pack_xy = struct.Struct("2f").pack_into
 _UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED)
 
@@ -72,12 +72,8 @@ class Tracks:
 
     def _shift(self, positions: dict[int, Any]) -> None:
         slots, table, size = self._slots, self._bytes, TRACK.itemsize
-        for entity, position in positions.items():
-            if len(position) == 2:
-                x, y = position
-                _pack_xy(table, slots[entity] * size, x, y)
-            else:
-                _pack_xyz(table, slots[entity] * size, *position)
+        for entity, (x, y) in positions.items():
+            _pack_xy(table, slots[entity] * size, x, y)
         self.unrecorded = True
 
     def _move(self, entity: int, transform: Any) -> None:
