@@ -5,12 +5,14 @@ Age needs no work: it is the clock less the time of birth.
 
 import numpy as np
 
+from tuftfx.systems import threads
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import LANES, lesser, load, mask_bits, trailing_zeros
 from tuftfx.systems.kernels.types import Ints, i32
 from tuftfx.systems.maths import unit
-from tuftfx.systems.simulation import System
+from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import at_least
 from tuftfx.systems.storage.pool import (
     ALIVE,
     BLOCK,
@@ -23,6 +25,7 @@ from tuftfx.systems.storage.pool import (
     SETTLED,
     Particles,
     floats,
+    get_int,
     get_vec,
     ints,
     is_stored,
@@ -33,31 +36,31 @@ from tuftfx.systems.storage.pool import (
 from tuftfx.systems.storage.sources import SourceRows, count_lives, settle_deaths
 from tuftfx.systems.storage.squeezing import squeeze
 
+WORTH_A_THREAD = 150 * BLOCK
+"""Rows, in a pass that does little but read them."""
+
+_MIXED = -1
 _TIDY_EVERY = 512
 _SQUEEZE_AT_ONE_IN = 5
 _SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 
 
 @equation
-def _count_the_dying(
-    pool: Particles, sources: SourceRows, counts: Ints, start: int, count: int
-) -> None:
-    """Those of one emitter are counted all at once. A mixed block's are listed, one by one."""
+def _dying_in(pool: Particles, start: int, count: int) -> int:
+    """How many of a block die in this step, or _MIXED if they cannot be counted all at once."""
     expiry, now = ints(pool, c.EXPIRY, start, count), pool[NOW]
-    any_dying = False
-    for i in range(count):
-        any_dying |= expiry[i] == now
-    if not any_dying:
-        return
-    owners = ints(pool, c.SOURCE, start, count)
-    owner, dying, is_mixed = owners[0], i32(0), is_stored(pool, c.RING_SLOT)
+    dying = i32(0)
     for i in range(count):
         dying = i32(dying + (expiry[i] == now))
-        is_mixed |= owners[i] != owner
-    if not is_mixed:
-        count_lives(sources, counts, owner, 0, -dying)
-        pool[ALIVE] -= dying
-        return
+    owners, is_mixed = ints(pool, c.SOURCE, start, count), is_stored(pool, c.RING_SLOT)
+    for i in range(count if dying else 0):
+        is_mixed |= owners[i] != owners[0]
+    return i32(_MIXED) if dying and is_mixed else dying
+
+
+@equation
+def _list_the_dying(pool: Particles, start: int, count: int) -> None:
+    now = pool[NOW]
     first = place(pool, c.EXPIRY, start)
     for group in range(0, count, 64):
         bits = 0
@@ -103,18 +106,30 @@ def begin_block(pool: Particles, start: int, count: int) -> None:
 
 
 @kernel
-def begin_step(
-    pool: Particles, sources: SourceRows, counts: Ints, dt: float, in_free_flight: bool
+def survey_blocks(
+    pool: Particles, first: int, last: int, dying: Ints, in_free_flight: bool
 ) -> None:
+    """The work on each row, which threads can share. `dying` gets a number for each block."""
+    for start in range(first, last, BLOCK):
+        count = lesser(last - start, BLOCK)
+        dying[start // BLOCK] = _dying_in(pool, start, count)
+        if not in_free_flight:
+            begin_block(pool, start, count)
+
+
+@kernel
+def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dying: Ints, dt: float) -> None:
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
     pool[NEWBORN], pool[DIED], pool[SETTLED] = pool[ROWS], 0, 0
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
-        count = lesser(pool[ROWS] - start, BLOCK)
-        _count_the_dying(pool, sources, counts, start, count)
-        if not in_free_flight:
-            begin_block(pool, start, count)
+        deaths = dying[start // BLOCK]
+        if deaths == _MIXED:
+            _list_the_dying(pool, start, lesser(pool[ROWS] - start, BLOCK))
+        elif deaths:
+            count_lives(sources, counts, get_int(pool, c.SOURCE, start), 0, -deaths)
+            pool[ALIVE] -= deaths
     settle_deaths(pool, sources, counts)
 
 
@@ -123,6 +138,10 @@ class Lifetime(System):
 
     Its row is still stepped, so that it can be drawn until the moment of its death.
     """
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self._dying = np.zeros(1, np.int32)
 
     def process(self, world: object = None) -> None:
         sim, pool = self.sim, self.sim.pool
@@ -136,12 +155,20 @@ class Lifetime(System):
             dead = rows - pool.header[ALIVE]
             if dead * _SQUEEZE_AT_ONE_IN > rows or (dead and sim.tick % _SQUEEZE_ANYWAY_EVERY == 0):
                 squeeze(pool)
-            sources = sim.sources
-            begin_step(
-                pool.data, sources.table.rows, sources.counts.rows, sim.dt, sim.in_free_flight
+            self._dying, sources = at_least(self._dying, rows // BLOCK + 1), sim.sources
+            threads.share(
+                self._survey,
+                pool.header[FIRST],
+                pool.header[ROWS],
+                least=WORTH_A_THREAD,
+                align=BLOCK,
             )
+            begin_step(pool.data, sources.table.rows, sources.counts.rows, self._dying, sim.dt)
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
+
+    def _survey(self, first: int, last: int, thread: int) -> None:
+        survey_blocks(self.sim.pool.data, first, last, self._dying, self.sim.in_free_flight)
 
     def clear(self) -> None:
         """Remove every particle at once, setting nothing off."""

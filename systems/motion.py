@@ -1,6 +1,6 @@
 """Step 5: semi-implicit Euler. The forces have already changed the velocity."""
 
-from tuftfx.systems import threads
+from tuftfx.systems import lifetime, threads
 from tuftfx.systems.flight import fly
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel
@@ -10,8 +10,6 @@ from tuftfx.systems.orbits import circle
 from tuftfx.systems.simulation import System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, Particles, durations, floats
-
-_WORTH_A_THREAD = 150 * BLOCK
 
 
 @kernel
@@ -32,7 +30,7 @@ class Motion(System):
         first, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         if first < last:
             job = self._fly if sim.in_free_flight else self._move
-            threads.share(job, first, last, least=_WORTH_A_THREAD, align=BLOCK)
+            threads.share(job, first, last, least=lifetime.WORTH_A_THREAD, align=BLOCK, pieces=6)
 
     def _fly(self, first: int, last: int, thread: int) -> None:
         sim = self.sim

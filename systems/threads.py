@@ -13,7 +13,6 @@ from queue import SimpleQueue
 _Job = Callable[[int, int, int], object]
 
 MOST_THREADS = 8
-_PIECES_EACH = 2  # so that a thread that starts late holds nobody up for long
 
 
 def _thread_count() -> int:
@@ -30,22 +29,23 @@ count = _thread_count()
 """The most threads that one job uses, the caller's included."""
 
 
-def share(job: _Job, first: int, last: int, *, least: int, align: int = 1) -> None:
+def share(job: _Job, first: int, last: int, *, least: int, align: int = 1, pieces: int = 2) -> None:
     """Call `job(start, stop, thread)` on pieces that cover `first` to `last`, and wait for all.
 
     Args:
         job: `thread` is below MOST_THREADS, and no two calls have the same one at once.
         least: The smallest share that is worth waking a thread for: about 100 us of work.
         align: Pieces start a multiple of this from `first`.
+        pieces: For each thread. With more, one that starts late holds the others up for less.
     """
     if last - first < 2 * least or count == 1:
         job(first, last, 0)
     else:
-        _split(job, first, last, min(count, (last - first) // least), align)
+        _split(job, first, last, min(count, (last - first) // least), align, pieces)
 
 
-def _split(job: _Job, first: int, last: int, threads: int, align: int) -> None:
-    size = align * -((first - last) // (threads * _PIECES_EACH * align))
+def _split(job: _Job, first: int, last: int, threads: int, align: int, pieces: int) -> None:
+    size = align * -((first - last) // (threads * pieces * align))
     starts = list(range(first, last, size))
     untaken, outcomes = iter(starts), SimpleQueue[BaseException | None]()
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import axes
 
 import tuftfx as fx
-from tuftfx.systems import motion, threads
+from tuftfx.systems import lifetime, threads
 from tuftfx.systems.interactors import system
 from tuftfx.systems.storage import squeezing
 from tuftfx.systems.storage.pool import BLOCK
@@ -54,7 +54,7 @@ def test_free_flight_is_the_same_as_each_system_in_turn(dims, traits):
 
 @pytest.mark.parametrize("more", [(), (fx.Turbulence(99, size=9), fx.KillZone(30, outside=True))])
 def test_any_number_of_threads_gives_the_same_bits(monkeypatch, dims, more):
-    monkeypatch.setattr(motion, "_WORTH_A_THREAD", BLOCK)
+    monkeypatch.setattr(lifetime, "WORTH_A_THREAD", BLOCK)
     monkeypatch.setattr(system, "_WORTH_A_THREAD", BLOCK)
     monkeypatch.setattr(squeezing, "_WORDS_WORTH_A_THREAD", 1)
     traits, results = {"interactors": fx.Turbulence} if more else {}, []
