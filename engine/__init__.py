@@ -67,8 +67,6 @@ from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.editing import ParticleEdit
-from tuftfx.formats.loading import load_effect, load_scene
-from tuftfx.formats.saving import save_effect, save_scene
 from tuftfx.grass import Grass
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
