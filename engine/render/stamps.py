@@ -23,6 +23,7 @@ from tuftfx.render.shading import (
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import (
     LANES,
+    add_bytes,
     floor,
     greater,
     lane_numbers,
@@ -30,7 +31,6 @@ from tuftfx.systems.kernels.primitives import (
     load,
     mask_bits,
     scale_bytes,
-    select,
     store,
 )
 from tuftfx.systems.kernels.types import Array, Ints, Longs, Record, f32, i64, index
@@ -121,7 +121,9 @@ def draw_stamped(target: Target, texels: Ints, stamps: Stamps, quad: Record, ble
             if replaces:
                 for _ in range(begins, ends):
                     source = load(stamps.pixels, stamp)
-                    store(target.pixels, at, select(source, source, load(target.pixels, at)))
+                    # A select would become a masked store, which AMD's processors run slowly.
+                    behind = load(target.pixels, at) & (source == 0)
+                    store(target.pixels, at, add_bytes(source, behind))
                     stamp, at = stamp + pitch, at + target.pitch
             elif quad.paint.flags & MASK:
                 for _ in range(begins, ends):

@@ -66,6 +66,13 @@ def _avoids(row: Record, material: Record, it: Record, ignored: Ignored) -> bool
 
 
 @equation
+def _fetch_next(blades: Floats, number: int, first: int, last: int) -> None:
+    """Columns are too short for the processor to foresee, and it drops too many hints at once."""
+    for word in range(first * BLADES, last * BLADES, 16):
+        prefetch(blades, (number + 1) * t.SIZE + word)
+
+
+@equation
 def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt: float) -> None:
     it = read_material(material)
     for i in range(BLADES):
@@ -131,11 +138,13 @@ def step_tufts(
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
-        for word in range(0, t.HOT_COLUMNS * BLADES, 16):  # columns are too short to be foreseen
-            prefetch(blades, (number + 1) * t.SIZE + word)
+        _fetch_next(blades, number, t.ROOT, t.HOT_COLUMNS)
         gather_winds(weather, row, tuft, scratch)
+        _fetch_next(blades, number, t.ANGLE, t.RATE)
         stride = gather_loads(weather, row, patch, given, tuft, scratch)
+        _fetch_next(blades, number, t.RATE, t.PLASTIC)
         _swing_tuft(tuft, patch.material, scratch, stride, dt)
+        _fetch_next(blades, number, t.PLASTIC, t.ROOT)
         if count or row.touched:
             spare = int_window(lists, 2 * room, room)
             nearby = Nearby(colliders, Geometry(nodes, faces, cells), near, count, spare)

@@ -21,7 +21,7 @@ from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage.filters import ignores
 from tuftfx.systems.storage.heap import at_least, new_revision
 
-_TUFTS_A_THREAD = 256
+_TUFTS_A_THREAD = 96
 
 
 class Grass(System):

@@ -16,6 +16,7 @@ from numba.extending import (
 )
 
 from tuftfx.systems.kernels import primitives
+from tuftfx.systems.kernels.machine import HIGH_PRODUCT
 from tuftfx.systems.kernels.primitives import LANES
 
 _I32, _F32 = ir.IntType(32), ir.FloatType()
@@ -267,9 +268,10 @@ def _mask_bits(builder: Any, mask: Any) -> Any:
 
 
 def _high_product(builder: Any, left: Any, right: Any) -> Any:
-    wide = ir.VectorType(_I32, 2 * LANES)
-    product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
-    return builder.trunc(builder.lshr(product, wide(16)), _SHORTS)
+    product = _call(builder, HIGH_PRODUCT, _SHORTS, left, right)
+    for attribute in ("readnone", "nounwind"):
+        product.callee.attributes.add(attribute)
+    return product
 
 
 def _scale_halves(builder: Any, *values: Any) -> Any:

@@ -11,6 +11,20 @@ import llvmlite.binding as llvm
 ENTRY = "tuftfx_entry"
 """The one function that a kernel's LLVM code exports."""
 
+HIGH_PRODUCT = "tuftfx_high_product"
+"""The top halves of sixteen 16-bit products. It is one instruction only if LLVM meets all of it
+in one piece, so it stays a call until the rest is optimised."""
+
+_LATE = f"""
+define linkonce_odr <16 x i16> @{HIGH_PRODUCT}(<16 x i16> %a, <16 x i16> %b) alwaysinline {{
+    %wide_a = zext <16 x i16> %a to <16 x i32>
+    %wide_b = zext <16 x i16> %b to <16 x i32>
+    %product = mul <16 x i32> %wide_a, %wide_b
+    %top = lshr <16 x i32> %product, splat (i32 16)
+    %narrow = trunc <16 x i32> %top to <16 x i16>
+    ret <16 x i16> %narrow
+}}"""
+
 
 class Build(NamedTuple):
     """A compiled kernel.
@@ -65,6 +79,11 @@ def build(module: Any) -> Build:
     tuning.loop_vectorization, tuning.slp_vectorization = True, False
     passes = llvm.create_pass_builder(_machine(None), tuning)
     passes.getModulePassManager().run(module, passes)
+    if any(function.name == HIGH_PRODUCT for function in module.functions):
+        module.link_in(llvm.parse_assembly(_LATE))
+        inliner = llvm.create_new_module_pass_manager()
+        inliner.add_always_inliner_pass()
+        inliner.run(module, llvm.create_pass_builder(_machine(None), tuning))
 
     bitcode = bytes(module.as_bitcode())
     symbol = f"tuftfx_{hashlib.sha256(bitcode).hexdigest()[:32]}"
