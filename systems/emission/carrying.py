@@ -17,6 +17,7 @@ from tuftfx.systems.storage.pool import (
     Particles,
     get_int,
     get_vec,
+    is_stored,
     put_vec,
     ticks_left,
 )
@@ -31,9 +32,12 @@ def _carried(point: Vec, start: Pose, end: Pose) -> Vec:
 
 @equation
 def _carry(pool: Particles, row: int, start: Pose, end: Pose) -> None:
-    put_vec(pool, c.POSITION, row, _carried(get_vec(pool, c.POSITION, row), start, end))
-    for column in (c.VELOCITY, c.OLD_VELOCITY):
-        put_vec(pool, column, row, turn(end, turn_back(start, get_vec(pool, column, row))))
+    for column in (c.POSITION, c.ORIGIN):
+        if is_stored(pool, column):
+            put_vec(pool, column, row, _carried(get_vec(pool, column, row), start, end))
+    for column in (c.VELOCITY, c.OLD_VELOCITY, c.SPOKE, c.AXIS):
+        if is_stored(pool, column):
+            put_vec(pool, column, row, turn(end, turn_back(start, get_vec(pool, column, row))))
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Fills orders. Newborns of one effect are gathered, dressed column by column, and appended."""
 
 from tuftfx.systems.emission.beds import BEDS, NurseryRows, Ward, at, fill
-from tuftfx.systems.emission.dressing import apply_rule, launch, start_lives
+from tuftfx.systems.emission.dressing import apply_rule, launch, start_lives, start_turning
 from tuftfx.systems.emission.orders import NO_RING, Orders
 from tuftfx.systems.emission.placing import inherit, place_births, time_births
 from tuftfx.systems.emission.shapes import Elements
@@ -108,6 +108,7 @@ def give_birth(
         if everywhere and not effect.aims:
             fill(ward.bits, r.SPREAD, 0, beds, bits_from_float(180.0))
         launch(ward, beds)
+        start_turning(ward, effect, beds)
         start_lives(ward, beds, born, first_id + births, dt)
         _append(ward, beds)
         births += beds
