@@ -18,9 +18,8 @@ class Pipeline:
         *,
         instanced: bool,
     ) -> None:
-        self.program = _link(
-            {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
-        )
+        stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
+        self.program = link({stage: source_of(name) for stage, name in stages.items()})
         self._screen = GL.glGetUniformLocation(self.program, "screen")
         self._depth_sign = GL.glGetUniformLocation(self.program, "depth_sign")
         self._buffer = int(GL.glGenBuffers(1))
@@ -29,16 +28,19 @@ class Pipeline:
         self._floats = [(offsets[name], count) for name, count in floats]
         self._paint = offsets["paint"]
 
-    def upload(self, rows: NDArray[Any], screen: tuple[int, int], depth_sign: float) -> None:
+    def aim(self, screen: tuple[int, int], depth_sign: float) -> None:
         GL.glUseProgram(self.program)
         GL.glUniform2f(self._screen, *screen)
         GL.glUniform1f(self._depth_sign, depth_sign)
+
+    def upload(self, rows: NDArray[Any]) -> None:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
 
-    def draw(self, first: int, count: int) -> None:
+    def draw(self, first: int, count: int, buffer: int | None = None) -> None:
+        """From what was uploaded, or from another `buffer` of such rows."""
         GL.glUseProgram(self.program)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer or self._buffer)
         self._point_at(first * self._stride)  # GL 3.3 cannot start from a later instance
         if self._instanced:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
@@ -62,14 +64,18 @@ class Pipeline:
         GL.glDisableVertexAttribArray(color + 2)  # a quad has one more than a vertex
 
 
-def _link(stages: dict[Any, str]) -> int:
-    files, program = resources.files(__package__), int(GL.glCreateProgram())
-    for stage, name in stages.items():
+def source_of(name: str) -> str:
+    return "".join((resources.files(__package__) / n).read_text() for n in ("common.glsl", name))
+
+
+def link(sources: dict[Any, str]) -> int:
+    program = int(GL.glCreateProgram())
+    for stage, source in sources.items():
         shader = GL.glCreateShader(stage)
-        GL.glShaderSource(shader, "".join((files / n).read_text() for n in ("common.glsl", name)))
+        GL.glShaderSource(shader, source)
         GL.glCompileShader(shader)
         if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-            raise RuntimeError(f"this GL driver refused {name}: {GL.glGetShaderInfoLog(shader)!r}")
+            raise RuntimeError(f"this GL driver refused a shader: {GL.glGetShaderInfoLog(shader)!r}")
         GL.glAttachShader(program, shader)
         GL.glDeleteShader(shader)
     GL.glLinkProgram(program)

@@ -9,6 +9,10 @@ out vec4 tint;
 flat out uvec3 paint;
 
 void main() {
+    if (quad_paint.z == 0u && axes == vec4(0.0)) {  // a place that a compute shader left empty
+        gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+        return;
+    }
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0 - 1.0;
     vec2 half_size = vec2(length(axes.xy), length(axes.zw));
     mat2 to_screen = mat2(axes.xy, axes.zw);

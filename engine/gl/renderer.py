@@ -3,6 +3,7 @@
 import weakref
 from collections import deque
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from OpenGL import GL
@@ -17,6 +18,9 @@ from tuftfx.render.batches import QUAD, QUADS, VERTEX, VERTICES
 from tuftfx.render.cameras import CameraLike, MatrixCamera
 from tuftfx.render.painter import Painter
 from tuftfx.world import World
+
+ON_THE_GPU = 7
+"""The kind of a batch that is yet to be painted, by one of the `jobs` of a GPU world's painter."""
 
 _FACTORS = list(BLEND_FACTORS.values())
 _MOST_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
@@ -95,12 +99,21 @@ class _Kit:
         with self._guest.drawing(comparison if depth_test else None):
             self._bind(painter.atlas)
             for kind, rows in ((QUADS, painter.quads), (VERTICES, painter.vertices)):
+                self._pipelines[kind].aim(size, sign)
                 if painter.counts[kind]:
-                    self._pipelines[kind].upload(rows[: painter.counts[kind]], size, sign)
+                    self._pipelines[kind].upload(rows[: painter.counts[kind]])
             for kind, blend, first, count in painter.batches.tolist():
-                source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
-                self._guest.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-                self._pipelines[kind].draw(first, count)
+                if kind == ON_THE_GPU:
+                    cast(Any, painter).jobs[first](self._draw_batch)
+                else:
+                    self._draw_batch(kind, blend, first, count)
+
+    def _draw_batch(
+        self, kind: int, blend: int, first: int, count: int, buffer: int | None = None
+    ) -> None:
+        source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
+        self._guest.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        self._pipelines[kind].draw(first, count, buffer)
 
     def delete(self) -> None:
         for pipeline in self._pipelines.values():

@@ -50,7 +50,15 @@ def indexed(name: Any, place: int) -> list[int]:
     return values.tolist()
 
 
-def use_program_again(program: int) -> None:
+def note_program_and_texture(undo: contextlib.ExitStack) -> None:
+    """The texture is the buffer texture of unit 0, which is left active."""
+    undo.callback(_use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
+
+
+def _use_program_again(program: int) -> None:
     """One that the host had deleted lasted only while it was in use."""
     GL.glUseProgram(program if GL.glIsProgram(program) else 0)
 
@@ -116,11 +124,8 @@ class Guest:
 
 
 def _borrow_bindings(undo: contextlib.ExitStack) -> None:
-    undo.callback(use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    note_program_and_texture(undo)
     undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, integer(GL.GL_ARRAY_BUFFER_BINDING))
-    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
-    GL.glActiveTexture(GL.GL_TEXTURE0)
-    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.
     array = int(GL.glGenVertexArrays(1))
     undo.callback(GL.glDeleteVertexArrays, 1, [array])

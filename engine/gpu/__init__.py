@@ -1,0 +1,6 @@
+"""The OpenGL back end: `World(backend="gl")`. It holds no physics of its own.
+
+The CPU keeps all that is decided once: schedules, births, and each particle's first step. Then
+the particle moves to a page of GPU memory, where every invocation of a compute shader sees a pool
+of one row, and runs the CPU's own kernels on it, translated by `glsl/`.
+"""

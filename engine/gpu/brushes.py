@@ -1,0 +1,133 @@
+"""What one invocation paints. Each has a canvas of its own, with room for just its own pieces."""
+
+from typing import Any, NamedTuple
+
+from tuftfx.gpu.row import look_at
+from tuftfx.render.batches import BATCHES, Canvas
+from tuftfx.render.camera import View, distance_ahead
+from tuftfx.render.looks import Looks
+from tuftfx.render.painter import paint_edges
+from tuftfx.render.sprites import paint_quad
+from tuftfx.render.stage import Stage
+from tuftfx.systems.appearance import SHOWN, Moments, moment_of, position_of, take_block
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.types import Array, Ints, index
+from tuftfx.systems.sorting import sortable
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.pool import Particles, get_int
+from tuftfx.systems.storage.sources import SourceRows
+
+
+class Sheet(NamedTuple):
+    """`count` places, from `start` in the drawing order, for the pieces of one kind and blend.
+
+    Item n has `pieces` of them. If `places` is None, they are from `first` + n * `pieces`.
+    Otherwise they are from `places[first + n]`.
+    """
+
+    out: Array
+    kind: Any
+    blend: int
+    start: int
+    count: int
+    places: Any
+    first: int
+    pieces: Any
+    canvas: tuple[Array, ...]
+
+
+class Keys(NamedTuple):
+    """What items are sorted by, from `first` on."""
+
+    ranks: Ints
+    depths: Ints
+    layers: Ints
+    first: int
+
+
+class Scenery(NamedTuple):
+    """Particles whose rank is from `lowest` to `highest` are drawn."""
+
+    moments: Moments
+    effects: EffectRows
+    numbers: Numbers
+    has_curves: int
+    blend: float
+    dt: float
+    looks: Looks
+    new_frames: Ints
+    sources: SourceRows
+    lowest: int
+    highest: int
+
+
+@equation
+def place_on(sheet: Sheet, nth: int) -> int:
+    if sheet.places is None:
+        return int(sheet.first + nth * sheet.pieces - sheet.start)
+    return int(sheet.places[sheet.first + nth] - sheet.start)
+
+
+@equation
+def is_on(sheet: Sheet, place: int) -> bool:
+    return bool(-sheet.pieces < place < sheet.count)
+
+
+@equation
+def hand_in(sheet: Sheet, place: int) -> None:
+    """A piece that was not painted is still zeros, which draw nothing."""
+    batches, counts = sheet.canvas[2], sheet.canvas[3]
+    is_wanted = batches[counts[BATCHES]].blend == sheet.blend
+    for nth in range(sheet.pieces):
+        if 0 <= place + nth < sheet.count:
+            sheet.out[place + nth] = sheet.canvas[sheet.kind][nth if is_wanted else sheet.pieces]
+
+
+@equation
+def _take_moment(pool: Particles, it: Scenery, place: int) -> None:
+    take_block(
+        pool, it.moments, place, 1, it.effects, it.numbers, it.has_curves != 0, it.blend, it.dt
+    )
+
+
+@equation
+def key_particle(nth: int, keys: Keys, view: View, pool: Particles, it: Scenery) -> None:
+    look = it.looks[index(get_int(pool, c.EFFECT, 0))]
+    keys.ranks[keys.first + nth] = look.rank
+    if keys.depths is not None:
+        _take_moment(pool, it, 0)
+        depth = distance_ahead(view[0], position_of(it.moments, 0))
+        keys.depths[keys.first + nth], keys.layers[keys.first + nth] = sortable(-depth), look.layer
+
+
+@equation
+def paint_particle(nth: int, sheet: Sheet, pool: Particles, it: Scenery) -> None:
+    place = place_on(sheet, nth)
+    if not is_on(sheet, place):
+        return
+    _take_moment(pool, it, 0)
+    look = it.looks[index(get_int(pool, c.EFFECT, 0))]
+    if it.moments[SHOWN, 0] > 0.0 and it.lowest <= look.rank <= it.highest:
+        quads, vertices, batches, counts, frames, view = sheet.canvas
+        canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
+        stage = Stage(pool, it.effects, it.moments, it.new_frames, it.blend)
+        paint_quad(canvas, stage, look, it.sources, 0, moment_of(it.moments, 0))
+    hand_in(sheet, place)
+
+
+@equation
+def paint_edge(
+    nth: int, sheet: Sheet, pool: Particles, it: Scenery, edges: Array, solid: int, layer: int,
+    own_edge: Array, styles: Array,
+) -> None:  # fmt: skip
+    place = place_on(sheet, nth)
+    if not is_on(sheet, place):
+        return
+    for end in (1, 0):
+        look_at(edges[nth, end])
+        _take_moment(pool, it, end)
+        own_edge[0, end] = end
+    tables = (pool, it.effects, it.moments, it.looks)
+    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)  # type: ignore[call-arg]
+    hand_in(sheet, place)

@@ -1,0 +1,158 @@
+"""Turns a call of an equation into a compute shader, and its arguments into the shader's inputs.
+
+| Argument | Becomes |
+|---|---|
+| An int, a float or a float32 | A uniform |
+| A numpy array | A table that the shader can read, uploaded when it changes |
+| `Resident` | A buffer that it can also change |
+| `Local` | An array of each invocation's own |
+| A tuple | The same for each item |
+| An object with `bind(call)` | What that returns |
+| `Known`, or anything else | A constant, for which the shader is made |
+"""
+
+import math
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from tuftfx.gpu.glsl import Shader
+from tuftfx.gpu.glsl.memory import Table, Words
+from tuftfx.gpu.glsl.values import DOUBLE, FLOAT, INT, Code, Value, identity, rebuilt
+from tuftfx.systems.kernels.types import Array
+
+GROUP_SIZE = 128
+MOST_BUFFERS = 5
+"""Both are within what OpenGL 4.3 promises, which is 1,024 and 8."""
+
+INVOCATION = Code("invocation", INT)
+ROW = "row"
+"""The row of a page that its columns are read at. It starts as the invocation's number."""
+
+STAND_INS: dict[Any, Callable[..., Value]] = {}
+"""What takes the place of the few equations that know where the CPU keeps things."""
+
+_TABLES = Words("tables", is_writable=False)
+_FIRST, _COUNT, _CONSTANTS = range(3)
+
+
+@dataclass(frozen=True)
+class Known:
+    value: Any
+
+    def bind(self, call: "Call") -> Value:
+        return self.value
+
+
+@dataclass(frozen=True)
+class Resident:
+    name: int
+    dtype: np.dtype[Any]
+
+    def bind(self, call: "Call") -> Table:
+        return Table(call.buffer(self.name), self.dtype, 0, (2**30,))
+
+
+@dataclass(frozen=True)
+class Local:
+    """It starts as zeros."""
+
+    dtype: DTypeLike
+    shape: tuple[int, ...]
+
+    def bind(self, call: "Call") -> Table:
+        dtype, name = np.dtype(self.dtype), f"local_{len(call.locals)}"
+        call.locals.append((name, max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1)))
+        return Table(Words(name), dtype, 0, self.shape)
+
+
+def uniform(place: Value) -> Code:
+    if isinstance(place, Code):
+        return Code(f"given[{place.text} >> 2][{place.text} & 3]", INT)
+    return Code(f"given[{place // 4}].{'xyzw'[place % 4]}", INT)
+
+
+class Call:
+    """Attributes:
+    key: Equal for calls that one shader serves.
+    tables: Each array, after the word that it starts at.
+    stand_ins: Arguments can add to them.
+    frames: Objects whose `frame(shader)` returns the lines before and after the equation.
+    """
+
+    def __init__(self, entry: Callable[..., None], arguments: tuple[Any, ...]) -> None:
+        self.words = [0, 0, 0]
+        self.tables: list[tuple[int, Array]] = []
+        self.table_words = 0
+        self.buffers: list[int] = []
+        self.locals: list[tuple[str, int]] = []
+        self.frames: list[Any] = []
+        self.stand_ins: dict[Any, Any] = {}
+        self._entry, self._values = entry, self.bind(arguments)
+        self.key = (entry, identity(self._values), *self.stand_ins.items())
+
+    def bind(self, argument: Any) -> Value:
+        if hasattr(argument, "bind") and not callable(argument):
+            return argument.bind(self)
+        match argument:
+            case bool():
+                return argument
+            case int() | np.integer():
+                return self._word(int(argument))
+            case np.float32():
+                return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
+            case float():
+                low, high = map(self._word, struct.unpack("ii", struct.pack("d", argument)))
+                return Code(f"packDouble2x32(uvec2({low.text}, {high.text}))", DOUBLE)
+            case tuple():
+                return rebuilt(argument, [self.bind(item) for item in argument])
+            case np.ndarray():
+                start = self._word(self.table_words)
+                self.tables.append((self.table_words, argument))
+                self.table_words += math.ceil(argument.nbytes / 4)
+                return Table(_TABLES, argument.dtype, start, self.bind(argument.shape))
+        return argument
+
+    def buffer(self, name: int) -> Words:
+        """A buffer that is given twice is declared once, so that no two blocks overlap."""
+        if name not in self.buffers:
+            self.buffers.append(name)
+        assert len(self.buffers) <= MOST_BUFFERS
+        return Words(f"buffer_{self.buffers.index(name)}")
+
+    def given(self, first: int, count: int) -> Array:
+        words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
+        return np.array(words, np.int64).astype(np.int32)
+
+    def translated(self) -> tuple[str, bytes]:
+        """The shader's text, and the constants that must follow the tables."""
+        shader = Shader(Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins)
+        block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
+        shader.declarations += [
+            f"layout(local_size_x = {GROUP_SIZE}) in;",
+            f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
+            f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
+            *map(block.format, range(len(self.buffers))),
+            *(f"uint {name}[{words}];" for name, words in self.locals),
+            f"int {INVOCATION.text}, {ROW};",
+        ]
+        out = shader.out
+        out.write(
+            f"{ROW} = {INVOCATION.text} = {uniform(_FIRST).text} + int(gl_GlobalInvocationID.x);",
+            f"if ({INVOCATION.text} >= {uniform(_COUNT).text}) return;",
+            *(f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;" for name, size in self.locals),
+        )
+        opening = out.hole()
+        shader.call(self._entry, [INVOCATION, *self._values], {})
+        for before, after in (each.frame(shader) for each in self.frames):
+            opening += before
+            out.write(after)
+        return shader.source(), shader.constants
+
+    def _word(self, value: Any) -> Code:
+        self.words.append(value)
+        return uniform(len(self.words) - 1)

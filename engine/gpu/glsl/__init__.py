@@ -1,0 +1,12 @@
+"""Translates equations from Python into GLSL 4.30. It needs no GL context.
+
+It is a partial evaluator. What is known at translation, such as a column's number or a loop over
+three axes, is worked out then. The rest becomes GLSL, with one function for each equation and
+each set of argument types. Floats have the precision that they have in a kernel, and whole
+numbers have 32 bits.
+"""
+
+from tuftfx.gpu.glsl.shader import Shader
+from tuftfx.gpu.glsl.values import TranslationError
+
+__all__ = ["Shader", "TranslationError"]

@@ -1,0 +1,37 @@
+"""What the GPU does not run. Each is refused by name, when it is added or assigned."""
+
+from typing import Any
+
+from tuftfx.components import looks
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.formula import Formula
+from tuftfx.components.mesh import Mesh
+from tuftfx.components.spawn import Spawn
+from tuftfx.components.springs import SpringPoints
+from tuftfx.gpu.flight import Flight
+from tuftfx.systems.interactors.custom import compiled
+
+_CPU_ONLY_FIELDS = ("attached", "on_birth", "on_death", "on_hit", "message")
+
+
+def refusal(name: str) -> ValueError:
+    return ValueError(f'{name}: backend="gl" cannot run this, so use a World with backend="cpu"')
+
+
+def vet_effect(effect: Effect) -> None:
+    for name in _CPU_ONLY_FIELDS:
+        if getattr(effect, name) not in (None, ()):
+            raise refusal(f"Effect.{name}")
+    look = effect.look
+    if isinstance(look, looks.Ribbon):
+        raise refusal("Ribbon")
+    if isinstance(look, looks.Object) and isinstance(look.members[0], Mesh):
+        raise refusal("Object of meshes")
+
+
+def vet(flight: Flight, component: Any) -> None:
+    if isinstance(component, Formula):
+        flight.try_translating(compiled(type(component)))
+    if isinstance(component, Emitter | Spawn | SpringPoints) and component.effect is not None:
+        vet_effect(component.effect)

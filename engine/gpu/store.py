@@ -1,0 +1,161 @@
+"""The particles that have left the CPU's pool for the GPU, and the way back."""
+
+import numpy as np
+
+from tuftfx.gpu import ledger
+from tuftfx.gpu.device import Device
+from tuftfx.gpu.pages import Columns, Page, longest_page
+from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import ALIVE, DIED, FIRST, NEWBORN, NOW, ROWS, SETTLED
+
+_SQUEEZE_AT_ONE_IN = 3
+_SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
+_LET_GO_EVERY = 32
+_SHORTEST_PAGE = 1024
+
+
+class Store:
+    """Its methods need the device to be borrowed.
+
+    Attributes:
+        pages: In birth order.
+        is_unsure: Whether particles may have been killed since the ledgers were last right.
+    """
+
+    def __init__(self, sim: Simulation, device: Device) -> None:
+        self.sim, self.device, self.limit = sim, device, sim.max_particles
+        self.pages: list[Page] = []
+        self.is_unsure = False
+        self._last_use: dict[int, int] = {}
+        """For each effect slot that we hold, the tick of its last death."""
+
+    @property
+    def alive(self) -> int:
+        return sum(page.ledger.alive for page in self.pages)
+
+    @property
+    def rows(self) -> int:
+        return sum(page.rows for page in self.pages)
+
+    def adopt(self) -> None:
+        """Between steps, take every row of the pool."""
+        pool, longest = self.sim.pool, longest_page(self.device)
+        columns, first, last = self.conform(), 0, pool.header[ROWS]
+        while first < last:
+            if not self.pages or self.pages[-1].rows == longest:
+                self.pages.append(Page(self.device, columns, self._room_for(last - first)))
+            page = self.pages[-1]
+            rows = slice(first, first + min(last - first, longest - page.rows))
+            if page.rows + rows.stop - first > page.capacity:
+                page.reshape(columns, self._room_for(page.rows + rows.stop - first))
+            page.append(pool, rows)
+            self._enrol(page, *(pool.column(column, np.int32)[rows] for column in _ENROLLED))
+            first = rows.stop
+        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, SETTLED):
+            pool.header[field] = 0
+        self._share_limit()
+
+    def recall(self) -> None:
+        """Put every row back in the pool, ahead of the younger ones that are there."""
+        if not self.pages:
+            return
+        self.take_census()
+        pool, count, first = self.sim.pool, self.rows, 0
+        columns, younger = self.conform(), pool.header[ROWS]
+        pool.reserve(count)
+        pool.header[ROWS] += count
+        for column in (*columns.stored, c.DURATION):
+            values, first = pool.column(column, np.int32), 0
+            values[count:] = values[:younger]
+            for page in self.pages:
+                page.read(column, values[first : first + page.rows])
+                first += page.rows
+        pool.column(c.DEATHS, np.int32)[: pool.header[DIED]] += count
+        pool.header[NEWBORN] += count
+        pool.header[ALIVE] += self.alive
+        self.let_go()
+
+    def let_go(self) -> None:
+        for slot in self._last_use:
+            self.sim.effects.let_go(slot)
+        self.forget()
+
+    def forget(self) -> None:
+        self.pages, self._last_use, self.is_unsure = [], {}, False
+        self._share_limit()
+
+    def conform(self) -> Columns:
+        """Store the columns that the pool does."""
+        columns = Columns.of(self.sim.pool, self.sim.dt)
+        for page in self.pages:
+            if page.columns != columns:
+                page.reshape(columns, page.capacity)
+        return columns
+
+    def squeeze(self) -> None:
+        """Before a step, drop the rows that died earlier, and join pages that have grown short."""
+        now, half = self.sim.pool.header[NOW], longest_page(self.device) // 2
+        groups: list[list[Page]] = []
+        for page in self.pages:
+            if page.ledger.alive:
+                if groups and sum(each.ledger.alive for each in (*groups[-1], page)) < half // 2:
+                    groups[-1].append(page)
+                else:
+                    groups.append([page])
+        pages = []
+        for group in groups:
+            page, alive = group[0], sum(each.ledger.alive for each in group)
+            dead = page.rows - page.ledger.alive
+            is_due = dead * _SQUEEZE_AT_ONE_IN > page.rows or len(group) > 1
+            if is_due or (dead and now % _SQUEEZE_ANYWAY_EVERY == 0):
+                room = self._room_for(alive) if group is groups[-1] else alive
+                page = Page(self.device, page.columns, room)
+                for old in group:
+                    page.take_survivors(old, now)
+            pages.append(page)
+        self.pages = pages
+
+    def retire(self) -> None:
+        """Count this step's deaths."""
+        sim = self.sim
+        ledger.count(sim.sources, [d for page in self.pages for d in page.ledger.take(sim.tick)], -1)
+        self._share_limit()
+        if sim.tick % _LET_GO_EVERY == 0:
+            for slot in [slot for slot, tick in self._last_use.items() if tick < sim.tick]:
+                del self._last_use[slot]
+                sim.effects.let_go(slot)
+
+    def take_census(self) -> None:
+        """If particles may have been killed, wait for the GPU and count them."""
+        if self.is_unsure:
+            self._last_use = dict.fromkeys(self._last_use, 0)
+            for page in self.pages:
+                ledger.count(self.sim.sources, page.ledger.entries(), -1)
+                page.ledger = ledger.Ledger()
+                self._enrol(page, *map(page.read, _ENROLLED))
+                ledger.count(self.sim.sources, page.ledger.entries(), 1)
+            self.is_unsure = False
+            self._share_limit()
+
+    def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> None:
+        sim, now = self.sim, self.sim.pool.header[NOW]
+        tick = sim.tick - (sim.tick - now) % 2**32  # the pool's clock is late early in a step
+        left = expiry - np.int32(now)
+        latest = np.full(len(sim.effects.table.rows), -1, np.int32)
+        np.maximum.at(latest, effects, left)
+        for slot in np.flatnonzero(latest >= 0).tolist():
+            sim.effects.entries[slot].holds += slot not in self._last_use
+            self._last_use[slot] = max(self._last_use.get(slot, 0), tick + int(latest[slot]))
+        living = slice(None) if left.min() > 0 else left > 0
+        page.ledger.expect(left[living].astype(np.int64) + tick, owners[living], rings[living])
+
+    def _room_for(self, rows: int) -> int:
+        return min(max(2 * rows, _SHORTEST_PAGE), longest_page(self.device))
+
+    def _share_limit(self) -> None:
+        self.sim.max_particles = self.limit - self.alive
+
+
+_ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
