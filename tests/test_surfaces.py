@@ -130,7 +130,9 @@ def test_a_file_is_decoded_and_stored_once_and_namesakes_are_kept_apart(tmp_path
         (tmp_path / color).mkdir()
         Image.new("RGB", (8, 8), color).save(tmp_path / color / "spark.png")
     opened, real_open = [], Image.open
-    monkeypatch.setattr(Image, "open", lambda path: opened.append(path) or real_open(path))
+    monkeypatch.setattr(
+        Image, "open", lambda path, **how: opened.append(path) or real_open(path, **how)
+    )
     world = fx.World()
     for nth in range(200):
         look = fx.Sprite(tmp_path / ("red", "blue")[nth % 2] / "spark.png")
