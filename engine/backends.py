@@ -13,7 +13,13 @@ _default = ContextVar("backend", default="cpu")
 
 
 def chosen(backend: Any) -> str:
-    return str(named("World.backend", checks.one_of(*BACKENDS), _default.get() if backend is None else backend))
+    return str(
+        named(
+            "World.backend",
+            checks.one_of(*BACKENDS),
+            _default.get() if backend is None else backend,
+        )
+    )
 
 
 @contextlib.contextmanager

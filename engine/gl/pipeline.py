@@ -75,7 +75,9 @@ def link(sources: dict[Any, str]) -> int:
         GL.glShaderSource(shader, source)
         GL.glCompileShader(shader)
         if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-            raise RuntimeError(f"this GL driver refused a shader: {GL.glGetShaderInfoLog(shader)!r}")
+            raise RuntimeError(
+                f"this GL driver refused a shader: {GL.glGetShaderInfoLog(shader)!r}"
+            )
         GL.glAttachShader(program, shader)
         GL.glDeleteShader(shader)
     GL.glLinkProgram(program)

@@ -1,14 +1,16 @@
 """Borrows a host's GL context: sets the state that drawing needs, and puts it all back."""
 
 import contextlib
+import ctypes
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
 
 from tuftfx.gl import contexts
 
+_Four = ctypes.c_int * 4
 _OFF = (
     GL.GL_COLOR_LOGIC_OP,
     GL.GL_CULL_FACE,
@@ -35,9 +37,9 @@ _BLEND_FACTORS = (
 
 def integers(name: Any) -> list[int]:
     """Up to four values. Those that the state does not have are -1."""
-    values = np.full(4, -1, np.int32)
-    GL.glGetIntegerv(name, values)
-    return values.tolist()
+    values = _Four(-1, -1, -1, -1)
+    GL_1_1.glGetIntegerv(name, values)
+    return values[:]
 
 
 def integer(name: Any) -> int:
@@ -45,9 +47,9 @@ def integer(name: Any) -> int:
 
 
 def indexed(name: Any, place: int) -> list[int]:
-    values = np.full(4, -1, np.int32)
-    GL.glGetIntegeri_v(name, place, values)
-    return values.tolist()
+    values = _Four(-1, -1, -1, -1)
+    GL_3_0.glGetIntegeri_v(name, place, values)
+    return values[:]
 
 
 def note_program_and_texture(undo: contextlib.ExitStack) -> None:

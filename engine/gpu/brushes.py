@@ -20,7 +20,7 @@ from tuftfx.systems.storage.sources import SourceRows
 
 
 class Sheet(NamedTuple):
-    """`count` places, from `start` in the drawing order, for the pieces of one kind and blend.
+    """`room` places, from `start` in the drawing order, for the pieces of one kind and blend.
 
     Item n has `pieces` of them. If `places` is None, they are from `first` + n * `pieces`.
     Otherwise they are from `places[first + n]`.
@@ -30,7 +30,7 @@ class Sheet(NamedTuple):
     kind: Any
     blend: int
     start: int
-    count: int
+    room: int
     places: Any
     first: int
     pieces: Any
@@ -71,7 +71,7 @@ def place_on(sheet: Sheet, nth: int) -> int:
 
 @equation
 def is_on(sheet: Sheet, place: int) -> bool:
-    return bool(-sheet.pieces < place < sheet.count)
+    return bool(-sheet.pieces < place < sheet.room)
 
 
 @equation
@@ -80,7 +80,7 @@ def hand_in(sheet: Sheet, place: int) -> None:
     batches, counts = sheet.canvas[2], sheet.canvas[3]
     is_wanted = batches[counts[BATCHES]].blend == sheet.blend
     for nth in range(sheet.pieces):
-        if 0 <= place + nth < sheet.count:
+        if 0 <= place + nth < sheet.room:
             sheet.out[place + nth] = sheet.canvas[sheet.kind][nth if is_wanted else sheet.pieces]
 
 
@@ -129,5 +129,5 @@ def paint_edge(
         _take_moment(pool, it, end)
         own_edge[0, end] = end
     tables = (pool, it.effects, it.moments, it.looks)
-    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)  # type: ignore[call-arg]
+    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)  # type: ignore[arg-type, call-arg]
     hand_in(sheet, place)

@@ -7,10 +7,11 @@
 | `Resident` | A buffer that it can also change |
 | `Local` | An array of each invocation's own |
 | A tuple | The same for each item |
-| An object with `bind(call)` | What that returns |
-| `Known`, or anything else | A constant, for which the shader is made |
+| A bool, None, a function or `Known` | A constant, for which the shader is made |
+| Anything else | What its `bind(call)` returns |
 """
 
+import functools
 import math
 import struct
 from collections.abc import Callable
@@ -22,7 +23,7 @@ from numpy.typing import DTypeLike
 
 from tuftfx.gpu.glsl import Shader
 from tuftfx.gpu.glsl.memory import Table, Words
-from tuftfx.gpu.glsl.values import DOUBLE, FLOAT, INT, Code, Value, identity, rebuilt
+from tuftfx.gpu.glsl.values import DOUBLE, FLOAT, INT, Code, Value, rebuilt
 from tuftfx.systems.kernels.types import Array
 
 GROUP_SIZE = 128
@@ -70,6 +71,7 @@ class Local:
         return Table(Words(name), dtype, 0, self.shape)
 
 
+@functools.lru_cache(1024)
 def uniform(place: Value) -> Code:
     if isinstance(place, Code):
         return Code(f"given[{place.text} >> 2][{place.text} & 3]", INT)
@@ -93,29 +95,27 @@ class Call:
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
         self._entry, self._values = entry, self.bind(arguments)
-        self.key = (entry, identity(self._values), *self.stand_ins.items())
+        self.key = (entry, self._values, *self.stand_ins.items())
 
     def bind(self, argument: Any) -> Value:
-        if hasattr(argument, "bind") and not callable(argument):
-            return argument.bind(self)
         match argument:
+            case tuple():
+                return rebuilt(argument, [self.bind(item) for item in argument])
             case bool():
                 return argument
             case int() | np.integer():
-                return self._word(int(argument))
-            case np.float32():
+                return self._word(argument)
+            case np.ndarray():
+                start, shape = self._word(self.table_words), tuple(map(self._word, argument.shape))
+                self.tables.append((self.table_words, argument))
+                self.table_words += -(-argument.nbytes // 4)
+                return Table(_TABLES, argument.dtype, start, shape)
+            case np.floating() if argument.itemsize == 4:
                 return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
             case float():
                 low, high = map(self._word, struct.unpack("ii", struct.pack("d", argument)))
                 return Code(f"packDouble2x32(uvec2({low.text}, {high.text}))", DOUBLE)
-            case tuple():
-                return rebuilt(argument, [self.bind(item) for item in argument])
-            case np.ndarray():
-                start = self._word(self.table_words)
-                self.tables.append((self.table_words, argument))
-                self.table_words += math.ceil(argument.nbytes / 4)
-                return Table(_TABLES, argument.dtype, start, self.bind(argument.shape))
-        return argument
+        return argument if callable(argument) or argument is None else argument.bind(self)
 
     def buffer(self, name: int) -> Words:
         """A buffer that is given twice is declared once, so that no two blocks overlap."""
@@ -130,7 +130,9 @@ class Call:
 
     def translated(self) -> tuple[str, bytes]:
         """The shader's text, and the constants that must follow the tables."""
-        shader = Shader(Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins)
+        shader = Shader(
+            Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins
+        )
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
         shader.declarations += [
             f"layout(local_size_x = {GROUP_SIZE}) in;",

@@ -4,12 +4,14 @@ import contextlib
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
+from ctypes import c_int64, c_void_p
 from typing import Any
 
 import numpy as np
 import pygame
 from numpy.typing import DTypeLike
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_5
 
 from tuftfx.gl import contexts, state
 from tuftfx.gl.pipeline import link
@@ -17,12 +19,17 @@ from tuftfx.gpu.calls import GROUP_SIZE, MOST_BUFFERS, Call, Resident
 from tuftfx.gpu.hidden import HiddenContext
 from tuftfx.systems.kernels.types import Array
 
-_STORAGE, _READ, _WRITE = GL.GL_SHADER_STORAGE_BUFFER, GL.GL_COPY_READ_BUFFER, GL.GL_COPY_WRITE_BUFFER
+_STORAGE, _READ, _WRITE = (
+    GL.GL_SHADER_STORAGE_BUFFER,
+    GL.GL_COPY_READ_BUFFER,
+    GL.GL_COPY_WRITE_BUFFER,
+)
 _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a draw
     GL.GL_SHADER_STORAGE_BARRIER_BIT
     | GL.GL_BUFFER_UPDATE_BARRIER_BIT
     | GL.GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT
 )
+_Long = c_int64 * 1
 _devices: deque["Device"] = deque(maxlen=8)
 
 
@@ -46,9 +53,9 @@ class Buffer:
 
     def write(self, first: int, values: Array) -> None:
         if values.size:
-            data = np.ascontiguousarray(values).reshape(-1).view(np.uint8)
+            data = np.ascontiguousarray(values)
             GL.glBindBuffer(_WRITE, self.name)
-            GL.glBufferSubData(_WRITE, 4 * first, data.nbytes, data)
+            GL_1_5.glBufferSubData(_WRITE, 4 * first, data.nbytes, c_void_p(data.ctypes.data))
 
     def fill(self, first: int, count: int, bits: int) -> None:
         GL.glBindBuffer(_WRITE, self.name)
@@ -146,8 +153,8 @@ class Device:
             if not self.is_current():
                 if self._hidden is None or not self._hidden.exists():
                     raise RuntimeError(
-                        "this world's GL context is not current. If it has gone, its particles went "
-                        "with it: `clear()` or `restore(snapshot)` carries on in the current one"
+                        "this world's GL context is not current. If it has gone, the particles "
+                        "went with it: `clear()` or `restore(snapshot)` carries on in a new one"
                     )
                 undo.enter_context(self._hidden.current())
             _note_bindings(undo)
@@ -161,12 +168,13 @@ class Device:
     def prepare(self, entry: Callable[..., None], *arguments: Any) -> tuple[Call, _Program]:
         """Translate and compile, unless that was done for arguments of these types."""
         call = Call(entry, arguments)
-        if call.key not in self._programs:
+        program = self._programs.get(call.key)
+        if program is None:
             source, constants = call.translated()
             if source not in self._compiled:
                 self._compiled[source] = link({GL.GL_COMPUTE_SHADER: source})
-            self._programs[call.key] = _Program(self, self._compiled[source], constants)
-        return call, self._programs[call.key]
+            program = self._programs[call.key] = _Program(self, self._compiled[source], constants)
+        return call, program
 
     def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
         """Call `entry(nth, *arguments)` for each `nth` below `count`, without waiting."""
@@ -176,7 +184,9 @@ class Device:
         call, program = self.prepare(entry, *arguments)
         program.upload(call.tables, call.table_words)
         if program.buffer.words > self._most_texels:
-            raise MemoryError("this world's meshes, tiles and points are more than the driver holds")
+            raise MemoryError(
+                "this world's meshes, tiles and points are more than the driver holds"
+            )
         GL.glUseProgram(program.name)
         GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
@@ -205,11 +215,11 @@ def _note_bindings(undo: contextlib.ExitStack) -> None:
         undo.callback(GL.glBindBuffer, target, state.integer(target))
     for place in range(MOST_BUFFERS):
         name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, place)[0]
-        start, size = np.zeros((2, 1), np.int64)
+        start, size = _Long(), _Long()
         if name:
             GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, place, start)
             GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_SIZE, place, size)
         if size[0]:
-            undo.callback(GL.glBindBufferRange, _STORAGE, place, name, int(start[0]), int(size[0]))
+            undo.callback(GL.glBindBufferRange, _STORAGE, place, name, start[0], size[0])
         else:
             undo.callback(GL.glBindBufferBase, _STORAGE, place, name)

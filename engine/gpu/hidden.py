@@ -10,16 +10,21 @@ import sys
 import uuid
 from collections.abc import Iterator
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
+from typing import Any
 
 import pygame
 
 _OPENGL_AND_HIDDEN = 0x2 | 0x8
+_WINDOW_EVENT, _CLOSE, _QUIT = 0x200, 14, 0x100
+_Event = c_uint32 * 14
+_Watch = ctypes.CFUNCTYPE(c_int, c_void_p, ctypes.POINTER(_Event))
 _ATTRIBUTES = {
     pygame.GL_CONTEXT_MAJOR_VERSION: 4,
     pygame.GL_CONTEXT_MINOR_VERSION: 3,
     pygame.GL_CONTEXT_PROFILE_MASK: pygame.GL_CONTEXT_PROFILE_CORE,
 }
-_SIGNATURES = {
+_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "SDL_AddEventWatch": (None, _Watch, c_void_p),
     "SDL_CreateWindow": (c_void_p, c_char_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_DestroyWindow": (None, c_void_p),
     "SDL_GetError": (c_char_p,),
@@ -32,6 +37,7 @@ _SIGNATURES = {
     "SDL_GL_GetCurrentWindow": (c_void_p,),
     "SDL_GL_MakeCurrent": (c_int, c_void_p, c_void_p),
     "SDL_GL_SetAttribute": (c_int, c_int, c_int),
+    "SDL_PushEvent": (c_int, ctypes.POINTER(_Event)),
 }
 
 
@@ -43,6 +49,18 @@ def _sdl() -> ctypes.CDLL:
         function = getattr(sdl, name)
         function.restype, function.argtypes = result, arguments
     return sdl
+
+
+@_Watch
+def _quit_with_the_last_window(our_id: int, pointer: Any) -> int:
+    """SDL sends QUIT when its only window is closed, and ours must not stop that."""
+    kind, _, closed, what = pointer.contents[:4]
+    if kind == _WINDOW_EVENT and what & 0xFF == _CLOSE:
+        sdl = _sdl()
+        windows = set(filter(sdl.SDL_GetWindowFromID, range(max(our_id, closed) + 256)))
+        if windows == {our_id, closed}:
+            sdl.SDL_PushEvent(_Event(_QUIT))
+    return 0
 
 
 class HiddenContext:
@@ -65,6 +83,7 @@ class HiddenContext:
                     sdl.SDL_DestroyWindow(self._window)
                 raise pygame.error(reason)
         self._id = sdl.SDL_GetWindowID(self._window)
+        sdl.SDL_AddEventWatch(_quit_with_the_last_window, self._id)
 
     def exists(self) -> bool:
         """`pygame.display.quit` destroys it, and a later window can have its number."""

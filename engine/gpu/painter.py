@@ -58,7 +58,7 @@ class DevicePainter(Painter):
         self._store = store
         self._sheet: Buffer | None = None
 
-    def paint(self, *arguments: Any) -> None:  # type: ignore[override]
+    def paint(self, *arguments: Any) -> None:
         self.jobs = []
         super().paint(*arguments)
 
@@ -66,7 +66,13 @@ class DevicePainter(Painter):
         self._sheet, self.jobs = None, []
 
     def _paint(
-        self, sim: Simulation, looks: LookTable, layer: Any, by_depth: bool, blend: float, edges: Any
+        self,
+        sim: Simulation,
+        looks: LookTable,
+        layer: Any,
+        by_depth: bool,
+        blend: float,
+        edges: Any,
     ) -> None:
         if not self.is_away:
             super()._paint(sim, looks, layer, by_depth, blend, edges)
@@ -88,7 +94,10 @@ class DevicePainter(Painter):
         self, sim: Simulation, looks: LookTable, layer: int, blend: float, page: Page, edges: Any,
         draw: _Draw,
     ) -> None:  # fmt: skip
-        pool, scenery = page.argument(sim.dims, sim.pool.header[NOW]), _scenery(sim, looks, blend, 2)
+        pool, scenery = (
+            page.argument(sim.dims, sim.pool.header[NOW]),
+            _scenery(sim, looks, blend, 2),
+        )
         own = (Local(np.int32, (1, 2)), Local(STYLE, (1,)))
         arguments = (pool, scenery, edges, self.atlas.solid, layer, *own)
         for code in dict.fromkeys(each.blend for each in _passes(sim, looks, layer, False)):
@@ -112,7 +121,7 @@ class DevicePainter(Painter):
             self._draw(draw, QUADS, code, lots, places)
 
     def _sorted(self, lots: list[Lot], ranks: int, by_depth: bool, layers: int) -> Buffer:
-        """Each item's first place: by layer, then from far to near, then by rank, then as listed."""
+        """Each item's first place: by layer, then from far to near, then by rank."""
         device, first = self._store.device, 0
         count = sum(lot.items for lot in lots)
         with device.borrowed():
@@ -120,7 +129,9 @@ class DevicePainter(Painter):
             buffers = [Buffer(device, count) for _ in bits]
             keys = [*(buffer.of() for buffer in buffers), None, None][:3]
             for lot in lots:
-                device.run(lot.brush, lot.items, Keys(*keys, first), self._view, *lot.arguments)
+                device.run(
+                    lot.brush, lot.items, Keys._make([*keys, first]), self._view, *lot.arguments
+                )
                 first += lot.items
             return sorted_places(device, count, list(zip(buffers, bits, strict=True)))
 
@@ -141,7 +152,9 @@ class DevicePainter(Painter):
                 for lot, (begin, end) in zip(lots, itertools.pairwise(ends), strict=True):
                     if places or (begin < start + count and end > start):
                         where = (places.of(), item) if places else (None, begin)
-                        sheet = Sheet(*head, *where, Known(lot.pieces), self._own_canvas(kind, lot))
+                        sheet = Sheet._make(
+                            [*head, *where, Known(lot.pieces), self._own_canvas(kind, lot)]
+                        )
                         device.run(lot.brush, lot.items, sheet, *lot.arguments)
                     item += lot.items
             draw(kind, blend, 0, count, self._sheet.name)
@@ -153,13 +166,15 @@ class DevicePainter(Painter):
         return (*pieces, *books, self.atlas.frames.rows, self._view)
 
 
-def _scenery(sim: Simulation, looks: LookTable, blend: float, particles: int) -> Any:
+def _scenery(sim: Simulation, looks: LookTable, blend: float, particles: int) -> Scenery:
     effects = sim.effects.table.rows
     has_curves = int(effects["size_curve"]["count"].any() or effects["gradient"]["count"].any())
-    moments: Any = Local(np.float32, (SHOWN + 1, particles))
-    times: Any = (np.float32(blend), np.float32(sim.dt))
+    moments = Local(np.float32, (SHOWN + 1, particles))
+    times = (np.float32(blend), np.float32(sim.dt))
     tables = (looks.rows, looks.new_frames, sim.sources.table.rows)
-    return Scenery(moments, effects, sim.effects.numbers.rows, has_curves, *times, *tables, 0, 0)
+    return Scenery._make(
+        [moments, effects, sim.effects.numbers.rows, has_curves, *times, *tables, 0, 0]
+    )
 
 
 def _passes(sim: Simulation, looks: LookTable, layer: int, by_depth: bool) -> list[_Pass]:
@@ -169,7 +184,9 @@ def _passes(sim: Simulation, looks: LookTable, layer: int, by_depth: bool) -> li
     rows = rows[rows["rank"].argsort(kind="stable")]
     groups = rows["layer" if by_depth else "rank"].tolist()
     spans: dict[tuple[int, int], list[int]] = {}
-    for group, code, rank in zip(groups, rows["style"]["blend"].tolist(), rows["rank"], strict=True):
+    for group, code, rank in zip(
+        groups, rows["style"]["blend"].tolist(), rows["rank"], strict=True
+    ):
         spans.setdefault((group, code), []).append(int(rank))
     passes: list[_Pass] = []
     for (_, code), ranks in spans.items():

@@ -32,6 +32,7 @@ def vet_effect(effect: Effect) -> None:
 
 def vet(flight: Flight, component: Any) -> None:
     if isinstance(component, Formula):
-        flight.try_translating(compiled(type(component)))
+        kind: type = type(component)
+        flight.try_translating(compiled(kind))
     if isinstance(component, Emitter | Spawn | SpringPoints) and component.effect is not None:
         vet_effect(component.effect)

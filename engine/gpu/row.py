@@ -29,7 +29,9 @@ class Layout(NamedTuple):
     def of(starts: dict[int, int], singles: dict[int, int]) -> "Layout":
         mask = sum(1 << column for column in starts)
         words = [starts.get(column, singles.get(column, 0)) for column in range(c.COUNT)]
-        return Layout(frozenset(starts), words + [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)])
+        return Layout(
+            frozenset(starts), words + [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
+        )
 
 
 @dataclass(frozen=True)

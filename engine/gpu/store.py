@@ -120,7 +120,9 @@ class Store:
     def retire(self) -> None:
         """Count this step's deaths."""
         sim = self.sim
-        ledger.count(sim.sources, [d for page in self.pages for d in page.ledger.take(sim.tick)], -1)
+        ledger.count(
+            sim.sources, [d for page in self.pages for d in page.ledger.take(sim.tick)], -1
+        )
         self._share_limit()
         if sim.tick % _LET_GO_EVERY == 0:
             for slot in [slot for slot, tick in self._last_use.items() if tick < sim.tick]:
@@ -139,7 +141,9 @@ class Store:
             self.is_unsure = False
             self._share_limit()
 
-    def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> None:
+    def _enrol(
+        self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array
+    ) -> None:
         sim, now = self.sim, self.sim.pool.header[NOW]
         tick = sim.tick - (sim.tick - now) % 2**32  # the pool's clock is late early in a step
         left = expiry - np.int32(now)

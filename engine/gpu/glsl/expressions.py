@@ -10,7 +10,6 @@ import numpy as np
 from tuftfx.gpu.glsl import operators
 from tuftfx.gpu.glsl.values import (
     AXIS_OF,
-
     Code,
     Kind,
     TranslationError,
@@ -57,7 +56,9 @@ class Expressions:
     def several(self, nodes: list[ast.expr]) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
-            values += self.visit(node.value) if isinstance(node, ast.Starred) else [self.visit(node)]
+            values += (
+                self.visit(node.value) if isinstance(node, ast.Starred) else [self.visit(node)]
+            )
         return values
 
     def on_constant(self, node: ast.Constant) -> Value:
@@ -157,7 +158,9 @@ class Expressions:
         (first_lines, first), (second_lines, second) = arms
         template = joined(template_of(first), second)
         if not (first_lines or second_lines) and isinstance(template, Kind):
-            return Code(f"({test.text} ? {text(first, template)} : {text(second, template)})", template)
+            return Code(
+                f"({test.text} ? {text(first, template)} : {text(second, template)})", template
+            )
         result = self.out.declare(template, "chosen")
         self.branch(test, *([lines, assignments(template, result, v)] for lines, v in arms))
         return result

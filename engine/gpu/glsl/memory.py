@@ -30,7 +30,9 @@ class Words:
 
     def at(self, place: Value) -> str:
         place = text(place, INT)
-        return f"{self.name}[{place}]" if self.is_writable else f"texelFetch({self.name}, {place}).x"
+        return (
+            f"{self.name}[{place}]" if self.is_writable else f"texelFetch({self.name}, {place}).x"
+        )
 
 
 class Place(NamedTuple):
@@ -96,7 +98,7 @@ class Place(NamedTuple):
         out.write(*(f"{self._word(nth)} = {part};" for nth, part in enumerate(parts)))
 
     def _field(self, name: str) -> "Place":
-        field = (self.dtype.fields or {}).get(name)
+        field = self.dtype.fields.get(name) if self.dtype.fields else None
         if field is None:
             raise UntranslatableError(f"the record has no field {name!r}")
         return self._replace(dtype=field[0], byte=self.byte + field[1])

@@ -31,7 +31,8 @@ from tuftfx.gpu.glsl.values import (
 )
 from tuftfx.systems.kernels import primitives, types
 
-_ARITHMETIC = {
+_Operators = dict[type[ast.AST], tuple[str, Callable[[Any, Any], Any]]]
+_ARITHMETIC: _Operators = {
     ast.Add: ("+", operator.add),
     ast.Sub: ("-", operator.sub),
     ast.Mult: ("*", operator.mul),
@@ -40,14 +41,14 @@ _ARITHMETIC = {
     ast.Mod: ("remainder", operator.mod),
     ast.Pow: ("power", operator.pow),
 }
-_BITWISE = {
+_BITWISE: _Operators = {
     ast.BitAnd: ("&", operator.and_),
     ast.BitOr: ("|", operator.or_),
     ast.BitXor: ("^", operator.xor),
     ast.LShift: ("<<", operator.lshift),
     ast.RShift: (">>", operator.rshift),
 }
-_COMPARISONS = {
+_COMPARISONS: _Operators = {
     ast.Lt: ("<", operator.lt),
     ast.LtE: ("<=", operator.le),
     ast.Gt: (">", operator.gt),
@@ -115,7 +116,11 @@ def compare(op: type[ast.AST], a: Value, b: Value) -> Value:
     if kind in AXIS_OF:
         raise UntranslatableError("vectors cannot be compared")
     for value, other in ((a, b), (b, a)):  # float64 is slow on a GPU, so use it only if it matters
-        if kind_of(value) is FLOAT and _are_known(other) and float(converted(other, FLOAT)) == other:
+        if (
+            kind_of(value) is FLOAT
+            and _are_known(other)
+            and float(converted(other, FLOAT)) == other
+        ):
             kind = FLOAT
     kind = INT if kind is BOOL else kind
     return Code(f"({text(a, kind)} {symbol} {text(b, kind)})", BOOL)

@@ -176,7 +176,7 @@ def _tree_of(function: FunctionType) -> ast.FunctionDef:
 def _definitions_in(source: str) -> dict[int, ast.FunctionDef]:
     """By first line, which is that of the first decorator."""
     found = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
-    return {min(n.lineno for n in [node, *node.decorator_list]): node for node in found}
+    return {min([node.lineno, *(n.lineno for n in node.decorator_list)]): node for node in found}
 
 
 def _range(*bounds: Value) -> Range:

@@ -111,7 +111,11 @@ class Body(Expressions):
                 self.out.write(f"if (!{self.out.let(text(test, BOOL), BOOL, 'test').text}) break;")
 
         self._loop(node, "while (true) {", turn)
-        return isinstance(node.test, ast.Constant) and bool(node.test.value) and not _has(node, ast.Break)
+        return (
+            isinstance(node.test, ast.Constant)
+            and bool(node.test.value)
+            and not _has(node, ast.Break)
+        )
 
     def on_for(self, node: ast.For) -> bool:
         items = self.visit(node.iter)
@@ -131,7 +135,11 @@ class Body(Expressions):
         if jumps and items:
             raise UntranslatableError("a loop over a tuple cannot break or continue")
         self._unrolling += 1
-        ended = any(self._assign(node.target, item) or self.block(node.body) for item in items)
+        ended = False
+        for item in items:
+            self._assign(node.target, item)
+            if ended := self.block(node.body):
+                break
         self._unrolling -= 1
         return ended
 
@@ -151,9 +159,7 @@ class Body(Expressions):
         self._loop(node, header, lambda: self._assign(node.target, Code(nth, INT)))
         return False
 
-    def _loop(
-        self, node: ast.For | ast.While, header: str, turn: Callable[[], object]
-    ) -> None:
+    def _loop(self, node: ast.For | ast.While, header: str, turn: Callable[[], object]) -> None:
         """Translate the body again and again, until the types that go around it stop widening."""
         if node.orelse:
             raise UntranslatableError("a loop has no else")
@@ -233,12 +239,14 @@ def _assigned(node: ast.AST) -> list[str]:
 
 def _has(loop: ast.AST, jump: type) -> bool:
     """Whether a `break` or a `continue` belongs to this loop, and not to one inside it."""
-    parts = (part for part in ast.iter_child_nodes(loop) if not isinstance(part, ast.For | ast.While))
+    parts = (
+        part for part in ast.iter_child_nodes(loop) if not isinstance(part, ast.For | ast.While)
+    )
     return any(isinstance(part, jump) or _has(part, jump) for part in parts)
 
 
 def _templates(names: list[str], ways: list[_Way]) -> dict[str, Value]:
-    templates = {}
+    templates: dict[str, Value] = {}
     for name in names:
         values = [way.names[name] for way in ways if name in way.names]
         try:

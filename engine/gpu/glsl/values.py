@@ -57,7 +57,7 @@ def kind_of(value: Value) -> Kind:
             return BOOL
         case int() | np.integer():
             return INT
-        case np.float32():
+        case np.floating() if value.itemsize == 4:
             return FLOAT
         case float():
             return DOUBLE
@@ -144,8 +144,9 @@ def joined(template: Value, value: Value) -> Value:
     elif not isinstance(value, Code) and identity(template) == identity(value):
         return template
     elif is_number(template) and is_number(value):
-        if (kind_of(template) in AXIS_OF) == (kind_of(value) in AXIS_OF):
-            return widest(kind_of(template), kind_of(value))
+        kinds = kind_of(template), kind_of(value)
+        if (kinds[0] in AXIS_OF) == (kinds[1] in AXIS_OF):
+            return widest(*kinds)
     raise UntranslatableError("it has a different type on each way here")
 
 

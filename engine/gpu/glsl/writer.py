@@ -28,7 +28,8 @@ class Writer:
         self.lines.extend(lines)
 
     def hole(self) -> Lines:
-        self.lines.append(hole := [])
+        hole: Lines = []
+        self.lines.append(hole)
         return hole
 
     @contextlib.contextmanager
