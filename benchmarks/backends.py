@@ -1,0 +1,156 @@
+"""The fountain on each back end, beside a bare hand-written compute shader.
+
+Each GL frame ends with glFinish, so that it is the GPU's time and not only the driver's.
+"""
+
+import os
+
+import numpy as np
+from fountain import DRAG, DT, GRAVITY, LIFE, SPEED, SPREAD
+from harness import Contender, race, report, verdict
+
+import tuftfx as fx
+
+SIZE = (1280, 720)
+WARM_UP_STEPS = 150
+
+# The least that a fountain can do: a fixed number of slots, each born again where it died.
+BARE = f"""#version 430 core
+layout(local_size_x = 128) in;
+layout(std430, binding = 0) restrict buffer Motion {{ vec4 motion[]; }};
+layout(std430, binding = 1) restrict buffer Lives {{ vec2 lives[]; }};
+layout(location = 0) uniform uint count;
+layout(location = 1) uniform uint seed;
+
+float random(uint x) {{
+    x = (x ^ x >> 16) * 0x7FEB352Du;
+    x = (x ^ x >> 15) * 0x846CA68Bu;
+    return float((x ^ x >> 16) >> 8) / 16777216.0;
+}}
+
+void main() {{
+    uint i = gl_GlobalInvocationID.x, key = seed + 3u * i;
+    if (i >= count) return;
+    vec4 it = motion[i];
+    vec2 life = lives[i];
+    if (life.x >= life.y) {{
+        float angle = radians({SPREAD}.0) * (2.0 * random(key) - 1.0);
+        float speed = mix({SPEED[0]}.0, {SPEED[1]}.0, random(key + 1u));
+        it = vec4(0.0, 0.0, speed * sin(angle), -speed * cos(angle));
+        life = vec2(0.0, mix({LIFE[0]}.0, {LIFE[1]}.0, random(key + 2u)));
+    }}
+    it.zw = (it.zw + vec2(0.0, {GRAVITY * DT})) * {1 - DRAG * DT};
+    motion[i] = vec4(it.xy + it.zw * {DT}, it.zw);
+    lives[i] = vec2(life.x + {DT}, life.y);
+}}"""
+
+
+def open_window():
+    from OpenGL import GL
+
+    from tuftfx.gl.window import Window
+
+    if not os.environ.get("DISPLAY") and os.name == "posix":
+        os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
+    window = Window(SIZE, hidden=True)
+    print(f"\nGL renderer: {GL.glGetString(GL.GL_RENDERER).decode()}")
+    return window
+
+
+class Bare:
+    SLOTS_A_BUFFER = 2**20
+
+    def __init__(self, alive):
+        from OpenGL import GL
+
+        from tuftfx.gl.pipeline import link
+
+        self.gl, self.program, self.steps = GL, link({GL.GL_COMPUTE_SHADER: BARE}), 0
+        self.pages = []
+        for first in range(0, alive, self.SLOTS_A_BUFFER):
+            count, names = min(self.SLOTS_A_BUFFER, alive - first), GL.glGenBuffers(2)
+            for name, width in zip(names, (4, 2), strict=True):
+                zeros = np.zeros(count * width, np.float32)
+                GL.glBindBuffer(GL.GL_SHADER_STORAGE_BUFFER, name)
+                GL.glBufferData(
+                    GL.GL_SHADER_STORAGE_BUFFER, zeros.nbytes, zeros, GL.GL_DYNAMIC_COPY
+                )
+            self.pages.append((count, names))
+
+    def step(self):
+        gl = self.gl
+        gl.glUseProgram(self.program)
+        for count, names in self.pages:
+            self.steps += 1
+            for place, name in enumerate(names):
+                gl.glBindBufferBase(gl.GL_SHADER_STORAGE_BUFFER, place, name)
+            gl.glUniform1ui(0, count)
+            gl.glUniform1ui(1, self.steps * 0x9E3779B9 % 2**32)
+            gl.glDispatchCompute(-(-count // 128), 1, 1)
+        gl.glMemoryBarrier(gl.GL_SHADER_STORAGE_BARRIER_BIT | gl.GL_BUFFER_UPDATE_BARRIER_BIT)
+        gl.glFinish()
+
+    def alive(self):
+        """The slots that have been born into."""
+        gl, total = self.gl, 0
+        for count, names in self.pages:
+            lives = np.zeros((count, 2), np.float32)
+            gl.glBindBuffer(gl.GL_SHADER_STORAGE_BUFFER, names[1])
+            gl.glGetBufferSubData(
+                gl.GL_SHADER_STORAGE_BUFFER, 0, lives.nbytes, lives.view(np.uint8)
+            )
+            total += np.count_nonzero(lives[:, 0])
+        return total
+
+
+def fountain_on(backend, alive):
+    world = fx.World(backend=backend)
+    world.add(fx.Gravity(GRAVITY), fx.Atmosphere(DRAG))
+    water = fx.Effect(life=LIFE, speed=SPEED, spread=SPREAD, look=fx.Point(blend="add"))
+    nozzle = fx.Transform((SIZE[0] / 2, SIZE[1] / 2), toward=(0, -1))
+    world.add(nozzle, fx.Emitter(water, fx.Rate(alive / np.mean(LIFE))))
+    return world
+
+
+def ours(backend, alive, draw=lambda world: None):
+    from OpenGL import GL
+
+    world = fountain_on(backend, alive)
+    world.step(WARM_UP_STEPS)
+
+    def frame():
+        world.step()
+        draw(world)
+        GL.glFinish()
+
+    return Contender(f'backend="{backend}"', frame, lambda: world.stats.alive)
+
+
+def _compare(alive, frames):
+    open_window()
+    bare = Bare(alive)
+    contenders = [ours("gl", alive), ours("cpu", alive)]
+    contenders.append(Contender("bare compute shader", bare.step, bare.alive))
+    race(contenders, frames)
+    report(f"Back ends: {alive:,} alive, one step", contenders, items=alive, work_name="alive")
+    verdict("Cost over the bare shader", contenders[0].mean / contenders[2].mean, 2, at_most=True)
+
+
+def backends():
+    _compare(100_000, 480)
+    _compare(1_000_000, 96)
+
+
+def backends_10m():
+    _compare(10_000_000, 24)
+
+
+def backends_drawn():
+    from tuftfx.gl import Renderer
+
+    open_window()
+    alive, renderer = 5_000_000, Renderer()
+    contenders = [ours(backend, alive, renderer.draw) for backend in ("gl", "cpu")]
+    race(contenders, 12)
+    report(f"{alive:,} points, stepped and drawn", contenders, items=alive, work_name="alive")
+    verdict("Time over 16 ms", contenders[0].mean / 0.016, 1, at_most=True)

@@ -1,0 +1,136 @@
+import math
+from time import perf_counter
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+import tuftfx as fx
+
+WIDTH, HEIGHT = fx.Scene.size
+LIFE = (5, 9)
+FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 90_000, 5_000_000
+FRAME_BUDGET = 1 / 45
+PATTERN_SPEED = 5  # degrees a second
+
+
+def on_the_arms(count: int, blur: float, seed: int) -> NDArray[np.float64]:
+    """Points about two logarithmic spirals and their spurs, gathered into clumps."""
+    random = np.random.default_rng(seed)
+    radius = 1 + random.gamma(2, 2.1, count) % 10
+    arm = random.choice([0, math.pi, 1.3, 1.3 + math.pi], count, p=[0.42, 0.42, 0.08, 0.08])
+    angle = arm - 3.1 * np.log(radius) + random.normal(0, blur, count)
+    radius = radius + 0.13 * np.sin(9 * angle) * np.sqrt(radius)
+    height = random.normal(0, 0.07, count)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle), height])
+
+
+def fading(color: str) -> fx.Gradient:
+    return fx.Gradient({0: color[:7] + "00", 0.15: color, 0.6: color, 1: color[:7] + "00"})
+
+
+class Galaxy(fx.Scene):
+    """A spiral galaxy. With `--backend gl` it grows to as many stars as the machine can turn."""
+
+    sky = ("#020208", "#060616")
+    warm_up = 0.5
+    controls = {  # noqa: RUF012
+        "Hold click": "black hole",
+        "Right drag": "tilt",
+        "Wheel": "zoom",
+    }
+
+    def __init__(self) -> None:
+        world = self.world = fx.World(dims=3, seed=3)
+        self.view = self.camera = fx.Camera3D(up=(0, 0, 1), fov=40, sort=False)
+        self.tilt, self.distance, self.pointer = 42.0, 24.0, (WIDTH / 2, HEIGHT / 2)
+        self.pattern, self.hole = fx.Transform(), fx.Transform()
+        self.pull, self.swirl = fx.Magnet(0, radius=0.9), fx.Vortex(0, radius=0.9)
+        world.add(fx.Vortex(16, radius=5))  # the stars overtake the arms that bore them, or lag
+        world.add(self.hole, self.pull, self.swirl)
+
+        random = np.random.default_rng(0)
+        bulge = (
+            random.normal(size=(20_000, 3)) * random.gamma(2, 0.45, (20_000, 1)) * (1, 0.8, 0.45)
+        )
+        places = (on_the_arms(60_000, 0.2, 1), on_the_arms(60_000, 0.9, 2), bulge)
+        self.stars = [
+            fx.Emitter(fx.Effect(), shape=fx.PointsShape(points), prewarm=LIFE[1])
+            for points in places
+        ]
+        self.populate(USUAL_STARS)
+        self.clouds: list[fx.Emitter] = []
+        glow = fx.Effect(life=LIFE, jitter=0.05, look=fx.Sprite(blend="add"))
+        for points, rate, effect in (
+            (places[0], 75, glow.replace(size=(1, 2.2), color=fading("#3558ff11"))),
+            (bulge[:300] * 0.6, 6, glow.replace(size=(2, 5), color=fading("#ffa05a12"))),
+            (on_the_arms(90, 0.1, 3), 55, glow.replace(size=(0.1, 0.4), color=fading("#ff4f9c70"))),
+            (places[0], 70, glow.replace(size=(0.07, 0.16), color=fading("#d8e8ffff"))),
+        ):
+            shape = fx.PointsShape(points)
+            self.clouds.append(fx.Emitter(effect, fx.Rate(rate), shape=shape, prewarm=LIFE[1]))
+        for emitter in (*self.clouds, *self.stars):
+            world.add(self.pattern, emitter)
+        self.aim()
+        self.last_frame, self.frames = perf_counter(), list[float]()
+
+    def populate(self, count: float) -> None:
+        """The more stars there are, the fainter each is."""
+        alpha = round(min(max(125 * (USUAL_STARS / count) ** 0.9, 5), 255))
+        kinds = (("#7fa8ff", 0.5), ("#8a70c0", 0.34), ("#9a6c40", 0.16))
+        for emitter, (color, share) in zip(self.stars, kinds, strict=True):
+            emitter.effect = fx.Effect(
+                life=LIFE,
+                jitter=0.05,
+                color=fading(f"{color}{alpha:02x}"),
+                look=fx.Point(blend="add"),
+            )
+            emitter.generators = [fx.Rate(share * count / (sum(LIFE) / 2))]
+
+    def aim(self) -> None:
+        """Place the camera, and the black hole where the pointer meets the disc."""
+        sin, cos = math.sin(math.radians(self.tilt)), math.cos(math.radians(self.tilt))
+        self.view.position = (0, -self.distance * cos, self.distance * sin)
+        view, projection = self.view.matrices(self.size)
+        x, y = 2 * self.pointer[0] / WIDTH - 1, 1 - 2 * self.pointer[1] / HEIGHT
+        ray = (x / projection[0, 0], y / projection[1, 1], -1) @ view[:3, :3]
+        self.hole.position = self.view.position + ray * (self.distance * sin / max(-ray[2], 0.05))
+
+    def handle(self, event: pygame.event.Event) -> None:
+        self.pointer = getattr(event, "pos", self.pointer)
+        if event.type == pygame.MOUSEMOTION and event.buttons[2]:
+            self.tilt = min(max(self.tilt + 0.25 * event.rel[1], 6), 89)
+        elif event.type == pygame.MOUSEWHEEL:
+            self.distance = min(max(self.distance * 0.9**event.y, 6), 50)
+        elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
+            is_held = event.type == pygame.MOUSEBUTTONDOWN
+            self.pull.force, self.swirl.force = 0.035 * is_held, 500 * is_held
+        self.aim()
+
+    def update(self, seconds: float) -> None:
+        self.pattern.rotation = PATTERN_SPEED * self.world.time
+        self.world.update(min(seconds, 1 / 30))  # catching up would slow a slow machine further
+        self.status = f"{self.world.stats.alive:,} stars on the {self.world.backend} back end"
+        taken, self.last_frame = perf_counter() - self.last_frame, perf_counter()
+        if self.world.backend == "gl" and abs(taken - seconds) < 0.1 * taken:  # it is being played
+            self.frames.append(seconds)
+        if sum(self.frames) > 0.7 and len(self.frames) >= 5:
+            self.resize(FRAME_BUDGET / float(np.median(self.frames)))
+            self.frames.clear()
+
+    def resize(self, headroom: float) -> None:
+        """Grow by births. A machine that is far too slow starts again with fewer."""
+        alive, is_swamped = self.world.stats.alive, headroom < 0.5
+        wanted = alive * (headroom if is_swamped else min(headroom**4, 4))
+        self.populate(min(max(wanted, FEWEST_STARS), MOST_STARS))
+        if is_swamped and alive > 1.5 * FEWEST_STARS:
+            self.world.clear()
+            for emitter in (*self.stars, *self.clouds):
+                emitter.restart()
+
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        random = np.random.default_rng(5)
+        for x, y, light in random.random((500, 3)) * (WIDTH, HEIGHT, 1):
+            surface.set_at(
+                (int(x), int(y)), [int(40 + tint * light**6) for tint in (190, 195, 215)]
+            )

@@ -1,0 +1,372 @@
+"""The GL back end against the CPU's, and as a guest of the driver."""
+
+import gc
+import inspect
+import os
+import subprocess
+import sys
+
+import esper
+import numpy as np
+import pytest
+from gpu_support import device, validate  # noqa: F401
+from pictures import near
+from support import FOREVER, ROOT, SurfacePainter, axes, world_with
+
+import tuftfx as fx
+
+pytestmark = pytest.mark.usefixtures("device")
+
+TOLERANCE = 1e-4
+"""After 600 steps, as a share of the scene's size. docs/gpu.md states it."""
+
+DROPS = fx.Effect(
+    life=(1, 3), speed=(20, 60), spread=40, size=(2, 5), end_size=1, spin=(-90, 90), drag=0.1,
+    color=fx.Gradient("gold", "#ff204080"), bounce=0.5, look=fx.OrientedSprite(),
+)  # fmt: skip
+
+
+class Spiral(fx.Formula):
+    force: float = 20
+
+    def velocity(self, p, site, dt):
+        return p.velocity + fx.Vec(-p.local.y, p.local.x, 0) * (self.force * dt / (50 + p.age))
+
+
+def forces(backend, dims=2):
+    world = fx.World(backend=backend, dims=dims)
+    for nth, it in enumerate([
+        fx.Gravity(20), fx.Atmosphere(0.2), fx.GlobalWind(9, gusts=1, gust_length=50),
+        fx.LocalWind(30, radius=20, decay=0.1), fx.Magnet(0.01, radius=30),
+        fx.Vortex(50, radius=30), fx.Turbulence(9, size=60), fx.DisruptionBox(2, size=20),
+        fx.MutationBox(5, size=30, to_size=9, to_color="cyan", to_texture="star"),
+        fx.Tunnel(40, radius=4, length=20, absorption_radius=15), Spiral(),
+    ]):  # fmt: skip
+        world.add(fx.Transform(axes(dims, 5 * nth, nth), rotation=10 * nth), it)
+    world.add(fx.Emitter(DROPS, fx.Rate(100), fx.Periodic(0.3, 7), shape=fx.SphereShape(5)))
+    world.add(fx.Emitter(DROPS.replace(orbit_radius=9, orbit_speed=90), fx.Rate(30)))
+    return world
+
+
+def counted(backend):
+    """Births here hang on deaths, and some deaths on what only the GPU sees."""
+    world, shared = fx.World(backend=backend, max_particles=330), fx.ParticleSet(60)
+    world.add(fx.Gravity(60))
+    world.add(fx.Transform((30, 30)), fx.KillZone(25))
+    world.add(fx.Transform((0, 50)), fx.InfinitePlaneDeflector(friction=0.2))
+    world.add(fx.Emitter(DROPS, fx.EvenRing(life=1.5, burst=2), capacity=50))
+    world.add(fx.Emitter(DROPS.replace(contact="die"), fx.Rate(90), capacity=shared))
+    world.add(fx.Emitter(DROPS, fx.Rate(20), capacity=shared))
+    world.add(fx.Emitter(DROPS, fx.Rate(150), duration=3))
+    return world
+
+
+def springs(backend):
+    points = np.random.default_rng(0).uniform(0, 100, (60, 2))
+    world = world_with(fx.SpringPoints(points, grid=(10, 6)), backend=backend)
+    world.add(fx.Transform((50, 50)), fx.Attractor(strength=0.5, radius=40, falloff_power=1.5))
+    return world
+
+
+def assert_alike(world, expected, size=100):
+    ours, theirs = world.particles(), expected.particles()
+    assert np.array_equal(ours.id, theirs.id)
+    assert np.array_equal(ours.life, theirs.life)
+    for name in ("position", "velocity", "size", "color", "rotation", "age"):
+        near(getattr(ours, name), getattr(theirs, name), TOLERANCE * size)
+    for name in ("alive", "born", "dropped"):
+        assert getattr(world.stats, name) == getattr(expected.stats, name)
+
+
+def test_every_interactor_agrees_after_600_steps(dims):
+    ours, theirs = forces("gl", dims), forces("cpu", dims)
+    for world in (ours, theirs):
+        world.step(600)
+    assert (ours.backend, theirs.backend) == ("gl", "cpu")
+    assert len(theirs.particles()) > 250
+    assert_alike(ours, theirs)
+
+
+@pytest.mark.parametrize("days", [0, 30])
+def test_births_hits_and_events_agree_where_they_hang_on_deaths(days):
+    ours, theirs = counted("gl"), counted("cpu")
+    for world in (ours, theirs):
+        world._sim.set_tick(days * 86400 * 60)
+        world.step(420)
+    assert theirs.stats.dropped > 0
+    assert days or "finished" in [event.kind for event in theirs.events()]
+    assert ours.events() == theirs.events()
+    assert len(ours.hits()) == len(theirs.hits()) > 50
+    near(ours.hits().position, theirs.hits().position, 0.01)
+    assert_alike(ours, theirs)
+
+
+def test_springs_agree_after_600_steps_and_look_the_same(gl):
+    ours, theirs = springs("gl"), springs("cpu")
+    for world in (ours, theirs):
+        world.step(600)
+    near(gl(ours), gl(theirs))
+    near(SurfacePainter()(ours), SurfacePainter()(theirs))
+    near(ours.points(1), theirs.points(1), TOLERANCE * 100)
+
+
+def test_a_plain_step_and_draw_read_nothing_back_and_upload_only_births(gl, monkeypatch):
+    from OpenGL import GL
+
+    from tuftfx.gpu.device import Buffer
+
+    world, written, write = forces("gl"), [], Buffer.write
+    world.add(fx.Transform((0, 50)), fx.InfinitePlaneDeflector())
+    world.add(fx.Transform((30, 30)), fx.KillZone(25))
+    world.add(fx.SpringPoints([(0, 0), (9, 9)]))
+    world.burst(DROPS.replace(life=9), 5000)
+    world.step(3)
+    gl(world)
+    monkeypatch.setattr(Buffer, "write", lambda *a: written.append(a[2].nbytes) or write(*a))
+    for name in ("glGetBufferSubData", "glMapBufferRange", "glFinish", "glClientWaitSync"):
+        monkeypatch.setattr(GL, name, lambda *a, name=name: pytest.fail(f"{name} waits"))
+    for _ in range(5):
+        world.update(1 / 50)
+        picture = gl(world)
+    assert picture.any()
+    assert sum(written) < 5 * 5000  # not a byte for each particle in each frame
+
+
+def test_small_limits_change_nothing(gl, device, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(device, "largest_buffer", 150_000)
+    monkeypatch.setattr(device, "most_groups", 1)
+    worlds = [fx.World(backend=backend, dims=3) for backend in ("gl", "cpu")]
+    for world in worlds:
+        for nth, color in enumerate(("red", "#00ff0080")):
+            effect = fx.Effect(life=(0.05, 0.5), jitter=9, size=0.3, color=color, layer=-nth)
+            world.add(fx.Emitter(effect, fx.Rate(4000)))
+        world.burst(FOREVER.replace(jitter=9, size=0.2, layer=0), 1500)
+        world.step(32)
+    assert len(worlds[0]._store.pages) > 8
+    assert worlds[0]._store.rows < 1.5 * worlds[0].stats.alive
+    near(gl(worlds[0]), gl(worlds[1]), 2)
+    assert_alike(*worlds)
+    with pytest.raises(MemoryError, match="largest is 150,000"):
+        world_with(fx.SpringPoints(np.zeros((5000, 2))), backend="gl").step()
+
+
+@pytest.mark.parametrize("make", [forces, counted, springs])
+def test_rollback_and_reading_change_nothing(gl, make):
+    world, untouched = make("gl"), make("gl")
+    untouched.step(100)
+    world.step(60)
+    snapshot = world.snapshot()
+    for _ in range(2):
+        for _ in range(4):
+            world.step(10)
+            gl(world), world.particles(), world.hits(), world.stats
+        assert world.digest() == untouched.digest()
+        world.restore(snapshot)
+
+
+class Nudge(esper.Processor):
+    def process(self, world):
+        with world.edit() as particles:
+            particles.velocity += (0.5, 0)
+            particles.kill(particles.position[:, 0] > 40)
+
+
+@pytest.mark.parametrize("after", ["Transforms", "Lifetime", "Interactors", "Motion", "Events"])
+def test_a_games_system_sees_each_particle_at_its_own_place_in_the_step(after):
+    ours, theirs = counted("gl"), counted("cpu")
+    for world in (ours, theirs):
+        world.add_system(Nudge(), after=after)
+        world.step(45)
+    assert list(ours.stats.times) == list(theirs.stats.times)
+    assert_alike(ours, theirs)
+
+
+def test_mutations_outlast_their_box():
+    world = world_with(fx.MutationBox(60, size=9, to_size=7, to_texture="star"), backend="gl")
+    world.burst(FOREVER, 1)
+    world.step(2)
+    world.remove(1)
+    world._sim.set_tick(510)
+    world.step(4)
+    assert world.particles().size.tolist() == [7]
+
+
+CHILD = fx.Child(FOREVER)
+
+
+@pytest.mark.parametrize(
+    ("fields", "name"),
+    [
+        ({"attached": fx.Emitter(FOREVER, fx.Rate(1))}, "Effect.attached"),
+        ({"on_birth": CHILD}, "Effect.on_birth"),
+        ({"on_death": CHILD}, "Effect.on_death"),
+        ({"on_hit": CHILD}, "Effect.on_hit"),
+        ({"message": "ouch"}, "Effect.message"),
+        ({"look": fx.Ribbon()}, "Ribbon"),
+        ({"look": fx.Object([fx.Mesh([(0, 0), (1, 0), (0, 1)], [(0, 1, 2)])])}, "Object"),
+    ],
+)
+def test_what_it_cannot_run_is_refused_by_name_at_once(fields, name):
+    emitter, effect = fx.Emitter(FOREVER, fx.Rate(60)), FOREVER.replace(**fields)
+    world = world_with(emitter, backend="gl")
+    for attempt in (
+        lambda: world.add(fx.Emitter(effect)),
+        lambda: world.set(1, fx.Emitter(effect)),
+        lambda: world.add(fx.spawn([(0, 0)], effect=fx.Effect(**fields))),
+        lambda: world.burst(effect, 1),
+        lambda: world.burst(FOREVER, 1, **fields),
+        lambda: setattr(emitter, "effect", effect),
+    ):
+        with pytest.raises(ValueError, match=f'{name}.*backend="gl" cannot'):
+            attempt()
+    world.step(3)
+    assert emitter.effect is FOREVER
+    assert world.stats.alive == 3
+    assert name.rpartition(".")[2] in (ROOT / "docs" / "gpu.md").read_text()
+
+
+def test_a_formula_with_no_glsl_is_refused_when_it_is_added():
+    import math
+
+    class Gamma(fx.Formula):
+        def velocity(self, p, site, dt):
+            return p.velocity * math.gamma(p.age)
+
+    with pytest.raises(TypeError, match=r"test_gpu\.py:\d+: `math.gamma\(p.age\)` cannot become"):
+        fx.World(backend="gl").add(Gamma())
+
+
+def test_a_bad_back_end_is_refused():
+    with pytest.raises(ValueError, match=r"World\.backend: must be one of 'cpu', 'gl'"):
+        fx.World(backend="gpu")
+    with pytest.raises(ValueError, match=r"World\.backend: a subclass"):
+        type("Mine", (fx.World,), {})(backend="gl")
+
+
+def test_every_kernel_that_steps_particles_is_accounted_for():
+    """A new one must be queued in gpu/flight.py, or its feature refused in gpu/refusals.py."""
+    from tuftfx.gpu import flight
+    from tuftfx.systems.kernels.registry import KERNELS
+
+    births = {"give_birth", "list_birth_times", "reorder_newborns", "end_step"}
+    refused = {"tuftfx.systems.emission.offspring", "tuftfx.systems.storage.paths"}
+    by_their_parts = {"begin_step", "take_moments", "show_springs"}
+    assert [
+        kernel.name
+        for kernel in KERNELS
+        if "pool" in inspect.signature(kernel.source).parameters
+        and kernel.source.__module__.startswith("tuftfx.systems.")
+        and kernel.source.__module__ not in {*refused, "tuftfx.systems.interactors.formulas"}
+        and kernel.source.__name__ not in {*births, *by_their_parts, *vars(flight)}
+    ] == []
+
+
+def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
+    from OpenGL import GL
+
+    from tuftfx.gl import state
+
+    def buffers():
+        gc.collect()
+        fx.World(backend="gl").close()
+        return sum(map(bool, map(GL.glIsBuffer, range(1, 6000))))
+
+    def bindings():
+        plain = (
+            GL.GL_CURRENT_PROGRAM,
+            GL.GL_COPY_WRITE_BUFFER,
+            GL.GL_SHADER_STORAGE_BUFFER_BINDING,
+        )
+        ranged = (GL.GL_SHADER_STORAGE_BUFFER_BINDING, GL.GL_SHADER_STORAGE_BUFFER_START)
+        return [
+            *map(state.integer, plain),
+            *(state.indexed(n, i) for n in ranged for i in range(6)),
+        ]
+
+    def play(close):
+        world = counted("gl")
+        world.step(70)
+        gl(world), world.hits()
+        close(world)
+
+    theirs = int(GL.glGenBuffers(1))
+    GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, theirs)
+    GL.glBufferData(GL.GL_COPY_WRITE_BUFFER, 1024, None, GL.GL_STATIC_DRAW)
+    GL.glBindBufferRange(GL.GL_SHADER_STORAGE_BUFFER, 1, theirs, 256, 256)
+    before = bindings()
+    play(lambda world: world.close())
+    count = buffers()
+    play(lambda world: None)
+    assert bindings() == before
+    assert buffers() <= count
+
+
+def test_every_shader_is_valid_glsl(gl, device, tmp_path):  # noqa: F811
+    from tuftfx.gl.pipeline import source_of
+
+    for world in (forces("gl"), forces("gl", 3), counted("gl"), springs("gl")):
+        local = world.add(fx.Emitter(FOREVER, fx.Rate(9), space="local"))
+        world.step(3)
+        world.teleport(local, axes(world.dims, 1))
+        gl(world)
+    validate(list(device._compiled), tmp_path)
+    validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")
+    validate([source_of("paint.frag")], tmp_path, "frag")
+
+
+def run(program, **environment):
+    result = subprocess.run(
+        [sys.executable, "-c", f"import pygame, pytest, tuftfx as fx\n{program}"],
+        env=os.environ | environment, capture_output=True, text=True, check=False,
+    )  # fmt: skip
+    assert result.returncode == 0, result.stderr
+
+
+CONTEXTS = """
+import tuftfx.gl
+from tuftfx.gpu import hidden
+world = fx.World(backend="gl")
+world.burst(fx.Effect(life=9, velocity=(60, 0), size=4), 1)
+def x_after(steps):
+    world.step(steps)
+    return round(float(world.particles().position[0, 0]))
+assert x_after(2) == 2 and pygame.display.get_surface() is None
+
+screen = pygame.display.set_mode((32, 32))
+world.draw(screen)
+assert screen.get_at((2, 0)).r > 100
+sdl, our_id = hidden._sdl(), world._store.device._hidden._id
+sdl.SDL_PushEvent(hidden._Event(0x200, 0, our_id + 1, 14))  # the window's close button
+assert pygame.event.get(pygame.QUIT)
+
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+world.step(2)
+tuftfx.gl.Renderer().draw(world)
+assert world._store.device.is_current() and x_after(2) == 6
+
+snapshot = world.snapshot()
+pygame.display.quit()
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+with pytest.raises(RuntimeError, match="context is not current"):
+    world.step()
+world.restore(snapshot)
+assert x_after(2) == 8
+"""
+
+
+def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
+    run(CONTEXTS)
+
+
+WITHOUT = """
+for _ in range(2):
+    with pytest.raises(RuntimeError, match='"gl" needs OpenGL 4.3.*backend="cpu"'):
+        fx.World(backend="gl")
+    pygame.display.set_mode((32, 32), pygame.OPENGL)
+"""
+
+
+def test_without_opengl_4_3_it_says_so(device):  # noqa: F811
+    if "llvmpipe" not in device.renderer:
+        pytest.skip("only Mesa can be told to be older")
+    run(WITHOUT, MESA_GL_VERSION_OVERRIDE="4.1")
