@@ -27,6 +27,15 @@ def triangles(value: Any) -> NDArray[np.int32]:
     return checks.read_only(np.clip(faces.astype(np.int64), -1, 2**31 - 1).astype(np.int32))
 
 
+def edges_or_triangles(value: Any) -> Any:
+    first: Any = value[0] if checks.is_sequence(value) and len(value) else None
+    if not checks.is_sequence(first) or np.shape(first) != (2,):
+        return checks.optional(triangles)(value)
+    if any(len(edge) != 2 for edge in value):
+        raise ValueError("must be all edges, with two vertex numbers, or all faces")
+    return checks.read_only(triangles([(a, b, b) for a, b in value])[:, :2])
+
+
 def edges_of(faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Each edge once, as two vertex numbers, and how many of the faces have it."""
     pairs = np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2)
@@ -42,10 +51,6 @@ def check_faces(owner: Any, faces: Any, vertices: Any) -> None:
         )
 
 
-def _colors(value: Any) -> NDArray[np.uint8]:
-    return checks.read_only(np.array([checks.color(item) for item in value], np.uint8))
-
-
 @described
 class Mesh(Value):
     """A mesh for the `Object` look.
@@ -59,7 +64,7 @@ class Mesh(Value):
     vertices: Annotated[Any, checks.vectors(3)]
     faces: Annotated[Any, triangles]
     _: KW_ONLY
-    colors: Annotated[Any, checks.optional(_colors)] = None
+    colors: Annotated[Any, checks.optional(checks.colors)] = None
 
     def _check_together(self) -> None:
         check_faces(self, self.faces, self.vertices)

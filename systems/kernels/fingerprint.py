@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from tuftfx.systems.kernels import calling
-from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, Kernel
+from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, ROUTINES, Kernel
 
 _COMPILER_MODULES = (
     "calling", "compiler", "entry", "inlining", "lowering", "machine", "primitives",
@@ -54,7 +54,9 @@ class Fingerprints:
                 used = list(_used_by(value))
                 self._callees[value] = list(filter(self._is_compiled, used))
                 self._known[value] = digest(
-                    _describe_code(value.__code__), *map(self._describe, used)
+                    _describe_code(value.__code__),
+                    str(value in ROUTINES),
+                    *map(self._describe, used),
                 )
             return self._known[value]
         if isinstance(value, np.ndarray):
