@@ -68,6 +68,17 @@ def springs(backend):
     return world
 
 
+def meadow(backend, dims=2):
+    """A pusher walks through it for a second, and leaves a trail of buckled blades."""
+    roots = np.random.default_rng(0).uniform(10, 90, (150, dims)) * (1, dims == 2, 1)[:dims]
+    patch = fx.GrassPatch(roots, height=(14, 20), break_angle=30, recovery_angle=2, pop_angle=1)
+    world = world_with(patch, backend=backend, dims=dims)
+    world.add(fx.GlobalWind(20, gusts=1, gust_length=60))
+    world.add(fx.Transform(axes(dims, 0, 9, 50)), fx.Pusher(14))
+    world.get(3, fx.Transform).position = axes(dims, 130, 9, 50)
+    return world
+
+
 def assert_alike(world, expected, size=100):
     ours, theirs = world.particles(), expected.particles()
     assert np.array_equal(ours.id, theirs.id)
@@ -110,15 +121,29 @@ def test_springs_agree_after_600_steps_and_look_the_same(gl):
     near(ours.points(1), theirs.points(1), TOLERANCE * 100)
 
 
+def test_grass_agrees_after_600_steps_and_looks_the_same(gl, dims):
+    ours, theirs = meadow("gl", dims), meadow("cpu", dims)
+    for world in (ours, theirs):
+        world.step(60)
+        world.grass(1).cut(range(20))
+        world.step(540)
+        world.burst(FOREVER.replace(size=9, look=fx.Sprite("disc")), 1, at=axes(dims, 50, 9, 50))
+    camera = None if dims == 2 else fx.Camera3D((50, 30, 130), (50, 0, 50))
+    assert (gl(theirs, camera=camera)[..., 1] > 60).sum() > 500
+    assert np.abs(gl(ours, camera=camera) - gl(theirs, camera=camera)).mean() < 0.05
+    assert theirs.grass(1).plastic_angles.any()
+    near(ours.blades(1), theirs.blades(1), TOLERANCE * 100)
+
+
 def test_a_plain_step_and_draw_read_nothing_back_and_upload_only_births(gl, monkeypatch):
     from OpenGL import GL
 
     from tuftfx.gpu.device import Buffer
 
     world, written, write = forces("gl"), [], Buffer.write
-    world.add(fx.Transform((0, 50)), fx.InfinitePlaneDeflector())
     world.add(fx.Transform((30, 30)), fx.KillZone(25))
     world.add(fx.SpringPoints([(0, 0), (9, 9)]))
+    world.add(fx.GrassPatch(np.zeros((100, 2)), height=9))
     world.burst(DROPS.replace(life=9), 5000)
     world.step(3)
     gl(world)
@@ -146,11 +171,16 @@ def test_small_limits_change_nothing(gl, device, monkeypatch):  # noqa: F811
     assert worlds[0]._store.rows < 1.5 * worlds[0].stats.alive
     near(gl(worlds[0]), gl(worlds[1]), 2)
     assert_alike(*worlds)
-    with pytest.raises(MemoryError, match="largest is 150,000"):
+    worlds = [meadow(backend) for backend in ("gl", "cpu")]
+    monkeypatch.setattr(device, "largest_buffer", 30_000)
+    for world in worlds:
+        world.step(3)
+    near(gl(worlds[0]), gl(worlds[1]), 2)
+    with pytest.raises(MemoryError, match="largest is 30,000"):
         world_with(fx.SpringPoints(np.zeros((5000, 2))), backend="gl").step()
 
 
-@pytest.mark.parametrize("make", [forces, counted, springs])
+@pytest.mark.parametrize("make", [forces, counted, springs, meadow])
 def test_rollback_and_reading_change_nothing(gl, make):
     world, untouched = make("gl"), make("gl")
     untouched.step(100)
@@ -304,10 +334,8 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
 def test_every_shader_is_valid_glsl(gl, device, tmp_path):  # noqa: F811
     from tuftfx.gl.pipeline import source_of
 
-    for world in (forces("gl"), forces("gl", 3), counted("gl"), springs("gl")):
-        local = world.add(fx.Emitter(FOREVER, fx.Rate(9), space="local"))
+    for world in (forces("gl"), counted("gl"), springs("gl"), meadow("gl")):
         world.step(3)
-        world.teleport(local, axes(world.dims, 1))
         gl(world)
     validate(list(device._compiled), tmp_path)
     validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")

@@ -1,7 +1,12 @@
-"""The other files' tests, run again with `backend="gl"` as every world's default."""
+"""The other files' tests, run again with `backend="gl"` as every world's default.
+
+Those that take thousands of steps, or shaders that software GL is slow to compile, run only with
+TUFTFX_ALL_ON_GL=1. test_gpu.py has shorter ones like them.
+"""
 
 import functools
 import importlib
+import os
 
 import pytest
 from gpu_support import device  # noqa: F401
@@ -17,16 +22,23 @@ SUBJECTS = (
     "effects",
     "springs",
     "drawing",
+    "grass_motion",
 )
-
-# Each takes thousands of steps or hundreds of shaders. test_gpu.py has shorter ones like them.
-TOO_SLOW = {
+SLOW_SUBJECTS = ("grass_collision", "grass_drawing", "grass_planting", "resting", "own_systems")
+SLOW_TESTS = {
     "test_no_parameter_makes_anything_nan",
     "test_gusts_are_smooth_bounded_and_average_out_even_after_100_hours",
     "test_counts_are_exact_at_any_step",
     "test_no_birth_is_lost_after_thirty_days",
     "test_every_blend_pair_follows_opengl",
     "test_a_tiny_sprite_stays_visible_and_does_not_shimmer",
+    "test_a_patch_chooses_its_winds_and_deflectors",
+    "test_any_change_of_colliders_wakes_a_sleeping_blade",
+    "test_any_change_of_load_wakes_a_sleeping_blade",
+    "test_a_still_scene_comes_to_rest",
+    "test_lengths_hold_and_nothing_blows_up",
+    "test_gusts_are_as_smooth_after_a_hundred_hours",
+    "test_any_number_of_threads_gives_the_same_bits",
 }
 
 
@@ -59,8 +71,9 @@ def unless_refused(test):
     return run
 
 
-for subject in SUBJECTS:
+runs_all = bool(os.environ.get("TUFTFX_ALL_ON_GL"))
+for subject in SUBJECTS + SLOW_SUBJECTS * runs_all:
     for name, test in vars(importlib.import_module(f"test_{subject}")).items():
-        if name.startswith("test_") and name not in TOO_SLOW:
+        if name.startswith("test_") and (runs_all or name not in SLOW_TESTS):
             globals()[f"test_{subject}_{name[5:]}"] = unless_refused(test)
 del test

@@ -3,13 +3,17 @@
 from typing import Any, NamedTuple
 
 from tuftfx.gpu.row import look_at
-from tuftfx.render.batches import BATCHES, Canvas
+from tuftfx.gpu.tufts import Tuft
+from tuftfx.render.batches import BATCHES, Canvas, CanvasArrays
+from tuftfx.render.blades import Garbs
 from tuftfx.render.camera import View, distance_ahead
+from tuftfx.render.lawn import Painted, list_blades, paint_blades
 from tuftfx.render.looks import Looks
 from tuftfx.render.painter import paint_edges
 from tuftfx.render.sprites import paint_quad
 from tuftfx.render.stage import Stage
 from tuftfx.systems.appearance import SHOWN, Moments, moment_of, position_of, take_block
+from tuftfx.systems.grass.patches import PatchRows
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array, Ints, index
 from tuftfx.systems.sorting import sortable
@@ -34,7 +38,7 @@ class Sheet(NamedTuple):
     places: Any
     first: int
     pieces: Any
-    canvas: tuple[Array, ...]
+    canvas: CanvasArrays
 
 
 class Keys(NamedTuple):
@@ -129,5 +133,41 @@ def paint_edge(
         _take_moment(pool, it, end)
         own_edge[0, end] = end
     tables = (pool, it.effects, it.moments, it.looks)
-    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)  # type: ignore[arg-type, call-arg]
+    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)
+    hand_in(sheet, place)
+
+
+class Meadow(NamedTuple):
+    """`keys` and `slots` are room for `list_blades`, and `others` are no particles."""
+
+    patches: PatchRows
+    garbs: Garbs
+    layer: int
+    blend: float
+    keys: Ints
+    slots: Ints
+    others: Painted
+
+
+@equation
+def _is_listed(view: View, tuft: Tuft, it: Meadow) -> bool:
+    blades, rows = tuft
+    return list_blades(blades, rows, it.patches, it.garbs, view, it.layer, it.keys, it.slots) > 0
+
+
+@equation
+def key_blade(nth: int, keys: Keys, view: View, tuft: Tuft, it: Meadow) -> None:
+    _is_listed(view, tuft, it)
+    keys.ranks[keys.first + nth] = keys.layers[keys.first + nth] = 0
+    keys.depths[keys.first + nth] = it.keys[0]
+
+
+@equation
+def paint_blade(nth: int, sheet: Sheet, tuft: Tuft, it: Meadow) -> None:
+    place = place_on(sheet, nth)
+    if not is_on(sheet, place):
+        return
+    if _is_listed(sheet.canvas[5], tuft, it):
+        first: Any = (0,)
+        paint_blades(*sheet.canvas, *it.others, *tuft, it.patches, it.garbs, first, 1, it.blend)
     hand_in(sheet, place)

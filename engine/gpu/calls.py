@@ -50,6 +50,16 @@ class Known:
 
 
 @dataclass(frozen=True)
+class Instead:
+    """Stand-ins for this call alone. The equation gets None for it."""
+
+    stand_ins: dict[Any, Any]
+
+    def bind(self, call: "Call") -> None:
+        call.stand_ins |= self.stand_ins
+
+
+@dataclass(frozen=True)
 class Resident:
     name: int
     dtype: np.dtype[Any]
@@ -60,14 +70,19 @@ class Resident:
 
 @dataclass(frozen=True)
 class Local:
-    """It starts as zeros."""
-
     dtype: DTypeLike
     shape: tuple[int, ...]
+    starts_as_zeros: bool = True
 
     def bind(self, call: "Call") -> Table:
         dtype, name = np.dtype(self.dtype), f"local_{len(call.locals)}"
-        call.locals.append((name, max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1)))
+        call.locals.append(
+            (
+                name,
+                max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1),
+                self.starts_as_zeros,
+            )
+        )
         return Table(Words(name), dtype, 0, self.shape)
 
 
@@ -91,7 +106,7 @@ class Call:
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
         self.buffers: list[int] = []
-        self.locals: list[tuple[str, int]] = []
+        self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
         self._entry, self._values = entry, self.bind(arguments)
@@ -139,14 +154,18 @@ class Call:
             f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
             f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
             *map(block.format, range(len(self.buffers))),
-            *(f"uint {name}[{words}];" for name, words in self.locals),
+            *(f"uint {name}[{words}];" for name, words, _ in self.locals),
             f"int {INVOCATION.text}, {ROW};",
         ]
         out = shader.out
         out.write(
             f"{ROW} = {INVOCATION.text} = {uniform(_FIRST).text} + int(gl_GlobalInvocationID.x);",
             f"if ({INVOCATION.text} >= {uniform(_COUNT).text}) return;",
-            *(f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;" for name, size in self.locals),
+            *(
+                f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;"
+                for name, size, is_zeroed in self.locals
+                if is_zeroed
+            ),
         )
         opening = out.hole()
         shader.call(self._entry, [INVOCATION, *self._values], {})

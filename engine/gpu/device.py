@@ -144,10 +144,10 @@ class Device:
         return self.is_current() or (self._hidden is not None and self._hidden.exists())
 
     @contextlib.contextmanager
-    def borrowed(self) -> Iterator[None]:
+    def borrowed(self) -> Iterator["Device"]:
         """Make its context current, and afterwards put back every binding that we use."""
         if self._is_borrowed:
-            yield
+            yield self
             return
         with contextlib.ExitStack() as undo:
             if not self.is_current():
@@ -160,7 +160,7 @@ class Device:
             _note_bindings(undo)
             self._is_borrowed = True
             try:
-                yield
+                yield self
             finally:
                 self._is_borrowed = False
                 self._collect_garbage()

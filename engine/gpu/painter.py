@@ -7,16 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components.planting import SEGMENTS
 from tuftfx.gl.renderer import ON_THE_GPU
 from tuftfx.gpu import brushes
-from tuftfx.gpu.brushes import Keys, Scenery, Sheet
+from tuftfx.gpu.brushes import Keys, Meadow, Scenery, Sheet
 from tuftfx.gpu.calls import Known, Local
 from tuftfx.gpu.device import Buffer
 from tuftfx.gpu.pages import Page
 from tuftfx.gpu.sorting import sorted_places
 from tuftfx.gpu.store import Store
-from tuftfx.render.batches import BATCH, BATCHES, QUAD, QUADS, STYLE, VERTEX, VERTICES
-from tuftfx.render.looks import LookTable
+from tuftfx.render.batches import BATCH, BATCHES, OVER, QUAD, QUADS, STYLE, VERTEX, VERTICES
+from tuftfx.render.blades import POSED, STRIP, TAPERED
+from tuftfx.render.lawn import Painted
+from tuftfx.render.looks import LookTable, in_drawing_order
 from tuftfx.render.ordering import EVERY_LAYER
 from tuftfx.render.painter import Painter
 from tuftfx.systems.appearance import SHOWN
@@ -28,14 +31,20 @@ _Draw = Callable[[int, int, int, int, int], None]
 """The renderer's: it takes a kind, a blend, the first piece, their number, and their buffer."""
 
 _PIECES = {QUADS: QUAD, VERTICES: VERTEX}
+_PAINTED = (QUAD, VERTEX, BATCH)
+_BLADE_PIECES = {TAPERED: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
 _LONGEST_SHEET = 3 * 2**20
 
 
 class Lot(NamedTuple):
-    """Items that one dispatch paints, with `brush(nth, sheet, *arguments)`."""
+    """Items that one dispatch paints, with `brush(nth, sheet, *arguments)`.
+
+    `key(nth, keys, view, *arguments)` notes what each is sorted by.
+    """
 
     items: int
     pieces: int
+    key: Any
     brush: Callable[..., None]
     arguments: tuple[Any, ...]
 
@@ -82,7 +91,7 @@ class DevicePainter(Painter):
         if place is not None and any(page.rows for page in pages):
             if edges is not None and len(edges):
                 self._defer(self._draw_edges, sim, looks, place, blend, pages[0], edges)
-            self._defer(self._draw_particles, sim, looks, place, blend, pages, by_depth)
+            self._defer(self._draw_particles, sim, looks, place, blend, pages, by_depth, [])
 
     def _defer(self, job: Callable[..., None], *arguments: Any) -> None:
         self.counts[BATCHES] += 1
@@ -101,39 +110,86 @@ class DevicePainter(Painter):
         own = (Local(np.int32, (1, 2)), Local(STYLE, (1,)))
         arguments = (pool, scenery, edges, self.atlas.solid, layer, *own)
         for code in dict.fromkeys(each.blend for each in _passes(sim, looks, layer, False)):
-            self._draw(draw, QUADS, code, [Lot(len(edges), 1, brushes.paint_edge, arguments)])
+            self._draw(draw, QUADS, code, [Lot(len(edges), 1, None, brushes.paint_edge, arguments)])
 
     def _draw_particles(
         self, sim: Simulation, looks: LookTable, layer: int, blend: float, pages: list[Page],
-        by_depth: bool, draw: _Draw,
+        by_depth: bool, blades: list[Lot], draw: _Draw,
     ) -> None:  # fmt: skip
-        by_depth = by_depth and not looks.all_glow
+        """With `blades` among them."""
+        has_order = bool(blades) or not looks.all_glow
+        by_depth = by_depth and has_order
         scenery, passes = _scenery(sim, looks, blend, 1), _passes(sim, looks, layer, by_depth)
         pools = [(page.rows, page.argument(sim.dims, sim.pool.header[NOW])) for page in pages]
+
+        def lots(scenery: Scenery) -> list[Lot]:
+            brush = (brushes.key_particle, brushes.paint_particle)
+            return [*blades, *(Lot(rows, 1, *brush, (pool, scenery)) for rows, pool in pools)]
+
         places = None
-        if by_depth or (not looks.all_glow and any(p.lowest < p.highest for p in passes)):
-            lots = [Lot(rows, 1, brushes.key_particle, (pool, scenery)) for rows, pool in pools]
+        if by_depth or (has_order and any(each.lowest < each.highest for each in passes)):
             layers = len(looks.layers) if layer == EVERY_LAYER else 1
-            places = self._sorted(lots, looks.ranks, by_depth, layers)
+            places = self._sorted(lots(scenery), looks.ranks, by_depth, layers)
+        if blades and OVER not in (each.blend for each in passes):
+            passes.insert(0, _Pass(OVER, 0, -1))
         for code, lowest, highest in passes:
-            scenery = scenery._replace(lowest=lowest, highest=highest)
-            lots = [Lot(rows, 1, brushes.paint_particle, (pool, scenery)) for rows, pool in pools]
-            self._draw(draw, QUADS, code, lots, places)
+            chosen = lots(scenery._replace(lowest=lowest, highest=highest))
+            self._draw(draw, QUADS, code, chosen, places)
+
+    def _paint_with_grass(self, grass: Any, chosen: Any, by_depth: bool, blend: float) -> None:
+        """Blades that are strips of an image are triangles, and go under all that is quads."""
+        if not self.is_away:
+            super()._paint_with_grass(grass, chosen, by_depth, blend)
+            return
+        sim, looks, pages = grass.sim, self._looks, self._store.pages
+        grass.settle_there()
+        names = [*(name for name in self._lawn.layers if name not in looks.layers), *looks.layers]
+        for layer in in_drawing_order(names) if chosen is None else [chosen]:
+            strips, quads = (self._blades(grass, layer, blend, k) for k in (VERTICES, QUADS))
+            if strips:
+                self._defer(self._draw_blades, VERTICES, strips)
+            if quads and by_depth and layer in looks.layers:
+                place = looks.layers[layer]
+                self._defer(self._draw_particles, sim, looks, place, blend, pages, True, quads)
+                continue
+            if quads:
+                self._defer(self._draw_blades, QUADS, quads)
+            self._paint(sim, looks, layer, by_depth, blend, None)
+
+    def _blades(self, grass: Any, layer: Any, blend: float, kind: int) -> list[Lot]:
+        place = self._lawn.layers.get(layer, -1)
+        garbs = self._lawn._garbs[[plot.number for plot in grass.plots.values()]]
+        modes = garbs["mode"][(garbs["layer"] == place) | (garbs["front_layer"] == place)].tolist()
+        pieces = [_BLADE_PIECES[mode][1] for mode in modes if _BLADE_PIECES[mode][0] == kind]
+        if not pieces:
+            return []
+        listing, others = [Local(np.int32, (2,))] * 2, map(Local, _PAINTED, [(0,)] * 3)
+        tables = (grass.ground.patches.rows, self._lawn._garbs, place, np.float32(blend))
+        meadow = Meadow._make([*tables, *listing, Painted._make(others)])
+        brush = (brushes.key_blade, brushes.paint_blade)
+        return [
+            Lot(each.count, max(pieces), *brush, (each, meadow)) for each in grass.tufts.strips()
+        ]
+
+    def _draw_blades(self, kind: int, lots: list[Lot], draw: _Draw) -> None:
+        self._draw(draw, kind, OVER, lots, self._sorted(lots, 1, True, 1))
 
     def _sorted(self, lots: list[Lot], ranks: int, by_depth: bool, layers: int) -> Buffer:
         """Each item's first place: by layer, then from far to near, then by rank."""
-        device, first = self._store.device, 0
-        count = sum(lot.items for lot in lots)
-        with device.borrowed():
+        count, first = sum(lot.items for lot in lots), 0
+        wide = sum(lot.items for lot in lots if lot.pieces > 1)
+        with self._store.device.borrowed() as device:
             bits = [(ranks - 1).bit_length(), 32, (layers - 1).bit_length()][: 3 if by_depth else 1]
             buffers = [Buffer(device, count) for _ in bits]
             keys = [*(buffer.of() for buffer in buffers), None, None][:3]
             for lot in lots:
                 device.run(
-                    lot.brush, lot.items, Keys._make([*keys, first]), self._view, *lot.arguments
+                    lot.key, lot.items, Keys._make([*keys, first]), self._view, *lot.arguments
                 )
                 first += lot.items
-            return sorted_places(device, count, list(zip(buffers, bits, strict=True)))
+            return sorted_places(
+                device, count, list(zip(buffers, bits, strict=True)), wide, lots[0].pieces
+            )
 
     def _draw(
         self, draw: _Draw, kind: int, blend: int, lots: list[Lot], places: Buffer | None = None

@@ -1,6 +1,7 @@
 """Running totals and a stable sort, on the GPU. Each invocation works through one run of items."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -63,8 +64,13 @@ def _number(nth: int, items: Ints) -> None:
 
 
 @equation
-def _invert(nth: int, items: Ints, places: Ints) -> None:
-    places[items[nth]] = nth
+def _measure(nth: int, items: Ints, wide: int, width: int, widths: Ints) -> None:
+    widths[nth] = width if items[nth] < wide else 1
+
+
+@equation
+def _invert(nth: int, items: Ints, starts: Any, places: Ints) -> None:
+    places[items[nth]] = nth if starts is None else starts[nth]
 
 
 def room_to_accumulate(count: int) -> int:
@@ -80,8 +86,13 @@ def accumulate(device: Device, values: Buffer, count: int, first: int = 0) -> No
     device.run(_accumulate_run, runs, values.of(), first, count)
 
 
-def sorted_places(device: Device, count: int, keys: list[tuple[Buffer, int]]) -> Buffer:
-    """Each item's place in order. `keys` are unsigned, with their bits, least important first."""
+def sorted_places(
+    device: Device, count: int, keys: list[tuple[Buffer, int]], wide: int = 0, width: int = 1
+) -> Buffer:
+    """Each item's place in order. `keys` are unsigned, with their bits, least important first.
+
+    The first `wide` items take `width` places each.
+    """
     items, spare, runs = Buffer(device, count), Buffer(device, count), math.ceil(count / _RUN)
     starts, seen = Buffer(device, room_to_accumulate(_DIGITS * runs)), Local(np.int32, (_DIGITS,))
     device.run(_number, count, items.of())
@@ -92,5 +103,9 @@ def sorted_places(device: Device, count: int, keys: list[tuple[Buffer, int]]) ->
             accumulate(device, starts, _DIGITS * runs)
             device.run(_deal, runs, *arguments, spare.of())
             items, spare = spare, items
-    device.run(_invert, count, items.of(), spare.of())
+    if wide:
+        starts = Buffer(device, room_to_accumulate(count))
+        device.run(_measure, count, items.of(), wide, width, starts.of())
+        accumulate(device, starts, count)
+    device.run(_invert, count, items.of(), starts.of() if wide else None, spare.of())
     return spare

@@ -20,6 +20,7 @@ from tuftfx.gl import contexts
 from tuftfx.gpu import refusals
 from tuftfx.gpu.device import Device
 from tuftfx.gpu.flight import Flight
+from tuftfx.gpu.grass import Grass
 from tuftfx.gpu.hits import MOST_HITS
 from tuftfx.gpu.painter import DevicePainter
 from tuftfx.gpu.springs import Springs
@@ -27,13 +28,14 @@ from tuftfx.gpu.store import Store
 from tuftfx.render.painter import Painter
 from tuftfx.snapshots import Snapshot
 from tuftfx.systems import springs as cpu_springs
+from tuftfx.systems.grass import system as cpu_grass
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import ALIVE, NEWBORN, ROWS
 from tuftfx.world import World
 
-_COUNTERPARTS: dict[type, Any] = {cpu_springs.Springs: Springs}
+_COUNTERPARTS: dict[type, Any] = {cpu_springs.Springs: Springs, cpu_grass.Grass: Grass}
 
 
 class GLWorld(World):
@@ -158,7 +160,7 @@ class GLWorld(World):
         finally:
             painter.is_away = True
 
-    def _borrowed(self) -> contextlib.AbstractContextManager[None]:
+    def _borrowed(self) -> contextlib.AbstractContextManager[Device]:
         assert self._sim
         return self._store.device.borrowed()
 

@@ -74,7 +74,7 @@ class Expressions:
                 value = scope[node.id]
                 if isinstance(value, Unusable):
                     raise UntranslatableError(value.reason)
-                return self.shader.constant(value)
+                return value if is_local else self.shader.constant(value, node.id)
         raise UntranslatableError("it has no value here")
 
     def on_tuple(self, node: ast.Tuple) -> Value:
@@ -88,7 +88,7 @@ class Expressions:
             if owner.kind in AXIS_OF and name in ("x", "y", "z"):
                 return Code(f"{owner.text}.{name}", AXIS_OF[owner.kind])
         elif hasattr(owner, name):
-            return self.shader.constant(getattr(owner, name))
+            return self.shader.constant(getattr(owner, name), name)
         raise UntranslatableError(f"there is no attribute {name!r}")
 
     def on_subscript(self, node: ast.Subscript) -> Value:

@@ -123,12 +123,13 @@ class Place(NamedTuple):
 
 
 class Table(NamedTuple):
-    """A contiguous array that starts at a word."""
+    """An array that starts at a word. Its elements are `stride` places apart."""
 
     words: Words
     dtype: np.dtype[Any]
     start: Value
     shape: tuple[Value, ...]
+    stride: int = 1
 
     def get_length(self) -> Value:
         return self.shape[0]
@@ -140,8 +141,8 @@ class Table(NamedTuple):
         self._place(out, key).store(out, value)
 
     def window(self, out: Writer, start: Value, count: Value, dtype: type) -> "Table":
-        word = out.settled(binary(ast.Add, self.start, start))
-        return Table(self.words, np.dtype(dtype), word, (count,))
+        word = out.settled(binary(ast.Add, self.start, binary(ast.Mult, start, self.stride)))
+        return Table(self.words, np.dtype(dtype), word, (count,), self.stride)
 
     def _place(self, out: Writer, key: Value) -> Place:
         keys, size = key if isinstance(key, tuple) else (key,), self.dtype.itemsize
@@ -154,5 +155,5 @@ class Table(NamedTuple):
             if self.dtype.names and isinstance(nth, Code):
                 raise UntranslatableError("a record's size must be a multiple of 4 bytes")
             return Place(self.words, self.dtype, self.start, binary(ast.Mult, nth, size))
-        offset = nth if size == 4 else binary(ast.Mult, nth, size // 4)
+        offset = binary(ast.Mult, nth, size // 4 * self.stride)
         return Place(self.words, self.dtype, out.settled(binary(ast.Add, self.start, offset), "at"))

@@ -86,6 +86,8 @@ def binary(op: type[ast.AST], a: Value, b: Value) -> Value:
         return _call(symbol, kind, a, b)
     if op is ast.Add and kind is INT and 0 in (a, b):
         return converted(b if a == 0 else a, INT)
+    if op is ast.Mult and kind is INT and b == 1:
+        return converted(a, INT)
     return Code(f"({text(a, kind)} {symbol} {text(b, kind)})", kind)
 
 

@@ -45,14 +45,15 @@ class _Function(NamedTuple):
 
 
 class Shader:
-    """`stand_ins` replace functions: each is an equation, or else takes a `Writer` first.
+    """`stand_ins` replace constants by name, and functions by an equation or by a function that
+    takes a `Writer` first.
 
     Attributes:
         declarations: Lines that come before the functions.
         constants: The bytes that must be at `home`.
     """
 
-    def __init__(self, home: Table, stand_ins: Mapping[Any, Callable[..., Value]]) -> None:
+    def __init__(self, home: Table, stand_ins: Mapping[Any, Any]) -> None:
         self.out = Writer()
         self.declarations: Lines = []
         self.constants = b""
@@ -68,8 +69,10 @@ class Shader:
         code = indented([self.declarations, "", self._definitions, main])
         return f"#version 430 core\n\n{prelude}\n{code}\n"
 
-    def constant(self, value: Value) -> Value:
+    def constant(self, value: Value, name: str = "") -> Value:
         """A module's array becomes a table, since drivers copy a large `const` for each use."""
+        if name in self._stand_ins:
+            return self._stand_ins[name]
         if not isinstance(value, np.ndarray):
             return value
         if id(value) not in self._arrays:
@@ -92,13 +95,14 @@ class Shader:
                 return built_in(*arguments, **keywords)
             if not isinstance(callee, FunctionType) or not _is_ours(callee):
                 raise UntranslatableError("only equations and `math` functions can be called")
+            callee = stand_in or callee
             bound = inspect.signature(callee).bind(*arguments, **keywords)
         except TranslationError:
             raise
         except TypeError as error:
             raise UntranslatableError(str(error)) from None
         bound.apply_defaults()
-        return self._call_equation(stand_in or callee, tuple(bound.args))
+        return self._call_equation(callee, tuple(bound.args))
 
     def _call_equation(self, function: Any, arguments: tuple[Value, ...]) -> Value:
         # Whole numbers steer a translation, but a float is only data.

@@ -105,6 +105,10 @@ class Body(Expressions):
         return not ways
 
     def on_while(self, node: ast.While) -> bool:
+        with self.out.into([]):
+            if operators.truth(self.visit(node.test)) is False:
+                return False
+
         def turn() -> None:
             test = operators.truth(self.visit(node.test))
             if test is not True:
