@@ -142,7 +142,7 @@ def backends():
 
 
 def backends_10m():
-    _compare(10_000_000, 24)
+    _compare(10_000_000, 12)
 
 
 def backends_drawn():

@@ -1,8 +1,10 @@
 """Which back end a world gets."""
 
 import contextlib
+import sys
 from collections.abc import Iterator
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any
 
 from tuftfx.components import checks
@@ -30,3 +32,22 @@ def by_default(backend: str) -> Iterator[None]:
         yield
     finally:
         _default.reset(token)
+
+
+def no_opengl(reason: str) -> RuntimeError:
+    return RuntimeError(
+        f'World.backend: "gl" needs OpenGL 4.3, but {reason}. '
+        'Use backend="cpu", which `tuftfx.gl.Renderer` can draw with OpenGL 3.3'
+    )
+
+
+def gl_world_type() -> Any:
+    if sys.platform == "darwin":
+        raise no_opengl("macOS stops at 4.1")
+    try:
+        import_module("OpenGL.GL")
+    except (ImportError, AttributeError, OSError) as error:
+        raise no_opengl(f"there is no OpenGL library ({error})") from None
+    from tuftfx.gpu.world import GLWorld
+
+    return GLWorld

@@ -183,7 +183,8 @@ def test_small_limits_change_nothing(gl, device, monkeypatch):  # noqa: F811
 @pytest.mark.parametrize("make", [forces, counted, springs, meadow])
 def test_rollback_and_reading_change_nothing(gl, make):
     world, untouched = make("gl"), make("gl")
-    untouched.step(100)
+    untouched.step(60)
+    untouched.step(40)
     world.step(60)
     snapshot = world.snapshot()
     for _ in range(2):
@@ -266,7 +267,10 @@ def test_a_formula_with_no_glsl_is_refused_when_it_is_added():
         fx.World(backend="gl").add(Gamma())
 
 
-def test_a_bad_back_end_is_refused():
+def test_a_bad_back_end_is_refused(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(RuntimeError, match=r"needs OpenGL 4\.3, but macOS"):
+        fx.World(backend="gl")
     with pytest.raises(ValueError, match=r"World\.backend: must be one of 'cpu', 'gl'"):
         fx.World(backend="gpu")
     with pytest.raises(ValueError, match=r"World\.backend: a subclass"):

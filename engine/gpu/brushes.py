@@ -15,7 +15,8 @@ from tuftfx.render.stage import Stage
 from tuftfx.systems.appearance import SHOWN, Moments, moment_of, position_of, take_block
 from tuftfx.systems.grass.patches import PatchRows
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.types import Array, Ints, index
+from tuftfx.systems.kernels.primitives import lesser
+from tuftfx.systems.kernels.types import Array, Ints, Record, index
 from tuftfx.systems.sorting import sortable
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Numbers
@@ -96,8 +97,14 @@ def _take_moment(pool: Particles, it: Scenery, place: int) -> None:
 
 
 @equation
+def _look_of(pool: Particles, it: Scenery) -> Record:
+    """A dead row's effect may have gone."""
+    return it.looks[index(lesser(get_int(pool, c.EFFECT, 0), len(it.looks) - 1))]
+
+
+@equation
 def key_particle(nth: int, keys: Keys, view: View, pool: Particles, it: Scenery) -> None:
-    look = it.looks[index(get_int(pool, c.EFFECT, 0))]
+    look = _look_of(pool, it)
     keys.ranks[keys.first + nth] = look.rank
     if keys.depths is not None:
         _take_moment(pool, it, 0)
@@ -111,7 +118,7 @@ def paint_particle(nth: int, sheet: Sheet, pool: Particles, it: Scenery) -> None
     if not is_on(sheet, place):
         return
     _take_moment(pool, it, 0)
-    look = it.looks[index(get_int(pool, c.EFFECT, 0))]
+    look = _look_of(pool, it)
     if it.moments[SHOWN, 0] > 0.0 and it.lowest <= look.rank <= it.highest:
         quads, vertices, batches, counts, frames, view = sheet.canvas
         canvas = Canvas(quads, vertices, batches, counts, frames, view[0])

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_5
 
+from tuftfx.backends import no_opengl
 from tuftfx.gl import contexts, state
 from tuftfx.gl.pipeline import link
 from tuftfx.gpu.calls import GROUP_SIZE, MOST_BUFFERS, Call, Resident
@@ -124,16 +125,14 @@ class Device:
         for device in _devices:
             if device.is_current() if version else device._hidden and device._hidden.exists():
                 return device
-        needs = 'World.backend: "gl" needs OpenGL 4.3'
-        advice = 'macOS stops at 4.1. Use backend="cpu", which `tuftfx.gl.Renderer` can still draw.'
         if not version:
             try:
                 hidden = HiddenContext()
             except pygame.error as error:
-                raise RuntimeError(f"{needs}, but there is none ({error}). {advice}") from None
+                raise no_opengl(f"there is none ({error})") from None
         elif version < (4, 3):
             found = ".".join(map(str, version))
-            raise RuntimeError(f"{needs}, but the current context has {found}. {advice}")
+            raise no_opengl(f"the current context has {found}")
         _devices.appendleft(Device(hidden))
         return _devices[0]
 

@@ -157,7 +157,7 @@ class Flight:
     def _deflect(self) -> None:
         sim, store, first = self._sim, self._store, 0
         system, effects = sim.systems[Deflectors], sim.effects.table.rows
-        geometry = (system._shapes.nodes.rows, system._shapes.faces.rows, system._shapes.cells.rows)
+        geometry = (system.shapes.nodes.rows, system.shapes.faces.rows, system.shapes.cells.rows)
         tables = (effects, system._roster.rows, *geometry, system._layout, system._lists)
         self.hits.begin_step(store.device)
         for page in store.pages:

@@ -10,8 +10,8 @@ from tuftfx.gpu.tufts import Tuft, Tufts
 from tuftfx.systems.deflectors.shapes import no_crossing
 from tuftfx.systems.deflectors.table import MESH, TILES
 from tuftfx.systems.grass import colliders, contacts, grabbing, placing
-from tuftfx.systems.grass.colliders import PUSHER
 from tuftfx.systems.grass import system as cpu
+from tuftfx.systems.grass.colliders import PUSHER
 from tuftfx.systems.grass.contacts import SCRATCH_SIZE
 from tuftfx.systems.grass.placing import JUMP_TO_END, TRAVEL, place_blades
 from tuftfx.systems.grass.step import step_tufts
@@ -92,7 +92,7 @@ class Grass(cpu.Grass):
             self._store.device.run(_step_blade, strip.count, scratch, strip, tables, changes)
 
     def _unneeded(self, kinds: set[int]) -> Instead:
-        """Leave out what cannot happen. GLSL inlines every call, and all of it is slow to compile."""
+        """Leave out what cannot happen. GLSL inlines every call, which is slow to compile."""
         self._has_had_colliders |= bool(kinds)
         if not self._has_had_colliders:
             return Instead({contacts.collide_tuft: _false})

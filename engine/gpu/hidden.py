@@ -51,7 +51,6 @@ def _sdl() -> ctypes.CDLL:
     return sdl
 
 
-@_Watch
 def _quit_with_the_last_window(our_id: int, pointer: Any) -> int:
     """SDL sends QUIT when its only window is closed, and ours must not stop that."""
     kind, _, closed, what = pointer.contents[:4]
@@ -61,6 +60,9 @@ def _quit_with_the_last_window(our_id: int, pointer: Any) -> int:
         if windows == {our_id, closed}:
             sdl.SDL_PushEvent(_Event(_QUIT))
     return 0
+
+
+_WATCH = _Watch(_quit_with_the_last_window)
 
 
 class HiddenContext:
@@ -83,7 +85,7 @@ class HiddenContext:
                     sdl.SDL_DestroyWindow(self._window)
                 raise pygame.error(reason)
         self._id = sdl.SDL_GetWindowID(self._window)
-        sdl.SDL_AddEventWatch(_quit_with_the_last_window, self._id)
+        sdl.SDL_AddEventWatch(_WATCH, self._id)
 
     def exists(self) -> bool:
         """`pygame.display.quit` destroys it, and a later window can have its number."""

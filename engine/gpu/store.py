@@ -60,9 +60,10 @@ class Store:
     def recall(self) -> None:
         """Put every row back in the pool, ahead of the younger ones that are there."""
         if not self.pages:
+            self.let_go()
             return
         self.take_census()
-        pool, count, first = self.sim.pool, self.rows, 0
+        pool, count = self.sim.pool, self.rows
         columns, younger = self.conform(), pool.header[ROWS]
         pool.reserve(count)
         pool.header[ROWS] += count
@@ -72,6 +73,9 @@ class Store:
             for page in self.pages:
                 page.read(column, values[first : first + page.rows])
                 first += page.rows
+        if pool.is_stored(c.EFFECT):  # a dead row's effect may have gone, and kernels look it up
+            is_gone = pool.column(c.EXPIRY, np.int32)[:count] - np.int32(pool.header[NOW]) < 0
+            pool.column(c.EFFECT, np.int32)[:count][is_gone] = 0
         pool.column(c.DEATHS, np.int32)[: pool.header[DIED]] += count
         pool.header[NEWBORN] += count
         pool.header[ALIVE] += self.alive

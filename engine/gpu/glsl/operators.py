@@ -181,6 +181,16 @@ def _absolute(value: Value) -> Value:
     return abs(value) if _are_known(value) else _call("abs", widest(value, value), value)
 
 
+_PRIMITIVES: dict[str, Callable[..., Value]] = {
+    "Vec": _vector,
+    "lesser": partial(_limit, "lesser"),
+    "greater": partial(_limit, "greater"),
+    "floor": partial(_real, "floor"),
+    "float_from_bits": lambda bits: Code(f"intBitsToFloat({text(bits, INT)})", FLOAT),
+    "bits_from_float": lambda value: Code(f"floatBitsToInt({text(value, FLOAT)})", INT),
+    "wrapping_product": lambda a, b: Code(f"({text(a, UINT)} * {text(b, UINT)})", UINT),
+    "held": lambda record: record,
+}
 FUNCTIONS: dict[Any, Callable[..., Value]] = {
     types.f32: partial(converted, kind=FLOAT),
     types.f64: partial(converted, kind=DOUBLE),
@@ -195,12 +205,7 @@ FUNCTIONS: dict[Any, Callable[..., Value]] = {
     min: partial(_extreme, "lesser"),
     max: partial(_extreme, "greater"),
     divmod: lambda a, b: (binary(ast.FloorDiv, a, b), binary(ast.Mod, a, b)),
-    primitives.Vec: _vector,
-    primitives.lesser: partial(_limit, "lesser"),
-    primitives.greater: partial(_limit, "greater"),
-    primitives.floor: partial(_real, "floor"),
-    primitives.float_from_bits: lambda bits: Code(f"intBitsToFloat({text(bits, INT)})", FLOAT),
-    primitives.bits_from_float: lambda value: Code(f"floatBitsToInt({text(value, FLOAT)})", INT),
+    **{each: _PRIMITIVES[name] for name, each in vars(primitives).items() if name in _PRIMITIVES},
     math.floor: lambda value: _whole(_real("floor", value)),
     math.ceil: lambda value: _whole(_real("ceil", value)),
     math.sqrt: partial(_real, "sqrt"),
