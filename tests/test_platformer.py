@@ -2,6 +2,7 @@
 
 import runpy
 
+import numpy as np
 import pygame
 import pytest
 from support import ROOT, pixels_of
@@ -42,6 +43,15 @@ def test_rain_stops_at_the_tiles(example):
     assert not ((x < 5 * 32) & (y > 8 * 32)).any(), "the fire is under a roof"
 
 
+def test_the_player_parts_the_grass(example):
+    game = example["Game"]()
+    play(game, 0.3, pygame.K_RIGHT)
+    blades = game.world.blades(game.lawn)
+    heights = blades[:, 0, 1] - blades[:, -1, 1]
+    underfoot = np.linalg.norm(blades[:, 0] - game.player.rect.midbottom, axis=1) < 10
+    assert 2 * heights[underfoot].mean() < heights.mean()
+
+
 def test_it_can_be_won(example):
     game, screen = example["Game"](), pygame.Surface(example["VIEW"].size, depth=32)
     assert len(game.wisps) == 5
@@ -50,5 +60,5 @@ def test_it_can_be_won(example):
         game.update(1 / 60)
     assert not game.wisps
     game.draw(screen)
-    x, y = game.player.rect.move(-game.scroll.x, 8).center
-    assert tuple(pixels_of(screen)[y, x]) == (255, 201, 60), "the view has followed the player"
+    pixels = pixels_of(screen.subsurface(game.player.rect.move(-game.scroll.x, 0)))
+    assert (pixels == (255, 201, 60)).all(axis=2).sum() > 100, "the view has followed the player"
