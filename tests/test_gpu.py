@@ -283,14 +283,18 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
     from tuftfx.systems.kernels.registry import KERNELS
 
     births = {"give_birth", "list_birth_times", "reorder_newborns", "end_step"}
-    refused = {"tuftfx.systems.emission.offspring", "tuftfx.systems.storage.paths"}
-    by_their_parts = {"begin_step", "take_moments", "show_springs"}
+    elsewhere = {
+        "tuftfx.systems.storage.squeezing",
+        "tuftfx.systems.emission.offspring",
+        "tuftfx.systems.storage.paths",
+    }
+    by_their_parts = {"begin_step", "take_moments", "show_springs", "fly"}
     assert [
         kernel.name
         for kernel in KERNELS
         if "pool" in inspect.signature(kernel.source).parameters
         and kernel.source.__module__.startswith("tuftfx.systems.")
-        and kernel.source.__module__ not in {*refused, "tuftfx.systems.interactors.formulas"}
+        and kernel.source.__module__ not in {*elsewhere, "tuftfx.systems.interactors.formulas"}
         and kernel.source.__name__ not in {*births, *by_their_parts, *vars(flight)}
     ] == []
 

@@ -119,7 +119,7 @@ class Flight:
             self._store.is_unsure |= kind.component is KillZone
 
     def _after_motion(self) -> None:
-        if self._sim.pool.is_stored(c.RADIAL) or self._sim.pool.is_stored(c.ORBIT_RADIUS):
+        if self._sim.pool.any_set(c.ORBITING):
             self._due.append((circle, (*_ONE_ROW, self._sim.dt)))
         self._due.append((move, _ONE_ROW))
 
