@@ -145,12 +145,12 @@ def backends_10m():
     _compare(10_000_000, 12)
 
 
-def backends_drawn():
+def backends_drawn(alive=5_000_000):
     from tuftfx.gl import Renderer
 
     open_window()
-    alive, renderer = 5_000_000, Renderer()
+    renderer = Renderer()
     contenders = [ours(backend, alive, renderer.draw) for backend in ("gl", "cpu")]
-    race(contenders, 12)
+    race(contenders, 60)
     report(f"{alive:,} points, stepped and drawn", contenders, items=alive, work_name="alive")
     verdict("Time over 16 ms", contenders[0].mean / 0.016, 1, at_most=True)
