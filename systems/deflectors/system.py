@@ -93,7 +93,7 @@ class Deflectors(System):
         place_deflectors(table, sim.tracks.heap.rows, sim.dims, self._layout, self._lists)
         self._placed, self._any_moving = (
             (sim.tick, sim.tracks.revision),
-            bool(table["moving"].any()),
+            bool(np.count_nonzero(table["moving"])),
         )
 
     def _put(self, kind: type, entity: int, it: Any) -> None:
