@@ -40,6 +40,7 @@ class Grass(System):
         self._driven: list[Plot] = []
         self._levels: frozenset[int] = frozenset()
         self._ignored: Array | None = None
+        self._surveyed = 0
         self._work = np.zeros((threads.MOST_THREADS, SCRATCH_SIZE), np.float32)
         self._lists = np.zeros(0, np.int32)
         sim.entities.listen(GrassPatch, self._put, self._drop)
@@ -48,8 +49,8 @@ class Grass(System):
         if not self.plots:
             return
         sim, ground = self.sim, self.ground
-        if self._ignored is None or len(self._ignored) <= len(sim.filters.classes):
-            self._ignored = self._survey()
+        if self._ignored is None or self._surveyed != sim.filters.revision:
+            self._ignored, self._surveyed = self._survey(), sim.filters.revision
         self._place(JUMP_TO_START)
         for plot in self._driven:
             plot.deform(1 / max(sim.until - (sim.tick - 1), 1))
@@ -93,7 +94,7 @@ class Grass(System):
         plots, classes = self.plots.values(), self.sim.filters.classes
         self._driven = [plot for plot in plots if plot.fields["driver"]]
         self._levels = frozenset(plot.fields["refinement"] for plot in plots)
-        ignored = np.zeros((len(classes) + 1, self.ground.patches.used), bool)
+        ignored = np.zeros((len(self.sim.filters.ignored), self.ground.patches.used), bool)
         for (kind, group), number in classes.items():
             for plot in plots:
                 ignored[number, plot.number] = ignores(plot.component, kind, group)
