@@ -212,6 +212,16 @@ def test_a_games_system_sees_each_particle_at_its_own_place_in_the_step(after):
     assert_alike(ours, theirs)
 
 
+def test_a_saved_scene_is_the_same_from_either_back_end(tmp_path):
+    texts = []
+    for backend in ("gl", "cpu"):
+        world = counted(backend)
+        world.step(5)
+        fx.save_scene(world, tmp_path / f"{backend}.toml")
+        texts.append((tmp_path / f"{backend}.toml").read_text())
+    assert texts[0] == texts[1]
+
+
 def test_mutations_outlast_their_box():
     world = world_with(fx.MutationBox(60, size=9, to_size=7, to_texture="star"), backend="gl")
     world.burst(FOREVER, 1)
@@ -356,6 +366,7 @@ def run(program, **environment):
         env=os.environ | environment, capture_output=True, text=True, check=False,
     )  # fmt: skip
     assert result.returncode == 0, result.stderr
+    return result.stderr
 
 
 CONTEXTS = """
@@ -406,3 +417,18 @@ def test_without_opengl_4_3_it_says_so(device):  # noqa: F811
     if "llvmpipe" not in device.renderer:
         pytest.skip("only Mesa can be told to be older")
     run(WITHOUT, MESA_GL_VERSION_OVERRIDE="4.1")
+
+
+COMMANDS = """
+from tuftfx import cli
+from tuftfx.gpu.painter import DevicePainter
+from tuftfx.scenes import galaxy
+draws, draw, galaxy.USUAL_STARS = [], DevicePainter._draw, 2000
+DevicePainter._draw = lambda *arguments: draws.append(1) or draw(*arguments)
+assert cli.main(["render", "galaxy", "--backend", "gl", "-o", {path!r}]) == 0 and draws
+assert cli.main(["render", "fireworks", "--backend", "gl", "-o", {path!r}]) == 1
+"""
+
+
+def test_the_command_line_takes_a_back_end(tmp_path):
+    assert 'backend="gl" cannot run this' in run(COMMANDS.format(path=str(tmp_path / "out.png")))

@@ -163,7 +163,7 @@ class Store:
         return min(max(2 * rows, _SHORTEST_PAGE), longest_page(self.device))
 
     def _share_limit(self) -> None:
-        self.sim.max_particles = self.limit - self.alive
+        self.sim.room = self.limit - self.alive
 
 
 _ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)

@@ -165,7 +165,7 @@ class GLWorld(World):
         return self._store.device.borrowed()
 
     def _room(self) -> int:
-        return int(self._sim.max_particles - self._sim.pool.header[ALIVE])
+        return int(self._sim.room - self._sim.pool.header[ALIVE])
 
     def _recall(self) -> None:
         sim = self._sim

@@ -190,6 +190,7 @@ _PRIMITIVES: dict[str, Callable[..., Value]] = {
     "bits_from_float": lambda value: Code(f"floatBitsToInt({text(value, FLOAT)})", INT),
     "wrapping_product": lambda a, b: Code(f"({text(a, UINT)} * {text(b, UINT)})", UINT),
     "held": lambda record: record,
+    "prefetch": lambda array, place: None,
 }
 FUNCTIONS: dict[Any, Callable[..., Value]] = {
     types.f32: partial(converted, kind=FLOAT),
