@@ -61,16 +61,19 @@ class ParticleEdit:
         age, id: Read-only.
     """
 
-    __slots__ = ("_arrays", "_effect", "_is_open", "_rows", "_sim", "_teleports")
+    __slots__ = ("_arrays", "_effect", "_is_open", "_prepare", "_rows", "_sim", "_teleports")
 
     def __init__(self, sim: Simulation, effect: Effect | None, teleports: bool) -> None:
         self._sim, self._effect, self._teleports = sim, effect, teleports
         self._arrays: dict[str, _Array] = {}
         self._is_open = False
+        self._prepare: Any = None  # a back end's, which brings the rows to the pool
 
     def __enter__(self) -> Self:
         if self._sim.is_edited:
             raise RuntimeError("World.edit: another edit is still open")
+        if self._prepare:
+            self._prepare()
         self._rows = rows_of(self._sim, self._effect)
         self._sim.is_edited = self._is_open = True
         return self

@@ -1,14 +1,16 @@
 """Borrows a host's GL context: sets the state that drawing needs, and puts it all back."""
 
 import contextlib
+import ctypes
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
 
 from tuftfx.gl import contexts
 
+_Four = ctypes.c_int * 4
 _OFF = (
     GL.GL_COLOR_LOGIC_OP,
     GL.GL_CULL_FACE,
@@ -35,9 +37,9 @@ _BLEND_FACTORS = (
 
 def integers(name: Any) -> list[int]:
     """Up to four values. Those that the state does not have are -1."""
-    values = np.full(4, -1, np.int32)
-    GL.glGetIntegerv(name, values)
-    return values.tolist()
+    values = _Four(-1, -1, -1, -1)
+    GL_1_1.glGetIntegerv(name, values)
+    return values[:]
 
 
 def integer(name: Any) -> int:
@@ -45,12 +47,20 @@ def integer(name: Any) -> int:
 
 
 def indexed(name: Any, place: int) -> list[int]:
-    values = np.full(4, -1, np.int32)
-    GL.glGetIntegeri_v(name, place, values)
-    return values.tolist()
+    values = _Four(-1, -1, -1, -1)
+    GL_3_0.glGetIntegeri_v(name, place, values)
+    return values[:]
 
 
-def use_program_again(program: int) -> None:
+def note_program_and_texture(undo: contextlib.ExitStack) -> None:
+    """The texture is the buffer texture of unit 0, which is left active."""
+    undo.callback(_use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
+
+
+def _use_program_again(program: int) -> None:
     """One that the host had deleted lasted only while it was in use."""
     GL.glUseProgram(program if GL.glIsProgram(program) else 0)
 
@@ -116,11 +126,8 @@ class Guest:
 
 
 def _borrow_bindings(undo: contextlib.ExitStack) -> None:
-    undo.callback(use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    note_program_and_texture(undo)
     undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, integer(GL.GL_ARRAY_BUFFER_BINDING))
-    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
-    GL.glActiveTexture(GL.GL_TEXTURE0)
-    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.
     array = int(GL.glGenVertexArrays(1))
     undo.callback(GL.glDeleteVertexArrays, 1, [array])

@@ -1,5 +1,7 @@
 """Keeps the patches, and steps their blades."""
 
+from typing import Any
+
 import numpy as np
 
 from tuftfx.components.grass import GrassPatch, same_objects
@@ -56,19 +58,24 @@ class Grass(System):
             plot.deform(1 / max(sim.until - (sim.tick - 1), 1))
         self._place(TRAVEL)
         colliders, winds = self._obstacles.posed(self._levels), sim.systems[Interactors]
-        room, shapes = 3 * len(colliders), sim.systems[Deflectors].shapes
-        self._lists = at_least(self._lists, room * threads.MOST_THREADS)
+        shapes = sim.systems[Deflectors].shapes
         tables = (
-            ground.tufts.blades, ground.tufts.rows, ground.patches.rows, ground.loads.rows,
+            ground.patches.rows, ground.loads.rows,
             self._ignored, winds.rows_of(GlobalWind), winds.rows_of(LocalWind),
             sim.tracks.heap.rows, colliders, shapes.nodes.rows, shapes.faces.rows,
             shapes.cells.rows, sim.tick, sim.dt, sim.dims,
         )  # fmt: skip
+        self._step(tables, colliders)
+
+    def _step(self, tables: tuple[Any, ...], colliders: Array) -> None:
+        tufts, room = self.ground.tufts, 3 * len(colliders)
+        self._lists = at_least(self._lists, room * threads.MOST_THREADS)
+        tables = (tufts.blades, tufts.rows, *tables)
 
         def step(first: int, last: int, thread: int) -> None:
             step_tufts(first, last, self._work[thread], self._lists[room * thread :], *tables)
 
-        threads.share(step, 0, len(ground.tufts.rows), least=_TUFTS_A_THREAD, align=GROUP)
+        threads.share(step, 0, len(tufts.rows), least=_TUFTS_A_THREAD, align=GROUP)
 
     def settle(self) -> None:
         """Put new and teleported blades in place, as the next step would, to be seen or read."""
