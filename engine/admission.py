@@ -40,6 +40,8 @@ def admit(components: Sequence[object], sim: Simulation) -> None:
         role = sim.entities.role(type(component))
         if isinstance(component, Component) and sim.entities.is_known(role):
             component._check_dims(sim.dims)
+            if sim.entities.vet:
+                sim.entities.vet(component)
         elif isinstance(component, (Data, *_PLAIN)) or checks.is_rect(component):
             raise TypeError(f"{component!r} is not a component{_hint(component)}")
         if role in roles:

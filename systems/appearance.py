@@ -151,6 +151,19 @@ def _mutate(
             value[i] = value[i] * (1.0 - replaced[i]) + new[i]
 
 
+@equation
+def take_block(
+    pool: Particles, moments: Moments, start: int, count: int,
+    effects: EffectRows, numbers: Numbers, has_curves: bool, blend: float, dt: float,
+) -> None:  # fmt: skip
+    _ages_and_places(pool, moments, start, count, blend, dt)
+    _blend_ends(pool, moments, start, count)
+    if has_curves:
+        _follow_curves(pool, effects, numbers, moments, start, count)
+    _mutate(pool, c.NEW_SIZE, moments, SIZE, 1, start, count)
+    _mutate(pool, c.NEW_COLOR, moments, RED, 4, start, count)
+
+
 @kernel
 def take_moments(
     pool: Particles,
@@ -165,12 +178,7 @@ def take_moments(
         has_curves |= effects[slot].size_curve.count + effects[slot].gradient.count > 0
     for start in range(0, pool[ROWS], BLOCK):
         count = lesser(pool[ROWS] - start, BLOCK)
-        _ages_and_places(pool, moments, start, count, f32(blend), f32(dt))
-        _blend_ends(pool, moments, start, count)
-        if has_curves:
-            _follow_curves(pool, effects, numbers, moments, start, count)
-        _mutate(pool, c.NEW_SIZE, moments, SIZE, 1, start, count)
-        _mutate(pool, c.NEW_COLOR, moments, RED, 4, start, count)
+        take_block(pool, moments, start, count, effects, numbers, has_curves, f32(blend), f32(dt))
 
 
 def moments_of(sim: Simulation, blend: float, reuse: Array | None = None) -> Array:

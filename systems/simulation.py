@@ -37,6 +37,7 @@ class Simulation:
     Attributes:
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
+        room: The most that can be alive in the pool: `max_particles`, less any that are on a GPU.
         finished: The installed emitters whose entities are to be removed after this step.
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
@@ -50,6 +51,7 @@ class Simulation:
 
     def __init__(self, dims: int, seed: int, dt: float, max_particles: int) -> None:
         self.dims, self.seed, self.dt, self.max_particles = dims, seed, dt, max_particles
+        self.room = max_particles
         self.entities = Entities(dims)
         self.pool = Pool(dims)
         self.effects = Effects(self.pool, dt)
