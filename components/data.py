@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 import difflib
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform, get_args
 
@@ -94,6 +95,9 @@ class Data:
     """Checked fields. Frozen data is equal by value; data that can change, by identity."""
 
     _checks: ClassVar[dict[str, Check]] = {}
+    _has_parts: ClassVar[bool] = False
+    """Whether fields can hold mutable data, whose changes are then changes to this."""
+
     _in_files: ClassVar[bool] = True
     """False for what holds a game's own objects or code. Files neither name it nor keep it."""
 
@@ -135,9 +139,12 @@ class Data:
                         watcher.component._check_together()
                     if watcher.vet:
                         watcher.vet(watcher.component)
-            except (TypeError, ValueError):
+            except BaseException:  # a check may call the game's own code
                 fields[name] = before
                 raise
+            if self._has_parts:
+                for watcher in self._watchers:
+                    watcher.follow()
             self._announce()
 
     def _announce(self) -> None:
@@ -223,9 +230,6 @@ class Value(Data):
 class Component(Data):
     """Data that sits on an entity, and can be changed at any time."""
 
-    _has_parts: ClassVar[bool] = False
-    """Whether fields can hold mutable data, whose changes are then changes to this."""
-
     def _enter(self, dims: int) -> None:
         """Fill in defaults that depend on the world's number of axes."""
 
@@ -244,6 +248,11 @@ def frozen(data: _Data) -> _Data:
             vars(copy)[name] = tuple(frozen(v) if isinstance(v, Data) else v for v in value)
     vars(copy)["_frozen"] = True
     return copy
+
+
+def same_objects(these: Iterable[object], those: Iterable[object]) -> bool:
+    """A field that is not assigned to keeps its object, so this finds changes at no cost."""
+    return all(a is b for a, b in itertools.zip_longest(these, those, fillvalue=same_objects))
 
 
 def check_axes(value: Any, dims: int) -> None:

@@ -17,6 +17,8 @@ MOST_FACES = 2**24
 
 def _face_numbers(value: Any) -> NDArray[np.int32]:
     numbers = checks.float_array(value)
+    if np.asarray(value).dtype == bool:
+        raise TypeError("must be face numbers, not a mask: use np.flatnonzero(mask)")
     if numbers.ndim != 1 or not len(numbers) or (numbers % 1).any():
         raise ValueError("must be a list of one or more face numbers")
     return checks.read_only(np.unique(numbers.clip(-1, MOST_FACES)).astype(np.int32))

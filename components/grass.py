@@ -8,7 +8,7 @@ import numpy as np
 
 from tuftfx.components import checks, outlines, planting
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, described, named
+from tuftfx.components.data import Component, described, named, same_objects
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.driver import Driver
 from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
@@ -57,8 +57,9 @@ class GrassPatch(Component):
     Sizes, angles and colours can vary as an `Effect`'s do, or be arrays with a row for each root.
 
     Attributes:
-        roots: Points in the local frame, with shape (n, dims); or a shape or a Rect to scatter
-            over. In 3D a flat shape lies on the ground. With a driver it can be left out.
+        roots: Points in the local frame, with shape (n, dims); or a shape, a Rect or a
+            `TileDeflector`'s tops to scatter over. A line, and in 3D a flat shape, lies on the
+            ground. With a driver it can be left out.
         height: A blade's length in world units. The default is its image's height in pixels.
         density: Blades for each unit of a shape's length or area.
         seed: Patches with one seed grow alike. By default each differs.
@@ -76,7 +77,7 @@ class GrassPatch(Component):
         images: Upright blades, rooted at the bottom centre. Each blade picks one.
         crisp: Whole pixels and hard edges, for pixel art.
         front_layer: The layer of the blades that stand in front of a player. Those are the ones
-            whose root's y is above `front_from`, or without that a random `front_share`.
+            whose root has a greater y than `front_from`, or without that a random `front_share`.
         tension, restoration: For each second squared. 40 sways once a second.
         drag: For each second.
         viscosity: The force on a segment for each unit of air speed across it.
@@ -140,14 +141,14 @@ class GrassPatch(Component):
     pop_angle: Annotated[float, _bend] = 5
 
     _has_parts: ClassVar[bool] = True
-    _edited_count = None  # of blades, if a world has planted or removed some since the layout
+    _edited: ClassVar[dict[int, Any]] = {}  # by entity: a layout, and its blades after edits
     _counted = None  # what the last count was made from, and the count
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in LOADS and self._watchers:
             value = named(f"GrassPatch.{name}", _load, value)
-            count = self._edited_count
-            _check_rows(name, value, self._count(self._dims()) if count is None else count)
+            for count in self._edited_counts():
+                _check_rows(name, value, count)
         super().__setattr__(name, value)
 
     def _check_together(self) -> None:
@@ -160,12 +161,31 @@ class GrassPatch(Component):
             )
         if self._watchers or not isinstance(self.roots, Shape):
             self._check_layout(self._dims())
+        if self._watchers and not self._edited_counts():
+            self._check_loads(self._dims())
 
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
         self._check_layout(dims)
+        self._check_loads(dims)
+
+    def _check_loads(self, dims: int) -> None:
         for name in LOADS:
             _check_rows(name, getattr(self, name), self._count(dims))
+
+    def _layout(self) -> tuple[Any, ...]:
+        """What planting depends on, to compare by identity."""
+        return (*(getattr(self, name) for name in LAYOUT if name != "driver"), *self._skin())
+
+    def _note_edit(self, entity: int, count: int | None) -> None:
+        """A load needs a row for each blade that an entity has now. None forgets its edits."""
+        others = {other: edit for other, edit in self._edited.items() if other != entity}
+        own = {} if count is None else {entity: (self._layout(), count)}
+        vars(self)["_edited"] = others | own
+
+    def _edited_counts(self) -> list[int]:
+        edits = (self._edited.get(watcher.entity) for watcher in self._watchers)
+        return [edit[1] for edit in edits if edit and same_objects(edit[0], self._layout())]
 
     def _dims(self) -> int:
         """A world's, or failing that the roots'."""
@@ -203,7 +223,10 @@ class GrassPatch(Component):
         given = bindings if self.roots is None else self.roots
         if isinstance(given, np.ndarray):
             if self.density is not None:
-                raise ValueError("GrassPatch.density: is for scattering, but the roots are given")
+                raise ValueError(
+                    "GrassPatch.density: is for scattering, but the roots are given; to plant "
+                    "along them, use fx.CurveShape(points)"
+                )
             count = float(len(given))
         elif self.density is None:
             raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
@@ -227,10 +250,6 @@ class GrassPatch(Component):
 
     def _outline(self, dims: int) -> Segments:
         return self.driver._outline() if self.driver else outlines.NOTHING
-
-
-def same_objects(these: Sequence[Any], those: Sequence[Any]) -> bool:
-    return all(a is b for a, b in zip(these, those, strict=True))
 
 
 def _check_rows(name: str, value: Any, count: int) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tuftfx.components import checks, shapes
 from tuftfx.components.data import Check
 from tuftfx.components.outlines import padded, polyline
-from tuftfx.components.tiles import TileShape
+from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.variation import (
     Driven,
     VaryingColor,
@@ -29,6 +29,8 @@ BladeColor: TypeAlias = VaryingColor | NDArray[Any]
 def roots(value: Any) -> Any:
     if isinstance(value, shapes.PointsShape):
         return value.points
+    if isinstance(value, TileDeflector):
+        return TileShape(value.cells, size=value.size, offset=value.offset, tops=True)
     if value is None:
         return None
     if checks.is_sequence(value):
@@ -84,7 +86,7 @@ def blade_number(low: float, high: float) -> Check:
         if not checks.is_sequence(value) or (is_range and not isinstance(value, np.ndarray)):
             return _drawn_at_random(varying(value))
         array = checks.float_array(value)
-        if array.shape[1:] not in ((), (1,)):
+        if array.shape[1:] not in ((), (1,)) or not len(array):
             raise ValueError(f"must have one number for each blade, not shape {array.shape}")
         outside = (array < np.float32(low)) | (array > np.float32(high))
         if outside.any():
@@ -99,6 +101,8 @@ def _has_rows(value: Any) -> bool:
 
 
 def blade_color(value: Any) -> Any:
+    if isinstance(value, tuple) and _has_rows(value):
+        raise TypeError("takes fx.between(a, b), fx.choice(...), or a list with one for each root")
     return checks.colors(value) if _has_rows(value) else _drawn_at_random(varying_color(value))
 
 

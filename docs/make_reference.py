@@ -27,7 +27,7 @@ def call(name, thing):
         parameters = inspect.signature(thing).parameters.values()
     except (TypeError, ValueError):
         return name
-    if thing in (fx.Canvas, fx.Grass, fx.ParticleEdit, fx.Snapshot):
+    if thing in (fx.Canvas, fx.Blades, fx.ParticleEdit, fx.Snapshot):
         return name
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     return f"{name}{inspect.Signature(bare)}"
@@ -76,8 +76,8 @@ def page():
     things = list(public())
     links = " ".join(f"[{name}](#{name.replace('.', '').lower()})" for name, _ in things)
     head = (
-        "# Reference\n\n`python docs/make_reference.py` writes this page from the docstrings. Every "
-        f"description also has\n`replace(**changes)`, which returns a changed copy.\n\n{links}"
+        "# Reference\n\n`python docs/make_reference.py` writes this page from the docstrings. "
+        f"Every description also has\n`replace(**changes)`, which returns a changed copy.\n\n{links}"
     )
     return "\n\n".join([head, *(_entry(name, thing) for name, thing in things)]) + "\n"
 

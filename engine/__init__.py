@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
 from tuftfx.adapters import WorldProcessor, WorldSprite
+from tuftfx.admission import EntityError
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
     BoxDeflector,
@@ -67,7 +68,7 @@ from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.editing import ParticleEdit
-from tuftfx.grass import Grass
+from tuftfx.grass import Blades
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
@@ -79,6 +80,7 @@ from tuftfx.world import World
 __all__ = [
     "Atmosphere",
     "Attractor",
+    "Blades",
     "BoxDeflector",
     "BoxShape",
     "Burst",
@@ -97,13 +99,13 @@ __all__ = [
     "Driver",
     "Effect",
     "Emitter",
+    "EntityError",
     "EvenRing",
     "Event",
     "Follow",
     "Formula",
     "GlobalWind",
     "Gradient",
-    "Grass",
     "GrassPatch",
     "Gravity",
     "Hits",
@@ -182,6 +184,8 @@ else:
             return getattr(importlib.import_module("tuftfx.formats.loading"), name)
         if name in ("save_effect", "save_scene"):
             return getattr(importlib.import_module("tuftfx.formats.saving"), name)
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("tuftfx")
         raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import pygame
+from numpy.typing import NDArray
 
 from tuftfx.admission import world_vector
 from tuftfx.components import checks
@@ -12,9 +13,10 @@ from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import named, suggestion
 from tuftfx.components.grass import FORM, GrassPatch
 from tuftfx.components.planting import MOST_BLADES, SEGMENTS
-from tuftfx.systems.grass import system
+from tuftfx.components.region import box_size, half_of
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.plot import Plot
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.maths import axes_of
 
 _Floats = NDArray[np.float32]
@@ -22,46 +24,52 @@ _OWN = (*FORM, "up", "tangent", "facing")
 _kept = checks.within(0.01, 1)
 
 
-class Grass:
+class Blades:
     """One entity's blades, from `World.grass`.
 
     Blades are numbered in the order that they were planted, with no gaps. A method that takes
-    `blades` takes such numbers, or a mask. Each array that is read is a copy, with a row for each.
+    `blades` takes such numbers, a mask, or a Rect for those that reach into it. Each array that
+    is read is a copy, with a row for each blade.
     """
 
     __slots__ = ("_find",)
 
-    def __init__(self, find: Callable[[], tuple[system.Grass, Plot]]) -> None:
+    def __init__(self, find: Callable[[], tuple[Grass, Plot]]) -> None:
         self._find = find
 
     def __len__(self) -> int:
         return len(self._find()[1].slots)
 
-    def near(self, point: VectorLike, radius: float) -> NDArray[np.int64]:
-        """The numbers of the blades that have some part within `radius` of a point."""
+    def near(
+        self, place: VectorLike | pygame.Rect, radius: float | None = None
+    ) -> NDArray[np.int64]:
+        """The numbers of the blades with some part within `radius` of a point, or in a Rect."""
         grass, plot = self._find()
         dims, rows = grass.sim.dims, grass.ground.tufts.rows
-        centre = np.array(world_vector("near point", checks.vector, point, dims))
-        radius = named("near radius", checks.non_negative, radius)
+        region = named("near place", box_size, place) if checks.is_rect(place) else None
+        centre = np.array(
+            world_vector("near place", checks.vector, region.center if region else place, dims)
+        )
+        reach = named(
+            "near radius", checks.non_negative, 0 if region and radius is None else radius
+        )
+        half = np.array(half_of(region) if region else (0, 0, 0)) + reach
         grass.settle()
         outside = np.maximum(axes_of(rows["low"]) - centre, centre - axes_of(rows["high"]))
-        tufts = np.flatnonzero((rows["patch"] == plot.number) & (outside.max(axis=1) <= radius))
-        place, i = np.nonzero(np.arange(t.BLADES) < rows["count"][tufts, None])
-        slots = tufts[place] * t.BLADES + i
+        tufts = np.flatnonzero((rows["patch"] == plot.number) & (outside <= half).all(axis=1))
+        nth, i = np.nonzero(np.arange(t.BLADES) < rows["count"][tufts, None])
+        slots = tufts[nth] * t.BLADES + i
         vertices = grass.trace(slots)[0] - centre[:dims]
-        starts, steps = vertices[:, :-1], np.diff(vertices, axis=1)
-        shares = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
-        apart = np.linalg.norm(starts + steps * shares.clip(0, 1)[..., None], axis=2).min(axis=1)
-        numbers = grass.ground.tufts.read(slots[apart <= radius], t.NUMBER, 1)[:, 0]
-        return np.sort(numbers.astype(np.int64))
+        found = _in_box(vertices, half[:dims]) if region else _distances(vertices) <= reach
+        return np.sort(grass.ground.tufts.read(slots[found], t.NUMBER, 1)[:, 0].astype(np.int64))
 
-    def cut(self, blades: ArrayLike, *, keep: float = 0.25) -> _Floats:
+    def cut(self, blades: Any, *, keep: float = 0.25) -> _Floats:
         """Cut blades down to a share of their full height.
 
         Returns where the tips were, with shape (n, dims), of those that were taller than that.
         """
         grass, plot = self._find()
-        slots, tufts = plot.slots[_chosen("cut", blades, plot)], grass.ground.tufts
+        slots, tufts = plot.slots[self._chosen("cut", blades)], grass.ground.tufts
         keep = named("cut keep", _kept, keep)
         slots = slots[tufts.read(slots, t.GROWN, 1)[:, 0] > keep]
         tips = grass.trace(slots)[0][:, -1].copy()
@@ -76,10 +84,10 @@ class Grass:
         short = grown < 1
         grass.ground.tufts.write(plot.slots[short], t.GROWN, np.minimum(grown[short] + share, 1))
 
-    def remove(self, blades: ArrayLike) -> None:
+    def remove(self, blades: Any) -> None:
         """Pull blades up. Those after them take lower numbers."""
         plot = self._find()[1]
-        if len(numbers := _chosen("remove", blades, plot)):
+        if len(numbers := self._chosen("remove", blades)):
             plot.remove(numbers)
 
     def plant(self, roots: Any, *, density: float | None = None, **own: Any) -> None:
@@ -107,7 +115,7 @@ class Grass:
         more._check_dims(grass.sim.dims)
         if len(plot.slots) + more._count(grass.sim.dims) > MOST_BLADES:
             raise ValueError(f"plant roots: a patch can hold {MOST_BLADES:,} blades")
-        plot.plant(more)
+        plot.plant(more, own)
         grass.revision = plot.revision
 
     @property
@@ -159,16 +167,36 @@ class Grass:
         grass, plot = self._find()
         return grass.ground.tufts.read(plot.slots, column, width)
 
+    def _chosen(self, action: str, blades: Any) -> NDArray[np.int64]:
+        """The numbers of some blades, each once."""
+        if checks.is_rect(blades):
+            return self.near(blades)
+        count, numbers = len(self), np.atleast_1d(named(f"{action} blades", np.asarray, blades))
+        if numbers.dtype == bool and numbers.shape == (count,):
+            return np.flatnonzero(numbers)
+        is_whole = numbers.ndim == 1 and (not numbers.size or numbers.dtype.kind in "iu")
+        if isinstance(blades, tuple) or not is_whole:  # a tuple is more likely a point
+            raise TypeError(
+                f"{action} blades: must be their numbers, as from near(point, radius), a Rect, "
+                f"or a mask of {count:,}"
+            )
+        if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
+            raise ValueError(f"{action} blades: numbers run from 0 to {count - 1:,}")
+        return np.unique(numbers).astype(np.int64)
 
-def _chosen(action: str, blades: Any, plot: Plot) -> NDArray[np.int64]:
-    """The numbers of some blades, each once."""
-    count, numbers = len(plot.slots), np.atleast_1d(named(f"{action} blades", np.asarray, blades))
-    if numbers.dtype == bool and numbers.shape == (count,):
-        return np.flatnonzero(numbers)
-    if numbers.ndim != 1 or (numbers.size and numbers.dtype.kind not in "iu"):
-        raise TypeError(
-            f"{action} blades: must be their numbers, as from `near`, or a mask of {count:,}"
-        )
-    if numbers.size and not 0 <= numbers.min() <= numbers.max() < count:
-        raise ValueError(f"{action} blades: numbers run from 0 to {count - 1:,}")
-    return np.unique(numbers).astype(np.int64)
+
+def _distances(vertices: NDArray[Any]) -> NDArray[Any]:
+    """Of each blade from the origin."""
+    starts, steps = vertices[:, :-1], np.diff(vertices, axis=1)
+    shares = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
+    return np.asarray(
+        np.linalg.norm(starts + steps * shares.clip(0, 1)[..., None], axis=2).min(axis=1)
+    )
+
+
+def _in_box(vertices: NDArray[Any], half: NDArray[Any]) -> NDArray[Any]:
+    """Whether each 2D blade has a segment that no axis separates from a box about the origin."""
+    middles, arms = (vertices[:, 1:] + vertices[:, :-1]) / 2, np.diff(vertices, axis=1) / 2
+    across = np.abs(middles[..., 0] * arms[..., 1] - middles[..., 1] * arms[..., 0])
+    overlaps = (np.abs(middles) <= half + np.abs(arms)).all(axis=2)
+    return np.asarray((overlaps & (across <= np.abs(arms) @ half[::-1])).any(axis=1))

@@ -23,7 +23,7 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
 from tuftfx.editing import ParticleEdit
-from tuftfx.grass import Grass
+from tuftfx.grass import Blades
 from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
@@ -33,8 +33,8 @@ from tuftfx.runner import Runner
 from tuftfx.snapshots import Snapshot
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.grass import system as grass_system
 from tuftfx.systems.grass.plot import Plot
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.order import STEP
@@ -304,10 +304,10 @@ class World:
         system, plot = self._plot(entity)
         return np.ascontiguousarray(system.trace(plot.slots)[0])
 
-    def grass(self, entity: int) -> Grass:
+    def grass(self, entity: int) -> Blades:
         """An entity's blades, to find, cut, remove, add to and inspect."""
         self._plot(entity)
-        return Grass(functools.partial(self._plot, entity))
+        return Blades(functools.partial(self._plot, entity))
 
     def guide(self, entity: int) -> NDArray[np.float32]:
         """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
@@ -330,7 +330,7 @@ class World:
     def digest(self) -> str:
         """A hash of the time and of every particle, spring point and blade."""
         springs = [e for e, parts in self._sim.entities.components.items() if SpringPoints in parts]
-        patches = sorted(self._sim.systems[grass_system.Grass].plots)
+        patches = sorted(self._sim.systems[Grass].plots)
         return reading.digest(self._sim, [*map(self.points, springs), *map(self.blades, patches)])
 
     def snapshot(self) -> Snapshot:
@@ -368,10 +368,10 @@ class World:
     def __exit__(self, *error: Any) -> None:
         self.close()
 
-    def _plot(self, entity: int) -> tuple[grass_system.Grass, Plot]:
+    def _plot(self, entity: int) -> tuple[Grass, Plot]:
         self.get(entity, GrassPatch)
         self._sim.entities.flush_one(entity, GrassPatch)
-        system: grass_system.Grass = self._sim.systems[grass_system.Grass]
+        system: Grass = self._sim.systems[Grass]
         return system, system.plots[entity]
 
     def _make_systems(self, sim: Simulation) -> list[Any]:

@@ -298,7 +298,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "tuftfx.systems.emission.offspring",
         "tuftfx.systems.storage.paths",
     }
-    by_their_parts = {"begin_step", "take_moments", "show_springs", "fly"}
+    by_their_parts = {"begin_step", "survey_blocks", "take_moments", "show_springs", "fly"}
     assert [
         kernel.name
         for kernel in KERNELS

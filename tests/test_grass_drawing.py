@@ -226,4 +226,10 @@ def test_the_overlay_shows_colliders_contacts_grabbed_and_buckled_blades(draw):
     lid.position, foot.position = (20, 40), (90, 89)
     world.step(30)
     colors = {tuple(color) for color in draw(world, debug=True).reshape(-1, 3)}
-    assert {(110, 240, 120), (255, 60, 60), (255, 240, 80), (170, 120, 255)} <= colors
+    assert {(255, 255, 255), (255, 60, 60), (255, 240, 80), (170, 120, 255)} <= colors
+
+
+def test_a_new_colour_shows_before_the_next_step(draw):
+    world, entity = lawn([(64, 80)], height=60, width=12, color="red")
+    world.get(entity, fx.GrassPatch).color = "blue"
+    assert draw(world)[50, 64].argmax() == 2

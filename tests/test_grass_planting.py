@@ -2,6 +2,7 @@
 
 import math
 
+import esper
 import numpy as np
 import pygame
 import pytest
@@ -27,6 +28,8 @@ def planted(roots, dims=2, transform=None, **fields):
     ("shape", "dims", "measure", "low", "high"),
     [
         (fx.CurveShape([(0, 5), (6, 5), (6, 9)]), 2, 10, (0, 5), (6, 9)),
+        (fx.LineShape(8), 2, 8, (-4, 0), (4, 0)),
+        (fx.TileDeflector(MAP, size=2), 2, 8, (0, 0), (8, 2)),
         (fx.LineShape(8), 3, 8, (-4, 0, 0), (4, 0, 0)),
         (pygame.Rect(1, 2, 4, 3), 2, 12, (1, 2), (5, 5)),
         (pygame.Rect(1, 2, 9, 0), 2, 9, (1, 2), (10, 2)),
@@ -325,10 +328,10 @@ def test_bad_edits_are_refused_and_change_nothing():
     for edit, message in [
         (lambda: grass.cut([1]), "cut blades: numbers run from 0 to 0"),
         (lambda: grass.remove(-1), "remove blades: numbers run"),
-        (lambda: grass.remove((0.5, 0.5)), "remove blades: must be their numbers"),
+        (lambda: grass.remove((0, 0)), "remove blades: must be their numbers"),
         (lambda: grass.remove([True, True]), "or a mask of 1"),
         (lambda: grass.cut(0, keep=0), "cut keep"),
-        (lambda: grass.near((0, 0, 0), 1), "near point: has 3 axes"),
+        (lambda: grass.near((0, 0, 0), 1), "near place: has 3 axes"),
         (lambda: grass.near((0, 0), math.nan), "near radius"),
         (lambda: grass.plant([(0, 0, 0)]), "roots: has 3 axes"),
         (lambda: grass.plant(LINE, hight=2), "did you mean 'height'"),
@@ -341,3 +344,72 @@ def test_bad_edits_are_refused_and_change_nothing():
     world.remove(blade)
     with pytest.raises(KeyError, match="not in this world"):
         len(grass)
+
+
+def test_a_rect_chooses_the_blades_that_reach_into_it():
+    world, entity, _ = planted([(0, 0), (10, 0), (30, 0), (50, 0)], height=20, lean=[45, 0, 0, 0])
+    grass = world.grass(entity)
+    assert grass.near(pygame.Rect(9, -12, 3, 3)).tolist() == [0, 1]
+    assert grass.near(pygame.Rect(1, -14, 3, 3)).tolist() == []
+    assert grass.near(pygame.Rect(32, -5, 16, 1), 3).tolist() == [2, 3]
+    close(grass.cut(pygame.Rect(25, -30, 9, 15)), [(30, -20)])
+
+
+def test_planted_blades_keep_their_own_values_until_those_are_assigned():
+    world, entity, patch = planted([(0, 0), (1, 0), (2, 0)], height=5)
+    world.grass(entity).plant(LINE, height=np.array([10, 20]), curl=90)
+    patch.lean = 1
+    world.prewarm(4)
+    close(lengths(world.blades(entity)).sum(axis=1), (5, 5, 5, 10, 20), 1e-4)
+    close(world.grass(entity).angles[3:], [(1, 30, 30, 30)] * 2, 0.01)
+    patch.height = 7
+    close(lengths(world.blades(entity)).sum(axis=1), 7, 1e-4)
+
+
+@pytest.mark.parametrize(
+    "meddle",
+    [
+        lambda world, entity: world.grass(entity).grow(0.001),
+        lambda world, entity: setattr(world.get(entity, fx.GrassPatch), "color", (9, 99, 9)),
+        lambda world, entity: world.grass(entity).plant([(3, 0)]),
+        lambda world, entity: world.teleport(entity),
+    ],
+)
+def test_blades_that_ride_at_a_steady_speed_feel_nothing_of_an_edit_or_a_reader(meddle):
+    class Reader(esper.Processor):
+        def process(self, world):
+            world.blades(entity)
+
+    place = fx.Transform()
+    world, entity, _ = planted(LINE, transform=place, height=20, viscosity=0, drag=18)
+    world.grass(entity).cut(0, keep=0.5)
+    world.add_system(Reader(), before="Motion")
+    for frame in range(150):
+        place.position = (2 * frame, 0)
+        world.step()
+        if frame > 100:
+            meddle(world, entity)
+    close(world.grass(entity).angles, 0, 0.05)
+
+
+def test_a_part_is_checked_and_rolled_back_from_the_moment_that_it_is_assigned():
+    world, entity, patch = planted(LINE)
+    patch.driver = driver = fx.Driver([(-1, 0), (2, 0), (0, 2)])
+    with pytest.raises(ValueError, match="has 1 rows for 2 blades"):
+        driver.bindings = [(0, 0.5, 0)]
+    snapshot = world.snapshot()
+    driver.deformed = driver.vertices * 2
+    world.restore(snapshot)
+    assert driver.deformed is None
+    close(world.blades(entity)[:, 0], LINE)
+
+
+def test_loads_must_fit_a_new_layout():
+    world, entity, patch = planted(LINE, force=[(1, 0), (2, 0)])
+    with pytest.raises(ValueError, match=r"GrassPatch\.force: has 2 rows for 3 blades"):
+        patch.roots = [(0, 0)] * 3
+    world.grass(entity).remove(0)
+    patch.roots = [(5, 0), (6, 0)]
+    patch.force = [(0, 0), (9, 0)]
+    world.step(9)
+    assert np.sign(world.grass(entity).angles[:, 0]).tolist() == [0, 1]

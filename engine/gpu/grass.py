@@ -13,7 +13,7 @@ from tuftfx.systems.grass import colliders, contacts, grabbing, placing
 from tuftfx.systems.grass import system as cpu
 from tuftfx.systems.grass.colliders import PUSHER
 from tuftfx.systems.grass.contacts import SCRATCH_SIZE
-from tuftfx.systems.grass.placing import JUMP_TO_END, TRAVEL, place_blades
+from tuftfx.systems.grass.placing import TRAVEL, place_blades
 from tuftfx.systems.grass.step import step_tufts
 from tuftfx.systems.grass.tufts import BLADES
 from tuftfx.systems.kernels import equation
@@ -59,7 +59,7 @@ class Grass(cpu.Grass):
         self.tufts.recall()
 
     def settle_there(self) -> None:
-        self._place(JUMP_TO_END)
+        self._place(self._settling)
 
     def recall(self) -> None:
         self.tufts.recall()

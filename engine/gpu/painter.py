@@ -17,7 +17,7 @@ from tuftfx.gpu.pages import Page
 from tuftfx.gpu.sorting import sorted_places
 from tuftfx.gpu.store import Store
 from tuftfx.render.batches import BATCH, BATCHES, OVER, QUAD, QUADS, STYLE, VERTEX, VERTICES
-from tuftfx.render.blades import POSED, STRIP, TAPERED
+from tuftfx.render.blades import PLAIN, POSED, STRIP
 from tuftfx.render.lawn import Painted
 from tuftfx.render.looks import LookTable, in_drawing_order
 from tuftfx.render.ordering import EVERY_LAYER
@@ -32,7 +32,7 @@ _Draw = Callable[[int, int, int, int, int], None]
 
 _PIECES = {QUADS: QUAD, VERTICES: VERTEX}
 _PAINTED = (QUAD, VERTEX, BATCH)
-_BLADE_PIECES = {TAPERED: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
+_BLADE_PIECES = {PLAIN: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
 _LONGEST_SHEET = 3 * 2**20
 
 

@@ -20,7 +20,7 @@ from tuftfx.render.camera import Spot, in_depth, project, toward_eye
 from tuftfx.render.poses import CUTS, DEGREES_A_LEAN, LEANS
 from tuftfx.systems.appearance import Color, unpack_color
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.blade import Plane, direction, facing, plane_of
+from tuftfx.systems.grass.blade import Plane, direction, facing_at, plane_of
 from tuftfx.systems.grass.tufts import get, get_int, get_vec
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
@@ -28,7 +28,7 @@ from tuftfx.systems.kernels.types import Array, Of, Record, f32, i64, index
 from tuftfx.systems.maths import clamp, dot, lerp, read_vec, unit
 from tuftfx.systems.storage.heap import record_type
 
-TAPERED, STRIP, POSED = range(3)
+PLAIN, STRIP, POSED = range(3)
 
 GARB = record_type(
     mode="i4", style=STYLE, first_frame="i4", images="i4", widest="f4", is_flat="?",
@@ -97,7 +97,7 @@ def _joint(
     spot, seen = project(view, point), f32(1.0)
     light = 1.0 if garb.style.flags & HARD_EDGED else 1.0 + lesser(bent, 90.0) * 0.002
     if not garb.is_flat:
-        normal = facing(blade.plane, along, get(blade.tuft, t.TWIST, blade.i), bent)
+        normal = facing_at(blade.plane, along, get(blade.tuft, t.TWIST, blade.i), bent)
         eye = toward_eye(view, point)
         seen = greater(abs(dot(normal, unit(eye - along * dot(eye, along), normal))), 0.35)
         light *= 0.72 + 0.42 * abs(dot(normal, read_vec(view.light)))

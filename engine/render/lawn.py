@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.components.grass import GrassPatch
 from tuftfx.render.atlas import Atlas, Frames
 from tuftfx.render.batches import (
     BATCH,
@@ -24,9 +23,9 @@ from tuftfx.render.batches import (
 )
 from tuftfx.render.blades import (
     GARB,
+    PLAIN,
     POSED,
     STRIP,
-    TAPERED,
     Garbs,
     paint_bent,
     paint_posed,
@@ -150,9 +149,8 @@ class Lawn:
 
     def follow(self, grass: Grass, atlas: Atlas) -> bool:
         """Says whether the textures in use changed. What is assigned shows at once."""
-        changed = grass.sim.entities.changed if grass.plots else ()
-        assigned = {each.entity for each in changed if isinstance(each.component, GrassPatch)}
-        if self._revision == grass.revision and not assigned:
+        grass.show_assigned()
+        if self._revision == grass.revision:
             return False
         self._garbs = at_least(self._garbs, grass.ground.patches.used)
         patches = [plot.component for plot in grass.plots.values()]
@@ -164,11 +162,11 @@ class Lawn:
             layers,
         )
         for entity, plot in grass.plots.items():
-            if entity in assigned or earlier.get(entity, (0,))[0] != plot.revision:
+            if earlier.get(entity, (0,))[0] != plot.revision:
                 key = self._dress(plot, atlas, grass.sim.dims)
-                earlier[entity] = (0 if entity in assigned else plot.revision, key)
+                earlier[entity] = (plot.revision, key)
             self._dressed[entity] = earlier[entity]
-        self._revision = -1 if assigned else grass.revision
+        self._revision = grass.revision
         textures, self.textures = self.textures, {key for _, key in self._dressed.values()}
         return textures != self.textures
 
@@ -184,7 +182,7 @@ class Lawn:
 
     def _dress(self, plot: Plot, atlas: Atlas, dims: int) -> Hashable:
         """Fill a patch's row, and return the atlas key of its frames."""
-        it, mode, first = plot.component, TAPERED, 0
+        it, mode, first = plot.component, PLAIN, 0
         images: Any = it.images
         is_small = all(max(image.pixels.shape[:2]) <= LARGEST_POSED for image in images)
         if images and it.crisp and is_small and dims == 2 and it.width is None:

@@ -33,7 +33,7 @@ _COLORS = {
     Interactor: (70, 200, 255),
     Deflector: (110, 240, 120),
     Attractor: (255, 110, 220),
-    Pusher: (110, 240, 120),
+    Pusher: (255, 255, 255),
     GrassPatch: (150, 150, 170),
 }
 _CONTACT, _GRABBED, _BUCKLED = (255, 60, 60), (255, 240, 80), (170, 120, 255)

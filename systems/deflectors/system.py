@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components import deflectors as components
+from tuftfx.components.data import same_objects
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.grid import GRID, list_room, place_deflectors
@@ -108,7 +109,7 @@ class Deflectors(System):
             self._lists = at_least(self._lists, list_room(len(self._tags)))
         else:
             old = self._roster.row(tag)
-            is_same = all(a is b for a, b in zip(bulk, self._bulk[tag], strict=True))
+            is_same = same_objects(bulk, self._bulk[tag])
             if not is_same:
                 self.shapes.free(old["shape"])
             row["shape"] = self.shapes.describe(it, old["shape"] if is_same else None)

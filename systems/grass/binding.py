@@ -28,7 +28,7 @@ def scattered_bindings(driver: Driver, count: int, key: int) -> Array:
 
 def nearest_bindings(driver: Driver, roots: Array) -> Array:
     """(face, u, v) for the point of the mesh that is nearest to each root."""
-    usable = np.flatnonzero(driver._measures()) if driver._measures().any() else np.zeros(1, int)
+    usable = np.flatnonzero(driver._measures())
     corners, bindings = corners_of(driver)[usable], np.zeros((len(roots), 3))
     centres = corners.mean(axis=1)
     radii = np.linalg.norm(corners - centres[:, None], axis=2).max(axis=1)

@@ -66,7 +66,7 @@ def direction(plane: Plane, heading: float) -> Vec:
 
 
 @equation
-def facing(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
+def facing_at(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
     """The normal of the flat side. A blade bends most easily flat, so `bent` degrees untwist it."""
     flat = floor(twist * (1.0 / 180.0) + 0.5) * 180.0
     sin, cos = sin_cos(flat + (twist - flat) / (1.0 + bent / _BEND_THAT_HALVES_TWIST))
@@ -86,8 +86,8 @@ def trace_blades(blades: Floats, slots: Longs, vertices: _Rows, facings: _Rows) 
             heading += angle
             along = direction(plane, heading)
             if joint == 0:
-                write_vec(facings[nth, 0], facing(plane, along, twist, bent))
+                write_vec(facings[nth, 0], facing_at(plane, along, twist, bent))
             point += along * plane.segment
             bent += abs(angle - get(tuft, t.REST + joint, i))
             write_vec(vertices[nth, joint + 1], point)
-            write_vec(facings[nth, joint + 1], facing(plane, along, twist, bent))
+            write_vec(facings[nth, joint + 1], facing_at(plane, along, twist, bent))

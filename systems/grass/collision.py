@@ -48,7 +48,7 @@ class Blade(NamedTuple):
     gap: float
 
 
-class Span(NamedTuple):
+class Run(NamedTuple):
     """The segments that share a turn: the last turns by all of it, and those below by less."""
 
     first: int
@@ -56,7 +56,7 @@ class Span(NamedTuple):
 
 
 @equation
-def _turned(heading: float, segment: int, span: Span, turn: float) -> float:
+def _turned(heading: float, segment: int, span: Run, turn: float) -> float:
     """A push stops level with the ground, unless the segment already hangs below it."""
     share = clamp(f32(segment - span.first + 1) / f32(span.last - span.first + 1), 0.0, 1.0)
     hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
@@ -65,7 +65,7 @@ def _turned(heading: float, segment: int, span: Span, turn: float) -> float:
 
 
 @equation
-def first_blocked(blade: Blade, span: Span, turn: float, tested: Span) -> tuple[int, int]:
+def first_blocked(blade: Blade, span: Run, turn: float, tested: Run) -> tuple[int, int]:
     """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
     plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
     for segment in range(tested.last + 1):
@@ -82,13 +82,13 @@ def first_blocked(blade: Blade, span: Span, turn: float, tested: Span) -> tuple[
 
 
 @equation
-def _is_free(blade: Blade, span: Span, turn: float) -> bool:
+def _is_free(blade: Blade, span: Run, turn: float) -> bool:
     return first_blocked(blade, span, turn, span)[0] == NONE
 
 
 @equation
 def _escape(
-    blade: Blade, span: Span, back: float, side: float, furthest: float
+    blade: Blade, span: Run, back: float, side: float, furthest: float
 ) -> tuple[float, float]:
     """A free turn and a blocked one. It tries `back`, and then further out on each side."""
     trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
@@ -103,7 +103,7 @@ def _escape(
 
 
 @equation
-def _halve(blade: Blade, span: Span, free: float, blocked: float, steps: int) -> float:
+def _halve(blade: Blade, span: Run, free: float, blocked: float, steps: int) -> float:
     for _ in range(steps):
         middle = 0.5 * (free + blocked)
         if _is_free(blade, span, middle):
@@ -114,7 +114,7 @@ def _halve(blade: Blade, span: Span, free: float, blocked: float, steps: int) ->
 
 
 @equation
-def _apply(blade: Blade, span: Span, turn: float, push: float) -> None:
+def _apply(blade: Blade, span: Run, turn: float, push: float) -> None:
     """Turn the blade, and take from each joint that turns any speed against the `push`."""
     tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
     for joint in range(SEGMENTS):
@@ -154,10 +154,10 @@ def avoid(
     # One that lies under a travelling collider waits for it to pass, which spares a long search.
     slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
     furthest = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
-    span, free, blocked = Span(lowest, segment), _NO_WAY, _NO_WAY
+    span, free, blocked = Run(lowest, segment), _NO_WAY, _NO_WAY
     for attempt in range(2 if lowest < segment else 1):
         # If the joints below are wedged, the only way out that they give is a long way round.
-        trial = Span(segment if attempt else lowest, segment)
+        trial = Run(segment if attempt else lowest, segment)
         found, beside = _escape(blade, trial, back, preferred, lesser(furthest, abs(free)))
         if abs(found) < abs(free):
             span, free, blocked = trial, found, beside
@@ -165,7 +165,7 @@ def avoid(
             break
     if free == _NO_WAY:
         if it.moving and side:
-            _apply(blade, Span(lowest, segment), back, 0.0)
+            _apply(blade, Run(lowest, segment), back, 0.0)
             put(tuft, t.SIDE, i, side)
             put(tuft, t.UNDER, i, 1.0)
         return False
@@ -177,10 +177,10 @@ def avoid(
         slips = free != back and (back - turn) * side > greater(_LONGEST_RETURN, slip)
     slipped = back + (slip if turn > back else -slip)
     if slips and segment > lowest:
-        wedges = first_blocked(blade, span, slipped, Span(lowest, segment - 1))[1]
+        wedges = first_blocked(blade, span, slipped, Run(lowest, segment - 1))[1]
         if wedges != NONE and wedges != collider:
             write_angles(tuft, i, t.ANGLE, read_angles(tuft, i, t.OLD_ANGLE))
-            span, slipped = Span(0, SEGMENTS - 1), 0.0
+            span, slipped = Run(0, SEGMENTS - 1), 0.0
     _apply(blade, span, slipped if slips else turn, 0.0 if slips else turn)
     if not get(tuft, t.SIDE, i):
         put(tuft, t.SIDE, i, side if slips and side else 1.0 if turn > 0.0 else -1.0)
@@ -198,7 +198,7 @@ def stay_if_better(blade: Blade, wished: Angles, lowest: int) -> None:
         get(tuft, t.UNDER, i) or squared_distance(now, wished) >= squared_distance(was, wished)
     ):
         write_angles(tuft, i, t.ANGLE, was)
-        if _is_free(blade, Span(lowest, SEGMENTS - 1), 0.0):
+        if _is_free(blade, Run(lowest, SEGMENTS - 1), 0.0):
             write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))
             put(tuft, t.UNDER, i, 0.0)
         else:

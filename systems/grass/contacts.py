@@ -11,7 +11,7 @@ from tuftfx.systems.grass.collision import (
     NONE,
     STUB,
     Blade,
-    Span,
+    Run,
     avoid,
     first_blocked,
     press,
@@ -119,7 +119,7 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
     while tested < SEGMENTS:
         is_held = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and hold(blade)
         last = SEGMENTS - 2 if is_held else SEGMENTS - 1
-        segment, collider = first_blocked(blade, Span(0, last), 0.0, Span(tested, last))
+        segment, collider = first_blocked(blade, Run(0, last), 0.0, Run(tested, last))
         if is_held and segment == NONE:
             put(tuft, t.CONTACT, i, f32(SEGMENTS))
             return

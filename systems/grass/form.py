@@ -1,10 +1,10 @@
 """Draws each blade's size, resting shape and colours from its patch's fields."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from tuftfx.components.grass import GrassPatch
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.components.variation import Between, Choice, Vary
 from tuftfx.systems.grass import tufts as t
@@ -31,15 +31,20 @@ _WIDTH_TO_HEIGHT, _CRISP_WIDTH_TO_HEIGHT = 1 / 11, 1 / 5
 _NATURAL_LEAN, _NATURAL_CURL = Vary(0, 12), Vary(0, 40)
 
 
-def form_of(it: GrassPatch, key: int, ids: Array, *, scattered: bool) -> dict[int, Array]:
-    """The values that start at each column. A blade draws the same ones every time."""
+def form_of(fields: dict[str, Any], key: int, ids: Array, first_id: int) -> dict[int, Array]:
+    """The values that start at each column. A blade draws the same ones every time.
+
+    Row 0 of an array among the `fields` is for the blade with `first_id`.
+    """
+    it, scattered = SimpleNamespace(**fields), fields["density"] is not None
 
     def drawn(name: str, default: Any, use: str | None = None) -> Array:
         value = getattr(it, name)
+        if isinstance(value, np.ndarray):  # blades that were planted later go round it again
+            return np.asarray(value[(ids - first_id) % len(value)], np.float64)
         return _draw(default if value is None else value, key, ids, use or name)
 
-    images: Any = it.images
-    sizes = np.array([image.pixels.shape[:2] for image in images] or [(1, 1)])
+    sizes = np.array([image.pixels.shape[:2] for image in it.images] or [(1, 1)])
     tall, wide = sizes[(chances(key, ids, "image") * len(sizes)).astype(int)].T[..., None]
     height = (tall if it.height is None else drawn("height", None)).clip(1e-6, 1e9)
     slimness = _CRISP_WIDTH_TO_HEIGHT if it.crisp else _WIDTH_TO_HEIGHT
@@ -63,8 +68,6 @@ def _draw(value: Any, key: int, ids: Array, use: str) -> Array:
     """A row for each blade: one number, or four channels."""
     chance = chances(key, ids, use)[:, None]
     match value:
-        case np.ndarray():  # blades that were planted later go round it again
-            return np.asarray(value[ids % max(len(value), 1)], np.float64)
         case Between(low=low, high=high) | (low, high):
             return np.asarray(np.asarray(low) + chance * np.subtract(high, low))
         case Vary():

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components.data import same_objects
 from tuftfx.components.deflectors import MeshDeflector
-from tuftfx.components.grass import Pusher, same_objects
+from tuftfx.components.grass import Pusher
 from tuftfx.systems.deflectors.system import Deflectors
-from tuftfx.systems.deflectors.table import MESH, Shapes
+from tuftfx.systems.deflectors.table import DEFLECTOR, MESH, Shapes
 from tuftfx.systems.grass.colliders import ANY_REFINEMENT, COLLIDER, PUSHER, pose_colliders
 from tuftfx.systems.grass.refinement import refined
 from tuftfx.systems.kernels.types import Array
@@ -44,6 +45,11 @@ class Obstacles:
         if len(self._rows):
             pose_colliders(self._rows, deflectors, self._sim.tracks.heap.rows)
         return self._rows
+
+    def forget(self) -> None:
+        """Let go of the refined meshes."""
+        self._listed = None
+        self._deflector_rows(np.zeros(0, DEFLECTOR), frozenset())
 
     def _deflector_rows(self, deflectors: Array, levels: frozenset[int]) -> list[Array]:
         rows = np.zeros(len(deflectors), COLLIDER)

@@ -24,7 +24,7 @@ from tuftfx.systems.maths import (
 from tuftfx.systems.pose import Pose, read_pose, same_pose, to_world, turn, write_pose
 from tuftfx.systems.storage.tracks import TrackRows
 
-JUMP_TO_START, JUMP_TO_END, TRAVEL = range(3)
+JUMP_TO_START, JUMP_TO_END, ONLY_NEW, TRAVEL = range(4)
 _STEPS_TO_FEEL_A_STOP = 3  # the move, the loss of its velocity, and the end of that jolt
 
 
@@ -74,17 +74,21 @@ def place_blade(
     root, stretched = limited(to_world(pose, root)), turn(pose, up * pose.scale)
     up, tangent = unit(stretched, up), turn(pose, tangent * pose.scale)
     tangent = unit(tangent - up * dot(tangent, up), perpendicular(up))
+    is_new = get(tuft, t.LENGTH, i) == 0.0
     put(tuft, t.LENGTH, i, clamp(get(tuft, t.HEIGHT, i) * length(stretched), 1e-9, 1e12))
     put(tuft, t.TILT, i, tilt)
 
-    was = get_vec(tuft, t.ROOT, i) if travels else root
-    velocity = limited((root - was) / dt)
-    gained = velocity - get_vec(tuft, t.ROOT_VELOCITY, i) if travels else velocity
-    put_vec(tuft, t.ROOT_VELOCITY, i, velocity)
-    put_vec(tuft, t.ROOT_ACCELERATION, i, limited(gained / dt))
-    put_vec(tuft, t.OLD_ROOT, i, was)
-    put_vec(tuft, t.OLD_UP, i, get_vec(tuft, t.UP, i) if travels else up)
-    put_vec(tuft, t.OLD_TANGENT, i, get_vec(tuft, t.TANGENT, i) if travels else tangent)
+    if travels:
+        velocity = limited((root - get_vec(tuft, t.ROOT, i)) / dt)
+        gained = (velocity - get_vec(tuft, t.ROOT_VELOCITY, i)) * get(tuft, t.CARRIED, i)
+        put_vec(tuft, t.ROOT_VELOCITY, i, velocity)
+        put_vec(tuft, t.ROOT_ACCELERATION, i, limited(gained / dt))
+    if travels or is_new:
+        put(tuft, t.CARRIED, i, f32(travels or patch.motion == 0))
+    if travels or is_new or patch.jumped:
+        put_vec(tuft, t.OLD_ROOT, i, get_vec(tuft, t.ROOT, i) if travels else root)
+        put_vec(tuft, t.OLD_UP, i, get_vec(tuft, t.UP, i) if travels else up)
+        put_vec(tuft, t.OLD_TANGENT, i, get_vec(tuft, t.TANGENT, i) if travels else tangent)
     put_vec(tuft, t.ROOT, i, root)
     put_vec(tuft, t.UP, i, up)
     put_vec(tuft, t.TANGENT, i, tangent)
@@ -94,7 +98,10 @@ def place_blade(
 def _notice_moves(patch: Record, track: Record, mode: int) -> None:
     pose = read_pose(track.start if mode == JUMP_TO_START else track.end)
     moved = not same_pose(read_pose(patch.placed), pose)
-    write_pose(patch.placed, pose)
+    if mode == ONLY_NEW and patch.placed.scale.x != 0.0:  # no pose has a scale of zero
+        moved = False
+    else:
+        write_pose(patch.placed, pose)
     patch.jumped = moved and mode != TRAVEL
     if mode == TRAVEL:
         moving = moved or patch.deforming

@@ -1,10 +1,13 @@
 """One patch as it lives in a world: its blades, which can be planted, cut and removed."""
 
-from typing import Any
+import itertools
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.components.grass import LAYOUT, LOADS, GrassPatch
+from tuftfx.components.data import same_objects
+from tuftfx.components.grass import LOADS, GrassPatch
 from tuftfx.components.outlines import padded
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
@@ -30,9 +33,12 @@ class Ground:
         self.loads, self.vertices, self.corners = Heap(VEC), Heap(VEC), Heap(np.int32)
 
 
-def layout_of(it: GrassPatch) -> tuple[Any, ...]:
-    """What planting depends on, to compare by identity."""
-    return (*(getattr(it, name) for name in LAYOUT if name != "driver"), *it._skin())
+class _Planting(NamedTuple):
+    """The blades with ids from `first` up to `last` were planted with fields of their `own`."""
+
+    first: int
+    last: int
+    own: dict[str, Any]
 
 
 class Plot:
@@ -44,11 +50,12 @@ class Plot:
     revision: Changes whenever its look may have.
     """
 
-    def __init__(self, ground: Ground, it: GrassPatch, key: int, track: int) -> None:
-        self.component, self.layout, self.fields = it, layout_of(it), it._values()
+    def __init__(self, ground: Ground, entity: int, it: GrassPatch, key: int, track: int) -> None:
+        self.component, self.layout, self.fields = it, it._layout(), it._values()
         self.number, self.revision, self.widest = ground.patches.allocate(), new_revision(), 0.0
         self.slots, self._ids, self._planted = np.zeros(0, np.int64), np.zeros(0, np.int64), 0
         self._ground, self._key, self._material = ground, key, material_of(it)
+        self._entity, self._plantings = entity, list[_Planting]()
         self._skin: Any = None
         self._target: Any = None
         self.row["track"], self.row["material"] = track, self._material
@@ -58,14 +65,19 @@ class Plot:
             self._aim_skin()
             self.deform(1)
             self.row["deforming"] = False
-        self.plant(it)
+        self.plant(it, ())
         for name in LOADS:
             self._store_load(name, getattr(it, name))
-        vars(it)["_edited_count"] = None
+        it._note_edit(entity, None)
 
     @property
     def row(self) -> Any:
         return self._ground.patches.rows[self.number]
+
+    @property
+    def is_current(self) -> bool:
+        """Whether its component still has the layout that was planted."""
+        return same_objects(self.layout, self.component._layout())
 
     def refresh(self) -> None:
         """Apply what has been assigned to the component, but for its layout."""
@@ -73,9 +85,7 @@ class Plot:
         self.fields, self.revision = it._values(), new_revision()
         changed = [name for name, value in self.fields.items() if value is not earlier[name]]
         if columns := {column for name in changed for column in COLUMNS_OF.get(name, ())}:
-            form = self._form(it, self._ids)
-            for column in columns:
-                self._ground.tufts.write(self.slots, column, form[column])
+            self._restyle(columns, changed)
         if it.break_angle is None and earlier["break_angle"] is not None:
             self._ground.tufts.write(self.slots, t.PLASTIC, np.zeros((len(self.slots), SEGMENTS)))
         material = material_of(it)
@@ -96,11 +106,14 @@ class Plot:
             now[:] = self._target if share >= 1 else now + (self._target - now) * share
             self._target = None if share >= 1 else self._target
 
-    def plant(self, it: GrassPatch) -> None:
-        """Add the blades that a patch like this one describes."""
+    def plant(self, it: GrassPatch, own: Iterable[str]) -> None:
+        """Add the blades of a patch like this one. Its `own` fields last until assigned to."""
         tufts, ids = self._ground.tufts, self._planted + np.arange(it._count(self._ground.dims))
         layout = lay_out(it, self._key, ids, self._ground.dims)
-        form = self._form(it, ids)
+        kept = {name: getattr(it, name) for name in own if name in COLUMNS_OF}
+        form = self._form(kept, ids, self._planted)
+        if kept and len(ids):
+            self._plantings.append(_Planting(self._planted, self._planted + len(ids), kept))
         pose = form[t.REST].clip(-_LIMITS, _LIMITS)
         slots = tufts.add(self.number, layout.roots)
         for column, values in (layout.columns | form | {t.ANGLE: pose, t.OLD_ANGLE: pose}).items():
@@ -113,6 +126,8 @@ class Plot:
         doomed = np.zeros(len(self.slots), bool)
         doomed[numbers] = True
         self.slots, self._ids = self._ground.tufts.remove(self.slots, doomed), self._ids[~doomed]
+        bounds = np.searchsorted(self._ids, [each[:2] for each in self._plantings]).reshape(-1, 2)
+        self._plantings = list(itertools.compress(self._plantings, np.diff(bounds)[:, 0]))
         self._keep(np.flatnonzero(~doomed), self.slots[:0], self._ids[:0])
 
     def release(self) -> None:
@@ -139,7 +154,7 @@ class Plot:
         if held > 1.5 * len(self.slots) / BLADES + _SPARE_TUFTS:
             self._repack()
         tufts.renumber(self.slots)
-        vars(self.component)["_edited_count"] = len(self.slots)
+        self.component._note_edit(self._entity, len(self.slots))
 
     def _repack(self) -> None:
         """Planting and removing a few at a time leaves tufts mostly empty."""
@@ -150,8 +165,21 @@ class Plot:
         tufts.write(self.slots, 0, values)
         tufts.rows["touched"][self.slots // BLADES] = True
 
-    def _form(self, it: GrassPatch, ids: Array) -> dict[int, Array]:
-        form = form_of(it, self._key, ids, scattered=self.component.density is not None)
+    def _restyle(self, columns: set[int], assigned: list[str]) -> None:
+        """An array is about the first roots, so it leaves later blades their own values."""
+        replaced = {name for name in assigned if not isinstance(self.fields[name], np.ndarray)}
+        self._plantings = [
+            each._replace(own={name: each.own[name] for name in each.own.keys() - replaced})
+            for each in self._plantings
+        ]
+        for first, last, own in [_Planting(0, self._planted, {}), *self._plantings]:
+            part = slice(*np.searchsorted(self._ids, (first, last)))
+            form = self._form(own, self._ids[part], first)
+            for column in columns:
+                self._ground.tufts.write(self.slots[part], column, form[column])
+
+    def _form(self, own: dict[str, Any], ids: Array, first_id: int) -> dict[int, Array]:
+        form = form_of(self.fields | own, self._key, ids, first_id)
         self.widest = max(self.widest, float(form[t.WIDTH].max(initial=0)))
         self.revision = new_revision()
         return form

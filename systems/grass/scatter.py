@@ -45,7 +45,7 @@ def spread(weights: Array, count: int, key: int, *, triangles: bool) -> Spread:
 
 
 def scatter(shape: shapes.Shape, count: int, key: int, dims: int) -> tuple[Array, Array]:
-    """Roots, and the shape's normal at each. In 3D a flat shape is laid on the ground."""
+    """Roots, and the shape's normal at each. A line, or in 3D a flat shape, is laid on the ground."""
     if not count:
         return np.zeros((0, 3)), np.zeros((0, 3))
     rows = rows_for(shape, dims)
@@ -61,6 +61,8 @@ def scatter(shape: shapes.Shape, count: int, key: int, dims: int) -> tuple[Array
         points = corner + edges[:, 0] * u[:, None] + edges[:, 1] * v[:, None]
     else:
         points, normals = _round(shape, count, key, dims)
+    if dims == 2 and isinstance(shape, shapes.LineShape):
+        return points[:, (1, 0, 2)], np.zeros_like(normals)
     if dims == 3 and isinstance(shape, _FLAT):
         ahead = -1 if isinstance(shape, shapes.MaskShape) else 1  # so it reads upright from +Z
         return points[:, (0, 2, 1)] * (1, 1, ahead), normals[:, (0, 2, 1)]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tuftfx.components.grass import GrassPatch, same_objects
+from tuftfx.components.grass import GrassPatch
 from tuftfx.components.interactors import GlobalWind, LocalWind
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems import threads
@@ -12,8 +12,8 @@ from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.grass.blade import trace_blades
 from tuftfx.systems.grass.contacts import SCRATCH_SIZE
 from tuftfx.systems.grass.obstacles import Obstacles
-from tuftfx.systems.grass.placing import JUMP_TO_END, JUMP_TO_START, TRAVEL, place_blades
-from tuftfx.systems.grass.plot import Ground, Plot, layout_of
+from tuftfx.systems.grass.placing import JUMP_TO_END, JUMP_TO_START, ONLY_NEW, TRAVEL, place_blades
+from tuftfx.systems.grass.plot import Ground, Plot
 from tuftfx.systems.grass.step import GROUP, step_tufts
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels.types import Array
@@ -42,12 +42,13 @@ class Grass(System):
         self._driven: list[Plot] = []
         self._levels: frozenset[int] = frozenset()
         self._ignored: Array | None = None
-        self._surveyed = 0
+        self._surveyed = self._stepped = 0
         self._work = np.zeros((threads.MOST_THREADS, SCRATCH_SIZE), np.float32)
         self._lists = np.zeros(0, np.int32)
         sim.entities.listen(GrassPatch, self._put, self._drop)
 
     def process(self, world: object = None) -> None:
+        self._stepped = self.sim.tick
         if not self.plots:
             return
         sim, ground = self.sim, self.ground
@@ -79,7 +80,20 @@ class Grass(System):
 
     def settle(self) -> None:
         """Put new and teleported blades in place, as the next step would, to be seen or read."""
-        self._place(JUMP_TO_END)
+        self._place(self._settling)
+
+    def show_assigned(self) -> None:
+        """Take up what was assigned since the last step, short of planting anything again."""
+        entities = self.sim.entities
+        for watcher in list(entities.changed) if self.plots else ():
+            plot = self.plots.get(watcher.entity)
+            if plot and plot.component is watcher.component and plot.is_current:
+                entities.flush_one(watcher.entity, GrassPatch)
+
+    @property
+    def _settling(self) -> int:
+        """Earlier in a step than this system, the tracks have moved on and the blades have not."""
+        return JUMP_TO_END if self._stepped == self.sim.tick else ONLY_NEW
 
     def trace(self, slots: Array) -> tuple[Array, Array]:
         """The vertices of some blades and the facings there, each with shape (n, 5, dims)."""
@@ -109,18 +123,20 @@ class Grass(System):
 
     def _put(self, entity: int, it: GrassPatch) -> None:
         plot, self.revision = self.plots.get(entity), new_revision()
-        if plot and plot.component is it and same_objects(plot.layout, layout_of(it)):
+        if plot and plot.component is it and plot.is_current:
             surveyed = ("refinement", "interactors", "deflectors")
             if any(getattr(it, name) != plot.fields[name] for name in surveyed):
                 self._ignored = None
             plot.refresh()
             return
+        key = key_of(self.sim.seed, entity) if it.seed is None else key_of(it.seed)
+        self.plots[entity] = Plot(self.ground, entity, it, key, self.sim.tracks.slot(entity))
         if plot:
             plot.release()
-        key = key_of(self.sim.seed, entity) if it.seed is None else key_of(it.seed)
-        self.plots[entity] = Plot(self.ground, it, key, self.sim.tracks.slot(entity))
         self._ignored = None
 
     def _drop(self, entity: int) -> None:
         self.plots.pop(entity).release()
         self._ignored, self._driven, self.revision = None, [], new_revision()
+        if not self.plots:
+            self._obstacles.forget()

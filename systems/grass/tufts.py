@@ -34,6 +34,7 @@ TILT = _next()  # degrees from up to where up would be if the driver were not de
 CHANCE = _next()  # random, for its flutter and its layer
 HOT_COLUMNS = _starts[-1]  # those that every step reads
 OLD_ROOT, OLD_UP, OLD_TANGENT, ROOT_VELOCITY, ROOT_ACCELERATION = map(_next, [3] * 5)
+CARRIED = _next()  # 0 while it is new on a moving patch, and its velocity is not yet known
 # Its place in the patch. With a driver these are in the axes of the face that it is bound to.
 HOME_ROOT, HOME_UP, HOME_TANGENT, FIRST_UP = map(_next, [3] * 4)
 BINDING, HEIGHT = _next(3), _next()
