@@ -1,6 +1,7 @@
 """The `tuftfx` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable, Sequence
 from importlib import metadata
@@ -21,6 +22,8 @@ from tuftfx.testing.script import is_script, problems_in_script, run_script
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's encoding may lack a file's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(options.run(options) or 0)
     except (ValueError, RuntimeError, OSError, pygame.error) as error:

@@ -164,7 +164,7 @@ class Rain(fx.Scene):
         hits = self.world.hits()
         on_pond = (hits.entity == self.entities["pond"]) & (hits.speed > 280)
         for x, y in hits.position[on_pond & (abs(hits.position[:, 0] - 272) < 76)][:3]:
-            self.world.burst(self.effects["ripple"], 1, at=(x, y + self.dice.uniform(1, 26)))
+            self.world.burst(self.effects["ripple"], 1, at=(x, y + 1 + 7 * x % 25))
         self.status = f"{self.shower}, wind {self.wind.force:+.0f}, {len(self.cells)} tiles"
 
     def draw(self, canvas: fx.Canvas) -> None:

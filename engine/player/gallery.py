@@ -14,7 +14,7 @@ from tuftfx.scene import Scene
 
 _HEADER, _FOOTER, _GAP, _CAPTION = 76, 58, 16, 26
 _SHAPE = Scene.size[0] / Scene.size[1]
-_WARMING_SECONDS = 0.04  # of each frame, until every card has its picture
+_WARMING_SECONDS = 0.04  # of each frame, until every card has warmed up
 _MOVES = {
     pygame.K_LEFT: (-1, 0),
     pygame.K_RIGHT: (1, 0),
@@ -28,33 +28,30 @@ class _Card:
     def __init__(self, name: str) -> None:
         self.name, self.title = name, name.capitalize()
         self._played: tuple[Scene, View] | None = None
-        self._picture: pygame.Surface | None = None
+        self.picture: pygame.Surface | None = None
         self._shown: pygame.Surface | None = None
-        self._time = 0.0
-
-    @property
-    def is_ready(self) -> bool:
-        return self._picture is not None
+        self._time, self.is_warm = 0.0, False
 
     def advance(self) -> None:
-        """Play one frame. The picture is taken only once the demo has warmed up."""
+        """Play one frame. Until the demo has warmed up, its first picture stands in."""
         if self._played is None:
             scene = find_demo(self.name)()
             self._played, self.title = (scene, View(scene, "surface")), title_of(scene)
         scene, view = self._played
         scene.update(1 / FRAMES_A_SECOND)
         self._time += 1 / FRAMES_A_SECOND
-        if self._time >= scene.warm_up:
-            self._picture, self._shown = view.picture(), None
+        self.is_warm = self._time >= scene.warm_up
+        if self.is_warm or self.picture is None:
+            self.picture, self._shown = view.picture(), None
 
     def draw(self, page: pygame.Surface, area: pygame.Rect, is_chosen: bool) -> None:
         edge, width = (text.ACCENT, 3) if is_chosen else (text.RAISED, 1)
         pygame.draw.rect(page, edge, area.inflate(2 * width, 2 * width), border_radius=width + 1)
         page.fill(text.PANEL, area)
-        if self._picture:
-            place = fitted(self._picture.get_size(), area)
+        if self.picture:
+            place = fitted(self.picture.get_size(), area)
             if self._shown is None or self._shown.get_size() != place.size:
-                self._shown = pygame.transform.smoothscale(self._picture, place.size)
+                self._shown = pygame.transform.smoothscale(self.picture, place.size)
             page.blit(self._shown, place)
         color = text.ACCENT if is_chosen else text.BRIGHT
         text.write(page, [(self.title, color)], area.left + 1, area.bottom + 16, text.LARGE)
@@ -97,10 +94,13 @@ class Gallery:
         return key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
     def warm_up(self, seconds: float) -> None:
-        """Work for at most about this long on the cards that have no picture yet."""
+        """Work for at most about this long on the cards that have not warmed up."""
         deadline = perf_counter() + seconds
         for card in self._cards:
-            while not card.is_ready and perf_counter() < deadline:
+            if card.picture is None and perf_counter() < deadline:
+                card.advance()
+        for card in self._cards:
+            while not card.is_warm and perf_counter() < deadline:
                 card.advance()
 
     def page(self, size: tuple[int, int]) -> pygame.Surface:

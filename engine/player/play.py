@@ -91,7 +91,9 @@ class Player:
                     self._commands[event.key][2]()
             except (OSError, RuntimeError) as error:  # a full disk, or no OpenGL
                 self._overlay.tell(str(error))
-        elif not (self._is_tuning and self._panel.handle(event, self.playback.tuning)):
+        elif self._is_tuning and self._panel.handle(event, self.playback.tuning):
+            return
+        elif event.type != pygame.MOUSEBUTTONDOWN or self._picture_area().collidepoint(event.pos):
             self.playback.handle(self._on_canvas(event))
 
     def _on_canvas(self, event: pygame.event.Event) -> pygame.event.Event:

@@ -1,5 +1,7 @@
 """The player's window: it can be resized, and can change its renderer."""
 
+import os
+
 import pygame
 
 from tuftfx.filming.canvases import open_window
@@ -19,6 +21,9 @@ def has_display() -> bool:
 class Window:
     def __init__(self, renderer: str, size: tuple[int, int]) -> None:
         pygame.display.init()
+        if pygame.display.get_driver() == "x11":
+            # SDL would show a Surface through OpenGL, which costs 4 ms a frame with no GPU.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         desktop = pygame.display.get_desktop_sizes()[0]
         self.renderer = renderer
         self.canvas = open_window(
