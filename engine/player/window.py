@@ -22,7 +22,7 @@ class Window:
     def __init__(self, renderer: str, size: tuple[int, int]) -> None:
         pygame.display.init()
         if pygame.display.get_driver() == "x11":
-            # SDL would show a Surface through OpenGL, which costs 4 ms a frame with no GPU.
+            # SDL would show a Surface through OpenGL, which is slow with no GPU.
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         desktop = pygame.display.get_desktop_sizes()[0]
         self.renderer = renderer
