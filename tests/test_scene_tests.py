@@ -385,3 +385,8 @@ def test_the_manuals_tests_pass(tmp_path):
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], page)
     page["test_sparks_stay_under_the_roof"](lambda it: SceneTest(it, tmp_path / "t", update=True))
     assert all(f"`{word}" in manual for word in (*ACTIONS, *EXPECTATIONS))
+
+
+def test_a_recording_from_the_first_release_still_opens():
+    """Never edit that file. The demo may change, so its expectations need not hold."""
+    assert problems_in_script(ROOT / "tests" / "kept" / "recording.toml") == []

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tuftfx.formats.disk import write_atomically
 
 if TYPE_CHECKING:
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 NUMBER_IN_NAME = re.compile(r"%(0\d)?d")
 LONGEST_SHEET_SIDE = 16384
 FASTEST_GIF = 50  # frames a second; viewers slow a faster one down
+_SAMPLES, _SAMPLE_SIDE = 12, 320  # the frames that a GIF's palette is chosen from
+_WEAVE = np.array([[0, 7, 3], [6, 5, 2], [4, 1, 8]], np.uint8)
 _CLEAR = 255  # the place in a GIF's palette that is kept for transparency
 
 
@@ -75,15 +79,21 @@ def save_webp(frames: Sequence["Image"], path: Path, fps: float, quality: int = 
 
 def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
     """All frames share one palette, so that what stands still does not flicker."""
-    from PIL import Image
+    from PIL import Image, ImageChops
 
-    samples = [frame.convert("RGB") for frame in frames[:: math.ceil(len(frames) / 8)]]
-    palette = sheet_of(samples, 1 if max(samples[0].size) < 2048 else None)[0].quantize(
-        _CLEAR, Image.Quantize.MAXCOVERAGE, kmeans=2
-    )
+    width, height = (min(side, _SAMPLE_SIDE) for side in frames[0].size)
+    samples = [
+        frame.convert("RGB").resize((width, height), Image.Resampling.NEAREST)
+        for frame in frames[:: math.ceil(len(frames) / _SAMPLES)]
+    ]
+    palette = sheet_of(samples, 1)[0].quantize(_CLEAR, Image.Quantize.MAXCOVERAGE, kmeans=20_000)
+    # Pillow's own dither would crawl from frame to frame. This one stands still.
+    y, x = np.indices(frames[0].size[::-1])
+    weave = Image.fromarray(_WEAVE[y % 3, x % 3]).convert("RGB")
     is_cut_out, indexed = frames[0].mode == "RGBA", []
     for frame in frames:
-        indexed.append(frame.convert("RGB").quantize(palette=palette, dither=Image.Dither.NONE))
+        dithered = ImageChops.add(frame.convert("RGB"), weave, offset=-4)
+        indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
         if is_cut_out:  # a GIF's pixel is either clear or solid
             indexed[-1].paste(_CLEAR, mask=frame.getchannel("A").point(lambda a: 255 * (a < 128)))
     options = {"transparency": _CLEAR, "disposal": 2} if is_cut_out else {}

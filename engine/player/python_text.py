@@ -53,7 +53,8 @@ def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
         case Driven():
             return "fx.driven", [data.source, *_mapping(data)], {}
         case Region():
-            return "pygame.Rect", [*map(float, (*(data.center - data.size / 2), *data.size))], {}
+            box = [*map(float, (*(data.center - data.size / 2), *data.size))]
+            return "pygame.Rect" if all(map(float.is_integer, box)) else "pygame.FRect", box, {}
         case Curve() | Gradient():
             keys = fields.pop("keys")
             times = dict(keys)
