@@ -22,7 +22,8 @@ VectorLike: TypeAlias = Sequence[float] | pygame.Vector2 | pygame.Vector3 | NDAr
 ColorLike: TypeAlias = str | int | Sequence[float] | pygame.Color
 RGBA: TypeAlias = tuple[int, int, int, int]
 
-_PLAIN, _PAIRS = {float, int}, {tuple, list, Vector, pygame.Vector2}
+PLAIN_NUMBERS, PLAIN_PAIRS = {float, int}, {tuple, list, Vector, pygame.Vector2}
+_RECTS = (pygame.Rect, getattr(pygame, "FRect", pygame.Rect))
 
 
 def is_number(value: Any) -> bool:
@@ -36,7 +37,7 @@ def is_sequence(value: Any) -> bool:
 
 
 def is_rect(value: Any) -> bool:
-    return isinstance(value, (pygame.Rect, getattr(pygame, "FRect", pygame.Rect)))
+    return isinstance(value, _RECTS)
 
 
 def number(value: Any) -> float:
@@ -155,9 +156,9 @@ def pair(check: Check, form: str) -> Check:
 
 
 def vector(value: Any) -> Vector:
-    if type(value) in _PAIRS and len(value) == 2:  # a game passes dozens of these in a frame
+    if type(value) in PLAIN_PAIRS and len(value) == 2:  # a game passes dozens of these in a frame
         x, y = value
-        if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= LARGEST >= abs(y):
+        if type(x) in PLAIN_NUMBERS and type(y) in PLAIN_NUMBERS and abs(x) <= LARGEST >= abs(y):
             return Vector((x * 1.0, y * 1.0))
     if type(value) is not tuple and not is_sequence(value):
         raise TypeError(f"must be a vector such as (x, y) or (x, y, z), not {value!r}")
