@@ -149,7 +149,7 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
 
 
 @pytest.mark.parametrize("name", demo_names())
-def test_every_effect_of_a_demo_can_be_tuned_and_copied(name):
+def test_every_effect_of_a_demo_can_be_tuned_and_copied(name, dots):
     tuning = Tuning(fx.load_scene(name))
     for title, subject in list(tuning.subjects().items())[:12]:
         row = next(row for row in tuning.rows(title) if row.label.startswith("weight"))
@@ -157,10 +157,9 @@ def test_every_effect_of_a_demo_can_be_tuned_and_copied(name):
         subject = tuning.subjects()[title]
         source = as_python(subject)
         assert "weight=0.125" in source
-        if len(source) < 20_000:
-            copy = eval(source)
-            assert getattr(copy, "effect", copy) == getattr(subject, "effect", subject)
-            assert repr(copy) == repr(subject) or "np.array" in source
+        copy = eval(source)
+        assert getattr(copy, "effect", copy) == getattr(subject, "effect", subject)
+        assert as_python(copy) == source
 
 
 @pytest.fixture(scope="module")
@@ -198,6 +197,14 @@ class Desk:
     def pixels(self, box):
         return np.asarray(ImageGrab.grab(box, xdisplay=self.display), int)
 
+    def switch_renderer(self):
+        """That makes the window again, and keys that are sent meanwhile would be lost."""
+        old = self.do("getmouselocation")
+        self.do("key F2")
+        self.until(
+            lambda: self.do("getmouselocation") != old and self.pixels((0, 0, 99, 26)).max() > 200
+        )
+
     def until(self, condition, nudge=""):
         for _ in range(600):
             if condition():
@@ -233,13 +240,14 @@ def test_a_file_in_a_real_window(display, dots, gl, tmp_path):
         window = at.do("mousemove 400 60 getmouselocation").partition("window:")[2]
         at.do(f"windowsize {window} 800 552")  # the picture is now eight times as large
         at.until(shows((172, 24, 12), 80, 186))
-        at.do("key F2")
+        at.switch_renderer()
         dots.write_text(still.replace("#ff0000a0", "yellow"))
         at.until(shows((255, 255, 0), 80, 186))
         dots.write_text("broken")
         at.until(shows((255, 107, 107), 100, 38))  # the banner's edge
         at.until((tmp_path / "dots.png").exists, nudge="key F12")
-        at.do("key F2 t")
+        at.switch_renderer()
+        at.do("key t")
         at.until(shows((17, 20, 31), 503, 30))  # the panel
         at.do("key Tab p period comma r Escape")
     with Image.open("dots.png") as screenshot:

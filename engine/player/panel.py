@@ -155,10 +155,11 @@ class Panel:
         self._chosen, self._scroll = self._chosen + by, 0
 
     def _copy(self, tuning: Tuning) -> None:
-        source = as_python(tuning.subjects()[self._name])
-        print(source)
         try:
+            print(source := as_python(tuning.subjects()[self._name]))
             _put_on_clipboard(source)
+        except OSError as error:
+            self._tell(str(error))
         except (pygame.error, NotImplementedError):
             self._tell("There is no clipboard, so the Python is in the terminal.")
         else:

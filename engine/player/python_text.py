@@ -1,5 +1,7 @@
 """Spells a description as the Python that would make it."""
 
+import hashlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,20 +12,22 @@ from tuftfx.components.data import Data
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.filming.outputs import save_picture
 from tuftfx.formats import vocabulary as words
 
 _WIDTH = 96
+_IMAGES = Path("tuftfx-images")
 
 
 def as_python(value: Any) -> str:
-    """An expression that needs `tuftfx as fx`, and perhaps `pygame` and `numpy as np`."""
+    """An expression that needs `tuftfx as fx` and `pygame`. Images with no file are given one."""
     match value:
         case Data():
             return _call(*_parts(value))
-        case Texture() if value.name in SHAPES or not value.name.startswith("<"):
+        case Texture() if value.name in SHAPES:
             return repr(value.name)
         case Texture():
-            return f"np.array({value.pixels.tolist()})"
+            return repr((value.path or _stored(value)).as_posix())
         case np.ndarray():
             return repr(value.tolist())
         case type():
@@ -40,6 +44,17 @@ def as_python(value: Any) -> str:
         case tuple() | list():
             return _listed("[", list(map(as_python, value)), "]")
     return repr(value)
+
+
+def _stored(texture: Texture) -> Path:
+    from PIL import Image
+
+    content = repr(texture.pixels.shape).encode() + texture.pixels.tobytes()
+    path = _IMAGES / f"{hashlib.sha256(content).hexdigest()[:12]}.png"
+    if not path.exists():
+        _IMAGES.mkdir(exist_ok=True)
+        save_picture(Image.fromarray(texture.pixels), path)
+    return path
 
 
 def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
