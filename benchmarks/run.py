@@ -2,6 +2,7 @@
 
 import argparse
 
+import backends
 import deflectors
 import fountain
 import grass
@@ -33,13 +34,17 @@ ROWS = {
         smoothness.rollback,
         growth.growth,
         start.start,
+        backends.backends,
+        backends.backends_10m,
+        backends.backends_drawn,
     )
 }
+ON_REQUEST = {"backends-10m", "backends-drawn"}  # they take many minutes on software GL
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}")
-    names = parser.parse_args().rows or list(ROWS)
+    names = parser.parse_args().rows or [name for name in ROWS if name not in ON_REQUEST]
     if unknown := set(names) - set(ROWS):
         parser.error(f"there is no row {unknown.pop()!r}")
     harness.describe_machine()

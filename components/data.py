@@ -55,9 +55,10 @@ class Watcher:
     """One component's place in one world. It and its parts report their changes here.
 
     A Transform notes a new position in `moved` instead, by entity, which is quicker to take up.
+    `vet`, if there is one, raises for a component that the world's back end cannot run.
     """
 
-    __slots__ = ("changed", "component", "dims", "entity", "moved", "parts")
+    __slots__ = ("changed", "component", "dims", "entity", "moved", "parts", "vet")
 
     def __init__(
         self,
@@ -70,6 +71,7 @@ class Watcher:
         self.moved = moved
         self.entity, self.component, self.dims, self.changed = entity, component, dims, changed
         self.parts: list[Data] = []
+        self.vet: Check | None = None
         self.follow()
 
     def follow(self) -> None:
@@ -131,6 +133,8 @@ class Data:
                 for watcher in self._watchers:
                     if watcher.component is not self:
                         watcher.component._check_together()
+                    if watcher.vet:
+                        watcher.vet(watcher.component)
             except (TypeError, ValueError):
                 fields[name] = before
                 raise

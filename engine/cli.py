@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pygame
 
+from tuftfx import backends
 from tuftfx.catalogue import demo_names, description_of
 from tuftfx.filming import job
 from tuftfx.filming.canvases import RENDERERS
@@ -24,8 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's encoding may lack a file's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    options.renderer = options.renderer or ("gl" if options.backend == "gl" else "surface")
     try:
-        return int(options.run(options) or 0)
+        with backends.by_default(options.backend):
+            return int(options.run(options) or 0)
     except (ValueError, RuntimeError, OSError, pygame.error) as error:
         print(f"tuftfx: {error}", file=sys.stderr)
         return 1
@@ -38,7 +41,7 @@ def _parser() -> argparse.ArgumentParser:
         "tuftfx", description="Play, render and test scenes. With no command, open the gallery."
     )
     parser.add_argument("--version", action="version", version=metadata.version("tuftfx"))
-    parser.set_defaults(run=_gallery)
+    parser.set_defaults(run=_gallery, backend="cpu", renderer=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
     def command(
@@ -55,7 +58,10 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "scene", metavar="SCENE", help="a demo's name, or a .toml, .pex or .plist"
         )
-        each.add_argument("--renderer", choices=RENDERERS, default="surface")
+        each.add_argument("--renderer", choices=RENDERERS, help="gl with --backend gl, or surface")
+        each.add_argument(
+            "--backend", choices=backends.BACKENDS, default="cpu", help="to simulate on"
+        )
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
     check = command("check", _check, "report every problem in scene, effect and test files")

@@ -18,7 +18,6 @@ import numpy as np
 
 from tuftfx.components.data import Data, Value, Watcher
 from tuftfx.components.vector import Vector
-from tuftfx.systems.simulation import System
 
 _OURS = ("tuftfx.systems.", "tuftfx.clock")
 _Found = Iterable[object]
@@ -138,7 +137,7 @@ def _saver_for(kind: type) -> Any:
     ):
         if issubclass(kind, base):
             return save
-    if not (kind.__module__.startswith(_OURS) or issubclass(kind, System)):
+    if not any(base.__module__.startswith(_OURS) for base in kind.__mro__):
         return None
     if kind.__module__.startswith("tuftfx.systems.kernels.") or _is_frozen(kind):
         return None

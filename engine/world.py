@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx import reading
+from tuftfx import backends, reading
 from tuftfx.admission import BurstDesk, effect_of, esper_world_name, place_system, world_vector
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
@@ -60,6 +60,7 @@ class World:
             are dropped and counted.
         esper_world: The name of your esper world, such as "default", to share its entities.
             Otherwise it has one of its own.
+        backend: "cpu", the default, or "gl" to simulate on the GPU with OpenGL 4.3.
     """
 
     # With slots, a misspelt `world.timescale = 0` is an error.
@@ -67,6 +68,10 @@ class World:
         "__weakref__", "_clock", "_closed", "_components", "_context", "_desk", "_emission",
         "_painter", "_population", "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        is_gl = cls is World and backends.chosen(options.get("backend")) == "gl"
+        return object.__new__(backends.gl_world_type() if is_gl else cls)
 
     def __init__(
         self,
@@ -77,7 +82,10 @@ class World:
         max_catch_up: float = 0.25,
         max_particles: int = MAX_PARTICLES,
         esper_world: str | None = None,
+        backend: str | None = None,
     ) -> None:
+        if backend is not None and backends.chosen(backend) != self.backend:
+            raise ValueError("World.backend: a subclass of World runs only on the CPU")
         dims = named("World.dims", checks.whole(2, 3), dims)
         seed = named("World.seed", checks.any_seed, seed)
         dt = named("World.dt", checks.within(1e-5, 1), dt)
@@ -86,7 +94,7 @@ class World:
         self._context = Context(esper_world_name(esper_world))
         load_kernels()
         sim = self._state = Simulation(dims, seed, dt, max_particles)
-        systems = [kind(sim) for kind in STEP]
+        systems = self._make_systems(sim)
         self._population = Population(sim, self._context)
         self._runner = Runner(sim, systems, self._context, self._population)
         self._emission: Emission = sim.systems[Emission]
@@ -95,6 +103,8 @@ class World:
         self._components = self._population.trusted
         self._release = weakref.finalize(self, sim.entities.release)
         self._closed = False
+
+    __new__.__wrapped__ = __init__  # type: ignore[attr-defined]  # which gives `help` its signature
 
     @property
     def _sim(self) -> Simulation:
@@ -107,6 +117,10 @@ class World:
         if self._closed:
             raise RuntimeError(_CLOSED)
         return self._population
+
+    @property
+    def backend(self) -> str:
+        return "cpu"
 
     @property
     def dims(self) -> int:
@@ -359,6 +373,9 @@ class World:
         self._sim.entities.flush_one(entity, GrassPatch)
         system: grass_system.Grass = self._sim.systems[grass_system.Grass]
         return system, system.plots[entity]
+
+    def _make_systems(self, sim: Simulation) -> list[Any]:
+        return [kind(sim) for kind in STEP]
 
     def _idle(self) -> Simulation:
         sim = self._unedited()

@@ -67,8 +67,40 @@ def attraction(attractor: Record, toward: Vec) -> Vec:
 
 
 @equation
-def _pose_at(track: Record, share: float) -> Pose:
+def pose_at(track: Record, share: float) -> Pose:
     return blend_poses(read_pose(track.start), read_pose(track.end), f32(share))
+
+
+@equation
+def step_point(point: Record, home: Vec, field: Record, pose: Pose, attractors: Attractors) -> None:
+    home, axes = to_world(pose, widen(home)), read_vec(field.axes)
+    position = home if field.restart else read_vec(point.position)
+    velocity = home * 0.0 if field.restart else read_vec(point.velocity)
+    write_vec(point.before, position)
+    velocity += spring_pull(field, home, position, velocity)
+    for other in range(len(attractors)):
+        toward = (read_vec(attractors[other].position) - position) * axes
+        velocity += attraction(attractors[other], toward)
+    velocity = limited(velocity * axes * field.damping)
+    write_vec(point.velocity, velocity)
+    write_vec(point.position, limited((position + velocity) * axes + home * (1.0 - axes)))
+
+
+@equation
+def shown_point(point: Record, home: Vec, field: Record, tracks: TrackRows, share: float) -> Vec:
+    if field.restart:
+        home = limited(to_world(read_pose(tracks[field.track].end), widen(home)))
+        write_vec(point.before, home)
+        write_vec(point.position, home)
+    share = share if field.enabled else 1.0
+    return narrow(lerp(read_vec(point.before), read_vec(point.position), share))
+
+
+@equation
+def put_puppet(pool: Particles, row: int, position: Vec, jump: bool) -> None:
+    for column in (c.POSITION, c.PREVIOUS, c.OLDER):
+        if column == c.POSITION or jump:
+            put_vec(pool, column, row, position)
 
 
 @kernel
@@ -78,25 +110,15 @@ def step_springs(
     """One spring step, which falls `share` of the way through the world's step."""
     for nth in range(len(attractors)):
         attractor = attractors[nth]
-        pose = _pose_at(tracks[attractor.track], share)
+        pose = pose_at(tracks[attractor.track], share)
         write_vec(attractor.position, to_world(pose, read_vec(attractor.center)))
         attractor.reach = attractor.radius * largest_axis(pose.scale)
     for nth in range(len(fields)):
         field = fields[nth]
-        pose, axes = _pose_at(tracks[field.track], share), read_vec(field.axes)
+        pose = pose_at(tracks[field.track], share)
         for place in range(field.points.count if field.enabled else 0):
             point = points[field.points.first + place]
-            home = to_world(pose, widen(read_vec(point.home)))
-            position = home if field.restart else read_vec(point.position)
-            velocity = home * 0.0 if field.restart else read_vec(point.velocity)
-            write_vec(point.before, position)
-            velocity += spring_pull(field, home, position, velocity)
-            for other in range(len(attractors)):
-                toward = (read_vec(attractors[other].position) - position) * axes
-                velocity += attraction(attractors[other], toward)
-            velocity = limited(velocity * axes * field.damping)
-            write_vec(point.velocity, velocity)
-            write_vec(point.position, limited((position + velocity) * axes + home * (1.0 - axes)))
+            step_point(point, read_vec(point.home), field, pose, attractors)
         field.restart &= not field.enabled
 
 
@@ -109,18 +131,8 @@ def show_springs(
         field = fields[nth]
         for place in range(field.points.count):
             point = points[field.points.first + place]
-            if field.restart:
-                home = limited(
-                    to_world(read_pose(tracks[field.track].end), widen(read_vec(point.home)))
-                )
-                write_vec(point.before, home)
-                write_vec(point.position, home)
-            shown = lerp(
-                read_vec(point.before), read_vec(point.position), share if field.enabled else 1.0
-            )
-            for column in (c.POSITION, c.PREVIOUS, c.OLDER):
-                if column == c.POSITION or jump:
-                    put_vec(pool, column, field.first_row + place, narrow(shown))
+            shown = shown_point(point, read_vec(point.home), field, tracks, share)
+            put_puppet(pool, field.first_row + place, shown, jump)
 
 
 @dataclass
@@ -154,14 +166,7 @@ class Springs(System):
         start, end = (sim.tick - 1) * sim.dt * HERTZ, sim.tick * sim.dt * HERTZ
         last = math.floor(end + SNAP)
         for step in range(math.floor(start + SNAP) + 1, last + 1):
-            share = (step - start) / (end - start)
-            step_springs(
-                self._fields.rows,
-                self._points.rows,
-                self._attractors.rows,
-                sim.tracks.heap.rows,
-                share,
-            )
+            self._step((step - start) / (end - start))
         puppets.begin_step()
         # Steps shorter than a spring's show it up to one spring step late, to move smoothly.
         self._show(puppets, min(end - last + (end - start), 1.0), jump=False)
@@ -188,6 +193,10 @@ class Springs(System):
         rows = self._points.rows[installed.first :][: len(installed.points)]
         axes = self.sim.dims if installed.component.use_3d else 2
         return axes_of(rows["position"])[:, :axes].astype(np.float32)
+
+    def _step(self, share: float) -> None:
+        tables = (self._fields.rows, self._points.rows, self._attractors.rows)
+        step_springs(*tables, self.sim.tracks.heap.rows, share)
 
     def _show(self, puppets: Puppets, share: float, *, jump: bool) -> None:
         pool, tracks = puppets.sim.pool.data, self.sim.tracks.heap.rows

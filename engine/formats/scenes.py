@@ -20,7 +20,8 @@ TABLES = ("world", "camera", "effects", "shared", "entities")
 TEST_KEYS = ("scene", "step")
 """A scene test's, which a scene file may carry."""
 
-WORLD_KEYS = (*words.parameters(World), "time_scale")
+# The back end depends on the machine, so it is no part of a scene.
+WORLD_KEYS = (*(key for key in words.parameters(World) if key != "backend"), "time_scale")
 LAST_ENTITY = 2**30
 
 

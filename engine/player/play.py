@@ -171,6 +171,8 @@ class Player:
         self.playback.scene.debug = not self.playback.scene.debug
 
     def _switch_renderer(self) -> None:
+        if self._window.renderer == self.playback.scene.world.backend == "gl":
+            raise RuntimeError("The particles are in this window's GL context, so it must stay.")
         self._close_view()
         self._window.switch_renderer()
 
