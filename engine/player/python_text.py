@@ -27,7 +27,8 @@ def as_python(value: Any) -> str:
         case Texture() if value.name in SHAPES:
             return repr(value.name)
         case Texture():
-            return repr((value.path or _stored(value)).as_posix())
+            path, here = value.path or _stored(value), Path.cwd().resolve()
+            return repr((path.relative_to(here) if path.is_relative_to(here) else path).as_posix())
         case np.ndarray():
             return repr(value.tolist())
         case type():
