@@ -160,3 +160,18 @@ def test_an_attached_emitter_stops_when_a_contact_kills_its_parent():
     )
     world.step(2)
     close(world.particles().position[:, 1], np.arange(11) / 10, 1e-4)
+
+
+def test_splashes_do_not_depend_on_the_last_bits_of_a_hit():
+    """Or no picture of one would hold on another processor."""
+    splash = fx.Effect(jitter=50, deflectors=())
+
+    def splashes(speed):
+        world = fx.World()
+        world.add(fx.Transform((0, 10.3)), fx.InfinitePlaneDeflector())
+        world.burst(fx.Effect(velocity=(0, speed), on_hit=fx.Child(splash, 5)), 1)
+        world.step(10)
+        return world.particles(splash).velocity
+
+    assert len(splashes(100)) == 5
+    np.testing.assert_array_equal(splashes(100), splashes(100.0001))
