@@ -1,6 +1,8 @@
 """Checks on what is given to a world, made before anything changes."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
+from types import FunctionType, MethodType
 from typing import Any, cast
 
 import esper
@@ -8,10 +10,11 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.checks import in_3d
-from tuftfx.components.data import Check, Component, Data, check_axes, named, suggestion
+from tuftfx.components.data import Check, Component, Data, abridged, check_axes, named, suggestion
 from tuftfx.components.effect import Child, Effect, an_effect
 from tuftfx.components.emitter import Emitter, check_drivers
 from tuftfx.components.formula import Formula
+from tuftfx.components.generators import Bursts
 from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission.births import Nozzle
@@ -22,7 +25,9 @@ from tuftfx.systems.storage.effects import Variant
 _counts, _shape = Child._checks["count"], checks.optional(shape)
 _NOWHERE, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
 _SIMPLE, _MOST_KNOWN = {int, float, str, pygame.Color}, 64
-_PLAIN = (type, str, bytes, int, float, tuple, list, dict, set, type(None))
+_PLAIN = (str, bytes, int, float, tuple, list, dict, set, type(None))
+_UNCALLED = (type, FunctionType, MethodType, partial)
+_BURST_ARGUMENTS = {"position": "at", "pos": "at", "direction": "toward"}
 
 
 class EntityError(KeyError, ValueError):
@@ -42,8 +47,8 @@ def admit(components: Sequence[object], sim: Simulation) -> None:
             component._check_dims(sim.dims)
             if sim.entities.vet:
                 sim.entities.vet(component)
-        elif isinstance(component, (Data, *_PLAIN)) or checks.is_rect(component):
-            raise TypeError(f"{component!r} is not a component{_hint(component)}")
+        elif isinstance(component, (Data, *_PLAIN, *_UNCALLED)) or checks.is_rect(component):
+            raise TypeError(abridged(f"{component!r} is not a component{_hint(component)}"))
         if role in roles:
             raise ValueError(f"an entity has one {role.__name__} at most, but two were given")
         roles.add(role)
@@ -54,7 +59,11 @@ def _hint(mistake: object) -> str:
         return ": use fx.Emitter(effect, fx.Rate(50)), or world.burst(effect, 50)"
     if checks.is_rect(mistake):
         return ": use fx.BoxDeflector(rect), or fx.Emitter(..., shape=rect)"
-    return f": call it, as {mistake.__name__}(...)" if isinstance(mistake, type) else ""
+    if isinstance(mistake, tuple | list) and mistake:
+        is_position = all(map(checks.is_number, mistake))
+        return ": use fx.Transform(position)" if is_position else ": give each as an argument"
+    name = getattr(mistake, "__name__", "it")
+    return f": call it, as {name}(...)" if isinstance(mistake, _UNCALLED) else ""
 
 
 def esper_world_name(name: Any) -> str | None:
@@ -91,7 +100,7 @@ class BurstDesk:
         self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
     ) -> tuple[Variant, tuple[int, int], tuple[float, ...], tuple[float, ...], Nozzle | None]:
         """The arguments of `Births.burst`."""
-        dims = self._dims
+        dims, counts = self._dims, burst_counts(effect, count)
         place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
         aim: tuple[float, ...] = _NOWHERE
         if toward is not None:
@@ -103,10 +112,12 @@ class BurstDesk:
             effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
         key = _key_for(effect, overrides) if overrides else id(effect)
         variant = self._known.get(key) or self._check(key, effect, overrides)
-        return variant, _burst_counts(count), place, aim, nozzle
+        return variant, counts, place, aim, nozzle
 
     def _check(self, key: Hashable, effect: Effect, overrides: dict[str, Any]) -> Variant:
         named("burst effect", an_effect, effect)
+        for name in overrides.keys() & _BURST_ARGUMENTS.keys():
+            raise TypeError(f"burst has no {name!r}; did you mean {_BURST_ARGUMENTS[name]!r}?")
         changed = effect.replace(**overrides) if overrides else effect
         changed._check_dims(self._dims)
         check_drivers(changed, ())
@@ -126,8 +137,15 @@ def _key_for(effect: Effect, overrides: dict[str, Any]) -> Hashable:
     return id(effect), repr(overrides)
 
 
-def _burst_counts(count: Any) -> tuple[int, int]:
+def burst_counts(effect: Any, count: Any) -> tuple[int, int]:
     """The fewest and the most."""
+    if count is None:
+        generators = effect.generators if isinstance(effect, Emitter) else ()
+        entries = [e for each in generators if isinstance(each, Bursts) for e in each.entries]
+        if not entries:
+            raise TypeError("burst count: give one; only an Emitter with Bursts has its own")
+        ends = zip(*(bounds(entry.count) for entry in entries), strict=True)
+        count = tuple(int(sum(end)) for end in ends)
     if type(count) is int:
         count = named("burst count", checks.particle_count, count)
         return count, count

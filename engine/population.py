@@ -1,6 +1,5 @@
 """Keeps the simulation's entities the same as esper's, whoever changes those."""
 
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -8,8 +7,9 @@ import esper
 
 from tuftfx.admission import EntityError, admit
 from tuftfx.components import checks
-from tuftfx.components.data import Component, named
+from tuftfx.components.data import Component, abridged, named
 from tuftfx.components.follow import Follow
+from tuftfx.components.grass import same_objects
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context
 from tuftfx.systems.simulation import Simulation
@@ -63,7 +63,7 @@ class Population:
 
     def get(self, entity: int, kind: type[_Part]) -> _Part:
         if not isinstance(kind, type):
-            raise TypeError(f"kind: must be a type such as fx.Emitter, not {kind!r}")
+            raise TypeError(abridged(f"kind: must be a type such as fx.Emitter, not {kind!r}"))
         parts = self.parts(entity)
         for component in (parts[kind],) if kind in parts else parts.values():
             if isinstance(component, kind):
@@ -73,7 +73,9 @@ class Population:
     def parts(self, entity: int) -> dict[type, Any]:
         if entity not in self:
             if not checks.is_number(entity):
-                raise TypeError(f"entity: must be a number from World.add, not {entity!r}")
+                raise TypeError(
+                    abridged(f"entity: must be a number from World.add, not {entity!r}")
+                )
             raise EntityError(f"entity {entity!r} is not in this world: it may have been removed")
         return self._entities.components[entity]
 
@@ -124,7 +126,7 @@ class Population:
                 entities.remove(entity)
             return
         held: tuple[Any, ...] = esper.components_for_entity(entity)
-        if old is not None and _are_same(held, old.values()):
+        if old is not None and same_objects(held, list(old.values())):
             return
         if not admitted:
             ours = [part for part in held if isinstance(part, Component)]
@@ -140,10 +142,6 @@ class Population:
         entities.replace(entity, new)
         if follows_anew:
             self.teleport(entity, None)
-
-
-def _are_same(these: Sequence[object], those: Any) -> bool:
-    return len(these) == len(those) and all(map(operator.is_, these, those))
 
 
 def _take_off(entity: int, component: object) -> None:

@@ -18,6 +18,7 @@ import numpy as np
 
 from tuftfx.components.data import Data, Value, Watcher
 from tuftfx.components.vector import Vector
+from tuftfx.systems.entities import Parts
 
 _OURS = ("tuftfx.systems.", "tuftfx.clock")
 _Found = Iterable[object]
@@ -66,6 +67,10 @@ class Snapshot:
     def _save_values(self, tables: list[dict[Any, Any]]) -> _Found:
         self._tables += zip(tables, map(dict.copy, tables), strict=True)
         return chain.from_iterable(map(dict.values, tables))
+
+    def _save_parts(self, tables: list[dict[Any, Any]]) -> _Found:
+        self._save_values(tables)
+        return ()
 
     def _save_sets(self, sets: list[set[Any]]) -> _Found:
         self._tables += zip(sets, map(set.copy, sets), strict=True)
@@ -127,6 +132,7 @@ class _Savers(dict[type, Any]):
 def _saver_for(kind: type) -> Any:
     for base, save in (
         (Vector | Value, None),
+        (Parts, Snapshot._save_parts),
         (dict, Snapshot._save_dicts),
         (set, Snapshot._save_sets),
         (list, Snapshot._save_lists),

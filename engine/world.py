@@ -184,7 +184,7 @@ class World:
     def burst(
         self,
         effect: Effect | Emitter,
-        count: int | tuple[int, int],
+        count: int | tuple[int, int] | None = None,
         *,
         at: VectorLike | None = None,
         toward: VectorLike | None = None,
@@ -198,6 +198,7 @@ class World:
         `Emitter`. `overrides` are `Effect` fields for this burst alone.
 
         An `Emitter` in place of the effect lends its effect, its shape and its direction.
+        Without a `count`, each entry of its `Bursts` fires once, now.
         """
         if self._closed:
             raise RuntimeError(_CLOSED)

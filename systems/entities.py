@@ -16,6 +16,12 @@ class _Listener(NamedTuple):
     drop: Callable[[int], None]
 
 
+class Parts(dict[type, Any]):
+    """An entity's components. Snapshots do not look inside them here: some are the game's own."""
+
+    __slots__ = ()
+
+
 class Entities:
     """Mirrors the esper world, so that a frame's work follows what changed and not what exists.
 
@@ -56,7 +62,7 @@ class Entities:
 
     def attach(self, entity: int, component: object) -> None:
         kind = self.role(type(component))
-        self.components.setdefault(entity, {})[kind] = component
+        self.components.setdefault(entity, Parts())[kind] = component
         if isinstance(component, Component) and kind in self._listeners:
             self._unwatch(entity, kind)
             component._enter(self._dims)
@@ -73,7 +79,7 @@ class Entities:
 
     def replace(self, entity: int, components: dict[type, Any]) -> None:
         """Give an entity exactly these components, by role. Those that it has already stay on."""
-        present = self.components.setdefault(entity, {})
+        present = self.components.setdefault(entity, Parts())
         # A Transform comes first and goes last, so that the others are not taken along by it.
         for kind in sorted(present, key=lambda kind: kind is Transform):
             if kind not in components:
@@ -94,11 +100,14 @@ class Entities:
         if self.moved:
             self.on_moved(self.moved)
             self.moved.clear()
-        if self.changed:
-            watchers = list(self.changed)
-            self.changed.clear()
-            for watcher in watchers:
+        for watcher in list(self.changed):  # one at a time, so that an error loses no other
+            if self.changed.pop(watcher, False) is None:
                 self._report(watcher)
+
+    def touch(self, entity: int, kind: type) -> None:
+        """Treat a component, if the entity has one, as changed in this world alone."""
+        if watcher := self._watchers.get((entity, kind)):
+            self.changed[watcher] = None
 
     def flush_one(self, entity: int, kind: type) -> None:
         """Leave the rest: an emitter that is turned off and on between steps must not notice."""
@@ -123,10 +132,15 @@ class Entities:
     @contextlib.contextmanager
     def unwatched(self) -> Iterator[None]:
         """Inside this the watchers can be swapped for earlier ones, and they hear of nothing."""
+        watchers = [(watcher, watcher.parts) for watcher in self._watchers.values()]
         self.release()
-        yield
-        for watcher in self._watchers.values():
-            watcher.attach()
+        for watcher, parts in watchers:  # kept, in case nothing is swapped after all
+            watcher.parts = parts
+        try:
+            yield
+        finally:
+            for watcher in self._watchers.values():
+                watcher.attach()
 
     def _unwatch(self, entity: int, kind: type) -> bool:
         watcher = self._watchers.pop((entity, kind), None)

@@ -12,20 +12,20 @@ from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
 
 
-@dataclass(slots=True)
+@dataclass
 class _Leash:
     """Attributes:
     jumps: Whether the next move is a teleport. A new sprite is often placed after it is followed.
     was_alive: A sprite that has never been in a group has not been killed.
-    paused: The emitters that were turned off when the sprite was killed.
     """
+
+    _scratch = ("target",)  # it is the game's
 
     follow: Follow
     target: Any
     is_sprite: bool
     was_alive: bool
     jumps: bool = True
-    paused: tuple[Emitter | Spawn, ...] = ()
 
 
 class Following:
@@ -35,22 +35,29 @@ class Following:
         sim.entities.listen(Follow, self._put, self._drop)
 
     def catch_up(self) -> list[int]:
-        """Move every follower. Returns those to be removed, because their sprites were killed."""
-        sim, bereft = self._sim, []
-        for entity, leash in list(self.leashes.items()):
+        """Move every follower. Returns those to be removed, because their sprites were killed.
+
+        A target that is a function can remove any entity meanwhile, even its own.
+        """
+        sim, leashes, bereft = self._sim, self.leashes, []
+        for entity in list(leashes):
+            leash = leashes.get(entity)
+            if leash is None:
+                continue
             if leash.follow.target is not leash.target:
                 sim.entities.flush_one(entity, Follow)
-                leash = self.leashes[entity]
+                leash = leashes[entity]
             if leash.is_sprite and leash.target.alive() != leash.was_alive:
                 if leash.was_alive and leash.follow.when_killed == "remove":
                     bereft.append(entity)
                     continue
-                self._pause_or_resume(entity, leash)
+                leash.was_alive = leash.jumps = not leash.was_alive
+                self._set_paused(entity, paused=not leash.was_alive)
             self.move(entity)
-            if leash.jumps:
+            if leash.jumps and entity in leashes:
                 leash.jumps = False
                 sim.tracks.teleport(entity)
-        return bereft
+        return [entity for entity in bereft if entity in leashes]
 
     def move(self, entity: int) -> None:
         transform = self._sim.entities.components[entity].get(Transform)
@@ -59,23 +66,22 @@ class Following:
             if position != transform.position:
                 transform.position = position
 
-    def _pause_or_resume(self, entity: int, leash: _Leash) -> None:
-        leash.was_alive = leash.jumps = not leash.was_alive
-        if not leash.was_alive:
-            parts = self._sim.entities.components[entity].values()
-            leash.paused = tuple(p for p in parts if isinstance(p, Emitter | Spawn) and p.enabled)
-        for emitter in leash.paused:
-            emitter.enabled = leash.was_alive
+    def _set_paused(self, entity: int, *, paused: bool) -> None:
+        sim = self._sim
+        if paused != (entity in sim.paused):
+            sim.paused ^= {entity}
+            for kind in (Emitter, Spawn):
+                sim.entities.touch(entity, kind)
 
     def _put(self, entity: int, follow: Follow) -> None:
         old, target = self.leashes.get(entity), follow.target
         if old is not None and old.target is target:
             old.follow = follow
             return
-        if old is not None and not old.was_alive:
-            self._pause_or_resume(entity, old)
+        self._set_paused(entity, paused=False)
         is_sprite = isinstance(target, pygame.sprite.Sprite)
         self.leashes[entity] = _Leash(follow, target, is_sprite, is_sprite and target.alive())
 
     def _drop(self, entity: int) -> None:
+        self._set_paused(entity, paused=False)
         del self.leashes[entity]

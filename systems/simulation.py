@@ -46,6 +46,7 @@ class Simulation:
         detours: Whatever acts on particles between Lifetime and Motion, beyond what free flight
             can do.
         in_free_flight: Whether Motion does all of this step's work on each row, up to its own.
+        paused: The entities whose emitters are off for now, whatever `enabled` says.
         on_tidy: Called every few seconds, to let go of what is no longer in use.
     """
 
@@ -67,6 +68,7 @@ class Simulation:
         self.events: list[Event] = []
         self.finished: list[Any] = []
         self.is_edited = self.deaths_pending = self.in_free_flight = False
+        self.paused: set[int] = set()
         self.detours: set[object] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
         self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]

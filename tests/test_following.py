@@ -210,3 +210,57 @@ def test_a_small_canvas_stays_crisp_wherever_a_particle_and_the_scroll_are(look,
         world.draw(canvas, camera=(frame * 0.13, frame * -0.07))
         colors, counts = np.unique(pixels_of(canvas).reshape(-1, 3), axis=0, return_counts=True)
         assert (colors.tolist(), counts[1]) == ([[0, 0, 0], [255, 215, 0]], pixels)
+
+
+def test_a_pause_is_for_one_entity_and_ends_with_its_follow():
+    world, group, emitter = fx.World(), pygame.sprite.Group(), fx.Emitter(FOREVER, fx.Rate(60))
+    ships = [Ship(group, at=(x, 0)) for x in (10, 20)]
+    first, _ = (world.add(fx.Follow(ship, when_killed="pause"), emitter) for ship in ships)
+    ships[0].kill()
+    world.step(2)
+    world.remove(first, fx.Follow)
+    world.step()
+    assert world.particles().position[:, 0].tolist() == [20, 20, 10, 20]
+    assert emitter.enabled
+
+
+@pytest.mark.parametrize("doomed", [1, 2, 3])
+def test_a_followed_function_can_remove_any_follower(doomed):
+    def place():
+        if 3 in world and all(entity in world for entity in (1, 2)):
+            world.remove(doomed)
+        return (0, 0)
+
+    world, ship = fx.World(), Ship(pygame.sprite.Group())
+    for target in (ship, place, Ship()):
+        world.add(fx.Follow(target))
+    ship.kill()
+    world.step()
+    assert {entity for entity in (1, 2, 3) if entity in world} == {2, 3} - {doomed}
+
+
+def test_a_burst_of_an_emitter_takes_its_count_from_its_bursts():
+    world = fx.World()
+    world.burst(fx.Emitter(FOREVER, fx.Bursts((0, 3), (1, 4)), fx.Rate(9)), at=(1, 2))
+    assert world.stats.alive == 7
+    for countless in (FOREVER, fx.Emitter(FOREVER, fx.Rate(9))):
+        with pytest.raises(TypeError, match="burst count: give one"):
+            world.burst(countless)
+
+
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        (lambda world: world.add(fx.presets.fire), r"call it, as fire\(\.\.\.\)"),
+        (lambda world: world.add((1, 2), trail()), r"use fx\.Transform\(position\)"),
+        (lambda world: world.add([fx.presets.explosion()]), "give each as an argument"),
+        (lambda world: world.remove(fx.presets.explosion()), "must be a number from"),
+        (lambda world: fx.Emitter(fx.presets.explosion()), "must be an Effect"),
+        (lambda world: world.burst(FOREVER, 5, position=(1, 2)), "did you mean 'at'"),
+        (lambda world: world.burst(FOREVER, 5, direction=(1, 2)), "did you mean 'toward'"),
+    ],
+)
+def test_a_first_slip_gets_a_short_hint(slip, hint):
+    with pytest.raises(TypeError, match=hint) as caught:
+        slip(fx.World())
+    assert len(str(caught.value)) <= 500

@@ -267,3 +267,17 @@ def test_a_formula_that_cannot_run_is_refused_by_name_and_harms_no_world(velocit
 def test_a_formulas_field_is_a_number_or_a_flag():
     with pytest.raises(TypeError, match=r"Bad\.aim: a formula's field is a float"):
         type("Bad", (fx.Formula,), {"__annotations__": {"aim": tuple}})
+
+
+@pytest.mark.parametrize("default", [2.0, 3])
+def test_a_formulas_helper_keeps_its_default_arguments(default):
+    def scaled(value, by=default, more=0):
+        return value * by + more
+
+    class Helped(fx.Formula):
+        def velocity(self, p, site, dt):
+            return fx.Vec(scaled(5), scaled(5, more=1), 0)
+
+    world = throw(world_with(Helped()))
+    world.step()
+    close(world.particles().velocity, [(5 * default, 5 * default + 1)])

@@ -147,3 +147,34 @@ def test_a_snapshot_is_for_its_own_world_between_steps():
     world.add_system(Rewind())
     with pytest.raises(RuntimeError, match="inside a step"):
         world.step()
+
+
+def test_a_restore_leaves_the_games_own_objects_alone():
+    class Inventory(list):
+        pass
+
+    world, places, place, bag = fx.World(), np.zeros((2, 2)), [0, 0], Inventory()
+    world.add(fx.Follow(places[0]), bag)
+    world.add(fx.Follow(place))
+    snapshot = world.snapshot()
+    places[:], place[0] = 5, 6
+    bag.append("key")
+    world.restore(snapshot)
+    assert (places.tolist(), place, bag) == ([[5, 5], [5, 5]], [6, 0], ["key"])
+
+
+def test_an_error_in_one_change_or_in_a_restore_loses_no_other_change(monkeypatch):
+    def fail(*arguments):
+        raise MemoryError
+
+    world = throw(world_with(wind := fx.GlobalWind(0), gravity := fx.Gravity(0)))
+    snapshot, listeners = world.snapshot(), world._sim.entities._listeners
+    monkeypatch.setitem(listeners, fx.GlobalWind, listeners[fx.GlobalWind]._replace(put=fail))
+    monkeypatch.setattr(snapshot, "_put_back", fail)
+    with pytest.raises(MemoryError):
+        world.restore(snapshot)
+    wind.force, gravity.force = 9, 60
+    with pytest.raises(MemoryError):
+        world.step()
+    world.step()
+    close(world.particles().velocity, [(0, 1)])

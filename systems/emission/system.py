@@ -213,14 +213,16 @@ class Emission(System):
         installed = old or self._install(key, entity, component)
         installed.component = component
         emitter, slot = installed.emitter, installed.slot
-        resumed = emitter.enabled and not installed.enabled
+        enabled = emitter.enabled and entity not in sim.paused
+        resumed = enabled and not installed.enabled
         afresh = is_new or resumed or emitter._restarts != installed.restarts
-        installed.enabled, installed.restarts = emitter.enabled, emitter._restarts
+        installed.enabled, installed.restarts = enabled, emitter._restarts
         if afresh:
             self._start(installed, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, installed.runs)
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
+        sim.sources.table.rows[slot]["enabled"] = enabled
         self._set_local(slot, is_local=emitter.space == "local")
         self._follow_points(installed, is_new)
 
@@ -234,13 +236,13 @@ class Emission(System):
     def _start(self, installed: Installed, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
         sim, emitter, slot = self.sim, installed.emitter, installed.slot
-        if emitter.enabled and installed.started_at != sim.tick:
+        if installed.enabled and installed.started_at != sim.tick:
             installed.runs, installed.started_at = installed.runs + 1, sim.tick
         track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
-        if emitter.prewarm and emitter.enabled and not row["alive"] and slot not in self.cold:
+        if emitter.prewarm and installed.enabled and not row["alive"] and slot not in self.cold:
             self.cold.append(slot)
-        if emitter.prewarm or (emitter.enabled and was_idle):
+        if emitter.prewarm or (installed.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
     def _drop(self, rank: int, entity: int) -> None:

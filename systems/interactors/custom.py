@@ -120,7 +120,10 @@ def _confined(function: Any, name: str, callers: tuple[Any, ...]) -> Callable[..
             names[label] = copy(label, scope[label])
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     closure = tuple(CellType(copy(label, cell.cell_contents)) for label, cell in cells)
-    return equation(FunctionType(code, names | {"__name__": __name__}, None, None, closure))
+    if function.__kwdefaults__:
+        raise TypeError(f"{name}: {function.__name__} cannot have keyword-only defaults")
+    defaults = tuple(copy(f"the default {value!r}", value) for value in function.__defaults__ or ())
+    return equation(FunctionType(code, names | {"__name__": __name__}, None, defaults, closure))
 
 
 def _confined_value(
