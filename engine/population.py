@@ -126,7 +126,7 @@ class Population:
                 entities.remove(entity)
             return
         held: tuple[Any, ...] = esper.components_for_entity(entity)
-        if old is not None and same_objects(held, list(old.values())):
+        if old is not None and len(held) == len(old) and same_objects(held, list(old.values())):
             return
         if not admitted:
             ours = [part for part in held if isinstance(part, Component)]

@@ -153,9 +153,16 @@ def test_a_restore_leaves_the_games_own_objects_alone():
     class Inventory(list):
         pass
 
+    class Give(esper.Processor):
+        def process(self, world):
+            esper.add_component(1, bag)
+
     world, places, place, bag = fx.World(), np.zeros((2, 2)), [0, 0], Inventory()
-    world.add(fx.Follow(places[0]), bag)
+    world.add(fx.Follow(places[0]))
     world.add(fx.Follow(place))
+    world.add_system(Give())
+    world.step()
+    assert world.get(1, Inventory) is bag
     snapshot = world.snapshot()
     places[:], place[0] = 5, 6
     bag.append("key")
