@@ -29,7 +29,12 @@ def named(name: str, check: Check, value: Any) -> Any:
 
 
 def _renamed(name: str, error: Exception) -> Exception:
-    return (TypeError if isinstance(error, TypeError) else ValueError)(f"{name}: {error}")
+    return (TypeError if isinstance(error, TypeError) else ValueError)(abridged(f"{name}: {error}"))
+
+
+def abridged(message: str) -> str:
+    """A message may quote a value, and the text of an effect can run to pages."""
+    return message if len(message) <= 500 else f"{message[:300]} ... {message[-150:]}"
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:

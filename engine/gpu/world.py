@@ -12,7 +12,7 @@ from typing import Any
 import pygame
 
 from tuftfx import reading
-from tuftfx.admission import _burst_counts
+from tuftfx.admission import burst_counts
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.editing import ParticleEdit
@@ -50,12 +50,16 @@ class GLWorld(World):
     def backend(self) -> str:
         return "gl"
 
-    def burst(self, effect: Any, count: Any, **options: Any) -> None:
+    def burst(self, effect: Any, count: Any = None, **options: Any) -> None:
         overrides = {name: value for name, value in options.items() if name in Effect._checks}
         if isinstance(effect, Effect | Emitter):
             plain = effect.effect if isinstance(effect, Emitter) else effect
             refusals.vet_effect(plain.replace(**overrides) if overrides else plain)
-        if not self._closed and self._store.is_unsure and _burst_counts(count)[1] > self._room():
+        if (
+            not self._closed
+            and self._store.is_unsure
+            and burst_counts(effect, count)[1] > self._room()
+        ):
             with self._borrowed():
                 self._store.take_census()
         super().burst(effect, count, **options)

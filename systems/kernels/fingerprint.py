@@ -86,6 +86,7 @@ def _used_by(function: FunctionType) -> Iterator[Any]:
         yield value
         if isinstance(value, ModuleType):
             yield from (vars(value)[name] for name in names if name in vars(value))
+    yield from function.__defaults__ or ()
     yield from (cell.cell_contents for cell in function.__closure__ or ())
 
 
