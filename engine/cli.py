@@ -1,6 +1,7 @@
 """The `tuftfx` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable, Sequence
 from importlib import metadata
@@ -22,6 +23,8 @@ from tuftfx.testing.script import is_script, problems_in_script, run_script
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's encoding may lack a file's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     options.renderer = options.renderer or ("gl" if options.backend == "gl" else "surface")
     try:
         with backends.by_default(options.backend):

@@ -1,8 +1,10 @@
-"""A pygame window with a GL context, and pixels to and from it, for the player and for tests."""
+"""A pygame window with a GL context, and pixels to and from it, for tests and benchmarks."""
 
 import numpy as np
 import pygame
 from OpenGL import GL
+
+from tuftfx.gl.canvas import open_context
 
 
 class Window:
@@ -12,15 +14,7 @@ class Window:
     """
 
     def __init__(self, size: tuple[int, int], *, hidden: bool = False) -> None:
-        pygame.display.init()
-        for name, value in (
-            (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
-            (pygame.GL_CONTEXT_MINOR_VERSION, 3),
-            (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
-            (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),
-        ):
-            pygame.display.gl_set_attribute(name, value)
-        pygame.display.set_mode(size, pygame.OPENGL | pygame.DOUBLEBUF | (hidden and pygame.HIDDEN))
+        open_context(size, pygame.HIDDEN if hidden else 0)
         self.size = size
         self._source, self._source_texture = self._framebuffer()
         self._target = self._framebuffer()[0] if hidden else 0

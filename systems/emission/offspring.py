@@ -20,7 +20,7 @@ from tuftfx.systems.emission.schedules import (
     run_generator,
 )
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, bits_from_float, greater, lesser
+from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Array, Longs, Of, Record, f32, f64, i32, index
 from tuftfx.systems.maths import clamp, length, lerp, read_vec
 from tuftfx.systems.pose import Pose, facing
@@ -208,7 +208,8 @@ def order_splashes(
             return nth
         hit = hits[nth]
         at, normal = read_vec(hit.position), read_vec(hit.normal)
-        moment = derive_key(pool[NOW], bits_from_float(hit.phase))
+        # The time is coarse, so that another processor's last bits give the same children.
+        moment = derive_key(pool[NOW], i32(hit.phase * 16.0))
         for child in range(broods[hit.effect].count):
             splash = children[broods[hit.effect].first + child]
             if splash.when == AT_HIT:

@@ -60,7 +60,9 @@ def _with_float32_literals(function: FunctionType) -> FunctionType:
         return np.float32(constant) if isinstance(constant, float) else constant
 
     code = function.__code__.replace(co_consts=narrow(function.__code__.co_consts))
-    copy = FunctionType(code, function.__globals__, None, None, function.__closure__)
+    copy = FunctionType(
+        code, function.__globals__, None, function.__defaults__, function.__closure__
+    )
     copy.__qualname__ = function.__qualname__
     return copy
 
