@@ -77,7 +77,7 @@ def page():
     links = " ".join(f"[{name}](#{name.replace('.', '').lower()})" for name, _ in things)
     head = (
         "# Reference\n\n`python docs/make_reference.py` writes this page from the docstrings. "
-        f"Every description also has\n`replace(**changes)`, which returns a changed copy.\n\n{links}"
+        f"Every description also has\n`replace(**changes)`, for a changed copy.\n\n{links}"
     )
     return "\n\n".join([head, *(_entry(name, thing) for name, thing in things)]) + "\n"
 

@@ -7,9 +7,8 @@ import esper
 
 from tuftfx.admission import EntityError, admit
 from tuftfx.components import checks
-from tuftfx.components.data import Component, abridged, named
+from tuftfx.components.data import Component, abridged, named, same_objects
 from tuftfx.components.follow import Follow
-from tuftfx.components.grass import same_objects
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context
 from tuftfx.systems.simulation import Simulation
@@ -126,7 +125,7 @@ class Population:
                 entities.remove(entity)
             return
         held: tuple[Any, ...] = esper.components_for_entity(entity)
-        if old is not None and len(held) == len(old) and same_objects(held, list(old.values())):
+        if old is not None and same_objects(held, old.values()):
             return
         if not admitted:
             ours = [part for part in held if isinstance(part, Component)]

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple, TypeAlias
 
-from tuftfx.components.data import Data
+from tuftfx.components.data import Data, same_objects
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.scene import Scene
@@ -152,7 +152,7 @@ def _swapped(value: Any, swaps: dict[int, tuple[Any, Any]]) -> Any:
         return swaps[id(value)][1]
     if type(value) is tuple and any(isinstance(item, Data) for item in value):
         items = tuple(_swapped(item, swaps) for item in value)
-        return value if all(a is b for a, b in zip(items, value, strict=True)) else items
+        return value if same_objects(items, value) else items
     if not isinstance(value, Data):
         return value
     fields = {name: (old, _swapped(old, swaps)) for name, old in value._values().items()}

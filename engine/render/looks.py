@@ -160,7 +160,7 @@ class LookTable:
             for nth, name in enumerate("abc"):
                 axes_of(facets[name])[:] = corners[:, nth]
                 facets[f"{name}_color"] = -1 if colors is None else colors[:, nth]
-            models.append(((self.facets.store(facets), len(facets)), _outward(corners)))
+            models.append(((self.facets.store(facets), len(facets)), _outward(mesh, corners)))
             self.most_facets = max(self.most_facets, len(facets))
         return self.models.store(models), len(models)
 
@@ -173,12 +173,12 @@ class LookTable:
             self.models.free(first)
 
 
-def _outward(corners: Array) -> float:
-    points = np.ascontiguousarray(corners.reshape(-1, 3) + 0.0)  # adding 0 makes -0 into 0
+def _outward(mesh: Mesh, corners: Array) -> float:
+    points = padded(mesh.vertices) + 0.0  # adding 0 makes -0 into 0
     _, welded = np.unique(points.view(f"V{3 * points.itemsize}"), return_inverse=True)
-    tails = welded.reshape(-1, 3)
+    tails = welded.reshape(-1)[mesh.faces]
     heads = np.roll(tails, 1, axis=1)
-    there, back = np.unique(tails * tails.size + heads), np.unique(heads * tails.size + tails)
-    volume = np.linalg.det(corners).sum()
+    there, back = (np.sort(a * len(points) + b, None) for a, b in ((tails, heads), (heads, tails)))
+    volume = (corners[:, 0] * np.cross(corners[:, 1], corners[:, 2])).sum()
     is_solid = np.array_equal(there, back) and abs(volume) > 1e-9 * np.ptp(corners) ** 3
     return float(np.sign(volume)) if is_solid else 0.0

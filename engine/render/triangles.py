@@ -48,6 +48,12 @@ def draw_triangle(
     paint = read_paint(a.paint)
     per_area = 1.0 / (abx * acy - aby * acx)
     one_color = a.paint.color == b.paint.color and a.paint.color == c.paint.color
+    # The facets of a mesh have one texel and no edges to fade, so they sample it once.
+    is_flat = paint.width == 1.0 and paint.height == 1.0
+    is_flat &= a.across == 0.0 and b.across == 0.0 and c.across == 0.0 and a.half_width >= 1.0
+    is_flat &= a.half_width == b.half_width and a.half_width == c.half_width
+    middles = pixel_centres(0) * 0.0
+    flat = sample(target, texels, paint, middles, middles, middles + 1.0)
     top = i64(clamp(ceiling(a.y - 0.5), target.top, target.bottom))
     for y in range(top, i64(clamp(ceiling(c.y - 0.5), target.top, target.bottom))):
         middle = f64(y) + 0.5
@@ -60,11 +66,6 @@ def draw_triangle(
         for x in range(first, last, LANES):
             dx, dy = pixel_centres(x) - a.x, f32(middle) - a.y
             u, v = (dx * acy - dy * acx) * per_area, (dy * abx - dx * aby) * per_area
-            half = greater(_mix(a.half_width, b.half_width, c.half_width, u, v), 0.5)
-            s, t = (
-                _mix(a.along, b.along, c.along, u, v),
-                _mix(a.across, b.across, c.across, u, v) / half,
-            )
             tint = lane_numbers() * 0 + (a.paint.color if one_color else 0)
             for shift in range(0, 0 if one_color else 32, 8):
                 at_a, at_b, at_c = (
@@ -76,8 +77,18 @@ def draw_triangle(
                     to_ints(clamp(_mix(f32(at_a), f32(at_b), f32(at_c), u, v), 0.0, 255.0) + 0.5)
                     << shift
                 )
-            covered = coverage(paint, s * 0.0, t, 1.0, half)
-            source = scale_bytes(
-                sample(target, texels, paint, s, t, covered), in_target_order(target, tint)
+            texel, touched = flat, lane_numbers() < last - x
+            if not is_flat:
+                half = greater(_mix(a.half_width, b.half_width, c.half_width, u, v), 0.5)
+                s, t = (
+                    _mix(a.along, b.along, c.along, u, v),
+                    _mix(a.across, b.across, c.across, u, v) / half,
+                )
+                covered = coverage(paint, s * 0.0, t, 1.0, half)
+                texel, touched = (
+                    sample(target, texels, paint, s, t, covered),
+                    touched & (covered > 0.0),
+                )
+            blend_onto(
+                target, x, y, scale_bytes(texel, in_target_order(target, tint)), touched, blend
             )
-            blend_onto(target, x, y, source, (covered > 0.0) & (lane_numbers() < last - x), blend)

@@ -45,7 +45,7 @@ def spread(weights: Array, count: int, key: int, *, triangles: bool) -> Spread:
 
 
 def scatter(shape: shapes.Shape, count: int, key: int, dims: int) -> tuple[Array, Array]:
-    """Roots, and the shape's normal at each. A line, or in 3D a flat shape, is laid on the ground."""
+    """Roots, and the shape's normal at each. A line, or a flat shape in 3D, is laid level."""
     if not count:
         return np.zeros((0, 3)), np.zeros((0, 3))
     rows = rows_for(shape, dims)
