@@ -164,6 +164,14 @@ def doubling(form, count):
     return "".join(f"n{n + 1} = {form.replace('@', f'n{n}')}\n" for n in range(count))
 
 
+def one_text_at_many_offsets(count=300):
+    table = b"\xaf\x11" + struct.pack(f">H{count}H", count, *range(1, count + 1))
+    body = b"bplist00" + table + b"\x5f\x12" + struct.pack(">I", 100_000) + b"x" * 100_000
+    offsets = struct.pack(f">{count + 1}I", 8, *[8 + len(table)] * count)
+    return body + offsets + struct.pack(">6xBBQQQ", 4, 2, count + 1, 0, len(body))
+
+
+LAWN = "GrassPatch = { roots = { LineShape = 1 }, height = 1, density = 4e6 }"
 CHILDREN = "{ on_hit = [" + '{ effect = "@" }, ' * 8 + "] }"
 EXCESSES = {
     "declares an XML entity": lambda: with_doctype('<!ENTITY a "11"><!ENTITY b "&a;&a;">', "&b;"),
@@ -187,6 +195,16 @@ EXCESSES = {
     "over 67,108,864 cells": lambda: toml(
         'entities.a.TileDeflector = { size = 1, cells = "' + "#" * 30_000 + r"\n#" * 30_000 + '" }'
     ),
+    "name is over 200": lambda: (
+        "a.pex",
+        f"<a><{'b' * 100_000} " + " ".join(f'c{n}="1"' for n in range(300)) + "/></a>",
+    ),
+    "damaged binary": lambda: ("a.plist", one_text_at_many_offsets()),
+    "no maxParticles": lambda: (
+        "a.plist",
+        binary_plist(dict.fromkeys(map(str, range(300)), " " + "x" * 100_000)),
+    ),
+    "toml:4: .* 8,000,000 blades": lambda: toml("".join(f"entities.{n}.{LAWN}\n" for n in "abc")),
     "limit of 1,000,000": lambda: ("a.pex", pex(PLAIN | {"maxParticles": 2e9})),
     "to 16,000,000": lambda: toml("entities.a.Emitter = { effect = {}, capacity = 2e9 }"),
     r"\(and 200 more\)": lambda: toml("".join(f"key{n} = 1\n" for n in range(300))),
@@ -244,3 +262,37 @@ def test_too_many_elements_files_or_pixels(tmp_path, monkeypatch):
         fx.load_effect(
             write(tmp_path / "c.toml", 'tuftfx = 1\neffects.a.look.Sprite = ["a.png", "b.png"]')
         )
+
+
+def test_too_many_keys_or_mesh_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_KEYS", 1000)
+    monkeypatch.setattr(limits, "MOST_MESH_WORDS", 1000)
+    name, keys = toml("".join(f"shared.k{n}{'.a' * 50} = 1\n" for n in range(2000)))
+    refused_in_little_memory(write(tmp_path / name, keys), "1,000 keys and tables")
+    scene = write(tmp_path / "b.toml", 'tuftfx = 1\nshared.a.file = "a.obj"')
+    for mesh in ("v 0 0 0\r" * 200_000, "v 0 0 0\nf" + " 1" * 500_000):
+        write(tmp_path / "a.obj", mesh)
+        refused_in_little_memory(scene, "limit of 1,000 words")
+
+
+def test_an_array_is_read_once_however_its_path_is_spelt(tmp_path):
+    write(tmp_path / "b/a.npy", array_bytes(np.zeros(2**17)))
+    names = "".join(f'shared.n{n}.file = "b/{"../b/" * n}a.npy"\n' for n in range(20))
+    refused_in_little_memory(write(tmp_path / "a.toml", f"tuftfx = 1\n{names}"), "no emitter")
+
+
+def test_a_file_cannot_reach_into_a_games_esper_world(tmp_path):
+    name, text = toml('world.esper_world = "default"\nentities.a.Gravity = 1')
+    with pytest.raises(FileError, match=r"world\.esper_world: unknown key"):
+        fx.load_scene(write(tmp_path / name, text))
+
+
+def test_a_font_of_any_name_is_found_as_other_files_are_and_a_text_is_not(tmp_path):
+    def lettering(arguments):
+        text = f"entities.a.Emitter = {{ effect = {{}}, shape.MaskShape.from_text = {arguments} }}"
+        return fx.load_effect(write(tmp_path / "a.toml", toml(text)[1]))
+
+    font = ROOT.joinpath(pygame.__file__).with_name(pygame.font.get_default_font())
+    write(tmp_path / "fonts/Bold.ttc", font.read_bytes())
+    assert lettering('{ text = "I", height = 9, font = "fonts/bold.ttc" }').shape.image.any()
+    assert lettering('{ text = "a.ttf", height = 9 }').shape.image.any()

@@ -20,7 +20,7 @@ import tuftfx as fx
 from tuftfx.catalogue import demo_names
 from tuftfx.components.data import Component, Data
 from tuftfx.components.tiles import Cells
-from tuftfx.formats import schema
+from tuftfx.formats import disk, schema
 from tuftfx.formats.document import Document
 from tuftfx.formats.reader import Reader
 from tuftfx.formats.toml_text import dumps
@@ -78,6 +78,14 @@ MORE = [
     fx.Emitter(FOREVER, direction=(0.3, 0.7), capacity=fx.ParticleSet(9), seed=2**63 - 1),
     fx.PointsShape([(0, 0), (1, 1)], ids=[2**40, 5], stamps={"heat": [0.1, 7.038531e-26]}),
     fx.spawn({"P": [(0, 0)], "N": [(0, 1)], "id": [4], "w": [0.3]}, velocity=(0, 1)),
+    fx.spawn({"P": np.zeros((4000, 2)), "type": np.ones(4000)}),
+    fx.PointsShape([(0, 0)], stamps={"type": [1], "use": [2], "file": [3]}),
+    fx.GrassPatch(
+        np.eye(2), height=np.array([1, 2]), color=["red", "tan"], up=np.eye(2) + 1,
+        force=np.ones((2, 5, 2)), velocity=np.eye(2), rest_angles=(1, 2, 3, 4), images=[PIXELS],
+    ),
+    fx.GrassPatch(fx.TileShape(["#."], size=8, tops=True), height=(1, 2), density=1, up="normal"),
+    fx.GrassPatch(driver=fx.Driver(*cube(), group=[0, 1], bindings=[(1, 0.1, 0.2)]), height=1),
     fx.spawn([(0, 0)], bursts=[(0, 5)]),
     fx.MaskShape(np.ones((3, 3))),
     fx.BoxDeflector(pygame.Rect(-5, 3, 11, 7)),
@@ -202,6 +210,55 @@ def test_a_save_that_fails_leaves_the_old_file_and_no_litter(tmp_path, monkeypat
     with pytest.raises(OSError, match=r"No space left.*scene\.toml"):
         fx.save_scene(fx.World(), path)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "precious")
+
+
+def test_what_would_not_load_again_is_not_saved(tmp_path):
+    path = write(tmp_path / "scene.toml", "precious")
+    shape = fx.PointsShape([(0, 0)], stamps={"vary": [1]})
+    with pytest.raises(ValueError, match=r"scene\.toml: .*stamps: .*so it was not saved"):
+        fx.save_effect(fx.Emitter(fx.Effect(look=fx.Sprite(PIXELS)), shape=shape), path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "precious")
+
+
+def test_edited_grass_is_saved_as_it_began_with_a_warning(tmp_path):
+    patch, path = fx.GrassPatch(np.eye(2), height=5), tmp_path / "a.toml"
+    world = world_with(patch)
+    world.grass(1).remove([0])
+    with pytest.warns(UserWarning, match="planted or removed"):
+        assert len(reloaded(world, path).world.grass(1)) == 2
+    patch.force = np.ones((1, 2))
+    with pytest.warns(UserWarning, match="planted"), pytest.raises(ValueError, match="not saved"):
+        fx.save_scene(world, path)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    path = write(tmp_path / "scene.toml", "precious")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match=r"read-only.*scene\.toml"):
+        fx.save_effect(fx.Effect(look=fx.Sprite(PIXELS)), path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "precious")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no such pipes")
+def test_nor_is_a_pipe(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="Not an ordinary file"):
+        fx.save_effect(FOREVER, tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_save_outlasts_a_brief_lock_such_as_windows_takes(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 2, os.replace
+
+    def locked(draft, target):
+        if refusals:
+            raise refusals.pop()
+        replace(draft, target)
+
+    monkeypatch.setattr(disk, "_PAUSES", (0, 0))
+    monkeypatch.setattr(os, "replace", locked)
+    fx.save_effect(FOREVER, tmp_path / "a.toml")
+    assert fx.load_effect(tmp_path / "a.toml").effect == FOREVER
 
 
 def test_what_a_file_cannot_hold_is_left_out_with_a_warning(tmp_path):

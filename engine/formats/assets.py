@@ -1,5 +1,7 @@
 """The files that a scene names and that are not descriptions: images, meshes and arrays."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.mesh import Mesh
-from tuftfx.formats import disk
+from tuftfx.formats import disk, limits
 from tuftfx.formats.problems import FileError, Problem
 from tuftfx.formats.source import Source
 
 IMPORTED_SUFFIXES = (".pex", ".plist")
 EFFECT_SUFFIXES = (".toml", *IMPORTED_SUFFIXES)
+_MESH_LINE = re.compile(r"^[^\S\n]*+([vf])(?![^\s#])([^#\n]*)", re.IGNORECASE | re.MULTILINE)
 
 
 def read_asset(source: Source, name: str, dims: int) -> Any:
@@ -32,21 +35,25 @@ def read_mesh(source: Source, name: str, dims: int) -> dict[str, Any]:
     return mesh | {"vertices": mesh["vertices"][:, :dims]}
 
 
-def _once(source: Source, path: Path, read: Any) -> Any:
-    if path not in source.load.results:
-        source.load.results[path] = read(path)
-    return source.load.results[path]
+def _once(source: Source, path: Path, read: Callable[[Path], Any]) -> Any:
+    """One file has endless spellings, and each must not cost another copy."""
+    key = (path.resolve(), read)
+    if key not in source.load.results:
+        source.load.results[key] = read(path)
+    return source.load.results[key]
 
 
 def _array(path: Path) -> NDArray[Any]:
     try:
-        # Mapping checks the shape that its header claims against its length, and never unpickles.
-        mapped = np.lib.format.open_memmap(path, mode="r")
+        # Mapping checks the shape that its header claims against its length. The map is dropped
+        # unread: it would lock the file on Windows, and crash if an editor then cut the file short.
+        np.lib.format.open_memmap(path, mode="r")
+        array: NDArray[Any] = np.load(path, allow_pickle=False)
     except Exception as error:  # a damaged header raises many kinds
         raise ValueError(f"cannot read the array {str(path)!r}: {error}") from None
-    if mapped.dtype.kind not in "biuf" or not mapped.size:
+    if array.dtype.kind not in "biuf" or not array.size:
         raise ValueError(f"the array {str(path)!r} holds no numbers")
-    return np.array(mapped)
+    return array
 
 
 def _wavefront(path: Path) -> dict[str, Any]:
@@ -57,18 +64,20 @@ def _wavefront(path: Path) -> dict[str, Any]:
         text = disk.decoded(data, "latin-1")  # only comments and names can hold such letters
     vertices: list[list[float]] = []
     faces = []
-    for number, line in enumerate(text.split("\n"), 1):
-        kind, *parts = line.partition("#")[0].lower().split() or [""]
+    _check_length(path, text)
+    for line in _MESH_LINE.finditer(text):
+        kind, parts = line[1].lower(), line[2].split()
         try:
             if kind == "v":
                 vertices.append(_vertex(parts))
-            elif kind == "f":
+            else:
                 faces.append(_face(parts, len(vertices)))
         except ValueError:
             needs = (
                 "a vertex is x y z" if kind == "v" else "a face is three or more earlier vertices"
             )
-            raise FileError([Problem(path, number, (), f"{needs}, not {line!r}")]) from None
+            number = text.count("\n", 0, line.start()) + 1
+            raise FileError([Problem(path, number, (), f"{needs}, not {line[0]!r}")]) from None
     if not faces:
         raise FileError([Problem(path, None, (), "it has no faces")])
     mesh = {"vertices": np.array([vertex[:3] for vertex in vertices]), "faces": faces}
@@ -76,6 +85,15 @@ def _wavefront(path: Path) -> dict[str, Any]:
         shades = np.clip([vertex[3:] for vertex in vertices], 0, 1)
         mesh["colors"] = np.rint(255 * shades).astype(int).tolist()
     return mesh
+
+
+def _check_length(path: Path, text: str) -> None:
+    most, count = limits.MOST_MESH_WORDS, 0
+    for line in _MESH_LINE.finditer(text):
+        count += len(line[0].split(maxsplit=most))
+        if count > most:
+            message = f"its vertices and faces are over the limit of {most:,} words"
+            raise FileError([Problem(path, None, (), message)])
 
 
 def _vertex(parts: list[str]) -> list[float]:

@@ -1,10 +1,12 @@
 """Finding, reading and writing the bytes of a file."""
 
+import errno
 import json
 import os
-import re
 import shutil
 import stat
+import sys
+import time
 import unicodedata
 import uuid
 from pathlib import Path
@@ -17,6 +19,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 # In double quotes, TOML reads the backslash of "art\fire.png" as the start of an escape.
 _UNESCAPED = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\\": "/"})
+_REMOTE = ("//", "/??/")  # on Windows, even looking for such a path would connect
+_PAUSES = (0.02, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 def as_path(value: object) -> Path:
@@ -33,7 +37,7 @@ def portable(name: str) -> str:
 def find(folder: Path, name: str) -> Path:
     """What `name` means from `folder` on Windows and macOS, which ignore letter case, and the
     way that an accent is encoded. It may not exist."""
-    if portable(name).startswith("//"):  # on Windows, even looking for it would connect
+    if portable(name).startswith(_REMOTE):
         raise ValueError(f"{name!r} is on another machine: copy it to a folder near this file")
     path = folder / portable(name)
     if os.path.exists(path):
@@ -73,7 +77,8 @@ def check_size(path: Path, limit: int) -> None:
 
 def decoded(data: bytes, encoding: str | None = None) -> str:
     """Text with plain line ends. JSON's rule tells UTF-8, -16 and -32 apart, marked or not."""
-    return re.sub(r"\r\n?", "\n", data.decode(encoding or json.detect_encoding(data)))
+    text = data.decode(encoding or json.detect_encoding(data))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -81,14 +86,36 @@ def write_atomically(path: Path, data: bytes) -> None:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
+        _check_replaceable(target)
         with open(draft, "xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
-        os.replace(draft, target)
+        _replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _check_replaceable(target: Path) -> None:
+    """Renaming over a file asks only its folder, so it would take a read-only file or a device."""
+    if not target.exists():
+        return
+    if not target.is_file():
+        raise OSError(errno.EISDIR if target.is_dir() else errno.EINVAL, "Not an ordinary file")
+    if not target.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
+        raise OSError(errno.EACCES, "The file is read-only")
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either is open, as it is in a virus scanner or a reloading player."""
+    for pause in _PAUSES:
+        try:
+            os.replace(draft, target)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    os.replace(draft, target)

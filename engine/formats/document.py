@@ -9,7 +9,7 @@ from tuftfx.components.data import suggestion
 from tuftfx.formats import disk
 from tuftfx.formats.problems import Place
 from tuftfx.formats.source import Source
-from tuftfx.formats.toml_text import LimitError, lines_of
+from tuftfx.formats.toml_lines import LimitError, lines_of
 
 _POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
 _HINTS = {

@@ -23,6 +23,18 @@ DEEPEST_INCLUSION = 8
 MOST_VALUES = 10_000_000
 """In one value, with its names spelt out. A table is 100, and 16 bytes of text or array are 1."""
 
+MOST_KEYS = 500_000
+"""Keys and tables in a TOML file. Two bytes of a dotted key cost the parser nearly a kilobyte."""
+
+MOST_MESH_WORDS = 5_000_000
+"""On the vertex and face lines of a mesh file."""
+
+MOST_BLADES = 8_000_000
+"""Over all the patches of one file. One short line can ask for millions."""
+
 MOST_XML_ELEMENTS = 100_000
+"""Attributes count too."""
+
+LONGEST_XML_NAME = 200
 MOST_IMPORTED_PARTICLES = 1_000_000
 MOST_PROBLEMS = 200

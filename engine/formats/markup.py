@@ -1,5 +1,6 @@
 """Reads a .pex or a .plist into one flat table of settings, under the property list's names."""
 
+import io
 import plistlib
 import re
 from dataclasses import dataclass, field
@@ -30,6 +31,21 @@ class _Element:
     line: int
     text: list[str] = field(default_factory=list)
     children: list["_Element"] = field(default_factory=list)
+
+
+class _Rationed(io.BytesIO):
+    """A binary property list can point at one long string from every place in its table."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._left = 2 * len(data)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        piece = super().read(size)
+        self._left -= len(piece)
+        if self._left < 0:
+            raise ValueError("its values overlap")
+        return piece
 
 
 def read_settings(source: Source) -> tuple[dict[str, Setting], bool]:
@@ -66,8 +82,10 @@ def _parse(source: Source, text: str) -> _Element:
         nonlocal count
         if len(open_elements) > limits.DEEPEST_NESTING:
             refuse(f"it nests deeper than the limit of {limits.DEEPEST_NESTING}")
-        if (count := count + 1) > limits.MOST_XML_ELEMENTS:
-            refuse(f"it has more than the limit of {limits.MOST_XML_ELEMENTS:,} elements")
+        if (count := count + 1 + len(attributes)) > limits.MOST_XML_ELEMENTS:
+            refuse(f"it has over {limits.MOST_XML_ELEMENTS:,} elements and attributes")
+        if len(tag) > limits.LONGEST_XML_NAME:  # each attribute's setting repeats it
+            refuse(f"an element's name is over {limits.LONGEST_XML_NAME} characters long")
         element = _Element(tag, attributes, parser.CurrentLineNumber)
         open_elements[-1].children.append(element)
         open_elements.append(element)
@@ -126,7 +144,7 @@ def _from_binary(source: Source, data: bytes) -> dict[str, Setting]:
     if int.from_bytes(data[-24:-16], "big") > limits.MOST_XML_ELEMENTS:  # the trailer's count
         source.stop(f"it is damaged, or has over {limits.MOST_XML_ELEMENTS:,} values")
     try:
-        table = plistlib.loads(data, fmt=plistlib.FMT_BINARY)
+        table = plistlib.load(_Rationed(data), fmt=plistlib.FMT_BINARY)
     except RecursionError:
         source.stop(f"it nests deeper than the limit of {limits.DEEPEST_NESTING}")
     except Exception:  # a damaged table of offsets raises many kinds

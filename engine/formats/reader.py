@@ -23,7 +23,6 @@ from tuftfx.formats.problems import Place, ReportedError
 _Key = TypeVar("_Key")
 _Given = dict[str, tuple[Any, Place]]
 _IMPORT_OPTIONS = ("name", "y_up", "texture")
-_FONTS = (".ttf", ".otf")
 _TABLE_SIZE = 100
 _UNSOUND = object()
 
@@ -124,7 +123,7 @@ class Reader:
 
     def _table(self, raw: dict[str, Any], place: Place, takes: Any) -> Any:
         implied = words.implied_kind(takes)
-        tag = _tag(raw, words.parameters(implied) if implied else ())
+        tag = _tag(raw, words.parameters(implied) if implied else _columns(raw, takes))
         if tag in words.REFERENCES:
             return self._reference(raw, place, takes)
         if tag in words.kinds():
@@ -215,8 +214,8 @@ class Reader:
 
     def _checked(self, make: Any, name: str, value: Any) -> Any:
         if name not in getattr(make, "_checks", ()):
-            is_font = isinstance(value, str) and _suffix(value) in _FONTS
-            return self.document.locate(value) if is_font else value
+            is_path = name == "font" and isinstance(value, str)
+            return self.document.locate(value) if is_path else value
         with textures_found_by(self.document.texture):
             return make._checks[name](value)
 
@@ -254,6 +253,12 @@ def _tag(table: dict[str, Any], fields: Iterable[str] = ()) -> str | None:
     """The key that says what a table is, if it has one."""
     names = (words.REFERENCES, words.kinds(), words.FUNCTIONS)
     return next((k for group in names for k in table if k in group and k not in fields), None)
+
+
+def _columns(table: dict[str, Any], takes: Any) -> list[str]:
+    """Keys that take text when they say what a table is, but here name arrays, as stamps do."""
+    keys = (key for key in (*words.REFERENCES, "type") if isinstance(table.get(key), list | dict))
+    return [key for key in keys if words.takes_a_dict(takes)]
 
 
 def _placed(table: dict[str, Any], place: Place) -> _Given:

@@ -10,12 +10,14 @@ from tuftfx.components import checks
 from tuftfx.components.data import Component, Data, named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.grass import GrassPatch
 from tuftfx.components.transform import Transform
-from tuftfx.formats import disk, limits
+from tuftfx.formats import disk
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.assets import IMPORTED_SUFFIXES
 from tuftfx.formats.effects import emitter_for
 from tuftfx.formats.scenes import PICTURE_KEYS
+from tuftfx.formats.storing import store
 from tuftfx.formats.toml_text import dumps
 from tuftfx.formats.writer import Writer, snake_case, unused_name
 from tuftfx.render.cameras import Camera2D, Camera3D
@@ -120,18 +122,13 @@ def _savable(components: Iterable[object]) -> list[Component]:
         else:
             kind = type(each).__name__
             warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
+        if isinstance(each, GrassPatch) and each._edited_count is not None:
+            lost = "blades that were planted or removed"
+            warnings.warn(f"a file cannot hold {lost}, so a patch is as it began", stacklevel=5)
     return kept
 
 
 def _write(path: Path, writer: Writer, head: dict[str, Any], entities: dict[str, Any]) -> None:
     tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
     written = {key: value for key, value in tables.items() if value != {}}
-    text = dumps({"tuftfx": words.VERSION} | written).encode()
-    sizes = [(len(data), limits.LARGEST_ASSET) for data in writer.companions.values()]
-    for size, limit in ((len(text), limits.LARGEST_DESCRIPTION), *sizes):
-        if size > limit:
-            raise ValueError(f"{path}: it needs a file of {size:,} bytes, too large to load again")
-    for companion, data in writer.companions.items():
-        companion.parent.mkdir(exist_ok=True)
-        disk.write_atomically(companion, data)
-    disk.write_atomically(path, text)
+    store(path, dumps({"tuftfx": words.VERSION} | written).encode(), writer.companions)

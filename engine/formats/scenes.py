@@ -1,12 +1,13 @@
 """The layout of a scene file: which tables it has, and how they become a `Scene`."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from tuftfx.components import checks
 from tuftfx.components.data import Component
 from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.grass import GrassPatch
+from tuftfx.formats import limits
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.document import Document
 from tuftfx.formats.problems import Place
@@ -20,7 +21,9 @@ TABLES = ("world", "camera", "effects", "shared", "entities")
 TEST_KEYS = ("scene", "step")
 """A scene test's, which a scene file may carry."""
 
-WORLD_KEYS = (*words.parameters(World), "time_scale")
+WORLD_KEYS = ("dims", "seed", "dt", "max_catch_up", "max_particles", "time_scale")
+"""Not `esper_world`: with it, a file could put its entities among a game's own."""
+
 LAST_ENTITY = 2**30
 
 
@@ -79,9 +82,9 @@ def read_names(reader: Reader) -> dict[str, Effect]:
     return effects
 
 
-def read_entities(reader: Reader) -> Iterator[tuple[str, Any, list[Component]]]:
+def read_entities(reader: Reader) -> list[tuple[str, Any, list[Component]]]:
     """Each entity's name, its `id` or None, and those of its components that are sound."""
-    document = reader.document
+    document, entities, blades = reader.document, [], 0
     for name, raw in _section(document, "entities").items():
         place: Place = ("entities", name)
         table, components = document.table(raw, place), []
@@ -90,7 +93,12 @@ def read_entities(reader: Reader) -> Iterator[tuple[str, Any, list[Component]]]:
                 component = reader.component(kind, table[kind], (*place, kind))
                 component._check_dims(reader.dims)
                 components.append(component)
-        yield name, table.get("id"), components
+        blades += sum(it._count(reader.dims) for it in components if isinstance(it, GrassPatch))
+        if blades > limits.MOST_BLADES:
+            most = f"{limits.MOST_BLADES:,}"
+            document.stop(f"it plants over the limit of {most} blades", document.line(place))
+        entities.append((name, table.get("id"), components))
+    return entities
 
 
 def _section(document: Document, name: str) -> dict[str, Any]:

@@ -29,9 +29,11 @@ class Settings:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._all, self.is_plist = read_settings(source)
-        texts = [each.value.strip() for each in self._all.values() if isinstance(each.value, str)]
+        # A set, because a binary file can give one long text to every key.
+        texts = {each.value for each in self._all.values() if isinstance(each.value, str)}
         self._has_decimal_commas = any(
-            _DECIMAL_COMMA.fullmatch(text) and not _THOUSANDS.fullmatch(text) for text in texts
+            _DECIMAL_COMMA.fullmatch(text) and not _THOUSANDS.fullmatch(text)
+            for text in map(str.strip, texts)
         )
 
     def __contains__(self, key: str) -> bool:
