@@ -104,3 +104,7 @@ def test_a_bad_option_is_named(name):
     ]:  # fmt: skip
         with pytest.raises((TypeError, ValueError), match=field):
             getattr(fx.presets, name)(**{field: value})
+
+
+def test_weather_takes_dims_as_a_float_as_a_world_does():
+    assert fx.presets.rain(dims=2.0).effect == fx.presets.rain().effect

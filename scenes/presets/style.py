@@ -39,7 +39,7 @@ class Style(NamedTuple):
         if not isinstance(checked.color, tuple):
             raise TypeError(f"color: a preset takes one colour, not {color!r}")
         unit = positive("scale", scale) / (PIXELS_IN_A_METRE if dims == 3 else 1)
-        return cls(unit, checked.color, checked.layer, dims)
+        return cls(unit, checked.color, checked.layer, int(dims))
 
     def tone(self, exposure: float = 1, alpha: float = 1, *, dim: float = 1) -> RGBA:
         """The colour as film would see more or less of it: orange goes to yellow, or to red."""
