@@ -25,6 +25,7 @@ class Entities:
         moved: The same for 2D Transforms of which only the position was, by entity.
         on_moved: Called with some of those, in place of the listener for Transforms.
         on_removed: Called with an entity after its components are gone.
+        vet: Raises for a component that the back end cannot run.
     """
 
     def __init__(self, dims: int) -> None:
@@ -33,6 +34,7 @@ class Entities:
         self.moved: dict[int, Vector] = {}
         self.on_moved: Callable[[dict[int, Vector]], None] = lambda positions: None
         self.on_removed: list[Callable[[int], None]] = []
+        self.vet: Callable[[Any], None] | None = None
         self._dims = dims
         self._watchers: dict[tuple[int, type], Watcher] = {}
         self._listeners: dict[type, _Listener] = {}
@@ -61,6 +63,7 @@ class Entities:
             self._watchers[entity, kind] = Watcher(
                 entity, component, self._dims, self.changed, self.moved
             )
+            self._watchers[entity, kind].vet = self.vet
             self._listeners[kind].put(entity, component)
 
     def detach(self, entity: int, kind: type) -> None:

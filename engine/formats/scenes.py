@@ -22,7 +22,7 @@ TEST_KEYS = ("scene", "step")
 """A scene test's, which a scene file may carry."""
 
 WORLD_KEYS = ("dims", "seed", "dt", "max_catch_up", "max_particles", "time_scale")
-"""Not `esper_world`: with it, a file could put its entities among a game's own."""
+"""The back end depends on the machine, and `esper_world` would let a file into a game's own."""
 
 LAST_ENTITY = 2**30
 

@@ -150,7 +150,7 @@ class Births:
         if not placed:
             return
         pool, effects, sources = sim.pool, sim.effects, sim.sources
-        at_most = min(at_most, sim.max_particles - pool.header[ALIVE])
+        at_most = min(at_most, sim.room - pool.header[ALIVE])
         pool.reserve(at_most)
         if self._next_id + at_most >= 2**32:
             pool.store(c.ID + 1)
@@ -158,7 +158,7 @@ class Births:
             pool.data, self._nursery, self.orders, placed,
             effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
             sources.table.rows, sources.counts.rows,
-            wrapped(pool.header[NOW] - in_step), self._next_id, sim.max_particles, sim.dt,
+            wrapped(pool.header[NOW] - in_step), self._next_id, sim.room, sim.dt,
         )  # fmt: skip
         tally[0] = tally[1] = tally[2] = 0
         self._next_id += births
