@@ -169,7 +169,13 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
         ('[effects.spark]\n[entities.a]\nEmitter = "sprak"', ":4: .*did you mean 'spark'"),
         ('[entities.a]\nEmitter = "fire.pex"', r'write \{ file = "fire.pex" \}'),
         ("[entities.a]\nMagnet = 1", "Magnet needs radius"),
-        ("[entities.a]\nFollow = [0, 0]", "no component 'Follow'"),
+        ("[entities.a]\nFollow = [0, 0]", "no component 'Follow' in a file: only Python"),
+        ("[entities.a]\nposition = [0, 0]", "write Transform.position"),
+        ("[entities.a]\nEmitter = { effect = {}, Rate = 9 }", r"write generators = \{ Rate"),
+        ("[effects.a]\nlife = 1\nsize = 2\nGravity = 3", r"a.Gravity: .* in an \[entities"),
+        ("[effects.a]\nlook = 3", r"such as \{ Sprite = \{\} \}, not 3"),
+        ('[effects.a]\ncolor = ["red", "tan"]', r"use \{ between = \[a, b\] \}"),
+        ("[entities.a]\nEmitter = { effect = {},\nlimit = 1 }", "must fit on one line"),
         ("[entities.a]\nTransform = [1, 2, 3]", ":3: entities.a.Transform: .* has 3 axes"),
         ('[entities.a]\nMeshDeflector.file = "a.fbx"', "must be a Wavefront .obj"),
         ("[entities.a]\n[entities.b]\nid = 1", ":4: entities.b.id: must be from 2"),
@@ -265,3 +271,16 @@ def test_a_file_cannot_run_code(tmp_path):
         with pytest.raises(ValueError, match=message):
             load(tmp_path, text)
     assert not (tmp_path / "sprung").exists()
+
+
+def test_a_file_named_without_its_suffix_is_suggested(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "yard.toml", "tuftfx = 1").parent)
+    with pytest.raises(ValueError, match=r"did you mean 'yard\.toml'"):
+        fx.load_scene("yard")
+
+
+def test_checking_finds_an_emitter_that_would_emit_nothing(tmp_path):
+    path = write(tmp_path / "a.toml", "tuftfx = 1\nentities.a.Emitter.effect = {}")
+    assert [(it.line, it.message[:16]) for it in problems_in(path)] == [(2, "it emits nothing")]
+    write(path, path.read_text() + "\nentities.a.Emitter.generators = []")
+    assert problems_in(path) == []

@@ -5,8 +5,8 @@ import tomllib
 from collections.abc import Collection
 from typing import Any
 
-from tuftfx.components.data import suggestion
 from tuftfx.formats import disk
+from tuftfx.formats.hints import hint_for, in_toml
 from tuftfx.formats.problems import Place
 from tuftfx.formats.source import Source
 from tuftfx.formats.toml_lines import LimitError, lines_of
@@ -19,7 +19,6 @@ _HINTS = {
     r"[=\[,]\s*\(": "write a vector or a range in square brackets",
     r"[\u2018\u2019\u201c\u201d]": "write straight quotes, not curly ones",
     r"\u00a0": "the line has a no-break space",
-    r"\{[^}]*$": "a table in braces must fit on one line: use a dotted key for each field",
     r"=\s*#[0-9a-fA-F]{6}|=\s*(?!true|false)[A-Za-z][\w./]*\s*$": "put text in quotes",
 }
 
@@ -38,9 +37,11 @@ class Document(Source):
         except ValueError as error:
             position = _POSITION.search(str(error))
             line = int(position[1]) if position else text.count("\n") + 1
-            written = text.split("\n")[line - 1][:500]
-            hint = next((f"; {h}" for sign, h in _HINTS.items() if re.search(sign, written)), "")
+            hint = _hint_for_line(text.split("\n")[line - 1][:500])
             self.stop(f"it is not TOML: {_POSITION.sub('', str(error))}{hint}", line)
+
+    def report(self, place: Place, message: str) -> None:
+        super().report(place, in_toml(message))
 
     def table(self, raw: Any, place: Place, known: Collection[str] | None = None) -> dict[str, Any]:
         """`raw` if it is a table, less the keys that are not `known`. Faults are reported."""
@@ -61,7 +62,8 @@ class Document(Source):
             self.stop(f"it is not {error.encoding.upper()} text: save it as UTF-8", line)
 
 
-def hint_for(word: str, known: Collection[str]) -> str:
-    """The nearest name or, failing that, all of them if they are few."""
-    listed = f"; the choices are {', '.join(known)}" if 0 < len(known) <= 16 else ""
-    return suggestion(word, known) or listed
+def _hint_for_line(written: str) -> str:
+    hints = [hint for sign, hint in _HINTS.items() if re.search(sign, written)]
+    if written.count("{") > written.count("}"):
+        hints.append("a table in braces must fit on one line: use a dotted key for each field")
+    return "".join(f"; {hint}" for hint in hints)

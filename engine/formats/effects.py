@@ -11,7 +11,8 @@ from tuftfx.components.texture import as_texture
 from tuftfx.formats import disk
 from tuftfx.formats.assets import EFFECT_SUFFIXES, IMPORTED_SUFFIXES
 from tuftfx.formats.designer import import_effect
-from tuftfx.formats.document import Document, hint_for
+from tuftfx.formats.document import Document
+from tuftfx.formats.hints import hint_for
 from tuftfx.formats.scenes import open_scene, read_entities, read_names
 from tuftfx.formats.source import Source
 

@@ -6,7 +6,7 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.variation import Choice, between, driven, vary
-from tuftfx.formats.document import hint_for
+from tuftfx.formats.hints import hint_for
 from tuftfx.formats.vocabulary import kinds_and_bases
 
 _cell_number = checks.whole(-(2**30), 2**30)

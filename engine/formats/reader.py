@@ -16,8 +16,9 @@ from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
 from tuftfx.formats import assets, limits
 from tuftfx.formats import vocabulary as words
-from tuftfx.formats.document import Document, hint_for
+from tuftfx.formats.document import Document
 from tuftfx.formats.functions import call_function
+from tuftfx.formats.hints import hint_for, no_component, no_field
 from tuftfx.formats.problems import Place, ReportedError
 
 _Key = TypeVar("_Key")
@@ -86,7 +87,7 @@ class Reader:
         """A value for one field, in its stored form."""
         with self.document.needed(place):
             if name not in words.parameters(kind):
-                raise ValueError(_no_field(kind, name))
+                raise ValueError(no_field(kind, name))
             return self._checked(kind, name, self.value(raw, place, words.annotation(kind, name)))
 
     def effect(self, raw: Any, place: Place) -> Effect:
@@ -95,10 +96,10 @@ class Reader:
 
     def component(self, name: str, raw: Any, place: Place) -> Component:
         """`name = raw`, as an entity's table has it."""
-        kinds = {k: v for k, v in words.kinds().items() if issubclass(v, Component)}
+        kinds = words.components()
         with self.document.needed(place):
             if name not in kinds:
-                raise ValueError(f"there is no component {name!r}{suggestion(name, kinds)}")
+                raise ValueError(no_component(name))
             component: Component = self.call(kinds[name], raw, place)
             return component
 
@@ -252,7 +253,10 @@ class Reader:
 def _tag(table: dict[str, Any], fields: Iterable[str] = ()) -> str | None:
     """The key that says what a table is, if it has one."""
     names = (words.REFERENCES, words.kinds(), words.FUNCTIONS)
-    return next((k for group in names for k in table if k in group and k not in fields), None)
+    tag = next((k for group in names for k in table if k in group and k not in fields), None)
+    if tag in words.kinds() and (table.keys() & fields) - {*words.parameters(words.kinds()[tag])}:
+        return None  # it is a table of `fields`, and the type has strayed into it
+    return tag
 
 
 def _columns(table: dict[str, Any], takes: Any) -> list[str]:
@@ -271,8 +275,3 @@ def _suffix(name: str) -> str:
 
 def _names_a_mesh(table: dict[str, Any], kind: type[Data]) -> bool:
     return "file" in table and {"vertices", "faces"} <= kind._checks.keys()
-
-
-def _no_field(kind: Any, name: str) -> str:
-    known = [*words.parameters(kind), *(words.makers(kind) if isinstance(kind, type) else ())]
-    return f"{kind.__name__} has no field {name!r}{hint_for(name, known)}"

@@ -15,7 +15,7 @@ from typing import Any, Protocol, TypeAlias, get_args, get_origin
 import numpy as np
 import pygame
 
-from tuftfx.components.data import Component, Data
+from tuftfx.components.data import Data
 from tuftfx.components.effect import Effect
 from tuftfx.components.variation import Variation
 from tuftfx.formats import vocabulary as words
@@ -34,7 +34,7 @@ _ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE
 
 def schema() -> Schema:
     kinds = words.kinds()
-    components = {name: _inner(kind) for name, kind in kinds.items() if issubclass(kind, Component)}
+    components = {name: _inner(kind) for name, kind in words.components().items()}
     number = {"type": "integer", "minimum": 1, "maximum": LAST_ENTITY}
     cameras = [kind for kind in get_args(CameraLike) if kind in kinds.values()]
     top = {

@@ -8,7 +8,7 @@ import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
 
-from tuftfx.components.data import Data
+from tuftfx.components.data import Component, Data
 
 VERSION = 1
 """The format's. Every file states it, as `tuftfx = 1`."""
@@ -24,6 +24,11 @@ def kinds() -> dict[str, type[Data]]:
     members = {name: vars(public).get(name) for name in public.__all__}
     found = {k: v for k, v in members.items() if isinstance(v, type) and issubclass(v, Data)}
     return {name: kind for name, kind in found.items() if kind._in_files}
+
+
+@functools.cache
+def components() -> dict[str, type[Data]]:
+    return {name: kind for name, kind in kinds().items() if issubclass(kind, Component)}
 
 
 @functools.cache
@@ -82,6 +87,13 @@ def implied_kind(annotated: Any) -> type[Data] | None:
     """The one description that a field takes, alone or in a list. A file need not name it."""
     options = set(_items(annotated))
     return next((kind for kind in kinds().values() if options == {kind}), None)
+
+
+def field_for(kind: Any, part: type) -> str | None:
+    """The field of `kind` that a `part` goes in, if there is one."""
+    takes = {name: [*_items(annotation(kind, name))] for name in parameters(kind)}
+    bases = [base for base in part.__mro__ if base not in Component.__mro__]
+    return next((name for name in takes if any(base in takes[name] for base in bases)), None)
 
 
 def takes_a_dict(annotated: Any) -> bool:
