@@ -108,3 +108,31 @@ def test_a_bad_option_is_named(name):
 
 def test_weather_takes_dims_as_a_float_as_a_world_does():
     assert fx.presets.rain(dims=2.0).effect == fx.presets.rain().effect
+
+
+@pytest.mark.parametrize("name", ["fire", "smoke", "sparks", "confetti"])
+@pytest.mark.parametrize("toward", [(-1, 0), (0, -1), (0.6, 0.8), (0, 1, 0), (1, 0, 0), (0, 0, -1)])
+def test_a_burst_goes_where_it_is_aimed(name, toward):
+    world, preset = fx.World(dims=len(toward)), getattr(fx.presets, name)(dims=len(toward))
+    world.burst(preset, 500, toward=toward)
+    mean = world.particles(preset.effect).velocity.mean(axis=0)
+    close(mean / np.linalg.norm(mean), toward, 0.1)
+
+
+def test_a_carried_fire_keeps_up():
+    world, hand, fire = fx.World(), fx.Transform(), fx.presets.fire()
+    world.add(hand, fire)
+    for step in range(90):
+        hand.position = (3 * step, 0)
+        world.step()
+    assert 0 < hand.position[0] - world.particles(fire.effect).position[:, 0].mean() < 20
+
+
+@pytest.mark.parametrize("name", WEATHER)
+def test_amount_multiplies_what_falls(name):
+    usual, heavy = (playing(name, amount=amount, width=4000).stats.alive for amount in (1, 3))
+    assert heavy == pytest.approx(3 * usual, rel=0.03)
+
+
+def test_completion_offers_only_the_presets():
+    assert dir(fx.presets) == fx.presets.__all__

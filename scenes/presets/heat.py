@@ -24,13 +24,17 @@ def _flame(style: Style) -> fx.Effect:
     tongue = animated(textures.tongues(), (0.014, 0.024))
     # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
     outer = 0.65 if style.dims == 2 else 0.25
+    # Inner flames take all of their parent's velocity, or a carried fire would shed them. A small
+    # one of their own, downward, holds them low.
     middle = style.effect(
-        life=(0.35, 0.6), inherit=0.7, lift=110, area=0.5, rotation=(-8, 8), look=tongue,
+        life=(0.35, 0.6), inherit=1, velocity=style.vector(0, -10), lift=110, area=0.5,
+        rotation=(-8, 8), look=tongue,
         size=fx.Curve({0: 14, 0.3: 27, 1: 6}, scale=(0.7, 1.1)), deflectors=(),
         color=fx.Gradient(tone(2.5, 0), tone(2.2, 0.6), tone(1.7, 0.6), tone(1, 0)),
     )  # fmt: skip
     core = style.effect(
-        life=(0.25, 0.4), inherit=0.3, lift=60, area=0.3, rotation=(-6, 6), look=tongue,
+        life=(0.25, 0.4), inherit=1, velocity=style.vector(0, -22), lift=60, area=0.3,
+        rotation=(-6, 6), look=tongue,
         size=fx.Curve({0: 10, 0.4: 18, 1: 8}, scale=(0.7, 1.1)), deflectors=(),
         color=fx.Gradient(tone(14, 0), tone(11, 0.55), tone(6, 0.5), tone(3, 0)),
     )  # fmt: skip
@@ -45,7 +49,7 @@ def _flame(style: Style) -> fx.Effect:
     return style.effect(
         life=(0.5, 0.9), speed=(20, 44), spread=14, lift=115, area=0.6, look=tongue,
         size=fx.Curve({0: 22, 0.25: 38, 0.7: 23, 1: 7}, scale=(0.7, 1.1)), deflectors=(),
-        rotation=(-9, 9),
+        rotation=(-9, 9), inherit=0.8,  # a carried torch leans, and does not smear
         color=fx.Gradient({0: tone(1, 0), 0.2: tone(0.9, outer), 0.65: tone(0.5, outer),
                            1: tone(0.25, 0, dim=0.85)}),
         on_birth=[fx.Child(middle), fx.Child(core)],

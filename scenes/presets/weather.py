@@ -1,6 +1,7 @@
 """Rain, snow and leaves. Each falls from a line that is centred on its entity, or a square in 3D.
 
 `width` is that line's length and `height` how far the fall reaches, both in world units.
+`amount` multiplies how much falls.
 """
 
 import tuftfx as fx
@@ -14,6 +15,7 @@ _MOST_ALIVE = 100_000
 def _sky(
     style: Style,
     effect: fx.Effect,
+    amount: float,
     width: float | None,
     height: float | None,
     speed: float,
@@ -25,7 +27,7 @@ def _sky(
     life, gap = 1.1 * height / (speed * style.unit), spacing * style.unit
     # Seen through, a volume looks as dense as a plane when it is far emptier.
     depth = 1 if style.dims == 2 else max(width / (8 * gap), 1)
-    alive = min(width * height * depth / gap**2, _MOST_ALIVE)
+    alive = min(positive("amount", amount) * width * height * depth / gap**2, _MOST_ALIVE)
     line = fx.BoxShape((width, 0, width)[: style.dims])
     return fx.Emitter(effect.replace(life=life), fx.Rate(alive / life), shape=line,
                       prewarm=min(life, 30))  # fmt: skip
@@ -35,6 +37,7 @@ def rain(
     *,
     scale: float = 1,
     color: Color = "#74a4e4",
+    amount: float = 1,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
@@ -42,7 +45,7 @@ def rain(
 ) -> fx.Emitter:
     """Slanting rain, which splashes on deflectors. By default it fills 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_drop), width, height, speed=460, spacing=27)
+    return _sky(style, style.made(_drop), amount, width, height, speed=460, spacing=27)
 
 
 def _drop(style: Style) -> fx.Effect:
@@ -62,6 +65,7 @@ def snow(
     *,
     scale: float = 1,
     color: Color = "white",
+    amount: float = 1,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
@@ -69,7 +73,7 @@ def snow(
 ) -> fx.Emitter:
     """Drifting snow, which lies on deflectors for a while. By default it fills 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_flake), width, height, speed=34, spacing=27)
+    return _sky(style, style.made(_flake), amount, width, height, speed=34, spacing=27)
 
 
 def _flake(style: Style) -> fx.Effect:
@@ -86,6 +90,7 @@ def leaves(
     *,
     scale: float = 1,
     color: Color = "#ff9424",
+    amount: float = 1,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
@@ -93,7 +98,7 @@ def leaves(
 ) -> fx.Emitter:
     """Tumbling leaves, which settle on deflectors. By default they fill 640x360 pixels."""
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_leaf), width, height, speed=36, spacing=50)
+    return _sky(style, style.made(_leaf), amount, width, height, speed=36, spacing=50)
 
 
 def _leaf(style: Style) -> fx.Effect:
