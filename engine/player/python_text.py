@@ -1,5 +1,7 @@
 """Spells a description as the Python that would make it."""
 
+import hashlib
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,20 +12,23 @@ from tuftfx.components.data import Data
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.filming.outputs import save_picture
 from tuftfx.formats import vocabulary as words
 
 _WIDTH = 96
+_IMAGES = Path("tuftfx-images")
 
 
 def as_python(value: Any) -> str:
-    """An expression that needs `tuftfx as fx`, and perhaps `pygame` and `numpy as np`."""
+    """An expression that needs `tuftfx as fx` and `pygame`. Images with no file are given one."""
     match value:
         case Data():
             return _call(*_parts(value))
-        case Texture() if value.name in SHAPES or not value.name.startswith("<"):
+        case Texture() if value.name in SHAPES:
             return repr(value.name)
         case Texture():
-            return f"np.array({value.pixels.tolist()})"
+            path, here = value.path or _stored(value), Path.cwd().resolve()
+            return repr((path.relative_to(here) if path.is_relative_to(here) else path).as_posix())
         case np.ndarray():
             return repr(value.tolist())
         case type():
@@ -42,6 +47,17 @@ def as_python(value: Any) -> str:
     return repr(value)
 
 
+def _stored(texture: Texture) -> Path:
+    from PIL import Image
+
+    content = repr(texture.pixels.shape).encode() + texture.pixels.tobytes()
+    path = _IMAGES / f"{hashlib.sha256(content).hexdigest()[:12]}.png"
+    if not path.exists():
+        _IMAGES.mkdir(exist_ok=True)
+        save_picture(Image.fromarray(texture.pixels), path)
+    return path
+
+
 def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
     """The function that makes it, and its arguments without and with names."""
     fields = data._given()
@@ -53,7 +69,8 @@ def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
         case Driven():
             return "fx.driven", [data.source, *_mapping(data)], {}
         case Region():
-            return "pygame.Rect", [*map(float, (*(data.center - data.size / 2), *data.size))], {}
+            box = [*map(float, (*(data.center - data.size / 2), *data.size))]
+            return "pygame.Rect" if all(map(float.is_integer, box)) else "pygame.FRect", box, {}
         case Curve() | Gradient():
             keys = fields.pop("keys")
             times = dict(keys)

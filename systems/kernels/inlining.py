@@ -9,7 +9,7 @@ import inspect
 from types import FunctionType
 from typing import Any
 
-from numba import types
+from numba import typeof, types
 from numba.core import codegen, compiler, utils
 from numba.core.registry import cpu_target
 from numba.core.typing import signature, templates
@@ -73,7 +73,9 @@ def declare(function: FunctionType, body: FunctionType) -> None:
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
             bound = inspect.signature(body).bind(*arguments, **keywords)
-            plain = tuple(map(types.unliteral, bound.args))
+            bound.apply_defaults()
+            kinds = (a if isinstance(a, types.Type) else typeof(a) for a in bound.args)
+            plain = tuple(map(types.unliteral, kinds))
             result = signature(compiled(plain).signature.return_type, *plain)
             return result.replace(pysig=utils.pysignature(body))
 
