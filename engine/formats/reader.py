@@ -16,14 +16,14 @@ from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
 from tuftfx.formats import assets, limits
 from tuftfx.formats import vocabulary as words
-from tuftfx.formats.document import Document, hint_for
+from tuftfx.formats.document import Document
 from tuftfx.formats.functions import call_function
+from tuftfx.formats.hints import hint_for, no_component, no_field
 from tuftfx.formats.problems import Place, ReportedError
 
 _Key = TypeVar("_Key")
 _Given = dict[str, tuple[Any, Place]]
 _IMPORT_OPTIONS = ("name", "y_up", "texture")
-_FONTS = (".ttf", ".otf")
 _TABLE_SIZE = 100
 _UNSOUND = object()
 
@@ -87,7 +87,7 @@ class Reader:
         """A value for one field, in its stored form."""
         with self.document.needed(place):
             if name not in words.parameters(kind):
-                raise ValueError(_no_field(kind, name))
+                raise ValueError(no_field(kind, name))
             return self._checked(kind, name, self.value(raw, place, words.annotation(kind, name)))
 
     def effect(self, raw: Any, place: Place) -> Effect:
@@ -96,10 +96,10 @@ class Reader:
 
     def component(self, name: str, raw: Any, place: Place) -> Component:
         """`name = raw`, as an entity's table has it."""
-        kinds = {k: v for k, v in words.kinds().items() if issubclass(v, Component)}
+        kinds = words.components()
         with self.document.needed(place):
             if name not in kinds:
-                raise ValueError(f"there is no component {name!r}{suggestion(name, kinds)}")
+                raise ValueError(no_component(name))
             component: Component = self.call(kinds[name], raw, place)
             return component
 
@@ -124,7 +124,7 @@ class Reader:
 
     def _table(self, raw: dict[str, Any], place: Place, takes: Any) -> Any:
         implied = words.implied_kind(takes)
-        tag = _tag(raw, words.parameters(implied) if implied else ())
+        tag = _tag(raw, words.parameters(implied) if implied else _columns(raw, takes))
         if tag in words.REFERENCES:
             return self._reference(raw, place, takes)
         if tag in words.kinds():
@@ -215,8 +215,8 @@ class Reader:
 
     def _checked(self, make: Any, name: str, value: Any) -> Any:
         if name not in getattr(make, "_checks", ()):
-            is_font = isinstance(value, str) and _suffix(value) in _FONTS
-            return self.document.locate(value) if is_font else value
+            is_path = name == "font" and isinstance(value, str)
+            return self.document.locate(value) if is_path else value
         with textures_found_by(self.document.texture):
             return make._checks[name](value)
 
@@ -253,7 +253,16 @@ class Reader:
 def _tag(table: dict[str, Any], fields: Iterable[str] = ()) -> str | None:
     """The key that says what a table is, if it has one."""
     names = (words.REFERENCES, words.kinds(), words.FUNCTIONS)
-    return next((k for group in names for k in table if k in group and k not in fields), None)
+    tag = next((k for group in names for k in table if k in group and k not in fields), None)
+    if tag in words.kinds() and (table.keys() & fields) - {*words.parameters(words.kinds()[tag])}:
+        return None  # it is a table of `fields`, and the type has strayed into it
+    return tag
+
+
+def _columns(table: dict[str, Any], takes: Any) -> list[str]:
+    """Keys that take text when they say what a table is, but here name arrays, as stamps do."""
+    keys = (key for key in (*words.REFERENCES, "type") if isinstance(table.get(key), list | dict))
+    return [key for key in keys if words.takes_a_dict(takes)]
 
 
 def _placed(table: dict[str, Any], place: Place) -> _Given:
@@ -266,8 +275,3 @@ def _suffix(name: str) -> str:
 
 def _names_a_mesh(table: dict[str, Any], kind: type[Data]) -> bool:
     return "file" in table and {"vertices", "faces"} <= kind._checks.keys()
-
-
-def _no_field(kind: Any, name: str) -> str:
-    known = [*words.parameters(kind), *(words.makers(kind) if isinstance(kind, type) else ())]
-    return f"{kind.__name__} has no field {name!r}{hint_for(name, known)}"
