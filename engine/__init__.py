@@ -173,10 +173,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # Presets are built on the names above, so they are found on first use.
-        if name == "presets":
-            return importlib.import_module("tuftfx.scenes.presets")
-        # A game that reads no files need not wait for the parsers to be imported.
         # Found on first use: presets are built on the names above, and not every game reads files.
         if name == "presets":
             return importlib.import_module("tuftfx.scenes.presets")

@@ -108,7 +108,10 @@ class BurstDesk:
         nozzle = None if shape is None else Nozzle(_burst_shape(shape, dims), "forward")
         if isinstance(effect, Emitter):
             effect._check_dims(dims)
-            nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, effect.direction)
+            direction = effect.direction
+            if toward is not None and not isinstance(direction, str):  # it takes the vector's place
+                direction, toward = checks.direction(toward), None
+            nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, direction)
             effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
         key = _key_for(effect, overrides) if overrides else id(effect)
         variant = self._known.get(key) or self._check(key, effect, overrides)

@@ -199,6 +199,7 @@ class World:
 
         An `Emitter` in place of the effect lends its effect, its shape and its direction.
         Without a `count`, each entry of its `Bursts` fires once, now.
+        If its direction is a vector, `toward` replaces that.
         """
         if self._closed:
             raise RuntimeError(_CLOSED)
