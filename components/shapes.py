@@ -245,7 +245,8 @@ class MaskShape(Shape):
             raise ValueError(f"MaskShape font: cannot read {font!r}: {error}") from None
         style: dict[str, Any] = {"font": face, "align": "center", "stroke_width": 0 if font else 2}
         words = named("MaskShape text", checks.text, text)
-        box = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((0, 0), words, **style)
+        measure = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox
+        box = measure((0, 0), words, **style) if len(words) < 10_000 else (0, 0, LONGEST_SIDE, 0)
         extent = (int(box[2] - box[0]) + 1, int(box[3] - box[1]) + 1)
         if not words.strip() or max(extent) > LONGEST_SIDE:
             raise ValueError("MaskShape text: must not be blank, nor over 40 lines or 70 columns")

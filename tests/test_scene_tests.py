@@ -390,3 +390,19 @@ def test_the_manuals_tests_pass(tmp_path):
 def test_a_recording_from_the_first_release_still_opens():
     """Never edit that file. The demo may change, so its expectations need not hold."""
     assert problems_in_script(ROOT / "tests" / "kept" / "recording.toml") == []
+
+
+def test_no_hits_cannot_be_expected_of_what_is_not_a_deflector(scene_test):
+    world = fx.World()
+    test, gravity = scene_test(world), world.add(fx.Gravity(1))
+    for entity in (gravity, 99):
+        with pytest.raises(ValueError, match=f"entity {entity}"):
+            test.expect_hits(0, entity=entity)
+
+
+def test_an_update_refuses_two_references_of_one_name(tmp_path):
+    test = fx.testing.SceneTest(fx.World(), tmp_path / "test_twice.py", update=True)
+    test.expect_digest("a")
+    test.wait(1)
+    with pytest.raises(AssertionError, match="use another name"):
+        test.expect_digest("a")

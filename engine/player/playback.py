@@ -88,7 +88,9 @@ class Playback:
         self.tuning = Tuning(self.scene)
         if self.recording:  # what was played so far was another scene
             self.recording = Recording(self.scene, self._loader.source, self.recording.path)
-        self._tell(f"Reloaded {self._loader.source}")
+        self._tell(
+            f"Reloaded {self._loader.source}" + ", and began to record again" * bool(self.recording)
+        )
 
     def _start_afresh(self) -> bool:
         try:

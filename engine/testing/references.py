@@ -116,6 +116,8 @@ class References:
         raise AssertionError(f"{complaint}; see {evidence[1].with_name(name)}.*.png")
 
     def _renew(self, path: Path) -> Path:
+        if path in self.updated:
+            raise AssertionError(f"{path} was just made from something else: use another name")
         path.parent.mkdir(parents=True, exist_ok=True)
         self.updated.append(path)
         return path

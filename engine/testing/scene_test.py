@@ -14,6 +14,7 @@ from tuftfx.admission import EntityError
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import named
+from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
 from tuftfx.filming.canvases import RENDERERS
 from tuftfx.filming.view import View
@@ -104,6 +105,8 @@ class SceneTest(Timeline):
         """Hits on one deflector or on all, `since` a time in the test."""
         amount, first = Amount(exactly, min, max), self._past_frame(since)
         number = None if entity is None else self._entity(entity)
+        if number is not None and not any(number in hits for _, hits in self._hits):
+            self.world.get(number, Deflector)  # or else "no hits" could never fail
         found = sum(
             hits.total() if number is None else hits[number]
             for frame, hits in self._hits

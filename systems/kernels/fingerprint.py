@@ -69,7 +69,8 @@ class Fingerprints:
         if isinstance(value, type):
             return repr((value.__qualname__, getattr(value, "_fields", None)))
         # The repr of a library's function or module holds an address or a path.
-        return str(getattr(value, "__name__", None) or repr(value))
+        name = getattr(value, "__name__", None)
+        return f"{getattr(value, '__module__', '')}.{name}" if name else repr(value)
 
 
 @functools.cache
