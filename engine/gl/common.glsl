@@ -3,6 +3,9 @@
 // The flags of render/batches.py.
 const uint MASK = 1u, CRISP = 2u, HARD_EDGED = 4u, TAPERED = 16u;
 
+// The renderer sets this for a world with only white textures and no grass.
+const bool ONLY_MASKS = false;
+
 // A paint is (first texel, pitch | flags << 16, width | height << 16).
 uint flags_of(uvec3 paint) { return paint.y >> 16; }
 

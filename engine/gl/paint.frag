@@ -21,7 +21,7 @@ vec4 taper(uint flags) {
 
 void main() {
     uint flags = flags_of(paint);
-    if ((flags & TAPERED) != 0u) {
+    if (!ONLY_MASKS && (flags & TAPERED) != 0u) {
         pixel = taper(flags);
         return;
     }
@@ -39,7 +39,7 @@ void main() {
     int first = int(paint.x) + int(at.y) * pitch + int(at.x);
 
     vec4 texel = texelFetch(texels, first);
-    if ((flags & MASK) != 0u) {
+    if (ONLY_MASKS || (flags & MASK) != 0u) {
         vec2 rows = mix(texel.xz, texel.yw, share.x);
         texel = vec4(mix(rows.x, rows.y, share.y));
     } else {

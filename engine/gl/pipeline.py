@@ -17,9 +17,11 @@ class Pipeline:
         floats: list[tuple[str, int]],
         *,
         instanced: bool,
+        only_masks: bool = False,
     ) -> None:
         stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
-        self.program = link({stage: source_of(name) for stage, name in stages.items()})
+        switch = ("ONLY_MASKS = false", f"ONLY_MASKS = {str(only_masks).lower()}")
+        self.program = link({stage: source_of(n).replace(*switch) for stage, n in stages.items()})
         self._screen = GL.glGetUniformLocation(self.program, "screen")
         self._depth_sign = GL.glGetUniformLocation(self.program, "depth_sign")
         self._buffer = int(GL.glGenBuffers(1))

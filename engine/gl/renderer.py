@@ -23,6 +23,7 @@ ON_THE_GPU = 7
 """The kind of a batch that is yet to be painted, by one of the `jobs` of a GPU world's painter."""
 
 _FACTORS = list(BLEND_FACTORS.values())
+_QUAD_FLOATS = [("x", 2), ("ux", 4), ("depth", 2)]
 _MOST_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
 
 
@@ -88,14 +89,17 @@ class _Kit:
     def __init__(self) -> None:
         self.mark, self._guest = contexts.Mark(), state.Guest()
         self._uploads: list[_Upload] = []
-        self._pipelines = {
-            QUADS: Pipeline("quad.vert", QUAD, [("x", 2), ("ux", 4), ("depth", 2)], instanced=True),
-            VERTICES: Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False),
-        }
+        self._quads = [
+            Pipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
+            for only_masks in (False, True)
+        ]
+        triangles = Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False)
+        self._pipelines = {QUADS: self._quads[0], VERTICES: triangles}
 
     def draw(self, painter: Painter, size: tuple[int, int], depth_test: bool) -> None:
         sign = float(painter._view["depth_sign"][0])
         comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
+        self._pipelines[QUADS] = self._quads[painter.has_only_masks]
         with self._guest.drawing(comparison if depth_test else None):
             self._bind(painter.atlas)
             for kind, rows in ((QUADS, painter.quads), (VERTICES, painter.vertices)):
@@ -116,7 +120,7 @@ class _Kit:
         self._pipelines[kind].draw(first, count, buffer)
 
     def delete(self) -> None:
-        for pipeline in self._pipelines.values():
+        for pipeline in (*self._quads, self._pipelines[VERTICES]):
             pipeline.delete()
         for upload in self._uploads:
             upload.delete()

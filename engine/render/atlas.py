@@ -79,12 +79,13 @@ def _texels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], bool]:
 class Atlas:
     """Attributes:
     revision: Changes whenever texels do.
+    has_colors: Whether any frame but a pose has ever been more than a mask.
     solid: A frame that is plain white.
     """
 
     def __init__(self) -> None:
         self.texels, self.frames = Heap(np.int32), Heap(FRAME)
-        self.revision = 0
+        self.revision, self.has_colors = 0, False
         self._runs: dict[Hashable, tuple[int, int, list[int]]] = {}
         self.solid = self.frames.store([self._store(np.full((1, 1, 4), 255, np.uint8))])
 
@@ -114,6 +115,7 @@ class Atlas:
 
     def _store(self, pixels: NDArray[np.uint8]) -> tuple[Any, ...]:
         texels, is_mask = _texels(pixels)
+        self.has_colors |= not is_mask
         height, width = pixels.shape[:2]
         kept = (min(width, LONGEST_KEPT), min(height, LONGEST_KEPT))
         return (

@@ -160,6 +160,10 @@ class Painter:
         self._links, self._edge_style = np.zeros(0, np.int32), np.zeros(1, STYLE)
 
     @property
+    def has_only_masks(self) -> bool:
+        return not self.atlas.has_colors and not self._lawn.layers
+
+    @property
     def batches(self) -> Array:
         return self._batches[1 : self.counts[2] + 1]
 

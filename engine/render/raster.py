@@ -111,8 +111,30 @@ def _warm_up(target: Target, quad: Record) -> None:
     """Sprites land all over the picture, so start fetching the rows that the next one covers."""
     reach = abs(quad.uy) + abs(quad.vy)
     x, y = i64(clamp(quad.x, 0.0, 1e6)), i64(clamp(quad.y - reach, 0.0, 1e6))
-    for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0)) * _reaches(target, quad)):
+    for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0))):
         prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
+
+
+@equation
+def _draw_quads(
+    target: Target, texels: Ints, stamps: Stamps, quads: Quads, first: int, last: int, blend: int,
+    listed: Ints,
+) -> None:  # fmt: skip
+    """Those in the target's rows are listed first, as a branch on that would be a coin toss."""
+    count = 0
+    for i in range(first, last):
+        listed[index(count)] = i
+        count += _reaches(target, quads[index(i)])
+    for nth in range(count):
+        quad = quads[index(listed[nth])]
+        if quad.paint.flags & TAPERED:
+            draw_taper(target, quad)
+            continue
+        _warm_up(target, quads[index(listed[index(lesser(nth + 1, count - 1))])])
+        if quad.paint.flags & STAMPED:
+            draw_stamped(target, texels, stamps, quad, blend)
+        else:
+            _draw_quad(target, texels, quad, blend)
 
 
 @kernel
@@ -123,6 +145,7 @@ def rasterise(
     texels: Ints,
     directory: Longs,
     stamp_pixels: Ints,
+    listed: Ints,
     pixels: Ints,
     origin: int,
     pitch: int,
@@ -138,17 +161,17 @@ def rasterise(
     for nth in range(len(batches)):
         first, count, blend = batches[nth].first, batches[nth].count, batches[nth].blend
         if batches[nth].kind == QUADS:
-            for i in range(first, first + count):
-                quad = quads[index(i)]
-                if not _reaches(target, quad):
-                    continue
-                _warm_up(target, quads[index(lesser(i + 1, first + count - 1))])
-                if quad.paint.flags & STAMPED:
-                    draw_stamped(target, texels, stamps, quad, blend)
-                elif quad.paint.flags & TAPERED:
-                    draw_taper(target, quad)
-                else:
-                    _draw_quad(target, texels, quad, blend)
+            for start in range(first, first + count, len(listed)):
+                _draw_quads(
+                    target,
+                    texels,
+                    stamps,
+                    quads,
+                    start,
+                    lesser(start + len(listed), first + count),
+                    blend,
+                    listed,
+                )
         else:
             for i in range(first, first + count, 3):
                 draw_triangle(target, texels, vertices[i], vertices[i + 1], vertices[i + 2], blend)

@@ -15,13 +15,14 @@ from tuftfx.systems import threads
 _BLUE_FIRST = {(0xFF0000, 0xFF00, 0xFF): True, (0xFF, 0xFF00, 0xFF0000): False}
 _WORTH_SHARING = 250e-6
 _LEAST_ROWS = 32
+_AT_ONCE = 512
 
 
 class SurfaceRenderer:
     """A slow draw is shared among threads, as bands of rows, when it next comes round."""
 
     def __init__(self) -> None:
-        self._stamps: dict[int, tuple[NDArray[Any], NDArray[Any]]] = {}
+        self._scratch: dict[int, tuple[NDArray[Any], ...]] = {}
         self._seconds_each = 0.0
         self._revision = 0
 
@@ -51,18 +52,18 @@ class SurfaceRenderer:
             raise ValueError("surface: it reaches outside its parent, which may have been resized")
         if self._revision != painter.atlas.revision:
             self._revision = painter.atlas.revision
-            for directory, _ in self._stamps.values():
+            for directory, *_ in self._scratch.values():
                 directory[:] = 0
         batches, quads, vertices = painter.batches, painter.quads, painter.vertices
         texels, left, right, spent = painter.atlas.texels.rows, clip.left, clip.right, []
 
         def band(top: int, bottom: int, thread: int) -> None:
-            if thread not in self._stamps:
-                self._stamps[thread] = empty_stamps()
-            directory, samples = self._stamps[thread]
+            if thread not in self._scratch:
+                self._scratch[thread] = (*empty_stamps(), np.zeros(_AT_ONCE, np.int32))
+            directory, samples, listed = self._scratch[thread]
             started = perf_counter()
             rasterise(
-                batches, quads, vertices, texels, directory, samples,
+                batches, quads, vertices, texels, directory, samples, listed,
                 pixels, origin, pitch, left, top, right, bottom, blue_first, has_alpha,
             )  # fmt: skip
             spent.append(perf_counter() - started)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tuftfx.world import World
 
 # Other tools' TOML files can be called test_*.toml too.
-_OURS = re.compile(rb"(?ims)^\W*tuftfx\W*=|^\W*scene\s*=.*^\s*\[\[\s*step\s*\]\]")
+_OURS = re.compile(rb"(?ims)^[^\w\n]*tuftfx[^\w\n]*=|^[^\w\n]*scene\s*=.*^[ \t]*\[\[\s*step\s*\]\]")
 _ENOUGH_TO_TELL = 65536
 
 
