@@ -1,11 +1,12 @@
 """Renders every picture of the README and the manual again: `python docs/make_pictures.py`."""
 
 import math
+import re
 import sys
 from pathlib import Path
 
 import pygame
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import tuftfx as fx
 from tuftfx.filming.footage import as_image, frames_at, still
@@ -101,11 +102,29 @@ def presets() -> Image.Image:
     return as_image(sheet)
 
 
+def speeds() -> Image.Image:
+    """A bar for each row of performance.md that is some times faster, and a tick at its target."""
+    table = (DOCS / "performance.md").read_text("utf-8")
+    rows = re.findall(r"^\| \*\*(.+?)\*\*.*\| ([\d.]+)x faster \| ([\d.]+)x", table, re.MULTILINE)
+    chart = Image.new("RGB", (1440, 90 + 64 * len(rows)), "#10121a")
+    pen, font = ImageDraw.Draw(chart), ImageFont.load_default(26)
+    pen.text((30, 22), "Times faster than the baseline. The tick is the target.", "#868a9a", font)
+    left, unit = 360, 960 / max(float(figure) for row in rows for figure in row[1:])
+    for place, (name, ratio, target) in enumerate(rows):
+        y, end, tick = 104 + 64 * place, left + unit * float(ratio), left + unit * float(target)
+        pen.text((left - 20, y), name, "#e8e8ee", font, "rm")
+        pen.rectangle((left, y - 18, end, y + 18), "#74bd4c" if end >= tick else "#d9a441")
+        pen.rectangle((tick - 2, y - 26, tick + 2, y + 26), "#e8e8ee")
+        pen.text((max(end, tick) + 14, y), f"{ratio}x", "#e8e8ee", font, "lm")
+    return chart
+
+
 def main() -> None:
     save_webp(animation(), DOCS / "demos.webp", FPS, quality=64)
     save_picture(gallery(), DOCS / "gallery.webp", "WEBP", quality=90)
     save_picture(tuning(), DOCS / "tuning.webp", "WEBP", quality=90)
     save_picture(presets(), DOCS / "presets.png", optimize=True)
+    save_picture(speeds(), DOCS / "performance.png", optimize=True)
     total = sum(path.stat().st_size for path in DOCS.iterdir() if path.suffix not in (".md", ".py"))
     print(f"The pictures come to {total:,} bytes.")
     if total > BUDGET:

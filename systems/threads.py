@@ -60,7 +60,9 @@ def _split(job: _Job, first: int, last: int, threads: int, align: int, pieces: i
 
     for thread in range(1, threads):
         with contextlib.suppress(RuntimeError):  # no thread can be started, so this one does more
-            _inbox(os.getpid(), thread).put(work)
+            inbox = _inbox(os.getpid(), thread)
+            if inbox.empty():  # or else it has not woken since the last job, and they would pile up
+                inbox.put(work)
     work(0)
     for failure in filter(None, [outcomes.get() for _ in starts]):
         raise failure

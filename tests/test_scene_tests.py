@@ -91,7 +91,7 @@ MEASURES = [
         "bounds = { effect = 'still', inside = [[0, 0], [99, 99]] }",
         "there are none at all",
     ),
-    ("hits = 5", "hits = { entity = 'tap', min = 1 }", "hits on 'tap', but found 0"),
+    ("hits = 5", "hits = { entity = 'floor', min = 6 }", "hits on 'floor', but found 5"),
     ("hits = { entity = 'floor', since = 1.25, exactly = 2 }", "hits = 0", "but found 5"),
     (
         "events = { message = 'wet', entity = 'floor', exactly = 5 }",
@@ -395,6 +395,7 @@ def test_a_recording_from_the_first_release_still_opens():
 def test_no_hits_cannot_be_expected_of_what_is_not_a_deflector(scene_test):
     world = fx.World()
     test, gravity = scene_test(world), world.add(fx.Gravity(1))
+    test.wait(0.1)
     for entity in (gravity, 99):
         with pytest.raises(ValueError, match=f"entity {entity}"):
             test.expect_hits(0, entity=entity)

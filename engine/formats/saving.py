@@ -122,7 +122,7 @@ def _savable(components: Iterable[object]) -> list[Component]:
         else:
             kind = type(each).__name__
             warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
-        if isinstance(each, GrassPatch) and each._edited_count is not None:
+        if isinstance(each, GrassPatch) and each._edited_counts():
             lost = "blades that were planted or removed"
             warnings.warn(f"a file cannot hold {lost}, so a patch is as it began", stacklevel=5)
     return kept

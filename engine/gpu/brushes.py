@@ -9,9 +9,9 @@ from tuftfx.render.blades import Garbs
 from tuftfx.render.camera import View, distance_ahead
 from tuftfx.render.lawn import Painted, list_blades, paint_blades
 from tuftfx.render.looks import Looks
-from tuftfx.render.painter import paint_edges
 from tuftfx.render.sprites import paint_quad
 from tuftfx.render.stage import Stage
+from tuftfx.render.strokes import paint_edges
 from tuftfx.systems.appearance import SHOWN, Moments, moment_of, position_of, take_block
 from tuftfx.systems.grass.patches import PatchRows
 from tuftfx.systems.kernels import equation

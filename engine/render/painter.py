@@ -1,6 +1,6 @@
 """Turns a world into batches. It never changes the simulation."""
 
-from typing import Annotated, Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -8,139 +8,40 @@ from tuftfx.components import checks
 from tuftfx.components.data import named
 from tuftfx.components.effect import layer_name
 from tuftfx.render import ordering
-from tuftfx.render.atlas import Atlas, Frames
+from tuftfx.render.atlas import Atlas
 from tuftfx.render.batches import (
     CRISP,
     HARD_EDGED,
     QUAD,
     STYLE,
     VERTEX,
-    Batches,
-    Brush,
-    Canvas,
     CanvasArrays,
-    Quads,
-    Vertices,
-    add_line,
-    add_sprite,
     empty_batches,
-    screen_heading,
 )
-from tuftfx.render.camera import VIEW, Spot, View, in_depth, project_segment, view_of
+from tuftfx.render.camera import VIEW, view_of
 from tuftfx.render.lawn import NO_PARTICLES, Lawn, Painted
 from tuftfx.render.looks import (
-    MESHES,
-    PATH,
     STRAND,
-    Facets,
-    Looks,
     LookTable,
-    Models,
     in_drawing_order,
     style_of,
 )
-from tuftfx.render.meshes import Workshop, paint_mesh
-from tuftfx.render.ribbons import paint_ribbon
-from tuftfx.render.sprites import paint_quad
-from tuftfx.render.stage import Stage
-from tuftfx.render.wireframes import WIRE, wires_of
-from tuftfx.systems.appearance import Moments, moment_of, moments_of, position_of, unpack_color
+from tuftfx.render.strokes import paint_edges, paint_particles, paint_wires
+from tuftfx.render.wireframes import wires_of
+from tuftfx.systems.appearance import moments_of
 from tuftfx.systems.grass.system import Grass
-from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Array, Floats, Ints, Longs, Of, f32, index
-from tuftfx.systems.maths import read_vec
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.sorting import Sorter
 from tuftfx.systems.springs import Springs
-from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.heap import at_least
-from tuftfx.systems.storage.pool import ROWS, Particles, get_int
-from tuftfx.systems.storage.sources import SourceRows
-
-_Wires: TypeAlias = Annotated[Array, Of(WIRE)]
-_Styles: TypeAlias = Annotated[Array, Of(STYLE)]
-_Edges: TypeAlias = Annotated[Array, Of(np.int32, 2)]
+from tuftfx.systems.storage.pool import ROWS
 
 _WIRE_STYLE = np.array([style_of("alpha", CRISP | HARD_EDGED)], STYLE)
 _CLOSED = 16
 """Added to a batch's kind, so that nothing more joins it."""
 
 _layer = checks.optional(layer_name)
-
-
-@kernel
-def paint_particles(
-    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
-    pool: Particles, effects: EffectRows, moments: Moments, looks: Looks, new_frames: Ints,
-    blend: float,
-    models: Models, facets: Facets, solid: int, keys: Ints, items: Ints, scratch: Ints,
-    sources: SourceRows, paths: Floats, links: Ints, rows: Ints, count: int,
-) -> None:  # fmt: skip
-    canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
-    stage = Stage(pool, effects, moments, new_frames, f32(blend))
-    for i in range(count):
-        row = rows[i]
-        look, moment = looks[index(get_int(pool, c.EFFECT, row))], moment_of(moments, row)
-        if look.mode == MESHES:
-            paint_mesh(
-                canvas,
-                stage,
-                look,
-                Workshop(models, facets, solid, keys, items, scratch),
-                row,
-                moment,
-            )
-        elif look.mode == PATH or look.mode == STRAND:
-            paint_ribbon(canvas, stage, look, paths, links, row, moment)
-        else:
-            paint_quad(canvas, stage, look, sources, row, moment)
-
-
-@kernel
-def paint_edges(
-    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
-    pool: Particles, effects: EffectRows, moments: Moments, looks: Looks,
-    solid: int, layer: int, edges: _Edges, styles: _Styles,
-) -> None:  # fmt: skip
-    """Join pairs of particles by smooth lines. `styles` has one row to work in."""
-    canvas, style = Canvas(quads, vertices, batches, counts, frames, view[0]), styles[0]
-    for i in range(len(edges)):
-        row = edges[i, 0]
-        look = looks[index(get_int(pool, c.EFFECT, row))]
-        ends = position_of(moments, row), position_of(moments, edges[i, 1])
-        tail, head = project_segment(view[0], *ends)
-        if (
-            (layer == ordering.EVERY_LAYER or look.layer == layer)
-            and in_depth(tail)
-            and in_depth(head)
-        ):
-            style.blend, style.flags = look.style.blend, 0
-            style.premultiplies, style.glows = look.style.premultiplies, look.style.glows
-            cos, sin, span = screen_heading(tail, head)
-            middle = Spot(0.5 * (tail.x + head.x), 0.5 * (tail.y + head.y), head.depth, 1.0)
-            brush = Brush(style, solid, moment_of(moments, row).color)
-            add_sprite(canvas, brush, middle, span, 1.0, cos, sin)
-
-
-@kernel
-def paint_wires(
-    quads: Quads, vertices: Vertices, batches: Batches, counts: Longs, frames: Frames, view: View,
-    solid: int, wires: _Wires, styles: _Styles,
-) -> None:  # fmt: skip
-    canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
-    for i in range(len(wires)):
-        wire = wires[i]
-        tail, head = project_segment(view[0], read_vec(wire.tail), read_vec(wire.head))
-        if wire.pixels:
-            cos, sin, _ = screen_heading(tail, head)
-            head = Spot(
-                tail.x + cos * wire.pixels,
-                tail.y + sin * wire.pixels,
-                tail.depth,
-                tail.pixels_per_unit,
-            )
-        add_line(canvas, Brush(styles[0], solid, unpack_color(wire.color)), tail, head)
 
 
 class Painter:

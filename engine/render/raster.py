@@ -44,6 +44,8 @@ from tuftfx.systems.kernels.primitives import (
 from tuftfx.systems.kernels.types import Ints, Longs, Record, f32, i64, index
 from tuftfx.systems.maths import ceiling, clamp
 
+_FITS_IN_CACHE = 2**18  # pixels
+
 
 @equation
 def _extent_along_row(x_by_share: float, limit: float, share_by_y: float) -> tuple[float, float]:
@@ -108,11 +110,15 @@ def _reaches(target: Target, quad: Record) -> bool:
 
 @equation
 def _warm_up(target: Target, quad: Record) -> None:
-    """Sprites land all over the picture, so start fetching the rows that the next one covers."""
+    """Sprites land all over the picture, so start fetching the rows that a later one covers."""
     reach = abs(quad.uy) + abs(quad.vy)
-    x, y = i64(clamp(quad.x, 0.0, 1e6)), i64(clamp(quad.y - reach, 0.0, 1e6))
+    x, y = (
+        i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6)),
+        i64(clamp(quad.y - reach, 0.0, 1e6)),
+    )
     for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0))):
         prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
+        prefetch(target.pixels, target.origin + (y + row) * target.pitch + x + 2 * LANES - 1)
 
 
 @equation
@@ -130,7 +136,8 @@ def _draw_quads(
         if quad.paint.flags & TAPERED:
             draw_taper(target, quad)
             continue
-        _warm_up(target, quads[index(listed[index(lesser(nth + 1, count - 1))])])
+        if len(target.pixels) > _FITS_IN_CACHE:
+            _warm_up(target, quads[index(listed[index(lesser(nth + 2, count - 1))])])
         if quad.paint.flags & STAMPED:
             draw_stamped(target, texels, stamps, quad, blend)
         else:

@@ -129,4 +129,4 @@ def place_blades(
             low, high = lesser(low, root - reach), greater(high, root + reach)
         write_vec(row.low, low)
         write_vec(row.high, high)
-        row.unplaced, row.calm = False, 0.0
+        row.unplaced, row.calm, row.steady = False, 0.0, 0.0

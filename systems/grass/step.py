@@ -36,7 +36,9 @@ GROUP = 32
 """So many tufts, which were planted side by side, look for colliders together."""
 
 # Degrees a second. Halving leaves a blade that touches something less exact.
-_STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
+_STILL, _STILL_IN_CONTACT = f32(0.05), f32(1.5)
+_TIME_TO_JAM = f32(5)
+"""A blade that still works against the same colliders after this long is jammed, and rests."""
 
 
 @equation
@@ -84,21 +86,26 @@ def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt:
 
 
 @equation
-def _buckle_tuft(tuft: Array, material: Record, dt: float) -> bool:
-    """Says whether any plastic angle changed. The four joints' columns are one run."""
+def _buckle_tuft(tuft: Array, material: Record, is_jammed: bool, dt: float) -> bool:
+    """Says whether any joint is recovering."""
     breaks, elastic, pops = material.break_angle, material.elastic_angle, material.pop_angle
     recovered, changed = material.recovery_angle * dt, i32(0)
-    for i in range(SEGMENTS * BLADES):
-        was, bend = get(tuft, t.PLASTIC, i), get(tuft, t.ANGLE, i) - get(tuft, t.REST, i)
-        plastic = buckle(was, bend, breaks, elastic, recovered, pops)
-        put(tuft, t.PLASTIC, i, plastic)
-        changed = i32(changed | (plastic != was))
-    return changed != 0
+    for joint in range(SEGMENTS):
+        for i in range(BLADES):
+            was = get(tuft, t.PLASTIC + joint, i)
+            bend = get(tuft, t.ANGLE + joint, i) - get(tuft, t.REST + joint, i)
+            plastic = buckle(was, bend, breaks, elastic, recovered, pops)
+            put(tuft, t.PLASTIC + joint, i, plastic)
+            counts = (not is_jammed) | (get(tuft, t.CONTACT, i) == 0.0)
+            changed = i32(changed | (counts & (abs(was) - abs(plastic) > 0.5 * recovered)))
+    return changed != 0 and recovered > 0.0
 
 
 @equation
-def _has_moved(tuft: Array, count: int, dt: float) -> bool:
+def _has_moved(tuft: Array, count: int, is_jammed: bool, dt: float) -> bool:
     for i in range(count):
+        if is_jammed and get(tuft, t.CONTACT, i):
+            continue
         still = (_STILL_IN_CONTACT if get(tuft, t.CONTACT, i) else _STILL) * dt
         for joint in range(SEGMENTS):
             if abs(get(tuft, t.ANGLE + joint, i) - get(tuft, t.OLD_ANGLE + joint, i)) > still:
@@ -134,7 +141,7 @@ def step_tufts(
             if _avoids(row, patch.material, it, ignored):
                 near[index(count)], key, count = in_group[nth], derive_key(key, it.key), count + 1
         if key != row.surroundings:
-            row.surroundings, row.calm = key, 0.0
+            row.surroundings, row.calm, row.steady = key, 0.0, 0.0
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
@@ -149,7 +156,9 @@ def step_tufts(
             spare = int_window(lists, 2 * room, room)
             nearby = Nearby(colliders, Geometry(nodes, faces, cells), near, count, spare)
             row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
-        yielding = patch.material.break_angle <= 360.0 and _buckle_tuft(tuft, patch.material, dt)
-        # A step or two says little, however long they are.
-        calmer = row.calm + lesser(dt, 0.05)
-        row.calm = 0.0 if yielding or _has_moved(tuft, row.count, dt) else calmer
+        passed = lesser(dt, 0.05)  # a step or two says little, however long they are
+        row.steady += passed
+        is_jammed, buckles = row.steady > _TIME_TO_JAM, patch.material.break_angle <= 360.0
+        is_busy = buckles and _buckle_tuft(tuft, patch.material, is_jammed, dt)
+        is_busy = is_busy or _has_moved(tuft, row.count, is_jammed, dt)
+        row.calm = 0.0 if is_busy else row.calm + passed

@@ -51,6 +51,7 @@ TUFT = record_type(
     patch="i4", count="i4",  # a tuft with no blades is free
     low=VEC, high=VEC,  # all that its blades can reach
     surroundings="i4", calm="f4",  # a hash of what acts on it, and seconds without moving
+    steady="f4",  # seconds since that hash changed
     touched="?", unplaced="?",
 )  # fmt: skip
 TuftRows: TypeAlias = Annotated[Array, Of(TUFT)]
