@@ -45,7 +45,7 @@ def _smoke(x: _Field, y: _Field) -> _Field:
     for wave in range(24):
         heading, frequency = wave * 2.39996, 3.2 * 1.085**wave
         phase = frequency * (x * np.cos(heading) + y * np.sin(heading)) + wave * wave * 1.7
-        billows += np.sin(phase) / frequency
+        billows += np.sin(phase.astype(np.float32)) / frequency  # float64 would cost a frame
     radius = np.hypot(x, y)
     body = _smooth((0.95 - radius + 0.17 * billows) / 0.7) * _smooth((1 - radius) / 0.2)
     density: _Field = body * np.clip(0.72 + 0.2 * billows, 0, 1)

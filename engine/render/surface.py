@@ -13,7 +13,7 @@ from tuftfx.render.stamps import empty_stamps
 from tuftfx.systems import threads
 
 _BLUE_FIRST = {(0xFF0000, 0xFF00, 0xFF): True, (0xFF, 0xFF00, 0xFF0000): False}
-_WORTH_SHARING = 250e-6
+_WORTH_SHARING = 600e-6
 _LEAST_ROWS = 32
 _AT_ONCE = 512
 
