@@ -6,7 +6,7 @@ import pygame
 import tuftfx as fx
 from tuftfx.scenes._solids import Array, globe, rotation, show
 
-SPIKES, HAIRS_EACH = 64, 22
+SPIKES, HAIRS_EACH = 64, 16
 SKIN = np.array((255, 196, 178))
 NECK = np.array((0, -1.1, 0))
 STYLES = [
@@ -19,7 +19,7 @@ X, Y, Z = np.eye(3)
 
 def _head() -> tuple[Array, Array, Array]:
     """An egg with a nose: vertices, faces, and the faces of its scalp."""
-    vertices, faces = globe(16, 26)
+    vertices, faces = globe(14, 22)
     x, y, z = vertices.T
     nose = np.exp(-((x / 0.13) ** 2) - ((y + 0.2) / 0.17) ** 2) * (z > 0)
     jaw = 1 + 0.1 * np.maximum(-y, 0)
@@ -75,7 +75,7 @@ class Hair(fx.Scene):
         roots, ups, lengths, self.bunch = _spikes(self.vertices, self.faces, scalp)
         self.skin = fx.Driver(self.vertices, self.faces, group=scalp)
         self.hair = fx.GrassPatch(
-            roots, driver=self.skin, up=ups, height=lengths, width=0.075, tangent=(1, 0.01, 0.2),
+            roots, driver=self.skin, up=ups, height=lengths, width=0.085, tangent=(1, 0.01, 0.2),
             tension=110, drag=8, restoration=0,
         )  # fmt: skip
         self.entities = {"hair": self.world.add(self.hair)}

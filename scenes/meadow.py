@@ -7,7 +7,7 @@ import tuftfx as fx
 from tuftfx.scenes._solids import Array, globe, rotation, show
 from tuftfx.scenes._walking import Keys
 
-BLADES, POPPIES = 6_500, 45
+BLADES, POPPIES = 5_500, 40
 RADIUS, TOP_SPEED = 0.62, 3.2
 EYE, TARGET, FOV = np.array((0, 3.7, 8.6)), np.array((0, 1.05, 0)), 42
 FIELD_LOW, FIELD_HIGH = (-3.6, 0, -5), (3.6, 0, 3)
@@ -32,7 +32,7 @@ def _field(random: np.random.Generator) -> fx.GrassPatch:
     return fx.GrassPatch(
         roots,
         height=(0.62 + 0.4 * lush) * random.uniform(0.75, 1.25, BLADES),
-        width=0.054 + 0.0064 * distance,
+        width=0.056 + 0.0072 * distance,
         lean=(-10, 10),
         curl=(-45, 45),
         color=tips * (1 - haze) + HAZE * haze,
