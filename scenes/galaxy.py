@@ -9,7 +9,7 @@ import tuftfx as fx
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
-FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 90_000, 5_000_000
+FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 60_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
 
@@ -76,7 +76,7 @@ class Galaxy(fx.Scene):
 
     def populate(self, count: float) -> None:
         """The more stars there are, the fainter each is."""
-        alpha = round(min(max(125 * (USUAL_STARS / count) ** 0.9, 5), 255))
+        alpha = round(min(max(180 * (USUAL_STARS / count) ** 0.9, 5), 255))
         kinds = (("#7fa8ff", 0.5), ("#8a70c0", 0.34), ("#9a6c40", 0.16))
         for emitter, (color, share) in zip(self.stars, kinds, strict=True):
             emitter.effect = fx.Effect(

@@ -36,7 +36,7 @@ GROUP = 32
 """So many tufts, which were planted side by side, look for colliders together."""
 
 # Degrees a second. Halving leaves a blade that touches something less exact.
-_STILL, _STILL_IN_CONTACT = f32(0.05), f32(1.5)
+_STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
 _TIME_TO_JAM = f32(5)
 """A blade that still works against the same colliders after this long is jammed, and rests."""
 
