@@ -405,6 +405,55 @@ def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
     run(CONTEXTS)
 
 
+LOST = """
+from tuftfx.gl.window import Window
+Window((32, 32), hidden=True)
+world = fx.World(backend="gl")
+entity = world.add(fx.GrassPatch([(50, 100)], height=20), fx.SpringPoints([(100, 100)]))
+world.step(3)
+pygame.display.quit()
+Window((32, 32), hidden=True)
+world.clear()
+world.step()
+assert world.blades(entity)[0, -1].tolist() == [50, 80]
+assert world.points(entity).tolist() == [[100, 100]]
+"""
+
+
+def test_grass_and_springs_start_again_after_a_lost_context():
+    run(LOST)
+
+
+def test_reading_stats_inside_a_step_loses_no_deaths():
+    class Reader(esper.Processor):
+        def process(self, world):
+            assert world.stats.alive <= 20
+
+    def counts(backend):
+        emitter = fx.Emitter(fx.Effect(speed=100), fx.Rate(60), capacity=20)
+        world = world_with(emitter, backend=backend)
+        world.add(fx.Transform((30, 0)), fx.KillZone(20))
+        world.add_system(Reader(), after="Motion")
+        return [world.step() or len(world.particles()) for _ in range(40)], world.stats.born
+
+    assert counts("gl") == counts("cpu")
+
+
+class Fallback(fx.Formula):
+    given: float = 0
+
+    def velocity(self, p, site, dt):
+        return fx.Vec(self.given or 5.0, self.given and 7.0, 0)
+
+
+@pytest.mark.parametrize(("given", "expected"), [(30, [30, 7]), (0, [5, 0])])
+def test_and_and_or_between_numbers_give_a_number(given, expected):
+    world = world_with(Fallback(given=given), backend="gl")
+    world.burst(FOREVER, 1)
+    world.step(3)
+    assert world.particles().velocity.tolist() == [expected]
+
+
 WITHOUT = """
 for _ in range(2):
     with pytest.raises(RuntimeError, match='"gl" needs OpenGL 4.3.*backend="cpu"'):

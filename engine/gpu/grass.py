@@ -67,6 +67,10 @@ class Grass(cpu.Grass):
     def forget(self) -> None:
         self.tufts.forget()
 
+    def start_afresh(self) -> None:
+        """What the GPU held is lost, and the CPU's copy may never have been placed."""
+        self.tufts.rows["unplaced"] = True
+
     def _place(self, mode: int) -> None:
         sim, ground, rows = self.sim, self.ground, self.tufts.rows
         patches = ground.patches.rows

@@ -89,6 +89,10 @@ class Springs(cpu.Springs):
     def forget(self) -> None:
         self._gpu.points = self._gpu.page = self._gpu.homes = None
 
+    def start_afresh(self) -> None:
+        for entity in self._fields.entities:
+            self._restart(entity)
+
     def _step(self, share: float) -> None:
         fields, attractors = self._fields.rows, self._attractors.rows
         tracks, run = self.sim.tracks.heap.rows, self._gpu.store.device.run

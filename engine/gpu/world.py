@@ -60,8 +60,7 @@ class GLWorld(World):
             and self._store.is_unsure
             and burst_counts(effect, count)[1] > self._room()
         ):
-            with self._borrowed():
-                self._store.take_census()
+            self._count_deaths()
         super().burst(effect, count, **options)
 
     def update(self, seconds: float) -> None:
@@ -77,6 +76,8 @@ class GLWorld(World):
         self._store.let_go()
         if not self._store.device.is_in_reach():
             self._move_to(Device.current())
+            for mirror in self._mirrors:
+                mirror.start_afresh()
         super().clear()
 
     def draw(self, surface: pygame.Surface, **options: Any) -> None:
@@ -109,8 +110,7 @@ class GLWorld(World):
     def stats(self) -> reading.Stats:
         stats = super().stats
         if self._store.is_unsure:
-            with self._borrowed():
-                self._store.take_census()
+            self._count_deaths()
         return dataclasses.replace(stats, alive=stats.alive + self._store.alive)
 
     def digest(self) -> str:
@@ -167,6 +167,12 @@ class GLWorld(World):
     def _borrowed(self) -> contextlib.AbstractContextManager[Device]:
         assert self._sim
         return self._store.device.borrowed()
+
+    def _count_deaths(self) -> None:
+        """Inside a step, the kernels that kill may still be queued."""
+        with self._borrowed():
+            self._flight.catch_up()
+            self._store.take_census()
 
     def _room(self) -> int:
         return int(self._sim.room - self._sim.pool.header[ALIVE])

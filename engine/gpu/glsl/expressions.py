@@ -119,13 +119,19 @@ class Expressions:
 
     def on_boolop(self, node: ast.BoolOp) -> Value:
         decisive = isinstance(node.op, ast.Or)
-        result = operators.truth(self.visit(node.values[0]))
+        result = self.visit(node.values[0])
         for later in node.values[1:]:
+            first, result = result, operators.truth(result)
             if not isinstance(result, Code):
-                result = result if result == decisive else operators.truth(self.visit(later))
+                result = first if result == decisive else self.visit(later)
                 continue
             with self.out.into([]) as lines:
-                other = operators.truth(self.visit(later))
+                second = self.visit(later)
+                other = operators.truth(second)
+            if _is_number(first) and _is_number(second):  # as in `distance or 1.0`
+                operands = [([], first), (lines, second)]
+                result = self._choose(result, *(operands if decisive else operands[::-1]))
+                continue
             if lines:
                 arms = [([], decisive), (lines, other)]
                 result = self._choose(result, *(arms if decisive else arms[::-1]))
@@ -164,3 +170,7 @@ class Expressions:
         result = self.out.declare(template, "chosen")
         self.branch(test, *([lines, assignments(template, result, v)] for lines, v in arms))
         return result
+
+
+def _is_number(value: Value) -> bool:
+    return not isinstance(value, bool) and operators.truth(value) is not value
