@@ -42,7 +42,7 @@ WORTH_A_THREAD = 150 * BLOCK
 _MIXED = -1
 _TIDY_EVERY = 512
 _SQUEEZE_AT_ONE_IN = 5
-_SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
+SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 
 
 @equation
@@ -153,7 +153,7 @@ class Lifetime(System):
         sim.in_free_flight = not (sim.detours or sim.filters.in_use or pool.any_set(c.ORBITING))
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE]
-            if dead * _SQUEEZE_AT_ONE_IN > rows or (dead and sim.tick % _SQUEEZE_ANYWAY_EVERY == 0):
+            if dead * _SQUEEZE_AT_ONE_IN > rows or (dead and sim.tick % SQUEEZE_ANYWAY_EVERY == 0):
                 squeeze(pool)
             self._dying, sources = at_least(self._dying, rows // BLOCK + 1), sim.sources
             threads.share(

@@ -19,7 +19,7 @@ from tuftfx.gpu.store import Store
 from tuftfx.render.batches import BATCH, BATCHES, OVER, QUAD, QUADS, STYLE, VERTEX, VERTICES
 from tuftfx.render.blades import PLAIN, POSED, STRIP
 from tuftfx.render.lawn import Painted
-from tuftfx.render.looks import LookTable, in_drawing_order
+from tuftfx.render.looks import LookTable
 from tuftfx.render.ordering import EVERY_LAYER
 from tuftfx.render.painter import Painter
 from tuftfx.systems.appearance import SHOWN
@@ -143,8 +143,7 @@ class DevicePainter(Painter):
             return
         sim, looks, pages = grass.sim, self._looks, self._store.pages
         grass.settle_there()
-        names = [*(name for name in self._lawn.layers if name not in looks.layers), *looks.layers]
-        for layer in in_drawing_order(names) if chosen is None else [chosen]:
+        for layer in self._layers(chosen):
             strips, quads = (self._blades(grass, layer, blend, k) for k in (VERTICES, QUADS))
             if strips:
                 self._defer(self._draw_blades, VERTICES, strips)

@@ -6,12 +6,12 @@ from tuftfx.gpu import ledger
 from tuftfx.gpu.device import Device
 from tuftfx.gpu.pages import Columns, Page, longest_page
 from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.lifetime import SQUEEZE_ANYWAY_EVERY
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import ALIVE, DIED, FIRST, NEWBORN, NOW, ROWS, SETTLED
 
 _SQUEEZE_AT_ONE_IN = 3
-_SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 _LET_GO_EVERY = 32
 _SHORTEST_PAGE = 1024
 
@@ -113,7 +113,7 @@ class Store:
             page, alive = group[0], sum(each.ledger.alive for each in group)
             dead = page.rows - page.ledger.alive
             is_due = dead * _SQUEEZE_AT_ONE_IN > page.rows or len(group) > 1
-            if is_due or (dead and now % _SQUEEZE_ANYWAY_EVERY == 0):
+            if is_due or (dead and now % SQUEEZE_ANYWAY_EVERY == 0):
                 room = self._room_for(alive) if group is groups[-1] else alive
                 page = Page(self.device, page.columns, room)
                 for old in group:

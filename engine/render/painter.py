@@ -102,8 +102,7 @@ class Painter:
         """A layer's blades go under its particles, or among them if it is sorted by depth."""
         sim, looks, lawn = grass.sim, self._looks, self._lawn
         grass.settle()
-        names = [*(name for name in lawn.layers if name not in looks.layers), *looks.layers]
-        for layer in in_drawing_order(names) if chosen is None else [chosen]:
+        for layer in self._layers(chosen):
             if layer in lawn.layers and by_depth and layer in looks.layers:
                 before = self._counts.copy()
                 self._batches["kind"][before[2] : before[2] + 1] += _CLOSED
@@ -114,6 +113,12 @@ class Painter:
             if layer in lawn.layers:
                 lawn.paint(grass, self._canvas(), layer, blend, NO_PARTICLES)
             self._paint(sim, looks, layer, by_depth, blend, None)
+
+    def _layers(self, chosen: Any) -> list[str | int]:
+        """The one that was chosen, or else those of the grass and the effects, in order."""
+        of_effects = self._looks.layers
+        names = [*(name for name in self._lawn.layers if name not in of_effects), *of_effects]
+        return in_drawing_order(names) if chosen is None else [chosen]
 
     def _lift(self, before: Array) -> Painted:
         """Take back what was painted since the counts were `before`."""

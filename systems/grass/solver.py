@@ -15,27 +15,12 @@ from tuftfx.systems.maths import DEGREES, clamp
 ROOT_LIMIT, JOINT_LIMIT = f32(90), f32(180)
 
 
-class Material(NamedTuple):
-    """A patch's numbers, read once: the compiler cannot tell that a blade's writes spare them."""
-
-    tension: float
-    drag: float
-    mass: float
-    viscosity: float
-    restoration: float
-
-
 class Burden(NamedTuple):
     """What a joint carries: the sum of the forces above it, and their torque about it."""
 
     across: float
     up: float
     torque: float
-
-
-@equation
-def read_material(it: Record) -> Material:
-    return Material(it.tension, it.drag, it.mass, it.viscosity, it.restoration)
 
 
 @equation
@@ -60,10 +45,10 @@ def carry(above: Burden, heading: float, load: Load, viscosity: float) -> Burden
 
 @equation
 def new_rate(
-    it: Material, rate: float, bend: float, lean: float, torque: float, give: float, dt: float
+    it: Record, rate: float, bend: float, lean: float, torque: float, give: float, dt: float
 ) -> float:
     """Implicit Euler."""
-    return (it.mass * rate + dt * (torque - it.tension * bend - it.restoration * lean)) * give
+    return f32(it.mass * rate + dt * (torque - it.tension * bend - it.restoration * lean)) * give
 
 
 @equation
@@ -71,7 +56,7 @@ def _turn_joint(
     tuft: Array,
     i: int,
     joint: int,
-    it: Material,
+    it: Record,
     below: float,
     torque: float,
     give: float,
@@ -111,7 +96,7 @@ def torques_on(tuft: Array, i: int, viscosity: float, a: Load, b: Load, c: Load,
 
 
 @equation
-def swing(tuft: Array, i: int, it: Material, torques: Angles, strongest: float, dt: float) -> None:
+def swing(tuft: Array, i: int, it: Record, torques: Angles, strongest: float, dt: float) -> None:
     """One step of a blade. The `strongest` load bounds how fast the torques change as it turns."""
     stiffness = it.tension + it.restoration + f32(SEGMENTS) * strongest
     give = 1.0 / (it.mass + dt * (it.drag + dt * stiffness))

@@ -22,10 +22,10 @@ from tuftfx.systems.grass.loads import (
     winds_key,
 )
 from tuftfx.systems.grass.patches import PatchRows, Vectors
-from tuftfx.systems.grass.solver import buckle, read_material, swing, torques_on
+from tuftfx.systems.grass.solver import buckle, swing, torques_on
 from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, greater, int_window, lesser, prefetch
+from tuftfx.systems.kernels.primitives import Vec, greater, held, int_window, lesser, prefetch
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
 from tuftfx.systems.maths import read_vec
 from tuftfx.systems.randomness import derive_key
@@ -76,7 +76,7 @@ def _fetch_next(blades: Floats, number: int, first: int, last: int) -> None:
 
 @equation
 def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt: float) -> None:
-    it = read_material(material)
+    it = held(material)
     for i in range(BLADES):
         a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
         c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)

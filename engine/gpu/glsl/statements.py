@@ -155,8 +155,6 @@ class Body(Expressions):
     on_continue = on_break
 
     def _count(self, node: ast.For, items: Range) -> bool:
-        if node.orelse:
-            raise UntranslatableError("a loop has no else")
         (start, stop, step), nth = self.out.settled(items), self.out.name("nth")
         test = f"{nth} {'<' if step > 0 else '>'} {text(stop, INT)}"
         header = f"for (int {nth} = {text(start, INT)}; {test}; {nth} += {step}) {{"
