@@ -21,7 +21,7 @@ def main() -> None:
     for name in [name for name in sys.argv[1:] if name != "gl"] or demo_names():
         player, times = Player(name), []
         player._window = screen
-        for _ in range(round(player.playback.scene.warm_up / SECONDS)):
+        for _ in range(round(player.playback.scene.picture_time / SECONDS)):
             player.playback.update(SECONDS)
         for _ in range(1 + FRAMES):
             started = perf_counter()

@@ -134,7 +134,7 @@ def blade_images():
 def pixel_world(pushers):
     world, (width, height) = fx.World(), PICTURE
     area, density = pygame.Rect(0, 10, width, height), PIXEL_BLADES / (width * height)
-    patch = world.add(fx.GrassPatch(area, density=density, images=blade_images(), crisp=True))
+    patch = world.add(fx.GrassPatch(area, density=density, textures=blade_images(), crisp=True))
     world.add(fx.GlobalWind(40, gusts=0.8, gust_length=300))
 
     def place(nth, time):

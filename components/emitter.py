@@ -13,7 +13,7 @@ from tuftfx.components.data import Component, Data, described, frozen, suggestio
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
 from tuftfx.components.scaling import scaled
-from tuftfx.components.shapes import BUILT_IN_DRIVERS, PointsShape, Shape
+from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape
 from tuftfx.components.variation import Driven
 
 LONGEST_PREWARM = 600
@@ -124,7 +124,7 @@ class Emitter(Component):
         points = self.shape if isinstance(self.shape, PointsShape) else None
         if points and points.normals is None and self.direction == "normal":
             raise ValueError('Emitter.direction: "normal" needs points that have normals')
-        check_drivers(self.effect, [name for name, _ in points.stamps] if points else [])
+        check_driven(self.effect, [name for name, _ in points.stamps] if points else [])
 
     def _check_rings(self) -> None:
         for ring in self.generators:
@@ -141,27 +141,27 @@ class Emitter(Component):
                 vars(self)["_warned"] = (ring.burst, self._slots)
 
 
-def _drivers(data: Data) -> Iterator[tuple[str, str]]:
+def _driven_fields(data: Data) -> Iterator[tuple[str, str]]:
     for name, value in data._values().items():
         if isinstance(value, Driven):
             yield name, value.source
         elif isinstance(value, Data):
-            yield from ((name, source) for _, source in _drivers(value))
+            yield from ((name, source) for _, source in _driven_fields(value))
 
 
-def check_drivers(effect: Effect, stamps: Sequence[str]) -> None:
+def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     """Raise if `effect` is driven by something that its births will not have."""
-    known = (*BUILT_IN_DRIVERS, *stamps)
+    known = (*BUILT_IN_SOURCES, *stamps)
     if vars(effect).get("_driven_by") == known:
         return
-    for name, source in _drivers(effect):
+    for name, source in _driven_fields(effect):
         if source not in known:
             raise ValueError(
                 f"Effect.{name}: it is driven by {source!r}, but the choices here are "
                 f"{', '.join(known)}{suggestion(source, known)}"
             )
     for child in (c for name in ("on_birth", "on_death", "on_hit") for c in vars(effect)[name]):
-        check_drivers(child.effect, ())
+        check_driven(child.effect, ())
     vars(effect)["_driven_by"] = known
 
 

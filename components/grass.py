@@ -10,15 +10,15 @@ from tuftfx.components import checks, outlines, planting
 from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Component, described, named, same_objects
 from tuftfx.components.deflectors import Deflector
-from tuftfx.components.driver import Driver
 from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.outlines import Segments
 from tuftfx.components.planting import MOST_BLADES, SEGMENTS, BladeColor, BladeNumber
 from tuftfx.components.shapes import Shape
+from tuftfx.components.skin import Skin
 from tuftfx.components.texture import TextureLike, as_texture
 
-LAYOUT = ("roots", "density", "seed", "driver", "up", "tangent", "facing")
+LAYOUT = ("roots", "density", "seed", "skin", "up", "tangent", "facing")
 """Assigning one of these plants the patch again."""
 
 FORM = ("height", "width", "lean", "curl", "color", "root_color")
@@ -26,14 +26,14 @@ FORM = ("height", "width", "lean", "curl", "color", "root_color")
 
 LOADS = ("force", "velocity")
 MOST_REFINEMENT = 3
-_MOST_IMAGES = 256
+_MOST_TEXTURES = 256
 
 _length = checks.optional(planting.blade_number(1e-6, 1e9))
 _color = checks.optional(planting.blade_color)
 _direction = checks.optional(planting.blade_direction)
 _load = checks.optional(planting.load)
 _gain, _bend = checks.within(0, 1e9), checks.within(0, 180)
-_driver = checks.optional(checks.instance_of(Driver, "a Driver"))
+_skin = checks.optional(checks.instance_of(Skin, "a Skin"))
 
 
 def _up(value: Any) -> Any:
@@ -59,22 +59,22 @@ class GrassPatch(Component):
     Attributes:
         roots: Points in the local frame, with shape (n, dims); or a shape, a Rect or a
             `TileDeflector`'s tops to scatter over. A line, and in 3D a flat shape, lies on the
-            ground. With a driver it can be left out.
-        height: A blade's length in world units. The default is its image's height in pixels.
+            ground. With a skin it can be left out.
+        height: A blade's length in world units. The default is its texture's height in pixels.
         density: Blades for each unit of a shape's length or area.
         seed: Patches with one seed grow alike. By default each differs.
-        driver: A mesh for the roots to ride.
+        skin: A mesh for the roots to ride.
         up: The direction of growth, or "normal" for the shape's. The default is -Y in 2D, +Y in
-            3D, and a driver's normal.
+            3D, and a skin's normal.
         tangent: The direction of a positive bend. In 3D it is random by default.
         facing: In 3D, the way that the flat of a blade looks. It twists toward a bend.
         lean, curl: Degrees of bend at rest: at the root, and over the joints above it. By default
             scattered blades vary, and others are straight.
         rest_angles: Degrees more at each joint, for all blades.
-        width: At the widest, in world units. The default follows the height, or the image.
+        width: At the widest, in world units. The default follows the height, or the texture.
         color, root_color: At the tip, and at the root, which by default is darker. The colour
-            multiplies an image.
-        images: Upright blades, rooted at the bottom centre. Each blade picks one.
+            multiplies a texture.
+        textures: Upright blades, rooted at the bottom centre. Each blade picks one.
         crisp: Whole pixels and hard edges, for pixel art.
         front_layer: The layer of the blades that stand in front of a player. Those are the ones
             whose root has a greater y than `front_from`, or without that a random `front_share`.
@@ -100,7 +100,7 @@ class GrassPatch(Component):
     height: Annotated[BladeNumber | None, _length] = None
     density: Annotated[float | None, checks.optional(checks.non_negative)] = None
     seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
-    driver: Annotated[Driver | None, _driver] = None
+    skin: Annotated[Skin | None, _skin] = None
     up: Annotated[VectorLike | str | None, _up] = None
     tangent: Annotated[VectorLike | None, _direction] = None
     facing: Annotated[VectorLike | None, _direction] = None
@@ -111,7 +111,7 @@ class GrassPatch(Component):
     width: Annotated[BladeNumber | None, _length] = None
     color: Annotated[BladeColor | None, _color] = None
     root_color: Annotated[BladeColor | None, _color] = None
-    images: Annotated[Sequence[TextureLike], checks.several(as_texture, _MOST_IMAGES)] = ()
+    textures: Annotated[Sequence[TextureLike], checks.several(as_texture, _MOST_TEXTURES)] = ()
     crisp: Annotated[bool, checks.flag] = False
     layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
@@ -152,8 +152,8 @@ class GrassPatch(Component):
         super().__setattr__(name, value)
 
     def _check_together(self) -> None:
-        if self.height is None and not self.images:
-            raise ValueError("GrassPatch.height: is needed, unless there are images")
+        if self.height is None and not self.textures:
+            raise ValueError("GrassPatch.height: is needed, unless there are textures")
         if self.break_angle is not None and self.pop_angle > self.break_angle:
             raise ValueError(
                 f"GrassPatch.pop_angle: must be at most the break angle, {self.break_angle:g}, "
@@ -175,7 +175,7 @@ class GrassPatch(Component):
 
     def _layout(self) -> tuple[Any, ...]:
         """What planting depends on, to compare by identity."""
-        return (*(getattr(self, name) for name in LAYOUT if name != "driver"), *self._skin())
+        return (*(getattr(self, name) for name in LAYOUT if name != "skin"), *self._skin_inputs())
 
     def _note_edit(self, entity: int, count: int | None) -> None:
         """A load needs a row for each blade that an entity has now. None forgets its edits."""
@@ -191,16 +191,16 @@ class GrassPatch(Component):
         """A world's, or failing that the roots'."""
         if self._watchers:
             return self._watchers[0].dims
-        points = self.driver.vertices if self.driver else self.roots
+        points = self.skin.vertices if self.skin else self.roots
         return 3 if points is None else int(points.shape[1])
 
     def _check_layout(self, dims: int) -> None:
         count = self._count(dims)
         for name in (*FORM, "up", "tangent", "facing"):
             _check_rows(name, getattr(self, name), count)
-        if isinstance(self.up, str) and not self.driver and not isinstance(self.roots, Shape):
-            raise ValueError('GrassPatch.up: "normal" needs a shape or a driver')
-        if self.tangent is None or isinstance(self.up, str) or (self.up is None and self.driver):
+        if isinstance(self.up, str) and not self.skin and not isinstance(self.roots, Shape):
+            raise ValueError('GrassPatch.up: "normal" needs a shape or a skin')
+        if self.tangent is None or isinstance(self.up, str) or (self.up is None and self.skin):
             return
         up = planting.directions((0, 1) if self.up is None else self.up)
         if (np.abs((up * planting.directions(self.tangent)).sum(axis=1)) > 1 - 1e-6).any():
@@ -208,18 +208,18 @@ class GrassPatch(Component):
 
     def _count(self, dims: int) -> int:
         """How many blades the layout plants. Measuring a mesh is too slow to do every frame."""
-        inputs = (self.roots, self.density, dims, *self._skin())
+        inputs = (self.roots, self.density, dims, *self._skin_inputs())
         if self._counted is None or not same_objects(self._counted[0], inputs):
             vars(self)["_counted"] = (inputs, self._count_afresh(dims))
         return int(vars(self)["_counted"][1])
 
     def _count_afresh(self, dims: int) -> int:
-        driver = self.driver
-        bindings = driver.bindings if driver else None
-        if self.roots is None and not driver:
-            raise ValueError("GrassPatch.roots: are needed, unless there is a driver")
-        if driver and bindings is None and not driver._measures().any():
-            raise ValueError("GrassPatch.driver: every face that roots could bind to is empty")
+        skin = self.skin
+        bindings = skin.bindings if skin else None
+        if self.roots is None and not skin:
+            raise ValueError("GrassPatch.roots: are needed, unless there is a skin")
+        if skin and bindings is None and not skin._measures().any():
+            raise ValueError("GrassPatch.skin: every face that roots could bind to is empty")
         given = bindings if self.roots is None else self.roots
         if isinstance(given, np.ndarray):
             if self.density is not None:
@@ -230,8 +230,8 @@ class GrassPatch(Component):
             count = float(len(given))
         elif self.density is None:
             raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
-        elif driver and self.roots is None:
-            count = self.density * driver._measures().sum()
+        elif skin and self.roots is None:
+            count = self.density * skin._measures().sum()
         else:
             extent = named("GrassPatch.roots", lambda it: planting.measure(it, dims), self.roots)
             count = self.density * extent
@@ -240,16 +240,16 @@ class GrassPatch(Component):
             raise ValueError(
                 f"GrassPatch.{culprit}: that is {count:,.0f} blades; the most is {MOST_BLADES:,}"
             )
-        _check_rows("driver", bindings, round(count))
+        _check_rows("skin", bindings, round(count))
         return round(count)
 
-    def _skin(self) -> tuple[Any, ...]:
+    def _skin_inputs(self) -> tuple[Any, ...]:
         """What bindings depend on."""
-        it = self.driver
-        return (it.vertices, it.faces, it.group, it.bindings) if it else (None,) * 4
+        it = self.skin
+        return (it.vertices, it.faces, it.bind_to, it.bindings) if it else (None,) * 4
 
     def _outline(self, dims: int) -> Segments:
-        return self.driver._outline() if self.driver else outlines.NOTHING
+        return self.skin._outline() if self.skin else outlines.NOTHING
 
 
 def _check_rows(name: str, value: Any, count: int) -> None:

@@ -50,14 +50,14 @@ def measure(shape: shapes.Shape, dims: int) -> float:
             return float(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum())
         case shapes.RectangleShape() | shapes.BoxShape():
             sides = [side for side in shape.size if side]
-            if shape.surface and len(sides) > 1:
+            if shape.hollow and len(sides) > 1:
                 return 2 * sum(math.prod(sides) / side for side in sides)
             if len(sides) < 3:
                 return math.prod(sides) if sides else 0
-        case shapes.MeshShape() if shape.surface or dims == 2:
+        case shapes.MeshShape() if shape.hollow or dims == 2:
             a, b, c = padded(shape.vertices)[shape.faces.T]
             return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
-        case shapes.MaskShape() if not shape.surface:
+        case shapes.MaskShape() if not shape.hollow:
             return float(shape.image.sum() * shape.pixel_size**2)
         case TileShape():
             width, height = np.asarray(shape.size)
@@ -66,7 +66,7 @@ def measure(shape: shapes.Shape, dims: int) -> float:
             return math.tau * shape.radius
         case shapes.DiscShape():
             return math.pi * shape.radius**2
-        case shapes.SphereShape() if shape.surface:
+        case shapes.SphereShape() if shape.hollow:
             return math.tau * shape.radius * (1 if dims == 2 else 2 * shape.radius)
     raise ValueError(f"grass is scattered along a line or over an area, and {shape!r} is neither")
 

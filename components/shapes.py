@@ -20,7 +20,7 @@ from tuftfx.components.mesh import check_faces, edges_of, triangles
 from tuftfx.components.texture import LONGEST_SIDE, as_texture
 from tuftfx.components.vector import Vector
 
-BUILT_IN_DRIVERS = ("burst_position", "burst_amount", "shot", "parent_color")
+BUILT_IN_SOURCES = ("burst_position", "burst_amount", "shot", "parent_color")
 MOST_STAMP_NUMBERS = 16
 _RENDERED = 'MaskShape(font.render(text, True, "white"))'
 
@@ -50,21 +50,21 @@ class LineShape(Shape):
 
 @described
 class RectangleShape(Shape):
-    """A rectangle of `size` (width, height) about `center`; its outline if `surface`."""
+    """A rectangle of `size` (width, height) about `center`; its outline if `hollow`."""
 
     size: Annotated[VectorLike, _width_and_height]
     _: KW_ONLY
     center: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
-    surface: Annotated[bool, checks.flag] = False
+    hollow: Annotated[bool, checks.flag] = False
 
 
 @described
 class BoxShape(Shape):
-    """A box whose `size` is its full extent on each axis; its faces if `surface`."""
+    """A box whose `size` is its full extent on each axis; its faces if `hollow`."""
 
     size: Annotated[VectorLike, _extent]
     _: KW_ONLY
-    surface: Annotated[bool, checks.flag] = False
+    hollow: Annotated[bool, checks.flag] = False
 
 
 @described
@@ -83,21 +83,21 @@ class CircleShape(Shape):
 
 @described
 class CylinderShape(Shape):
-    """A cylinder of `radius` and `length` about Z; its wall if `surface`. In 2D, a disc."""
+    """A cylinder of `radius` and `length` about Z; its wall if `hollow`. In 2D, a disc."""
 
     radius: Annotated[float, checks.non_negative]
     length: Annotated[float, checks.non_negative]
     _: KW_ONLY
-    surface: Annotated[bool, checks.flag] = False
+    hollow: Annotated[bool, checks.flag] = False
 
 
 @described
 class SphereShape(Shape):
-    """A ball of `radius`; its skin if `surface`. In 2D, a disc."""
+    """A ball of `radius`; its skin if `hollow`. In 2D, a disc."""
 
     radius: Annotated[float, checks.non_negative]
     _: KW_ONLY
-    surface: Annotated[bool, checks.flag] = False
+    hollow: Annotated[bool, checks.flag] = False
 
 
 @described
@@ -118,12 +118,12 @@ class CurveShape(Shape):
 
 @described
 class MeshShape(Shape):
-    """Triangles, uniform by area. Unless `surface`, the inside of a closed 3D mesh."""
+    """Triangles, uniform by area. Unless `hollow`, the inside of a closed 3D mesh."""
 
     vertices: Annotated[Any, checks.vectors(3)]
     faces: Annotated[Any, triangles]
     _: KW_ONLY
-    surface: Annotated[bool, checks.flag] = True
+    hollow: Annotated[bool, checks.flag] = True
 
     def _check_together(self) -> None:
         check_faces(self, self.faces, self.vertices)
@@ -132,11 +132,11 @@ class MeshShape(Shape):
         normals = np.cross(sides[:, 0], sides[:, 1])
         if not normals.any():
             raise ValueError("MeshShape.faces: every triangle has zero area")
-        if not self.surface and corners.shape[2] == 3:
+        if not self.hollow and corners.shape[2] == 3:
             _, welded = np.unique(np.asarray(self.vertices), axis=0, return_inverse=True)
             faces = welded.reshape(-1)[self.faces][normals.any(axis=1)]
             if (edges_of(faces)[1] % 2).any():
-                raise ValueError("MeshShape.surface: only a closed mesh has an inside")
+                raise ValueError("MeshShape.hollow: only a closed mesh has an inside")
 
 
 def _stamps(value: Any) -> tuple[tuple[str, NDArray[np.float32]], ...]:
@@ -147,7 +147,7 @@ def _stamps(value: Any) -> tuple[tuple[str, NDArray[np.float32]], ...]:
         for name, values in dict(value).items()
     )
     for name, values in stamps:
-        if name in BUILT_IN_DRIVERS:
+        if name in BUILT_IN_SOURCES:
             raise ValueError(f"{name!r} is taken: fx.driven already gives it a meaning")
         if values.ndim not in (1, 2) or (values.ndim == 2 and not 2 <= values.shape[1] <= 4):
             raise ValueError(f"{name!r} must hold one number, or 2 to 4, for each point")
@@ -221,17 +221,17 @@ class MaskShape(Shape):
         image: Anything that a `Sprite` takes, or a `pygame.mask.Mask`. A pixel is filled if it
             is at least half opaque or, in an opaque image, at least half bright.
         pixel_size: World units for each pixel.
-        surface: Use only the pixels on the outline.
+        hollow: Use only the pixels on the outline.
     """
 
     image: Annotated[Any, _mask]
     _: KW_ONLY
     pixel_size: Annotated[float, checks.positive] = 1
-    surface: Annotated[bool, checks.flag] = False
+    hollow: Annotated[bool, checks.flag] = False
 
     @classmethod
     def from_text(
-        cls, text: str, height: float, *, font: Any = None, surface: bool = False
+        cls, text: str, height: float, *, font: Any = None, hollow: bool = False
     ) -> "MaskShape":
         """`text` in type that is `height` world units a line. `font` is a font file's path."""
         from PIL import Image, ImageDraw, ImageFont
@@ -253,7 +253,7 @@ class MaskShape(Shape):
         image = Image.new("L", extent)
         ImageDraw.Draw(image).text((-box[0], -box[1]), words, fill=255, **style)
         pixel_size = named("MaskShape height", checks.positive, height) / size
-        return cls(np.asarray(image) >= 128, pixel_size=pixel_size, surface=surface)
+        return cls(np.asarray(image) >= 128, pixel_size=pixel_size, hollow=hollow)
 
 
 def shape(value: Any) -> Shape:

@@ -74,8 +74,8 @@ def _velocity(value: Any) -> Any:
 
 
 @described
-class Spawn(Component):
-    """What `fx.spawn` returns. Every field can be read and changed.
+class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
+    """A component that gives birth on a set of points. Every field can be read and changed.
 
     Attributes:
         points: Shape (n, dims), or a dict of attributes: "P" (positions), "id", "moved", the
@@ -156,10 +156,10 @@ class Spawn(Component):
         dims = self.points["P"].shape[1]
         along = self.points.get(self.along)
         if along is None and self.speed not in (0, (0, 0)):
-            raise ValueError(f"Spawn.speed: the points have no {self.along!r} for it to go along")
-        shape = named("Spawn.points", self._shape, along)
+            raise ValueError(f"spawn.speed: the points have no {self.along!r} for it to go along")
+        shape = named("spawn.points", self._shape, along)
         for axes in (dims, *(watcher.dims for watcher in self._watchers)):
-            named("Spawn.points", shape._check_dims, axes)
+            named("spawn.points", shape._check_dims, axes)
         # Points can move in every frame, so the rest is translated only when it changes.
         rest = (dims, along is None, *(v for k, v in self._values().items() if k != "points"))
         if vars(self).get("_rest") == rest:
@@ -172,7 +172,7 @@ class Spawn(Component):
             speed=self.speed,
             size=self.size,
         )
-        named("Spawn.velocity", lambda velocity: check_axes(velocity, dims), effect.velocity)
+        named("spawn.velocity", lambda velocity: check_axes(velocity, dims), effect.velocity)
         vars(self)["_translation"] = Emitter(
             effect,
             Rate(self.rate),
@@ -199,8 +199,5 @@ class Spawn(Component):
         )
 
     def _check_dims(self, dims: int) -> None:
-        named("Spawn.points", lambda points: check_axes(points, dims), self.points["P"])
+        named("spawn.points", lambda points: check_axes(points, dims), self.points["P"])
         super()._check_dims(dims)
-
-
-spawn = Spawn

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from tuftfx.components import checks, outlines
 from tuftfx.components.data import Component, described
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.emitter import check_drivers
+from tuftfx.components.emitter import check_driven
 from tuftfx.components.looks import Point
 from tuftfx.components.outlines import Segments
 
@@ -53,7 +53,7 @@ class SpringPoints(Component):
         self._announce()
 
     def _check_together(self) -> None:
-        check_drivers(self.effect, ())
+        check_driven(self.effect, ())
         if len(self.points) > checks.MAX_PARTICLES:
             raise ValueError(f"SpringPoints.points: at most {checks.MAX_PARTICLES:,}")
         if self.grid and self.grid[0] * self.grid[1] != len(self.points):

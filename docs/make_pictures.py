@@ -59,7 +59,7 @@ def animation() -> list[Image.Image]:
 
 def gallery() -> Image.Image:
     picker = Gallery()
-    picker.warm_up(math.inf)
+    picker.picture_time(math.inf)
     return as_image(picker.page((960, 672)))
 
 

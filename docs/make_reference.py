@@ -27,7 +27,7 @@ def call(name, thing):
         parameters = inspect.signature(thing).parameters.values()
     except (TypeError, ValueError):
         return name
-    if thing in (fx.Canvas, fx.Blades, fx.ParticleEdit, fx.Snapshot):
+    if thing in (fx.Canvas, fx.GrassView, fx.ParticleEdit, fx.Snapshot):
         return name
     bare = [each.replace(annotation=each.empty) for each in parameters if each.name != "self"]
     return f"{name}{inspect.Signature(bare)}"

@@ -18,7 +18,6 @@ from tuftfx.components.deflectors import (
     PlaneDeflector,
     SphereDeflector,
 )
-from tuftfx.components.driver import Driver
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
@@ -62,13 +61,14 @@ from tuftfx.components.shapes import (
     RectangleShape,
     SphereShape,
 )
-from tuftfx.components.spawn import Spawn, spawn
+from tuftfx.components.skin import Skin
+from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
 from tuftfx.editing import ParticleEdit
-from tuftfx.grass import Blades
+from tuftfx.grass import GrassView
 from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
@@ -80,7 +80,6 @@ from tuftfx.world import World
 __all__ = [
     "Atmosphere",
     "Attractor",
-    "Blades",
     "BoxDeflector",
     "BoxShape",
     "Burst",
@@ -96,7 +95,6 @@ __all__ = [
     "CylinderShape",
     "DiscShape",
     "DisruptionBox",
-    "Driver",
     "Effect",
     "Emitter",
     "EntityError",
@@ -107,6 +105,7 @@ __all__ = [
     "GlobalWind",
     "Gradient",
     "GrassPatch",
+    "GrassView",
     "Gravity",
     "Hits",
     "InfinitePlaneDeflector",
@@ -138,8 +137,8 @@ __all__ = [
     "RectangleShape",
     "Ribbon",
     "Scene",
+    "Skin",
     "Snapshot",
-    "Spawn",
     "SphereDeflector",
     "SphereShape",
     "SpringPoints",

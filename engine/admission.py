@@ -12,7 +12,7 @@ from tuftfx.components import checks
 from tuftfx.components.checks import in_3d
 from tuftfx.components.data import Check, Component, Data, abridged, check_axes, named, suggestion
 from tuftfx.components.effect import Child, Effect, an_effect
-from tuftfx.components.emitter import Emitter, check_drivers
+from tuftfx.components.emitter import Emitter, check_driven
 from tuftfx.components.formula import Formula
 from tuftfx.components.generators import Bursts
 from tuftfx.components.shapes import Shape, shape
@@ -123,7 +123,7 @@ class BurstDesk:
             raise TypeError(f"burst has no {name!r}; did you mean {_BURST_ARGUMENTS[name]!r}?")
         changed = effect.replace(**overrides) if overrides else effect
         changed._check_dims(self._dims)
-        check_drivers(changed, ())
+        check_driven(changed, ())
         if len(self._known) >= _MOST_KNOWN:
             self._known.clear()
         variant = Variant(changed, effect)

@@ -24,7 +24,7 @@ _OWN = (*FORM, "up", "tangent", "facing")
 _kept = checks.within(0.01, 1)
 
 
-class Blades:
+class GrassView:
     """One entity's blades, from `World.grass`.
 
     Blades are numbered in the order that they were planted, with no gaps. A method that takes
@@ -108,9 +108,9 @@ class Blades:
             density = patch.density
         if isinstance(patch.up, str) and isinstance(roots, np.ndarray):
             own = {"up": None, **own}  # points have no normal
-        driver = patch.driver and patch.driver.replace(bindings=None)
+        skin = patch.skin and patch.skin.replace(bindings=None)
         more = patch.replace(
-            roots=roots, density=density, driver=driver, force=None, velocity=None, **own
+            roots=roots, density=density, skin=skin, force=None, velocity=None, **own
         )
         more._check_dims(grass.sim.dims)
         if len(plot.slots) + more._count(grass.sim.dims) > MOST_BLADES:
@@ -141,7 +141,7 @@ class Blades:
 
     @property
     def bindings(self) -> _Floats:
-        """(face, u, v) for each blade, as a `Driver` takes them. Zeros without one."""
+        """(face, u, v) for each blade, as a `Skin` takes them. Zeros without one."""
         return self._read(t.BINDING, 3)
 
     @property

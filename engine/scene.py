@@ -42,9 +42,9 @@ def _sky(value: Any) -> Any:
 _SETTINGS: dict[str, Check] = {
     "title": checks.text,
     "size": checks.pair(checks.whole(1, LONGEST_SIDE), "(width, height)"),
-    "pixel_size": checks.whole(1, 64),
+    "upscale": checks.whole(1, 64),
     "sky": _sky,
-    "warm_up": checks.within(0, 3600),
+    "picture_time": checks.within(0, 3600),
     "camera": lambda camera: camera,  # it depends on the world, so `__init__` checks it
     "entities": _by_name(checks.whole(0, 2**63)),
     "effects": _by_name(an_effect),
@@ -64,9 +64,9 @@ class Scene:
     Attributes:
         title: What the player calls it. The default is its class's name.
         size: Of the canvas, in pixels. Drawing and pointer events are in these.
-        pixel_size: Pixels on screen for each of the canvas's. Above 1, they are kept crisp.
+        upscale: Pixels on screen for each of the canvas's. Above 1, they are kept crisp.
         sky: The background's colours at the top and the bottom. `Scene(...)` also takes one.
-        warm_up: Seconds to run before a still picture is taken.
+        picture_time: Seconds to run before a still picture is taken.
         camera: As for `World.draw`.
         entities, effects: The ones that have names, for scene tests and the tuning panel.
         controls: What each key or gesture does, for the player to show.
@@ -78,9 +78,9 @@ class Scene:
     world: World
     title = ""
     size: tuple[int, int] = (960, 600)
-    pixel_size = 1
+    upscale = 1
     sky: tuple[ColorLike, ColorLike] = ("#05060f", "#131a33")
-    warm_up: float = 3
+    picture_time: float = 3
     camera: CameraLike | None = None
     entities: Mapping[str, int] = MappingProxyType({})
     effects: Mapping[str, Effect] = MappingProxyType({})
@@ -96,8 +96,8 @@ class Scene:
                 raise TypeError(f"Scene has no setting {name!r}{suggestion(name, _SETTINGS)}")
             setattr(self, name, named(f"Scene.{name}", _SETTINGS[name], value))
         view_of(self.camera, world.dims, *self.size)
-        if max(self.size) * self.pixel_size > LONGEST_SIDE:
-            raise ValueError(f"Scene.pixel_size: the picture can be {LONGEST_SIDE} pixels a side")
+        if max(self.size) * self.upscale > LONGEST_SIDE:
+            raise ValueError(f"Scene.upscale: the picture can be {LONGEST_SIDE} pixels a side")
 
     def handle(self, event: pygame.event.Event) -> None:
         """React to one input event.

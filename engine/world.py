@@ -23,7 +23,7 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context, Handler
 from tuftfx.editing import ParticleEdit
-from tuftfx.grass import Blades
+from tuftfx.grass import GrassView
 from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
@@ -306,10 +306,10 @@ class World:
         system, plot = self._plot(entity)
         return np.ascontiguousarray(system.trace(plot.slots)[0])
 
-    def grass(self, entity: int) -> Blades:
+    def grass(self, entity: int) -> GrassView:
         """An entity's blades, to find, cut, remove, add to and inspect."""
         self._plot(entity)
-        return Blades(functools.partial(self._plot, entity))
+        return GrassView(functools.partial(self._plot, entity))
 
     def guide(self, entity: int) -> NDArray[np.float32]:
         """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""

@@ -65,7 +65,7 @@ class Campfire(fx.Scene):
     """Fire, smoke, embers and grass, all in one wind."""
 
     sky = ("#070b22", "#8a4a78")
-    warm_up = 4
+    picture_time = 4
     controls = {  # noqa: RUF012
         "Mouse": "brush the grass",
         "Hold click": "sparkler",

@@ -64,7 +64,7 @@ class Fireflies(fx.Scene):
     """A game: flush fireflies from the grass, and lead them past the webs to the jar."""
 
     sky = ("#04101f", "#2f8a84")
-    warm_up = 7
+    picture_time = 7
     controls = {"Mouse": "fly", "Click": "start", "Hold click": "huddle, to slip by a web"}  # noqa: RUF012
 
     def __init__(self) -> None:

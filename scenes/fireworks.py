@@ -62,7 +62,7 @@ class Fireworks(fx.Scene):
     """A display over a city. Rockets, trails and bursts are effects within effects."""
 
     sky = ("#02030a", "#271a52")
-    warm_up = 4.3
+    picture_time = 4.3
     controls = {"Click": "launch", "1-5": "shell", "0": "any", "F": "finale", "A": "automatic"}  # noqa: RUF012
 
     def __init__(self) -> None:

@@ -41,7 +41,7 @@ TOOLS: dict[str, Callable[[], object]] = {
 class Forces(fx.Scene):
     """A stream to shape with every interactor and deflector."""
 
-    warm_up = 6
+    picture_time = 6
     debug = True
     controls = {  # noqa: RUF012
         "Click": "pick a tool, or place it",

@@ -33,7 +33,7 @@ class Galaxy(fx.Scene):
     """A spiral galaxy. With `--backend gl` it grows to as many stars as the machine can turn."""
 
     sky = ("#020208", "#060616")
-    warm_up = 0.5
+    picture_time = 0.5
     controls = {  # noqa: RUF012
         "Hold click": "black hole",
         "Right drag": "tilt",

@@ -63,19 +63,19 @@ class Garden(fx.Scene):
     """Pixel art: walk through long grass, and cut it."""
 
     size = (WIDTH, HEIGHT)
-    pixel_size = 3
-    warm_up = 4.1
+    upscale = 3
+    picture_time = 4.1
     controls = {"Arrows or WASD": "walk", "Space": "swing the scythe"}  # noqa: RUF012
 
     def __init__(self) -> None:
         self.world = world = fx.World()
         area, middle = fx.MaskShape(_lawn_mask()), (WIDTH / 2, HEIGHT / 2 + 10)
         lawn = fx.GrassPatch(
-            area, density=0.055, images=list(map(_picture, BLADES)), crisp=True,
+            area, density=0.055, textures=list(map(_picture, BLADES)), crisp=True,
             color=fx.choice("white", "#e4f0e0", "#fff6c8"), layer="behind", front_layer="front",
             break_angle=45, recovery_angle=25,
         )  # fmt: skip
-        flowers = lawn.replace(density=0.0016, images=list(map(_picture, FLOWERS)), color=None)
+        flowers = lawn.replace(density=0.0016, textures=list(map(_picture, FLOWERS)), color=None)
         self.patches = [lawn, flowers]
         self.feet, self.heading = pygame.Vector2(60, 140), pygame.Vector2(1, 0)
         self.place = fx.Transform(self.feet)

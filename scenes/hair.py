@@ -60,7 +60,7 @@ class Hair(fx.Scene):
     """Spiked hair on a head that nods and squashes, in swirling air."""
 
     sky = ("#140f2e", "#3a1c52")
-    warm_up = 2.6
+    picture_time = 2.6
     controls = {  # noqa: RUF012
         "Mouse": "turn the head",
         "Hold click": "blow",
@@ -73,9 +73,9 @@ class Hair(fx.Scene):
         self.camera = fx.Camera3D((0, 0.9, 7.2), (0, 0.6, 0), fov=36)
         self.vertices, self.faces, scalp = _head()
         roots, ups, lengths, self.bunch = _spikes(self.vertices, self.faces, scalp)
-        self.skin = fx.Driver(self.vertices, self.faces, group=scalp)
+        self.skin = fx.Skin(self.vertices, self.faces, bind_to=scalp)
         self.hair = fx.GrassPatch(
-            roots, driver=self.skin, up=ups, height=lengths, width=0.085, tangent=(1, 0.01, 0.2),
+            roots, skin=self.skin, up=ups, height=lengths, width=0.085, tangent=(1, 0.01, 0.2),
             tension=110, drag=8, restoration=0,
         )  # fmt: skip
         self.entities = {"hair": self.world.add(self.hair)}

@@ -54,7 +54,7 @@ def _poppies(random: np.random.Generator) -> fx.GrassPatch:
     pygame.draw.circle(image, "#40141a", (10, 5), 2)
     roots = _roots(POPPIES, random, 18)[0]
     return fx.GrassPatch(
-        roots, images=[image], height=(0.95, 1.25), lean=(-8, 8), tangent=(1, 0, 0),
+        roots, textures=[image], height=(0.95, 1.25), lean=(-8, 8), tangent=(1, 0, 0),
         facing=(0, 0, 1), tension=80, break_angle=40, recovery_angle=12,
     )  # fmt: skip
 
@@ -72,7 +72,7 @@ class Meadow(fx.Scene):
     """Roll a gourd through tall grass in a gusting wind."""
 
     sky = ("#6f9fd0", "#ffe9b8")
-    warm_up = 5.2
+    picture_time = 5.2
     controls = {  # noqa: RUF012
         "Mouse or arrows": "roll",
         "Wheel": "wind",

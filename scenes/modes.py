@@ -54,7 +54,7 @@ class Modes(fx.Scene):
     """Every look side by side, each on the same motion."""
 
     sky = ("#05060d", "#05060d")
-    warm_up = 2
+    picture_time = 2
     controls = {"Mouse": "stir", "Hold click": "push away", "1-3": "motion", "B": "blend"}  # noqa: RUF012
 
     def __init__(self) -> None:

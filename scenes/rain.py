@@ -78,9 +78,9 @@ BOLT = FLASH.replace(size=(2, 4), color=fx.Gradient("white", "#b0c4ff60", "#b0c4
 class Rain(fx.Scene):
     """Rain on a tile map that you can rebuild, with splashes and an umbrella."""
 
-    size, pixel_size = (WIDTH, HEIGHT), 2
+    size, upscale = (WIDTH, HEIGHT), 2
     sky = ("#141a36", "#7484bc")
-    warm_up = 2.5
+    picture_time = 2.5
     controls = {  # noqa: RUF012
         "Mouse": "umbrella",
         "Drag": "add or remove tiles",

@@ -14,7 +14,7 @@ STRENGTH = 0.9
 class Springs(fx.Scene):
     """A net of points on springs, which the cursor repels or attracts."""
 
-    warm_up = 2.2
+    picture_time = 2.2
     controls = {  # noqa: RUF012
         "Mouse": "repel",
         "Hold click": "attract",

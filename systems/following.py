@@ -7,7 +7,7 @@ import pygame
 
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.follow import Follow
-from tuftfx.components.spawn import Spawn
+from tuftfx.components.spawn import spawn
 from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
 
@@ -70,7 +70,7 @@ class Following:
         sim = self._sim
         if paused != (entity in sim.paused):
             sim.paused ^= {entity}
-            for kind in (Emitter, Spawn):
+            for kind in (Emitter, spawn):
                 sim.entities.touch(entity, kind)
 
     def _put(self, entity: int, follow: Follow) -> None:

@@ -127,7 +127,7 @@ class Game:
             lambda: setattr(get(fixed[6], fx.Transform), "position", place),
             lambda: get(fixed[7], fx.TileDeflector).__setitem__((1, random.integers(9)), True),
             lambda: get(fixed[9], fx.SpringPoints).reset(),
-            lambda: setattr(get(fixed[11], fx.Spawn), "points", [place, place + 9]),
+            lambda: setattr(get(fixed[11], fx.spawn), "points", [place, place + 9]),
             lambda: setattr(get(fixed[-1] + 1, fx.Emitter).generators[0], "per_second", place[0]),
             lambda: setattr(get(fixed[12], fx.Transform), "position", place),
             lambda: grass.cut(grass.near(place, 20)),

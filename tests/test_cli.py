@@ -20,7 +20,7 @@ SCENE = """
 tuftfx = 1
 size = [100, 60]
 sky = "#204020"
-warm_up = 0.5
+picture_time = 0.5
 
 [entities.red]
 Transform = [10, 20]
@@ -99,7 +99,7 @@ def test_a_sheet_has_true_transparency_and_plays_as_a_sprite(tuftfx):
 
 
 class Sandwich(fx.Scene):
-    size, pixel_size, sky = (8, 4), 3, ("black", "black")
+    size, upscale, sky = (8, 4), 3, ("black", "black")
 
     def __init__(self):
         self.world = fx.World()
@@ -190,7 +190,7 @@ def test_a_mistake_gets_one_line_and_writes_nothing(line, message, tuftfx, tmp_p
 
 @pytest.mark.parametrize(
     "setting",
-    [{"size": (0, 9)}, {"sky": "nope"}, {"pixel_size": 60}, {"camera": 3}, {"titel": ""}],
+    [{"size": (0, 9)}, {"sky": "nope"}, {"upscale": 60}, {"camera": 3}, {"titel": ""}],
 )
 def test_a_bad_scene_setting_is_named(setting):
     with pytest.raises((TypeError, ValueError), match=next(iter(setting))):

@@ -32,7 +32,7 @@ MeshDeflector = { file = "bowl.obj" }
 TileDeflector = { cells = ["#.", ".#"], size = 8 }
 SpringPoints = { points = { file = "points.npy" }, effect = { look = { Sprite = "dot.png" } } }
 KillZone = { size = { Rect = [0, 0, 9, 9] } }
-Spawn = { points = { P = [[0, 0]], heat = [1] }, bursts = [[0, 2]] }
+spawn = { points = { P = [[0, 0]], heat = [1] }, bursts = [[0, 2]] }
 Emitter.effect = { color = { driven = ["shot", { choice = ["red"] }] }, on_hit.effect = "ember" }
 Emitter.generators = { Bursts = [{ time = 0, count = 2 }] }
 Emitter.shape = { PointsShape = [[0, 0]], ids = [1], stamps = { heat = [1] } }

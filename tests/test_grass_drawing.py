@@ -43,7 +43,7 @@ def test_a_sharp_bend_leaves_no_crack(draw):
 @pytest.mark.parametrize("zoom", [1, 3])
 def test_an_upright_crisp_image_is_drawn_pixel_for_pixel(draw, width, zoom):
     image = blade_image(width)
-    world, _ = lawn([(20, 30)], images=[image], crisp=True)
+    world, _ = lawn([(20, 30)], textures=[image], crisp=True)
     picture = draw(world, camera=fx.Camera2D(zoom=zoom))
     assert lit(picture) == (18 * zoom, 6 * zoom, width * zoom, 24 * zoom)
     assert (
@@ -59,7 +59,7 @@ def test_an_image_follows_its_blade(draw, crisp, tangent, up):
     image = blade_image(3, 40)
     image[..., :3], image[:3, :, 1] = (90, 0, 0), 255
     world, entity = lawn(
-        [(64, 48)], images=[image], crisp=crisp, up=up, tangent=tangent, lean=15, curl=45
+        [(64, 48)], textures=[image], crisp=crisp, up=up, tangent=tangent, lean=15, curl=45
     )
     picture = draw(world)
     tip = np.argwhere(picture[..., 1] > 100).mean(axis=0)[::-1]
@@ -72,8 +72,8 @@ def test_an_image_follows_its_blade(draw, crisp, tangent, up):
     "fields",
     [
         {"height": 40},
-        {"images": [blade_image(5, 40)]},
-        {"images": [blade_image(5, 40)], "crisp": True},
+        {"textures": [blade_image(5, 40)]},
+        {"textures": [blade_image(5, 40)], "crisp": True},
     ],
 )
 def test_a_cut_blade_is_short_and_blunt(draw, fields):
@@ -163,7 +163,12 @@ def test_in_3d_facing_turns_a_blade_edge_on(draw):
 @pytest.mark.parametrize("dims", [2, 3])
 @pytest.mark.parametrize(
     "fields",
-    [{}, {"crisp": True}, {"images": [blade_image()]}, {"images": [blade_image()], "crisp": True}],
+    [
+        {},
+        {"crisp": True},
+        {"textures": [blade_image()]},
+        {"textures": [blade_image()], "crisp": True},
+    ],
 )
 def test_both_renderers_agree(gl, dims, fields):
     area, scale = (pygame.Rect(-9, 20, 150, 90), 30) if dims == 2 else (fx.DiscShape(3), 0.7)

@@ -1,4 +1,4 @@
-"""Where blades stand, how they are edited, and how they ride a driver."""
+"""Where blades stand, how they are edited, and how they ride a skin."""
 
 import math
 
@@ -34,12 +34,12 @@ def planted(roots, dims=2, transform=None, **fields):
         (pygame.Rect(1, 2, 4, 3), 2, 12, (1, 2), (5, 5)),
         (pygame.Rect(1, 2, 9, 0), 2, 9, (1, 2), (10, 2)),
         (fx.RectangleShape((4, 2)), 3, 8, (-2, 0, -1), (2, 0, 1)),
-        (fx.RectangleShape((4, 2), surface=True), 2, 12, (-2, -1), (2, 1)),
+        (fx.RectangleShape((4, 2), hollow=True), 2, 12, (-2, -1), (2, 1)),
         (fx.BoxShape((0, 4, 2)), 3, 8, (0, -2, -1), (0, 2, 1)),
-        (fx.BoxShape((2, 2, 2), surface=True), 3, 24, (-1, -1, -1), (1, 1, 1)),
+        (fx.BoxShape((2, 2, 2), hollow=True), 3, 24, (-1, -1, -1), (1, 1, 1)),
         (fx.DiscShape(2), 3, 4 * math.pi, (-2, 0, -2), (2, 0, 2)),
         (fx.CircleShape(2), 2, 4 * math.pi, (-2, -2), (2, 2)),
-        (fx.SphereShape(1, surface=True), 3, 4 * math.pi, (-1, -1, -1), (1, 1, 1)),
+        (fx.SphereShape(1, hollow=True), 3, 4 * math.pi, (-1, -1, -1), (1, 1, 1)),
         (fx.TileShape(MAP, size=2), 2, 20, (0, 0), (8, 4)),
         (fx.TileShape(MAP, size=2, tops=True, offset=(1, 1)), 2, 8, (1, 1), (9, 3)),
         (fx.MaskShape(np.array([[0, 1], [1, 1]]), pixel_size=2), 2, 12, (-2, -2), (2, 2)),
@@ -197,16 +197,16 @@ def test_a_load_for_each_blade_stays_with_its_blade():
 
 
 def test_roots_bind_to_the_nearest_point_and_ride_the_deformed_mesh():
-    driver = fx.Driver(*SQUARE)
+    skin = fx.Skin(*SQUARE)
     roots = [(0.5, 0, 1.5), (1.5, 0.1, 0.5), (3, 0, 0)]
-    world, entity, _ = planted(roots, 3, driver=driver, tangent=(1, 0, 0), tension=1e9)
+    world, entity, _ = planted(roots, 3, skin=skin, tangent=(1, 0, 0), tension=1e9)
     close(world.grass(entity).bindings, [(0, 0.5, 0.25), (1, 0.25, 0.5), (1, 0, 1)])
     close(world.blades(entity)[:, ::4], [(root, np.add(root, (0, 1, 0))) for root in roots])
-    driver.deformed = [(7, -x * 2, z) for x, _, z in SQUARE[0]]  # stood on edge, and stretched
+    skin.deformed = [(7, -x * 2, z) for x, _, z in SQUARE[0]]  # stood on edge, and stretched
     world.step(10)
     close(world.blades(entity)[0, ::4], [(7, -1, 1.5), (8, -1, 1.5)], 1e-4)
     close(world.blades(entity)[1, 0], (7.1, -3, 0.5), 1e-5)
-    driver.deformed = None
+    skin.deformed = None
     world.step(10)
     close(world.blades(entity)[:, 0], roots, 1e-5)
 
@@ -218,7 +218,7 @@ def test_the_nearest_face_is_found_among_large_and_small_ones():
     )
     roots = random.uniform(-5, 5, (300, 3))
     world, entity, _ = planted(
-        roots, 3, driver=fx.Driver(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3))
+        roots, 3, skin=fx.Skin(corners.reshape(-1, 3), np.arange(180).reshape(-1, 3))
     )
     face, u, v = world.grass(entity).bindings.T
     bound = np.einsum("nk,nkd->nd", np.column_stack([1 - u - v, u, v]), corners[face.astype(int)])
@@ -227,49 +227,47 @@ def test_the_nearest_face_is_found_among_large_and_small_ones():
     assert (np.linalg.norm(bound - roots, axis=1) <= nearest_sample + 1e-4).all()
 
 
-def test_a_group_limits_binding_and_scattering():
-    world, entity, _ = planted([(0.5, 0, 1.5)], 3, driver=fx.Driver(*SQUARE, group=[1]))
+def test_bind_to_limits_binding_and_scattering():
+    world, entity, _ = planted([(0.5, 0, 1.5)], 3, skin=fx.Skin(*SQUARE, bind_to=[1]))
     close(world.grass(entity).bindings, [(1, 0.5, 0)])
-    world, entity, _ = planted(None, 3, driver=fx.Driver(*SQUARE, group=[1]), density=50)
+    world, entity, _ = planted(None, 3, skin=fx.Skin(*SQUARE, bind_to=[1]), density=50)
     roots = world.blades(entity)[:, 0]
     assert len(roots) == 100
     assert (roots[:, 0] >= roots[:, 2]).all()
 
 
 def test_bindings_can_be_supplied():
-    world, entity, _ = planted(
-        None, 3, driver=fx.Driver(*SQUARE, bindings=[(0, 1, 0), (1, 0.5, 0.5)])
-    )
+    world, entity, _ = planted(None, 3, skin=fx.Skin(*SQUARE, bindings=[(0, 1, 0), (1, 0.5, 0.5)]))
     close(world.blades(entity)[:, 0], [(0, 0, 2), (2, 0, 1)])
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_fur_grows_outward_from_an_outline_wound_either_way(order):
     outline = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])[::order]
-    driver = fx.Driver(outline)
-    world, entity, _ = planted(None, driver=driver, density=4, lean=0, curl=0, tension=1e9)
+    skin = fx.Skin(outline)
+    world, entity, _ = planted(None, skin=skin, density=4, lean=0, curl=0, tension=1e9)
     close(np.abs(world.blades(entity)[:, -1]).max(axis=1), np.full(32, 2))
-    driver.deformed = outline * 3
+    skin.deformed = outline * 3
     world.step(10)
     close(np.abs(world.blades(entity)[:, -1]).max(axis=1), 4, 1e-4)
 
 
 def test_a_deformation_is_spread_over_a_calls_steps():
     def run(calls):
-        driver = fx.Driver(*cube())
-        world, entity, _ = planted(None, 3, driver=driver, density=1)
+        skin = fx.Skin(*cube())
+        world, entity, _ = planted(None, 3, skin=skin, density=1)
         for call in range(calls):
-            driver.deformed = np.array(cube()[0]) * (1 + (call + 1) / calls)
+            skin.deformed = np.array(cube()[0]) * (1 + (call + 1) / calls)
             world.step(12 // calls)
         return world.blades(entity)
 
     close(run(1), run(12), 1e-4)
 
 
-def test_a_collapsed_driver_leaves_blades_whole():
-    driver = fx.Driver(*cube())
-    world, entity, _ = planted(None, 3, driver=driver, density=2)
-    driver.deformed = np.zeros((8, 3))
+def test_a_collapsed_skin_leaves_blades_whole():
+    skin = fx.Skin(*cube())
+    world, entity, _ = planted(None, 3, skin=skin, density=2)
+    skin.deformed = np.zeros((8, 3))
     world.step(5)
     close(lengths(world.blades(entity)), 0.25)
 
@@ -293,8 +291,8 @@ def test_a_collapsed_driver_leaves_blades_whole():
         ({"roots": [(0, 0, 0)]}, "roots: has 3 axes"),
         ({"force": np.ones((3, 5, 2))}, "force: has 3 rows for 2 blades"),
         ({"velocity": np.ones((2, 4, 2))}, r"velocity: must be a vector, or have shape"),
-        ({"up": "normal"}, 'up: "normal" needs a shape or a driver'),
-        ({"driver": fx.Driver(LINE, bindings=[(0, 0, 0)])}, "driver: has 1 rows for 2 blades"),
+        ({"up": "normal"}, 'up: "normal" needs a shape or a skin'),
+        ({"skin": fx.Skin(LINE, bindings=[(0, 0, 0)])}, "skin: has 1 rows for 2 blades"),
     ],
 )
 def test_bad_patches_are_refused_by_name(fields, message):
@@ -304,20 +302,20 @@ def test_bad_patches_are_refused_by_name(fields, message):
     assert 1 not in world
 
 
-def test_a_bad_change_to_a_driver_changes_nothing():
-    driver = fx.Driver(*SQUARE)
-    world, entity, _ = planted([(1, 0, 1)], 3, driver=driver)
+def test_a_bad_change_to_a_skin_changes_nothing():
+    skin = fx.Skin(*SQUARE)
+    world, entity, _ = planted([(1, 0, 1)], 3, skin=skin)
     before = world.blades(entity)
     for name, value, message in [
-        ("deformed", SQUARE[0][:3], r"Driver\.deformed: has shape \(3, 3\)"),
-        ("group", [2], r"Driver\.group: names a face outside 0 to 1"),
-        ("bindings", [(5, 0, 0)], r"Driver\.bindings: names a face outside"),
-        ("bindings", [(0, 1, 1)], r"Driver\.bindings: row 0 lies outside its face"),
-        ("bindings", [(0, 0, 0)] * 2, r"GrassPatch\.driver: has 2 rows for 1 blades"),
-        ("faces", [(0, 1, 4)], r"Driver\.faces: row 0"),
+        ("deformed", SQUARE[0][:3], r"Skin\.deformed: has shape \(3, 3\)"),
+        ("bind_to", [2], r"Skin\.bind_to: names a face outside 0 to 1"),
+        ("bindings", [(5, 0, 0)], r"Skin\.bindings: names a face outside"),
+        ("bindings", [(0, 1, 1)], r"Skin\.bindings: row 0 lies outside its face"),
+        ("bindings", [(0, 0, 0)] * 2, r"GrassPatch\.skin: has 2 rows for 1 blades"),
+        ("faces", [(0, 1, 4)], r"Skin\.faces: row 0"),
     ]:
         with pytest.raises(ValueError, match=message):
-            setattr(driver, name, value)
+            setattr(skin, name, value)
     world.step()
     close(world.blades(entity), before)
 
@@ -394,13 +392,13 @@ def test_blades_that_ride_at_a_steady_speed_feel_nothing_of_an_edit_or_a_reader(
 
 def test_a_part_is_checked_and_rolled_back_from_the_moment_that_it_is_assigned():
     world, entity, patch = planted(LINE)
-    patch.driver = driver = fx.Driver([(-1, 0), (2, 0), (0, 2)])
+    patch.skin = skin = fx.Skin([(-1, 0), (2, 0), (0, 2)])
     with pytest.raises(ValueError, match="has 1 rows for 2 blades"):
-        driver.bindings = [(0, 0.5, 0)]
+        skin.bindings = [(0, 0.5, 0)]
     snapshot = world.snapshot()
-    driver.deformed = driver.vertices * 2
+    skin.deformed = skin.vertices * 2
     world.restore(snapshot)
-    assert driver.deformed is None
+    assert skin.deformed is None
     close(world.blades(entity)[:, 0], LINE)
 
 

@@ -82,10 +82,10 @@ MORE = [
     fx.PointsShape([(0, 0)], stamps={"type": [1], "use": [2], "file": [3]}),
     fx.GrassPatch(
         np.eye(2), height=np.array([1, 2]), color=["red", "tan"], up=np.eye(2) + 1,
-        force=np.ones((2, 5, 2)), velocity=np.eye(2), rest_angles=(1, 2, 3, 4), images=[PIXELS],
+        force=np.ones((2, 5, 2)), velocity=np.eye(2), rest_angles=(1, 2, 3, 4), textures=[PIXELS],
     ),
     fx.GrassPatch(fx.TileShape(["#."], size=8, tops=True), height=(1, 2), density=1, up="normal"),
-    fx.GrassPatch(driver=fx.Driver(*cube(), group=[0, 1], bindings=[(1, 0.1, 0.2)]), height=1),
+    fx.GrassPatch(skin=fx.Skin(*cube(), bind_to=[0, 1], bindings=[(1, 0.1, 0.2)]), height=1),
     fx.spawn([(0, 0)], bursts=[(0, 5)]),
     fx.MaskShape(np.ones((3, 3))),
     fx.BoxDeflector(pygame.Rect(-5, 3, 11, 7)),

@@ -80,10 +80,10 @@ def test_each_spelling_in_the_manual_means_its_python(tmp_path):
 def test_the_picture_the_world_and_the_camera(tmp_path):
     scene = load(
         tmp_path,
-        'size = [320, 200]\npixel_size = 3\nsky = "navy"\nscene = "x"\n[[step]]\nat = 1\n'
+        'size = [320, 200]\nupscale = 3\nsky = "navy"\nscene = "x"\n[[step]]\nat = 1\n'
         '[world]\ndims = 3\ndt = "1/120"\ntime_scale = 0.5\n[camera]\nposition = [1, 2, 3]',
     )
-    assert (scene.title, scene.size, scene.pixel_size) == ("scene", (320, 200), 3)
+    assert (scene.title, scene.size, scene.upscale) == ("scene", (320, 200), 3)
     assert scene.sky == ((0, 0, 128, 255),) * 2
     assert (scene.world.dims, scene.world.dt, scene.world.time_scale) == (3, 1 / 120, 0.5)
     assert repr(scene.camera) == repr(fx.Camera3D((1, 2, 3)))
@@ -184,7 +184,7 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
         ("[world]\ndims = 4", ":3: world.dims: must be from 2 to 3"),
         ("[camera]\nzoom = 0", ":3: camera.zoom: must be greater than zero"),
         ("size = [0, 0]", ":2: size: must be from 1"),
-        ("warm_up = 1,5", ":2: it is not TOML: .* a decimal point"),
+        ("picture_time = 1,5", ":2: it is not TOML: .* a decimal point"),
         ("debug = True", "in lower case"),
         ("size = (1, 2)", "square brackets"),
         ("sky = #102030", "put text in quotes"),

@@ -64,7 +64,7 @@ SOLIDS = {
         1 / 4,
     ),
     "mesh inside": (
-        fx.MeshShape(*OCTAHEDRON, surface=False),
+        fx.MeshShape(*OCTAHEDRON, hollow=False),
         3,
         lambda p: np.abs(p).sum(axis=1),
         lambda p: np.abs(p).sum(axis=1) < 0.5,
@@ -73,14 +73,14 @@ SOLIDS = {
 }
 SHELLS = {
     "outline": (
-        fx.RectangleShape((6, 2), surface=True),
+        fx.RectangleShape((6, 2), hollow=True),
         2,
         lambda p: reach(p, (3, 1)),
         lambda p: abs(p[:, 0]) > 2.999,
         1 / 4,
     ),
     "box faces": (
-        fx.BoxShape((2, 2, 4), surface=True),
+        fx.BoxShape((2, 2, 4), hollow=True),
         3,
         lambda p: reach(p, (1, 1, 2)),
         lambda p: abs(p[:, 2]) > 1.999,
@@ -88,14 +88,14 @@ SHELLS = {
     ),
     "circle": (fx.CircleShape(2), 3, lambda p: radius(p) / 2, lambda p: p[:, 0] > 1, 1 / 3),
     "wall": (
-        fx.CylinderShape(2, 6, surface=True),
+        fx.CylinderShape(2, 6, hollow=True),
         3,
         lambda p: radius(p[:, :2]) / 2,
         lambda p: p[:, 2] > 1,
         1 / 3,
     ),
     "skin": (
-        fx.SphereShape(2, surface=True),
+        fx.SphereShape(2, hollow=True),
         3,
         lambda p: radius(p) / 2,
         lambda p: p[:, 1] > 1,
@@ -157,15 +157,15 @@ def test_scale_changes_the_shape_and_its_normals_but_not_the_speed():
     close(particles.velocity[:, 0] * y / 9 - particles.velocity[:, 1] * x, 0, 1e-4)
 
 
-@pytest.mark.parametrize("surface", [False, True])
-def test_a_mask_uses_its_filled_pixels_upright(surface, dims):
+@pytest.mark.parametrize("hollow", [False, True])
+def test_a_mask_uses_its_filled_pixels_upright(hollow, dims):
     image = np.zeros((8, 8), bool)
     image[:4, :4] = image[7, 6:] = True
-    position = sample(shape=fx.MaskShape(image, pixel_size=2, surface=surface), dims=dims).position
+    position = sample(shape=fx.MaskShape(image, pixel_size=2, hollow=hollow), dims=dims).position
     column, row = np.floor(position[:, :2] * (1, 1 if dims == 2 else -1) / 2 + 4).astype(int).T
     counts = np.zeros((8, 8))
     np.add.at(counts, (row, column), 1)
-    image[1:3, 1:3] = not surface
+    image[1:3, 1:3] = not hollow
     assert np.array_equal(counts > 0, image)
     np.testing.assert_allclose(counts[image], counts[image].mean(), rtol=0.25)
 

@@ -60,7 +60,7 @@ def frames_at(
 
 def still(scene: Scene, renderer: str = "surface") -> "Image":
     """The scene after its warm-up."""
-    (image,) = frames_at(scene, [scene.warm_up], renderer=renderer)
+    (image,) = frames_at(scene, [scene.picture_time], renderer=renderer)
     return image
 
 

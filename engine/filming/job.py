@@ -71,7 +71,7 @@ class Job:
 
     def run(self, scene: Scene) -> str:
         """Returns a line that says what was written."""
-        seconds = scene.warm_up if self._seconds is None else self._seconds
+        seconds = scene.picture_time if self._seconds is None else self._seconds
         times = [(n + 1) / self._fps for n in range(max(round(seconds * self._fps), 1))]
         is_still = not (self._is_sheet or self._is_sequence or self._suffix in _ANIMATIONS)
         stream, path = self._frames(scene, [seconds] if is_still else times), self._path
@@ -92,7 +92,7 @@ class Job:
         return f"Wrote {path}: frames={len(frames)}, grid={grid}, each {size}"
 
     def _frames(self, scene: Scene, times: list[float]) -> Iterator["Image"]:
-        size = [math.ceil(side * scene.pixel_size * self._scale) for side in scene.size]
+        size = [math.ceil(side * scene.upscale * self._scale) for side in scene.size]
         if max(size) > LONGEST_SIDE:
             raise ValueError(f"--scale: a frame can be {LONGEST_SIDE} pixels a side")
         if (self._trims or not self._is_sequence) and math.prod(size) * len(

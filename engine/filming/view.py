@@ -40,7 +40,7 @@ class View:
         return self._enlarged(self._backdrop.read())
 
     def _enlarged(self, picture: pygame.Surface) -> pygame.Surface:
-        zoom = self._scene.pixel_size
+        zoom = self._scene.upscale
         return pygame.transform.scale_by(picture, zoom) if zoom > 1 else picture
 
     def _cut_out(self) -> pygame.Surface:

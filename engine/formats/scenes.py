@@ -16,7 +16,7 @@ from tuftfx.render.cameras import Camera2D, Camera3D
 from tuftfx.scene import _SETTINGS, Scene
 from tuftfx.world import World
 
-PICTURE_KEYS = ("title", "status", "size", "pixel_size", "sky", "warm_up", "debug")
+PICTURE_KEYS = ("title", "status", "size", "upscale", "sky", "picture_time", "debug")
 TABLES = ("world", "camera", "effects", "shared", "entities")
 TEST_KEYS = ("scene", "step")
 """A scene test's, which a scene file may carry."""

@@ -15,14 +15,14 @@ def showcase(emitter: Emitter, title: str) -> Scene:
     life = min(bounds(emitter.effect.life).high, 60)
     world = World()
     middle = Transform((Scene.size[0] / 2, Scene.size[1] / 2))
-    warm_up = min(max(life, 1), 5)
+    picture_time = min(max(life, 1), 5)
     if emitter.duration is not None:
-        warm_up = min(warm_up, emitter.duration / 2 + life / 4)
+        picture_time = min(picture_time, emitter.duration / 2 + life / 4)
     return _Repeating(
         world,
         title=title,
         sky=_SKY,
-        warm_up=warm_up,
+        picture_time=picture_time,
         entities={"effect": world.add(middle, emitter)},
         effects={"effect": emitter.effect},
     )

@@ -7,7 +7,7 @@ from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.formula import Formula
 from tuftfx.components.mesh import Mesh
-from tuftfx.components.spawn import Spawn
+from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import SpringPoints
 from tuftfx.gpu.flight import Flight
 from tuftfx.systems.interactors.custom import compiled
@@ -34,5 +34,5 @@ def vet(flight: Flight, component: Any) -> None:
     if isinstance(component, Formula):
         kind: type = type(component)
         flight.try_translating(compiled(kind))
-    if isinstance(component, Emitter | Spawn | SpringPoints) and component.effect is not None:
+    if isinstance(component, Emitter | spawn | SpringPoints) and component.effect is not None:
         vet_effect(component.effect)

@@ -40,7 +40,7 @@ class _Card:
         scene, view = self._played
         scene.update(1 / FRAMES_A_SECOND)
         self._time += 1 / FRAMES_A_SECOND
-        self.is_warm = self._time >= scene.warm_up
+        self.is_warm = self._time >= scene.picture_time
         if self.is_warm or self.picture is None:
             self.picture, self._shown = view.picture(), None
 
@@ -75,7 +75,7 @@ class Gallery:
                 if self._choose(event, key):
                     return self._cards[self._chosen].name
             self._cards[self._chosen].advance()
-            self.warm_up(_WARMING_SECONDS)
+            self.picture_time(_WARMING_SECONDS)
             window.begin_frame()
             window.canvas.blit(self.page(window.canvas.size))
             window.end_frame()
@@ -93,7 +93,7 @@ class Gallery:
                     return event.type == pygame.MOUSEBUTTONDOWN and event.button == 1
         return key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
-    def warm_up(self, seconds: float) -> None:
+    def picture_time(self, seconds: float) -> None:
         """Work for at most about this long on the cards that have not warmed up."""
         deadline = perf_counter() + seconds
         for card in self._cards:

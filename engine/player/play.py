@@ -29,19 +29,19 @@ def play(source: str, renderer: str, record: Path | None = None) -> None:
     if record:
         player.playback.record(record)
     scene = player.playback.scene
-    player.run(Window(renderer, _window_size(scene.size, scene.pixel_size)))
+    player.run(Window(renderer, _window_size(scene.size, scene.upscale)))
 
 
 def browse() -> None:
     """Play whatever is picked from the gallery, and come back to it after each."""
     gallery = Gallery()
-    window = Window("surface", _window_size(Scene.size, Scene.pixel_size))
+    window = Window("surface", _window_size(Scene.size, Scene.upscale))
     while (name := gallery.pick(window)) and Player(name, escape="gallery").run(window):
         pass
 
 
-def _window_size(size: tuple[int, int], pixel_size: int) -> tuple[int, int]:
-    return max(size[0] * pixel_size, _NARROWEST), size[1] * pixel_size + TOP + BOTTOM
+def _window_size(size: tuple[int, int], upscale: int) -> tuple[int, int]:
+    return max(size[0] * upscale, _NARROWEST), size[1] * upscale + TOP + BOTTOM
 
 
 class Player:
@@ -120,7 +120,7 @@ class Player:
         drawn = perf_counter()
         window.begin_frame()
         canvas, area = window.canvas, self._picture_area()
-        canvas.copy(view.canvas, area, crisp=scene.pixel_size > 1 and area.width >= scene.size[0])
+        canvas.copy(view.canvas, area, crisp=scene.upscale > 1 and area.width >= scene.size[0])
         if self._is_tuning:
             canvas.blit(self._panel.image(playback.tuning, self._room()), self._panel.area.topleft)
         self._overlay.note(scene, window.renderer, seconds, updated - started, drawn - updated)
@@ -142,7 +142,7 @@ class Player:
 
     def _picture_area(self) -> pygame.Rect:
         scene = self.playback.scene
-        return fitted(scene.size, self._room(), crisp=scene.pixel_size > 1)
+        return fitted(scene.size, self._room(), crisp=scene.upscale > 1)
 
     def _view(self) -> View:
         scene = self.playback.scene

@@ -183,7 +183,7 @@ class Lawn:
     def _dress(self, plot: Plot, atlas: Atlas, dims: int) -> Hashable:
         """Fill a patch's row, and return the atlas key of its frames."""
         it, mode, first = plot.component, PLAIN, 0
-        images: Any = it.images
+        images: Any = it.textures
         is_small = all(max(image.pixels.shape[:2]) <= LARGEST_POSED for image in images)
         if images and it.crisp and is_small and dims == 2 and it.width is None:
             mode, first = POSED, atlas.poses_for((images, POSED), images)

@@ -14,7 +14,7 @@ from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import GlobalWind, Interactor, LocalWind, Tunnel
 from tuftfx.components.outlines import Segments, padded
 from tuftfx.components.planting import SEGMENTS
-from tuftfx.components.spawn import Spawn
+from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import Attractor
 from tuftfx.components.transform import Transform, quaternion
 from tuftfx.systems.emission import shape_rows
@@ -29,7 +29,7 @@ WIRE = record_type(tail=VEC, head=VEC, color="i4", pixels="f4")
 
 _COLORS = {
     Emitter: (255, 190, 60),
-    Spawn: (255, 190, 60),
+    spawn: (255, 190, 60),
     Interactor: (70, 200, 255),
     Deflector: (110, 240, 120),
     Attractor: (255, 110, 220),
@@ -91,7 +91,7 @@ def _marks(spots: NDArray[Any], dims: int, rgb: Any, pixels: float) -> NDArray[A
 def _component_wires(
     component: Component, transform: Any, dims: int, rgb: Any
 ) -> list[NDArray[Any]]:
-    emitter = component._emitter if isinstance(component, Spawn) else component
+    emitter = component._emitter if isinstance(component, spawn) else component
     shape = emitter.shape if isinstance(emitter, Emitter) else None
     outline = component._outline(dims) if shape is None else _shape_outline(shape, dims)
     # An entity with no Transform, such as gravity, gets a mark only if it has no outline.

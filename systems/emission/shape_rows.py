@@ -31,18 +31,18 @@ class ShapeRows(NamedTuple):
     kind: int
     radius: float = 0
     half_length: float = 0
-    surface: bool = False
+    hollow: bool = False
     elements: _Array = _NO_ELEMENTS
 
 
 def rows_for(shape: object, dims: int) -> ShapeRows:
     match shape:
         case shapes.SphereShape():
-            return ShapeRows(BALL, shape.radius, 0, shape.surface)
+            return ShapeRows(BALL, shape.radius, 0, shape.hollow)
         case shapes.CylinderShape():
-            return ShapeRows(CYLINDER, shape.radius, shape.length / 2 * (dims == 3), shape.surface)
+            return ShapeRows(CYLINDER, shape.radius, shape.length / 2 * (dims == 3), shape.hollow)
         case shapes.CircleShape():
-            return ShapeRows(CYLINDER, shape.radius, 0, surface=True)
+            return ShapeRows(CYLINDER, shape.radius, 0, hollow=True)
         case shapes.DiscShape():
             return ShapeRows(DISC, shape.radius)
         case shapes.LineShape():
@@ -50,13 +50,13 @@ def rows_for(shape: object, dims: int) -> ShapeRows:
             return _cells([-across * shape.length / 2], across * shape.length, normal=forward)
         case shapes.RectangleShape():
             center = padded(shape.center or (0, 0))
-            return _box(padded(shape.size), center, 2, shape.surface, faces_forward=dims == 3)
+            return _box(padded(shape.size), center, 2, shape.hollow, faces_forward=dims == 3)
         case shapes.BoxShape():
-            return _box(padded(shape.size), np.zeros(3), dims, shape.surface, faces_forward=False)
+            return _box(padded(shape.size), np.zeros(3), dims, shape.hollow, faces_forward=False)
         case shapes.CurveShape():
             return _curve(padded(shape.points), shape.closed, dims)
         case shapes.MeshShape():
-            return _mesh(padded(shape.vertices)[shape.faces], shape.surface, dims)
+            return _mesh(padded(shape.vertices)[shape.faces], shape.hollow, dims)
         case shapes.MaskShape():
             return _mask(shape, dims)
         case TileShape():
@@ -66,7 +66,7 @@ def rows_for(shape: object, dims: int) -> ShapeRows:
         case shapes.PointsShape():
             normals = 0 if shape.normals is None else padded(shape.normals)
             return _cells(padded(shape.points), normal=normals, kind=POINTS)
-    return ShapeRows(POINT, surface=True)
+    return ShapeRows(POINT, hollow=True)
 
 
 def _cells(
@@ -78,7 +78,7 @@ def _cells(
         axes_of(rows[name])[:-1] = values
     axes_of(rows["corner"])[-1] = center
     rows["total"][:-1] = np.cumsum(np.broadcast_to(weights, len(corners)))
-    return ShapeRows(kind, surface=is_line, elements=rows)
+    return ShapeRows(kind, hollow=is_line, elements=rows)
 
 
 def unit_vectors(vectors: _Array, fallback: Any = 0) -> _Array:
@@ -87,9 +87,9 @@ def unit_vectors(vectors: _Array, fallback: Any = 0) -> _Array:
     return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
 
 
-def _box(size: _Array, center: _Array, axes: int, surface: bool, faces_forward: bool) -> ShapeRows:
+def _box(size: _Array, center: _Array, axes: int, hollow: bool, faces_forward: bool) -> ShapeRows:
     edges, corner = np.diag(size), center - size / 2
-    if not surface:
+    if not hollow:
         return _cells([corner], *edges, normal=(0, 0, faces_forward), center=center)
     sides = [(axis, far) for axis in range(axes) for far in (0, 1)]
     return _cells(
@@ -110,12 +110,12 @@ def _curve(points: _Array, closed: bool, dims: int) -> ShapeRows:
     )
 
 
-def _mesh(corners: _Array, surface: bool, dims: int) -> ShapeRows:
+def _mesh(corners: _Array, hollow: bool, dims: int) -> ShapeRows:
     a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
     areas = np.cross(a, b)
     weights = np.linalg.norm(areas, axis=1)
     center = np.average(corners.mean(axis=1), axis=0, weights=weights)
-    if dims == 3 and not surface:
+    if dims == 3 and not hollow:
         starts, lengths = _inside_rods(corners)
         if len(starts):  # a closed mesh can still be flat, and then its faces are all there is
             return _cells(starts, lengths[:, None] * (0, 0, 1), weights=lengths, center=center)
@@ -161,7 +161,7 @@ def _mask(shape: shapes.MaskShape, dims: int) -> ShapeRows:
         around[1:-1, :-2], around[1:-1, 2:], around[:-2, 1:-1], around[2:, 1:-1]
     )  # fmt: skip
     normal: Any = (0, 0, dims == 3)
-    if shape.surface:
+    if shape.hollow:
         rows, columns = np.nonzero(filled & (left + right + above + below < 4))
         widths = np.ones(len(rows))
         outward = np.stack([(left - right)[rows, columns], (above - below)[rows, columns]], axis=1)

@@ -48,7 +48,7 @@ def sample_shape(elements: Elements, shape: Record, key: int, dims: int) -> tupl
     round_axes = dims if shape.kind == POINT or shape.kind == BALL else 2
     outward = random_direction(key, _NORMAL, round_axes)
     radius = shape.radius
-    if not shape.surface:
+    if not shape.hollow:
         radius *= random_radius(key, _PLACE, round_axes)
     along = Vec(0.0, 0.0, shape.half_length * (2.0 * random(key, _PLACE + 1) - 1.0))
     faces_forward = shape.kind == DISC and dims == 3
@@ -66,7 +66,7 @@ def _sample_elements(elements: Elements, shape: Record, key: int, dims: int) -> 
     point = read_vec(element.corner) + a * u + read_vec(element.b) * v + read_vec(element.c) * w
     if dot(normal, normal) > 0.0:
         return point, normal
-    if shape.surface:  # a line in space has a whole circle of normals
+    if shape.hollow:  # a line in space has a whole circle of normals
         along = unit(a, Vec(0.0, 0.0, 1.0))
         side = perpendicular(along)
         sin, cos = sin_cos(random(key, _NORMAL) * 360.0)

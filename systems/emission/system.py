@@ -8,7 +8,7 @@ import numpy as np
 
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.shapes import PointsShape
-from tuftfx.components.spawn import Spawn
+from tuftfx.components.spawn import spawn
 from tuftfx.systems.emission import orders as o
 from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
 from tuftfx.systems.emission.carrying import carry_particles, jump_particles
@@ -124,7 +124,7 @@ class Installed:
 
     entity: int
     slot: int
-    component: Emitter | Spawn
+    component: Emitter | spawn
     enabled: bool = False
     restarts: int = 0
     runs: int = 0
@@ -133,7 +133,7 @@ class Installed:
 
     @property
     def emitter(self) -> Emitter:
-        return self.component._emitter if isinstance(self.component, Spawn) else self.component
+        return self.component._emitter if isinstance(self.component, spawn) else self.component
 
 
 class Emission(System):
@@ -156,7 +156,7 @@ class Emission(System):
         self._moving: dict[int, MovingPoints] = {}
         self._strands = 0
         self._just_started = False
-        for rank, kind in enumerate((Emitter, Spawn)):
+        for rank, kind in enumerate((Emitter, spawn)):
             sim.entities.listen(kind, partial(self._put, rank), partial(self._drop, rank))
         sim.tracks.on_jump.append(self._jump)
 

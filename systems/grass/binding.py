@@ -1,9 +1,9 @@
-"""Binds roots to the faces of a driver's reference mesh."""
+"""Binds roots to the faces of a skin's reference mesh."""
 
 import numpy as np
 
-from tuftfx.components.driver import Driver
 from tuftfx.components.outlines import padded
+from tuftfx.components.skin import Skin
 from tuftfx.systems.emission.shape_rows import unit_vectors
 from tuftfx.systems.grass.scatter import spread
 from tuftfx.systems.grass.tufts import neighbourhoods
@@ -12,24 +12,24 @@ from tuftfx.systems.kernels.types import Array
 _ROOTS_AT_ONCE = 128
 
 
-def corners_of(driver: Driver) -> Array:
+def corners_of(skin: Skin) -> Array:
     """With shape (faces, 3, 3)."""
-    return padded(driver.vertices)[driver._triangles()]
+    return padded(skin.vertices)[skin._triangles()]
 
 
-def scattered_bindings(driver: Driver, count: int, key: int) -> Array:
-    faces = driver._triangles()
-    has_area = driver.faces is not None and driver.faces.shape[1] == 3
+def scattered_bindings(skin: Skin, count: int, key: int) -> Array:
+    faces = skin._triangles()
+    has_area = skin.faces is not None and skin.faces.shape[1] == 3
     if not count:
         return np.zeros((0, faces.shape[1]))
-    face, u, v = spread(driver._measures(), count, key, triangles=has_area)
+    face, u, v = spread(skin._measures(), count, key, triangles=has_area)
     return np.column_stack([face, u, v * has_area])
 
 
-def nearest_bindings(driver: Driver, roots: Array) -> Array:
+def nearest_bindings(skin: Skin, roots: Array) -> Array:
     """(face, u, v) for the point of the mesh that is nearest to each root."""
-    usable = np.flatnonzero(driver._measures())
-    corners, bindings = corners_of(driver)[usable], np.zeros((len(roots), 3))
+    usable = np.flatnonzero(skin._measures())
+    corners, bindings = corners_of(skin)[usable], np.zeros((len(roots), 3))
     centres = corners.mean(axis=1)
     radii = np.linalg.norm(corners - centres[:, None], axis=2).max(axis=1)
     for group in neighbourhoods(roots, _ROOTS_AT_ONCE):
@@ -61,11 +61,11 @@ def _nearest_points(corners: Array, points: Array) -> tuple[Array, Array]:
     return shares[np.arange(len(points)), distances.argmin(axis=1)], distances.min(axis=1)
 
 
-def frames_at(driver: Driver, bindings: Array) -> tuple[Array, Array]:
+def frames_at(skin: Skin, bindings: Array) -> tuple[Array, Array]:
     """Each bound point, and its face's axes as rows: as `placing.face_frame` finds them."""
-    a, b, c = corners_of(driver)[bindings[:, 0].astype(np.int64)].transpose(1, 0, 2)
+    a, b, c = corners_of(skin)[bindings[:, 0].astype(np.int64)].transpose(1, 0, 2)
     along = unit_vectors(b - a, (1, 0, 0))
-    flat = driver.vertices.shape[1] == 2
+    flat = skin.vertices.shape[1] == 2
     normal = unit_vectors(np.cross(b - a, c - a) * (not flat), (0, 0, 1))
     points = a + (b - a) * bindings[:, 1:2] + (c - a) * bindings[:, 2:]
     return points, np.stack([along, np.cross(normal, along), normal], axis=1)

@@ -20,7 +20,7 @@ COLUMNS_OF = {
     "rest_angles": (t.REST,),
     "color": (t.COLOR, t.ROOT_COLOR),
     "root_color": (t.ROOT_COLOR,),
-    "images": (t.HEIGHT, t.WIDTH, t.COLOR, t.ROOT_COLOR),
+    "textures": (t.HEIGHT, t.WIDTH, t.COLOR, t.ROOT_COLOR),
 }
 """The columns that each field has a say in."""
 
@@ -44,16 +44,16 @@ def form_of(fields: dict[str, Any], key: int, ids: Array, first_id: int) -> dict
             return np.asarray(value[(ids - first_id) % len(value)], np.float64)
         return _draw(default if value is None else value, key, ids, use or name)
 
-    sizes = np.array([image.pixels.shape[:2] for image in it.images] or [(1, 1)])
+    sizes = np.array([image.pixels.shape[:2] for image in it.textures] or [(1, 1)])
     tall, wide = sizes[(chances(key, ids, "image") * len(sizes)).astype(int)].T[..., None]
     height = (tall if it.height is None else drawn("height", None)).clip(1e-6, 1e9)
     slimness = _CRISP_WIDTH_TO_HEIGHT if it.crisp else _WIDTH_TO_HEIGHT
-    usual_width = height * (wide / tall if it.images else slimness)
-    natural = scattered and not it.images
+    usual_width = height * (wide / tall if it.textures else slimness)
+    natural = scattered and not it.textures
     lean = drawn("lean", _NATURAL_LEAN if scattered else 0)
     curl = drawn("curl", _NATURAL_CURL if natural else 0) / (SEGMENTS - 1)
-    color = drawn("color", _WHITE if it.images else _GREENS)
-    shaded = color if it.images else color * _ROOT_SHADE
+    color = drawn("color", _WHITE if it.textures else _GREENS)
+    shaded = color if it.textures else color * _ROOT_SHADE
     root_color = shaded if it.root_color is None else drawn("root_color", None, "color")
     return {
         t.HEIGHT: height,

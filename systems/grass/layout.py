@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.components.driver import Driver
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.outlines import padded
 from tuftfx.components.planting import directions
 from tuftfx.components.shapes import Shape
+from tuftfx.components.skin import Skin
 from tuftfx.systems.emission.shape_rows import unit_vectors
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.binding import (
@@ -33,11 +33,11 @@ class Layout(NamedTuple):
 def lay_out(it: GrassPatch, key: int, ids: Array, dims: int) -> Layout:
     roots, normals, bindings = _roots_of(it, key + int(ids[:1].sum()), len(ids), dims)
     origins, axes = np.zeros_like(roots), np.eye(3)
-    if it.driver and bindings is not None:
-        origins, axes = frames_at(it.driver, bindings)
-        normals = axes[:, 2] if dims == 3 else _outward_in_2d(it.driver, axes)
+    if it.skin and bindings is not None:
+        origins, axes = frames_at(it.skin, bindings)
+        normals = axes[:, 2] if dims == 3 else _outward_in_2d(it.skin, axes)
     up = unit_vectors(normals, (0, -1 if dims == 2 else 1, 0))
-    if not isinstance(it.up, str) and (it.up is not None or not it.driver):
+    if not isinstance(it.up, str) and (it.up is not None or not it.skin):
         up = 0 * roots + directions((0, -1 if dims == 2 else 1) if it.up is None else it.up)
     tangent = _tangents(it.tangent, up, chances(key, ids, "tangent"), dims)
     twist = (2 * chances(key, ids, "twist") - 1) * _NATURAL_TWIST * (dims == 3)
@@ -53,26 +53,26 @@ def lay_out(it: GrassPatch, key: int, ids: Array, dims: int) -> Layout:
 
 
 def _roots_of(it: GrassPatch, key: int, count: int, dims: int) -> tuple[Array, Array, Array | None]:
-    """The roots, the normals there, and the bindings if there is a driver."""
-    driver = it.driver
-    bindings = driver.bindings if driver else None
-    if driver and it.roots is None:
-        bindings = scattered_bindings(driver, count, key) if bindings is None else bindings
-        return frames_at(driver, bindings)[0], np.zeros((count, 3)), bindings
+    """The roots, the normals there, and the bindings if there is a skin."""
+    skin = it.skin
+    bindings = skin.bindings if skin else None
+    if skin and it.roots is None:
+        bindings = scattered_bindings(skin, count, key) if bindings is None else bindings
+        return frames_at(skin, bindings)[0], np.zeros((count, 3)), bindings
     if isinstance(it.roots, Shape):
         roots, normals = scatter(it.roots, count, key, dims)
     else:
         roots, normals = padded(it.roots), np.zeros((count, 3))
-    if driver and bindings is None:
-        bindings = nearest_bindings(driver, roots)
+    if skin and bindings is None:
+        bindings = nearest_bindings(skin, roots)
     return roots, normals, bindings
 
 
-def _outward_in_2d(driver: Driver, axes: Array) -> Array:
+def _outward_in_2d(skin: Skin, axes: Array) -> Array:
     """An outline's normals face away from what it encloses. A filled mesh has none."""
-    if driver.faces is not None and driver.faces.shape[1] == 3:
+    if skin.faces is not None and skin.faces.shape[1] == 3:
         return np.zeros_like(axes[:, 0])
-    a, b, _ = (corners_of(driver) - padded(driver.vertices).mean(axis=0)).transpose(1, 0, 2)
+    a, b, _ = (corners_of(skin) - padded(skin.vertices).mean(axis=0)).transpose(1, 0, 2)
     return np.asarray(axes[:, 1] * (1 if np.cross(a, b)[:, 2].sum() < 0 else -1))
 
 

@@ -23,7 +23,7 @@ MATERIAL = record_type(
 PATCH = record_type(
     material=MATERIAL, track="i4", revision="i4",
     forces="i4", velocities="i4",  # where its runs of vectors start, or 0
-    first_vertex="i4", first_corner="i4",  # of its driver, or 0
+    first_vertex="i4", first_corner="i4",  # of its skin, or 0
     placed=POSE, deforming="?",
     jumped="?", motion="i4",  # `motion` counts down the steps in which its roots still feel travel
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""Puts each blade's root, up and tangent in the world, by its driver and its entity's pose."""
+"""Puts each blade's root, up and tangent in the world, by its skin and its entity's pose."""
 
 import math
 from typing import NamedTuple
@@ -29,7 +29,7 @@ _STEPS_TO_FEEL_A_STOP = 3  # the move, the loss of its velocity, and the end of 
 
 
 class Skin(NamedTuple):
-    """Every driver's vertices as they are now, and three vertex numbers for each face."""
+    """Every skin's vertices as they are now, and three vertex numbers for each face."""
 
     vertices: Vectors
     corners: Ints

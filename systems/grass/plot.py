@@ -56,12 +56,12 @@ class Plot:
         self.slots, self._ids, self._planted = np.zeros(0, np.int64), np.zeros(0, np.int64), 0
         self._ground, self._key, self._material = ground, key, material_of(it)
         self._entity, self._plantings = entity, list[_Planting]()
-        self._skin: Any = None
+        self._aimed_at: Any = None
         self._target: Any = None
         self.row["track"], self.row["material"] = track, self._material
-        if it.driver:
-            self.row["first_vertex"] = ground.vertices.allocate(len(it.driver.vertices))
-            self.row["first_corner"] = ground.corners.store(it.driver._triangles().reshape(-1))
+        if it.skin:
+            self.row["first_vertex"] = ground.vertices.allocate(len(it.skin.vertices))
+            self.row["first_corner"] = ground.corners.store(it.skin._triangles().reshape(-1))
             self._aim_skin()
             self.deform(1)
             self.row["deforming"] = False
@@ -98,7 +98,7 @@ class Plot:
         self._aim_skin()
 
     def deform(self, share: float) -> None:
-        """Move the driver's vertices a share of the way to where they were last put."""
+        """Move the skin's vertices a share of the way to where they were last put."""
         row = self.row
         row["deforming"] = self._target is not None
         if self._target is not None:
@@ -185,10 +185,10 @@ class Plot:
         return form
 
     def _aim_skin(self) -> None:
-        driver = self.component.driver
-        skin = driver and (driver.vertices if driver.deformed is None else driver.deformed)
-        if driver and skin is not self._skin:
-            self._skin, self._target = skin, padded(skin).astype(np.float32)
+        skin = self.component.skin
+        shape = skin and (skin.vertices if skin.deformed is None else skin.deformed)
+        if skin and shape is not self._aimed_at:
+            self._aimed_at, self._target = shape, padded(shape).astype(np.float32)
 
     def _has_rows(self, name: str) -> bool:
         return isinstance(self.fields[name], np.ndarray) or bool(self.row[_RUNS[name]])

@@ -39,7 +39,7 @@ class Grass(System):
         self.ground, self.revision = Ground(sim.dims), 0
         self.plots: dict[int, Plot] = {}
         self._obstacles = Obstacles(sim)
-        self._driven: list[Plot] = []
+        self._skinned: list[Plot] = []
         self._levels: frozenset[int] = frozenset()
         self._ignored: Array | None = None
         self._surveyed = self._stepped = 0
@@ -55,7 +55,7 @@ class Grass(System):
         if self._ignored is None or self._surveyed != sim.filters.revision:
             self._ignored, self._surveyed = self._survey(), sim.filters.revision
         self._place(JUMP_TO_START)
-        for plot in self._driven:
+        for plot in self._skinned:
             plot.deform(1 / max(sim.until - (sim.tick - 1), 1))
         self._place(TRAVEL)
         colliders, winds = self._obstacles.posed(self._levels), sim.systems[Interactors]
@@ -113,7 +113,7 @@ class Grass(System):
     def _survey(self) -> Array:
         """Note what the patches need. Returns what each ignores, as `[filter class, patch]`."""
         plots, classes = self.plots.values(), self.sim.filters.classes
-        self._driven = [plot for plot in plots if plot.fields["driver"]]
+        self._skinned = [plot for plot in plots if plot.fields["skin"]]
         self._levels = frozenset(plot.fields["refinement"] for plot in plots)
         ignored = np.zeros((len(self.sim.filters.ignored), self.ground.patches.used), bool)
         for (kind, group), number in classes.items():
@@ -137,6 +137,6 @@ class Grass(System):
 
     def _drop(self, entity: int) -> None:
         self.plots.pop(entity).release()
-        self._ignored, self._driven, self.revision = None, [], new_revision()
+        self._ignored, self._skinned, self.revision = None, [], new_revision()
         if not self.plots:
             self._obstacles.forget()

@@ -30,12 +30,12 @@ ANGLE, OLD_ANGLE, RATE, REST, PLASTIC = map(_next, [SEGMENTS] * 5)
 # The blade's place in the world. LENGTH is before any cut, and GROWN the share that is left.
 ROOT, UP, TANGENT = map(_next, [3] * 3)
 LENGTH, GROWN = _next(), _next()
-TILT = _next()  # degrees from up to where up would be if the driver were not deformed
+TILT = _next()  # degrees from up to where up would be if the skin were not deformed
 CHANCE = _next()  # random, for its flutter and its layer
 HOT_COLUMNS = _starts[-1]  # those that every step reads
 OLD_ROOT, OLD_UP, OLD_TANGENT, ROOT_VELOCITY, ROOT_ACCELERATION = map(_next, [3] * 5)
 CARRIED = _next()  # 0 while it is new on a moving patch, and its velocity is not yet known
-# Its place in the patch. With a driver these are in the axes of the face that it is bound to.
+# Its place in the patch. With a skin these are in the axes of the face that it is bound to.
 HOME_ROOT, HOME_UP, HOME_TANGENT, FIRST_UP = map(_next, [3] * 4)
 BINDING, HEIGHT = _next(3), _next()
 CONTACT, SIDE = _next(), _next()  # the vertex that touched in this step or 0, and the push's sign

@@ -13,7 +13,7 @@ from tuftfx.systems.storage.heap import Heap, record_type
 from tuftfx.systems.storage.pool import ALIVE, DIED, SETTLED, Particles, get_int
 
 SHAPE = record_type(
-    kind="i4", radius="f4", half_length="f4", surface="?", in_turn="?", moving="?",
+    kind="i4", radius="f4", half_length="f4", hollow="?", in_turn="?", moving="?",
     elements=SPAN, first_stamp="i4", stamp_width="i4",
 )  # fmt: skip
 

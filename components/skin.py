@@ -35,14 +35,14 @@ def _bindings(value: Any) -> NDArray[np.float32]:
 
 
 @described
-class Driver(Data):
+class Skin(Data):
     """A skin that a patch's blades ride, as fur does. Assign `deformed` to move it.
 
     Attributes:
         vertices: The reference mesh, with shape (n, dims), in the patch's local frame.
         faces: As for a `MeshDeflector`. In 3D they wind anticlockwise as seen from outside.
         deformed: Where the same vertices are now. Assigning it is travel.
-        group: The numbers of the faces that roots can bind to, after faces are cut into triangles.
+        bind_to: The numbers of the only faces that roots can bind to, once cut into triangles.
         bindings: A row of (face, u, v) for each blade, for the point a + u (b - a) + v (c - a).
             By default each root binds to the nearest point.
     """
@@ -51,28 +51,32 @@ class Driver(Data):
     faces: Annotated[Any, edges_or_triangles] = None
     _: KW_ONLY
     deformed: Annotated[Any, checks.optional(checks.vectors(2))] = None
-    group: Annotated[Any, checks.optional(_face_numbers)] = None
+    bind_to: Annotated[Any, checks.optional(_face_numbers)] = None
     bindings: Annotated[Any, checks.optional(_bindings)] = None
 
     def _check_together(self) -> None:
         if self.deformed is not None and self.deformed.shape != self.vertices.shape:
             raise ValueError(
-                f"Driver.deformed: has shape {self.deformed.shape}, but the reference mesh's "
+                f"Skin.deformed: has shape {self.deformed.shape}, but the reference mesh's "
                 f"vertices have {self.vertices.shape}"
             )
         if self.vertices.shape[1] == 3 and (self.faces is None or self.faces.shape[1] == 2):
-            raise ValueError("Driver.faces: a 3D mesh needs faces of three or more vertices")
+            raise ValueError("Skin.faces: a 3D mesh needs faces of three or more vertices")
         if self.faces is not None:
             check_faces(self, self.faces, self.vertices)
         count = len(self.vertices if self.faces is None else self.faces)
         if count > MOST_FACES:
-            raise ValueError(f"Driver.faces: at most {MOST_FACES:,}")
+            raise ValueError(f"Skin.faces: at most {MOST_FACES:,}")
         bound = None if self.bindings is None else self.bindings[:, 0]
-        for name, numbers in (("group", self.group), ("bindings", bound)):
+        for name, numbers in (("bind_to", self.bind_to), ("bindings", bound)):
             if numbers is not None and ((numbers < 0) | (numbers >= count)).any():
-                raise ValueError(f"Driver.{name}: names a face outside 0 to {count - 1}")
-        if bound is not None and self.group is not None and not np.isin(bound, self.group).all():
-            raise ValueError("Driver.bindings: names a face that is not in the group")
+                raise ValueError(f"Skin.{name}: names a face outside 0 to {count - 1}")
+        if (
+            bound is not None
+            and self.bind_to is not None
+            and not np.isin(bound, self.bind_to).all()
+        ):
+            raise ValueError("Skin.bindings: names a face that is not in bind_to")
 
     def _triangles(self) -> NDArray[np.int32]:
         """Every face with three corners. An edge repeats its first."""
@@ -83,12 +87,12 @@ class Driver(Data):
         return np.asarray(faces if faces.shape[1] == 3 else faces[:, (0, 1, 0)])
 
     def _measures(self) -> NDArray[np.float64]:
-        """Each face's area, or each edge's length; but 0 outside the group."""
+        """Each face's area, or each edge's length; but 0 outside `bind_to`."""
         a, b, c = padded(self.vertices)[self._triangles().T]
         has_edges = self.faces is None or self.faces.shape[1] == 2
         measures = np.linalg.norm(b - a if has_edges else np.cross(b - a, c - a) / 2, axis=1)
-        in_group = True if self.group is None else np.isin(np.arange(len(a)), self.group)
-        return np.asarray(measures * in_group)
+        is_used = True if self.bind_to is None else np.isin(np.arange(len(a)), self.bind_to)
+        return np.asarray(measures * is_used)
 
     def _outline(self) -> outlines.Segments:
         vertices = self.vertices if self.deformed is None else self.deformed
