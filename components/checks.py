@@ -40,6 +40,11 @@ def is_rect(value: Any) -> bool:
     return isinstance(value, _RECTS)
 
 
+def center_and_size(rect: Any) -> tuple[tuple[float, float], tuple[float, float]]:
+    """A Rect's own `center` is rounded, and its size can be negative."""
+    return (rect.x + rect.w / 2, rect.y + rect.h / 2), (abs(rect.w), abs(rect.h))
+
+
 def number(value: Any) -> float:
     if type(value) not in (float, int) and not is_number(value):
         raise TypeError(f"must be a number, not {value!r}")
@@ -199,9 +204,11 @@ def color(value: Any) -> RGBA:
 
 
 def _channels(value: Sequence[Any]) -> RGBA:
+    if any(isinstance(part, str | pygame.Color) or is_sequence(part) for part in value):
+        ways = "fx.between(a, b), fx.choice(a, b, c) or fx.Gradient(a, b, c)"
+        raise TypeError(f"must be one colour, not {value!r}; for several, use {ways}")
     if len(value) not in (3, 4):
-        hint = ": for a range of colours, use fx.between(a, b)" if len(value) == 2 else ""
-        raise ValueError(f"a colour has 3 or 4 channels, not {value!r}{hint}")
+        raise ValueError(f"a colour has 3 or 4 channels, not {value!r}")
     channels = [within(0, 255)(channel) for channel in value]
     if max(channels) <= 1 and not all(isinstance(c, numbers.Integral) for c in value):
         scaled = tuple(round(channel * 255) for channel in channels)

@@ -7,14 +7,16 @@ value in its stored form, or raises.
 from __future__ import annotations
 
 import dataclasses
-import difflib
+import functools
+import inspect
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.errors import suggestion as suggestion
 from tuftfx.components.vector import Vector, Vectors
 
 Check: TypeAlias = Callable[[Any], Any]
@@ -38,19 +40,30 @@ def abridged(message: str) -> str:
     return message if len(message) <= 500 else f"{message[:300]} ... {message[-150:]}"
 
 
-def suggestion(word: object, known: Iterable[str]) -> str:
-    spellings = {name.lower(): name for name in reversed(list(known))}
-    close = difflib.get_close_matches(str(word)[:100].lower(), spellings, n=1)
-    return f"; did you mean {spellings[close[0]]!r}?" if close else ""
-
-
 @dataclass_transform(eq_default=False)
 def described(cls: type[_Data]) -> type[_Data]:
     """Make a dataclass of `cls`, keeping an `__init__` of its own if it has one."""
     dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
     cls.__init__.__annotations__ = {}  # with their checks spelt out, they would drown help()
+    cls.__init__ = _with_hints(cls.__init__)  # type: ignore[method-assign]
     cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
     return cls
+
+
+def _with_hints(init: Any) -> Any:
+    """Python's own error for an unknown keyword does not say what was meant."""
+
+    @functools.wraps(init)
+    def hinting(self: Data, /, *arguments: Any, **fields: Any) -> None:
+        try:
+            init(self, *arguments, **fields)
+        except TypeError:
+            for name in fields:
+                if name not in inspect.signature(init).parameters:
+                    raise TypeError(self._no_field(name)) from None
+            raise
+
+    return hinting
 
 
 def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
@@ -100,6 +113,9 @@ class Data:
     """Checked fields. Frozen data is equal by value; data that can change, by identity."""
 
     _checks: ClassVar[dict[str, Check]] = {}
+    _advice: ClassVar[Mapping[str, str]] = {}
+    """What to write in place of a field that people expect, and that it does not have."""
+
     _has_parts: ClassVar[bool] = False
     """Whether fields can hold mutable data, whose changes are then changes to this."""
 
@@ -157,12 +173,16 @@ class Data:
             watcher.changed[watcher] = None
 
     def _set_other(self, name: str, value: Any) -> None:
-        kind = type(self).__name__
         if self._frozen:
+            kind = type(self).__name__
             raise AttributeError(f"this {kind} is immutable: use .replace({name}=...) for a copy")
         if not isinstance(getattr(type(self), name, None), property):
-            raise AttributeError(f"{kind} has no field {name!r}{suggestion(name, self._checks)}")
+            raise AttributeError(self._no_field(name))
         object.__setattr__(self, name, value)
+
+    def _no_field(self, name: str) -> str:
+        hint = f"; {self._advice[name]}" if name in self._advice else suggestion(name, self._checks)
+        return f"{type(self).__name__} has no field {name!r}{hint}"
 
     def __delattr__(self, name: str) -> None:
         raise AttributeError(f"{type(self).__name__}.{name} cannot be deleted")
@@ -172,8 +192,7 @@ class Data:
         copy = object.__new__(type(self))
         vars(copy).update(self._values())
         for name in changes.keys() - self._checks.keys():
-            hint = suggestion(name, self._checks)
-            raise TypeError(f"{type(self).__name__} has no field {name!r}{hint}")
+            raise TypeError(self._no_field(name))
         copy._assign(**changes)
         return copy
 

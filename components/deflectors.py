@@ -124,10 +124,7 @@ class MeshDeflector(Deflector):
     closed: Annotated[bool, checks.flag] = True
 
     def _check_together(self) -> None:
-        if self.vertices.shape[1] == 3 and (self.faces is None or self.faces.shape[1] == 2):
-            raise ValueError("MeshDeflector.faces: a 3D mesh needs faces of three or more vertices")
-        if self.faces is not None:
-            check_faces(self, self.faces, self.vertices)
+        check_faces(self)
 
     def _outline(self, dims: int) -> Segments:
         if self.faces is None:

@@ -1,8 +1,8 @@
 """What a particle is like, from birth to death."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, Self, TypeAlias
+from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from tuftfx.components import checks
 from tuftfx.components.checks import MAX_PARTICLES
@@ -103,6 +103,7 @@ class Child(Value):
 
 
 _children = checks.several(checks.instance_of(Child, "a Child(effect, count)"), MOST_CHILDREN)
+_look = checks.instance_of(Look, 'a look, such as fx.Sprite() or fx.Sprite("my.png")')
 _SOFT_SPRITE = Sprite()
 
 
@@ -182,7 +183,7 @@ class Effect(Value):
     orbit_radius: Annotated[VaryingNumber, _any_number] = 0
     end_orbit_radius: Annotated[VaryingNumber | None, checks.optional(_any_number)] = None
     orbit_speed: Annotated[VaryingNumber, _any_number] = 0
-    look: Annotated[Look, checks.instance_of(Look, "a look, such as fx.Sprite()")] = _SOFT_SPRITE
+    look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
     on_birth: Annotated[Child | Sequence[Child], _children] = ()
@@ -192,6 +193,15 @@ class Effect(Value):
     message: Annotated[str | None, checks.optional(checks.text)] = None
     interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
+
+    _advice: ClassVar[Mapping[str, str]] = {
+        "lifetime": "did you mean 'life'?",
+        "gravity": "give it an acceleration, or add fx.Gravity(400) to the world",
+        "alpha": "give the color a fourth channel",
+        **dict.fromkeys(("image", "texture"), "write look=fx.Sprite(image)"),
+        "blend": 'write look=fx.Sprite(blend="add")',
+        **dict.fromkeys(("rate", "count"), "write fx.Emitter(effect, fx.Rate(50)), or world.burst"),
+    }
 
     def scaled(self, factor: float) -> Self:
         """A copy that is `factor` times as large: its sizes, speeds and accelerations, and its

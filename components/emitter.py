@@ -1,9 +1,8 @@
 """The component that gives birth to particles."""
 
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import pygame
 
@@ -11,6 +10,7 @@ from tuftfx.components import checks, shapes
 from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import Component, Data, described, frozen, suggestion
 from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.errors import warn
 from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
 from tuftfx.components.scaling import scaled
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape
@@ -33,9 +33,8 @@ def any_capacity(value: Any) -> Any:
 
 
 def _direction(value: Any) -> Any:
-    return (checks.one_of("forward", "normal") if isinstance(value, str) else checks.direction)(
-        value
-    )
+    is_name = isinstance(value, str)
+    return checks.one_of("forward", "normal")(value) if is_name else checks.direction(value)
 
 
 _generators = checks.several(checks.instance_of(Generator, "a generator, such as fx.Rate(50)"), 64)
@@ -80,6 +79,11 @@ class Emitter(Component):
     seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
     stream: Annotated[str | None, checks.optional(checks.text)] = None
 
+    _advice: ClassVar[Mapping[str, str]] = {
+        "rate": "give it a generator, such as fx.Rate(50)",
+        "count": "give it a generator, such as fx.Bursts((0, 50))",
+        **dict.fromkeys(("at", "pos", "position"), "give its entity an fx.Transform(position)"),
+    }
     _has_parts = True
     _restarts = 0
 
@@ -133,10 +137,9 @@ class Emitter(Component):
             if not self._slots:
                 raise ValueError("Emitter.capacity: an EvenRing needs one of at least 1")
             if ring.burst > self._slots and vars(self).get("_warned") != (ring.burst, self._slots):
-                warnings.warn(
+                warn(
                     f"EvenRing.burst: {ring.burst} is above the capacity of {self._slots}, "
-                    "so part of every shot will be dropped",
-                    stacklevel=6,
+                    "so part of every shot will be dropped"
                 )
                 vars(self)["_warned"] = (ring.burst, self._slots)
 

@@ -42,13 +42,13 @@ def edges_of(faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.unique(np.sort(pairs), axis=0, return_counts=True)
 
 
-def check_faces(owner: Any, faces: Any, vertices: Any) -> None:
-    bad = np.flatnonzero(((faces < 0) | (faces >= len(vertices))).any(axis=1))
-    if len(bad):
-        raise ValueError(
-            f"{type(owner).__name__}.faces: row {bad[0]} names a vertex outside "
-            f"0 to {len(vertices) - 1}"
-        )
+def check_faces(mesh: Any) -> None:
+    """Raise unless the `faces` of a description fit its `vertices`."""
+    field, faces, (count, dims) = f"{type(mesh).__name__}.faces", mesh.faces, mesh.vertices.shape
+    if dims == 3 and (faces is None or faces.shape[1] == 2):
+        raise ValueError(f"{field}: a 3D mesh needs faces of three or more vertices")
+    if faces is not None and (bad := ((faces < 0) | (faces >= count)).any(axis=1)).any():
+        raise ValueError(f"{field}: row {bad.argmax()} names a vertex outside 0 to {count - 1}")
 
 
 @described
@@ -67,6 +67,6 @@ class Mesh(Value):
     colors: Annotated[Any, checks.optional(checks.colors)] = None
 
     def _check_together(self) -> None:
-        check_faces(self, self.faces, self.vertices)
+        check_faces(self)
         if self.colors is not None and len(self.colors) != len(self.vertices):
             raise ValueError(f"Mesh.colors: needs {len(self.vertices)}, one for each vertex")

@@ -24,8 +24,8 @@ def box_size(value: Any) -> Any:
     if isinstance(value, Region):
         return value
     if checks.is_rect(value):
-        center = Vector((value.x + value.w / 2, value.y + value.h / 2))
-        return Region(center, Vector((checks.extent(abs(value.w)), checks.extent(abs(value.h)))))
+        center, size = checks.center_and_size(value)
+        return Region(Vector(center), Vector(map(checks.extent, size)))
     return checks.number_or_vector(checks.extent)(value)
 
 

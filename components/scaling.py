@@ -12,7 +12,7 @@ _Data = TypeVar("_Data", bound=Data)
 _LENGTHS = {
     "speed", "velocity", "jitter", "size", "end_size", "acceleration", "radial_acceleration",
     "tangential_acceleration", "orbit_radius", "end_orbit_radius",
-    "length", "radius", "center", "points", "moved", "vertices", "pixel_size",
+    "length", "radius", "center", "points", "moved", "vertices", "pixel_size", "offset",
 }  # fmt: skip
 """The fields of effects and shapes that hold world units."""
 

@@ -126,7 +126,7 @@ class MeshShape(Shape):
     hollow: Annotated[bool, checks.flag] = True
 
     def _check_together(self) -> None:
-        check_faces(self, self.faces, self.vertices)
+        check_faces(self)
         corners = np.asarray(self.vertices, np.float64)[self.faces]
         sides = np.pad(corners[:, 1:] - corners[:, :1], ((0, 0), (0, 0), (0, 1)))[..., :3]
         normals = np.cross(sides[:, 0], sides[:, 1])
@@ -262,6 +262,6 @@ def shape(value: Any) -> Shape:
     if value is None:
         return PointShape()
     if checks.is_rect(value):
-        center = (value.x + value.w / 2, value.y + value.h / 2)
-        return RectangleShape((abs(value.w), abs(value.h)), center=center)
+        center, size = checks.center_and_size(value)
+        return RectangleShape(size, center=center)
     raise TypeError(f"must be a shape, such as fx.DiscShape(10), or a Rect, not {value!r}")

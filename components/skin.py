@@ -60,10 +60,7 @@ class Skin(Data):
                 f"Skin.deformed: has shape {self.deformed.shape}, but the reference mesh's "
                 f"vertices have {self.vertices.shape}"
             )
-        if self.vertices.shape[1] == 3 and (self.faces is None or self.faces.shape[1] == 2):
-            raise ValueError("Skin.faces: a 3D mesh needs faces of three or more vertices")
-        if self.faces is not None:
-            check_faces(self, self.faces, self.vertices)
+        check_faces(self)
         count = len(self.vertices if self.faces is None else self.faces)
         if count > MOST_FACES:
             raise ValueError(f"Skin.faces: at most {MOST_FACES:,}")

@@ -6,14 +6,10 @@ both, so this module, and no other, reaches for its tables.
 
 import itertools
 import weakref
-from collections.abc import Callable
 from typing import Any
 
 import esper
 
-from tuftfx.systems.simulation import Event
-
-Handler = Callable[[Event], object]
 _names = (f"tuftfx world {number}" for number in itertools.count(1))
 
 
@@ -28,7 +24,6 @@ class Context:
         self.is_shared = hosts is not None
         self._name = next(_names) if hosts is None else hosts
         self._outer: list[str] = []
-        self._handlers: dict[str, tuple[Handler, ...]] = {}
         self.close = weakref.finalize(self, _delete, None if self.is_shared else self._name)
 
     def __enter__(self) -> None:
@@ -40,27 +35,6 @@ class Context:
         outer = self._outer.pop()
         if esper.current_world != outer:
             esper.switch_world(outer)
-
-    def set_handler(self, name: str, handler: Handler) -> None:
-        self.remove_handler(name, handler)
-        self._handlers[name] += (handler,)
-
-    def remove_handler(self, name: str, handler: Handler) -> None:
-        self._handlers[name] = tuple(h for h in self._handlers.get(name, ()) if h != handler)
-
-    @property
-    def has_handlers(self) -> bool:
-        return any(self._handlers.values())
-
-    def announce(self, events: list[Event]) -> None:
-        """A host has event names of its own, so its esper handlers hear none of ours."""
-        with self:
-            for event in events:
-                for name in dict.fromkeys((event.kind, event.message or event.kind)):
-                    for handler in self._handlers.get(name, ()):
-                        handler(event)
-                    if not self.is_shared:
-                        esper.dispatch_event(name, event)
 
     @property
     def next_entity(self) -> int:

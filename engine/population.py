@@ -22,8 +22,10 @@ class _Nothing:
 
 
 class Population:
-    """Attributes:
-    trusted: Components by entity and type, if nothing else changes esper between calls.
+    """The entities of one world.
+
+    Attributes:
+        trusted: Components by entity and type, if nothing else changes esper between calls.
     """
 
     def __init__(self, sim: Simulation, context: Context) -> None:

@@ -76,10 +76,12 @@ class Hits:
 
 @dataclass(frozen=True)
 class Stats:
-    """Attributes:
-    alive: Particles now.
-    born, dropped: Births since the world was made, and those that found no room.
-    times: Seconds that each system took in the last `update` or `step` call, by name.
+    """A world's counts and timings, from `World.stats`.
+
+    Attributes:
+        alive: Particles now.
+        born, dropped: Births since the world was made, and those that found no room.
+        times: Seconds that each system took in the last `update` or `step` call, by name.
     """
 
     alive: int

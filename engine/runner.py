@@ -5,8 +5,10 @@ from typing import Any
 
 import esper
 
+from tuftfx.components.data import suggestion
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context
+from tuftfx.handlers import Handlers
 from tuftfx.population import Population
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
@@ -16,28 +18,68 @@ from tuftfx.systems.transforms import Transforms
 
 
 class Runner:
-    """Attributes:
-    systems: In order, the built-in ones and the user's.
-    times: Seconds that each took in the last call.
+    """The systems of one world.
+
+    Attributes:
+        systems: In order, the built-in ones and the user's.
+        times: Seconds that each took in the last call.
     """
 
     def __init__(
-        self, sim: Simulation, systems: list[Any], context: Context, population: Population
+        self,
+        sim: Simulation,
+        systems: list[Any],
+        context: Context,
+        population: Population,
+        handlers: Handlers,
     ) -> None:
         self.systems: list[esper.Processor] = systems
         self.times = [0.0] * len(self.systems)
         self.is_running = False
         self._sim, self._context, self._population = sim, context, population
-        self._has_guests = False
+        self._handlers = handlers
+        self._guests: list[esper.Processor] = []
         self._emission: Emission = sim.systems[Emission]
 
-    def insert(self, place: int, system: esper.Processor) -> None:
+    def add(self, system: Any, before: Any, after: Any) -> None:
+        if isinstance(system, type) or not callable(getattr(system, "process", None)):
+            raise TypeError(f"system: must be an esper.Processor instance, not {system!r}")
+        if any(system is other for other in self.systems):
+            raise ValueError("system: it is already in this world")
+        if before is not None and after is not None:
+            raise ValueError("add_system: give before or after, not both")
+        place = len(self.systems) if before is None else self._place_of("before", before)
+        if after is not None:
+            place = self._place_of("after", after) + 1
         self.systems.insert(place, system)
         self.times.insert(place, 0.0)
-        self._has_guests = True
-        names = [type(each).__name__ for each in self.systems]
-        if names.index("Lifetime") < place < names.index("Motion"):
-            self._sim.note_detour(Runner, applies=True)
+        self._guests.append(system)
+        self._note_detour()
+
+    def remove(self, system: Any) -> None:
+        place = self._place_of("system", system)
+        others = [guest for guest in self._guests if guest is not self.systems[place]]
+        if len(others) == len(self._guests):
+            raise ValueError(f"system: {system!r} is built in, and stays")
+        del self.systems[place], self.times[place]
+        self._guests = others
+        self._note_detour()
+
+    def _place_of(self, argument: str, system: Any) -> int:
+        """A system is given as itself, as its type, or by its type's name."""
+        for place, other in enumerate(self.systems):
+            if system is other or system in (type(other), type(other).__name__):
+                return place
+        names = [type(other).__name__ for other in self.systems]
+        raise ValueError(
+            f"{argument}: there is no system {system!r} among {', '.join(names)}"
+            f"{suggestion(system, names)}"
+        )
+
+    def _note_detour(self) -> None:
+        start, end = (self._place_of("system", name) for name in ("Lifetime", "Motion"))
+        between = {id(system) for system in self.systems[start:end]}
+        self._sim.note_detour(Runner, applies=any(id(guest) in between for guest in self._guests))
 
     def look_around(self) -> None:
         """Take up what the game has done. If this raises, no time has passed."""
@@ -56,7 +98,7 @@ class Runner:
         try:
             if until > since:
                 emission.begin_call()
-            if self._has_guests:
+            if self._guests:
                 with self._context:
                     self._take_steps(world, steps)
             else:
@@ -90,7 +132,7 @@ class Runner:
             started = ended
         if len(sim.events) > earlier:
             self._announce(world, sim.events[earlier:])
-        elif self._has_guests:
+        elif self._guests:
             self._population.sync()
         self._flush()
         if failure:
@@ -100,10 +142,10 @@ class Runner:
         """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
         sim = self._sim
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
-        is_heard = self._has_guests or self._context.has_handlers
+        is_heard = bool(self._guests or self._handlers)
         try:
             if is_heard:
-                self._context.announce(events)
+                self._handlers.announce(events)
         finally:
             if is_heard:
                 self._population.sync()

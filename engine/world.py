@@ -10,7 +10,8 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx import backends, reading
-from tuftfx.admission import BurstDesk, effect_of, esper_world_name, place_system, world_vector
+from tuftfx.admission import effect_of, esper_world_name, world_vector
+from tuftfx.bursts import BurstDesk
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import MAX_PARTICLES, VectorLike
@@ -21,9 +22,10 @@ from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.transform import Transform
-from tuftfx.context import Context, Handler
+from tuftfx.context import Context
 from tuftfx.editing import ParticleEdit
 from tuftfx.grass import GrassView
+from tuftfx.handlers import Handler, Handlers
 from tuftfx.population import Population
 from tuftfx.render.camera import CameraLike
 from tuftfx.render.painter import Painter
@@ -66,7 +68,7 @@ class World:
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
         "__weakref__", "_clock", "_closed", "_components", "_context", "_desk", "_emission",
-        "_painter", "_population", "_release", "_runner", "_state", "_surfaces",
+        "_handlers", "_painter", "_population", "_release", "_runner", "_state", "_surfaces",
     )  # fmt: skip
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
@@ -96,7 +98,8 @@ class World:
         sim = self._state = Simulation(dims, seed, dt, max_particles)
         systems = self._make_systems(sim)
         self._population = Population(sim, self._context)
-        self._runner = Runner(sim, systems, self._context, self._population)
+        self._handlers = Handlers(self._context)
+        self._runner = Runner(sim, systems, self._context, self._population, self._handlers)
         self._emission: Emission = sim.systems[Emission]
         self._desk = BurstDesk(dims)
         self._painter, self._surfaces = Painter(), SurfaceRenderer()
@@ -120,10 +123,12 @@ class World:
 
     @property
     def backend(self) -> str:
+        """Where it simulates: "cpu" or "gl"."""
         return "cpu"
 
     @property
     def dims(self) -> int:
+        """2 or 3."""
         return self._sim.dims
 
     @property
@@ -240,7 +245,12 @@ class World:
         from `stats.times`, such as "Motion".
         """
         self._idle()
-        self._runner.insert(place_system(self._runner.systems, system, before, after), system)
+        self._runner.add(system, before, after)
+
+    def remove_system(self, system: esper.Processor | type | str) -> None:
+        """Take out a system that was added, given as itself, as its type or by its name."""
+        self._idle()
+        self._runner.remove(system)
 
     def set_handler(self, name: str, handler: Handler) -> None:
         """Call `handler(event)` at the end of each step that has an event of that name.
@@ -249,10 +259,11 @@ class World:
         """
         if not callable(handler):
             raise TypeError(f"handler: must be callable, not {handler!r}")
-        self._context.set_handler(named("handler name", checks.text, name), handler)
+        self._handlers.add(named("handler name", checks.text, name), handler)
 
     def remove_handler(self, name: str, handler: Handler) -> None:
-        self._context.remove_handler(name, handler)
+        """Undo `set_handler`. It is no error if that was never called."""
+        self._handlers.remove(name, handler)
 
     def draw(
         self,
@@ -324,6 +335,7 @@ class World:
 
     @property
     def stats(self) -> reading.Stats:
+        """Counts of particles, and the time that each system took."""
         sim, times = self._sim, dict[str, float]()
         for system, seconds in zip(self._runner.systems, self._runner.times, strict=True):
             times[type(system).__name__] = times.get(type(system).__name__, 0) + seconds

@@ -125,6 +125,13 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.Effect(interactors=fx.SphereDeflector), "Effect.interactors"),
         (lambda: fx.Effect(attached=fx.Emitter(FOREVER, capacity=3)), "cannot have capacity"),
         (lambda: fx.Effect().replace(colour="red"), "did you mean 'color'"),
+        (lambda: fx.Effect(colour="red"), "Effect has no field 'colour'; did you mean 'color'"),
+        (lambda: fx.Effect(lifetime=2), "did you mean 'life'"),
+        (lambda: fx.Effect(color=["red", "gold", "blue"]), "Effect.color: .* fx.choice"),
+        (lambda: fx.Emitter(FOREVER, rate=50), r"no field 'rate'; .* fx.Rate\(50\)"),
+        (lambda: fx.Magnet(1, raduis=5), "Magnet has no field 'raduis'; did you mean 'radius'"),
+        (lambda: fx.Magnet(1), "missing .* 'radius'"),
+        (lambda: fx.Transform(toward=3), "Transform.toward: must be a vector"),
         (lambda: fx.Curve({1: 0, 0: 1}), "must not decrease"),
         (
             lambda: fx.Sprite("missing.png"),

@@ -173,7 +173,7 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
         ("[entities.a]\nposition = [0, 0]", "write Transform.position"),
         ("[entities.a]\nEmitter = { effect = {}, Rate = 9 }", r"write generators = \{ Rate"),
         ("[effects.a]\nlife = 1\nsize = 2\nGravity = 3", r"a.Gravity: .* in an \[entities"),
-        ("[effects.a]\nlook = 3", r"such as \{ Sprite = \{\} \}, not 3"),
+        ("[effects.a]\nlook = 3", r"such as \{ Sprite = \{\} \} or .*, not 3"),
         ('[effects.a]\ncolor = ["red", "tan"]', r"use \{ between = \[a, b\] \}"),
         ("[entities.a]\nEmitter = { effect = {},\nlimit = 1 }", "must fit on one line"),
         ("[entities.a]\nTransform = [1, 2, 3]", ":3: entities.a.Transform: .* has 3 axes"),

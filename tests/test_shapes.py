@@ -198,3 +198,28 @@ def test_a_burst_takes_a_shape_and_a_range_of_counts():
     )
     assert set(world.particles().burst_amount) == {1, 2, 3}
     assert len(shaped) == pytest.approx(300, abs=45)
+
+
+SHAPES = [
+    fx.PointShape(),
+    fx.LineShape(3),
+    fx.RectangleShape((3, 2), center=(5, 1)),
+    fx.BoxShape((3, 2)),
+    fx.DiscShape(3),
+    fx.CircleShape(3),
+    fx.CylinderShape(3, 2),
+    fx.SphereShape(3),
+    fx.CurveShape([(0, 1), (4, 2)]),
+    fx.MeshShape([(0, 0), (3, 0), (0, 2)], [(0, 1, 2)]),
+    fx.PointsShape([(0, 1), (4, 2)]),
+    fx.MaskShape("star", pixel_size=0.1),
+    fx.TileShape(["#.#"], size=2, offset=(7, 3)),
+]
+
+
+def test_every_shape_scales_about_its_emitter():
+    assert {type(shape).__name__ for shape in SHAPES} == {n for n in fx.__all__ if "Shape" in n}
+    for shape in SHAPES:
+        larger = fx.Emitter(fx.Effect(), shape=shape).scaled(4).shape
+        small, large = (sample(shape=each, dims=2).position for each in (shape, larger))
+        np.testing.assert_allclose(large, 4 * small, atol=1e-4, err_msg=repr(shape))

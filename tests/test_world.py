@@ -42,6 +42,16 @@ def test_a_frame_of_30_seconds_does_bounded_work_and_leaves_no_backlog():
     assert world.stats.born == 16
 
 
+def test_frames_in_milliseconds_get_one_warning_at_the_games_own_line():
+    world = fx.World()
+    for seconds in (16, 16, 16, 16, 0.016) * 3:  # stalls
+        world.update(seconds)
+    with pytest.warns(UserWarning, match="16 looks like milliseconds") as heard:  # noqa: PT031
+        for _ in range(20):
+            world.update(16)
+    assert [warning.filename for warning in heard] == [__file__]
+
+
 def test_a_step_longer_than_the_catch_up_still_runs():
     world = fx.World(dt=0.5)
     world.update(0.5)
@@ -289,6 +299,31 @@ def test_systems_run_where_they_are_put_and_see_this_world_in_esper():
     ]
     with pytest.raises(ValueError, match="did you mean 'Motion'"):
         world.add_system(Spy(), after="motion")
+
+
+def test_a_removed_system_leaves_no_trace():
+    class Counter(esper.Processor):
+        calls = 0
+
+        def process(self, world):
+            self.calls += 1
+
+    world, plain = (throw(world_with(fx.Gravity(9)), velocity=(60, 0)) for _ in "ab")
+    counter = Counter()
+    for handle in (counter, Counter, "Counter"):
+        world.add_system(counter, before="Motion")
+        world.step()
+        assert not world._sim.in_free_flight
+        world.remove_system(handle)
+        world.step()
+    plain.step(6)
+    assert (counter.calls, world.digest()) == (3, plain.digest())
+    assert world.stats.times.keys() == plain.stats.times.keys()
+    assert not world._sim.detours
+    with pytest.raises(ValueError, match="there is no system"):
+        world.remove_system(counter)
+    with pytest.raises(ValueError, match="'Motion' is built in"):
+        world.remove_system("Motion")
 
 
 @pytest.mark.parametrize("place", STAGES)

@@ -12,7 +12,7 @@ from typing import Any
 import pygame
 
 from tuftfx import reading
-from tuftfx.admission import burst_counts
+from tuftfx.bursts import burst_counts
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.editing import ParticleEdit

@@ -1,0 +1,20 @@
+"""How a mistake is reported: by the name of the field, with a hint, at the user's own line."""
+
+import difflib
+import inspect
+import warnings
+from collections.abc import Iterable
+
+
+def suggestion(word: object, known: Iterable[str]) -> str:
+    spellings = {name.lower(): name for name in reversed(list(known))}
+    close = difflib.get_close_matches(str(word)[:100].lower(), spellings, n=1)
+    return f"; did you mean {spellings[close[0]]!r}?" if close else ""
+
+
+def warn(message: str) -> None:
+    """Blame the nearest caller outside tuftfx, however deep in it the mistake was found."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("tuftfx."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
