@@ -386,3 +386,35 @@ def test_and_and_or_between_numbers_give_a_number(given, expected):
     world.burst(FOREVER, 1)
     world.step(3)
     assert world.particles().velocity.tolist() == [expected]
+
+
+@pytest.mark.parametrize("prewarm", [0, 0.5])
+def test_early_deaths_make_room_under_max_particles(prewarm):
+    def counts(backend):
+        world = fx.World(backend=backend, max_particles=1000)
+        world.burst(FOREVER, 400, at=(0, 0))
+        world.burst(fx.Effect(life=0.2), 50, at=(99, 0))
+        world.add(fx.KillZone(20))
+        world.step(20)
+        emitter = fx.Emitter(FOREVER, fx.Bursts([(0, 1200)]), prewarm=prewarm)
+        world.add(fx.Transform((500, 0)), emitter)
+        world.step(2)
+        return world.stats.alive, world.stats.born, world.stats.dropped
+
+    assert counts("gl") == counts("cpu") == (1000, 1450, 200)
+
+
+def test_marks_are_tidied_away_once_their_particles_have_died():
+    from tuftfx.systems.storage import columns
+
+    box = fx.MutationBox(60, size=9, to_size=7, to_texture="star")
+    world = world_with(box, fx.Emitter(fx.Effect(life=0.1), fx.Rate(60)), backend="gl")
+    world.step(2)
+    world.remove(1, fx.MutationBox)
+    assert world._sim.pool.is_stored(columns.NEW_SIZE)
+    for tick in (500, 1020):
+        world._sim.set_tick(tick)
+        world.step(20)
+    assert world._store.pages
+    assert not world._sim.pool.is_stored(columns.NEW_SIZE)
+    assert not world._sim.new_textures

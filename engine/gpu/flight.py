@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tuftfx.components.interactors import KillZone
+from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.gpu.calls import Call, Known, Local
 from tuftfx.gpu.hits import DeviceHits
 from tuftfx.gpu.row import Layout, Rows
@@ -17,7 +17,7 @@ from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.carrying import carry_particles, jump_particles
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.interactors.system import _OWN_FORCES, Interactors
+from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.lifetime import Lifetime, begin_block
 from tuftfx.systems.motion import Motion, move
@@ -63,8 +63,10 @@ class Flight:
         self._due: list[_Stage] = []
         self._alive_when_sure = 0
         self._translated: set[Any] = set()
-        self._tidy_up = self._sim.on_tidy[:]
-        self._sim.on_tidy[:] = [self._tidy]
+        self._interactors: Interactors = self._sim.systems[Interactors]
+        on_tidy = self._sim.on_tidy
+        on_tidy[on_tidy.index(self._interactors.tidy_mutations)] = self._tidy_mutations
+        self._sim.on_crowded = self.count_deaths
         self._sim.tracks.on_jump.append(self._jump)
 
     def shadowed(self, system: Any) -> Any:
@@ -87,11 +89,25 @@ class Flight:
             Call(run_stages, (pool, (self._stage_of(kind, np.zeros(0, kind.dtype)),))).translated()
             self._translated.add(kind)
 
-    def _tidy(self) -> None:
-        """Tidying judges by the pool's rows, and would wipe marks that only ours have."""
-        if not (self._store.pages and any(map(self._sim.pool.is_stored, c.LASTING))):
-            for tidy in self._tidy_up:
-                tidy()
+    def count_deaths(self) -> None:
+        """Wait for the GPU, if it may have killed any. Inside a step, that may still be due."""
+        if self._store.is_unsure:
+            with self._store.device.borrowed():
+                self.catch_up()
+                self._store.take_census()
+
+    def catch_up(self) -> None:
+        """Run the kernels that are due."""
+        store, stages, self._due = self._store, tuple(self._due), []
+        dims, now = self._sim.dims, self._sim.pool.header[NOW]
+        store.conform()
+        for page in store.pages if stages else ():
+            store.device.run(run_stages, page.rows, page.argument(dims, now, held=True), stages)
+
+    def _tidy_mutations(self) -> None:
+        """That judges by the pool's rows, and would wipe marks that only ours have."""
+        if not self._store.may_have_marks:
+            self._interactors.tidy_mutations()
 
     def _before_lifetime(self) -> None:
         store = self._store
@@ -109,14 +125,15 @@ class Flight:
 
     def _after_emission(self) -> None:
         sim = self._sim
-        if sim.systems[Emission]._local:
+        if sim.systems[Emission].local:
             self._due.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
 
     def _after_interactors(self) -> None:
-        for kind, roster in self._sim.systems[Interactors]._active:
-            if kind.component or self._sim.pool.any_set(_OWN_FORCES):
-                self._due.append(self._stage_of(kind, roster.rows))
+        for kind, table in self._interactors.acting():
+            self._due.append(self._stage_of(kind, table))
             self._store.is_unsure |= kind.component is KillZone
+            if kind.component is MutationBox:
+                self._store.note_marks()
 
     def _after_motion(self) -> None:
         if self._sim.pool.any_set(c.ORBITING):
@@ -125,7 +142,7 @@ class Flight:
 
     def _after_deflectors(self) -> None:
         self.catch_up()
-        if self._store.pages and self._sim.systems[Deflectors]._tags:
+        if self._store.pages and len(self._sim.systems[Deflectors].placed_rows()):
             self._deflect()
         if self._store.is_unsure and self._counts_matter():
             self._store.take_census()
@@ -133,7 +150,7 @@ class Flight:
     def _jump(self, entity: int) -> None:
         """An entity is being teleported, and takes its local particles along."""
         sim, emission = self._sim, self._sim.systems[Emission]
-        for slot in [slot for slot in emission._local if emission.installed[slot].entity == entity]:
+        for slot in [slot for slot in emission.local if emission.installed[slot].entity == entity]:
             track, no_paths = int(sim.sources.table.rows["track"][slot]), Local(np.float32, (1,))
             arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
             self._due.append((jump_particles, arguments))
@@ -141,39 +158,25 @@ class Flight:
                 self.catch_up()
 
     def _stage_of(self, kind: Any, table: Any) -> _Stage:
-        sim, filters = self._sim, self._sim.filters
-        exposures = Local(np.float32, (int(filters.in_use),))
-        tables = (table, sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt)
-        return kind.apply, (*_ONE_ROW, *tables, filters.ignored, exposures)
-
-    def catch_up(self) -> None:
-        """Run the kernels that are due."""
-        store, stages, self._due = self._store, tuple(self._due), []
-        dims, now = self._sim.dims, self._sim.pool.header[NOW]
-        store.conform()
-        for page in store.pages if stages else ():
-            store.device.run(run_stages, page.rows, page.argument(dims, now, held=True), stages)
+        exposures = Local(np.float32, (int(self._sim.filters.in_use),))
+        return kind.apply, (*_ONE_ROW, table, *self._interactors.surroundings(), exposures)
 
     def _deflect(self) -> None:
         sim, store, first = self._sim, self._store, 0
-        system, effects = sim.systems[Deflectors], sim.effects.table.rows
-        geometry = (system.shapes.nodes.rows, system.shapes.faces.rows, system.shapes.cells.rows)
-        tables = (effects, system._roster.rows, *geometry, system._layout, system._lists)
+        tables = sim.systems[Deflectors].tables()
         self.hits.begin_step(store.device)
         for page in store.pages:
             scratch = (Local(np.int32, (1,)), self.hits.argument(first), Known(0))
-            stage = (deflect, (*_ONE_ROW, *tables, sim.filters.ignored, *scratch, sim.dt))
+            stage = (deflect, (*_ONE_ROW, *tables, *scratch, sim.dt))
             pool = page.argument(sim.dims, sim.pool.header[NOW])
             store.device.run(run_stages, page.rows, pool, (stage,))
             first += page.rows
-        store.is_unsure |= bool((effects["contact"] == DIE).any())
+        store.is_unsure |= bool((sim.effects.table.rows["contact"] == DIE).any())
 
     def _counts_matter(self) -> bool:
         """Whether a birth or an event could hang on a particle's having been killed."""
-        sources, store = self._sim.sources.table, self._store
+        sources = self._sim.sources.table
         rows = sources.rows[1 : sources.used]
         limited = (rows["capacity"] < _UNLIMITED) | (rows["shared"] != 0) | (rows["ring"] != 0)
         ending = (rows["state"] == STOPPED) | ((rows["state"] == RUNNING) & ~rows["runs_on"])
-        return bool(((limited | ending) & (rows["alive"] > 0)).any()) or (
-            2 * store.alive > store.limit
-        )
+        return bool(((limited | ending) & (rows["alive"] > 0)).any())

@@ -72,10 +72,8 @@ class Grass(cpu.Grass):
         self.tufts.rows["unplaced"] = True
 
     def _place(self, mode: int) -> None:
-        sim, ground, rows = self.sim, self.ground, self.tufts.rows
-        patches = ground.patches.rows
-        skins = (ground.vertices.rows, ground.corners.rows)
-        tables = (patches, sim.tracks.heap.rows, *skins, sim.dims, sim.dt, mode)
+        patches, rows = self.ground.patches.rows, self.tufts.rows
+        tables = (*self._beds(), mode)
         place_blades(self.tufts.blades, rows[:0], *tables)  # notices which patches have moved
         if mode == TRAVEL:
             is_due = patches["motion"].any()

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from OpenGL import GL
 
 from tuftfx.components.planting import SEGMENTS
+from tuftfx.gl.pipeline import Pipeline
 from tuftfx.gl.renderer import ON_THE_GPU
 from tuftfx.gpu import brushes
 from tuftfx.gpu.brushes import Keys, Meadow, Scenery, Sheet
@@ -27,8 +29,8 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.springs import Springs
 from tuftfx.systems.storage.pool import NOW
 
-_Draw = Callable[[int, int, int, int, int], None]
-"""The renderer's: it takes a kind, a blend, the first piece, their number, and their buffer."""
+_Ready = Callable[[int, int], Pipeline]
+"""The renderer's: it sets a blend, and returns what draws a kind of piece."""
 
 _PIECES = {QUADS: QUAD, VERTICES: VERTEX}
 _PAINTED = (QUAD, VERTEX, BATCH)
@@ -62,7 +64,7 @@ class DevicePainter(Painter):
 
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self.jobs: list[Callable[[_Draw], None]] = []
+        self.jobs: list[Callable[[_Ready], None]] = []
         self.is_away = True
         self._store = store
         self._sheet: Buffer | None = None
@@ -101,7 +103,7 @@ class DevicePainter(Painter):
 
     def _draw_edges(
         self, sim: Simulation, looks: LookTable, layer: int, blend: float, page: Page, edges: Any,
-        draw: _Draw,
+        ready: _Ready,
     ) -> None:  # fmt: skip
         pool, scenery = (
             page.argument(sim.dims, sim.pool.header[NOW]),
@@ -110,11 +112,13 @@ class DevicePainter(Painter):
         own = (Local(np.int32, (1, 2)), Local(STYLE, (1,)))
         arguments = (pool, scenery, edges, self.atlas.solid, layer, *own)
         for code in dict.fromkeys(each.blend for each in _passes(sim, looks, layer, False)):
-            self._draw(draw, QUADS, code, [Lot(len(edges), 1, None, brushes.paint_edge, arguments)])
+            self._draw(
+                ready, QUADS, code, [Lot(len(edges), 1, None, brushes.paint_edge, arguments)]
+            )
 
     def _draw_particles(
         self, sim: Simulation, looks: LookTable, layer: int, blend: float, pages: list[Page],
-        by_depth: bool, blades: list[Lot], draw: _Draw,
+        by_depth: bool, blades: list[Lot], ready: _Ready,
     ) -> None:  # fmt: skip
         """With `blades` among them."""
         has_order = bool(blades) or not looks.all_glow
@@ -134,7 +138,7 @@ class DevicePainter(Painter):
             passes.insert(0, _Pass(OVER, 0, -1))
         for code, lowest, highest in passes:
             chosen = lots(scenery._replace(lowest=lowest, highest=highest))
-            self._draw(draw, QUADS, code, chosen, places)
+            self._draw(ready, QUADS, code, chosen, places)
 
     def _paint_with_grass(self, grass: Any, chosen: Any, by_depth: bool, blend: float) -> None:
         """Blades that are strips of an image are triangles, and go under all that is quads."""
@@ -170,8 +174,8 @@ class DevicePainter(Painter):
             Lot(each.count, max(pieces), *brush, (each, meadow)) for each in grass.tufts.strips()
         ]
 
-    def _draw_blades(self, kind: int, lots: list[Lot], draw: _Draw) -> None:
-        self._draw(draw, kind, OVER, lots, self._sorted(lots, 1, True, 1))
+    def _draw_blades(self, kind: int, lots: list[Lot], ready: _Ready) -> None:
+        self._draw(ready, kind, OVER, lots, self._sorted(lots, 1, True, 1))
 
     def _sorted(self, lots: list[Lot], ranks: int, by_depth: bool, layers: int) -> Buffer:
         """Each item's first place: by layer, then from far to near, then by rank."""
@@ -191,7 +195,7 @@ class DevicePainter(Painter):
             )
 
     def _draw(
-        self, draw: _Draw, kind: int, blend: int, lots: list[Lot], places: Buffer | None = None
+        self, ready: _Ready, kind: int, blend: int, lots: list[Lot], places: Buffer | None = None
     ) -> None:
         """Paint and draw as many pieces at a time as a buffer can hold."""
         device, dtype = self._store.device, _PIECES[kind]
@@ -212,7 +216,11 @@ class DevicePainter(Painter):
                         )
                         device.run(lot.brush, lot.items, sheet, *lot.arguments)
                     item += lot.items
-            draw(kind, blend, 0, count, self._sheet.name)
+            ready(kind, blend).feed(self._sheet.name)
+            if kind == QUADS:
+                GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
+            else:
+                GL.glDrawArrays(GL.GL_TRIANGLES, 0, count)
 
     def _own_canvas(self, kind: int, lot: Lot) -> tuple[Any, ...]:
         """One more piece than is needed stays blank."""

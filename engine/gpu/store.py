@@ -9,7 +9,7 @@ from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import SQUEEZE_ANYWAY_EVERY
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import ALIVE, DIED, FIRST, NEWBORN, NOW, ROWS, SETTLED
+from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, wrapped
 
 _SQUEEZE_AT_ONE_IN = 3
 _LET_GO_EVERY = 32
@@ -25,9 +25,12 @@ class Store:
     """
 
     def __init__(self, sim: Simulation, device: Device) -> None:
-        self.sim, self.device, self.limit = sim, device, sim.max_particles
+        self.sim, self.device = sim, device
         self.pages: list[Page] = []
         self.is_unsure = False
+        self._tick = 0
+        """What the ledgers have reached. The pool's clock goes back while an emitter prewarms."""
+        self._marked_until = -1
         self._last_use: dict[int, int] = {}
         """For each effect slot that we hold, the tick of its last death."""
 
@@ -39,9 +42,18 @@ class Store:
     def rows(self) -> int:
         return sum(page.rows for page in self.pages)
 
+    @property
+    def may_have_marks(self) -> bool:
+        """Whether a particle that a mutation box could have changed is still to be drawn."""
+        return self._tick <= self._marked_until
+
+    def note_marks(self) -> None:
+        self._marked_until = max(self._last_use.values(), default=-1)
+
     def adopt(self) -> None:
         """Between steps, take every row of the pool."""
-        pool, longest = self.sim.pool, longest_page(self.device)
+        sim, pool, longest = self.sim, self.sim.pool, longest_page(self.device)
+        self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
         columns, first, last = self.conform(), 0, pool.header[ROWS]
         while first < last:
             if not self.pages or self.pages[-1].rows == longest:
@@ -53,8 +65,9 @@ class Store:
             page.append(pool, rows)
             self._enrol(page, *(pool.column(column, np.int32)[rows] for column in _ENROLLED))
             first = rows.stop
-        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, SETTLED):
-            pool.header[field] = 0
+        if any(pool.is_stored(column) and pool.column(column).any() for column in c.LASTING):
+            self.note_marks()
+        pool.empty()
         self._share_limit()
 
     def recall(self) -> None:
@@ -87,7 +100,7 @@ class Store:
         self.forget()
 
     def forget(self) -> None:
-        self.pages, self._last_use, self.is_unsure = [], {}, False
+        self.pages, self._last_use, self.is_unsure, self._marked_until = [], {}, False, -1
         self._share_limit()
 
     def conform(self) -> Columns:
@@ -123,7 +136,7 @@ class Store:
 
     def retire(self) -> None:
         """Count this step's deaths."""
-        sim = self.sim
+        sim, self._tick = self.sim, self.sim.tick
         ledger.count(
             sim.sources, [d for page in self.pages for d in page.ledger.take(sim.tick)], -1
         )
@@ -148,9 +161,8 @@ class Store:
     def _enrol(
         self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array
     ) -> None:
-        sim, now = self.sim, self.sim.pool.header[NOW]
-        tick = sim.tick - (sim.tick - now) % 2**32  # the pool's clock is late early in a step
-        left = expiry - np.int32(now)
+        sim, tick = self.sim, self._tick
+        left = expiry - np.int32(wrapped(tick))
         latest = np.full(len(sim.effects.table.rows), -1, np.int32)
         np.maximum.at(latest, effects, left)
         for slot in np.flatnonzero(latest >= 0).tolist():
@@ -163,7 +175,7 @@ class Store:
         return min(max(2 * rows, _SHORTEST_PAGE), longest_page(self.device))
 
     def _share_limit(self) -> None:
-        self.sim.room = self.limit - self.alive
+        self.sim.room = self.sim.max_particles - self.alive
 
 
 _ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)

@@ -7,12 +7,12 @@ the CPU's own code does the work. The next step or GL draw sends them back.
 import contextlib
 import dataclasses
 import functools
+from collections.abc import Iterator
 from typing import Any
 
 import pygame
 
 from tuftfx import reading
-from tuftfx.admission import burst_counts
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.editing import ParticleEdit
@@ -32,7 +32,7 @@ from tuftfx.systems.grass import system as cpu_grass
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import ALIVE, NEWBORN, ROWS
+from tuftfx.systems.storage.pool import NEWBORN, ROWS
 from tuftfx.world import World
 
 _COUNTERPARTS: dict[type, Any] = {cpu_springs.Springs: Springs, cpu_grass.Grass: Grass}
@@ -55,12 +55,6 @@ class GLWorld(World):
         if isinstance(effect, Effect | Emitter):
             plain = effect.effect if isinstance(effect, Emitter) else effect
             refusals.vet_effect(plain.replace(**overrides) if overrides else plain)
-        if (
-            not self._closed
-            and self._store.is_unsure
-            and burst_counts(effect, count)[1] > self._room()
-        ):
-            self._count_deaths()
         super().burst(effect, count, **options)
 
     def update(self, seconds: float) -> None:
@@ -81,12 +75,8 @@ class GLWorld(World):
         super().clear()
 
     def draw(self, surface: pygame.Surface, **options: Any) -> None:
-        self._recall()
-        self._painter.is_away = False
-        try:
+        with self._painting_here():
             super().draw(surface, **options)
-        finally:
-            self._painter.is_away = True
 
     def particles(self, effect: Effect | Emitter | None = None) -> reading.Particles:
         self._recall()
@@ -109,8 +99,7 @@ class GLWorld(World):
     @property
     def stats(self) -> reading.Stats:
         stats = super().stats
-        if self._store.is_unsure:
-            self._count_deaths()
+        self._flight.count_deaths()
         return dataclasses.replace(stats, alive=stats.alive + self._store.alive)
 
     def digest(self) -> str:
@@ -157,25 +146,22 @@ class GLWorld(World):
             with self._borrowed():
                 self._store.adopt()
                 return super()._paint(size, camera, layer, debug)
-        self._recall()
-        painter.is_away = False
-        try:
+        with self._painting_here():
             return super()._paint(size, camera, layer, debug)
-        finally:
-            painter.is_away = True
 
     def _borrowed(self) -> contextlib.AbstractContextManager[Device]:
         assert self._sim
         return self._store.device.borrowed()
 
-    def _count_deaths(self) -> None:
-        """Inside a step, the kernels that kill may still be queued."""
-        with self._borrowed():
-            self._flight.catch_up()
-            self._store.take_census()
-
-    def _room(self) -> int:
-        return int(self._sim.room - self._sim.pool.header[ALIVE])
+    @contextlib.contextmanager
+    def _painting_here(self) -> Iterator[None]:
+        """With the CPU's painter, from the pool."""
+        self._recall()
+        self._painter.is_away = False
+        try:
+            yield
+        finally:
+            self._painter.is_away = True
 
     def _recall(self) -> None:
         sim = self._sim
