@@ -33,7 +33,7 @@ class BurstDesk:
         self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
     ) -> tuple[Variant, tuple[int, int], tuple[float, ...], tuple[float, ...], Nozzle | None]:
         """The arguments of `Births.burst`."""
-        dims, counts = self._dims, burst_counts(effect, count)
+        dims, counts = self._dims, _counts_of(effect, count)
         place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
         aim: tuple[float, ...] = _NOWHERE
         if toward is not None:
@@ -73,7 +73,7 @@ def _key_for(effect: Effect, overrides: dict[str, Any]) -> Hashable:
     return id(effect), repr(overrides)
 
 
-def burst_counts(effect: Any, count: Any) -> tuple[int, int]:
+def _counts_of(effect: Any, count: Any) -> tuple[int, int]:
     """The fewest and the most."""
     if count is None:
         generators = effect.generators if isinstance(effect, Emitter) else ()

@@ -39,11 +39,15 @@ class Pipeline:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
 
-    def draw(self, first: int, count: int, buffer: int | None = None) -> None:
-        """From what was uploaded, or from another `buffer` of such rows."""
+    def feed(self, buffer: int, first: int = 0) -> None:
+        """Have the next draw call read a buffer of such rows."""
         GL.glUseProgram(self.program)
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer or self._buffer)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
         self._point_at(first * self._stride)  # GL 3.3 cannot start from a later instance
+
+    def draw(self, first: int, count: int) -> None:
+        """From what was uploaded."""
+        self.feed(self._buffer, first)
         if self._instanced:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
         else:

@@ -57,19 +57,25 @@ class Deflectors(System):
     def process(self, world: object = None) -> None:
         if not self._tags:
             return
-        sim, shapes, hits, table = self.sim, self.shapes, self.hits, self._roster.rows
+        sim, hits = self.sim, self.hits
         if sim.parents and not sim.pool.is_stored(c.CONTACTS):
             sim.pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3, owner=self)
         self._place()
         row, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         while row < last:
             row, hits.count = deflect(
-                sim.pool.data, row, last, sim.effects.table.rows, table,
-                shapes.nodes.rows, shapes.faces.rows, shapes.cells.rows, self._layout, self._lists,
-                sim.filters.ignored, self._near, hits.rows, hits.count, sim.dt,
-            )  # fmt: skip
+                sim.pool.data, row, last, *self.tables(), self._near, hits.rows, hits.count, sim.dt
+            )
             if row < last:
                 hits.rows = at_least(hits.rows, 2 * len(hits.rows))
+
+    def tables(self) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
+        """All that the sweep only reads."""
+        sim, shapes = self.sim, self.shapes
+        return (
+            sim.effects.table.rows, self._roster.rows, shapes.nodes.rows, shapes.faces.rows,
+            shapes.cells.rows, self._layout, self._lists, sim.filters.ignored,
+        )  # fmt: skip
 
     def placed_rows(self) -> Array:
         """The table, posed for this step."""

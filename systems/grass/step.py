@@ -119,10 +119,10 @@ def step_tufts(
     blades: Floats, tufts: TuftRows, patches: PatchRows, given: Vectors, ignored: Ignored,
     global_winds: GlobalWinds, local_winds: LocalWinds, tracks: TrackRows,
     colliders: Colliders, nodes: Nodes, faces: Faces, cells: CellRows,
-    tick: int, seconds: float, dims: int,
+    tick: int, time: float, seconds: float, dims: int,
 ) -> None:  # fmt: skip
     """`lists` has room for three times the colliders."""
-    time, dt, room = tick * seconds, f32(seconds), len(colliders)
+    dt, room = f32(seconds), len(colliders)
     clock = f32(time % FLUTTER_PERIOD)
     weather = Weather(global_winds, local_winds, tracks, ignored, time, clock, dims)
     in_group, near = int_window(lists, 0, room), int_window(lists, room, room)

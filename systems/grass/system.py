@@ -64,7 +64,7 @@ class Grass(System):
             ground.patches.rows, ground.loads.rows,
             self._ignored, winds.rows_of(GlobalWind), winds.rows_of(LocalWind),
             sim.tracks.heap.rows, colliders, shapes.nodes.rows, shapes.faces.rows,
-            shapes.cells.rows, sim.tick, sim.dt, sim.dims,
+            shapes.cells.rows, sim.tick, sim.tick * sim.dt, sim.dt, sim.dims,
         )  # fmt: skip
         self._step(tables, colliders)
 
@@ -104,11 +104,14 @@ class Grass(System):
         return vertices, facings
 
     def _place(self, mode: int) -> None:
+        tufts = self.ground.tufts
+        place_blades(tufts.blades, tufts.rows, *self._beds(), mode)
+
+    def _beds(self) -> tuple[Array, Array, Array, Array, int, float]:
+        """What blades are placed on."""
         sim, ground = self.sim, self.ground
-        place_blades(
-            ground.tufts.blades, ground.tufts.rows, ground.patches.rows, sim.tracks.heap.rows,
-            ground.vertices.rows, ground.corners.rows, sim.dims, sim.dt, mode,
-        )  # fmt: skip
+        skins = ground.vertices.rows, ground.corners.rows
+        return ground.patches.rows, sim.tracks.heap.rows, *skins, sim.dims, sim.dt
 
     def _survey(self) -> Array:
         """Note what the patches need. Returns what each ignores, as `[filter class, patch]`."""

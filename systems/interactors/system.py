@@ -38,7 +38,7 @@ class Interactors(System):
         self.steady = [self._rosters[kind.component] for kind in STEADY]
         for kind, roster in self._tables:
             self._listen(kind, roster)
-        sim.on_tidy.append(self._tidy_mutations)
+        sim.on_tidy.append(self.tidy_mutations)
 
     def learn(self, component: type) -> None:
         """Take on one of the game's kinds. It acts after ours, but for the kill zone."""
@@ -52,19 +52,24 @@ class Interactors(System):
         if self.sim.in_free_flight or pool.header[FIRST] == pool.header[ROWS]:
             return
         first, last = pool.header[FIRST], pool.header[ROWS]
-        for kind, roster in self._active:
-            if kind.component or pool.any_set(_OWN_FORCES):
-                job = partial(self._apply, kind, roster.rows)
-                least = _WORTH_A_THREAD // len(roster.entities) if kind.is_separable else last
-                threads.share(job, first, last, least=max(least, BLOCK), align=BLOCK)
+        for kind, table in self.acting():
+            job = partial(self._apply, kind, table)
+            least = _WORTH_A_THREAD // len(table) if kind.is_separable else last
+            threads.share(job, first, last, least=max(least, BLOCK), align=BLOCK)
+
+    def acting(self) -> list[tuple[Kind, Array]]:
+        """The kinds that have anything to do, in order, each with its table."""
+        has_own = self.sim.pool.any_set(_OWN_FORCES)
+        return [(kind, roster.rows) for kind, roster in self._active if kind.component or has_own]
+
+    def surroundings(self) -> tuple[Any, ...]:
+        """What every kind's kernel takes after its table."""
+        sim = self.sim
+        return sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt, sim.filters.ignored
 
     def _apply(self, kind: Kind, table: Array, first: int, last: int, thread: int) -> None:
-        sim, filters = self.sim, self.sim.filters
-        scratch = self._exposures[thread] if filters.in_use else _UNFILTERED
-        tracks, time = sim.tracks.heap.rows, sim.tick * sim.dt
-        kind.apply(
-            sim.pool.data, first, last, table, tracks, time, sim.dt, filters.ignored, scratch
-        )
+        scratch = self._exposures[thread] if self.sim.filters.in_use else _UNFILTERED
+        kind.apply(self.sim.pool.data, first, last, table, *self.surroundings(), scratch)
 
     def _listen(self, kind: Kind, roster: Roster) -> None:
         if kind.component is None:
@@ -92,7 +97,7 @@ class Interactors(System):
         roster.drop(entity)
         self._list_active()
 
-    def _tidy_mutations(self) -> None:
+    def tidy_mutations(self) -> None:
         """Forget the textures that no box gives and no particle wears, and renumber the rest."""
         sim = self.sim
         boxes = self.rows_of(MutationBox)
