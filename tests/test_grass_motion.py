@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from meadows import above, lengths, lone_blade, row_of_blades
 from support import axes, close
@@ -287,6 +287,7 @@ def test_lengths_hold_and_nothing_blows_up(dims, dt, material, load, size):
     st.sampled_from([1 / 5, 1 / 30, 1 / 60, 1 / 144]), st.floats(20, 1e6), st.floats(2, 30),
     st.floats(-3, 4), st.floats(0, 360), st.floats(-0.8, 0.8), st.floats(0.3, 1.3), st.booleans(),
 )  # fmt: skip
+@example(1 / 5, 108.95287, 11.529157, 3.2692812, 30.872193, 0.750579, 0.4784062, True)  # crushed
 def test_a_still_scene_comes_to_rest(dt, tension, drag, load, angle, x, y, buckles):
     world = fx.World(dt=dt)
     force = np.array((math.cos(math.radians(angle)), math.sin(math.radians(angle)))) * 10**load

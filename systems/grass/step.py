@@ -22,7 +22,7 @@ from tuftfx.systems.grass.loads import (
     winds_key,
 )
 from tuftfx.systems.grass.patches import PatchRows, Vectors
-from tuftfx.systems.grass.solver import buckle, swing, torques_on
+from tuftfx.systems.grass.solver import JOINT_LIMIT, buckle, swing, torques_on
 from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, greater, held, int_window, lesser, prefetch
@@ -38,7 +38,7 @@ GROUP = 32
 # Degrees a second. Halving leaves a blade that touches something less exact.
 _STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
 _TIME_TO_JAM = f32(5)
-"""A blade that still works against the same colliders after this long is jammed, and rests."""
+"""A blade that still works against the same colliders, or itself, after this long is jammed."""
 
 
 @equation
@@ -102,9 +102,18 @@ def _buckle_tuft(tuft: Array, material: Record, is_jammed: bool, dt: float) -> b
 
 
 @equation
+def _is_folded(tuft: Array, i: int) -> bool:
+    """A crushed blade, doubled back on itself, has so little leverage that it creeps on and on."""
+    sharpest = f32(0.0)
+    for joint in range(1, SEGMENTS):
+        sharpest = greater(sharpest, abs(get(tuft, t.ANGLE + joint, i)))
+    return sharpest >= JOINT_LIMIT
+
+
+@equation
 def _has_moved(tuft: Array, count: int, is_jammed: bool, dt: float) -> bool:
     for i in range(count):
-        if is_jammed and get(tuft, t.CONTACT, i):
+        if is_jammed and (get(tuft, t.CONTACT, i) or _is_folded(tuft, i)):
             continue
         still = (_STILL_IN_CONTACT if get(tuft, t.CONTACT, i) else _STILL) * dt
         for joint in range(SEGMENTS):
