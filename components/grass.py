@@ -1,6 +1,6 @@
 """Patches of grass, and what pushes through them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar
 
@@ -141,15 +141,7 @@ class GrassPatch(Component):
     pop_angle: Annotated[float, _bend] = 5
 
     _has_parts: ClassVar[bool] = True
-    _edited: ClassVar[dict[int, Any]] = {}  # by entity: a layout, and its blades after edits
     _counted = None  # what the last count was made from, and the count
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in LOADS and self._watchers:
-            value = named(f"GrassPatch.{name}", _load, value)
-            for count in self._edited_counts():
-                _check_rows(name, value, count)
-        super().__setattr__(name, value)
 
     def _check_together(self) -> None:
         if self.height is None and not self.textures:
@@ -161,31 +153,20 @@ class GrassPatch(Component):
             )
         if self._watchers or not isinstance(self.roots, Shape):
             self._check_layout(self._dims())
-        if self._watchers and not self._edited_counts():
-            self._check_loads(self._dims())
 
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
         self._check_layout(dims)
-        self._check_loads(dims)
+        self._check_loads(LOADS, self._count(dims))
 
-    def _check_loads(self, dims: int) -> None:
-        for name in LOADS:
-            _check_rows(name, getattr(self, name), self._count(dims))
+    def _check_loads(self, names: Iterable[str], blades: int) -> None:
+        """In a world, the plot has this done: only it knows what has been planted and removed."""
+        for name in names:
+            _check_rows(name, getattr(self, name), blades)
 
     def _layout(self) -> tuple[Any, ...]:
         """What planting depends on, to compare by identity."""
         return (*(getattr(self, name) for name in LAYOUT if name != "skin"), *self._skin_inputs())
-
-    def _note_edit(self, entity: int, count: int | None) -> None:
-        """A load needs a row for each blade that an entity has now. None forgets its edits."""
-        others = {other: edit for other, edit in self._edited.items() if other != entity}
-        own = {} if count is None else {entity: (self._layout(), count)}
-        vars(self)["_edited"] = others | own
-
-    def _edited_counts(self) -> list[int]:
-        edits = (self._edited.get(watcher.entity) for watcher in self._watchers)
-        return [edit[1] for edit in edits if edit and same_objects(edit[0], self._layout())]
 
     def _dims(self) -> int:
         """A world's, or failing that the roots'."""

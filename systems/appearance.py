@@ -143,10 +143,8 @@ def _mutate(
 ) -> None:
     replaced = floats(pool, column, start, count)
     for nth in range(width if is_stored(pool, column) else 0):
-        value, new = (
-            _out(moments, field + nth, start, count),
-            floats(pool, column + 1 + nth, start, count),
-        )
+        value = _out(moments, field + nth, start, count)
+        new = floats(pool, column + 1 + nth, start, count)
         for i in range(count):
             value[i] = value[i] * (1.0 - replaced[i]) + new[i]
 

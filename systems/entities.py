@@ -1,6 +1,7 @@
 """A world's entities, and the news of their changes that systems keep their tables by."""
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ _Kind = TypeVar("_Kind", bound=Component)
 class _Listener(NamedTuple):
     put: Callable[[int, Any], None]
     drop: Callable[[int], None]
+    vet: Callable[[int, Any], None] | None
 
 
 class Parts(dict[type, Any]):
@@ -46,10 +48,17 @@ class Entities:
         self._listeners: dict[type, _Listener] = {}
 
     def listen(
-        self, kind: type[_Kind], put: Callable[[int, _Kind], None], drop: Callable[[int], None]
+        self,
+        kind: type[_Kind],
+        put: Callable[[int, _Kind], None],
+        drop: Callable[[int], None],
+        vet: Callable[[int, _Kind], None] | None = None,
     ) -> None:
-        """Call `put` when a `kind` is added, replaced or changed, and `drop` when it goes."""
-        self._listeners[kind] = _Listener(put, drop)
+        """Call `put` when a `kind` is added, replaced or changed, and `drop` when it goes.
+
+        `vet` is called at each assignment to one, and raises to refuse it.
+        """
+        self._listeners[kind] = _Listener(put, drop, vet)
 
     def role(self, kind: type) -> type:
         """The type that a component is kept under: a subclass of ours stands in for its base."""
@@ -66,10 +75,10 @@ class Entities:
         if isinstance(component, Component) and kind in self._listeners:
             self._unwatch(entity, kind)
             component._enter(self._dims)
-            self._watchers[entity, kind] = Watcher(
-                entity, component, self._dims, self.changed, self.moved
-            )
-            self._watchers[entity, kind].vet = self.vet
+            watcher = Watcher(entity, component, self._dims, self.changed, self.moved)
+            if self.vet or self._listeners[kind].vet:
+                watcher.vet = functools.partial(self._vet, entity, kind)
+            self._watchers[entity, kind] = watcher
             self._listeners[kind].put(entity, component)
 
     def detach(self, entity: int, kind: type) -> None:
@@ -116,6 +125,12 @@ class Entities:
         watcher = self._watchers.get((entity, kind))
         if watcher is not None and self.changed.pop(watcher, False) is None:
             self._report(watcher)
+
+    def _vet(self, entity: int, kind: type, component: Component) -> None:
+        if vet := self._listeners[kind].vet:
+            vet(entity, component)
+        if self.vet:
+            self.vet(component)
 
     def _report(self, watcher: Watcher) -> None:
         component, listeners = watcher.component, self._listeners

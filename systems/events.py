@@ -1,4 +1,4 @@
-"""Step 8: what the step set off. Child effects, the last deaths, and emitters that finish."""
+"""Step 9: what the step set off. Child effects, the last deaths, and emitters that finish."""
 
 import numpy as np
 

@@ -14,9 +14,11 @@ from tuftfx.systems.simulation import Simulation
 
 @dataclass
 class _Leash:
-    """Attributes:
-    jumps: Whether the next move is a teleport. A new sprite is often placed after it is followed.
-    was_alive: A sprite that has never been in a group has not been killed.
+    """One follower.
+
+    Attributes:
+        jumps: Whether the next move is a teleport. A sprite is often placed after it is followed.
+        was_alive: A sprite that has never been in a group has not been killed.
     """
 
     _scratch = ("target",)  # it is the game's

@@ -77,10 +77,8 @@ def _list_the_dying(pool: Particles, start: int, count: int) -> None:
 def copy_vector(pool: Particles, source: int, target: int, start: int, count: int) -> None:
     if is_stored(pool, target):
         for axis in range(pool[DIMS]):
-            old, new = (
-                ints(pool, source + axis, start, count),
-                ints(pool, target + axis, start, count),
-            )
+            old = ints(pool, source + axis, start, count)
+            new = ints(pool, target + axis, start, count)
             for i in range(count):
                 new[i] = old[i]
 

@@ -1,16 +1,20 @@
 """Small equations on numbers and vectors. Each keeps the precision of its arguments."""
 
 import math
-from typing import TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
-from tuftfx.systems.kernels.types import Array, Record, f32, f64, i32
+from tuftfx.systems.kernels.types import Array, Of, Record, f32, f64, i32
 
 VEC = np.dtype([("x", "f4"), ("y", "f4"), ("z", "f4")])
 VEC64 = np.dtype([("x", "f8"), ("y", "f8"), ("z", "f8")])
+VecRows: TypeAlias = Annotated[Array, Of(VEC, 2)]
+
+GOLDEN = (math.sqrt(5) - 1) / 2
+"""Its multiples, less their whole parts, spread out evenly however few are taken."""
 
 DEGREES = f32(180 / math.pi)
 """In a radian."""
@@ -25,6 +29,12 @@ _Blendable = TypeVar("_Blendable", float, Vec)
 def axes_of(field: Array) -> Array:
     """A writable (n, 3) view of a field of VEC or VEC64 values."""
     return field[..., None].view(field.dtype["x"])
+
+
+def unit_vectors(vectors: Array, fallback: Any = 0) -> Array:
+    """Each at length 1, or `fallback` if it has no direction."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
 
 
 @equation
@@ -102,6 +112,18 @@ def length(v: Vec) -> float:
 @equation
 def largest_axis(v: Vec) -> float:
     return greater(greater(abs(v.x), abs(v.y)), abs(v.z))
+
+
+@equation
+def absolute(v: Vec) -> Vec:
+    return greater(v, -v)
+
+
+@equation
+def box_gap(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> float:
+    """Between two boxes, along the axis that parts them most. It is negative if they overlap."""
+    apart = greater(low - other_high, other_low - high)
+    return greater(greater(apart.x, apart.y), apart.z)
 
 
 @equation

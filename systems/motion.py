@@ -35,15 +35,8 @@ class Motion(System):
     def _fly(self, first: int, last: int, thread: int) -> None:
         sim = self.sim
         gravity, atmosphere, wind = sim.systems[Interactors].steady
-        fly(
-            sim.pool.data,
-            first,
-            last,
-            gravity.rows,
-            atmosphere.rows,
-            wind.rows,
-            sim.tracks.heap.rows,
-        )
+        forces = (gravity.rows, atmosphere.rows, wind.rows)
+        fly(sim.pool.data, first, last, *forces, sim.tracks.heap.rows)
 
     def _move(self, first: int, last: int, thread: int) -> None:
         pool = self.sim.pool

@@ -9,14 +9,7 @@ from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import f32
 from tuftfx.systems.maths import cross, dot, lerp, limited, sin_cos, unit
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import (
-    DIMS,
-    Particles,
-    get,
-    get_vec,
-    put_vec,
-    ticks_lived,
-)
+from tuftfx.systems.storage.pool import DIMS, Particles, get, get_vec, put_vec, ticks_lived
 
 
 @equation

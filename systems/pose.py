@@ -8,7 +8,18 @@ import numpy as np
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, lesser
 from tuftfx.systems.kernels.types import Record, f32
-from tuftfx.systems.maths import VEC, VEC64, cross, dot, lerp, read_vec, same, sin_cos, write_vec
+from tuftfx.systems.maths import (
+    DEGREES,
+    VEC,
+    VEC64,
+    cross,
+    dot,
+    lerp,
+    read_vec,
+    same,
+    sin_cos,
+    write_vec,
+)
 from tuftfx.systems.randomness import float_key
 
 POSE = np.dtype([("position", VEC), ("axis", VEC), ("w", "f4"), ("scale", VEC)])
@@ -114,7 +125,7 @@ def _blend_factor(a: float, b: float, share: float) -> float:
 @equation
 def facing(position: Vec, direction: Vec, dims: int) -> Pose:
     """A pose whose forward is `direction`, with no roll. No direction leaves it unturned."""
-    half_degrees = 28.64788975654116
+    half_degrees = 0.5 * DEGREES
     unscaled = Vec(1.0, 1.0, 1.0)
     if dims == 2:
         sin, cos = sin_cos(f32(math.atan2(direction.y, direction.x + 0.0)) * half_degrees)

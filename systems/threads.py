@@ -15,11 +15,15 @@ _Job = Callable[[int, int, int], object]
 MOST_THREADS = 8
 
 
+def usable_cores() -> int:
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
+    return len(allowed) or os.cpu_count() or 1
+
+
 def _thread_count() -> int:
     chosen = os.environ.get("TUFTFX_THREADS")
     if not chosen:
-        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-        return min(len(cores) or os.cpu_count() or 1, MOST_THREADS)
+        return min(usable_cores(), MOST_THREADS)
     if not chosen.isdecimal() or not 1 <= int(chosen) <= MOST_THREADS:
         raise ValueError(f"TUFTFX_THREADS: must be from 1 to {MOST_THREADS}, not {chosen!r}")
     return int(chosen)

@@ -196,6 +196,23 @@ def test_a_load_for_each_blade_stays_with_its_blade():
     assert (grass.angles[[0, 2, 3], 0] > 0).all()
 
 
+def test_a_load_must_fit_the_blades_of_each_world_that_holds_the_patch():
+    (world, entity, patch), other = planted(LINE), fx.World()
+    world.grass(entity).remove(0)
+    assert other.add(patch) == entity
+    for rows in (1, 2):
+        with pytest.raises(ValueError, match=rf"GrassPatch\.force: has {rows} rows"):
+            patch.force = np.ones((rows, 2))
+    other.close()
+    patch.force = np.ones((1, 2))
+
+
+def test_a_blade_on_a_face_with_no_area_grows_as_it_was_told():
+    skin = fx.Skin([(0, 0, 0), (0, 0, 1), (0, 0, 2)], [(0, 1, 2)], bindings=[(0, 1, 0)])
+    world, entity, _ = planted([(1, 0, 1)], 3, skin=skin, up=(0, 1, 0))
+    close(world.blades(entity)[0, ::4], [(1, 0, 1), (1, 1, 1)])
+
+
 def test_roots_bind_to_the_nearest_point_and_ride_the_deformed_mesh():
     skin = fx.Skin(*SQUARE)
     roots = [(0.5, 0, 1.5), (1.5, 0.1, 0.5), (3, 0, 0)]

@@ -24,6 +24,7 @@ from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f64, i64, index
 from tuftfx.systems.maths import (
+    absolute,
     dot,
     length,
     lerp,
@@ -75,9 +76,8 @@ class Flight(NamedTuple):
 
 @equation
 def _surface_velocity(deflector: Record, local: Vec, dt: float) -> Vec:
-    return (
-        to_world(read_pose(deflector.end), local) - to_world(read_pose(deflector.start), local)
-    ) / dt
+    start, end = read_pose(deflector.start), read_pose(deflector.end)
+    return (to_world(end, local) - to_world(start, local)) / dt
 
 
 @equation
@@ -107,9 +107,8 @@ def _respond(
 def _onward(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
     """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
     now, end = pose_at(deflector, time), read_pose(deflector.end)
-    lift = contact.normal * (
-        contact.skin - contact.gap if contact.gap < 0.5 * contact.skin else 0.0
-    )
+    is_close = contact.gap < 0.5 * contact.skin
+    lift = contact.normal * (contact.skin - contact.gap if is_close else 0.0)
     local = to_local(now, widen(at)) + (turn_back(now, travel) + lift) / now.scale
     kind = deflector.shape.kind
     if kind == SPHERE or kind == CYLINDER or kind == TUBE:
@@ -266,7 +265,7 @@ def _still_holds(deflector: Record, cells: CellRows, pool: Particles, row: int) 
     """The tile that a particle is stuck to can be taken away."""
     anchor = widen(get_vec(pool, c.ANCHOR, row))
     reach = 4.0 * skin_at(get_vec(pool, c.PREVIOUS, row)) / read_vec(deflector.end.scale)
-    reach = greater(reach, -reach) + skin_at(anchor)
+    reach = absolute(reach) + skin_at(anchor)
     grid = deflector.shape.grid
     return deflector.shape.kind != TILES or not is_in_the_open(
         cells, grid, anchor - reach, anchor + reach

@@ -11,7 +11,17 @@ from tuftfx.systems.deflectors.table import DeflectorRows, fitted
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
 from tuftfx.systems.kernels.types import Array, Ints, Of, Record, f32, i64
-from tuftfx.systems.maths import VEC, clamp, largest_axis, length, narrow, read_vec, same, write_vec
+from tuftfx.systems.maths import (
+    VEC,
+    absolute,
+    clamp,
+    largest_axis,
+    length,
+    narrow,
+    read_vec,
+    same,
+    write_vec,
+)
 from tuftfx.systems.pose import Pose, read_pose, same_pose, same_turn, to_world, turn, write_pose
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.tracks import TrackRows
@@ -33,9 +43,8 @@ def list_room(deflectors: int) -> int:
 @equation
 def cell_of(grid: Record, point: Vec) -> tuple[int, int, int]:
     """Points beyond the grid belong to its outermost cells."""
-    cell = lesser(
-        greater((point - read_vec(grid.low)) * read_vec(grid.per_unit), 0.0), read_vec(grid.last)
-    )
+    place = (point - read_vec(grid.low)) * read_vec(grid.per_unit)
+    cell = lesser(greater(place, 0.0), read_vec(grid.last))
     return i64(cell.x), i64(cell.y), i64(cell.z)
 
 
@@ -45,7 +54,7 @@ def _reach(pose: Pose, half: Vec) -> Vec:
     size = half * pose.scale
     x, y = turn(pose, Vec(size.x, 0.0, 0.0)), turn(pose, Vec(0.0, size.y, 0.0))
     z = turn(pose, Vec(0.0, 0.0, size.z))
-    return greater(x, -x) + greater(y, -y) + greater(z, -z)
+    return absolute(x) + absolute(y) + absolute(z)
 
 
 @equation
@@ -73,29 +82,21 @@ def _pose_and_bound(deflector: Record, tracks: TrackRows, dims: int) -> None:
     first, last = to_world(start, center), to_world(end, center)
     reach = greater(_reach(start, half), _reach(end, half))
     if not same_turn(start, end):  # on the way it may point anywhere
-        first, last, far = start.position, end.position, greater(center, -center) + half
+        first, last, far = start.position, end.position, absolute(center) + half
         reach = reach * 0.0 + greater(length(far * start.scale), length(far * end.scale))
     if not same(start.scale, end.scale):
         reach = reach * 2.0
-    margin = 1e-5 * (
-        greater(largest_axis(first), largest_axis(last)) + lesser(largest_axis(reach), 1e6)
-    )
-    write_vec(
-        deflector.low, narrow(clamp((lesser(first, last) - reach - margin) * axes, -1e19, 1e19))
-    )
-    write_vec(
-        deflector.high, narrow(clamp((greater(first, last) + reach + margin) * axes, -1e19, 1e19))
-    )
+    farthest = greater(largest_axis(first), largest_axis(last))
+    margin = 1e-5 * (farthest + lesser(largest_axis(reach), 1e6))
+    low, high = lesser(first, last) - reach - margin, greater(first, last) + reach + margin
+    write_vec(deflector.low, narrow(clamp(low * axes, -1e19, 1e19)))
+    write_vec(deflector.high, narrow(clamp(high * axes, -1e19, 1e19)))
 
 
 @equation
 def _lay_out(deflectors: DeflectorRows, grid: Record) -> None:
-    low, high, bounded = (
-        Vec(_UNBOUNDED, _UNBOUNDED, _UNBOUNDED),
-        -Vec(_UNBOUNDED, _UNBOUNDED, _UNBOUNDED),
-        0,
-    )
-    usual = f32(0.0)
+    low = Vec(_UNBOUNDED, _UNBOUNDED, _UNBOUNDED)
+    high, bounded, usual = -low, 0, f32(0.0)
     for nth in range(len(deflectors)):
         near, far = read_vec(deflectors[nth].low), read_vec(deflectors[nth].high)
         if largest_axis(far - near) < _UNBOUNDED:
@@ -132,10 +133,8 @@ def place_deflectors(
         for nth in range(len(deflectors) - 1, -1, -1):
             x0, y0, z0 = cell_of(grid, read_vec(deflectors[nth].low))
             x1, y1, z1 = cell_of(grid, read_vec(deflectors[nth].high))
-            if (
-                not grid.cells
-                or (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1) > _MOST_CELLS_COVERED
-            ):
+            covered = (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)
+            if not grid.cells or covered > _MOST_CELLS_COVERED:
                 x0, x1, y0, y1, z0, z1 = i64(grid.cells), i64(grid.cells), 0, 0, 0, 0
             for z in range(z0, z1 + 1):
                 for y in range(y0, y1 + 1):

@@ -42,10 +42,8 @@ def build_tree(corners: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     bounds = np.zeros((2 * leaves, 2, 3), np.float32)
     points = corners.reshape(leaves, -1, 3)
     margin = 1e-6 * np.abs(points).max(axis=(1, 2))[:, None]
-    bounds[leaves:, 0], bounds[leaves:, 1] = (
-        points.min(axis=1) - margin,
-        points.max(axis=1) + margin,
-    )
+    bounds[leaves:, 0] = points.min(axis=1) - margin
+    bounds[leaves:, 1] = points.max(axis=1) + margin
     for level in reversed(range(leaves.bit_length() - 1)):
         children = bounds[2 << level : 4 << level].reshape(-1, 2, 2, 3)
         bounds[1 << level : 2 << level, 0] = children[:, :, 0].min(axis=1)

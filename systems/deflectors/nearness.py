@@ -7,7 +7,7 @@ from tuftfx.systems.deflectors.tiles import CellRows, grid_corner
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, greater, held, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i32, index
-from tuftfx.systems.maths import dot, largest_axis, narrow, read_vec
+from tuftfx.systems.maths import box_gap, dot, largest_axis, narrow, read_vec
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NEWBORN, Particles, axes, ints
 
@@ -88,6 +88,5 @@ def mark_near(pool: Particles, start: int, count: int, obstacles: Obstacles, nea
                 before, after = dot(a - origin, normal), dot(b - next_origin, next_normal)
                 gap = greater(lesser(before, after), -greater(before, after))
             else:
-                apart = greater(lesser(a, b) - high, low - greater(a, b))
-                gap = greater(greater(apart.x, apart.y), apart.z)
+                gap = box_gap(lesser(a, b), greater(a, b), low, high)
             near[i] |= gap <= margin

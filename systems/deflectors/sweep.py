@@ -8,7 +8,7 @@ from tuftfx.systems.deflectors.table import DeflectorRows, Geometry, cross_defle
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64, index
-from tuftfx.systems.maths import dot, largest_axis, length, lerp, read_vec, widen
+from tuftfx.systems.maths import box_gap, dot, largest_axis, length, lerp, read_vec, widen
 from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_local, to_world, turn
 from tuftfx.systems.storage.filters import Ignored
 
@@ -126,8 +126,7 @@ def first_contact(obstacles: Obstacles, leg: Leg, effect: int, probe: float) -> 
         for place in range(first, last):
             nth = place if everything else i64(lists[index(place)])
             deflector = obstacles.deflectors[index(nth)]
-            apart = greater(low - read_vec(deflector.high), read_vec(deflector.low) - high)
-            if greater(greater(apart.x, apart.y), apart.z) > 0.0:
+            if box_gap(low, high, read_vec(deflector.low), read_vec(deflector.high)) > 0.0:
                 continue
             if not obstacles.ignored[index(deflector.filter_class), index(effect)]:
                 contact = _meet(obstacles.geometry, deflector, nth, leg, probe)

@@ -98,10 +98,8 @@ class Deflectors(System):
             if revision == sim.tracks.revision and (tick == sim.tick or not self._any_moving):
                 return
         place_deflectors(table, sim.tracks.heap.rows, sim.dims, self._layout, self._lists)
-        self._placed, self._any_moving = (
-            (sim.tick, sim.tracks.revision),
-            bool(np.count_nonzero(table["moving"])),
-        )
+        self._placed = (sim.tick, sim.tracks.revision)
+        self._any_moving = bool(np.count_nonzero(table["moving"]))
 
     def _put(self, kind: type, entity: int, it: Any) -> None:
         sim = self.sim

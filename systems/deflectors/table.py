@@ -74,9 +74,8 @@ def cross_deflector(
     if kind == INFINITE_PLANE or kind == PLANE:
         return cross_plane(start, step, reach, kind == PLANE)
     if kind == SPHERE or kind == BOX:
-        return cross_shell(
-            ball_span(start, step) if kind == SPHERE else box_span(start, step), reach
-        )
+        span = ball_span(start, step) if kind == SPHERE else box_span(start, step)
+        return cross_shell(span, reach)
     if kind == TUBE or kind == CYLINDER:
         return cross_cylinder(start, step, reach, kind == CYLINDER)
     if kind == MESH:
@@ -150,10 +149,8 @@ class Shapes:
             case components.SphereDeflector():
                 return SPHERE, (_ORIGIN, (it.radius,) * 3)
             case components.CylinderDeflector():
-                return CYLINDER if it.caps else TUBE, (
-                    _ORIGIN,
-                    (it.radius, it.radius, it.length / 2),
-                )
+                half = (it.radius, it.radius, it.length / 2)
+                return CYLINDER if it.caps else TUBE, (_ORIGIN, half)
             case components.BoxDeflector():
                 return BOX, (center_of(it.size), half_of(it.size))
             case components.MeshDeflector():

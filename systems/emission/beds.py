@@ -6,16 +6,11 @@ import numpy as np
 
 from tuftfx.systems.emission.shapes import Elements
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import (
-    Vec,
-    bits_from_float,
-)
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float
 from tuftfx.systems.kernels.types import Array, Of, index
 from tuftfx.systems.storage import rules as r
 from tuftfx.systems.storage.effects import Numbers
-from tuftfx.systems.storage.pool import (
-    Particles,
-)
+from tuftfx.systems.storage.pool import Particles
 
 BEDS = 128
 _ROW = BEDS + 16  # keeps the columns out of each other's cache sets

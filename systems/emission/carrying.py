@@ -62,10 +62,8 @@ def jump_particles(
             _carry(pool, row, start, end)
             for column in (c.PREVIOUS, c.OLDER):
                 put_vec(pool, column, row, _carried(get_vec(pool, column, row), start, end))
-            path, points = (
-                get_int(pool, c.PATH, row),
-                effects[get_int(pool, c.EFFECT, row)].path_points,
-            )
+            path = get_int(pool, c.PATH, row)
+            points = effects[get_int(pool, c.EFFECT, row)].path_points
             for nth in range(points if path else 0):
                 point = _carried(path_point(paths, path, points, nth), start, end)
                 put_path_point(paths, path, points, nth, point)

@@ -5,14 +5,10 @@ import math
 from tuftfx.systems.appearance import Color, pack_color
 from tuftfx.systems.emission.beds import Ward, at, fill, set_vec, vec_in
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import (
-    Vec,
-    bits_from_float,
-    floor,
-    greater,
-)
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, greater
 from tuftfx.systems.kernels.types import Record, f32, i32
 from tuftfx.systems.maths import (
+    DEGREES,
     SNAP,
     ceiling,
     clamp,
@@ -25,19 +21,10 @@ from tuftfx.systems.maths import (
     unit,
 )
 from tuftfx.systems.ramps import key_before, ramp_value
-from tuftfx.systems.randomness import (
-    random,
-    random_direction,
-    random_radius,
-    salt,
-)
+from tuftfx.systems.randomness import random, random_direction, random_radius, salt
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import rules as r
-from tuftfx.systems.storage.pool import (
-    DIMS,
-    NOW,
-    is_stored,
-)
+from tuftfx.systems.storage.pool import DIMS, NOW, is_stored
 
 _CONE, _JITTER = salt("cone"), salt("jitter direction")
 LIFE_PRECISION = 2e-7  # life and phase are float32
@@ -86,9 +73,8 @@ def direction_in_space(
     half_sine = sin_cos(0.5 * spread)[0]
     drop = 2.0 * half_sine * half_sine * random(key, _CONE)
     sin, cos = sin_cos(360.0 * random(key, _CONE + 1))
-    return aim * (1.0 - drop) + (side * cos + up * sin) * math.sqrt(
-        greater(drop * (2.0 - drop), 0.0)
-    )
+    outward = math.sqrt(greater(drop * (2.0 - drop), 0.0))
+    return aim * (1.0 - drop) + (side * cos + up * sin) * outward
 
 
 @equation
@@ -120,10 +106,8 @@ def launch(ward: Ward, count: int) -> None:
         if nursery[at(r.JITTER, bed)] > 0.0:
             key = bits[at(c.KEY, bed)]
             reach = nursery[at(r.JITTER, bed)] * random_radius(key, _JITTER + 2, dims)
-            velocity = (
-                vec_in(nursery, c.VELOCITY, bed) + random_direction(key, _JITTER, dims) * reach
-            )
-            set_vec(nursery, c.VELOCITY, bed, limited(velocity))
+            kick = random_direction(key, _JITTER, dims) * reach
+            set_vec(nursery, c.VELOCITY, bed, limited(vec_in(nursery, c.VELOCITY, bed) + kick))
     if is_stored(ward.pool, c.SPOKE) or is_stored(ward.pool, c.AXIS):
         _start_orbits(ward, count)
     if is_stored(ward.pool, c.HEADING):
@@ -149,12 +133,11 @@ def start_turning(ward: Ward, effect: Record, count: int) -> None:
     nursery = ward.nursery
     for bed in range(count if effect.ends_rotation else 0):
         turn = nursery[at(r.END_ROTATION, bed)] - nursery[at(c.ROTATION, bed)]
-        nursery[at(c.SPIN, bed)] = clamp(
-            turn / greater(nursery[at(c.LIFE, bed)], 1e-9), -1e18, 1e18
-        )
+        life = greater(nursery[at(c.LIFE, bed)], 1e-9)
+        nursery[at(c.SPIN, bed)] = clamp(turn / life, -1e18, 1e18)
     for bed in range(count if effect.aligned else 0):
         way = unit(vec_in(nursery, c.VELOCITY, bed), vec_in(nursery, c.HEADING, bed))
-        nursery[at(c.ROTATION, bed)] += math.atan2(way.y, way.x) * 57.29577951308232
+        nursery[at(c.ROTATION, bed)] += math.atan2(way.y, way.x) * DEGREES
 
 
 @equation

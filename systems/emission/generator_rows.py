@@ -46,9 +46,8 @@ def rows_for(
 
 def _ramp(rate: float | Curve, unit: float, dt: float, store_keys: StoreKeys) -> tuple[int, int]:
     keys, scale = (rate.keys, rate.scale) if isinstance(rate, Curve) else (((0, rate),), 1)
-    return store_keys([n for time, value in keys for n in (time / dt, value * scale * unit)]), len(
-        keys
-    )
+    numbers = [n for time, value in keys for n in (time / dt, value * scale * unit)]
+    return store_keys(numbers), len(keys)
 
 
 def _counts(count: Any) -> dict[str, int]:

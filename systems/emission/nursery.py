@@ -6,11 +6,7 @@ from tuftfx.systems.emission.orders import NO_RING, Orders
 from tuftfx.systems.emission.placing import inherit, place_births, time_births
 from tuftfx.systems.emission.shapes import Elements
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import (
-    bits_from_float,
-    int_window,
-    lesser,
-)
+from tuftfx.systems.kernels.primitives import bits_from_float, int_window, lesser
 from tuftfx.systems.kernels.types import Ints, Record, i64
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import rules as r

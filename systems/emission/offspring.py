@@ -177,17 +177,9 @@ def order_offspring(
                 for part in range(1 + has_turned if source.enabled else 0):
                     stretch = _stretch(pool, row, part == 1)
                     _run_attached(
-                        desk,
-                        pool,
-                        row,
-                        child,
-                        source,
-                        generators,
-                        carries,
-                        age,
-                        stretch,
+                        desk, pool, row, child, source, generators, carries, age, stretch,
                         emits_until,
-                    )
+                    )  # fmt: skip
                 carries += 2 * source.generators.count
             elif (child.when == AT_BIRTH and lived == 1) or (child.when == AT_DEATH and left == 0):
                 phase = first_stretch.since if child.when == AT_BIRTH else until
@@ -238,19 +230,10 @@ class Offspring:
             births.deliver()
         while first < last:
             first = order_offspring(
-                sim.pool.data,
-                first,
-                last,
-                sim.effects.table.rows,
-                self.broods,
-                self.children.rows,
-                sim.sources.table.rows,
-                self._rows.generators.rows,
-                sim.effects.numbers.rows,
-                births.orders,
-                births.tally,
-                sim.dt,
-            )
+                sim.pool.data, first, last, sim.effects.table.rows, self.broods, self.children.rows,
+                sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows,
+                births.orders, births.tally, sim.dt,
+            )  # fmt: skip
             births.deliver()
 
     def _add(self, slot: int) -> None:
@@ -279,7 +262,7 @@ class Offspring:
         self.broods = at_least(self.broods, slot + 1)
         update(self.broods, slot, first=self.children.store(children), count=len(children))
         if children:
-            self._sim.parents += 1
+            sim.parents += 1
             sim.effects.store(slot, c.KEY)
 
     def _release(self, slot: int) -> None:

@@ -1,20 +1,14 @@
 """What a newborn gets from its order: a key, a time, a place and axes to be launched about."""
 
-import math
-
+from tuftfx.components.shapes import MOST_STAMP_NUMBERS
 from tuftfx.systems.appearance import unpack_color
 from tuftfx.systems.emission.beds import Ward, at, fill, fill_vec, set_vec
 from tuftfx.systems.emission.shapes import POINT, POINTS, element_at, sample_shape
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import (
-    Vec,
-    bits_from_float,
-    floor,
-    greater,
-    lesser,
-)
+from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, greater, lesser
 from tuftfx.systems.kernels.types import Record, f32, f64, i32
 from tuftfx.systems.maths import (
+    GOLDEN,
     SNAP,
     clamp,
     forward_axis,
@@ -25,18 +19,11 @@ from tuftfx.systems.maths import (
     unit,
 )
 from tuftfx.systems.pose import blend_poses, facing, read_pose, same_pose, to_world, turn
-from tuftfx.systems.randomness import (
-    derive_key,
-    random_whole,
-    salt,
-)
+from tuftfx.systems.randomness import derive_key, random_whole, salt
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import rules as r
-from tuftfx.systems.storage.pool import (
-    DIMS,
-)
+from tuftfx.systems.storage.pool import DIMS, is_stored
 
-_GOLDEN = (math.sqrt(5) - 1) / 2
 _POINT = salt("point")
 
 
@@ -82,6 +69,7 @@ def inherit(ward: Ward, order: Record, bed: int, count: int) -> None:
 def place_births(ward: Ward, order: Record, source: Record, nth: int, bed: int, count: int) -> None:
     """Find each newborn's birthplace, and the axes that it is launched about."""
     nursery, shape, dims = ward.nursery, source.shape, ward.pool[DIMS]
+    _clear_stamps(ward, bed, count)
     start, end = read_pose(order.start), read_pose(order.end)
     forward = forward_axis(dims)
     sideways = Vec(0.0, 1.0, 0.0) if dims == 2 else Vec(1.0, 0.0, 0.0)
@@ -97,9 +85,8 @@ def place_births(ward: Ward, order: Record, source: Record, nth: int, bed: int, 
 
     for i in range(bed, bed + count):
         key, phase = ward.bits[at(c.KEY, i)], nursery[at(c.PHASE, i)]
-        pose = blend_poses(
-            start, end, clamp((phase - order.since) / (order.until - order.since), 0.0, 1.0)
-        )
+        share = clamp((phase - order.since) / (order.until - order.since), 0.0, 1.0)
+        pose = blend_poses(start, end, share)
         point, normal = Vec(0.0, 0.0, 0.0), forward
         if shape.kind == POINTS:
             point, normal = _take_point(ward, order, source, order.number + nth + i - bed, i)
@@ -119,12 +106,21 @@ def place_births(ward: Ward, order: Record, source: Record, nth: int, bed: int, 
 
 
 @equation
+def _clear_stamps(ward: Ward, bed: int, count: int) -> None:
+    """Or a newborn with fewer than the pool stores would keep those of the last in its bed."""
+    column = c.STAMPS
+    while column < c.STAMPS + MOST_STAMP_NUMBERS and is_stored(ward.pool, column):
+        fill(ward.bits, column, bed, count, 0)
+        column += 1
+
+
+@equation
 def _take_point(
     ward: Ward, order: Record, source: Record, number: int, bed: int
 ) -> tuple[Vec, Vec]:
     shape, nursery = source.shape, ward.nursery
     if order.by_travel:  # a sequence that shares births out evenly, even a few at a time
-        share = number * _GOLDEN
+        share = number * GOLDEN
         nth = element_at(ward.elements, shape, share - floor(share)) - shape.elements.first
     elif shape.in_turn:
         nth = source.turn % shape.elements.count

@@ -98,10 +98,8 @@ def run_generator(desk: Desk, source: Record, generator: Record, window: Window)
         last_loop = int(window.end / source.duration)
     for loop in range(first_loop, last_loop + 1):
         origin = loop * source.duration if loop else f64(0.0)
-        begin, end = (
-            greater(window.begin - origin, 0.0),
-            lesser(window.end - origin, source.duration),
-        )
+        begin = greater(window.begin - origin, 0.0)
+        end = lesser(window.end - origin, source.duration)
         if end <= begin:
             continue
         if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:

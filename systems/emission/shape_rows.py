@@ -18,7 +18,7 @@ from tuftfx.systems.emission.shapes import (
     POINTS,
     TRIANGLES,
 )
-from tuftfx.systems.maths import axes_of
+from tuftfx.systems.maths import axes_of, unit_vectors
 
 _Array = NDArray[Any]
 _NO_ELEMENTS = np.zeros(0, ELEMENT)
@@ -79,12 +79,6 @@ def _cells(
     axes_of(rows["corner"])[-1] = center
     rows["total"][:-1] = np.cumsum(np.broadcast_to(weights, len(corners)))
     return ShapeRows(kind, hollow=is_line, elements=rows)
-
-
-def unit_vectors(vectors: _Array, fallback: Any = 0) -> _Array:
-    """Each at length 1, or `fallback` if it has no direction."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
 
 
 def _box(size: _Array, center: _Array, axes: int, hollow: bool, faces_forward: bool) -> ShapeRows:

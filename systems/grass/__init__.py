@@ -1,1 +1,1 @@
-"""Step 7: grass. `step.py` shows the order of its parts."""
+"""Step 8: grass. `step.py` shows the order of its parts."""

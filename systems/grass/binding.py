@@ -1,15 +1,45 @@
 """Binds roots to the faces of a skin's reference mesh."""
 
+from typing import Annotated, NamedTuple, TypeAlias
+
 import numpy as np
 
 from tuftfx.components.outlines import padded
 from tuftfx.components.skin import Skin
-from tuftfx.systems.emission.shape_rows import unit_vectors
 from tuftfx.systems.grass.scatter import spread
 from tuftfx.systems.grass.tufts import neighbourhoods
-from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.types import Array, Of
+from tuftfx.systems.maths import VEC, VecRows, cross, perpendicular, read_vec, unit, write_vec
 
+_Shares: TypeAlias = Annotated[Array, Of(np.float32, 2)]
 _ROOTS_AT_ONCE = 128
+
+
+class Frame(NamedTuple):
+    origin: Vec
+    x: Vec
+    y: Vec
+    z: Vec
+
+
+@equation
+def face_frame(a: Vec, b: Vec, c: Vec, u: float, v: float, dims: int) -> Frame:
+    """At a point on a face: x is along its first edge, and z is its normal."""
+    ab, ac = b - a, c - a
+    along, normal = unit(ab, Vec(1.0, 0.0, 0.0)), Vec(0.0, 0.0, 1.0)
+    if dims == 3:
+        normal = unit(cross(along, unit(ac, along)), perpendicular(along))
+    return Frame(a + ab * u + ac * v, along, cross(normal, along), normal)
+
+
+@kernel
+def find_frames(corners: VecRows, shares: _Shares, dims: int, frames: VecRows) -> None:
+    for nth in range(len(corners)):
+        a, b, c = read_vec(corners[nth, 0]), read_vec(corners[nth, 1]), read_vec(corners[nth, 2])
+        for place, vector in enumerate(face_frame(a, b, c, shares[nth, 0], shares[nth, 1], dims)):
+            write_vec(frames[nth, place], vector)
 
 
 def corners_of(skin: Skin) -> Array:
@@ -62,10 +92,10 @@ def _nearest_points(corners: Array, points: Array) -> tuple[Array, Array]:
 
 
 def frames_at(skin: Skin, bindings: Array) -> tuple[Array, Array]:
-    """Each bound point, and its face's axes as rows: as `placing.face_frame` finds them."""
-    a, b, c = corners_of(skin)[bindings[:, 0].astype(np.int64)].transpose(1, 0, 2)
-    along = unit_vectors(b - a, (1, 0, 0))
-    flat = skin.vertices.shape[1] == 2
-    normal = unit_vectors(np.cross(b - a, c - a) * (not flat), (0, 0, 1))
-    points = a + (b - a) * bindings[:, 1:2] + (c - a) * bindings[:, 2:]
-    return points, np.stack([along, np.cross(normal, along), normal], axis=1)
+    """Each bound point, and its face's axes as rows."""
+    corners = corners_of(skin)[bindings[:, 0].astype(np.int64)]
+    shares = np.array(bindings[:, 1:], np.float32, order="C")
+    frames = np.empty((len(corners), 4, 3), np.float32)
+    rows = np.ascontiguousarray(corners, np.float32).view(VEC)[..., 0]
+    find_frames(rows, shares, skin.vertices.shape[1], frames.view(VEC)[..., 0])
+    return frames[:, 0].astype(np.float64), frames[:, 1:].astype(np.float64)

@@ -1,16 +1,15 @@
 """A blade's shape in the world, from the angles at its joints."""
 
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.tufts import BLADES, get, get_vec, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor
-from tuftfx.systems.kernels.types import Array, Floats, Longs, Of, f32
-from tuftfx.systems.maths import VEC, cross, sin_cos, write_vec
+from tuftfx.systems.kernels.types import Array, Floats, Longs, f32
+from tuftfx.systems.maths import VecRows, cross, sin_cos, write_vec
 
-_Rows: TypeAlias = Annotated[Array, Of(VEC, 2)]
 _BEND_THAT_HALVES_TWIST = f32(25)
 
 
@@ -75,7 +74,7 @@ def facing_at(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
 
 
 @kernel
-def trace_blades(blades: Floats, slots: Longs, vertices: _Rows, facings: _Rows) -> None:
+def trace_blades(blades: Floats, slots: Longs, vertices: VecRows, facings: VecRows) -> None:
     for nth in range(len(slots)):
         tuft, i = tuft_at(blades, slots[nth] // BLADES), slots[nth] % BLADES
         plane, twist = plane_of(tuft, i), get(tuft, t.TWIST, i)

@@ -5,9 +5,7 @@ from typing import NamedTuple
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.deflectors.table import INFINITE_PLANE, Geometry
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.blade import Plane, direction, plane_of, read_angles
-from tuftfx.systems.grass.colliders import PUSHER, Colliders, blocks, may_touch
-from tuftfx.systems.grass.collision import (
+from tuftfx.systems.grass.avoidance import (
     NONE,
     STUB,
     Blade,
@@ -17,13 +15,16 @@ from tuftfx.systems.grass.collision import (
     press,
     stay_if_better,
 )
+from tuftfx.systems.grass.blade import Plane, direction, plane_of, read_angles
+from tuftfx.systems.grass.colliders import PUSHER, Colliders, may_touch
 from tuftfx.systems.grass.grabbing import hold, try_to_grab
 from tuftfx.systems.grass.loads import LOAD_COLUMNS
+from tuftfx.systems.grass.meeting import blocks
 from tuftfx.systems.grass.tufts import BLADES, get, get_int, get_vec, put, put_int, put_vec
 from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, index
-from tuftfx.systems.maths import clamp, dot, length, read_vec
+from tuftfx.systems.maths import absolute, box_gap, clamp, dot, length, read_vec
 from tuftfx.systems.pose import read_pose, turn
 
 # More columns of the scratch block: each blade's bounding box, and whether it needs the full test.
@@ -63,14 +64,11 @@ def _mark_near(it: Record, gap: float, scratch: Floats) -> None:
     near, far = read_vec(it.low), read_vec(it.high)
     for i in range(BLADES):
         low, high = get_vec(scratch, LOW, i), get_vec(scratch, HIGH, i)
-        apart = greater(low - far, near - high)
-        is_near = greater(greater(apart.x, apart.y), apart.z) <= gap
+        is_near = box_gap(low, high, near, far) <= gap
         apart = greater(greater(low - pose.position, pose.position - high), 0.0)
         is_near &= (not is_ball) | (dot(apart, apart) <= 1.001 * reach * reach)
         height = abs(dot((low + high) * 0.5 - pose.position, normal))
-        is_near &= (not is_plane) | (
-            height <= gap + 0.5001 * dot(high - low, greater(normal, -normal))
-        )
+        is_near &= (not is_plane) | (height <= gap + 0.5001 * dot(high - low, absolute(normal)))
         put(scratch, MARK, i, 1.0 if is_near else get(scratch, MARK, i))
 
 

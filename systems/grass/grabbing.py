@@ -4,9 +4,9 @@ import math
 
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.avoidance import Blade, heading_of
 from tuftfx.systems.grass.blade import direction
-from tuftfx.systems.grass.colliders import meet
-from tuftfx.systems.grass.collision import Blade, heading_of
+from tuftfx.systems.grass.meeting import meet
 from tuftfx.systems.grass.solver import ROOT_LIMIT
 from tuftfx.systems.grass.tufts import get, get_int, get_vec, put, put_int, put_vec
 from tuftfx.systems.kernels import equation

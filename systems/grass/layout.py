@@ -9,16 +9,11 @@ from tuftfx.components.outlines import padded
 from tuftfx.components.planting import directions
 from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin
-from tuftfx.systems.emission.shape_rows import unit_vectors
 from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.binding import (
-    corners_of,
-    frames_at,
-    nearest_bindings,
-    scattered_bindings,
-)
+from tuftfx.systems.grass.binding import corners_of, frames_at, nearest_bindings, scattered_bindings
 from tuftfx.systems.grass.scatter import chances, scatter
 from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.maths import unit_vectors
 
 _NATURAL_TWIST = 70
 

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from tuftfx.systems.grass import tufts as t
+from tuftfx.systems.grass.binding import Frame, face_frame
 from tuftfx.systems.grass.patches import PatchRows, Vectors
 from tuftfx.systems.grass.tufts import TuftRows, get, get_vec, put, put_vec, tuft_at
 from tuftfx.systems.kernels import equation, kernel
@@ -12,7 +13,6 @@ from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i64, 
 from tuftfx.systems.maths import (
     DEGREES,
     clamp,
-    cross,
     dot,
     length,
     limited,
@@ -28,7 +28,7 @@ JUMP_TO_START, JUMP_TO_END, ONLY_NEW, TRAVEL = range(4)
 _STEPS_TO_FEEL_A_STOP = 3  # the move, the loss of its velocity, and the end of that jolt
 
 
-class Skin(NamedTuple):
+class Skins(NamedTuple):
     """Every skin's vertices as they are now, and three vertex numbers for each face."""
 
     vertices: Vectors
@@ -36,23 +36,13 @@ class Skin(NamedTuple):
     dims: int
 
 
-class Frame(NamedTuple):
-    origin: Vec
-    x: Vec
-    y: Vec
-    z: Vec
-
-
 @equation
-def face_frame(skin: Skin, patch: Record, binding: Vec) -> Frame:
+def _bound_frame(skins: Skins, patch: Record, binding: Vec) -> Frame:
     first = patch.first_corner + 3 * i64(binding.x)
-    a = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first)])])
-    ab = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first + 1)])]) - a
-    ac = read_vec(skin.vertices[index(patch.first_vertex + skin.corners[index(first + 2)])]) - a
-    along, normal = unit(ab, Vec(1.0, 0.0, 0.0)), Vec(0.0, 0.0, 1.0)
-    if skin.dims == 3:
-        normal = unit(cross(along, unit(ac, along)), perpendicular(along))
-    return Frame(a + ab * binding.y + ac * binding.z, along, cross(normal, along), normal)
+    a = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first)])])
+    b = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first + 1)])])
+    c = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first + 2)])])
+    return face_frame(a, b, c, binding.y, binding.z, skins.dims)
 
 
 @equation
@@ -62,12 +52,12 @@ def _in_frame(frame: Frame, v: Vec) -> Vec:
 
 @equation
 def place_blade(
-    tuft: Array, i: int, patch: Record, pose: Pose, skin: Skin, dt: float, travels: bool
+    tuft: Array, i: int, patch: Record, pose: Pose, skins: Skins, dt: float, travels: bool
 ) -> None:
     root, up = get_vec(tuft, t.HOME_ROOT, i), get_vec(tuft, t.HOME_UP, i)
     tangent, tilt = get_vec(tuft, t.HOME_TANGENT, i), f32(0.0)
     if patch.first_corner:
-        frame = face_frame(skin, patch, get_vec(tuft, t.BINDING, i))
+        frame = _bound_frame(skins, patch, get_vec(tuft, t.BINDING, i))
         root, up = frame.origin + _in_frame(frame, root), _in_frame(frame, up)
         tangent = _in_frame(frame, tangent)
         tilt = math.asin(clamp(dot(get_vec(tuft, t.FIRST_UP, i), tangent), -1.0, 1.0)) * DEGREES
@@ -124,7 +114,7 @@ def place_blades(
         tuft, pose = tuft_at(blades, number), read_pose(patch.placed)
         low, high = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30)
         for i in range(row.count):
-            place_blade(tuft, i, patch, pose, Skin(vertices, corners, dims), f32(dt), travels)
+            place_blade(tuft, i, patch, pose, Skins(vertices, corners, dims), f32(dt), travels)
             root, reach = get_vec(tuft, t.ROOT, i), get(tuft, t.LENGTH, i)
             low, high = lesser(low, root - reach), greater(high, root + reach)
         write_vec(row.low, low)

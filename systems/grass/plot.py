@@ -42,20 +42,23 @@ class _Planting(NamedTuple):
 
 
 class Plot:
-    """Attributes:
-    number: Its row of the patches.
-    slots: Of its blades, in the order that they were planted.
-    fields: The component's, as they were last applied.
-    widest: The greatest width that a blade of it has had.
-    revision: Changes whenever its look may have.
+    """The blades that a component planted, and the edits since.
+
+    Attributes:
+        number: Its row of the patches.
+        slots: Of its blades, in the order that they were planted.
+        fields: The component's, as they were last applied.
+        widest: The greatest width that a blade of it has had.
+        revision: Changes whenever its look may have.
+        is_edited: Whether blades have been planted or removed since it was laid out.
     """
 
-    def __init__(self, ground: Ground, entity: int, it: GrassPatch, key: int, track: int) -> None:
+    def __init__(self, ground: Ground, it: GrassPatch, key: int, track: int) -> None:
         self.component, self.layout, self.fields = it, it._layout(), it._values()
         self.number, self.revision, self.widest = ground.patches.allocate(), new_revision(), 0.0
         self.slots, self._ids, self._planted = np.zeros(0, np.int64), np.zeros(0, np.int64), 0
         self._ground, self._key, self._material = ground, key, material_of(it)
-        self._entity, self._plantings = entity, list[_Planting]()
+        self._plantings: list[_Planting] = []
         self._aimed_at: Any = None
         self._target: Any = None
         self.row["track"], self.row["material"] = track, self._material
@@ -68,7 +71,7 @@ class Plot:
         self.plant(it, ())
         for name in LOADS:
             self._store_load(name, getattr(it, name))
-        it._note_edit(entity, None)
+        self.is_edited = False
 
     @property
     def row(self) -> Any:
@@ -78,6 +81,15 @@ class Plot:
     def is_current(self) -> bool:
         """Whether its component still has the layout that was planted."""
         return same_objects(self.layout, self.component._layout())
+
+    def vet(self) -> None:
+        """Raise unless each new load has a row for each blade. An old one has followed them."""
+        it = self.component
+        if self.is_current:
+            assigned = [name for name in LOADS if getattr(it, name) is not self.fields[name]]
+            it._check_loads(assigned, len(self.slots))
+        else:
+            it._check_loads(LOADS, it._count(self._ground.dims))
 
     def refresh(self) -> None:
         """Apply what has been assigned to the component, but for its layout."""
@@ -145,16 +157,16 @@ class Plot:
         for name, run in _RUNS.items():
             if first := self.row[run]:
                 given = axes_of(self._ground.loads.rows)[first:]
-                loads = np.zeros((len(numbers), SEGMENTS + 1, 3), np.float32)
-                loads[:known, 1:] = given[numbers[:known, None] * SEGMENTS + np.arange(SEGMENTS)]
-                self._store_rows(name, loads[:, 1:])
+                loads = np.zeros((len(numbers), SEGMENTS, 3), np.float32)
+                loads[:known] = given[numbers[:known, None] * SEGMENTS + np.arange(SEGMENTS)]
+                self._store_rows(name, loads)
         self.slots = np.concatenate([self.slots, new_slots])
         self._ids = np.concatenate([self._ids, new_ids])
         held = np.count_nonzero((tufts.rows["patch"] == self.number) & (tufts.rows["count"] > 0))
         if held > 1.5 * len(self.slots) / BLADES + _SPARE_TUFTS:
             self._repack()
         tufts.renumber(self.slots)
-        self.component._note_edit(self._entity, len(self.slots))
+        self.is_edited = True
 
     def _repack(self) -> None:
         """Planting and removing a few at a time leaves tufts mostly empty."""
@@ -198,7 +210,7 @@ class Plot:
         if not isinstance(given, np.ndarray):
             self._store_rows(name, np.zeros((0, SEGMENTS, 3)))
             return
-        # It was checked against the blades of some entity that holds it, which may be another.
+        # A rollback of another world that holds the component can bring back any number of rows.
         loads = np.resize(padded(given), (len(self.slots), *given.shape[1:-1], 3))
         if loads.ndim == 2:
             loads = np.repeat(loads[:, None], SEGMENTS + 1, axis=1)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tuftfx.systems.emission.shape_rows import unit_vectors
 from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.maths import unit_vectors
 
 MOST_ELEMENTS = 2**20
 _FLAT = 1e-4

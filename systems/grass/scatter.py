@@ -6,13 +6,12 @@ import numpy as np
 
 from tuftfx.components import shapes
 from tuftfx.components.tiles import TileShape
-from tuftfx.systems.emission.shape_rows import rows_for, unit_vectors
+from tuftfx.systems.emission.shape_rows import rows_for
 from tuftfx.systems.emission.shapes import TRIANGLES
 from tuftfx.systems.kernels.types import Array
-from tuftfx.systems.maths import axes_of
+from tuftfx.systems.maths import GOLDEN, axes_of, unit_vectors
 from tuftfx.systems.randomness import derive_key, key_of, random
 
-_GOLDEN = (5**0.5 - 1) / 2
 _FLAT = (shapes.RectangleShape, shapes.DiscShape, shapes.CircleShape, shapes.MaskShape, TileShape)
 
 
@@ -38,7 +37,7 @@ def spread(weights: Array, count: int, key: int, *, triangles: bool) -> Spread:
     )
     u = 1 - (ends[element] - along) / weights[element]
     blur = (weights[element] / ends[-1] * count) ** -0.5  # about the distance between neighbours
-    v = (ids * _GOLDEN + chances(key, ids, "across") * np.minimum(blur, 1)) % 1
+    v = (ids * GOLDEN + chances(key, ids, "across") * np.minimum(blur, 1)) % 1
     if triangles:
         u, v = np.sqrt(u.clip(0)) * (1 - v), np.sqrt(u.clip(0)) * v
     return Spread(element, u, v)

@@ -27,9 +27,11 @@ _TUFTS_A_THREAD = 96
 
 
 class Grass(System):
-    """Attributes:
-    plots: By entity.
-    revision: Changes whenever any patch's look may have.
+    """Every patch's blades lie in one `ground`, so a step is the same few calls for any number.
+
+    Attributes:
+        plots: By entity.
+        revision: Changes whenever any patch's look may have.
     """
 
     _scratch = ("_work", "_lists")
@@ -45,7 +47,7 @@ class Grass(System):
         self._surveyed = self._stepped = 0
         self._work = np.zeros((threads.MOST_THREADS, SCRATCH_SIZE), np.float32)
         self._lists = np.zeros(0, np.int32)
-        sim.entities.listen(GrassPatch, self._put, self._drop)
+        sim.entities.listen(GrassPatch, self._put, self._drop, self._vet)
 
     def process(self, world: object = None) -> None:
         self._stepped = self.sim.tick
@@ -133,10 +135,14 @@ class Grass(System):
             plot.refresh()
             return
         key = key_of(self.sim.seed, entity) if it.seed is None else key_of(it.seed)
-        self.plots[entity] = Plot(self.ground, entity, it, key, self.sim.tracks.slot(entity))
+        self.plots[entity] = Plot(self.ground, it, key, self.sim.tracks.slot(entity))
         if plot:
             plot.release()
         self._ignored = None
+
+    def _vet(self, entity: int, it: GrassPatch) -> None:
+        if plot := self.plots.get(entity):
+            plot.vet()
 
     def _drop(self, entity: int) -> None:
         self.plots.pop(entity).release()

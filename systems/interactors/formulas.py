@@ -165,6 +165,11 @@ _TARGETS = {
 _TARGET_RGB = {"to_rgb": lambda it, sim: it.to_color[:3] if it.to_color else (0, 0, 0)}
 
 
+@equation
+def _approach(pool: Particles, column: int, row: int, target: float, share: float) -> None:
+    put(pool, column, row, lerp(get(pool, column, row), target, share))
+
+
 @interactor(components.MutationBox, changes=None, numbers=_TARGETS, vectors=_BOX | _TARGET_RGB)
 def mutation_box(pool: Particles, row: int, site: Site, it: Record, dt: float) -> None:
     if not largest_axis(_in_box_units(site, it, get_vec(pool, c.POSITION, row))) <= 1.0:
@@ -172,12 +177,10 @@ def mutation_box(pool: Particles, row: int, site: Site, it: Record, dt: float) -
     share = lesser(it.speed * dt, 1.0)
     if it.resizes:
         for nth, target in enumerate((1.0, it.to_size)):
-            put(pool, c.NEW_SIZE + nth, row, lerp(get(pool, c.NEW_SIZE + nth, row), target, share))
+            _approach(pool, c.NEW_SIZE + nth, row, target, share)
     if it.recolors:
         for nth, target in enumerate((1.0, it.to_rgb.x, it.to_rgb.y, it.to_rgb.z, it.to_alpha)):
-            put(
-                pool, c.NEW_COLOR + nth, row, lerp(get(pool, c.NEW_COLOR + nth, row), target, share)
-            )
+            _approach(pool, c.NEW_COLOR + nth, row, target, share)
     if it.to_texture:
         put_int(pool, c.NEW_TEXTURE, row, i32(it.to_texture))
 
@@ -189,9 +192,8 @@ def tunnel(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     if dt == 0.0 or along > it.length:
         return p.velocity
     if along >= 0.0 and across <= it.radius:
-        return unit(turn(site.pose, forward_axis(site.dims) * site.pose.scale), site.forward) * f32(
-            it.velocity
-        )
+        bore = turn(site.pose, forward_axis(site.dims) * site.pose.scale)
+        return unit(bore, site.forward) * f32(it.velocity)
     if not nearness > 0.0:
         return p.velocity
     pull = nearness**it.shape * dt

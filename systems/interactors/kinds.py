@@ -95,9 +95,8 @@ def interactor(
     fields = dataclasses.fields(component) if component else ()
     plain = [field.name for field in fields if get_args(field.type)[0] in (float, bool)]
     derived = {**(numbers or {}), **(vectors or {})}
-    own = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4")) | dict.fromkeys(
-        vectors or (), VEC
-    )
+    own: dict[str, Any] = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4"))
+    own |= dict.fromkeys(vectors or (), VEC)
 
     def pack(it: Any, sim: Simulation) -> tuple[Any, ...]:
         return (*(getattr(it, name) for name in plain), *(get(it, sim) for get in derived.values()))

@@ -15,6 +15,7 @@ from tuftfx.systems.kernels import cache, machine
 from tuftfx.systems.kernels.fingerprint import Fingerprints, digest
 from tuftfx.systems.kernels.machine import Build
 from tuftfx.systems.kernels.registry import KERNELS, Kernel
+from tuftfx.systems.threads import usable_cores
 
 _log = logging.getLogger("tuftfx")
 _KERNELS_FOR_EACH_HELPER, _MOST_HELPERS = 8, 3
@@ -101,8 +102,8 @@ def _helpers(names: list[str]) -> Iterator[None]:
     """Have other processes fill the cache too, if they can. Nothing depends on them."""
     processes = []
     is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    wanted = min(cores - 1, len(names) // _KERNELS_FOR_EACH_HELPER, _MOST_HELPERS) * is_python
+    spare = usable_cores() - 1
+    wanted = min(spare, len(names) // _KERNELS_FOR_EACH_HELPER, _MOST_HELPERS) * is_python
     program = f"import sys, {__name__} as builds; builds.fill_cache(sys.argv[1:])"
     try:
         with contextlib.suppress(OSError):

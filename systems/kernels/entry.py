@@ -63,10 +63,8 @@ def _array_check(module: Any) -> Any:
         with b.if_then(f.differs(value, wanted), likely=False):
             b.ret(cgutils.false_bit)
 
-    kind, ndarray = (
-        b.load(f.at(array, _HEAD - _WORD.width // 8, _POINTER)),
-        f.known(calling.ARRAY_TYPE),
-    )
+    kind = b.load(f.at(array, _HEAD - _WORD.width // 8, _POINTER))
+    ndarray = f.known(calling.ARRAY_TYPE)
     with b.if_then(f.differs(kind, ndarray), likely=False):
         require(f.python("PyType_IsSubtype", _INT, kind, ndarray), _INT(1))
     require(f.field(array, _AXES), axes)

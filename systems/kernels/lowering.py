@@ -201,10 +201,8 @@ def _define_window(function: Any, element: Any) -> None:
         start, count = (
             context.cast(builder, values[i], signature.args[i], types.intp) for i in (1, 2)
         )
-        window, size = (
-            context.make_array(result)(context, builder),
-            context.get_constant(types.intp, 4),
-        )
+        window = context.make_array(result)(context, builder)
+        size = context.get_constant(types.intp, 4)
         data = builder.bitcast(builder.gep(whole.data, [start]), window.data.type)
         context.populate_array(
             window, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None

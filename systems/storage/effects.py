@@ -44,9 +44,13 @@ class Variant(NamedTuple):
 
 @dataclass(eq=False)
 class Entry:
-    """Attributes:
-    columns: What it claims of the pool.
-    idleness: How many times running `tidy` has found it unused.
+    """One slot's bookkeeping.
+
+    Attributes:
+        columns: What it claims of the pool.
+        idleness: How many times running `tidy` has found it unused.
+        holds: How many emitters and other effects keep it, whether or not it has rows.
+        numbers: Where its runs in `Effects.numbers` start.
     """
 
     variant: Variant
@@ -148,13 +152,12 @@ class Effects:
             return (*places, *ramp, draw.low, draw.high, rule.least, rule.most)
 
         size, color, look = effect.size, effect.color, effect.look
-        has_path = isinstance(look, Ribbon) and look.through == "path"
         self.table.rows[slot] = (
             (self.rules.store([rule_row(rule) for rule in rules]), len(rules)),
             keys(size.keys if isinstance(size, Curve) else ()),
             keys([(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else ()),
             any(isinstance(angle, Driven) or angle != 0 for angle in (effect.yaw, effect.pitch)),
-            self._path_points(look) if has_path else 0,
+            self._path_points(look),
             CONTACTS.index(effect.contact),
             effect.end_rotation is not None,
             effect.aligned and pool.dims == 2,
@@ -165,7 +168,8 @@ class Effects:
         return slot
 
     def _path_points(self, look: object) -> int:
-        assert isinstance(look, Ribbon)
+        if not isinstance(look, Ribbon) or look.through != "path":
+            return 0
         steps = max(1, round(min(look.length / self._dt, LONGEST_PATH)))
         return steps + 2  # both ends lie between two steps
 

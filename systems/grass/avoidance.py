@@ -13,7 +13,8 @@ from tuftfx.systems.grass.blade import (
     squared_distance,
     write_angles,
 )
-from tuftfx.systems.grass.colliders import Colliders, blocks
+from tuftfx.systems.grass.colliders import Colliders
+from tuftfx.systems.grass.meeting import blocks
 from tuftfx.systems.grass.solver import JOINT_LIMIT, ROOT_LIMIT
 from tuftfx.systems.grass.tufts import get, put
 from tuftfx.systems.kernels import equation
@@ -56,21 +57,21 @@ class Run(NamedTuple):
 
 
 @equation
-def _turned(heading: float, segment: int, span: Run, turn: float) -> float:
+def _turned(heading: float, segment: int, run: Run, turn: float) -> float:
     """A push stops level with the ground, unless the segment already hangs below it."""
-    share = clamp(f32(segment - span.first + 1) / f32(span.last - span.first + 1), 0.0, 1.0)
+    share = clamp(f32(segment - run.first + 1) / f32(run.last - run.first + 1), 0.0, 1.0)
     hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
     limit = greater(JOINT_LIMIT if hangs else ROOT_LIMIT, abs(heading))
     return clamp(heading + turn * share, -limit, limit)
 
 
 @equation
-def first_blocked(blade: Blade, span: Run, turn: float, tested: Run) -> tuple[int, int]:
+def first_blocked(blade: Blade, run: Run, turn: float, tested: Run) -> tuple[int, int]:
     """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
     plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
     for segment in range(tested.last + 1):
         heading += get(blade.tuft, t.ANGLE + segment, blade.i)
-        along = direction(plane, _turned(heading, segment, span, turn))
+        along = direction(plane, _turned(heading, segment, run, turn))
         skipped = 0.0 if segment else STUB * plane.segment
         for nth in range(blade.listed if segment >= tested.first else 0):
             row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
@@ -82,17 +83,17 @@ def first_blocked(blade: Blade, span: Run, turn: float, tested: Run) -> tuple[in
 
 
 @equation
-def _is_free(blade: Blade, span: Run, turn: float) -> bool:
-    return first_blocked(blade, span, turn, span)[0] == NONE
+def _is_free(blade: Blade, run: Run, turn: float) -> bool:
+    return first_blocked(blade, run, turn, run)[0] == NONE
 
 
 @equation
 def _escape(
-    blade: Blade, span: Run, back: float, side: float, furthest: float
+    blade: Blade, run: Run, back: float, side: float, furthest: float
 ) -> tuple[float, float]:
     """A free turn and a blocked one. It tries `back`, and then further out on each side."""
     trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
-    while not _is_free(blade, span, trial):
+    while not _is_free(blade, run, trial):
         sign = -sign
         if sign == side:
             nearer, reach, stride = reach, reach + stride, lesser(3.0 * stride, _LONGEST_STRIDE)
@@ -103,10 +104,10 @@ def _escape(
 
 
 @equation
-def _halve(blade: Blade, span: Run, free: float, blocked: float, steps: int) -> float:
+def _halve(blade: Blade, run: Run, free: float, blocked: float, steps: int) -> float:
     for _ in range(steps):
         middle = 0.5 * (free + blocked)
-        if _is_free(blade, span, middle):
+        if _is_free(blade, run, middle):
             free = middle
         else:
             blocked = middle
@@ -114,15 +115,15 @@ def _halve(blade: Blade, span: Run, free: float, blocked: float, steps: int) -> 
 
 
 @equation
-def _apply(blade: Blade, span: Run, turn: float, push: float) -> None:
+def _apply(blade: Blade, run: Run, turn: float, push: float) -> None:
     """Turn the blade, and take from each joint that turns any speed against the `push`."""
     tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i)
-        turned = _turned(heading, joint, span, turn)
+        turned = _turned(heading, joint, run, turn)
         put(tuft, t.ANGLE + joint, i, turned - below)
         below = turned
-        if span.first <= joint <= span.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
+        if run.first <= joint <= run.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
             put(tuft, t.RATE + joint, i, 0.0)
 
 
@@ -154,13 +155,13 @@ def avoid(
     # One that lies under a travelling collider waits for it to pass, which spares a long search.
     slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
     furthest = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
-    span, free, blocked = Run(lowest, segment), _NO_WAY, _NO_WAY
+    run, free, blocked = Run(lowest, segment), _NO_WAY, _NO_WAY
     for attempt in range(2 if lowest < segment else 1):
         # If the joints below are wedged, the only way out that they give is a long way round.
         trial = Run(segment if attempt else lowest, segment)
         found, beside = _escape(blade, trial, back, preferred, lesser(furthest, abs(free)))
         if abs(found) < abs(free):
-            span, free, blocked = trial, found, beside
+            run, free, blocked = trial, found, beside
         if free == back or abs(free) <= _LONGEST_STRIDE:
             break
     if free == _NO_WAY:
@@ -170,18 +171,18 @@ def avoid(
             put(tuft, t.UNDER, i, 1.0)
         return False
 
-    turn = _halve(blade, span, free, blocked, steps)
+    turn = _halve(blade, run, free, blocked, steps)
     if get(tuft, t.UNDER, i):
         slips = free != back and abs(turn - back) > slip
     else:
         slips = free != back and (back - turn) * side > greater(_LONGEST_RETURN, slip)
     slipped = back + (slip if turn > back else -slip)
     if slips and segment > lowest:
-        wedges = first_blocked(blade, span, slipped, Run(lowest, segment - 1))[1]
+        wedges = first_blocked(blade, run, slipped, Run(lowest, segment - 1))[1]
         if wedges != NONE and wedges != collider:
             write_angles(tuft, i, t.ANGLE, read_angles(tuft, i, t.OLD_ANGLE))
-            span, slipped = Run(0, SEGMENTS - 1), 0.0
-    _apply(blade, span, slipped if slips else turn, 0.0 if slips else turn)
+            run, slipped = Run(0, SEGMENTS - 1), 0.0
+    _apply(blade, run, slipped if slips else turn, 0.0 if slips else turn)
     if not get(tuft, t.SIDE, i):
         put(tuft, t.SIDE, i, side if slips and side else 1.0 if turn > 0.0 else -1.0)
     if slips:
