@@ -138,10 +138,10 @@ def gl_sprites():
     from OpenGL.GL import shaders
 
     from tuftfx.gl import Renderer
-    from tuftfx.gl.window import Window
+    from tuftfx.gl.canvas import hidden_canvas
 
     try:
-        window = Window(SIZE, hidden=True)
+        window = hidden_canvas(SIZE)
     except pygame.error as error:
         print(f"\nGL sprites: skipped, because there is no OpenGL 3.3 here ({error})")
         return

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pygame
 import pytest
 from pictures import QUARTERS, centroid, near, one
 from pyglm import glm
@@ -116,3 +117,14 @@ def test_the_picture_moves_by_the_offset_and_the_world_does_not(draw, dims):
 def test_a_bad_shake_is_refused(arguments, name):
     with pytest.raises(ValueError, match=f"shake {name}"):
         fx.Camera2D().shake(*arguments)
+
+
+def test_a_rect_scrolls_to_its_top_left(draw, tmp_path):
+    world, view = one((340, 250), size=4), pygame.Rect(300, 200, 17, 5)
+    assert lit(draw(world, camera=view)) == (38, 48, 4, 4)
+    view.x += 10
+    assert lit(draw(world, camera=view)) == (28, 48, 4, 4)
+    fx.save_scene(fx.Scene(world, camera=view), tmp_path / "a.toml")
+    assert fx.load_scene(tmp_path / "a.toml").camera.scroll == (310, 200)
+    with pytest.raises(TypeError, match="a 3D world needs a Camera3D"):
+        draw(fx.World(dims=3), camera=view)

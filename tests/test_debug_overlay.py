@@ -37,6 +37,8 @@ def test_the_debug_overlay_outlines_every_component(draw, dims):
         fx.MeshShape(corners, [(0, 1, 2)]),
         fx.PointsShape(corners),
         fx.MaskShape(np.ones((6, 6))),
+        fx.TileShape([[1]], size=6, offset=(-3, -3)),
+        fx.TileShape([[1]], size=6, offset=(-3, -3), tops=True),
     ]
     camera = fx.Camera2D((-6.4, -4.8), zoom=10) if dims == 2 else fx.Camera3D((1, 3, 9))
     emitters = [fx.Emitter(FOREVER, shape=shape) for shape in shapes]
@@ -58,3 +60,25 @@ def test_an_outline_follows_its_transform(draw):
         fx.Transform((60.5, 40.5), rotation=90, scale=(2, 1)), fx.BoxDeflector((30, 10))
     )
     assert lit(draw(world, debug=True)) == (55, 10, 11, 61)
+
+
+def test_an_outline_that_has_been_drawn_shows_each_change_at_once(draw):
+    place, box = fx.Transform((60.5, 40.5)), fx.BoxDeflector((30, 10))
+    world = world_with(place, box)
+    snapshot, first = world.snapshot(), lit(draw(world, debug=True))
+    place.position = (70.5, 40.5)
+    assert lit(draw(world, debug=True)) == (55, 35, 31, 11)
+    box.size = (20, 20)
+    assert lit(draw(world, debug=True)) == (60, 30, 21, 21)
+    world.restore(snapshot)
+    assert lit(draw(world, debug=True)) == first == (45, 35, 31, 11)
+    world.remove(1)
+    assert lit(draw(world, debug=True)) is None
+
+
+def test_a_skins_outline_follows_its_deformation(draw):
+    skin = fx.Skin([(20.5, 20.5), (60.5, 20.5), (20.5, 60.5)])
+    world = world_with(fx.GrassPatch(skin=skin, density=0, height=1))
+    assert lit(draw(world, debug=True)) == (20, 20, 41, 41)
+    skin.deformed = np.add(skin.vertices, (9, 0))
+    assert lit(draw(world, debug=True)) == (29, 20, 41, 41)

@@ -180,6 +180,19 @@ def test_numbered_layers_draw_in_order(draw):
     assert draw(world)[48, 64].tolist() == [255, 0, 0]
 
 
+def test_a_list_of_layers_draws_those_in_the_order_given(draw):
+    world = one(size=9, layer=1, color="red")
+    throw(world, MIDDLE, size=9, layer="sky", look=SQUARE, color="blue")
+    throw(world, (9, 9), size=9, layer=2, look=SQUARE)
+    assert draw(world, layer=["sky", 1])[48, 64].tolist() == [255, 0, 0]
+    assert draw(world, layer=(1, "unused", "sky"))[48, 64].tolist() == [0, 0, 255]
+    assert lit(draw(world, layer=["sky", 1])) == lit(draw(world, layer=1))
+    assert lit(draw(world, layer=[])) is None
+    for wrong in ([1, None], [[1]], {1, 2}):
+        with pytest.raises(TypeError, match="layer: must be one name"):
+            draw(world, layer=wrong)
+
+
 def test_the_draw_order_never_shuffles(draw):
     effect = fx.Effect(life=(0.05, 1), size=9, look=SQUARE, color=fx.vary("gray50", 120))
     world = fx.World()

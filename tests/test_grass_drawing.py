@@ -6,6 +6,7 @@ import pytest
 from support import PICTURE, SQUARE, SurfacePainter, lit, pixels_of
 
 import tuftfx as fx
+from tuftfx.render import crowd
 
 RED = {"color": "red", "root_color": "red"}
 CAMERA = fx.Camera3D((0, 0.5, 3), (0, 0.5, 0), fov=30)
@@ -131,6 +132,17 @@ def test_layers_order_grass_and_particles(draw):
     assert tuple(draw(world)[60, 64]) == (0, 0, 255)
     world.get(entity, fx.GrassPatch).layer = 1
     assert tuple(draw(world)[60, 64]) == (255, 0, 0)
+    assert tuple(draw(world, layer=[1, "default"])[60, 64]) == (0, 0, 255)
+
+
+def test_a_draw_takes_its_particles_moments_once_for_all_layers(monkeypatch):
+    world, taken, take = lawn([(64, 80)], height=60)[0], [], crowd.moments_of
+    monkeypatch.setattr(crowd, "moments_of", lambda *given: taken.append(0) or take(*given))
+    for layer in range(3):
+        world.burst(fx.Effect(layer=layer), 1, at=(9, 9))
+    for draws in (1, 2):
+        SurfacePainter()(world)
+        assert len(taken) == draws
 
 
 @pytest.mark.parametrize(
@@ -205,7 +217,7 @@ def test_what_is_off_screen_is_not_painted_and_the_edges_lose_nothing(dims, monk
     )
     culled = SurfacePainter()(world, camera=camera)
     assert max(sorted_counts) < len(world.grass(entity)) / 10
-    world._painter._lawn._garbs["widest"] = 1e6
+    world._painter._lawn.garbs["widest"] = 1e6
     assert (SurfacePainter()(world, camera=camera) == culled).all()
     assert sorted_counts[-1] == len(world.grass(entity))
 

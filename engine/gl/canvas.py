@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pygame
 from OpenGL import GL
-from OpenGL.GL import shaders
 
+from tuftfx.gl.pipeline import link
 from tuftfx.gl.renderer import Renderer
 from tuftfx.world import World
 
@@ -43,11 +43,7 @@ class GLCanvas:
     def __init__(self, size: tuple[int, int], *, is_window: bool = False) -> None:
         self.size = size
         self._renderer = Renderer()
-        self._program = shaders.compileProgram(
-            shaders.compileShader(_CORNERS, GL.GL_VERTEX_SHADER),
-            shaders.compileShader(_TEXELS, GL.GL_FRAGMENT_SHADER),
-            validate=False,
-        )
+        self._program = link({GL.GL_VERTEX_SHADER: _CORNERS, GL.GL_FRAGMENT_SHADER: _TEXELS})
         self._no_vertices, self._image = int(GL.glGenVertexArrays(1)), _texture()
         self._framebuffer = self._pixels = 0
         if not is_window:
@@ -110,6 +106,15 @@ class GLCanvas:
     def _bind(self) -> None:
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
         GL.glViewport(0, 0, *self.size)
+
+
+def hidden_canvas(size: tuple[int, int]) -> GLCanvas:
+    """Open a context that nothing shows, with a canvas as its target.
+
+    A hidden window's own pixels are undefined.
+    """
+    open_context(size, pygame.HIDDEN)
+    return GLCanvas(size)
 
 
 def _texture() -> int:

@@ -16,7 +16,7 @@ from tuftfx.gl.pipeline import Pipeline
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.batches import QUAD, QUADS, VERTEX, VERTICES
 from tuftfx.render.cameras import CameraLike, MatrixCamera
-from tuftfx.render.painter import Painter
+from tuftfx.render.painter import Layers, Painter
 from tuftfx.world import World
 
 ON_THE_GPU = 7
@@ -38,7 +38,7 @@ class Renderer:
         world: World,
         *,
         camera: CameraLike | None = None,
-        layer: str | int | None = None,
+        layer: Layers | None = None,
         debug: bool = False,
         depth_test: bool | None = None,
     ) -> None:
@@ -97,7 +97,7 @@ class _Kit:
         self._pipelines = {QUADS: self._quads[0], VERTICES: triangles}
 
     def draw(self, painter: Painter, size: tuple[int, int], depth_test: bool) -> None:
-        sign = float(painter._view["depth_sign"][0])
+        sign = painter.depth_sign
         comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
         self._pipelines[QUADS] = self._quads[painter.has_only_masks]
         with self._guest.drawing(comparison if depth_test else None):

@@ -77,10 +77,12 @@ def _texels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], bool]:
 
 
 class Atlas:
-    """Attributes:
-    revision: Changes whenever texels do.
-    has_colors: Whether any frame but a pose has ever been more than a mask.
-    solid: A frame that is plain white.
+    """Keeps runs of frames by key, until `keep_only` leaves the key out.
+
+    Attributes:
+        revision: Changes whenever texels do.
+        has_colors: Whether any frame but a pose has ever been more than a mask.
+        solid: A frame that is plain white.
     """
 
     def __init__(self) -> None:
@@ -118,16 +120,8 @@ class Atlas:
         self.has_colors |= not is_mask
         height, width = pixels.shape[:2]
         kept = (min(width, LONGEST_KEPT), min(height, LONGEST_KEPT))
-        return (
-            self._store_texels(texels),
-            texels.shape[1],
-            *kept,
-            height / width,
-            is_mask,
-            0,
-            0,
-            0,
-        )
+        first = self._store_texels(texels)
+        return (first, texels.shape[1], *kept, height / width, is_mask, 0, 0, 0)
 
     def _store_poses(self, image: Texture) -> tuple[int, NDArray[Any]]:
         pixels, boxes = poses_of(image)
@@ -138,11 +132,9 @@ class Atlas:
         skipped = _STARTS[_RUNG_FOR[height]] * width + _STARTS[_RUNG_FOR[width]]
         rows["first_texel"] = first + np.cumsum(sizes) - sizes - skipped
         rows["pitch"], rows["width"], rows["height"] = width, width, height
-        rows["x"], rows["y"], rows["blade_length"] = (
-            left + width / 2,
-            top + height / 2,
-            len(image.pixels),
-        )
+        rows["x"] = left + width / 2
+        rows["y"] = top + height / 2
+        rows["blade_length"] = len(image.pixels)
         return first, rows
 
     def _store_texels(self, texels: NDArray[np.int32]) -> int:

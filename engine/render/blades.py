@@ -4,11 +4,9 @@ import math
 from typing import Annotated, NamedTuple, TypeAlias
 
 from tuftfx.components.planting import SEGMENTS
-from tuftfx.render.batches import (
-    HARD_EDGED,
-    STYLE,
+from tuftfx.render.batches import HARD_EDGED, STYLE, Canvas
+from tuftfx.render.pieces import (
     Brush,
-    Canvas,
     Corner,
     add_sprite,
     add_taper,
@@ -16,8 +14,8 @@ from tuftfx.render.batches import (
     screen_heading,
     shaded,
 )
-from tuftfx.render.camera import Spot, in_depth, project, toward_eye
 from tuftfx.render.poses import CUTS, DEGREES_A_LEAN, LEANS
+from tuftfx.render.view import Spot, in_depth, project, toward_eye
 from tuftfx.systems.appearance import Color, unpack_color
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.blade import Plane, direction, facing_at, plane_of

@@ -1,10 +1,11 @@
-"""The cameras that a game holds. `camera.py` turns them into the view that kernels use."""
+"""The cameras that a game holds. `view.py` turns them into the view that kernels use."""
 
 import math
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pygame
 from numpy.typing import ArrayLike, NDArray
 
 from tuftfx.components import checks
@@ -201,4 +202,4 @@ class MatrixCamera(Data):
     sort: Annotated[bool, checks.flag] = True
 
 
-CameraLike: TypeAlias = Camera2D | Camera3D | MatrixCamera | VectorLike
+CameraLike: TypeAlias = Camera2D | Camera3D | MatrixCamera | VectorLike | pygame.Rect

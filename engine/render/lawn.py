@@ -31,9 +31,9 @@ from tuftfx.render.blades import (
     paint_posed,
     shown_blade,
 )
-from tuftfx.render.camera import View, distance_ahead, project, sees_box
 from tuftfx.render.looks import style_of
 from tuftfx.render.poses import LARGEST_POSED
+from tuftfx.render.view import View, distance_ahead, project, sees_box
 from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.patches import PatchRows
 from tuftfx.systems.grass.plot import Plot
@@ -136,6 +136,7 @@ class Lawn:
     """Follows one world's patches.
 
     Attributes:
+        garbs: How each patch is drawn, by its number.
         layers: A number for each layer that has grass, in the order of first use.
         textures: The atlas keys in use.
     """
@@ -143,7 +144,7 @@ class Lawn:
     def __init__(self) -> None:
         self.layers: dict[str | int, int] = {}
         self.textures: set[Hashable] = set()
-        self._garbs, self._order = np.zeros(0, GARB), Sorter()
+        self.garbs, self._order = np.zeros(0, GARB), Sorter()
         self._revision = 0
         self._dressed: dict[int, tuple[int, Hashable]] = {}
 
@@ -152,15 +153,12 @@ class Lawn:
         grass.show_assigned()
         if self._revision == grass.revision:
             return False
-        self._garbs = at_least(self._garbs, grass.ground.patches.used)
+        self.garbs = at_least(self.garbs, grass.ground.patches.used)
         patches = [plot.component for plot in grass.plots.values()]
         names = (name for it in patches for name in (it.layer, it.front_layer) if name is not None)
         layers = {name: place for place, name in enumerate(dict.fromkeys(names))}
-        earlier, self._dressed, self.layers = (
-            self._dressed if layers == self.layers else {},
-            {},
-            layers,
-        )
+        earlier = self._dressed if layers == self.layers else {}
+        self._dressed, self.layers = {}, layers
         for entity, plot in grass.plots.items():
             if earlier.get(entity, (0,))[0] != plot.revision:
                 key = self._dress(plot, atlas, grass.sim.dims)
@@ -174,7 +172,7 @@ class Lawn:
         self, grass: Grass, canvas: CanvasArrays, layer: Any, blend: float, others: Painted
     ) -> None:
         ground, order = grass.ground, self._order
-        tables = (ground.tufts.blades, ground.tufts.rows, ground.patches.rows, self._garbs)
+        tables = (ground.tufts.blades, ground.tufts.rows, ground.patches.rows, self.garbs)
         order.reserve(BLADES * len(ground.tufts.rows) + 1)
         count = list_blades(*tables, canvas[-1], self.layers[layer], order.keys, order.items)
         order.sort(count)
@@ -192,7 +190,7 @@ class Lawn:
             mode, first = STRIP, atlas.frames_for((images, STRIP), lambda: turned)[0]
         has_line = it.front_from is not None
         update(
-            self._garbs, plot.number,
+            self.garbs, plot.number,
             mode=mode, style=style_of("alpha", (CRISP | HARD_EDGED) * it.crisp), first_frame=first,
             images=len(images), widest=plot.widest, is_flat=dims == 2,
             layer=self.layers[it.layer],

@@ -135,10 +135,8 @@ class LookTable:
                 image: Any = look.texture
                 key = (image, None, None)
                 frames = atlas.frames_for(key, lambda: [image.pixels])
-                mode, self.rows[slot]["taper"] = (
-                    PATH if look.through == "path" else STRAND,
-                    look.taper,
-                )
+                mode = PATH if look.through == "path" else STRAND
+                self.rows[slot]["taper"] = look.taper
             case _:
                 mode, flags = LINE if isinstance(look, looks.Line) else POINT, CRISP | HARD_EDGED
         update(self.rows, slot, mode=mode, style=style_of(look.blend, flags), frames=frames)

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from tuftfx.render.batches import Canvas, Corner, add_triangle, shaded
-from tuftfx.render.camera import Spot, distance_ahead, in_depth, project, toward_eye
+from tuftfx.render.batches import Canvas
 from tuftfx.render.looks import Facets, Models
+from tuftfx.render.pieces import Corner, add_triangle, shaded
 from tuftfx.render.stage import Stage, angle_of, frame_of
+from tuftfx.render.view import Spot, distance_ahead, in_depth, project, toward_eye
 from tuftfx.systems.appearance import Color, Moment, unpack_color
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater
@@ -53,20 +54,16 @@ def paint_mesh(
     for nth in range(count):
         facet = shop.facets[model.facets.first + nth]
         middle = (read_vec(facet.a) + read_vec(facet.b) + read_vec(facet.c)) / 3.0
-        shop.keys[nth], shop.items[nth] = (
-            sortable(-distance_ahead(view, to_world(pose, middle))),
-            nth,
-        )
+        shop.keys[nth] = sortable(-distance_ahead(view, to_world(pose, middle)))
+        shop.items[nth] = nth
     if not is_flat and count > 1:
         radix_sort(shop.keys, shop.items, count, shop.scratch, 32)
 
     for nth in range(count):
         facet = shop.facets[model.facets.first + shop.items[nth]]
-        a, b, d = (
-            to_world(pose, read_vec(facet.a)),
-            to_world(pose, read_vec(facet.b)),
-            to_world(pose, read_vec(facet.c)),
-        )
+        a = to_world(pose, read_vec(facet.a))
+        b = to_world(pose, read_vec(facet.b))
+        d = to_world(pose, read_vec(facet.c))
         color = moment.color
         if not is_flat:
             normal = unit(cross(b - a, d - a), axis)

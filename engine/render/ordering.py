@@ -1,8 +1,8 @@
 """Which particles are drawn, and in what order."""
 
-from tuftfx.render.camera import View, distance_ahead
 from tuftfx.render.looks import STRAND, Looks
 from tuftfx.render.ribbons import NO_LINK
+from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.appearance import SHOWN, Moments, position_of
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import Ints, index
@@ -23,9 +23,8 @@ def list_drawn(
     for row in range(pool[ROWS]):
         look = looks[index(get_int(pool, c.EFFECT, row))]
         keys[index(count)], rows[index(count)] = look.rank, row
-        count += ((layer == EVERY_LAYER) | (look.layer == layer)) & (
-            moments[SHOWN, index(row)] > 0.0
-        )
+        is_chosen = (layer == EVERY_LAYER) | (look.layer == layer)
+        count += is_chosen & (moments[SHOWN, index(row)] > 0.0)
     return count
 
 
@@ -50,10 +49,8 @@ def list_strands(
     for i in range(count):
         look = looks[index(get_int(pool, c.EFFECT, drawn[i]))]
         if look.mode == STRAND:
-            keys[found], rows[found] = (
-                derive_key(look.rank, get_int(pool, c.STRAND, drawn[i])),
-                drawn[i],
-            )
+            keys[found] = derive_key(look.rank, get_int(pool, c.STRAND, drawn[i]))
+            rows[found] = drawn[i]
             found += 1
     return found
 

@@ -75,10 +75,8 @@ def _draw_quad(target: Target, texels: Ints, quad: Record, blend: int) -> None:
     top = i64(clamp(floor(cy - reach + 0.49), target.top, target.bottom))
     bottom = i64(clamp(ceiling(cy + reach - 0.49), target.top, target.bottom))
     side = abs(ux) * s_limit + abs(vx) * t_limit
-    first, last = (
-        i64(clamp(cx - side + 0.49, left, right)),
-        i64(clamp(cx + side + 0.51, left, right)),
-    )
+    first = i64(clamp(cx - side + 0.49, left, right))
+    last = i64(clamp(cx + side + 0.51, left, right))
     is_narrow = last - first <= LANES
 
     for y in range(top, bottom):
@@ -112,10 +110,8 @@ def _reaches(target: Target, quad: Record) -> bool:
 def _warm_up(target: Target, quad: Record) -> None:
     """Sprites land all over the picture, so start fetching the rows that a later one covers."""
     reach = abs(quad.uy) + abs(quad.vy)
-    x, y = (
-        i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6)),
-        i64(clamp(quad.y - reach, 0.0, 1e6)),
-    )
+    x = i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6))
+    y = i64(clamp(quad.y - reach, 0.0, 1e6))
     for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0))):
         prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
         prefetch(target.pixels, target.origin + (y + row) * target.pitch + x + 2 * LANES - 1)
@@ -169,16 +165,8 @@ def rasterise(
         first, count, blend = batches[nth].first, batches[nth].count, batches[nth].blend
         if batches[nth].kind == QUADS:
             for start in range(first, first + count, len(listed)):
-                _draw_quads(
-                    target,
-                    texels,
-                    stamps,
-                    quads,
-                    start,
-                    lesser(start + len(listed), first + count),
-                    blend,
-                    listed,
-                )
+                stop = lesser(start + len(listed), first + count)
+                _draw_quads(target, texels, stamps, quads, start, stop, blend, listed)
         else:
             for i in range(first, first + count, 3):
                 draw_triangle(target, texels, vertices[i], vertices[i + 1], vertices[i + 2], blend)

@@ -3,9 +3,10 @@
 import math
 from typing import NamedTuple
 
-from tuftfx.render.batches import Canvas, Corner, add_triangle, screen_heading, shaded
-from tuftfx.render.camera import Spot, in_depth, project
+from tuftfx.render.batches import Canvas
+from tuftfx.render.pieces import Corner, add_triangle, screen_heading, shaded
 from tuftfx.render.stage import Stage, texture_of
+from tuftfx.render.view import Spot, in_depth, project
 from tuftfx.systems.appearance import Color, Moment, moment_of, position_of
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
@@ -126,10 +127,8 @@ def paint_ribbon(
     chain, node = Chain(stage, paths, links, row, points, pieces), 0 if points else i64(row)
     if _next(chain, node, OLDER) == NO_LINK or (points and not get_int(pool, c.PATH, row)):
         return
-    frame, extent = (
-        texture_of(stage, look, row, moment),
-        _locate(chain, pieces)[1] if points else 1.0,
-    )
+    frame = texture_of(stage, look, row, moment)
+    extent = _locate(chain, pieces)[1] if points else 1.0
 
     corner = Corner(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0)
     last = Joint(corner, corner, False)

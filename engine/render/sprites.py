@@ -1,9 +1,10 @@
 """The five modes that make one quad of each particle."""
 
-from tuftfx.render.batches import Brush, Canvas, add_line, add_sloping_sprite, screen_heading
-from tuftfx.render.camera import Spot, in_depth, project, project_segment
+from tuftfx.render.batches import Canvas
 from tuftfx.render.looks import LINE, ORIENTED, POINT, SPRITE
+from tuftfx.render.pieces import Brush, add_line, add_sloping_sprite, screen_heading
 from tuftfx.render.stage import Stage, angle_of, position_a_step_ago, texture_of
+from tuftfx.render.view import Spot, in_depth, project, project_segment
 from tuftfx.systems.appearance import Moment
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater
@@ -21,11 +22,8 @@ def _radial_center(stage: Stage, look: Record, sources: SourceRows, row: int) ->
     owner = get_int(stage.pool, c.SOURCE, row)
     if owner <= 0:
         return get_vec(stage.pool, c.ORIGIN, row)
-    return lerp(
-        read_vec(sources[index(owner)].previous),
-        read_vec(sources[index(owner)].position),
-        stage.blend,
-    )
+    source = sources[index(owner)]
+    return lerp(read_vec(source.previous), read_vec(source.position), stage.blend)
 
 
 @equation
@@ -34,11 +32,8 @@ def paint_quad(
 ) -> None:
     pool, view, mode = stage.pool, canvas.camera, look.mode
     plain = mode == POINT or mode == LINE
-    brush = Brush(
-        look.style,
-        i64(look.frames.first) if plain else texture_of(stage, look, row, moment),
-        moment.color,
-    )
+    frame = i64(look.frames.first) if plain else texture_of(stage, look, row, moment)
+    brush = Brush(look.style, frame, moment.color)
     cos, sin, slope = 1.0, 0.0, 0.0
     if mode == SPRITE or mode == POINT:
         center = project(view, moment.position)
@@ -52,11 +47,8 @@ def paint_quad(
     else:
         if mode == LINE or mode == ORIENTED:
             behind = position_a_step_ago(pool, row, stage.blend)
-            behind = (
-                lerp(moment.position, behind, get(pool, c.STRETCH, row))
-                if mode == ORIENTED
-                else behind
-            )
+            if mode == ORIENTED:
+                behind = lerp(moment.position, behind, get(pool, c.STRETCH, row))
         else:
             behind = _radial_center(stage, look, sources, row)
         tail, head = project_segment(view, behind, moment.position)

@@ -10,13 +10,7 @@ from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
 from tuftfx.systems.maths import clamp, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.pool import (
-    Particles,
-    get,
-    get_int,
-    get_vec,
-    ticks_lived,
-)
+from tuftfx.systems.storage.pool import Particles, get, get_int, get_vec, ticks_lived
 
 
 class Stage(NamedTuple):

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuftfx.render.batches import (
-    MASK,
-)
+from tuftfx.render.batches import MASK
 from tuftfx.render.shading import (
     Target,
     blend_onto,
@@ -92,10 +90,8 @@ def _stamp_for(
                 is_cutout &= mask_bits((pixels == 0) | (pixels >> 24 == 255)) == 255
                 if mask_bits(pixels == 0) != 255:
                     begins, ends = lesser(begins, row), row + 1
-            stamps.pixels[first - 2 - column // 4], stamps.pixels[first - 3 - column // 4] = (
-                begins,
-                ends,
-            )
+            stamps.pixels[first - 2 - column // 4] = begins
+            stamps.pixels[first - 3 - column // 4] = ends
         stamps.pixels[first - 1] = is_cutout
     return i64(directory[index(slot + 1)])
 

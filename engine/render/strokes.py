@@ -6,30 +6,14 @@ import numpy as np
 
 from tuftfx.render import ordering
 from tuftfx.render.atlas import Frames
-from tuftfx.render.batches import (
-    STYLE,
-    Batches,
-    Brush,
-    Canvas,
-    Quads,
-    Vertices,
-    add_line,
-    add_sprite,
-    screen_heading,
-)
-from tuftfx.render.camera import Spot, View, in_depth, project_segment
-from tuftfx.render.looks import (
-    MESHES,
-    PATH,
-    STRAND,
-    Facets,
-    Looks,
-    Models,
-)
+from tuftfx.render.batches import STYLE, Batches, Canvas, Quads, Vertices
+from tuftfx.render.looks import MESHES, PATH, STRAND, Facets, Looks, Models
 from tuftfx.render.meshes import Workshop, paint_mesh
+from tuftfx.render.pieces import Brush, add_line, add_sprite, screen_heading
 from tuftfx.render.ribbons import paint_ribbon
 from tuftfx.render.sprites import paint_quad
 from tuftfx.render.stage import Stage
+from tuftfx.render.view import Spot, View, in_depth, project_segment
 from tuftfx.render.wireframes import WIRE
 from tuftfx.systems.appearance import Moments, moment_of, position_of, unpack_color
 from tuftfx.systems.kernels import kernel
@@ -59,14 +43,8 @@ def paint_particles(
         row = rows[i]
         look, moment = looks[index(get_int(pool, c.EFFECT, row))], moment_of(moments, row)
         if look.mode == MESHES:
-            paint_mesh(
-                canvas,
-                stage,
-                look,
-                Workshop(models, facets, solid, keys, items, scratch),
-                row,
-                moment,
-            )
+            shop = Workshop(models, facets, solid, keys, items, scratch)
+            paint_mesh(canvas, stage, look, shop, row, moment)
         elif look.mode == PATH or look.mode == STRAND:
             paint_ribbon(canvas, stage, look, paths, links, row, moment)
         else:
@@ -86,11 +64,8 @@ def paint_edges(
         look = looks[index(get_int(pool, c.EFFECT, row))]
         ends = position_of(moments, row), position_of(moments, edges[i, 1])
         tail, head = project_segment(view[0], *ends)
-        if (
-            (layer == ordering.EVERY_LAYER or look.layer == layer)
-            and in_depth(tail)
-            and in_depth(head)
-        ):
+        is_chosen = layer == ordering.EVERY_LAYER or look.layer == layer
+        if is_chosen and in_depth(tail) and in_depth(head):
             style.blend, style.flags = look.style.blend, 0
             style.premultiplies, style.glows = look.style.premultiplies, look.style.glows
             cos, sin, span = screen_heading(tail, head)
@@ -110,10 +85,6 @@ def paint_wires(
         tail, head = project_segment(view[0], read_vec(wire.tail), read_vec(wire.head))
         if wire.pixels:
             cos, sin, _ = screen_heading(tail, head)
-            head = Spot(
-                tail.x + cos * wire.pixels,
-                tail.y + sin * wire.pixels,
-                tail.depth,
-                tail.pixels_per_unit,
-            )
+            x, y = tail.x + cos * wire.pixels, tail.y + sin * wire.pixels
+            head = Spot(x, y, tail.depth, tail.pixels_per_unit)
         add_line(canvas, Brush(styles[0], solid, unpack_color(wire.color)), tail, head)

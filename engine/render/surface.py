@@ -7,6 +7,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
+from tuftfx.render.batches import BATCHES, QUADS, VERTICES
 from tuftfx.render.painter import Painter
 from tuftfx.render.raster import rasterise
 from tuftfx.render.stamps import empty_stamps
@@ -27,7 +28,7 @@ class SurfaceRenderer:
         self._revision = 0
 
     def draw(self, painter: Painter, surface: pygame.Surface) -> None:
-        if not painter.counts[2]:
+        if not painter.counts[BATCHES]:
             return
         clip, masks = surface.get_clip().clip(surface.get_rect()), surface.get_masks()
         if not clip.w or not clip.h:
@@ -68,7 +69,7 @@ class SurfaceRenderer:
             )  # fmt: skip
             spent.append(perf_counter() - started)
 
-        count = painter.counts[0] + painter.counts[1]
+        count = painter.counts[QUADS] + painter.counts[VERTICES]
         least = _LEAST_ROWS if count * self._seconds_each > _WORTH_SHARING else clip.h
         try:
             threads.share(band, clip.top, clip.bottom, least=least)

@@ -57,10 +57,8 @@ def draw_triangle(
     top = i64(clamp(ceiling(a.y - 0.5), target.top, target.bottom))
     for y in range(top, i64(clamp(ceiling(c.y - 0.5), target.top, target.bottom))):
         middle = f64(y) + 0.5
-        long, short = (
-            _edge_at(a, c, middle),
-            _edge_at(a, b, middle) if middle < b.y else _edge_at(b, c, middle),
-        )
+        long = _edge_at(a, c, middle)
+        short = _edge_at(a, b, middle) if middle < b.y else _edge_at(b, c, middle)
         first = i64(clamp(ceiling(lesser(long, short) - 0.5), target.left, target.right))
         last = i64(clamp(ceiling(greater(long, short) - 0.5), target.left, target.right))
         for x in range(first, last, LANES):
@@ -68,27 +66,16 @@ def draw_triangle(
             u, v = (dx * acy - dy * acx) * per_area, (dy * abx - dx * aby) * per_area
             tint = lane_numbers() * 0 + (a.paint.color if one_color else 0)
             for shift in range(0, 0 if one_color else 32, 8):
-                at_a, at_b, at_c = (
-                    a.paint.color >> shift & 255,
-                    b.paint.color >> shift & 255,
-                    c.paint.color >> shift & 255,
-                )
-                tint |= (
-                    to_ints(clamp(_mix(f32(at_a), f32(at_b), f32(at_c), u, v), 0.0, 255.0) + 0.5)
-                    << shift
-                )
+                at_a, at_b = f32(a.paint.color >> shift & 255), f32(b.paint.color >> shift & 255)
+                level = _mix(at_a, at_b, f32(c.paint.color >> shift & 255), u, v)
+                tint |= to_ints(clamp(level, 0.0, 255.0) + 0.5) << shift
             texel, touched = flat, lane_numbers() < last - x
             if not is_flat:
                 half = greater(_mix(a.half_width, b.half_width, c.half_width, u, v), 0.5)
-                s, t = (
-                    _mix(a.along, b.along, c.along, u, v),
-                    _mix(a.across, b.across, c.across, u, v) / half,
-                )
+                s = _mix(a.along, b.along, c.along, u, v)
+                t = _mix(a.across, b.across, c.across, u, v) / half
                 covered = coverage(paint, s * 0.0, t, 1.0, half)
-                texel, touched = (
-                    sample(target, texels, paint, s, t, covered),
-                    touched & (covered > 0.0),
-                )
-            blend_onto(
-                target, x, y, scale_bytes(texel, in_target_order(target, tint)), touched, blend
-            )
+                texel = sample(target, texels, paint, s, t, covered)
+                touched = touched & (covered > 0.0)
+            source = scale_bytes(texel, in_target_order(target, tint))
+            blend_onto(target, x, y, source, touched, blend)

@@ -1,13 +1,13 @@
 """The debug overlay: each component's outline, as segments in the world."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components import outlines, shapes
 from tuftfx.components.checks import in_3d
-from tuftfx.components.data import Component
+from tuftfx.components.data import Component, same_objects
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch, Pusher
@@ -16,6 +16,7 @@ from tuftfx.components.outlines import Segments, padded
 from tuftfx.components.planting import SEGMENTS
 from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import Attractor
+from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform, quaternion
 from tuftfx.systems.emission import shape_rows
 from tuftfx.systems.grass import tufts as t
@@ -45,23 +46,55 @@ def placed(points: NDArray[Any], transform: Any, *, scaled: bool = True) -> NDAr
     """Local points, with three axes, in the world."""
     if transform is None:
         return points
-    *axis, w = quaternion(transform.rotation)
+    x, y, z, w = quaternion(transform.rotation)
     scale = in_3d(transform.scale, 1.0) if isinstance(transform.scale, tuple) else transform.scale
     points = points * scale if scaled else points
-    twice = 2 * np.cross(axis, points)
-    return np.asarray(points + w * twice + np.cross(axis, twice) + in_3d(transform.position))
+    crossing = np.array([(0, z, -y), (-z, 0, x), (y, -x, 0)])  # np.cross is ten times as slow
+    twice = 2 * points @ crossing
+    return np.asarray(points + w * twice + twice @ crossing + in_3d(transform.position))
 
 
-def wires_of(sim: Simulation) -> NDArray[Any]:
-    wires = [np.zeros(0, WIRE)]
-    for parts in sim.entities.components.values():
-        for component in parts.values():
-            color = next(
-                (rgb for kind, rgb in _COLORS.items() if isinstance(component, kind)), None
-            )
-            if color is not None:
-                wires += _component_wires(component, parts.get(Transform), sim.dims, color)
-    return np.concatenate([*wires, *_grass_wires(sim.systems[Grass])], dtype=WIRE)
+class _Outlined(NamedTuple):
+    """`inputs` are the fields that the wires were made from, to compare by identity."""
+
+    inputs: list[object]
+    wires: bytes
+
+
+class Wireframes:
+    """Keeps each component's wires until it, a part of it or its Transform is assigned to."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[int, type], _Outlined] = {}
+
+    def of(self, sim: Simulation) -> NDArray[Any]:
+        earlier, self._kept = self._kept, {}
+        for entity, parts in sim.entities.components.items():
+            transform = parts.get(Transform)
+            for component in parts.values():
+                if rgb := _color_of(component):
+                    key, inputs = (entity, type(component)), _inputs(component, transform)
+                    if key not in earlier or not same_objects(earlier[key].inputs, inputs):
+                        wires = _component_wires(component, transform, sim.dims, rgb)
+                        earlier[key] = _Outlined(inputs, _joined(wires))
+                    self._kept[key] = earlier[key]
+        grass = _joined(_grass_wires(sim.systems[Grass]))
+        runs = [*(outlined.wires for outlined in self._kept.values()), grass]
+        return np.frombuffer(bytearray().join(runs), WIRE)
+
+
+def _joined(wires: list[NDArray[Any]]) -> bytes:
+    """Joining arrays of records as arrays compares their types, which is slow."""
+    return b"".join(each.tobytes() for each in wires)
+
+
+def _color_of(component: object) -> tuple[int, int, int] | None:
+    return next((rgb for kind, rgb in _COLORS.items() if isinstance(component, kind)), None)
+
+
+def _inputs(component: Component, transform: Transform | None) -> list[object]:
+    sources = [component, *component._mutable_parts(), *filter(None, [transform])]
+    return [value for source in sources for value in source._values().values()]
 
 
 def _grass_wires(grass: Grass) -> list[NDArray[Any]]:
@@ -132,9 +165,10 @@ def _shape_outline(shape: object, dims: int) -> Segments:
         case shapes.MaskShape():
             edges = outlines.cell_edges(shape.image if dims == 2 else shape.image[::-1])
             return padded((edges - np.array(shape.image.shape[::-1]) / 2) * shape.pixel_size)
-        case shapes.LineShape():
-            corner, edge = (
-                axes_of(shape_rows.rows_for(shape, dims).elements[f])[0] for f in ("corner", "a")
-            )
-            return outlines.polyline([corner, corner + edge])
+        case shapes.LineShape() | TileShape(tops=True):
+            lines = shape_rows.rows_for(shape, dims).elements[:-1]
+            starts = axes_of(lines["corner"]).astype(np.float64)
+            return np.stack([starts, starts + axes_of(lines["a"])], axis=1)
+        case TileShape():
+            return TileDeflector(shape.cells, size=shape.size, offset=shape.offset)._outline(dims)
     return outlines.NOTHING

@@ -5,13 +5,13 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tuftfx.components import checks
 from tuftfx.components.data import named
 from tuftfx.render.cameras import Camera2D, Camera3D, Matrix, MatrixCamera, with_axes
-from tuftfx.render.cameras import CameraLike as CameraLike
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32
-from tuftfx.systems.maths import VEC, dot, lerp, read_vec
+from tuftfx.systems.maths import VEC, absolute, dot, lerp, read_vec
 from tuftfx.systems.storage.heap import record_type
 
 _ROW = record_type(axis=VEC, offset="f4")
@@ -44,8 +44,14 @@ def view_of(camera: Any, dims: int, width: int, height: int) -> tuple[tuple[Any,
     if isinstance(camera, Camera2D):
         (x, y), (dx, dy) = camera.scroll, camera.offset
         return _scrolled((x + dx, y + dy), camera.zoom, camera.rotation, width, height), False
-    scroll = (0.0, 0.0) if camera is None else named("camera", _flat, camera)
-    return _scrolled(scroll, 1.0, 0.0, width, height), False
+    return _scrolled(scroll_of(camera), 1.0, 0.0, width, height), False
+
+
+def scroll_of(camera: Any) -> Any:
+    """Of a camera that is only a point, a Rect or None."""
+    if camera is None:
+        return (0.0, 0.0)
+    return named("camera", _flat, camera.topleft if checks.is_rect(camera) else camera)
 
 
 def _scrolled(
@@ -140,12 +146,10 @@ def project_segment(view: Record, tail: Vec, head: Vec) -> tuple[Spot, Spot]:
 @equation
 def _overlaps(row: Record, w: Record, first: float, last: float, center: Vec, half: Vec) -> bool:
     """Whether `row / w` may lie between two limits somewhere in a box."""
-    above, below = (
-        read_vec(row.axis) - read_vec(w.axis) * first,
-        read_vec(w.axis) * last - read_vec(row.axis),
-    )
-    most_above = _row(row, center) - first * _row(w, center) + dot(greater(above, -above), half)
-    most_below = last * _row(w, center) - _row(row, center) + dot(greater(below, -below), half)
+    above = read_vec(row.axis) - read_vec(w.axis) * first
+    below = read_vec(w.axis) * last - read_vec(row.axis)
+    most_above = _row(row, center) - first * _row(w, center) + dot(absolute(above), half)
+    most_below = last * _row(w, center) - _row(row, center) + dot(absolute(below), half)
     return most_above >= 0.0 and most_below >= 0.0
 
 
