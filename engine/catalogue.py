@@ -1,4 +1,4 @@
-"""Finds demos by name. Each public module of `tuftfx.scenes` holds one; its packages do not."""
+"""Finds demos and presets by name. Each public module of `tuftfx.scenes` holds one demo."""
 
 import importlib
 import pkgutil
@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import cast
 
 from tuftfx.components.data import suggestion
+from tuftfx.components.emitter import Emitter
 from tuftfx.scene import Scene
 
 _PACKAGE = "tuftfx.scenes"
@@ -17,11 +18,7 @@ def demo_names() -> list[str]:
 
 
 def find_demo(name: str) -> Callable[[], Scene]:
-    names = demo_names()
-    if name not in names:
-        raise ValueError(
-            f"there is no demo {name!r} among {', '.join(names)}{suggestion(name, names)}"
-        )
+    _check_among("demo", name, demo_names())
     members = vars(importlib.import_module(f"{_PACKAGE}.{name}")).values()
     kind = next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Scene))
     return cast(Callable[[], Scene], kind)  # a demo's `__init__` takes no arguments
@@ -29,3 +26,19 @@ def find_demo(name: str) -> Callable[[], Scene]:
 
 def description_of(name: str) -> str:
     return (find_demo(name).__doc__ or "").partition("\n")[0]
+
+
+def presets() -> dict[str, Callable[..., Emitter]]:
+    module = importlib.import_module(f"{_PACKAGE}.presets")
+    return {name: getattr(module, name) for name in module.__all__}
+
+
+def find_preset(name: str) -> Callable[..., Emitter]:
+    _check_among("preset", name, list(presets()))
+    return presets()[name]
+
+
+def _check_among(what: str, name: str, names: list[str]) -> None:
+    if name not in names:
+        listed = ", ".join(names)
+        raise ValueError(f"there is no {what} {name!r} among {listed}{suggestion(name, names)}")

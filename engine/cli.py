@@ -15,7 +15,9 @@ from tuftfx.filming import job
 from tuftfx.filming.canvases import RENDERERS
 from tuftfx.filming.footage import still
 from tuftfx.filming.outputs import save_picture, unused_path
-from tuftfx.formats.loading import load_scene, problems_in
+from tuftfx.formats.checking import is_ours, problems_in
+from tuftfx.formats.disk import files_under
+from tuftfx.formats.loading import load_scene
 from tuftfx.player.play import browse, play
 from tuftfx.player.window import has_display
 from tuftfx.testing.script import is_script, problems_in_script, run_script
@@ -58,16 +60,23 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "scene", metavar="SCENE", help="a demo's name, or a .toml, .pex or .plist"
         )
-        each.add_argument("--renderer", choices=RENDERERS, help="gl with --backend gl, or surface")
         each.add_argument(
-            "--backend", choices=backends.BACKENDS, default="cpu", help="to simulate on"
+            "--renderer",
+            choices=RENDERERS,
+            help="to draw with (default: surface, but gl with --backend gl)",
+        )
+        each.add_argument(
+            "--backend",
+            choices=backends.BACKENDS,
+            default="cpu",
+            help="to simulate on (default: cpu)",
         )
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
     check = command("check", _check, "report every problem in scene, effect and test files")
-    check.add_argument("files", metavar="FILE", type=Path, nargs="+")
     test = command("test", _test, "run scene tests")
-    test.add_argument("files", metavar="FILE", type=Path, nargs="+", help="or a folder of them")
+    for each in (check, test):
+        each.add_argument("files", metavar="FILE", type=Path, nargs="+", help="or a folder of them")
     test.add_argument("--update", action="store_true", help="write missing and changed references")
     command("compile", _compile, "build the native module, for shipping a game")
     return parser
@@ -103,7 +112,7 @@ def _render(options: argparse.Namespace) -> None:
 
 def _check(options: argparse.Namespace) -> bool:
     failed = False
-    for path in options.files:
+    for path in _files(options.files, is_ours, "scene, effect or test file"):
         problems = problems_in_script(path) if is_script(path) else problems_in(path)
         print("\n".join(map(str, problems)) or f"{path}: no problems")
         failed |= bool(problems)
@@ -111,12 +120,7 @@ def _check(options: argparse.Namespace) -> bool:
 
 
 def _test(options: argparse.Namespace) -> bool:
-    paths: list[Path] = []
-    for given in options.files:
-        found = sorted(given.rglob("test_*.toml")) if given.is_dir() else [given]
-        if not found:
-            raise ValueError(f"{given}: it holds no test_*.toml")
-        paths += found
+    paths = _files(options.files, _is_named_as_a_test, "test_*.toml")
     failures = 0
     for path in paths:
         outcome = run_script(path, update=options.update)
@@ -127,6 +131,21 @@ def _test(options: argparse.Namespace) -> bool:
         failures += bool(outcome.problems)
     print(f"{len(paths) - failures} passed, {failures} failed")
     return failures > 0
+
+
+def _is_named_as_a_test(path: Path) -> bool:
+    return path.name.lower().startswith("test_") and path.suffix.lower() == ".toml"
+
+
+def _files(given: Sequence[Path], is_wanted: Callable[[Path], bool], what: str) -> list[Path]:
+    """Each file that is given, and those under each folder that are wanted."""
+    paths = []
+    for path in given:
+        found = list(filter(is_wanted, files_under(path))) if path.is_dir() else [path]
+        if not found:
+            raise ValueError(f"{path}: it holds no {what}")
+        paths += found
+    return paths
 
 
 def _compile(options: argparse.Namespace) -> None:

@@ -1,7 +1,8 @@
-"""Importing this checks that pygame and pygame-ce have not overwritten each other.
+"""What must happen before pygame is imported. Importing this does it.
 
-Both install the folder `pygame`, so the later replaces some of the earlier's files, and
-uninstalling either takes the other's with it.
+It checks that pygame and pygame-ce have not overwritten each other. Both install the folder
+`pygame`, so the later replaces some of the earlier's files, and uninstalling either takes the
+other's with it. And it keeps pygame's banner out of the output of the `tuftfx` command.
 """
 
 import importlib.util
@@ -39,5 +40,16 @@ def _check() -> None:
         )
 
 
+def _is_our_command() -> bool:
+    """The command cannot say so itself, as the package is imported before any of it runs."""
+    program = sys.argv[0] if sys.argv else ""
+    if program == "-m":  # Python is still finding the module, whose name precedes the arguments
+        module = sys.orig_argv[-len(sys.argv) :][0].removeprefix("-m")
+        return module.partition(".")[0] == "tuftfx"
+    return os.path.basename(program) in ("tuftfx", "tuftfx.exe", "tuftfx-script.py")
+
+
 if not hasattr(sys, "frozen"):
     _check()
+    if _is_our_command():
+        os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")

@@ -39,7 +39,7 @@ def _sky(value: Any) -> Any:
     return tuple(map(checks.color, ends))
 
 
-_SETTINGS: dict[str, Check] = {
+SETTINGS: dict[str, Check] = {
     "title": checks.text,
     "size": checks.pair(checks.whole(1, LONGEST_SIDE), "(width, height)"),
     "upscale": checks.whole(1, 64),
@@ -92,9 +92,9 @@ class Scene:
     def __init__(self, world: World, **settings: Any) -> None:
         self.world = named("Scene.world", checks.instance_of(World, "a World"), world)
         for name, value in settings.items():
-            if name not in _SETTINGS:
-                raise TypeError(f"Scene has no setting {name!r}{suggestion(name, _SETTINGS)}")
-            setattr(self, name, named(f"Scene.{name}", _SETTINGS[name], value))
+            if name not in SETTINGS:
+                raise TypeError(f"Scene has no setting {name!r}{suggestion(name, SETTINGS)}")
+            setattr(self, name, named(f"Scene.{name}", SETTINGS[name], value))
         view_of(self.camera, world.dims, *self.size)
         if max(self.size) * self.upscale > LONGEST_SIDE:
             raise ValueError(f"Scene.upscale: the picture can be {LONGEST_SIDE} pixels a side")

@@ -3,10 +3,13 @@
 import os
 import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 import numpy as np
 import pygame
 import pytest
+from effect_files import PLAIN, binary_plist, pex, write
 from PIL import Image, ImageSequence
 from support import pixels_of
 
@@ -78,6 +81,48 @@ def test_an_animation_holds_every_frame(output, background, tuftfx, tmp_path):
     if output == "a.gif":
         with Image.open(output) as gif:
             assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(gif)) == 200
+
+
+@pytest.mark.parametrize("output", ["frames/", "frames/f%d-of.png"])
+def test_a_shorter_sequence_is_not_mixed_with_a_longer_one(output, tuftfx, tmp_path):
+    for name in ("notes.png", "007.png", "f07-of.png"):
+        write(tmp_path / "frames" / name, "mine")
+    for seconds in (0.1, 0.2, 0.2):
+        assert tuftfx(f"render dots.toml -o {output} --seconds {seconds}")[0] == 0
+    before = {path: path.read_bytes() for path in tmp_path.glob("frames/*")}
+    status, _, errors = tuftfx(f"render dots.toml -o {output} --seconds 0.1 --start 1")
+    assert (status, len(before), "left over" in errors) == (1, 9, True)
+    assert ("0003.png to 0005.png" if output == "frames/" else "f3-of.png to f5-of.png") in errors
+    assert {path: path.read_bytes() for path in tmp_path.glob("frames/*")} == before
+
+
+def test_the_debug_overlay_can_be_rendered(tuftfx, tmp_path):
+    write(tmp_path / "dots.toml", SCENE + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
+    for options, colors in (("", 1), ("--debug", 2)):
+        tuftfx(f"render dots.toml -o a.png --background black {options}")
+        assert len(np.unique(rgba("a.png")[0][38:42, 75:85, :3].any(axis=2))) == colors
+
+
+def test_a_test_is_rendered_as_the_scene_that_it_names(tuftfx, tmp_path):
+    write(tmp_path / "tests/test_a.toml", "tuftfx = 1\nscene = '../dots.toml'")
+    tuftfx("render tests/test_a.toml -o a.png")
+    assert red_x(*rgba("a.png")) == 39
+
+
+def test_only_the_command_hides_the_banner_of_pygame():
+    environment = {k: v for k, v in os.environ.items() if k != "PYGAME_HIDE_SUPPORT_PROMPT"}
+    script = Path(sysconfig.get_path("scripts"), "tuftfx")
+    host = "import os, tuftfx; print('PYGAME_HIDE_SUPPORT_PROMPT' in os.environ)"
+    by_script, by_module, by_host = (
+        subprocess.check_output(command, env=environment, text=True).split()
+        for command in (
+            [script, "--version"],
+            [sys.executable, "-m", "tuftfx", "--version"],
+            [sys.executable, "-c", host, "tuftfx"],
+        )
+    )
+    assert by_script == by_module == [fx.__version__]
+    assert (by_host[0][:6], by_host[-1]) == ("pygame", "False")
 
 
 def test_a_sheet_has_true_transparency_and_plays_as_a_sprite(tuftfx):
@@ -162,6 +207,29 @@ def test_check_lists_every_problem_of_every_file(tuftfx, tmp_path):
     places = [line.split(": ")[0] for line in said.splitlines()]
     assert places == ["bad.toml:10"] * 2 + ["bad.toml:15", "test_bad.toml", "gone.pex", "dots.toml"]
     assert (status, "did you mean 'speed'" in said) == (1, True)
+
+
+def test_check_finds_our_files_in_a_folder_and_leaves_the_rest(tuftfx, tmp_path):
+    ours = {
+        "art/A.PEX": pex(PLAIN).encode("utf-16"),
+        "art/b.plist": binary_plist(PLAIN),
+        "art/cut.pex": pex(PLAIN)[:50],
+        "unversioned.toml": "[entities.a]",
+    }
+    others = {
+        "pyproject.toml": '[tool.poetry.dependencies]\ntuftfx = "^0.1"',
+        "art/sheet.plist": binary_plist({"frames": {}}),
+        ".git/a.toml": SCENE,
+        "env/pyvenv.cfg": "",
+        "env/lib/a.toml": SCENE,
+    }
+    for name, content in (ours | others).items():
+        write(tmp_path / name, content)
+    status, said, _ = tuftfx("check .")
+    found = {Path(line.split(":")[0]): "no problems" in line for line in said.splitlines()}
+    sound = {"art/A.PEX", "art/b.plist", "dots.toml"}
+    assert (status, found) == (1, {Path(name): name in sound for name in (*ours, "dots.toml")})
+    assert "it holds no scene" in tuftfx("check env")[2]
 
 
 @pytest.mark.parametrize(

@@ -258,7 +258,7 @@ def test_too_many_elements_files_or_pixels(tmp_path, monkeypatch):
     fx.load_effect(
         write(tmp_path / "c.toml", 'tuftfx = 1\neffects.a.look.Sprite = ["a.png", "a.png"]')
     )
-    with pytest.raises(FileError, match="the images come to over"):
+    with pytest.raises(FileError, match="limit of 20 bytes of pixels"):
         fx.load_effect(
             write(tmp_path / "c.toml", 'tuftfx = 1\neffects.a.look.Sprite = ["a.png", "b.png"]')
         )
@@ -273,6 +273,31 @@ def test_too_many_keys_or_mesh_words(tmp_path, monkeypatch):
     for mesh in ("v 0 0 0\r" * 200_000, "v 0 0 0\nf" + " 1" * 500_000):
         write(tmp_path / "a.obj", mesh)
         refused_in_little_memory(scene, "limit of 1,000 words")
+
+
+FAR_APART = "{ set = [[0, 0], [19, 19]] }"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (f"entities.@.TileDeflector = {{ cells = {FAR_APART}, size = 1 }}", "1,000 tile cells"),
+        (f"shared.@ = {{ TileShape = {FAR_APART}, size = 1 }}", "1,000 tile cells"),
+        (f'shared.@ = {{ use = "tile", cells = {FAR_APART} }}', "1,000 tile cells"),
+        ('entities.@.Emitter = { effect = {}, shape.use = "cloud" }', "numbers in arrays"),
+        ('entities.@.SpringPoints.use = "net"', "50 spring points"),
+    ],
+)
+def test_what_is_small_each_time_is_bounded_in_all(tmp_path, monkeypatch, line, message):
+    monkeypatch.setattr(limits, "MOST_ARRAY_NUMBERS", 1000)
+    monkeypatch.setattr(limits, "MOST_SPRING_POINTS", 50)
+    shared = 'shared.tile = { TileShape = ["#"], size = 1 }\n' * ('"tile"' in line)
+    shared += f"shared.cloud.PointsShape = {[[0, 1]] * 200}\n" * ('"cloud"' in line)
+    shared += f"shared.net.SpringPoints = {[[0, 1]] * 20}\n"
+    name, text = toml(shared + "".join(line.replace("@", each) + "\n" for each in "ab"))
+    fx.load_scene(write(tmp_path / name, text))
+    with pytest.raises(FileError, match=message):
+        fx.load_scene(write(tmp_path / name, text + line.replace("@", "c")))
 
 
 def test_an_array_is_read_once_however_its_path_is_spelt(tmp_path):

@@ -27,12 +27,19 @@ import tuftfx as fx
 def test_a_flame_becomes_an_ordinary_emitter(tmp_path):
     flame = fx.load_effect(write(tmp_path / "flame.pex", pex(FLAME)))
     assert flame.effect == fx.Effect(
-        life=fx.vary(2, 0.5), speed=40.25, yaw=fx.vary(-90, 10.5), acceleration=(1.5, -20),
+        life=fx.vary(2, 0.5), speed=40.25, yaw=fx.vary(0, 10.5), acceleration=(1.5, -20),
         tangential_acceleration=-3, size=8, end_size=2, color=(255, 102, 0), weight=0,
         look=fx.Sprite(blend="add"),
     )  # fmt: skip
     assert (flame.capacity, flame.duration, flame.generators[0].per_second) == (60, None, 30)
-    assert flame.shape == fx.RectangleShape((8, 0))
+    assert (flame.shape, flame.direction) == (fx.RectangleShape((8, 0)), (0, -1))
+
+
+@pytest.mark.parametrize(("toward", "way"), [(None, (0, -1)), ((0, -1),) * 2, ((-1, 0),) * 2])
+def test_a_burst_goes_as_in_the_editor_or_else_where_it_is_sent(tmp_path, toward, way):
+    world = fx.World()
+    world.burst(imported(tmp_path, {"angle": 90, "speed": 10}), 1, toward=toward)
+    close(world.particles().velocity[0], np.multiply(way, 10))
 
 
 CLEAN = pex(FLAME)
@@ -77,7 +84,9 @@ def test_every_way_of_saving_it_gives_the_same_emitter(tmp_path, form, name):
 )
 def test_which_way_is_up(tmp_path, form, settings, y_up, rises):
     path = write(tmp_path / "up.pex", form(PLAIN | {"angle": 90, "speed": 10} | settings))
-    close(births(fx.load_effect(path, y_up=y_up), 0.1).velocity[0], (0, -10 if rises else 10))
+    emitter = fx.load_effect(path, y_up=y_up)
+    assert emitter.direction == (0, -1 if rises else 1)
+    close(births(emitter, 0.1).velocity[0] / 10, emitter.direction)
 
 
 def test_gravity_mode_follows_its_equation(tmp_path):

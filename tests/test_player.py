@@ -11,7 +11,7 @@ import numpy as np
 import pygame
 import pytest
 from PIL import Image, ImageGrab
-from support import unavailable
+from support import ROOT, unavailable
 from test_cli import SCENE
 
 import tuftfx as fx
@@ -46,6 +46,17 @@ def test_pause_step_slow_motion_and_reset(dots):
         playback.update(0.2)
         times.append(round(playback.scene.world.time * 60))
     assert times == [1, 13, 16, 16, 0]
+
+
+def test_the_debug_overlay_outlasts_a_reset_and_stays_out_of_a_recording(dots, tmp_path):
+    dots.write_text(SCENE + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
+    playback = playing(dots)
+    playback.toggle_debug()
+    for restart in (playback.reset, playback.toggle_recording):
+        restart()
+        assert playback.scene.debug
+    playback.close()
+    assert run_script(tmp_path / "test_dots.toml").problems == []
 
 
 def test_a_broken_edit_is_shown_while_the_last_good_scene_runs_on(dots):
@@ -151,7 +162,8 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
 @pytest.mark.parametrize("name", demo_names())
 def test_every_effect_of_a_demo_can_be_tuned_and_copied(name, dots):
     tuning = Tuning(fx.load_scene(name))
-    for title, subject in list(tuning.subjects().items())[:12]:
+    titles = [title for title in tuning.subjects() if ": " not in title]
+    for title in titles[:12]:
         row = next(row for row in tuning.rows(title) if row.label.startswith("weight"))
         tuning.set(title, row.place, 0.125)
         subject = tuning.subjects()[title]
@@ -160,6 +172,36 @@ def test_every_effect_of_a_demo_can_be_tuned_and_copied(name, dots):
         copy = eval(source)
         assert getattr(copy, "effect", copy) == getattr(subject, "effect", subject)
         assert as_python(copy) == source
+        assert len(source) < 10_000
+
+
+def test_grass_and_interactors_are_tuned_and_saved_with_their_entities(dots, tmp_path):
+    lawn = "GrassPatch = { roots = [[0, 0]], height = 10 }"
+    dots.write_text(f"{SCENE}[entities.lawn]\nTransform = [50, 50]\n{lawn}\nGravity = 5")
+    playback = playing(dots)
+    tuning = playback.tuning
+    assert list(tuning.subjects()) == ["red", "blue", "lawn: GrassPatch", "lawn: Gravity"]
+    unset = {row.label: row for row in tuning.rows("lawn: GrassPatch") if row.is_unset}
+    assert {"color", "width", "break_angle", "force"} <= unset.keys()
+    assert {"seed", "density", "skin"}.isdisjoint(unset)
+    for row in unset.values():
+        tuning.set("lawn: GrassPatch", row.place, row.value)
+    tuning.set("lawn: GrassPatch", ("height",), 30)
+    tuning.set("lawn: Gravity", ("force",), 7)
+    playback.reset()
+    tuning.save("lawn: GrassPatch", tmp_path / "lawn.toml")
+    for scene in (playback.scene, saved := fx.load_scene("lawn.toml")):
+        np.testing.assert_allclose(scene.world.blades(3)[0, -1], (50, 20), atol=1e-3)
+        assert scene.world.get(3, fx.Gravity).force == 7
+    assert (saved.entities, saved.size) == ({"lawn": 3}, (100, 60))
+
+
+def test_every_kind_of_subject_has_rows_and_is_copied_as_python_that_runs(dots):
+    tuning = Tuning(fx.load_scene(ROOT / "tests/kept/format-1/scene.toml"))
+    for title, subject in tuning.subjects().items():
+        assert tuning.rows(title)
+        source = as_python(subject)
+        assert as_python(eval(source)) == source
 
 
 @pytest.fixture(scope="module")

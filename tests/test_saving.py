@@ -110,7 +110,7 @@ def test_every_description_comes_back_bit_for_bit(tmp_path, example):
     document = Document(write(tmp_path / "a.toml", text))
     reader = Reader(document)
     for name, raw in document.data["effects"].items():
-        reader.declare(name, raw, (name,), fx.Effect)
+        reader.names.declare(name, raw, (name,), fx.Effect)
     with document.at(()):
         again = reader.value(document.data["value"][0], ())
     document.finish()
@@ -277,7 +277,8 @@ def test_the_published_schema_is_current():
 def test_the_schema_accepts_what_people_write():
     manual = (ROOT / "docs/files.md").read_text("utf-8")
     example = (ROOT / "examples/campfire.toml").read_text("utf-8")
-    for text in (example, *re.findall(r"(?s)```toml\n(.*?)```", manual)):
+    kept = (ROOT / "tests/kept/format-1/scene.toml").read_text("utf-8")
+    for text in (example, kept, *re.findall(r"(?s)```toml\n(.*?)```", manual)):
         VALIDATOR.validate(tomllib.loads(text))
 
 
@@ -294,6 +295,8 @@ def test_the_schema_accepts_what_people_write():
         "effects.a.life = true",
         "effects.a.look = { Sprite = { blnd = 1 } }",
         "world.dims = 2.5",
+        'entities.a.Emitter.preset = "fier"',
+        'entities.a.Emitter = { preset = "fire", scale = "big" }',
     ],
 )
 def test_the_schema_refuses_mistakes(text):

@@ -11,8 +11,8 @@ from effect_files import PIXELS, image_bytes, write
 from support import ROOT
 
 import tuftfx as fx
+from tuftfx.formats.checking import problems_in
 from tuftfx.formats.document import Document
-from tuftfx.formats.loading import problems_in
 from tuftfx.formats.reader import Reader
 
 MANUAL = (ROOT / "docs/files.md").read_text("utf-8")
@@ -52,7 +52,7 @@ def test_the_manuals_second_scene_shares_changes_and_finds_files(tmp_path):
         write(tmp_path / "art/bowl.obj", BOWL),
     ]
     scene = fx.load_scene(files[0])
-    get, (cinders, flame, walls) = scene.world.get, scene.entities.values()
+    get, (cinders, flame, _, walls) = scene.world.get, scene.entities.values()
     assert list(scene.files) == files
     assert get(cinders, fx.Transform) is get(flame, fx.Transform)
     assert get(cinders, fx.Emitter).capacity.capacity == 500
@@ -80,7 +80,7 @@ def test_each_spelling_in_the_manual_means_its_python(tmp_path):
 def test_the_picture_the_world_and_the_camera(tmp_path):
     scene = load(
         tmp_path,
-        'size = [320, 200]\nupscale = 3\nsky = "navy"\nscene = "x"\n[[step]]\nat = 1\n'
+        'size = [320, 200]\nupscale = 3\nsky = "navy"\n[[step]]\nat = 1\n'
         '[world]\ndims = 3\ndt = "1/120"\ntime_scale = 0.5\n[camera]\nposition = [1, 2, 3]',
     )
     assert (scene.title, scene.size, scene.upscale) == ("scene", (320, 200), 3)
@@ -108,6 +108,29 @@ def test_a_name_is_a_demo_and_a_missing_file_says_so(tmp_path):
             load_file(tmp_path)
         with pytest.raises(TypeError, match="path: "):
             load_file(3)
+
+
+def test_a_test_that_names_its_scene_loads_as_that_scene(tmp_path):
+    yard = write(tmp_path / "art/yard.toml", 'tuftfx = 1\ntitle = "Yard"\neffects.a.size = 2')
+    scene = load(tmp_path, 'scene = "art/yard.toml"\neffects.b = { use = "a", life = 3 }')
+    assert (scene.title, scene.files) == ("Yard", (tmp_path / "scene.toml", yard))
+    assert scene.effects["b"] == fx.Effect(size=2, life=3)
+    assert load(tmp_path, 'scene = "scene.toml"', "test_again.toml").title == "Yard"
+    assert type(load(tmp_path, 'scene = "fountain"')).__name__ == "Fountain"
+
+
+@pytest.mark.parametrize("name", fx.presets.__all__)
+def test_a_preset_is_the_same_as_in_python(tmp_path, name, dims):
+    given = f'preset = "{name}", scale = 0.5, color = {{ use = "tint" }}'
+    scene = load(
+        tmp_path,
+        f'world.dims = {dims}\nshared.tint = "teal"\neffects.a = {{ {given}, bounce = 0.3 }}\n'
+        f"entities.b.Emitter = {{ {given}, seed = 4 }}",
+    )
+    expected = getattr(fx.presets, name)(scale=0.5, color="teal", dims=dims).replace(seed=4)
+    loaded = scene.world.get(1, fx.Emitter)
+    assert (loaded.effect, repr(loaded)) == (expected.effect, repr(expected))
+    assert scene.effects["a"] == expected.effect.replace(bounce=0.3)
 
 
 def test_load_effect_picks_by_name(tmp_path):
@@ -168,6 +191,12 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
         ("[entities.a]\nemitter = {}", ":3: .*no component 'emitter'; did you mean 'Emitter'"),
         ('[effects.spark]\n[entities.a]\nEmitter = "sprak"', ":4: .*did you mean 'spark'"),
         ('[entities.a]\nEmitter = "fire.pex"', r'write \{ file = "fire.pex" \}'),
+        ('[entities.a]\nEmitter.preset = "fier"', ":3: .* did you mean 'fire'"),
+        ('[effects.a]\npreset = "rain"\nammount = 2', "did you mean 'amount'"),
+        ('[effects.a]\npreset = "fire"\ndims = 3', "'dims' is neither an option of fire"),
+        ('[effects.a]\npreset = "fire"\nscale = 0', "scale: must be from"),
+        ('[effects.a]\npreset = "fire"\nuse = "b"', "give use or preset, not both"),
+        ('[shared]\na.type = "Sprite"', "no interactor or deflector 'Sprite'"),
         ("[entities.a]\nMagnet = 1", "Magnet needs radius"),
         ("[entities.a]\nFollow = [0, 0]", "no component 'Follow' in a file: only Python"),
         ("[entities.a]\nposition = [0, 0]", "write Transform.position"),

@@ -59,7 +59,7 @@ def frames_at(
 
 
 def still(scene: Scene, renderer: str = "surface") -> "Image":
-    """The scene after its warm-up."""
+    """The scene at its `picture_time`."""
     (image,) = frames_at(scene, [scene.picture_time], renderer=renderer)
     return image
 

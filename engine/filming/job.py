@@ -29,7 +29,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", required=True,
         help="a .png, .gif or .webp; for a sequence, FOLDER/ or NAME-%%04d.png")  # fmt: skip
-    add("--seconds", metavar="S", type=float, help="how long to run it (default: its warm-up)")
+    add("--seconds", metavar="S", type=float, help="how long to run it (default: picture_time)")
     add("--start", metavar="S", type=float, default=0, help="seconds to run unseen before that")
     add("--fps", metavar="N", type=float, default=30, help="frames a second (default: 30)")
     add("--sheet", action="store_true", help="put the frames in one .png, row by row")
@@ -38,6 +38,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="scene, transparent or a colour (default: scene, but for a sheet)")  # fmt: skip
     add("--trim", action="store_true", help="cut off margins that stay transparent")
     add("--scale", metavar="X", type=float, default=1, help="resize the frames")
+    add("--debug", action="store_true", help="draw the debug overlay")
 
 
 class Job:
@@ -49,7 +50,7 @@ class Job:
         self._scale = named("--scale", checks.within(0.01, 16), options.scale)
         self._columns = named("--columns", checks.optional(checks.whole(1, 4096)), options.columns)
         self._is_sheet = options.sheet or self._columns is not None
-        self._renderer, self._trims = options.renderer, options.trim
+        self._renderer, self._trims, self._debug = options.renderer, options.trim, options.debug
         background = options.background or ("transparent" if self._is_sheet else "scene")
         self._background = named("--background", _background, background)
         if self._trims and (self._background is None or self._background.a):
@@ -71,11 +72,13 @@ class Job:
 
     def run(self, scene: Scene) -> str:
         """Returns a line that says what was written."""
+        scene.debug |= self._debug
         seconds = scene.picture_time if self._seconds is None else self._seconds
         times = [(n + 1) / self._fps for n in range(max(round(seconds * self._fps), 1))]
         is_still = not (self._is_sheet or self._is_sequence or self._suffix in _ANIMATIONS)
         stream, path = self._frames(scene, [seconds] if is_still else times), self._path
         if self._is_sequence:
+            outputs.check_no_later_frames(path, len(times))
             path.parent.mkdir(parents=True, exist_ok=True)
             outputs.save_sequence(outputs.trimmed(list(stream)) if self._trims else stream, path)
             return f"Wrote {path}: {len(times)} frames"
@@ -95,9 +98,8 @@ class Job:
         size = [math.ceil(side * scene.upscale * self._scale) for side in scene.size]
         if max(size) > LONGEST_SIDE:
             raise ValueError(f"--scale: a frame can be {LONGEST_SIDE} pixels a side")
-        if (self._trims or not self._is_sequence) and math.prod(size) * len(
-            times
-        ) > MOST_PIXELS_HELD:
+        held = len(times) if self._trims or not self._is_sequence else 1
+        if held * math.prod(size) > MOST_PIXELS_HELD:
             raise ValueError(
                 f"{len(times):,} frames of {size[0]}x{size[1]} are too much to hold at once: "
                 "lower --seconds, --fps or --scale, or write a sequence to FOLDER/"

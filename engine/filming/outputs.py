@@ -38,9 +38,26 @@ def save_picture(image: "Image", path: Path, form: str = "PNG", **options: Any) 
 def save_sequence(frames: Iterable["Image"], pattern: Path) -> None:
     """The pattern's name holds %d, or such as %04d, where the frame's number goes."""
     for number, frame in enumerate(frames):
-        place = NUMBER_IN_NAME.findall(pattern.name)[0]
-        name = NUMBER_IN_NAME.sub(format(number, f"{place}d"), pattern.name, count=1)
-        save_picture(frame, pattern.with_name(name), compress_level=3)
+        save_picture(frame, _numbered(pattern, number), compress_level=3)
+
+
+def check_no_later_frames(pattern: Path, count: int) -> None:
+    """Files that would pass for the end of a sequence may be anyone's, so they are not deleted."""
+    before, _, after = NUMBER_IN_NAME.split(pattern.name, maxsplit=1)
+    form = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
+    matches = (form.fullmatch(path.name) for path in pattern.parent.glob("*"))
+    numbers = [int(it[1]) for it in matches if it and _numbered(pattern, int(it[1])).name == it[0]]
+    if later := [_numbered(pattern, number) for number in sorted(numbers) if number >= count]:
+        which = f"{later[0]} to {later[-1].name}" if len(later) > 1 else later[0]
+        raise ValueError(
+            f"{which} would be left over, and pass for the end of these {count} frames: "
+            "delete or move what is there, or give another output"
+        )
+
+
+def _numbered(pattern: Path, number: int) -> Path:
+    before, width, after = NUMBER_IN_NAME.split(pattern.name, maxsplit=1)
+    return pattern.with_name(f"{before}{number:{width or ''}d}{after}")
 
 
 def trimmed(frames: Sequence["Image"]) -> list["Image"]:

@@ -3,6 +3,7 @@
 Its units are ours: pixels, seconds and degrees. Each value is a base and a variance.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,12 @@ def import_effect(source: Source, y_up: bool | None, texture: Texture | None) ->
         y_up = settings.number("yCoordFlipped", 1 if settings.is_plist else -1) >= 0
     is_radial = settings.number("emitterType", _GRAVITY_MODE, checks.whole(0, 1)) == _RADIUS_MODE
     # Ours is y down. Mirroring turns every angle of motion, but not a sprite's own, the other way.
-    motion = (_orbits if is_radial else _flight)(settings, -1 if y_up else 1)
-    fields = motion | _appearance(settings, texture)
+    y = -1 if y_up else 1
+    fields = (_orbits if is_radial else _flight)(settings, y) | _appearance(settings, texture)
+    # An orbit starts opposite its angle.
+    direction = _direction(y * settings.number("angle") + (180 if is_radial else 0))
+    # Even with no variance, as a burst of an effect that has no yaw goes every way.
+    yaw = Vary(0.0, _tidy(abs(settings.number("angleVariance"))))
     life = _varying(settings, "particleLifespan", least=0)
     capacity = int(settings.number("maxParticles", 0, _particle_count))
     generator, duration = _schedule(settings, capacity)
@@ -50,9 +55,10 @@ def import_effect(source: Source, y_up: bool | None, texture: Texture | None) ->
     source.finish()
     with source.at(()):
         emitter = Emitter(
-            Effect(life=life, weight=0, **fields),  # it has a gravity of its own
+            Effect(life=life, yaw=yaw, weight=0, **fields),  # it has a gravity of its own
             generator,
             shape=RectangleShape(extent) if any(extent) and not is_radial else None,
+            direction=direction,
             capacity=capacity,
             duration=duration,
             space="local" if is_local else "world",
@@ -94,7 +100,6 @@ def _flight(settings: Settings, y: int) -> dict[str, Any]:
     gravity = (_tidy(settings.number("gravityx")), _tidy(y * settings.number("gravityy")))
     return {
         "speed": _varying(settings, "speed"),
-        "yaw": _angle(settings, y),
         "acceleration": gravity if any(gravity) else None,
         "radial_acceleration": _varying(settings, "radialAcceleration", "radialAccelVariance"),
         "tangential_acceleration": _varying(
@@ -106,17 +111,16 @@ def _flight(settings: Settings, y: int) -> dict[str, Any]:
 def _orbits(settings: Settings, y: int) -> dict[str, Any]:
     is_steady = settings.number("minRadius") == _AS_THE_START
     return {
-        "yaw": _angle(settings, y, turned=180),  # it starts opposite its angle
         "orbit_radius": _varying(settings, "maxRadius"),
         "end_orbit_radius": None if is_steady else _varying(settings, "minRadius"),
         "orbit_speed": _varying(settings, "rotatePerSecond", sign=y),
     } | _turning(settings, aligned=False)
 
 
-def _angle(settings: Settings, y: int, turned: float = 0) -> Vary:
-    """Always a `Vary`, because a plain yaw is a half-angle, and with none a burst goes all ways."""
-    angle = (y * settings.number("angle") + turned + 180) % 360 - 180
-    return Vary(_tidy(round(angle, 4)), _tidy(abs(settings.number("angleVariance"))))
+def _direction(degrees: float) -> tuple[float, float]:
+    """Rounded, so that straight up is (0, -1) and not nearly that."""
+    angle = math.radians(_tidy(degrees))
+    return round(math.cos(angle), 15) + 0.0, round(math.sin(angle), 15) + 0.0
 
 
 def _turning(settings: Settings, *, aligned: bool) -> dict[str, Any]:

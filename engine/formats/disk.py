@@ -62,6 +62,16 @@ def _names_in(folder: Path) -> list[str]:
         return []
 
 
+def files_under(folder: Path) -> list[Path]:
+    """In order, but for those that are hidden or in a virtual environment."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        is_environment = "pyvenv.cfg" in names
+        folders[:] = [] if is_environment else [name for name in folders if name[0] != "."]
+        found += [Path(parent, name) for name in names if name[0] != "."]
+    return sorted(path for path in found if os.path.isfile(path))
+
+
 def nearby(path: Path) -> str:
     """A hint for a file that is not there."""
     return suggestion(path.name, _names_in(path.parent))

@@ -48,10 +48,11 @@ class Document(Source):
         if not isinstance(raw, dict):
             self.report(place, f"must be a table, not {raw!r}")
             return {}
-        for key in raw if known is not None else ():
-            if key not in (known or ()):
-                self.report((*place, key), f"unknown key{hint_for(key, known or ())}")
-        return {key: value for key, value in raw.items() if known is None or key in known}
+        if known is None:
+            return raw
+        for key in (key for key in raw if key not in known):
+            self.report((*place, key), f"unknown key{hint_for(key, known)}")
+        return {key: value for key, value in raw.items() if key in known}
 
     def _text(self) -> str:
         data = self.read()

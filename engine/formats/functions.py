@@ -7,7 +7,7 @@ import pygame
 from tuftfx.components import checks
 from tuftfx.components.variation import Choice, between, driven, vary
 from tuftfx.formats.hints import hint_for
-from tuftfx.formats.vocabulary import kinds_and_bases
+from tuftfx.formats.vocabulary import filter_kinds
 
 _cell_number = checks.whole(-(2**30), 2**30)
 
@@ -34,9 +34,10 @@ def call_function(name: str, table: dict[str, Any]) -> Any:
         case "set", [*cells]:
             return set(map(checks.pair(_cell_number, "[row, column]"), cells))
         case "type", str():
-            if given not in kinds_and_bases():
-                raise ValueError(f"there is no type {given!r}{hint_for(given, kinds_and_bases())}")
-            return kinds_and_bases()[given]
+            if given not in filter_kinds():
+                hint = hint_for(given, filter_kinds())
+                raise ValueError(f"there is no interactor or deflector {given!r}{hint}")
+            return filter_kinds()[given]
         case "None", True:
             return None
     raise ValueError(f"write {{ {name} = {_FORMS[name]} }}, not {given!r}")

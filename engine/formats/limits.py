@@ -32,6 +32,12 @@ MOST_MESH_WORDS = 5_000_000
 MOST_BLADES = 8_000_000
 """Over all the patches of one file. One short line can ask for millions."""
 
+MOST_SPRING_POINTS = 16_000_000
+"""Over all the entities of one file, which can each use the same array."""
+
+MOST_ARRAY_NUMBERS = 100_000_000
+"""In all the arrays and tile grids of one file. Two far corners make a grid of millions."""
+
 MOST_XML_ELEMENTS = 100_000
 """Attributes count too."""
 

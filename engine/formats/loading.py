@@ -1,8 +1,10 @@
 """The way in: scenes and effects from files."""
 
 import os
+from pathlib import Path
 
 from tuftfx.catalogue import demo_names, find_demo
+from tuftfx.components import checks
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import TextureLike
 from tuftfx.formats import disk
@@ -10,11 +12,13 @@ from tuftfx.formats.assets import EFFECT_SUFFIXES
 from tuftfx.formats.designer import import_effect
 from tuftfx.formats.document import Document
 from tuftfx.formats.effects import is_imported, read_effect
-from tuftfx.formats.problems import FileError, Problem
-from tuftfx.formats.scenes import open_scene, read_scene
+from tuftfx.formats.reader import Reader
+from tuftfx.formats.scenes import TEST_KEYS, open_scene, read_names, read_scene
 from tuftfx.formats.showcase import showcase
 from tuftfx.formats.source import Source
 from tuftfx.scene import Scene
+
+_BESIDE_A_NAMED_SCENE = ("tuftfx", "effects", "shared", *TEST_KEYS)
 
 
 def load_scene(path_or_name: disk.PathLike) -> Scene:
@@ -23,19 +27,7 @@ def load_scene(path_or_name: disk.PathLike) -> Scene:
     Raises:
         ValueError: One line that names the file, the place in it and the cause.
     """
-    path = disk.as_path(path_or_name)
-    is_a_word = isinstance(path_or_name, str) and path.stem == path_or_name
-    if is_a_word and (path.name in demo_names() or not os.path.isfile(path)):
-        meant = [path.name + end for end in EFFECT_SUFFIXES if os.path.isfile(path.name + end)]
-        if meant and path.name not in demo_names():
-            raise ValueError(f"there is no demo {path.name!r}; did you mean {meant[0]!r}?")
-        return find_demo(path.name)()
-    if not is_imported(path):
-        return read_scene(open_scene(Document(path)))
-    source = Source(path)
-    scene = showcase(import_effect(source, None, None), path.stem)
-    scene.files = source.files
-    return scene
+    return _load(path_or_name, disk.as_path(path_or_name), None)
 
 
 def load_effect(
@@ -58,24 +50,45 @@ def load_effect(
     return read_effect(path, name=name, y_up=y_up, texture=texture)
 
 
-def problems_in(path: disk.PathLike) -> list[Problem]:
-    """Everything that keeps a scene file or an effect file from loading, or from emitting."""
-    try:
-        if is_imported(path):
-            read_effect(path)
-        else:
-            _check_scene(Document(path))
-    except FileError as error:
-        return error.problems
-    return []
+def scene_beside(file: Path, name: disk.PathLike, named_by: Source | None = None) -> Scene:
+    """A demo by its name, or a scene whose path starts from a file's folder."""
+    return _load(name, disk.find(file.parent, os.fspath(name)), named_by)
 
 
-def _check_scene(document: Document) -> None:
-    scene = read_scene(open_scene(document))
-    with scene.world as world:
-        for name, entity in scene.entities.items():
-            place = ("entities", name, "Emitter")
-            is_idle = place in document.lines and not world.get(entity, Emitter).generators
-            if is_idle and (*place, "generators") not in document.lines:
-                document.report(place, "it emits nothing: add such as generators = { Rate = 50 }")
-    document.finish()
+def scene_of(reader: Reader) -> Scene:
+    """The one that a file describes or, if it is a test, may name."""
+    document = reader.document
+    if "scene" not in document.data:
+        return read_scene(reader)
+    for key in document.data:
+        is_reported = any(problem.place == (key,) for problem in document.problems)
+        if key not in _BESIDE_A_NAMED_SCENE and not is_reported:
+            document.report((key,), "this describes a scene, but the test names one with `scene`")
+    with document.at(("scene",)):
+        scene = scene_beside(document.path, checks.text(document.data["scene"]), document)
+        reader.dims = scene.world.dims
+        for name, effect in scene.effects.items():
+            reader.names.lend(name, effect)
+        scene.effects, scene.files = read_names(reader) | dict(scene.effects), document.files
+        if not document.problems:
+            return scene
+        scene.world.close()
+    raise document.error()
+
+
+def _load(given: disk.PathLike, path: Path, named_by: Source | None) -> Scene:
+    """`path` is where `given` leads, if it is not a demo's name."""
+    word = given if isinstance(given, str) and Path(given).stem == given else None
+    if word is not None and (word in demo_names() or not os.path.isfile(path)):
+        meant = [word + end for end in EFFECT_SUFFIXES if os.path.isfile(f"{path}{end}")]
+        if meant and word not in demo_names():
+            raise ValueError(f"there is no demo {word!r}; did you mean {meant[0]!r}?")
+        return find_demo(word)()
+    if named_by and os.path.exists(path):
+        named_by.check_may_include(path)
+    if not is_imported(path):
+        return scene_of(open_scene(Document(path, named_by)))
+    source = Source(path, named_by)
+    scene = showcase(import_effect(source, None, None), path.stem)
+    scene.files = source.files
+    return scene

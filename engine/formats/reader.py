@@ -7,81 +7,49 @@ from collections.abc import Callable, Iterable
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-import numpy as np
-
+from tuftfx.catalogue import find_preset
 from tuftfx.components import checks
 from tuftfx.components.data import Component, Data, suggestion
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
-from tuftfx.formats import assets, limits
+from tuftfx.formats import assets
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.document import Document
 from tuftfx.formats.functions import call_function
 from tuftfx.formats.hints import hint_for, no_component, no_field
+from tuftfx.formats.names import Names
 from tuftfx.formats.problems import Place, ReportedError
+from tuftfx.formats.sizes import SpeltOut, numbers_in
 
 _Key = TypeVar("_Key")
 _Given = dict[str, tuple[Any, Place]]
 _IMPORT_OPTIONS = ("name", "y_up", "texture")
-_TABLE_SIZE = 100
-_UNSOUND = object()
 
 
 class Reader:
     """Each method reports what is wrong with a value, and then raises `ReportedError`.
 
     Attributes:
-        dims: The world's, which decides whether a mesh file keeps its Z.
+        dims: The world's, which decides whether a mesh file keeps its Z, and what a preset is.
     """
 
     def __init__(self, document: Document) -> None:
         self.document, self.dims = document, 2
-        self._unread: dict[str, tuple[Any, Place, Any]] = {}
-        self._read: dict[str, Any] = {}
-        self._reading: list[str] = []
-        self._sizes: dict[int, tuple[int, Any]] = {}
-
-    def declare(self, name: str, raw: Any, place: Place, takes: Any = Any) -> None:
-        """Give a value a name. It is read when it is first used."""
-        if name in self._unread:
-            self.document.report(place, f"the name {name!r} is taken by {self._unread[name][1][0]}")
-        self._unread.setdefault(name, (raw, place, takes))
-
-    def define(self, name: str, value: Any) -> None:
-        """Give a name to a value that is not in the file."""
-        self._unread[name], self._read[name] = (None, ("the scene",), Any), value
-
-    def named(self, name: str) -> Any:
-        if name not in self._unread:
-            hint = f': write {{ file = "{name}" }}' if _suffix(name) else ""
-            raise ValueError(f"nothing is named {name!r}{hint or hint_for(name, self._unread)}")
-        if name in self._reading:
-            raise ValueError(f"it uses itself: {' uses '.join([*self._reading, name])}")
-        if len(self._reading) >= limits.DEEPEST_NESTING:
-            raise ValueError(f"names use names deeper than the limit of {limits.DEEPEST_NESTING}")
-        if name not in self._read:
-            self._read[name] = _UNSOUND
-            self._reading.append(name)
-            try:
-                self._read[name] = self.value(*self._unread[name])
-            finally:
-                self._reading.pop()
-        if self._read[name] is _UNSOUND:
-            raise ReportedError
-        return self._read[name]
+        self.names = Names(document, self.value)
+        self._spelt_out = SpeltOut()
 
     def value(self, raw: Any, place: Place, takes: Any = Any) -> Any:
         """`takes` is the annotation of the field that it is for."""
         with self.document.needed(place):
             if isinstance(raw, str) and words.implied_kind(takes) is Effect:
-                return self.named(raw)
+                return self.names[raw]
             if isinstance(raw, dict):
-                return self._bounded(self._table(raw, place, takes))
+                return self._spelt_out.bounded(self._table(raw, place, takes))
             if not isinstance(raw, list) or all(type(item) in (int, float) for item in raw):
                 return raw
             items = self._each(range(len(raw)), lambda n: self.value(raw[n], (*place, n), takes))
-            return self._bounded(list(items.values()))
+            return self._spelt_out.bounded(list(items.values()))
 
     def field(self, kind: Any, name: str, raw: Any, place: Place) -> Any:
         """A value for one field, in its stored form."""
@@ -89,10 +57,6 @@ class Reader:
             if name not in words.parameters(kind):
                 raise ValueError(no_field(kind, name))
             return self._checked(kind, name, self.value(raw, place, words.annotation(kind, name)))
-
-    def effect(self, raw: Any, place: Place) -> Effect:
-        effect: Effect = self.field(Emitter, "effect", raw, place)
-        return effect
 
     def component(self, name: str, raw: Any, place: Place) -> Component:
         """`name = raw`, as an entity's table has it."""
@@ -140,28 +104,37 @@ class Reader:
         return values if tag is None else call_function(tag, values)
 
     def _reference(self, raw: dict[str, Any], place: Place, takes: Any) -> Any:
-        """`use` or `file`, and changes to what it gives."""
+        """`use`, `file` or `preset`, and changes to what it gives."""
         changes = _placed(raw, place)
-        if "use" in changes:
-            value = self.named(checks.text(changes.pop("use")[0]))
-        elif _suffix(name := checks.text(changes.pop("file")[0])) in assets.EFFECT_SUFFIXES:
-            options = {key: changes.pop(key)[0] for key in _IMPORT_OPTIONS if key in changes}
-            value = self._included(name, options)
-            value = value.effect if words.implied_kind(takes) is Effect else value
-        else:
-            value = assets.read_asset(self.document, name, self.dims)
-        return self._changed(value, changes)
+        tag, *others = (key for key in words.REFERENCES if key in changes)
+        if others:
+            raise ValueError(f"give {tag} or {others[0]}, not both")
+        name = checks.text(changes.pop(tag)[0])
+        if tag == "use":
+            return self._changed(self.names[name], changes)
+        if tag == "file" and PurePath(name).suffix.lower() not in assets.EFFECT_SUFFIXES:
+            return self._changed(assets.read_asset(self.document, name, self.dims), changes)
+        emitter = (self._preset if tag == "preset" else self._included)(name, changes)
+        is_effect = words.implied_kind(takes) is Effect
+        return self._changed(emitter.effect if is_effect else emitter, changes)
 
-    def _included(self, name: str, options: dict[str, Any]) -> Emitter:
+    def _preset(self, name: str, changes: _Given) -> Emitter:
+        """It takes its options out of `changes`."""
+        make = find_preset(name)
+        options = words.preset_options(make)
+        for key in changes.keys() - {*options, *Emitter._checks, *Effect._checks, "scaled"}:
+            hint = hint_for(key, options)
+            raise ValueError(f"{key!r} is neither an option of {name} nor a field{hint}")
+        given = {key: changes.pop(key) for key in options if key in changes}
+        return make(dims=self.dims, **self._arguments(make, given))
+
+    def _included(self, name: str, changes: _Given) -> Emitter:
+        """It takes its options out of `changes`."""
         from tuftfx.formats.effects import read_effect  # an effect's file has a reader in turn
 
+        options = {key: changes.pop(key)[0] for key in _IMPORT_OPTIONS if key in changes}
         document, path = self.document, self.document.locate(name)
-        if any(path.samefile(outer) for outer in (document.path, *document.ancestors)):
-            raise ValueError(f"{name!r} names itself, or a file that names it")
-        if len(document.ancestors) >= limits.DEEPEST_INCLUSION:
-            raise ValueError(
-                f"files name files deeper than the limit of {limits.DEEPEST_INCLUSION}"
-            )
+        document.check_may_include(path)
         results, key = document.load.results, (path.resolve(), repr(options))
         if key not in results:
             results[key] = None
@@ -177,6 +150,7 @@ class Reader:
             raise TypeError(f"what it names has no fields, so it cannot take {', '.join(changes)}")
         scaled = changes.pop("scaled", None) if hasattr(value, "scaled") else None
         fields = self._arguments(type(value), changes)
+        self.document.load.arrays.add(numbers_in(fields.values()))
         value = value.replace(**fields) if fields else value
         if scaled:
             with self.document.needed(scaled[1]):
@@ -208,7 +182,9 @@ class Reader:
                 before = list(taken)[: list(taken).index(name)]
                 ordered = [*(arguments.pop(key) for key in before), *arguments.pop(name, ())]
         with self.document.needed(place):
-            return make(*ordered, **arguments)
+            made = make(*ordered, **arguments)
+            self.document.load.arrays.add(numbers_in(made._values().values()))
+            return made
 
     def _arguments(self, make: Any, given: _Given) -> dict[str, Any]:
         return self._each(given, lambda name: self.field(make, name, *given[name]))
@@ -219,23 +195,6 @@ class Reader:
             return self.document.locate(value) if is_path else value
         with textures_found_by(self.document.texture):
             return make._checks[name](value)
-
-    def _bounded(self, value: Any) -> Any:
-        """Names that each use the last one twice spell out a value too large to hash or print."""
-        if self._size(value) > limits.MOST_VALUES:
-            raise ValueError(f"spelt out, it is over the limit of {limits.MOST_VALUES:,} values")
-        return value
-
-    def _size(self, value: Any) -> int:
-        if isinstance(value, str | np.ndarray):
-            return 1 + (len(value) if isinstance(value, str) else value.nbytes) // 16
-        if not isinstance(value, list | tuple | dict | Data):
-            return 1
-        if id(value) not in self._sizes:
-            table = value._values() if isinstance(value, Data) else value
-            own, parts = (_TABLE_SIZE, table.values()) if isinstance(table, dict) else (1, table)
-            self._sizes[id(value)] = (own + sum(map(self._size, parts)), value)  # keeps its id
-        return self._sizes[id(value)][0]
 
     def _each(self, keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
         """Read them all before giving up, so that each one's problems are reported."""
@@ -267,10 +226,6 @@ def _columns(table: dict[str, Any], takes: Any) -> list[str]:
 
 def _placed(table: dict[str, Any], place: Place) -> _Given:
     return {key: (raw, (*place, key)) for key, raw in table.items()}
-
-
-def _suffix(name: str) -> str:
-    return PurePath(name).suffix.lower()
 
 
 def _names_a_mesh(table: dict[str, Any], kind: type[Data]) -> bool:

@@ -21,7 +21,7 @@ from tuftfx.formats.storing import store
 from tuftfx.formats.toml_text import dumps
 from tuftfx.formats.writer import Writer, snake_case, unused_name
 from tuftfx.render.cameras import Camera2D, Camera3D
-from tuftfx.scene import _SETTINGS, Scene
+from tuftfx.scene import SETTINGS, Scene
 from tuftfx.world import World
 
 
@@ -33,19 +33,20 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     """
     scene = Scene(scene) if isinstance(scene, World) else scene
     named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
-    path, world = _destination(path), scene.world
+    path = _destination(path)
     writer = Writer(path, scene.effects)
-    head: dict[str, Any] = {}
-    for key in PICTURE_KEYS:
-        value = named(f"Scene.{key}", _SETTINGS[key], getattr(scene, key))
-        if value != _SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
-            head[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
-    head["world"] = writer.value(_world_options(world))
-    if scene.camera is not None:
-        head["camera"] = _camera(scene.camera, world.dims, writer)
+    head = _head(scene, path, writer)
     for name, effect in scene.effects.items():
         writer.effects[name] = writer.fields(effect)
-    _write(path, writer, head, _entities(world._sim.entities.components, scene.entities, writer))
+    components = scene.world._sim.entities.components
+    _write(path, writer, head, _entities(components, scene.entities, writer))
+
+
+def save_entity(scene: Scene, entity: int, path: Path) -> None:
+    """Write a scene with only one of its entities."""
+    writer = Writer(path)
+    components = {entity: scene.world._sim.entities.components[entity]}
+    _write(path, writer, _head(scene, path, writer), _entities(components, scene.entities, writer))
 
 
 def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
@@ -71,6 +72,19 @@ def _destination(given: disk.PathLike) -> Path:
     if not path.parent.is_dir():
         raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
     return path
+
+
+def _head(scene: Scene, path: Path, writer: Writer) -> dict[str, Any]:
+    world = scene.world
+    head: dict[str, Any] = {}
+    for key in PICTURE_KEYS:
+        value = named(f"Scene.{key}", SETTINGS[key], getattr(scene, key))
+        if value != SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
+            head[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
+    head["world"] = writer.value(_world_options(world))
+    if scene.camera is not None:
+        head["camera"] = _camera(scene.camera, world.dims, writer)
+    return head
 
 
 def _world_options(world: World) -> dict[str, Any]:

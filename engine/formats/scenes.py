@@ -6,14 +6,13 @@ from typing import Any
 from tuftfx.components import checks
 from tuftfx.components.data import Component
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.grass import GrassPatch
-from tuftfx.formats import limits
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.document import Document
 from tuftfx.formats.problems import Place
 from tuftfx.formats.reader import Reader
+from tuftfx.formats.sizes import EntityTotals
 from tuftfx.render.cameras import Camera2D, Camera3D
-from tuftfx.scene import _SETTINGS, Scene
+from tuftfx.scene import SETTINGS, Scene
 from tuftfx.world import World
 
 PICTURE_KEYS = ("title", "status", "size", "upscale", "sky", "picture_time", "debug")
@@ -42,7 +41,7 @@ def open_scene(document: Document) -> Reader:
     reader.dims = 3 if _section(document, "world").get("dims") == 3 else 2
     for section, takes in (("effects", Effect), ("shared", Any)):
         for name, raw in _section(document, section).items():
-            reader.declare(name, raw, (section, name), takes)
+            reader.names.declare(name, raw, (section, name), takes)
     return reader
 
 
@@ -52,7 +51,7 @@ def read_scene(reader: Reader) -> Scene:
     settings = {"title": document.path.stem, "effects": read_names(reader)}
     for key in (key for key in PICTURE_KEYS if key in document.data):
         with document.at((key,)):
-            settings[key] = _SETTINGS[key](reader.value(document.data[key], (key,)))
+            settings[key] = SETTINGS[key](reader.value(document.data[key], (key,)))
     if "camera" in document.data:
         with document.at(("camera",)):
             settings["camera"] = _camera(reader, document.data["camera"])
@@ -74,17 +73,17 @@ def read_names(reader: Reader) -> dict[str, Effect]:
     document, effects = reader.document, {}
     for name in _section(document, "effects"):
         with document.at(("effects", name)):
-            effects[name] = an_effect(reader.named(name))
+            effects[name] = an_effect(reader.names[name])
             effects[name]._check_dims(reader.dims)
     for name in _section(document, "shared"):
         with document.at(("shared", name)):
-            reader.named(name)
+            reader.names[name]
     return effects
 
 
 def read_entities(reader: Reader) -> list[tuple[str, Any, list[Component]]]:
     """Each entity's name, its `id` or None, and those of its components that are sound."""
-    document, entities, blades = reader.document, [], 0
+    document, entities, totals = reader.document, [], EntityTotals(reader.dims)
     for name, raw in _section(document, "entities").items():
         place: Place = ("entities", name)
         table, components = document.table(raw, place), []
@@ -93,10 +92,11 @@ def read_entities(reader: Reader) -> list[tuple[str, Any, list[Component]]]:
                 component = reader.component(kind, table[kind], (*place, kind))
                 component._check_dims(reader.dims)
                 components.append(component)
-        blades += sum(it._count(reader.dims) for it in components if isinstance(it, GrassPatch))
-        if blades > limits.MOST_BLADES:
-            most = f"{limits.MOST_BLADES:,}"
-            document.stop(f"it plants over the limit of {most} blades", document.line(place))
+        try:
+            for component in components:
+                totals.add(component)
+        except ValueError as error:
+            document.stop(str(error), document.line(place))
         entities.append((name, table.get("id"), components))
     return entities
 

@@ -15,8 +15,10 @@ from typing import Any, Protocol, TypeAlias, get_args, get_origin
 import numpy as np
 import pygame
 
+from tuftfx.catalogue import presets
 from tuftfx.components.data import Data
 from tuftfx.components.effect import Effect
+from tuftfx.components.generators import Burst
 from tuftfx.components.variation import Variation
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.scenes import LAST_ENTITY, PICTURE_KEYS, TEST_KEYS, WORLD_KEYS
@@ -29,6 +31,8 @@ Schema: TypeAlias = dict[str, Any]
 _PLAIN = {bool: "boolean", int: "integer", float: "number", str: "string"}
 _STRING, _ARRAY = {"type": "string"}, {"type": "array"}
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
+_PAIR = _ARRAY | {"minItems": 2, "maxItems": 2}
+_SHORTHANDS: dict[type, Schema] = {Effect: _STRING, Burst: _PAIR}  # a name; a time and a count
 _ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE)
 
 
@@ -59,23 +63,30 @@ def schema() -> Schema:
 
 
 def _basics() -> dict[str, Schema]:
-    two = _ARRAY | {"minItems": 2, "maxItems": 2}
     variations = [
-        _closed({"between": two}, ["between"]),
-        _closed({"vary": two}, ["vary"]),
+        _closed({"between": _PAIR}, ["between"]),
+        _closed({"vary": _PAIR}, ["vary"]),
         _closed({"choice": _ARRAY, "weights": _NUMBERS}, ["choice"]),
         _closed({"driven": _any_of([_STRING, _ARRAY])}, ["driven"]),
     ]
-    named = [
-        {"type": "object", "properties": {key: _STRING}, "required": [key]}
-        for key in words.REFERENCES
-    ]
+    keys = {key: {key: _STRING} for key in words.REFERENCES} | {"preset": _preset()}
+    named = [{"type": "object", "properties": keys[key], "required": [key]} for key in keys]
     return {
         "reference": _any_of([*named, _closed({"None": {"const": True}}, ["None"])]),
         "variation": _any_of(variations),
         "Rect": _closed({"Rect": _NUMBERS | {"minItems": 4, "maxItems": 4}}, ["Rect"]),
-        "type": _closed({"type": {"enum": list(words.kinds_and_bases())}}, ["type"]),
+        "type": _closed({"type": {"enum": list(words.filter_kinds())}}, ["type"]),
     }
+
+
+def _preset() -> dict[str, Schema]:
+    names = [{"const": name} | _summary(make) for name, make in presets().items()]
+    options = {
+        key: _field(words.parameters(make)[key].annotation)
+        for make in presets().values()
+        for key in words.preset_options(make)
+    }
+    return {"preset": _any_of(names), **options}
 
 
 def _fields(kind: type[Data]) -> Schema:
@@ -130,7 +141,7 @@ def _spellings(option: Any) -> list[Schema]:
         return [_ref("variation")]
     if issubclass(origin, Data):
         calls = [_call_of(kind) for kind in words.kinds().values() if issubclass(kind, origin)]
-        return [*calls, _STRING] if origin is Effect else calls
+        return [*calls, _SHORTHANDS[origin]] if origin in _SHORTHANDS else calls
     if origin is np.ndarray or issubclass(origin, tuple):
         return [_NUMBERS if set(get_args(option)) in ({float}, {int}) else _ARRAY]
     if origin in (Sequence, list):

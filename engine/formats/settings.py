@@ -77,7 +77,7 @@ class Settings:
                 "the embedded image is in Xcode's own kind of PNG, which only iOS reads"
             )
         texture = Texture(decode_image(io.BytesIO(data), "the embedded image"), "<embedded>")
-        self.source.count_texture_bytes(texture.pixels.nbytes)
+        self.source.load.pixels.add(texture.pixels.nbytes)
         return texture
 
     def _beside(self, value: object) -> Texture:

@@ -12,6 +12,7 @@ from tuftfx.components.data import suggestion
 from tuftfx.components.texture import Texture, texture_from_file
 from tuftfx.formats import disk, limits
 from tuftfx.formats.problems import FileError, MissingFileError, Place, Problem, ReportedError
+from tuftfx.formats.sizes import Total, array_total
 
 
 @dataclass
@@ -21,12 +22,16 @@ class Load:
     Attributes:
         files: Each that was read or looked for, in order.
         results: What was made of them, so that none is read twice.
+        arrays, pixels: How much the values that have been made so far hold.
     """
 
     files: dict[Path, None] = field(default_factory=dict)
     results: dict[object, Any] = field(default_factory=dict)
     textures: dict[Path, Texture] = field(default_factory=dict)
-    texture_bytes: int = 0
+    arrays: Total = field(default_factory=array_total)
+    pixels: Total = field(
+        default_factory=lambda: Total(limits.MOST_TEXTURE_BYTES, "bytes of pixels")
+    )
 
 
 class Source:
@@ -53,7 +58,7 @@ class Source:
             if data := self.path.read_bytes():
                 return data
             raise ValueError("it is empty")
-        raise FileError(self.problems, self.files)
+        raise self.error()
 
     def line(self, place: Place) -> int | None:
         """Of a value or, if it is not in the file, of the nearest that would hold it."""
@@ -69,8 +74,12 @@ class Source:
 
     def finish(self) -> None:
         if self.problems:
-            in_order = sorted(self.problems, key=lambda it: (it.file != self.path, it.line or 0))
-            raise FileError(in_order, self.files)
+            raise self.error()
+
+    def error(self) -> FileError:
+        """The problems so far: this file's by line, and then those of the files that it names."""
+        in_order = sorted(self.problems, key=lambda it: (it.file != self.path, it.line or 0))
+        return FileError(in_order, self.files)
 
     @contextlib.contextmanager
     def at(self, place: Place) -> Iterator[None]:
@@ -114,16 +123,18 @@ class Source:
     def texture(self, name: str) -> Texture:
         path, load = self.locate(name, suggestion(name, SHAPES)), self.load
         if path not in load.textures:
-            self.count_texture_bytes(0)
+            load.pixels.add(0)  # once it is past the limit, no more are decoded
             load.textures[path] = texture_from_file(path)
-            self.count_texture_bytes(load.textures[path].pixels.nbytes)
+            load.pixels.add(load.textures[path].pixels.nbytes)
         return load.textures[path]
 
-    def count_texture_bytes(self, more: int) -> None:
-        self.load.texture_bytes += more
-        if self.load.texture_bytes > limits.MOST_TEXTURE_BYTES:
-            most = limits.MOST_TEXTURE_BYTES // limits.MIB
-            raise ValueError(f"the images come to over {most} MiB of pixels, which is the limit")
+    def check_may_include(self, path: Path) -> None:
+        """Raise unless this file can name another description."""
+        if any(path.samefile(outer) for outer in (self.path, *self.ancestors)):
+            raise ValueError(f"{path.name!r} names itself, or a file that names it")
+        if len(self.ancestors) >= limits.DEEPEST_INCLUSION:
+            most = limits.DEEPEST_INCLUSION
+            raise ValueError(f"files name files deeper than the limit of {most}")
 
     def _add(self, problem: Problem) -> None:
         if problem not in self.problems:

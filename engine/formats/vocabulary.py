@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
 
 from tuftfx.components.data import Component, Data
+from tuftfx.components.deflectors import Deflector
+from tuftfx.components.interactors import Interactor
 
 VERSION = 1
 """The format's. Every file states it, as `tuftfx = 1`."""
 
-REFERENCES = ("use", "file")
+REFERENCES = ("use", "file", "preset")
 FUNCTIONS = ("between", "vary", "choice", "driven", "Rect", "set", "type", "None")
 
 
@@ -32,10 +34,9 @@ def components() -> dict[str, type[Data]]:
 
 
 @functools.cache
-def kinds_and_bases() -> dict[str, type]:
-    """What a filter can name, such as `Wind`, which stands for both winds."""
-    bases = (base for kind in kinds().values() for base in kind.__mro__ if base is not object)
-    return {base.__name__: base for base in bases if not base.__name__.startswith("_")}
+def filter_kinds() -> dict[str, type]:
+    """What a filter can name."""
+    return {n: kind for n, kind in kinds().items() if issubclass(kind, Interactor | Deflector)}
 
 
 def public_kind(kind: type) -> type[Data] | None:
@@ -55,6 +56,11 @@ def first_parameter(kind: type) -> str | None:
     """The one that Python takes without its name, if there is one."""
     first = next(iter(parameters(kind).values()), None)
     return None if first is None or first.kind == first.KEYWORD_ONLY else first.name
+
+
+def preset_options(make: Callable[..., Any]) -> list[str]:
+    """`dims` is not among them, as it is the world's."""
+    return [name for name in parameters(make) if name != "dims"]
 
 
 def makers(kind: type) -> dict[str, Callable[..., Any]]:

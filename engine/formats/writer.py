@@ -1,10 +1,7 @@
 """Turns descriptions into TOML values: the reverse of `reader`. It knows no component either."""
 
 import collections
-import hashlib
-import io
 import itertools
-import os
 import re
 from collections.abc import Container, Iterable, Mapping
 from functools import partial
@@ -15,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components import checks
-from tuftfx.components.builtin_textures import SHAPES
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.data import Data, named
 from tuftfx.components.effect import Effect
@@ -23,6 +19,7 @@ from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.formats import spelling
 from tuftfx.formats import vocabulary as words
 
 _MOST_INLINE_NUMBERS = 3000
@@ -94,12 +91,12 @@ class Writer:
                 return self._cells(value)
             case np.ndarray():
                 return self._array(value)
-            case type() if words.kinds_and_bases().get(value.__name__) is value:
+            case type() if words.filter_kinds().get(value.__name__) is value:
                 return {"type": value.__name__}
             case Mapping():
                 return {checks.text(key): self.value(item) for key, item in value.items()}
-            case (int(), int(), int(), int()) if all(0 <= each <= 255 for each in value):
-                return "#" + bytes(value[:3] if value[3] == 255 else value).hex()
+            case _ if spelling.is_color(value):
+                return spelling.as_hex(value)
             case ((str(), np.ndarray()), *_):
                 return self.value(dict(value))
             case tuple() | list():
@@ -135,28 +132,16 @@ class Writer:
                 weights = {"weights": self.value(data.weights)} if data.weights else {}
                 return {"choice": self.value(list(data.options))} | weights
             case Driven():
-                return {"driven": [data.source, *self._mapped(data)]}
+                return {"driven": self.value(spelling.driven_arguments(data))}
             case Region():
-                return {"Rect": self.value([*(data.center - data.size / 2), *data.size])}
+                return {"Rect": self.value(spelling.as_rect(data))}
         kind, fields = self._kind(data), self.fields(data)
         if isinstance(data, Curve | Gradient):
-            fields["keys"] = self._keys(data.keys)
+            fields["keys"] = self.value(spelling.shortest_keys(data.keys))
         first = words.first_parameter(kind)
         if first in fields and not isinstance(fields[first], dict):
             return {kind.__name__: fields.pop(first)} | fields
         return {kind.__name__: fields}
-
-    def _keys(self, keys: tuple[tuple[float, Any], ...]) -> Any:
-        """Without their times, if those are spread evenly."""
-        return self.value([value for _, value in keys] if _are_even(keys) else list(keys))
-
-    def _mapped(self, driven: Driven) -> list[Any]:
-        values = [self.value(value) for _, value in driven.keys]
-        if driven.in_turn:
-            return [{"choice": values}]
-        if len(values) != 1 and _are_even(driven.keys):
-            return values
-        return [{"Gradient" if isinstance(values[0], str) else "Curve": self._keys(driven.keys)}]
 
     def _array(self, array: NDArray[Any]) -> Any:
         if array.dtype == bool and array.ndim == 2:
@@ -169,50 +154,25 @@ class Writer:
         return _numbers(array.tolist())
 
     def _array_file(self, array: NDArray[Any]) -> dict[str, str]:
-        data = io.BytesIO()
-        np.save(data, np.asarray(array), allow_pickle=False)
-        return {"file": self._companion(data.getvalue(), ".npy")}
+        return {"file": self._companion(array)}
 
     def _cells(self, cells: Cells) -> Any:
-        if cells.top or cells.left or not cells.grid.size:
-            return {"set": [list(cell) for cell in cells]}
-        if cells.grid.size > _MOST_INLINE_CELLS:
+        if cells.grid.size > _MOST_INLINE_CELLS and not (cells.top or cells.left):
             return self._array_file(cells.grid)
-        return ["".join(row) for row in np.where(cells.grid, "#", ".")]
+        return spelling.as_rows(cells) or {"set": [list(cell) for cell in cells]}
 
     def _texture(self, texture: Texture) -> str:
         if texture not in self._textures:
-            self._textures[texture] = self._known_as(texture) or self._image_file(texture)
+            self._textures[texture] = spelling.known_as(
+                texture, self._path.parent
+            ) or self._companion(texture)
         return self._textures[texture]
 
-    def _known_as(self, texture: Texture) -> str | None:
-        """A built-in name, or the path of a file that still holds these pixels."""
-        if texture.name in SHAPES and as_texture(texture.name) == texture:
-            return texture.name
-        try:
-            if texture.path is None or as_texture(texture.path) != texture:
-                return None
-            relative = Path(os.path.relpath(texture.path, self._path.parent.resolve())).as_posix()
-        except ValueError:  # it is gone or damaged, or is on another drive
-            return None
-        return f"./{relative}" if relative in SHAPES else relative
-
-    def _image_file(self, texture: Texture) -> str:
-        from PIL import Image
-
-        data = io.BytesIO()
-        Image.fromarray(texture.pixels).save(data, "PNG")
-        return self._companion(data.getvalue(), ".png")
-
-    def _companion(self, data: bytes, suffix: str) -> str:
-        """It is named by its content, so writing it cannot harm the version that is there now."""
-        name = f"{self._path.stem}_files/{hashlib.sha256(data).hexdigest()[:12]}{suffix}"
-        self.companions[self._path.parent / name] = data
-        return name
-
-
-def _are_even(keys: tuple[tuple[float, Any], ...]) -> bool:
-    return all(time == nth / max(len(keys) - 1, 1) for nth, (time, _) in enumerate(keys))
+    def _companion(self, value: Texture | NDArray[Any]) -> str:
+        name, data = spelling.as_file(value)
+        path = f"{self._path.stem}_files/{name}"
+        self.companions[self._path.parent / path] = data
+        return path
 
 
 def _number(value: float) -> float:

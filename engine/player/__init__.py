@@ -1,1 +1,1 @@
-"""Plays a demo in a window, or takes its picture."""
+"""The window: a gallery of the demos, and a player that reloads, tunes and records a scene."""

@@ -75,7 +75,7 @@ class Gallery:
                 if self._choose(event, key):
                     return self._cards[self._chosen].name
             self._cards[self._chosen].advance()
-            self.picture_time(_WARMING_SECONDS)
+            self.warm_up(_WARMING_SECONDS)
             window.begin_frame()
             window.canvas.blit(self.page(window.canvas.size))
             window.end_frame()
@@ -93,7 +93,7 @@ class Gallery:
                     return event.type == pygame.MOUSEBUTTONDOWN and event.button == 1
         return key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
 
-    def picture_time(self, seconds: float) -> None:
+    def warm_up(self, seconds: float) -> None:
         """Work for at most about this long on the cards that have not warmed up."""
         deadline = perf_counter() + seconds
         for card in self._cards:
@@ -115,7 +115,7 @@ class Gallery:
         text.write(page, motto, left + text.width_of(name, text.HUGE) + 18, 47, text.LARGE)
         about = description_of(self._cards[self._chosen].name)
         text.write(page, [(about, text.BRIGHT)], left, height - 44, text.LARGE)
-        text.write(page, text.hints(_CONTROLS, "#b4bcd8"), left, height - 18, text.SMALL)
+        text.write(page, text.hints(_CONTROLS, text.MUTED), left, height - 18, text.SMALL)
         return page
 
     def _lay_out(self, room: pygame.Rect) -> None:

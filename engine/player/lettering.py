@@ -7,7 +7,7 @@ from typing import TypeAlias
 import pygame
 
 BAR, PANEL, RAISED, EDGE = "#0b0d16", "#11141f", "#1c2133", "#323a58"
-BRIGHT, DIM, ACCENT, ALARM = "#e8ecf8", "#8690b0", "#ffc857", "#ff6b6b"
+BRIGHT, MUTED, DIM, ACCENT, ALARM = "#e8ecf8", "#b4bcd8", "#8690b0", "#ffc857", "#ff6b6b"
 SMALL, NORMAL, LARGE, HUGE = 17, 19, 23, 46
 
 Words: TypeAlias = list[tuple[str, str]]

@@ -19,7 +19,7 @@ class Overlay:
     """Times are averaged over each refresh, so that they can be read."""
 
     def __init__(self, shared_controls: Mapping[str, str]) -> None:
-        self._shared = text.hints(shared_controls, "#b4bcd8")
+        self._shared = text.hints(shared_controls, text.MUTED)
         self._frames: list[tuple[float, float, float]] = []
         self._figures: Words = []
         self._notice, self._notice_left = "", 0.0

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 import pygame
 
 from tuftfx.filming.outputs import unused_path
-from tuftfx.formats.saving import save_effect
+from tuftfx.formats.problems import Place
 from tuftfx.player import lettering as text
 from tuftfx.player.python_text import as_python
-from tuftfx.player.tuning import Place, Row, Tuning
+from tuftfx.player.rows import Row
+from tuftfx.player.tuning import Tuning
 
 WIDTH = 300
 _MARGIN, _LABELS, _ROW, _HEADER, _FOOTER = 10, 118, 21, 42, 44
@@ -80,7 +81,7 @@ class Panel:
         image.fill(text.PANEL)
         names = list(tuning.subjects())
         if not names:
-            text.write(image, [("This scene has no effect to tune.", text.DIM)], _MARGIN, 22)
+            text.write(image, [("This scene has nothing to tune.", text.DIM)], _MARGIN, 22)
             return image
         self._chosen %= len(names)
         self._name = names[self._chosen]
@@ -168,7 +169,7 @@ class Panel:
     def _save(self, tuning: Tuning) -> None:
         path = unused_path(re.sub(r"\W+", "-", self._name).strip("-") or "effect", ".toml")
         try:
-            save_effect(tuning.subjects()[self._name], path)
+            tuning.save(self._name, path)
         except (OSError, ValueError) as error:
             self._tell(str(error))
         else:

@@ -56,7 +56,7 @@ class Player:
             pygame.K_PERIOD: (".", "step", playback.step),
             pygame.K_COMMA: (",", "slow", playback.change_speed),
             pygame.K_r: ("R", "reset", playback.reset),
-            pygame.K_TAB: ("Tab", "debug", self._toggle_debug),
+            pygame.K_TAB: ("Tab", "debug", playback.toggle_debug),
             pygame.K_t: ("T", "tune", self._toggle_panel),
             pygame.K_F2: ("F2", "renderer", self._switch_renderer),
             pygame.K_F9: ("F9", "record a test", playback.toggle_recording),
@@ -166,9 +166,6 @@ class Player:
             self._overlay.tell("A test cannot replay tuning, so the panel stays shut for now.")
         else:
             self._shows_panel = not self._shows_panel
-
-    def _toggle_debug(self) -> None:
-        self.playback.scene.debug = not self.playback.scene.debug
 
     def _switch_renderer(self) -> None:
         if self._window.renderer == self.playback.scene.world.backend == "gl":

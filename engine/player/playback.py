@@ -24,7 +24,7 @@ class Playback:
         self.tuning = Tuning(self.scene)
         self.recording: Recording | None = None
         self.is_paused, self.speed = False, SPEEDS[0]
-        self._unwatched = 0.0
+        self._unwatched, self._flips_debug = 0.0, False
 
     @property
     def problems(self) -> list[str]:
@@ -50,6 +50,11 @@ class Playback:
         self.is_paused = True
         (self.recording or self.scene).update(self.scene.world.dt)
 
+    def toggle_debug(self) -> None:
+        """It outlasts a reset and a reload."""
+        self._flips_debug = not self._flips_debug
+        self.scene.debug = not self.scene.debug
+
     def change_speed(self) -> None:
         self.speed = SPEEDS[(SPEEDS.index(self.speed) + 1) % len(SPEEDS)]
 
@@ -63,12 +68,11 @@ class Playback:
         if self.recording:
             self.stop_recording()
         else:
-            self.record(unused_path(f"test_{self.name}", ".toml"))
+            self.record(unused_path(f"test_{self.name.removeprefix('test_')}", ".toml"))
 
     def record(self, path: Path) -> None:
         """Start again, untuned, as the test will."""
-        if self._start_afresh():
-            self.recording = Recording(self.scene, self._loader.source, path)
+        self._start_afresh(path)
 
     def stop_recording(self) -> None:
         """If the file cannot be written, this raises and the recording goes on."""
@@ -83,16 +87,13 @@ class Playback:
         self.scene.world.close()
 
     def _reload(self) -> None:
-        if not self._start_afresh():
-            return
-        self.tuning = Tuning(self.scene)
-        if self.recording:  # what was played so far was another scene
-            self.recording = Recording(self.scene, self._loader.source, self.recording.path)
-        self._tell(
-            f"Reloaded {self._loader.source}" + ", and began to record again" * bool(self.recording)
-        )
+        # A recording begins again, as what was played so far was another scene.
+        if self._start_afresh(self.recording.path if self.recording else None):
+            self.tuning = Tuning(self.scene)
+            again = ", and began to record again" if self.recording else ""
+            self._tell(f"Reloaded {self._loader.source}{again}")
 
-    def _start_afresh(self) -> bool:
+    def _start_afresh(self, record: Path | None = None) -> bool:
         try:
             scene = self._loader.load()
         except ValueError as error:
@@ -100,4 +101,6 @@ class Playback:
             return False
         self.scene.world.close()
         self.scene = scene
+        self.recording = Recording(scene, self._loader.source, record) if record else None
+        scene.debug ^= self._flips_debug  # after a recording has seen what its test will
         return True

@@ -1,42 +1,47 @@
 """Spells a description as the Python that would make it."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tuftfx.components.builtin_textures import SHAPES
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.data import Data
 from tuftfx.components.region import Region
-from tuftfx.components.texture import Texture
+from tuftfx.components.texture import Texture, as_texture
+from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
-from tuftfx.filming.outputs import save_picture
+from tuftfx.formats import disk, spelling
 from tuftfx.formats import vocabulary as words
 
 _WIDTH = 96
-_IMAGES = Path("tuftfx-images")
+_MOST_INLINE_NUMBERS = 100
+_FILES = Path("tuftfx-files")
 
 
 def as_python(value: Any) -> str:
-    """An expression that needs `tuftfx as fx` and `pygame`. Images with no file are given one."""
+    """An expression that needs `fx`, `np` and `pygame`. Images and large arrays get files."""
     match value:
         case Data():
             return _call(*_parts(value))
-        case Texture() if value.name in SHAPES:
-            return repr(value.name)
         case Texture():
-            path, here = value.path or _stored(value), Path.cwd().resolve()
-            return repr((path.relative_to(here) if path.is_relative_to(here) else path).as_posix())
+            return repr(spelling.known_as(value, Path()) or _stored(value))
+        case Cells():
+            rows = spelling.as_rows(value)
+            return as_python(rows) if rows else repr(set(value))
+        case np.ndarray() if value.dtype == bool and value.ndim == 2:
+            return as_python(as_texture(value))
+        case np.ndarray() if value.size > _MOST_INLINE_NUMBERS:
+            return f"np.load({_stored(value)!r})"
         case np.ndarray():
             return repr(value.tolist())
         case type():
-            return f"fx.{value.__name__}"
+            return "fx." * (words.kinds().get(value.__name__) is value) + value.__name__
         case float():
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
-        case (int(), int(), int(), int()) if all(0 <= each <= 255 for each in value):
-            return f'"#{bytes(value[:3] if value[3] == 255 else value).hex()}"'
+        case _ if spelling.is_color(value):
+            return f'"{spelling.as_hex(value)}"'
         case dict():
             pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
             return _listed("{", pairs, "}")
@@ -47,15 +52,11 @@ def as_python(value: Any) -> str:
     return repr(value)
 
 
-def _stored(texture: Texture) -> Path:
-    from PIL import Image
-
-    content = repr(texture.pixels.shape).encode() + texture.pixels.tobytes()
-    path = _IMAGES / f"{hashlib.sha256(content).hexdigest()[:12]}.png"
-    if not path.exists():
-        _IMAGES.mkdir(exist_ok=True)
-        save_picture(Image.fromarray(texture.pixels), path)
-    return path
+def _stored(value: Texture | NDArray[Any]) -> str:
+    name, data = spelling.as_file(value)
+    _FILES.mkdir(exist_ok=True)
+    disk.write_atomically(_FILES / name, data)
+    return (_FILES / name).as_posix()
 
 
 def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
@@ -67,9 +68,9 @@ def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
         case Choice():
             return "fx.choice", list(fields.pop("options")), fields
         case Driven():
-            return "fx.driven", [data.source, *_mapping(data)], {}
+            return "fx.driven", spelling.driven_arguments(data), {}
         case Region():
-            box = [*map(float, (*(data.center - data.size / 2), *data.size))]
+            box = spelling.as_rect(data)
             return "pygame.Rect" if all(map(float.is_integer, box)) else "pygame.FRect", box, {}
         case Curve() | Gradient():
             keys = fields.pop("keys")
@@ -84,15 +85,6 @@ def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
     if "stamps" in fields:
         fields["stamps"] = dict(fields["stamps"])
     return f"fx.{kind.__name__}", ordered, fields
-
-
-def _mapping(driven: Driven) -> list[Any]:
-    values = [value for _, value in driven.keys]
-    if driven.in_turn:
-        return [Choice(tuple(values))]
-    if all(time == nth / max(len(values) - 1, 1) for nth, (time, _) in enumerate(driven.keys)):
-        return values if len(values) != 1 else values * 2
-    return [(Curve if isinstance(values[0], float) else Gradient)(*driven.keys)]
 
 
 def _call(name: str, ordered: list[Any], named: dict[str, Any]) -> str:

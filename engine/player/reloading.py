@@ -11,9 +11,11 @@ _Stamp = tuple[int, int, int] | None
 
 
 class Loader:
-    """Attributes:
-    source: A demo's name, or a path.
-    problems: Why the latest load failed. It is empty after one that did not.
+    """Remembers what each of a scene's files was like when it was read.
+
+    Attributes:
+        source: A demo's name, or a path.
+        problems: Why the latest load failed. It is empty after one that did not.
     """
 
     def __init__(self, source: str) -> None:

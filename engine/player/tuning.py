@@ -1,30 +1,26 @@
-"""Finds the numbers and colours of a scene's effects, and changes them while it runs."""
+"""Finds what can be tuned in a scene, and changes it while the scene runs."""
 
 import contextlib
-from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeAlias
+from pathlib import Path
+from typing import Any
 
 from tuftfx.components.data import Data, same_objects
-from tuftfx.components.effect import Child, Effect
+from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.grass import GrassPatch
+from tuftfx.components.interactors import Interactor
+from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.formats.problems import Place
+from tuftfx.formats.saving import save_effect, save_entity
+from tuftfx.formats.vocabulary import public_kind
+from tuftfx.player.rows import Row, rows_of
 from tuftfx.scene import Scene
 
-Place: TypeAlias = tuple[str | int, ...]
-"""The fields and indices that lead from an emitter or an effect to a value inside it."""
-
-
-class Row(NamedTuple):
-    """Numbers side by side, a colour's channels, or what an unset field would start as."""
-
-    label: str
-    place: Place
-    value: Any
-    is_color: bool = False
-    is_unset: bool = False
+_OTHER_KINDS = (GrassPatch, SpringPoints, Attractor, Interactor)
 
 
 class Tuning:
-    """Edits to one scene's emitters and effects. They outlast a reset."""
+    """Edits to one scene's effects and components. They outlast a reset."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -37,43 +33,23 @@ class Tuning:
             with contextlib.suppress(LookupError, AttributeError, TypeError, ValueError):
                 self.set(name, place, value)
 
-    def subjects(self) -> dict[str, Emitter | Effect]:
-        """Each emitter, then each effect that is not an emitter's own, by name."""
-        names = {entity: name for name, entity in self._scene.entities.items()}
-        emitters: dict[str, Emitter] = {}
-        effects = dict(self._scene.effects)
-        order = {entity: place for place, entity in enumerate(names)}
-        for entity, component in sorted(self._components(), key=lambda it: order.get(it[0], 1e9)):
-            name = names.get(entity, f"{type(component).__name__.lower()} {entity}")
-            if isinstance(component, Emitter):
-                emitters[name] = component
-            elif isinstance(effect := getattr(component, "effect", None), Effect):
-                effects.setdefault(name, effect)
-        subjects: dict[str, Emitter | Effect] = dict(emitters)
-        seen = {id(emitter.effect) for emitter in emitters.values()}
-        parents = [(name, emitter.effect) for name, emitter in emitters.items()]
-
-        def add(name: str, effect: Effect) -> None:
-            if id(effect) not in seen:
-                seen.add(id(effect))
-                while name in subjects:
-                    name += "'"
-                subjects[name] = effect
-                parents.append((name, effect))
-
-        for name, effect in effects.items():
-            add(name, effect)
-        for name, parent in parents:  # it grows on the way
-            for number, inner in enumerate(parent._inner_effects(), 1):
-                add(f"{name} > {number}", inner)
+    def subjects(self) -> dict[str, Data]:
+        """By name: emitters, effects that are no emitter's own, grass, springs and interactors."""
+        subjects: dict[str, Data] = {}
+        for name, subject in (*self._particle_subjects(), *self._other_subjects()):
+            while name in subjects:
+                name += "'"
+            subjects[name] = subject
         return subjects
+
+    def rows(self, name: str) -> list[Row]:
+        return rows_of(self.subjects()[name], self._scene.world.dims)
 
     def set(self, name: str, place: Place, value: Any) -> None:
         """Raises `ValueError` or `TypeError`, and changes nothing, if the field refuses it."""
         subject = self.subjects()[name]
-        old = subject.effect if isinstance(subject, Emitter) else subject
-        changed = _changed(subject, place, value)
-        new = changed.effect if isinstance(changed, Emitter) else changed
+        old = _effect_in(subject)
+        new = _effect_in(_changed(subject, place, value))
         if new is not old:
             swaps = {id(old): (old, new), id(new): (new, new)}
             for _, component in self._components():
@@ -81,56 +57,57 @@ class Tuning:
             self._scene.effects = {n: _swapped(e, swaps) for n, e in self._scene.effects.items()}
         self._edits[name, place] = value
 
-    def rows(self, name: str) -> list[Row]:
+    def save(self, name: str, path: Path) -> None:
+        """An emitter or an effect alone, or any other component with the rest of its entity."""
         subject = self.subjects()[name]
-        if isinstance(subject, Effect):
-            return list(self._effect_rows(subject, ()))
-        own = [
-            row
-            for field in ("generators", "shape")
-            for row in _rows(getattr(subject, field), "", (field,))
-        ]
-        return [*own, *self._effect_rows(subject.effect, ("effect",))]
+        if isinstance(subject, Emitter | Effect):
+            save_effect(subject, path)
+        else:
+            entity = next(entity for entity, each in self._components() if each is subject)
+            save_entity(self._scene, entity, path)
 
-    def _effect_rows(self, effect: Effect, place: Place) -> Iterator[Row]:
-        for field, value in effect._values().items():
-            if value is not None:
-                yield from _rows(value, "" if field == "look" else field, (*place, field))
-                continue
-            for start in (0.0, (0.0,) * self._scene.world.dims, (255, 255, 255, 0)):
-                with contextlib.suppress(TypeError, ValueError):
-                    effect.replace(**{field: start})
-                    yield Row(field, (*place, field), start, is_unset=True)
-                    break
+    def _particle_subjects(self) -> list[tuple[str, Data]]:
+        names = {entity: name for name, entity in self._scene.entities.items()}
+        holders = [
+            (names.get(entity, f"{type(each).__name__.lower()} {entity}"), each)
+            for entity, each in self._components()
+            if isinstance(getattr(each, "effect", None), Effect)
+        ]
+        emitters = [(name, each) for name, each in holders if isinstance(each, Emitter)]
+        owned = {id(each.effect) for _, each in emitters}
+        effects = [*self._scene.effects.items(), *((n, vars(it)["effect"]) for n, it in holders)]
+        found: dict[int, tuple[str, Effect]] = {}
+        for name, effect in effects:  # it grows on the way
+            if id(effect) not in found:
+                found[id(effect)] = (name, effect)
+                inner = enumerate(effect._inner_effects(), 1)
+                effects += [(f"{name} > {number}", each) for number, each in inner]
+        return [*emitters, *(pair for key, pair in found.items() if key not in owned)]
+
+    def _other_subjects(self) -> list[tuple[str, Data]]:
+        names = {entity: name for name, entity in self._scene.entities.items()}
+        components = self._components()
+        return [
+            (f"{names.get(entity, entity)}: {type(each).__name__}", each)
+            for kind in _OTHER_KINDS
+            for entity, each in components
+            if isinstance(each, kind) and public_kind(type(each))
+        ]
 
     def _components(self) -> list[tuple[int, Data]]:
+        """Those of the entities that have names come first, in the scene's order."""
+        held = self._scene.world._sim.entities.components
         return [
             (entity, component)
-            for entity, components in self._scene.world._sim.entities.components.items()
-            for component in components.values()
+            for entity in dict.fromkeys([*self._scene.entities.values(), *held])
+            for component in held.get(entity, {}).values()
             if isinstance(component, Data)
         ]
 
 
-def _rows(value: Any, label: str, place: Place) -> Iterator[Row]:
-    """Checks store a number as a float and a colour as four ints, so the types tell them apart."""
-    kinds = set(map(type, value)) if isinstance(value, tuple) else {type(value)}
-    if kinds == {float}:
-        yield Row(label.strip(), place, value)
-    elif kinds == {int} and isinstance(value, tuple) and len(value) == 4:
-        yield Row(label.strip(), place, value, is_color=True)
-    elif isinstance(value, tuple):
-        for index, item in enumerate(value):
-            numbered = f"{label} {index + 1}" if len(value) > 1 and label else label
-            yield from _rows(item, numbered, (*place, index))
-    elif isinstance(value, Data) and not isinstance(value, Emitter | Child):
-        for field, inner in value._values().items():
-            if field == "keys":
-                for index, (time, key) in enumerate(inner):
-                    yield from _rows(key, f"{label} at {time:.2g}", (*place, field, index, 1))
-            else:
-                plural = isinstance(inner, tuple) and field.endswith("s")
-                yield from _rows(inner, label if plural else f"{label} {field}", (*place, field))
+def _effect_in(subject: Data) -> Effect | None:
+    effect = subject.effect if isinstance(subject, Emitter) else subject
+    return effect if isinstance(effect, Effect) else None
 
 
 def _changed(holder: Any, place: Place, value: Any) -> Any:

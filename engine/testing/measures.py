@@ -1,13 +1,18 @@
-"""What expectations are made of: an allowed amount, and a region."""
+"""What expectations are made of: an allowed amount, and a box."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
 from tuftfx.components import checks
+from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import named
+
+Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
 
 
 class Amount:
@@ -40,8 +45,8 @@ class Amount:
         return f"{low} to {high}" if self._low else f"at most {high}"
 
 
-class Region:
-    """A box between two corners, edges included, or a `pygame.Rect`. A corner can be infinite."""
+class Box:
+    """Between two corners, edges included, or a `pygame.Rect`. A corner can be infinite."""
 
     def __init__(self, corners: Any, dims: int) -> None:
         if checks.is_rect(corners):

@@ -2,29 +2,25 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
-import pygame
 from numpy.typing import NDArray
 
 from tuftfx.admission import EntityError
 from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
 from tuftfx.components.data import named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
 from tuftfx.filming.canvases import RENDERERS
 from tuftfx.filming.view import View
 from tuftfx.scene import Scene
-from tuftfx.testing.measures import Amount, Region
+from tuftfx.testing.measures import Amount, Box, Corners
 from tuftfx.testing.references import References
 from tuftfx.testing.timeline import Timeline, duration
 from tuftfx.world import World
 
-Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
 _EVENTS = ("started", "stopped", "finished", "message")
 
 
@@ -67,8 +63,8 @@ class SceneTest(Timeline):
         blades' tips."""
         amount, (points, what) = Amount(exactly, min, max), self._points(effect, entity)
         if inside is not None:
-            region = Region(inside, self.world.dims)
-            points, what = points[region.holds(points)], f"{what} within {region}"
+            box = Box(inside, self.world.dims)
+            points, what = points[box.holds(points)], f"{what} within {box}"
         amount.expect(len(points), what)
 
     def expect_born(
@@ -91,7 +87,7 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
     ) -> None:
         """All that `expect_count` would count lie inside a box, and there is at least one."""
-        Region(inside, self.world.dims).expect_all(*self._points(effect, entity))
+        Box(inside, self.world.dims).expect_all(*self._points(effect, entity))
 
     def expect_hits(
         self,
@@ -158,10 +154,9 @@ class SceneTest(Timeline):
         amount, number, what = Amount(None, min, max), self._entity(entity), repr(entity)
         segments = np.radians(self.world.grass(number).angles).cumsum(axis=1)
         bends = np.abs(np.angle(np.exp(1j * segments).sum(axis=1), deg=True))
+        bends = bends[self._rooted(number, inside)]
         if inside is not None:
-            region = Region(inside, self.world.dims)
-            bends = bends[region.holds(self.world.blades(number)[:, 0])]
-            what += f" within {region}"
+            what += f" within {Box(inside, self.world.dims)}"
         if not len(bends):
             raise AssertionError(f"there are no blades in {what}")
         is_average = named("average", checks.flag, average)

@@ -1,35 +1,33 @@
 """Runs a test file, or checks it without letting time pass."""
 
-import os
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tuftfx.catalogue import demo_names
-from tuftfx.components.data import Data, suggestion
+from tuftfx.components.data import Data
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.formats import disk
 from tuftfx.formats import vocabulary as words
 from tuftfx.formats.document import Document
-from tuftfx.formats.loading import load_scene
+from tuftfx.formats.hints import no_component
+from tuftfx.formats.loading import scene_of
 from tuftfx.formats.problems import FileError, Place, Problem
 from tuftfx.formats.reader import Reader
-from tuftfx.formats.scenes import TEST_KEYS, open_scene, read_names, read_scene
+from tuftfx.formats.scenes import TEST_KEYS, open_scene
 from tuftfx.scene import Scene
 from tuftfx.testing.scene_test import SceneTest
 from tuftfx.testing.steps import Call, read_steps
 
-_BESIDE_A_SCENE = ("tuftfx", "effects", "shared", *TEST_KEYS)
-
 
 @dataclass
 class Outcome:
-    """Attributes:
-    problems: Each mistake in the file, and each expectation that was not met.
-    met: How many expectations were.
-    updated: The references that were written.
+    """How a test went.
+
+    Attributes:
+        problems: Each mistake in the file, and each expectation that was not met.
+        met: How many expectations were.
+        updated: The references that were written.
     """
 
     problems: list[Problem] = field(default_factory=list)
@@ -41,9 +39,7 @@ def run_script(path: Path, *, update: bool = False) -> Outcome:
     """A failed expectation does not stop the test. A failed action does."""
     outcome = Outcome()
     try:
-        reader = open_scene(Document(path))
-        calls = read_steps(reader.document)
-        scene = _scene(reader)
+        reader, scene, calls = _opened(path)
         with SceneTest(scene, path, update=update) as test:
             reader.document.finish()
             outcome.updated = test._references.updated
@@ -61,11 +57,10 @@ def run_script(path: Path, *, update: bool = False) -> Outcome:
 def problems_in_script(path: Path) -> list[Problem]:
     """The mistakes that can be found without running it."""
     try:
-        reader = open_scene(Document(path))
-        calls = read_steps(reader.document)
+        reader, scene, calls = _opened(path)
         with (
             tempfile.TemporaryDirectory() as scratch,
-            _Rehearsal(_scene(reader), Path(scratch, "rehearsal"), update=True) as test,
+            _Rehearsal(scene, Path(scratch, "rehearsal"), update=True) as test,
         ):
             for call in calls:
                 with reader.document.at(call.place):
@@ -83,50 +78,23 @@ def is_script(path: Path) -> bool:
         return False
 
 
-def scene_beside(test_file: Path, name: str | os.PathLike[str]) -> Scene:
-    """A demo by its name, or a file from the test's folder."""
-    path = disk.find(test_file.parent, os.fspath(name))
-    is_a_word = isinstance(name, str) and Path(name).stem == name
-    return load_scene(name if is_a_word and (name in demo_names() or not path.exists()) else path)
-
-
 class _Rehearsal(SceneTest):
     def wait(self, seconds: float) -> None:
         self._frame += self._frames(seconds)
 
 
-def _scene(reader: Reader) -> Scene:
-    """The one that the file names, or else the one that it describes."""
-    document = reader.document
-    if "scene" not in document.data:
-        if not document.data.get("entities") and not document.data.get("effects"):
-            document.report((), 'it has no scene: name a demo or a file, as in scene = "fountain"')
-        return _own_scene(reader)
-    for key in document.data:
-        if key not in _BESIDE_A_SCENE and not any(p.place == (key,) for p in document.problems):
-            document.report((key,), "this describes a scene, but the test names one with `scene`")
-    with document.at(("scene",)):
-        if not isinstance(name := document.data["scene"], str):
-            raise TypeError(f"must be a demo's name or a path, not {name!r}")
-        scene = scene_beside(document.path, name)
-        reader.dims = scene.world.dims
-        for name in scene.effects.keys() - document.table(document.data.get("effects", {}), ()):
-            reader.define(name, scene.effects[name])
-        scene.effects = read_names(reader) | dict(scene.effects)
-        return scene
-    raise FileError(document.problems)
-
-
-def _own_scene(reader: Reader) -> Scene:
-    """Mistakes in the steps are set aside, as they are no reason not to read the scene."""
-    problems = reader.document.problems
-    in_steps, problems[:] = problems[:], []
-    try:
-        return read_scene(reader)
-    except FileError as error:
-        raise FileError([*error.problems, *in_steps]) from None
-    finally:
-        problems[:0] = in_steps
+def _opened(path: Path) -> tuple[Reader, Scene, list[Call]]:
+    """Mistakes in the scene raise, with any in the steps. Those alone are only reported."""
+    reader = open_scene(document := Document(path))
+    if "scene" not in document.data and not any(map(document.data.get, ("entities", "effects"))):
+        document.report((), 'it has no scene: name a demo or a file, as in scene = "fountain"')
+    scene = None
+    with document.at(()):
+        scene = scene_of(reader)
+    calls = read_steps(document)
+    if scene is None:
+        raise document.error()
+    return reader, scene, calls
 
 
 def _perform(call: Call, test: SceneTest, reader: Reader) -> bool:
@@ -158,9 +126,9 @@ def _perform(call: Call, test: SceneTest, reader: Reader) -> bool:
 def _assign(
     test: SceneTest, reader: Reader, place: Place, entity: str, kind: str, fields: dict[str, Any]
 ) -> None:
-    if kind not in words.kinds():
-        raise ValueError(f"there is no component {kind!r}{suggestion(kind, words.kinds())}")
-    component = test.world.get(test._entity(entity), words.kinds()[kind])
+    if kind not in words.components():
+        raise ValueError(no_component(kind))
+    component = test.world.get(test._entity(entity), words.components()[kind])
     test.set(entity, type(component), **_changes(component, fields, reader, place))
 
 

@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import check_axes, named, suggestion
+from tuftfx.components.data import check_axes, named
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.transform import Transform
+from tuftfx.formats.hints import hint_for
 from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.testing.inputs import BUTTONS, Devices, key_code
+from tuftfx.testing.measures import Box, Corners
 from tuftfx.world import World
 
 Way: TypeAlias = VectorLike | Sequence[VectorLike]
@@ -107,6 +109,11 @@ class Timeline:
         self.world.remove(number)
         self._journeys.pop(number, None)
 
+    def cut(self, entity: str | int, *, inside: Corners | None = None, keep: float = 0.25) -> None:
+        """Cut a patch's blades, or those rooted `inside` a box, to a share of their full height."""
+        number = self._entity(entity)
+        self.world.grass(number).cut(self._rooted(number, inside), keep=keep)
+
     def key(self, key: str | int) -> None:
         """Press a key and let go. Its name is that of its pygame constant: "space" is K_SPACE."""
         self.key_down(key)
@@ -164,6 +171,12 @@ class Timeline:
             for point in points:
                 arrive(point)
 
+    def _rooted(self, patch: int, inside: Corners | None) -> NDArray[np.bool_]:
+        roots = self.world.blades(patch)[:, 0]
+        if inside is None:
+            return np.ones(len(roots), bool)
+        return Box(inside, self.world.dims).holds(roots)
+
     def _frames(self, seconds: float) -> int:
         return round(seconds / self._dt)
 
@@ -181,6 +194,5 @@ class Timeline:
 
 def _look_up(what: str, name: str, known: Mapping[str, _Named]) -> _Named:
     if name not in known:
-        hint = suggestion(name, known) or f" (it names {', '.join(known) or 'none'})"
-        raise ValueError(f"the scene has no {what} {name!r}{hint}")
+        raise ValueError(f"the scene has no {what} {name!r}{hint_for(name, known)}")
     return known[name]

@@ -63,8 +63,8 @@ class SceneTestItem(pytest.Item):
 @pytest.fixture
 def scene_test(request: pytest.FixtureRequest) -> Iterator[Callable[..., SceneTest]]:
     """Starts a `SceneTest` of a Scene, a World, a demo's name, or a path from the test's folder."""
+    from tuftfx.formats.loading import scene_beside
     from tuftfx.testing import SceneTest
-    from tuftfx.testing.script import scene_beside
 
     with contextlib.ExitStack() as loaded:
 

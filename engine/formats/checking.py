@@ -1,0 +1,55 @@
+"""For `tuftfx check`: which files of a folder are ours, and what is wrong with one."""
+
+import re
+from pathlib import Path
+
+from tuftfx.components.emitter import Emitter
+from tuftfx.formats import disk, limits
+from tuftfx.formats.document import Document
+from tuftfx.formats.effects import is_imported, read_effect
+from tuftfx.formats.loading import scene_of
+from tuftfx.formats.problems import FileError, Problem
+from tuftfx.formats.scenes import open_scene
+
+# These are loose, so that a file of ours that is damaged is still known, and so reported.
+_SCENE = re.compile(
+    rb"(?im)^[^\w\n#]*+(tuftfx[^\w\n=]*+=[ \t]*+\d++(?!\.)|(entities|effects)\.|expect[ .=])"
+)
+_EFFECT = re.compile(rb"(?i)particleEmitterConfig|maxParticles|particleLifespan")
+_SIGNS = {".toml": _SCENE, ".pex": _EFFECT, ".plist": _EFFECT}
+
+
+def is_ours(path: Path) -> bool:
+    """Other programs' files have the same suffixes: pyproject.toml, or a sprite sheet's .plist."""
+    sign = _SIGNS.get(path.suffix.lower())
+    if sign is None:
+        return False
+    try:
+        with path.open("rb") as file:
+            start = file.read(limits.LARGEST_DESCRIPTION)
+    except OSError:
+        return True  # checking it says why it cannot be read
+    return bool(sign.search(start.replace(b"\0", b"")))  # it may be UTF-16
+
+
+def problems_in(path: disk.PathLike) -> list[Problem]:
+    """Everything that keeps a scene file or an effect file from loading, or from emitting."""
+    try:
+        if is_imported(path):
+            read_effect(path)
+        else:
+            _check_scene(Document(path))
+    except FileError as error:
+        return error.problems
+    return []
+
+
+def _check_scene(document: Document) -> None:
+    scene = scene_of(open_scene(document))
+    with scene.world as world:
+        for name, entity in scene.entities.items():
+            place = ("entities", name, "Emitter")
+            is_idle = place in document.lines and not world.get(entity, Emitter).generators
+            if is_idle and (*place, "generators") not in document.lines:
+                document.report(place, "it emits nothing: add such as generators = { Rate = 50 }")
+    document.finish()
