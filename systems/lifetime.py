@@ -173,8 +173,7 @@ class Lifetime(System):
     def clear(self) -> None:
         """Remove every particle at once, setting nothing off."""
         sim = self.sim
-        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, SETTLED):
-            sim.pool.header[field] = 0
+        sim.pool.empty()
         sim.sources.counts.rows[:] = 0
         sim.sources.table.rows[["alive", "descendants"]] = np.int32(0)
         sim.effects.sweep()

@@ -108,16 +108,14 @@ class _Kit:
                     self._pipelines[kind].upload(rows[: painter.counts[kind]])
             for kind, blend, first, count in painter.batches.tolist():
                 if kind == ON_THE_GPU:
-                    cast(Any, painter).jobs[first](self._draw_batch)
+                    cast(Any, painter).jobs[first](self._ready)
                 else:
-                    self._draw_batch(kind, blend, first, count)
+                    self._ready(kind, blend).draw(first, count)
 
-    def _draw_batch(
-        self, kind: int, blend: int, first: int, count: int, buffer: int | None = None
-    ) -> None:
+    def _ready(self, kind: int, blend: int) -> Pipeline:
         source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
         self._guest.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-        self._pipelines[kind].draw(first, count, buffer)
+        return self._pipelines[kind]
 
     def delete(self) -> None:
         for pipeline in (*self._quads, self._pipelines[VERTICES]):

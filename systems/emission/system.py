@@ -142,6 +142,7 @@ class Emission(System):
     Attributes:
         installed: By slot in the source table.
         cold: The slots of emitters that have yet to be prewarmed.
+        local: The slots of emitters that carry their particles along.
     """
 
     def __init__(self, sim: Simulation) -> None:
@@ -150,9 +151,9 @@ class Emission(System):
         self.births = Births(sim, self.rows)
         self.installed: dict[int, Installed] = {}
         self.cold: list[int] = []
+        self.local: set[int] = set()
         self._roster = Roster(np.int32)
         self._by_key: dict[int, Installed] = {}
-        self._local: set[int] = set()
         self._moving: dict[int, MovingPoints] = {}
         self._strands = 0
         self._just_started = False
@@ -165,7 +166,7 @@ class Emission(System):
             sim = self.sim
             if self._moving:
                 self._move_points()
-            if self._local:
+            if self.local:
                 carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
             self.run(self._roster.rows)
 
@@ -194,7 +195,7 @@ class Emission(System):
         sim = self.sim
         for installed in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
             row, tracks = sim.sources.table.rows[installed.slot], sim.tracks.heap.rows
-            if installed.slot in self._local:
+            if installed.slot in self.local:
                 effects = sim.effects.table.rows
                 jump_particles(
                     sim.pool.data, effects, sim.paths.floats, installed.slot, tracks, row["track"]
@@ -257,8 +258,8 @@ class Emission(System):
         row["state"], row["previous"] = ORPHANED, row["position"]
 
     def _set_local(self, slot: int, *, is_local: bool) -> None:
-        (self._local.add if is_local else self._local.discard)(slot)
-        self.sim.note_detour(Emission, applies=bool(self._local))
+        (self.local.add if is_local else self.local.discard)(slot)
+        self.sim.note_detour(Emission, applies=bool(self.local))
 
     def _follow_points(self, installed: Installed, is_new: bool) -> None:
         shape = installed.emitter.shape

@@ -226,6 +226,10 @@ class Pool:
             self._single = single
             self._lay_out(_whole_blocks(2 * peak + 1) if is_roomy else self.capacity, stored)
 
+    def empty(self) -> None:
+        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, SETTLED):
+            self.header[field] = 0
+
     def is_stored(self, column: int) -> bool:
         return self.header[_MASKS + column] != 0
 
