@@ -1,4 +1,4 @@
-"""What every later release must keep: the public surface, and files that were once saved.
+"""What every later release must keep of the public surface. For files, see test_kept_files.py.
 
 After adding to the surface, run `python tests/test_promises.py`. No line may ever be taken away.
 """
@@ -6,7 +6,6 @@ After adding to the surface, run `python tests/test_promises.py`. No line may ev
 import argparse
 import dataclasses
 import runpy
-import shutil
 from types import SimpleNamespace
 
 from support import ROOT
@@ -14,8 +13,7 @@ from support import ROOT
 import tuftfx as fx
 from tuftfx import cli
 
-KEPT = ROOT / "tests" / "kept"
-SURFACE = KEPT / "surface.txt"
+SURFACE = ROOT / "tests" / "kept" / "surface.txt"
 reference = SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "make_reference.py")))
 
 
@@ -44,21 +42,6 @@ def test_nothing_else_looks_public():
 def test_the_reference_is_current_and_everything_in_it_is_described():
     assert reference.PAGE.read_text("utf-8") == reference.page(), "run docs/make_reference.py"
     assert [name for name, thing in reference.public() if not thing.__doc__] == []
-
-
-def test_a_scene_saved_in_format_1_opens_whole(tmp_path):
-    scene = fx.load_scene(KEPT / "format-1" / "scene.toml")
-    fx.save_scene(scene, tmp_path / "again.toml")
-    original = set((KEPT / "format-1" / "scene.toml").read_text("utf-8").splitlines())
-    assert original <= set((tmp_path / "again.toml").read_text("utf-8").splitlines())
-    scene.world.step(30)
-    assert scene.world.stats.born > 100
-
-
-def test_a_test_recorded_in_format_1_still_runs(tmp_path):
-    """Its count must hold. Its picture is made again, as drawing may be improved."""
-    folder = shutil.copytree(KEPT / "format-1", tmp_path / "kept")
-    assert cli.main(["test", "--update", str(folder / "recorded.toml")]) == 0
 
 
 if __name__ == "__main__":
