@@ -7,15 +7,15 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.data import named
-from tuftfx.components.effect import layer_name
-from tuftfx.render.camera import CameraLike
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.painter import Layers, chosen_layers
 from tuftfx.world import World
 
 _world = checks.instance_of(World, "a World")
 
 
 class WorldSprite(pygame.sprite.DirtySprite):
-    """Draws a world, or one layer of it, in its turn among a group's sprites.
+    """Draws a world, or some layers of it, in its turn among a group's sprites.
 
     Its image is transparent, and is drawn afresh whenever a group asks for it. It does not
     update the world, so that each layer can have a sprite.
@@ -32,13 +32,13 @@ class WorldSprite(pygame.sprite.DirtySprite):
         world: World,
         rect: Any,
         *groups: Any,
-        layer: str | int | None = None,
+        layer: Layers | None = None,
         camera: CameraLike | None = None,
     ) -> None:
         super().__init__()
         self.world: World = named("WorldSprite.world", _world, world)
         self.rect = named("WorldSprite.rect", pygame.Rect, rect)
-        self.world_layer = named("WorldSprite.layer", checks.optional(layer_name), layer)
+        self.world_layer = named("WorldSprite.layer", chosen_layers, layer)
         self.camera = camera
         self.dirty = 2  # always
         self._canvas = pygame.Surface((0, 0), pygame.SRCALPHA)

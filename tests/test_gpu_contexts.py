@@ -56,13 +56,13 @@ def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
 
 
 LOST = """
-from tuftfx.gl.window import Window
-Window((32, 32), hidden=True)
+from tuftfx.gl.canvas import hidden_canvas
+hidden_canvas((32, 32))
 world = fx.World(backend="gl")
 entity = world.add(fx.GrassPatch([(50, 100)], height=20), fx.SpringPoints([(100, 100)]))
 world.step(3)
 pygame.display.quit()
-Window((32, 32), hidden=True)
+hidden_canvas((32, 32))
 world.clear()
 world.step()
 assert world.blades(entity)[0, -1].tolist() == [50, 80]
