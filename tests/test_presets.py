@@ -119,13 +119,23 @@ def test_a_burst_goes_where_it_is_aimed(name, toward):
     close(mean / np.linalg.norm(mean), toward, 0.1)
 
 
-def test_a_carried_fire_keeps_up():
-    world, hand, fire = fx.World(), fx.Transform(), fx.presets.fire()
-    world.add(hand, fire)
-    for step in range(90):
-        hand.position = (3 * step, 0)
-        world.step()
-    assert 0 < hand.position[0] - world.particles(fire.effect).position[:, 0].mean() < 20
+@pytest.mark.parametrize("name", ["fire", "magic"])
+def test_it_holds_its_shape_on_a_player_who_runs_and_jumps(name):
+    def light(speed):
+        """How bright it is about the hand, in each frame of a run, a jump and a sudden stop."""
+        world, hand, sums = fx.World(seed=1), fx.Transform(), []
+        world.add(hand, getattr(fx.presets, name)(scale=0.3))
+        world.prewarm(1.5)
+        for step in range(70):
+            time = min(step / 60, 0.8)
+            hand.position = (0.4 * speed * time, speed * time * (time / 0.8 - 1))
+            world.step()
+            surface = pygame.Surface((40, 50), depth=32)
+            world.draw(surface, camera=hand.position - (20, 34))
+            sums.append(pixels_of(surface).sum())
+        return np.array(sums)
+
+    assert (light(480) > 0.65 * light(0)).all()
 
 
 @pytest.mark.parametrize("name", WEATHER)

@@ -1,5 +1,6 @@
 """Dust, confetti, magic and a trail: what a game adds to its characters' deeds."""
 
+import math
 from typing import Any
 
 import tuftfx as fx
@@ -23,9 +24,11 @@ def _dust(style: Style) -> fx.Effect:
         lift=-560, size=(2, 3.5), end_size=1.5, color=style.tone(dim=0.72), look=fx.Sprite("disc"),
         deflectors=(),
     )  # fmt: skip
+    ring = [style.vector(195 * math.cos(n * math.pi / 6), 44, 195 * math.sin(n * math.pi / 6))
+            for n in range(12)]  # fmt: skip
     return style.effect(
         life=(0.5, 0.95), lift=30, drag=4.5, rotation=(-40, 40), spin=(-50, 50), deflectors=(),
-        velocity=fx.between(style.vector(-230, 8, -230), style.vector(230, 75, 230)),
+        velocity=fx.choice(*ring), jitter=48,
         size=fx.Curve({0: 10, 0.25: 24, 1: 36}, scale=(0.5, 1.15)), look=fx.Sprite(textures.puff()),
         color=style.fade({0: 0.85, 0.3: 0.5, 1: 0}), on_birth=fx.Child(grit, (0, 1)),
     )  # fmt: skip
@@ -64,32 +67,25 @@ def _paper(style: Style, shades: Any) -> fx.Effect:
 def magic(
     *, scale: float = 1, color: Color = "#9a5cff", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
-    """An aura about 100 pixels wide, of swirls and twinkling stars."""
+    """An aura about 100 pixels wide. Its swirls go with their entity, and shed twinkling stars."""
     style = Style.of(scale, color, layer, dims)
-    return fx.Emitter(style.made(_aura), fx.Rate(36), shape=fx.SphereShape(2 * style.unit))
+    return fx.Emitter(style.made(_aura), fx.Rate(7), space="local")
 
 
 def _aura(style: Style) -> fx.Effect:
     tone = style.tone
-    swirl = style.effect(
-        life=(0.9, 1.3), size=fx.Curve({0: 24, 0.3: 66, 1: 104}, scale=(0.7, 1.1)), area=0,
-        rotation=(0, 120), spin=(130, 230), look=fx.Sprite(textures.halo()), deflectors=(),
-        color=fx.Gradient(tone(4, 0), tone(2, 0.95), tone(1, 0.6), tone(1, 0)),
-    )  # fmt: skip
     star = style.effect(
         life=(1, 1.8), speed=(60, 140), spread=180, lift=70, drag=2.4, deflectors=(),
         size=fx.Curve(0, 16, 8, 24, 9, 18, 0, scale=(0.4, 1.2)), look=fx.Sprite(textures.glint()),
         color=fx.choice(tone(), tone(1.6), tone(2.6)),
     )  # fmt: skip
-    core = style.effect(
-        life=0.7, size=fx.Curve(24, 64, 30, scale=(0.7, 1.1)), rotation=fx.choice(0, 0, 45),
-        color=fx.Gradient(tone(12, 0), tone(12, 0.9), tone(5, 0)), area=0, deflectors=(),
-        look=fx.Sprite(textures.glint()),
-    )  # fmt: skip
     return style.effect(
-        life=(0.6, 1), jitter=20, size=fx.Curve(40, 76, 96, scale=(0.7, 1.1)), area=0.2,
-        color=fx.Gradient({0: tone(1.2, 0), 0.2: tone(1, 0.15), 1: tone(0.6, 0)}), deflectors=(),
-        attached=[sometimes(swirl, 0.14), sometimes(star, 0.7), sometimes(core, 0.2)],
+        life=(1.1, 1.4), size=fx.Curve({0: 30, 0.14: 66, 0.35: 58, 1: 108}, scale=(0.75, 1.1)),
+        rotation=(0, 360), spin=(110, 200), area=0, deflectors=(),
+        color=fx.Gradient({0: tone(12, 0), 0.1: tone(12), 0.24: tone(1.4), 0.65: tone(1, 0.8),
+                           1: tone(0.8, 0)}),
+        look=fx.Sprite(textures.glint_to_swirl(), playback="life"),
+        attached=fx.Emitter(star, fx.Periodic((0.2, 0.6))),
     )  # fmt: skip
 
 

@@ -3,6 +3,8 @@
 Added light is invisible on white, so each has an alpha-blended body, and adds only its glow.
 """
 
+from typing import Any
+
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
 from tuftfx.scenes.presets.style import Color, Style, animated, sometimes
@@ -13,47 +15,37 @@ _GLOW = fx.Sprite(blend="add")
 def fire(
     *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
-    """A camp fire about 90 pixels tall, with embers."""
+    """A camp fire about 90 pixels tall. Its flames go with their entity, and shed embers."""
     style = Style.of(scale, color, layer, dims)
-    hearth = fx.SphereShape(11 * style.unit)
-    return fx.Emitter(style.made(_flame), fx.Rate(55), shape=hearth, direction=style.up)
+    hearth = fx.SphereShape(10 * style.unit)
+    return fx.Emitter(
+        style.made(_flame), fx.Rate(95), shape=hearth, direction=style.up, space="local"
+    )
 
 
 def _flame(style: Style) -> fx.Effect:
+    """Children are not carried, so the whole flame is one effect, and its glow is ever new.
+
+    The young are drawn last: they are the pale core, and grow into the red tongues behind it.
+    """
     tone = style.tone
-    tongue = animated(textures.tongues(), (0.014, 0.024))
     # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
-    outer = 0.65 if style.dims == 2 else 0.25
-    # Inner flames take all of their parent's velocity, or a carried fire would shed them. A small
-    # one of their own, downward, holds them low.
-    middle = style.effect(
-        life=(0.35, 0.6), inherit=1, velocity=style.vector(0, -10), lift=110, area=0.5,
-        rotation=(-8, 8), look=tongue,
-        size=fx.Curve({0: 14, 0.3: 27, 1: 6}, scale=(0.7, 1.1)), deflectors=(),
-        color=fx.Gradient(tone(2.5, 0), tone(2.2, 0.6), tone(1.7, 0.6), tone(1, 0)),
-    )  # fmt: skip
-    core = style.effect(
-        life=(0.25, 0.4), inherit=1, velocity=style.vector(0, -22), lift=60, area=0.3,
-        rotation=(-6, 6), look=tongue,
-        size=fx.Curve({0: 10, 0.4: 18, 1: 8}, scale=(0.7, 1.1)), deflectors=(),
-        color=fx.Gradient(tone(14, 0), tone(11, 0.55), tone(6, 0.5), tone(3, 0)),
-    )  # fmt: skip
+    outer = 0.6 if style.dims == 2 else 0.3
     glow = style.effect(
-        life=0.5, inherit=0.8, size=(130, 170), area=0, look=_GLOW, deflectors=(),
-        color=fx.Gradient(tone(0.8, 0), tone(0.8, 0.09), tone(0.8, 0)),
-    )  # fmt: skip
+        life=0.035, size=(130, 170), area=0, look=_GLOW, color=tone(0.8, 0.075), deflectors=()
+    )
     ember = style.effect(
         life=(0.7, 1.5), inherit=0.9, jitter=50, lift=35, drag=0.7, size=(2, 3.5), end_size=1.2,
         color=fx.Gradient(tone(3), tone(1.4), tone(0.7), tone(0.4, 0)), look=fx.Sprite("disc"),
     )  # fmt: skip
     return style.effect(
-        life=(0.5, 0.9), speed=(20, 44), spread=14, lift=115, area=0.6, look=tongue,
-        size=fx.Curve({0: 22, 0.25: 38, 0.7: 23, 1: 7}, scale=(0.7, 1.1)), deflectors=(),
-        rotation=(-9, 9), inherit=0.8,  # a carried torch leans, and does not smear
-        color=fx.Gradient({0: tone(1, 0), 0.2: tone(0.9, outer), 0.65: tone(0.5, outer),
+        life=(0.6, 1.05), speed=(2, 22), spread=24, lift=135, area=0.5, rotation=(-9, 9),
+        size=fx.Curve({0: 12, 0.16: 22, 0.36: 40, 0.72: 23, 1: 6}, scale=(0.7, 1.1)),
+        color=fx.Gradient({0: tone(14, 0), 0.04: tone(12, 0.6), 0.14: tone(6, 0.6),
+                           0.26: tone(2.2, 0.65), 0.42: tone(1, outer), 0.7: tone(0.5, outer),
                            1: tone(0.25, 0, dim=0.85)}),
-        on_birth=[fx.Child(middle), fx.Child(core)],
-        attached=[sometimes(glow, 0.25), sometimes(ember, 0.22, after=0.25)],
+        look=animated(textures.tongues(), (0.014, 0.024)), deflectors=(),
+        attached=[sometimes(glow, 1, after=0.35), sometimes(ember, 0.14, after=0.4)],
     )  # fmt: skip
 
 
@@ -63,7 +55,8 @@ def smoke(
     """A plume about 160 pixels tall, which leans with the world's wind."""
     style = Style.of(scale, color, layer, dims)
     vent = fx.SphereShape(4 * style.unit)
-    return fx.Emitter(style.made(_plume), fx.Rate(16), shape=vent, direction=style.up)
+    gapless = fx.PerDistance(0.1 / style.unit)  # behind something that moves
+    return fx.Emitter(style.made(_plume), fx.Rate(16), gapless, shape=vent, direction=style.up)
 
 
 def _plume(style: Style) -> fx.Effect:
@@ -88,21 +81,25 @@ def explosion(
 
 def _blast(style: Style) -> fx.Effect:
     tone = style.tone
+    # Left to chance, so few particles make a lopsided blast.
+    around: dict[str, Any] = (
+        {"yaw": fx.driven("burst_position", 0, 360), "spread": 8} if style.dims == 2 else {}
+    )
     soot = fx.between((70, 64, 72, style.color[3]), (128, 120, 126, style.color[3]))
     fumes = style.effect(
         life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
         size=fx.Curve({0: 12, 0.2: 50, 1: 72}, scale=(0.7, 1.1)), bounce=0,
         color=style.fade({0: 0, 0.15: 0.85, 0.45: 0.5, 1: 0}, soot),
-        look=fx.Sprite(textures.puff()),
+        look=fx.Sprite(textures.puff()), **around,
     )  # fmt: skip
     fireball = style.effect(
         life=(0.4, 0.75), speed=(60, 350), lift=90, drag=6, rotation=(-50, 50), spin=(-60, 60),
-        size=fx.Curve({0: 36, 0.2: 58, 0.6: 52, 1: 22}, scale=(0.65, 1.1)), bounce=0,
+        size=fx.Curve({0: 36, 0.2: 56, 1: 64}, scale=(0.65, 1.1)), bounce=0,
         color=fx.Gradient(
-            {0: tone(3), 0.2: tone(1.4), 0.45: tone(0.8), 0.75: tone(0.3, 0.8, dim=0.7),
-             1: tone(0.2, 0, dim=0.35)}
+            {0: tone(4), 0.2: tone(1.6), 0.42: tone(0.85, 0.95), 0.68: tone(0.45, 0.6, dim=0.62),
+             1: tone(0.6, 0, dim=0.25)}
         ),
-        look=fx.Sprite(textures.puff()),
+        look=fx.Sprite(textures.puff()), **around,
     )  # fmt: skip
     heart = style.effect(
         life=(0.25, 0.5), speed=(20, 170 if style.dims == 2 else 330), lift=90, drag=6,
@@ -115,8 +112,8 @@ def _blast(style: Style) -> fx.Effect:
         color=fx.Gradient(tone(3, 0.9), tone(1.5, 0.3), tone(1, 0)),
         look=fx.Sprite(textures.shock()),
     )  # fmt: skip
-    shrapnel = _spark(style).replace(speed=(160, 520), drag=2.6)
-    counts = {ring: 1, fumes: 26, shrapnel: 36, fireball: 24, heart: 10}
+    shrapnel = _spark(style).replace(speed=(260, 560), drag=2.8, **around)
+    counts = {ring: 1, fumes: 26, shrapnel: 28, fireball: 24, heart: 10}
     return style.effect(
         life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
         color=fx.Gradient({0: tone(1.5, 0.8), 0.3: tone(0.8, 0.35), 1: tone(0.6, 0)}),

@@ -58,11 +58,14 @@ def glint() -> Field:
 
 
 @functools.cache
-def halo() -> Field:
-    """Three thin arcs that each thicken to a head, clockwise."""
+def glint_to_swirl() -> list[Field]:
+    """The frames of a star that gives way to a haze, within three arcs that thicken clockwise."""
     along = (np.arctan2(_Y, _X) * 3 / (2 * np.pi)) % 1
     line = _ramp((0.03 + 0.06 * along - np.abs(_RADIUS - 0.7 - 0.2 * along)) / 0.06)
-    return _image(line * along * _ramp((1 - along) / 0.08), np.ones(1))
+    swirl = np.maximum(line * along * _ramp((1 - along) / 0.08), 0.5 * _ramp(1 - _RADIUS))
+    shares = _ramp((np.linspace(0, 1, FRAMES) - 0.1) / 0.2)
+    star = glint()[..., 3] / 255
+    return [_image(star + (swirl - star) * share, np.ones(1)) for share in shares]
 
 
 @functools.cache

@@ -1,6 +1,6 @@
 """Rain, snow and leaves. Each falls from a line that is centred on its entity, or a square in 3D.
 
-`width` is that line's length and `height` how far the fall reaches, both in world units.
+`width` is that line's length and `height` how far the slowest fall, both in world units.
 `amount` multiplies how much falls.
 """
 
@@ -43,9 +43,13 @@ def rain(
     layer: str | int = "default",
     dims: int = 2,
 ) -> fx.Emitter:
-    """Slanting rain, which splashes on deflectors. By default it fills 640x360 pixels."""
+    """Slanting rain, which splashes on deflectors.
+
+    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
+    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    """
     style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_drop), amount, width, height, speed=460, spacing=27)
+    return _sky(style, style.made(_drop), amount, width, height, speed=480, spacing=27)
 
 
 def _drop(style: Style) -> fx.Effect:
@@ -54,8 +58,9 @@ def _drop(style: Style) -> fx.Effect:
         color=style.fade({0.6: 0.9, 1: 0}), look=fx.Sprite("disc"), area=0, contact="die",
     )  # fmt: skip
     return style.effect(
-        velocity=fx.between(style.vector(-66, -460), style.vector(-54, -640)), size=(1.6, 2.8),
-        color=fx.between(style.tone(alpha=0.5), style.tone()),
+        velocity=fx.between(style.vector(-66, -480), style.vector(-54, -570)), size=(1.6, 2.8),
+        # Some are darker and some paler, so that it shows against a sky of its own colour.
+        color=fx.between(style.tone(0.6, 0.8, dim=0.8), style.tone(2.6)),
         look=fx.OrientedSprite(textures.streak(), stretch=(1.8, 3)),
         contact="die", on_hit=fx.Child(splash, (2, 4)),
     )  # fmt: skip
@@ -71,7 +76,11 @@ def snow(
     layer: str | int = "default",
     dims: int = 2,
 ) -> fx.Emitter:
-    """Drifting snow, which lies on deflectors for a while. By default it fills 640x360 pixels."""
+    """Drifting snow, which lies on deflectors for a while.
+
+    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
+    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    """
     style = Style.of(scale, color, layer, dims)
     return _sky(style, style.made(_flake), amount, width, height, speed=34, spacing=27)
 
@@ -96,7 +105,11 @@ def leaves(
     layer: str | int = "default",
     dims: int = 2,
 ) -> fx.Emitter:
-    """Tumbling leaves, which settle on deflectors. By default they fill 640x360 pixels."""
+    """Tumbling leaves, which settle on deflectors.
+
+    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
+    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    """
     style = Style.of(scale, color, layer, dims)
     return _sky(style, style.made(_leaf), amount, width, height, speed=36, spacing=50)
 
