@@ -1,6 +1,5 @@
-"""What the fireflies game paints: its clearing, its jar, its spiders and its words."""
+"""What the fireflies game paints: its clearing, the dawn, its jar and its spiders."""
 
-import functools
 import math
 import random
 
@@ -25,15 +24,13 @@ def clearing(surface: pygame.Surface) -> None:
         tree(pen)
 
 
-def write(canvas: fx.Canvas, text: str, center: scenery.Point, size: int, color: str) -> None:
-    image = caption(text, size, color)
-    canvas.blit(image, image.get_rect(center=center).topleft)
-
-
-@functools.lru_cache(16)
-def caption(text: str, size: int, color: str) -> pygame.Surface:
-    pygame.font.init()
-    return pygame.font.Font(None, size).render(text, True, color)
+def dawn() -> pygame.Surface:
+    """The light that rises behind the grass as the night runs out."""
+    image = pygame.Surface((fx.Scene.size[0], 480), pygame.SRCALPHA)
+    for y in range(480):
+        color = pygame.Color("#c0508000").lerp("#ffb070b0", (y / 480) ** 1.6)
+        image.fill(color, (0, y, image.get_width(), 1))
+    return image
 
 
 def tree(pen: scenery.Pen) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 import pygame
 
 Point = tuple[float, float]
+Paint = str | pygame.Color
 _FINER = 3
 
 
@@ -18,17 +19,17 @@ class Pen:
     def __init__(self, surface: pygame.Surface, zoom: int) -> None:
         self._surface, self._zoom = surface, zoom
 
-    def polygon(self, color: str | pygame.Color, points: Sequence[Point]) -> None:
+    def polygon(self, color: Paint, points: Sequence[Point]) -> None:
         pygame.draw.polygon(
             self._surface, color, [(x * self._zoom, y * self._zoom) for x, y in points]
         )
 
-    def ellipse(self, color: str | pygame.Color, center: Point, across: float, down: float) -> None:
+    def ellipse(self, color: Paint, center: Point, across: float, down: float) -> None:
         box = (center[0] - across, center[1] - down, 2 * across, 2 * down)
         pygame.draw.ellipse(self._surface, color, [self._zoom * each for each in box])
 
     def stroke(
-        self, color: str, points: Sequence[Point], width: float, end_width: float = 0
+        self, color: Paint, points: Sequence[Point], width: float, end_width: float = 0
     ) -> None:
         """A line with round joints, which narrows to `end_width` if that is given."""
         radii = np.linspace(width, end_width or width, len(points)) / 2
@@ -128,3 +129,29 @@ def crescent(pen: Pen, color: str, center: Point, radius: float) -> None:
     pen.polygon(
         color, [(center[0] + p.x, center[1] + p.y) for p in (p.rotate(-28) for p in outline)]
     )
+
+
+def cloud(
+    surface: pygame.Surface, center: Point, width: int, colors: Sequence[str], seed: int
+) -> None:
+    """A heap with a flat base. The colours are of its lit edge and of its body."""
+    image, dice = pygame.Surface((width, width // 3), pygame.SRCALPHA), random.Random(seed)
+    image.fill(colors[0][:7] + "00")
+    base = image.get_height()
+    heaps = [
+        (
+            width * (0.06 + 0.88 * n / 11),
+            width * dice.uniform(0.6, 1.2) * (0.03 + 0.11 * math.sin(n * math.pi / 11) ** 2),
+        )
+        for n in range(12)
+    ]
+    with smooth_pen(image) as pen:
+        for drop, color in enumerate(colors):
+            for x, radius in heaps:
+                pen.ellipse(
+                    color,
+                    (x + drop * radius / 5, base + (drop - 1) * radius / 3),
+                    1.3 * radius,
+                    radius,
+                )
+    surface.blit(image, image.get_rect(midbottom=center))

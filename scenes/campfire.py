@@ -8,7 +8,7 @@ import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
 
 WIDTH, HEIGHT = fx.Scene.size
-HEARTH = (430, 505)
+HEARTH, TENT = (430, 505), (690, 474)
 FAR_EDGE = 448
 STRONGEST_WIND = 260
 
@@ -31,11 +31,11 @@ SPARK = EMBER.replace(
 SMOKE = fx.Effect(
     life=(3.2, 4.4), speed=(80, 110), spread=10, drag=0.7, acceleration=(0, -58), area=(0.6, 0.8),
     size=fx.Curve({0: 50, 0.3: 105, 1: 190}, scale=(0.75, 1.1)), rotation=(0, 360), spin=(-25, 25),
-    color=fx.Gradient({0: "#ff903000", 0.14: "#d0805860", 0.4: "#8c80a050", 1: "#7078a800"}),
+    color=fx.Gradient({0: "#ff903000", 0.14: "#d0805878", 0.4: "#8c80a068", 1: "#7078a800"}),
     look=fx.Sprite("smoke"), layer="smoke", interactors=fx.GlobalWind,
 )  # fmt: skip
 FIRELIGHT = fx.Effect(
-    life=0.3, size=(340, 420), interactors=(), look=fx.Sprite(blend="add"), layer="air",
+    life=0.3, size=(300, 360), interactors=(), look=fx.Sprite(blend="add"), layer="air",
     color=fx.Gradient("#ff701800", "#ff701828", "#ff701800"),
 )  # fmt: skip
 
@@ -46,6 +46,7 @@ def meadow(count: int, top: float, bottom: float, layer: str) -> fx.GrassPatch:
     x, y = dice.uniform(-30, WIDTH + 30, count), np.sort(dice.uniform(top, bottom, count))
     away = np.hypot(x - HEARTH[0], 3.4 * (y - HEARTH[1]))
     is_untrodden = away > dice.uniform(115, 190, count)
+    is_untrodden &= (abs(x - TENT[0] - 22) > 118) | (y > TENT[1] + 4)
     x, y, away = x[is_untrodden], y[is_untrodden], away[is_untrodden]
     nearness = (y - FAR_EDGE) / (HEIGHT - FAR_EDGE)
     tufts = 1 + 0.3 * np.sin(x / 31 + y / 9) * np.sin(x / 83)
@@ -54,7 +55,7 @@ def meadow(count: int, top: float, bottom: float, layer: str) -> fx.GrassPatch:
     moonlit = np.outer(dice.uniform(0.45, 1.1, len(x)) * (1 - 0.45 * nearness), (36, 72, 88))
     return fx.GrassPatch(
         np.column_stack([x, y]), height=height * dice.uniform(0.6, 1.3, len(x)),
-        width=1.8 + 3 * nearness, lean=(-14, 14), curl=(-40, 40),
+        width=2.2 + 3.8 * nearness, lean=(-14, 14), curl=(-40, 40),
         tension=50 if layer == "near" else 130, layer=layer,
         color=moonlit * (1 - lit) + lit * (250, 176, 62),
         root_color=(1 - lit) * (7, 12, 20) + lit * (62, 34, 16),
@@ -87,12 +88,12 @@ class Campfire(fx.Scene):
         self.entities = {
             "embers": add(fx.Transform((x, y - 40)), embers),
             "fire": add(fx.Transform((x, y - 36)), fire),
-            "smoke": add(fx.Transform((x, y - 100), toward=(0, -1)), fx.Emitter(SMOKE, fx.Rate(9))),
+            "smoke": add(fx.Transform((x, y - 100), toward=(0, -1)), fx.Emitter(SMOKE, fx.Rate(6))),
             "firelight": add(fx.Transform((x, y - 50)), fx.Emitter(FIRELIGHT, fx.Rate(7))),
             "hand": add(self.hand, self.sparkler, fx.Pusher(30)),
             "air": add(self.wind, fx.Turbulence(130, size=110)),
-            "far grass": add(meadow(2300, FAR_EDGE, y, "far")),
-            "near grass": add(meadow(1700, y, HEIGHT + 25, "near")),
+            "far grass": add(meadow(1800, FAR_EDGE, y, "far")),
+            "near grass": add(meadow(1250, y, HEIGHT + 25, "near")),
         }
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -106,7 +107,7 @@ class Campfire(fx.Scene):
             self.blow(40 if event.key == pygame.K_RIGHT else -40)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.world.burst(
-                self.effects["ember"], 320, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38
+                self.effects["ember"], 200, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38
             )
 
     def blow(self, harder: float) -> None:
@@ -136,7 +137,7 @@ class Campfire(fx.Scene):
             for x, height in ((22, 400), (104, 290), (872, 300), (940, 420)):
                 scenery.pine(pen, "#080b1a", (x, FAR_EDGE + 12), height, dice)
             scenery.hill(pen, "#090e18", lambda x: FAR_EDGE, self.size)
-            tent(pen, 690, FAR_EDGE + 26)
+            tent(pen, *TENT)
         scenery.glow(surface, (668, 440), 110, "#70400c")
         scenery.glow(surface, (HEARTH[0], HEARTH[1] + 8), 330, "#c86020", flat=4)
         scenery.glow(surface, (HEARTH[0], HEARTH[1] - 60), 380, "#4a1e08")

@@ -4,16 +4,18 @@ import numpy as np
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes._clearing import JAR, JAR_OUTLINE, clearing, jar_image, spider, write
+from tuftfx.scenes._clearing import JAR, JAR_OUTLINE, clearing, dawn, jar_image, spider
+from tuftfx.scenes._words import write
 
 WIDTH, HEIGHT = fx.Scene.size
-GRASS_TOP, NIGHT_SECONDS = 500, 40
-WEBS = [(640, 300), (390, 230), (800, 420), (190, 330)]
+GOALS, NIGHT_SECONDS, DAWN_SECONDS = (50, 60, 70, 80, 90), 45, 12
+BROOD, BROOD_SECONDS, NESTS = 28, 3, (170, 430, 110, 330, 520, 230)
+WEBS = [(640, 290), (390, 230), (520, 400), (200, 330), (730, 130), (780, 440)]
 WEB_RADIUS, SPOKES, RINGS = 62, 11, 7
 
 _REACH = np.hypot(*np.mgrid[-1:1:64j, -1:1:64j])
-_LIGHT = np.exp(-70 * _REACH**2) + 0.36 * (1 - _REACH).clip(0) ** 2
-HALO = fx.Sprite(255 * _LIGHT.clip(0, 1), blend="add")
+LIGHT = 255 * (np.exp(-70 * _REACH**2) + 0.36 * (1 - _REACH).clip(0) ** 2).clip(0, 1)
+HALO = fx.Sprite(LIGHT, blend="add")
 TRAIL = fx.Effect(
     life=0.3, size=3.5, end_size=1, color="#a8e84080", end_color="#40c06000",
     look=fx.Sprite(blend="add"), interactors=(), deflectors=(),
@@ -28,17 +30,16 @@ KEPT = FLY.replace(
     life=999, velocity=None, jitter=70, drag=0, acceleration=None, bounce=1, size=(20, 34),
     color="#d8f060c0", attached=(), interactors=(), deflectors=("glass", "lid"),
 )  # fmt: skip
+SLEEPER = fx.Effect(
+    life=999, size=(32, 46), color="#d8ff80", layer="front", interactors=(), deflectors=(),
+    look=fx.Sprite([LIGHT * (0.5 + 0.05 * n) for n in range(11)], blend="add", playback="ping_pong",
+                   frame_time=(0.04, 0.08), start_frame=(0, 10)),
+)  # fmt: skip
 SNARED = TRAIL.replace(
     life=1.6, size=40, end_size=8, color="#ff6a50", end_color="#c0204000", look=HALO
 )
 WISP = TRAIL.replace(
-    life=0.3,
-    jitter=26,
-    size=(60, 95),
-    end_size=20,
-    color="#70c8ff80",
-    end_color="#4070ff00",
-    look=HALO,
+    jitter=26, size=(60, 95), end_size=20, color="#70c8ff80", end_color="#4070ff00", look=HALO
 )
 SILK = fx.Effect(size=2.5, color="#c8e4ff70")
 
@@ -55,53 +56,56 @@ def web() -> fx.SpringPoints:
 def grass(count: int, layer: str, color: tuple[str, str], tallest: float) -> fx.GrassPatch:
     return fx.GrassPatch(
         pygame.Rect(-20, HEIGHT - 12, WIDTH + 40, 20), density=count / (20 * WIDTH), layer=layer,
-        height=(tallest / 2, tallest), width=(3, 6), color=fx.between(*color), root_color="#03100f",
+        height=(tallest / 2, tallest), width=(4, 7), color=fx.between(*color), root_color="#03100f",
         tension=40, deflectors=(),
     )  # fmt: skip
 
 
 class Fireflies(fx.Scene):
-    """A game: flush fireflies from the grass, and lead them past the webs to the jar."""
+    """A game: wake fireflies in the grass, and lead them past the webs to the jar."""
 
     sky = ("#04101f", "#2f8a84")
     picture_time = 7
-    controls = {"Mouse": "fly", "Click": "start", "Hold click": "huddle, to slip by a web"}  # noqa: RUF012
+    controls = {  # noqa: RUF012
+        "Mouse": "fly",
+        "Click": "start",
+        "Hold click": "huddle, to slip by a web or into the jar",
+    }
 
     def __init__(self) -> None:
         self.world = fx.World(seed=8)
         self.wisp, self.target = fx.Transform((60, 400)), pygame.Vector2(60, 400)
         self.buzz, self.elbows = fx.DisruptionBox(26, size=300), fx.Magnet(-0.3, radius=30)
-        self.flush = fx.Emitter(FLY, fx.PerDistance(0.05), shape=fx.DiscShape(22), enabled=False)
         self.wind = fx.GlobalWind(0, gusts=1, gust_length=600)
-        self.effects = {"fly": FLY, "kept": KEPT, "snared": SNARED}
+        self.effects = {"fly": FLY, "sleeper": SLEEPER, "kept": KEPT, "snared": SNARED}
         add, jar = self.world.add, fx.Transform(JAR.center)
         meadow, lid = pygame.Rect(0, 520, WIDTH, 40), fx.Transform((JAR.centerx, JAR.top + 16))
         self.entities = {
-            "strays": add(fx.Emitter(FLY, fx.Rate(3), shape=meadow, prewarm=5)),
-            "flush": add(self.wisp, self.flush, fx.Pusher(30)),
+            "strays": add(fx.Emitter(FLY, fx.Rate(0.6), shape=meadow, prewarm=5)),
             "wisp": add(
                 self.wisp, fx.Magnet(0.12, radius=70), fx.Emitter(WISP, fx.Rate(50)),
-                fx.Attractor(strength=0.7, radius=120),
+                fx.Attractor(strength=0.7, radius=120), fx.Pusher(30),
             ),
             "swarming": add(self.wisp, self.buzz, self.elbows),
             "air": add(self.wind, fx.Turbulence(320, size=60, period=1)),
             "jar": add(jar, fx.MeshDeflector(JAR_OUTLINE, closed=False, group="glass")),
             "lid": add(lid, fx.PlaneDeflector(92, group="lid")),
-            "tall grass": add(grass(1100, "behind", ("#14524a", "#3f9a72"), 135)),
-            "short grass": add(grass(600, "front", ("#06201e", "#124234"), 85)),
+            "tall grass": add(grass(900, "behind", ("#14524a", "#3f9a72"), 135)),
+            "short grass": add(grass(520, "front", ("#06201e", "#124234"), 85)),
         }  # fmt: skip
         self.webs: list[tuple[fx.Transform, list[int]]] = []
-        self.jar_image, self.spider = jar_image(), spider()
+        self.jar_image, self.spider, self.dawn = jar_image(), spider(), dawn()
         self.night, self.score = 1, 0
         self.begin("title")
 
     @property
     def goal(self) -> int:
-        return 30 + 20 * self.night
+        return GOALS[self.night - 1]
 
     def begin(self, state: str) -> None:
-        """Each night asks for more, with more webs and more wind."""
+        """Each night asks for more, with more webs, quicker ones, and more wind."""
         self.state, self.caught, self.time_left = state, 0, float(NIGHT_SECONDS)
+        self.broods, self.brood_due, self.ended = 0, 0.0, -math.inf
         self.world.clear()
         self.wind.force = -15 - 12 * self.night
         for _, entities in self.webs:
@@ -115,12 +119,12 @@ class Fireflies(fx.Scene):
 
     def handle(self, event: pygame.event.Event) -> None:
         self.target.update(getattr(event, "pos", self.target))
-        if event.type == pygame.MOUSEBUTTONUP:
-            self.huddle(False)
-        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            if self.state == "playing":
-                self.huddle(True)
-                return
+        if getattr(event, "button", None) != pygame.BUTTON_LEFT:
+            return
+        is_down = event.type == pygame.MOUSEBUTTONDOWN
+        self.huddle(is_down)
+        has_been_read = self.world.time > self.ended + 0.7  # a late huddle must not skip the result
+        if is_down and self.state != "playing" and has_been_read:
             self.night, self.score = (self.night + 1, self.score) if self.state == "won" else (1, 0)
             self.begin("playing")
 
@@ -134,15 +138,32 @@ class Fireflies(fx.Scene):
             self.keep(self.goal // 2)
         target = tour(time) if self.state == "title" else self.target
         self.wisp.position = here.lerp(target, 1 - math.exp(-12 * seconds))
-        self.flush.enabled = GRASS_TOP < here.y < HEIGHT + 20
         for n, (place, _) in enumerate(self.webs):
-            place.position = (WEBS[n][0], WEBS[n][1] + 75 * math.sin(0.5 * time + 2.4 * n))
+            swing = (0.4 + 0.14 * self.night) * time + 2.4 * n
+            place.position = (WEBS[n][0], WEBS[n][1] + 75 * math.sin(swing))
+        self.wake()
         self.world.update(seconds)
         self.collect()
         if self.state == "playing":
             self.time_left = max(self.time_left - seconds, 0)
             self.judge()
         self.status = f"night {self.night}: {self.caught} of {self.goal}, score {self.score}"
+
+    def wake(self) -> None:
+        """Rouse the sleepers that the wisp brushes. Once a brood is broken up, another comes."""
+        with self.world.edit(self.effects["sleeper"]) as sleepers:
+            is_near = np.hypot(*(sleepers.position - self.wisp.position).T) < 48
+            woken, left = sleepers.position[is_near], len(sleepers)
+            sleepers.kill(is_near)
+        if len(woken):
+            perches = fx.PointsShape(woken, order="in_turn")
+            self.world.burst(self.effects["fly"], len(woken), shape=perches)
+        if left > 0.6 * BROOD:
+            self.brood_due = self.world.time + BROOD_SECONDS
+        elif self.world.time >= self.brood_due:
+            nest = pygame.Rect(NESTS[self.broods % len(NESTS)] - 90, 520, 180, 55)
+            self.world.burst(self.effects["sleeper"], BROOD, shape=nest)
+            self.broods += 1
 
     def collect(self) -> None:
         """Take the flies that have reached the jar or a web."""
@@ -156,6 +177,8 @@ class Fireflies(fx.Scene):
             flies.kill(kept | snared)
         for point in at[snared]:
             self.world.burst(self.effects["snared"], 1, at=point)
+        if self.state == "playing":
+            self.score = max(self.score - 10 * int(snared.sum()), 0)
         if self.state != "lost":
             self.keep(min(int(kept.sum()), self.goal - self.caught))
 
@@ -166,16 +189,20 @@ class Fireflies(fx.Scene):
 
     def judge(self) -> None:
         if self.caught >= self.goal:
-            self.state = "won"
+            self.state = "won" if self.night < len(GOALS) else "finished"
             self.score += 25 * math.ceil(self.time_left)
             self.world.burst(
-                self.effects["fly"], 220, at=(JAR.centerx, JAR.top - 30), jitter=900, life=(2, 5)
+                self.effects["fly"], 90, at=(JAR.centerx, JAR.top - 30), jitter=900, life=(2, 5)
             )
             self.world.add(fx.Transform((WIDTH / 2, 330)), fx.presets.confetti(scale=1.6))
         elif not self.time_left:
             self.state = "lost"
+        self.ended = self.world.time
 
     def draw(self, canvas: fx.Canvas) -> None:
+        if self.time_left < DAWN_SECONDS:
+            self.dawn.set_alpha(round(255 * (1 - self.time_left / DAWN_SECONDS)))
+            canvas.blit(self.dawn, (0, HEIGHT - self.dawn.get_height()))
         canvas.draw(self.world, layer="behind")
         canvas.draw(self.world, layer="default")
         canvas.blit(self.jar_image, self.jar_image.get_rect(center=JAR.center).topleft)
@@ -183,21 +210,23 @@ class Fireflies(fx.Scene):
             canvas.blit(self.spider, (place.position[0] - 20, place.position[1] - 20))
         canvas.draw(self.world, layer="front", debug=self.debug)
         write(canvas, f"{self.caught} / {self.goal}", (JAR.centerx, JAR.bottom + 22), 30, "#e4ff90")
+        headline, advice = self.news()
+        is_late = self.time_left < DAWN_SECONDS
+        write(canvas, headline, (186, 50), 52, "#ffb090" if is_late else "#f0ffb0")
+        write(canvas, advice, (186, 86), 22, "#b8dcdc")
+
+    def news(self) -> tuple[str, str]:
+        points, progress = f"{self.score:,} points.", f"Night {self.night} of {len(GOALS)}."
         if self.state == "playing":
-            color = "#ff9a80" if self.time_left < 10 else "#d8f0f0"
-            write(canvas, f"Dawn in {math.ceil(self.time_left)}", (WIDTH / 2, 30), 34, color)
-            if not self.score:
-                write(
-                    canvas, "Brush through the grass to wake them", (WIDTH / 2, 60), 22, "#b8dcdc"
-                )
-            return
-        headline, advice = {
-            "title": ("Fireflies", "Lead them to the jar. Click to start."),
-            "won": ("The jar is full", f"{self.score:,} points. Click for night {self.night + 1}."),
-            "lost": ("Dawn has come", f"{self.score:,} points. Click to play again."),
+            is_new = self.night == 1 and not self.caught
+            advice = "Wake them, and lead them to the jar." if is_new else f"{progress} {points}"
+            return f"Dawn in {math.ceil(self.time_left)}", advice
+        return {
+            "title": ("Fireflies", "Fill the jar before dawn. Click to start."),
+            "won": ("The jar is full", f"{points} Click for night {self.night + 1}."),
+            "finished": ("You win!", f"{points} Click to play again."),
+            "lost": ("Dawn has come", f"{points} Click to play again."),
         }[self.state]
-        write(canvas, headline, (196, 56), 58, "#f0ffb0")
-        write(canvas, advice, (196, 94), 22, "#b8dcdc")
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         clearing(surface)
@@ -205,7 +234,7 @@ class Fireflies(fx.Scene):
 
 def tour(time: float) -> pygame.Vector2:
     """Where the wisp goes by itself: through the grass, up between the webs, and into the jar."""
-    stops = [(60, 540), (420, 550), (90, 540), (330, 545), (480, 470), (515, 330), (540, 150),
+    stops = [(60, 540), (280, 550), (90, 540), (330, 545), (520, 540), (515, 330), (540, 150),
              (690, 110), (835, 160), (838, 290), (838, 290), (800, 120), (400, 420)]  # fmt: skip
     leg, share = divmod(time / 1.35, 1)
     return pygame.Vector2(stops[int(leg) % len(stops)]).lerp(

@@ -4,10 +4,12 @@ import random
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes._water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
-GROUND = HEIGHT - 40
-GRAVITY = 110
+GROUND, GRAVITY = HEIGHT - 84, 110
+MOST_EMBERS, FINALE_SECONDS = 7_000, 3
 COLORS = fx.choice("#ff4d6d", "#ffb347", "#5cff9d", "#4dc3ff", "#c77dff", "#ff7ad9")
 PARENT = fx.driven("parent_color")
 GLOW, STREAK = fx.Sprite(blend="add"), fx.OrientedSprite(blend="add", stretch=2.5)
@@ -15,16 +17,16 @@ COOLING = fx.Gradient({0: "white", 0.8: "white", 1: "#ffffff00"}, tint=PARENT)
 GOLD = fx.Gradient({0: "#fff0c0", 0.3: "#ffbe55", 0.7: "#ff8a2090", 1: "#ff601000"})
 
 EMBER = fx.Effect(
-    life=(0.6, 1.2), jitter=3, size=4, end_size=2, weight=0.08, look=GLOW,
+    life=(0.6, 1.2), jitter=3, size=4, end_size=2, weight=0.08, look=GLOW, layer="trails",
     color=fx.Gradient("#ffffffe0", "#ffffff70", "#ffffff00", tint=PARENT),
 )  # fmt: skip
 GLITTER = EMBER.replace(life=(0.9, 2), jitter=5, size=3.2, color=GOLD)
 FLASH = fx.Effect(
-    life=0.9, size=fx.Curve({0: 60, 0.1: 400, 1: 480}), weight=0, area=0, look=GLOW,
+    life=0.7, size=fx.Curve({0: 60, 0.1: 340, 1: 400}), weight=0, area=0, look=GLOW,
     color=fx.Gradient({0: "#ffffffa0", 0.15: "#ffffff38", 1: "#ffffff00"}, tint=PARENT),
 )  # fmt: skip
 STAR = fx.Effect(
-    life=(1.5, 2.3), jitter=270, drag=1.6, weight=0.35, size=6.5, end_size=4.5, color=COOLING,
+    life=(1.5, 2.3), jitter=320, drag=1.6, weight=0.35, size=6.5, end_size=4.5, color=COOLING,
     look=STREAK, attached=fx.Emitter(EMBER, fx.PerDistance(0.5)),
 )  # fmt: skip
 CORE = STAR.replace(
@@ -35,7 +37,7 @@ CRACKLE = fx.Effect(
     life=(0.2, 0.7), jitter=80, drag=3, weight=0.3, size=fx.Curve(7, 2, 6, 2, 5, 0),
     color="#fff3d0", look=fx.Sprite("spark", blend="add"),
 )  # fmt: skip
-RING = STAR.replace(jitter=0, speed=235, life=1.9, yaw=fx.driven("burst_position", 0, 360))
+RING = STAR.replace(jitter=0, speed=265, life=1.9, yaw=fx.driven("burst_position", 0, 360))
 WILLOW = STAR.replace(
     life=(2.4, 3.2), drag=1.3, jitter=210, weight=0.55, size=4, color=GOLD,
     attached=fx.Emitter(GLITTER, fx.PerDistance(0.45)),
@@ -59,9 +61,9 @@ ROCKET = fx.Effect(
 
 
 class Fireworks(fx.Scene):
-    """A display over a city. Rockets, trails and bursts are effects within effects."""
+    """A display over a harbour. Rockets, trails and bursts are effects within effects."""
 
-    sky = ("#02030a", "#271a52")
+    sky = ("#02030c", "#40246c")
     picture_time = 4.3
     controls = {"Click": "launch", "1-5": "shell", "0": "any", "F": "finale", "A": "automatic"}  # noqa: RUF012
 
@@ -73,9 +75,10 @@ class Fireworks(fx.Scene):
             name: ROCKET.replace(on_death=[fx.Child(FLASH), *shell])
             for name, shell in SHELLS.items()
         }
-        self.dice = random.Random(3)
+        self.harbour, self.dice = Water(self.size, GROUND, "#1c1040", squash=0.2), random.Random(3)
         self.shell: str | None = None
-        self.automatic, self.next_launch, self.launched = True, 0.0, 0
+        self.automatic, self.launched = True, 0
+        self.next_launch = self.finale_ends = 0.0
 
     def launch(self, x: float, y: float) -> None:
         """Send up a rocket that bursts at (x, y)."""
@@ -88,42 +91,73 @@ class Fireworks(fx.Scene):
 
     def launch_anywhere(self) -> None:
         across = (0.15 + 0.382 * self.launched) % 1  # spreads them out better than chance
-        self.launch(130 + across * (WIDTH - 260), self.dice.uniform(140, 320))
+        self.launch(130 + across * (WIDTH - 260), self.dice.uniform(120, 290))
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self.launch(*event.pos)
+            self.next_launch = self.world.time + 1  # the display makes way
         elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_0 <= len(SHELLS):
             self.shell = (None, *SHELLS)[event.key - pygame.K_0]
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_a:
             self.automatic = not self.automatic
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_f:
-            for _ in range(6):
-                self.launch_anywhere()
+            self.finale_ends = self.world.time + FINALE_SECONDS
 
     def update(self, seconds: float) -> None:
-        if self.automatic and self.world.time >= self.next_launch:
+        time = self.world.time
+        is_finale = time < self.finale_ends
+        if (self.automatic or is_finale) and time >= self.next_launch:
             self.launch_anywhere()
-            self.next_launch = self.world.time + self.dice.uniform(0.25, 0.75)
+            self.next_launch = time + (0.2 if is_finale else self.dice.uniform(0.25, 0.75))
         self.status = f"{self.shell or 'any'} shell" + (", automatic" if self.automatic else "")
         self.world.update(seconds)
+        if self.world.stats.alive > 2 * MOST_EMBERS:
+            self.shorten_trails()
+
+    def shorten_trails(self) -> None:
+        """A crowded sky loses its oldest embers, so that every shell can still burst in full."""
+        for name in ("ember", "glitter"):
+            with self.world.edit(self.effects[name]) as embers:
+                embers.kill(slice(-MOST_EMBERS))
+
+    def draw(self, canvas: fx.Canvas) -> None:
+        self.harbour.reflect(canvas, self.world, layer="default")
+        super().draw(canvas)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
+        scenery.stars(surface, 420, 400, seed=8)
+        scenery.glow(surface, (560, GROUND), 620, "#70304c", flat=3.4)
         dice = random.Random(8)
-        for _ in range(160):
-            shade = dice.randint(50, 150)
-            surface.set_at(
-                (dice.randrange(WIDTH), dice.randrange(GROUND - 120)), (shade, shade, shade + 30)
-            )
-        for wall, tallest, lit in (("#0e0a24", 120, 0.05), ("#060510", 75, 0.16)):
+        for wall, tallest, lit in (
+            ("#281a50", 150, 0.04),
+            ("#171038", 104, 0.14),
+            ("#090720", 52, 0.3),
+        ):
             left = -10
             while left < WIDTH:
-                width, top = dice.randint(26, 62), GROUND - dice.randint(tallest // 4, tallest)
-                surface.fill(wall, (left, top, width, HEIGHT))
-                for x in range(left + 5, left + width - 5, 7):
-                    for y in range(top + 6, GROUND + 8, 9):
-                        if dice.random() < lit:
-                            surface.fill(
-                                dice.choice(("#c9983f", "#7d6434", "#55688f")), (x, y, 2, 3)
-                            )
-                left += width + dice.randint(0, 5)
+                downtown = 0.3 + 0.7 * math.exp(-(((left - 600) / 230) ** 2))
+                tower = pygame.Rect(
+                    left, 0, dice.randint(14, 36), 8 + tallest * downtown * dice.uniform(0.3, 1)
+                )
+                tower.bottom = GROUND
+                building(surface, tower, wall, lit, dice)
+                left = tower.right + dice.randint(0, 4)
+        for _ in range(46):
+            light = dice.choice(("#c08040", "#c08040", "#4080c0", "#c04070"))
+            scenery.glow(surface, (dice.randrange(WIDTH), GROUND - 4), dice.uniform(5, 12), light)
+        self.harbour.reflect_scenery(surface)
+
+
+def building(
+    surface: pygame.Surface, tower: pygame.Rect, wall: str, lit: float, dice: random.Random
+) -> None:
+    """`lit` is the share of its windows that are."""
+    surface.fill(wall, tower)
+    if tower.height > 60:
+        surface.fill(wall, tower.inflate(-10, 0).move(0, -6))
+        surface.fill(wall, (tower.centerx, tower.top - dice.randint(6, 26), 1, 26))
+    for x in range(tower.left + 3, tower.right - 3, 4):
+        for y in range(tower.top + 4, tower.bottom - 4, 5):
+            if dice.random() < lit:
+                surface.fill(dice.choice(("#e0ac50", "#8a6c40", "#5a74a8")), (x, y, 2, 2))

@@ -1,9 +1,11 @@
+import functools
 import math
 from collections.abc import Callable
 
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes._words import caption, write
 
 WIDTH, HEIGHT = fx.Scene.size
 PALETTE_WIDTH, PALETTE_TOP, ROW_HEIGHT = 132, 40, 28
@@ -23,7 +25,7 @@ TOOLS: dict[str, Callable[[], object]] = {
     "vortex": lambda: fx.Vortex(700, radius=55),
     "turbulence": lambda: fx.Turbulence(110, size=90),
     "disruption box": lambda: fx.DisruptionBox(45, size=110),
-    "mutation box": lambda: fx.MutationBox(9, size=(70, 130), to_size=4, to_color="#ff7a2f"),
+    "mutation box": lambda: fx.MutationBox(9, size=(70, 130), to_size=3, to_color="#ff5a24b0"),
     "tunnel": lambda: fx.Tunnel(
         420, radius=14, length=130, absorption_radius=80, attraction_direction=25
     ),
@@ -37,11 +39,22 @@ TOOLS: dict[str, Callable[[], object]] = {
     "tile map": lambda: fx.TileDeflector(STAIRS, size=24, offset=(-72, -36), friction=0.05),
 }
 
+INKS = {
+    name: "#6ef078" if type(make()).__name__.endswith("Deflector") else "#46c8ff"
+    for name, make in TOOLS.items()
+}
+STREAM = fx.Effect(
+    life=(5.5, 7), speed=(130, 150), spread=1.5, size=(2, 3.2), bounce=0.45,
+    color=fx.Gradient({0: "#9ff0ff00", 0.02: "#60d8ffc0", 0.5: "#4d7dffd0", 0.9: "#a45cffc0",
+                       1: "#a45cff00"}),
+    look=fx.OrientedSprite(blend="add", stretch=2.2),
+)  # fmt: skip
+
 
 class Forces(fx.Scene):
     """A stream to shape with every interactor and deflector."""
 
-    picture_time = 6
+    picture_time = 7.5
     debug = True
     controls = {  # noqa: RUF012
         "Click": "pick a tool, or place it",
@@ -53,24 +66,7 @@ class Forces(fx.Scene):
 
     def __init__(self) -> None:
         self.world = fx.World(seed=2)
-        stream = fx.Effect(
-            life=(5, 7),
-            speed=(130, 150),
-            spread=1.5,
-            size=(2, 3.2),
-            bounce=0.45,
-            color=fx.Gradient(
-                {
-                    0: "#9ff0ff00",
-                    0.03: "#7fe0ffb0",
-                    0.5: "#4d7dffb0",
-                    0.9: "#a45cff90",
-                    1: "#a45cff00",
-                }
-            ),
-            look=fx.OrientedSprite(blend="add", stretch=1.8),
-        )
-        nozzle = fx.Emitter(stream, fx.Rate(1500), shape=fx.LineShape(110))
+        nozzle = fx.Emitter(STREAM, fx.Rate(1500), shape=fx.LineShape(110))
         source = self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), nozzle)
         self.world.add(
             fx.KillZone(pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340), outside=True)
@@ -79,12 +75,12 @@ class Forces(fx.Scene):
         self.tool = "magnet"
         self.held: tuple[int, pygame.Vector2] | None = None
         self.pointer = pygame.Vector2()
-        self.place("gravity", (190, 530))
+        self.place("gravity", (200, 400))
         self.place("sphere", (300, 205))
         self.place("mutation box", (480, 190))
         self.place("vortex", (600, 350))
         self.place("plane", (705, 455), rotation=-24)
-        self.place("tile map", (520, 525))
+        self.place("tile map", (345, 545))
         self.entities = {"stream": source} | {tool: entity for entity, tool in self.placed.items()}
 
     def place(self, tool: str, at: tuple[float, float], rotation: float = 0) -> int:
@@ -96,8 +92,10 @@ class Forces(fx.Scene):
         return pygame.Vector2(*self.world.get(entity, fx.Transform).position) - self.pointer
 
     def under_pointer(self) -> int | None:
-        near = [entity for entity in self.placed if self.offset_to(entity).length() < REACH]
-        return min(near, key=lambda entity: self.offset_to(entity).length(), default=None)
+        away, entity = min(
+            ((self.offset_to(e).length(), e) for e in self.placed), default=(0, None)
+        )
+        return entity if away < REACH else None
 
     def handle(self, event: pygame.event.Event) -> None:
         self.pointer.update(getattr(event, "pos", self.pointer))
@@ -135,15 +133,38 @@ class Forces(fx.Scene):
         self.status = f"on the {self.placed[target]}" if target else f"click to place: {self.tool}"
         self.world.update(seconds)
 
+    def draw(self, canvas: fx.Canvas) -> None:
+        super().draw(canvas)
+        target = self.under_pointer()
+        for entity, tool in self.placed.items():
+            x, y = self.world.get(entity, fx.Transform).position
+            image = tag(tool, "white" if entity == target else INKS[tool])
+            canvas.blit(image, image.get_rect(center=(x, y)).topleft)
+        canvas.blit(palette(self.tool))
+
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        pygame.font.init()
-        font = pygame.font.Font(None, 19)
-        surface.fill("#0b0d16", (0, 0, PALETTE_WIDTH, HEIGHT))
-        for row, (name, make) in enumerate(TOOLS.items()):
-            button = pygame.Rect(
-                6, PALETTE_TOP + row * ROW_HEIGHT, PALETTE_WIDTH - 12, ROW_HEIGHT - 4
-            )
-            is_deflector = type(make()).__name__.endswith("Deflector")
-            pygame.draw.rect(surface, "#171c2e", button, border_radius=5)
-            label = font.render(name, True, "#6ef078" if is_deflector else "#46c8ff")
-            surface.blit(label, label.get_rect(center=button.center))
+        for x in range(PALETTE_WIDTH + 24, WIDTH, 24):
+            for y in range(12, HEIGHT, 24):
+                surface.fill("#141a30", (x, y, 2, 2), pygame.BLEND_RGB_ADD)
+
+
+@functools.cache
+def tag(text: str, ink: str) -> pygame.Surface:
+    """The handle that a tool is dragged by."""
+    words = caption(text, 17, ink)
+    image = pygame.Surface(words.get_rect().inflate(12, 7).size, pygame.SRCALPHA)
+    pygame.draw.rect(image, "#171c2ee8", image.get_rect(), border_radius=9)
+    image.blit(words, (6, 4))
+    return image
+
+
+@functools.lru_cache(1)
+def palette(chosen: str) -> pygame.Surface:
+    image = pygame.Surface((PALETTE_WIDTH + 1, HEIGHT))
+    image.fill("#0b0d16")
+    write(image, "Tools", (PALETTE_WIDTH / 2, PALETTE_TOP / 2), 22, "#8690b0")
+    for row, (name, ink) in enumerate(INKS.items()):
+        button = pygame.Rect(6, PALETTE_TOP + row * ROW_HEIGHT, PALETTE_WIDTH - 12, ROW_HEIGHT - 4)
+        pygame.draw.rect(image, ink if name == chosen else "#171c2e", button, border_radius=5)
+        write(image, name, button.center, 19, "#0b0d16" if name == chosen else ink)
+    return image

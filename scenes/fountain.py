@@ -3,11 +3,13 @@ import math
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes._water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
-FLOOR = HEIGHT - 70
+FLOOR, STRONGEST_WIND = HEIGHT - 70, 450
 WATER = fx.Gradient(
-    {0: "#fff4d6", 0.12: "#9be7ff", 0.45: "#3d8bff", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
+    {0: "#ffc87860", 0.12: "#60c8ffa0", 0.45: "#3d8bffe0", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
 )
 EMBERS = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
 
@@ -24,6 +26,7 @@ MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float]
 class Fountain(fx.Scene):
     """A fountain that follows the mouse, in each of the five render modes."""
 
+    sky = ("#040818", "#1c3c68")
     controls = {  # noqa: RUF012
         "Mouse": "move it",
         "Click": "burst",
@@ -42,6 +45,7 @@ class Fountain(fx.Scene):
             life=0.35, size=(70, 150), color=fx.Gradient("#00000000", "#4a7cff20", "#00000000"),
             weight=0, area=0, look=fx.Sprite(blend="add"),
         )  # fmt: skip
+        self.pool = Water(self.size, FLOOR, "#061024")
         self.restyle()
 
         self.world = fx.World(seed=1)
@@ -93,7 +97,8 @@ class Fountain(fx.Scene):
             self.blend = "alpha" if self.blend == "add" else "add"
             self.restyle()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
-            self.wind.force += 90 if key == pygame.K_RIGHT else -90
+            force = self.wind.force + (90 if key == pygame.K_RIGHT else -90)
+            self.wind.force = pygame.math.clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
 
     def update(self, seconds: float) -> None:
         eased = 1 - math.exp(-14 * seconds)
@@ -101,6 +106,32 @@ class Fountain(fx.Scene):
         self.nozzle.rotation = -90 + 3 * math.sin(1.3 * self.world.time)
         self.world.update(seconds)
 
+    def draw(self, canvas: fx.Canvas) -> None:
+        self.pool.reflect(canvas, self.world)
+        super().draw(canvas)
+
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        surface.fill("#090c1a", (0, FLOOR, WIDTH, HEIGHT))
-        pygame.draw.line(surface, "#2c3a6b", (0, FLOOR), (WIDTH, FLOOR))
+        scenery.stars(surface, 600, 380, seed=3)
+        scenery.glow(surface, (790, 104), 150, "#28385c")
+        with scenery.smooth_pen(surface) as pen:
+            scenery.crescent(pen, "#e8ecf8", (796, 100), 22)
+            scenery.hill(pen, "#102244", scenery.ridge(330, 20, 620, 4), self.size)
+            scenery.forest(pen, "#0b1834", scenery.ridge(404, 8, 480, 2), self.size, 46, 5)
+            arcade(pen)
+        for x in range(0, WIDTH + 1, 80):
+            scenery.glow(surface, (x, FLOOR - 58), 60, "#70401c")
+            scenery.glow(surface, (x, FLOOR - 58), 8, "#ffe0a0")
+        self.pool.reflect_scenery(surface)
+
+
+def arcade(pen: scenery.Pen) -> None:
+    top, spring = FLOOR - 104, FLOOR - 56
+    for x in range(40, WIDTH, 80):
+        arch = [(x + 30 * math.cos(n / 5.1), spring - 32 * math.sin(n / 5.1)) for n in range(17)]
+        piers = [(x - 30, FLOOR), (x - 40, FLOOR), (x - 40, top), (x + 40, top), (x + 40, FLOOR)]
+        pen.polygon("#1a2448", [*piers, (x + 30, FLOOR), *arch])
+        pen.stroke("#2c3868", arch, 2.5)
+    for x in range(0, WIDTH + 1, 8):
+        pen.stroke("#1a2448", [(x, top), (x, top - 13)], 3 if x % 80 else 9)
+    for y, thickness in ((top - 13, 3), (top, 4), (FLOOR - 4, 8)):
+        pen.stroke("#2c3868", [(0, y), (WIDTH, y)], thickness)

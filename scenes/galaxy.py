@@ -3,18 +3,19 @@ from time import perf_counter
 
 import numpy as np
 import pygame
-from numpy.typing import NDArray
 
 import tuftfx as fx
+from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes._space import Array, pointed_at
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
-FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 60_000, 5_000_000
+FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 40_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
 
 
-def on_the_arms(count: int, blur: float, seed: int) -> NDArray[np.float64]:
+def on_the_arms(count: int, blur: float, seed: int) -> Array:
     """Points about two logarithmic spirals and their spurs, gathered into clumps."""
     random = np.random.default_rng(seed)
     radius = 1 + random.gamma(2, 2.1, count) % 10
@@ -43,7 +44,7 @@ class Galaxy(fx.Scene):
     def __init__(self) -> None:
         world = self.world = fx.World(dims=3, seed=3)
         self.view = self.camera = fx.Camera3D(up=(0, 0, 1), fov=40, sort=False)
-        self.tilt, self.distance, self.pointer = 42.0, 24.0, (WIDTH / 2, HEIGHT / 2)
+        self.tilt, self.distance, self.pointer = 42.0, 22.0, (WIDTH / 2, HEIGHT / 2)
         self.pattern, self.hole = fx.Transform(), fx.Transform()
         self.pull, self.swirl = fx.Magnet(0, radius=0.9), fx.Vortex(0, radius=0.9)
         world.add(fx.Vortex(16, radius=5))  # the stars overtake the arms that bore them, or lag
@@ -53,17 +54,19 @@ class Galaxy(fx.Scene):
         bulge = (
             random.normal(size=(20_000, 3)) * random.gamma(2, 0.45, (20_000, 1)) * (1, 0.8, 0.45)
         )
-        places = (on_the_arms(60_000, 0.2, 1), on_the_arms(60_000, 0.9, 2), bulge)
+        places = (on_the_arms(60_000, 0.16, 1), on_the_arms(60_000, 0.9, 2), bulge)
         self.stars = [
             fx.Emitter(fx.Effect(), shape=fx.PointsShape(points), prewarm=LIFE[1])
             for points in places
         ]
         self.populate(USUAL_STARS)
+        arms = on_the_arms(4000, 0.1, 4)
+        inner_arms = arms[np.linalg.norm(arms, axis=1) < 7]  # further out, clouds would be blots
         self.clouds: list[fx.Emitter] = []
         glow = fx.Effect(life=LIFE, jitter=0.05, look=fx.Sprite(blend="add"))
         for points, rate, effect in (
-            (places[0], 75, glow.replace(size=(1, 2.2), color=fading("#3558ff11"))),
-            (bulge[:300] * 0.6, 6, glow.replace(size=(2, 5), color=fading("#ffa05a12"))),
+            (inner_arms, 50, glow.replace(size=(1, 1.5), color=fading("#3558ff16"))),
+            (bulge[:300] * 0.5, 3, glow.replace(size=(1.5, 3), color=fading("#ffa05a1c"))),
             (on_the_arms(90, 0.1, 3), 55, glow.replace(size=(0.1, 0.4), color=fading("#ff4f9c70"))),
             (places[0], 70, glow.replace(size=(0.07, 0.16), color=fading("#d8e8ffff"))),
         ):
@@ -76,8 +79,8 @@ class Galaxy(fx.Scene):
 
     def populate(self, count: float) -> None:
         """The more stars there are, the fainter each is."""
-        alpha = round(min(max(180 * (USUAL_STARS / count) ** 0.9, 5), 255))
-        kinds = (("#7fa8ff", 0.5), ("#8a70c0", 0.34), ("#9a6c40", 0.16))
+        alpha = round(min(max(200 * (USUAL_STARS / count) ** 0.9, 5), 255))
+        kinds = (("#6f9cff", 0.6), ("#7a60b0", 0.26), ("#9a6c40", 0.14))
         for emitter, (color, share) in zip(self.stars, kinds, strict=True):
             emitter.effect = fx.Effect(
                 life=LIFE,
@@ -91,17 +94,14 @@ class Galaxy(fx.Scene):
         """Place the camera, and the black hole where the pointer meets the disc."""
         sin, cos = math.sin(math.radians(self.tilt)), math.cos(math.radians(self.tilt))
         self.view.position = (0, -self.distance * cos, self.distance * sin)
-        view, projection = self.view.matrices(self.size)
-        x, y = 2 * self.pointer[0] / WIDTH - 1, 1 - 2 * self.pointer[1] / HEIGHT
-        ray = (x / projection[0, 0], y / projection[1, 1], -1) @ view[:3, :3]
-        self.hole.position = self.view.position + ray * (self.distance * sin / max(-ray[2], 0.05))
+        self.hole.position = pointed_at(self.view, self.size, self.pointer)
 
     def handle(self, event: pygame.event.Event) -> None:
         self.pointer = getattr(event, "pos", self.pointer)
         if event.type == pygame.MOUSEMOTION and event.buttons[2]:
             self.tilt = min(max(self.tilt + 0.25 * event.rel[1], 6), 89)
         elif event.type == pygame.MOUSEWHEEL:
-            self.distance = min(max(self.distance * 0.9**event.y, 6), 50)
+            self.distance = min(max(self.distance * 0.9**event.y, 16), 40)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             is_held = event.type == pygame.MOUSEBUTTONDOWN
             self.pull.force, self.swirl.force = 0.035 * is_held, 500 * is_held
@@ -129,8 +129,6 @@ class Galaxy(fx.Scene):
                 emitter.restart()
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        random = np.random.default_rng(5)
-        for x, y, light in random.random((500, 3)) * (WIDTH, HEIGHT, 1):
-            surface.set_at(
-                (int(x), int(y)), [int(40 + tint * light**6) for tint in (190, 195, 215)]
-            )
+        scenery.stars(surface, 900, HEIGHT, seed=5)
+        scenery.glow(surface, (WIDTH / 2, HEIGHT / 2 + 20), 640, "#242468", flat=1.5)
+        scenery.glow(surface, (WIDTH / 2, HEIGHT / 2), 190, "#8a5020", flat=1.3)

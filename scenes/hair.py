@@ -4,44 +4,21 @@ import numpy as np
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes._solids import Array, globe, rotation, show
+from tuftfx.scenes._punk import Face, portrait
+from tuftfx.scenes._space import Array, Solid, X, Y, rotation
 
-SPIKES, HAIRS_EACH = 64, 16
-SKIN = np.array((255, 196, 178))
+SPIKES, HAIRS_EACH = 60, 12
 NECK = np.array((0, -1.1, 0))
 STYLES = [
+    ("#22d3ee", "#b8ff5c", "#1c2470"),
     ("#ff3d7f", "#ffd23f", "#3b0d4d"),
-    ("#22d3ee", "#a3ff5c", "#10245c"),
     ("#a855f7", "#ffffff", "#221047"),
 ]
-X, Y, Z = np.eye(3)
 
 
-def _head() -> tuple[Array, Array, Array]:
-    """An egg with a nose: vertices, faces, and the faces of its scalp."""
-    vertices, faces = globe(14, 22)
-    x, y, z = vertices.T
-    nose = np.exp(-((x / 0.13) ** 2) - ((y + 0.2) / 0.17) ** 2) * (z > 0)
-    jaw = 1 + 0.1 * np.maximum(-y, 0)
-    _, height, ahead = vertices[faces].mean(axis=1).T
-    scalp = np.flatnonzero(height > 0.12 + 0.52 * ahead)
-    return np.column_stack([0.9 * x * jaw, 1.02 * y, 0.95 * z * jaw + 0.26 * nose]), faces, scalp
-
-
-def _shades() -> tuple[Array, Array]:
-    """Wrap-around sunglasses, as a strip."""
-    turn = np.linspace(-1.35, 1.35, 19)
-    depth = 0.07 + 0.27 * np.sin(np.abs(turn).clip(0, 1) * np.pi) ** 0.6
-    rims = [
-        np.column_stack([0.95 * np.sin(turn), y, 1.03 * np.cos(turn)])
-        for y in (0 * turn + 0.27, 0.27 - depth)
-    ]
-    return np.concatenate(rims), np.array([(n, n + 1, n + 20, n + 19) for n in range(18)])
-
-
-def _spikes(vertices: Array, faces: Array, scalp: Array) -> tuple[Array, Array, Array, Array]:
+def spikes(centres: Array) -> tuple[Array, Array, Array, Array]:
     """Hairs in bunches that meet at a point: their roots, ups, lengths, and each one's bunch."""
-    random, centres = np.random.default_rng(2), vertices[faces[scalp]].mean(axis=1)
+    random = np.random.default_rng(2)
     chosen = [0]
     for _ in range(SPIKES - 1):  # each as far as it can be from the others
         chosen.append(
@@ -59,7 +36,7 @@ def _spikes(vertices: Array, faces: Array, scalp: Array) -> tuple[Array, Array, 
 class Hair(fx.Scene):
     """Spiked hair on a head that nods and squashes, in swirling air."""
 
-    sky = ("#140f2e", "#3a1c52")
+    sky = ("#0c0a26", "#5a1c66")
     picture_time = 2.6
     controls = {  # noqa: RUF012
         "Mouse": "turn the head",
@@ -71,18 +48,19 @@ class Hair(fx.Scene):
     def __init__(self) -> None:
         self.world = fx.World(dims=3)
         self.camera = fx.Camera3D((0, 0.9, 7.2), (0, 0.6, 0), fov=36)
-        self.vertices, self.faces, scalp = _head()
-        roots, ups, lengths, self.bunch = _spikes(self.vertices, self.faces, scalp)
-        self.skin = fx.Skin(self.vertices, self.faces, bind_to=scalp)
+        face = self.face = Face()
+        self.head = Solid(self.camera, face.faces)
+        centres = face.skull[face.skull_faces].mean(axis=1)
+        scalp = np.flatnonzero(centres[:, 1] > 0.2 + 0.54 * centres[:, 2])
+        roots, ups, lengths, self.bunch = spikes(centres[scalp])
+        self.skin = fx.Skin(face.skull, face.skull_faces, bind_to=scalp)
         self.hair = fx.GrassPatch(
-            roots, skin=self.skin, up=ups, height=lengths, width=0.085, tangent=(1, 0.01, 0.2),
+            roots, skin=self.skin, up=ups, height=lengths, width=0.11, tangent=(1, 0.01, 0.2),
             tension=110, drag=8, restoration=0,
         )  # fmt: skip
         self.entities = {"hair": self.world.add(self.hair)}
-        _, height, ahead = self.vertices.T
-        self.on_scalp = (5 * (height - 0.1 - 0.5 * ahead)).clip(0, 1)[:, None]
         self.style, self.blowing = -1, False
-        self._restyle()
+        self.restyle()
         self.look: pygame.Vector2 | None = None
         self.turn, self.squash, self.squash_rate = pygame.Vector2(), 0.0, 0.0
         self.streaks = fx.Effect(
@@ -93,52 +71,52 @@ class Hair(fx.Scene):
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
-            self.look = pygame.Vector2(*(np.divide(event.pos, self.size) - 0.5))
+            self.look = pygame.Vector2(*(np.divide(event.pos, self.size).clip(0, 1) - 0.5))
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button == 1:
             self.blowing = event.type == pygame.MOUSEBUTTONDOWN
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.squash_rate -= 4
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_c:
-            self._restyle()
+            self.restyle()
 
     def update(self, seconds: float) -> None:
         seconds, time = min(seconds, 0.05), self.world.time
         idle = pygame.Vector2(0.3 * math.sin(1.1 * time), 0.12 * math.sin(2.6 * time))
-        self.turn += ((self.look or idle) - self.turn) * 9 * seconds
+        self.turn += ((idle if self.look is None else self.look) - self.turn) * 9 * seconds
         self.squash_rate -= (130 * self.squash + 5 * self.squash_rate) * seconds
         self.squash = min(max(self.squash + self.squash_rate * seconds, -0.5), 0.5)
-        self.skin.deformed = self._deformed(self.vertices)
-        self.hair.velocity = self._air(self.world.blades(self.entities["hair"]))
+        turn = rotation(Y, 1.7 * self.turn.x) @ rotation(X, 0.5 * self.turn.y)
+        points = self.deformed(turn)
+        self.skin.deformed = points[: len(self.face.skull)]
+        self.hair.velocity = self.air(self.world.blades(self.entities["hair"]))
         with self.world.edit(self.streaks) as streaks:
-            streaks.velocity = self._air(streaks.position) * 0.8
+            streaks.velocity = self.air(streaks.position) * 0.8
         self.world.update(seconds)
-        head = fx.Mesh(self.skin.deformed, self.faces, colors=self.colors)
-        shades, faces = _shades()
-        glasses = fx.Mesh(
-            self._deformed(shades), faces, colors=np.where(shades[:, 1:2] > 0.2, 20, (150, 60, 200))
-        )
-        show(self.world, [head, glasses], (0, 0, 0))
+        colors = self.face.colors(turn, self.stubble)
+        self.head.show(self.world, points, colors, rank=self.face.rank(turn))
         self.status = f"{SPIKES * HAIRS_EACH:,} hairs, each with its own air at five points"
 
-    def _restyle(self) -> None:
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        portrait(surface)
+
+    def restyle(self) -> None:
         self.style += 1
         one, other, root = (
             np.array(pygame.Color(c), int)[:3] for c in STYLES[self.style % len(STYLES)]
         )
         share = (self.bunch * 0.618 % 1)[:, None] ** 2
         self.hair.color, self.hair.root_color = one + (other - one) * share, root
-        self.colors = root * self.on_scalp + SKIN * (1 - self.on_scalp)
+        self.stubble = root
 
-    def _deformed(self, points: Array) -> Array:
+    def deformed(self, turn: Array) -> Array:
         """The head stretches, and turns about its neck: more at the top, so that it bends."""
         stretch = 1 + self.squash + 0.03 * math.sin(5.2 * self.world.time)
-        points = (points - NECK) * (stretch**-0.5, stretch, stretch**-0.5)
-        points = points @ rotation(Y, 2.2 * self.turn.x) @ rotation(X, 0.9 * self.turn.y)
+        points = (self.face.vertices - NECK) * (stretch**-0.5, stretch, stretch**-0.5) @ turn
         return np.asarray(points + NECK + X * (0.16 * self.turn.x * points[:, 1:2] ** 2))
 
-    def _air(self, points: Array) -> Array:
+    def air(self, points: Array) -> Array:
         """Eddies that drift across, and a gale while the button is held."""
         x, y, time = points[..., 0], points[..., 1], self.world.time
         across = 1.2 * math.sin(0.5 * time) + 2.4 * np.sin(1.3 * y + 0.7 * x - 2.3 * time)
-        gale = 6.5 + 2 * np.sin(3 * x - 21 * time) if self.blowing else 0
+        gale = 13 + 5 * np.sin(3 * x - 21 * time) if self.blowing else 0
         return np.stack([across + gale, 1.6 * np.sin(1.2 * x - 1.7 * time), 0 * x], axis=-1)

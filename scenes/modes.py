@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes._words import write
 
 WIDTH, HEIGHT = fx.Scene.size
 COLUMNS, ARMS = 4, 3
@@ -19,8 +20,8 @@ GEM = fx.Mesh(
 SHARD = fx.Mesh(
     [(0.6, 0), (-0.4, 0.4), (-0.3, -0.4)], [(0, 1, 2)], colors=["white", "gray45", "gray80"]
 )
-STREAK = fx.OrientedSprite("spark", stretch=11)
-TAIL, BAND = fx.Ribbon(length=0.7, taper=True), fx.Ribbon("soft", through="emitter")
+STREAK = fx.OrientedSprite("spark", stretch=8)
+TAIL, BAND = fx.Ribbon(length=0.6, taper=True), fx.Ribbon("soft", through="emitter")
 
 
 class Sample(NamedTuple):
@@ -35,17 +36,17 @@ class Sample(NamedTuple):
 
 SAMPLES = {
     "Point": Sample(fx.Point(), 5400, 1, 15, ("#ffe08a", "#ff6a3d")),
-    "Line": Sample(fx.Line(), 2000, 1, 22, ("#8affea", "#2b8cff")),
+    "Line": Sample(fx.Line(), 1600, 1, 22, ("#8affea", "#2b8cff")),
     "Sprite": Sample(fx.Sprite(), 330, 16, 20, ("#ff7ab8", "#8a3dff")),
     "OrientedSprite": Sample(STREAK, 300, 4, 24, ("#d6ff7a", "#14c98a")),
-    "RadialSprite": Sample(fx.RadialSprite(center="emitter"), 75, 8, 8, ("#7ad4ff", "#5a4dff")),
+    "RadialSprite": Sample(fx.RadialSprite(center="emitter"), 66, 9, 8, ("#7ad4ff", "#5a4dff")),
     "Object": Sample(fx.Object([GEM, SHARD]), 72, 17, 14, ("#ffb35c", "#ff2e63")),
-    "Ribbon, by path": Sample(TAIL, 90, 3.6, 12, ("#e0a8ff", "#4d7dff")),
+    "Ribbon, by path": Sample(TAIL, 66, 3.6, 12, ("#e0a8ff", "#4d7dff")),
     "Ribbon, by emitter": Sample(BAND, 180, 24, 0, ("#ffd75c", "#ff3d6e")),
 }  # fmt: skip
 MOTIONS: dict[str, dict[str, Any]] = {
-    "spiral": {"speed": 146, "drag": 1.15},
-    "fountain": {"speed": 440, "acceleration": (0, 350), "drag": 0.6},
+    "spiral": {"speed": 150, "drag": 1.5, "tangential_acceleration": -150},
+    "fountain": {"speed": 420, "acceleration": (0, 350), "drag": 0.6},
     "ripple": {"speed": 68},
 }
 
@@ -60,7 +61,7 @@ class Modes(fx.Scene):
     def __init__(self) -> None:
         self.world = fx.World(seed=4)
         self.motion, self.blend = "spiral", "add"
-        self.push = fx.Magnet(0, radius=45)
+        self.push = fx.Magnet(0, radius=32)
         self.entities = {
             "pointer": self.world.add(
                 fx.Transform((-2000, 0)), fx.Vortex(260, radius=40), self.push
@@ -77,7 +78,7 @@ class Modes(fx.Scene):
         self.world.clear()
         self.effects = {name: self.effect_of(sample) for name, sample in SAMPLES.items()}
         for place, (name, sample) in enumerate(SAMPLES.items()):
-            drop = 104 if self.motion == "fountain" else 0
+            drop = 88 if self.motion == "fountain" else 0
             for arm in self.arms[name]:
                 self.world.teleport(arm, pygame.Vector2(cell(place).center) + (0, drop - 14))  # noqa: RUF005
                 self.world.set(arm, fx.Emitter(self.effects[name], fx.Rate(sample.rate / ARMS)))
@@ -102,7 +103,7 @@ class Modes(fx.Scene):
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
             self.world.teleport(self.entities["pointer"], event.pos)
-        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+        elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             self.push.force = -0.16 if event.type == pygame.MOUSEBUTTONDOWN else 0
         elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_1 < len(MOTIONS):
             self.motion = list(MOTIONS)[event.key - pygame.K_1]
@@ -124,14 +125,11 @@ class Modes(fx.Scene):
         self.world.update(seconds)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        pygame.font.init()
-        font = pygame.font.Font(None, 23)
         for place, (name, sample) in enumerate(SAMPLES.items()):
             card = cell(place).inflate(-8, -8)
             tint = pygame.Color("#0a0c18").lerp(sample.colors[1], 0.045)
             pygame.draw.rect(surface, tint, card, border_radius=12)
-            label = font.render(name, True, sample.colors[0])
-            surface.blit(label, label.get_rect(center=(card.centerx, card.bottom - 20)))
+            write(surface, name, (card.centerx, card.bottom - 20), 23, sample.colors[0])
 
 
 def cell(place: int) -> pygame.Rect:

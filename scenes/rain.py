@@ -1,3 +1,4 @@
+import functools
 import math
 import random
 
@@ -72,7 +73,7 @@ FLASH = fx.Effect(
     life=0.55, size=900, weight=0, area=0, look=fx.Sprite(blend="add"), layer="behind",
     color=fx.Gradient({0: "#b0c4ffa0", 0.2: "#b0c4ff30", 0.3: "#b0c4ff70", 1: "#b0c4ff00"}),
 )  # fmt: skip
-BOLT = FLASH.replace(size=(2, 4), color=fx.Gradient("white", "#b0c4ff60", "#b0c4ff00"))
+BOLT = FLASH.replace(size=(1.6, 3), color=fx.Gradient("white", "#b0c4ff60", "#b0c4ff00"))
 
 
 class Rain(fx.Scene):
@@ -124,7 +125,7 @@ class Rain(fx.Scene):
         }
 
     def handle(self, event: pygame.event.Event) -> None:
-        if event.type == pygame.MOUSEBUTTONUP:
+        if event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self.brush = None
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION):
             self.point_at(*event.pos, is_click=getattr(event, "button", 0) == pygame.BUTTON_LEFT)
@@ -152,12 +153,21 @@ class Rain(fx.Scene):
             self.stonework = stonework(self.cells)
 
     def strike(self) -> None:
-        forks = [(self.dice.uniform(180, 400), -5.0)]
-        while forks[-1][1] < 190:
-            x, y = forks[-1]
-            forks.append((x + self.dice.uniform(-13, 13), y + self.dice.uniform(6, 18)))
-        self.world.burst(FLASH, 1, at=forks[3])
-        self.world.burst(BOLT, 900, shape=fx.CurveShape(forks))
+        bolt = self.jagged((self.dice.uniform(200, 380), -5), slant=0, bottom=POND)
+        self.world.burst(FLASH, 1, at=bolt[4])
+        self.world.burst(BOLT, 700, shape=fx.CurveShape(bolt))
+        for fork, slant in ((bolt[3], -7), (bolt[7], 7), (bolt[11], -6)):
+            branch = self.jagged(fork, slant, bottom=fork[1] + 55)
+            self.world.burst(BOLT, 110, shape=fx.CurveShape(branch), size=1.3)
+
+    def jagged(self, start: scenery.Point, slant: float, bottom: float) -> list[scenery.Point]:
+        points = [start]
+        while points[-1][1] < bottom:
+            x, y = points[-1]
+            points.append(
+                (x + slant + self.dice.uniform(-9, 9), min(y + self.dice.uniform(4, 15), bottom))
+            )
+        return points
 
     def update(self, seconds: float) -> None:
         self.world.update(seconds)
@@ -209,24 +219,29 @@ def paper_wall(surface: pygame.Surface, wall: pygame.Rect) -> None:
 
 
 def stonework(cells: dict[tuple[int, int], str]) -> pygame.Surface:
-    """Roof tiles for "=", and stones with moss on top for "#"."""
     image = pygame.Surface((WIDTH, HEIGHT), pygame.SRCALPHA)
     for (row, column), kind in cells.items():
-        dice, x, y = random.Random(row * 97 + column), column * TILE, row * TILE
-        is_top = (row - 1, column) not in cells
-        image.fill("#0e1226", (x, y, TILE, TILE))
-        if kind == "=":
-            for left in range(x, x + TILE, 4):
-                image.fill("#24405c", (left, y, 3, TILE - 1))
-                image.fill("#38648a", (left, y, 1, TILE - 2))
-            image.fill("#7fb0d8" if is_top else "#1a2c48", (x, y, TILE, 1))
-            continue
-        for left, top, width in ((0, 0, 11), (0, 6, 5), (6, 6, 6)):
-            shade = pygame.Color("#222946").lerp("#343c60", dice.random())
-            image.fill(shade, (x + left, y + top, width, 5))
-        for left in range(x, x + TILE * is_top):
-            image.fill("#27604c", (left, y, 1, dice.randint(2, 5)))
-            image.fill("#5cb078", (left, y, 1, dice.randint(1, 2)))
+        look = tile(kind, seed=(row * 97 + column) % 23, is_top=(row - 1, column) not in cells)
+        image.blit(look, (column * TILE, row * TILE))
+    return image
+
+
+@functools.cache
+def tile(kind: str, seed: int, *, is_top: bool) -> pygame.Surface:
+    """Roof tiles for "=", and stones with moss on top for "#"."""
+    image, dice = pygame.Surface((TILE, TILE)), random.Random(seed)
+    image.fill("#0e1226")
+    if kind == "=":
+        for x in range(0, TILE, 4):
+            image.fill("#24405c", (x, 0, 3, TILE - 1))
+            image.fill("#38648a", (x, 0, 1, TILE - 2))
+        image.fill("#7fb0d8" if is_top else "#1a2c48", (0, 0, TILE, 1))
+        return image
+    for x, y, width in ((0, 0, 11), (0, 6, 5), (6, 6, 6)):
+        image.fill(pygame.Color("#222946").lerp("#343c60", dice.random()), (x, y, width, 5))
+    for x in range(TILE * is_top):
+        image.fill("#27604c", (x, 0, 1, dice.randint(2, 5)))
+        image.fill("#5cb078", (x, 0, 1, dice.randint(1, 2)))
     return image
 
 

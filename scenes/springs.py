@@ -4,15 +4,38 @@ import numpy as np
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes._words import caption
 
 WIDTH, HEIGHT = fx.Scene.size
 SPACING = 16
 ROWS, COLUMNS = HEIGHT // SPACING + 3, WIDTH // SPACING + 3
 STRENGTH = 0.9
 
+LIGHT = fx.Sprite(blend="add")
+DUSK = fx.Gradient("#2fe6c850", "#3d8bff70", "#a45cff70", "#ff4d8d50")
+NEON = fx.Gradient("#20f0c0", "#30a0ff", "#b060ff", "#ff4090", "#ffa030")
+KNOT = fx.Effect(size=5, color=fx.driven("burst_position", DUSK), look=LIGHT)
+BEAD = KNOT.replace(size=(8, 11), color=fx.driven("burst_position", NEON))
+GLOW = fx.Effect(
+    life=0.3, size=46, end_size=8, color="#c0d8ff40", end_color="#6040ff00", look=LIGHT
+)
+
+
+def lettering(text: str) -> list[tuple[float, float]]:
+    """Points in a honeycomb that fill a word in the middle of the picture, from left to right."""
+    image = caption(text, 330, "white")
+    ink, corner = image.get_bounding_rect(), pygame.Vector2(WIDTH, HEIGHT) / 2
+    return [
+        (corner.x + x - ink.centerx, corner.y + y - ink.centery)
+        for x in range(ink.left, ink.right, 5)
+        for y in range(ink.top + x % 2 * 3, ink.bottom, 6)
+        if image.get_at((x, y)).a > 127
+    ]
+
 
 class Springs(fx.Scene):
-    """A net of points on springs, which the cursor repels or attracts."""
+    """A net and a word of points on springs, which the cursor repels or attracts."""
 
     picture_time = 2.2
     controls = {  # noqa: RUF012
@@ -26,17 +49,12 @@ class Springs(fx.Scene):
     def __init__(self) -> None:
         rows, columns = np.mgrid[:ROWS, :COLUMNS]
         homes = (np.column_stack([columns.ravel(), rows.ravel()]) - 1) * SPACING
-        top_to_bottom = fx.Gradient("#2fe6c8a0", "#3d8bffa0", "#a45cffb0", "#ff4d8da0")
-        beads = fx.Effect(
-            size=6, color=fx.driven("burst_position", top_to_bottom), look=fx.Sprite(blend="add")
-        )
         self.net = fx.SpringPoints(
-            homes,
-            spring_return=0.018,
-            spring_bounce=0.3,
-            damping=0.93,
-            effect=beads,
+            homes, spring_return=0.018, spring_bounce=0.3, damping=0.93, effect=KNOT,
             grid=(COLUMNS, ROWS),
+        )  # fmt: skip
+        self.word = self.net.replace(
+            points=lettering("springs"), effect=BEAD, grid=None, damping=0.96
         )
         self.attractor = fx.Attractor(strength=-STRENGTH, radius=150, falloff_power=1.6)
         self.cursor = fx.Transform((WIDTH / 2, HEIGHT / 2))
@@ -44,7 +62,8 @@ class Springs(fx.Scene):
         self.world = fx.World()
         self.entities = {
             "net": self.world.add(self.net),
-            "cursor": self.world.add(self.cursor, self.attractor),
+            "word": self.world.add(self.word),
+            "cursor": self.world.add(self.cursor, self.attractor, fx.Emitter(GLOW, fx.Rate(120))),
         }
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -64,16 +83,20 @@ class Springs(fx.Scene):
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_UP, pygame.K_DOWN):
             factor = 1.4 if event.key == pygame.K_UP else 1 / 1.4
             self.net.spring_return = min(max(self.net.spring_return * factor, 0.003), 0.4)
+            self.word.spring_return = self.net.spring_return
 
     def update(self, seconds: float) -> None:
         if self.wandering:
             time = self.world.time
             self.cursor.position = (
                 WIDTH / 2 + 300 * math.sin(1.3 * time),
-                HEIGHT / 2 + 150 * math.sin(2.1 * time),
+                HEIGHT / 2 + 110 * math.sin(2.1 * time),
             )
         verb = "attracting" if self.attractor.strength > 0 else "repelling"
-        self.status = (
-            f"{verb} {ROWS * COLUMNS:,} points, spring return {self.net.spring_return:.3f}"
-        )
+        count = len(self.net.points) + len(self.word.points)
+        self.status = f"{verb} {count:,} points, spring return {self.net.spring_return:.3f}"
         self.world.update(seconds)
+
+    def draw_backdrop(self, surface: pygame.Surface) -> None:
+        for x, color in ((200, "#08405c"), (480, "#301c70"), (760, "#581838")):
+            scenery.glow(surface, (x, HEIGHT / 2), 380, color, flat=1.3)

@@ -7,7 +7,8 @@ from support import ROOT, pixels_of
 
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
-from tuftfx.scenes import fireworks, forces, fountain
+from tuftfx.scenes import fireflies, fireworks, forces, fountain
+from tuftfx.scenes._space import pointed_at
 
 
 def key(code):
@@ -85,15 +86,58 @@ def test_the_game_can_be_won_and_lost(scene_test):
     test = scene_test("fireflies")
     game = test.scene
     test.click((100, 100))
+    test.burst("fly", 20, at=(838, 280))
+    test.wait(0.1)
     test.burst("fly", 9, at=game.webs[0][0].position)
-    test.burst("fly", game.goal + 5, at=(838, 280))
     test.wait(0.1)
     test.expect_count(9, effect="snared")
-    test.expect_status(f"night 1: 50 of 50, score {50 * 10 + 40 * 25}")
+    test.expect_status("night 1: 20 of 50, score 110")
+    test.burst("fly", 35, at=(838, 280))
+    test.wait(0.1)
+    test.click()  # too soon to have read the result
+    test.wait(0.8)
+    test.expect_status(f"night 1: 50 of 50, score {(50 - 9) * 10 + 45 * 25}")
     test.click()
     game.time_left = 0.05
-    test.wait(0.1)
-    assert (game.state, len(game.webs), game.status) == ("lost", 3, "night 2: 0 of 70, score 1500")
+    test.wait(0.8)
+    assert (game.state, len(game.webs), game.status) == ("lost", 3, "night 2: 0 of 60, score 1535")
     test.click()
     test.wait(0.1)
     test.expect_status("night 1: 0 of 50, score 0")
+
+
+def test_the_game_ends_after_its_last_night(scene_test):
+    test, endings = scene_test("fireflies"), []
+    for goal in fireflies.GOALS:
+        test.click((100, 100))
+        test.burst("fly", goal, at=(838, 280))
+        test.wait(0.8)
+        endings.append(test.scene.news()[0])
+    assert endings == ["The jar is full"] * 4 + ["You win!"]
+
+
+def test_a_crowded_sky_sheds_embers_and_no_stars():
+    demo = fireworks.Fireworks()
+    for event in (
+        key(pygame.K_a),
+        key(pygame.K_1),
+        *[mouse(pygame.MOUSEBUTTONDOWN, (300, 400))] * 9,
+    ):
+        demo.handle(event)
+    run(demo, 110)
+    assert len(demo.world.particles(fireworks.STAR)) == 9 * 150
+    assert (
+        fireworks.MOST_EMBERS
+        <= len(demo.world.particles(fireworks.EMBER))
+        <= 2 * fireworks.MOST_EMBERS
+    )
+
+
+@pytest.mark.parametrize(("up", "level"), [((0, 1, 0), 0.7), ((0, 0, 1), 0)])
+def test_what_is_pointed_at_is_drawn_under_the_pointer(up, level):
+    camera, world = fx.Camera3D((3, 5, 8), up=up), fx.World(dims=3)
+    point = pointed_at(camera, (200, 100), (150.5, 70.5), level)
+    world.burst(fx.Effect(look=fx.Point()), 1, at=point)
+    surface = pygame.Surface((200, 100), depth=32)
+    world.draw(surface, camera=camera)
+    assert (point @ up, surface.get_at((150, 70)).r) == (pytest.approx(level), 255)

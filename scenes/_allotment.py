@@ -1,0 +1,98 @@
+"""What the garden demo paints. Its small pictures are rows of letters, one for each pixel."""
+
+import math
+
+import numpy as np
+import pygame
+
+WIDTH, HEIGHT = 320, 200
+POND = pygame.Rect(216, 122, 84, 48)
+INKS = {
+    "a": "#1f5a3c", "b": "#2f7d43", "c": "#55a646", "d": "#9ad454", "e": "#d9ee86",
+    "w": "#fffaf0", "y": "#ffd23f", "p": "#ff7fae", "v": "#9d8cff", "k": "#2b1d2e",
+    "h": "#f0c060", "H": "#c48a3a", "s": "#ffcfa4", "r": "#e0483e", "u": "#3f63c8", "U": "#2a3f8f",
+}  # fmt: skip
+BLADES = [
+    "..e ..d .dd .dc .cc .cc .cb .cb .bb .bb .ba .aa .aa",
+    "d.. d.. dc. cc. .c. .cb .cb .bb .bb .ba .aa",
+    ".e. .d. .d. dd. dc. dc. cc. cc. cb. cb. bb. bb. ba. aa. aa. aa.",
+    "....d c...d c..cc cc.c. .c.cb .bbb. .bbb. .bba. ..aa.",
+    ".c. .c. .cc .cb bcb bbb bba .aa .aa",
+]
+FLOWERS = [
+    f".{petal * 3}. {petal * 2}y{petal * 2} .{petal * 3}." + " ..c.." * 4 + " .cb.." + " ..b.." * 7
+    for petal in "wpv"
+]
+REEDS = [
+    ".c. HHk HHk HHk HHk .c. .c. .c. .c. .c. .cb .cb .cb .bb .bb .ba .aa",
+    ".d. .d. .d. .c. .c. .c. .c. cc. cb. cb. bb. bb. ba.",
+]
+BUTTERFLY = ["ww.ww wwkww .wkw. .w.w.", "..... .wkw. .wkw. ....."]
+DUCK = (
+    "......www.. .....wwkwyy .....wwww.. w....www... "
+    "wwwwwwwww.. wwvvvwwww.. .wwwwwww... UUUUUUUUU.."
+)
+GARDENER = (
+    "....kkkkk.... ...khhhhhk... ..kkrrrrrkk.. kkhhhhhhhhhkk kHHHHHHHHHHHk .kkssssssskk. "
+    "..kssskssk... ..kssskssk... ...ksssssk... ..kruurruk... .krruuuuurk.. .ksruuuuusk.. "
+    "..kkuuuuukk.. ...kUUUUUk..."
+)
+LEGS = (
+    " ...kUk.kUk... ...kkk.kkk...",
+    " ..kUUk.kkk... ..kkk........",
+    " ...kkk.kUUk.. ........kkk..",
+)
+
+
+def picture(text: str) -> pygame.Surface:
+    rows = text.split()
+    image = pygame.Surface((len(rows[0]), len(rows)), pygame.SRCALPHA)
+    for y, row in enumerate(rows):
+        for x, ink in enumerate(row):
+            image.set_at((x, y), INKS.get(ink, (0, 0, 0, 0)))
+    return image
+
+
+def _path_y(x: float) -> float:
+    return 66 + 22 * math.sin(x / 52) + x * 0.04
+
+
+def lawn_mask() -> pygame.Surface:
+    mask = pygame.Surface((WIDTH, HEIGHT + 20))
+    mask.fill("white")
+    pygame.draw.ellipse(mask, "black", POND.inflate(10, 16).move(0, 4))
+    for x in range(WIDTH):
+        pygame.draw.circle(mask, "black", (x, _path_y(x) + 4), 11)
+    return mask
+
+
+def ground(surface: pygame.Surface) -> None:
+    random = np.random.default_rng(1)
+    surface.fill("#2f7340")
+    for x, y in random.integers(0, (WIDTH, HEIGHT), (2200, 2)).tolist():
+        surface.fill("#3f8a46" if x % 2 else "#27633c", (x, y, 1, 2))
+    for radius, shade in ((12, "#7d6a3e"), (10, "#c2a262")):
+        for x in range(WIDTH):
+            pygame.draw.circle(surface, shade, (x, _path_y(x)), radius)
+    for x, y in random.integers((0, -8), (WIDTH, 8), (110, 2)).tolist():
+        surface.fill("#a98a52" if x % 3 else "#dcc286", (x, _path_y(x) + y, 2, 1))
+    for shrink, drop, shade in (
+        (-7, 1, "#8a7444"),
+        (-2, -1, "#1c4068"),
+        (2, 1, "#3f97c4"),
+        (14, 1, "#3583b8"),
+        (28, 1, "#2d6fa8"),
+    ):
+        pygame.draw.ellipse(surface, shade, POND.inflate(-shrink, -shrink).move(0, drop))
+    for turn in np.linspace(0, math.tau, 34, endpoint=False).tolist():
+        stone = pygame.Rect(0, 0, *random.integers((6, 4), (10, 7)).tolist())
+        stone.center = (
+            POND.centerx + round(44 * math.cos(turn)),
+            POND.centery + round(26 * math.sin(turn)),
+        )
+        for drop, shade in ((2, "#3c4a58"), (0, "#c8ccc4"), (1, "#98a0a4")):
+            pygame.draw.ellipse(surface, shade, stone.move(0, drop))
+    for x, y in ((236, 138), (270, 153), (278, 137)):
+        pygame.draw.ellipse(surface, INKS["c"], (x, y, 9, 5))
+        surface.fill(INKS["p"], (x + 3, y, 2, 2))
+        surface.fill("#8fd0ea", (x - 9, y + 7, 6, 1))
