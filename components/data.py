@@ -51,19 +51,34 @@ def described(cls: type[_Data]) -> type[_Data]:
 
 
 def _with_hints(init: Any) -> Any:
-    """Python's own error for an unknown keyword does not say what was meant."""
+    """Python's own errors for a wrong call do not say what was meant."""
 
     @functools.wraps(init)
     def hinting(self: Data, /, *arguments: Any, **fields: Any) -> None:
         try:
             init(self, *arguments, **fields)
         except TypeError:
-            for name in fields:
-                if name not in inspect.signature(init).parameters:
-                    raise TypeError(self._no_field(name)) from None
+            _explain_call(self, inspect.signature(init).parameters, len(arguments), fields)
             raise
 
     return hinting
+
+
+def _explain_call(
+    data: Data, parameters: Mapping[str, inspect.Parameter], by_place: int, names: Iterable[str]
+) -> None:
+    for name in names:
+        if name not in parameters:
+            raise TypeError(data._no_field(name)) from None
+    kinds = [each.kind for each in parameters.values()]
+    named_only = [each for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
+    room = len(parameters) - len(named_only) - 1
+    if named_only and by_place > room and inspect.Parameter.VAR_POSITIONAL not in kinds:
+        needed = [each for each in named_only if each.default is each.empty]
+        wanted = ", ".join(f"{each.name}=..." for each in needed or named_only[:4])
+        raise TypeError(
+            f"{type(data).__name__} takes {room} by position: name the rest, as in {wanted}"
+        ) from None
 
 
 def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:

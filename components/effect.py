@@ -26,6 +26,7 @@ DEEPEST_NESTING = 8
 MOST_CHILDREN = 8
 MOST_ATTACHED_GENERATORS = 4
 CONTACTS = ("bounce", "stick", "die")
+_NESTS = ("attached", "on_birth", "on_death", "on_hit")
 
 Filter: TypeAlias = type | str | Sequence[type | str]
 
@@ -122,7 +123,8 @@ class Effect(Value):
         pitch: The same, upward. It does nothing in 2D.
         velocity: Added to the launch velocity, in the world's axes.
         jitter: The length of the largest random velocity that is added.
-        inherit: The share of the emitter's or parent's velocity that is added.
+        inherit: The share of the emitter's or parent's velocity that is added. An emitter in
+            local space carries its particles instead.
         size: The full width in world units, or a `Curve` over life.
         end_size: The size at death, reached linearly.
         color: A colour, or a `Gradient` over life.
@@ -145,6 +147,7 @@ class Effect(Value):
         orbit_speed: Degrees a second around the orbit, turning as the tangential acceleration does.
         look: How it is drawn.
         layer: The name that `World.draw` picks it by. Layers that are numbers draw in order.
+            The effects within it have their own.
         attached: An `Emitter`, or several, that each particle carries while it lives.
         on_birth: A `Child`, or several, set off where a particle is born.
         on_death: The same, where it dies.
@@ -197,6 +200,8 @@ class Effect(Value):
     _advice: ClassVar[Mapping[str, str]] = {
         "lifetime": "did you mean 'life'?",
         "gravity": "give it an acceleration, or add fx.Gravity(400) to the world",
+        "angle": "spread widens the launch, yaw turns it, and rotation turns the particle",
+        "scale": "use its size, or .scaled(factor) for a larger copy",
         "alpha": "give the color a fourth channel",
         **dict.fromkeys(("image", "texture"), "write look=fx.Sprite(image)"),
         "blend": 'write look=fx.Sprite(blend="add")',
@@ -227,8 +232,22 @@ class Effect(Value):
         vars(self)["_depth"] = depth
 
     def _inner_effects(self) -> Iterator["Effect"]:
-        for name in ("attached", "on_birth", "on_death", "on_hit"):
+        for name in _NESTS:
             yield from (part.effect for part in getattr(self, name))
+
+    def _with_inner_layers(self, old: str | int, new: str | int, done: dict[Any, Any]) -> Self:
+        """A copy in which each effect, however deep, that was on layer `old` is on `new`."""
+        if self not in done:
+            inner = {
+                name: [
+                    part.replace(effect=part.effect._with_inner_layers(old, new, done))
+                    for part in getattr(self, name)
+                ]
+                for name in _NESTS
+            }
+            done[self] = self.replace(layer=new if self.layer == old else self.layer, **inner)
+        copy: Self = done[self]
+        return copy
 
     def _check_dims(self, dims: int) -> None:
         # Bursts ask again every frame, and effects can share inner effects many times over.

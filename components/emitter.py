@@ -37,7 +37,8 @@ def _direction(value: Any) -> Any:
     return checks.one_of("forward", "normal")(value) if is_name else checks.direction(value)
 
 
-_generators = checks.several(checks.instance_of(Generator, "a generator, such as fx.Rate(50)"), 64)
+_GENERATOR = "a generator, such as fx.Rate(50) or fx.Bursts((0, 50))"
+_generators = checks.several(checks.instance_of(Generator, _GENERATOR), 64)
 
 
 @described
@@ -81,6 +82,7 @@ class Emitter(Component):
 
     _advice: ClassVar[Mapping[str, str]] = {
         "rate": "give it a generator, such as fx.Rate(50)",
+        "scale": "use .scaled(factor) for a larger copy",
         "count": "give it a generator, such as fx.Bursts((0, 50))",
         **dict.fromkeys(("at", "pos", "position"), "give its entity an fx.Transform(position)"),
     }

@@ -59,15 +59,15 @@ class PerDistance(Generator):
 
 @described
 class Periodic(Generator):
-    """A shot at once, and another after each delay.
+    """A shot at once, and another after each interval.
 
     Attributes:
-        delay: Seconds, or a range. 0 fires once a step. Otherwise it is at least 0.0001.
+        interval: Seconds, or a range. 0 fires once a step. Otherwise it is at least 0.0001.
         count: Births in a shot, or a range that includes both ends.
         burst_position: As for `EvenRing`.
     """
 
-    delay: Annotated[VaryingNumber, uniform_number(0, LONGEST_TIME)]
+    interval: Annotated[VaryingNumber, uniform_number(0, LONGEST_TIME)]
     count: Annotated[VaryingNumber, _count] = 1
     _: KW_ONLY
     burst_position: Annotated[str, _burst_position] = "normalized"

@@ -91,7 +91,7 @@ class GrassPatch(Component):
         grabbing: Pin a tip that is struck within 30 * (1 + `grab_bias`) degrees of head-on.
         break_angle: A joint that is bent further than this buckles. By default none does.
         elastic_angle: A buckled joint rests at its greatest bend less this.
-        recovery_angle: Degrees that it recovers in a second.
+        recovery_rate: Degrees that it recovers in a second.
         pop_angle: At this bend it springs back the rest of the way.
     """
 
@@ -137,7 +137,7 @@ class GrassPatch(Component):
 
     break_angle: Annotated[float | None, checks.optional(_bend)] = None
     elastic_angle: Annotated[float, _bend] = 5
-    recovery_angle: Annotated[float, _gain] = 4
+    recovery_rate: Annotated[float, _gain] = 4
     pop_angle: Annotated[float, _bend] = 5
 
     _has_parts: ClassVar[bool] = True

@@ -5,7 +5,7 @@ local frame. A Transform's scale multiplies every radius, length and size.
 """
 
 from dataclasses import KW_ONLY
-from typing import Annotated
+from typing import Annotated, Any
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import ColorLike, VectorLike
@@ -17,6 +17,12 @@ from tuftfx.components.vector import Vector
 
 _number_or_vector = checks.number_or_vector(checks.number)
 _period = checks.within(1e-3, 1e9)
+
+
+def _wind_force(value: Any) -> float:
+    if checks.is_sequence(value):
+        raise TypeError(f"must be a number, not {value!r}: aim it with its Transform's `toward`")
+    return checks.number(value)
 
 
 @described
@@ -66,7 +72,7 @@ class Wind(Interactor):
             everywhere at once.
     """
 
-    force: Annotated[float, checks.number]
+    force: Annotated[float, _wind_force]
     _: KW_ONLY
     gusts: Annotated[float, checks.within(0, 100)] = 0
     gust_time: Annotated[float, _period] = 2

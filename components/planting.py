@@ -33,6 +33,8 @@ def roots(value: Any) -> Any:
         return TileShape(value.cells, size=value.size, offset=value.offset, tops=True)
     if value is None:
         return None
+    if isinstance(value, list | tuple) and any(map(checks.is_rect, value)):
+        raise TypeError("takes one Rect: add a patch for each, or give a TileDeflector")
     if checks.is_sequence(value):
         return checks.vectors(1)(value) if len(value) else checks.read_only(np.zeros((0, 3)))
     if not isinstance(value, shapes.Shape) and not checks.is_rect(value):

@@ -1,6 +1,7 @@
 """A tile map as a deflector, and as a shape."""
 
 import numbers
+import re
 from collections.abc import Mapping, Set
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
@@ -83,7 +84,7 @@ def _cell(value: Any) -> tuple[int, int]:
 
 def _is_solid(tile: Any) -> bool:
     if isinstance(tile, str):
-        return tile.strip(" .0") != ""
+        return tile.strip(" .0") != "" and not re.fullmatch(r" *-\d+ *", tile)  # as from a CSV
     return bool(float(tile) > 0 if isinstance(tile, numbers.Real) else tile)
 
 

@@ -55,6 +55,8 @@ class Transform(Component):
     rotation: Annotated[float | VectorLike, _rotation] = 0.0
     scale: Annotated[float | VectorLike, checks.number_or_vector(_factor)] = 1.0
 
+    _first_toward = None  # what it was made with, to tell a mistake from a rotation that is meant
+
     def __init__(
         self,
         position: VectorLike = _ORIGIN,
@@ -68,6 +70,7 @@ class Transform(Component):
         self._assign(position=position, rotation=0.0 if rotation is None else rotation, scale=scale)
         if toward is not None:
             self.toward = toward
+            vars(self)["_first_toward"] = checks.direction(toward)
 
     def __setattr__(self, name: str, value: Any) -> None:
         """Moving in 2D is most of what a game does to its entities, so it has a short way."""

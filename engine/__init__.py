@@ -181,7 +181,10 @@ else:
             return getattr(importlib.import_module("tuftfx.formats.saving"), name)
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version("tuftfx")
-        raise AttributeError(f"module 'tuftfx' has no attribute {name!r}")
+        # A guess such as TileMap is nearer in its first word than in its spelling.
+        alike = [known for known in __all__ if known[:4].lower() == name[:4].lower()]
+        hint = f"; there is {', '.join(alike)}" if alike else ""
+        raise AttributeError(f"module 'tuftfx' has no attribute {name!r}{hint}")
 
     def __dir__() -> list[str]:
         return [*__all__, "presets"]

@@ -40,7 +40,10 @@ def admit(components: Sequence[object], sim: Simulation) -> None:
         elif isinstance(component, (Data, *_PLAIN, *_UNCALLED)) or checks.is_rect(component):
             raise TypeError(abridged(f"{component!r} is not a component{_hint(component)}"))
         if role in roles:
-            raise ValueError(f"an entity has one {role.__name__} at most, but two were given")
+            raise ValueError(
+                f"an entity has one {role.__name__} at most: add another entity for the second, "
+                "with the same Transform"
+            )
         roles.add(role)
 
 

@@ -6,10 +6,12 @@ from typing import Any
 import pygame
 
 from tuftfx.admission import world_vector
+from tuftfx.cautions import PLACED_TWICE, is_placed_twice
 from tuftfx.components import checks
 from tuftfx.components.data import check_axes, named
 from tuftfx.components.effect import Child, Effect, an_effect
 from tuftfx.components.emitter import Emitter, check_driven
+from tuftfx.components.errors import warn
 from tuftfx.components.generators import Bursts
 from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds
@@ -39,13 +41,17 @@ class BurstDesk:
         if toward is not None:
             aim = world_vector("burst toward", checks.direction, toward, dims)
         nozzle = None if shape is None else Nozzle(_burst_shape(shape, dims), "forward")
+        if nozzle and is_placed_twice(nozzle.shape, place):
+            warn(f"burst shape: {PLACED_TWICE}")
         if isinstance(effect, Emitter):
             effect._check_dims(dims)
             direction = effect.direction
             if toward is not None and not isinstance(direction, str):  # it takes the vector's place
                 direction, toward = checks.direction(toward), None
             nozzle = Nozzle(nozzle.shape if nozzle else effect.shape, direction)
-            effect, aim = effect.effect, _FORWARD[dims] if toward is None else aim
+            if toward is None and direction != "forward":
+                aim = _FORWARD[dims]
+            effect = effect.effect
         key = _key_for(effect, overrides) if overrides else id(effect)
         variant = self._known.get(key) or self._check(key, effect, overrides)
         return variant, counts, place, aim, nozzle
@@ -55,6 +61,8 @@ class BurstDesk:
         for name in overrides.keys() & _BURST_ARGUMENTS.keys():
             raise TypeError(f"burst has no {name!r}; did you mean {_BURST_ARGUMENTS[name]!r}?")
         changed = effect.replace(**overrides) if overrides else effect
+        if "layer" in overrides:
+            changed = changed._with_inner_layers(effect.layer, changed.layer, {})
         changed._check_dims(self._dims)
         check_driven(changed, ())
         if len(self._known) >= _MOST_KNOWN:

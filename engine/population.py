@@ -74,9 +74,8 @@ class Population:
     def parts(self, entity: int) -> dict[type, Any]:
         if entity not in self:
             if not checks.is_number(entity):
-                raise TypeError(
-                    abridged(f"entity: must be a number from World.add, not {entity!r}")
-                )
+                given = type(entity).__name__
+                raise TypeError(f"entity: must be a number from World.add, not of type {given}")
             raise EntityError(f"entity {entity!r} is not in this world: it may have been removed")
         return self._entities.components[entity]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx import backends, reading
+from tuftfx import backends, cautions, reading
 from tuftfx.admission import effect_of, esper_world_name, world_vector
 from tuftfx.bursts import BurstDesk
 from tuftfx.clock import Clock
@@ -18,6 +18,7 @@ from tuftfx.components.checks import MAX_PARTICLES, VectorLike
 from tuftfx.components.data import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.errors import warn
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints
@@ -152,7 +153,10 @@ class World:
 
     def add(self, *components: object) -> int:
         """Make an entity, and return its number. Only a `restore` makes numbers come again."""
-        return self._people.add(components)
+        entity = self._people.add(components)
+        for kind, caution in cautions.about_entity(self._people.parts(entity).values()):
+            warn(f"{kind.__name__}: {caution}")
+        return entity
 
     def get(self, entity: int, kind: type[_Component]) -> _Component:
         """The entity's component of a type. Assign to its fields to change it."""
@@ -200,7 +204,8 @@ class World:
 
         They go `toward` a direction, within the effect's spread. Without one they go every way,
         unless the effect has a yaw or a pitch. `count` can be a range, and `shape` is as for an
-        `Emitter`. `overrides` are `Effect` fields for this burst alone.
+        `Emitter`. `overrides` are `Effect` fields for this burst alone. A `layer` also moves the
+        effects within it that shared its layer.
 
         An `Emitter` in place of the effect lends its effect, its shape and its direction.
         Without a `count`, each entry of its `Bursts` fires once, now.

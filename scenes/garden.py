@@ -73,7 +73,7 @@ class Garden(fx.Scene):
         lawn = fx.GrassPatch(
             area, density=0.055, textures=list(map(_picture, BLADES)), crisp=True,
             color=fx.choice("white", "#e4f0e0", "#fff6c8"), layer="behind", front_layer="front",
-            break_angle=45, recovery_angle=25,
+            break_angle=45, recovery_rate=25,
         )  # fmt: skip
         flowers = lawn.replace(density=0.0016, textures=list(map(_picture, FLOWERS)), color=None)
         self.patches = [lawn, flowers]

@@ -42,7 +42,7 @@ def _field(random: np.random.Generator) -> fx.GrassPatch:
         grabbing=True,
         break_angle=30,
         elastic_angle=8,
-        recovery_angle=7,
+        recovery_rate=7,
     )
 
 
@@ -55,7 +55,7 @@ def _poppies(random: np.random.Generator) -> fx.GrassPatch:
     roots = _roots(POPPIES, random, 18)[0]
     return fx.GrassPatch(
         roots, textures=[image], height=(0.95, 1.25), lean=(-8, 8), tangent=(1, 0, 0),
-        facing=(0, 0, 1), tension=80, break_angle=40, recovery_angle=12,
+        facing=(0, 0, 1), tension=80, break_angle=40, recovery_rate=12,
     )  # fmt: skip
 
 

@@ -130,6 +130,10 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.Effect(color=["red", "gold", "blue"]), "Effect.color: .* fx.choice"),
         (lambda: fx.Emitter(FOREVER, rate=50), r"no field 'rate'; .* fx.Rate\(50\)"),
         (lambda: fx.Magnet(1, raduis=5), "Magnet has no field 'raduis'; did you mean 'radius'"),
+        (lambda: fx.TileDeflector(["#"], 32), r"takes 1 by position: .* size=\.\.\.$"),
+        (lambda: fx.GlobalWind((40, 0)), "GlobalWind.force: .* `toward`"),
+        (lambda: fx.GrassPatch([pygame.Rect(0, 0, 9, 9)] * 2), "GrassPatch.roots: takes one Rect"),
+        (lambda: fx.Emitter(FOREVER, fx.Burst(0, 9)), "fx.Bursts"),
         (lambda: fx.Magnet(1), "missing .* 'radius'"),
         (lambda: fx.Transform(toward=3), "Transform.toward: must be a vector"),
         (lambda: fx.Curve({1: 0, 0: 1}), "must not decrease"),
@@ -187,6 +191,11 @@ def test_every_field_refuses_nonsense_by_name(example):
 def test_mistakes_get_clear_errors(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def test_a_guess_at_a_name_is_shown_those_like_it():
+    with pytest.raises(AttributeError, match="'TileMap'; there is TileDeflector, TileShape"):
+        fx.TileMap  # noqa: B018
 
 
 def set_field(kind, name, value):

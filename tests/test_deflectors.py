@@ -372,3 +372,9 @@ def test_a_push_is_not_lost_to_a_prewarm_or_a_tile_edit_in_the_same_frame():
     )
     world.step()
     close(world.particles().position[:, 0], [24, 24], 0.01)
+
+
+def test_tiles_read_from_a_csv_are_solid_as_their_numbers_are():
+    assert list(fx.TileDeflector([["-1", "0", "1", "12", "-"]], size=1).cells) == [
+        (0, column) for column in (2, 3, 4)
+    ]

@@ -1,6 +1,7 @@
 """What each particle is given at birth, and how that changes over its life."""
 
 import numpy as np
+import pygame
 import pytest
 from support import FOREVER, axes, births, close, sample, throw, world_with
 
@@ -189,3 +190,27 @@ def test_shots_drive_speed_size_and_color():
     close(particles.size, [2, 3, 4] * 3)
     close(particles.color[::3, 0], [255, 0, 255])
     close(particles.rotation[::3], [0, 25, 50])
+
+
+def test_a_burst_of_an_emitter_with_no_direction_goes_every_way_as_its_effect_does():
+    worlds = fx.World(), fx.World()
+    effect = fx.Effect(speed=10)
+    worlds[0].burst(effect, 200)
+    worlds[1].burst(fx.Emitter(effect), 200)
+    alone, lent = (world.particles().velocity for world in worlds)
+    close(lent, alone, 1e-5)
+    assert lent[:, 0].min() < -9
+
+
+def test_a_bursts_layer_takes_the_effects_within_that_shared_it():
+    smoke = fx.Effect(size=9, color="blue", layer="sky", look=fx.Sprite("square"))
+    ember = fx.Effect(size=9, color="red", look=fx.Sprite("square"), on_birth=fx.Child(smoke))
+    world = fx.World()
+    world.burst(fx.Effect(size=0, on_birth=fx.Child(ember)), 1, at=(5, 5), layer="front")
+    world.step(3)
+    seen = {}
+    for layer in ("default", "front", "sky"):
+        surface = pygame.Surface((10, 10))
+        world.draw(surface, layer=layer)
+        seen[layer] = surface.get_at((5, 5))[:3]
+    assert seen == {"default": (0, 0, 0), "front": (255, 0, 0), "sky": (0, 0, 255)}

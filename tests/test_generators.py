@@ -437,3 +437,12 @@ def test_a_changed_ring_has_all_its_shots_again_in_later_loops():
     before = world.stats.born
     world.step(60)
     assert world.stats.born - before == 5
+
+
+def test_particles_that_are_carried_do_not_inherit_the_velocity_as_well():
+    transform, effect = fx.Transform((0, 0)), FOREVER.replace(inherit=1)
+    world = world_with(transform, fx.Emitter(effect, fx.Rate(60), space="local"))
+    for x in range(10, 110, 10):
+        transform.position = (x, 0)
+        world.step()
+    close(world.particles(effect).position, [(100, 0)] * 10, 1e-3)

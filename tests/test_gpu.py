@@ -69,7 +69,7 @@ def springs(backend):
 def meadow(backend, dims=2):
     """A pusher walks through it for a second, and leaves a trail of buckled blades."""
     roots = np.random.default_rng(0).uniform(10, 90, (150, dims)) * (1, dims == 2, 1)[:dims]
-    patch = fx.GrassPatch(roots, height=(14, 20), break_angle=30, recovery_angle=2, pop_angle=1)
+    patch = fx.GrassPatch(roots, height=(14, 20), break_angle=30, recovery_rate=2, pop_angle=1)
     world = world_with(patch, backend=backend, dims=dims)
     world.add(fx.GlobalWind(20, gusts=1, gust_length=60))
     world.add(fx.Transform(axes(dims, 0, 9, 50)), fx.Pusher(14))

@@ -142,7 +142,7 @@ def test_gusts_are_as_smooth_after_a_hundred_hours():
     ],
 )
 def test_buckling_recovers_and_pops(peak, expected):
-    buckling = {"break_angle": 60, "elastic_angle": 20, "recovery_angle": 300, "pop_angle": 25}
+    buckling = {"break_angle": 60, "elastic_angle": 20, "recovery_rate": 300, "pop_angle": 25}
     world, blade, patch = lone_blade(rest_angles=(0, peak, 0, 0), **STIFF, **buckling)
     patch.rest_angles, patch.mass, patch.tension = (0, 0, 0, 0), 1e9, 0
     plastic = []
@@ -154,7 +154,7 @@ def test_buckling_recovers_and_pops(peak, expected):
 
 
 def test_a_path_stays_trodden_and_then_springs_back(dims):
-    world, row = row_of_blades(dims, break_angle=25, recovery_angle=10)
+    world, row = row_of_blades(dims, break_angle=25, recovery_rate=10)
     foot = fx.Transform(above(dims, -3, 0.35))
     walker = world.add(foot, fx.Pusher(0.35))
     for x in np.linspace(-3, 0, 60):
@@ -173,7 +173,7 @@ def test_a_path_stays_trodden_and_then_springs_back(dims):
 
 
 def test_turning_buckling_off_frees_the_buckled():
-    world, blade, patch = lone_blade(force=(900, 0), break_angle=10, recovery_angle=0)
+    world, blade, patch = lone_blade(force=(900, 0), break_angle=10, recovery_rate=0)
     world.step(30)
     patch.force, patch.break_angle = None, None
     world.prewarm(5)
@@ -292,7 +292,7 @@ def test_a_still_scene_comes_to_rest(dt, tension, drag, load, angle, x, y, buckl
     force = np.array((math.cos(math.radians(angle)), math.sin(math.radians(angle)))) * 10**load
     patch = fx.GrassPatch(
         fx.CurveShape([(-1, 0), (1, 0)]), density=6, height=(0.6, 1.2), tension=tension, drag=drag,
-        force=force, break_angle=40 if buckles else None, recovery_angle=30,
+        force=force, break_angle=40 if buckles else None, recovery_rate=30,
     )  # fmt: skip
     row = world.add(patch)
     world.add(fx.Transform((x, -y)), fx.Pusher(0.4))

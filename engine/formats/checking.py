@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
-from tuftfx.components.emitter import Emitter
+from tuftfx import cautions
 from tuftfx.formats import disk, limits
 from tuftfx.formats.document import Document
 from tuftfx.formats.effects import is_imported, read_effect
+from tuftfx.formats.hints import in_toml
 from tuftfx.formats.loading import scene_of
 from tuftfx.formats.problems import FileError, Problem
 from tuftfx.formats.scenes import open_scene
@@ -48,8 +49,7 @@ def _check_scene(document: Document) -> None:
     scene = scene_of(open_scene(document))
     with scene.world as world:
         for name, entity in scene.entities.items():
-            place = ("entities", name, "Emitter")
-            is_idle = place in document.lines and not world.get(entity, Emitter).generators
-            if is_idle and (*place, "generators") not in document.lines:
-                document.report(place, "it emits nothing: add such as generators = { Rate = 50 }")
+            for kind, caution in cautions.about_entity(world._people.parts(entity).values()):
+                if (place := ("entities", name, kind.__name__)) in document.lines:
+                    document.report(place, in_toml(caution))
     document.finish()

@@ -143,5 +143,5 @@ def _populate(world: World, reader: Reader) -> dict[str, int]:
                 # An entity's number seeds its randomness, so a saved world keeps the gaps in them.
                 world._context.next_entity = checks.whole(last + 1, LAST_ENTITY)(number)
         with reader.document.at(("entities", name)):
-            last = entities[name] = world.add(*components)
+            last = entities[name] = world._people.add(components)  # `check` has its cautions
     return entities

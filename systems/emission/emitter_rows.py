@@ -71,7 +71,9 @@ class EmitterRows:
         if not afresh and settings == described.settings and self._retune(slot, emitter):
             return
         described.settings = settings
-        effect = sim.effects.hold(Variant(emitter.effect, family, stamps, emitter.stream))
+        # Particles that are carried along would get the emitter's velocity twice.
+        born = emitter.effect.replace(inherit=0) if emitter.space == "local" else emitter.effect
+        effect = sim.effects.hold(Variant(born, family, stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
         sim.effects.let_go(row["effect"])
         own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity

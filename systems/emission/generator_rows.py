@@ -57,7 +57,7 @@ def _counts(count: Any) -> dict[str, int]:
 
 
 def _periodic(generator: Periodic, dt: float) -> dict[str, Any]:
-    shortest, longest = (delay / dt for delay in bounds(generator.delay))
+    shortest, longest = (seconds / dt for seconds in bounds(generator.interval))
     floor = schedules.SHORTEST_INTERVAL / dt
     if shortest == longest:
         timing = {"kind": SERIES, "interval": max(shortest, floor) if shortest else 1}

@@ -14,7 +14,7 @@ from tuftfx.systems.storage.heap import record_type
 
 _PLAIN = (
     "tension", "drag", "mass", "viscosity", "restoration", "flutter", "gap",
-    "elastic_angle", "recovery_angle", "pop_angle",
+    "elastic_angle", "recovery_rate", "pop_angle",
 )  # fmt: skip
 MATERIAL = record_type(
     **dict.fromkeys(_PLAIN, "f4"), break_angle="f4", halving_steps="i4", refinement="i4",

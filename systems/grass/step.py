@@ -89,7 +89,7 @@ def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt:
 def _buckle_tuft(tuft: Array, material: Record, is_jammed: bool, dt: float) -> bool:
     """Says whether any joint is recovering."""
     breaks, elastic, pops = material.break_angle, material.elastic_angle, material.pop_angle
-    recovered, changed = material.recovery_angle * dt, i32(0)
+    recovered, changed = material.recovery_rate * dt, i32(0)
     for joint in range(SEGMENTS):
         for i in range(BLADES):
             was = get(tuft, t.PLASTIC + joint, i)
