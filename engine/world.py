@@ -28,8 +28,8 @@ from tuftfx.editing import ParticleEdit
 from tuftfx.grass import GrassView
 from tuftfx.handlers import Handler, Handlers
 from tuftfx.population import Population
-from tuftfx.render.camera import CameraLike
-from tuftfx.render.painter import Painter
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.painter import Layers, Painter
 from tuftfx.render.surface import SurfaceRenderer
 from tuftfx.render.wireframes import placed
 from tuftfx.runner import Runner
@@ -275,13 +275,14 @@ class World:
         surface: pygame.Surface,
         *,
         camera: CameraLike | None = None,
-        layer: str | int | None = None,
+        layer: Layers | None = None,
         debug: bool = False,
     ) -> None:
         """Draw onto any Surface, within its clip rectangle.
 
-        `camera` is a `Camera2D`, a `Camera3D`, or an (x, y) scroll, which is subtracted.
-        `layer` picks one layer, and `debug` adds a wireframe of every component.
+        `camera` is a `Camera2D`, a `Camera3D`, an (x, y) scroll, which is subtracted, or a Rect,
+        whose top left is the scroll. `layer` picks one layer, or a list to draw in that order.
+        `debug` adds a wireframe of every component.
         """
         if not isinstance(surface, pygame.Surface):
             raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")

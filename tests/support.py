@@ -84,9 +84,7 @@ class GLPainter:
         self.window, self.renderer = window, Renderer()
 
     def clear(self, background="black"):
-        surface = pygame.Surface(PICTURE, depth=32)
-        surface.fill(background)
-        self.window.paste(surface)
+        self.window.fill(pygame.Color(background))
 
     def read(self):
         return pixels_of(self.window.read())

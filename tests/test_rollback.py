@@ -185,3 +185,16 @@ def test_an_error_in_one_change_or_in_a_restore_loses_no_other_change(monkeypatc
         world.step()
     world.step()
     close(world.particles().velocity, [(0, 1)])
+
+
+def test_a_particle_with_no_stamps_takes_none_from_an_earlier_birth():
+    points = fx.PointsShape([(0, 0)] * 3, stamps={"k": [1, 2, 3]}, order="in_turn")
+    world = world_with(fx.Emitter(FOREVER, fx.Rate(60)))
+    world.add(fx.Emitter(FOREVER.replace(size=fx.driven("k")), fx.Rate(60), shape=points))
+    world.step(3)
+    snapshot = world.snapshot()
+    world.step(4)
+    first = world.digest()
+    world.restore(snapshot)
+    world.step(4)
+    assert world.digest() == first

@@ -6,12 +6,12 @@ from tuftfx.gpu.row import look_at
 from tuftfx.gpu.tufts import Tuft
 from tuftfx.render.batches import BATCHES, Canvas, CanvasArrays
 from tuftfx.render.blades import Garbs
-from tuftfx.render.camera import View, distance_ahead
 from tuftfx.render.lawn import Painted, list_blades, paint_blades
 from tuftfx.render.looks import Looks
 from tuftfx.render.sprites import paint_quad
 from tuftfx.render.stage import Stage
 from tuftfx.render.strokes import paint_edges
+from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.appearance import SHOWN, Moments, moment_of, position_of, take_block
 from tuftfx.systems.grass.patches import PatchRows
 from tuftfx.systems.kernels import equation

@@ -9,7 +9,7 @@ from tuftfx.gpu.store import Store
 from tuftfx.gpu.tufts import Tuft, Tufts
 from tuftfx.systems.deflectors.shapes import no_crossing
 from tuftfx.systems.deflectors.table import MESH, TILES
-from tuftfx.systems.grass import colliders, contacts, grabbing, placing
+from tuftfx.systems.grass import contacts, grabbing, meeting, placing
 from tuftfx.systems.grass import system as cpu
 from tuftfx.systems.grass.colliders import PUSHER
 from tuftfx.systems.grass.contacts import SCRATCH_SIZE
@@ -21,9 +21,9 @@ from tuftfx.systems.kernels.types import Array
 
 _FEWEST_LISTED = 16
 _MEETS: dict[Any, set[int]] = {
-    colliders._meet_mesh: {MESH},
-    colliders._meet_tiles: {TILES},
-    colliders._meet_convex: set(range(PUSHER + 1)) - {MESH, TILES},
+    meeting._meet_mesh: {MESH},
+    meeting._meet_tiles: {TILES},
+    meeting._meet_convex: set(range(PUSHER + 1)) - {MESH, TILES},
 }
 
 
