@@ -68,8 +68,7 @@ class Modes(fx.Scene):
         }
         self.arms: dict[str, list[int]] = {}
         for name in SAMPLES:
-            parts = [(fx.Transform(), fx.Emitter(fx.Effect())) for _ in range(ARMS)]
-            self.arms[name] = [self.world.add(*each) for each in parts]
+            self.arms[name] = [self.world.add(fx.Transform()) for _ in range(ARMS)]
             self.entities |= {f"{name} {n}": arm for n, arm in enumerate(self.arms[name], 1)}
         self.restyle()
 

@@ -41,7 +41,7 @@ def test_the_debug_overlay_outlines_every_component(draw, dims):
         fx.TileShape([[1]], size=6, offset=(-3, -3), tops=True),
     ]
     camera = fx.Camera2D((-6.4, -4.8), zoom=10) if dims == 2 else fx.Camera3D((1, 3, 9))
-    emitters = [fx.Emitter(FOREVER, shape=shape) for shape in shapes]
+    emitters = [fx.Emitter(FOREVER, fx.Rate(0), shape=shape) for shape in shapes]
     for component in (
         *OUTLINED,
         *emitters,

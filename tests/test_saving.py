@@ -163,7 +163,7 @@ numbers = st.floats(-1e6, 1e6)
 
 @given(st.tuples(numbers, numbers).filter(any), numbers, st.text(min_size=1))
 def test_any_numbers_and_names_survive(tmp_path, vector, number, name):
-    emitter = fx.Emitter(fx.Effect(speed=number, layer=name), direction=vector)
+    emitter = fx.Emitter(fx.Effect(speed=number, layer=name), fx.Rate(1), direction=vector)
     curve = fx.SpringPoints([vector])
     scene = fx.Scene(world_with(emitter, curve), entities={name: 1}, effects={name: emitter.effect})
     fx.save_scene(scene, tmp_path / "any.toml")
