@@ -51,7 +51,7 @@ def field(random: np.random.Generator) -> fx.GrassPatch:
         grabbing=True,
         break_angle=30,
         elastic_angle=8,
-        recovery_angle=7,
+        recovery_rate=7,
     )
 
 
@@ -60,7 +60,7 @@ def flowers(random: np.random.Generator) -> fx.GrassPatch:
     return fx.GrassPatch(
         on_the_hilltop(FLOWERS, random)[0], textures=[poppy, poppy, daisy], height=(1, 1.3),
         lean=(-8, 8), tangent=(0.85, 0, 0.5), facing=(-0.5, 0, 0.85), root_color="white",
-        tension=80, break_angle=40, recovery_angle=12,
+        tension=80, break_angle=40, recovery_rate=12,
     )  # fmt: skip
 
 
