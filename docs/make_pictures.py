@@ -14,22 +14,23 @@ from tuftfx.filming.outputs import save_picture, save_webp
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
 from tuftfx.player.tuning import Tuning
+from tuftfx.scenes._words import write
 
 DOCS = Path(__file__).parent
 BUDGET = 5_000_000  # bytes, for all of them
 
 # Each demo of the animation, and the second at which its clip starts.
-CLIPS = {"campfire": 4, "meadow": 4, "fireworks": 3.2, "rain": 2, "fireflies": 5.6}
+CLIPS = {"campfire": 4, "meadow": 4, "fireworks": 3.2, "hair": 2, "rain": 2, "fireflies": 5.6}
 CLIP_SECONDS, FADE_FRAMES, FPS, SIZE = 1.6, 3, 20, (576, 360)
 
 # Each preset's height in its cell, its age in the picture, and its options.
 CELL = (160, 180)
-WEATHER = {"width": 150, "height": 200}
+WEATHER = {"width": 140, "height": 200, "amount": 1.8}
 PRESETS = {
     "fire": (128, 2, {}),
     "smoke": (145, 3, {"scale": 0.85}),
     "explosion": (80, 0.24, {"scale": 0.65}),
-    "sparks": (150, 0.32, {"scale": 0.7}),
+    "sparks": (130, 0.3, {"scale": 0.85}),
     "magic": (90, 2, {}),
     "trail": (85, 1.6, {}),
     "rain": (-5, 1, WEATHER),
@@ -88,8 +89,6 @@ def presets() -> Image.Image:
     columns, (width, height) = 6, CELL
     rows = math.ceil(len(PRESETS) / columns)
     sheet = pygame.Surface((columns * width, 2 * rows * height), depth=32)
-    pygame.font.init()
-    font = pygame.font.Font(None, 19)
     for half, background in enumerate(("#10121a", "#f5f4ef")):
         sheet.fill(background, (0, half * rows * height, *sheet.get_size()))
         for place, name in enumerate(PRESETS):
@@ -97,8 +96,7 @@ def presets() -> Image.Image:
             indent = max((row + 1) * columns - len(PRESETS), 0) * width // 2
             cell = sheet.subsurface((indent + column * width, (half * rows + row) * height), CELL)
             preset_world(name).draw(cell)
-            label = font.render(name, True, "#868a9a")
-            cell.blit(label, label.get_rect(center=(width // 2, height - 11)))
+            write(cell, name, (width // 2, height - 11), 19, "#868a9a")
     return as_image(sheet)
 
 

@@ -16,21 +16,28 @@ JAR_OUTLINE = [*JAR_WALL, *((-x, y) for x, y in reversed(JAR_WALL))]
 def clearing(surface: pygame.Surface) -> None:
     scenery.stars(surface, 520, 380, seed=6)
     scenery.glow(surface, (170, 400), 420, "#3c6c58")
-    with scenery.smooth_pen(surface) as pen:
-        pen.ellipse("#d4ecd0", (170, 392), 58, 58)
-        scenery.hill(pen, "#184e58", scenery.ridge(424, 22, 700, 3), surface.get_size())
-        scenery.forest(pen, "#103c48", scenery.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
-        scenery.forest(pen, "#0a2c36", scenery.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
-        tree(pen)
+    land(surface, "#d4ecd0", ("#184e58", "#103c48", "#0a2c36"))
 
 
 def dawn() -> pygame.Surface:
-    """The light that rises behind the grass as the night runs out."""
-    image = pygame.Surface((fx.Scene.size[0], 480), pygame.SRCALPHA)
-    for y in range(480):
-        color = pygame.Color("#c0508000").lerp("#ffb070b0", (y / 480) ** 1.6)
-        image.fill(color, (0, y, image.get_width(), 1))
-    return image
+    """The same clearing at sunrise, to fade in as the night runs out."""
+    surface = pygame.Surface(fx.Scene.size)
+    for y in range(surface.get_height()):
+        share = min(y / 440, 1)
+        color = pygame.Color("#1c2458").lerp("#a04c80", share).lerp("#ff9860", share**3.5)
+        surface.fill(color, (0, y, surface.get_width(), 1))
+    scenery.glow(surface, (170, 400), 380, "#806020")
+    land(surface, "#fff0b0", ("#7a4470", "#483460", "#202848"))
+    return surface
+
+
+def land(surface: pygame.Surface, orb: str, hills: tuple[str, str, str]) -> None:
+    with scenery.smooth_pen(surface) as pen:
+        pen.ellipse(orb, (170, 392), 58, 58)
+        scenery.hill(pen, hills[0], scenery.ridge(424, 22, 700, 3), surface.get_size())
+        scenery.forest(pen, hills[1], scenery.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
+        scenery.forest(pen, hills[2], scenery.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
+        tree(pen)
 
 
 def tree(pen: scenery.Pen) -> None:

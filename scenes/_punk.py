@@ -16,7 +16,7 @@ class Face:
     """A skull, with ears, a nose, sunglasses and a grin. The skull's vertices come first."""
 
     def __init__(self) -> None:
-        round_, self.skull_faces = globe(16, 32)
+        round_, self.skull_faces = globe(14, 28)
         self.skull = round_ * SKULL * (1 + 0.1 * np.maximum(-round_[:, 1:2], 0) * (1, 0, 1))
         ball, ball_faces = globe(6, 12)
         parts = [(self.skull, self.skull_faces, round_)]
@@ -51,7 +51,7 @@ class Face:
 
 
 def _strips() -> list[tuple[Array, Array, Array]]:
-    along = np.linspace(-1, 1, 41)
+    along = np.linspace(-1, 1, 37)
     lens = np.sin((np.abs(along) * 1.62).clip(0, 1) * np.pi).clip(0) ** 0.5
     brow = 0.27 + 0.05 * np.abs(along)
     smile, open_ = -0.55 + 0.15 * along**2 + 0.05 * along, (1 - along**2) ** 0.7

@@ -30,7 +30,7 @@ SPARK = EMBER.replace(
 )
 SMOKE = fx.Effect(
     life=(3.2, 4.4), speed=(80, 110), spread=10, drag=0.7, acceleration=(0, -58), area=(0.6, 0.8),
-    size=fx.Curve({0: 50, 0.3: 105, 1: 190}, scale=(0.75, 1.1)), rotation=(0, 360), spin=(-25, 25),
+    size=fx.Curve({0: 50, 0.3: 100, 1: 165}, scale=(0.75, 1.1)), rotation=(0, 360), spin=(-25, 25),
     color=fx.Gradient({0: "#ff903000", 0.14: "#d0805878", 0.4: "#8c80a068", 1: "#7078a800"}),
     look=fx.Sprite("smoke"), layer="smoke", interactors=fx.GlobalWind,
 )  # fmt: skip
@@ -55,7 +55,7 @@ def meadow(count: int, top: float, bottom: float, layer: str) -> fx.GrassPatch:
     moonlit = np.outer(dice.uniform(0.45, 1.1, len(x)) * (1 - 0.45 * nearness), (36, 72, 88))
     return fx.GrassPatch(
         np.column_stack([x, y]), height=height * dice.uniform(0.6, 1.3, len(x)),
-        width=2.2 + 3.8 * nearness, lean=(-14, 14), curl=(-40, 40),
+        width=2.5 + 4.4 * nearness, lean=(-14, 14), curl=(-40, 40),
         tension=50 if layer == "near" else 130, layer=layer,
         color=moonlit * (1 - lit) + lit * (250, 176, 62),
         root_color=(1 - lit) * (7, 12, 20) + lit * (62, 34, 16),
@@ -85,6 +85,7 @@ class Campfire(fx.Scene):
         embers = fx.Emitter(EMBER, fx.Rate(70), shape=fx.DiscShape(30), direction=(0, -1))
         fire = fx.presets.fire(scale=2.3, layer="fire")
         fire.effect = fire.effect.replace(attached=())  # this scene has its own glow and embers
+        fire.generators = [fx.Rate(68)]  # flames this large are slow to draw
         self.entities = {
             "embers": add(fx.Transform((x, y - 40)), embers),
             "fire": add(fx.Transform((x, y - 36)), fire),
@@ -92,8 +93,8 @@ class Campfire(fx.Scene):
             "firelight": add(fx.Transform((x, y - 50)), fx.Emitter(FIRELIGHT, fx.Rate(7))),
             "hand": add(self.hand, self.sparkler, fx.Pusher(30)),
             "air": add(self.wind, fx.Turbulence(130, size=110)),
-            "far grass": add(meadow(1800, FAR_EDGE, y, "far")),
-            "near grass": add(meadow(1250, y, HEIGHT + 25, "near")),
+            "far grass": add(meadow(1550, FAR_EDGE, y, "far")),
+            "near grass": add(meadow(1050, y, HEIGHT + 25, "near")),
         }
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -107,7 +108,7 @@ class Campfire(fx.Scene):
             self.blow(40 if event.key == pygame.K_RIGHT else -40)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.world.burst(
-                self.effects["ember"], 200, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38
+                self.effects["ember"], 140, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38
             )
 
     def blow(self, harder: float) -> None:

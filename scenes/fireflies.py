@@ -202,7 +202,7 @@ class Fireflies(fx.Scene):
     def draw(self, canvas: fx.Canvas) -> None:
         if self.time_left < DAWN_SECONDS:
             self.dawn.set_alpha(round(255 * (1 - self.time_left / DAWN_SECONDS)))
-            canvas.blit(self.dawn, (0, HEIGHT - self.dawn.get_height()))
+            canvas.blit(self.dawn)
         canvas.draw(self.world, layer="behind")
         canvas.draw(self.world, layer="default")
         canvas.blit(self.jar_image, self.jar_image.get_rect(center=JAR.center).topleft)

@@ -15,7 +15,7 @@ EMBERS = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
 
 # Each mode's look, with the size and the rate that suit it.
 MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float], float]] = {
-    "point": (fx.Point, (1, 1), 14000),
+    "point": (fx.Point, (1, 1), 11000),
     "line": (fx.Line, (1, 1), 4000),
     "sprite": (fx.Sprite, (3, 11), 2600),
     "oriented sprite": (fx.OrientedSprite, (2, 5), 3000),

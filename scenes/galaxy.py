@@ -10,7 +10,7 @@ from tuftfx.scenes._space import Array, pointed_at
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
-FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 40_000, 5_000_000
+FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 36_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
 
@@ -65,7 +65,7 @@ class Galaxy(fx.Scene):
         self.clouds: list[fx.Emitter] = []
         glow = fx.Effect(life=LIFE, jitter=0.05, look=fx.Sprite(blend="add"))
         for points, rate, effect in (
-            (inner_arms, 50, glow.replace(size=(1, 1.5), color=fading("#3558ff16"))),
+            (inner_arms, 42, glow.replace(size=(0.9, 1.4), color=fading("#3558ff1a"))),
             (bulge[:300] * 0.5, 3, glow.replace(size=(1.5, 3), color=fading("#ffa05a1c"))),
             (on_the_arms(90, 0.1, 3), 55, glow.replace(size=(0.1, 0.4), color=fading("#ff4f9c70"))),
             (places[0], 70, glow.replace(size=(0.07, 0.16), color=fading("#d8e8ffff"))),
@@ -79,7 +79,7 @@ class Galaxy(fx.Scene):
 
     def populate(self, count: float) -> None:
         """The more stars there are, the fainter each is."""
-        alpha = round(min(max(200 * (USUAL_STARS / count) ** 0.9, 5), 255))
+        alpha = round(min(max(215 * (USUAL_STARS / count) ** 0.9, 5), 255))
         kinds = (("#6f9cff", 0.6), ("#7a60b0", 0.26), ("#9a6c40", 0.14))
         for emitter, (color, share) in zip(self.stars, kinds, strict=True):
             emitter.effect = fx.Effect(
@@ -101,7 +101,7 @@ class Galaxy(fx.Scene):
         if event.type == pygame.MOUSEMOTION and event.buttons[2]:
             self.tilt = min(max(self.tilt + 0.25 * event.rel[1], 6), 89)
         elif event.type == pygame.MOUSEWHEEL:
-            self.distance = min(max(self.distance * 0.9**event.y, 16), 40)
+            self.distance = min(max(self.distance * 0.9**event.y, 17), 40)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             is_held = event.type == pygame.MOUSEBUTTONDOWN
             self.pull.force, self.swirl.force = 0.035 * is_held, 500 * is_held

@@ -7,7 +7,7 @@ import tuftfx as fx
 from tuftfx.scenes._punk import Face, portrait
 from tuftfx.scenes._space import Array, Solid, X, Y, rotation
 
-SPIKES, HAIRS_EACH = 60, 12
+SPIKES, HAIRS_EACH = 60, 10
 NECK = np.array((0, -1.1, 0))
 STYLES = [
     ("#22d3ee", "#b8ff5c", "#1c2470"),
@@ -55,7 +55,7 @@ class Hair(fx.Scene):
         roots, ups, lengths, self.bunch = spikes(centres[scalp])
         self.skin = fx.Skin(face.skull, face.skull_faces, bind_to=scalp)
         self.hair = fx.GrassPatch(
-            roots, skin=self.skin, up=ups, height=lengths, width=0.11, tangent=(1, 0.01, 0.2),
+            roots, skin=self.skin, up=ups, height=lengths, width=0.125, tangent=(1, 0.01, 0.2),
             tension=110, drag=8, restoration=0,
         )  # fmt: skip
         self.entities = {"hair": self.world.add(self.hair)}

@@ -8,7 +8,7 @@ from tuftfx.scenes._space import Array, Solid, X, Y, globe, lit, pointed_at, rot
 from tuftfx.scenes._valley import flower, valley
 from tuftfx.scenes._walking import Keys
 
-BLADES, FLOWERS = 2_800, 48
+BLADES, FLOWERS = 2_200, 34
 RADIUS, TOP_SPEED = 0.7, 3.4
 EYE, TARGET, FOV = (0, 5, 8.6), (0, 2.2, 0), 42
 FIELD_LOW, FIELD_HIGH = (-4.4, RADIUS, -4.6), (4.4, RADIUS, 1.7)
@@ -27,8 +27,8 @@ CHAFF = POLLEN.replace(
 def on_the_hilltop(count: int, random: np.random.Generator) -> tuple[Array, Array]:
     """Roots that thin out as they shrink on screen, and each one's share of the way to the brow."""
     share, across = random.random(count), random.uniform(-1, 1, count)
-    distance = 5 * ((15.5 - 2.6 * across**2) / 5) ** share
-    roots = np.column_stack([across * (0.6 * distance + 1.5), 0 * share, EYE[2] - distance])
+    distance = 5.4 * ((15.5 - 2.6 * across**2) / 5.4) ** share
+    roots = np.column_stack([across * (0.58 * distance + 1.7), 0 * share, EYE[2] - distance])
     return roots, share
 
 
@@ -40,8 +40,8 @@ def field(random: np.random.Generator) -> fx.GrassPatch:
     tips, glow = GREEN + (STRAW - GREEN) * dry, 0.75 * share[:, None] ** 2.5
     return fx.GrassPatch(
         roots,
-        height=(0.66 + 0.4 * lush) * random.uniform(0.75, 1.25, BLADES),
-        width=0.105 + 0.045 * share,
+        height=(0.62 + 0.38 * lush) * random.uniform(0.75, 1.25, BLADES),
+        width=0.125 + 0.05 * share,
         lean=(-12, 12),
         curl=(-50, 50),
         color=(tips + (SUNLIT - tips) * glow) * (0.72 + 0.28 * share[:, None] ** 0.5),
@@ -66,11 +66,11 @@ def flowers(random: np.random.Generator) -> fx.GrassPatch:
 
 def gourd() -> tuple[Array, Array, Array]:
     """Its vertices, its faces and its colours."""
-    vertices, faces = globe(12, 40)
+    vertices, faces = globe(10, 36)
     groove = (np.arange(len(vertices)) % 4 == 0)[:, None]
     colors = np.where(groove, (216, 92, 16), (255, 168, 44))
     colors = np.where(np.abs(vertices[:, 1:2]) > 0.99, (86, 104, 36), colors)
-    return vertices * RADIUS * (1.06, 0.88, 1.06) * (1 - 0.012 * groove), faces, colors
+    return vertices * RADIUS * (1.06, 0.88, 1.06) * (1 - 0.014 * groove), faces, colors
 
 
 class Meadow(fx.Scene):

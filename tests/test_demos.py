@@ -7,7 +7,7 @@ from support import ROOT, pixels_of
 
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
-from tuftfx.scenes import fireflies, fireworks, forces, fountain
+from tuftfx.scenes import fireflies, fireworks, forces, fountain, galaxy
 from tuftfx.scenes._space import pointed_at
 
 
@@ -141,3 +141,15 @@ def test_what_is_pointed_at_is_drawn_under_the_pointer(up, level):
     surface = pygame.Surface((200, 100), depth=32)
     world.draw(surface, camera=camera)
     assert (point @ up, surface.get_at((150, 70)).r) == (pytest.approx(level), 255)
+
+
+def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_swamped():
+    demo = galaxy.Galaxy()
+    demo.update(1 / 60)
+    before = demo.world.stats.alive
+    demo.resize(headroom=2)
+    demo.world.prewarm(1)
+    assert demo.world.stats.alive > 1.3 * before
+    demo.resize(headroom=0.1)
+    demo.update(1 / 60)
+    assert demo.world.stats.alive == pytest.approx(galaxy.FEWEST_STARS, rel=0.12)
