@@ -129,12 +129,11 @@ def _draw_quads(
         count += _reaches(target, quads[index(i)])
     for nth in range(count):
         quad = quads[index(listed[nth])]
-        if quad.paint.flags & TAPERED:
-            draw_taper(target, quad)
-            continue
         if len(target.pixels) > _FITS_IN_CACHE:
             _warm_up(target, quads[index(listed[index(lesser(nth + 2, count - 1))])])
-        if quad.paint.flags & STAMPED:
+        if quad.paint.flags & TAPERED:
+            draw_taper(target, quad)
+        elif quad.paint.flags & STAMPED:
             draw_stamped(target, texels, stamps, quad, blend)
         else:
             _draw_quad(target, texels, quad, blend)
