@@ -74,7 +74,7 @@ class Watcher:
     """One component's place in one world. It and its parts report their changes here.
 
     A Transform notes a new position in `moved` instead, by entity, which is quicker to take up.
-    `vet`, if there is one, raises for a component that the world's back end cannot run.
+    `vet`, if there is one, raises for a component that this world cannot take.
     """
 
     __slots__ = ("changed", "component", "dims", "entity", "moved", "parts", "vet")

@@ -11,7 +11,8 @@ from tuftfx.components import checks
 from tuftfx.components.checks import ColorLike
 from tuftfx.components.data import Check, named, suggestion
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.render.camera import CameraLike, view_of
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.view import view_of
 from tuftfx.world import World
 
 LONGEST_SIDE = 8192

@@ -28,9 +28,9 @@ def _kernels():
 def gl():
     """Draws with the GL renderer."""
     try:
-        from tuftfx.gl.window import Window
+        from tuftfx.gl.canvas import hidden_canvas
 
-        return GLPainter(Window(PICTURE, hidden=True))
+        return GLPainter(hidden_canvas(PICTURE))
     except (ImportError, AttributeError, pygame.error) as error:
         unavailable(f"there is no OpenGL 3.3: {error}")
 

@@ -10,7 +10,7 @@ from tuftfx.components import checks
 from tuftfx.components.data import Component, Data, named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.grass import GrassPatch
+from tuftfx.components.errors import warn
 from tuftfx.components.transform import Transform
 from tuftfx.formats import disk
 from tuftfx.formats import vocabulary as words
@@ -21,7 +21,9 @@ from tuftfx.formats.storing import store
 from tuftfx.formats.toml_text import dumps
 from tuftfx.formats.writer import Writer, snake_case, unused_name
 from tuftfx.render.cameras import Camera2D, Camera3D
+from tuftfx.render.view import scroll_of
 from tuftfx.scene import SETTINGS, Scene
+from tuftfx.systems.grass.system import Grass
 from tuftfx.world import World
 
 
@@ -39,6 +41,7 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     for name, effect in scene.effects.items():
         writer.effects[name] = writer.fields(effect)
     components = scene.world._sim.entities.components
+    _warn_of_edits(scene.world, components)
     _write(path, writer, head, _entities(components, scene.entities, writer))
 
 
@@ -46,6 +49,7 @@ def save_entity(scene: Scene, entity: int, path: Path) -> None:
     """Write a scene with only one of its entities."""
     writer = Writer(path)
     components = {entity: scene.world._sim.entities.components[entity]}
+    _warn_of_edits(scene.world, components)
     _write(path, writer, _head(scene, path, writer), _entities(components, scene.entities, writer))
 
 
@@ -98,7 +102,7 @@ def _world_options(world: World) -> dict[str, Any]:
 
 
 def _camera(camera: Any, dims: int, writer: Writer) -> Any:
-    camera = camera if isinstance(camera, Data) else Camera2D(camera)
+    camera = camera if isinstance(camera, Data) else Camera2D(scroll_of(camera))
     is_usual = isinstance(camera, Camera3D if dims == 3 else Camera2D)
     return writer.fields(camera) if is_usual else writer.component(camera)
 
@@ -127,6 +131,12 @@ def _entities(
     return tables
 
 
+def _warn_of_edits(world: World, entities: Iterable[int]) -> None:
+    plots = filter(None, map(world._sim.systems[Grass].plots.get, entities))
+    if any(plot.is_edited and plot.is_current for plot in plots):
+        warn("a file cannot hold blades that were planted or removed, so a patch is as it began")
+
+
 def _savable(components: Iterable[object]) -> list[Component]:
     """A game's own components are no part of the scene, and go without saying."""
     kept = []
@@ -136,9 +146,6 @@ def _savable(components: Iterable[object]) -> list[Component]:
         else:
             kind = type(each).__name__
             warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
-        if isinstance(each, GrassPatch) and each._edited_counts():
-            lost = "blades that were planted or removed"
-            warnings.warn(f"a file cannot hold {lost}, so a patch is as it began", stacklevel=5)
     return kept
 
 
