@@ -41,7 +41,7 @@ def roots(value: Any) -> Any:
 
 
 def measure(shape: shapes.Shape, dims: int) -> float:
-    """The length or the area that a density applies to."""
+    """The length or the area that a density applies to, which rows are checked against."""
     match shape:
         case shapes.LineShape():
             return shape.length
@@ -50,7 +50,7 @@ def measure(shape: shapes.Shape, dims: int) -> float:
             return float(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum())
         case shapes.RectangleShape() | shapes.BoxShape():
             sides = [side for side in shape.size if side]
-            if shape.hollow and len(sides) > 1:
+            if shape.hollow and all(shape.size):  # a flat one has no inside to leave out
                 return 2 * sum(math.prod(sides) / side for side in sides)
             if len(sides) < 3:
                 return math.prod(sides) if sides else 0

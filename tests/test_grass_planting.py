@@ -37,6 +37,8 @@ def planted(roots, dims=2, transform=None, **fields):
         (fx.RectangleShape((4, 2), hollow=True), 2, 12, (-2, -1), (2, 1)),
         (fx.BoxShape((0, 4, 2)), 3, 8, (0, -2, -1), (0, 2, 1)),
         (fx.BoxShape((2, 2, 2), hollow=True), 3, 24, (-1, -1, -1), (1, 1, 1)),
+        (fx.BoxShape((0, 4, 2), hollow=True), 3, 8, (0, -2, -1), (0, 2, 1)),
+        (fx.BoxShape((0, 4, 0), hollow=True), 3, 4, (0, -2, 0), (0, 2, 0)),
         (fx.DiscShape(2), 3, 4 * math.pi, (-2, 0, -2), (2, 0, 2)),
         (fx.CircleShape(2), 2, 4 * math.pi, (-2, -2), (2, 2)),
         (fx.SphereShape(1, hollow=True), 3, 4 * math.pi, (-1, -1, -1), (1, 1, 1)),

@@ -66,8 +66,10 @@ def list_blades(
     count, camera = 0, view[0]
     for number in range(len(tufts)):
         row = tufts[number]
+        if not row.count:  # its patch may have gone before it was ever given a garb
+            continue
         garb = garbs[index(row.patch)]
-        if not row.count or (garb.layer != layer and garb.front_layer != layer):
+        if garb.layer != layer and garb.front_layer != layer:
             continue
         margin = garb.widest * largest_axis(read_vec(patches[index(row.patch)].placed.scale))
         if not sees_box(camera, read_vec(row.low) - margin, read_vec(row.high) + margin):

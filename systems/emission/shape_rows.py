@@ -83,7 +83,7 @@ def _cells(
 
 def _box(size: _Array, center: _Array, axes: int, hollow: bool, faces_forward: bool) -> ShapeRows:
     edges, corner = np.diag(size), center - size / 2
-    if not hollow:
+    if not hollow or np.count_nonzero(size) < axes - 1:  # too thin to have any side
         return _cells([corner], *edges, normal=(0, 0, faces_forward), center=center)
     sides = [(axis, far) for axis in range(axes) for far in (0, 1)]
     return _cells(
