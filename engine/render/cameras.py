@@ -136,18 +136,23 @@ class Camera3D(_Shaking):
 
     def _axes(self) -> Matrix:
         """Right, up and back, as rows."""
-        back = np.array(self.position) - np.array(self.target)
-        if not back.any():
+        back = pygame.Vector3(self.position) - self.target  # numpy's cross is far slower
+        if not any(back):
             raise ValueError("Camera3D.target: must differ from its position")
-        back /= math.hypot(*back)
-        ups = (np.array(self.up) / math.hypot(*self.up), (0, 0, -1), (0, 1, 0))
-        rights = (np.cross(up, back) for up in ups)  # it may look along its up
-        right = next(v / math.hypot(*v) for v in rights if math.hypot(*v) > 1e-6)
-        return np.array([right, np.cross(back, right), back])
+        back = _unit(back)
+        ups = (_unit(self.up), pygame.Vector3(0, 0, -1), pygame.Vector3(0, 1, 0))
+        rights = (up.cross(back) for up in ups)  # it may look along its up
+        right = next(_unit(v) for v in rights if math.hypot(*v) > 1e-6)
+        return np.array([[*right], [*back.cross(right)], [*back]])
 
     def _offset(self, axes: Matrix) -> Matrix:
         moved = self._displacement()
         return np.asarray(axes[0] * moved.real + axes[1] * moved.imag)
+
+
+def _unit(vector: Any) -> pygame.Vector3:
+    length = math.hypot(*vector)
+    return pygame.Vector3([axis / length for axis in vector])
 
 
 def _matrix(value: Any) -> Matrix:

@@ -172,11 +172,18 @@ class LookTable:
 
 
 def _outward(mesh: Mesh, corners: Array) -> float:
+    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    volume = (corners[:, 0] * areas).sum()
+    may_be_closed = np.abs(areas.sum(axis=0)).sum() <= 1e-6 * np.abs(areas).sum()
+    is_solid = may_be_closed and abs(volume) > 1e-9 * np.ptp(corners) ** 3 and _is_closed(mesh)
+    return float(np.sign(volume)) if is_solid else 0.0
+
+
+def _is_closed(mesh: Mesh) -> bool:
+    """Whether each edge is walked as often one way as the other. This is the slow test."""
     points = padded(mesh.vertices) + 0.0  # adding 0 makes -0 into 0
     _, welded = np.unique(points.view(f"V{3 * points.itemsize}"), return_inverse=True)
     tails = welded.reshape(-1)[mesh.faces]
     heads = np.roll(tails, 1, axis=1)
     there, back = (np.sort(a * len(points) + b, None) for a, b in ((tails, heads), (heads, tails)))
-    volume = (corners[:, 0] * np.cross(corners[:, 1], corners[:, 2])).sum()
-    is_solid = np.array_equal(there, back) and abs(volume) > 1e-9 * np.ptp(corners) ** 3
-    return float(np.sign(volume)) if is_solid else 0.0
+    return np.array_equal(there, back)

@@ -1,5 +1,6 @@
 """The view that kernels project through, made from any camera."""
 
+import functools
 import math
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from tuftfx.components import checks
 from tuftfx.components.data import named
-from tuftfx.render.cameras import Camera2D, Camera3D, Matrix, MatrixCamera, with_axes
+from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera, with_axes
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32
@@ -33,12 +34,12 @@ _flat = with_axes(2)
 def view_of(camera: Any, dims: int, width: int, height: int) -> tuple[tuple[Any, ...], bool]:
     """A VIEW row, and whether to sort by depth."""
     if isinstance(camera, MatrixCamera):
-        view, projection = np.asarray(camera.view), np.asarray(camera.projection)
-        return _through(view, projection, width, height, dims), camera.sort and dims == 3
+        matrices = np.array((camera.view, camera.projection), np.float64).tobytes()
+        return _through(matrices, width, height, dims), camera.sort and dims == 3
     if isinstance(camera, Camera3D) or (camera is None and dims == 3):
         camera = camera or _DEFAULT_3D
-        view, projection = camera.matrices((width or 1, height or 1))
-        return _through(view, projection, width, height, 3), camera.sort
+        matrices = np.array(camera.matrices((width or 1, height or 1)), np.float64).tobytes()
+        return _through(matrices, width, height, 3), camera.sort
     if dims == 3:
         raise TypeError(f"camera: a 3D world needs a Camera3D or a MatrixCamera, not {camera!r}")
     if isinstance(camera, Camera2D):
@@ -64,10 +65,10 @@ def _scrolled(
     return ((*scroll, 0.0), *rows, width, height, zoom, 1.0, -rotation, _NO_AXIS, _NO_AXIS, 1.0)
 
 
-def _through(
-    view: Matrix, projection: Matrix, width: int, height: int, dims: int
-) -> tuple[Any, ...]:
+@functools.lru_cache(maxsize=4)  # a camera often stands still, and each layer may be a draw
+def _through(matrices: bytes, width: int, height: int, dims: int) -> tuple[Any, ...]:
     """Points are measured from the eye, so that float32 is enough far from the origin."""
+    view, projection = np.frombuffer(matrices).reshape(2, 4, 4)
     turn = view[:3, :3]
     eye = np.linalg.solve(turn, -view[:3, 3])
     x, y, z, w = np.column_stack([projection[:, :3] @ turn, projection[:, 3]])
