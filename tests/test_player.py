@@ -159,6 +159,17 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
     assert fx.load_effect("red.toml").effect == tuned
 
 
+def test_the_panel_stays_on_its_subject_while_entities_come_and_go(dots):
+    playback, panel, room = playing(dots), Panel(print), pygame.Rect(0, 0, 300, 900)
+    playback.scene.world.add(fx.Gravity(5))
+    for x, y in ((20, 20), (220, 880)):  # back to the last, and then save
+        panel.image(playback.tuning, room)
+        click = pygame.event.Event(pygame.MOUSEBUTTONDOWN, pos=(x, y), button=1)
+        panel.handle(click, playback.tuning)
+        playback.scene.world.add(fx.Emitter(fx.Effect()))
+    assert fx.load_scene("3-Gravity.toml").world.get(3, fx.Gravity).force == 5
+
+
 @pytest.mark.parametrize("name", demo_names())
 def test_every_effect_of_a_demo_can_be_tuned_and_copied(name, dots):
     tuning = Tuning(fx.load_scene(name))

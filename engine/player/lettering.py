@@ -47,6 +47,17 @@ def hints(controls: Mapping[str, str] | Iterable[tuple[str, str]], color: str = 
     return [word for key, text in pairs for word in ((key, color), (f" {text}     ", DIM))]
 
 
+@functools.lru_cache(maxsize=256)
+def shortened(text: str, width: int, size: int = NORMAL) -> str:
+    """Its middle is left out until it fits, as names and labels differ most at their ends."""
+    text = shown = printable(text)
+    kept = min(len(text) // 2, 100)
+    while kept > 1 and _font(size).size(shown)[0] > width:
+        kept -= 1
+        shown = f"{text[:kept]}..{text[-kept:]}"
+    return shown
+
+
 def wrapped(text: str, width: int, size: int = NORMAL) -> list[str]:
     """Lines that fit a width. They break at a space where there is one."""
     lines, font = [], _font(size)

@@ -60,7 +60,7 @@ class Overlay:
         figures_at = max(width - text.width_of(self._figures) + 8, text.width_of(left) + 30)
         text.write(top, self._figures, figures_at, TOP // 2)
         text.write(bottom, text.hints(scene.controls, text.ACCENT), 10, 13)
-        text.write(bottom, self._shared, 10, 33, text.SMALL)
+        text.write(bottom, self._shared, 10, 33 if scene.controls else BOTTOM // 2, text.SMALL)
         canvas.blit(top)
         canvas.blit(bottom, (0, height - BOTTOM))
         if self._notice_left > 0:

@@ -1,6 +1,5 @@
 """The tuning panel: rows of numbers to drag sideways, and buttons that keep the result."""
 
-import contextlib
 import math
 import re
 from collections.abc import Callable
@@ -15,8 +14,8 @@ from tuftfx.player.python_text import as_python
 from tuftfx.player.rows import Row
 from tuftfx.player.tuning import Tuning
 
-WIDTH = 300
-_MARGIN, _LABELS, _ROW, _HEADER, _FOOTER = 10, 118, 21, 42, 44
+PANEL_WIDTH = 300
+_MARGIN, _LABELS, _ROW, _HEADER, _FOOTER, _ARROW = 10, 118, 21, 42, 44, 28
 _CHANNELS = ("#8c3440", "#2f7a45", "#35509c", "#555c78")
 
 
@@ -55,12 +54,11 @@ class Panel:
         is_over = self.area.collidepoint(self._pointer)
         if self._drag and event.type == pygame.MOUSEMOTION:
             for value in self._drag.candidates(self._pointer[0]):
-                with contextlib.suppress(LookupError, AttributeError, TypeError, ValueError):
-                    tuning.set(self._name, self._drag.place, value)
+                if tuning.try_to_set(self._name, self._drag.place, value):
                     break
             return True
         if self._drag and event.type == pygame.MOUSEBUTTONUP:
-            self._drag = None
+            self.let_go()
             return True
         if is_over and event.type == pygame.MOUSEWHEEL:
             self._scroll -= 2 * event.y
@@ -74,44 +72,55 @@ class Panel:
             pygame.MOUSEMOTION,
         )
 
+    def let_go(self) -> None:
+        self._drag = None
+
     def image(self, tuning: Tuning, room: pygame.Rect) -> pygame.Surface:
         """The panel, for `area`, which is at the right of a room."""
-        self.area = pygame.Rect(room.right - WIDTH, room.top, WIDTH, room.height)
+        self.area = pygame.Rect(room.right - PANEL_WIDTH, room.top, PANEL_WIDTH, room.height)
         image, self._spots = pygame.Surface(self.area.size, depth=32), []
         image.fill(text.PANEL)
         names = list(tuning.subjects())
         if not names:
             text.write(image, [("This scene has nothing to tune.", text.DIM)], _MARGIN, 22)
             return image
-        self._chosen %= len(names)
+        # Entities come and go, and the one that is shown must not change with them.
+        self._chosen = names.index(self._name) if self._name in names else self._chosen % len(names)
         self._name = names[self._chosen]
         self._draw_header(image, len(names))
         self._draw_rows(image, tuning.rows(self._name))
-        button = pygame.Rect(_MARGIN, room.height - 34, (WIDTH - 3 * _MARGIN) // 2, 25)
+        button = pygame.Rect(_MARGIN, room.height - 34, (PANEL_WIDTH - 3 * _MARGIN) // 2, 25)
         self._button(image, button, "Copy as Python", self._copy)
         self._button(image, button.move(button.width + _MARGIN, 0), "Save as TOML", self._save)
         return image
 
     def _draw_header(self, image: pygame.Surface, count: int) -> None:
-        title = [(self._name[-24:], text.ACCENT), (f"   {self._chosen + 1} of {count}", text.DIM)]
-        text.write(image, title, (WIDTH - text.width_of(title)) // 2, 21)
-        self._button(image, pygame.Rect(_MARGIN, 9, 28, 24), "<", lambda _: self._turn(-1))
-        self._button(image, pygame.Rect(WIDTH - 38, 9, 28, 24), ">", lambda _: self._turn(1))
+        place = [(f"  {self._chosen + 1}/{count}", text.DIM)]
+        room = PANEL_WIDTH - 2 * (_MARGIN + _ARROW + 4) - text.width_of(place)
+        title = [(text.shortened(self._name, room), text.ACCENT), *place]
+        text.write(image, title, (PANEL_WIDTH - text.width_of(title)) // 2, 21)
+        back = pygame.Rect(_MARGIN, 9, _ARROW, 24)
+        on = back.move(PANEL_WIDTH - 2 * _MARGIN - _ARROW, 0)
+        self._button(image, back, "<", lambda tuning: self._turn(tuning, -1))
+        self._button(image, on, ">", lambda tuning: self._turn(tuning, 1))
 
     def _draw_rows(self, image: pygame.Surface, rows: list[Row]) -> None:
         room = max((image.get_height() - _HEADER - _FOOTER) // _ROW, 1)
         self._scroll = max(min(self._scroll, len(rows) - room), 0)
         for line, row in enumerate(rows[self._scroll : self._scroll + room]):
             left, top = _MARGIN + _LABELS, _HEADER + line * _ROW
-            self._draw_row(image, row, pygame.Rect(left, top, WIDTH - left - _MARGIN, _ROW - 3))
+            self._draw_row(
+                image, row, pygame.Rect(left, top, PANEL_WIDTH - left - _MARGIN, _ROW - 3)
+            )
         if len(rows) > room:
             each = room * _ROW / len(rows)
-            image.fill(text.EDGE, (WIDTH - 6, _HEADER + self._scroll * each, 3, room * each))
+            image.fill(text.EDGE, (PANEL_WIDTH - 6, _HEADER + self._scroll * each, 3, room * each))
 
     def _draw_row(self, image: pygame.Surface, row: Row, area: pygame.Rect) -> None:
-        text.write(image, [(row.label[:19], text.DIM)], _MARGIN, area.centery, text.SMALL)
+        label = text.shortened(row.label, _LABELS - (26 if row.is_color else 4), text.SMALL)
+        text.write(image, [(label, text.DIM)], _MARGIN, area.centery, text.SMALL)
         if row.is_unset:
-            self._button(image, area, "+", lambda t: t.set(self._name, row.place, row.value))
+            self._button(image, area, "+", lambda tuning: self._start(tuning, row))
         elif isinstance(row.value, tuple):
             width = (area.width + 2) / len(row.value)
             for index, value in enumerate(row.value):
@@ -152,8 +161,13 @@ class Panel:
         image.blit(text.label(words), text.label(words).get_rect(center=area.center).move(0, 1))
         self._spots.append((in_window, press))
 
-    def _turn(self, by: int) -> None:
-        self._chosen, self._scroll = self._chosen + by, 0
+    def _turn(self, tuning: Tuning, by: int) -> None:
+        names = list(tuning.subjects())
+        self._name, self._scroll = names[(names.index(self._name) + by) % len(names)], 0
+
+    def _start(self, tuning: Tuning, row: Row) -> None:
+        if not tuning.try_to_set(self._name, row.place, row.value):
+            self._tell(f"This world cannot give {self._name} a value for {row.label}.")
 
     def _copy(self, tuning: Tuning) -> None:
         try:

@@ -12,7 +12,7 @@ from tuftfx.filming.view import View
 from tuftfx.player import lettering as text
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.overlay import BOTTOM, TOP, Overlay, title_of
-from tuftfx.player.panel import Panel
+from tuftfx.player.panel import PANEL_WIDTH, Panel
 from tuftfx.player.playback import Playback
 from tuftfx.player.window import Window, fitted
 from tuftfx.scene import Scene
@@ -53,17 +53,17 @@ class Player:
         playback = self.playback = Playback(source, lambda notice: self._overlay.tell(notice))
         self._commands: dict[int, tuple[str, str, Callable[[], None]]] = {
             pygame.K_p: ("P", "pause", playback.toggle_pause),
-            pygame.K_PERIOD: (".", "step", playback.step),
-            pygame.K_COMMA: (",", "slow", playback.change_speed),
+            pygame.K_PERIOD: ("Period", "step", playback.step),
+            pygame.K_COMMA: ("Comma", "slow", playback.change_speed),
             pygame.K_r: ("R", "reset", playback.reset),
             pygame.K_TAB: ("Tab", "debug", playback.toggle_debug),
             pygame.K_t: ("T", "tune", self._toggle_panel),
             pygame.K_F2: ("F2", "renderer", self._switch_renderer),
-            pygame.K_F9: ("F9", "record a test", playback.toggle_recording),
+            pygame.K_F9: ("F9", "record", playback.toggle_recording),
             pygame.K_F12: ("F12", "screenshot", self._take_screenshot),
         }
-        shared = {f"[{key}]": what for key, what, _ in self._commands.values()}
-        self._overlay: Overlay = Overlay(shared | {"[Esc]": escape})
+        shared = {key: what for key, what, _ in self._commands.values()}
+        self._overlay: Overlay = Overlay(shared | {"Esc": escape})
         self._panel, self._shows_panel = Panel(self._overlay.tell), False
         self._viewed: tuple[Scene, View] | None = None
 
@@ -141,8 +141,10 @@ class Player:
         return pygame.Rect(0, TOP, width, max(height - TOP - BOTTOM, 1))
 
     def _picture_area(self) -> pygame.Rect:
+        """It moves aside for the panel as far as there is room, but does not shrink for it."""
         scene = self.playback.scene
-        return fitted(scene.size, self._room(), crisp=scene.upscale > 1)
+        area = fitted(scene.size, self._room(), crisp=scene.upscale > 1)
+        return area.move(-min(PANEL_WIDTH // 2, area.left) if self._is_tuning else 0, 0)
 
     def _view(self) -> View:
         scene = self.playback.scene
@@ -166,6 +168,7 @@ class Player:
             self._overlay.tell("A test cannot replay tuning, so the panel stays shut for now.")
         else:
             self._shows_panel = not self._shows_panel
+            self._panel.let_go()
 
     def _switch_renderer(self) -> None:
         if self._window.renderer == self.playback.scene.world.backend == "gl":

@@ -1,6 +1,5 @@
 """Finds what can be tuned in a scene, and changes it while the scene runs."""
 
-import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +29,7 @@ class Tuning:
         self._scene = scene
         # Twice, because one end of a range may fit only once the other has moved.
         for (name, place), value in 2 * list(self._edits.items()):
-            with contextlib.suppress(LookupError, AttributeError, TypeError, ValueError):
-                self.set(name, place, value)
+            self.try_to_set(name, place, value)
 
     def subjects(self) -> dict[str, Data]:
         """By name: emitters, effects that are no emitter's own, grass, springs and interactors."""
@@ -56,6 +54,14 @@ class Tuning:
                 _swapped(component, swaps)
             self._scene.effects = {n: _swapped(e, swaps) for n, e in self._scene.effects.items()}
         self._edits[name, place] = value
+
+    def try_to_set(self, name: str, place: Place, value: Any) -> bool:
+        """Whether it was taken. The scene may have changed or removed what `place` leads to."""
+        try:
+            self.set(name, place, value)
+        except (LookupError, AttributeError, TypeError, ValueError):
+            return False
+        return True
 
     def save(self, name: str, path: Path) -> None:
         """An emitter or an effect alone, or any other component with the rest of its entity."""
