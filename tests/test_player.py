@@ -136,10 +136,10 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
     playback, panel = playing(dots), Panel(print)
 
     def drag(label, by=0, cell=0.5):
-        panel.image(playback.tuning, pygame.Rect(0, 0, 300, 900))
+        panel.image(playback.tuning, pygame.Rect(0, 0, 324, 900))
         labels = [row.label for row in playback.tuning.rows("red")]
         x, y = (
-            label if isinstance(label, tuple) else (128 + 160 * cell, 50 + 21 * labels.index(label))
+            label if isinstance(label, tuple) else (152 + 160 * cell, 50 + 21 * labels.index(label))
         )
         for kind, at in ((pygame.MOUSEBUTTONDOWN, x), (pygame.MOUSEMOTION, x + by)):
             assert panel.handle(pygame.event.Event(kind, pos=(at, y), button=1), playback.tuning)
@@ -160,7 +160,7 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
 
 
 def test_the_panel_stays_on_its_subject_while_entities_come_and_go(dots):
-    playback, panel, room = playing(dots), Panel(print), pygame.Rect(0, 0, 300, 900)
+    playback, panel, room = playing(dots), Panel(print), pygame.Rect(0, 0, 324, 900)
     playback.scene.world.add(fx.Gravity(5))
     for x, y in ((20, 20), (220, 880)):  # back to the last, and then save
         panel.image(playback.tuning, room)

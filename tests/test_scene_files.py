@@ -133,6 +133,17 @@ def test_a_preset_is_the_same_as_in_python(tmp_path, name, dims):
     assert scene.effects["a"] == expected.effect.replace(bounce=0.3)
 
 
+def test_a_file_of_only_effects_shows_each_and_any_other_stays_empty(tmp_path):
+    text = 'effects.a.speed = 60\neffects.b = {}\neffects.c.size.driven = "girth"\n'
+    scene = load(tmp_path, text)
+    scene.world.step(60)
+    assert (list(scene.entities), scene.world.stats.born) == (["a", "b"], 100)
+    assert scene.world.particles(scene.effects["a"]).velocity[:, 1].max() < -59
+    assert load(tmp_path, text + "[[step]]").entities == {}
+    fx.save_scene(fx.Scene(fx.World(), effects=scene.effects), tmp_path / "empty.toml")
+    assert fx.load_scene(tmp_path / "empty.toml").entities == {}
+
+
 def test_load_effect_picks_by_name(tmp_path):
     text = "tuftfx = 1\neffects.a.size = 2\neffects.b.size = 3\n"
     path = write(tmp_path / "two.toml", text)
@@ -197,6 +208,11 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, content):
         ('[effects.a]\npreset = "fire"\nscale = 0', "scale: must be from"),
         ('[effects.a]\npreset = "fire"\nuse = "b"', "give use or preset, not both"),
         ('[shared]\na.type = "Sprite"', "no interactor or deflector 'Sprite'"),
+        ("[entities.a]\nEmitter = { rain = {} }", 'write { preset = "rain" }'),
+        ('[entities.a]\nEmitter = "rain"', 'write { preset = "rain" }'),
+        ("[entities.a]\nrain = {}", 'write Emitter = { preset = "rain" }'),
+        ('[entities.a]\npreset = "rain"', "as in Emitter.preset"),
+        ('[entities.a]\n[entities.b]\nTransform.use = "a"', r"an entity: .* under \[shared\]"),
         ("[entities.a]\nMagnet = 1", "Magnet needs radius"),
         ("[entities.a]\nFollow = [0, 0]", "no component 'Follow' in a file: only Python"),
         ("[entities.a]\nposition = [0, 0]", "write Transform.position"),

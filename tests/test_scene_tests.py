@@ -91,6 +91,11 @@ MEASURES = [
         "bounds = { effect = 'still', inside = [[0, 0], [99, 99]] }",
         "there are none at all",
     ),
+    (
+        "bounds = { Rect = [49, 20, 2, 61] }",
+        "count = { inside = { Rect = [0, 0, 99, 52] }, exactly = 6 }",
+        "within (0, 0) to (99, 52), but found 5",
+    ),
     ("hits = 5", "hits = { entity = 'floor', min = 6 }", "hits on 'floor', but found 5"),
     ("hits = { entity = 'floor', since = 1.25, exactly = 2 }", "hits = 0", "but found 5"),
     (

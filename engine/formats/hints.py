@@ -3,8 +3,10 @@
 import importlib
 import re
 from collections.abc import Collection
+from pathlib import PurePath
 from typing import Any
 
+from tuftfx.catalogue import presets
 from tuftfx.components.data import Component, suggestion
 from tuftfx.formats import vocabulary as words
 
@@ -24,6 +26,8 @@ def no_field(kind: Any, name: str) -> str:
         hint = f"; write {field} = {{ {name} = ... }}"
     elif name in words.components():
         hint = "; it is a component, so it goes straight in an [entities.NAME]"
+    elif name in presets() and kind.__name__ in ("Emitter", "Effect"):
+        hint = f'; for the preset, write {{ preset = "{name}" }}'
     return f"{kind.__name__} has no field {name!r}{hint}"
 
 
@@ -35,9 +39,24 @@ def no_component(name: str) -> str:
         hint = " in a file: only Python can make one"
     elif 0 < len(owners) <= 3:
         hint = f"; it is a field, so write {' or '.join(f'{owner}.{name}' for owner in owners)}"
+    elif name in presets():
+        hint = f'; for the preset, write Emitter = {{ preset = "{name}" }}'
+    elif name in words.REFERENCES:
+        hint = f"; write it inside one, as in Emitter.{name}"
     else:
         hint = suggestion(name, kinds)
     return f"there is no component {name!r}{hint}"
+
+
+def no_name(name: str, known: Collection[str], entities: Collection[str]) -> str:
+    hint = hint_for(name, known)
+    if PurePath(name).suffix:
+        hint = f': write {{ file = "{name}" }}'
+    elif name in entities:
+        hint = " but an entity: put what is to be shared under [shared], and use it in both places"
+    elif name in presets():
+        hint = f'; for the preset, write {{ preset = "{name}" }}'
+    return f"nothing is named {name!r}{hint}"
 
 
 def in_toml(message: str) -> str:

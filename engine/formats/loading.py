@@ -14,11 +14,11 @@ from tuftfx.formats.document import Document
 from tuftfx.formats.effects import is_imported, read_effect
 from tuftfx.formats.reader import Reader
 from tuftfx.formats.scenes import TEST_KEYS, open_scene, read_names, read_scene
-from tuftfx.formats.showcase import showcase
+from tuftfx.formats.showcase import show_effects, showcase
 from tuftfx.formats.source import Source
 from tuftfx.scene import Scene
 
-_BESIDE_A_NAMED_SCENE = ("tuftfx", "effects", "shared", *TEST_KEYS)
+_ONLY_NAMES = {"tuftfx", "effects", "shared"}
 
 
 def load_scene(path_or_name: disk.PathLike) -> Scene:
@@ -57,12 +57,20 @@ def scene_beside(file: Path, name: disk.PathLike, named_by: Source | None = None
 
 def scene_of(reader: Reader) -> Scene:
     """The one that a file describes or, if it is a test, may name."""
+    if "scene" in reader.document.data:
+        return _named_scene(reader)
+    scene = read_scene(reader)
+    if reader.document.data.keys() <= _ONLY_NAMES:
+        show_effects(scene)
+    return scene
+
+
+def _named_scene(reader: Reader) -> Scene:
+    """The test's own effects are added to it, and can use its effects."""
     document = reader.document
-    if "scene" not in document.data:
-        return read_scene(reader)
     for key in document.data:
         is_reported = any(problem.place == (key,) for problem in document.problems)
-        if key not in _BESIDE_A_NAMED_SCENE and not is_reported:
+        if key not in (*_ONLY_NAMES, *TEST_KEYS) and not is_reported:
             document.report((key,), "this describes a scene, but the test names one with `scene`")
     with document.at(("scene",)):
         scene = scene_beside(document.path, checks.text(document.data["scene"]), document)

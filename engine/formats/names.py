@@ -1,13 +1,12 @@
 """The values of a file that have names. Each is read once, when it is first used."""
 
 from collections.abc import Callable
-from pathlib import PurePath
 from typing import Any
 
 from tuftfx.formats import limits
-from tuftfx.formats.hints import hint_for
+from tuftfx.formats.document import Document
+from tuftfx.formats.hints import no_name
 from tuftfx.formats.problems import Place, ReportedError
-from tuftfx.formats.source import Source
 
 _UNSOUND = object()
 
@@ -15,15 +14,16 @@ _UNSOUND = object()
 class Names:
     """`read` is `Reader.value`."""
 
-    def __init__(self, source: Source, read: Callable[[Any, Place, Any], Any]) -> None:
-        self._source, self._read = source, read
+    def __init__(self, document: Document, read: Callable[[Any, Place, Any], Any]) -> None:
+        self._document, self._read = document, read
         self._written: dict[str, tuple[Any, Place, Any]] = {}
         self._values: dict[str, Any] = {}
         self._reading: list[str] = []
 
     def declare(self, name: str, raw: Any, place: Place, takes: Any) -> None:
         if name in self._written:
-            self._source.report(place, f"the name {name!r} is taken by {self._written[name][1][0]}")
+            section = self._written[name][1][0]
+            self._document.report(place, f"the name {name!r} is taken by {section}")
         self._written.setdefault(name, (raw, place, takes))
 
     def lend(self, name: str, value: Any) -> None:
@@ -33,8 +33,9 @@ class Names:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._written:
-            hint = f': write {{ file = "{name}" }}' if PurePath(name).suffix else ""
-            raise ValueError(f"nothing is named {name!r}{hint or hint_for(name, self._written)}")
+            entities = self._document.data.get("entities")
+            entities = entities if isinstance(entities, dict) else {}
+            raise ValueError(no_name(name, self._written, entities))
         if name in self._reading:
             raise ValueError(f"it uses itself: {' uses '.join([*self._reading, name])}")
         if len(self._reading) >= limits.DEEPEST_NESTING:

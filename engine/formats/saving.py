@@ -1,6 +1,5 @@
 """The way out: scenes and effects as TOML files."""
 
-import warnings
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,6 +9,7 @@ from tuftfx.components import checks
 from tuftfx.components.data import Component, Data, named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.errors import warn
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.transform import Transform
 from tuftfx.formats import disk
@@ -135,14 +135,15 @@ def _savable(components: Iterable[object]) -> list[Component]:
             kept.append(each)
         else:
             kind = type(each).__name__
-            warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
+            warn(f"a file cannot hold a {kind}, so it is left out")
         if isinstance(each, GrassPatch) and each._edited_counts():
             lost = "blades that were planted or removed"
-            warnings.warn(f"a file cannot hold {lost}, so a patch is as it began", stacklevel=5)
+            warn(f"a file cannot hold {lost}, so a patch is as it began")
     return kept
 
 
 def _write(path: Path, writer: Writer, head: dict[str, Any], entities: dict[str, Any]) -> None:
     tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
-    written = {key: value for key, value in tables.items() if value != {}}
+    # With no [entities] at all, it could pass for a file of effects, which loads as a show of them.
+    written = {key: value for key, value in tables.items() if value != {} or key == "entities"}
     store(path, dumps({"tuftfx": words.VERSION} | written).encode(), writer.companions)

@@ -1,8 +1,12 @@
-"""A scene that shows one effect from another program."""
+"""Scenes for the files that hold only effects."""
+
+import contextlib
+import math
 
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import bounds
+from tuftfx.formats.effects import emitter_for
 from tuftfx.scene import Scene
 from tuftfx.world import World
 
@@ -26,6 +30,19 @@ def showcase(emitter: Emitter, title: str) -> Scene:
         entities={"effect": world.add(middle, emitter)},
         effects={"effect": emitter.effect},
     )
+
+
+def show_effects(scene: Scene) -> None:
+    """Give each effect of an empty scene an emitter that points up, in a grid."""
+    (width, height), count = scene.size, len(scene.effects)
+    columns = math.ceil(math.sqrt(count))
+    entities = {}
+    for nth, (name, effect) in enumerate(scene.effects.items()):
+        row, column = divmod(nth, columns)
+        at = (width * (column + 0.5) / columns, height * (row + 0.6) / math.ceil(count / columns))
+        with contextlib.suppress(ValueError):  # it is driven by stamps, which need their points
+            entities[name] = scene.world.add(Transform(at, toward=(0, -1)), emitter_for(effect))
+    scene.entities = entities
 
 
 class _Repeating(Scene):

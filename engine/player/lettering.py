@@ -10,6 +10,9 @@ BAR, PANEL, RAISED, EDGE = "#0b0d16", "#11141f", "#1c2133", "#323a58"
 BRIGHT, MUTED, DIM, ACCENT, ALARM = "#e8ecf8", "#b4bcd8", "#8690b0", "#ffc857", "#ff6b6b"
 SMALL, NORMAL, LARGE, HUGE = 17, 19, 23, 46
 
+_FINER = 4
+"""Text is drawn this much larger and shrunk, as the font spaces small letters unevenly."""
+
 Words: TypeAlias = list[tuple[str, str]]
 """Pieces of one line, each with its colour."""
 
@@ -18,7 +21,7 @@ Words: TypeAlias = list[tuple[str, str]]
 def _font(size: int) -> pygame.font.Font:
     pygame.font.init()
     pygame.register_quit(_font.cache_clear)  # a font that outlives pygame crashes when it is used
-    return pygame.font.Font(None, size)
+    return pygame.font.Font(None, size * _FINER)
 
 
 def printable(text: str) -> str:
@@ -28,7 +31,12 @@ def printable(text: str) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def label(text: str, color: str = BRIGHT, size: int = NORMAL) -> pygame.Surface:
-    return _font(size).render(printable(text[:400]), True, color)
+    large = _font(size).render(printable(text[:400]), True, color)
+    return pygame.transform.smoothscale(large, [-(-side // _FINER) for side in large.get_size()])
+
+
+def _width(text: str, size: int) -> float:
+    return _font(size).size(text)[0] / _FINER
 
 
 def width_of(words: Words, size: int = NORMAL) -> int:
@@ -52,7 +60,7 @@ def shortened(text: str, width: int, size: int = NORMAL) -> str:
     """Its middle is left out until it fits, as names and labels differ most at their ends."""
     text = shown = printable(text)
     kept = min(len(text) // 2, 100)
-    while kept > 1 and _font(size).size(shown)[0] > width:
+    while kept > 1 and _width(shown, size) > width:
         kept -= 1
         shown = f"{text[:kept]}..{text[-kept:]}"
     return shown
@@ -60,11 +68,11 @@ def shortened(text: str, width: int, size: int = NORMAL) -> str:
 
 def wrapped(text: str, width: int, size: int = NORMAL) -> list[str]:
     """Lines that fit a width. They break at a space where there is one."""
-    lines, font = [], _font(size)
+    lines = []
     text = printable(text[:2000])
     while text:
         end = min(len(text), 300)
-        while end > 1 and font.size(text[:end])[0] > width:
+        while end > 1 and _width(text[:end], size) > width:
             end -= 1
         if end < len(text) and " " in text[1 : end + 1]:
             end = text.rindex(" ", 1, end + 1)

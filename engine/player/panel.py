@@ -14,8 +14,8 @@ from tuftfx.player.python_text import as_python
 from tuftfx.player.rows import Row
 from tuftfx.player.tuning import Tuning
 
-PANEL_WIDTH = 300
-_MARGIN, _LABELS, _ROW, _HEADER, _FOOTER, _ARROW = 10, 118, 21, 42, 44, 28
+PANEL_WIDTH = 324
+_MARGIN, _LABELS, _ROW, _HEADER, _FOOTER, _ARROW = 10, 142, 21, 42, 44, 28
 _CHANNELS = ("#8c3440", "#2f7a45", "#35509c", "#555c78")
 
 

@@ -72,5 +72,6 @@ def _rows(value: Any, label: str, place: Place) -> Iterator[Row]:
                 for index, (time, key) in enumerate(inner):
                     yield from _rows(key, f"{label} at {time:.2g}", (*place, field, index, 1))
             else:
-                plural = isinstance(inner, tuple) and field.endswith("s")
-                yield from _rows(inner, label if plural else f"{label} {field}", (*place, field))
+                is_implied = field == label or (isinstance(inner, tuple) and field.endswith("s"))
+                longer = label if is_implied else f"{label} {field}"
+                yield from _rows(inner, longer, (*place, field))

@@ -100,6 +100,8 @@ def _opened(path: Path) -> tuple[Reader, Scene, list[Call]]:
 def _perform(call: Call, test: SceneTest, reader: Reader) -> bool:
     """Whether it was an expectation, and was met."""
     place, method, arguments = call
+    if isinstance(arguments.get("inside"), dict):  # a Rect, or a name for a box
+        arguments = arguments | {"inside": reader.value(arguments["inside"], (*place, "inside"))}
     if method == "at":
         frames = test._frames(arguments["seconds"]) - test._frames(test.time)
         if frames < 0:

@@ -79,7 +79,7 @@ def _calls(document: Document, method: _Method, raw: Any, place: Place) -> Itera
     _, *parameters = inspect.signature(method).parameters.values()
     takes_more = parameters[-1].kind is inspect.Parameter.VAR_KEYWORD
     named = parameters[:-1] if takes_more else parameters
-    given = raw if isinstance(raw, dict) else {named[0].name: raw}
+    given = raw if isinstance(raw, dict) and "Rect" not in raw else {named[0].name: raw}
     arguments = document.table(given, place, None if takes_more else [p.name for p in named])
     missing = [p.name for p in named if p.default is p.empty and p.name not in arguments]
     if len(arguments) == len(given) and missing:  # else it is likely to be there, misspelt
