@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from meadows import above, lengths, lone_blade, row_of_blades
 from support import axes, close
@@ -142,7 +142,7 @@ def test_gusts_are_as_smooth_after_a_hundred_hours():
     ],
 )
 def test_buckling_recovers_and_pops(peak, expected):
-    buckling = {"break_angle": 60, "elastic_angle": 20, "recovery_angle": 300, "pop_angle": 25}
+    buckling = {"break_angle": 60, "elastic_angle": 20, "recovery_rate": 300, "pop_angle": 25}
     world, blade, patch = lone_blade(rest_angles=(0, peak, 0, 0), **STIFF, **buckling)
     patch.rest_angles, patch.mass, patch.tension = (0, 0, 0, 0), 1e9, 0
     plastic = []
@@ -154,7 +154,7 @@ def test_buckling_recovers_and_pops(peak, expected):
 
 
 def test_a_path_stays_trodden_and_then_springs_back(dims):
-    world, row = row_of_blades(dims, break_angle=25, recovery_angle=10)
+    world, row = row_of_blades(dims, break_angle=25, recovery_rate=10)
     foot = fx.Transform(above(dims, -3, 0.35))
     walker = world.add(foot, fx.Pusher(0.35))
     for x in np.linspace(-3, 0, 60):
@@ -173,7 +173,7 @@ def test_a_path_stays_trodden_and_then_springs_back(dims):
 
 
 def test_turning_buckling_off_frees_the_buckled():
-    world, blade, patch = lone_blade(force=(900, 0), break_angle=10, recovery_angle=0)
+    world, blade, patch = lone_blade(force=(900, 0), break_angle=10, recovery_rate=0)
     world.step(30)
     patch.force, patch.break_angle = None, None
     world.prewarm(5)
@@ -287,12 +287,13 @@ def test_lengths_hold_and_nothing_blows_up(dims, dt, material, load, size):
     st.sampled_from([1 / 5, 1 / 30, 1 / 60, 1 / 144]), st.floats(20, 1e6), st.floats(2, 30),
     st.floats(-3, 4), st.floats(0, 360), st.floats(-0.8, 0.8), st.floats(0.3, 1.3), st.booleans(),
 )  # fmt: skip
+@example(1 / 5, 108.95287, 11.529157, 3.2692812, 30.872193, 0.750579, 0.4784062, True)  # crushed
 def test_a_still_scene_comes_to_rest(dt, tension, drag, load, angle, x, y, buckles):
     world = fx.World(dt=dt)
     force = np.array((math.cos(math.radians(angle)), math.sin(math.radians(angle)))) * 10**load
     patch = fx.GrassPatch(
         fx.CurveShape([(-1, 0), (1, 0)]), density=6, height=(0.6, 1.2), tension=tension, drag=drag,
-        force=force, break_angle=40 if buckles else None, recovery_angle=30,
+        force=force, break_angle=40 if buckles else None, recovery_rate=30,
     )  # fmt: skip
     row = world.add(patch)
     world.add(fx.Transform((x, -y)), fx.Pusher(0.4))

@@ -20,6 +20,7 @@ from tuftfx.gpu.sorting import sorted_places
 from tuftfx.gpu.store import Store
 from tuftfx.render.batches import BATCH, BATCHES, OVER, QUAD, QUADS, STYLE, VERTEX, VERTICES
 from tuftfx.render.blades import PLAIN, POSED, STRIP
+from tuftfx.render.crowd import Crowd
 from tuftfx.render.lawn import Painted
 from tuftfx.render.looks import LookTable
 from tuftfx.render.ordering import EVERY_LAYER
@@ -77,17 +78,12 @@ class DevicePainter(Painter):
         self._sheet, self.jobs = None, []
 
     def _paint(
-        self,
-        sim: Simulation,
-        looks: LookTable,
-        layer: Any,
-        by_depth: bool,
-        blend: float,
-        edges: Any,
+        self, sim: Simulation, crowd: Crowd, layer: Any, by_depth: bool, blend: float, edges: Any
     ) -> None:
         if not self.is_away:
-            super()._paint(sim, looks, layer, by_depth, blend, edges)
+            super()._paint(sim, crowd, layer, by_depth, blend, edges)
             return
+        looks = crowd.looks
         place = EVERY_LAYER if layer is None else looks.layers.get(layer)
         pages = self._store.pages if edges is None else [self._store.sim.systems[Springs].page()]
         if place is not None and any(page.rows for page in pages):
@@ -145,7 +141,7 @@ class DevicePainter(Painter):
         if not self.is_away:
             super()._paint_with_grass(grass, chosen, by_depth, blend)
             return
-        sim, looks, pages = grass.sim, self._looks, self._store.pages
+        sim, looks, pages = grass.sim, self._crowd.looks, self._store.pages
         grass.settle_there()
         for layer in self._layers(chosen):
             strips, quads = (self._blades(grass, layer, blend, k) for k in (VERTICES, QUADS))
@@ -157,17 +153,17 @@ class DevicePainter(Painter):
                 continue
             if quads:
                 self._defer(self._draw_blades, QUADS, quads)
-            self._paint(sim, looks, layer, by_depth, blend, None)
+            self._paint(sim, self._crowd, layer, by_depth, blend, None)
 
     def _blades(self, grass: Any, layer: Any, blend: float, kind: int) -> list[Lot]:
         place = self._lawn.layers.get(layer, -1)
-        garbs = self._lawn._garbs[[plot.number for plot in grass.plots.values()]]
+        garbs = self._lawn.garbs[[plot.number for plot in grass.plots.values()]]
         modes = garbs["mode"][(garbs["layer"] == place) | (garbs["front_layer"] == place)].tolist()
         pieces = [_BLADE_PIECES[mode][1] for mode in modes if _BLADE_PIECES[mode][0] == kind]
         if not pieces:
             return []
         listing, others = [Local(np.int32, (2,))] * 2, map(Local, _PAINTED, [(0,)] * 3)
-        tables = (grass.ground.patches.rows, self._lawn._garbs, place, np.float32(blend))
+        tables = (grass.ground.patches.rows, self._lawn.garbs, place, np.float32(blend))
         meadow = Meadow._make([*tables, *listing, Painted._make(others)])
         brush = (brushes.key_blade, brushes.paint_blade)
         return [

@@ -18,7 +18,7 @@ from tuftfx.systems.emission.shapes import (
     POINTS,
     TRIANGLES,
 )
-from tuftfx.systems.maths import axes_of
+from tuftfx.systems.maths import axes_of, unit_vectors
 
 _Array = NDArray[Any]
 _NO_ELEMENTS = np.zeros(0, ELEMENT)
@@ -81,15 +81,9 @@ def _cells(
     return ShapeRows(kind, hollow=is_line, elements=rows)
 
 
-def unit_vectors(vectors: _Array, fallback: Any = 0) -> _Array:
-    """Each at length 1, or `fallback` if it has no direction."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
-
-
 def _box(size: _Array, center: _Array, axes: int, hollow: bool, faces_forward: bool) -> ShapeRows:
     edges, corner = np.diag(size), center - size / 2
-    if not hollow:
+    if not hollow or np.count_nonzero(size) < axes - 1:  # too thin to have any side
         return _cells([corner], *edges, normal=(0, 0, faces_forward), center=center)
     sides = [(axis, far) for axis in range(axes) for far in (0, 1)]
     return _cells(

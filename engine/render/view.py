@@ -1,17 +1,18 @@
 """The view that kernels project through, made from any camera."""
 
+import functools
 import math
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tuftfx.components import checks
 from tuftfx.components.data import named
-from tuftfx.render.cameras import Camera2D, Camera3D, Matrix, MatrixCamera, with_axes
-from tuftfx.render.cameras import CameraLike as CameraLike
+from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera, with_axes
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater
+from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f32
-from tuftfx.systems.maths import VEC, dot, lerp, read_vec
+from tuftfx.systems.maths import VEC, absolute, dot, lerp, read_vec
 from tuftfx.systems.storage.heap import record_type
 
 _ROW = record_type(axis=VEC, offset="f4")
@@ -33,19 +34,25 @@ _flat = with_axes(2)
 def view_of(camera: Any, dims: int, width: int, height: int) -> tuple[tuple[Any, ...], bool]:
     """A VIEW row, and whether to sort by depth."""
     if isinstance(camera, MatrixCamera):
-        view, projection = np.asarray(camera.view), np.asarray(camera.projection)
-        return _through(view, projection, width, height, dims), camera.sort and dims == 3
+        matrices = np.array((camera.view, camera.projection), np.float64).tobytes()
+        return _through(matrices, width, height, dims), camera.sort and dims == 3
     if isinstance(camera, Camera3D) or (camera is None and dims == 3):
         camera = camera or _DEFAULT_3D
-        view, projection = camera.matrices((width or 1, height or 1))
-        return _through(view, projection, width, height, 3), camera.sort
+        matrices = np.array(camera.matrices((width or 1, height or 1)), np.float64).tobytes()
+        return _through(matrices, width, height, 3), camera.sort
     if dims == 3:
         raise TypeError(f"camera: a 3D world needs a Camera3D or a MatrixCamera, not {camera!r}")
     if isinstance(camera, Camera2D):
         (x, y), (dx, dy) = camera.scroll, camera.offset
         return _scrolled((x + dx, y + dy), camera.zoom, camera.rotation, width, height), False
-    scroll = (0.0, 0.0) if camera is None else named("camera", _flat, camera)
-    return _scrolled(scroll, 1.0, 0.0, width, height), False
+    return _scrolled(scroll_of(camera), 1.0, 0.0, width, height), False
+
+
+def scroll_of(camera: Any) -> Any:
+    """Of a camera that is only a point, a Rect or None."""
+    if camera is None:
+        return (0.0, 0.0)
+    return named("camera", _flat, camera.topleft if checks.is_rect(camera) else camera)
 
 
 def _scrolled(
@@ -58,10 +65,10 @@ def _scrolled(
     return ((*scroll, 0.0), *rows, width, height, zoom, 1.0, -rotation, _NO_AXIS, _NO_AXIS, 1.0)
 
 
-def _through(
-    view: Matrix, projection: Matrix, width: int, height: int, dims: int
-) -> tuple[Any, ...]:
+@functools.lru_cache(maxsize=4)  # a camera often stands still, and each layer may be a draw
+def _through(matrices: bytes, width: int, height: int, dims: int) -> tuple[Any, ...]:
     """Points are measured from the eye, so that float32 is enough far from the origin."""
+    view, projection = np.frombuffer(matrices).reshape(2, 4, 4)
     turn = view[:3, :3]
     eye = np.linalg.solve(turn, -view[:3, 3])
     x, y, z, w = np.column_stack([projection[:, :3] @ turn, projection[:, 3]])
@@ -140,12 +147,10 @@ def project_segment(view: Record, tail: Vec, head: Vec) -> tuple[Spot, Spot]:
 @equation
 def _overlaps(row: Record, w: Record, first: float, last: float, center: Vec, half: Vec) -> bool:
     """Whether `row / w` may lie between two limits somewhere in a box."""
-    above, below = (
-        read_vec(row.axis) - read_vec(w.axis) * first,
-        read_vec(w.axis) * last - read_vec(row.axis),
-    )
-    most_above = _row(row, center) - first * _row(w, center) + dot(greater(above, -above), half)
-    most_below = last * _row(w, center) - _row(row, center) + dot(greater(below, -below), half)
+    above = read_vec(row.axis) - read_vec(w.axis) * first
+    below = read_vec(w.axis) * last - read_vec(row.axis)
+    most_above = _row(row, center) - first * _row(w, center) + dot(absolute(above), half)
+    most_below = last * _row(w, center) - _row(row, center) + dot(absolute(below), half)
     return most_above >= 0.0 and most_below >= 0.0
 
 
