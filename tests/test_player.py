@@ -166,7 +166,7 @@ def test_the_panel_stays_on_its_subject_while_entities_come_and_go(dots):
         panel.image(playback.tuning, room)
         click = pygame.event.Event(pygame.MOUSEBUTTONDOWN, pos=(x, y), button=1)
         panel.handle(click, playback.tuning)
-        playback.scene.world.add(fx.Emitter(fx.Effect()))
+        playback.scene.world.add(fx.Emitter(fx.Effect(), fx.Rate(1)))
     assert fx.load_scene("3-Gravity.toml").world.get(3, fx.Gravity).force == 5
 
 

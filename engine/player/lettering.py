@@ -1,27 +1,32 @@
 """The player's colours, and its text."""
 
+import bisect
 import functools
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 import pygame
+import pygame.freetype
 
 BAR, PANEL, RAISED, EDGE = "#0b0d16", "#11141f", "#1c2133", "#323a58"
 BRIGHT, MUTED, DIM, ACCENT, ALARM = "#e8ecf8", "#b4bcd8", "#8690b0", "#ffc857", "#ff6b6b"
-SMALL, NORMAL, LARGE, HUGE = 17, 19, 23, 46
+SMALL, NORMAL, LARGE, HUGE = 12, 13, 16, 32
 
 _FINER = 4
-"""Text is drawn this much larger and shrunk, as the font spaces small letters unevenly."""
+"""Text is drawn this much larger and shrunk, as letters on whole pixels are spaced unevenly."""
 
 Words: TypeAlias = list[tuple[str, str]]
 """Pieces of one line, each with its colour."""
 
 
 @functools.cache
-def _font(size: int) -> pygame.font.Font:
-    pygame.font.init()
+def _font(size: int) -> pygame.freetype.Font:
+    """Not `pygame.font`, which cannot turn off this font's lopsided kerning."""
+    pygame.freetype.init()
     pygame.register_quit(_font.cache_clear)  # a font that outlives pygame crashes when it is used
-    return pygame.font.Font(None, size * _FINER)
+    font = pygame.freetype.Font(None, size * _FINER)
+    font.pad = True
+    return font
 
 
 def printable(text: str) -> str:
@@ -31,12 +36,13 @@ def printable(text: str) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def label(text: str, color: str = BRIGHT, size: int = NORMAL) -> pygame.Surface:
-    large = _font(size).render(printable(text[:400]), True, color)
+    clear = pygame.Color(f"{color}00")  # clear black would darken the edges as they shrink
+    large, _ = _font(size).render(printable(text[:400]), pygame.Color(color), clear)
     return pygame.transform.smoothscale(large, [-(-side // _FINER) for side in large.get_size()])
 
 
-def _width(text: str, size: int) -> float:
-    return _font(size).size(text)[0] / _FINER
+def _width(text: str, size: int) -> int:
+    return _font(size).get_rect(text).width // _FINER
 
 
 def width_of(words: Words, size: int = NORMAL) -> int:
@@ -71,9 +77,8 @@ def wrapped(text: str, width: int, size: int = NORMAL) -> list[str]:
     lines = []
     text = printable(text[:2000])
     while text:
-        end = min(len(text), 300)
-        while end > 1 and _width(text[:end], size) > width:
-            end -= 1
+        ends = range(1, min(len(text), 300) + 1)
+        end = max(bisect.bisect(ends, width, key=lambda end: _width(text[:end], size)), 1)
         if end < len(text) and " " in text[1 : end + 1]:
             end = text.rindex(" ", 1, end + 1)
         lines.append(text[:end])
