@@ -1,6 +1,5 @@
 """The way out: scenes and effects as TOML files."""
 
-import warnings
 from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -145,11 +144,12 @@ def _savable(components: Iterable[object]) -> list[Component]:
             kept.append(each)
         else:
             kind = type(each).__name__
-            warnings.warn(f"a file cannot hold a {kind}, so it is left out", stacklevel=5)
+            warn(f"a file cannot hold a {kind}, so it is left out")
     return kept
 
 
 def _write(path: Path, writer: Writer, head: dict[str, Any], entities: dict[str, Any]) -> None:
     tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
-    written = {key: value for key, value in tables.items() if value != {}}
+    # With no [entities] at all, it could pass for a file of effects, which loads as a show of them.
+    written = {key: value for key, value in tables.items() if value != {} or key == "entities"}
     store(path, dumps({"tuftfx": words.VERSION} | written).encode(), writer.companions)
