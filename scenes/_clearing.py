@@ -21,7 +21,7 @@ def clearing(surface: pygame.Surface) -> None:
 
 def dawn() -> pygame.Surface:
     """The same clearing at sunrise, to fade in as the night runs out."""
-    surface = pygame.Surface(fx.Scene.size)
+    surface = pygame.Surface(fx.Scene.size, pygame.SRCALPHA)  # without it, an alpha of 255 is slow
     for y in range(surface.get_height()):
         share = min(y / 440, 1)
         color = pygame.Color("#1c2458").lerp("#a04c80", share).lerp("#ff9860", share**3.5)

@@ -16,7 +16,7 @@ class Face:
     """A skull, with ears, a nose, sunglasses and a grin. The skull's vertices come first."""
 
     def __init__(self) -> None:
-        round_, self.skull_faces = globe(14, 28)
+        round_, self.skull_faces = globe(16, 32)
         self.skull = round_ * SKULL * (1 + 0.1 * np.maximum(-round_[:, 1:2], 0) * (1, 0, 1))
         ball, ball_faces = globe(6, 12)
         parts = [(self.skull, self.skull_faces, round_)]

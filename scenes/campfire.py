@@ -3,6 +3,7 @@ import random
 
 import numpy as np
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
@@ -100,7 +101,7 @@ class Campfire(fx.Scene):
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
             self.hand.position = event.pos
-        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button == 1:
+        elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             self.sparkler.enabled = event.type == pygame.MOUSEBUTTONDOWN
         elif event.type == pygame.MOUSEWHEEL:
             self.blow(20 * event.y)
@@ -112,18 +113,16 @@ class Campfire(fx.Scene):
             )
 
     def blow(self, harder: float) -> None:
-        self.wind.force = min(max(self.wind.force + harder, -STRONGEST_WIND), STRONGEST_WIND)
+        self.wind.force = clamp(self.wind.force + harder, -STRONGEST_WIND, STRONGEST_WIND)
 
     def update(self, seconds: float) -> None:
         self.status = f"wind {self.wind.force:+.0f}"
         self.world.update(seconds)
 
     def draw(self, canvas: fx.Canvas) -> None:
-        for layer in ("far", "smoke", "fire"):
-            canvas.draw(self.world, layer=layer)
+        canvas.draw(self.world, layer=["far", "smoke", "fire"])
         canvas.blit(self.logs, self.logs.get_rect(center=HEARTH).topleft)
-        canvas.draw(self.world, layer="near")
-        canvas.draw(self.world, layer="air", debug=self.debug)
+        canvas.draw(self.world, layer=["near", "air"], debug=self.debug)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         scenery.glow(surface, (700, 360), 560, "#70382c", flat=3)

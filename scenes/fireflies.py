@@ -178,7 +178,8 @@ class Fireflies(fx.Scene):
         for point in at[snared]:
             self.world.burst(self.effects["snared"], 1, at=point)
         if self.state == "playing":
-            self.score = max(self.score - 10 * int(snared.sum()), 0)
+            were_led = np.hypot(*(at[snared] - self.wisp.position).T) < 180  # strays cost nothing
+            self.score = max(self.score - 10 * int(were_led.sum()), 0)
         if self.state != "lost":
             self.keep(min(int(kept.sum()), self.goal - self.caught))
 
@@ -203,8 +204,7 @@ class Fireflies(fx.Scene):
         if self.time_left < DAWN_SECONDS:
             self.dawn.set_alpha(round(255 * (1 - self.time_left / DAWN_SECONDS)))
             canvas.blit(self.dawn)
-        canvas.draw(self.world, layer="behind")
-        canvas.draw(self.world, layer="default")
+        canvas.draw(self.world, layer=["behind", "default"])
         canvas.blit(self.jar_image, self.jar_image.get_rect(center=JAR.center).topleft)
         for place, _ in self.webs:
             canvas.blit(self.spider, (place.position[0] - 20, place.position[1] - 20))

@@ -1,6 +1,7 @@
 import math
 
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
@@ -98,7 +99,7 @@ class Fountain(fx.Scene):
             self.restyle()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
             force = self.wind.force + (90 if key == pygame.K_RIGHT else -90)
-            self.wind.force = pygame.math.clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
+            self.wind.force = clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
 
     def update(self, seconds: float) -> None:
         eased = 1 - math.exp(-14 * seconds)

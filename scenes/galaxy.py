@@ -3,6 +3,7 @@ from time import perf_counter
 
 import numpy as np
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
@@ -79,7 +80,7 @@ class Galaxy(fx.Scene):
 
     def populate(self, count: float) -> None:
         """The more stars there are, the fainter each is."""
-        alpha = round(min(max(215 * (USUAL_STARS / count) ** 0.9, 5), 255))
+        alpha = round(clamp(215 * (USUAL_STARS / count) ** 0.9, 5, 255))
         kinds = (("#6f9cff", 0.6), ("#7a60b0", 0.26), ("#9a6c40", 0.14))
         for emitter, (color, share) in zip(self.stars, kinds, strict=True):
             emitter.effect = fx.Effect(
@@ -99,9 +100,9 @@ class Galaxy(fx.Scene):
     def handle(self, event: pygame.event.Event) -> None:
         self.pointer = getattr(event, "pos", self.pointer)
         if event.type == pygame.MOUSEMOTION and event.buttons[2]:
-            self.tilt = min(max(self.tilt + 0.25 * event.rel[1], 6), 89)
+            self.tilt = clamp(self.tilt + 0.25 * event.rel[1], 6, 89)
         elif event.type == pygame.MOUSEWHEEL:
-            self.distance = min(max(self.distance * 0.9**event.y, 17), 40)
+            self.distance = clamp(self.distance * 0.9**event.y, 17, 40)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             is_held = event.type == pygame.MOUSEBUTTONDOWN
             self.pull.force, self.swirl.force = 0.035 * is_held, 500 * is_held
@@ -122,7 +123,7 @@ class Galaxy(fx.Scene):
         """Grow by births. A machine that is far too slow starts again with fewer."""
         alive, is_swamped = self.world.stats.alive, headroom < 0.5
         wanted = alive * (headroom if is_swamped else min(headroom**4, 4))
-        self.populate(min(max(wanted, FEWEST_STARS), MOST_STARS))
+        self.populate(clamp(wanted, FEWEST_STARS, MOST_STARS))
         if is_swamped and alive > 1.5 * FEWEST_STARS:
             self.world.clear()
             for emitter in (*self.stars, *self.clouds):

@@ -106,8 +106,7 @@ class Garden(fx.Scene):
             pygame.transform.flip(pose, self.heading.x < 0, False),
             (self.feet.x - 6, self.feet.y - 16),
         )
-        canvas.draw(self.world, layer="front")
-        canvas.draw(self.world, layer="air", debug=self.debug)
+        canvas.draw(self.world, layer=["front", "air"], debug=self.debug)
         if self.swing > 0:
             arc, centre = pygame.Surface((48, 48), pygame.SRCALPHA), pygame.Vector2(24, 24)
             edge = [centre + self.scythe().rotate(-12 * n) * (REACH + 4) for n in range(7)]

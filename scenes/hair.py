@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes._punk import Face, portrait
@@ -72,7 +73,7 @@ class Hair(fx.Scene):
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
             self.look = pygame.Vector2(*(np.divide(event.pos, self.size).clip(0, 1) - 0.5))
-        elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button == 1:
+        elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             self.blowing = event.type == pygame.MOUSEBUTTONDOWN
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.squash_rate -= 4
@@ -84,7 +85,7 @@ class Hair(fx.Scene):
         idle = pygame.Vector2(0.3 * math.sin(1.1 * time), 0.12 * math.sin(2.6 * time))
         self.turn += ((idle if self.look is None else self.look) - self.turn) * 9 * seconds
         self.squash_rate -= (130 * self.squash + 5 * self.squash_rate) * seconds
-        self.squash = min(max(self.squash + self.squash_rate * seconds, -0.5), 0.5)
+        self.squash = clamp(self.squash + self.squash_rate * seconds, -0.5, 0.5)
         turn = rotation(Y, 1.7 * self.turn.x) @ rotation(X, 0.5 * self.turn.y)
         points = self.deformed(turn)
         self.skin.deformed = points[: len(self.face.skull)]

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes._space import Array, Solid, X, Y, globe, lit, pointed_at, rotation
@@ -109,7 +110,7 @@ class Meadow(fx.Scene):
         if event.type == pygame.MOUSEMOTION:
             self.goal = pointed_at(self.view, self.size, event.pos, level=RADIUS)
         elif event.type == pygame.MOUSEWHEEL:
-            self.wind.force = min(max(self.wind.force + 0.4 * event.y, -6), 6)
+            self.wind.force = clamp(self.wind.force + 0.4 * event.y, -6, 6)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_b:
             self.field.break_angle = None if self.field.break_angle else 30
 

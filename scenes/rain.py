@@ -1,46 +1,13 @@
-import functools
-import math
 import random
 
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes import _teahouse as art
+from tuftfx.scenes._scenery import Point
+from tuftfx.scenes._teahouse import CANOPY, HEIGHT, LANTERNS, LEVEL, POND, TILE, WIDTH
 
-TILE = 12
-LEVEL = """\
-........................................
-........................................
-........................................
-........................................
-........................................
-........................................
-........................................
-........................................
-.....====...............................
-...========.............................
-.============...................#####...
-.................................###....
-..................................#.....
-.........................####...........
-..........................##............
-..==========............................
-==============..........................
-...................................=====
-.................................=======
-........................................
-........................................
-###############.........................
-################..............##########
-################.............###########
-#################...........############
-""".splitlines()
-WIDTH, HEIGHT = TILE * len(LEVEL[0]), TILE * len(LEVEL)
-POND = HEIGHT - 29
-LANTERNS = [(23, 145), (145, 145), (11, 217), (157, 217), (407, 241)]
-CANOPY = [
-    (27 * math.sin(n * math.pi / 12), 6 - 17 * math.cos(n * math.pi / 12)) for n in range(-6, 7)
-]
 SHOWERS = {"drizzle": 260, "rain": 900, "downpour": 2600}
 
 FADING = fx.Gradient({0: "white", 0.7: "white", 1: "#ffffff00"}, tint="#bfe0ff")
@@ -102,10 +69,10 @@ class Rain(fx.Scene):
         self.umbrella = fx.Transform((205, 168))
         self.brush: bool | None = None
         self.dice, self.shower = random.Random(2), "rain"
-        self.stonework, self.parasol = stonework(self.cells), parasol()
+        self.stonework, self.parasol = art.stonework(self.cells), art.parasol()
         ripple = fx.Effect(
             life=0.6, size=3, end_size=(14, 26), weight=0, area=0, color="#d0e8ffe0",
-            end_color="#b8d8ff00", look=fx.Sprite(ripple_image()), deflectors=(),
+            end_color="#b8d8ff00", look=fx.Sprite(art.ripple_image()), deflectors=(),
         )  # fmt: skip
         self.effects = {"drop": DROP, "splash": SPLASH, "runoff": RUNOFF, "ripple": ripple}
 
@@ -134,7 +101,7 @@ class Rain(fx.Scene):
             self.rate.per_second = SHOWERS[self.shower]
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_LEFT, pygame.K_RIGHT):
             push = 50 if event.key == pygame.K_RIGHT else -50
-            self.wind.force = min(max(self.wind.force + push, -200), 250)
+            self.wind.force = clamp(self.wind.force + push, -200, 250)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
             self.strike()
 
@@ -150,7 +117,7 @@ class Rain(fx.Scene):
                 self.cells[cell] = "#"
             else:
                 del self.cells[cell]
-            self.stonework = stonework(self.cells)
+            self.stonework = art.stonework(self.cells)
 
     def strike(self) -> None:
         bolt = self.jagged((self.dice.uniform(200, 380), -5), slant=0, bottom=POND)
@@ -160,7 +127,7 @@ class Rain(fx.Scene):
             branch = self.jagged(fork, slant, bottom=fork[1] + 55)
             self.world.burst(BOLT, 110, shape=fx.CurveShape(branch), size=1.3)
 
-    def jagged(self, start: scenery.Point, slant: float, bottom: float) -> list[scenery.Point]:
+    def jagged(self, start: Point, slant: float, bottom: float) -> list[Point]:
         points = [start]
         while points[-1][1] < bottom:
             x, y = points[-1]
@@ -185,79 +152,4 @@ class Rain(fx.Scene):
         canvas.draw(self.world, layer="default", debug=self.debug)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        scenery.glow(surface, (310, 58), 240, "#2c3458", flat=1.6)
-        pygame.draw.circle(surface, "#8f9fd4", (310, 58), 19)
-        scenery.glow(surface, (306, 54), 44, "#484c50")
-        pen = scenery.Pen(surface, 1)
-        scenery.hill(pen, "#283158", scenery.ridge(150, 26, 420, 4), self.size)
-        scenery.forest(pen, "#20284c", scenery.ridge(196, 14, 300, 9), self.size, 26, 1)
-        scenery.forest(pen, "#161d3a", scenery.ridge(246, 8, 260, 3), self.size, 52, 2)
-        for depth in range(HEIGHT - POND):
-            water = pygame.Color("#3d5488").lerp("#151d3c", depth / (HEIGHT - POND))
-            surface.fill(water if depth else "#7c9ad0", (0, POND + depth, WIDTH, 1))
-            if depth % 3 == 2:  # the moon's reflection
-                half = 13 - depth // 4 + depth * 5 % 7
-                surface.fill(water.lerp("#c0ccf8", 0.4), (310 - half, POND + depth, 2 * half, 1))
-        for left, top, width, height in ((42, 132, 84, 48), (30, 204, 108, 48), (426, 228, 60, 36)):
-            paper_wall(surface, pygame.Rect(left, top, width, height))
-        for x, y in LANTERNS:
-            surface.fill("#120e1c", (x, y - 13, 1, 9))
-            pygame.draw.rect(surface, "#e8542c", (x - 4, y - 5, 9, 11), border_radius=3)
-            pygame.draw.rect(surface, "#ffc060", (x - 2, y - 3, 5, 7), border_radius=2)
-
-
-def paper_wall(surface: pygame.Surface, wall: pygame.Rect) -> None:
-    surface.fill("#3a1c26", wall)
-    for left in range(wall.left + 5, wall.right - 20, 26):
-        pane = pygame.Rect(left, wall.top + 8, 22, wall.height - 16)
-        surface.fill("#c8823c", pane)
-        scenery.glow(surface, pane.center, 34, "#605030")
-        for x in range(pane.left + 7, pane.right - 1, 7):
-            surface.fill("#6a3426", (x, pane.top, 1, pane.height))
-        for y in range(pane.top + 8, pane.bottom, 8):
-            surface.fill("#6a3426", (pane.left, y, pane.width, 1))
-
-
-def stonework(cells: dict[tuple[int, int], str]) -> pygame.Surface:
-    image = pygame.Surface((WIDTH, HEIGHT), pygame.SRCALPHA)
-    for (row, column), kind in cells.items():
-        look = tile(kind, seed=(row * 97 + column) % 23, is_top=(row - 1, column) not in cells)
-        image.blit(look, (column * TILE, row * TILE))
-    return image
-
-
-@functools.cache
-def tile(kind: str, seed: int, *, is_top: bool) -> pygame.Surface:
-    """Roof tiles for "=", and stones with moss on top for "#"."""
-    image, dice = pygame.Surface((TILE, TILE)), random.Random(seed)
-    image.fill("#0e1226")
-    if kind == "=":
-        for x in range(0, TILE, 4):
-            image.fill("#24405c", (x, 0, 3, TILE - 1))
-            image.fill("#38648a", (x, 0, 1, TILE - 2))
-        image.fill("#7fb0d8" if is_top else "#1a2c48", (0, 0, TILE, 1))
-        return image
-    for x, y, width in ((0, 0, 11), (0, 6, 5), (6, 6, 6)):
-        image.fill(pygame.Color("#222946").lerp("#343c60", dice.random()), (x, y, width, 5))
-    for x in range(TILE * is_top):
-        image.fill("#27604c", (x, 0, 1, dice.randint(2, 5)))
-        image.fill("#5cb078", (x, 0, 1, dice.randint(1, 2)))
-    return image
-
-
-def parasol() -> pygame.Surface:
-    image = pygame.Surface((57, 38), pygame.SRCALPHA)
-    image.fill("#c9a070", (28, 0, 1, 34))
-    pygame.draw.lines(image, "#c9a070", False, [(28, 33), (27, 36), (24, 36), (23, 33)])
-    for narrowing, color in ((1, "#c02c40"), (0.68, "#f0e0d0"), (0.28, "#e8404c")):
-        pygame.draw.polygon(image, color, [(28 + x * narrowing, 12 + y) for x, y in CANOPY])
-    for x in (5, 15, 28, 41, 51):
-        pygame.draw.ellipse(image, (0, 0, 0, 0), (x - 5, 16, 11, 5))
-    image.fill("#c9a070", (28, 16, 1, 6))
-    return image
-
-
-def ripple_image() -> pygame.Surface:
-    image = pygame.Surface((48, 12), pygame.SRCALPHA)
-    pygame.draw.ellipse(image, "white", image.get_rect(), 2)
-    return image
+        art.evening(surface)

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
@@ -69,20 +70,16 @@ class Springs(fx.Scene):
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEMOTION:
             self.cursor.position, self.wandering = event.pos, False
-        elif (
-            event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
-            and event.button == pygame.BUTTON_LEFT
-        ):
-            self.attractor.strength = (
-                STRENGTH if event.type == pygame.MOUSEBUTTONDOWN else -STRENGTH
-            )
+        elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
+            is_held = event.type == pygame.MOUSEBUTTONDOWN
+            self.attractor.strength = STRENGTH if is_held else -STRENGTH
         elif event.type == pygame.MOUSEWHEEL:
-            self.attractor.radius = min(max(self.attractor.radius * 1.12**event.y, 30), 500)
+            self.attractor.radius = clamp(self.attractor.radius * 1.12**event.y, 30, 500)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_g:
             self.net.grid = None if self.net.grid else (COLUMNS, ROWS)
         elif event.type == pygame.KEYDOWN and event.key in (pygame.K_UP, pygame.K_DOWN):
             factor = 1.4 if event.key == pygame.K_UP else 1 / 1.4
-            self.net.spring_return = min(max(self.net.spring_return * factor, 0.003), 0.4)
+            self.net.spring_return = clamp(self.net.spring_return * factor, 0.003, 0.4)
             self.word.spring_return = self.net.spring_return
 
     def update(self, seconds: float) -> None:

@@ -30,7 +30,7 @@ def _flame(style: Style) -> fx.Effect:
     """
     tone = style.tone
     # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
-    outer = 0.6 if style.dims == 2 else 0.3
+    middle, outer = (tone(2.2, 0.65), 0.6) if style.dims == 2 else (tone(4.5, 0.7), 0.28)
     glow = style.effect(
         life=0.035, size=(130, 170), area=0, look=_GLOW, color=tone(0.8, 0.075), deflectors=()
     )
@@ -42,7 +42,7 @@ def _flame(style: Style) -> fx.Effect:
         life=(0.6, 1.05), speed=(2, 22), spread=24, lift=135, area=0.5, rotation=(-9, 9),
         size=fx.Curve({0: 12, 0.16: 22, 0.36: 40, 0.72: 23, 1: 6}, scale=(0.7, 1.1)),
         color=fx.Gradient({0: tone(14, 0), 0.04: tone(12, 0.6), 0.14: tone(6, 0.6),
-                           0.26: tone(2.2, 0.65), 0.42: tone(1, outer), 0.7: tone(0.5, outer),
+                           0.26: middle, 0.42: tone(1, outer), 0.7: tone(0.5, outer),
                            1: tone(0.25, 0, dim=0.85)}),
         look=animated(textures.tongues(), (0.014, 0.024)), deflectors=(),
         attached=[sometimes(glow, 1, after=0.35), sometimes(ember, 0.14, after=0.4)],
@@ -89,7 +89,7 @@ def _blast(style: Style) -> fx.Effect:
     fumes = style.effect(
         life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
         size=fx.Curve({0: 12, 0.2: 50, 1: 72}, scale=(0.7, 1.1)), bounce=0,
-        color=style.fade({0: 0, 0.15: 0.85, 0.45: 0.5, 1: 0}, soot),
+        color=style.fade({0.12: 0, 0.3: 0.75, 0.5: 0.45, 1: 0}, soot),
         look=fx.Sprite(textures.puff()), **around,
     )  # fmt: skip
     fireball = style.effect(
@@ -113,7 +113,13 @@ def _blast(style: Style) -> fx.Effect:
         look=fx.Sprite(textures.shock()),
     )  # fmt: skip
     shrapnel = _spark(style).replace(speed=(260, 560), drag=2.8, **around)
-    counts = {ring: 1, fumes: 26, shrapnel: 28, fireball: 24, heart: 10}
+    counts = {
+        ring: 1,
+        fumes: 26,
+        shrapnel: 28,
+        fireball: 12 * style.dims,
+        heart: 10 if style.dims == 2 else 20,
+    }
     return style.effect(
         life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
         color=fx.Gradient({0: tone(1.5, 0.8), 0.3: tone(0.8, 0.35), 1: tone(0.6, 0)}),
