@@ -51,7 +51,7 @@ class Face:
 
 
 def _strips() -> list[tuple[Array, Array, Array]]:
-    along = np.linspace(-1, 1, 41)
+    along = np.linspace(-1, 1, 37)
     lens = np.sin((np.abs(along) * 1.62).clip(0, 1) * np.pi).clip(0) ** 0.5
     brow = 0.27 + 0.05 * np.abs(along)
     smile, open_ = -0.55 + 0.15 * along**2 + 0.05 * along, (1 - along**2) ** 0.7

@@ -1,6 +1,7 @@
 import math
 
 import pygame
+from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes import _scenery as scenery
@@ -15,7 +16,7 @@ EMBERS = fx.Gradient("white", "gold", "#ff5a1f", "#ff200000")
 
 # Each mode's look, with the size and the rate that suit it.
 MODES: dict[str, tuple[type[fx.Sprite | fx.Point | fx.Line], tuple[float, float], float]] = {
-    "point": (fx.Point, (1, 1), 14000),
+    "point": (fx.Point, (1, 1), 11000),
     "line": (fx.Line, (1, 1), 4000),
     "sprite": (fx.Sprite, (3, 11), 2600),
     "oriented sprite": (fx.OrientedSprite, (2, 5), 3000),
@@ -98,7 +99,7 @@ class Fountain(fx.Scene):
             self.restyle()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
             force = self.wind.force + (90 if key == pygame.K_RIGHT else -90)
-            self.wind.force = pygame.math.clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
+            self.wind.force = clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
 
     def update(self, seconds: float) -> None:
         eased = 1 - math.exp(-14 * seconds)

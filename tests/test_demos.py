@@ -7,7 +7,7 @@ from support import ROOT, pixels_of
 
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
-from tuftfx.scenes import fireflies, fireworks, forces, fountain
+from tuftfx.scenes import fireflies, fireworks, forces, fountain, galaxy
 from tuftfx.scenes._space import pointed_at
 
 
@@ -88,9 +88,12 @@ def test_the_game_can_be_won_and_lost(scene_test):
     test.click((100, 100))
     test.burst("fly", 20, at=(838, 280))
     test.wait(0.1)
-    test.burst("fly", 9, at=game.webs[0][0].position)
-    test.wait(0.1)
-    test.expect_count(9, effect="snared")
+    for pointer in ((100, 100), game.webs[0][0].position):  # only those that were led there cost
+        test.pointer(pointer)
+        test.wait(0.2)
+        test.burst("fly", 9, at=game.webs[0][0].position)
+        test.wait(0.05)
+    test.expect_count(18, effect="snared")
     test.expect_status("night 1: 20 of 50, score 110")
     test.burst("fly", 35, at=(838, 280))
     test.wait(0.1)
@@ -141,3 +144,15 @@ def test_what_is_pointed_at_is_drawn_under_the_pointer(up, level):
     surface = pygame.Surface((200, 100), depth=32)
     world.draw(surface, camera=camera)
     assert (point @ up, surface.get_at((150, 70)).r) == (pytest.approx(level), 255)
+
+
+def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_swamped():
+    demo = galaxy.Galaxy()
+    demo.update(1 / 60)
+    before = demo.world.stats.alive
+    demo.resize(headroom=2)
+    demo.world.prewarm(1)
+    assert demo.world.stats.alive > 1.3 * before
+    demo.resize(headroom=0.1)
+    demo.update(1 / 60)
+    assert demo.world.stats.alive == pytest.approx(galaxy.FEWEST_STARS, rel=0.12)
