@@ -1,6 +1,8 @@
 """The manual's examples run, its links lead somewhere, and its names exist."""
 
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 
@@ -8,6 +10,7 @@ import pytest
 from support import ROOT
 
 import tuftfx as fx
+from tuftfx import cli
 
 PAGES = {page.name: page for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
 
@@ -61,3 +64,18 @@ def test_links_and_names_exist(name):
 
 def test_the_example_shows_fire_and_sparks_on_a_click():
     assert "fire and sparks" in run(CLICK_THEN_QUIT)
+
+
+def test_the_render_commands_run_as_written(tmp_path, monkeypatch):
+    commands = re.findall(r"^tuftfx (render .*)", PAGES["player.md"].read_text("utf-8"), re.M)
+    shutil.copy(ROOT / "examples" / "flame.pex", tmp_path / "blast.pex")
+    monkeypatch.chdir(tmp_path)
+    assert len(commands) >= 4
+    for words in map(shlex.split, commands):
+        assert cli.main(words) == 0
+        assert (tmp_path / words[words.index("-o") + 1]).exists()
+
+
+def test_the_sample_interactor_is_the_real_one():
+    (sample,) = re.findall(r"(?s)```py\n(.*?)```", PAGES["architecture.md"].read_text("utf-8"))
+    assert sample in (ROOT / "systems" / "interactors" / "formulas.py").read_text("utf-8")
