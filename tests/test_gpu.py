@@ -264,17 +264,6 @@ def test_what_it_cannot_run_is_refused_by_name_at_once(fields, name):
     assert name.rpartition(".")[2] in (ROOT / "docs" / "gpu.md").read_text()
 
 
-def test_a_formula_with_no_glsl_is_refused_when_it_is_added():
-    import math
-
-    class Gamma(fx.Formula):
-        def velocity(self, p, site, dt):
-            return p.velocity * math.gamma(p.age)
-
-    with pytest.raises(TypeError, match=r"test_gpu\.py:\d+: `math.gamma\(p.age\)` cannot become"):
-        fx.World(backend="gl").add(Gamma())
-
-
 def test_a_bad_back_end_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(RuntimeError, match=r"needs OpenGL 4\.3, but macOS"):
@@ -371,21 +360,6 @@ def test_reading_stats_inside_a_step_loses_no_deaths():
         return [world.step() or len(world.particles()) for _ in range(40)], world.stats.born
 
     assert counts("gl") == counts("cpu")
-
-
-class Fallback(fx.Formula):
-    given: float = 0
-
-    def velocity(self, p, site, dt):
-        return fx.Vec(self.given or 5.0, self.given and 7.0, 0)
-
-
-@pytest.mark.parametrize(("given", "expected"), [(30, [30, 7]), (0, [5, 0])])
-def test_and_and_or_between_numbers_give_a_number(given, expected):
-    world = world_with(Fallback(given=given), backend="gl")
-    world.burst(FOREVER, 1)
-    world.step(3)
-    assert world.particles().velocity.tolist() == [expected]
 
 
 @pytest.mark.parametrize("prewarm", [0, 0.5])

@@ -8,18 +8,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from tuftfx.gpu.glsl import operators
+from tuftfx.gpu.glsl.functions import FUNCTIONS, GAMES_FUNCTIONS
 from tuftfx.gpu.glsl.values import (
     AXIS_OF,
+    BOOL,
     Code,
     Kind,
     TranslationError,
     UntranslatableError,
     Value,
+    is_number,
     joined,
+    kind_of,
+    lengthened,
     template_of,
     text,
 )
 from tuftfx.gpu.glsl.writer import Lines, assignments
+from tuftfx.systems.interactors import custom
 
 if TYPE_CHECKING:
     from tuftfx.gpu.glsl.shader import Shader
@@ -41,13 +47,17 @@ class Expressions:
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         self._enclosed = {name: cell.cell_contents for name, cell in cells}
         self._function = function
+        self._is_a_games = (  # each of those is a copy, with globals of its own
+            function.__module__ == custom.__name__ and function.__globals__ is not vars(custom)
+        )
 
     def visit(self, node: ast.expr | ast.stmt) -> Any:
         try:
             method = getattr(self, f"on_{type(node).__name__.lower()}", None)
             if method is None:
                 raise UntranslatableError(f"it has no {type(node).__name__}")
-            return method(node)
+            is_long = self._is_a_games and isinstance(node, ast.expr)
+            return lengthened(method(node)) if is_long else method(node)
         except UntranslatableError as reason:
             place = f"{self._function.__code__.co_filename}:{node.lineno}"
             source = ast.unparse(node).splitlines()[0]
@@ -128,7 +138,7 @@ class Expressions:
             with self.out.into([]) as lines:
                 second = self.visit(later)
                 other = operators.truth(second)
-            if _is_number(first) and _is_number(second):  # as in `distance or 1.0`
+            if _give_a_number(first, second):
                 operands = [([], first), (lines, second)]
                 result = self._choose(result, *(operands if decisive else operands[::-1]))
                 continue
@@ -154,7 +164,8 @@ class Expressions:
     def on_call(self, node: ast.Call) -> Value:
         callee, arguments = self.visit(node.func), self.several(node.args)
         keywords = {str(each.arg): self.visit(each.value) for each in node.keywords}
-        return self.shader.call(callee, arguments, keywords)
+        built_ins = GAMES_FUNCTIONS if self._is_a_games else FUNCTIONS
+        return self.shader.call(callee, arguments, keywords, built_ins)
 
     def branch(self, test: Code, chosen: Lines, otherwise: Lines) -> None:
         self.out.write(f"if ({self.out.settled(test, 'test').text}) {{", chosen)
@@ -172,5 +183,6 @@ class Expressions:
         return result
 
 
-def _is_number(value: Value) -> bool:
-    return not isinstance(value, bool) and operators.truth(value) is not value
+def _give_a_number(first: Value, second: Value) -> bool:
+    """Whether `and` or `or` between them does, as in `distance or 1.0`."""
+    return is_number(second) and {kind_of(first), kind_of(second)} != {BOOL}

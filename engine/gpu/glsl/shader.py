@@ -4,7 +4,7 @@ import ast
 import functools
 import inspect
 import linecache
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
 from types import FunctionType
@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.gpu.glsl import operators
+from tuftfx.gpu.glsl.functions import FUNCTIONS
 from tuftfx.gpu.glsl.memory import Table
-from tuftfx.gpu.glsl.statements import Body, Range
+from tuftfx.gpu.glsl.statements import Body
 from tuftfx.gpu.glsl.values import (
     FLOAT,
     Kind,
@@ -64,10 +65,9 @@ class Shader:
 
     def source(self) -> str:
         """The whole text. What was written to `out` is its main function."""
-        prelude = (resources.files(__package__) / "prelude.glsl").read_text()
         main = ["void main() {", self.out.lines, "}"]
         code = indented([self.declarations, "", self._definitions, main])
-        return f"#version 430 core\n\n{prelude}\n{code}\n"
+        return f"#version 430 core\n\n{_prelude()}\n{code}\n"
 
     def constant(self, value: Value, name: str = "") -> Value:
         """A module's array becomes a table, since drivers copy a large `const` for each use."""
@@ -81,7 +81,13 @@ class Shader:
             self.constants += value.tobytes() + bytes(-value.nbytes % 4)
         return self._arrays[id(value)]
 
-    def call(self, callee: Any, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+    def call(
+        self,
+        callee: Any,
+        arguments: list[Value],
+        keywords: dict[str, Value],
+        built_ins: Mapping[Any, Any] = FUNCTIONS,
+    ) -> Value:
         callee = callee.source if isinstance(callee, Kernel) else callee
         stand_in = self._stand_ins.get(callee)
         try:
@@ -91,8 +97,8 @@ class Shader:
                 return self.out.settled(callee(*arguments, **keywords))
             if callee in _WINDOWS:
                 return arguments[0].window(self.out, *arguments[1:], _WINDOWS[callee])
-            if built_in := operators.FUNCTIONS.get(callee) or _STRUCTURAL.get(callee):
-                return built_in(*arguments, **keywords)
+            if callee in built_ins:
+                return built_ins[callee](*self.out.settled(tuple(arguments)), **keywords)
             if not isinstance(callee, FunctionType) or not _is_ours(callee):
                 raise UntranslatableError("only equations and `math` functions can be called")
             callee = stand_in or callee
@@ -117,7 +123,7 @@ class Shader:
         found = self._functions[key]
         if found is None:
             raise UntranslatableError("it has no recursion")
-        given = [text(value, kind) for kind, value in slots(template, arguments)]
+        given = [text(value, kind) for kind, value in slots(template, self.out.settled(arguments))]
         if isinstance(found.result, Kind):
             return self.out.let(f"{found.name}({', '.join(given)})", found.result)
         result = self.out.declare(found.result, "t")
@@ -183,22 +189,16 @@ def _definitions_in(source: str) -> dict[int, ast.FunctionDef]:
     return {min([node.lineno, *(n.lineno for n in node.decorator_list)]): node for node in found}
 
 
-def _range(*bounds: Value) -> Range:
-    start, stop, step = (0, *bounds, 1) if len(bounds) == 1 else (*bounds, 1)[:3]
-    if not isinstance(step, int) or not step:
-        raise UntranslatableError("a range's step must be a constant, and not 0")
-    return Range(start, stop, step)
+@functools.cache
+def _prelude() -> str:
+    def read(name: str) -> str:
+        return (resources.files(__package__) / f"{name}.glsl").read_text()
 
-
-def _plain(items: Value) -> tuple[Value, ...]:
-    if not isinstance(items, tuple) or isinstance(items, Range) or hasattr(items, "get_item"):
-        raise UntranslatableError("it needs a tuple")
-    return items
-
-
-_STRUCTURAL: dict[Any, Callable[..., Value]] = {
-    range: _range,
-    len: lambda items: items.get_length() if hasattr(items, "get_length") else len(_plain(items)),
-    enumerate: lambda items: tuple(enumerate(_plain(items))),
-    zip: lambda *each, strict=False: tuple(zip(*map(_plain, each), strict=strict)),
-}
+    parts = [read("wholes"), read("widths")]
+    for names in (
+        {"T": "float", "VECTOR": "vec3", "TERMS": 6},
+        {"T": "double", "VECTOR": "dvec3", "TERMS": 10},
+    ):
+        parts += [f"#define {name} {meaning}" for name, meaning in names.items()]
+        parts += [read("reals"), *(f"#undef {name}" for name in names)]
+    return "\n".join(parts)

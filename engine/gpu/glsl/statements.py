@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tuftfx.gpu.glsl import operators
 from tuftfx.gpu.glsl.expressions import Expressions, Unusable
+from tuftfx.gpu.glsl.functions import Range
 from tuftfx.gpu.glsl.values import (
     BOOL,
     INT,
@@ -29,12 +30,6 @@ if TYPE_CHECKING:
     from tuftfx.gpu.glsl.shader import Shader
 
 _MOST_UNROLLED = 8
-
-
-class Range(NamedTuple):
-    start: Value
-    stop: Value
-    step: int
 
 
 class _Way(NamedTuple):
@@ -214,9 +209,10 @@ class Body(Expressions):
             for part, item in zip(target.elts, value, strict=True):
                 self._assign(part, item)
         elif isinstance(target, ast.Attribute):
-            self._setter(target, "set_attribute")(self.out, target.attr, value)
+            self._setter(target, "set_attribute")(self.out, target.attr, self.out.settled(value))
         elif isinstance(target, ast.Subscript):
-            self._setter(target, "set_item")(self.out, self.visit(target.slice), value)
+            key = self.visit(target.slice)
+            self._setter(target, "set_item")(self.out, key, self.out.settled(value))
         else:
             raise UntranslatableError(f"it cannot assign to a {type(target).__name__}")
 

@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tuftfx.systems.storage.pool import wrapped
+
 Value: TypeAlias = Any
 
 
@@ -26,12 +28,12 @@ class UntranslatableError(Exception):
 class Kind(enum.Enum):
     """In order of width: where two meet, the later holds both."""
 
-    BOOL, UINT, INT, FLOAT, DOUBLE = "bool", "uint", "int", "float", "double"
-    VEC, DVEC = "vec3", "dvec3"
+    BOOL, UINT, INT, LONG = "bool", "uint", "int", "uvec2"
+    FLOAT, DOUBLE, VEC, DVEC = "float", "double", "vec3", "dvec3"
 
 
-BOOL, UINT, INT, FLOAT, DOUBLE, VEC, DVEC = _KINDS = tuple(Kind)
-WHOLE, REAL = (BOOL, UINT, INT), (FLOAT, DOUBLE)
+BOOL, UINT, INT, LONG, FLOAT, DOUBLE, VEC, DVEC = _KINDS = tuple(Kind)
+WHOLE, REAL = (BOOL, UINT, INT, LONG), (FLOAT, DOUBLE)
 AXIS_OF = {VEC: FLOAT, DVEC: DOUBLE}
 
 
@@ -70,11 +72,7 @@ def widest(*values: Value) -> Kind:
     if all(isinstance(v, Code | Kind) or kind_of(v) is INT for v in values) and UINT in kinds:
         kinds = {kind_of(v) for v in values if isinstance(v, Code | Kind)}
     kind = max(kinds, key=_KINDS.index)
-    return DOUBLE if kind is FLOAT and kinds & {INT, UINT} else kind
-
-
-def wrapped(number: int) -> int:
-    return (int(number) + 2**31) % 2**32 - 2**31
+    return DOUBLE if kind is FLOAT and kinds & {INT, UINT, LONG} else kind
 
 
 def converted(value: Value, kind: Kind) -> Value:
@@ -85,15 +83,33 @@ def converted(value: Value, kind: Kind) -> Value:
     if kind in AXIS_OF and have not in AXIS_OF:
         return Code(f"{kind.value}({text(value, AXIS_OF[kind])})", kind)
     if isinstance(value, Code):
-        return value if have is kind else Code(f"{kind.value}({value.text})", kind)
+        return value if have is kind else Code(_cast(value, kind), kind)
     with np.errstate(over="ignore"):
         return _CONSTANT[kind](value)
+
+
+def _cast(value: Code, kind: Kind) -> str:
+    if kind is LONG:
+        return f"long_of({text(value, DOUBLE if value.kind in REAL else INT)})"
+    if value.kind is LONG and kind is BOOL:
+        return f"({value.text} != uvec2(0u))"
+    if value.kind is LONG and kind in REAL:
+        return f"{kind.value}(double_of({value.text}))"
+    return f"{kind.value}({value.text})"
+
+
+def lengthened(value: Value) -> Value:
+    """With 64 bits, if it is a whole number that varies or needs them."""
+    if is_number(value) and kind_of(value) is INT and converted(value, INT) != value:
+        return Code(text(value, LONG), LONG)
+    return converted(value, LONG) if isinstance(value, Code) and value.kind is INT else value
 
 
 _CONSTANT: dict[Kind, Callable[[Any], Any]] = {
     BOOL: bool,
     UINT: lambda value: int(value) % 2**32,
-    INT: wrapped,
+    INT: lambda value: wrapped(int(value)),
+    LONG: int,
     FLOAT: np.float32,
     DOUBLE: float,
 }
@@ -107,8 +123,12 @@ def text(value: Value, kind: Kind) -> str:
         return str(value).lower()
     if kind is UINT:
         return f"{value}u"
+    if kind is LONG:
+        return f"uvec2({value % 2**32}u, {(value >> 32) % 2**32}u)"
     if value == -(2**31) and kind is INT:
         return "int(0x80000000u)"
+    if str(value) == "-0.0":
+        return f"{kind.value}(MINUS_ZERO)"
     if not math.isfinite(value):
         return f"{kind.value}(uintBitsToFloat({np.float32(value).view(np.uint32):#x}u))"
     digits = str(value) + "lf" * (kind is DOUBLE)
