@@ -106,8 +106,8 @@ def tabulate(nth, function, rows, results):
 
 @pytest.mark.parametrize("function", FORMULAS, ids=lambda function: function.__name__)
 def test_a_shader_gives_what_python_does(device, function, tmp_path):  # noqa: F811
+    from tuftfx.gpu.buffers import Buffer
     from tuftfx.gpu.calls import Call
-    from tuftfx.gpu.device import Buffer
 
     random, rows = np.random.default_rng(0), np.zeros(200, ROW)
     rows["flag"], rows["number"] = random.random(200) < 0.5, random.uniform(-4, 4, 200)
@@ -183,7 +183,7 @@ def test_what_has_no_glsl_is_an_error_with_its_file_and_line(gl, function):
 
 @pytest.mark.parametrize("count", [1, 64, 65, 70_000])
 def test_the_sort_is_stable(device, count):  # noqa: F811
-    from tuftfx.gpu.device import Buffer
+    from tuftfx.gpu.buffers import Buffer
     from tuftfx.gpu.sorting import sorted_places
 
     random = np.random.default_rng(count)

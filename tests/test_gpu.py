@@ -136,7 +136,7 @@ def test_grass_agrees_after_600_steps_and_looks_the_same(gl, dims):
 def test_a_plain_step_and_draw_read_nothing_back_and_upload_only_births(gl, monkeypatch):
     from OpenGL import GL
 
-    from tuftfx.gpu.device import Buffer
+    from tuftfx.gpu.buffers import Buffer
 
     world, written, write = forces("gl"), [], Buffer.write
     world.add(fx.Transform((30, 30)), fx.KillZone(25))

@@ -82,8 +82,10 @@ for _ in range(2):
 """
 
 
-def test_without_opengl_4_3_it_says_so(device):  # noqa: F811
-    if "llvmpipe" not in device.renderer:
+def test_without_opengl_4_3_it_says_so():
+    from OpenGL import GL
+
+    if b"Mesa" not in GL.glGetString(GL.GL_VERSION):
         pytest.skip("only Mesa can be told to be older")
     run(WITHOUT, MESA_GL_VERSION_OVERRIDE="4.1")
 

@@ -4,6 +4,7 @@
 |---|---|
 | An int, a float or a float32 | A uniform |
 | A numpy array | A table that the shader can read, uploaded when it changes |
+| `OneRow` | The same, in a shader that is made for that length |
 | `Resident` | A buffer that it can also change |
 | `Local` | An array of each invocation's own |
 | A tuple | The same for each item |
@@ -60,6 +61,14 @@ class Instead:
 
 
 @dataclass(frozen=True)
+class OneRow:
+    table: Array
+
+    def bind(self, call: "Call") -> Value:
+        return call.bind(self.table)._replace(shape=(1,))
+
+
+@dataclass(frozen=True)
 class Resident:
     name: int
     dtype: np.dtype[Any]
@@ -76,13 +85,8 @@ class Local:
 
     def bind(self, call: "Call") -> Table:
         dtype, name = np.dtype(self.dtype), f"local_{len(call.locals)}"
-        call.locals.append(
-            (
-                name,
-                max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1),
-                self.starts_as_zeros,
-            )
-        )
+        words = max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1)
+        call.locals.append((name, words, self.starts_as_zeros))
         return Table(Words(name), dtype, 0, self.shape)
 
 
@@ -109,6 +113,7 @@ class Call:
         self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
+        self._bound: dict[int, Table] = {}
         self._entry, self._values = entry, self.bind(arguments)
         self.key = (entry, self._values, *self.stand_ins.items())
 
@@ -121,10 +126,7 @@ class Call:
             case int() | np.integer():
                 return self._word(argument)
             case np.ndarray():
-                start, shape = self._word(self.table_words), tuple(map(self._word, argument.shape))
-                self.tables.append((self.table_words, argument))
-                self.table_words += -(-argument.nbytes // 4)
-                return Table(_TABLES, argument.dtype, start, shape)
+                return self._bound.get(id(argument)) or self._table(argument)
             case np.floating() if argument.itemsize == 4:
                 return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
             case float():
@@ -173,6 +175,14 @@ class Call:
             opening += before
             out.write(after)
         return shader.source(), shader.constants
+
+    def _table(self, array: Array) -> Table:
+        """One that is given to several kernels is sent once."""
+        start, shape = self._word(self.table_words), tuple(map(self._word, array.shape))
+        self.tables.append((self.table_words, array))
+        self.table_words += -(-array.nbytes // 4)
+        self._bound[id(array)] = Table(_TABLES, array.dtype, start, shape)
+        return self._bound[id(array)]
 
     def _word(self, value: Any) -> Code:
         self.words.append(value)

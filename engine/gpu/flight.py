@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
-from tuftfx.gpu.calls import Call, Known, Local
+from tuftfx.gpu.calls import Call, Known, Local, OneRow
 from tuftfx.gpu.hits import DeviceHits
 from tuftfx.gpu.row import Layout, Rows
 from tuftfx.gpu.store import Store
@@ -17,7 +17,7 @@ from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.carrying import carry_particles, jump_particles
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.interactors.system import Interactors
+from tuftfx.systems.interactors.system import STEADY, Interactors
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.lifetime import Lifetime, begin_block
 from tuftfx.systems.motion import Motion, move
@@ -158,12 +158,15 @@ class Flight:
                 self.catch_up()
 
     def _stage_of(self, kind: Any, table: Any) -> _Stage:
+        """Most worlds have one gravity and one atmosphere, and a loop costs more than they do."""
+        if len(table) == 1 and (kind in STEADY or kind.component is None):
+            table = OneRow(table)
         exposures = Local(np.float32, (int(self._sim.filters.in_use),))
         return kind.apply, (*_ONE_ROW, table, *self._interactors.surroundings(), exposures)
 
     def _deflect(self) -> None:
         sim, store, first = self._sim, self._store, 0
-        tables = sim.systems[Deflectors].tables()
+        tables = store.geometry.among(sim.systems[Deflectors].tables())
         self.hits.begin_step(store.device)
         for page in store.pages:
             scratch = (Local(np.int32, (1,)), self.hits.argument(first), Known(0))

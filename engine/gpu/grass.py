@@ -90,6 +90,7 @@ class Grass(cpu.Grass):
         room = 3 * max(1 << (len(listed) - 1).bit_length(), _FEWEST_LISTED)
         scratch = (Local(np.float32, (SCRATCH_SIZE // BLADES,)), Local(np.int32, (room,), False))
         changes = self._unneeded(set(listed["kind"].tolist()))
+        tables = self._store.geometry.among(tables)
         for strip in self.tufts.strips():
             self._store.device.run(_step_blade, strip.count, scratch, strip, tables, changes)
 

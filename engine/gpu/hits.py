@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import INVOCATION, Call
-from tuftfx.gpu.device import Buffer, Device
+from tuftfx.gpu.device import Device
 from tuftfx.gpu.glsl.memory import Table
 from tuftfx.gpu.glsl.values import INT, Code, Value
 from tuftfx.gpu.glsl.writer import Writer

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuftfx.gpu.device import Buffer, Device
+from tuftfx.gpu.buffers import Buffer
+from tuftfx.gpu.device import Device
 from tuftfx.gpu.ledger import Ledger
 from tuftfx.gpu.row import Layout, Rows
 from tuftfx.gpu.sorting import accumulate, room_to_accumulate
@@ -66,8 +67,8 @@ class Page:
         return Rows(self._buffer.name, self._layout, dims, now, held)
 
     def append(self, pool: Pool, rows: slice) -> None:
-        for column, start in self._starts.items():
-            self._buffer.write(start + self.rows, pool.column(column, np.int32)[rows])
+        strips = [(start + self.rows, pool.column(n)[rows]) for n, start in self._starts.items()]
+        self._buffer.write_parts([(first, values.tobytes()) for first, values in strips])
         self.rows += rows.stop - rows.start
 
     def read(self, column: int, into: Array | None = None) -> Array:

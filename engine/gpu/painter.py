@@ -13,8 +13,8 @@ from tuftfx.gl.pipeline import Pipeline
 from tuftfx.gl.renderer import ON_THE_GPU
 from tuftfx.gpu import brushes
 from tuftfx.gpu.brushes import Keys, Meadow, Scenery, Sheet
+from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import Known, Local
-from tuftfx.gpu.device import Buffer
 from tuftfx.gpu.pages import Page
 from tuftfx.gpu.sorting import sorted_places
 from tuftfx.gpu.store import Store

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import Local
-from tuftfx.gpu.device import Buffer, Device
+from tuftfx.gpu.device import Device
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import lesser
 from tuftfx.systems.kernels.types import Ints

@@ -3,11 +3,12 @@
 import numpy as np
 
 from tuftfx.components.springs import SpringPoints
+from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import Resident
-from tuftfx.gpu.device import Buffer
 from tuftfx.gpu.pages import Columns, Page
 from tuftfx.gpu.row import look_at
 from tuftfx.gpu.store import Store
+from tuftfx.gpu.tables import frozen
 from tuftfx.systems import springs as cpu
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array
@@ -119,7 +120,7 @@ class Springs(cpu.Springs):
             if old:
                 gpu.points.copy(0, old, 0, old.words)
         if gpu.homes is None:
-            gpu.homes = np.ascontiguousarray(rows["home"])
+            gpu.homes = frozen(rows["home"])
         return gpu.points.of(POINT), gpu.homes
 
     def _read_points(self, first: int, count: int) -> None:

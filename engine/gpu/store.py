@@ -5,6 +5,7 @@ import numpy as np
 from tuftfx.gpu import ledger
 from tuftfx.gpu.device import Device
 from tuftfx.gpu.pages import Columns, Page, longest_page
+from tuftfx.gpu.tables import Geometry
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import SQUEEZE_ANYWAY_EVERY
 from tuftfx.systems.simulation import Simulation
@@ -26,6 +27,7 @@ class Store:
 
     def __init__(self, sim: Simulation, device: Device) -> None:
         self.sim, self.device = sim, device
+        self.geometry = Geometry(sim)
         self.pages: list[Page] = []
         self.is_unsure = False
         self._tick = 0

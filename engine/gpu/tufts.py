@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import INVOCATION, Call
-from tuftfx.gpu.device import Buffer, Device
+from tuftfx.gpu.device import Device
 from tuftfx.gpu.glsl.memory import Table
 from tuftfx.gpu.glsl.values import INT, Code
 from tuftfx.systems.grass import tufts as cpu

@@ -1,0 +1,89 @@
+"""GPU memory. Every method needs the device to be `borrowed`."""
+
+import weakref
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import DTypeLike
+from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_1_5
+
+from tuftfx.gpu.calls import Resident
+from tuftfx.systems.kernels.types import Array
+
+if TYPE_CHECKING:
+    from tuftfx.gpu.device import Device
+
+READ, WRITE = GL.GL_COPY_READ_BUFFER, GL.GL_COPY_WRITE_BUFFER
+
+
+class Buffer:
+    """32-bit words, which hold anything at first."""
+
+    def __init__(self, device: "Device", words: int) -> None:
+        if 4 * words > device.largest_buffer:
+            raise MemoryError(
+                f"this needs a buffer of {4 * words:,} bytes, but the GL driver's largest "
+                f"is {device.largest_buffer:,}"
+            )
+        self.words, self.name, self._staging = words, int(GL.glGenBuffers(1)), device.staging
+        weakref.finalize(self, device.garbage.append, self.name)
+        GL.glBindBuffer(WRITE, self.name)
+        GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
+
+    def of(self, dtype: DTypeLike = np.int32) -> Resident:
+        """As an array that a shader can change."""
+        return Resident(self.name, np.dtype(dtype))
+
+    def write(self, first: int, values: Array) -> None:
+        self.write_parts([(first, values.tobytes())])
+
+    def write_parts(self, parts: Sequence[tuple[int, bytes]]) -> None:
+        """Each part comes after the word that it starts at.
+
+        A driver may stall if it is asked to write to a buffer that is in use. So the parts go to
+        new storage, and the GPU copies them from there in its own time.
+        """
+        data, start = b"".join(content for _, content in parts), 0
+        if data:
+            GL.glBindBuffer(READ, self._staging)
+            GL_1_5.glBufferData(READ, len(data), data, GL.GL_STREAM_COPY)
+            GL.glBindBuffer(WRITE, self.name)
+        for first, content in parts:
+            if content:
+                GL.glCopyBufferSubData(READ, WRITE, start, 4 * first, len(content))
+                start += len(content)
+
+    def fill(self, first: int, count: int, bits: int) -> None:
+        GL.glBindBuffer(WRITE, self.name)
+        word = np.array([bits], np.int32)
+        GL.glClearBufferSubData(
+            WRITE, GL.GL_R32I, 4 * first, 4 * count, GL.GL_RED_INTEGER, GL.GL_INT, word
+        )
+
+    def copy(self, first: int, source: "Buffer", source_first: int, count: int) -> None:
+        GL.glBindBuffer(READ, source.name)
+        GL.glBindBuffer(WRITE, self.name)
+        GL.glCopyBufferSubData(READ, WRITE, 4 * source_first, 4 * first, 4 * count)
+
+    def read(self, first: int, into: Array) -> Array:
+        """The one operation that waits for the GPU."""
+        if into.size:
+            GL.glBindBuffer(READ, self.name)
+            GL.glGetBufferSubData(READ, 4 * first, into.nbytes, into.view(np.uint8))
+        return into
+
+
+class Shelf:
+    """Working space, which is kept from one use to the next."""
+
+    def __init__(self, device: "Device") -> None:
+        self.device = device
+        self._buffers: dict[str, Buffer] = {}
+
+    def buffer(self, use: str, words: int) -> Buffer:
+        if use not in self._buffers or self._buffers[use].words < words:
+            roomy = min(words * 3 // 2, self.device.largest_buffer // 4)
+            self._buffers[use] = Buffer(self.device, max(words, roomy))
+        return self._buffers[use]
