@@ -1,20 +1,105 @@
-"""Helpers for tests of the GL back end."""
+"""Helpers for tests of the GL back end, which make Mesa as unforgiving as the specification."""
 
+import os
+import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from support import unavailable
 
+RUNS_ALL = bool(os.environ.get("TUFTFX_ALL_ON_GL"))
 
-@pytest.fixture
-def device(gl):
+LEAST_LIMITS = {"largest_buffer": 2**24, "most_groups": 2**16 - 1, "most_texels": 2**16}
+"""What OpenGL 4.3 promises."""
+
+_LEAST_UNIFORM_WORDS = 512
+_GARBAGE = 0x7FF7A5C3  # a NaN of either width, and a wild index
+_FAULTS = 7  # the last binding that every driver has
+_CHECK = f"""
+layout(std430, binding = {_FAULTS}) buffer Faults {{ int faulty_line; }};
+int within(int line, int length, int place) {{
+    if (uint(place) >= uint(length)) faulty_line = line;
+    return place;
+}}
+"""
+_validated = set()
+
+
+@pytest.fixture(scope="module")
+def strict_device(gl, tmp_path_factory):
+    """New buffers hold garbage, and every shader that is made must pass glslangValidator."""
+    from tuftfx.gpu.buffers import Buffer
     from tuftfx.gpu.device import Device
 
     try:
-        return Device.current()
+        device, make = Device.current(), Buffer.__init__
     except RuntimeError as error:
         unavailable(str(error))
+
+    def make_dirty(buffer, device, words):
+        make(buffer, device, words)
+        buffer.fill(0, words, _GARBAGE)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Buffer, "__init__", make_dirty)
+        yield device
+    if sources := device._compiled.keys() - _validated:
+        _validated.update(sources)
+        validate(sources, tmp_path_factory.mktemp("shaders"))
+
+
+@pytest.fixture
+def device(strict_device, monkeypatch):
+    """With TUFTFX_ALL_ON_GL, its shaders check each index too, as Mesa lets a bad one pass."""
+    if not RUNS_ALL:
+        yield strict_device
+        return
+    from OpenGL import GL
+
+    from tuftfx.gpu import device as module
+    from tuftfx.gpu.buffers import Buffer
+
+    link, stage = module.link, GL.GL_COMPUTE_SHADER
+    monkeypatch.setattr(module, "link", lambda each: link({stage: checked(each[stage])}))
+    with strict_device.borrowed():
+        faults = Buffer(strict_device, 1)
+        faults.fill(0, 1, 0)
+    GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, _FAULTS, faults.name)
+    yield strict_device
+    with strict_device.borrowed():
+        line = faults.read(0, np.zeros(1, np.int32))[0]
+    assert not line, f"a shader went out of bounds: {_lines[line]}"
+
+
+_lines = [""]
+
+
+def checked(source):
+    """The shader, with every index into a buffer, a table or a local array passed to `within`."""
+    lines = source.splitlines()
+    for nth, line in enumerate(lines):
+        if "uint buffer_" in line or line.startswith("uint local_"):
+            continue
+        for found in reversed(list(re.finditer(r"((?:buffer|local)_\d+)\[|\(tables, ", line))):
+            length = f"{found[1]}.length()" if found[1] else "textureSize(tables)"
+            text, start = lines[nth], found.end()
+            end = start + _unclosed_in(text[start:])
+            lines[nth] = (
+                f"{text[:start]}within({len(_lines)}, {length}, {text[start:end]}){text[end:]}"
+            )
+            _lines.append(line)
+    return "\n".join([lines[0], _CHECK, *lines[1:]])
+
+
+def _unclosed_in(text):
+    depth = 0
+    for place, letter in enumerate(text):
+        depth += (letter in "([") - (letter in ")]")
+        if depth < 0:
+            return place
+    raise ValueError(text)
 
 
 def validate(sources, folder, suffix="comp"):
@@ -24,6 +109,8 @@ def validate(sources, folder, suffix="comp"):
     paths = [folder / f"{nth}.{suffix}" for nth in range(len(sources))]
     for path, source in zip(paths, sources, strict=True):
         path.write_text(source)
+        for vectors in re.findall(r"uniform ivec4 given\[(\d+)", source):
+            assert 4 * int(vectors) <= _LEAST_UNIFORM_WORDS
     result = subprocess.run(
         ["glslangValidator", *paths], capture_output=True, text=True, check=False
     )

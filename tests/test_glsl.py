@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from gpu_support import device, validate  # noqa: F401
+from gpu_support import device, strict_device  # noqa: F401
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, greater, lesser
@@ -105,9 +105,8 @@ def tabulate(nth, function, rows, results):
 
 
 @pytest.mark.parametrize("function", FORMULAS, ids=lambda function: function.__name__)
-def test_a_shader_gives_what_python_does(device, function, tmp_path):  # noqa: F811
+def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
     from tuftfx.gpu.buffers import Buffer
-    from tuftfx.gpu.calls import Call
 
     random, rows = np.random.default_rng(0), np.zeros(200, ROW)
     rows["flag"], rows["number"] = random.random(200) < 0.5, random.uniform(-4, 4, 200)
@@ -121,7 +120,6 @@ def test_a_shader_gives_what_python_does(device, function, tmp_path):  # noqa: F
     with np.errstate(invalid="ignore"):
         expected = [function(row) for row in rows.view(np.recarray)]
     np.testing.assert_allclose(found, np.array(expected, float), rtol=1e-6, atol=2e-5)
-    validate([Call(tabulate, arguments).translated()[0]], tmp_path)
 
 
 @equation
@@ -182,16 +180,22 @@ def test_what_has_no_glsl_is_an_error_with_its_file_and_line(gl, function):
 
 
 @pytest.mark.parametrize("count", [1, 64, 65, 70_000])
-def test_the_sort_is_stable(device, count):  # noqa: F811
-    from tuftfx.gpu.buffers import Buffer
-    from tuftfx.gpu.sorting import sorted_places
+def test_the_sort_is_stable_and_leaves_out_the_unmarked(device, count):  # noqa: F811
+    from tuftfx.gpu.buffers import Shelf
+    from tuftfx.gpu.sorting import NOWHERE, Order
 
     random = np.random.default_rng(count)
     minor = random.choice(random.integers(0, 2**32, 500), count).astype(np.uint32)
     major = random.integers(0, 20, count).astype(np.uint32)
+    marks = (np.arange(count) % 3 != 1).astype(np.int32)
     with device.borrowed():
-        keys = [(Buffer(device, count), 32), (Buffer(device, count), 5)]
-        for (buffer, _), values in zip(keys, (minor, major), strict=True):
+        order = Order(Shelf(device), count, [32, 5])
+        for buffer, values in zip((*order.keys, order.marks), (minor, major, marks), strict=True):
             buffer.write(0, values)
-        places = sorted_places(device, count, keys).read(0, np.zeros(count, np.int32))
-    assert np.array_equal(places.argsort(), np.lexsort((minor, major)))
+        order.sort()
+        places = order.places.read(0, np.zeros(count, np.int32))
+        bounds = order.bounds(np.array([0, 7, 20], np.int32)).read(0, np.zeros(3, np.int32))
+    kept = marks > 0
+    assert np.array_equal(places[kept], np.lexsort((minor[kept], major[kept])).argsort())
+    assert (places[~kept] == NOWHERE).all()
+    assert bounds.tolist() == [0, (major[kept] < 7).sum(), kept.sum()]

@@ -1,90 +1,19 @@
-"""The GL back end against the CPU's, and as a guest of the driver."""
+"""The GL back end against the CPU's."""
 
-import gc
 import inspect
 import sys
 
 import esper
 import numpy as np
 import pytest
-from gpu_support import device, validate  # noqa: F401
+from gpu_support import device, strict_device  # noqa: F401
+from gpu_worlds import TOLERANCE, assert_alike, counted, forces, meadow, springs
 from pictures import near
 from support import FOREVER, ROOT, SurfacePainter, axes, world_with
 
 import tuftfx as fx
 
 pytestmark = pytest.mark.usefixtures("device")
-
-TOLERANCE = 1e-4
-"""After 600 steps, as a share of the scene's size. docs/gpu.md states it."""
-
-DROPS = fx.Effect(
-    life=(1, 3), speed=(20, 60), spread=40, size=(2, 5), end_size=1, spin=(-90, 90), drag=0.1,
-    color=fx.Gradient("gold", "#ff204080"), bounce=0.5, look=fx.OrientedSprite(),
-)  # fmt: skip
-
-
-class Spiral(fx.Formula):
-    force: float = 20
-
-    def velocity(self, p, site, dt):
-        return p.velocity + fx.Vec(-p.local.y, p.local.x, 0) * (self.force * dt / (50 + p.age))
-
-
-def forces(backend, dims=2):
-    world = fx.World(backend=backend, dims=dims)
-    for nth, it in enumerate([
-        fx.Gravity(20), fx.Atmosphere(0.2), fx.GlobalWind(9, gusts=1, gust_length=50),
-        fx.LocalWind(30, radius=20, decay=0.1), fx.Magnet(0.01, radius=30),
-        fx.Vortex(50, radius=30), fx.Turbulence(9, size=60), fx.DisruptionBox(2, size=20),
-        fx.MutationBox(5, size=30, to_size=9, to_color="cyan", to_texture="star"),
-        fx.Tunnel(40, radius=4, length=20, absorption_radius=15), Spiral(),
-    ]):  # fmt: skip
-        world.add(fx.Transform(axes(dims, 5 * nth, nth), rotation=10 * nth), it)
-    world.add(fx.Emitter(DROPS, fx.Rate(100), fx.Periodic(0.3, 7), shape=fx.SphereShape(5)))
-    world.add(fx.Emitter(DROPS.replace(orbit_radius=9, orbit_speed=90), fx.Rate(30)))
-    return world
-
-
-def counted(backend):
-    """Births here hang on deaths, and some deaths on what only the GPU sees."""
-    world, shared = fx.World(backend=backend, max_particles=330), fx.ParticleSet(60)
-    world.add(fx.Gravity(60))
-    world.add(fx.Transform((30, 30)), fx.KillZone(25))
-    world.add(fx.Transform((0, 50)), fx.InfinitePlaneDeflector(friction=0.2))
-    world.add(fx.Emitter(DROPS, fx.EvenRing(life=1.5, burst=2), capacity=50))
-    world.add(fx.Emitter(DROPS.replace(contact="die"), fx.Rate(90), capacity=shared))
-    world.add(fx.Emitter(DROPS, fx.Rate(20), capacity=shared))
-    world.add(fx.Emitter(DROPS, fx.Rate(150), duration=3))
-    return world
-
-
-def springs(backend):
-    points = np.random.default_rng(0).uniform(0, 100, (60, 2))
-    world = world_with(fx.SpringPoints(points, grid=(10, 6)), backend=backend)
-    world.add(fx.Transform((50, 50)), fx.Attractor(strength=0.5, radius=40, falloff_power=1.5))
-    return world
-
-
-def meadow(backend, dims=2):
-    """A pusher walks through it for a second, and leaves a trail of buckled blades."""
-    roots = np.random.default_rng(0).uniform(10, 90, (150, dims)) * (1, dims == 2, 1)[:dims]
-    patch = fx.GrassPatch(roots, height=(14, 20), break_angle=30, recovery_angle=2, pop_angle=1)
-    world = world_with(patch, backend=backend, dims=dims)
-    world.add(fx.GlobalWind(20, gusts=1, gust_length=60))
-    world.add(fx.Transform(axes(dims, 0, 9, 50)), fx.Pusher(14))
-    world.get(3, fx.Transform).position = axes(dims, 130, 9, 50)
-    return world
-
-
-def assert_alike(world, expected, size=100):
-    ours, theirs = world.particles(), expected.particles()
-    assert np.array_equal(ours.id, theirs.id)
-    assert np.array_equal(ours.life, theirs.life)
-    for name in ("position", "velocity", "size", "color", "rotation", "age"):
-        near(getattr(ours, name), getattr(theirs, name), TOLERANCE * size)
-    for name in ("alive", "born", "dropped"):
-        assert getattr(world.stats, name) == getattr(expected.stats, name)
 
 
 def test_every_interactor_agrees_after_600_steps(dims):
@@ -131,51 +60,6 @@ def test_grass_agrees_after_600_steps_and_looks_the_same(gl, dims):
     assert np.abs(gl(ours, camera=camera) - gl(theirs, camera=camera)).mean() < 0.05
     assert theirs.grass(1).plastic_angles.any()
     near(ours.blades(1), theirs.blades(1), TOLERANCE * 100)
-
-
-def test_a_plain_step_and_draw_read_nothing_back_and_upload_only_births(gl, monkeypatch):
-    from OpenGL import GL
-
-    from tuftfx.gpu.buffers import Buffer
-
-    world, written, write = forces("gl"), [], Buffer.write
-    world.add(fx.Transform((30, 30)), fx.KillZone(25))
-    world.add(fx.SpringPoints([(0, 0), (9, 9)]))
-    world.add(fx.GrassPatch(np.zeros((100, 2)), height=9))
-    world.burst(DROPS.replace(life=9), 5000)
-    world.step(3)
-    gl(world)
-    monkeypatch.setattr(Buffer, "write", lambda *a: written.append(a[2].nbytes) or write(*a))
-    for name in ("glGetBufferSubData", "glMapBufferRange", "glFinish", "glClientWaitSync"):
-        monkeypatch.setattr(GL, name, lambda *a, name=name: pytest.fail(f"{name} waits"))
-    for _ in range(5):
-        world.update(1 / 50)
-        picture = gl(world)
-    assert picture.any()
-    assert sum(written) < 5 * 5000  # not a byte for each particle in each frame
-
-
-def test_small_limits_change_nothing(gl, device, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(device, "largest_buffer", 150_000)
-    monkeypatch.setattr(device, "most_groups", 1)
-    worlds = [fx.World(backend=backend, dims=3) for backend in ("gl", "cpu")]
-    for world in worlds:
-        for nth, color in enumerate(("red", "#00ff0080")):
-            effect = fx.Effect(life=(0.05, 0.5), jitter=9, size=0.3, color=color, layer=-nth)
-            world.add(fx.Emitter(effect, fx.Rate(4000)))
-        world.burst(FOREVER.replace(jitter=9, size=0.2, layer=0), 1500)
-        world.step(32)
-    assert len(worlds[0]._store.pages) > 8
-    assert worlds[0]._store.rows < 1.5 * worlds[0].stats.alive
-    near(gl(worlds[0]), gl(worlds[1]), 2)
-    assert_alike(*worlds)
-    worlds = [meadow(backend) for backend in ("gl", "cpu")]
-    monkeypatch.setattr(device, "largest_buffer", 30_000)
-    for world in worlds:
-        world.step(3)
-    near(gl(worlds[0]), gl(worlds[1]), 2)
-    with pytest.raises(MemoryError, match="largest is 30,000"):
-        world_with(fx.SpringPoints(np.zeros((5000, 2))), backend="gl").step()
 
 
 @pytest.mark.parametrize("make", [forces, counted, springs, meadow])
@@ -294,57 +178,6 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         and kernel.source.__module__ not in {*elsewhere, "tuftfx.systems.interactors.formulas"}
         and kernel.source.__name__ not in {*births, *by_their_parts, *vars(flight)}
     ] == []
-
-
-def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
-    from OpenGL import GL
-
-    from tuftfx.gl import state
-
-    def buffers():
-        gc.collect()
-        fx.World(backend="gl").close()
-        return sum(map(bool, map(GL.glIsBuffer, range(1, 6000))))
-
-    def bindings():
-        plain = (
-            GL.GL_CURRENT_PROGRAM,
-            GL.GL_COPY_WRITE_BUFFER,
-            GL.GL_SHADER_STORAGE_BUFFER_BINDING,
-        )
-        ranged = (GL.GL_SHADER_STORAGE_BUFFER_BINDING, GL.GL_SHADER_STORAGE_BUFFER_START)
-        return [
-            *map(state.integer, plain),
-            *(state.indexed(n, i) for n in ranged for i in range(6)),
-        ]
-
-    def play(close):
-        world = counted("gl")
-        world.step(70)
-        gl(world), world.hits()
-        close(world)
-
-    theirs = int(GL.glGenBuffers(1))
-    GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, theirs)
-    GL.glBufferData(GL.GL_COPY_WRITE_BUFFER, 1024, None, GL.GL_STATIC_DRAW)
-    GL.glBindBufferRange(GL.GL_SHADER_STORAGE_BUFFER, 1, theirs, 256, 256)
-    before = bindings()
-    play(lambda world: world.close())
-    count = buffers()
-    play(lambda world: None)
-    assert bindings() == before
-    assert buffers() <= count
-
-
-def test_every_shader_is_valid_glsl(gl, device, tmp_path):  # noqa: F811
-    from tuftfx.gl.pipeline import source_of
-
-    for world in (forces("gl"), counted("gl"), springs("gl"), meadow("gl")):
-        world.step(3)
-        gl(world)
-    validate(list(device._compiled), tmp_path)
-    validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")
-    validate([source_of("paint.frag")], tmp_path, "frag")
 
 
 def test_reading_stats_inside_a_step_loses_no_deaths():

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from gpu_support import device, validate  # noqa: F401
+from gpu_support import device, strict_device  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("device")
 

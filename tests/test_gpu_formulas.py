@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from gpu_support import device  # noqa: F401
+from gpu_support import device, strict_device  # noqa: F401
 from support import FOREVER
 
 import tuftfx as fx

@@ -6,10 +6,9 @@ TUFTFX_ALL_ON_GL=1. test_gpu.py has shorter ones like them.
 
 import functools
 import importlib
-import os
 
 import pytest
-from gpu_support import device  # noqa: F401
+from gpu_support import RUNS_ALL, device, strict_device  # noqa: F401
 
 from tuftfx import backends
 
@@ -71,9 +70,8 @@ def unless_refused(test):
     return run
 
 
-runs_all = bool(os.environ.get("TUFTFX_ALL_ON_GL"))
-for subject in SUBJECTS + SLOW_SUBJECTS * runs_all:
+for subject in SUBJECTS + SLOW_SUBJECTS * RUNS_ALL:
     for name, test in vars(importlib.import_module(f"test_{subject}")).items():
-        if name.startswith("test_") and (runs_all or name not in SLOW_TESTS):
+        if name.startswith("test_") and (RUNS_ALL or name not in SLOW_TESTS):
             globals()[f"test_{subject}_{name[5:]}"] = unless_refused(test)
 del test

@@ -23,17 +23,20 @@ from tuftfx.systems.storage.effects import EffectRows, Numbers
 from tuftfx.systems.storage.pool import Particles, get_int
 from tuftfx.systems.storage.sources import SourceRows
 
+BLANK = -1
+"""The blend of a piece that was not painted."""
+
 
 class Sheet(NamedTuple):
-    """`room` places, from `start` in the drawing order, for the pieces of one kind and blend.
+    """`room` places, from `start` in the drawing order, for the pieces of one kind.
 
     Item n has `pieces` of them. If `places` is None, they are from `first` + n * `pieces`.
-    Otherwise they are from `places[first + n]`.
+    Otherwise they are from `places[first + n]`. Unless `blends` is None, it notes each piece's.
     """
 
     out: Array
+    blends: Any
     kind: Any
-    blend: int
     start: int
     room: int
     places: Any
@@ -43,17 +46,22 @@ class Sheet(NamedTuple):
 
 
 class Keys(NamedTuple):
-    """What items are sorted by, from `first` on."""
+    """For items from `first` on: whether each is drawn, and what it is sorted by.
 
+    The ranks from `lowest` to `highest` are drawn. Keys count from `lowest` and `first_layer`.
+    """
+
+    marks: Ints
     ranks: Ints
     depths: Ints
     layers: Ints
     first: int
+    lowest: int
+    highest: int
+    first_layer: int
 
 
 class Scenery(NamedTuple):
-    """Particles whose rank is from `lowest` to `highest` are drawn."""
-
     moments: Moments
     effects: EffectRows
     numbers: Numbers
@@ -63,30 +71,29 @@ class Scenery(NamedTuple):
     looks: Looks
     new_frames: Ints
     sources: SourceRows
-    lowest: int
-    highest: int
 
 
 @equation
-def place_on(sheet: Sheet, nth: int) -> int:
+def _place_on(sheet: Sheet, nth: int) -> int:
     if sheet.places is None:
         return int(sheet.first + nth * sheet.pieces - sheet.start)
     return int(sheet.places[sheet.first + nth] - sheet.start)
 
 
 @equation
-def is_on(sheet: Sheet, place: int) -> bool:
+def _is_on(sheet: Sheet, place: int) -> bool:
     return bool(-sheet.pieces < place < sheet.room)
 
 
 @equation
-def hand_in(sheet: Sheet, place: int) -> None:
+def _hand_in(sheet: Sheet, place: int) -> None:
     """A piece that was not painted is still zeros, which draw nothing."""
     batches, counts = sheet.canvas[2], sheet.canvas[3]
-    is_wanted = batches[counts[BATCHES]].blend == sheet.blend
     for nth in range(sheet.pieces):
         if 0 <= place + nth < sheet.room:
-            sheet.out[place + nth] = sheet.canvas[sheet.kind][nth if is_wanted else sheet.pieces]
+            sheet.out[place + nth] = sheet.canvas[sheet.kind][nth]
+            if sheet.blends is not None and counts[sheet.kind]:
+                sheet.blends[place + nth] = batches[counts[BATCHES]].blend
 
 
 @equation
@@ -104,27 +111,28 @@ def _look_of(pool: Particles, it: Scenery) -> Record:
 
 @equation
 def key_particle(nth: int, keys: Keys, view: View, pool: Particles, it: Scenery) -> None:
-    look = _look_of(pool, it)
-    keys.ranks[keys.first + nth] = look.rank
+    _take_moment(pool, it, 0)
+    look, item = _look_of(pool, it), keys.first + nth
+    keys.marks[item] = it.moments[SHOWN, 0] > 0.0 and keys.lowest <= look.rank <= keys.highest
+    keys.ranks[item] = look.rank - keys.lowest
     if keys.depths is not None:
-        _take_moment(pool, it, 0)
-        depth = distance_ahead(view[0], position_of(it.moments, 0))
-        keys.depths[keys.first + nth], keys.layers[keys.first + nth] = sortable(-depth), look.layer
+        keys.depths[item] = sortable(-distance_ahead(view[0], position_of(it.moments, 0)))
+        keys.layers[item] = look.layer - keys.first_layer
 
 
 @equation
 def paint_particle(nth: int, sheet: Sheet, pool: Particles, it: Scenery) -> None:
-    place = place_on(sheet, nth)
-    if not is_on(sheet, place):
+    place = _place_on(sheet, nth)
+    if not _is_on(sheet, place):
         return
     _take_moment(pool, it, 0)
     look = _look_of(pool, it)
-    if it.moments[SHOWN, 0] > 0.0 and it.lowest <= look.rank <= it.highest:
+    if it.moments[SHOWN, 0] > 0.0:
         quads, vertices, batches, counts, frames, view = sheet.canvas
         canvas = Canvas(quads, vertices, batches, counts, frames, view[0])
         stage = Stage(pool, it.effects, it.moments, it.new_frames, it.blend)
         paint_quad(canvas, stage, look, it.sources, 0, moment_of(it.moments, 0))
-    hand_in(sheet, place)
+    _hand_in(sheet, place)
 
 
 @equation
@@ -132,8 +140,8 @@ def paint_edge(
     nth: int, sheet: Sheet, pool: Particles, it: Scenery, edges: Array, solid: int, layer: int,
     own_edge: Array, styles: Array,
 ) -> None:  # fmt: skip
-    place = place_on(sheet, nth)
-    if not is_on(sheet, place):
+    place = _place_on(sheet, nth)
+    if not _is_on(sheet, place):
         return
     for end in (1, 0):
         look_at(edges[nth, end])
@@ -141,7 +149,7 @@ def paint_edge(
         own_edge[0, end] = end
     tables = (pool, it.effects, it.moments, it.looks)
     paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)
-    hand_in(sheet, place)
+    _hand_in(sheet, place)
 
 
 class Meadow(NamedTuple):
@@ -164,17 +172,17 @@ def _is_listed(view: View, tuft: Tuft, it: Meadow) -> bool:
 
 @equation
 def key_blade(nth: int, keys: Keys, view: View, tuft: Tuft, it: Meadow) -> None:
-    _is_listed(view, tuft, it)
-    keys.ranks[keys.first + nth] = keys.layers[keys.first + nth] = 0
-    keys.depths[keys.first + nth] = it.keys[0]
+    item = keys.first + nth
+    keys.marks[item] = _is_listed(view, tuft, it)
+    keys.ranks[item], keys.depths[item], keys.layers[item] = 0, it.keys[0], 0
 
 
 @equation
 def paint_blade(nth: int, sheet: Sheet, tuft: Tuft, it: Meadow) -> None:
-    place = place_on(sheet, nth)
-    if not is_on(sheet, place):
+    place = _place_on(sheet, nth)
+    if not _is_on(sheet, place):
         return
     if _is_listed(sheet.canvas[5], tuft, it):
         first: Any = (0,)
         paint_blades(*sheet.canvas, *it.others, *tuft, it.patches, it.garbs, first, 1, it.blend)
-    hand_in(sheet, place)
+    _hand_in(sheet, place)

@@ -28,7 +28,7 @@ from tuftfx.gpu.glsl.values import DOUBLE, FLOAT, INT, Code, Value, rebuilt
 from tuftfx.systems.kernels.types import Array
 
 GROUP_SIZE = 128
-MOST_BUFFERS = 5
+MOST_BUFFERS = 6
 """Both are within what OpenGL 4.3 promises, which is 1,024 and 8."""
 
 INVOCATION = Code("invocation", INT)

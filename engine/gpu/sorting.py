@@ -1,16 +1,19 @@
 """Running totals and a stable sort, on the GPU. Each invocation works through one run of items."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.gpu.buffers import Buffer
+from tuftfx.gpu.buffers import Buffer, Shelf
 from tuftfx.gpu.calls import Local
 from tuftfx.gpu.device import Device
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import lesser
-from tuftfx.systems.kernels.types import Ints
+from tuftfx.systems.kernels.types import Array, Ints
+
+NOWHERE = -(2**30)
+"""The place of an item that was not marked."""
 
 _RUN = 64
 _DIGIT_BITS = 4
@@ -33,47 +36,6 @@ def _accumulate_run(run: int, values: Ints, first: int, count: int) -> None:
         values[i], total = total, total + values[i]
 
 
-@equation
-def _digit(keys: Ints, item: int, shift: int) -> int:
-    return int(keys[item] >> shift & (_DIGITS - 1))
-
-
-@equation
-def _count_digits(
-    run: int, keys: Ints, items: Ints, count: int, shift: int, starts: Ints, runs: int, seen: Ints
-) -> None:
-    for i in range(run * _RUN, lesser((run + 1) * _RUN, count)):
-        seen[_digit(keys, items[i], shift)] += 1
-    for digit in range(_DIGITS):
-        starts[digit * runs + run] = seen[digit]
-
-
-@equation
-def _deal(
-    run: int, keys: Ints, items: Ints, count: int, shift: int, starts: Ints, runs: int, seen: Ints,
-    dealt: Ints,
-) -> None:  # fmt: skip
-    for i in range(run * _RUN, lesser((run + 1) * _RUN, count)):
-        digit = _digit(keys, items[i], shift)
-        dealt[starts[digit * runs + run] + seen[digit]] = items[i]
-        seen[digit] += 1
-
-
-@equation
-def _number(nth: int, items: Ints) -> None:
-    items[nth] = nth
-
-
-@equation
-def _measure(nth: int, items: Ints, wide: int, width: int, widths: Ints) -> None:
-    widths[nth] = width if items[nth] < wide else 1
-
-
-@equation
-def _invert(nth: int, items: Ints, starts: Any, places: Ints) -> None:
-    places[items[nth]] = nth if starts is None else starts[nth]
-
-
 def room_to_accumulate(count: int) -> int:
     return count + count // (_RUN - 1) + 8
 
@@ -87,26 +49,110 @@ def accumulate(device: Device, values: Buffer, count: int, first: int = 0) -> No
     device.run(_accumulate_run, runs, values.of(), first, count)
 
 
-def sorted_places(
-    device: Device, count: int, keys: list[tuple[Buffer, int]], wide: int = 0, width: int = 1
-) -> Buffer:
-    """Each item's place in order. `keys` are unsigned, with their bits, least important first.
+class _List(NamedTuple):
+    """Those of `count` items that are marked. Only the GPU knows how many: `before[count]`."""
 
-    The first `wide` items take `width` places each.
+    items: Any
+    before: Any
+    count: int
+
+
+@equation
+def _list_marked(item: int, it: _List, places: Ints) -> None:
+    places[item] = NOWHERE
+    if it.before[item + 1] > it.before[item]:
+        it.items[it.before[item]] = item
+
+
+@equation
+def _digit(keys: Ints, item: int, shift: int) -> int:
+    return int(keys[item] >> shift & (_DIGITS - 1))
+
+
+@equation
+def _count_digits(
+    run: int, it: _List, keys: Ints, shift: int, starts: Ints, runs: int, seen: Ints
+) -> None:
+    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.count])):
+        seen[_digit(keys, it.items[i], shift)] += 1
+    for digit in range(_DIGITS):
+        starts[digit * runs + run] = seen[digit]
+
+
+@equation
+def _deal(
+    run: int, it: _List, keys: Ints, shift: int, starts: Ints, runs: int, seen: Ints, dealt: Ints
+) -> None:
+    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.count])):
+        digit = _digit(keys, it.items[i], shift)
+        dealt[starts[digit * runs + run] + seen[digit]] = it.items[i]
+        seen[digit] += 1
+
+
+@equation
+def _measure(nth: int, it: _List, wide: int, width: int, widths: Ints) -> None:
+    widths[nth] = width if nth < it.before[it.count] and it.items[nth] < wide else 1
+
+
+@equation
+def _give_place(nth: int, it: _List, starts: Any, places: Ints) -> None:
+    if nth < it.before[it.count]:
+        places[it.items[nth]] = nth if starts is None else starts[nth]
+
+
+@equation
+def _find_bound(nth: int, it: _List, starts: Any, keys: Ints, sought: Ints, bounds: Ints) -> None:
+    low, high = 0, it.before[it.count]
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if keys[it.items[middle]] < sought[nth] else (low, middle)
+    bounds[nth] = low if starts is None else starts[low]
+
+
+class Order:
+    """Puts the marked ones of `count` items in order. It lasts until the shelf's next.
+
+    Shaders first fill `marks`, with 0 or 1, and `keys`. Those are unsigned, have as many bits as
+    `bits` says, and come least important first. Then `sort` fills `places`.
     """
-    items, spare, runs = Buffer(device, count), Buffer(device, count), math.ceil(count / _RUN)
-    starts, seen = Buffer(device, room_to_accumulate(_DIGITS * runs)), Local(np.int32, (_DIGITS,))
-    device.run(_number, count, items.of())
-    for key, bits in keys:
-        for shift in range(0, bits, _DIGIT_BITS):
-            arguments = (key.of(), items.of(), count, shift, starts.of(), runs, seen)
-            device.run(_count_digits, runs, *arguments)
-            accumulate(device, starts, _DIGITS * runs)
-            device.run(_deal, runs, *arguments, spare.of())
-            items, spare = spare, items
-    if wide:
-        starts = Buffer(device, room_to_accumulate(count))
-        device.run(_measure, count, items.of(), wide, width, starts.of())
-        accumulate(device, starts, count)
-    device.run(_invert, count, items.of(), starts.of() if wide else None, spare.of())
-    return spare
+
+    def __init__(self, shelf: Shelf, count: int, bits: list[int]) -> None:
+        self._shelf, self._count, self._bits = shelf, count, bits
+        self.marks = shelf.buffer("marks", room_to_accumulate(count + 1))
+        self.keys = [shelf.buffer(f"keys {nth}", count) for nth in range(len(bits))]
+        self.places = shelf.buffer("places", count)
+        self._list = _List(shelf.buffer("items", count).of(), self.marks.of(), count)
+        self._starts: Any = None
+
+    def sort(self, wide: int = 0, width: int = 1) -> None:
+        """The first `wide` items take `width` places each."""
+        device, count = self._shelf.device, self._count
+        accumulate(device, self.marks, count + 1)
+        device.run(_list_marked, count, self._list, self.places.of())
+        if any(self._bits):
+            self._sort_by_digits()
+        if wide:
+            starts = self._shelf.buffer("starts", room_to_accumulate(count + 1))
+            device.run(_measure, count + 1, self._list, wide, width, starts.of())
+            accumulate(device, starts, count + 1)
+            self._starts = starts.of()
+        device.run(_give_place, count, self._list, self._starts, self.places.of())
+
+    def bounds(self, sought: Array) -> Buffer:
+        """For each number, the first place whose most important key is at least that."""
+        found, major = self._shelf.buffer("bounds", len(sought)), self.keys[-1].of()
+        arguments = (self._list, self._starts, major, sought, found.of())
+        self._shelf.device.run(_find_bound, len(sought), *arguments)
+        return found
+
+    def _sort_by_digits(self) -> None:
+        shelf, runs, seen = self._shelf, math.ceil(self._count / _RUN), Local(np.int32, (_DIGITS,))
+        starts = shelf.buffer("starts", room_to_accumulate(_DIGITS * runs))
+        spare = shelf.buffer("spare items", self._count).of()
+        for keys, bits in zip(self.keys, self._bits, strict=True):
+            for shift in range(0, bits, _DIGIT_BITS):
+                arguments = (self._list, keys.of(), shift, starts.of(), runs, seen)
+                shelf.device.run(_count_digits, runs, *arguments)
+                accumulate(shelf.device, starts, _DIGITS * runs)
+                shelf.device.run(_deal, runs, *arguments, spare)
+                self._list, spare = self._list._replace(items=spare), self._list.items

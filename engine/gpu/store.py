@@ -45,6 +45,11 @@ class Store:
         return sum(page.rows for page in self.pages)
 
     @property
+    def effect_slots(self) -> list[int]:
+        """Of every particle that is still to be drawn, and of some that lately were."""
+        return list(self._last_use)
+
+    @property
     def may_have_marks(self) -> bool:
         """Whether a particle that a mutation box could have changed is still to be drawn."""
         return self._tick <= self._marked_until
