@@ -48,11 +48,11 @@ void main() {{
 def open_window():
     from OpenGL import GL
 
-    from tuftfx.gl.window import Window
+    from tuftfx.gl.canvas import hidden_canvas
 
     if not os.environ.get("DISPLAY") and os.name == "posix":
         os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
-    window = Window(SIZE, hidden=True)
+    window = hidden_canvas(SIZE)
     print(f"\nGL renderer: {GL.glGetString(GL.GL_RENDERER).decode()}")
     return window
 

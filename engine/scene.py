@@ -11,7 +11,8 @@ from tuftfx.components import checks
 from tuftfx.components.checks import ColorLike
 from tuftfx.components.data import Check, named, suggestion
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.render.camera import CameraLike, view_of
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.view import view_of
 from tuftfx.world import World
 
 LONGEST_SIDE = 8192
@@ -39,7 +40,7 @@ def _sky(value: Any) -> Any:
     return tuple(map(checks.color, ends))
 
 
-_SETTINGS: dict[str, Check] = {
+SETTINGS: dict[str, Check] = {
     "title": checks.text,
     "size": checks.pair(checks.whole(1, LONGEST_SIDE), "(width, height)"),
     "upscale": checks.whole(1, 64),
@@ -92,9 +93,9 @@ class Scene:
     def __init__(self, world: World, **settings: Any) -> None:
         self.world = named("Scene.world", checks.instance_of(World, "a World"), world)
         for name, value in settings.items():
-            if name not in _SETTINGS:
-                raise TypeError(f"Scene has no setting {name!r}{suggestion(name, _SETTINGS)}")
-            setattr(self, name, named(f"Scene.{name}", _SETTINGS[name], value))
+            if name not in SETTINGS:
+                raise TypeError(f"Scene has no setting {name!r}{suggestion(name, SETTINGS)}")
+            setattr(self, name, named(f"Scene.{name}", SETTINGS[name], value))
         view_of(self.camera, world.dims, *self.size)
         if max(self.size) * self.upscale > LONGEST_SIDE:
             raise ValueError(f"Scene.upscale: the picture can be {LONGEST_SIDE} pixels a side")

@@ -17,6 +17,7 @@ from tuftfx.gpu.pages import Page
 from tuftfx.gpu.store import Store
 from tuftfx.render.batches import BATCH, BATCHES, QUAD, QUADS, STYLE, VERTEX, VERTICES
 from tuftfx.render.blades import PLAIN, POSED, STRIP
+from tuftfx.render.crowd import Crowd
 from tuftfx.render.lawn import Painted
 from tuftfx.render.looks import LookTable
 from tuftfx.render.ordering import EVERY_LAYER
@@ -49,20 +50,14 @@ class DevicePainter(Painter):
         self._shelf, self.jobs = None, []
 
     def _paint(
-        self,
-        sim: Simulation,
-        looks: LookTable,
-        layer: Any,
-        by_depth: bool,
-        blend: float,
-        edges: Any,
+        self, sim: Simulation, crowd: Crowd, layer: Any, by_depth: bool, blend: float, edges: Any
     ) -> None:
         if not self.is_away:
-            super()._paint(sim, looks, layer, by_depth, blend, edges)
+            super()._paint(sim, crowd, layer, by_depth, blend, edges)
         elif sim is self._store.sim:
-            self._paint_particles(looks, layer, by_depth, blend, [])
+            self._paint_particles(crowd.looks, layer, by_depth, blend, [])
         else:
-            self._paint_puppets(sim, looks, layer, by_depth, blend, edges)
+            self._paint_puppets(sim, crowd.looks, layer, by_depth, blend, edges)
 
     def _paint_with_grass(self, grass: Any, chosen: Any, by_depth: bool, blend: float) -> None:
         """Blades that are strips of an image are triangles, and go under all that is quads."""
@@ -73,7 +68,7 @@ class DevicePainter(Painter):
         for layer in self._layers(chosen):
             strips, quads = (self._blades(grass, layer, blend, k) for k in (VERTICES, QUADS))
             self._defer(VERTICES, strips, passes.BLADES_ALONE)
-            self._paint_particles(self._looks, layer, by_depth, blend, quads)
+            self._paint_particles(self._crowd.looks, layer, by_depth, blend, quads)
 
     def _paint_particles(
         self, looks: LookTable, layer: Any, by_depth: bool, blend: float, blades: list[Lot]
@@ -90,14 +85,9 @@ class DevicePainter(Painter):
             self._defer(QUADS, blades + _particles(store.sim, looks, blend, store.pages), plan)
 
     def _paint_puppets(
-        self,
-        sim: Simulation,
-        looks: LookTable,
-        layer: Any,
-        by_depth: bool,
-        blend: float,
-        edges: Any,
-    ) -> None:
+        self, sim: Simulation, looks: LookTable, layer: Any, by_depth: bool, blend: float,
+        edges: Array,
+    ) -> None:  # fmt: skip
         slots, page = list(sim.effects.entries), self._store.sim.systems[Springs].page()
         drawn = _in_layer(looks, slots, layer)
         if not (len(drawn) and page.rows):
@@ -114,12 +104,12 @@ class DevicePainter(Painter):
 
     def _blades(self, grass: Any, layer: Any, blend: float, kind: int) -> list[Lot]:
         place = self._lawn.layers.get(layer, -1)
-        garbs = self._lawn._garbs[[plot.number for plot in grass.plots.values()]]
+        garbs = self._lawn.garbs[[plot.number for plot in grass.plots.values()]]
         modes = garbs["mode"][(garbs["layer"] == place) | (garbs["front_layer"] == place)].tolist()
         pieces = [_BLADE_PIECES[mode][1] for mode in modes if _BLADE_PIECES[mode][0] == kind]
         if not pieces:
             return []
-        tables = (grass.ground.patches.rows, self._lawn._garbs, place, np.float32(blend))
+        tables = (grass.ground.patches.rows, self._lawn.garbs, place, np.float32(blend))
         meadow = Meadow._make([*tables, *[Local(np.int32, (2,))] * 2, _NO_PARTICLES])
         brush = (brushes.key_blade, brushes.paint_blade)
         return [
