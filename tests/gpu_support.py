@@ -25,55 +25,54 @@ int within(int line, int length, int place) {{
 }}
 """
 _validated = set()
+_lines = [""]
 
 
 @pytest.fixture(scope="module")
 def strict_device(gl, tmp_path_factory):
-    """New buffers hold garbage, and every shader that is made must pass glslangValidator."""
+    """New buffers hold garbage, and every shader that is made must pass glslangValidator.
+
+    With TUFTFX_ALL_ON_GL, shaders also check each index, since Mesa lets a bad one pass.
+    """
+    from OpenGL import GL
+
+    from tuftfx.gpu import device as module
     from tuftfx.gpu.buffers import Buffer
-    from tuftfx.gpu.device import Device
 
     try:
-        device, make = Device.current(), Buffer.__init__
+        device = module.Device.current()
     except RuntimeError as error:
         unavailable(str(error))
+    make, link, stage = Buffer.__init__, module.link, GL.GL_COMPUTE_SHADER
 
     def make_dirty(buffer, device, words):
         make(buffer, device, words)
         buffer.fill(0, words, _GARBAGE)
 
+    with device.borrowed():
+        faults = Buffer(device, 1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Buffer, "__init__", make_dirty)
-        yield device
+        if RUNS_ALL:
+            patch.setattr(module, "link", lambda each: link({stage: checked(each[stage])}))
+        GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, _FAULTS, faults.name)
+        yield device, faults
+        GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, _FAULTS, 0)
     if sources := device._compiled.keys() - _validated:
         _validated.update(sources)
         validate(sources, tmp_path_factory.mktemp("shaders"))
 
 
 @pytest.fixture
-def device(strict_device, monkeypatch):
-    """With TUFTFX_ALL_ON_GL, its shaders check each index too, as Mesa lets a bad one pass."""
-    if not RUNS_ALL:
-        yield strict_device
-        return
-    from OpenGL import GL
-
-    from tuftfx.gpu import device as module
-    from tuftfx.gpu.buffers import Buffer
-
-    link, stage = module.link, GL.GL_COMPUTE_SHADER
-    monkeypatch.setattr(module, "link", lambda each: link({stage: checked(each[stage])}))
-    with strict_device.borrowed():
-        faults = Buffer(strict_device, 1)
+def device(strict_device):
+    device, faults = strict_device
+    with device.borrowed():
         faults.fill(0, 1, 0)
-    GL.glBindBufferBase(GL.GL_SHADER_STORAGE_BUFFER, _FAULTS, faults.name)
-    yield strict_device
-    with strict_device.borrowed():
-        line = faults.read(0, np.zeros(1, np.int32))[0]
-    assert not line, f"a shader went out of bounds: {_lines[line]}"
-
-
-_lines = [""]
+    yield device
+    if RUNS_ALL:
+        with device.borrowed():
+            line = faults.read(0, np.zeros(1, np.int32))[0]
+        assert not line, f"a shader went out of bounds: {_lines[line]}"
 
 
 def checked(source):

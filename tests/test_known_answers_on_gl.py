@@ -23,7 +23,19 @@ SUBJECTS = (
     "drawing",
     "grass_motion",
 )
-SLOW_SUBJECTS = ("grass_collision", "grass_drawing", "grass_planting", "resting", "own_systems")
+SLOW_SUBJECTS = (
+    "grass_collision",
+    "grass_drawing",
+    "grass_planting",
+    "resting",
+    "own_systems",
+    "orbits",
+    "following",
+    "looks",
+    "cameras",
+    "leaks",
+    "debug_overlay",
+)
 SLOW_TESTS = {
     "test_no_parameter_makes_anything_nan",
     "test_gusts_are_smooth_bounded_and_average_out_even_after_100_hours",

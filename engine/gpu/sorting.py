@@ -50,11 +50,11 @@ def accumulate(device: Device, values: Buffer, count: int, first: int = 0) -> No
 
 
 class _List(NamedTuple):
-    """Those of `count` items that are marked. Only the GPU knows how many: `before[count]`."""
+    """Those of `length` items that are marked. Only the GPU knows how many: `before[length]`."""
 
     items: Any
     before: Any
-    count: int
+    length: int
 
 
 @equation
@@ -73,7 +73,7 @@ def _digit(keys: Ints, item: int, shift: int) -> int:
 def _count_digits(
     run: int, it: _List, keys: Ints, shift: int, starts: Ints, runs: int, seen: Ints
 ) -> None:
-    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.count])):
+    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.length])):
         seen[_digit(keys, it.items[i], shift)] += 1
     for digit in range(_DIGITS):
         starts[digit * runs + run] = seen[digit]
@@ -83,7 +83,7 @@ def _count_digits(
 def _deal(
     run: int, it: _List, keys: Ints, shift: int, starts: Ints, runs: int, seen: Ints, dealt: Ints
 ) -> None:
-    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.count])):
+    for i in range(run * _RUN, lesser((run + 1) * _RUN, it.before[it.length])):
         digit = _digit(keys, it.items[i], shift)
         dealt[starts[digit * runs + run] + seen[digit]] = it.items[i]
         seen[digit] += 1
@@ -91,18 +91,18 @@ def _deal(
 
 @equation
 def _measure(nth: int, it: _List, wide: int, width: int, widths: Ints) -> None:
-    widths[nth] = width if nth < it.before[it.count] and it.items[nth] < wide else 1
+    widths[nth] = width if nth < it.before[it.length] and it.items[nth] < wide else 1
 
 
 @equation
 def _give_place(nth: int, it: _List, starts: Any, places: Ints) -> None:
-    if nth < it.before[it.count]:
+    if nth < it.before[it.length]:
         places[it.items[nth]] = nth if starts is None else starts[nth]
 
 
 @equation
 def _find_bound(nth: int, it: _List, starts: Any, keys: Ints, sought: Ints, bounds: Ints) -> None:
-    low, high = 0, it.before[it.count]
+    low, high = 0, it.before[it.length]
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if keys[it.items[middle]] < sought[nth] else (low, middle)
