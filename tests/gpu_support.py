@@ -17,11 +17,18 @@ LEAST_LIMITS = {"largest_buffer": 2**24, "most_groups": 2**16 - 1, "most_texels"
 _LEAST_UNIFORM_WORDS = 512
 _GARBAGE = 0x7FF7A5C3  # a NaN of either width, and a wild index
 _FAULTS = 7  # the last binding that every driver has
-_CHECK = f"""
-layout(std430, binding = {_FAULTS}) buffer Faults {{ int faulty_line; }};
-int within(int line, int length, int place) {{
-    if (uint(place) >= uint(length)) faulty_line = line;
+_WITHIN = """
+int fault = 0;
+int within(int line, int length, int place) {
+    fault = max(fault, line * int(uint(place) >= uint(length)));
     return place;
+}
+"""
+_MAIN = f"""
+layout(std430, binding = {_FAULTS}) buffer Faults {{ int faulty_line; }};
+void main() {{
+    unchecked_main();
+    if (fault != 0) faulty_line = fault;
 }}
 """
 _validated = set()
@@ -77,7 +84,7 @@ def device(strict_device):
 
 def checked(source):
     """The shader, with every index into a buffer, a table or a local array passed to `within`."""
-    lines = source.splitlines()
+    lines = source.replace("void main()", "void unchecked_main()").splitlines()
     for nth, line in enumerate(lines):
         if "uint buffer_" in line or line.startswith("uint local_"):
             continue
@@ -89,7 +96,7 @@ def checked(source):
                 f"{text[:start]}within({len(_lines)}, {length}, {text[start:end]}){text[end:]}"
             )
             _lines.append(line)
-    return "\n".join([lines[0], _CHECK, *lines[1:]])
+    return "\n".join([lines[0], _WITHIN, *lines[1:], _MAIN])
 
 
 def _unclosed_in(text):
