@@ -62,6 +62,14 @@ def test_grass_agrees_after_600_steps_and_looks_the_same(gl, dims):
     near(ours.blades(1), theirs.blades(1), TOLERANCE * 100)
 
 
+def test_grass_feels_the_same_gusts_after_more_steps_than_32_bits_count():
+    ours, theirs = meadow("gl"), meadow("cpu")
+    for world in (ours, theirs):
+        world._sim.set_tick(2**32 + 2**31 - 10)
+        world.step(30)
+    near(ours.blades(1), theirs.blades(1), TOLERANCE * 100)
+
+
 @pytest.mark.parametrize("make", [forces, counted, springs, meadow])
 def test_rollback_and_reading_change_nothing(gl, make):
     world, untouched = make("gl"), make("gl")

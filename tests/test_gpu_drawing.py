@@ -36,7 +36,7 @@ def test_blends_are_drawn_in_the_cpus_order(gl, dims, as_one_effect, layers):
         heaps(b, dims, as_one_effect=as_one_effect, layers=layers) for b in ("gl", "cpu")
     )
     camera = None if dims == 2 else fx.Camera3D((0, 2, 12), (0, 0, 0))
-    for layer in (None, 0, 2, "absent"):
+    for layer in (None, 0, [2, 0], "absent"):
         expected = gl(theirs, "gray40", camera=camera, layer=layer)
         near(gl(ours, "gray40", camera=camera, layer=layer), expected, 2)
     assert (gl(theirs, "gray40", camera=camera) != 102).any(axis=2).sum() > 1000

@@ -28,11 +28,11 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     world.add(fx.Transform((30, 30)), fx.KillZone(25))
     world.add(fx.Transform((0, 60)), fx.TileDeflector(np.ones((200, 200)), size=5))
     world.add(fx.SpringPoints([(0, 0), (9, 9)]))
-    world.add(fx.GrassPatch(np.zeros((100, 2)), height=9))
     world.add(fx.Emitter(fx.Effect(life=0.1, layer=1, look=fx.Point(blend="screen")), fx.Rate(9e3)))
     world.burst(DROPS.replace(life=9), 5000)
-    world.step(3)
-    gl(world), gl(world, layer=1)
+    lawn = meadow("gl")  # apart, since grass among tiles is slow to compile
+    world.step(3), lawn.step(3)
+    gl(world), gl(world, layer=1), gl(lawn)
 
     def counting(buffer, parts):
         written.extend(len(content) for _, content in parts)
@@ -43,8 +43,9 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
         monkeypatch.setattr(GL, name, lambda *a, name=name: pytest.fail(f"{name} waits"))
     first_page = world._store.pages[0]
     for _ in range(25):
-        world.update(1 / 50)
-        assert gl(world).any()
+        for each in (world, lawn):
+            each.update(1 / 50)
+            assert gl(each).any()
         assert gl(world, layer=1).any()
     assert world._store.pages[0] is not first_page  # the dead were squeezed out meanwhile
     assert max(written) < 5000  # not a byte for each particle, or each tile

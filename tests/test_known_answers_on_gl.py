@@ -1,7 +1,7 @@
 """The other files' tests, run again with `backend="gl"` as every world's default.
 
 Those that take thousands of steps, or shaders that software GL is slow to compile, run only with
-TUFTFX_ALL_ON_GL=1. test_gpu.py has shorter ones like them.
+TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
 """
 
 import functools
@@ -13,29 +13,13 @@ from gpu_support import RUNS_ALL, device, strict_device  # noqa: F401
 from tuftfx import backends
 
 SUBJECTS = (
-    "interactors",
-    "deflectors",
-    "generators",
-    "shapes",
-    "spawn",
-    "effects",
-    "springs",
-    "drawing",
+    "interactors", "deflectors", "generators", "shapes", "spawn", "effects", "springs", "drawing",
     "grass_motion",
-)
+)  # fmt: skip
 SLOW_SUBJECTS = (
-    "grass_collision",
-    "grass_drawing",
-    "grass_planting",
-    "resting",
-    "own_systems",
-    "orbits",
-    "following",
-    "looks",
-    "cameras",
-    "leaks",
-    "debug_overlay",
-)
+    "grass_collision", "grass_drawing", "grass_planting", "resting", "leaks", "own_systems",
+    "orbits", "following", "looks", "cameras", "debug_overlay",
+)  # fmt: skip
 SLOW_TESTS = {
     "test_no_parameter_makes_anything_nan",
     "test_gusts_are_smooth_bounded_and_average_out_even_after_100_hours",
@@ -59,9 +43,11 @@ def _on_the_gpu(device):  # noqa: F811
         yield
 
 
-@pytest.fixture
-def dt():
-    return 1 / 60
+if not RUNS_ALL:
+
+    @pytest.fixture
+    def dt():
+        return 1 / 60
 
 
 @pytest.fixture

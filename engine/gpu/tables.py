@@ -63,18 +63,14 @@ class Geometry:
     """Frozen copies of the deflectors' meshes and tiles, which can be large."""
 
     def __init__(self, sim: Simulation) -> None:
-        self._sim = sim
-        self._revision: int | None = None
+        self._sim, self._revision = sim, 0
         self._copies: list[Array] = []
-
-    def forget(self) -> None:
-        self._revision, self._copies = None, []
 
     def among(self, tables: tuple[Any, ...]) -> tuple[Any, ...]:
         """A kernel's arguments, with the copies in place of their originals."""
-        system: Deflectors = self._sim.systems[Deflectors]
-        originals = (system.shapes.nodes.rows, system.shapes.faces.rows, system.shapes.cells.rows)
-        if system.revision != self._revision:
-            self._revision, self._copies = system.revision, list(map(frozen, originals))
+        shapes = self._sim.systems[Deflectors].shapes
+        originals = (shapes.nodes.rows, shapes.faces.rows, shapes.cells.rows)
+        if shapes.revision != self._revision:
+            self._revision, self._copies = shapes.revision, list(map(frozen, originals))
         copies = dict(zip(map(id, originals), self._copies, strict=True))
         return tuple(copies.get(id(table), table) for table in tables)

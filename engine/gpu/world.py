@@ -177,7 +177,7 @@ class GLWorld(World):
 
     def _move_to(self, device: Device) -> None:
         """Drop all that is on the GPU."""
-        holders: list[Any] = [self._store, self._store.geometry, self._flight.hits, self._painter]
-        for holder in holders + self._mirrors:
+        holders: list[Any] = [self._store, self._flight.hits, self._painter, *self._mirrors]
+        for holder in holders:
             holder.forget()
         self._store.device = device

@@ -33,7 +33,7 @@ from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Of, Record, f64
 from tuftfx.systems.maths import VEC, VEC64, dot, read_vec, widen
 from tuftfx.systems.pose import POSE64, Pose, to_world
-from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.heap import Heap, new_revision, record_type
 
 INFINITE_PLANE, PLANE, SPHERE, TUBE, CYLINDER, BOX, MESH, TILES = range(8)
 
@@ -94,11 +94,15 @@ def fitted(pose: Pose, fit: Record) -> Pose:
 
 
 class Shapes:
-    """Owns the trees and grids that meshes and tile maps point into."""
+    """Owns the trees and grids that meshes and tile maps point into.
+
+    Attributes:
+        revision: Changes whenever one is stored.
+    """
 
     def __init__(self, dims: int) -> None:
         self.nodes, self.faces, self.cells = Heap(NODE), Heap(FACE), Heap(np.bool_)
-        self._dims = dims
+        self._dims, self.revision = dims, new_revision()
 
     @staticmethod
     def bulk_of(it: Any) -> tuple[Any, ...]:
@@ -120,6 +124,7 @@ class Shapes:
         elif kind == TILES:
             (height, width), left, top = it.cells.grid.shape, it.cells.left, it.cells.top
             shape["grid"] = (self.cells.store(it.cells.grid.reshape(-1)), width, height, left, top)
+            self.revision = new_revision()
             middle = (left + width / 2, top + height / 2, 0)
             shape["extent"] = (middle, (width / 2, height / 2, _ENDLESS))
         return shape
@@ -132,7 +137,7 @@ class Shapes:
         """A TREE row for triangles or, in 2D, for segments."""
         corners = walls_of(elements) if self._dims == 2 else elements
         nodes, faces = build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
-        leaves = len(nodes) // 2
+        leaves, self.revision = len(nodes) // 2, new_revision()
         return self.nodes.store(nodes), self.faces.store(faces), leaves, len(faces) // leaves
 
     def free_tree(self, tree: tuple[int, ...]) -> None:
