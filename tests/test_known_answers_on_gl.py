@@ -1,30 +1,25 @@
 """The other files' tests, run again with `backend="gl"` as every world's default.
 
 Those that take thousands of steps, or shaders that software GL is slow to compile, run only with
-TUFTFX_ALL_ON_GL=1. test_gpu.py has shorter ones like them.
+TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
 """
 
 import functools
 import importlib
-import os
 
 import pytest
-from gpu_support import device  # noqa: F401
+from gpu_support import RUNS_ALL, device, strict_device  # noqa: F401
 
 from tuftfx import backends
 
 SUBJECTS = (
-    "interactors",
-    "deflectors",
-    "generators",
-    "shapes",
-    "spawn",
-    "effects",
-    "springs",
-    "drawing",
+    "interactors", "deflectors", "generators", "shapes", "spawn", "effects", "springs", "drawing",
     "grass_motion",
-)
-SLOW_SUBJECTS = ("grass_collision", "grass_drawing", "grass_planting", "resting", "own_systems")
+)  # fmt: skip
+SLOW_SUBJECTS = (
+    "grass_collision", "grass_drawing", "grass_planting", "resting", "leaks", "own_systems",
+    "orbits", "following", "looks", "cameras", "debug_overlay",
+)  # fmt: skip
 SLOW_TESTS = {
     "test_no_parameter_makes_anything_nan",
     "test_gusts_are_smooth_bounded_and_average_out_even_after_100_hours",
@@ -48,9 +43,11 @@ def _on_the_gpu(device):  # noqa: F811
         yield
 
 
-@pytest.fixture
-def dt():
-    return 1 / 60
+if not RUNS_ALL:
+
+    @pytest.fixture
+    def dt():
+        return 1 / 60
 
 
 @pytest.fixture
@@ -71,9 +68,8 @@ def unless_refused(test):
     return run
 
 
-runs_all = bool(os.environ.get("TUFTFX_ALL_ON_GL"))
-for subject in SUBJECTS + SLOW_SUBJECTS * runs_all:
+for subject in SUBJECTS + SLOW_SUBJECTS * RUNS_ALL:
     for name, test in vars(importlib.import_module(f"test_{subject}")).items():
-        if name.startswith("test_") and (runs_all or name not in SLOW_TESTS):
+        if name.startswith("test_") and (RUNS_ALL or name not in SLOW_TESTS):
             globals()[f"test_{subject}_{name[5:]}"] = unless_refused(test)
 del test
