@@ -17,6 +17,10 @@ LEAST_LIMITS = {"largest_buffer": 2**24, "most_groups": 2**16 - 1, "most_texels"
 _LEAST_UNIFORM_WORDS = 512
 _GARBAGE = 0x7FF7A5C3  # a NaN of either width, and a wild index
 _FAULTS = 7  # the last binding that every driver has
+_INDEXED = re.compile(
+    r"(?P<array>(?:buffer|local)_\d+)\[|\((?P<texture>tables), |\((?P<image>image_\d+), "
+)
+_LENGTHS = {"array": "{}.length()", "texture": "textureSize({})", "image": "imageSize({})"}
 _WITHIN = """
 int fault = 0;
 int within(int line, int length, int place) {
@@ -88,22 +92,21 @@ def checked(source):
     for nth, line in enumerate(lines):
         if "uint buffer_" in line or line.startswith("uint local_"):
             continue
-        for found in reversed(list(re.finditer(r"((?:buffer|local)_\d+)\[|\(tables, ", line))):
-            length = f"{found[1]}.length()" if found[1] else "textureSize(tables)"
+        for found in reversed(list(_INDEXED.finditer(line))):
             text, start = lines[nth], found.end()
-            end = start + _unclosed_in(text[start:])
-            lines[nth] = (
-                f"{text[:start]}within({len(_lines)}, {length}, {text[start:end]}){text[end:]}"
-            )
+            end = start + _end_of_index(text[start:])
+            length = _LENGTHS[found.lastgroup].format(found[found.lastgroup])
+            index = f"within({len(_lines)}, {length}, {text[start:end]})"
+            lines[nth] = text[:start] + index + text[end:]
             _lines.append(line)
     return "\n".join([lines[0], _WITHIN, *lines[1:], _MAIN])
 
 
-def _unclosed_in(text):
+def _end_of_index(text):
     depth = 0
     for place, letter in enumerate(text):
         depth += (letter in "([") - (letter in ")]")
-        if depth < 0:
+        if depth < 0 or (depth == 0 and letter == ","):
             return place
     raise ValueError(text)
 

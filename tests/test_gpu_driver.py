@@ -4,7 +4,7 @@ import gc
 
 import numpy as np
 import pytest
-from gpu_support import LEAST_LIMITS, device, strict_device, validate  # noqa: F401
+from gpu_support import LEAST_LIMITS, checked, device, strict_device, validate  # noqa: F401
 from gpu_worlds import DROPS, assert_alike, counted, forces, meadow
 from pictures import near
 from support import FOREVER, world_with
@@ -75,7 +75,7 @@ def sprays(backend, count):
 def test_the_least_limits_that_a_driver_can_have_are_enough(device, monkeypatch):  # noqa: F811
     for name, least in LEAST_LIMITS.items():
         monkeypatch.setattr(device, name, least)
-    worlds = [sprays(backend, 100_000) for backend in ("gl", "cpu")]
+    worlds = [sprays(backend, 5000) for backend in ("gl", "cpu")]
     for world in worlds:
         world.step(3)
     assert len(worlds[0]._store.pages) > 2
@@ -126,7 +126,7 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
     def buffers():
         gc.collect()
         fx.World(backend="gl").close()
-        return sum(map(bool, map(GL.glIsBuffer, range(1, 6000))))
+        return sum(GL.glIsBuffer(name) + GL.glIsTexture(name) for name in range(1, 6000))
 
     def bindings():
         plain = (
@@ -135,7 +135,12 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
             GL.GL_DRAW_INDIRECT_BUFFER_BINDING,
             GL.GL_SHADER_STORAGE_BUFFER_BINDING,
         )
-        ranged = (GL.GL_SHADER_STORAGE_BUFFER_BINDING, GL.GL_SHADER_STORAGE_BUFFER_START)
+        ranged = (
+            GL.GL_SHADER_STORAGE_BUFFER_BINDING,
+            GL.GL_SHADER_STORAGE_BUFFER_START,
+            GL.GL_IMAGE_BINDING_NAME,
+            GL.GL_IMAGE_BINDING_FORMAT,
+        )
         return [
             *map(state.integer, plain),
             *(state.indexed(n, i) for n in ranged for i in range(6)),
@@ -151,6 +156,9 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
     GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, theirs)
     GL.glBufferData(GL.GL_COPY_WRITE_BUFFER, 1024, None, GL.GL_STATIC_DRAW)
     GL.glBindBufferRange(GL.GL_SHADER_STORAGE_BUFFER, 1, theirs, 256, 256)
+    image = int(GL.glGenTextures(1))
+    GL.glBindTexture(GL.GL_TEXTURE_2D, image)
+    GL.glBindImageTexture(0, image, 0, False, 0, GL.GL_WRITE_ONLY, GL.GL_RGBA8)
     before = bindings()
     play(lambda world: world.close())
     count = buffers()
@@ -164,3 +172,19 @@ def test_the_renderers_shaders_are_valid_glsl(tmp_path):
 
     validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")
     validate([source_of("paint.frag")], tmp_path, "frag")
+
+
+def test_the_tests_bounds_checks_would_find_a_fault(strict_device):  # noqa: F811
+    from OpenGL import GL
+
+    from tuftfx.gl.pipeline import link
+
+    device, faults = strict_device  # noqa: F811
+    source = "#version 430\nlayout(local_size_x = 3) in;\nuint local_0[2];\n"
+    source += "void main() { local_0[int(gl_LocalInvocationIndex)] = 1u; }"
+    with device.borrowed():
+        GL.glUseProgram(link({GL.GL_COMPUTE_SHADER: checked(source)}))
+        GL.glDispatchCompute(1, 1, 1)
+        GL.glMemoryBarrier(GL.GL_BUFFER_UPDATE_BARRIER_BIT)
+        assert faults.read(0, np.zeros(1, np.int32))[0]
+        faults.fill(0, 1, 0)

@@ -1,9 +1,11 @@
 """Which GL context is current, and what it can do."""
 
+import ctypes
 import re
 import uuid
 
 from OpenGL import GL, error
+from OpenGL.raw.GL.VERSION import GL_2_0  # the usual wrapper costs many times the call
 
 _MOST_PENDING_ERRORS = 16
 
@@ -16,15 +18,16 @@ class Mark:
     """
 
     def __init__(self) -> None:
-        self._text = f"// tuftfx {uuid.uuid4().hex}"
+        self._text = f"// tuftfx {uuid.uuid4().hex}".encode()
         self._shader = int(GL.glCreateShader(GL.GL_VERTEX_SHADER))
         GL.glShaderSource(self._shader, self._text)
 
     def is_current(self) -> bool:
         if not GL.glIsShader(self._shader):
             return False
-        text = GL.glGetShaderSource(self._shader)
-        return bool(text in (self._text, self._text.encode()))
+        found = ctypes.create_string_buffer(len(self._text) + 1)
+        GL_2_0.glGetShaderSource(self._shader, len(found), None, found)
+        return found.value == self._text
 
     def delete(self) -> None:
         GL.glDeleteShader(self._shader)

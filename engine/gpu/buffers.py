@@ -1,5 +1,6 @@
 """GPU memory. Every method needs the device to be `borrowed`."""
 
+import functools
 import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import DTypeLike
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_5
+from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
 from tuftfx.gpu.calls import Resident
 from tuftfx.systems.kernels.types import Array
@@ -27,14 +28,28 @@ class Buffer:
                 f"this needs a buffer of {4 * words:,} bytes, but the GL driver's largest "
                 f"is {device.largest_buffer:,}"
             )
-        self.words, self.name, self._staging = words, int(GL.glGenBuffers(1)), device.staging
-        weakref.finalize(self, device.garbage.append, self.name)
+        self.words, self.name, self._device = words, int(GL.glGenBuffers(1)), device
+        weakref.finalize(self, device.garbage.append, (GL.glDeleteBuffers, self.name))
         GL.glBindBuffer(WRITE, self.name)
         GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
 
     def of(self, dtype: DTypeLike = np.int32) -> Resident:
         """As an array that a shader can change."""
-        return Resident(self.name, np.dtype(dtype))
+        return Resident(self, np.dtype(dtype))
+
+    @functools.cached_property
+    def texture(self) -> int:
+        """A view of its words, for a sampler or an image."""
+        if self.words > self._device.most_texels:
+            raise MemoryError(
+                f"this needs {4 * self.words:,} bytes, but the GL driver's largest buffer "
+                f"texture is {4 * self._device.most_texels:,}"
+            )
+        name = int(GL.glGenTextures(1))
+        weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
+        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_R32UI, self.name)
+        return name
 
     def write(self, first: int, values: Array) -> None:
         self.write_parts([(first, values.tobytes())])
@@ -47,7 +62,7 @@ class Buffer:
         """
         data, start = b"".join(content for _, content in parts), 0
         if data:
-            GL.glBindBuffer(READ, self._staging)
+            GL.glBindBuffer(READ, self._device.staging)
             GL_1_5.glBufferData(READ, len(data), data, GL.GL_STREAM_COPY)
             GL.glBindBuffer(WRITE, self.name)
         for first, content in parts:

@@ -6,6 +6,7 @@
 | A numpy array | A table that the shader can read, uploaded when it changes |
 | `OneRow` | The same, in a shader that is made for that length |
 | `Resident` | A buffer that it can also change |
+| `Image` | The same, seen as an image of whole numbers |
 | `Local` | An array of each invocation's own |
 | A tuple | The same for each item |
 | A bool, None, a function or `Known` | A constant, for which the shader is made |
@@ -23,13 +24,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tuftfx.gpu.glsl import Shader
-from tuftfx.gpu.glsl.memory import Table, Words
+from tuftfx.gpu.glsl.memory import Table, Texels, Texture, Words
 from tuftfx.gpu.glsl.values import DOUBLE, FLOAT, INT, Code, Value, rebuilt
 from tuftfx.systems.kernels.types import Array
 
 GROUP_SIZE = 128
-MOST_BUFFERS = 6
-"""Both are within what OpenGL 4.3 promises, which is 1,024 and 8."""
+MOST_BUFFERS = 7
+"""With images. Both are within what OpenGL 4.3 promises, which is 1,024 and 8."""
 
 INVOCATION = Code("invocation", INT)
 ROW = "row"
@@ -38,7 +39,7 @@ ROW = "row"
 STAND_INS: dict[Any, Callable[..., Value]] = {}
 """What takes the place of the few equations that know where the CPU keeps things."""
 
-_TABLES = Words("tables", is_writable=False)
+_TABLES = Texture("tables")
 _FIRST, _COUNT, _CONSTANTS = range(3)
 
 
@@ -70,11 +71,24 @@ class OneRow:
 
 @dataclass(frozen=True)
 class Resident:
-    name: int
+    buffer: Any
     dtype: np.dtype[Any]
 
     def bind(self, call: "Call") -> Table:
-        return Table(call.buffer(self.name), self.dtype, 0, (2**30,))
+        return Table(call.buffer(self.buffer), self.dtype, 0, (2**30,))
+
+
+@dataclass(frozen=True)
+class Image:
+    """For words that neighbouring invocations read side by side, as they do a page's.
+
+    Software GL reads those for all its lanes at once, but a storage block lane by lane.
+    """
+
+    buffer: Any
+
+    def bind(self, call: "Call") -> Table:
+        return Table(call.image(self.buffer), np.dtype("i4"), 0, (2**30,))
 
 
 @dataclass(frozen=True)
@@ -109,7 +123,8 @@ class Call:
         self.words = [0, 0, 0]
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
-        self.buffers: list[int] = []
+        self.buffers: list[Any] = []
+        self.images: list[Any] = []
         self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
@@ -134,12 +149,11 @@ class Call:
                 return Code(f"packDouble2x32(uvec2({low.text}, {high.text}))", DOUBLE)
         return argument if callable(argument) or argument is None else argument.bind(self)
 
-    def buffer(self, name: int) -> Words:
-        """A buffer that is given twice is declared once, so that no two blocks overlap."""
-        if name not in self.buffers:
-            self.buffers.append(name)
-        assert len(self.buffers) <= MOST_BUFFERS
-        return Words(f"buffer_{self.buffers.index(name)}")
+    def buffer(self, buffer: Any) -> Words:
+        return Words(f"buffer_{self._place_among(self.buffers, buffer)}")
+
+    def image(self, buffer: Any) -> Words:
+        return Texels(f"image_{self._place_among(self.images, buffer)}")
 
     def given(self, first: int, count: int) -> Array:
         words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
@@ -151,11 +165,13 @@ class Call:
             Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins
         )
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
+        image = "layout(r32ui, binding = {0}) restrict uniform uimageBuffer image_{0};"
         shader.declarations += [
             f"layout(local_size_x = {GROUP_SIZE}) in;",
             f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
             f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
             *map(block.format, range(len(self.buffers))),
+            *map(image.format, range(len(self.images))),
             *(f"uint {name}[{words}];" for name, words, _ in self.locals),
             f"int {INVOCATION.text}, {ROW};",
         ]
@@ -175,6 +191,13 @@ class Call:
             opening += before
             out.write(after)
         return shader.source(), shader.constants
+
+    def _place_among(self, others: list[Any], buffer: Any) -> int:
+        """A buffer that is given twice is declared once, so that no two overlap."""
+        if buffer not in others:
+            others.append(buffer)
+        assert len(self.buffers) + len(self.images) <= MOST_BUFFERS
+        return others.index(buffer)
 
     def _table(self, array: Array) -> Table:
         """One that is given to several kernels is sent once."""

@@ -3,7 +3,6 @@
 import contextlib
 from collections import deque
 from collections.abc import Callable, Iterator
-from ctypes import c_int64
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,19 +12,18 @@ from OpenGL import GL
 from tuftfx.backends import no_opengl
 from tuftfx.gl import contexts, state
 from tuftfx.gl.pipeline import link
-from tuftfx.gpu.buffers import READ, WRITE
-from tuftfx.gpu.calls import GROUP_SIZE, MOST_BUFFERS, Call
+from tuftfx.gpu.bindings import Bindings
+from tuftfx.gpu.calls import GROUP_SIZE, Call
 from tuftfx.gpu.hidden import HiddenContext
 from tuftfx.gpu.tables import Tables
 
-_STORAGE = GL.GL_SHADER_STORAGE_BUFFER
 _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a draw
     GL.GL_SHADER_STORAGE_BARRIER_BIT
+    | GL.GL_SHADER_IMAGE_ACCESS_BARRIER_BIT
     | GL.GL_BUFFER_UPDATE_BARRIER_BIT
     | GL.GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT
     | GL.GL_COMMAND_BARRIER_BIT
 )
-_Long = c_int64 * 1
 _devices: deque["Device"] = deque(maxlen=8)
 
 
@@ -38,9 +36,9 @@ class _Program(NamedTuple):
 class Device:
     """Attributes:
     largest_buffer: In bytes.
-    most_texels: Words in a buffer texture, which is what a shader's tables are.
+    most_texels: Words in a buffer texture, which is how a shader sees its tables and a page.
     staging: The buffer that every upload goes through.
-    garbage: Buffers to delete when the context is next current.
+    garbage: What to delete when the context is next current, each after the function for it.
     """
 
     def __init__(self, hidden: HiddenContext | None) -> None:
@@ -51,11 +49,10 @@ class Device:
         self.most_groups = state.indexed(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0)[0] % 2**32
         self.most_texels = state.integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
         self.staging = int(GL.glGenBuffers(1))
-        self.garbage: list[int] = []
-        self._texture = int(GL.glGenTextures(1))
+        self.garbage: list[tuple[Any, int]] = []
         self._programs: dict[Any, _Program] = {}
         self._compiled: dict[str, int] = {}
-        self._is_borrowed = False
+        self._bindings: Bindings | None = None
 
     @staticmethod
     def current() -> "Device":
@@ -84,7 +81,7 @@ class Device:
     @contextlib.contextmanager
     def borrowed(self) -> Iterator["Device"]:
         """Make its context current, and afterwards put back every binding that we use."""
-        if self._is_borrowed:
+        if self._bindings:
             yield self
             return
         with contextlib.ExitStack() as undo:
@@ -95,28 +92,24 @@ class Device:
                         "went with it: `clear()` or `restore(snapshot)` carries on in a new one"
                     )
                 undo.enter_context(self._hidden.current())
-            _note_bindings(undo)
-            self._is_borrowed = True
+            self._bindings = Bindings(undo)
             try:
                 yield self
             finally:
-                self._is_borrowed = False
+                self._bindings = None
                 self._collect_garbage()
 
     def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
         """Call `entry(nth, *arguments)` for each `nth` below `count`, without waiting."""
         if not count:
             return
+        assert self._bindings
         self._collect_garbage()
         call = Call(entry, arguments)
         program = self._programs.get(call.key) or self._compile(call)
         program.tables.update(call.tables, call.table_words)
         GL.glUseProgram(program.name)
-        GL.glActiveTexture(GL.GL_TEXTURE0)
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
-        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_R32UI, program.tables.buffer.name)
-        for place, name in enumerate(call.buffers):
-            GL.glBindBufferBase(_STORAGE, place, name)
+        self._bindings.bind(program.tables.buffer, call.buffers, call.images)
         for first in range(0, count, self.most_groups * GROUP_SIZE):
             given = call.given(first, count)
             GL.glUniform4iv(program.given, len(given) // 4, given)
@@ -138,21 +131,5 @@ class Device:
 
     def _collect_garbage(self) -> None:
         while self.garbage:
-            GL.glDeleteBuffers(1, [self.garbage.pop()])
-
-
-def _note_bindings(undo: contextlib.ExitStack) -> None:
-    state.note_program_and_texture(undo)
-    undo.callback(GL.glBindBuffer, _STORAGE, state.integer(GL.GL_SHADER_STORAGE_BUFFER_BINDING))
-    for target in (READ, WRITE):  # each is its own query
-        undo.callback(GL.glBindBuffer, target, state.integer(target))
-    for place in range(MOST_BUFFERS):
-        name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, place)[0]
-        start, size = _Long(), _Long()
-        if name:
-            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, place, start)
-            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_SIZE, place, size)
-        if size[0]:
-            undo.callback(GL.glBindBufferRange, _STORAGE, place, name, start[0], size[0])
-        else:
-            undo.callback(GL.glBindBufferBase, _STORAGE, place, name)
+            delete, name = self.garbage.pop()
+            delete(1, [name])

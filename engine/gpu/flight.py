@@ -85,7 +85,7 @@ class Flight:
     def try_translating(self, kind: Any) -> None:
         """Raise now, and not in a step, for an interactor that has no GLSL."""
         if kind not in self._translated:
-            pool = Rows(0, Layout.of({}, {}), self._sim.dims, 0, held=True)
+            pool = Rows(None, Layout.of({}, {}), self._sim.dims, 0, held=True)
             Call(run_stages, (pool, (self._stage_of(kind, np.zeros(0, kind.dtype)),))).translated()
             self._translated.add(kind)
 

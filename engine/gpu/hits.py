@@ -43,7 +43,7 @@ class _Appender:
 
 @dataclass(frozen=True)
 class _Argument:
-    buffer: int
+    buffer: Buffer
     step: int
     first_row: int
 
@@ -76,7 +76,7 @@ class DeviceHits:
 
     def argument(self, first_row: int) -> _Argument:
         assert self._buffer is not None
-        return _Argument(self._buffer.name, len(self._earlier) - 1, first_row)
+        return _Argument(self._buffer, len(self._earlier) - 1, first_row)
 
     def fetch(self) -> None:
         """Put them among the CPU's, in order of step and then of birth."""

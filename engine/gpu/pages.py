@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuftfx.gpu.buffers import Buffer
+from tuftfx.gpu.calls import Image
 from tuftfx.gpu.device import Device
 from tuftfx.gpu.ledger import Ledger
 from tuftfx.gpu.row import Layout, Rows
@@ -36,7 +37,8 @@ class Columns(NamedTuple):
 
 def longest_page(device: Device) -> int:
     """In rows, with room for every column that it may come to store."""
-    return min(LONGEST_PAGE, (device.largest_buffer // (4 * c.COUNT) // _LINE - 2) * _LINE)
+    words = min(device.largest_buffer // 4, device.most_texels)
+    return min(LONGEST_PAGE, (words // c.COUNT // _LINE - 2) * _LINE)
 
 
 @equation
@@ -64,7 +66,7 @@ class Page:
         self._allocate(columns, capacity)
 
     def argument(self, dims: int, now: int, *, held: bool = False) -> Rows:
-        return Rows(self._buffer.name, self._layout, dims, now, held)
+        return Rows(self._buffer, self._layout, dims, now, held)
 
     def append(self, pool: Pool, rows: slice) -> None:
         strips = [(start + self.rows, pool.column(n)[rows]) for n, start in self._starts.items()]
@@ -90,7 +92,7 @@ class Page:
     def take_survivors(self, old: "Page", now: int) -> None:
         device, rows, expected = self._device, old.rows, old.ledger.alive
         marks = Buffer(device, room_to_accumulate(rows + 1))
-        source, target = old._buffer.of(), self._buffer.of()
+        source, target = Image(old._buffer), Image(self._buffer)
         device.run(_mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.of())
         accumulate(device, marks, rows + 1)
         device.run(

@@ -6,10 +6,11 @@ equations that know the pool's layout need stand-ins.
 
 import ast
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tuftfx.gpu.calls import ROW, STAND_INS, Call, uniform
 from tuftfx.gpu.glsl import Shader
+from tuftfx.gpu.glsl.memory import Words
 from tuftfx.gpu.glsl.operators import binary
 from tuftfx.gpu.glsl.values import BOOL, FLOAT, INT, Code, UntranslatableError, Value, text
 from tuftfx.gpu.glsl.writer import Lines, Writer
@@ -42,14 +43,14 @@ class Rows:
     shader is made for one set of stored columns. That suits a small shader that every row runs.
     """
 
-    buffer: int
+    buffer: Any
     layout: Layout
     dims: int
     now: int
     held: bool = False
 
     def bind(self, call: Call) -> "Row":
-        page, now, first = call.buffer(self.buffer).name, call.bind(self.now), len(call.words)
+        page, now, first = call.image(self.buffer), call.bind(self.now), len(call.words)
         call.words += self.layout.words
         if not self.held:
             return Row(page, first, now, call.bind(self.dims))
@@ -59,7 +60,7 @@ class Rows:
 
 @dataclass(frozen=True)
 class Row:
-    page: str
+    page: Words
     layout: int
     now: Code
     dims: Value
@@ -76,16 +77,22 @@ class Row:
 
     def load(self, out: Writer, column: Value) -> Code:
         stored, single = self.is_stored(column).text, self._word(column)
-        return out.let(f"{stored} ? int({self._cell(column)}) : {single}", INT)
+        return out.let(f"{stored} ? {self._read(column)} : {single}", INT)
 
     def store(self, out: Writer, column: Value, bits: str) -> None:
-        out.write(f"if {self.is_stored(column).text} {self._cell(column)} = uint({bits});")
+        out.write(f"if {self.is_stored(column).text} {self._write(column, bits)}")
 
     def _word(self, place: Value) -> str:
         return uniform(binary(ast.Add, self.layout, place)).text
 
-    def _cell(self, column: Value) -> str:
-        return f"{self.page}[{self._word(column)} + {ROW}]"
+    def _read(self, column: Value) -> str:
+        return f"int({self.page.at(self._cell(column))})"
+
+    def _write(self, column: Value, bits: str) -> str:
+        return self.page.put(self._cell(column), f"uint({bits})")
+
+    def _cell(self, column: Value) -> Code:
+        return Code(f"{self._word(column)} + {ROW}", INT)
 
 
 @dataclass(frozen=True)
@@ -110,8 +117,8 @@ class HeldRow(Row):
     def frame(self, shader: Shader) -> tuple[Lines, Lines]:
         used = sorted(self.changed)
         shader.declarations += [f"int column_{n};  // {c.NAMES[n]}" for n in used]
-        loads = [f"column_{n} = int({self._cell(n)});" for n in used]
-        return loads, [f"{self._cell(n)} = uint(column_{n});" for n in used if self.changed[n]]
+        loads = [f"column_{n} = {self._read(n)};" for n in used]
+        return loads, [self._write(n, f"column_{n}") for n in used if self.changed[n]]
 
     def _variable(self, column: Value, *, changes: bool) -> str:
         self.changed[column] = changes or self.changed.get(column, False)

@@ -12,7 +12,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, wrapped
 
-_SQUEEZE_AT_ONE_IN = 3
+_SQUEEZE_AT_ONE_IN = 4
 _LET_GO_EVERY = 32
 _SHORTEST_PAGE = 1024
 

@@ -37,12 +37,7 @@ class Tables:
     def update(self, tables: list[tuple[int, Array]], words: int) -> None:
         """Each table comes after the word that it starts at, and together they take `words`."""
         needed = words + len(self._constants)
-        if needed > self._device.most_texels:
-            raise MemoryError(
-                f"this world's meshes, tiles and points need {4 * needed:,} bytes, but the GL "
-                f"driver's largest buffer texture is {4 * self._device.most_texels:,}"
-            )
-        if needed > self.buffer.words:
+        if needed > self.buffer.words or self.buffer.words > self._device.most_texels:
             self.buffer, self._sent = Buffer(self._device, needed), []
         earlier = self._sent or [_Sent(-1, b"", None)] * (len(tables) + 1)
         self._sent, changed = [], []

@@ -32,8 +32,8 @@ class Strip:
         nth = INVOCATION.text
         first = Code(f"({nth} / {BLADES} * {SIZE} + {nth} % {BLADES})", INT)
         return Tuft(
-            Table(call.buffer(self.blades.name), np.dtype("f4"), first, (COLUMNS,), BLADES),
-            Table(call.buffer(self.rows.name), TUFT, Code(f"({nth} * {_ROW_WORDS})", INT), (1,)),
+            Table(call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES),
+            Table(call.buffer(self.rows), TUFT, Code(f"({nth} * {_ROW_WORDS})", INT), (1,)),
         )
 
 

@@ -23,16 +23,33 @@ from tuftfx.gpu.glsl.writer import Writer
 
 @dataclass(frozen=True)
 class Words:
-    """A GLSL array of `uint` or, if it is not writable, a buffer texture of them."""
+    """A GLSL array of `uint`."""
 
     name: str
-    is_writable: bool = True
 
     def at(self, place: Value) -> str:
-        place = text(place, INT)
-        return (
-            f"{self.name}[{place}]" if self.is_writable else f"texelFetch({self.name}, {place}).x"
-        )
+        return f"{self.name}[{text(place, INT)}]"
+
+    def put(self, place: Value, bits: str) -> str:
+        return f"{self.at(place)} = {bits};"
+
+
+class Texture(Words):
+    def at(self, place: Value) -> str:
+        return f"texelFetch({self.name}, {text(place, INT)}).x"
+
+    def put(self, place: Value, bits: str) -> str:
+        raise UntranslatableError("a shader cannot change a table that the CPU keeps")
+
+
+class Texels(Words):
+    """An image's."""
+
+    def at(self, place: Value) -> str:
+        return f"imageLoad({self.name}, {text(place, INT)}).x"
+
+    def put(self, place: Value, bits: str) -> str:
+        return f"imageStore({self.name}, {text(place, INT)}, uvec4({bits}));"
 
 
 class Place(NamedTuple):
@@ -75,8 +92,6 @@ class Place(NamedTuple):
         return out.let(f"{kind.value}({bits})", kind, hint)
 
     def store(self, out: Writer, value: Value) -> None:
-        if not self.words.is_writable:
-            raise UntranslatableError("a shader cannot change a table that the CPU keeps")
         if self._straddles():
             raise UntranslatableError("a field that a shader changes must start at a multiple of 4")
         form, first = (self.dtype.kind, self.dtype.itemsize), self._word()
@@ -95,7 +110,7 @@ class Place(NamedTuple):
         else:
             whole = out.let(text(value, INT), INT).text
             parts = [f"uint({whole})", f"uint({whole} >> 31)"][: form[1] // 4]
-        out.write(*(f"{self._word(nth)} = {part};" for nth, part in enumerate(parts)))
+        out.write(*(self.words.put(self._word_number(n), part) for n, part in enumerate(parts)))
 
     def _field(self, name: str) -> "Place":
         field = self.dtype.fields.get(name) if self.dtype.fields else None
