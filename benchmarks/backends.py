@@ -151,6 +151,6 @@ def backends_drawn(alive=5_000_000):
     open_window()
     renderer = Renderer()
     contenders = [ours(backend, alive, renderer.draw) for backend in ("gl", "cpu")]
-    race(contenders, 60)
+    race(contenders, 60, may_cut=True)
     report(f"{alive:,} points, stepped and drawn", contenders, items=alive, work_name="alive")
     verdict("Time over 16 ms", contenders[0].mean / 0.016, 1, at_most=True)
