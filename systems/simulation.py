@@ -38,7 +38,7 @@ class Simulation:
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
         room: The most that can be alive in the pool: `max_particles`, less any that are on a GPU.
-        on_crowded: Called when births may not fit in `room`, in case it has grown unnoticed.
+        recount: Makes `room` and the emitters' counts exact. They lag behind a GPU's early deaths.
         finished: The installed emitters whose entities are to be removed after this step.
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
@@ -73,7 +73,7 @@ class Simulation:
         self.detours: set[object] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
         self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]
-        self.on_crowded: Callable[[], None] | None = None
+        self.recount: Callable[[], None] = lambda: None
         self.systems: dict[type, Any] = {}
 
     def set_tick(self, tick: int) -> None:

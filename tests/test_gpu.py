@@ -219,6 +219,20 @@ def test_early_deaths_make_room_under_max_particles(prewarm):
     assert counts("gl") == counts("cpu") == (1000, 1450, 200)
 
 
+def test_an_emitter_whose_particles_were_all_killed_prewarms_when_it_restarts():
+    def born(backend):
+        emitter = fx.Emitter(FOREVER, fx.Rate(10), prewarm=2)
+        world = world_with(emitter, backend=backend)
+        world.step(2)
+        world.add(fx.KillZone(20))
+        world.step()
+        emitter.restart()
+        world.step()
+        return world.stats.born
+
+    assert born("gl") == born("cpu") > 40
+
+
 def test_marks_are_tidied_away_once_their_particles_have_died():
     from tuftfx.systems.storage import columns
 

@@ -66,7 +66,7 @@ class Flight:
         self._interactors: Interactors = self._sim.systems[Interactors]
         on_tidy = self._sim.on_tidy
         on_tidy[on_tidy.index(self._interactors.tidy_mutations)] = self._tidy_mutations
-        self._sim.on_crowded = self.count_deaths
+        self._sim.recount = self.count_deaths
         self._sim.tracks.on_jump.append(self._jump)
 
     def shadowed(self, system: Any) -> Any:

@@ -150,8 +150,8 @@ class Births:
         if not placed:
             return
         pool, effects, sources = sim.pool, sim.effects, sim.sources
-        if sim.on_crowded and at_most > sim.room - pool.header[ALIVE]:
-            sim.on_crowded()
+        if at_most > sim.room - pool.header[ALIVE]:
+            sim.recount()
         at_most = min(at_most, sim.room - pool.header[ALIVE])
         pool.reserve(at_most)
         if self._next_id + at_most >= 2**32:

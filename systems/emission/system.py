@@ -241,8 +241,10 @@ class Emission(System):
             installed.runs, installed.started_at = installed.runs + 1, sim.tick
         track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
-        if emitter.prewarm and installed.enabled and not row["alive"] and slot not in self.cold:
-            self.cold.append(slot)
+        if emitter.prewarm and installed.enabled and slot not in self.cold:
+            sim.recount()
+            if not row["alive"]:
+                self.cold.append(slot)
         if emitter.prewarm or (installed.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
