@@ -1,6 +1,8 @@
 """The fountain on each back end, beside a bare hand-written compute shader.
 
-Each GL frame ends with glFinish, so that it is the GPU's time and not only the driver's.
+Drivers differ in which kind of memory they read faster, so the bare shader runs on each of two,
+and the faster is the baseline. Each GL frame ends with glFinish, so that it is the GPU's time and
+not only the driver's.
 """
 
 import os
@@ -14,11 +16,22 @@ import tuftfx as fx
 SIZE = (1280, 720)
 WARM_UP_STEPS = 150
 
+ON_BLOCKS = """
+layout(std430, binding = 0) restrict buffer Motion { vec4 motion[]; };
+layout(std430, binding = 1) restrict buffer Lives { vec2 lives[]; };
+#define LOAD(i) vec4 it = motion[i]; vec2 life = lives[i]
+#define STORE(i, it, life) motion[i] = it; lives[i] = life
+"""
+ON_IMAGES = """
+layout(rgba32f, binding = 0) restrict uniform imageBuffer motion;
+layout(rg32f, binding = 1) restrict uniform imageBuffer lives;
+#define LOAD(i) vec4 it = imageLoad(motion, i); vec2 life = imageLoad(lives, i).xy
+#define STORE(i, it, life) imageStore(motion, i, it); imageStore(lives, i, vec4(life, 0.0, 0.0))
+"""
+
 # The least that a fountain can do: a fixed number of slots, each born again where it died.
-BARE = f"""#version 430 core
+BARE = f"""
 layout(local_size_x = 128) in;
-layout(std430, binding = 0) restrict buffer Motion {{ vec4 motion[]; }};
-layout(std430, binding = 1) restrict buffer Lives {{ vec2 lives[]; }};
 layout(location = 0) uniform uint count;
 layout(location = 1) uniform uint seed;
 
@@ -31,8 +44,7 @@ float random(uint x) {{
 void main() {{
     uint i = gl_GlobalInvocationID.x, key = seed + 3u * i;
     if (i >= count) return;
-    vec4 it = motion[i];
-    vec2 life = lives[i];
+    LOAD(int(i));
     if (life.x >= life.y) {{
         float angle = radians({SPREAD}.0) * (2.0 * random(key) - 1.0);
         float speed = mix({SPEED[0]}.0, {SPEED[1]}.0, random(key + 1u));
@@ -40,8 +52,7 @@ void main() {{
         life = vec2(0.0, mix({LIFE[0]}.0, {LIFE[1]}.0, random(key + 2u)));
     }}
     it.zw = (it.zw + vec2(0.0, {GRAVITY * DT})) * {1 - DRAG * DT};
-    motion[i] = vec4(it.xy + it.zw * {DT}, it.zw);
-    lives[i] = vec2(life.x + {DT}, life.y);
+    STORE(int(i), vec4(it.xy + it.zw * {DT}, it.zw), vec2(life.x + {DT}, life.y));
 }}"""
 
 
@@ -60,40 +71,46 @@ def open_window():
 class Bare:
     SLOTS_A_BUFFER = 2**20
 
-    def __init__(self, alive):
+    def __init__(self, alive, memory):
         from OpenGL import GL
 
         from tuftfx.gl.pipeline import link
 
-        self.gl, self.program, self.steps = GL, link({GL.GL_COMPUTE_SHADER: BARE}), 0
-        self.pages = []
+        self.program = link({GL.GL_COMPUTE_SHADER: f"#version 430 core{memory}{BARE}"})
+        self.gl, self.steps, self.on_images = GL, 0, memory is ON_IMAGES
+        self.formats, self.pages = (GL.GL_RGBA32F, GL.GL_RG32F), []
         for first in range(0, alive, self.SLOTS_A_BUFFER):
-            count, names = min(self.SLOTS_A_BUFFER, alive - first), GL.glGenBuffers(2)
-            for name, width in zip(names, (4, 2), strict=True):
+            count = min(self.SLOTS_A_BUFFER, alive - first)
+            names, textures = GL.glGenBuffers(2), GL.glGenTextures(2)
+            for place, width in enumerate((4, 2)):
                 zeros = np.zeros(count * width, np.float32)
-                GL.glBindBuffer(GL.GL_SHADER_STORAGE_BUFFER, name)
-                GL.glBufferData(
-                    GL.GL_SHADER_STORAGE_BUFFER, zeros.nbytes, zeros, GL.GL_DYNAMIC_COPY
-                )
-            self.pages.append((count, names))
+                GL.glBindBuffer(GL.GL_COPY_WRITE_BUFFER, names[place])
+                GL.glBufferData(GL.GL_COPY_WRITE_BUFFER, zeros.nbytes, zeros, GL.GL_DYNAMIC_COPY)
+                GL.glBindTexture(GL.GL_TEXTURE_BUFFER, textures[place])
+                GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self.formats[place], names[place])
+            self.pages.append((count, names, textures))
 
     def step(self):
         gl = self.gl
         gl.glUseProgram(self.program)
-        for count, names in self.pages:
+        for count, names, textures in self.pages:
             self.steps += 1
-            for place, name in enumerate(names):
-                gl.glBindBufferBase(gl.GL_SHADER_STORAGE_BUFFER, place, name)
+            for place, form in enumerate(self.formats):
+                if self.on_images:
+                    gl.glBindImageTexture(place, textures[place], 0, 0, 0, gl.GL_READ_WRITE, form)
+                else:
+                    gl.glBindBufferBase(gl.GL_SHADER_STORAGE_BUFFER, place, names[place])
             gl.glUniform1ui(0, count)
             gl.glUniform1ui(1, self.steps * 0x9E3779B9 % 2**32)
             gl.glDispatchCompute(-(-count // 128), 1, 1)
-        gl.glMemoryBarrier(gl.GL_SHADER_STORAGE_BARRIER_BIT | gl.GL_BUFFER_UPDATE_BARRIER_BIT)
+        written = gl.GL_SHADER_STORAGE_BARRIER_BIT | gl.GL_SHADER_IMAGE_ACCESS_BARRIER_BIT
+        gl.glMemoryBarrier(written | gl.GL_BUFFER_UPDATE_BARRIER_BIT)
         gl.glFinish()
 
     def alive(self):
         """The slots that have been born into."""
         gl, total = self.gl, 0
-        for count, names in self.pages:
+        for count, names, _ in self.pages:
             lives = np.zeros((count, 2), np.float32)
             gl.glBindBuffer(gl.GL_SHADER_STORAGE_BUFFER, names[1])
             gl.glGetBufferSubData(
@@ -128,12 +145,14 @@ def ours(backend, alive, draw=lambda world: None):
 
 def _compare(alive, frames):
     open_window()
-    bare = Bare(alive)
     contenders = [ours("gl", alive), ours("cpu", alive)]
-    contenders.append(Contender("bare compute shader", bare.step, bare.alive))
+    for name, memory in (("storage blocks", ON_BLOCKS), ("images", ON_IMAGES)):
+        bare = Bare(alive, memory)
+        contenders.append(Contender(f"bare shader on {name}", bare.step, bare.alive))
     race(contenders, frames)
     report(f"Back ends: {alive:,} alive, one step", contenders, items=alive, work_name="alive")
-    verdict("Cost over the bare shader", contenders[0].mean / contenders[2].mean, 2, at_most=True)
+    fastest = min(each.mean for each in contenders[2:])
+    verdict("Cost over the faster bare shader", contenders[0].mean / fastest, 2, at_most=True)
 
 
 def backends():

@@ -28,7 +28,11 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     world.add(fx.Transform((30, 30)), fx.KillZone(25))
     world.add(fx.Transform((0, 60)), fx.TileDeflector(np.ones((200, 200)), size=5))
     world.add(fx.SpringPoints([(0, 0), (9, 9)]))
-    world.add(fx.Emitter(fx.Effect(life=0.1, layer=1, look=fx.Point(blend="screen")), fx.Rate(9e3)))
+    world.add(
+        fx.Emitter(
+            fx.Effect(life=(0.02, 0.1), layer=1, look=fx.Point(blend="screen")), fx.Rate(9e3)
+        )
+    )
     world.burst(DROPS.replace(life=9), 5000)
     lawn = meadow("gl")  # apart, since grass among tiles is slow to compile
     world.step(3), lawn.step(3)

@@ -8,6 +8,7 @@ from OpenGL import GL
 
 from tuftfx.gl import state
 from tuftfx.gpu.buffers import READ, WRITE, Buffer
+from tuftfx.gpu.calls import Image
 
 _STORAGE = GL.GL_SHADER_STORAGE_BUFFER
 _IMAGE_STATE = (
@@ -30,17 +31,19 @@ class Bindings:
         for target in (READ, WRITE):  # each is its own query
             undo.callback(GL.glBindBuffer, target, state.integer(target))
 
-    def bind(self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[Buffer]) -> None:
+    def bind(self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[Image]) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0)  # a game's system may have used GL meanwhile
         for place, buffer in enumerate(buffers):
             if place == self._buffers_noted:
                 self._note_buffer(place)
             GL.glBindBufferBase(_STORAGE, place, buffer.name)
-        for place, buffer in enumerate(images):
+        for place, image in enumerate(images):
             if place == self._images_noted:
                 self._note_image(place)
-            GL.glBindImageTexture(place, buffer.texture, 0, False, 0, GL.GL_READ_WRITE, GL.GL_R32UI)
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture)
+            form = GL.GL_RGBA32UI if image.in_fours else GL.GL_R32UI
+            texture = image.buffer.texture(form)
+            GL.glBindImageTexture(place, texture, 0, False, 0, GL.GL_READ_WRITE, form)
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
 
     def _note_buffer(self, place: int) -> None:
         name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, place)[0]

@@ -1,6 +1,5 @@
 """GPU memory. Every method needs the device to be `borrowed`."""
 
-import functools
 import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -29,6 +28,7 @@ class Buffer:
                 f"is {device.largest_buffer:,}"
             )
         self.words, self.name, self._device = words, int(GL.glGenBuffers(1)), device
+        self._textures: dict[int, int] = {}
         weakref.finalize(self, device.garbage.append, (GL.glDeleteBuffers, self.name))
         GL.glBindBuffer(WRITE, self.name)
         GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
@@ -37,19 +37,19 @@ class Buffer:
         """As an array that a shader can change."""
         return Resident(self, np.dtype(dtype))
 
-    @functools.cached_property
-    def texture(self) -> int:
+    def texture(self, form: int = GL.GL_R32UI) -> int:
         """A view of its words, for a sampler or an image."""
         if self.words > self._device.most_texels:
             raise MemoryError(
                 f"this needs {4 * self.words:,} bytes, but the GL driver's largest buffer "
                 f"texture is {4 * self._device.most_texels:,}"
             )
-        name = int(GL.glGenTextures(1))
-        weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
-        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_R32UI, self.name)
-        return name
+        if form not in self._textures:
+            name = self._textures[form] = int(GL.glGenTextures(1))
+            weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
+            GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
+            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, form, self.name)
+        return self._textures[form]
 
     def write(self, first: int, values: Array) -> None:
         self.write_parts([(first, values.tobytes())])

@@ -83,12 +83,14 @@ class Image:
     """For words that neighbouring invocations read side by side, as they do a page's.
 
     Software GL reads those for all its lanes at once, but a storage block lane by lane.
+    With `in_fours`, a texel is four words.
     """
 
     buffer: Any
+    in_fours: bool = False
 
     def bind(self, call: "Call") -> Table:
-        return Table(call.image(self.buffer), np.dtype("i4"), 0, (2**30,))
+        return Table(call.image(self), np.dtype("i4"), 0, (2**30,))
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ class Call:
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
         self.buffers: list[Any] = []
-        self.images: list[Any] = []
+        self.images: list[Image] = []
         self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
@@ -152,8 +154,8 @@ class Call:
     def buffer(self, buffer: Any) -> Words:
         return Words(f"buffer_{self._place_among(self.buffers, buffer)}")
 
-    def image(self, buffer: Any) -> Words:
-        return Texels(f"image_{self._place_among(self.images, buffer)}")
+    def image(self, image: Image) -> Words:
+        return Texels(f"image_{self._place_among(self.images, image)}")
 
     def given(self, first: int, count: int) -> Array:
         words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
@@ -165,13 +167,14 @@ class Call:
             Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins
         )
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
-        image = "layout(r32ui, binding = {0}) restrict uniform uimageBuffer image_{0};"
+        image = "layout({1}, binding = {0}) restrict uniform uimageBuffer image_{0};"
+        forms = ["rgba32ui" if each.in_fours else "r32ui" for each in self.images]
         shader.declarations += [
             f"layout(local_size_x = {GROUP_SIZE}) in;",
             f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
             f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
             *map(block.format, range(len(self.buffers))),
-            *map(image.format, range(len(self.images))),
+            *(image.format(*each) for each in enumerate(forms)),
             *(f"uint {name}[{words}];" for name, words, _ in self.locals),
             f"int {INVOCATION.text}, {ROW};",
         ]

@@ -4,6 +4,7 @@ As each of those systems runs, its kernel falls *due*. All that are due run as o
 row is loaded once and stored once. The deflectors' sweep is large, and has a shader of its own.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.gpu.calls import Call, Known, Local, OneRow
 from tuftfx.gpu.hits import DeviceHits
-from tuftfx.gpu.row import Layout, Rows
+from tuftfx.gpu.row import HeldRows, Layout
 from tuftfx.gpu.store import Store
 from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.system import Deflectors
@@ -85,7 +86,7 @@ class Flight:
     def try_translating(self, kind: Any) -> None:
         """Raise now, and not in a step, for an interactor that has no GLSL."""
         if kind not in self._translated:
-            pool = Rows(None, Layout.of({}, {}), self._sim.dims, 0, held=True)
+            pool = HeldRows(None, Layout.of({}, {}), self._sim.dims, 0, 0, has_traded=False)
             Call(run_stages, (pool, (self._stage_of(kind, np.zeros(0, kind.dtype)),))).translated()
             self._translated.add(kind)
 
@@ -102,7 +103,8 @@ class Flight:
         dims, now = self._sim.dims, self._sim.pool.header[NOW]
         store.conform()
         for page in store.pages if stages else ():
-            store.device.run(run_stages, page.rows, page.argument(dims, now, held=True), stages)
+            pool = page.held(dims, now, begins_step=stages[0][0] is begin_block)
+            store.device.run(run_stages, math.ceil(page.rows / 4), pool, stages)
 
     def _tidy_mutations(self) -> None:
         """That judges by the pool's rows, and would wipe marks that only ours have."""

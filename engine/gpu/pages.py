@@ -1,6 +1,7 @@
 """The pool's columns in GPU memory. A driver limits a buffer's size, so they come in pages."""
 
 import math
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from tuftfx.gpu.buffers import Buffer
 from tuftfx.gpu.calls import Image
 from tuftfx.gpu.device import Device
 from tuftfx.gpu.ledger import Ledger
-from tuftfx.gpu.row import Layout, Rows
+from tuftfx.gpu.row import TRADES, HeldRows, Layout, Rows
 from tuftfx.gpu.sorting import accumulate, room_to_accumulate
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import bits_from_float
@@ -48,14 +49,13 @@ def _mark_survivor(row: int, page: Ints, expiry: int, now: int, rows: int, marks
 
 @equation
 def _move_row(
-    row: int, old: Ints, old_pitch: int, rows: int, before: Ints,
-    new: Ints, new_pitch: int, first: int, expected: int, strips: int,
-) -> None:  # fmt: skip
+    row: int, old: Ints, rows: int, before: Ints, new: Ints, expected: int, starts: Array
+) -> None:
     """If fewer survive than expected, dead rows make up the number."""
     place = before[row] if before[row + 1] > before[row] else before[rows] + row - before[row]
     if place < expected:
-        for strip in range(strips):
-            new[strip * new_pitch + first + place] = old[strip * old_pitch + row]
+        for strip in range(len(starts)):
+            new[starts[strip, 1] + place] = old[starts[strip, 0] + row]
 
 
 class Page:
@@ -63,15 +63,45 @@ class Page:
 
     def __init__(self, device: Device, columns: Columns, capacity: int) -> None:
         self.rows, self.ledger, self._device = 0, Ledger(), device
+        self._cohorts: deque[tuple[int, int]] = deque()
+        """Runs of rows, each as its length and a tick by which all of it has died."""
         self._allocate(columns, capacity)
 
-    def argument(self, dims: int, now: int, *, held: bool = False) -> Rows:
-        return Rows(self._buffer, self._layout, dims, now, held)
+    @property
+    def dead(self) -> int:
+        return self.rows - self.ledger.alive
+
+    def argument(self, dims: int, now: int) -> Rows:
+        return Rows(self._buffer, self._layout, dims, now)
+
+    def held(self, dims: int, now: int, *, begins_step: bool) -> HeldRows:
+        """For a shader that must then be run, once, with an invocation for each four rows."""
+        if begins_step:
+            self._start_at({n: self._starts[TRADES.get(n, n)] for n in self._starts})
+        return HeldRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
 
     def append(self, pool: Pool, rows: slice) -> None:
         strips = [(start + self.rows, pool.column(n)[rows]) for n, start in self._starts.items()]
         self._buffer.write_parts([(first, values.tobytes()) for first, values in strips])
         self.rows += rows.stop - rows.start
+
+    def note_cohort(self, rows: int, last_death: int) -> None:
+        """Of the rows that were just added."""
+        if self._cohorts and self._cohorts[-1][0] < _LINE:
+            earlier, tick = self._cohorts.pop()
+            rows, last_death = rows + earlier, max(last_death, tick)
+        self._cohorts.append((rows, last_death))
+
+    def drop_oldest(self, tick: int) -> None:
+        """The leading rows that are dead by `tick` can go without any other's moving."""
+        dead = 0
+        while self._cohorts and self._cohorts[0][1] <= tick:
+            dead += self._cohorts.popleft()[0]
+        if dead % _LINE:
+            self._cohorts.appendleft((dead % _LINE, tick))
+        if dropped := dead - dead % _LINE:
+            self.rows, self.capacity = self.rows - dropped, self.capacity - dropped
+            self._start_at({column: start + dropped for column, start in self._starts.items()})
 
     def read(self, column: int, into: Array | None = None) -> Array:
         into = np.empty(self.rows, np.int32) if into is None else into
@@ -93,18 +123,22 @@ class Page:
         device, rows, expected = self._device, old.rows, old.ledger.alive
         marks = Buffer(device, room_to_accumulate(rows + 1))
         source, target = Image(old._buffer), Image(self._buffer)
+        starts = np.array(
+            [(old._starts[n], at + self.rows) for n, at in self._starts.items()], "i4"
+        )
         device.run(_mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.of())
         accumulate(device, marks, rows + 1)
-        device.run(
-            _move_row, rows, source, old._pitch, rows, marks.of(),
-            target, self._pitch, self.rows, expected, len(self._starts),
-        )  # fmt: skip
+        device.run(_move_row, rows, source, rows, marks.of(), target, expected, starts)
         self.rows += expected
         self.ledger.absorb(old.ledger)
+        self.note_cohort(expected, max(tick for _, tick in old._cohorts))
 
     def _allocate(self, columns: Columns, capacity: int) -> None:
         pitch = _LINE * (math.ceil(capacity / _LINE) | 1)
         self._buffer = Buffer(self._device, pitch * len(columns.stored))
-        self.columns, self.capacity, self._pitch = columns, capacity, pitch
+        self.columns, self.capacity = columns, capacity
         self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
         self._layout = Layout.of(self._starts, dict(columns.singles))
+
+    def _start_at(self, starts: dict[int, int]) -> None:
+        self._starts, self._layout = starts, self._layout.moved(starts)

@@ -8,7 +8,7 @@ import ast
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tuftfx.gpu.calls import ROW, STAND_INS, Call, uniform
+from tuftfx.gpu.calls import ROW, STAND_INS, Call, Image, uniform
 from tuftfx.gpu.glsl import Shader
 from tuftfx.gpu.glsl.memory import Words
 from tuftfx.gpu.glsl.operators import binary
@@ -16,6 +16,9 @@ from tuftfx.gpu.glsl.values import BOOL, FLOAT, INT, Code, UntranslatableError, 
 from tuftfx.gpu.glsl.writer import Lines, Writer
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import pool as p
+
+TRADES = {c.POSITION + n: c.PREVIOUS + n for n in range(3)}
+TRADES |= {previous: position for position, previous in TRADES.items()}
 
 _HEADER = {p.FIRST: 0, p.ROWS: 1, p.NEWBORN: 1}
 
@@ -34,27 +37,49 @@ class Layout(NamedTuple):
             frozenset(starts), words + [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
         )
 
+    def moved(self, starts: dict[int, int]) -> "Layout":
+        words = self.words.copy()
+        for column, start in starts.items():
+            words[column] = start
+        return Layout(self.stored, words)
+
 
 @dataclass(frozen=True)
 class Rows:
-    """An argument: a page's rows, as a pool for each invocation.
-
-    If `held`, the row is loaded once and stored once, however many kernels work on it, but the
-    shader is made for one set of stored columns. That suits a small shader that every row runs.
-    """
+    """An argument: a page's rows, as a pool for each invocation."""
 
     buffer: Any
     layout: Layout
     dims: int
     now: int
-    held: bool = False
 
     def bind(self, call: Call) -> "Row":
-        page, now, first = call.image(self.buffer), call.bind(self.now), len(call.words)
+        page, first = call.image(Image(self.buffer)), len(call.words)
         call.words += self.layout.words
-        if not self.held:
-            return Row(page, first, now, call.bind(self.dims))
-        call.frames.append(row := HeldRow(page, first, now, self.dims, self.layout.stored))
+        return Row(page, first, call.bind(self.now), call.bind(self.dims))
+
+
+@dataclass(frozen=True)
+class HeldRows(Rows):
+    """Each invocation loads four of the `count` rows, works on each in turn, and stores them.
+
+    That is once, however many kernels work on them, but the shader is made for one set of stored
+    columns. It suits a small shader that every row runs.
+
+    Attributes:
+        has_traded: The strips of POSITION and PREVIOUS have just traded places, because the
+            shader begins by copying the one to the other. That copy then needs no store.
+    """
+
+    count: int
+    has_traded: bool
+
+    def bind(self, call: Call) -> "Row":
+        page, first = call.image(Image(self.buffer, in_fours=True)), len(call.words)
+        call.words += self.layout.words
+        now, count, stored = call.bind(self.now), call.bind(self.count), self.layout.stored
+        row = HeldRow(page, first, now, self.dims, stored, count, self.has_traded)
+        call.frames.append(row)
         return row
 
 
@@ -77,19 +102,14 @@ class Row:
 
     def load(self, out: Writer, column: Value) -> Code:
         stored, single = self.is_stored(column).text, self._word(column)
-        return out.let(f"{stored} ? {self._read(column)} : {single}", INT)
+        return out.let(f"{stored} ? int({self.page.at(self._cell(column))}) : {single}", INT)
 
     def store(self, out: Writer, column: Value, bits: str) -> None:
-        out.write(f"if {self.is_stored(column).text} {self._write(column, bits)}")
+        put = self.page.put(self._cell(column), f"uint({bits})")
+        out.write(f"if {self.is_stored(column).text} {put}")
 
     def _word(self, place: Value) -> str:
         return uniform(binary(ast.Add, self.layout, place)).text
-
-    def _read(self, column: Value) -> str:
-        return f"int({self.page.at(self._cell(column))})"
-
-    def _write(self, column: Value, bits: str) -> str:
-        return self.page.put(self._cell(column), f"uint({bits})")
 
     def _cell(self, column: Value) -> Code:
         return Code(f"{self._word(column)} + {ROW}", INT)
@@ -98,7 +118,10 @@ class Row:
 @dataclass(frozen=True)
 class HeldRow(Row):
     stored: frozenset[int]
-    changed: dict[int, bool] = field(default_factory=dict, compare=False)
+    count: Code
+    has_traded: bool
+    changes: dict[int, int] = field(default_factory=dict, compare=False)
+    """For each column in use, how many lines assign to it."""
 
     def is_stored(self, column: Value) -> Value:
         if isinstance(column, Code):
@@ -115,13 +138,35 @@ class HeldRow(Row):
             out.write(f"{self._variable(column, changes=True)} = {bits};")
 
     def frame(self, shader: Shader) -> tuple[Lines, Lines]:
-        used = sorted(self.changed)
+        traded = TRADES.keys() & self.stored if self.has_traded else set()
+        used = sorted({*self.changes, *traded})
+        changed = [n for n in used if self._must_store(n, n in traded)]
         shader.declarations += [f"int column_{n};  // {c.NAMES[n]}" for n in used]
-        loads = [f"column_{n} = {self._read(n)};" for n in used]
-        return loads, [self._write(n, f"column_{n}") for n in used if self.changed[n]]
+        before = [
+            *(
+                f"uvec4 four_{n} = imageLoad({self._texel(TRADES[n] if n in traded else n)});"
+                for n in used
+            ),
+            "for (int lane = 0; lane < 4; lane++) {",
+            f"if (4 * {ROW} + lane >= {self.count.text}) continue;",
+            *(f"column_{n} = int(four_{n}[lane]);" for n in used),
+        ]
+        after = [
+            *(f"four_{n}[lane] = uint(column_{n});" for n in changed),
+            "}",
+            *(f"imageStore({self._texel(n)}, four_{n});" for n in changed),
+        ]
+        return before, after
+
+    def _must_store(self, column: int, is_traded: bool) -> bool:
+        changes = self.changes.get(column, 0)
+        return (column < c.PREVIOUS or changes != 1) if is_traded else changes > 0
+
+    def _texel(self, column: int) -> str:
+        return f"{self.page.name}, ({self._word(column)} >> 2) + {ROW}"
 
     def _variable(self, column: Value, *, changes: bool) -> str:
-        self.changed[column] = changes or self.changed.get(column, False)
+        self.changes[column] = self.changes.get(column, 0) + changes
         return f"column_{column}"
 
 

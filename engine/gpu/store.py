@@ -12,7 +12,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, wrapped
 
-_SQUEEZE_AT_ONE_IN = 4
+_SQUEEZE_AT_ONE_IN = 3
 _LET_GO_EVERY = 32
 _SHORTEST_PAGE = 1024
 
@@ -59,18 +59,15 @@ class Store:
 
     def adopt(self) -> None:
         """Between steps, take every row of the pool."""
-        sim, pool, longest = self.sim, self.sim.pool, longest_page(self.device)
+        sim, pool = self.sim, self.sim.pool
         self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
         columns, first, last = self.conform(), 0, pool.header[ROWS]
         while first < last:
-            if not self.pages or self.pages[-1].rows == longest:
-                self.pages.append(Page(self.device, columns, self._room_for(last - first)))
-            page = self.pages[-1]
-            rows = slice(first, first + min(last - first, longest - page.rows))
-            if page.rows + rows.stop - first > page.capacity:
-                page.reshape(columns, self._room_for(page.rows + rows.stop - first))
+            page = self._page_for(last - first, columns)
+            rows = slice(first, min(last, first + page.capacity - page.rows))
             page.append(pool, rows)
-            self._enrol(page, *(pool.column(column, np.int32)[rows] for column in _ENROLLED))
+            end = self._enrol(page, *(pool.column(column, np.int32)[rows] for column in _ENROLLED))
+            page.note_cohort(rows.stop - first, end)
             first = rows.stop
         if any(pool.is_stored(column) and pool.column(column).any() for column in c.LASTING):
             self.note_marks()
@@ -119,27 +116,15 @@ class Store:
         return columns
 
     def squeeze(self) -> None:
-        """Before a step, drop the rows that died earlier, and join pages that have grown short."""
-        now, half = self.sim.pool.header[NOW], longest_page(self.device) // 2
-        groups: list[list[Page]] = []
+        """Before a step, drop rows that died earlier. Moving the rest costs several steps."""
+        self.pages = [page for page in self.pages if page.ledger.alive]
         for page in self.pages:
-            if page.ledger.alive:
-                if groups and sum(each.ledger.alive for each in (*groups[-1], page)) < half // 2:
-                    groups[-1].append(page)
-                else:
-                    groups.append([page])
-        pages = []
-        for group in groups:
-            page, alive = group[0], sum(each.ledger.alive for each in group)
-            dead = page.rows - page.ledger.alive
-            is_due = dead * _SQUEEZE_AT_ONE_IN > page.rows or len(group) > 1
-            if is_due or (dead and now % SQUEEZE_ANYWAY_EVERY == 0):
-                room = self._room_for(alive) if group is groups[-1] else alive
-                page = Page(self.device, page.columns, room)
-                for old in group:
-                    page.take_survivors(old, now)
-            pages.append(page)
-        self.pages = pages
+            page.drop_oldest(self._tick)
+        if self._tick % SQUEEZE_ANYWAY_EVERY == 0:
+            for group in self._groups():
+                self._rebuild(group)
+        while (self.rows - self.alive) * _SQUEEZE_AT_ONE_IN > self.rows:
+            self._rebuild(max(self._groups(), key=lambda group: sum(page.dead for page in group)))
 
     def retire(self) -> None:
         """Count this step's deaths."""
@@ -165,9 +150,8 @@ class Store:
             self.is_unsure = False
             self._share_limit()
 
-    def _enrol(
-        self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array
-    ) -> None:
+    def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> int:
+        """Returns the tick of the last death among them."""
         sim, tick = self.sim, self._tick
         left = expiry - np.int32(wrapped(tick))
         latest = np.full(len(sim.effects.table.rows), -1, np.int32)
@@ -177,6 +161,44 @@ class Store:
             self._last_use[slot] = max(self._last_use.get(slot, 0), tick + int(latest[slot]))
         living = slice(None) if left.min() > 0 else left > 0
         page.ledger.expect(left[living].astype(np.int64) + tick, owners[living], rings[living])
+        return tick + int(latest.max())
+
+    def _page_for(self, rows: int, columns: Columns) -> Page:
+        """The last, with room for at least one of them. Only a short one is copied to grow."""
+        longest = longest_page(self.device)
+        if not self.pages:
+            self.pages.append(Page(self.device, columns, self._room_for(rows)))
+        page = self.pages[-1]
+        if (
+            page.rows + rows > page.capacity
+            and page.rows < longest // 2
+            and page.capacity < longest
+        ):
+            page.reshape(columns, self._room_for(page.rows + rows))
+        elif page.rows == page.capacity:
+            self.pages.append(Page(self.device, columns, longest))
+        return self.pages[-1]
+
+    def _groups(self) -> list[list[Page]]:
+        """The pages in order, with neighbours that have few survivors put together."""
+        groups: list[list[Page]] = []
+        few = longest_page(self.device) // 4
+        for page in self.pages:
+            if groups and sum(each.ledger.alive for each in (*groups[-1], page)) < few:
+                groups[-1].append(page)
+            else:
+                groups.append([page])
+        return groups
+
+    def _rebuild(self, group: list[Page]) -> None:
+        """Put their survivors on one new page."""
+        if len(group) > 1 or group[0].dead:
+            alive, first = sum(page.ledger.alive for page in group), self.pages.index(group[0])
+            room = self._room_for(alive) if group[-1] is self.pages[-1] else alive
+            page = Page(self.device, group[0].columns, room)
+            for old in group:
+                page.take_survivors(old, wrapped(self._tick))
+            self.pages[first : first + len(group)] = [page]
 
     def _room_for(self, rows: int) -> int:
         return min(max(2 * rows, _SHORTEST_PAGE), longest_page(self.device))
