@@ -161,7 +161,7 @@ def backends():
 
 
 def backends_10m():
-    _compare(10_000_000, 12)
+    _compare(10_000_000, 48)
 
 
 def backends_drawn(alive=5_000_000):

@@ -247,3 +247,17 @@ def test_marks_are_tidied_away_once_their_particles_have_died():
     assert world._store.pages
     assert not world._sim.pool.is_stored(columns.NEW_SIZE)
     assert not world._sim.new_textures
+
+
+def test_a_steady_stream_moves_no_row_and_keeps_its_buffer():
+    effect = fx.Effect(life=(0.2, 0.3), speed=(20, 60), spread=40, look=fx.Line())
+    ours, theirs = (
+        world_with(fx.Gravity(90), fx.Emitter(effect, fx.Rate(9001)), backend=backend)
+        for backend in ("gl", "cpu")
+    )
+    ours.step(100)
+    (page,), buffer = ours._store.pages, ours._store.pages[0]._buffer
+    ours.step(101), theirs.step(201)
+    assert (ours._store.pages, page._buffer) == ([page], buffer)
+    assert page.rows < 1.3 * ours.stats.alive
+    assert_alike(ours, theirs)

@@ -113,6 +113,11 @@ def uniform(place: Value) -> Code:
     return Code(f"given[{place // 4}].{'xyzw'[place % 4]}", INT)
 
 
+@functools.cache
+def _uniform_double(place: int) -> Code:
+    return Code(f"packDouble2x32(uvec2({uniform(place).text}, {uniform(place + 1).text}))", DOUBLE)
+
+
 class Call:
     """Attributes:
     key: Equal for calls that one shader serves.
@@ -135,9 +140,13 @@ class Call:
         self.key = (entry, self._values, *self.stand_ins.items())
 
     def bind(self, argument: Any) -> Value:
+        if callable(argument) or argument is None:
+            return argument
+        if hasattr(argument, "bind"):
+            return argument.bind(self)
         match argument:
             case tuple():
-                return rebuilt(argument, [self.bind(item) for item in argument])
+                return rebuilt(argument, map(self.bind, argument))
             case bool():
                 return argument
             case int() | np.integer():
@@ -147,9 +156,9 @@ class Call:
             case np.floating() if argument.itemsize == 4:
                 return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
             case float():
-                low, high = map(self._word, struct.unpack("ii", struct.pack("d", argument)))
-                return Code(f"packDouble2x32(uvec2({low.text}, {high.text}))", DOUBLE)
-        return argument if callable(argument) or argument is None else argument.bind(self)
+                self.words += struct.unpack("ii", struct.pack("d", argument))
+                return _uniform_double(len(self.words) - 2)
+        raise TypeError(f"a shader cannot take {argument!r}")
 
     def buffer(self, buffer: Any) -> Words:
         return Words(f"buffer_{self._place_among(self.buffers, buffer)}")
@@ -157,9 +166,9 @@ class Call:
     def image(self, image: Image) -> Words:
         return Texels(f"image_{self._place_among(self.images, image)}")
 
-    def given(self, first: int, count: int) -> Array:
+    def given(self, first: int, count: int) -> bytes:
         words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
-        return np.array(words, np.int64).astype(np.int32)
+        return np.array(words, np.int64).astype(np.int32).tobytes()
 
     def translated(self) -> tuple[str, bytes]:
         """The shader's text, and the constants that must follow the tables."""

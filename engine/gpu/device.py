@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pygame
 from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_2_0
 
 from tuftfx.backends import no_opengl
 from tuftfx.gl import contexts, state
@@ -112,7 +113,7 @@ class Device:
         self._bindings.bind(program.tables.buffer, call.buffers, call.images)
         for first in range(0, count, self.most_groups * GROUP_SIZE):
             given = call.given(first, count)
-            GL.glUniform4iv(program.given, len(given) // 4, given)
+            GL_2_0.glUniform4iv(program.given, len(given) // 16, given)
             GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.most_groups), 1, 1)
         GL.glMemoryBarrier(_BARRIERS)
 

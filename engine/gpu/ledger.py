@@ -11,6 +11,8 @@ import numpy as np
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.storage.sources import Sources
 
+_NEVER, _MOST_UNSORTED = 2**63, 2**14
+
 
 class Deaths(NamedTuple):
     """In order of `ticks`. An account is a slot of an even ring << 32 | a source."""
@@ -38,22 +40,37 @@ def _tallied(ticks: Array, accounts: Array, counts: Array | None = None) -> Deat
 
 
 class Ledger:
-    """A few sorted lists, each much longer than the next, so that a step's work stays small."""
+    """A few sorted lists, each much longer than the next, so that a step's work stays small.
+
+    Births are not sorted into them until there are many, or one is due.
+    """
 
     def __init__(self) -> None:
         self.alive = 0
         self._lists: list[Deaths] = []
+        self._unsorted: list[tuple[Array, Array]] = []
+        self._unsorted_count, self._sort_by = 0, _NEVER
 
     def expect(self, ticks: Array, owners: Array, ring_slots: Array) -> None:
         if len(ticks):
-            self._add(_tallied(ticks, ring_slots.astype(np.int64) << 32 | owners))
+            self.alive += len(ticks)
+            accounts = np.empty_like(ticks)
+            accounts[:] = ring_slots.astype(np.int64) << 32 | owners
+            self._unsorted.append((ticks, accounts))
+            self._unsorted_count += len(ticks)
+            self._sort_by = min(self._sort_by, int(ticks.min()))
+            if self._unsorted_count > _MOST_UNSORTED:
+                self._sort()
 
     def absorb(self, other: "Ledger") -> None:
-        for deaths in other._lists:
+        self.alive += other.alive
+        for deaths in other.entries():
             self._add(deaths)
 
     def take(self, tick: int) -> list[Deaths]:
         """Remove and return those that are due by `tick`."""
+        if tick >= self._sort_by:
+            self._sort()
         due = []
         for nth, deaths in enumerate(self._lists):
             if deaths.ticks[0] <= tick:
@@ -65,10 +82,15 @@ class Ledger:
         return due
 
     def entries(self) -> list[Deaths]:
+        self._sort()
         return self._lists
 
+    def _sort(self) -> None:
+        if self._unsorted:
+            self._add(_tallied(*map(np.concatenate, zip(*self._unsorted, strict=True))))
+        self._unsorted, self._unsorted_count, self._sort_by = [], 0, _NEVER
+
     def _add(self, deaths: Deaths) -> None:
-        self.alive += int(deaths.counts.sum())
         while self._lists and len(self._lists[-1].ticks) < 4 * len(deaths.ticks) + 256:
             deaths = _tallied(*map(np.concatenate, zip(self._lists.pop(), deaths, strict=True)))
         self._lists.append(deaths)

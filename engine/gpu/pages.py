@@ -65,6 +65,8 @@ class Page:
         self.rows, self.ledger, self._device = 0, Ledger(), device
         self._cohorts: deque[tuple[int, int]] = deque()
         """Runs of rows, each as its length and a tick by which all of it has died."""
+        self._starts: dict[int, int] = {}
+        self.capacity, self._dropped = capacity, 0
         self._allocate(columns, capacity)
 
     @property
@@ -81,8 +83,8 @@ class Page:
         return HeldRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
 
     def append(self, pool: Pool, rows: slice) -> None:
-        strips = [(start + self.rows, pool.column(n)[rows]) for n, start in self._starts.items()]
-        self._buffer.write_parts([(first, values.tobytes()) for first, values in strips])
+        parts = [(at + self.rows, pool._strip(n)[rows].tobytes()) for n, at in self._starts.items()]
+        self._buffer.write_parts(parts)
         self.rows += rows.stop - rows.start
 
     def note_cohort(self, rows: int, last_death: int) -> None:
@@ -101,7 +103,16 @@ class Page:
             self._cohorts.appendleft((dead % _LINE, tick))
         if dropped := dead - dead % _LINE:
             self.rows, self.capacity = self.rows - dropped, self.capacity - dropped
+            self._dropped += dropped
             self._start_at({column: start + dropped for column, start in self._starts.items()})
+
+    def slide_back(self) -> None:
+        """Win back the room of dropped rows, if the others fit in it. A copy must not overlap."""
+        if self._dropped >= self.rows:
+            for start in self._starts.values():
+                self._buffer.copy(start - self._dropped, self._buffer, start, self.rows)
+            self._start_at({n: start - self._dropped for n, start in self._starts.items()})
+            self.capacity, self._dropped = self.capacity + self._dropped, 0
 
     def read(self, column: int, into: Array | None = None) -> Array:
         into = np.empty(self.rows, np.int32) if into is None else into
@@ -136,7 +147,7 @@ class Page:
     def _allocate(self, columns: Columns, capacity: int) -> None:
         pitch = _LINE * (math.ceil(capacity / _LINE) | 1)
         self._buffer = Buffer(self._device, pitch * len(columns.stored))
-        self.columns, self.capacity = columns, capacity
+        self.columns, self.capacity, self._dropped = columns, capacity, 0
         self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
         self._layout = Layout.of(self._starts, dict(columns.singles))
 

@@ -148,8 +148,9 @@ class HeldRow(Row):
                 for n in used
             ),
             "for (int lane = 0; lane < 4; lane++) {",
-            f"if (4 * {ROW} + lane >= {self.count.text}) continue;",
-            *(f"column_{n} = int(four_{n}[lane]);" for n in used),
+            # Past the last row lies garbage. Repeating a real row there is cheaper than a branch.
+            f"bool is_real = 4 * {ROW} + lane < {self.count.text};",
+            *(f"column_{n} = int(is_real ? four_{n}[lane] : four_{n}.x);" for n in used),
         ]
         after = [
             *(f"four_{n}[lane] = uint(column_{n});" for n in changed),

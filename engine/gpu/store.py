@@ -10,11 +10,12 @@ from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import SQUEEZE_ANYWAY_EVERY
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, wrapped
+from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrapped
 
 _SQUEEZE_AT_ONE_IN = 3
 _LET_GO_EVERY = 32
 _SHORTEST_PAGE = 1024
+_ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
 
 
 class Store:
@@ -66,10 +67,10 @@ class Store:
             page = self._page_for(last - first, columns)
             rows = slice(first, min(last, first + page.capacity - page.rows))
             page.append(pool, rows)
-            end = self._enrol(page, *(pool.column(column, np.int32)[rows] for column in _ENROLLED))
+            end = self._enrol(page, *(_values(pool, column, rows) for column in _ENROLLED))
             page.note_cohort(rows.stop - first, end)
             first = rows.stop
-        if any(pool.is_stored(column) and pool.column(column).any() for column in c.LASTING):
+        if any(pool.column(column).any() for column in c.LASTING.intersection(columns.stored)):
             self.note_marks()
         pool.empty()
         self._share_limit()
@@ -151,17 +152,20 @@ class Store:
             self._share_limit()
 
     def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> int:
-        """Returns the tick of the last death among them."""
+        """Returns the tick of the last death. An array can be one value that all the rows have."""
         sim, tick = self.sim, self._tick
         left = expiry - np.int32(wrapped(tick))
-        latest = np.full(len(sim.effects.table.rows), -1, np.int32)
-        np.maximum.at(latest, effects, left)
-        for slot in np.flatnonzero(latest >= 0).tolist():
+        latest = _greatest_for_each(effects, left)
+        for slot, steps in latest.items():
             sim.effects.entries[slot].holds += slot not in self._last_use
-            self._last_use[slot] = max(self._last_use.get(slot, 0), tick + int(latest[slot]))
-        living = slice(None) if left.min() > 0 else left > 0
-        page.ledger.expect(left[living].astype(np.int64) + tick, owners[living], rings[living])
-        return tick + int(latest.max())
+            self._last_use[slot] = max(self._last_use.get(slot, 0), tick + steps)
+        if left.min() <= 0:
+            living = left > 0
+            left, owners, rings = (
+                np.broadcast_to(each, living.shape)[living] for each in (left, owners, rings)
+            )
+        page.ledger.expect(left.astype(np.int64) + tick, owners, rings)
+        return tick + max(latest.values(), default=0)
 
     def _page_for(self, rows: int, columns: Columns) -> Page:
         """The last, with room for at least one of them. Only a short one is copied to grow."""
@@ -169,6 +173,8 @@ class Store:
         if not self.pages:
             self.pages.append(Page(self.device, columns, self._room_for(rows)))
         page = self.pages[-1]
+        if page.rows + rows > page.capacity:
+            page.slide_back()
         if (
             page.rows + rows > page.capacity
             and page.rows < longest // 2
@@ -207,4 +213,14 @@ class Store:
         self.sim.room = self.sim.max_particles - self.alive
 
 
-_ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
+def _values(pool: Pool, column: int, rows: slice) -> Array:
+    return pool._strip(column)[rows if pool.is_stored(column) else slice(1)]
+
+
+def _greatest_for_each(slots: Array, values: Array) -> dict[int, int]:
+    """Slots whose values are all negative are left out."""
+    if len(slots) == 1:
+        return {int(slots[0]): most} if (most := int(values.max())) >= 0 else {}
+    greatest = np.full(slots.max() + 1, -1, np.int32)
+    np.maximum.at(greatest, slots, values)
+    return {slot: int(greatest[slot]) for slot in np.flatnonzero(greatest >= 0).tolist()}
