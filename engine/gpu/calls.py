@@ -83,12 +83,14 @@ class Image:
     """For words that neighbouring invocations read side by side, as they do a page's.
 
     Software GL reads those for all its lanes at once, but a storage block lane by lane.
+    With `in_fours`, a texel is four words.
     """
 
     buffer: Any
+    in_fours: bool = False
 
     def bind(self, call: "Call") -> Table:
-        return Table(call.image(self.buffer), np.dtype("i4"), 0, (2**30,))
+        return Table(call.image(self), np.dtype("i4"), 0, (2**30,))
 
 
 @dataclass(frozen=True)
@@ -111,6 +113,11 @@ def uniform(place: Value) -> Code:
     return Code(f"given[{place // 4}].{'xyzw'[place % 4]}", INT)
 
 
+@functools.cache
+def _uniform_double(place: int) -> Code:
+    return Code(f"packDouble2x32(uvec2({uniform(place).text}, {uniform(place + 1).text}))", DOUBLE)
+
+
 class Call:
     """Attributes:
     key: Equal for calls that one shader serves.
@@ -124,7 +131,7 @@ class Call:
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
         self.buffers: list[Any] = []
-        self.images: list[Any] = []
+        self.images: list[Image] = []
         self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
         self.stand_ins: dict[Any, Any] = {}
@@ -133,9 +140,13 @@ class Call:
         self.key = (entry, self._values, *self.stand_ins.items())
 
     def bind(self, argument: Any) -> Value:
+        if callable(argument) or argument is None:
+            return argument
+        if hasattr(argument, "bind"):
+            return argument.bind(self)
         match argument:
             case tuple():
-                return rebuilt(argument, [self.bind(item) for item in argument])
+                return rebuilt(argument, map(self.bind, argument))
             case bool():
                 return argument
             case int() | np.integer():
@@ -145,19 +156,19 @@ class Call:
             case np.floating() if argument.itemsize == 4:
                 return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
             case float():
-                low, high = map(self._word, struct.unpack("ii", struct.pack("d", argument)))
-                return Code(f"packDouble2x32(uvec2({low.text}, {high.text}))", DOUBLE)
-        return argument if callable(argument) or argument is None else argument.bind(self)
+                self.words += struct.unpack("ii", struct.pack("d", argument))
+                return _uniform_double(len(self.words) - 2)
+        raise TypeError(f"a shader cannot take {argument!r}")
 
     def buffer(self, buffer: Any) -> Words:
         return Words(f"buffer_{self._place_among(self.buffers, buffer)}")
 
-    def image(self, buffer: Any) -> Words:
-        return Texels(f"image_{self._place_among(self.images, buffer)}")
+    def image(self, image: Image) -> Words:
+        return Texels(f"image_{self._place_among(self.images, image)}")
 
-    def given(self, first: int, count: int) -> Array:
+    def given(self, first: int, count: int) -> bytes:
         words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
-        return np.array(words, np.int64).astype(np.int32)
+        return np.array(words, np.int64).astype(np.int32).tobytes()
 
     def translated(self) -> tuple[str, bytes]:
         """The shader's text, and the constants that must follow the tables."""
@@ -165,13 +176,14 @@ class Call:
             Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), STAND_INS | self.stand_ins
         )
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
-        image = "layout(r32ui, binding = {0}) restrict uniform uimageBuffer image_{0};"
+        image = "layout({1}, binding = {0}) restrict uniform uimageBuffer image_{0};"
+        forms = ["rgba32ui" if each.in_fours else "r32ui" for each in self.images]
         shader.declarations += [
             f"layout(local_size_x = {GROUP_SIZE}) in;",
             f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
             f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
             *map(block.format, range(len(self.buffers))),
-            *map(image.format, range(len(self.images))),
+            *(image.format(*each) for each in enumerate(forms)),
             *(f"uint {name}[{words}];" for name, words, _ in self.locals),
             f"int {INVOCATION.text}, {ROW};",
         ]
