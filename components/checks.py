@@ -9,7 +9,8 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components.data import Check, suggestion
+from tuftfx.components.data import Check
+from tuftfx.components.errors import suggestion
 from tuftfx.components.vector import Vector, Vectors
 
 LARGEST = 1e18

@@ -16,28 +16,11 @@ from typing import Any, ClassVar, Self, TypeAlias, TypeVar, dataclass_transform,
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components.errors import suggestion as suggestion
+from tuftfx.components.errors import renamed, suggestion
 from tuftfx.components.vector import Vector, Vectors
 
 Check: TypeAlias = Callable[[Any], Any]
 _Data = TypeVar("_Data", bound="Data")
-
-
-def named(name: str, check: Check, value: Any) -> Any:
-    """Run `check`, and put `name` in front of whatever it objects to."""
-    try:
-        return check(value)
-    except (TypeError, ValueError) as error:
-        raise _renamed(name, error) from None
-
-
-def _renamed(name: str, error: Exception) -> Exception:
-    return (TypeError if isinstance(error, TypeError) else ValueError)(abridged(f"{name}: {error}"))
-
-
-def abridged(message: str) -> str:
-    """A message may quote a value, and the text of an effect can run to pages."""
-    return message if len(message) <= 500 else f"{message[:300]} ... {message[-150:]}"
 
 
 @dataclass_transform(eq_default=False)
@@ -165,7 +148,7 @@ class Data:
             for watcher in self._watchers:
                 check_axes(value, watcher.dims)
         except (TypeError, ValueError) as error:
-            raise _renamed(f"{type(self).__name__}.{name}", error) from None
+            raise renamed(f"{type(self).__name__}.{name}", error) from None
         before, fields[name] = fields.get(name), value
         if self._ready and value is not before:
             try:
@@ -231,7 +214,7 @@ class Data:
             try:
                 check_axes(value, dims)
             except ValueError as error:
-                raise _renamed(f"{type(self).__name__}.{name}", error) from None
+                raise renamed(f"{type(self).__name__}.{name}", error) from None
 
     def _identity(self) -> tuple[int, tuple[Any, ...]]:
         if "_key" not in self.__dict__:

@@ -8,9 +8,9 @@ import pygame
 
 from tuftfx.components import checks, shapes
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, Data, described, frozen, suggestion
+from tuftfx.components.data import Component, Data, described, frozen
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.errors import warn
+from tuftfx.components.errors import suggestion, warn
 from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
 from tuftfx.components.scaling import scaled
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape

@@ -3,7 +3,25 @@
 import difflib
 import inspect
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
+
+
+def named(name: str, check: Callable[[Any], Any], value: Any) -> Any:
+    """Run `check`, and put `name` in front of whatever it objects to."""
+    try:
+        return check(value)
+    except (TypeError, ValueError) as error:
+        raise renamed(name, error) from None
+
+
+def renamed(name: str, error: Exception) -> Exception:
+    return (TypeError if isinstance(error, TypeError) else ValueError)(abridged(f"{name}: {error}"))
+
+
+def abridged(message: str) -> str:
+    """A message may quote a value, and the text of an effect can run to pages."""
+    return message if len(message) <= 500 else f"{message[:300]} ... {message[-150:]}"
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:

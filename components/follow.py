@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, check_axes, described, named
+from tuftfx.components.data import Component, check_axes, described
+from tuftfx.components.errors import named
 from tuftfx.components.vector import Vector
 
 _ANCHORS = (

@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from tuftfx.components import checks
 from tuftfx.components.checks import MAX_PARTICLES
 from tuftfx.components.curves import Curve
-from tuftfx.components.data import Data, Value, described, suggestion
+from tuftfx.components.data import Data, Value, described
+from tuftfx.components.errors import suggestion
 from tuftfx.components.variation import VaryingNumber, uniform_number
 
 FASTEST_RATE = 1e9

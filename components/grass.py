@@ -8,9 +8,10 @@ import numpy as np
 
 from tuftfx.components import checks, outlines, planting
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, described, named, same_objects
+from tuftfx.components.data import Component, described, same_objects
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
+from tuftfx.components.errors import named
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.outlines import Segments
 from tuftfx.components.planting import MOST_BLADES, SEGMENTS, BladeColor, BladeNumber

@@ -4,7 +4,8 @@ from typing import Any, TypeVar
 
 from tuftfx.components import checks
 from tuftfx.components.curves import Curve
-from tuftfx.components.data import Data, named
+from tuftfx.components.data import Data
+from tuftfx.components.errors import named
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 
 _Data = TypeVar("_Data", bound=Data)

@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Value, described, named
+from tuftfx.components.data import Value, described
+from tuftfx.components.errors import named
 from tuftfx.components.mesh import check_faces, edges_of, triangles
 from tuftfx.components.texture import LONGEST_SIDE, as_texture
 from tuftfx.components.vector import Vector

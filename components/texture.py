@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components.builtin_textures import SHAPES, builtin_pixels
 from tuftfx.components.checks import read_only
-from tuftfx.components.data import suggestion
+from tuftfx.components.errors import suggestion
 
 LONGEST_SIDE = 4096
 # Pillow knows more, but for some, such as EPS, it starts another program.

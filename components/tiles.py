@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Check, described, named
+from tuftfx.components.data import Check, described
 from tuftfx.components.deflectors import Deflector
+from tuftfx.components.errors import named
 from tuftfx.components.outlines import Segments
 from tuftfx.components.shapes import Shape
 

@@ -6,7 +6,7 @@ import esper
 import pygame
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.painter import Layers, chosen_layers
 from tuftfx.world import World

@@ -9,9 +9,10 @@ import esper
 
 from tuftfx.components import checks
 from tuftfx.components.checks import in_3d
-from tuftfx.components.data import Check, Component, Data, abridged, check_axes, named, suggestion
+from tuftfx.components.data import Check, Component, Data, check_axes
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.errors import abridged, named, suggestion
 from tuftfx.components.formula import Formula
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.simulation import Simulation

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 
 BACKENDS = ("cpu", "gl")
 _default = ContextVar("backend", default="cpu")

@@ -8,10 +8,10 @@ import pygame
 from tuftfx.admission import world_vector
 from tuftfx.cautions import PLACED_TWICE, is_placed_twice
 from tuftfx.components import checks
-from tuftfx.components.data import check_axes, named
+from tuftfx.components.data import check_axes
 from tuftfx.components.effect import Child, Effect, an_effect
 from tuftfx.components.emitter import Emitter, check_driven
-from tuftfx.components.errors import warn
+from tuftfx.components.errors import named, warn
 from tuftfx.components.generators import Bursts
 from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.checks import LARGEST
-from tuftfx.components.data import suggestion
 from tuftfx.components.effect import Effect
+from tuftfx.components.errors import suggestion
 from tuftfx.reading import ids_of, rows_of
 from tuftfx.systems import appearance
 from tuftfx.systems.emission.dressing import ticks_of_life

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tuftfx.admission import world_vector
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import named, suggestion
+from tuftfx.components.errors import named, suggestion
 from tuftfx.components.grass import FORM, GrassPatch
 from tuftfx.components.planting import MOST_BLADES, SEGMENTS
 from tuftfx.components.region import box_size, half_of

@@ -7,7 +7,8 @@ import esper
 
 from tuftfx.admission import EntityError, admit
 from tuftfx.components import checks
-from tuftfx.components.data import Component, abridged, named, same_objects
+from tuftfx.components.data import Component, same_objects
+from tuftfx.components.errors import abridged, named
 from tuftfx.components.follow import Follow
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context

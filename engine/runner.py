@@ -5,7 +5,7 @@ from typing import Any
 
 import esper
 
-from tuftfx.components.data import suggestion
+from tuftfx.components.errors import suggestion
 from tuftfx.components.transform import Transform
 from tuftfx.context import Context
 from tuftfx.handlers import Handlers

@@ -9,8 +9,9 @@ import pygame
 
 from tuftfx.components import checks
 from tuftfx.components.checks import ColorLike
-from tuftfx.components.data import Check, named, suggestion
+from tuftfx.components.data import Check
 from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.errors import named, suggestion
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.view import view_of
 from tuftfx.world import World

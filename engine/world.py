@@ -15,10 +15,9 @@ from tuftfx.bursts import BurstDesk
 from tuftfx.clock import Clock
 from tuftfx.components import checks, outlines
 from tuftfx.components.checks import MAX_PARTICLES, VectorLike
-from tuftfx.components.data import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.errors import warn
+from tuftfx.components.errors import named, warn
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints

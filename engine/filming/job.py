@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import pygame
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 from tuftfx.filming import outputs
 from tuftfx.filming.footage import frames_at, resized
 from tuftfx.scene import LONGEST_SIDE, Scene

@@ -12,7 +12,7 @@ import uuid
 from pathlib import Path
 from typing import TypeAlias
 
-from tuftfx.components.data import suggestion
+from tuftfx.components.errors import suggestion
 from tuftfx.formats.limits import MIB
 
 PathLike: TypeAlias = str | os.PathLike[str]

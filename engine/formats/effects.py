@@ -3,9 +3,9 @@
 from typing import Any
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.errors import named
 from tuftfx.components.generators import Rate
 from tuftfx.components.texture import as_texture
 from tuftfx.formats import disk

@@ -7,7 +7,8 @@ from pathlib import PurePath
 from typing import Any
 
 from tuftfx.catalogue import presets
-from tuftfx.components.data import Component, suggestion
+from tuftfx.components.data import Component
+from tuftfx.components.errors import suggestion
 from tuftfx.formats import vocabulary as words
 
 _PYTHON = re.compile(r"(?<= )fx\.(\w+)(?:\(([^()]*)\))?")

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 from tuftfx.catalogue import find_preset
 from tuftfx.components import checks
-from tuftfx.components.data import Component, Data, suggestion
+from tuftfx.components.data import Component, Data
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.errors import suggestion
 from tuftfx.components.texture import textures_found_by
 from tuftfx.formats import assets
 from tuftfx.formats import vocabulary as words

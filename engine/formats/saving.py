@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tuftfx.components import checks
-from tuftfx.components.data import Component, Data, named
+from tuftfx.components.data import Component, Data
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.errors import warn
+from tuftfx.components.errors import named, warn
 from tuftfx.components.transform import Transform
 from tuftfx.formats import disk
 from tuftfx.formats import vocabulary as words

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from tuftfx.components.builtin_textures import SHAPES
-from tuftfx.components.data import suggestion
+from tuftfx.components.errors import suggestion
 from tuftfx.components.texture import Texture, texture_from_file
 from tuftfx.formats import disk, limits
 from tuftfx.formats.problems import FileError, MissingFileError, Place, Problem, ReportedError

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.data import Data, named
+from tuftfx.components.data import Data
 from tuftfx.components.effect import Effect
+from tuftfx.components.errors import named
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells

@@ -9,7 +9,7 @@ import numpy as np
 from OpenGL import GL
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 from tuftfx.components.looks import BLEND_FACTORS
 from tuftfx.gl import contexts, state
 from tuftfx.gl.pipeline import Pipeline

@@ -119,11 +119,13 @@ def _uniform_double(place: int) -> Code:
 
 
 class Call:
-    """Attributes:
-    key: Equal for calls that one shader serves.
-    tables: Each array, after the word that it starts at.
-    stand_ins: Arguments can add to them.
-    frames: Objects whose `frame(shader)` returns the lines before and after the equation.
+    """An equation and its arguments, as one dispatch needs them.
+
+    Attributes:
+        key: Equal for calls that one shader serves.
+        tables: Each array, after the word that it starts at.
+        stand_ins: Arguments can add to them.
+        frames: Objects whose `frame(shader)` returns the lines before and after the equation.
     """
 
     def __init__(self, entry: Callable[..., None], arguments: tuple[Any, ...]) -> None:

@@ -35,11 +35,13 @@ class _Program(NamedTuple):
 
 
 class Device:
-    """Attributes:
-    largest_buffer: In bytes.
-    most_texels: Words in a buffer texture, which is how a shader sees its tables and a page.
-    staging: The buffer that every upload goes through.
-    garbage: What to delete when the context is next current, each after the function for it.
+    """What one context can do, and the shaders and buffers that it holds.
+
+    Attributes:
+        largest_buffer: In bytes.
+        most_texels: Words in a buffer texture, which is how a shader sees its tables and a page.
+        staging: The buffer that every upload goes through.
+        garbage: What to delete when the context is next current, each after the function for it.
     """
 
     def __init__(self, hidden: HiddenContext | None) -> None:

@@ -8,12 +8,14 @@ from tuftfx.systems.kernels.types import Array
 
 
 class Plan(NamedTuple):
-    """Attributes:
-    blends: Each pass's. With none, blends are mixed in a way that only the GPU knows.
-    bits: Of the keys to sort by: rank, and then perhaps depth and layer. With none, every item
-        is painted where it lies.
-    firsts: The last of those keys where each pass starts, and after the last one.
-    ranks: The lowest and the highest that are drawn. Keys count from that and `first_layer`.
+    """How to sort and draw some items.
+
+    Attributes:
+        blends: Each pass's. With none, blends are mixed in a way that only the GPU knows.
+        bits: Of the keys to sort by: rank, and then perhaps depth and layer. With none, every item
+            is painted where it lies.
+        firsts: The last of those keys where each pass starts, and after the last one.
+        ranks: The lowest and the highest that are drawn. Keys count from that and `first_layer`.
     """
 
     blends: list[int]

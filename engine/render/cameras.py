@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Check, Data, described, named
+from tuftfx.components.data import Check, Data, described
+from tuftfx.components.errors import named
 from tuftfx.components.vector import Vector
 
 Matrix: TypeAlias = NDArray[np.float64]

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tuftfx.components.data import named
 from tuftfx.components.effect import layer_name
+from tuftfx.components.errors import named
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.batches import (
     BATCHES,

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera, with_axes
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec

@@ -5,7 +5,7 @@ from typing import Any
 import pygame
 
 from tuftfx.components import checks
-from tuftfx.components.data import suggestion
+from tuftfx.components.errors import suggestion
 
 # pygame's own lookup needs a display, and its names differ from one version to the next.
 KEYS: dict[str, int] = {

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 
 Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
 

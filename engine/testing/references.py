@@ -10,7 +10,7 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx.components import checks
-from tuftfx.components.data import named
+from tuftfx.components.errors import named
 from tuftfx.filming.footage import as_image, resized
 from tuftfx.filming.outputs import save_picture
 from tuftfx.formats.disk import write_atomically

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from tuftfx.admission import EntityError
 from tuftfx.components import checks
-from tuftfx.components.data import named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
+from tuftfx.components.errors import named
 from tuftfx.filming.canvases import RENDERERS
 from tuftfx.filming.view import View
 from tuftfx.scene import Scene

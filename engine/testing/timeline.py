@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from tuftfx.components import checks
 from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import check_axes, named
+from tuftfx.components.data import check_axes
 from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.errors import named
 from tuftfx.components.transform import Transform
 from tuftfx.formats.hints import hint_for
 from tuftfx.scene import Scene
