@@ -1,6 +1,6 @@
 """Turns the arguments of `World.burst` into an order for births."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import pygame
@@ -25,10 +25,15 @@ _BURST_ARGUMENTS = {"position": "at", "pos": "at", "direction": "toward"}
 
 
 class BurstDesk:
-    """Checks the arguments of `World.burst`. It remembers effects, as a game repeats itself."""
+    """Checks the arguments of `World.burst`. It remembers effects, as a game repeats itself.
+
+    Attributes:
+        vet: Raises for an effect that the world's back end cannot run.
+    """
 
     def __init__(self, dims: int) -> None:
         self._dims = dims
+        self.vet: Callable[[Effect], None] = lambda effect: None
         self._known: dict[Hashable, Variant] = {}
 
     def order(
@@ -63,6 +68,7 @@ class BurstDesk:
         changed = effect.replace(**overrides) if overrides else effect
         if "layer" in overrides:
             changed = changed._with_inner_layers(effect.layer, changed.layer, {})
+        self.vet(changed)
         changed._check_dims(self._dims)
         check_driven(changed, ())
         if len(self._known) >= _MOST_KNOWN:

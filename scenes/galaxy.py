@@ -32,7 +32,7 @@ def fading(color: str) -> fx.Gradient:
 
 
 class Galaxy(fx.Scene):
-    """A spiral galaxy. With `--backend gl` it grows to as many stars as the machine can turn."""
+    """A spiral galaxy. With --backend gl it grows to as many stars as the machine can turn."""
 
     sky = ("#020208", "#060616")
     picture_time = 0.5

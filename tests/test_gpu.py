@@ -261,3 +261,13 @@ def test_a_steady_stream_moves_no_row_and_keeps_its_buffer():
     assert (ours._store.pages, page._buffer) == ([page], buffer)
     assert page.rows < 1.3 * ours.stats.alive
     assert_alike(ours, theirs)
+
+
+def test_a_burst_is_refused_for_its_effect_its_emitters_or_an_override():
+    world, ribbons = fx.World(backend="gl"), fx.Effect(look=fx.Ribbon())
+    attempts = [(ribbons, {}), (fx.Emitter(ribbons), {}), (FOREVER, {"look": fx.Ribbon()})]
+    for effect, overrides in attempts * 2:  # a refusal must not be remembered as a pass
+        with pytest.raises(ValueError, match='Ribbon: backend="gl" cannot run this'):
+            world.burst(effect, 1, **overrides)
+    world.burst(ribbons, 1, look=fx.Point())
+    assert world.stats.born == 1

@@ -7,7 +7,6 @@ from tuftfx import cautions
 from tuftfx.formats import disk, limits
 from tuftfx.formats.document import Document
 from tuftfx.formats.effects import is_imported, read_effect
-from tuftfx.formats.hints import in_toml
 from tuftfx.formats.loading import scene_of
 from tuftfx.formats.problems import FileError, Problem
 from tuftfx.formats.scenes import open_scene
@@ -51,5 +50,5 @@ def _check_scene(document: Document) -> None:
         for name, entity in scene.entities.items():
             for kind, caution in cautions.about_entity(world._people.parts(entity).values()):
                 if (place := ("entities", name, kind.__name__)) in document.lines:
-                    document.report(place, in_toml(caution))
+                    document.report(place, caution)
     document.finish()

@@ -45,17 +45,11 @@ class GLWorld(World):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self._painter = DevicePainter(self._store)
+        self._desk.vet = refusals.vet_effect
 
     @property
     def backend(self) -> str:
         return "gl"
-
-    def burst(self, effect: Any, count: Any = None, **options: Any) -> None:
-        overrides = {name: value for name, value in options.items() if name in Effect._checks}
-        if isinstance(effect, Effect | Emitter):
-            plain = effect.effect if isinstance(effect, Emitter) else effect
-            refusals.vet_effect(plain.replace(**overrides) if overrides else plain)
-        super().burst(effect, count, **options)
 
     def update(self, seconds: float) -> None:
         with self._borrowed():

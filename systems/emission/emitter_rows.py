@@ -71,8 +71,9 @@ class EmitterRows:
         if not afresh and settings == described.settings and self._retune(slot, emitter):
             return
         described.settings = settings
-        # Particles that are carried along would get the emitter's velocity twice.
-        born = emitter.effect.replace(inherit=0) if emitter.space == "local" else emitter.effect
+        born = emitter.effect
+        if emitter.space == "local" and born.inherit != 0:  # carried, they would get it twice
+            born = born.replace(inherit=0)
         effect = sim.effects.hold(Variant(born, family, stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
         sim.effects.let_go(row["effect"])
