@@ -74,7 +74,7 @@ class Bare:
     def __init__(self, alive, memory):
         from OpenGL import GL
 
-        from tuftfx.gl.pipeline import link
+        from tuftfx.render.opengl.pipeline import link
 
         self.program = link({GL.GL_COMPUTE_SHADER: f"#version 430 core{memory}{BARE}"})
         self.gl, self.steps, self.on_images = GL, 0, memory is ON_IMAGES

@@ -8,7 +8,7 @@ from harness import Contender, race, report, verdict
 from peers import DRAG, DT, GRAVITY, LIFE, SPEED, SPREAD
 
 import tuftfx as fx
-from tuftfx.systems import threads
+from tuftfx.systems.kernels import threads
 
 WARM_UP_STEPS = 150
 
@@ -122,7 +122,7 @@ def _streaming_gain():
     def contender(count):
         return Contender(
             "",
-            lambda: threads.share(scale, 0, len(columns), least=1),
+            lambda: threads.parallel_for(scale, 0, len(columns), least=1),
             int,
             lambda: setattr(threads, "count", count),
         )

@@ -7,8 +7,8 @@ import pygame
 from harness import Contender, race, report, verdict
 
 import tuftfx as fx
-from tuftfx.systems.noise import PERIOD
-from tuftfx.systems.randomness import key_of, random
+from tuftfx.systems.math.noise import PERIOD
+from tuftfx.systems.math.random import key_of, random
 
 F = np.float32
 DT, BLADES, SIDE = 1 / 60, 100_000, 40

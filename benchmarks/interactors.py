@@ -9,7 +9,7 @@ from harness import Contender, race
 
 import tuftfx as fx
 from tuftfx.systems.interactors.system import Interactors
-from tuftfx.systems.kernels import compiler
+from tuftfx.systems.kernels.compiler import frontend
 
 ALIVE = 20_000
 
@@ -39,7 +39,7 @@ EXAMPLES = [
 
 
 def _is_vectorised(kernel):
-    code = str(llvm.parse_bitcode(compiler.compile_kernel(kernel).bitcode))
+    code = str(llvm.parse_bitcode(frontend.compile_kernel(kernel).bitcode))
     return bool(re.search(r"= f(mul|add|div) <\d+ x float>", code))
 
 

@@ -92,7 +92,7 @@ def main(minutes=60.0):
     for period in range(PERIODS):
         seconds = [game.frame(period * frames + nth) for nth in range(frames)]
         gc.collect()
-        texels = len(game.world._painter.atlas.texels.rows)
+        texels = len(game.world._builder.atlas.texels.rows)
         objects = sys.getallocatedblocks()
         rows.append((resident_bytes() / 1e6, objects, texels, np.median(seconds) * 1e6))
         figures = "".join(f"{figure:13,.0f}" for figure in rows[-1])

@@ -13,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from rooms import ROOMS, Storm
+from support.rooms import ROOMS, Storm
 
 PARTICLE_STEPS = 100_000_000
 PARTICLES, STEPS = 2000, 250

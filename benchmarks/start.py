@@ -38,7 +38,7 @@ def start():
             run()
             return time.perf_counter() - started
 
-        python("warm", "-c", "import tuftfx.systems.kernels.compiler")()
+        python("warm", "-c", "import tuftfx.systems.kernels.compiler.frontend")()
         cold = seconds(python("warm", "-c", FIRST_FRAME))
         shutil.copytree(Path(scratch, "warm"), Path(scratch, "native"))
         linking = seconds(python("native", "-m", "tuftfx", "compile"))

@@ -4,19 +4,19 @@ import itertools
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from tuftfx.components import checks
-from tuftfx.components.checks import RGBA
-from tuftfx.components.data import Check, Value, described
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import RGBA
+from tuftfx.components.base.data import Check, Value, described
 from tuftfx.components.variation import varying_color, varying_number
 
-_MOST_KEYS = 1024
+_MAX_KEYS = 1024
 
 
 def _keys(check: Check) -> Check:
     def check_keys(given: Any) -> tuple[tuple[float, Any], ...]:
         items = list(given.items()) if isinstance(given, Mapping) else list(given)
-        if not 1 <= len(items) <= _MOST_KEYS:
-            raise ValueError(f"needs from 1 to {_MOST_KEYS} keys, not {len(items)}")
+        if not 1 <= len(items) <= _MAX_KEYS:
+            raise ValueError(f"needs from 1 to {_MAX_KEYS} keys, not {len(items)}")
         if not all(checks.is_sequence(item) and len(item) == 2 for item in items):
             items = [(i / max(len(items) - 1, 1), item) for i, item in enumerate(items)]
         keys = tuple((checks.number(time), check(value)) for time, value in items)

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from tuftfx.components import checks, outlines
-from tuftfx.components.data import Component, described
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.data import Component, described
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.mesh import check_faces, edges_of, edges_or_triangles
-from tuftfx.components.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 
 

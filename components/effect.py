@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
-from tuftfx.components import checks
-from tuftfx.components.checks import MAX_PARTICLES
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import MAX_PARTICLES
+from tuftfx.components.base.data import Check, Component, Value, described
+from tuftfx.components.base.scaling import scaled
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.data import Check, Component, Value, described
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.looks import Look, Sprite
-from tuftfx.components.scaling import scaled
 from tuftfx.components.variation import (
     VaryingColor,
     VaryingNumber,
@@ -22,9 +22,9 @@ from tuftfx.components.variation import (
     varying_vector,
 )
 
-DEEPEST_NESTING = 8
-MOST_CHILDREN = 8
-MOST_ATTACHED_GENERATORS = 4
+MAX_NESTING = 8
+MAX_CHILDREN = 8
+MAX_ATTACHED_GENERATORS = 4
 CONTACTS = ("bounce", "stick", "die")
 _NESTS = ("attached", "on_birth", "on_death", "on_hit")
 
@@ -103,7 +103,7 @@ class Child(Value):
     aimed: Annotated[bool, checks.flag] = False
 
 
-_children = checks.several(checks.instance_of(Child, "a Child(effect, count)"), MOST_CHILDREN)
+_children = checks.several(checks.instance_of(Child, "a Child(effect, count)"), MAX_CHILDREN)
 _look = checks.instance_of(Look, 'a look, such as fx.Sprite() or fx.Sprite("my.png")')
 _SOFT_SPRITE = Sprite()
 
@@ -221,14 +221,14 @@ class Effect(Value):
         if isinstance(self.color, Gradient) and self.end_color is not None:
             raise ValueError("Effect.end_color: a Gradient as the color already says how it ends")
         generators = [each for part in vars(self)["attached"] for each in part.generators]
-        if sum(len(getattr(g, "entries", [g])) for g in generators) > MOST_ATTACHED_GENERATORS:
+        if sum(len(getattr(g, "entries", [g])) for g in generators) > MAX_ATTACHED_GENERATORS:
             raise ValueError(
-                f"Effect.attached: at most {MOST_ATTACHED_GENERATORS} generators and Bursts entries"
+                f"Effect.attached: at most {MAX_ATTACHED_GENERATORS} generators and Bursts entries"
             )
         # An immutable effect cannot contain itself, so bounding the depth bounds every chain.
         depth = 1 + max((vars(inner)["_depth"] for inner in self._inner_effects()), default=0)
-        if depth > DEEPEST_NESTING:
-            raise ValueError(f"Effect: effects nest at most {DEEPEST_NESTING} deep")
+        if depth > MAX_NESTING:
+            raise ValueError(f"Effect: effects nest at most {MAX_NESTING} deep")
         vars(self)["_depth"] = depth
 
     def _inner_effects(self) -> Iterator["Effect"]:
@@ -254,3 +254,13 @@ class Effect(Value):
         if vars(self).get("_fits") != dims:
             super()._check_dims(dims)
             vars(self)["_fits"] = dims
+
+
+def inner_effects(effect: Effect) -> Iterator[Effect]:
+    """The effects of its children and of its attached emitters."""
+    return effect._inner_effects()
+
+
+def with_inner_layers(effect: Effect, old: str | int, new: str | int) -> Effect:
+    """A copy in which each effect, however deep, that was on layer `old` is on `new`."""
+    return effect._with_inner_layers(old, new, {})

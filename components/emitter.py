@@ -6,17 +6,18 @@ from typing import Annotated, Any, ClassVar, Self
 
 import pygame
 
-from tuftfx.components import checks, shapes
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, Data, described, frozen
+from tuftfx.components import shapes
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Component, Data, described, frozen
+from tuftfx.components.base.errors import suggestion, warn
+from tuftfx.components.base.scaling import scaled
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.errors import suggestion, warn
-from tuftfx.components.generators import LONGEST_TIME, EvenRing, Generator
-from tuftfx.components.scaling import scaled
+from tuftfx.components.generators import MAX_TIME, EvenRing, Generator
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape
 from tuftfx.components.variation import Driven
 
-LONGEST_PREWARM = 600
+MAX_PREWARM = 600
 
 
 @described
@@ -72,9 +73,9 @@ class Emitter(Component):
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     limit: Annotated[int | None, checks.optional(checks.particle_count)] = None
     enabled: Annotated[bool, checks.flag] = True
-    duration: Annotated[float | None, checks.optional(checks.within(1e-4, LONGEST_TIME))] = None
+    duration: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
     loop: Annotated[bool, checks.flag] = False
-    prewarm: Annotated[float, checks.within(0, LONGEST_PREWARM)] = 0
+    prewarm: Annotated[float, checks.within(0, MAX_PREWARM)] = 0
     remove_when_finished: Annotated[bool, checks.flag] = False
     space: Annotated[str, checks.one_of("world", "local")] = "world"
     seed: Annotated[int | None, checks.optional(checks.any_seed)] = None

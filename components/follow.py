@@ -4,10 +4,10 @@ import operator
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, check_axes, described
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Component, check_axes, described
+from tuftfx.components.base.errors import named
 from tuftfx.components.vector import Vector
 
 _ANCHORS = (

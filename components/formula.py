@@ -3,8 +3,8 @@
 import inspect
 from typing import Annotated, Any, dataclass_transform
 
-from tuftfx.components import checks
-from tuftfx.components.data import described
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import described
 from tuftfx.components.interactors import Interactor
 
 _CHECKS = {float: checks.number, int: checks.whole(-(2**31), 2**31 - 1), bool: checks.flag}

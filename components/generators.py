@@ -7,17 +7,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
-from tuftfx.components import checks
-from tuftfx.components.checks import MAX_PARTICLES
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import MAX_PARTICLES
+from tuftfx.components.base.data import Data, Value, described
+from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
-from tuftfx.components.data import Data, Value, described
-from tuftfx.components.errors import suggestion
 from tuftfx.components.variation import VaryingNumber, uniform_number
 
 FASTEST_RATE = 1e9
-LONGEST_TIME = 1e9
+MAX_TIME = 1e9
 
-seconds = checks.within(0, LONGEST_TIME)
+seconds = checks.within(0, MAX_TIME)
 _count = uniform_number(0, MAX_PARTICLES, whole=True)
 _burst_position = checks.one_of("normalized", "linear")
 
@@ -68,7 +68,7 @@ class Periodic(Generator):
         burst_position: As for `EvenRing`.
     """
 
-    interval: Annotated[VaryingNumber, uniform_number(0, LONGEST_TIME)]
+    interval: Annotated[VaryingNumber, uniform_number(0, MAX_TIME)]
     count: Annotated[VaryingNumber, _count] = 1
     _: KW_ONLY
     burst_position: Annotated[str, _burst_position] = "normalized"
@@ -162,7 +162,7 @@ class EvenRing(Generator):
 
     _: KW_ONLY
     percent: Annotated[float | None, checks.optional(checks.within(1e-7, 1e6))] = None
-    life: Annotated[float | None, checks.optional(checks.within(1e-4, LONGEST_TIME))] = None
+    life: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
     burst: Annotated[int, checks.whole(1, MAX_PARTICLES)] = 1
     delay: Annotated[float, seconds] = 0
     start_phase: Annotated[float, checks.fraction] = 1

@@ -6,15 +6,15 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
-from tuftfx.components import checks, outlines, planting
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Component, described, same_objects
+from tuftfx.components.base import checks, grass_checks, outlines
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Component, described, same_objects
+from tuftfx.components.base.errors import named
+from tuftfx.components.base.grass_checks import MAX_BLADES, SEGMENTS, BladeColor, BladeNumber
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
-from tuftfx.components.errors import named
 from tuftfx.components.interactors import Interactor
-from tuftfx.components.outlines import Segments
-from tuftfx.components.planting import MOST_BLADES, SEGMENTS, BladeColor, BladeNumber
 from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin
 from tuftfx.components.texture import TextureLike, as_texture
@@ -26,13 +26,13 @@ FORM = ("height", "width", "lean", "curl", "color", "root_color")
 """Each blade draws its own value of these."""
 
 LOADS = ("force", "velocity")
-MOST_REFINEMENT = 3
-_MOST_TEXTURES = 256
+MAX_REFINEMENT = 3
+_MAX_TEXTURES = 256
 
-_length = checks.optional(planting.blade_number(1e-6, 1e9))
-_color = checks.optional(planting.blade_color)
-_direction = checks.optional(planting.blade_direction)
-_load = checks.optional(planting.load)
+_length = checks.optional(grass_checks.blade_number(1e-6, 1e9))
+_color = checks.optional(grass_checks.blade_color)
+_direction = checks.optional(grass_checks.blade_direction)
+_load = checks.optional(grass_checks.load)
 _gain, _bend = checks.within(0, 1e9), checks.within(0, 180)
 _skin = checks.optional(checks.instance_of(Skin, "a Skin"))
 
@@ -96,7 +96,7 @@ class GrassPatch(Component):
         pop_angle: At this bend it springs back the rest of the way.
     """
 
-    roots: Annotated[Any, planting.roots] = None
+    roots: Annotated[Any, grass_checks.roots] = None
     _: KW_ONLY
     height: Annotated[BladeNumber | None, _length] = None
     density: Annotated[float | None, checks.optional(checks.non_negative)] = None
@@ -105,14 +105,16 @@ class GrassPatch(Component):
     up: Annotated[VectorLike | str | None, _up] = None
     tangent: Annotated[VectorLike | None, _direction] = None
     facing: Annotated[VectorLike | None, _direction] = None
-    lean: Annotated[BladeNumber | None, checks.optional(planting.blade_number(-90, 90))] = None
-    curl: Annotated[BladeNumber | None, checks.optional(planting.blade_number(-360, 360))] = None
+    lean: Annotated[BladeNumber | None, checks.optional(grass_checks.blade_number(-90, 90))] = None
+    curl: Annotated[BladeNumber | None, checks.optional(grass_checks.blade_number(-360, 360))] = (
+        None
+    )
     rest_angles: Annotated[Sequence[float], _joint_angles] = (0, 0, 0, 0)
 
     width: Annotated[BladeNumber | None, _length] = None
     color: Annotated[BladeColor | None, _color] = None
     root_color: Annotated[BladeColor | None, _color] = None
-    textures: Annotated[Sequence[TextureLike], checks.several(as_texture, _MOST_TEXTURES)] = ()
+    textures: Annotated[Sequence[TextureLike], checks.several(as_texture, _MAX_TEXTURES)] = ()
     crisp: Annotated[bool, checks.flag] = False
     layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
@@ -132,7 +134,7 @@ class GrassPatch(Component):
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
     gap: Annotated[float, _gain] = 0
     halving_steps: Annotated[int, checks.whole(0, 20)] = 8
-    refinement: Annotated[int, checks.whole(0, MOST_REFINEMENT)] = 0
+    refinement: Annotated[int, checks.whole(0, MAX_REFINEMENT)] = 0
     grabbing: Annotated[bool, checks.flag] = False
     grab_bias: Annotated[float, checks.within(-1, 1)] = 0
 
@@ -184,8 +186,8 @@ class GrassPatch(Component):
             raise ValueError('GrassPatch.up: "normal" needs a shape or a skin')
         if self.tangent is None or isinstance(self.up, str) or (self.up is None and self.skin):
             return
-        up = planting.directions((0, 1) if self.up is None else self.up)
-        if (np.abs((up * planting.directions(self.tangent)).sum(axis=1)) > 1 - 1e-6).any():
+        up = grass_checks.directions((0, 1) if self.up is None else self.up)
+        if (np.abs((up * grass_checks.directions(self.tangent)).sum(axis=1)) > 1 - 1e-6).any():
             raise ValueError("GrassPatch.tangent: is parallel to up, so it gives no way to bend")
 
     def _count(self, dims: int) -> int:
@@ -215,12 +217,14 @@ class GrassPatch(Component):
         elif skin and self.roots is None:
             count = self.density * skin._measures().sum()
         else:
-            extent = named("GrassPatch.roots", lambda it: planting.measure(it, dims), self.roots)
+            extent = named(
+                "GrassPatch.roots", lambda it: grass_checks.measure(it, dims), self.roots
+            )
             count = self.density * extent
-        if count > MOST_BLADES:
+        if count > MAX_BLADES:
             culprit = "roots" if self.density is None else "density"
             raise ValueError(
-                f"GrassPatch.{culprit}: that is {count:,.0f} blades; the most is {MOST_BLADES:,}"
+                f"GrassPatch.{culprit}: that is {count:,.0f} blades; the most is {MAX_BLADES:,}"
             )
         _check_rows("skin", bindings, round(count))
         return round(count)
@@ -253,3 +257,8 @@ class Pusher(Component):
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims)
+
+
+def blade_count(patch: GrassPatch, dims: int) -> int:
+    """How many blades a patch plants in a world of `dims` axes."""
+    return patch._count(dims)

@@ -7,10 +7,10 @@ local frame. A Transform's scale multiplies every radius, length and size.
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
-from tuftfx.components import checks, outlines
-from tuftfx.components.checks import ColorLike, VectorLike
-from tuftfx.components.data import Component, described
-from tuftfx.components.outlines import Segments
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.checks import ColorLike, VectorLike
+from tuftfx.components.base.data import Component, described
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 from tuftfx.components.texture import TextureLike, as_texture
 from tuftfx.components.vector import Vector

@@ -8,9 +8,9 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Value, described
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Value, described
 from tuftfx.components.mesh import Mesh
 from tuftfx.components.texture import Texture, TextureLike, as_texture
 from tuftfx.components.variation import VaryingNumber, varying_number
@@ -32,7 +32,7 @@ BLEND_FACTORS = {
 """OpenGL's names and numbers."""
 
 PLAYBACKS = ("loop", "once", "ping_pong", "life")
-MOST_FRAMES = 4096
+MAX_FRAMES = 4096
 
 Blend: TypeAlias = str | tuple[str | int, str | int]
 
@@ -54,12 +54,12 @@ def _blend(value: Any) -> Blend:
 def _images(value: Any) -> Texture | tuple[Texture, ...]:
     if not isinstance(value, list | tuple):
         return as_texture(value)
-    if not 1 <= len(value) <= MOST_FRAMES:
-        raise ValueError(f"a list needs from 1 to {MOST_FRAMES} images, not {len(value)}")
+    if not 1 <= len(value) <= MAX_FRAMES:
+        raise ValueError(f"a list needs from 1 to {MAX_FRAMES} images, not {len(value)}")
     return tuple(map(as_texture, value))
 
 
-_grid = checks.pair(checks.whole(1, MOST_FRAMES), "(columns, rows)")
+_grid = checks.pair(checks.whole(1, MAX_FRAMES), "(columns, rows)")
 
 
 def _center(value: Any) -> Any:
@@ -67,7 +67,7 @@ def _center(value: Any) -> Any:
 
 
 def _members(value: Any) -> tuple[Any, ...]:
-    members = checks.several(lambda m: m if isinstance(m, Mesh) else as_texture(m), MOST_FRAMES)(
+    members = checks.several(lambda m: m if isinstance(m, Mesh) else as_texture(m), MAX_FRAMES)(
         value
     )
     if len({type(member) for member in members}) != 1:
@@ -118,9 +118,9 @@ class Sprite(Look):
     texture: Annotated[TextureLike | Sequence[TextureLike], _images] = "soft"
     _: KW_ONLY
     crisp: Annotated[bool, checks.flag] = False
-    frames: Annotated[int | None, checks.optional(checks.whole(1, MOST_FRAMES))] = None
+    frames: Annotated[int | None, checks.optional(checks.whole(1, MAX_FRAMES))] = None
     grid: Annotated[tuple[int, int] | None, checks.optional(_grid)] = None
-    start_frame: Annotated[VaryingNumber, varying_number(0, MOST_FRAMES)] = 0
+    start_frame: Annotated[VaryingNumber, varying_number(0, MAX_FRAMES)] = 0
     frame_time: Annotated[VaryingNumber, varying_number(0)] = 0
     playback: Annotated[str, checks.one_of(*PLAYBACKS)] = "loop"
 
@@ -135,7 +135,7 @@ class Sprite(Look):
             return
         count, columns, rows = self._layout()
         height, width = self.texture.pixels.shape[:2]
-        if count > min(columns * rows, MOST_FRAMES) or columns > width or rows > height:
+        if count > min(columns * rows, MAX_FRAMES) or columns > width or rows > height:
             raise ValueError(
                 f"{kind}.frames: {count} frames do not fit a {columns}x{rows} grid "
                 f"on {width}x{height} pixels"
@@ -219,3 +219,8 @@ class Ribbon(Look):
     through: Annotated[str, checks.one_of("path", "emitter")] = "path"
     length: Annotated[float, checks.positive] = 0.25
     taper: Annotated[bool, checks.flag] = False
+
+
+def frame_pixels(sprite: Sprite) -> list[NDArray[np.uint8]]:
+    """The RGBA pixels of each of a sprite's frames."""
+    return sprite._frame_pixels()

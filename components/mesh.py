@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.data import Value, described
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import Value, described
 
 
 def triangles(value: Any) -> NDArray[np.int32]:

@@ -4,9 +4,9 @@ from typing import Annotated, Any, TypeAlias
 
 import pygame
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike, in_3d
-from tuftfx.components.data import Value, described
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike, in_3d
+from tuftfx.components.base.data import Value, described
 from tuftfx.components.vector import Vector
 
 BoxSize: TypeAlias = float | VectorLike | pygame.Rect

@@ -13,16 +13,16 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Value, described
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Value, described
+from tuftfx.components.base.errors import named
 from tuftfx.components.mesh import check_faces, edges_of, triangles
-from tuftfx.components.texture import LONGEST_SIDE, as_texture
+from tuftfx.components.texture import MAX_SIDE, as_texture
 from tuftfx.components.vector import Vector
 
 BUILT_IN_SOURCES = ("burst_position", "burst_amount", "shot", "parent_color")
-MOST_STAMP_NUMBERS = 16
+MAX_STAMP_NUMBERS = 16
 _RENDERED = 'MaskShape(font.render(text, True, "white"))'
 
 
@@ -152,8 +152,8 @@ def _stamps(value: Any) -> tuple[tuple[str, NDArray[np.float32]], ...]:
             raise ValueError(f"{name!r} is taken: fx.driven already gives it a meaning")
         if values.ndim not in (1, 2) or (values.ndim == 2 and not 2 <= values.shape[1] <= 4):
             raise ValueError(f"{name!r} must hold one number, or 2 to 4, for each point")
-    if sum(values[:1].size for _, values in stamps) > MOST_STAMP_NUMBERS:
-        raise ValueError(f"a point can carry at most {MOST_STAMP_NUMBERS} numbers in all")
+    if sum(values[:1].size for _, values in stamps) > MAX_STAMP_NUMBERS:
+        raise ValueError(f"a point can carry at most {MAX_STAMP_NUMBERS} numbers in all")
     return stamps
 
 
@@ -247,9 +247,9 @@ class MaskShape(Shape):
         style: dict[str, Any] = {"font": face, "align": "center", "stroke_width": 0 if font else 2}
         words = named("MaskShape text", checks.text, text)
         measure = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox
-        box = measure((0, 0), words, **style) if len(words) < 10_000 else (0, 0, LONGEST_SIDE, 0)
+        box = measure((0, 0), words, **style) if len(words) < 10_000 else (0, 0, MAX_SIDE, 0)
         extent = (int(box[2] - box[0]) + 1, int(box[3] - box[1]) + 1)
-        if not words.strip() or max(extent) > LONGEST_SIDE:
+        if not words.strip() or max(extent) > MAX_SIDE:
             raise ValueError("MaskShape text: must not be blank, nor over 40 lines or 70 columns")
         image = Image.new("L", extent)
         ImageDraw.Draw(image).text((-box[0], -box[1]), words, fill=255, **style)

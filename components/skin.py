@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks, outlines
-from tuftfx.components.data import Data, described
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.data import Data, described
+from tuftfx.components.base.outlines import padded
 from tuftfx.components.mesh import check_faces, edges_or_triangles
-from tuftfx.components.outlines import padded
 
-MOST_FACES = 2**24
+MAX_FACES = 2**24
 """A blade keeps its face's number as a float32."""
 
 
@@ -21,7 +21,7 @@ def _face_numbers(value: Any) -> NDArray[np.int32]:
         raise TypeError("must be face numbers, not a mask: use np.flatnonzero(mask)")
     if numbers.ndim != 1 or not len(numbers) or (numbers % 1).any():
         raise ValueError("must be a list of one or more face numbers")
-    return checks.read_only(np.unique(numbers.clip(-1, MOST_FACES)).astype(np.int32))
+    return checks.read_only(np.unique(numbers.clip(-1, MAX_FACES)).astype(np.int32))
 
 
 def _bindings(value: Any) -> NDArray[np.float32]:
@@ -62,8 +62,8 @@ class Skin(Data):
             )
         check_faces(self)
         count = len(self.vertices if self.faces is None else self.faces)
-        if count > MOST_FACES:
-            raise ValueError(f"Skin.faces: at most {MOST_FACES:,}")
+        if count > MAX_FACES:
+            raise ValueError(f"Skin.faces: at most {MAX_FACES:,}")
         bound = None if self.bindings is None else self.bindings[:, 0]
         for name, numbers in (("bind_to", self.bind_to), ("bindings", bound)):
             if numbers is not None and ((numbers < 0) | (numbers >= count)).any():

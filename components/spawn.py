@@ -8,13 +8,13 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Component, check_axes, described
+from tuftfx.components.base.errors import named
 from tuftfx.components.curves import Curve
-from tuftfx.components.data import Component, check_axes, described
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter, ParticleSet, any_capacity
-from tuftfx.components.errors import named
 from tuftfx.components.generators import Bursts, PerDistance, Rate, birth_rate, burst_entries
 from tuftfx.components.shapes import PointsShape
 from tuftfx.components.variation import VaryingNumber, varying_number, varying_vector

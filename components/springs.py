@@ -6,12 +6,12 @@ Their numbers are for one step of a 60 Hz clock, whatever the world's `dt`.
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
-from tuftfx.components import checks, outlines
-from tuftfx.components.data import Component, described
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.data import Component, described
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import check_driven
 from tuftfx.components.looks import Point
-from tuftfx.components.outlines import Segments
 
 _DOTS = Effect(look=Point())
 _grid = checks.optional(checks.pair(checks.whole(1, 2**24), "(columns, rows)"))

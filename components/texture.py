@@ -15,11 +15,11 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components.builtin_textures import SHAPES, builtin_pixels
-from tuftfx.components.checks import read_only
-from tuftfx.components.errors import suggestion
+from tuftfx.components.base.builtin_textures import SHAPES, builtin_pixels
+from tuftfx.components.base.checks import read_only
+from tuftfx.components.base.errors import suggestion
 
-LONGEST_SIDE = 4096
+MAX_SIDE = 4096
 # Pillow knows more, but for some, such as EPS, it starts another program.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA", "DDS", "QOI", "PPM", "PCX")
 
@@ -151,5 +151,5 @@ def _as_rgba(array: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _check_size(width: int, height: int) -> None:
-    if not (1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE):
-        raise ValueError(f"must be 1 to {LONGEST_SIDE} pixels a side, not {width}x{height}")
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise ValueError(f"must be 1 to {MAX_SIDE} pixels a side, not {width}x{height}")

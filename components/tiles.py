@@ -9,15 +9,15 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks, outlines
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Check, described
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Check, described
+from tuftfx.components.base.errors import named
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.deflectors import Deflector
-from tuftfx.components.errors import named
-from tuftfx.components.outlines import Segments
 from tuftfx.components.shapes import Shape
 
-MOST_CELLS = 2**26
+MAX_CELLS = 2**26
 _cell_number = checks.whole(-(2**30), 2**30)
 
 
@@ -73,8 +73,8 @@ def _empty_grid(cells: Any) -> tuple[NDArray[np.bool_], int, int]:
 
 
 def _check_extent(height: int, width: int) -> None:
-    if height * width > MOST_CELLS:
-        raise ValueError(f"they span {height:,} by {width:,}, which is over {MOST_CELLS:,} cells")
+    if height * width > MAX_CELLS:
+        raise ValueError(f"they span {height:,} by {width:,}, which is over {MAX_CELLS:,} cells")
 
 
 def _cell(value: Any) -> tuple[int, int]:

@@ -4,10 +4,10 @@ import math
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
-from tuftfx.components import checks
-from tuftfx.components.checks import LARGEST, PLAIN_NUMBERS, PLAIN_PAIRS, VectorLike
-from tuftfx.components.data import Component, check_axes, described
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import MAX_MAGNITUDE, PLAIN_NUMBERS, PLAIN_PAIRS, VectorLike
+from tuftfx.components.base.data import Component, check_axes, described
+from tuftfx.components.base.errors import named
 from tuftfx.components.vector import Vector
 
 
@@ -79,7 +79,7 @@ class Transform(Component):
         if name == "position" and watchers and type(value) in PLAIN_PAIRS and len(value) == 2:
             x, y = value
             is_plain = type(x) in PLAIN_NUMBERS and type(y) in PLAIN_NUMBERS
-            if is_plain and abs(x) <= LARGEST >= abs(y) and watchers[0].dims == 2:
+            if is_plain and abs(x) <= MAX_MAGNITUDE >= abs(y) and watchers[0].dims == 2:
                 self.__dict__["position"] = position = Vector((x * 1.0, y * 1.0))
                 for watcher in watchers:
                     watcher.moved[watcher.entity] = position

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from tuftfx.components import checks
-from tuftfx.components.checks import LARGEST, ColorLike, VectorLike
-from tuftfx.components.data import Check, Value, described
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import MAX_MAGNITUDE, ColorLike, VectorLike
+from tuftfx.components.base.data import Check, Value, described
 
-_MOST_OPTIONS = 1024
+_MAX_OPTIONS = 1024
 
 
 def _anything(value: Any) -> Any:
@@ -32,7 +32,7 @@ class Vary(Variation):
 
 @described
 class Choice(Variation):
-    options: Annotated[tuple[Any, ...], checks.several(_anything, _MOST_OPTIONS)]
+    options: Annotated[tuple[Any, ...], checks.several(_anything, _MAX_OPTIONS)]
     weights: Annotated[tuple[float, ...], checks.several(checks.non_negative)] = ()
 
     def _check_together(self) -> None:
@@ -113,8 +113,8 @@ def _checked(value: Any, check: Check, check_variance: Check) -> Any:
     return check(value)
 
 
-def varying_number(low: float = -LARGEST, high: float = LARGEST) -> Check:
-    in_range = checks.within(low, high) if low > -LARGEST else checks.number
+def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> Check:
+    in_range = checks.within(low, high) if low > -MAX_MAGNITUDE else checks.number
 
     def check(value: Any) -> Any:
         if not checks.is_sequence(value):

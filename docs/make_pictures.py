@@ -9,8 +9,8 @@ import pygame
 from PIL import Image, ImageDraw, ImageFont
 
 import tuftfx as fx
-from tuftfx.filming.footage import as_image, frames_at, still
-from tuftfx.filming.outputs import save_picture, save_webp
+from tuftfx.capture.frames import as_image, frames_at, still
+from tuftfx.capture.outputs import save_picture, save_webp
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
 from tuftfx.player.tuning import Tuning

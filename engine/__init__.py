@@ -4,11 +4,10 @@ Everything public is listed here, or in `tuftfx.presets`, `tuftfx.gl` and `tuftf
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING
 
-from tuftfx import pygames as _  # noqa: F401  # it must look before pygame is imported
-from tuftfx.adapters import WorldProcessor, WorldSprite
-from tuftfx.admission import EntityError
+from tuftfx import pygame_check as _  # noqa: F401  # it must look before pygame is imported
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
     BoxDeflector,
@@ -67,15 +66,17 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
-from tuftfx.editing import ParticleEdit
-from tuftfx.grass import GrassView
-from tuftfx.reading import Hits, Particles, Stats
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera
 from tuftfx.scene import Canvas, Scene
-from tuftfx.snapshots import Snapshot
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.simulation import Event
-from tuftfx.world import World
+from tuftfx.world.adapters import WorldProcessor, WorldSprite
+from tuftfx.world.grass_view import GrassView
+from tuftfx.world.particle_edit import ParticleEdit
+from tuftfx.world.queries import Hits, Particles, Stats
+from tuftfx.world.snapshot import Snapshot
+from tuftfx.world.validation import EntityError
+from tuftfx.world.world import World
 
 __all__ = [
     "Atmosphere",
@@ -165,9 +166,13 @@ __all__ = [
     "vary",
 ]
 
+# A pickle names the module of each class in it, and older ones name these.
+sys.modules["tuftfx.admission"] = sys.modules[EntityError.__module__]
+sys.modules["tuftfx.reading"] = sys.modules[Particles.__module__]
+
 if TYPE_CHECKING:
-    from tuftfx.formats.loading import load_effect, load_scene
-    from tuftfx.formats.saving import save_effect, save_scene
+    from tuftfx.formats.load import load_effect, load_scene
+    from tuftfx.formats.save import save_effect, save_scene
     from tuftfx.scenes import presets as presets
 else:
 
@@ -176,9 +181,9 @@ else:
         if name == "presets":
             return importlib.import_module("tuftfx.scenes.presets")
         if name in ("load_effect", "load_scene"):
-            return getattr(importlib.import_module("tuftfx.formats.loading"), name)
+            return getattr(importlib.import_module("tuftfx.formats.load"), name)
         if name in ("save_effect", "save_scene"):
-            return getattr(importlib.import_module("tuftfx.formats.saving"), name)
+            return getattr(importlib.import_module("tuftfx.formats.save"), name)
         if name == "__version__":
             return importlib.import_module("importlib.metadata").version("tuftfx")
         # A guess such as TileMap is nearer in its first word than in its spelling.

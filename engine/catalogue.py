@@ -5,8 +5,8 @@ import pkgutil
 from collections.abc import Callable
 from typing import cast
 
+from tuftfx.components.base.errors import suggestion
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.errors import suggestion
 from tuftfx.scene import Scene
 
 _PACKAGE = "tuftfx.scenes"

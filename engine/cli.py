@@ -9,18 +9,18 @@ from pathlib import Path
 
 import pygame
 
-from tuftfx import backends
+from tuftfx.capture import job
+from tuftfx.capture.canvases import RENDERERS
+from tuftfx.capture.frames import still
+from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.catalogue import demo_names, description_of
-from tuftfx.filming import job
-from tuftfx.filming.canvases import RENDERERS
-from tuftfx.filming.footage import still
-from tuftfx.filming.outputs import save_picture, unused_path
-from tuftfx.formats.checking import is_ours, problems_in
-from tuftfx.formats.disk import files_under
-from tuftfx.formats.loading import load_scene
+from tuftfx.formats.check import is_ours, problems_in
+from tuftfx.formats.io.disk import files_under
+from tuftfx.formats.load import load_scene
 from tuftfx.player.play import browse, play
 from tuftfx.player.window import has_display
 from tuftfx.testing.script import is_script, problems_in_script, run_script
+from tuftfx.world import backends
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,16 +7,16 @@ from typing import Any, Protocol
 
 import pygame
 
-from tuftfx.components import checks
-from tuftfx.components.checks import ColorLike
-from tuftfx.components.data import Check
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import ColorLike
+from tuftfx.components.base.data import Check
+from tuftfx.components.base.errors import named, suggestion
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.errors import named, suggestion
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.view import view_of
-from tuftfx.world import World
+from tuftfx.world.world import World
 
-LONGEST_SIDE = 8192
+MAX_SIDE = 8192
 
 
 class Canvas(Protocol):
@@ -43,7 +43,7 @@ def _sky(value: Any) -> Any:
 
 SETTINGS: dict[str, Check] = {
     "title": checks.text,
-    "size": checks.pair(checks.whole(1, LONGEST_SIDE), "(width, height)"),
+    "size": checks.pair(checks.whole(1, MAX_SIDE), "(width, height)"),
     "upscale": checks.whole(1, 64),
     "sky": _sky,
     "picture_time": checks.within(0, 3600),
@@ -98,8 +98,8 @@ class Scene:
                 raise TypeError(f"Scene has no setting {name!r}{suggestion(name, SETTINGS)}")
             setattr(self, name, named(f"Scene.{name}", SETTINGS[name], value))
         view_of(self.camera, world.dims, *self.size)
-        if max(self.size) * self.upscale > LONGEST_SIDE:
-            raise ValueError(f"Scene.upscale: the picture can be {LONGEST_SIDE} pixels a side")
+        if max(self.size) * self.upscale > MAX_SIDE:
+            raise ValueError(f"Scene.upscale: the picture can be {MAX_SIDE} pixels a side")
 
     def handle(self, event: pygame.event.Event) -> None:
         """React to one input event.

@@ -9,7 +9,7 @@ from tuftfx.scenes._water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
 GROUND, GRAVITY = HEIGHT - 84, 110
-MOST_EMBERS, FINALE_SECONDS = 7_000, 3
+MAX_EMBERS, FINALE_SECONDS = 7_000, 3
 COLORS = fx.choice("#ff4d6d", "#ffb347", "#5cff9d", "#4dc3ff", "#c77dff", "#ff7ad9")
 PARENT = fx.driven("parent_color")
 GLOW, STREAK = fx.Sprite(blend="add"), fx.OrientedSprite(blend="add", stretch=2.5)
@@ -112,14 +112,14 @@ class Fireworks(fx.Scene):
             self.next_launch = time + (0.2 if is_finale else self.dice.uniform(0.25, 0.75))
         self.status = f"{self.shell or 'any'} shell" + (", automatic" if self.automatic else "")
         self.world.update(seconds)
-        if self.world.stats.alive > 2 * MOST_EMBERS:
+        if self.world.stats.alive > 2 * MAX_EMBERS:
             self.shorten_trails()
 
     def shorten_trails(self) -> None:
         """A crowded sky loses its oldest embers, so that every shell can still burst in full."""
         for name in ("ember", "glitter"):
             with self.world.edit(self.effects[name]) as embers:
-                embers.kill(slice(-MOST_EMBERS))
+                embers.kill(slice(-MAX_EMBERS))
 
     def draw(self, canvas: fx.Canvas) -> None:
         self.harbour.reflect(canvas, self.world, layer="default")

@@ -11,7 +11,7 @@ from tuftfx.scenes._space import Array, pointed_at
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
-FEWEST_STARS, USUAL_STARS, MOST_STARS = 15_000, 36_000, 5_000_000
+FEWEST_STARS, USUAL_STARS, MAX_STARS = 15_000, 36_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
 
@@ -123,7 +123,7 @@ class Galaxy(fx.Scene):
         """Grow by births. A machine that is far too slow starts again with fewer."""
         alive, is_swamped = self.world.stats.alive, headroom < 0.5
         wanted = alive * (headroom if is_swamped else min(headroom**4, 4))
-        self.populate(clamp(wanted, FEWEST_STARS, MOST_STARS))
+        self.populate(clamp(wanted, FEWEST_STARS, MAX_STARS))
         if is_swamped and alive > 1.5 * FEWEST_STARS:
             self.world.clear()
             for emitter in (*self.stars, *self.clouds):

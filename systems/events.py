@@ -4,15 +4,15 @@ import numpy as np
 
 from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.deflectors.system import Deflectors
-from tuftfx.systems.emission.offspring import Offspring
+from tuftfx.systems.emission.sub_emitters import SubEmitters
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import Array, Ints
-from tuftfx.systems.motion import Motion
+from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Event, Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, Particles, wrapped
+from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, PoolArray, wrapped
 from tuftfx.systems.storage.sources import (
     IDLE,
     ORPHANED,
@@ -27,7 +27,7 @@ _NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
 
 
 @kernel
-def end_step(pool: Particles, sources: SourceRows, count: int, counts: Ints) -> bool:
+def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> bool:
     """Count the last deaths, and gather each emitter's news. Says whether there is any."""
     settle_deaths(pool, sources, counts)
     any_news = False
@@ -54,7 +54,7 @@ class Events(System):
         self._emission: Emission = sim.systems[Emission]
         self._hits: HitList = sim.systems[Deflectors].hits
         self._movers = [sim.systems[kind] for kind in (Interactors, Motion, Deflectors)]
-        self._offspring = Offspring(sim, self._emission.rows, self._emission.births)
+        self._sub_emitters = SubEmitters(sim, self._emission.rows, self._emission.spawner)
 
     def process(self, world: object = None) -> None:
         sim = self.sim
@@ -62,12 +62,12 @@ class Events(System):
         if not sim.pool.header[ROWS] and sources.used == 1:
             return
         if sim.parents:
-            self._bear_offspring()
+            self._spawn_children()
         if self._hits.count > self._hits.before_step:
             sim.events += self._hits.close_step(sim.effects)
         if end_step(sim.pool.data, sources.rows, sources.used, sim.sources.counts.rows):
             self._report()
-        self._emission.births.put_in_birth_order()
+        self._emission.spawner.put_in_birth_order()
         if sim.pool.is_stored(c.PATH):
             sim.paths.extend()
 
@@ -76,21 +76,21 @@ class Events(System):
         sim, pool = self.sim, self.sim.pool
         expiry, now = pool.column(c.EXPIRY, np.int32), pool.header[NOW]
         if not sim.deaths_pending:
-            mourned = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
-            waits = np.isin(pool.column(c.EFFECT, np.int32)[rows], mourned)
+            has_on_death = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
+            waits = np.isin(pool.column(c.EFFECT, np.int32)[rows], has_on_death)
             expiry[rows[waits]], rows, now = wrapped(now + 1), rows[~waits], wrapped(now - 1)
         expiry[rows] = now
         pool.column(c.DEATHS, np.int32)[pool.header[DIED] :][: len(rows)] = rows
         pool.header[DIED] += len(rows)
         end_step(pool.data, sim.sources.table.rows, 0, sim.sources.counts.rows)  # only counts them
 
-    def _bear_offspring(self) -> None:
+    def _spawn_children(self) -> None:
         """Children live the rest of the step like any newborn, and may have children in it."""
         pool = self.sim.pool
         window = first = pool.header[FIRST]
         last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.before_step
         while first < last:
-            self._offspring.bear(first, last, hits.rows[first_hit : hits.count])
+            self._sub_emitters.spawn_children(first, last, hits.rows[first_hit : hits.count])
             first, last, first_hit = last, pool.header[ROWS], hits.count
             if first < last:
                 pool.header[FIRST] = first
@@ -106,10 +106,10 @@ class Events(System):
             if news[slot] == _FORGOTTEN:
                 emission.rows.free(slot)
                 continue
-            installed = emission.installed[slot]
+            instance = emission.instances[slot]
             events += [
-                Event(name, installed.entity) for bit, name in _NAMES.items() if news[slot] & bit
+                Event(name, instance.entity) for bit, name in _NAMES.items() if news[slot] & bit
             ]
-            if news[slot] & _FINISHED and installed.emitter.remove_when_finished:
-                sim.finished.append(installed)
+            if news[slot] & _FINISHED and instance.emitter.remove_when_finished:
+                sim.finished.append(instance)
         sim.events += sorted(events, key=lambda event: event.entity)

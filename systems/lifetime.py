@@ -5,14 +5,14 @@ Age needs no work: it is the clock less the time of birth.
 
 import numpy as np
 
-from tuftfx.systems import threads
-from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import LANES, lesser, load, mask_bits, trailing_zeros
+from tuftfx.systems.kernels import equation, kernel, threads
+from tuftfx.systems.kernels.primitives import LANES, load, mask_bits, minimum, trailing_zeros
 from tuftfx.systems.kernels.types import Ints, i32
-from tuftfx.systems.maths import unit
+from tuftfx.systems.math.vectors import normalized
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.heap import at_least
+from tuftfx.systems.storage.compaction import compact
+from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import (
     ALIVE,
     BLOCK,
@@ -23,30 +23,29 @@ from tuftfx.systems.storage.pool import (
     NOW,
     ROWS,
     SETTLED,
-    Particles,
+    PoolArray,
     floats,
     get_int,
     get_vec,
     ints,
     is_stored,
     list_death,
-    place,
     put_vec,
+    word_index,
 )
 from tuftfx.systems.storage.sources import SourceRows, count_lives, settle_deaths
-from tuftfx.systems.storage.squeezing import squeeze
 
-WORTH_A_THREAD = 150 * BLOCK
+MIN_ROWS_PER_THREAD = 150 * BLOCK
 """Rows, in a pass that does little but read them."""
 
 _MIXED = -1
 _TIDY_EVERY = 512
 _SQUEEZE_AT_ONE_IN = 5
-SQUEEZE_ANYWAY_EVERY = 4096  # ticks wrap, so a dead row must not lie long enough to revive
+FORCED_COMPACTION_INTERVAL = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 
 
 @equation
-def _dying_in(pool: Particles, start: int, count: int) -> int:
+def _dying_in(pool: PoolArray, start: int, count: int) -> int:
     """How many of a block die in this step, or _MIXED if they cannot be counted all at once."""
     expiry, now = ints(pool, c.EXPIRY, start, count), pool[NOW]
     dying = i32(0)
@@ -59,12 +58,12 @@ def _dying_in(pool: Particles, start: int, count: int) -> int:
 
 
 @equation
-def _list_the_dying(pool: Particles, start: int, count: int) -> None:
+def _list_the_dying(pool: PoolArray, start: int, count: int) -> None:
     now = pool[NOW]
-    first = place(pool, c.EXPIRY, start)
+    first = word_index(pool, c.EXPIRY, start)
     for group in range(0, count, 64):
         bits = 0
-        for lane in range(0, lesser(count - group, 64), LANES):
+        for lane in range(0, minimum(count - group, 64), LANES):
             bits |= mask_bits(load(pool, first + group + lane) == now) << lane
         while bits:
             i = group + trailing_zeros(bits)
@@ -74,7 +73,7 @@ def _list_the_dying(pool: Particles, start: int, count: int) -> None:
 
 
 @equation
-def copy_vector(pool: Particles, source: int, target: int, start: int, count: int) -> None:
+def copy_vector(pool: PoolArray, source: int, target: int, start: int, count: int) -> None:
     if is_stored(pool, target):
         for axis in range(pool[DIMS]):
             old = ints(pool, source + axis, start, count)
@@ -84,12 +83,12 @@ def copy_vector(pool: Particles, source: int, target: int, start: int, count: in
 
 
 @equation
-def remember(pool: Particles, start: int, count: int) -> None:
+def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
     """Note all that the step will overwrite, but for the position."""
     if is_stored(pool, c.HEADING):
         for row in range(start, start + count):
             travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
-            put_vec(pool, c.HEADING, row, unit(travel, get_vec(pool, c.HEADING, row)))
+            put_vec(pool, c.HEADING, row, normalized(travel, get_vec(pool, c.HEADING, row)))
     contacts = ints(pool, c.CONTACTS, start, count)
     for i in range(count if is_stored(pool, c.CONTACTS) else 0):
         contacts[i] = 0
@@ -98,25 +97,23 @@ def remember(pool: Particles, start: int, count: int) -> None:
 
 
 @equation
-def begin_block(pool: Particles, start: int, count: int) -> None:
-    remember(pool, start, count)
+def begin_block(pool: PoolArray, start: int, count: int) -> None:
+    save_previous_state(pool, start, count)
     copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
 
 
 @kernel
-def survey_blocks(
-    pool: Particles, first: int, last: int, dying: Ints, in_free_flight: bool
-) -> None:
+def scan_blocks(pool: PoolArray, first: int, last: int, dying: Ints, is_fused: bool) -> None:
     """The work on each row, which threads can share. `dying` gets a number for each block."""
     for start in range(first, last, BLOCK):
-        count = lesser(last - start, BLOCK)
+        count = minimum(last - start, BLOCK)
         dying[start // BLOCK] = _dying_in(pool, start, count)
-        if not in_free_flight:
+        if not is_fused:
             begin_block(pool, start, count)
 
 
 @kernel
-def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dying: Ints, dt: float) -> None:
+def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, dt: float) -> None:
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
@@ -124,7 +121,7 @@ def begin_step(pool: Particles, sources: SourceRows, counts: Ints, dying: Ints, 
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         deaths = dying[start // BLOCK]
         if deaths == _MIXED:
-            _list_the_dying(pool, start, lesser(pool[ROWS] - start, BLOCK))
+            _list_the_dying(pool, start, minimum(pool[ROWS] - start, BLOCK))
         elif deaths:
             count_lives(sources, counts, get_int(pool, c.SOURCE, start), 0, -deaths)
             pool[ALIVE] -= deaths
@@ -145,20 +142,22 @@ class Lifetime(System):
         sim, pool = self.sim, self.sim.pool
         sim.set_tick(sim.tick)
         if sim.tick % _TIDY_EVERY == 0:
-            for tidy in sim.on_tidy:
-                tidy()
+            for release_unused in sim.on_release_unused:
+                release_unused()
         sim.deaths_pending = True
-        sim.in_free_flight = not (sim.detours or sim.filters.in_use or pool.any_set(c.ORBITING))
+        sim.is_fused = not (sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.ORBITING))
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE]
-            if dead * _SQUEEZE_AT_ONE_IN > rows or (dead and sim.tick % SQUEEZE_ANYWAY_EVERY == 0):
-                squeeze(pool)
-            self._dying, sources = at_least(self._dying, rows // BLOCK + 1), sim.sources
-            threads.share(
+            if dead * _SQUEEZE_AT_ONE_IN > rows or (
+                dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
+            ):
+                compact(pool)
+            self._dying, sources = grown_to(self._dying, rows // BLOCK + 1), sim.sources
+            threads.parallel_for(
                 self._survey,
                 pool.header[FIRST],
                 pool.header[ROWS],
-                least=WORTH_A_THREAD,
+                min_per_thread=MIN_ROWS_PER_THREAD,
                 align=BLOCK,
             )
             begin_step(pool.data, sources.table.rows, sources.counts.rows, self._dying, sim.dt)
@@ -166,7 +165,7 @@ class Lifetime(System):
             sim.effects.sweep()
 
     def _survey(self, first: int, last: int, thread: int) -> None:
-        survey_blocks(self.sim.pool.data, first, last, self._dying, self.sim.in_free_flight)
+        scan_blocks(self.sim.pool.data, first, last, self._dying, self.sim.is_fused)
 
     def clear(self) -> None:
         """Remove every particle at once, setting nothing off."""

@@ -6,10 +6,10 @@ from tuftfx.systems.events import Events
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.lifetime import Lifetime
-from tuftfx.systems.motion import Motion
+from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import System
-from tuftfx.systems.springs import Springs
-from tuftfx.systems.transforms import Transforms
+from tuftfx.systems.springs.system import Springs
+from tuftfx.systems.transforms.system import Transforms
 
 STEP: tuple[type[System], ...] = (
     Transforms,

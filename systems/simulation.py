@@ -7,13 +7,14 @@ from typing import Any
 import esper
 
 from tuftfx.components.texture import Texture
-from tuftfx.systems.entities import Entities
-from tuftfx.systems.storage.effects import Effects
+from tuftfx.systems.storage.component_index import ComponentIndex
+from tuftfx.systems.storage.effects import EffectTable
 from tuftfx.systems.storage.filters import Filters
 from tuftfx.systems.storage.paths import Paths
 from tuftfx.systems.storage.pool import NOW, Pool, wrapped
+from tuftfx.systems.storage.pose_history import PoseHistory
 from tuftfx.systems.storage.sources import Sources
-from tuftfx.systems.storage.tracks import Tracks
+from tuftfx.systems.storage.state import State
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Event:
     message: str | None = None
 
 
-class Simulation:
+class Simulation(State):
     """One world's state.
 
     Attributes:
@@ -44,20 +45,20 @@ class Simulation:
         new_textures: The number, from 1, of each texture that a mutation box gives out.
         is_edited: Whether the game holds arrays that are to be written back to particles.
         deaths_pending: Whether Events is still to come in this step, to act on a death.
-        detours: Whatever acts on particles between Lifetime and Motion, beyond what free flight
+        fusion_blockers: Whatever acts on particles between Lifetime and Motion, beyond what free flight
             can do.
-        in_free_flight: Whether Motion does all of this step's work on each row, up to its own.
+        is_fused: Whether Motion does all of this step's work on each row, up to its own.
         paused: The entities whose emitters are off for now, whatever `enabled` says.
-        on_tidy: Called every few seconds, to let go of what is no longer in use.
+        on_release_unused: Called every few seconds, to let go of what is no longer in use.
     """
 
     def __init__(self, dims: int, seed: int, dt: float, max_particles: int) -> None:
         self.dims, self.seed, self.dt, self.max_particles = dims, seed, dt, max_particles
         self.room = max_particles
-        self.entities = Entities(dims)
+        self.entities = ComponentIndex(dims)
         self.pool = Pool(dims)
-        self.effects = Effects(self.pool, dt)
-        self.tracks = Tracks(self.entities)
+        self.effects = EffectTable(self.pool, dt)
+        self.tracks = PoseHistory(self.entities)
         self.sources = Sources()
         self.paths = Paths(self.pool, self.effects)
         self.filters = Filters(self.effects, self.entities)
@@ -68,11 +69,13 @@ class Simulation:
         self.born = self.dropped = 0
         self.events: list[Event] = []
         self.finished: list[Any] = []
-        self.is_edited = self.deaths_pending = self.in_free_flight = False
+        self.is_edited = self.deaths_pending = self.is_fused = False
         self.paused: set[int] = set()
-        self.detours: set[object] = set()
+        self.fusion_blockers: set[object] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
-        self.on_tidy: list[Callable[[], None]] = [table.tidy for table in tables]
+        self.on_release_unused: list[Callable[[], None]] = [
+            table.release_unused for table in tables
+        ]
         self.recount: Callable[[], None] = lambda: None
         self.systems: dict[type, Any] = {}
 
@@ -81,8 +84,8 @@ class Simulation:
         self.tick = tick
         self.pool.header[NOW] = wrapped(tick)
 
-    def note_detour(self, cause: object, *, applies: bool) -> None:
-        (self.detours.add if applies else self.detours.discard)(cause)
+    def block_fusion(self, cause: object, *, applies: bool) -> None:
+        (self.fusion_blockers.add if applies else self.fusion_blockers.discard)(cause)
 
     @property
     def travelled(self) -> float:
@@ -90,9 +93,14 @@ class Simulation:
         return min((self.tick - self.since) / max(self.until - self.since, 1e-9), 1.0)
 
 
-class System(esper.Processor):
-    """One stage of a step. It works on the pool's rows from FIRST on."""
+class System(esper.Processor, State):
+    """One of the nine stages of a step. It works on the pool's rows from FIRST on.
+
+    A back end's subclass of a system takes that system's name, and its place in `sim.systems`.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         self.sim = sim
-        sim.systems[type(self)] = self
+        role = next(kind for kind in type(self).__mro__ if System in kind.__bases__)
+        self.name = role.__name__
+        sim.systems[role] = self

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.mesh import Mesh
-from tuftfx.formats import disk, limits
+from tuftfx.formats import limits
+from tuftfx.formats.io import disk
 from tuftfx.formats.problems import FileError, Problem
-from tuftfx.formats.source import Source
+from tuftfx.formats.scene_toml.source import Source
 
 IMPORTED_SUFFIXES = (".pex", ".plist")
 EFFECT_SUFFIXES = (".toml", *IMPORTED_SUFFIXES)
@@ -88,7 +89,7 @@ def _wavefront(path: Path) -> dict[str, Any]:
 
 
 def _check_length(path: Path, text: str) -> None:
-    most, count = limits.MOST_MESH_WORDS, 0
+    most, count = limits.MAX_MESH_WORDS, 0
     for line in _MESH_LINE.finditer(text):
         count += len(line[0].split(maxsplit=most))
         if count > most:

@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from tuftfx.components import checks
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.errors import named
 from tuftfx.components.generators import Rate
 from tuftfx.components.texture import as_texture
-from tuftfx.formats import disk
 from tuftfx.formats.assets import EFFECT_SUFFIXES, IMPORTED_SUFFIXES
-from tuftfx.formats.designer import import_effect
-from tuftfx.formats.document import Document
-from tuftfx.formats.hints import hint_for
-from tuftfx.formats.scenes import open_scene, read_entities, read_names
-from tuftfx.formats.source import Source
+from tuftfx.formats.io import disk
+from tuftfx.formats.particle_designer.importer import import_effect
+from tuftfx.formats.scene_toml.document import Document
+from tuftfx.formats.scene_toml.hints import hint_for
+from tuftfx.formats.scene_toml.scenes import open_scene, read_entities, read_names
+from tuftfx.formats.scene_toml.source import Source
 
 PLAIN_RATE = 50
 

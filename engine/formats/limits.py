@@ -11,36 +11,36 @@ LARGEST_ASSET = 128 * MIB
 LARGEST_EMBEDDED_TEXTURE = 32 * MIB
 """Bytes, once it is decompressed."""
 
-MOST_TEXTURE_BYTES = 512 * MIB
+MAX_TEXTURE_BYTES = 512 * MIB
 """Of decoded pixels, over all the images of one load."""
 
-DEEPEST_NESTING = 64
+MAX_NESTING = 64
 """Of tables, arrays and XML elements, and of names that use other names."""
 
 DEEPEST_INCLUSION = 8
 """Of files that name other files."""
 
-MOST_VALUES = 10_000_000
+MAX_VALUES = 10_000_000
 """In one value, with its names spelt out. A table is 100, and 16 bytes of text or array are 1."""
 
-MOST_KEYS = 500_000
+MAX_KEYS = 500_000
 """Keys and tables in a TOML file. Two bytes of a dotted key cost the parser nearly a kilobyte."""
 
-MOST_MESH_WORDS = 5_000_000
+MAX_MESH_WORDS = 5_000_000
 """On the vertex and face lines of a mesh file."""
 
-MOST_BLADES = 8_000_000
+MAX_BLADES = 8_000_000
 """Over all the patches of one file. One short line can ask for millions."""
 
-MOST_SPRING_POINTS = 16_000_000
+MAX_SPRING_POINTS = 16_000_000
 """Over all the entities of one file, which can each use the same array."""
 
-MOST_ARRAY_NUMBERS = 100_000_000
+MAX_ARRAY_NUMBERS = 100_000_000
 """In all the arrays and tile grids of one file. Two far corners make a grid of millions."""
 
-MOST_XML_ELEMENTS = 100_000
+MAX_XML_ELEMENTS = 100_000
 """Attributes count too."""
 
 LONGEST_XML_NAME = 200
-MOST_IMPORTED_PARTICLES = 1_000_000
-MOST_PROBLEMS = 200
+MAX_IMPORTED_PARTICLES = 1_000_000
+MAX_PROBLEMS = 200

@@ -8,7 +8,7 @@ from tuftfx.components.transform import Transform
 from tuftfx.components.variation import bounds
 from tuftfx.formats.effects import emitter_for
 from tuftfx.scene import Scene
-from tuftfx.world import World
+from tuftfx.world.world import World
 
 _SKY = "black"  # as in the editors: over anything else, some blends show each sprite's square
 _PAUSE = 0.3

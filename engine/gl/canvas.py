@@ -7,9 +7,9 @@ import numpy as np
 import pygame
 from OpenGL import GL
 
-from tuftfx.gl.pipeline import link
 from tuftfx.gl.renderer import Renderer
-from tuftfx.world import World
+from tuftfx.render.opengl.pipeline import link
+from tuftfx.world.world import World
 
 _CORNERS = """#version 330 core
 out vec2 uv;

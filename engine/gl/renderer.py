@@ -8,30 +8,31 @@ from typing import Any, cast
 import numpy as np
 from OpenGL import GL
 
-from tuftfx.components import checks
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
 from tuftfx.components.looks import BLEND_FACTORS
-from tuftfx.gl import contexts, state
-from tuftfx.gl.pipeline import Pipeline
 from tuftfx.render.atlas import Atlas
-from tuftfx.render.batches import QUAD, QUADS, VERTEX, VERTICES
 from tuftfx.render.cameras import CameraLike, MatrixCamera
-from tuftfx.render.painter import Layers, Painter
-from tuftfx.world import World
+from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batches import QUAD, QUADS, VERTEX, VERTICES
+from tuftfx.render.opengl import contexts, state
+from tuftfx.render.opengl.pipeline import Pipeline
+from tuftfx.world.internals import build_for_gl
+from tuftfx.world.world import World
 
 ON_THE_GPU = 7
 """The kind of a batch that is yet to be painted, by one of the `jobs` of a GPU world's painter."""
 
 _FACTORS = list(BLEND_FACTORS.values())
 _QUAD_FLOATS = [("x", 2), ("ux", 4), ("depth", 2)]
-_MOST_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
+_MAX_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
 
 
 class Renderer:
     """Draws worlds with OpenGL 3.3, into whichever context is current."""
 
     def __init__(self) -> None:
-        self._kits: deque[_Kit] = deque(maxlen=_MOST_CONTEXTS)
+        self._resources: deque[_ContextResources] = deque(maxlen=_MAX_CONTEXTS)
 
     def draw(
         self,
@@ -54,21 +55,23 @@ class Renderer:
             depth_test = world.dims == 3 and isinstance(camera, MatrixCamera)
         _require_context()
         _, _, width, height = state.integers(GL.GL_VIEWPORT)
-        painter = world._paint((width, height), camera, layer, debug)
-        if len(painter.batches):
-            kit = self._current_kit()
-            if kit is None:
-                self._kits.appendleft(kit := _Kit())
-            kit.draw(painter, (width, height), bool(depth_test))
+        builder = build_for_gl(world, (width, height), camera, layer, debug)
+        if len(builder.batches):
+            resources = self._current_kit()
+            if resources is None:
+                self._resources.appendleft(resources := _ContextResources())
+            resources.draw(builder, (width, height), bool(depth_test))
 
     def close(self) -> None:
         """Delete the GL objects that it has in the current context. It can be used again."""
-        if kit := contexts.version() and self._current_kit():
-            self._kits.remove(kit)
-            kit.delete()
+        if resources := contexts.version() and self._current_kit():
+            self._resources.remove(resources)
+            resources.delete()
 
-    def _current_kit(self) -> "_Kit | None":
-        return next((kit for kit in self._kits if kit.mark.is_current()), None)
+    def _current_kit(self) -> "_ContextResources | None":
+        return next(
+            (resources for resources in self._resources if resources.mark.is_current()), None
+        )
 
 
 @dataclass
@@ -83,11 +86,11 @@ class _Upload:
         GL.glDeleteBuffers(1, [self.buffer])
 
 
-class _Kit:
+class _ContextResources:
     """What a renderer keeps in one context."""
 
     def __init__(self) -> None:
-        self.mark, self._guest = contexts.Mark(), state.Guest()
+        self.mark, self._state_guard = contexts.ContextId(), state.StateGuard()
         self._uploads: list[_Upload] = []
         self._quads = [
             Pipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
@@ -96,25 +99,25 @@ class _Kit:
         triangles = Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False)
         self._pipelines = {QUADS: self._quads[0], VERTICES: triangles}
 
-    def draw(self, painter: Painter, size: tuple[int, int], depth_test: bool) -> None:
-        sign = painter.depth_sign
+    def draw(self, builder: BatchBuilder, size: tuple[int, int], depth_test: bool) -> None:
+        sign = builder.depth_sign
         comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
-        self._pipelines[QUADS] = self._quads[painter.has_only_masks]
-        with self._guest.drawing(comparison if depth_test else None):
-            self._bind(painter.atlas)
-            for kind, rows in ((QUADS, painter.quads), (VERTICES, painter.vertices)):
+        self._pipelines[QUADS] = self._quads[builder.has_only_masks]
+        with self._state_guard.drawing(comparison if depth_test else None):
+            self._bind(builder.atlas)
+            for kind, rows in ((QUADS, builder.quads), (VERTICES, builder.vertices)):
                 self._pipelines[kind].aim(size, sign)
-                if painter.counts[kind]:
-                    self._pipelines[kind].upload(rows[: painter.counts[kind]])
-            for kind, blend, first, count in painter.batches.tolist():
+                if builder.counts[kind]:
+                    self._pipelines[kind].upload(rows[: builder.counts[kind]])
+            for kind, blend, first, count in builder.batches.tolist():
                 if kind == ON_THE_GPU:
-                    cast(Any, painter).jobs[first](self._ready)
+                    cast(Any, builder).jobs[first](self._ready)
                 else:
                     self._ready(kind, blend).draw(first, count)
 
     def _ready(self, kind: int, blend: int) -> Pipeline:
         source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
-        self._guest.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
+        self._state_guard.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         return self._pipelines[kind]
 
     def delete(self) -> None:

@@ -5,9 +5,9 @@ from time import perf_counter
 
 import pygame
 
+from tuftfx.capture.view import View
 from tuftfx.catalogue import demo_names, description_of, find_demo
-from tuftfx.filming.view import View
-from tuftfx.player import lettering as text
+from tuftfx.player import text
 from tuftfx.player.overlay import title_of
 from tuftfx.player.window import FRAMES_A_SECOND, Window, fitted
 from tuftfx.scene import Scene

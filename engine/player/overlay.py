@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import pygame
 
-from tuftfx.player import lettering as text
-from tuftfx.player.lettering import Words
+from tuftfx.player import text
+from tuftfx.player.text import Words
 from tuftfx.scene import Canvas, Scene
 
 TOP, BOTTOM = 26, 46
 """The bars' heights."""
 
 _REFRESH_SECONDS, _NOTICE_SECONDS = 0.25, 4
-_MOST_LINES, _LINE = 12, 20
+_MAX_LINES, _LINE = 12, 20
 
 
 class Overlay:
@@ -71,8 +71,8 @@ class Overlay:
 
     def _banner_of(self, problems: Sequence[str], width: int) -> pygame.Surface:
         if self._banner is None or self._banner[0] != (problems, width):
-            lines = [line for p in problems[:_MOST_LINES] for line in text.wrapped(p, width - 60)]
-            lines = [*lines[:_MOST_LINES], "The last good scene runs on until the file is mended."]
+            lines = [line for p in problems[:_MAX_LINES] for line in text.wrapped(p, width - 60)]
+            lines = [*lines[:_MAX_LINES], "The last good scene runs on until the file is mended."]
             self._banner = ((problems, width), _box(lines, "#ffd9d9", text.ALARM))
         return self._banner[1]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import pygame
 
-from tuftfx.filming.outputs import unused_path
+from tuftfx.capture.outputs import unused_path
 from tuftfx.formats.problems import Place
-from tuftfx.player import lettering as text
+from tuftfx.player import text
 from tuftfx.player.python_text import as_python
-from tuftfx.player.rows import Row
+from tuftfx.player.rows import PanelRow
 from tuftfx.player.tuning import Tuning
 
 PANEL_WIDTH = 324
@@ -58,7 +58,7 @@ class Panel:
                     break
             return True
         if self._drag and event.type == pygame.MOUSEBUTTONUP:
-            self.let_go()
+            self.release_hold()
             return True
         if is_over and event.type == pygame.MOUSEWHEEL:
             self._scroll -= 2 * event.y
@@ -72,7 +72,7 @@ class Panel:
             pygame.MOUSEMOTION,
         )
 
-    def let_go(self) -> None:
+    def release_hold(self) -> None:
         self._drag = None
 
     def image(self, tuning: Tuning, room: pygame.Rect) -> pygame.Surface:
@@ -104,7 +104,7 @@ class Panel:
         self._button(image, back, "<", lambda tuning: self._turn(tuning, -1))
         self._button(image, on, ">", lambda tuning: self._turn(tuning, 1))
 
-    def _draw_rows(self, image: pygame.Surface, rows: list[Row]) -> None:
+    def _draw_rows(self, image: pygame.Surface, rows: list[PanelRow]) -> None:
         room = max((image.get_height() - _HEADER - _FOOTER) // _ROW, 1)
         self._scroll = max(min(self._scroll, len(rows) - room), 0)
         for line, row in enumerate(rows[self._scroll : self._scroll + room]):
@@ -116,7 +116,7 @@ class Panel:
             each = room * _ROW / len(rows)
             image.fill(text.EDGE, (PANEL_WIDTH - 6, _HEADER + self._scroll * each, 3, room * each))
 
-    def _draw_row(self, image: pygame.Surface, row: Row, area: pygame.Rect) -> None:
+    def _draw_row(self, image: pygame.Surface, row: PanelRow, area: pygame.Rect) -> None:
         label = text.shortened(row.label, _LABELS - (26 if row.is_color else 4), text.SMALL)
         text.write(image, [(label, text.DIM)], _MARGIN, area.centery, text.SMALL)
         if row.is_unset:
@@ -165,7 +165,7 @@ class Panel:
         names = list(tuning.subjects())
         self._name, self._scroll = names[(names.index(self._name) + by) % len(names)], 0
 
-    def _start(self, tuning: Tuning, row: Row) -> None:
+    def _start(self, tuning: Tuning, row: PanelRow) -> None:
         if not tuning.try_to_set(self._name, row.place, row.value):
             self._tell(f"This world cannot give {self._name} a value for {row.label}.")
 

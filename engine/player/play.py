@@ -6,10 +6,10 @@ from time import perf_counter
 
 import pygame
 
-from tuftfx.filming.footage import as_image
-from tuftfx.filming.outputs import save_picture, unused_path
-from tuftfx.filming.view import View
-from tuftfx.player import lettering as text
+from tuftfx.capture.frames import as_image
+from tuftfx.capture.outputs import save_picture, unused_path
+from tuftfx.capture.view import View
+from tuftfx.player import text
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.overlay import BOTTOM, TOP, Overlay, title_of
 from tuftfx.player.panel import PANEL_WIDTH, Panel
@@ -168,7 +168,7 @@ class Player:
             self._overlay.tell("A test cannot replay tuning, so the panel stays shut for now.")
         else:
             self._shows_panel = not self._shows_panel
-            self._panel.let_go()
+            self._panel.release_hold()
 
     def _switch_renderer(self) -> None:
         if self._window.renderer == self.playback.scene.world.backend == "gl":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pygame
 
-from tuftfx.filming.outputs import unused_path
+from tuftfx.capture.outputs import unused_path
 from tuftfx.player.recording import Recording
 from tuftfx.player.reloading import Loader
 from tuftfx.player.tuning import Tuning

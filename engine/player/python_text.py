@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.introspection import field_values, non_default_values
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.data import Data
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
-from tuftfx.formats import disk, spelling
-from tuftfx.formats import vocabulary as words
+from tuftfx.formats.io import disk
+from tuftfx.formats.scene_toml import literals
+from tuftfx.formats.scene_toml import type_registry as words
 
 _WIDTH = 96
-_MOST_INLINE_NUMBERS = 100
+_MAX_INLINE_NUMBERS = 100
 _FILES = Path("tuftfx-files")
 
 
@@ -26,13 +28,13 @@ def as_python(value: Any) -> str:
         case Data():
             return _call(*_parts(value))
         case Texture():
-            return repr(spelling.known_as(value, Path()) or _stored(value))
+            return repr(literals.known_as(value, Path()) or _stored(value))
         case Cells():
-            rows = spelling.as_rows(value)
+            rows = literals.as_rows(value)
             return as_python(rows) if rows else repr(set(value))
         case np.ndarray() if value.dtype == bool and value.ndim == 2:
             return as_python(as_texture(value))
-        case np.ndarray() if value.size > _MOST_INLINE_NUMBERS:
+        case np.ndarray() if value.size > _MAX_INLINE_NUMBERS:
             return f"np.load({_stored(value)!r})"
         case np.ndarray():
             return repr(value.tolist())
@@ -40,8 +42,8 @@ def as_python(value: Any) -> str:
             return "fx." * (words.kinds().get(value.__name__) is value) + value.__name__
         case float():
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
-        case _ if spelling.is_color(value):
-            return f'"{spelling.as_hex(value)}"'
+        case _ if literals.is_color(value):
+            return f'"{literals.as_hex(value)}"'
         case dict():
             pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
             return _listed("{", pairs, "}")
@@ -53,7 +55,7 @@ def as_python(value: Any) -> str:
 
 
 def _stored(value: Texture | NDArray[Any]) -> str:
-    name, data = spelling.as_file(value)
+    name, data = literals.as_file(value)
     _FILES.mkdir(exist_ok=True)
     disk.write_atomically(_FILES / name, data)
     return (_FILES / name).as_posix()
@@ -61,16 +63,16 @@ def _stored(value: Texture | NDArray[Any]) -> str:
 
 def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
     """The function that makes it, and its arguments without and with names."""
-    fields = data._given()
+    fields = non_default_values(data)
     match data:
         case Between() | Vary():
-            return f"fx.{type(data).__name__.lower()}", list(data._values().values()), {}
+            return f"fx.{type(data).__name__.lower()}", list(field_values(data).values()), {}
         case Choice():
             return "fx.choice", list(fields.pop("options")), fields
         case Driven():
-            return "fx.driven", spelling.driven_arguments(data), {}
+            return "fx.driven", literals.driven_arguments(data), {}
         case Region():
-            box = spelling.as_rect(data)
+            box = literals.as_rect(data)
             return "pygame.Rect" if all(map(float.is_integer, box)) else "pygame.FRect", box, {}
         case Curve() | Gradient():
             keys = fields.pop("keys")

@@ -8,9 +8,9 @@ from typing import Any
 
 import pygame
 
-from tuftfx.formats.disk import write_atomically
-from tuftfx.formats.toml_text import dumps
-from tuftfx.formats.vocabulary import VERSION
+from tuftfx.formats.io.disk import write_atomically
+from tuftfx.formats.scene_toml.toml_text import dumps
+from tuftfx.formats.scene_toml.type_registry import VERSION
 from tuftfx.scene import Scene
 from tuftfx.testing.inputs import BUTTONS, key_name
 from tuftfx.testing.scene_test import SceneTest

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tuftfx.formats.loading import load_scene
+from tuftfx.formats.load import load_scene
 from tuftfx.formats.problems import FileError
 from tuftfx.scene import Scene
 

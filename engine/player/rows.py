@@ -4,17 +4,18 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tuftfx.components.data import Data
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.introspection import field_values
 from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch
 from tuftfx.formats.problems import Place
-from tuftfx.formats.spelling import is_color
+from tuftfx.formats.scene_toml.literals import is_color
 
 _CLEAR, _GREEN = (255, 255, 255, 0), (90, 160, 60, 255)
 
 
-class Row(NamedTuple):
+class PanelRow(NamedTuple):
     """Numbers side by side, a colour's channels, or what an unset field would start as.
 
     Its `place` is the fields and indices that lead to the value.
@@ -30,7 +31,7 @@ class Row(NamedTuple):
         return is_color(self.value) and not self.is_unset
 
 
-def rows_of(subject: Data, dims: int) -> list[Row]:
+def rows_of(subject: Data, dims: int) -> list[PanelRow]:
     if not isinstance(subject, Emitter):
         return list(_field_rows(subject, (), dims))
     return [
@@ -40,12 +41,12 @@ def rows_of(subject: Data, dims: int) -> list[Row]:
     ]
 
 
-def _field_rows(data: Data, place: Place, dims: int) -> Iterator[Row]:
-    for field, value in data._values().items():
+def _field_rows(data: Data, place: Place, dims: int) -> Iterator[PanelRow]:
+    for field, value in field_values(data).items():
         if value is not None:
             yield from _rows(value, "" if field == "look" else field, (*place, field))
         elif (start := _start_for(data, field, dims)) is not None:
-            yield Row(field, (*place, field), start, is_unset=True)
+            yield PanelRow(field, (*place, field), start, is_unset=True)
 
 
 def _start_for(data: Data, field: str, dims: int) -> Any:
@@ -58,16 +59,16 @@ def _start_for(data: Data, field: str, dims: int) -> Any:
     return None
 
 
-def _rows(value: Any, label: str, place: Place) -> Iterator[Row]:
+def _rows(value: Any, label: str, place: Place) -> Iterator[PanelRow]:
     kinds = set(map(type, value)) if isinstance(value, tuple) else {type(value)}
     if kinds == {float} or is_color(value):
-        yield Row(label.strip(), place, value)
+        yield PanelRow(label.strip(), place, value)
     elif isinstance(value, tuple):
         for index, item in enumerate(value):
             numbered = f"{label} {index + 1}" if len(value) > 1 and label else label
             yield from _rows(item, numbered, (*place, index))
     elif isinstance(value, Data) and not isinstance(value, Emitter | Effect | Child):
-        for field, inner in value._values().items():
+        for field, inner in field_values(value).items():
             if field == "keys":
                 for index, (time, key) in enumerate(inner):
                     yield from _rows(key, f"{label} at {time:.2g}", (*place, field, index, 1))

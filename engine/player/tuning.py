@@ -3,17 +3,19 @@
 from pathlib import Path
 from typing import Any
 
-from tuftfx.components.data import Data, same_objects
-from tuftfx.components.effect import Effect
+from tuftfx.components.base.data import Data, same_objects
+from tuftfx.components.base.introspection import field_values, is_frozen
+from tuftfx.components.effect import Effect, inner_effects
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.formats.problems import Place
-from tuftfx.formats.saving import save_effect, save_entity
-from tuftfx.formats.vocabulary import public_kind
-from tuftfx.player.rows import Row, rows_of
+from tuftfx.formats.save import save_effect, save_entity
+from tuftfx.formats.scene_toml.type_registry import public_kind
+from tuftfx.player.rows import PanelRow, rows_of
 from tuftfx.scene import Scene
+from tuftfx.world.internals import simulation_of
 
 _OTHER_KINDS = (GrassPatch, SpringPoints, Attractor, Interactor)
 
@@ -40,7 +42,7 @@ class Tuning:
             subjects[name] = subject
         return subjects
 
-    def rows(self, name: str) -> list[Row]:
+    def rows(self, name: str) -> list[PanelRow]:
         return rows_of(self.subjects()[name], self._scene.world.dims)
 
     def set(self, name: str, place: Place, value: Any) -> None:
@@ -86,7 +88,7 @@ class Tuning:
         for name, effect in effects:  # it grows on the way
             if id(effect) not in found:
                 found[id(effect)] = (name, effect)
-                inner = enumerate(effect._inner_effects(), 1)
+                inner = enumerate(inner_effects(effect), 1)
                 effects += [(f"{name} > {number}", each) for number, each in inner]
         return [*emitters, *(pair for key, pair in found.items() if key not in owned)]
 
@@ -102,7 +104,7 @@ class Tuning:
 
     def _components(self) -> list[tuple[int, Data]]:
         """Those of the entities that have names come first, in the scene's order."""
-        held = self._scene.world._sim.entities.components
+        held = simulation_of(self._scene.world).entities.components
         return [
             (entity, component)
             for entity in dict.fromkeys([*self._scene.entities.values(), *held])
@@ -138,14 +140,14 @@ def _swapped(value: Any, swaps: dict[int, tuple[Any, Any]]) -> Any:
         return value if same_objects(items, value) else items
     if not isinstance(value, Data):
         return value
-    fields = {name: (old, _swapped(old, swaps)) for name, old in value._values().items()}
+    fields = {name: (old, _swapped(old, swaps)) for name, old in field_values(value).items()}
     changes = {name: new for name, (old, new) in fields.items() if new is not old}
     swaps[id(value)] = (value, _with(value, changes) if changes else value)
     return swaps[id(value)][1]
 
 
 def _with(data: Data, changes: dict[str, Any]) -> Data:
-    if data._frozen:
+    if is_frozen(data):
         return data.replace(**changes)
     for name, value in changes.items():
         setattr(data, name, value)

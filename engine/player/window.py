@@ -4,8 +4,8 @@ import os
 
 import pygame
 
-from tuftfx.filming.canvases import open_window
-from tuftfx.player.lettering import BAR
+from tuftfx.capture.canvases import open_window
+from tuftfx.player.text import BAR
 
 FRAMES_A_SECOND = 60
 

@@ -15,20 +15,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.texture import Texture
-from tuftfx.render.poses import poses_of
+from tuftfx.render.blade_atlas import poses_of
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import lesser
-from tuftfx.systems.kernels.types import Array, Of, i64, index
+from tuftfx.systems.kernels.primitives import minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, i64, index
 from tuftfx.systems.storage.heap import Heap, record_type
 
 FRAME = record_type(
     first_texel="i4", pitch="i4", width="i4", height="i4", aspect="f4", is_mask="?",
     x="f4", y="f4", blade_length="f4",  # for a pose of a blade: its centre, from the root
 )  # fmt: skip
-Frames: TypeAlias = Annotated[Array, Of(FRAME)]
+Frames: TypeAlias = Annotated[Array, ArrayType(FRAME)]
 
 LONGEST_KEPT = 1024
-MOST_TEXELS = 2**28
+MAX_TEXELS = 2**28
 _LADDER = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, LONGEST_KEPT])
 _STARTS = np.cumsum(_LADDER) - _LADDER
 _RUNG_FOR = np.searchsorted(_LADDER, np.arange(LONGEST_KEPT + 1)).astype(np.uint8)
@@ -38,8 +38,8 @@ _RUNG_FOR = np.searchsorted(_LADDER, np.arange(LONGEST_KEPT + 1)).astype(np.uint
 def level_for(pixels: float, native: int) -> tuple[int, int]:
     """Where the level for a side of so many `pixels` starts, and its length in texels."""
     # A finer level is sharper, but in a tiny sprite its detail would flicker.
-    rung = _RUNG_FOR[index(i64(lesser(pixels + (0.75 if pixels > 4.0 else 0.125), native)))]
-    return i64(_STARTS[rung]), lesser(i64(_LADDER[rung]), native)
+    rung = _RUNG_FOR[index(i64(minimum(pixels + (0.75 if pixels > 4.0 else 0.125), native)))]
+    return i64(_STARTS[rung]), minimum(i64(_LADDER[rung]), native)
 
 
 def _levels(image: NDArray[Any], axis: int) -> NDArray[Any]:
@@ -138,7 +138,7 @@ class Atlas:
         return first, rows
 
     def _store_texels(self, texels: NDArray[np.int32]) -> int:
-        if self.texels.used + texels.size > MOST_TEXELS:
+        if self.texels.used + texels.size > MAX_TEXELS:
             raise ValueError("texture: the textures in use need over a gigabyte; use smaller ones")
         self.revision += 1
         return self.texels.store(texels.reshape(-1))

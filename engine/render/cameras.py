@@ -8,10 +8,10 @@ import numpy as np
 import pygame
 from numpy.typing import ArrayLike, NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import Check, Data, described
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import Check, Data, described
+from tuftfx.components.base.errors import named
 from tuftfx.components.vector import Vector
 
 Matrix: TypeAlias = NDArray[np.float64]
@@ -163,7 +163,7 @@ def _matrix(value: Any) -> Matrix:
         raise TypeError(f"must be a 4x4 matrix of numbers, not {value!r}") from None
     if matrix.shape not in ((4, 4), (16,)):
         raise ValueError(f"must be a 4x4 matrix or 16 numbers, but has shape {matrix.shape}")
-    if not (np.abs(matrix) <= checks.LARGEST).all():
+    if not (np.abs(matrix) <= checks.MAX_MAGNITUDE).all():
         raise ValueError("must be finite")
     matrix = matrix.reshape(4, 4).T if matrix.ndim == 1 else matrix
     if not np.linalg.det(matrix):

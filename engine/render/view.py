@@ -6,13 +6,13 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.components import checks
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
 from tuftfx.render.cameras import Camera2D, Camera3D, MatrixCamera, with_axes
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.types import Array, Of, Record, f32
-from tuftfx.systems.maths import VEC, absolute, dot, lerp, read_vec
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32
+from tuftfx.systems.math.vectors import VEC, absolute, dot, lerp, read_vec
 from tuftfx.systems.storage.heap import record_type
 
 _ROW = record_type(axis=VEC, offset="f4")
@@ -23,7 +23,7 @@ VIEW = record_type(
     light=VEC, ahead=VEC,
     depth_sign="f4",  # -1 if the depth buffer holds nearer things as greater
 )  # fmt: skip
-View: TypeAlias = Annotated[Array, Of(VIEW)]
+View: TypeAlias = Annotated[Array, ArrayType(VIEW)]
 
 _DEFAULT_3D = Camera3D()
 _NO_AXIS = (0.0, 0.0, 0.0)
@@ -89,7 +89,7 @@ def _through(matrices: bytes, width: int, height: int, dims: int) -> tuple[Any, 
     return (tuple(eye), *rows, *lens, tuple(light), tuple(-back), sign)
 
 
-class Spot(NamedTuple):
+class ScreenPoint(NamedTuple):
     """A point in the picture. `depth` runs from -1 at the near plane to 1 at the far one."""
 
     x: float
@@ -121,20 +121,20 @@ def _past_near_plane(view: Record, point: Vec) -> float:
 
 
 @equation
-def project(view: Record, point: Vec) -> Spot:
+def project(view: Record, point: Vec) -> ScreenPoint:
     offset = point - read_vec(view.origin)
     shrink = 1.0 / _row(view.w, offset)
     x, y, z = _row(view.x, offset), _row(view.y, offset), _row(view.z, offset)
-    return Spot(x * shrink, y * shrink, z * shrink, view.pixels_per_unit * shrink)
+    return ScreenPoint(x * shrink, y * shrink, z * shrink, view.pixels_per_unit * shrink)
 
 
 @equation
-def in_depth(spot: Spot) -> bool:
+def in_depth(spot: ScreenPoint) -> bool:
     return (spot.pixels_per_unit > 0.0) & (abs(spot.depth) <= 1.0)
 
 
 @equation
-def project_segment(view: Record, tail: Vec, head: Vec) -> tuple[Spot, Spot]:
+def project_segment(view: Record, tail: Vec, head: Vec) -> tuple[ScreenPoint, ScreenPoint]:
     """Both ends, after cutting off what lies nearer than the near plane."""
     at_tail, at_head = _past_near_plane(view, tail), _past_near_plane(view, head)
     if at_tail < 0.0 < at_head:

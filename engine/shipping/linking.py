@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tuftfx.systems.kernels import builds, machine, native
+from tuftfx.systems.kernels import builds, native
+from tuftfx.systems.kernels.compiler import machine
 from tuftfx.systems.kernels.fingerprint import Fingerprints
 from tuftfx.systems.kernels.registry import KERNELS
 

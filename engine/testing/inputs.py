@@ -4,8 +4,8 @@ from typing import Any
 
 import pygame
 
-from tuftfx.components import checks
-from tuftfx.components.errors import suggestion
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import suggestion
 
 # pygame's own lookup needs a display, and its names differ from one version to the next.
 KEYS: dict[str, int] = {

@@ -8,9 +8,9 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.errors import named
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.errors import named
 
 Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
 

@@ -9,11 +9,11 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.errors import named
-from tuftfx.filming.footage import as_image, resized
-from tuftfx.filming.outputs import save_picture
-from tuftfx.formats.disk import write_atomically
+from tuftfx.capture.frames import as_image, resized
+from tuftfx.capture.outputs import save_picture
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
+from tuftfx.formats.io.disk import write_atomically
 
 if TYPE_CHECKING:
     from PIL.Image import Image

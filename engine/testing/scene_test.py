@@ -8,18 +8,18 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.admission import EntityError
-from tuftfx.components import checks
+from tuftfx.capture.canvases import RENDERERS
+from tuftfx.capture.view import View
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
-from tuftfx.components.errors import named
-from tuftfx.filming.canvases import RENDERERS
-from tuftfx.filming.view import View
 from tuftfx.scene import Scene
 from tuftfx.testing.measures import Amount, Box, Corners
 from tuftfx.testing.references import References
 from tuftfx.testing.timeline import Timeline, duration
-from tuftfx.world import World
+from tuftfx.world.validation import EntityError
+from tuftfx.world.world import World
 
 _EVENTS = ("started", "stopped", "finished", "message")
 

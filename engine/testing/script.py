@@ -5,19 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tuftfx.components.data import Data
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.introspection import field_values
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.formats import vocabulary as words
-from tuftfx.formats.document import Document
-from tuftfx.formats.hints import no_component
-from tuftfx.formats.loading import scene_of
+from tuftfx.formats.load import scene_of
 from tuftfx.formats.problems import FileError, Place, Problem
-from tuftfx.formats.reader import Reader
-from tuftfx.formats.scenes import TEST_KEYS, open_scene
+from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml.document import Document
+from tuftfx.formats.scene_toml.hints import no_component
+from tuftfx.formats.scene_toml.reader import SceneReader
+from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene
 from tuftfx.scene import Scene
 from tuftfx.testing.scene_test import SceneTest
-from tuftfx.testing.steps import Call, read_steps
+from tuftfx.testing.steps import StepCall, read_steps
 
 
 @dataclass
@@ -83,7 +84,7 @@ class _Rehearsal(SceneTest):
         self._frame += self._frames(seconds)
 
 
-def _opened(path: Path) -> tuple[Reader, Scene, list[Call]]:
+def _opened(path: Path) -> tuple[SceneReader, Scene, list[StepCall]]:
     """Mistakes in the scene raise, with any in the steps. Those alone are only reported."""
     reader = open_scene(document := Document(path))
     if "scene" not in document.data and not any(map(document.data.get, ("entities", "effects"))):
@@ -97,7 +98,7 @@ def _opened(path: Path) -> tuple[Reader, Scene, list[Call]]:
     return reader, scene, calls
 
 
-def _perform(call: Call, test: SceneTest, reader: Reader) -> bool:
+def _perform(call: StepCall, test: SceneTest, reader: SceneReader) -> bool:
     """Whether it was an expectation, and was met."""
     place, method, arguments = call
     if isinstance(arguments.get("inside"), dict):  # a Rect, or a name for a box
@@ -126,7 +127,12 @@ def _perform(call: Call, test: SceneTest, reader: Reader) -> bool:
 
 
 def _assign(
-    test: SceneTest, reader: Reader, place: Place, entity: str, kind: str, fields: dict[str, Any]
+    test: SceneTest,
+    reader: SceneReader,
+    place: Place,
+    entity: str,
+    kind: str,
+    fields: dict[str, Any],
 ) -> None:
     if kind not in words.components():
         raise ValueError(no_component(kind))
@@ -134,12 +140,14 @@ def _assign(
     test.set(entity, type(component), **_changes(component, fields, reader, place))
 
 
-def _changes(holder: Data, fields: dict[str, Any], reader: Reader, place: Place) -> dict[str, Any]:
+def _changes(
+    holder: Data, fields: dict[str, Any], reader: SceneReader, place: Place
+) -> dict[str, Any]:
     """A table that does not say what it is changes some fields of the value that is there."""
     changes, kind = {}, words.public_kind(type(holder))
     tags = {*words.kinds(), *words.FUNCTIONS, *words.REFERENCES}
     for name, raw in fields.items():
-        inner = holder._values().get(name)
+        inner = field_values(holder).get(name)
         if isinstance(inner, Data) and isinstance(raw, dict) and tags.isdisjoint(raw):
             changes[name] = inner.replace(**_changes(inner, raw, reader, (*place, name)))
         else:
@@ -147,7 +155,7 @@ def _changes(holder: Data, fields: dict[str, Any], reader: Reader, place: Place)
     return changes
 
 
-def _burst_arguments(reader: Reader, place: Place, given: dict[str, Any]) -> dict[str, Any]:
+def _burst_arguments(reader: SceneReader, place: Place, given: dict[str, Any]) -> dict[str, Any]:
     def read(name: str, raw: Any) -> Any:
         if name in ("count", "at", "toward") or (name == "effect" and isinstance(raw, str)):
             return raw

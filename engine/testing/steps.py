@@ -4,8 +4,8 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from tuftfx.formats.document import Document
 from tuftfx.formats.problems import Place
+from tuftfx.formats.scene_toml.document import Document
 from tuftfx.testing.scene_test import SceneTest
 from tuftfx.testing.timeline import Timeline, duration
 
@@ -23,7 +23,7 @@ EXPECTATIONS: dict[str, _Method] = {
 }
 
 
-class Call(NamedTuple):
+class StepCall(NamedTuple):
     """`method` is a method's name, or "at". The arguments are as the file has them."""
 
     place: Place
@@ -31,7 +31,7 @@ class Call(NamedTuple):
     arguments: dict[str, Any]
 
 
-def read_steps(document: Document) -> list[Call]:
+def read_steps(document: Document) -> list[StepCall]:
     """In each step time passes, then its actions happen as written, then it is checked."""
     steps = document.data.get("step", [])
     if not isinstance(steps, list):
@@ -43,13 +43,13 @@ def read_steps(document: Document) -> list[Call]:
     return calls
 
 
-def _step(document: Document, raw: Any, place: Place) -> Iterator[Call]:
+def _step(document: Document, raw: Any, place: Place) -> Iterator[StepCall]:
     step = document.table(raw, place, (*TIMES, *ACTIONS, "expect"))
     if step.keys() >= set(TIMES):
         document.report(place, "give `at`, from the start, or `wait`, from the step before")
     for key in (key for key in TIMES if key in step):
         with document.at((*place, key)):
-            yield Call((*place, key), key, {"seconds": duration(step[key])})
+            yield StepCall((*place, key), key, {"seconds": duration(step[key])})
     for key in (key for key in step if key in ACTIONS):
         if key == "set":
             yield from _assignments(document, step[key], (*place, key))
@@ -60,17 +60,17 @@ def _step(document: Document, raw: Any, place: Place) -> Iterator[Call]:
         yield from _calls(document, EXPECTATIONS[key], each, (*place, key))
 
 
-def _assignments(document: Document, raw: Any, place: Place) -> Iterator[Call]:
+def _assignments(document: Document, raw: Any, place: Place) -> Iterator[StepCall]:
     for entity, components in document.table(raw, place).items():
         for kind, fields in document.table(components, (*place, entity)).items():
             if isinstance(fields, dict):
                 arguments = {"entity": entity, "kind": kind, "fields": fields}
-                yield Call((*place, entity, kind), "set", arguments)
+                yield StepCall((*place, entity, kind), "set", arguments)
             else:
                 document.report((*place, entity, kind), "write set.ENTITY.Component.field = value")
 
 
-def _calls(document: Document, method: _Method, raw: Any, place: Place) -> Iterator[Call]:
+def _calls(document: Document, method: _Method, raw: Any, place: Place) -> Iterator[StepCall]:
     """A table names its arguments, another value is the first, and a list of either repeats."""
     if isinstance(raw, list) and raw and all(isinstance(each, dict | str) for each in raw):
         for nth, each in enumerate(raw):
@@ -85,4 +85,4 @@ def _calls(document: Document, method: _Method, raw: Any, place: Place) -> Itera
     if len(arguments) == len(given) and missing:  # else it is likely to be there, misspelt
         document.report(place, f"it needs {' and '.join(missing)}")
     elif len(arguments) == len(given):
-        yield Call(place, method.__name__, arguments)
+        yield StepCall(place, method.__name__, arguments)

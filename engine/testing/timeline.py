@@ -8,18 +8,18 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import checks
-from tuftfx.components.checks import VectorLike
-from tuftfx.components.data import check_axes
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.data import check_axes
+from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect, an_effect
-from tuftfx.components.errors import named
 from tuftfx.components.transform import Transform
-from tuftfx.formats.hints import hint_for
+from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.testing.inputs import BUTTONS, Devices, key_code
 from tuftfx.testing.measures import Box, Corners
-from tuftfx.world import World
+from tuftfx.world.world import World
 
 Way: TypeAlias = VectorLike | Sequence[VectorLike]
 """One point, or several to pass through in turn."""

@@ -9,7 +9,7 @@ from tuftfx.scenes.presets import textures
 from tuftfx.scenes.presets.style import Color, Style, animated, positive
 
 _EXTENTS = {2: (640, 360), 3: (10, 6)}
-_MOST_ALIVE = 100_000
+_MAX_ALIVE = 100_000
 
 
 def _sky(
@@ -27,7 +27,7 @@ def _sky(
     life, gap = 1.1 * height / (speed * style.unit), spacing * style.unit
     # Seen through, a volume looks as dense as a plane when it is far emptier.
     depth = 1 if style.dims == 2 else max(width / (8 * gap), 1)
-    alive = min(positive("amount", amount) * width * height * depth / gap**2, _MOST_ALIVE)
+    alive = min(positive("amount", amount) * width * height * depth / gap**2, _MAX_ALIVE)
     line = fx.BoxShape((width, 0, width)[: style.dims])
     return fx.Emitter(effect.replace(life=life), fx.Rate(alive / life), shape=line,
                       prewarm=min(life, 30))  # fmt: skip

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from tuftfx.systems.deflectors import response
+from tuftfx.systems.deflectors.broad_phase import mark_near
 from tuftfx.systems.deflectors.grid import Grid
 from tuftfx.systems.deflectors.hits import Hits
 from tuftfx.systems.deflectors.mesh import Faces, Nodes
-from tuftfx.systems.deflectors.nearness import mark_near
 from tuftfx.systems.deflectors.sweep import (
     NONE,
     Contact,
+    DeflectorTables,
     Leg,
-    Obstacles,
     first_contact,
     no_contact,
     pose_at,
@@ -21,27 +21,27 @@ from tuftfx.systems.deflectors.sweep import (
 from tuftfx.systems.deflectors.table import CYLINDER, SPHERE, TILES, TUBE, DeflectorRows, Geometry
 from tuftfx.systems.deflectors.tiles import CellRows, is_in_the_open
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f64, i64, index
-from tuftfx.systems.maths import (
+from tuftfx.systems.math.pose import read_pose, rotate_back, to_local, to_world
+from tuftfx.systems.math.vectors import (
     absolute,
     dot,
+    keep_finite,
     length,
     lerp,
-    limited,
-    narrow,
     read_vec,
     same,
-    widen,
+    to_float32,
+    to_float64,
     write_vec,
 )
-from tuftfx.systems.pose import read_pose, to_local, to_world, turn_back
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import BOUNCE, DIE, EffectRows
 from tuftfx.systems.storage.filters import Ignored
 from tuftfx.systems.storage.pool import (
     BLOCK,
-    Particles,
+    PoolArray,
     age_in_steps,
     birth_phase,
     get,
@@ -55,11 +55,11 @@ from tuftfx.systems.storage.pool import (
     ticks_lived,
 )
 
-MOST_CONTACTS = 8
-_MOST_TURNS = MOST_CONTACTS + 6
+MAX_CONTACTS = 8
+_MAX_TURNS = MAX_CONTACTS + 6
 
 
-class Flight(NamedTuple):
+class SweptParticle(NamedTuple):
     """A particle between contacts.
 
     Attributes:
@@ -82,15 +82,15 @@ def _surface_velocity(deflector: Record, local: Vec, dt: float) -> Vec:
 
 @equation
 def _respond(
-    flight: Flight, deflector: Record, carried: Vec, normal: Vec, bounce: float, gained: Vec,
+    flight: SweptParticle, deflector: Record, carried: Vec, normal: Vec, bounce: float, gained: Vec,
     time: float, skin: float, dt: float,
-) -> Flight:  # fmt: skip
+) -> SweptParticle:  # fmt: skip
     v, friction = flight.velocity - carried, deflector.friction
     approach, slow = -dot(v, normal), response.resting_speed(gained, skin, dt)
-    drift = flight.drift - normal * lesser(dot(flight.drift, normal), 0.0)
+    drift = flight.drift - normal * minimum(dot(flight.drift, normal), 0.0)
     if approach > slow:
         v = response.bounce(v, normal, friction, bounce * deflector.response, gained, time)
-        return Flight(v + carried, drift, flight.floor * 0.0, approach)
+        return SweptParticle(v + carried, drift, flight.floor * 0.0, approach)
     if approach >= 0.0:
         wedged = response.is_wedged(v, normal, flight.floor, gained, slow)
         v = response.freedom(v, normal, flight.floor, wedged)
@@ -100,7 +100,7 @@ def _respond(
             v = v * 0.0
         elif dot(flight.floor, flight.floor) == 0.0:  # friction acts once a step
             v = v * kept
-    return Flight(v + carried, drift, normal, f64(0.0))
+    return SweptParticle(v + carried, drift, normal, f64(0.0))
 
 
 @equation
@@ -109,47 +109,51 @@ def _onward(deflector: Record, contact: Contact, at: Vec, time: float, travel: V
     now, end = pose_at(deflector, time), read_pose(deflector.end)
     is_close = contact.gap < 0.5 * contact.skin
     lift = contact.normal * (contact.skin - contact.gap if is_close else 0.0)
-    local = to_local(now, widen(at)) + (turn_back(now, travel) + lift) / now.scale
+    local = to_local(now, to_float64(at)) + (rotate_back(now, travel) + lift) / now.scale
     kind = deflector.shape.kind
     if kind == SPHERE or kind == CYLINDER or kind == TUBE:
         # Inside a round wall a straight slide leaves it at once, so bend the slide along it.
         axes = Vec(1.0, 1.0, 1.0 if kind == SPHERE else 0.0)
         radius, outward = length(contact.local * axes), contact.local * axes / now.scale
         beyond = length(local * axes) / radius
-        leaving = dot(turn_back(now, travel), contact.normal)
+        leaving = dot(rotate_back(now, travel), contact.normal)
         is_inside = radius < 1.0 and dot(outward, contact.normal) < 0.0
         if is_inside and beyond > 1.0 and leaving <= 0.05 * length(travel):
             local = local - local * axes * (1.0 - 1.0 / beyond) + lift / now.scale
-    return narrow(limited(to_world(end, local)))
+    return to_float32(keep_finite(to_world(end, local)))
 
 
 @equation
-def _lives_until(pool: Particles, row: int, dt: float) -> float:
+def _lives_until(pool: PoolArray, row: int, dt: float) -> float:
     """The share of this step at which its life runs out, or more than 1."""
     return get(pool, c.LIFE, row) / dt - age_in_steps(pool, row, 0.0)
 
 
 @equation
-def _stop_spinning(pool: Particles, row: int, time: float, dt: float) -> None:
+def _stop_spinning(pool: PoolArray, row: int, time: float, dt: float) -> None:
     age = age_in_steps(pool, row, time) * dt
     put(pool, c.ROTATION, row, get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age)
     put(pool, c.SPIN, row, 0.0)
 
 
 @equation
-def _ride(pool: Particles, row: int, deflector: Record, dt: float) -> None:
-    anchor = widen(get_vec(pool, c.ANCHOR, row))
-    put_vec(pool, c.POSITION, row, narrow(limited(to_world(read_pose(deflector.end), anchor))))
-    put_vec(pool, c.VELOCITY, row, narrow(limited(_surface_velocity(deflector, anchor, dt))))
+def _ride(pool: PoolArray, row: int, deflector: Record, dt: float) -> None:
+    anchor = to_float64(get_vec(pool, c.ANCHOR, row))
+    put_vec(
+        pool, c.POSITION, row, to_float32(keep_finite(to_world(read_pose(deflector.end), anchor)))
+    )
+    put_vec(
+        pool, c.VELOCITY, row, to_float32(keep_finite(_surface_velocity(deflector, anchor, dt)))
+    )
 
 
 @equation
-def _take_off(pool: Particles, row: int, leg: Leg, dt: float) -> tuple[Flight, Vec]:
+def _take_off(pool: PoolArray, row: int, leg: Leg, dt: float) -> tuple[SweptParticle, Vec]:
     """A particle's flight before its first contact, and the velocity that this step gave it."""
-    velocity, rest = widen(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.begins
-    drift = (widen(leg.end) - leg.start) / greater(rest, 1e-6) - velocity * dt
+    velocity, rest = to_float64(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.begins
+    drift = (to_float64(leg.end) - leg.start) / maximum(rest, 1e-6) - velocity * dt
     is_rounding = length(drift) * rest <= skin_at(leg.start) + skin_at(leg.end)
-    flight = Flight(velocity, drift * (0.0 if is_rounding else 1.0), drift * 0.0, f64(0.0))
+    flight = SweptParticle(velocity, drift * (0.0 if is_rounding else 1.0), drift * 0.0, f64(0.0))
     return flight, velocity - get_vec(pool, c.OLD_VELOCITY, row)
 
 
@@ -161,16 +165,24 @@ def _make_way(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -
     another wall, far enough between the two to clear both. Also returns the wall's normal.
     """
     if same(leg.start, leg.end):
-        local = to_local(pose_at(deflector, leg.begins), widen(leg.start))
-        return narrow(limited(to_world(read_pose(deflector.end), local))), last_normal
+        local = to_local(pose_at(deflector, leg.begins), to_float64(leg.start))
+        return to_float32(keep_finite(to_world(read_pose(deflector.end), local))), last_normal
     normal = world_normal(deflector, contact, f64(1.0))
     away = normal + last_normal
-    return narrow(leg.end + away * (3.0 * contact.skin / greater(dot(away, normal), 1e-4))), normal
+    return to_float32(
+        leg.end + away * (3.0 * contact.skin / maximum(dot(away, normal), 1e-4))
+    ), normal
 
 
 @equation
 def _deflect_one(
-    pool: Particles, row: int, obstacles: Obstacles, mode: int, hits: Hits, count: int, dt: float
+    pool: PoolArray,
+    row: int,
+    obstacles: DeflectorTables,
+    mode: int,
+    hits: Hits,
+    count: int,
+    dt: float,
 ) -> int:
     """Returns the new number of hits.
 
@@ -179,20 +191,20 @@ def _deflect_one(
     """
     effect, begins = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
     leg = Leg(get_vec(pool, c.PREVIOUS, row), begins, get_vec(pool, c.POSITION, row), f64(1.0))
-    still = widen(leg.start) * 0.0
-    flight, gained, wall = Flight(still, still, still, f64(0.0)), still, still
+    still = to_float64(leg.start) * 0.0
+    flight, gained, wall = SweptParticle(still, still, still, f64(0.0)), still, still
     contact, contacts, checking = no_contact(), 0, False
     while True:
-        stopping = contacts >= MOST_CONTACTS
+        stopping = contacts >= MAX_CONTACTS
         # Looking two skins ahead keeps a resting particle in contact, however weak the force.
         probe = 1e-8 if checking or stopping else 2.0 * skin_at(leg.start)
         found = first_contact(obstacles, leg, effect, probe)
         clear = found.deflector == NONE
         if not checking:
-            if clear or contacts == _MOST_TURNS:  # if it is crushed, the moving one passes over it
+            if clear or contacts == _MAX_TURNS:  # if it is crushed, the moving one passes over it
                 if contacts:
                     put_vec(pool, c.POSITION, row, leg.end if clear else leg.start)
-                    put_vec(pool, c.VELOCITY, row, narrow(limited(flight.velocity)))
+                    put_vec(pool, c.VELOCITY, row, to_float32(keep_finite(flight.velocity)))
                 return count
             deflector = obstacles.deflectors[found.deflector]
             if stopping:
@@ -202,7 +214,7 @@ def _deflect_one(
             if not contacts:
                 flight, gained = _take_off(pool, row, leg, dt)
             contact, time = found, lerp(leg.begins, leg.ends, found.share)
-            point = narrow(limited(to_world(pose_at(deflector, time), found.local)))
+            point = to_float32(keep_finite(to_world(pose_at(deflector, time), found.local)))
             checking = found.share > 0.0
             leg = Leg(leg.start, leg.begins, point if checking else leg.start, time)
             if checking:
@@ -223,12 +235,12 @@ def _deflect_one(
             flight = _respond(flight, deflector, carried, normal, bounce, gained, time, skin, dt)
             speed = flight.struck
         else:
-            speed = greater(-dot(flight.velocity - carried, normal), 0.0)
+            speed = maximum(-dot(flight.velocity - carried, normal), 0.0)
         if (speed > 0.0 or mode != BOUNCE) and time <= _lives_until(pool, row, dt):
             hit, count = hits[count], count + 1
             write_vec(hit.position, at)
             write_vec(hit.normal, normal)
-            hit.speed, hit.entity, hit.phase = lesser(speed, 1e18), deflector.entity, time
+            hit.speed, hit.entity, hit.phase = minimum(speed, 1e18), deflector.entity, time
             hit.row, hit.effect = row, effect
         if mode == DIE:
             put_vec(pool, c.POSITION, row, at)
@@ -238,13 +250,15 @@ def _deflect_one(
             _stop_spinning(pool, row, time, dt)
         if mode != BOUNCE:
             put_int(pool, c.STUCK_TO, row, deflector.tag)
-            put_vec(pool, c.ANCHOR, row, narrow(to_local(pose_at(deflector, time), widen(at))))
+            put_vec(
+                pool, c.ANCHOR, row, to_float32(to_local(pose_at(deflector, time), to_float64(at)))
+            )
             _ride(pool, row, deflector, dt)
             return count
 
-        travel = (limited(flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
+        travel = (keep_finite(flight.velocity - carried) * dt + flight.drift) * (1.0 - time)
         is_settled = not deflector.moving and same(travel, still) and contact.gap >= 0.5 * skin
-        if is_settled or contacts == MOST_CONTACTS:
+        if is_settled or contacts == MAX_CONTACTS:
             leg = Leg(at, time, at, f64(1.0))
         else:
             leg = Leg(at, time, _onward(deflector, contact, at, time, travel), f64(1.0))
@@ -261,9 +275,9 @@ def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
 
 
 @equation
-def _still_holds(deflector: Record, cells: CellRows, pool: Particles, row: int) -> bool:
+def _still_holds(deflector: Record, cells: CellRows, pool: PoolArray, row: int) -> bool:
     """The tile that a particle is stuck to can be taken away."""
-    anchor = widen(get_vec(pool, c.ANCHOR, row))
+    anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     reach = 4.0 * skin_at(get_vec(pool, c.PREVIOUS, row)) / read_vec(deflector.end.scale)
     reach = absolute(reach) + skin_at(anchor)
     grid = deflector.shape.grid
@@ -274,7 +288,7 @@ def _still_holds(deflector: Record, cells: CellRows, pool: Particles, row: int) 
 
 @kernel
 def deflect(
-    pool: Particles,
+    pool: PoolArray,
     first: int,
     last: int,
     effects: EffectRows,
@@ -291,9 +305,11 @@ def deflect(
     dt: float,
 ) -> tuple[int, int]:
     """Returns the row to go on from once `hits` is longer, and the number of hits."""
-    obstacles = Obstacles(deflectors, Geometry(nodes, faces, cells), layout[0], lists, ignored)
+    obstacles = DeflectorTables(
+        deflectors, Geometry(nodes, faces, cells), layout[0], lists, ignored
+    )
     for start in range(first, last, BLOCK):
-        rows = lesser(last - start, BLOCK)
+        rows = minimum(last - start, BLOCK)
         mark_near(pool, start, rows, obstacles, near)
         for row in range(start, start + rows):
             if (
@@ -302,7 +318,7 @@ def deflect(
                 or not ticks_lived(pool, row)
             ):
                 continue
-            if count + MOST_CONTACTS > len(hits):
+            if count + MAX_CONTACTS > len(hits):
                 return row, count
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE

@@ -9,42 +9,50 @@ from typing import Annotated, TypeAlias
 
 from tuftfx.systems.deflectors.table import DeflectorRows, fitted
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
-from tuftfx.systems.kernels.types import Array, Ints, Of, Record, f32, i64
-from tuftfx.systems.maths import (
+from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Record, f32, i64
+from tuftfx.systems.math.pose import (
+    Pose,
+    read_pose,
+    rotate,
+    same_pose,
+    same_rotation,
+    to_world,
+    write_pose,
+)
+from tuftfx.systems.math.vectors import (
     VEC,
     absolute,
     clamp,
     largest_axis,
     length,
-    narrow,
     read_vec,
     same,
+    to_float32,
     write_vec,
 )
-from tuftfx.systems.pose import Pose, read_pose, same_pose, same_turn, to_world, turn, write_pose
 from tuftfx.systems.storage.heap import record_type
-from tuftfx.systems.storage.tracks import TrackRows
+from tuftfx.systems.storage.pose_history import TrackRows
 
 GRID = record_type(low=VEC, per_unit=VEC, last=VEC, width="i4", height="i4", cells="i4")
-Grid: TypeAlias = Annotated[Array, Of(GRID)]
+Grid: TypeAlias = Annotated[Array, ArrayType(GRID)]
 
 _TOO_FEW_FOR_CELLS = 4
 _CELLS_EACH = 32
-_MOST_CELLS_COVERED = 64
+_MAX_CELLS_COVERED = 64
 _UNBOUNDED = f32(1e17)
 
 
 def list_room(deflectors: int) -> int:
     """The length of array that the grid can need."""
-    return deflectors * (_CELLS_EACH + _MOST_CELLS_COVERED) + 8
+    return deflectors * (_CELLS_EACH + _MAX_CELLS_COVERED) + 8
 
 
 @equation
 def cell_of(grid: Record, point: Vec) -> tuple[int, int, int]:
     """Points beyond the grid belong to its outermost cells."""
     place = (point - read_vec(grid.low)) * read_vec(grid.per_unit)
-    cell = lesser(greater(place, 0.0), read_vec(grid.last))
+    cell = minimum(maximum(place, 0.0), read_vec(grid.last))
     return i64(cell.x), i64(cell.y), i64(cell.z)
 
 
@@ -52,16 +60,16 @@ def cell_of(grid: Record, point: Vec) -> tuple[int, int, int]:
 def _reach(pose: Pose, half: Vec) -> Vec:
     """Half the extent of the axis-aligned box around a turned one."""
     size = half * pose.scale
-    x, y = turn(pose, Vec(size.x, 0.0, 0.0)), turn(pose, Vec(0.0, size.y, 0.0))
-    z = turn(pose, Vec(0.0, 0.0, size.z))
+    x, y = rotate(pose, Vec(size.x, 0.0, 0.0)), rotate(pose, Vec(0.0, size.y, 0.0))
+    z = rotate(pose, Vec(0.0, 0.0, size.z))
     return absolute(x) + absolute(y) + absolute(z)
 
 
 @equation
 def _write_map(record: Record, pose: Pose) -> None:
-    write_vec(record.x, turn(pose, Vec(1.0, 0.0, 0.0)) / pose.scale.x)
-    write_vec(record.y, turn(pose, Vec(0.0, 1.0, 0.0)) / pose.scale.y)
-    write_vec(record.z, turn(pose, Vec(0.0, 0.0, 1.0)) / pose.scale.z)
+    write_vec(record.x, rotate(pose, Vec(1.0, 0.0, 0.0)) / pose.scale.x)
+    write_vec(record.y, rotate(pose, Vec(0.0, 1.0, 0.0)) / pose.scale.y)
+    write_vec(record.z, rotate(pose, Vec(0.0, 0.0, 1.0)) / pose.scale.z)
 
 
 @equation
@@ -80,17 +88,17 @@ def _pose_and_bound(deflector: Record, tracks: TrackRows, dims: int) -> None:
     axes = Vec(1.0, 1.0, f32(dims - 2))
     center, half = read_vec(shape.extent.center), read_vec(shape.extent.half) * axes
     first, last = to_world(start, center), to_world(end, center)
-    reach = greater(_reach(start, half), _reach(end, half))
-    if not same_turn(start, end):  # on the way it may point anywhere
+    reach = maximum(_reach(start, half), _reach(end, half))
+    if not same_rotation(start, end):  # on the way it may point anywhere
         first, last, far = start.position, end.position, absolute(center) + half
-        reach = reach * 0.0 + greater(length(far * start.scale), length(far * end.scale))
+        reach = reach * 0.0 + maximum(length(far * start.scale), length(far * end.scale))
     if not same(start.scale, end.scale):
         reach = reach * 2.0
-    farthest = greater(largest_axis(first), largest_axis(last))
-    margin = 1e-5 * (farthest + lesser(largest_axis(reach), 1e6))
-    low, high = lesser(first, last) - reach - margin, greater(first, last) + reach + margin
-    write_vec(deflector.low, narrow(clamp(low * axes, -1e19, 1e19)))
-    write_vec(deflector.high, narrow(clamp(high * axes, -1e19, 1e19)))
+    farthest = maximum(largest_axis(first), largest_axis(last))
+    margin = 1e-5 * (farthest + minimum(largest_axis(reach), 1e6))
+    low, high = minimum(first, last) - reach - margin, maximum(first, last) + reach + margin
+    write_vec(deflector.low, to_float32(clamp(low * axes, -1e19, 1e19)))
+    write_vec(deflector.high, to_float32(clamp(high * axes, -1e19, 1e19)))
 
 
 @equation
@@ -100,8 +108,8 @@ def _lay_out(deflectors: DeflectorRows, grid: Record) -> None:
     for nth in range(len(deflectors)):
         near, far = read_vec(deflectors[nth].low), read_vec(deflectors[nth].high)
         if largest_axis(far - near) < _UNBOUNDED:
-            low, high, bounded = lesser(low, near), greater(high, far), bounded + 1
-            usual += f32(math.log(greater(largest_axis(far - near), 1e-9)))
+            low, high, bounded = minimum(low, near), maximum(high, far), bounded + 1
+            usual += f32(math.log(maximum(largest_axis(far - near), 1e-9)))
     counts, side = Vec(0.0, 0.0, 0.0), 1.0
     if bounded > _TOO_FEW_FOR_CELLS:
         side = 0.5 * f32(math.exp(usual / f32(bounded)))
@@ -113,7 +121,7 @@ def _lay_out(deflectors: DeflectorRows, grid: Record) -> None:
             side *= 1.25
     write_vec(grid.low, low)
     write_vec(grid.per_unit, Vec(1.0, 1.0, 1.0) / side)
-    write_vec(grid.last, greater(counts - 1.0, 0.0))
+    write_vec(grid.last, maximum(counts - 1.0, 0.0))
     grid.width, grid.height, grid.cells = counts.x, counts.y, counts.x * counts.y * counts.z
 
 
@@ -134,7 +142,7 @@ def place_deflectors(
             x0, y0, z0 = cell_of(grid, read_vec(deflectors[nth].low))
             x1, y1, z1 = cell_of(grid, read_vec(deflectors[nth].high))
             covered = (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1)
-            if not grid.cells or covered > _MOST_CELLS_COVERED:
+            if not grid.cells or covered > _MAX_CELLS_COVERED:
                 x0, x1, y0, y1, z0, z1 = i64(grid.cells), i64(grid.cells), 0, 0, 0, 0
             for z in range(z0, z1 + 1):
                 for y in range(y0, y1 + 1):

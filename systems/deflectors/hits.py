@@ -4,22 +4,23 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from tuftfx.systems.kernels.types import Array, Of
-from tuftfx.systems.maths import VEC
+from tuftfx.systems.kernels.types import Array, ArrayType
+from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.simulation import Event
-from tuftfx.systems.storage.effects import Effects
+from tuftfx.systems.storage.effects import EffectTable
 from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.storage.state import State
 
 HIT = record_type(
     position=VEC, normal=VEC, speed="f4", entity="i8",
     row="i4", effect="i4", phase="f4",  # these three hold only until the step ends
 )  # fmt: skip
-Hits: TypeAlias = Annotated[Array, Of(HIT)]
+Hits: TypeAlias = Annotated[Array, ArrayType(HIT)]
 
 _KEPT = 2**16
 
 
-class HitList:
+class HitList(State):
     """`before_step` is how many of the `count` rows earlier steps made."""
 
     def __init__(self) -> None:
@@ -33,7 +34,7 @@ class HitList:
             self.rows = np.zeros(_KEPT, HIT)
         self.count = self.before_step = 0
 
-    def close_step(self, effects: Effects) -> list[Event]:
+    def close_step(self, effects: EffectTable) -> list[Event]:
         """Returns the step's messages, each once for each deflector."""
         first, self.before_step = self.before_step, self.count
         if self._senders_revision != effects.revision:

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 
 from tuftfx.systems.deflectors.shapes import Crossing, no_crossing
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater, lesser
-from tuftfx.systems.kernels.types import Array, Of, Record, index
-from tuftfx.systems.maths import VEC, clamp, cross, dot, read_vec, widen
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, index
+from tuftfx.systems.math.vectors import VEC, clamp, cross, dot, read_vec, to_float64
 from tuftfx.systems.storage.heap import record_type
 
 NODE = record_type(low=VEC, high=VEC)
 FACE = record_type(a=VEC, b=VEC, c=VEC)
-Nodes: TypeAlias = Annotated[Array, Of(NODE)]
-Faces: TypeAlias = Annotated[Array, Of(FACE)]
+Nodes: TypeAlias = Annotated[Array, ArrayType(NODE)]
+Faces: TypeAlias = Annotated[Array, ArrayType(FACE)]
 
 _MOST_IN_A_LEAF = 4
 _SEAM = 1e-9  # faces overlap by this share, which is far above float64's rounding
@@ -60,14 +60,14 @@ def walls_of(segments: NDArray[Any]) -> NDArray[Any]:
 @equation
 def _touches(node: Record, start: Vec, slowness: Vec, reach: float) -> bool:
     a, b = (read_vec(node.low) - start) * slowness, (read_vec(node.high) - start) * slowness
-    near, far = lesser(a, b), greater(a, b)
-    enter = greater(greater(near.x, near.y), greater(near.z, 0.0))
-    return enter <= lesser(lesser(far.x, far.y), lesser(far.z, reach))
+    near, far = minimum(a, b), maximum(a, b)
+    enter = maximum(maximum(near.x, near.y), maximum(near.z, 0.0))
+    return enter <= minimum(minimum(far.x, far.y), minimum(far.z, reach))
 
 
 @equation
 def _cross_face(face: Record, start: Vec, step: Vec, reach: float) -> Crossing:
-    a = widen(read_vec(face.a))
+    a = to_float64(read_vec(face.a))
     ab, ac, offset = read_vec(face.b) - a, read_vec(face.c) - a, start - a
     normal = cross(ab, ac)
     height, descent = dot(offset, normal), -dot(step, normal)

@@ -6,8 +6,8 @@
 import math
 
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater
-from tuftfx.systems.maths import cross, dot, length, unit
+from tuftfx.systems.kernels.primitives import Vec, maximum
+from tuftfx.systems.math.vectors import cross, dot, length, normalized
 
 
 @equation
@@ -31,8 +31,8 @@ def bounce(
     if approach * (1.0 - restitution) < 2.0 * pressing:
         # A step's velocity is the true one at mid-step. For a slow particle, using it at another
         # time can give back more than the bounce takes, and it would hop for ever.
-        rebound = greater(
-            rebound + (1.0 + restitution) * (time - 0.5) * greater(pressing, 0.0), 0.0
+        rebound = maximum(
+            rebound + (1.0 + restitution) * (time - 0.5) * maximum(pressing, 0.0), 0.0
         )
     return along_surface(v, normal) * (1.0 - friction) + normal * rebound
 
@@ -48,7 +48,7 @@ def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, slow: float) -> bool
         and dot(along_surface(gained, other), normal) < 0.0
     )
     sliding = along_surface(v, normal)
-    across = along_surface(sliding, unit(crease, normal))
+    across = along_surface(sliding, normalized(crease, normal))
     return dot(sliding, other) < 0.0 or (pressed_in and length(across) <= slow)
 
 
@@ -57,7 +57,7 @@ def freedom(v: Vec, normal: Vec, other: Vec, wedged: bool) -> Vec:
     """The part of `v` that the surface, or the crease between two, allows."""
     if not wedged:
         return along_surface(v, normal)
-    crease = unit(cross(normal, other), normal)
+    crease = normalized(cross(normal, other), normal)
     return crease * dot(v, crease)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.maths import dot
+from tuftfx.systems.math.vectors import dot
 
 NEVER = math.inf
 _RIM = 1 + 1e-6  # planes that meet at their edges have poses rounded to float32

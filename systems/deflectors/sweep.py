@@ -6,18 +6,26 @@ from tuftfx.systems.deflectors.grid import cell_of
 from tuftfx.systems.deflectors.shapes import NEVER
 from tuftfx.systems.deflectors.table import DeflectorRows, Geometry, cross_deflector
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64, index
-from tuftfx.systems.maths import box_gap, dot, largest_axis, length, lerp, read_vec, widen
-from tuftfx.systems.pose import Pose, blend_poses, read_pose, to_local, to_world, turn
+from tuftfx.systems.math.pose import Pose, lerp_poses, read_pose, rotate, to_local, to_world
+from tuftfx.systems.math.vectors import (
+    box_gap,
+    dot,
+    largest_axis,
+    length,
+    lerp,
+    read_vec,
+    to_float64,
+)
 from tuftfx.systems.storage.filters import Ignored
 
 NONE = -1
-_MOST_CELLS_VISITED = 32
+_MAX_CELLS_VISITED = 32
 _JUST_PAST = 1 + 1e-9
 
 
-class Obstacles(NamedTuple):
+class DeflectorTables(NamedTuple):
     deflectors: DeflectorRows
     geometry: Geometry
     grid: Record
@@ -63,13 +71,13 @@ def skin_at(position: Vec) -> float:
 def pose_at(deflector: Record, time: float) -> Pose:
     if not deflector.moving:
         return read_pose(deflector.end)
-    return blend_poses(read_pose(deflector.start), read_pose(deflector.end), time)
+    return lerp_poses(read_pose(deflector.start), read_pose(deflector.end), time)
 
 
 @equation
 def seen_from(deflector: Record, time: float, point: Vec) -> Vec:
     if deflector.moving and 0.0 < time < 1.0:
-        return to_local(pose_at(deflector, time), widen(point))
+        return to_local(pose_at(deflector, time), to_float64(point))
     rows = deflector.from_end if time > 0.0 else deflector.from_start
     offset = point - read_vec((deflector.end if time > 0.0 else deflector.start).position)
     x, y, z = read_vec(rows.x), read_vec(rows.y), read_vec(rows.z)
@@ -82,7 +90,7 @@ def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, probe: floa
     """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
     start, end = seen_from(deflector, leg.begins, leg.start), read_pose(deflector.end)
     step = seen_from(deflector, leg.ends, leg.end) - start
-    reach = _JUST_PAST + lesser(probe / length(step * end.scale), 1e9)
+    reach = _JUST_PAST + minimum(probe / length(step * end.scale), 1e9)
     crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
     if crossing.share == NEVER:
         return no_contact()
@@ -90,27 +98,27 @@ def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, probe: floa
     outward = outward / largest_axis(outward)
     outward = outward / length(outward)
     # Only rounding across the surface matters, so a particle far along a corridor still fits in it.
-    pose = pose_at(deflector, lerp(leg.begins, leg.ends, lesser(crossing.share, 1.0)))
-    skin = skin_at(to_world(pose, start + step * crossing.share) * turn(pose, outward))
+    pose = pose_at(deflector, lerp(leg.begins, leg.ends, minimum(crossing.share, 1.0)))
+    skin = skin_at(to_world(pose, start + step * crossing.share) * rotate(pose, outward))
     closing = -dot(step * end.scale, outward)
     distance = crossing.share * closing
     share = f64(0.0) if distance <= 1.5 * skin else crossing.share - skin / closing
     if crossing.share > _JUST_PAST and share >= 1.0:
         return no_contact()
-    share = lesser(greater(share, 0.0), 1.0)
+    share = minimum(maximum(share, 0.0), 1.0)
     return Contact(nth, share, start + step * share, outward, distance - share * closing, skin)
 
 
 @equation
-def first_contact(obstacles: Obstacles, leg: Leg, effect: int, probe: float) -> Contact:
+def first_contact(obstacles: DeflectorTables, leg: Leg, effect: int, probe: float) -> Contact:
     """It looks `probe` past the end, so that a leg which ends on a surface always meets it."""
     grid, lists = obstacles.grid, obstacles.lists
     margin = f32(probe)
-    low, high = lesser(leg.start, leg.end) - margin, greater(leg.start, leg.end) + margin
+    low, high = minimum(leg.start, leg.end) - margin, maximum(leg.start, leg.end) + margin
     x0, y0, z0 = cell_of(grid, low)
     x1, y1, z1 = cell_of(grid, high)
     rows = (y1 - y0 + 1) * (z1 - z0 + 1) if grid.cells else 0
-    everything = rows * (x1 - x0 + 1) > _MOST_CELLS_VISITED
+    everything = rows * (x1 - x0 + 1) > _MAX_CELLS_VISITED
 
     found = no_contact()
     y, z = y0, z0
@@ -137,4 +145,4 @@ def first_contact(obstacles: Obstacles, leg: Leg, effect: int, probe: float) -> 
 
 @equation
 def world_normal(deflector: Record, contact: Contact, time: float) -> Vec:
-    return turn(pose_at(deflector, time), contact.normal)
+    return rotate(pose_at(deflector, time), contact.normal)

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components import deflectors as components
-from tuftfx.components.data import same_objects
+from tuftfx.components.base.data import same_objects
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.systems.deflectors.deflect import deflect
 from tuftfx.systems.deflectors.grid import GRID, list_room, place_deflectors
 from tuftfx.systems.deflectors.hits import HitList
-from tuftfx.systems.deflectors.table import DEFLECTOR, Shapes
+from tuftfx.systems.deflectors.table import DEFLECTOR, GeometryStorage
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.heap import at_least
+from tuftfx.systems.storage.entity_table import EntityTable
+from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
-from tuftfx.systems.storage.roster import Roster
 
 _KINDS = (
     components.PlaneDeflector,
@@ -42,7 +42,7 @@ class Deflectors(System):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self.hits = HitList()
-        self._roster, self.shapes = Roster(DEFLECTOR), Shapes(sim.dims)
+        self._entity_table, self.shapes = EntityTable(DEFLECTOR), GeometryStorage(sim.dims)
         self._layout, self._lists = np.zeros(1, GRID), np.zeros(0, np.int32)
         self._tags: dict[tuple[int, type], int] = {}
         self._bulk: dict[int, tuple[Any, ...]] = {}
@@ -67,13 +67,13 @@ class Deflectors(System):
                 sim.pool.data, row, last, *self.tables(), self._near, hits.rows, hits.count, sim.dt
             )
             if row < last:
-                hits.rows = at_least(hits.rows, 2 * len(hits.rows))
+                hits.rows = grown_to(hits.rows, 2 * len(hits.rows))
 
     def tables(self) -> tuple[Array, Array, Array, Array, Array, Array, Array, Array]:
         """All that the sweep only reads."""
         sim, shapes = self.sim, self.shapes
         return (
-            sim.effects.table.rows, self._roster.rows, shapes.nodes.rows, shapes.faces.rows,
+            sim.effects.table.rows, self._entity_table.rows, shapes.nodes.rows, shapes.faces.rows,
             shapes.cells.rows, self._layout, self._lists, sim.filters.ignored,
         )  # fmt: skip
 
@@ -81,18 +81,18 @@ class Deflectors(System):
         """The table, posed for this step."""
         if self._tags:
             self._place()
-        return self._roster.rows
+        return self._entity_table.rows
 
     @contextlib.contextmanager
     def out_of_time(self) -> Iterator[None]:
         """Steps taken inside this leave a change of size for the next real step to sweep."""
-        fits = self._roster.rows["last_fit"].copy()
+        fits = self._entity_table.rows["last_fit"].copy()
         yield
-        self._roster.rows["last_fit"], self._placed = fits, None
+        self._entity_table.rows["last_fit"], self._placed = fits, None
 
     def _place(self) -> None:
         """Once a step at most, and not at all while everything stands still."""
-        sim, table = self.sim, self._roster.rows
+        sim, table = self.sim, self._entity_table.rows
         if self._placed is not None:
             tick, revision = self._placed
             if revision == sim.tracks.revision and (tick == sim.tick or not self._any_moving):
@@ -104,15 +104,15 @@ class Deflectors(System):
     def _put(self, kind: type, entity: int, it: Any) -> None:
         sim = self.sim
         sim.pool.store_vector(c.OLD_VELOCITY, owner=self)
-        row, bulk = np.zeros((), DEFLECTOR), Shapes.bulk_of(it)
+        row, bulk = np.zeros((), DEFLECTOR), GeometryStorage.bulk_of(it)
         tag = self._tags.get((entity, kind))
         if tag is None:
             tag = self._tags[entity, kind] = self._last_tag = self._last_tag + 1
             row["shape"] = self.shapes.describe(it, None)
             row["last_fit"] = row["shape"]["fit"]
-            self._lists = at_least(self._lists, list_room(len(self._tags)))
+            self._lists = grown_to(self._lists, list_room(len(self._tags)))
         else:
-            old = self._roster.row(tag)
+            old = self._entity_table.row(tag)
             is_same = same_objects(bulk, self._bulk[tag])
             if not is_same:
                 self.shapes.free(old["shape"])
@@ -122,13 +122,13 @@ class Deflectors(System):
         row["friction"], row["response"] = it.friction, it.response
         row["filter_class"] = sim.filters.class_of(it)
         row["revision"] = self.revision = self.revision + 1
-        self._roster.put(tag, row)
+        self._entity_table.put(tag, row)
         self._bulk[tag], self._placed = bulk, None
 
     def _drop(self, kind: type, entity: int) -> None:
         tag = self._tags.pop((entity, kind))
-        self.shapes.free(self._roster.row(tag)["shape"])
-        self._roster.drop(tag)
+        self.shapes.free(self._entity_table.row(tag)["shape"])
+        self._entity_table.drop(tag)
         del self._bulk[tag]
         self._placed, self.revision = None, self.revision + 1
         if not self._tags:

@@ -6,8 +6,9 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.components import deflectors as components
-from tuftfx.components.checks import in_3d
-from tuftfx.components.outlines import padded
+from tuftfx.components.base.checks import in_3d
+from tuftfx.components.base.introspection import outline_of
+from tuftfx.components.base.outlines import padded
 from tuftfx.components.region import center_of, half_of
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.systems.deflectors.mesh import (
@@ -30,10 +31,11 @@ from tuftfx.systems.deflectors.shapes import (
 from tuftfx.systems.deflectors.tiles import CellRows, cross_tiles
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.types import Array, Of, Record, f64
-from tuftfx.systems.maths import VEC, VEC64, dot, read_vec, widen
-from tuftfx.systems.pose import POSE64, Pose, to_world
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f64
+from tuftfx.systems.math.pose import POSE64, Pose, to_world
+from tuftfx.systems.math.vectors import VEC, VEC64, dot, read_vec, to_float64
 from tuftfx.systems.storage.heap import Heap, new_revision, record_type
+from tuftfx.systems.storage.state import State
 
 INFINITE_PLANE, PLANE, SPHERE, TUBE, CYLINDER, BOX, MESH, TILES = range(8)
 
@@ -54,7 +56,7 @@ DEFLECTOR = record_type(
     last_fit=FIT, moving="?", start=POSE64, end=POSE64, from_start=MAP, from_end=MAP,
     low=VEC, high=VEC,
 )  # fmt: skip
-DeflectorRows: TypeAlias = Annotated[Array, Of(DEFLECTOR)]
+DeflectorRows: TypeAlias = Annotated[Array, ArrayType(DEFLECTOR)]
 
 _ORIGIN, _ONES = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
 _ENDLESS = 1e19
@@ -86,14 +88,14 @@ def cross_deflector(
 @equation
 def fitted(pose: Pose, fit: Record) -> Pose:
     """An entity's pose as the float64 pose of its unit shape."""
-    axis, w = widen(pose.axis), f64(pose.w)
+    axis, w = to_float64(pose.axis), f64(pose.w)
     size = math.sqrt(dot(axis, axis) + w * w)
-    exact = Pose(widen(pose.position), axis / size, w / size, widen(pose.scale))
+    exact = Pose(to_float64(pose.position), axis / size, w / size, to_float64(pose.scale))
     center = to_world(exact, read_vec(fit.center))
     return Pose(center, exact.axis, exact.w, exact.scale * read_vec(fit.half))
 
 
-class Shapes:
+class GeometryStorage(State):
     """Owns the trees and grids that meshes and tile maps point into.
 
     Attributes:
@@ -145,7 +147,7 @@ class Shapes:
         self.faces.free(tree[1])
 
     def elements_of(self, mesh: components.MeshDeflector) -> Array:
-        return mesh._outline(2) if self._dims == 2 else padded(mesh.vertices)[mesh.faces]
+        return outline_of(mesh, 2) if self._dims == 2 else padded(mesh.vertices)[mesh.faces]
 
     def _kind_and_fit(self, it: Any) -> tuple[int, tuple[Any, Any]]:
         match it:

@@ -6,11 +6,11 @@ import numpy as np
 
 from tuftfx.systems.deflectors.shapes import NEVER, Crossing, box_span, no_crossing
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor, greater, lesser
-from tuftfx.systems.kernels.types import Array, Of, Record, f64, i64, index
-from tuftfx.systems.maths import ceiling, clamp
+from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f64, i64, index
+from tuftfx.systems.math.vectors import ceiling, clamp
 
-CellRows: TypeAlias = Annotated[Array, Of(np.bool_)]
+CellRows: TypeAlias = Annotated[Array, ArrayType(np.bool_)]
 
 
 @equation
@@ -53,7 +53,7 @@ def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: flo
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
     over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))
-    first, last = greater(over.enter, 0.0), lesser(over.leave, reach)
+    first, last = maximum(over.enter, 0.0), minimum(over.leave, reach)
     if not first <= last:
         return no_crossing()
     column = _first_cell(start.x + step.x * first, step.x, grid.width)
@@ -61,7 +61,7 @@ def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: flo
     was_solid = is_solid(cells, grid, column, row)
     for _ in range(grid.width + grid.height + 4):
         across, down = _share_at_edge(column, start.x, step.x), _share_at_edge(row, start.y, step.y)
-        share = lesser(across, down)
+        share = minimum(across, down)
         if not share <= last:
             break
         if across < down:
@@ -70,6 +70,6 @@ def cross_tiles(cells: CellRows, grid: Record, start: Vec, step: Vec, reach: flo
             row, normal = row + (1 if step.y > 0.0 else -1), Vec(0.0, -step.y, 0.0)
         solid = is_solid(cells, grid, column, row)
         if solid and not was_solid:
-            return Crossing(greater(share, 0.0), normal)
+            return Crossing(maximum(share, 0.0), normal)
         was_solid = solid
     return no_crossing()

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components.checks import in_3d
+from tuftfx.components.base.checks import in_3d
+from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.generators import EvenRing, Generator, PerDistance, Rate
@@ -20,11 +21,14 @@ from tuftfx.systems.emission.schedules import GENERATOR
 from tuftfx.systems.emission.shapes import ELEMENT
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import Variant
-from tuftfx.systems.storage.heap import Heap, update
+from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.heap import Heap, set_fields
+from tuftfx.systems.storage.state import State
 
 _UNLIMITED = np.iinfo(np.int32).max
-_SETTINGS = attrgetter(*(name for name in Emitter._checks if name not in ("shape", "generators")))
+_SETTINGS = attrgetter(
+    *(name for name in field_checks(Emitter) if name not in ("shape", "generators"))
+)
 
 
 class _Schedule(NamedTuple):
@@ -38,7 +42,7 @@ class _Schedule(NamedTuple):
 
 
 @dataclass
-class _Described:
+class _Described(State):
     shape: object = None
     schedules: list[_Schedule] = field(default_factory=list)
     shared: ParticleSet | None = None
@@ -46,7 +50,7 @@ class _Described:
     settings: tuple[Any, ...] = ()
 
 
-class EmitterRows:
+class EmitterRows(State):
     """Serves emitters on entities and emitters attached to particles alike."""
 
     def __init__(self, sim: Simulation) -> None:
@@ -74,9 +78,9 @@ class EmitterRows:
         born = emitter.effect
         if emitter.space == "local" and born.inherit != 0:  # carried, they would get it twice
             born = born.replace(inherit=0)
-        effect = sim.effects.hold(Variant(born, family, stamps, emitter.stream))
+        effect = sim.effects.hold(EffectVariant(born, family, stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
-        sim.effects.let_go(row["effect"])
+        sim.effects.release_hold(row["effect"])
         own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity
         row["effect"], row["local"] = effect, emitter.space == "local"
         row["enabled"], row["loop"] = emitter.enabled, emitter.loop
@@ -92,8 +96,10 @@ class EmitterRows:
         """Free all that only births need. The row stays, to count its particles' deaths."""
         self.reshape(slot, None)
         self._replace_schedules(slot, [], [])
-        self._sim.effects.let_go(self._row(slot)["effect"])
-        update(self._sim.sources.table.rows, slot, effect=0, enabled=False, local=False, track=0)
+        self._sim.effects.release_hold(self._row(slot)["effect"])
+        set_fields(
+            self._sim.sources.table.rows, slot, effect=0, enabled=False, local=False, track=0
+        )
 
     def free(self, slot: int) -> None:
         self._share(slot, None)
@@ -247,7 +253,7 @@ class EmitterRows:
 
 def _values_of(generator: Generator, emitter: Emitter) -> tuple[Any, ...]:
     slots = emitter._slots or 1 if isinstance(generator, EvenRing) else 1
-    return (*generator._values().values(), slots)
+    return (*field_values(generator).values(), slots)
 
 
 def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:
@@ -255,7 +261,7 @@ def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[
     found: list[int | None] = [None] * len(generators)
     tests: tuple[Callable[[Generator, _Schedule], bool], ...] = (
         lambda new, old: new is old.generator,
-        lambda new, old: tuple(new._values().values()) == old.values[:-1],
+        lambda new, old: tuple(field_values(new).values()) == old.values[:-1],
         lambda new, old: True,
     )
     for test, (place, new), (nth, old) in itertools.product(

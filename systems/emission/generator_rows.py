@@ -12,8 +12,8 @@ from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistanc
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.schedules import GENERATOR, IRREGULAR, SERIES, STREAM, TRAVEL
-from tuftfx.systems.maths import SNAP
-from tuftfx.systems.storage.heap import update
+from tuftfx.systems.math.vectors import SNAP
+from tuftfx.systems.storage.heap import set_fields
 
 StoreKeys = Callable[[list[float]], int]
 
@@ -39,7 +39,9 @@ def rows_for(
     rows = np.zeros(len(described), GENERATOR)
     linear = getattr(generator, "burst_position", None) == "linear"
     for i, fields in enumerate(described):
-        update(rows, i, **{"salt": place << 16 | i, "probability": 1, "linear": linear} | fields)
+        set_fields(
+            rows, i, **{"salt": place << 16 | i, "probability": 1, "linear": linear} | fields
+        )
     rows["shots_a_loop"] = rows["shots"]
     return rows
 
@@ -57,7 +59,7 @@ def _counts(count: Any) -> dict[str, int]:
 
 def _periodic(generator: Periodic, dt: float) -> dict[str, Any]:
     shortest, longest = (seconds / dt for seconds in bounds(generator.interval))
-    floor = schedules.SHORTEST_INTERVAL / dt
+    floor = schedules.MIN_INTERVAL / dt
     if shortest == longest:
         timing = {"kind": SERIES, "interval": max(shortest, floor) if shortest else 1}
     else:

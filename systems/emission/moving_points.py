@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components.outlines import padded
+from tuftfx.components.base.outlines import padded
 from tuftfx.components.shapes import PointsShape
-from tuftfx.systems.maths import axes_of
+from tuftfx.systems.math.vectors import axes_of
+from tuftfx.systems.storage.state import State
 
 
-class MovingPoints:
+class MovingPoints(State):
     def __init__(self, shape: PointsShape) -> None:
         self.shape = shape
         self.jump()

@@ -7,13 +7,13 @@ birth is lost however long an emitter has run.
 import math
 from typing import Annotated, NamedTuple, TypeAlias
 
-from tuftfx.systems.emission.orders import Orders, draft, set_timing, submit
+from tuftfx.systems.emission.requests import SpawnRequests, draft, set_timing, submit
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import floor, greater, lesser
-from tuftfx.systems.kernels.types import Array, Longs, Of, Record, f64
-from tuftfx.systems.maths import SNAP, ceiling, clamp, lerp
-from tuftfx.systems.ramps import SPAN, ramp_area, ramp_value
-from tuftfx.systems.randomness import derive_key, random, random_whole, salt
+from tuftfx.systems.kernels.primitives import floor, maximum, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Longs, Record, f64
+from tuftfx.systems.math.ramps import SPAN, ramp_area, ramp_value
+from tuftfx.systems.math.random import derive_key, random, random_integer, salt
+from tuftfx.systems.math.vectors import SNAP, ceiling, clamp, lerp
 from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.heap import record_type
 
@@ -31,19 +31,19 @@ GENERATOR = record_type(
     # shift in time. IRREGULAR: when the next shot is due, and how many have fired.
     carry="f8", fired="i8",
 )  # fmt: skip
-Generators: TypeAlias = Annotated[Array, Of(GENERATOR)]
+Generators: TypeAlias = Annotated[Array, ArrayType(GENERATOR)]
 
-SHORTEST_INTERVAL = 1e-4
+MIN_INTERVAL = 1e-4
 _TRAVEL_SNAP = 1e-3  # distances come from float32 positions
 _COUNT, _CHANCE, _DELAY = salt("count"), salt("chance"), salt("delay")
 
 
-def most_orders(dt: float) -> int:
+def max_requests(dt: float) -> int:
     """A bound on what one generator orders in one step: one for each loop and each shot."""
-    return 2 * math.ceil(dt / SHORTEST_INTERVAL) + 4
+    return 2 * math.ceil(dt / MIN_INTERVAL) + 4
 
 
-class Window(NamedTuple):
+class TimeWindow(NamedTuple):
     """The part of an emitter's time that a step covers.
 
     Attributes:
@@ -59,10 +59,10 @@ class Window(NamedTuple):
     key: int
 
 
-class Desk(NamedTuple):
+class RequestQueue(NamedTuple):
     """Where orders are placed."""
 
-    orders: Orders
+    orders: SpawnRequests
     tally: Longs
     numbers: Numbers
 
@@ -90,7 +90,9 @@ def is_spent(generator: Record, numbers: Numbers, time: float) -> bool:
 
 
 @equation
-def run_generator(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+def run_generator(
+    queue: RequestQueue, source: Record, generator: Record, window: TimeWindow
+) -> None:
     """Order what `generator` fires in `window`, from the draft that says who and where."""
     first_loop = last_loop = 0
     if source.loop:
@@ -98,48 +100,48 @@ def run_generator(desk: Desk, source: Record, generator: Record, window: Window)
         last_loop = int(window.end / source.duration)
     for loop in range(first_loop, last_loop + 1):
         origin = loop * source.duration if loop else f64(0.0)
-        begin = greater(window.begin - origin, 0.0)
-        end = lesser(window.end - origin, source.duration)
+        begin = maximum(window.begin - origin, 0.0)
+        end = minimum(window.end - origin, source.duration)
         if end <= begin:
             continue
         if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:
             generator.carry, generator.fired, generator.shots = 0.0, 0, generator.shots_a_loop
         key = derive_key(derive_key(window.key, generator.salt), loop)
         distance = window.distance * (end - begin) / (window.end - window.begin)
-        part = Window(begin, end, window.zero - origin, distance, key)
+        part = TimeWindow(begin, end, window.zero - origin, distance, key)
         if generator.kind == STREAM or generator.kind == TRAVEL:
-            _flow(desk, source, generator, part)
+            _flow(queue, source, generator, part)
         else:
-            _fire_shots(desk, source, generator, part)
+            _fire_shots(queue, source, generator, part)
 
 
 @equation
-def _flow(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+def _flow(queue: RequestQueue, source: Record, generator: Record, window: TimeWindow) -> None:
     """Single births, wherever an amount that grows through the window passes a whole number."""
     if generator.kind == STREAM:
-        before = births_due(generator, desk.numbers, window.begin)
-        after = births_due(generator, desk.numbers, window.end)
+        before = births_due(generator, queue.numbers, window.begin)
+        after = births_due(generator, queue.numbers, window.end)
         first = number = ceiling(before - SNAP)
         count = ceiling(after - SNAP) - first
     else:
         middle = 0.5 * (window.begin + window.end)
-        density = ramp_value(desk.numbers, generator.rate.first, generator.rate.count, middle)
+        density = ramp_value(queue.numbers, generator.rate.first, generator.rate.count, middle)
         before = generator.carry
-        after = before + lesser(density * window.distance, 1e15)
+        after = before + minimum(density * window.distance, 1e15)
         first, number, count = f64(1.0), f64(generator.fired), floor(after + _TRAVEL_SNAP)
         generator.carry = after - count
         generator.fired += int(count)
     if count > 0.0:
         interval = (window.end - window.begin) / (after - before)
         phase = window.begin - window.zero + (first - before) * interval
-        order = draft(desk.orders, desk.tally)
+        order = draft(queue.orders, queue.tally)
         set_timing(order, int(number), int(count), phase, interval)
         order.key, order.by_travel = window.key, generator.kind == TRAVEL
-        submit(desk.orders, desk.tally, source.capacity)
+        submit(queue.orders, queue.tally, source.capacity)
 
 
 @equation
-def _fire_shots(desk: Desk, source: Record, generator: Record, window: Window) -> None:
+def _fire_shots(queue: RequestQueue, source: Record, generator: Record, window: TimeWindow) -> None:
     """Shots that are all alike go in one order, and the others in one each."""
     alike = generator.fewest == generator.most and generator.probability == 1.0
     shot, stop = generator.fired, 0
@@ -154,15 +156,15 @@ def _fire_shots(desk: Desk, source: Record, generator: Record, window: Window) -
             time = generator.first + generator.carry + shot * generator.interval
             shots = stop - shot if alike else 1
         else:
-            time = greater(generator.carry, window.begin)
+            time = maximum(generator.carry, window.begin)
             if time >= window.end - SNAP:
                 return
             delay = lerp(generator.interval, generator.longest, f64(random(key, _DELAY)))
-            generator.carry = time + greater(delay, generator.first) if delay > 0.0 else window.end
+            generator.carry = time + maximum(delay, generator.first) if delay > 0.0 else window.end
             generator.fired += 1
-        size = random_whole(key, _COUNT, generator.fewest, generator.most)
+        size = random_integer(key, _COUNT, generator.fewest, generator.most)
         if size > 0 and random(key, _CHANCE) < generator.probability:
-            order = draft(desk.orders, desk.tally)
+            order = draft(queue.orders, queue.tally)
             set_timing(
                 order, shot * generator.most, shots * size, time - window.zero, generator.interval
             )
@@ -171,5 +173,5 @@ def _fire_shots(desk: Desk, source: Record, generator: Record, window: Window) -
             if generator.ring:
                 order.ring_turn = source.ring_turn
                 source.ring_turn = (source.ring_turn + order.count) % source.ring_size
-            submit(desk.orders, desk.tally, source.capacity)
+            submit(queue.orders, queue.tally, source.capacity)
         shot += shots

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components import shapes
-from tuftfx.components.outlines import padded
+from tuftfx.components.base.outlines import padded
 from tuftfx.components.tiles import TileShape
 from tuftfx.systems.emission.shapes import (
     BALL,
@@ -18,7 +18,7 @@ from tuftfx.systems.emission.shapes import (
     POINTS,
     TRIANGLES,
 )
-from tuftfx.systems.maths import axes_of, unit_vectors
+from tuftfx.systems.math.vectors import axes_of, unit_vectors
 
 _Array = NDArray[Any]
 _NO_ELEMENTS = np.zeros(0, ELEMENT)

@@ -8,9 +8,17 @@ from typing import Annotated, TypeAlias
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.types import Array, Of, Record, f64, index
-from tuftfx.systems.maths import VEC, cross, dot, perpendicular, read_vec, sin_cos, unit
-from tuftfx.systems.randomness import random, random_direction, random_radius, salt
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f64, index
+from tuftfx.systems.math.random import random, random_direction, random_radius, salt
+from tuftfx.systems.math.vectors import (
+    VEC,
+    cross,
+    dot,
+    normalized,
+    perpendicular,
+    read_vec,
+    sin_cos,
+)
 from tuftfx.systems.storage.heap import record_type
 
 POINT, BALL, CYLINDER, DISC, CELLS, TRIANGLES, POINTS = range(7)
@@ -20,7 +28,7 @@ ELEMENT = record_type(
     # travel in this step, and `total` adds up the travel.
     corner=VEC, a=VEC, b=VEC, c=VEC, normal=VEC, moved="f4", total="f8",
 )  # fmt: skip
-Elements: TypeAlias = Annotated[Array, Of(ELEMENT)]
+Elements: TypeAlias = Annotated[Array, ArrayType(ELEMENT)]
 
 _ELEMENT, _PLACE, _NORMAL = salt("element"), salt("place"), salt("normal")
 
@@ -67,9 +75,9 @@ def _sample_elements(elements: Elements, shape: Record, key: int, dims: int) -> 
     if dot(normal, normal) > 0.0:
         return point, normal
     if shape.hollow:  # a line in space has a whole circle of normals
-        along = unit(a, Vec(0.0, 0.0, 1.0))
+        along = normalized(a, Vec(0.0, 0.0, 1.0))
         side = perpendicular(along)
         sin, cos = sin_cos(random(key, _NORMAL) * 360.0)
         return point, side * cos + cross(along, side) * sin
     centre = read_vec(elements[index(shape.elements.first + shape.elements.count)].corner)
-    return point, unit(point - centre, Vec(1.0, 0.0, 0.0))
+    return point, normalized(point - centre, Vec(1.0, 0.0, 0.0))

@@ -9,33 +9,34 @@ import numpy as np
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.shapes import PointsShape
 from tuftfx.components.spawn import spawn
-from tuftfx.systems.emission import orders as o
-from tuftfx.systems.emission.births import ORDERS_AT_ONCE, Births
-from tuftfx.systems.emission.carrying import carry_particles, jump_particles
+from tuftfx.systems.emission import requests as o
 from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.moving_points import MovingPoints
-from tuftfx.systems.emission.orders import Orders
+from tuftfx.systems.emission.requests import SpawnRequests
 from tuftfx.systems.emission.schedules import (
     TRAVEL,
-    Desk,
     Generators,
-    Window,
+    RequestQueue,
+    TimeWindow,
     is_spent,
     run_generator,
 )
 from tuftfx.systems.emission.shapes import POINTS, Elements
+from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Ints, Longs, Record, f64
-from tuftfx.systems.maths import SNAP, length, read_vec, widen, write_vec
-from tuftfx.systems.pose import Pose, read_pose, same_pose, to_world
-from tuftfx.systems.randomness import key_of
+from tuftfx.systems.math.pose import Pose, read_pose, same_pose, to_world
+from tuftfx.systems.math.random import key_of
+from tuftfx.systems.math.vectors import SNAP, length, read_vec, to_float64, write_vec
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import Numbers
+from tuftfx.systems.storage.entity_table import EntityTable
 from tuftfx.systems.storage.pool import wrapped
-from tuftfx.systems.storage.roster import Roster
+from tuftfx.systems.storage.pose_history import TrackRows
 from tuftfx.systems.storage.sources import ORPHANED, SourceRows
-from tuftfx.systems.storage.tracks import TrackRows
+from tuftfx.systems.storage.state import State
 
 _GENERATOR_BITS = 20  # a bookmark is an emitter's place and a generator's, in one number
 _DONE = -1
@@ -46,12 +47,12 @@ def _travel(source: Record, elements: Elements, start: Pose, end: Pose) -> float
     """How far the emitter goes in this step or, if it is a set of points, they all do."""
     shape = source.shape
     if shape.kind != POINTS:
-        return length(widen(end.position) - widen(start.position))
+        return length(to_float64(end.position) - to_float64(start.position))
     total = f64(0.0)
     if shape.moving or not same_pose(start, end):
         for nth in range(shape.elements.first, shape.elements.first + shape.elements.count):
             point = elements[nth]
-            now = widen(read_vec(point.corner))
+            now = to_float64(read_vec(point.corner))
             total += (
                 length(to_world(end, now) - to_world(start, now + read_vec(point.a))) + point.moved
             )
@@ -68,13 +69,13 @@ def run_emitters(
     tracks: TrackRows,
     elements: Elements,
     numbers: Numbers,
-    orders: Orders,
+    orders: SpawnRequests,
     tally: Longs,
     tick: int,
     dt: float,
 ) -> int:
     """Order this step's births. Returns where to go on from once they are filled."""
-    desk = Desk(orders, tally, numbers)
+    queue = RequestQueue(orders, tally, numbers)
     skipped = bookmark & ((1 << _GENERATOR_BITS) - 1)
     for place in range(bookmark >> _GENERATOR_BITS, len(slots)):
         source = sources[slots[place]]
@@ -94,7 +95,7 @@ def run_emitters(
         o.set_path(order, start, end, (end.position - start.position) / dt)
         order.strand = source.strand
         for nth in range(skipped, source.generators.count):
-            if tally[o.PLACED] >= ORDERS_AT_ONCE:
+            if tally[o.PLACED] >= MAX_PENDING_REQUESTS:
                 return place << _GENERATOR_BITS | nth
             generator = generators[source.generators.first + nth]
             distance = f64(0.0)
@@ -104,7 +105,10 @@ def run_emitters(
                 distance = _travel(source, elements, start, end)
             placed = tally[o.PLACED]
             run_generator(
-                desk, source, generator, Window(begin, begin + 1.0, begin, distance, source.key)
+                queue,
+                source,
+                generator,
+                TimeWindow(begin, begin + 1.0, begin, distance, source.key),
             )
             in_time = begin + 1.0 < source.duration - SNAP
             source.runs_on |= source.loop or (
@@ -116,7 +120,7 @@ def run_emitters(
 
 
 @dataclass
-class Installed:
+class EmitterInstance(State):
     """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs.
 
     Starts with no step between them count once, as they would in a world loaded from its file.
@@ -140,20 +144,20 @@ class Emission(System):
     """Each birth has its own time and place within the step, and lives only the rest of it.
 
     Attributes:
-        installed: By slot in the source table.
-        cold: The slots of emitters that have yet to be prewarmed.
+        instances: By slot in the source table.
+        needs_prewarm: The slots of emitters that have yet to be prewarmed.
         local: The slots of emitters that carry their particles along.
     """
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self.rows = EmitterRows(sim)
-        self.births = Births(sim, self.rows)
-        self.installed: dict[int, Installed] = {}
-        self.cold: list[int] = []
+        self.spawner = Spawner(sim, self.rows)
+        self.instances: dict[int, EmitterInstance] = {}
+        self.needs_prewarm: list[int] = []
         self.local: set[int] = set()
-        self._roster = Roster(np.int32)
-        self._by_key: dict[int, Installed] = {}
+        self._entity_table = EntityTable(np.int32)
+        self._by_key: dict[int, EmitterInstance] = {}
         self._moving: dict[int, MovingPoints] = {}
         self._strands = 0
         self._just_started = False
@@ -162,16 +166,16 @@ class Emission(System):
         sim.tracks.on_jump.append(self._jump)
 
     def process(self, world: object = None) -> None:
-        if self.installed:
+        if self.instances:
             sim = self.sim
             if self._moving:
                 self._move_points()
             if self.local:
                 carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
-            self.run(self._roster.rows)
+            self.run(self._entity_table.rows)
 
     def run(self, slots: Ints) -> None:
-        sim, rows, births = self.sim, self.rows, self.births
+        sim, rows, births = self.sim, self.rows, self.spawner
         bookmark = 0
         while bookmark != _DONE:
             bookmark = run_emitters(
@@ -193,86 +197,86 @@ class Emission(System):
 
     def _jump(self, entity: int) -> None:
         sim = self.sim
-        for installed in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
-            row, tracks = sim.sources.table.rows[installed.slot], sim.tracks.heap.rows
-            if installed.slot in self.local:
+        for instance in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
+            row, tracks = sim.sources.table.rows[instance.slot], sim.tracks.heap.rows
+            if instance.slot in self.local:
                 effects = sim.effects.table.rows
                 jump_particles(
-                    sim.pool.data, effects, sim.paths.floats, installed.slot, tracks, row["track"]
+                    sim.pool.data, effects, sim.paths.floats, instance.slot, tracks, row["track"]
                 )
             else:
                 row["strand"] = self._new_strand()
             row["previous"] = row["position"] = tracks[row["track"]]["target"]["position"]
-            if installed.points:
-                installed.points.jump()
-                self._moving[installed.slot] = installed.points
+            if instance.points:
+                instance.points.jump()
+                self._moving[instance.slot] = instance.points
 
     def _put(self, rank: int, entity: int, component: Any) -> None:
         sim, key = self.sim, 2 * entity + rank
         old = self._by_key.get(key)
         is_new = old is None or old.component is not component
-        installed = old or self._install(key, entity, component)
-        installed.component = component
-        emitter, slot = installed.emitter, installed.slot
+        instance = old or self._install(key, entity, component)
+        instance.component = component
+        emitter, slot = instance.emitter, instance.slot
         enabled = emitter.enabled and entity not in sim.paused
-        resumed = enabled and not installed.enabled
-        afresh = is_new or resumed or emitter._restarts != installed.restarts
-        installed.enabled, installed.restarts = enabled, emitter._restarts
+        resumed = enabled and not instance.enabled
+        afresh = is_new or resumed or emitter._restarts != instance.restarts
+        instance.enabled, instance.restarts = enabled, emitter._restarts
         if afresh:
-            self._start(installed, was_idle=old is not None)
+            self._start(instance, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
-        sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, installed.runs)
+        sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, instance.runs)
         self.rows.describe(slot, emitter, component.effect, afresh=afresh)
         sim.sources.table.rows[slot]["enabled"] = enabled
         self._set_local(slot, is_local=emitter.space == "local")
-        self._follow_points(installed, is_new)
+        self._follow_points(instance, is_new)
 
-    def _install(self, key: int, entity: int, component: Any) -> Installed:
-        installed = self._by_key[key] = Installed(entity, self.rows.allocate(), component)
-        self.installed[installed.slot] = installed
-        self._roster.put(key, installed.slot)
-        self.rows.store(installed.slot, c.SOURCE)
-        return installed
+    def _install(self, key: int, entity: int, component: Any) -> EmitterInstance:
+        instance = self._by_key[key] = EmitterInstance(entity, self.rows.allocate(), component)
+        self.instances[instance.slot] = instance
+        self._entity_table.put(key, instance.slot)
+        self.rows.store(instance.slot, c.SOURCE)
+        return instance
 
-    def _start(self, installed: Installed, *, was_idle: bool) -> None:
+    def _start(self, instance: EmitterInstance, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
-        sim, emitter, slot = self.sim, installed.emitter, installed.slot
-        if installed.enabled and installed.started_at != sim.tick:
-            installed.runs, installed.started_at = installed.runs + 1, sim.tick
-        track, row = sim.tracks.slot(installed.entity), sim.sources.table.rows[slot]
+        sim, emitter, slot = self.sim, instance.emitter, instance.slot
+        if instance.enabled and instance.started_at != sim.tick:
+            instance.runs, instance.started_at = instance.runs + 1, sim.tick
+        track, row = sim.tracks.slot(instance.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
-        if emitter.prewarm and installed.enabled and slot not in self.cold:
+        if emitter.prewarm and instance.enabled and slot not in self.needs_prewarm:
             sim.recount()
             if not row["alive"]:
-                self.cold.append(slot)
-        if emitter.prewarm or (installed.enabled and was_idle):
+                self.needs_prewarm.append(slot)
+        if emitter.prewarm or (instance.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
     def _drop(self, rank: int, entity: int) -> None:
         slot = self._by_key.pop(2 * entity + rank).slot
-        del self.installed[slot]
-        self._roster.drop(2 * entity + rank)
+        del self.instances[slot]
+        self._entity_table.drop(2 * entity + rank)
         self._set_local(slot, is_local=False)
         self._moving.pop(slot, None)
-        self.cold = [other for other in self.cold if other != slot]
+        self.needs_prewarm = [other for other in self.needs_prewarm if other != slot]
         self.rows.strip(slot)
         row = self.sim.sources.table.rows[slot]
         row["state"], row["previous"] = ORPHANED, row["position"]
 
     def _set_local(self, slot: int, *, is_local: bool) -> None:
         (self.local.add if is_local else self.local.discard)(slot)
-        self.sim.note_detour(Emission, applies=bool(self.local))
+        self.sim.block_fusion(Emission, applies=bool(self.local))
 
-    def _follow_points(self, installed: Installed, is_new: bool) -> None:
-        shape = installed.emitter.shape
+    def _follow_points(self, instance: EmitterInstance, is_new: bool) -> None:
+        shape = instance.emitter.shape
         if not isinstance(shape, PointsShape):
-            installed.points = None
-            self._moving.pop(installed.slot, None)
-        elif installed.points is None or is_new:
-            installed.points = self._moving[installed.slot] = MovingPoints(shape)
-        elif installed.points.shape is not shape:
-            installed.points.aim_at(shape)
-            self._moving[installed.slot] = installed.points
+            instance.points = None
+            self._moving.pop(instance.slot, None)
+        elif instance.points is None or is_new:
+            instance.points = self._moving[instance.slot] = MovingPoints(shape)
+        elif instance.points.shape is not shape:
+            instance.points.aim_at(shape)
+            self._moving[instance.slot] = instance.points
 
     def _move_points(self) -> None:
         sim = self.sim

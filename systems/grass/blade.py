@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from tuftfx.components.planting import SEGMENTS
-from tuftfx.systems.grass import tufts as t
-from tuftfx.systems.grass.tufts import BLADES, get, get_vec, put, tuft_at
+from tuftfx.components.base.grass_checks import SEGMENTS
+from tuftfx.systems.grass.storage import tufts as t
+from tuftfx.systems.grass.storage.tufts import BLADES, get, get_vec, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor
 from tuftfx.systems.kernels.types import Array, Floats, Longs, f32
-from tuftfx.systems.maths import VecRows, cross, sin_cos, write_vec
+from tuftfx.systems.math.vectors import VecRows, cross, sin_cos, write_vec
 
 _BEND_THAT_HALVES_TWIST = f32(25)
 

@@ -1,36 +1,36 @@
 """One step of every tuft that is awake."""
 
-from tuftfx.components.planting import SEGMENTS
+from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.mesh import Faces, Nodes
 from tuftfx.systems.deflectors.table import Geometry
 from tuftfx.systems.deflectors.tiles import CellRows
-from tuftfx.systems.grass import tufts as t
 from tuftfx.systems.grass.blade import read_angles, write_angles
-from tuftfx.systems.grass.colliders import ANY_REFINEMENT, Colliders, may_touch
-from tuftfx.systems.grass.contacts import Nearby, collide_tuft
-from tuftfx.systems.grass.loads import (
+from tuftfx.systems.grass.collision.colliders import ANY_REFINEMENT, Colliders, may_touch
+from tuftfx.systems.grass.collision.contacts import Nearby, collide_tuft
+from tuftfx.systems.grass.dynamics.loads import (
     FLUTTER_PERIOD,
     LOAD,
     STRONGEST,
     TORQUE,
     GlobalWinds,
     LocalWinds,
-    Weather,
+    WindInputs,
     gather_loads,
     gather_winds,
     read_load,
     winds_key,
 )
-from tuftfx.systems.grass.patches import PatchRows, Vectors
-from tuftfx.systems.grass.solver import JOINT_LIMIT, buckle, swing, torques_on
-from tuftfx.systems.grass.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
+from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, buckle, swing, torques_on
+from tuftfx.systems.grass.storage import tufts as t
+from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
+from tuftfx.systems.grass.storage.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, greater, held, int_window, lesser, prefetch
+from tuftfx.systems.kernels.primitives import Vec, held, int_window, maximum, minimum, prefetch
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
-from tuftfx.systems.maths import read_vec
-from tuftfx.systems.randomness import derive_key
+from tuftfx.systems.math.random import derive_key
+from tuftfx.systems.math.vectors import read_vec
 from tuftfx.systems.storage.filters import Ignored
-from tuftfx.systems.storage.tracks import TrackRows
+from tuftfx.systems.storage.pose_history import TrackRows
 
 GROUP = 32
 """So many tufts, which were planted side by side, look for colliders together."""
@@ -50,8 +50,8 @@ def _list_near_group(
         row = tufts[index(number)]
         if row.count:
             gap = patches[index(row.patch)].material.gap
-            low = lesser(low, read_vec(row.low) - gap)
-            high = greater(high, read_vec(row.high) + gap)
+            low = minimum(low, read_vec(row.low) - gap)
+            high = maximum(high, read_vec(row.high) + gap)
     for nth in range(len(colliders)):
         rows[index(count)] = nth
         count += may_touch(colliders[nth], low, high, 0.0)
@@ -106,7 +106,7 @@ def _is_folded(tuft: Array, i: int) -> bool:
     """A crushed blade, doubled back on itself, has so little leverage that it creeps on and on."""
     sharpest = f32(0.0)
     for joint in range(1, SEGMENTS):
-        sharpest = greater(sharpest, abs(get(tuft, t.ANGLE + joint, i)))
+        sharpest = maximum(sharpest, abs(get(tuft, t.ANGLE + joint, i)))
     return sharpest >= JOINT_LIMIT
 
 
@@ -133,12 +133,12 @@ def step_tufts(
     """`lists` has room for three times the colliders."""
     dt, room = f32(seconds), len(colliders)
     clock = f32(time % FLUTTER_PERIOD)
-    weather = Weather(global_winds, local_winds, tracks, ignored, time, clock, dims)
+    weather = WindInputs(global_winds, local_winds, tracks, ignored, time, clock, dims)
     in_group, near = int_window(lists, 0, room), int_window(lists, room, room)
     listed = 0
     for number in range(first, last):
         if (number - first) % GROUP == 0:
-            end = lesser(number + GROUP, last)
+            end = minimum(number + GROUP, last)
             listed = _list_near_group(tufts, number, end, patches, colliders, in_group)
         row = tufts[index(number)]
         if not row.count:
@@ -165,7 +165,7 @@ def step_tufts(
             spare = int_window(lists, 2 * room, room)
             nearby = Nearby(colliders, Geometry(nodes, faces, cells), near, count, spare)
             row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
-        passed = lesser(dt, 0.05)  # a step or two says little, however long they are
+        passed = minimum(dt, 0.05)  # a step or two says little, however long they are
         row.steady += passed
         is_jammed, buckles = row.steady > _TIME_TO_JAM, patch.material.break_angle <= 360.0
         is_busy = buckles and _buckle_tuft(tuft, patch.material, is_jammed, dt)

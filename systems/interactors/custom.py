@@ -17,14 +17,14 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from tuftfx.components.formula import Formula
-from tuftfx.systems.interactors.kinds import Kind, Particle, Site, kind_of
+from tuftfx.systems.interactors.kinds import InteractorKind, Particle, Site, kind_of
 from tuftfx.systems.kernels import equation, load_kernels
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.registry import KERNELS
 from tuftfx.systems.kernels.types import Record, f32
-from tuftfx.systems.maths import same
-from tuftfx.systems.pose import to_local
-from tuftfx.systems.randomness import random
+from tuftfx.systems.math.pose import to_local
+from tuftfx.systems.math.random import random
+from tuftfx.systems.math.vectors import same
 from tuftfx.systems.storage.heap import record_type
 
 _STORED_AS = {float: "f4", int: "i4", bool: "?"}
@@ -63,7 +63,7 @@ def _vec(x: float, y: float, z: float) -> Vec:
 
 
 @functools.cache
-def compiled(component: type[Formula]) -> Kind:
+def compiled(component: type[Formula]) -> InteractorKind:
     name = f"{component.__name__}.velocity"
     if component.velocity is Formula.velocity:
         raise TypeError(f"{name}: write it, as def velocity(self, p, site, dt)")

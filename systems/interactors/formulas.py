@@ -3,33 +3,33 @@
 from typing import Any
 
 from tuftfx.components import interactors as components
-from tuftfx.components.checks import in_3d
+from tuftfx.components.base.checks import in_3d
 from tuftfx.components.region import center_of, half_of
 from tuftfx.systems.deflectors.shapes import box_span
 from tuftfx.systems.interactors.kinds import Particle, Site, interactor
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, greater, lesser
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f32, i32
-from tuftfx.systems.maths import (
+from tuftfx.systems.math.noise import noise_gradient, value_noise, wrap_time
+from tuftfx.systems.math.pose import rotate, to_local, to_world
+from tuftfx.systems.math.random import random
+from tuftfx.systems.math.vectors import (
     cross,
     dot,
     forward_axis,
+    keep_finite,
     largest_axis,
     length,
     lerp,
-    limited,
+    normalized,
     read_vec,
     sin_cos,
-    unit,
-    widen,
+    to_float64,
 )
-from tuftfx.systems.noise import noise_slope, wander, wrap_time
-from tuftfx.systems.pose import to_local, to_world, turn
-from tuftfx.systems.randomness import random
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import new_revision
-from tuftfx.systems.storage.pool import Particles, get, get_vec, kill, put, put_int
+from tuftfx.systems.storage.pool import PoolArray, get, get_vec, kill, put, put_int
 
 
 def _force_about(axis: int) -> dict[str, Any]:
@@ -47,7 +47,7 @@ _BOX = {"center": lambda it, sim: center_of(it.size), "half": lambda it, sim: ha
 
 @equation
 def _local(site: Site, position: Vec, unit_length: float) -> Vec:
-    return limited(limited(to_local(site.pose, position)) / unit_length)
+    return keep_finite(keep_finite(to_local(site.pose, position)) / unit_length)
 
 
 @equation
@@ -67,7 +67,7 @@ def gusting_force(site: Site, it: Record, position: Vec) -> float:
     if it.gusts == 0.0:
         return f32(it.force)
     downwind = dot(position - site.pose.position, site.forward) * it.gusts_per_unit
-    gust = wander(2.0 * (wrap_time(site.time / it.gust_time) - downwind), site.key)
+    gust = value_noise(2.0 * (wrap_time(site.time / it.gust_time) - downwind), site.key)
     return f32(it.force * (1.0 + it.gusts * gust))
 
 
@@ -78,12 +78,12 @@ def gravity(p: Particle, site: Site, it: Record, dt: float) -> Vec:
 
 @interactor(None)
 def own_forces(p: Particle, site: Site, it: Record, dt: float) -> Vec:
-    return (p.velocity + p.acceleration * dt) * greater(1.0 - p.drag * dt, 0.0)
+    return (p.velocity + p.acceleration * dt) * maximum(1.0 - p.drag * dt, 0.0)
 
 
 @interactor(components.Atmosphere)
 def atmosphere(p: Particle, site: Site, it: Record, dt: float) -> Vec:
-    return p.velocity * greater(1.0 - f32(it.force) * p.area * dt, 0.0)
+    return p.velocity * maximum(1.0 - f32(it.force) * p.area * dt, 0.0)
 
 
 @interactor(components.GlobalWind, numbers=_GUSTS)
@@ -103,7 +103,7 @@ def local_wind(p: Particle, site: Site, it: Record, dt: float) -> Vec:
 def magnet(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     q = _local(site, p.position, it.radius)
     t = 1.0 + dot(q, q)
-    factor: float = t / greater(t + it.force * 60.0 * dt, 0.5 * t)
+    factor: float = t / maximum(t + it.force * 60.0 * dt, 0.5 * t)
     return p.position + (p.position - site.pose.position) * (factor - 1.0)
 
 
@@ -118,18 +118,18 @@ def vortex(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     z, x = z * cos - x * sin, z * sin + x * cos
     sin, cos = sin_cos(angles.z)
     x, y = x * cos - y * sin, x * sin + y * cos
-    return p.position + turn(site.pose, (Vec(x, y, z) - q) * site.pose.scale * it.radius)
+    return p.position + rotate(site.pose, (Vec(x, y, z) - q) * site.pose.scale * it.radius)
 
 
 @interactor(components.Turbulence)
 def turbulence(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     q, time = _local(site, p.position, it.size), wrap_time(site.time / it.period)
-    slope = noise_slope(q + Vec(0.0, 0.0, time), site.key)
+    slope = noise_gradient(q + Vec(0.0, 0.0, time), site.key)
     # The cross product of two gradients has no divergence. In 2D the second is that of z.
     other = Vec(0.0, 0.0, 1.0)
     if site.dims == 3:
-        other = noise_slope(q + Vec(time, 0.5, 0.5), i32(~site.key))
-    return p.velocity + turn(site.pose, cross(slope, other)) * (p.area * dt) * f32(1.8 * it.force)
+        other = noise_gradient(q + Vec(time, 0.5, 0.5), i32(~site.key))
+    return p.velocity + rotate(site.pose, cross(slope, other)) * (p.area * dt) * f32(1.8 * it.force)
 
 
 @interactor(components.DisruptionBox, vectors=_BOX)
@@ -137,7 +137,7 @@ def disruption_box(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     inside = largest_axis(_in_box_units(site, it, p.position)) <= 1.0
     pick = Vec(random(p.key, 0), random(p.key, 1), random(p.key, 2)) * 2.0 - 1.0
     target = to_world(site.pose, read_vec(it.center) + pick * read_vec(it.half))
-    return p.velocity + limited(target - p.position) * (it.force * dt if inside else 0.0)
+    return p.velocity + keep_finite(target - p.position) * (it.force * dt if inside else 0.0)
 
 
 def _stored(column: int, width: int, target: Any, sim: Simulation) -> bool:
@@ -166,15 +166,15 @@ _TARGET_RGB = {"to_rgb": lambda it, sim: it.to_color[:3] if it.to_color else (0,
 
 
 @equation
-def _approach(pool: Particles, column: int, row: int, target: float, share: float) -> None:
+def _approach(pool: PoolArray, column: int, row: int, target: float, share: float) -> None:
     put(pool, column, row, lerp(get(pool, column, row), target, share))
 
 
 @interactor(components.MutationBox, changes=None, numbers=_TARGETS, vectors=_BOX | _TARGET_RGB)
-def mutation_box(pool: Particles, row: int, site: Site, it: Record, dt: float) -> None:
+def mutation_box(pool: PoolArray, row: int, site: Site, it: Record, dt: float) -> None:
     if not largest_axis(_in_box_units(site, it, get_vec(pool, c.POSITION, row))) <= 1.0:
         return
-    share = lesser(it.speed * dt, 1.0)
+    share = minimum(it.speed * dt, 1.0)
     if it.resizes:
         for nth, target in enumerate((1.0, it.to_size)):
             _approach(pool, c.NEW_SIZE + nth, row, target, share)
@@ -192,26 +192,28 @@ def tunnel(p: Particle, site: Site, it: Record, dt: float) -> Vec:
     if dt == 0.0 or along > it.length:
         return p.velocity
     if along >= 0.0 and across <= it.radius:
-        bore = turn(site.pose, forward_axis(site.dims) * site.pose.scale)
-        return unit(bore, site.forward) * f32(it.velocity)
+        bore = rotate(site.pose, forward_axis(site.dims) * site.pose.scale)
+        return normalized(bore, site.forward) * f32(it.velocity)
     if not nearness > 0.0:
         return p.velocity
     pull = nearness**it.shape * dt
-    inward = unit(site.pose.position - p.position, site.forward)
-    heading = lerp(unit(p.velocity, inward), inward, lesser(pull * it.attraction_direction, 1.0))
-    speed: float = lerp(length(p.velocity), it.velocity, lesser(pull * it.attraction_speed, 1.0))
-    return unit(heading, inward) * speed
+    inward = normalized(site.pose.position - p.position, site.forward)
+    heading = lerp(
+        normalized(p.velocity, inward), inward, minimum(pull * it.attraction_direction, 1.0)
+    )
+    speed: float = lerp(length(p.velocity), it.velocity, minimum(pull * it.attraction_speed, 1.0))
+    return normalized(heading, inward) * speed
 
 
 @interactor(components.KillZone, changes=None, vectors=_BOX)
-def kill_zone(pool: Particles, row: int, site: Site, it: Record, dt: float) -> None:
+def kill_zone(pool: PoolArray, row: int, site: Site, it: Record, dt: float) -> None:
     position = get_vec(pool, c.POSITION, row)
     here = _in_box_units(site, it, position)
     there = _in_box_units(site, it, position + get_vec(pool, c.VELOCITY, row) * dt)
     if it.outside:
         doomed = not largest_axis(there) <= 1.0
     else:
-        span = box_span(widen(here), widen(there - here))
-        doomed = greater(span.enter, 0.0) <= lesser(span.leave, 1.0)
+        span = box_span(to_float64(here), to_float64(there - here))
+        doomed = maximum(span.enter, 0.0) <= minimum(span.leave, 1.0)
     if doomed:
         kill(pool, row)

@@ -7,11 +7,11 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, float_window, held, lesser
-from tuftfx.systems.kernels.types import Array, Floats, Of, Record, f32, i32, index
-from tuftfx.systems.maths import VEC, forward_axis, limited
-from tuftfx.systems.pose import Pose, read_pose, turn
-from tuftfx.systems.randomness import derive_key
+from tuftfx.systems.kernels.primitives import Vec, float_window, held, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i32, index
+from tuftfx.systems.math.pose import Pose, read_pose, rotate
+from tuftfx.systems.math.random import derive_key
+from tuftfx.systems.math.vectors import VEC, forward_axis, keep_finite
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.filters import Ignored
@@ -20,7 +20,7 @@ from tuftfx.systems.storage.pool import (
     BLOCK,
     DIMS,
     NOW,
-    Particles,
+    PoolArray,
     axes,
     durations,
     floats,
@@ -30,7 +30,7 @@ from tuftfx.systems.storage.pool import (
     steps_old,
     ticks_left,
 )
-from tuftfx.systems.storage.tracks import TrackRows
+from tuftfx.systems.storage.pose_history import TrackRows
 
 
 class Particle(NamedTuple):
@@ -57,7 +57,7 @@ class Site(NamedTuple):
     key: int
 
 
-class Kind(NamedTuple):
+class InteractorKind(NamedTuple):
     """`pack` gives a component's own fields, which follow those that every row has.
 
     `is_separable` says that `apply` treats each row alone, so that threads can share the rows.
@@ -70,7 +70,7 @@ class Kind(NamedTuple):
     is_separable: bool
 
 
-KINDS: list[Kind] = []
+KINDS: list[InteractorKind] = []
 """In the order that they act, which is the order that their formulas are written in."""
 
 _Formula = TypeVar("_Formula", bound=Callable[..., Any])
@@ -114,24 +114,24 @@ def kind_of(
     fields: Mapping[str, Any],
     pack: Callable[[Any, Simulation], tuple[Any, ...]],
     changes: int | None = c.VELOCITY,
-) -> Kind:
+) -> InteractorKind:
     dtype = record_type(track="i4", filter_class="i4", key="i4", **fields)
     equation(formula)
     loop = _by_row(formula) if changes is None else _by_column(formula, changes)
-    loop.__annotations__["table"] = Annotated[Array, Of(dtype)]
+    loop.__annotations__["table"] = Annotated[Array, ArrayType(dtype)]
     loop.__module__, loop.__qualname__ = formula.__module__, f"apply_{formula.__name__}"
-    return Kind(component, dtype, pack, kernel(loop), changes is not None)
+    return InteractorKind(component, dtype, pack, kernel(loop), changes is not None)
 
 
 @equation
 def site_of(it: Record, tracks: TrackRows, time: float, dims: int) -> Site:
     pose = read_pose(tracks[it.track].end)
-    return Site(pose, turn(pose, forward_axis(dims)), time, dims, it.key)
+    return Site(pose, rotate(pose, forward_axis(dims)), time, dims, it.key)
 
 
 @equation
 def _exposures(
-    pool: Particles, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
+    pool: PoolArray, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
 ) -> Array:
     """Seconds that each particle feels the interactor for: none, if its effect ignores it."""
     lived = durations(pool, start, count)
@@ -145,12 +145,12 @@ def _exposures(
 
 def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
     def loop(
-        pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
+        pool: PoolArray, first: int, last: int, table: Array, tracks: TrackRows, time: float,
         step: float, ignored: Ignored, scratch: Floats,
     ) -> None:  # fmt: skip
         dims = pool[DIMS]
         for start in range(first, last, BLOCK):
-            count = lesser(last - start, BLOCK)
+            count = minimum(last - start, BLOCK)
             x, y, z = axes(pool, c.POSITION, start, count)
             vx, vy, vz = axes(pool, c.VELOCITY, start, count)
             ax, ay, az = axes(pool, c.ACCELERATION, start, count)
@@ -170,7 +170,7 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
                     particle = Particle(
                         position, velocity, weight[i], area[i], own, drag[i], key, age, life[i]
                     )
-                    new = limited(formula(particle, site, it, dt[i]))
+                    new = keep_finite(formula(particle, site, it, dt[i]))
                     out_x[i], out_y[i], out_z[i] = new.x, new.y, 0.0 if dims == 2 else new.z
 
     return loop
@@ -178,7 +178,7 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
 
 def _by_row(formula: Callable[..., None]) -> Callable[..., None]:
     def loop(
-        pool: Particles, first: int, last: int, table: Array, tracks: TrackRows, time: float,
+        pool: PoolArray, first: int, last: int, table: Array, tracks: TrackRows, time: float,
         step: float, ignored: Ignored, scratch: Floats,
     ) -> None:  # fmt: skip
         for nth in range(len(table)):

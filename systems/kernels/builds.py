@@ -11,14 +11,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from tuftfx.systems.kernels import cache, machine
+from tuftfx.systems.kernels import cache
+from tuftfx.systems.kernels.compiler import machine
+from tuftfx.systems.kernels.compiler.machine import Build
 from tuftfx.systems.kernels.fingerprint import Fingerprints, digest
-from tuftfx.systems.kernels.machine import Build
 from tuftfx.systems.kernels.registry import KERNELS, Kernel
-from tuftfx.systems.threads import usable_cores
+from tuftfx.systems.kernels.threads import usable_cores
 
 _log = logging.getLogger("tuftfx")
-_KERNELS_FOR_EACH_HELPER, _MOST_HELPERS = 8, 3
+_KERNELS_FOR_EACH_HELPER, _MAX_HELPERS = 8, 3
 
 
 class _Job:
@@ -34,10 +35,10 @@ class _Job:
         return self.build is not None
 
     def run(self) -> None:
-        from tuftfx.systems.kernels import compiler
+        from tuftfx.systems.kernels.compiler import frontend
 
         with _collecting_once():
-            self.build = compiler.compile_kernel(self.kernel)
+            self.build = frontend.compile_kernel(self.kernel)
         self.saved = cache.write(*self.place, pickle.dumps(tuple(self.build)))
 
     def run_if_free(self) -> None:
@@ -103,7 +104,7 @@ def _helpers(names: list[str]) -> Iterator[None]:
     processes = []
     is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
     spare = usable_cores() - 1
-    wanted = min(spare, len(names) // _KERNELS_FOR_EACH_HELPER, _MOST_HELPERS) * is_python
+    wanted = min(spare, len(names) // _KERNELS_FOR_EACH_HELPER, _MAX_HELPERS) * is_python
     program = f"import sys, {__name__} as builds; builds.fill_cache(sys.argv[1:])"
     try:
         with contextlib.suppress(OSError):

@@ -2,7 +2,8 @@
 
 The code names no symbol of Python's, so it links without Python's headers or library. What it
 needs comes in a table of addresses, which is the function's `self`: `PYTHON_API`, then the array
-type, the function that raises its errors, and a dtype for each argument. `entry.py` reads it.
+type, the function that raises its errors, and a dtype for each of `checked_values`.
+ `entry.py` reads it.
 """
 
 import ctypes
@@ -10,19 +11,19 @@ import functools
 import inspect
 import pickle
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NoReturn, get_args
 
 import numpy as np
 
 from tuftfx.systems.kernels.registry import Kernel
-from tuftfx.systems.kernels.types import Of
+from tuftfx.systems.kernels.types import ArrayType
 
 PYTHON_API = (
     "Py_BuildValue", "Py_DecRef", "PyBool_FromLong", "PyBytes_FromStringAndSize", "PyErr_Clear",
     "PyErr_Occurred", "PyEval_RestoreThread", "PyEval_SaveThread", "PyFloat_AsDouble",
     "PyLong_AsUnsignedLongLongMask", "PyNumber_Long", "PyObject_CallFunction", "PyObject_IsTrue",
-    "PyObject_RichCompareBool", "PyType_IsSubtype",
+    "PyObject_RichCompareBool", "PyTuple_GetItem", "PyTuple_Size", "PyType_IsSubtype",
 )  # fmt: skip
 ARRAY_TYPE, COMPLAIN, DTYPES = range(len(PYTHON_API), len(PYTHON_API) + 3)
 
@@ -46,19 +47,38 @@ class _MethodDef(ctypes.Structure):
     )
 
 
-def parameters(kernel: Kernel) -> dict[str, type | Of]:
-    """Each parameter's kind: `int`, `float`, `bool`, or an array's description."""
+def parameters(kernel: Kernel) -> dict[str, type | ArrayType]:
+    """Each parameter's kind: `int`, `float`, `bool`, an `ArrayType`, or a NamedTuple of these."""
     code, annotations = kernel.source.__code__, inspect.get_annotations(kernel.source)
-    kinds = {name: annotations[name] for name in code.co_varnames[: code.co_argcount]}
-    return {
-        n: kind if kind in (int, float, bool) else get_args(kind)[1] for n, kind in kinds.items()
-    }
+    return {name: _kind_of(annotations[name]) for name in code.co_varnames[: code.co_argcount]}
+
+
+def fields_of(kind: type | ArrayType) -> dict[str, type | ArrayType]:
+    """The kind of each field of a NamedTuple parameter. Other kinds have none."""
+    annotations = inspect.get_annotations(kind) if isinstance(kind, type) else {}
+    return {name: _kind_of(annotation) for name, annotation in annotations.items()}
+
+
+def checked_values(kernel: Kernel) -> dict[str, type | ArrayType]:
+    """All that the entry point checks, in order: each parameter, and then any fields of it."""
+
+    def flattened(kinds: dict[str, Any], prefix: str) -> Iterator[tuple[str, type | ArrayType]]:
+        for name, kind in kinds.items():
+            yield prefix + name, kind
+            yield from flattened(fields_of(kind), f"{prefix}{name}.")
+
+    return dict(flattened(parameters(kernel), ""))
+
+
+def _kind_of(annotation: Any) -> type | ArrayType:
+    kind: type | ArrayType = annotation if isinstance(annotation, type) else get_args(annotation)[1]
+    return kind
 
 
 def bind(kernel: Kernel, address: int) -> None:
     """Send calls of `kernel` to the entry point at `address`, which must stay loaded."""
-    kinds = parameters(kernel).values()
-    dtypes = [np.dtype(kind.dtype) if isinstance(kind, Of) else None for kind in kinds]
+    kinds = checked_values(kernel).values()
+    dtypes = [np.dtype(kind.dtype) if isinstance(kind, ArrayType) else None for kind in kinds]
     objects = [np.ndarray, functools.partial(_complain, kernel), *dtypes]
     addresses = [*_python_api(), *map(id, objects)]
     method = _MethodDef(kernel.name.encode(), address, _METH_FASTCALL, None)
@@ -74,16 +94,15 @@ def _python_api() -> list[int | None]:
 
 
 def _complain(kernel: Kernel, fault: int, pickled_error: bytes) -> NoReturn:
-    kinds = list(parameters(kernel).items())
     if fault == WRONG_COUNT:
-        raise TypeError(f"{kernel.name} takes {len(kinds)} arguments")
+        raise TypeError(f"{kernel.name} takes {len(parameters(kernel))} arguments")
     if fault == RAISED:
         error, arguments, _ = pickle.loads(pickled_error) if pickled_error else (None, (), None)
         raise (error or RuntimeError)(*arguments or [f"{kernel.name} failed"])
-    name, kind = kinds[fault]
+    name, kind = list(checked_values(kernel).items())[fault]
     wanted = (
         f"a writable, contiguous {kind.axes}D array of {np.dtype(kind.dtype)}"
-        if isinstance(kind, Of)
+        if isinstance(kind, ArrayType)
         else f"of type {kind.__name__}"
     )
     raise TypeError(f"{kernel.name}: {name} must be {wanted}")

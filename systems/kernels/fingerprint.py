@@ -21,7 +21,8 @@ from tuftfx.systems.kernels import calling
 from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, ROUTINES, Kernel
 
 _COMPILER_MODULES = (
-    "calling", "compiler", "entry", "inlining", "lowering", "machine", "primitives",
+    "calling", "primitives", "compiler.frontend", "compiler.entry", "compiler.inlining",
+    "compiler.lowering", "compiler.machine",
 )  # fmt: skip
 
 
@@ -34,7 +35,7 @@ class Fingerprints:
         self._callees: dict[FunctionType, list[FunctionType]] = {}
 
     def of(self, kernel: Kernel) -> str:
-        signature = map(self._describe, calling.parameters(kernel).values())
+        signature = map(self._describe, calling.checked_values(kernel).values())
         return digest(_common(), kernel.name, *signature, self._describe(kernel.source))
 
     def size(self, kernel: Kernel) -> int:

@@ -31,11 +31,12 @@ def _load_builds(kernels: list[Kernel], fingerprints: Fingerprints) -> None:
             else "Run `pip install numba`."
         )
         raise RuntimeError(f"tuftfx needs numba to compile {kernels[0].name}. {remedy}")
-    from tuftfx.systems.kernels import builds, machine
+    from tuftfx.systems.kernels import builds
+    from tuftfx.systems.kernels.compiler import machine
 
     for kernel, build in zip(kernels, builds.builds_of(kernels, fingerprints), strict=True):
         if build.needs_numba:
-            from tuftfx.systems.kernels import compiler
+            from tuftfx.systems.kernels.compiler import frontend
 
-            compiler.export_helpers()
+            frontend.export_helpers()
         calling.bind(kernel, machine.load(build))

@@ -63,12 +63,12 @@ comparison gives a mask: -1 where it holds, else 0.
 _Number = TypeVar("_Number")
 
 
-def lesser(value: _Number, limit: Any) -> _Number:
+def minimum(value: _Number, limit: Any) -> _Number:
     """The minimum, in the type of `value`. A NaN `value` gives `limit`."""
     return cast(_Number, np.fmin(cast(Any, value), limit))
 
 
-def greater(value: _Number, limit: Any) -> _Number:
+def maximum(value: _Number, limit: Any) -> _Number:
     """The maximum, in the type of `value`. A NaN `value` gives `limit`."""
     return cast(_Number, np.fmax(cast(Any, value), limit))
 

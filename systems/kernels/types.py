@@ -1,6 +1,8 @@
 """Annotations for kernel arguments, and the casts that kernels use.
 
 An array argument is `Annotated[Array, Of(dtype)]`. A plain `int` is int64, a `float` float64.
+Arguments that belong together go in a NamedTuple of these, which can nest. Python can pass a plain
+tuple for it, and each field is checked as an argument is.
 """
 
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias
@@ -9,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 
-class Of(NamedTuple):
+class ArrayType(NamedTuple):
     """The element type and the number of axes of a contiguous array."""
 
     dtype: DTypeLike
@@ -20,9 +22,9 @@ Array: TypeAlias = NDArray[Any]
 Record: TypeAlias = Any
 """One row of a structured array. Its fields are attributes, and writing them writes the row."""
 
-Floats: TypeAlias = Annotated[Array, Of(np.float32)]
-Ints: TypeAlias = Annotated[Array, Of(np.int32)]
-Longs: TypeAlias = Annotated[Array, Of(np.int64)]
+Floats: TypeAlias = Annotated[Array, ArrayType(np.float32)]
+Ints: TypeAlias = Annotated[Array, ArrayType(np.int32)]
+Longs: TypeAlias = Annotated[Array, ArrayType(np.int64)]
 
 if TYPE_CHECKING:
 

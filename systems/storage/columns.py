@@ -3,8 +3,8 @@
 Every column is 32 bits wide: a float32, or an int32 where it says so.
 """
 
-from tuftfx.components.effect import MOST_ATTACHED_GENERATORS
-from tuftfx.components.shapes import MOST_STAMP_NUMBERS
+from tuftfx.components.effect import MAX_ATTACHED_GENERATORS
+from tuftfx.components.shapes import MAX_STAMP_NUMBERS
 
 NAMES: list[str] = []
 
@@ -52,8 +52,8 @@ BURST_POSITION = _columns("burst position")
 BURST_AMOUNT = _columns("burst amount")
 SHOT = _columns("shot number")
 RING_SLOT = _columns("slot of an even ring that it holds, from 1, as int32")
-STAMPS = _columns("stamps", MOST_STAMP_NUMBERS)
-CARRIES = _columns("state of each attached generator", 2 * MOST_ATTACHED_GENERATORS)
+STAMPS = _columns("stamps", MAX_STAMP_NUMBERS)
+CARRIES = _columns("state of each attached generator", 2 * MAX_ATTACHED_GENERATORS)
 
 OLD_VELOCITY = _columns("velocity before this step's forces", 3)
 CONTACTS = _columns("how many it made in this step, as int32")

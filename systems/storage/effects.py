@@ -11,56 +11,57 @@ from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import CONTACTS, Effect
 from tuftfx.components.looks import Line, Object, OrientedSprite, RadialSprite, Ribbon
 from tuftfx.components.variation import Driven
-from tuftfx.systems.kernels.types import Array, Of
-from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.kernels.types import Array, ArrayType
+from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import Heap, new_revision, record_type
 from tuftfx.systems.storage.pool import Pool
-from tuftfx.systems.storage.rules import RULE, Rule, Stamps, rules_for, single_values
+from tuftfx.systems.storage.rules import RULE, Rule, StampLayout, rules_for, single_values
+from tuftfx.systems.storage.state import State
 
 EFFECT = record_type(
     rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4",
     ends_rotation="?", aligned="?",
 )  # fmt: skip
 
-EffectRows: TypeAlias = Annotated[Array, Of(EFFECT)]
-Rules: TypeAlias = Annotated[Array, Of(RULE)]
-Numbers: TypeAlias = Annotated[Array, Of(np.float64)]
+EffectRows: TypeAlias = Annotated[Array, ArrayType(EFFECT)]
+Rules: TypeAlias = Annotated[Array, ArrayType(RULE)]
+Numbers: TypeAlias = Annotated[Array, ArrayType(np.float64)]
 
 BOUNCE, STICK, DIE = range(len(CONTACTS))
-LONGEST_PATH = 256
+MAX_PATH_STEPS = 256
 _SWEEP_FLOOR = 32
 _SHELVED = 2
 
 
-class Variant(NamedTuple):
+class EffectVariant(NamedTuple):
     """An effect as one source uses it. It is drawn and read as part of `family`."""
 
     effect: Effect
     family: Effect
-    stamps: Stamps = ()
+    stamps: StampLayout = ()
     stream: str | None = None
 
 
 @dataclass(eq=False)
-class Entry:
+class EffectEntry(State):
     """One slot's bookkeeping.
 
     Attributes:
         columns: What it claims of the pool.
-        idleness: How many times running `tidy` has found it unused.
+        idleness: How many times running `release_unused` has found it unused.
         holds: How many emitters and other effects keep it, whether or not it has rows.
-        numbers: Where its runs in `Effects.numbers` start.
+        numbers: Where its runs in `EffectTable.numbers` start.
     """
 
-    variant: Variant
+    variant: EffectVariant
     columns: dict[int, int | None] = field(default_factory=dict)
     idleness: int = 0
     holds: int = 0
     numbers: list[int] = field(default_factory=list)
 
 
-class Effects:
+class EffectTable(State):
     """Gives each variant a slot, and takes it back once nothing uses it.
 
     Attributes:
@@ -71,16 +72,17 @@ class Effects:
 
     def __init__(self, pool: Pool, dt: float) -> None:
         self.table, self.rules, self.numbers = Heap(EFFECT), Heap(RULE), Heap(np.float64)
-        self.entries: dict[int, Entry] = {}
+        self.entries: dict[int, EffectEntry] = {}
         self.streams: dict[str, int] = {}
         self.revision = 0
+        self.has_curves = False
         self.sweep_above = _SWEEP_FLOOR
         self.on_added: list[Callable[[int], None]] = []
         self.on_released: list[Callable[[int], None]] = []
         self._pool, self._dt = pool, dt
-        self._slots: dict[Variant, int] = {}
+        self._slots: dict[EffectVariant, int] = {}
 
-    def slot(self, variant: Variant) -> int:
+    def slot(self, variant: EffectVariant) -> int:
         """The slot is safe until the next step. Hold it, or give it particles, to keep it."""
         slot = self._slots.get(variant) or self._add(variant)
         entry = self.entries[slot]
@@ -95,12 +97,12 @@ class Effects:
         entry.columns |= dict.fromkeys(columns)
         self._pool.store(*columns, owner=entry)
 
-    def hold(self, variant: Variant) -> int:
+    def hold(self, variant: EffectVariant) -> int:
         slot = self.slot(variant)
         self.entries[slot].holds += 1
         return slot
 
-    def let_go(self, slot: int) -> None:
+    def release_hold(self, slot: int) -> None:
         if slot:
             self.entries[slot].holds -= 1
 
@@ -113,7 +115,7 @@ class Effects:
                 self._release(slot)
         self.sweep_above = max(_SWEEP_FLOOR, 2 * len(self.entries))
 
-    def tidy(self) -> None:
+    def release_unused(self) -> None:
         """An idle effect gives up its columns, but keeps its tables and its turn to be drawn."""
         loose = [(s, e) for s, e in self.entries.items() if not e.holds and e.idleness < _SHELVED]
         used = self._with_rows() if loose else set()
@@ -125,11 +127,11 @@ class Effects:
     def _with_rows(self) -> set[int]:
         return set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
 
-    def _add(self, variant: Variant) -> int:
+    def _add(self, variant: EffectVariant) -> int:
         effect, pool = variant.effect, self._pool
         rules = rules_for(effect, variant.stamps, pool.dims)
         slot = self._slots[variant] = self.table.allocate()
-        entry = self.entries[slot] = Entry(variant)
+        entry = self.entries[slot] = EffectEntry(variant)
         if variant.stream is not None:
             self.streams.setdefault(variant.stream, len(self.streams))
         stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
@@ -162,15 +164,19 @@ class Effects:
             effect.end_rotation is not None,
             effect.aligned and pool.dims == 2,
         )
-        self.revision = new_revision()
+        self._note_change()
         for listener in self.on_added:
             listener(slot)
         return slot
 
+    def _note_change(self) -> None:
+        rows, self.revision = self.table.rows, new_revision()
+        self.has_curves = bool(rows["size_curve"]["count"].any() or rows["gradient"]["count"].any())
+
     def _path_points(self, look: object) -> int:
         if not isinstance(look, Ribbon) or look.through != "path":
             return 0
-        steps = max(1, round(min(look.length / self._dt, LONGEST_PATH)))
+        steps = max(1, round(min(look.length / self._dt, MAX_PATH_STEPS)))
         return steps + 2  # both ends lie between two steps
 
     def _release(self, slot: int) -> None:
@@ -183,7 +189,7 @@ class Effects:
             self.numbers.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
-        self.revision = new_revision()
+        self._note_change()
 
 
 def _orbit_columns(effect: Effect, dims: int) -> list[int]:

@@ -4,13 +4,14 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from tuftfx.components.data import Component
+from tuftfx.components.base.data import Component
 from tuftfx.components.deflectors import Deflector
-from tuftfx.systems.entities import Entities
-from tuftfx.systems.kernels.types import Array, Of
-from tuftfx.systems.storage.effects import Effects
+from tuftfx.systems.kernels.types import Array, ArrayType
+from tuftfx.systems.storage.component_index import ComponentIndex
+from tuftfx.systems.storage.effects import EffectTable
+from tuftfx.systems.storage.state import State
 
-Ignored: TypeAlias = Annotated[Array, Of(np.bool_, 2)]
+Ignored: TypeAlias = Annotated[Array, ArrayType(np.bool_, 2)]
 _FEW = 32
 
 
@@ -22,7 +23,7 @@ def ignores(chooser: Any, kind: type, group: str | None) -> bool:
     )
 
 
-class Filters:
+class Filters(State):
     """Components of one type and group are one *class* to a filter.
 
     Attributes:
@@ -32,7 +33,7 @@ class Filters:
         in_use: Whether any effect has ever had a filter.
     """
 
-    def __init__(self, effects: Effects, entities: Entities) -> None:
+    def __init__(self, effects: EffectTable, entities: ComponentIndex) -> None:
         self.ignored = np.zeros((4, 8), bool)
         self.in_use = False
         self.classes: dict[tuple[type, str | None], int] = {}
@@ -52,7 +53,7 @@ class Filters:
                 self._fill(key, slot)
         return self.classes[key]
 
-    def tidy(self) -> None:
+    def release_unused(self) -> None:
         """Forget the groups that have no members left."""
         if len(self.classes) > _FEW:
             everything = (c for parts in self._entities.components.values() for c in parts.values())

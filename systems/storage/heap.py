@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from tuftfx.systems.storage.state import State
+
 new_revision = itertools.count(1).__next__
 """Numbers a table's states, for renderers to compare. None comes twice, even in a rollback."""
 
 
-def at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
+def grown_to(array: NDArray[Any], length: int) -> NDArray[Any]:
     """`array`, or a longer copy of it, padded with zeros."""
     if len(array) >= length:
         return array
@@ -20,7 +22,7 @@ def at_least(array: NDArray[Any], length: int) -> NDArray[Any]:
     return longer
 
 
-class Heap:
+class Heap(State):
     """Runs of rows in one array, so that a kernel takes them all as a single argument.
 
     A run never moves. Row 0 is never handed out, so 0 can mean "none". `rows` is replaced when
@@ -43,7 +45,7 @@ class Heap:
                 break
         else:
             start = self.used
-            self.rows = at_least(self.rows, start + length)
+            self.rows = grown_to(self.rows, start + length)
             self.used += length
         self._lengths[start] = length
         return start
@@ -76,7 +78,7 @@ def record_type(**fields: DTypeLike) -> np.dtype[Any]:
     return np.dtype(list(fields.items()), align=True)
 
 
-def update(rows: NDArray[Any], place: int, **values: Any) -> None:
+def set_fields(rows: NDArray[Any], place: int, **values: Any) -> None:
     """Set some fields of one row."""
     row = rows[place]
     for name, value in values.items():

@@ -6,25 +6,26 @@ Point j of its life (0 is its birthplace) is at place j modulo the run's length.
 
 import numpy as np
 
-from tuftfx.components.checks import LARGEST
+from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, Floats, index
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import EffectRows, Effects
+from tuftfx.systems.storage.effects import EffectRows, EffectTable
 from tuftfx.systems.storage.pool import (
     FIRST,
     ROWS,
-    Particles,
     Pool,
+    PoolArray,
     get_int,
     get_vec,
     put_int,
     ticks_left,
     ticks_lived,
 )
+from tuftfx.systems.storage.state import State
 
-_MOST_FLOATS = 2**28  # a gigabyte; particles beyond it go without a ribbon
+_MAX_FLOATS = 2**28  # a gigabyte; particles beyond it go without a ribbon
 
 
 @equation
@@ -40,7 +41,7 @@ def put_path_point(paths: Floats, path: int, points: int, nth: int, point: Vec) 
 
 
 @kernel
-def extend_paths(pool: Particles, effects: EffectRows, paths: Floats, used: int) -> int:
+def extend_paths(pool: PoolArray, effects: EffectRows, paths: Floats, used: int) -> int:
     """Returns the floats now needed. If that is more than there are, some rows went without."""
     for row in range(pool[FIRST], pool[ROWS]):
         points = effects[index(get_int(pool, c.EFFECT, row))].path_points
@@ -59,7 +60,7 @@ def extend_paths(pool: Particles, effects: EffectRows, paths: Floats, used: int)
 
 
 @kernel
-def repack_paths(pool: Particles, effects: EffectRows, paths: Floats, packed: Floats) -> int:
+def repack_paths(pool: PoolArray, effects: EffectRows, paths: Floats, packed: Floats) -> int:
     """Copy the runs that are in use. An empty `packed` only counts them."""
     used = 1
     for row in range(pool[ROWS]):
@@ -74,8 +75,8 @@ def repack_paths(pool: Particles, effects: EffectRows, paths: Floats, packed: Fl
     return used
 
 
-class Paths:
-    def __init__(self, pool: Pool, effects: Effects) -> None:
+class Paths(State):
+    def __init__(self, pool: Pool, effects: EffectTable) -> None:
         self.floats = np.zeros(1, np.float32)
         self._used = 1
         self._pool, self._effects = pool, effects
@@ -87,9 +88,9 @@ class Paths:
         for nth in np.flatnonzero(paths):
             size = 3 * self._effects.table.rows["path_points"][slots[nth]]
             points = self.floats[paths[nth] :][:size].reshape(-1, 3)[:, : shifts.shape[1]]
-            points[:] = (points + shifts[nth]).clip(-LARGEST, LARGEST)
+            points[:] = (points + shifts[nth]).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
-    def tidy(self) -> None:
+    def release_unused(self) -> None:
         if not self._pool.is_stored(c.PATH):
             self.floats, self._used = np.zeros(1, np.float32), 1
 
@@ -99,7 +100,7 @@ class Paths:
         needed = extend_paths(pool, effects, self.floats, self._used)
         if needed > len(self.floats):
             in_use = repack_paths(pool, effects, self.floats, self.floats[:0])
-            packed = np.zeros(min(2 * (in_use + needed - self._used), _MOST_FLOATS), np.float32)
+            packed = np.zeros(min(2 * (in_use + needed - self._used), _MAX_FLOATS), np.float32)
             in_use, self.floats = repack_paths(pool, effects, self.floats, packed), packed
             needed = extend_paths(pool, effects, self.floats, in_use)
         self._used = min(needed, len(self.floats))

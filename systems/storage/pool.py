@@ -23,10 +23,11 @@ from tuftfx.systems.kernels.primitives import (
     float_window,
     int_window,
 )
-from tuftfx.systems.kernels.types import Array, Of, f32, f64, i32, i64, index, u32
+from tuftfx.systems.kernels.types import Array, ArrayType, f32, f64, i32, i64, index, u32
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.state import State
 
-Particles: TypeAlias = Annotated[Array, Of(np.int32)]
+PoolArray: TypeAlias = Annotated[Array, ArrayType(np.int32)]
 
 BLOCK = 1024
 """Kernels work through this many rows at a time."""
@@ -50,80 +51,80 @@ _HEADER = _LINE * math.ceil((_MASKS + c.COUNT) / _LINE)
 
 
 @equation
-def place(pool: Particles, column: int, row: int) -> int:
+def word_index(pool: PoolArray, column: int, row: int) -> int:
     return i64(u32(pool[index(_OFFSETS + column)] + (row & pool[index(_MASKS + column)])))
 
 
 @equation
-def is_stored(pool: Particles, column: int) -> bool:
+def is_stored(pool: PoolArray, column: int) -> bool:
     return bool(pool[index(_MASKS + column)] != 0)
 
 
 @equation
-def ints(pool: Particles, column: int, start: int, count: int) -> Array:
+def ints(pool: PoolArray, column: int, start: int, count: int) -> Array:
     """Up to a block of one column."""
-    return int_window(pool, place(pool, column, start), count)
+    return int_window(pool, word_index(pool, column, start), count)
 
 
 @equation
-def floats(pool: Particles, column: int, start: int, count: int) -> Array:
-    return float_window(pool, place(pool, column, start), count)
+def floats(pool: PoolArray, column: int, start: int, count: int) -> Array:
+    return float_window(pool, word_index(pool, column, start), count)
 
 
 @equation
-def durations(pool: Particles, start: int, count: int) -> Array:
+def durations(pool: PoolArray, start: int, count: int) -> Array:
     """All but newborns live the whole step, so their blocks share the first, which stays cached."""
     return floats(pool, c.DURATION, 0 if start + count <= pool[NEWBORN] else start, count)
 
 
 @equation
-def axes(pool: Particles, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
+def axes(pool: PoolArray, column: int, start: int, count: int) -> tuple[Array, Array, Array]:
     x, y = floats(pool, column, start, count), floats(pool, column + 1, start, count)
     return x, y, floats(pool, column + 2, start, count)
 
 
 @equation
-def get_int(pool: Particles, column: int, row: int) -> int:
-    return i32(pool[index(place(pool, column, row))])
+def get_int(pool: PoolArray, column: int, row: int) -> int:
+    return i32(pool[index(word_index(pool, column, row))])
 
 
 @equation
-def get(pool: Particles, column: int, row: int) -> float:
+def get(pool: PoolArray, column: int, row: int) -> float:
     return float_from_bits(get_int(pool, column, row))
 
 
 @equation
-def get_vec(pool: Particles, column: int, row: int) -> Vec:
+def get_vec(pool: PoolArray, column: int, row: int) -> Vec:
     return Vec(get(pool, column, row), get(pool, column + 1, row), get(pool, column + 2, row))
 
 
 @equation
-def put_int(pool: Particles, column: int, row: int, value: int) -> None:
+def put_int(pool: PoolArray, column: int, row: int, value: int) -> None:
     """Does nothing to a column that is not stored."""
     if is_stored(pool, column):
-        pool[index(place(pool, column, row))] = value
+        pool[index(word_index(pool, column, row))] = value
 
 
 @equation
-def put(pool: Particles, column: int, row: int, value: float) -> None:
+def put(pool: PoolArray, column: int, row: int, value: float) -> None:
     put_int(pool, column, row, bits_from_float(f32(value)))
 
 
 @equation
-def put_vec(pool: Particles, column: int, row: int, value: Vec) -> None:
+def put_vec(pool: PoolArray, column: int, row: int, value: Vec) -> None:
     put(pool, column, row, value.x)
     put(pool, column + 1, row, value.y)
     put(pool, column + 2, row, value.z)
 
 
 @equation
-def ticks_left(pool: Particles, row: int) -> int:
+def ticks_left(pool: PoolArray, row: int) -> int:
     """Positive while it lives, 0 in the step that it dies in, and negative after."""
     return i32(get_int(pool, c.EXPIRY, row) - pool[NOW])
 
 
 @equation
-def ticks_lived(pool: Particles, row: int) -> int:
+def ticks_lived(pool: PoolArray, row: int) -> int:
     """1 in the step that it is born in, and 0 for a burst that has not been stepped."""
     return i32(pool[NOW] - get_int(pool, c.BORN, row))
 
@@ -135,24 +136,24 @@ def steps_old(lived: float, phase: float, share: float) -> float:
 
 
 @equation
-def age_in_steps(pool: Particles, row: int, share: float) -> float:
+def age_in_steps(pool: PoolArray, row: int, share: float) -> float:
     return steps_old(f64(ticks_lived(pool, row)), get(pool, c.PHASE, row), f64(share))
 
 
 @equation
-def birth_phase(pool: Particles, row: int) -> float:
+def birth_phase(pool: PoolArray, row: int) -> float:
     """The share of the latest step that had passed before the particle existed."""
     return get(pool, c.PHASE, row) if ticks_lived(pool, row) == 1 else 0.0
 
 
 @equation
-def list_death(pool: Particles, row: int) -> None:
+def list_death(pool: PoolArray, row: int) -> None:
     put_int(pool, c.DEATHS, pool[DIED], row)
     pool[DIED] += 1
 
 
 @equation
-def kill(pool: Particles, row: int) -> None:
+def kill(pool: PoolArray, row: int) -> None:
     if ticks_left(pool, row) > 0:
         put_int(pool, c.EXPIRY, row, pool[NOW])
         list_death(pool, row)
@@ -163,13 +164,13 @@ def wrapped(number: int) -> int:
     return (number + 2**31) % 2**32 - 2**31
 
 
-class Pool:
+class Pool(State):
     """Owns the array. `data` and `header` are replaced when it grows: read them afresh.
 
     Whatever needs a column claims it. A claim with an `owner` lasts until that is released.
     """
 
-    _scratch = ("data",)
+    scratch_attributes = ("data",)
 
     def __init__(self, dims: int) -> None:
         self.dims = dims
@@ -177,8 +178,8 @@ class Pool:
         self.data: NDArray[np.int32] = np.zeros(_HEADER, np.int32)
         self.data[DIMS] = dims
         self.header = self.data.data
-        self._stored: list[int] = []
-        self._single: dict[int, int] = {}
+        self.stored_columns: list[int] = []
+        self.single_values: dict[int, int] = {}
         self._nonzero = frozenset[int]()
         self._claims: dict[Hashable, dict[int, int | None]] = {}
         self._is_tidy, self._peak = True, 0
@@ -196,21 +197,21 @@ class Pool:
         """Prepare for rows that have these bits in these columns. None means any bits."""
         self._claims.setdefault(owner, {}).update(values)
         unstored = {column: bits for column, bits in values.items() if not self.is_stored(column)}
-        first = {k: v for k, v in unstored.items() if v is not None and k not in self._single}
-        self._single |= first
-        differing = [k for k, v in unstored.items() if v is None or self._single[k] != v]
+        first = {k: v for k, v in unstored.items() if v is not None and k not in self.single_values}
+        self.single_values |= first
+        differing = [k for k, v in unstored.items() if v is None or self.single_values[k] != v]
         if differing or any(first.values()):
-            self._lay_out(self.capacity, sorted({*self._stored, *differing}))
+            self._lay_out(self.capacity, sorted({*self.stored_columns, *differing}))
             self._is_tidy = False  # the value that it differs from may be a released one
 
     def release(self, owner: Hashable) -> None:
         if self._claims.pop(owner, None):
             self._is_tidy = False
 
-    def tidy(self) -> None:
+    def release_unused(self) -> None:
         """Give up the columns that nothing claims, and room that has lain empty since last time."""
-        stored, peak, self._peak = self._stored, max(self._peak, self.header[ROWS]), 0
-        single = self._single
+        stored, peak, self._peak = self.stored_columns, max(self._peak, self.header[ROWS]), 0
+        single = self.single_values
         if not self._is_tidy:
             wanted: dict[int, int | None] = {}
             for claim in self._claims.values():
@@ -222,8 +223,8 @@ class Pool:
             single = {column: bits for column, bits in wanted.items() if bits is not None}
             self._is_tidy = not marked
         is_roomy = self.capacity > 8 * max(peak, BLOCK)
-        if stored != self._stored or is_roomy:
-            self._single = single
+        if stored != self.stored_columns or is_roomy:
+            self.single_values = single
             self._lay_out(_whole_blocks(2 * peak + 1) if is_roomy else self.capacity, stored)
 
     def empty(self) -> None:
@@ -244,23 +245,26 @@ class Pool:
         if needed > self.capacity:
             # Small pools grow in leaps; large ones by little, because their slack is memory.
             grown = self.capacity + max(self.capacity // 4, min(self.capacity, 16 * BLOCK))
-            self._lay_out(_whole_blocks(max(needed, grown)), self._stored)
+            self._lay_out(_whole_blocks(max(needed, grown)), self.stored_columns)
 
     def column(self, column: int, dtype: type = np.float32) -> NDArray[Any]:
         """A view of every row in use. It is writable if the column is stored."""
-        strip: NDArray[Any] = self._strip(column).view(dtype)
+        strip: NDArray[Any] = self.column_words(column).view(dtype)
         rows = self.header[ROWS]
         return strip[:rows] if self.is_stored(column) else np.broadcast_to(strip[0], (rows,))
 
     def living(self) -> NDArray[np.bool_]:
         return np.asarray(self.column(c.EXPIRY, np.int32) - np.int32(self.header[NOW]) > 0)
 
-    def _in_use(self) -> list[NDArray[np.int32]]:
+    def arrays_in_use(self) -> list[NDArray[np.int32]]:
         """For snapshots. The blocks of single values never change."""
         rows = self.header[ROWS]
-        return [self.data[:STORED], *(self._strip(column)[:rows] for column in self._stored)]
+        return [
+            self.data[:STORED],
+            *(self.column_words(column)[:rows] for column in self.stored_columns),
+        ]
 
-    def _strip(self, column: int) -> NDArray[np.int32]:
+    def column_words(self, column: int) -> NDArray[np.int32]:
         return self.data[self.header[_OFFSETS + column] % 2**32 :]
 
     def _lay_out(self, capacity: int, stored: list[int]) -> None:
@@ -272,15 +276,20 @@ class Pool:
         data = _aligned_zeros(_HEADER + int(lengths.sum()))
         data[:STORED] = self.data[:STORED]
         rows = self.header[ROWS]
-        for column, bits in self._single.items():
+        for column, bits in self.single_values.items():
             data[offsets[column] :][: rows if masks[column] else BLOCK] = bits
         for column in filter(self.is_stored, stored):
-            data[offsets[column] :][:rows] = self._strip(column)[:rows]
+            data[offsets[column] :][:rows] = self.column_words(column)[:rows]
         attributes = [column for column in stored if column != c.DEATHS]
         data[STORED : STORED_COLUMNS + len(attributes)] = (len(attributes), *attributes)
         data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets, masks
-        self._nonzero = frozenset((*stored, *filter(self._single.get, self._single)))
-        self.data, self.header, self.capacity, self._stored = data, data.data, capacity, stored
+        self._nonzero = frozenset((*stored, *filter(self.single_values.get, self.single_values)))
+        self.data, self.header, self.capacity, self.stored_columns = (
+            data,
+            data.data,
+            capacity,
+            stored,
+        )
 
 
 def _whole_blocks(rows: int) -> int:

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.components.checks import LARGEST, in_3d
+from tuftfx.components.base.checks import MAX_MAGNITUDE, in_3d
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import Effect
 from tuftfx.components.looks import Object, OrientedSprite, Sprite
 from tuftfx.components.variation import Between, Choice, Driven, Vary, bounds
 from tuftfx.systems.kernels.primitives import bits_from_float
-from tuftfx.systems.randomness import salt
+from tuftfx.systems.math.random import salt
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.pool import wrapped
@@ -24,7 +24,7 @@ SPEED, SPREAD, YAW, PITCH, JITTER, INHERIT = range(c.COUNT, c.COUNT + 6)
 EXTRA_VELOCITY, AIM, SIDE, CARRIER_VELOCITY = range(INHERIT + 1, INHERIT + 13, 3)
 CHANNELS, END_CHANNELS, PARENT_CHANNELS = range(CARRIER_VELOCITY + 3, CARRIER_VELOCITY + 15, 4)
 END_ROTATION = PARENT_CHANNELS + 4
-NURSERY_COLUMNS = END_ROTATION + 1
+SPAWN_BUFFER_COLUMNS = END_ROTATION + 1
 
 CONSTANT, UNIFORM, PICK, COPY, RAMP, IN_TURN = range(6)
 
@@ -33,11 +33,11 @@ RULE = record_type(
     low="f4", high="f4", least="f4", most="f4",
 )  # fmt: skip
 
-Stamps = tuple[tuple[str, int], ...]
+StampLayout = tuple[tuple[str, int], ...]
 """The name and the width of each stamp, in column order."""
 
 
-class Draw(NamedTuple):
+class Distribution(NamedTuple):
     """How one number is found. `keys` are (time, value) pairs."""
 
     mode: int
@@ -56,14 +56,14 @@ class Rule(NamedTuple):
     salt: int
     least: float
     most: float
-    draw: Draw
+    draw: Distribution
 
 
 class _Field(NamedTuple):
     name: str
     target: int
-    least: float = -LARGEST
-    most: float = LARGEST
+    least: float = -MAX_MAGNITUDE
+    most: float = MAX_MAGNITUDE
 
 
 _NUMBERS = (
@@ -86,7 +86,7 @@ _NUMBERS = (
 _VECTORS = (_Field("velocity", EXTRA_VELOCITY), _Field("acceleration", c.ACCELERATION))
 
 
-def rules_for(effect: Effect, stamps: Stamps, dims: int) -> list[Rule]:
+def rules_for(effect: Effect, stamps: StampLayout, dims: int) -> list[Rule]:
     sources = _sources(stamps)
     rules = [
         _rule(field, _draw(value, None, sources)) for field, value in _number_fields(effect, dims)
@@ -94,7 +94,8 @@ def rules_for(effect: Effect, stamps: Stamps, dims: int) -> list[Rule]:
     for field in _VECTORS:
         value = getattr(effect, field.name) or (0.0, 0.0)
         draws = [
-            _draw(value, axis, sources) if axis < dims else Draw(CONSTANT) for axis in range(3)
+            _draw(value, axis, sources) if axis < dims else Distribution(CONSTANT)
+            for axis in range(3)
         ]
         rules += [_rule(field, draw, axis) for axis, draw in enumerate(draws)]
     start = effect.color.tint if isinstance(effect.color, Gradient) else effect.color
@@ -162,7 +163,7 @@ def _number_fields(effect: Effect, dims: int) -> Iterator[tuple[_Field, Any]]:
     yield _Field("stretch", c.STRETCH, 0), look.stretch if isinstance(look, OrientedSprite) else 1.0
 
 
-def _sources(stamps: Stamps) -> dict[str, tuple[int, int]]:
+def _sources(stamps: StampLayout) -> dict[str, tuple[int, int]]:
     """The first nursery column and the width of everything that can drive a value."""
     sources = {
         "burst_position": (c.BURST_POSITION, 1),
@@ -173,12 +174,12 @@ def _sources(stamps: Stamps) -> dict[str, tuple[int, int]]:
     return sources | stamp_columns(stamps)
 
 
-def stamp_columns(stamps: Stamps) -> dict[str, tuple[int, int]]:
+def stamp_columns(stamps: StampLayout) -> dict[str, tuple[int, int]]:
     starts = np.cumsum([c.STAMPS, *(width for _, width in stamps)])
     return {name: (int(starts[i]), width) for i, (name, width) in enumerate(stamps)}
 
 
-def _rule(field: _Field, draw: Draw, channel: int = 0, needs: int = c.LIFE) -> Rule:
+def _rule(field: _Field, draw: Distribution, channel: int = 0, needs: int = c.LIFE) -> Rule:
     target = field.target + channel
     needs = target if target < c.COUNT else needs
     use = salt(field.name) + channel * draw.independent
@@ -187,7 +188,7 @@ def _rule(field: _Field, draw: Draw, channel: int = 0, needs: int = c.LIFE) -> R
 
 def _draw(
     value: Any, channel: int | None, sources: dict[str, tuple[int, int]], *, is_color: bool = False
-) -> Draw:
+) -> Distribution:
     def part(plain: Any) -> float:
         if channel is None or not isinstance(plain, tuple):
             return float(plain)
@@ -202,19 +203,19 @@ def _draw(
         case Choice():
             weights = np.array(value.weights or [1.0] * len(value.options))
             starts = (np.cumsum(weights) - weights) / weights.sum()
-            return Draw(PICK, keys=list(zip(starts, map(part, value.options), strict=True)))
+            return Distribution(PICK, keys=list(zip(starts, map(part, value.options), strict=True)))
         case Driven():
             column, width = sources[value.source]
             if value.keys:
                 keys = [(time, part(plain)) for time, plain in value.keys]
-                return Draw(IN_TURN if value.in_turn else RAMP, source=column, keys=keys)
+                return Distribution(IN_TURN if value.in_turn else RAMP, source=column, keys=keys)
             if (channel or 0) < width or (width == 1 and channel != 3):
-                return Draw(COPY, source=column + min(channel or 0, width - 1))
-            return Draw(CONSTANT, 255.0 if is_color and channel == 3 else 0.0)
+                return Distribution(COPY, source=column + min(channel or 0, width - 1))
+            return Distribution(CONSTANT, 255.0 if is_color and channel == 3 else 0.0)
         case tuple() if channel is None:
             return _uniform(*value)
-    return Draw(CONSTANT, part(value))
+    return Distribution(CONSTANT, part(value))
 
 
-def _uniform(low: float, high: float, *, independent: bool = False) -> Draw:
-    return Draw(CONSTANT if low == high else UNIFORM, low, high, independent=independent)
+def _uniform(low: float, high: float, *, independent: bool = False) -> Distribution:
+    return Distribution(CONSTANT if low == high else UNIFORM, low, high, independent=independent)

@@ -5,12 +5,13 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.types import Array, Ints, Of, index
-from tuftfx.systems.maths import VEC
-from tuftfx.systems.ramps import SPAN
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, index
+from tuftfx.systems.math.ramps import SPAN
+from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import Heap, record_type
-from tuftfx.systems.storage.pool import ALIVE, DIED, SETTLED, Particles, get_int
+from tuftfx.systems.storage.pool import ALIVE, DIED, SETTLED, PoolArray, get_int
+from tuftfx.systems.storage.state import State
 
 SHAPE = record_type(
     kind="i4", radius="f4", half_length="f4", hollow="?", in_turn="?", moving="?",
@@ -29,10 +30,10 @@ SOURCE = record_type(
     alive="i4", descendants="i4", previous=VEC, position=VEC,
     just_started="?", state="i4", ran="?", runs_on="?", news="i4",
 )  # fmt: skip
-SourceRows: TypeAlias = Annotated[Array, Of(SOURCE)]
+SourceRows: TypeAlias = Annotated[Array, ArrayType(SOURCE)]
 
 
-class Sources:
+class Sources(State):
     """Row 0 stands for bursts: a point with no limit of its own.
 
     Attributes:
@@ -58,7 +59,7 @@ def count_lives(sources: SourceRows, counts: Ints, owner: int, ring_slot: int, c
 
 
 @equation
-def settle_deaths(pool: Particles, sources: SourceRows, counts: Ints) -> None:
+def settle_deaths(pool: PoolArray, sources: SourceRows, counts: Ints) -> None:
     for death in range(pool[SETTLED], pool[DIED]):
         row = get_int(pool, c.DEATHS, death)
         owner, ring_slot = get_int(pool, c.SOURCE, row), get_int(pool, c.RING_SLOT, row)

@@ -18,7 +18,7 @@ import pytest
 if TYPE_CHECKING:
     from tuftfx.scene import Scene
     from tuftfx.testing import SceneTest
-    from tuftfx.world import World
+    from tuftfx.world.world import World
 
 # Other tools' TOML files can be called test_*.toml too.
 _OURS = re.compile(rb"(?ims)^[^\w\n]*tuftfx[^\w\n]*=|^[^\w\n]*scene\s*=.*^[ \t]*\[\[\s*step\s*\]\]")
@@ -63,7 +63,7 @@ class SceneTestItem(pytest.Item):
 @pytest.fixture
 def scene_test(request: pytest.FixtureRequest) -> Iterator[Callable[..., SceneTest]]:
     """Starts a `SceneTest` of a Scene, a World, a demo's name, or a path from the test's folder."""
-    from tuftfx.formats.loading import scene_beside
+    from tuftfx.formats.load import scene_beside
     from tuftfx.testing import SceneTest
 
     with contextlib.ExitStack() as loaded:

@@ -1,0 +1,280 @@
+"""The base of every description: dataclasses whose fields check what is assigned to them.
+
+A field is declared once, as `name: Annotated[type, check] = default`. The check returns the
+value in its stored form, or raises.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import inspect
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Self,
+    TypeAlias,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+)
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.base.errors import renamed, suggestion
+from tuftfx.components.vector import Vector, Vectors
+
+if TYPE_CHECKING:
+    from tuftfx.components.base.change_tracking import Watcher
+
+Check: TypeAlias = Callable[[Any], Any]
+_Data = TypeVar("_Data", bound="Data")
+
+
+@dataclass_transform(eq_default=False)
+def described(cls: type[_Data]) -> type[_Data]:
+    """Make a dataclass of `cls`, keeping an `__init__` of its own if it has one."""
+    dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
+    cls.__init__.__annotations__ = {}  # with their checks spelt out, they would drown help()
+    cls.__init__ = _with_hints(cls.__init__)  # type: ignore[method-assign]
+    cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
+    return cls
+
+
+def _with_hints(init: Any) -> Any:
+    """Python's own errors for a wrong call do not say what was meant."""
+
+    @functools.wraps(init)
+    def hinting(self: Data, /, *arguments: Any, **fields: Any) -> None:
+        try:
+            init(self, *arguments, **fields)
+        except TypeError:
+            _explain_call(self, inspect.signature(init).parameters, len(arguments), fields)
+            raise
+
+    return hinting
+
+
+def _explain_call(
+    data: Data, parameters: Mapping[str, inspect.Parameter], by_place: int, names: Iterable[str]
+) -> None:
+    for name in names:
+        if name not in parameters:
+            raise TypeError(data._no_field(name)) from None
+    kinds = [each.kind for each in parameters.values()]
+    named_only = [each for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
+    room = len(parameters) - len(named_only) - 1
+    if named_only and by_place > room and inspect.Parameter.VAR_POSITIONAL not in kinds:
+        needed = [each for each in named_only if each.default is each.empty]
+        wanted = ", ".join(f"{each.name}=..." for each in needed or named_only[:4])
+        raise TypeError(
+            f"{type(data).__name__} takes {room} by position: name the rest, as in {wanted}"
+        ) from None
+
+
+def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
+    return dataclasses.fields(data)
+
+
+class Data:
+    """Checked fields. Frozen data is equal by value; data that can change, by identity."""
+
+    _checks: ClassVar[dict[str, Check]] = {}
+    _advice: ClassVar[Mapping[str, str]] = {}
+    """What to write in place of a field that people expect, and that it does not have."""
+
+    _has_parts: ClassVar[bool] = False
+    """Whether fields can hold mutable data, whose changes are then changes to this."""
+
+    _in_files: ClassVar[bool] = True
+    """False for what holds a game's own objects or code. Files neither name it nor keep it."""
+
+    _watchers: tuple[Watcher, ...] = ()
+    _ready = False
+    _frozen = False
+
+    def __post_init__(self) -> None:
+        self._check_together()
+        vars(self)["_ready"] = True
+
+    def _assign(self, **values: Any) -> None:
+        """The body of a hand-written `__init__`."""
+        for name, value in values.items():
+            setattr(self, name, value)
+        self.__post_init__()
+
+    def _check_together(self) -> None:
+        """Raise if fields that are each valid contradict each other."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        check = self._checks.get(name)
+        if check is None or self._frozen:
+            self._set_other(name, value)
+            return
+        fields = self.__dict__
+        try:
+            value = check(value)
+            for watcher in self._watchers:
+                check_axes(value, watcher.dims)
+        except (TypeError, ValueError) as error:
+            raise renamed(f"{type(self).__name__}.{name}", error) from None
+        before, fields[name] = fields.get(name), value
+        if self._ready and value is not before:
+            try:
+                self._check_together()
+                for watcher in self._watchers:
+                    if watcher.component is not self:
+                        watcher.component._check_together()
+                    if watcher.validate:
+                        watcher.validate(watcher.component)
+            except BaseException:  # a check may call the game's own code
+                fields[name] = before
+                raise
+            if self._has_parts:
+                for watcher in self._watchers:
+                    watcher.refresh()
+            self._announce()
+
+    def _announce(self) -> None:
+        for watcher in self._watchers:
+            watcher.changed[watcher] = None
+
+    def _set_other(self, name: str, value: Any) -> None:
+        if self._frozen:
+            kind = type(self).__name__
+            raise AttributeError(f"this {kind} is immutable: use .replace({name}=...) for a copy")
+        if not isinstance(getattr(type(self), name, None), property):
+            raise AttributeError(self._no_field(name))
+        object.__setattr__(self, name, value)
+
+    def _no_field(self, name: str) -> str:
+        hint = f"; {self._advice[name]}" if name in self._advice else suggestion(name, self._checks)
+        return f"{type(self).__name__} has no field {name!r}{hint}"
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError(f"{type(self).__name__}.{name} cannot be deleted")
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. It belongs to no world."""
+        copy = object.__new__(type(self))
+        vars(copy).update(self._values())
+        for name in changes.keys() - self._checks.keys():
+            raise TypeError(self._no_field(name))
+        copy._assign(**changes)
+        return copy
+
+    def _values(self) -> dict[str, Any]:
+        return {name: self.__dict__[name] for name in self._checks}
+
+    def _given(self) -> dict[str, Any]:
+        """The fields that differ from their defaults."""
+        values = self._values()
+        return {f.name: values[f.name] for f in _fields(self) if not _is_default(f, values[f.name])}
+
+    def _mutable_parts(self) -> Iterator[Data]:
+        for value in self._values().values():
+            for part in value if type(value) is tuple else (value,):
+                if isinstance(part, Data) and not part._frozen:
+                    yield part
+
+    def _check_dims(self, dims: int) -> None:
+        """Raise unless this fits a world of `dims` axes."""
+        for name, value in self._values().items():
+            try:
+                check_axes(value, dims)
+            except ValueError as error:
+                raise renamed(f"{type(self).__name__}.{name}", error) from None
+
+    def _identity(self) -> tuple[int, tuple[Any, ...]]:
+        if "_key" not in self.__dict__:
+            key = (type(self), *map(_hashable, self._values().values()))
+            vars(self)["_key"] = (hash(key), key)
+        identity: tuple[int, tuple[Any, ...]] = self.__dict__["_key"]
+        return identity
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Data) and self._frozen and other._frozen:
+            return self is other or self._identity() == other._identity()
+        return self is other
+
+    def __hash__(self) -> int:
+        key = self.__dict__.get("_key")
+        return (key or self._identity())[0] if self._frozen else object.__hash__(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle belongs to no world, and hashes afresh."""
+        return {k: v for k, v in vars(self).items() if k not in ("_watchers", "_key")}
+
+    def __repr__(self) -> str:
+        shown = [f"{name}={value!r}" for name, value in self._given().items()]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+class Value(Data):
+    """Immutable data. Change it with `replace`, which returns a copy."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        vars(self)["_frozen"] = True
+
+
+class Component(Data):
+    """Data that sits on an entity, and can be changed at any time."""
+
+    def _enter(self, dims: int) -> None:
+        """Fill in defaults that depend on the world's number of axes."""
+
+    def _outline(self, dims: int) -> NDArray[np.float64]:
+        """Segments in the local frame, with shape (n, 2, 3), for the debug overlay."""
+        return np.zeros((0, 2, 3))
+
+
+def frozen(data: _Data) -> _Data:
+    """An immutable copy of `data` and its parts."""
+    if data._frozen:
+        return data
+    copy = data.replace()
+    for name, value in copy._values().items():
+        if type(value) is tuple:
+            vars(copy)[name] = tuple(frozen(v) if isinstance(v, Data) else v for v in value)
+    vars(copy)["_frozen"] = True
+    return copy
+
+
+def same_objects(these: Iterable[object], those: Iterable[object]) -> bool:
+    """A field that is not assigned to keeps its object, so this finds changes at no cost."""
+    return all(a is b for a, b in itertools.zip_longest(these, those, fillvalue=same_objects))
+
+
+def check_axes(value: Any, dims: int) -> None:
+    """Raise unless every vector inside `value` has `dims` axes."""
+    if type(value) is Vector or type(value) is Vectors:
+        axes = value.shape[-1] if isinstance(value, Vectors) else len(value)
+        if axes != dims:
+            raise ValueError(f"has {axes} axes, but the world has {dims}")
+    elif isinstance(value, Data):
+        value._check_dims(dims)
+    elif isinstance(value, tuple):
+        for item in value:
+            check_axes(item, dims)
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return (value.shape, value.tobytes())
+    if isinstance(value, tuple):
+        return (type(value), *map(_hashable, value))
+    return value
+
+
+def _is_default(field: dataclasses.Field[Any], value: Any) -> bool:
+    if field.default is dataclasses.MISSING:
+        return False
+    default = get_args(field.type)[1](field.default)
+    if type(value) is float:
+        return repr(value) == repr(default)  # -0.0 has other bits than 0.0, and so another digest
+    return bool(_hashable(value) == _hashable(default))

@@ -1,0 +1,139 @@
+"""Checks for where grass is planted, and for values that differ from blade to blade."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components import shapes
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import Check
+from tuftfx.components.base.outlines import padded, polyline
+from tuftfx.components.tiles import TileDeflector, TileShape
+from tuftfx.components.variation import (
+    Driven,
+    VaryingColor,
+    VaryingNumber,
+    varying_color,
+    varying_number,
+)
+from tuftfx.components.vector import Vector, Vectors
+
+SEGMENTS = 4
+MAX_BLADES = 4_000_000
+
+BladeNumber: TypeAlias = VaryingNumber | NDArray[Any]
+BladeColor: TypeAlias = VaryingColor | NDArray[Any]
+
+
+def roots(value: Any) -> Any:
+    if isinstance(value, shapes.PointsShape):
+        return value.points
+    if isinstance(value, TileDeflector):
+        return TileShape(value.cells, size=value.size, offset=value.offset, tops=True)
+    if value is None:
+        return None
+    if isinstance(value, list | tuple) and any(map(checks.is_rect, value)):
+        raise TypeError("takes one Rect: add a patch for each, or give a TileDeflector")
+    if checks.is_sequence(value):
+        return checks.vectors(1)(value) if len(value) else checks.read_only(np.zeros((0, 3)))
+    if not isinstance(value, shapes.Shape) and not checks.is_rect(value):
+        raise TypeError(f"must be an array of points, a shape or a Rect, not {value!r}")
+    return shapes.shape(value)
+
+
+def measure(shape: shapes.Shape, dims: int) -> float:
+    """The length or the area that a density applies to, which rows are checked against."""
+    match shape:
+        case shapes.LineShape():
+            return shape.length
+        case shapes.CurveShape():
+            ends = polyline(shape.points, closed=shape.closed)
+            return float(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum())
+        case shapes.RectangleShape() | shapes.BoxShape():
+            sides = [side for side in shape.size if side]
+            if shape.hollow and all(shape.size):  # a flat one has no inside to leave out
+                return 2 * sum(math.prod(sides) / side for side in sides)
+            if len(sides) < 3:
+                return math.prod(sides) if sides else 0
+        case shapes.MeshShape() if shape.hollow or dims == 2:
+            a, b, c = padded(shape.vertices)[shape.faces.T]
+            return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
+        case shapes.MaskShape() if not shape.hollow:
+            return float(shape.image.sum() * shape.pixel_size**2)
+        case TileShape():
+            width, height = np.asarray(shape.size)
+            return float(len(shape._chosen()) * width * (1 if shape.tops else height))
+        case shapes.CircleShape():
+            return math.tau * shape.radius
+        case shapes.DiscShape():
+            return math.pi * shape.radius**2
+        case shapes.SphereShape() if shape.hollow:
+            return math.tau * shape.radius * (1 if dims == 2 else 2 * shape.radius)
+    raise ValueError(f"grass is scattered along a line or over an area, and {shape!r} is neither")
+
+
+def _drawn_at_random(value: Any) -> Any:
+    if isinstance(value, Driven):
+        raise TypeError("fx.driven is for particles: give an array, with a value for each blade")
+    return value
+
+
+def blade_number(low: float, high: float) -> Check:
+    """An array is stored as a column, so that no file can mistake two values for a range."""
+    varying = varying_number(low, high)
+
+    def check(value: Any) -> Any:
+        is_range = checks.is_sequence(value) and len(value) == 2 and checks.is_number(value[0])
+        if not checks.is_sequence(value) or (is_range and not isinstance(value, np.ndarray)):
+            return _drawn_at_random(varying(value))
+        array = checks.float_array(value)
+        if array.shape[1:] not in ((), (1,)) or not len(array):
+            raise ValueError(f"must have one number for each blade, not shape {array.shape}")
+        outside = (array < np.float32(low)) | (array > np.float32(high))
+        if outside.any():
+            raise ValueError(f"must be from {low:g} to {high:g}, but row {outside.argmax()} is not")
+        return array.reshape(-1, 1)
+
+    return check
+
+
+def _has_rows(value: Any) -> bool:
+    return checks.is_sequence(value) and len(value) > 0 and not checks.is_number(value[0])
+
+
+def blade_color(value: Any) -> Any:
+    if isinstance(value, tuple) and _has_rows(value):
+        raise TypeError("takes fx.between(a, b), fx.choice(...), or a list with one for each root")
+    return checks.colors(value) if _has_rows(value) else _drawn_at_random(varying_color(value))
+
+
+def blade_direction(value: Any) -> Vector | Vectors:
+    if not _has_rows(value):
+        return checks.direction(value)
+    rows: Vectors = checks.vectors(1)(value)
+    if not rows.any(axis=1).all():
+        raise ValueError(f"must point somewhere, but row {rows.any(axis=1).argmin()} is zero")
+    return rows
+
+
+def load(value: Any) -> Vector | Vectors:
+    """One vector for all, one for each blade, or one for each vertex."""
+    if not isinstance(value, np.ndarray) and not _has_rows(value):
+        return checks.vector(value)
+    array = checks.float_array(value)
+    if array.ndim == 1:
+        return checks.vector(array)
+    if array.shape[1:-1] not in ((), (SEGMENTS + 1,)) or array.shape[-1:] not in ((2,), (3,)):
+        raise ValueError(
+            f"must be a vector, or have shape (blades, dims) or (blades, {SEGMENTS + 1}, dims), "
+            f"not {array.shape}"
+        )
+    return array.view(Vectors)
+
+
+def directions(value: Any) -> NDArray[np.float64]:
+    """A checked `blade_direction` as rows of three axes and length 1."""
+    rows = np.atleast_2d(padded(value))
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))

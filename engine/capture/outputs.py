@@ -1,0 +1,125 @@
+"""Saves frames as a picture, an animation, a numbered sequence or a sprite sheet."""
+
+import io
+import itertools
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tuftfx.formats.io.disk import write_atomically
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+NUMBER_IN_NAME = re.compile(r"%(0\d)?d")
+MAX_SHEET_SIDE = 16384
+FASTEST_GIF = 50  # frames a second; viewers slow a faster one down
+_SAMPLES, _SAMPLE_SIDE = 12, 320  # the frames that a GIF's palette is chosen from
+_WEAVE = np.array([[0, 7, 3], [6, 5, 2], [4, 1, 8]], np.uint8)
+_CLEAR = 255  # the place in a GIF's palette that is kept for transparency
+
+
+def unused_path(stem: str, suffix: str) -> Path:
+    """A name in the current folder that nothing has yet."""
+    paths = (Path(f"{stem}{f'-{n}' * (n > 1)}{suffix}") for n in itertools.count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def save_picture(image: "Image", path: Path, form: str = "PNG", **options: Any) -> None:
+    encoded = io.BytesIO()
+    image.save(encoded, form, **options)
+    write_atomically(path, encoded.getvalue())
+
+
+def save_sequence(frames: Iterable["Image"], pattern: Path) -> None:
+    """The pattern's name holds %d, or such as %04d, where the frame's number goes."""
+    for number, frame in enumerate(frames):
+        save_picture(frame, _numbered(pattern, number), compress_level=3)
+
+
+def check_no_later_frames(pattern: Path, count: int) -> None:
+    """Files that would pass for the end of a sequence may be anyone's, so they are not deleted."""
+    before, _, after = NUMBER_IN_NAME.split(pattern.name, maxsplit=1)
+    form = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
+    matches = (form.fullmatch(path.name) for path in pattern.parent.glob("*"))
+    numbers = [int(it[1]) for it in matches if it and _numbered(pattern, int(it[1])).name == it[0]]
+    if later := [_numbered(pattern, number) for number in sorted(numbers) if number >= count]:
+        which = f"{later[0]} to {later[-1].name}" if len(later) > 1 else later[0]
+        raise ValueError(
+            f"{which} would be left over, and pass for the end of these {count} frames: "
+            "delete or move what is there, or give another output"
+        )
+
+
+def _numbered(pattern: Path, number: int) -> Path:
+    before, width, after = NUMBER_IN_NAME.split(pattern.name, maxsplit=1)
+    return pattern.with_name(f"{before}{number:{width or ''}d}{after}")
+
+
+def trimmed(frames: Sequence["Image"]) -> list["Image"]:
+    """Every frame cut to the one box that holds whatever is not clear in any of them."""
+    boxes = [box for frame in frames if (box := frame.getbbox())]
+    if not boxes:
+        raise ValueError("nothing was drawn in that time, so there is nothing to trim to")
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return [frame.crop((min(lefts), min(tops), max(rights), max(bottoms))) for frame in frames]
+
+
+def sheet_of(frames: Sequence["Image"], columns: int | None) -> tuple["Image", tuple[int, int]]:
+    """The frames row by row, and the grid. By default it is square, as `Sprite.frames` expects."""
+    from PIL import Image
+
+    side = math.isqrt(len(frames) - 1) + 1
+    columns, rows = (columns, math.ceil(len(frames) / columns)) if columns else (side, side)
+    width, height = frames[0].size
+    if max(columns * width, rows * height) > MAX_SHEET_SIDE:
+        raise ValueError(
+            f"a sheet of {columns}x{rows} frames of {width}x{height} is over "
+            f"{MAX_SHEET_SIDE:,} pixels a side: use --trim, --scale or a lower --fps"
+        )
+    sheet = Image.new(frames[0].mode, (columns * width, rows * height))
+    for number, frame in enumerate(frames):
+        sheet.paste(frame, (number % columns * width, number // columns * height))
+    return sheet, (columns, rows)
+
+
+def save_webp(frames: Sequence["Image"], path: Path, fps: float, quality: int = 85) -> None:
+    """Every frame is a key frame, or what moves would leave a smear behind it."""
+    save_picture(
+        frames[0], path, "WEBP", quality=quality, method=4, kmax=1, **_animation(frames, fps, 1)
+    )
+
+
+def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
+    """All frames share one palette, so that what stands still does not flicker."""
+    from PIL import Image, ImageChops
+
+    width, height = (min(side, _SAMPLE_SIDE) for side in frames[0].size)
+    samples = [
+        frame.convert("RGB").resize((width, height), Image.Resampling.NEAREST)
+        for frame in frames[:: math.ceil(len(frames) / _SAMPLES)]
+    ]
+    palette = sheet_of(samples, 1)[0].quantize(_CLEAR, Image.Quantize.MAXCOVERAGE, kmeans=20_000)
+    # Pillow's own dither would crawl from frame to frame. This one stands still.
+    y, x = np.indices(frames[0].size[::-1])
+    weave = Image.fromarray(_WEAVE[y % 3, x % 3]).convert("RGB")
+    is_cut_out, indexed = frames[0].mode == "RGBA", []
+    for frame in frames:
+        dithered = ImageChops.add(frame.convert("RGB"), weave, offset=-4)
+        indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
+        if is_cut_out:  # a GIF's pixel is either clear or solid
+            indexed[-1].paste(_CLEAR, mask=frame.getchannel("A").point(lambda a: 255 * (a < 128)))
+    options = {"transparency": _CLEAR, "disposal": 2} if is_cut_out else {}
+    save_picture(indexed[0], path, "GIF", **options, **_animation(indexed, fps, 10))
+
+
+def _animation(frames: Sequence["Image"], fps: float, tick: int) -> dict[str, Any]:
+    """A format counts in ticks of some milliseconds. Rounding the sums keeps the total right."""
+    ends = [tick * round(1000 * n / fps / tick) for n in range(len(frames) + 1)]
+    durations = [end - start for start, end in itertools.pairwise(ends)]
+    duration = durations if len(frames) > 1 else durations[0]
+    return {"save_all": True, "append_images": frames[1:], "duration": duration, "loop": 0}

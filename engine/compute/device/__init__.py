@@ -1,0 +1,1 @@
+"""Buffers and compute shaders in one GL context. Nothing here knows about particles."""

@@ -1,0 +1,118 @@
+"""The hits that shaders list, which stay on the GPU until they are asked for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tuftfx.compute.device.buffers import Buffer
+from tuftfx.compute.device.calls import INVOCATION, Call, Constant, Local
+from tuftfx.compute.device.device import Device
+from tuftfx.compute.glsl.memory import Table
+from tuftfx.compute.glsl.values import INT, Code, Value
+from tuftfx.compute.glsl.writer import CodeWriter
+from tuftfx.compute.simulation.device_pool import DevicePool
+from tuftfx.compute.simulation.stages import ONE_ROW, run_stages
+from tuftfx.systems.deflectors.deflect import deflect
+from tuftfx.systems.deflectors.hits import HIT, HitList
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage.effects import DIE
+from tuftfx.systems.storage.heap import grown_to, record_type
+from tuftfx.systems.storage.pool import NOW
+
+MAX_HITS = 2**17
+_ENTRY = record_type(hit=HIT, step="i4", row="i4")
+_HEADER = 2  # words: the count, and padding
+
+
+@dataclass(frozen=True)
+class _Appender:
+    """Stands in for the array of hits. Whatever the index, it gives the next free record."""
+
+    entries: Table
+    step: Code
+    first_row: Code
+
+    def get_length(self) -> int:
+        return 2**30
+
+    def get_item(self, out: CodeWriter, key: Value) -> Value:
+        count = f"{self.entries.words.name}[0]"
+        # It stops counting soon after it is full, so that the count cannot wrap.
+        place = out.let(f"{count} > {MAX_HITS}u ? {MAX_HITS} : int(atomicAdd({count}, 1u))", INT)
+        entry = self.entries.get_item(out, Code(f"min({place.text}, {MAX_HITS})", INT))
+        entry.set_attribute(out, "step", self.step)
+        entry.set_attribute(out, "row", Code(f"({self.first_row.text} + {INVOCATION.text})", INT))
+        return entry.get_attribute(out, "hit")
+
+
+@dataclass(frozen=True)
+class _Argument:
+    buffer: Buffer
+    step: int
+    first_row: int
+
+    def bind(self, call: Call) -> _Appender:
+        entries = Table(call.buffer(self.buffer), _ENTRY, _HEADER, (MAX_HITS + 1,))
+        return _Appender(entries, call.bind(self.step), call.bind(self.first_row))
+
+
+class DeviceHits:
+    """`overflowed` says that the last call made more than `MAX_HITS`, and the rest were lost."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self.overflowed = False
+        self._sim, self._events = sim, sim.events
+        self._hits: HitList = sim.systems[Deflectors].hits
+        self._buffer: Buffer | None = None
+        self._earlier: list[int] = []
+        """For each step that is listed here, how many hits the CPU had listed before it."""
+
+    def forget(self) -> None:
+        self._buffer, self._earlier = None, []
+
+    def begin_step(self, device: Device) -> None:
+        self._follow_calls()
+        if self._buffer is None:
+            self._buffer = Buffer(device, _HEADER + (MAX_HITS + 1) * _ENTRY.itemsize // 4)
+        if not self._earlier:
+            self._buffer.fill(0, _HEADER, 0)
+        self._earlier.append(self._hits.before_step)
+
+    def argument(self, first_row: int) -> _Argument:
+        assert self._buffer is not None
+        return _Argument(self._buffer, len(self._earlier) - 1, first_row)
+
+    def fetch(self) -> None:
+        """Put them among the CPU's, in order of step and then of birth."""
+        self._follow_calls()
+        if not self._earlier or self._buffer is None:
+            return
+        hits, count = self._hits, int(self._buffer.read(0, np.zeros(1, np.int32))[0])
+        entries = self._buffer.read(_HEADER, np.zeros(min(count, MAX_HITS), _ENTRY))
+        entries = entries[np.lexsort((entries["row"], entries["step"]))]
+        places = np.array(self._earlier)[entries["step"]]
+        merged = np.insert(hits.rows[: hits.count], places, entries["hit"])
+        hits.rows = grown_to(hits.rows, len(merged))
+        hits.rows[: len(merged)], hits.count = merged, len(merged)
+        hits.before_step += len(entries)
+        self._earlier, self.overflowed = [], self.overflowed or count > MAX_HITS
+
+    def _follow_calls(self) -> None:
+        """Hits last as long as events do, and each call starts a new list of those."""
+        if self._events is not self._sim.events:
+            self._events, self._earlier, self.overflowed = self._sim.events, [], False
+
+
+def deflect_pages(device_pool: DevicePool, hits: DeviceHits) -> None:
+    """Collide every particle on the GPU with the deflectors, and list their hits."""
+    sim, first = device_pool.sim, 0
+    tables = device_pool.geometry.among(sim.systems[Deflectors].tables())
+    hits.begin_step(device_pool.device)
+    for page in device_pool.pages:
+        scratch = (Local(np.int32, (1,)), hits.argument(first), Constant(0))
+        stage = (deflect, (*ONE_ROW, *tables, *scratch, sim.dt))
+        pool = page.argument(sim.dims, sim.pool.header[NOW])
+        device_pool.device.run(run_stages, page.rows, pool, (stage,))
+        first += page.rows
+    device_pool.needs_recount |= bool((sim.effects.table.rows["contact"] == DIE).any())

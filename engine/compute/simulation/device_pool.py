@@ -1,0 +1,229 @@
+"""The particles that have left the CPU's pool for the GPU, and the way back."""
+
+import numpy as np
+
+from tuftfx.compute.device.device import Device
+from tuftfx.compute.simulation import death_schedule
+from tuftfx.compute.simulation.geometry import FrozenGeometry
+from tuftfx.compute.simulation.pages import Columns, Page, max_page_rows
+from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.lifetime import FORCED_COMPACTION_INTERVAL
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrapped
+
+_SQUEEZE_AT_ONE_IN = 3
+_LET_GO_EVERY = 32
+_SHORTEST_PAGE = 1024
+_ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
+
+
+class DevicePool:
+    """Its methods need the device to be borrowed.
+
+    Attributes:
+        pages: In birth order.
+        needs_recount: Whether particles may have been killed since the ledgers were last right.
+    """
+
+    def __init__(self, sim: Simulation, device: Device) -> None:
+        self.sim, self.device = sim, device
+        self.geometry = FrozenGeometry(sim)
+        self.pages: list[Page] = []
+        self.needs_recount = False
+        self._tick = 0
+        """What the ledgers have reached. The pool's clock goes back while an emitter prewarms."""
+        self._marked_until = -1
+        self._last_use: dict[int, int] = {}
+        """For each effect slot that we hold, the tick of its last death."""
+
+    @property
+    def alive(self) -> int:
+        return sum(page.death_schedule.alive for page in self.pages)
+
+    @property
+    def rows(self) -> int:
+        return sum(page.rows for page in self.pages)
+
+    @property
+    def effect_slots(self) -> list[int]:
+        """Of every particle that is still to be drawn, and of some that lately were."""
+        return list(self._last_use)
+
+    @property
+    def may_have_marks(self) -> bool:
+        """Whether a particle that a mutation box could have changed is still to be drawn."""
+        return self._tick <= self._marked_until
+
+    def note_marks(self) -> None:
+        self._marked_until = max(self._last_use.values(), default=-1)
+
+    def upload(self) -> None:
+        """Between steps, take every row of the pool."""
+        sim, pool = self.sim, self.sim.pool
+        self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
+        columns, first, last = self.conform(), 0, pool.header[ROWS]
+        while first < last:
+            page = self._page_for(last - first, columns)
+            rows = slice(first, min(last, first + page.capacity - page.rows))
+            page.append(pool, rows)
+            end = self._enrol(page, *(_values(pool, column, rows) for column in _ENROLLED))
+            page.note_cohort(rows.stop - first, end)
+            first = rows.stop
+        if any(pool.column(column).any() for column in c.LASTING.intersection(columns.stored)):
+            self.note_marks()
+        pool.empty()
+        self._share_limit()
+
+    def download(self) -> None:
+        """Put every row back in the pool, ahead of the younger ones that are there."""
+        if not self.pages:
+            self.release_hold()
+            return
+        self.recount()
+        pool, count = self.sim.pool, self.rows
+        columns, younger = self.conform(), pool.header[ROWS]
+        pool.reserve(count)
+        pool.header[ROWS] += count
+        for column in (*columns.stored, c.DURATION):
+            values, first = pool.column(column, np.int32), 0
+            values[count:] = values[:younger]
+            for page in self.pages:
+                page.read(column, values[first : first + page.rows])
+                first += page.rows
+        if pool.is_stored(c.EFFECT):  # a dead row's effect may have gone, and kernels look it up
+            is_gone = pool.column(c.EXPIRY, np.int32)[:count] - np.int32(pool.header[NOW]) < 0
+            pool.column(c.EFFECT, np.int32)[:count][is_gone] = 0
+        pool.column(c.DEATHS, np.int32)[: pool.header[DIED]] += count
+        pool.header[NEWBORN] += count
+        pool.header[ALIVE] += self.alive
+        self.release_hold()
+
+    def release_hold(self) -> None:
+        for slot in self._last_use:
+            self.sim.effects.release_hold(slot)
+        self.forget()
+
+    def forget(self) -> None:
+        self.pages, self._last_use, self.needs_recount, self._marked_until = [], {}, False, -1
+        self._share_limit()
+
+    def conform(self) -> Columns:
+        """Store the columns that the pool does."""
+        columns = Columns.of(self.sim.pool, self.sim.dt)
+        for page in self.pages:
+            if page.columns != columns:
+                page.reshape(columns, page.capacity)
+        return columns
+
+    def compact(self) -> None:
+        """Before a step, drop rows that died earlier. Moving the rest costs several steps."""
+        self.pages = [page for page in self.pages if page.death_schedule.alive]
+        for page in self.pages:
+            page.drop_oldest(self._tick)
+        if self._tick % FORCED_COMPACTION_INTERVAL == 0:
+            for group in self._groups():
+                self._rebuild(group)
+        while (self.rows - self.alive) * _SQUEEZE_AT_ONE_IN > self.rows:
+            self._rebuild(max(self._groups(), key=lambda group: sum(page.dead for page in group)))
+
+    def retire(self) -> None:
+        """Count this step's deaths."""
+        sim, self._tick = self.sim, self.sim.tick
+        death_schedule.count(
+            sim.sources, [d for page in self.pages for d in page.death_schedule.take(sim.tick)], -1
+        )
+        self._share_limit()
+        if sim.tick % _LET_GO_EVERY == 0:
+            for slot in [slot for slot, tick in self._last_use.items() if tick < sim.tick]:
+                del self._last_use[slot]
+                sim.effects.release_hold(slot)
+
+    def recount(self) -> None:
+        """If particles may have been killed, wait for the GPU and count them."""
+        if self.needs_recount:
+            self._last_use = dict.fromkeys(self._last_use, 0)
+            for page in self.pages:
+                death_schedule.count(self.sim.sources, page.death_schedule.entries(), -1)
+                page.death_schedule = death_schedule.DeathSchedule()
+                self._enrol(page, *map(page.read, _ENROLLED))
+                death_schedule.count(self.sim.sources, page.death_schedule.entries(), 1)
+            self.needs_recount = False
+            self._share_limit()
+
+    def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> int:
+        """Returns the tick of the last death. An array can be one value that all the rows have."""
+        sim, tick = self.sim, self._tick
+        left = expiry - np.int32(wrapped(tick))
+        latest = _greatest_for_each(effects, left)
+        for slot, steps in latest.items():
+            sim.effects.entries[slot].holds += slot not in self._last_use
+            self._last_use[slot] = max(self._last_use.get(slot, 0), tick + steps)
+        if left.min() <= 0:
+            living = left > 0
+            left, owners, rings = (
+                np.broadcast_to(each, living.shape)[living] for each in (left, owners, rings)
+            )
+        page.death_schedule.expect(left.astype(np.int64) + tick, owners, rings)
+        return tick + max(latest.values(), default=0)
+
+    def _page_for(self, rows: int, columns: Columns) -> Page:
+        """The last, with room for at least one of them. Only a short one is copied to grow."""
+        longest = max_page_rows(self.device)
+        if not self.pages:
+            self.pages.append(Page(self.device, columns, self._room_for(rows)))
+        page = self.pages[-1]
+        if page.rows + rows > page.capacity:
+            page.slide_back()
+        if (
+            page.rows + rows > page.capacity
+            and page.rows < longest // 2
+            and page.capacity < longest
+        ):
+            page.reshape(columns, self._room_for(page.rows + rows))
+        elif page.rows == page.capacity:
+            self.pages.append(Page(self.device, columns, longest))
+        return self.pages[-1]
+
+    def _groups(self) -> list[list[Page]]:
+        """The pages in order, with neighbours that have few survivors put together."""
+        groups: list[list[Page]] = []
+        few = max_page_rows(self.device) // 4
+        for page in self.pages:
+            if groups and sum(each.death_schedule.alive for each in (*groups[-1], page)) < few:
+                groups[-1].append(page)
+            else:
+                groups.append([page])
+        return groups
+
+    def _rebuild(self, group: list[Page]) -> None:
+        """Put their survivors on one new page."""
+        if len(group) > 1 or group[0].dead:
+            alive, first = (
+                sum(page.death_schedule.alive for page in group),
+                self.pages.index(group[0]),
+            )
+            room = self._room_for(alive) if group[-1] is self.pages[-1] else alive
+            page = Page(self.device, group[0].columns, room)
+            for old in group:
+                page.take_survivors(old, wrapped(self._tick))
+            self.pages[first : first + len(group)] = [page]
+
+    def _room_for(self, rows: int) -> int:
+        return min(max(2 * rows, _SHORTEST_PAGE), max_page_rows(self.device))
+
+    def _share_limit(self) -> None:
+        self.sim.room = self.sim.max_particles - self.alive
+
+
+def _values(pool: Pool, column: int, rows: slice) -> Array:
+    return pool.column_words(column)[rows if pool.is_stored(column) else slice(1)]
+
+
+def _greatest_for_each(slots: Array, values: Array) -> dict[int, int]:
+    """Slots whose values are all negative are left out."""
+    if len(slots) == 1:
+        return {int(slots[0]): most} if (most := int(values.max())) >= 0 else {}
+    greatest = np.full(slots.max() + 1, -1, np.int32)
+    np.maximum.at(greatest, slots, values)
+    return {slot: int(greatest[slot]) for slot in np.flatnonzero(greatest >= 0).tolist()}

@@ -1,0 +1,159 @@
+"""The pool's columns in GPU memory. A driver limits a buffer's size, so they come in pages."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from tuftfx.compute.device.buffers import Buffer
+from tuftfx.compute.device.calls import Image
+from tuftfx.compute.device.device import Device
+from tuftfx.compute.device.sort import prefix_sum, prefix_sum_size
+from tuftfx.compute.simulation.death_schedule import DeathSchedule
+from tuftfx.compute.simulation.row import TRADES, HeldRows, PageLayout, Rows
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import bits_from_float
+from tuftfx.systems.kernels.types import Array, Ints, i32
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import Pool
+
+MAX_PAGE_ROWS = 2**20
+_LINE = 32  # words; a strip starts on a line, and strips do not share cache sets
+
+
+class Columns(NamedTuple):
+    """Which columns are stored, and the bits of the others."""
+
+    stored: tuple[int, ...]
+    singles: Mapping[int, int]
+
+    @staticmethod
+    def of(pool: Pool, dt: float) -> "Columns":
+        """No row on the GPU is newborn, so each lives the whole step."""
+        stored = tuple(
+            column for column in pool.stored_columns if column not in (c.DURATION, c.DEATHS)
+        )
+        return Columns(stored, pool.single_values | {c.DURATION: bits_from_float(dt)})
+
+
+def max_page_rows(device: Device) -> int:
+    """In rows, with room for every column that it may come to store."""
+    words = min(device.max_buffer_bytes // 4, device.max_texels)
+    return min(MAX_PAGE_ROWS, (words // c.COUNT // _LINE - 2) * _LINE)
+
+
+@equation
+def _mark_survivor(row: int, page: Ints, expiry: int, now: int, rows: int, marks: Ints) -> None:
+    marks[row] = row < rows and i32(page[expiry + row] - now) > 0
+
+
+@equation
+def _move_row(
+    row: int, old: Ints, rows: int, before: Ints, new: Ints, expected: int, starts: Array
+) -> None:
+    """If fewer survive than expected, dead rows make up the number."""
+    place = before[row] if before[row + 1] > before[row] else before[rows] + row - before[row]
+    if place < expected:
+        for strip in range(len(starts)):
+            new[starts[strip, 1] + place] = old[starts[strip, 0] + row]
+
+
+class Page:
+    """Rows in birth order, with one strip of the buffer for each stored column."""
+
+    def __init__(self, device: Device, columns: Columns, capacity: int) -> None:
+        self.rows, self.death_schedule, self._device = 0, DeathSchedule(), device
+        self._cohorts: deque[tuple[int, int]] = deque()
+        """Runs of rows, each as its length and a tick by which all of it has died."""
+        self._starts: dict[int, int] = {}
+        self.capacity, self._dropped = capacity, 0
+        self._allocate(columns, capacity)
+
+    @property
+    def dead(self) -> int:
+        return self.rows - self.death_schedule.alive
+
+    def argument(self, dims: int, now: int) -> Rows:
+        return Rows(self._buffer, self._layout, dims, now)
+
+    def held(self, dims: int, now: int, *, begins_step: bool) -> HeldRows:
+        """For a shader that must then be run, once, with an invocation for each four rows."""
+        if begins_step:
+            self._start_at({n: self._starts[TRADES.get(n, n)] for n in self._starts})
+        return HeldRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
+
+    def append(self, pool: Pool, rows: slice) -> None:
+        parts = [
+            (at + self.rows, pool.column_words(n)[rows].tobytes()) for n, at in self._starts.items()
+        ]
+        self._buffer.write_parts(parts)
+        self.rows += rows.stop - rows.start
+
+    def note_cohort(self, rows: int, last_death: int) -> None:
+        """Of the rows that were just added."""
+        if self._cohorts and self._cohorts[-1][0] < _LINE:
+            earlier, tick = self._cohorts.pop()
+            rows, last_death = rows + earlier, max(last_death, tick)
+        self._cohorts.append((rows, last_death))
+
+    def drop_oldest(self, tick: int) -> None:
+        """The leading rows that are dead by `tick` can go without any other's moving."""
+        dead = 0
+        while self._cohorts and self._cohorts[0][1] <= tick:
+            dead += self._cohorts.popleft()[0]
+        if dead % _LINE:
+            self._cohorts.appendleft((dead % _LINE, tick))
+        if dropped := dead - dead % _LINE:
+            self.rows, self.capacity = self.rows - dropped, self.capacity - dropped
+            self._dropped += dropped
+            self._start_at({column: start + dropped for column, start in self._starts.items()})
+
+    def slide_back(self) -> None:
+        """Win back the room of dropped rows, if the others fit in it. A copy must not overlap."""
+        if self._dropped >= self.rows:
+            for start in self._starts.values():
+                self._buffer.copy(start - self._dropped, self._buffer, start, self.rows)
+            self._start_at({n: start - self._dropped for n, start in self._starts.items()})
+            self.capacity, self._dropped = self.capacity + self._dropped, 0
+
+    def read(self, column: int, into: Array | None = None) -> Array:
+        into = np.empty(self.rows, np.int32) if into is None else into
+        if column in self._starts:
+            return self._buffer.read(self._starts[column], into)
+        into[:] = self.columns.singles.get(column, 0)
+        return into
+
+    def reshape(self, columns: Columns, capacity: int) -> None:
+        old, starts, singles = self._buffer, self._starts, self.columns.singles
+        self._allocate(columns, capacity)
+        for column, start in self._starts.items():
+            if column in starts:
+                self._buffer.copy(start, old, starts[column], self.rows)
+            else:
+                self._buffer.fill(start, self.rows, singles.get(column, 0))
+
+    def take_survivors(self, old: "Page", now: int) -> None:
+        device, rows, expected = self._device, old.rows, old.death_schedule.alive
+        marks = Buffer(device, prefix_sum_size(rows + 1))
+        source, target = Image(old._buffer), Image(self._buffer)
+        starts = np.array(
+            [(old._starts[n], at + self.rows) for n, at in self._starts.items()], "i4"
+        )
+        device.run(_mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.of())
+        prefix_sum(device, marks, rows + 1)
+        device.run(_move_row, rows, source, rows, marks.of(), target, expected, starts)
+        self.rows += expected
+        self.death_schedule.absorb(old.death_schedule)
+        self.note_cohort(expected, max(tick for _, tick in old._cohorts))
+
+    def _allocate(self, columns: Columns, capacity: int) -> None:
+        pitch = _LINE * (math.ceil(capacity / _LINE) | 1)
+        self._buffer = Buffer(self._device, pitch * len(columns.stored))
+        self.columns, self.capacity, self._dropped = columns, capacity, 0
+        self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
+        self._layout = PageLayout.of(self._starts, dict(columns.singles))
+
+    def _start_at(self, starts: dict[int, int]) -> None:
+        self._starts, self._layout = starts, self._layout.moved(starts)

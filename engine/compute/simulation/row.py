@@ -1,0 +1,205 @@
+"""A pool of one row, which is what each invocation of a shader sees of a page.
+
+A kernel that loops over blocks and rows then has nothing left to loop over. Only the handful of
+equations that know the pool's layout need stand-ins.
+"""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tuftfx.compute.device.calls import OVERRIDES, ROW, Call, Image, uniform
+from tuftfx.compute.glsl import Shader
+from tuftfx.compute.glsl.memory import Words
+from tuftfx.compute.glsl.operators import binary
+from tuftfx.compute.glsl.values import BOOL, FLOAT, INT, Code, UntranslatableError, Value, text
+from tuftfx.compute.glsl.writer import CodeWriter, Lines
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage import pool as p
+
+TRADES = {c.POSITION + n: c.PREVIOUS + n for n in range(3)}
+TRADES |= {previous: position for position, previous in TRADES.items()}
+
+_HEADER = {p.FIRST: 0, p.ROWS: 1, p.NEWBORN: 1}
+
+
+class PageLayout(NamedTuple):
+    """`words` has each stored column's start or else its single value, and then a bit for each."""
+
+    stored: frozenset[int]
+    words: list[int]
+
+    @staticmethod
+    def of(starts: dict[int, int], singles: dict[int, int]) -> "PageLayout":
+        mask = sum(1 << column for column in starts)
+        words = [starts.get(column, singles.get(column, 0)) for column in range(c.COUNT)]
+        return PageLayout(
+            frozenset(starts), words + [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
+        )
+
+    def moved(self, starts: dict[int, int]) -> "PageLayout":
+        words = self.words.copy()
+        for column, start in starts.items():
+            words[column] = start
+        return PageLayout(self.stored, words)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """An argument: a page's rows, as a pool for each invocation."""
+
+    buffer: Any
+    layout: PageLayout
+    dims: int
+    now: int
+
+    def bind(self, call: Call) -> "Row":
+        page, first = call.image(Image(self.buffer)), len(call.words)
+        call.words += self.layout.words
+        return Row(page, first, call.bind(self.now), call.bind(self.dims))
+
+
+@dataclass(frozen=True)
+class HeldRows(Rows):
+    """Each invocation loads four of the `count` rows, works on each in turn, and stores them.
+
+    That is once, however many kernels work on them, but the shader is made for one set of stored
+    columns. It suits a small shader that every row runs.
+
+    Attributes:
+        has_traded: The strips of POSITION and PREVIOUS have just traded places, because the
+            shader begins by copying the one to the other. That copy then needs no store.
+    """
+
+    count: int
+    has_traded: bool
+
+    def bind(self, call: Call) -> "Row":
+        page, first = call.image(Image(self.buffer, in_fours=True)), len(call.words)
+        call.words += self.layout.words
+        now, count, stored = call.bind(self.now), call.bind(self.count), self.layout.stored
+        row = HeldRow(page, first, now, self.dims, stored, count, self.has_traded)
+        call.frames.append(row)
+        return row
+
+
+@dataclass(frozen=True)
+class Row:
+    page: Words
+    layout: int
+    now: Code
+    dims: Value
+
+    def get_item(self, out: CodeWriter, key: Value) -> Value:
+        header = _HEADER | {p.NOW: self.now, p.DIMS: self.dims}
+        if key not in header:
+            raise UntranslatableError("a shader reaches the pool only by its columns")
+        return header[key]
+
+    def is_stored(self, column: Value) -> Value:
+        mask, bit = self._word(binary(ast.Add, c.COUNT, binary(ast.RShift, column, 5))), column
+        return Code(f"(({mask} >> ({text(bit, INT)} & 31) & 1) != 0)", BOOL)
+
+    def load(self, out: CodeWriter, column: Value) -> Code:
+        stored, single = self.is_stored(column).text, self._word(column)
+        return out.let(f"{stored} ? int({self.page.at(self._cell(column))}) : {single}", INT)
+
+    def store(self, out: CodeWriter, column: Value, bits: str) -> None:
+        put = self.page.put(self._cell(column), f"uint({bits})")
+        out.write(f"if {self.is_stored(column).text} {put}")
+
+    def _word(self, place: Value) -> str:
+        return uniform(binary(ast.Add, self.layout, place)).text
+
+    def _cell(self, column: Value) -> Code:
+        return Code(f"{self._word(column)} + {ROW}", INT)
+
+
+@dataclass(frozen=True)
+class HeldRow(Row):
+    stored: frozenset[int]
+    count: Code
+    has_traded: bool
+    changes: dict[int, int] = field(default_factory=dict, compare=False)
+    """For each column in use, how many lines assign to it."""
+
+    def is_stored(self, column: Value) -> Value:
+        if isinstance(column, Code):
+            raise UntranslatableError("which column it is must be known at translation")
+        return column in self.stored
+
+    def load(self, out: CodeWriter, column: Value) -> Code:
+        if not self.is_stored(column):
+            return Code(self._word(column), INT)
+        return out.let(self._variable(column, changes=False), INT)
+
+    def store(self, out: CodeWriter, column: Value, bits: str) -> None:
+        if self.is_stored(column):
+            out.write(f"{self._variable(column, changes=True)} = {bits};")
+
+    def frame(self, shader: Shader) -> tuple[Lines, Lines]:
+        traded = TRADES.keys() & self.stored if self.has_traded else set()
+        used = sorted({*self.changes, *traded})
+        changed = [n for n in used if self._must_store(n, n in traded)]
+        shader.declarations += [f"int column_{n};  // {c.NAMES[n]}" for n in used]
+        before = [
+            *(
+                f"uvec4 four_{n} = imageLoad({self._texel(TRADES[n] if n in traded else n)});"
+                for n in used
+            ),
+            "for (int lane = 0; lane < 4; lane++) {",
+            # Past the last row lies garbage. Repeating a real row there is cheaper than a branch.
+            f"bool is_real = 4 * {ROW} + lane < {self.count.text};",
+            *(f"column_{n} = int(is_real ? four_{n}[lane] : four_{n}.x);" for n in used),
+        ]
+        after = [
+            *(f"four_{n}[lane] = uint(column_{n});" for n in changed),
+            "}",
+            *(f"imageStore({self._texel(n)}, four_{n});" for n in changed),
+        ]
+        return before, after
+
+    def _must_store(self, column: int, is_traded: bool) -> bool:
+        changes = self.changes.get(column, 0)
+        return (column < c.PREVIOUS or changes != 1) if is_traded else changes > 0
+
+    def _texel(self, column: int) -> str:
+        return f"{self.page.name}, ({self._word(column)} >> 2) + {ROW}"
+
+    def _variable(self, column: Value, *, changes: bool) -> str:
+        self.changes[column] = self.changes.get(column, 0) + changes
+        return f"column_{column}"
+
+
+class _Column(NamedTuple):
+    """What `ints` and `floats` give."""
+
+    pool: Row
+    column: Value
+    holds_floats: bool = False
+
+    def get_length(self) -> int:
+        return 1
+
+    def get_item(self, out: CodeWriter, row: Value) -> Code:
+        bits = self.pool.load(out, self.column)
+        return Code(f"intBitsToFloat({bits.text})", FLOAT) if self.holds_floats else bits
+
+    def set_item(self, out: CodeWriter, row: Value, value: Value) -> None:
+        bits = f"floatBitsToInt({text(value, FLOAT)})" if self.holds_floats else text(value, INT)
+        self.pool.store(out, self.column, bits)
+
+
+def select_row(row: int) -> None:
+    """In a shader, make the pool's one row another of the page's. It must not be held."""
+
+
+OVERRIDES.update({
+    select_row: lambda out, row: out.write(f"{ROW} = {text(row, INT)};"),
+    p.is_stored: lambda out, pool, column: pool.is_stored(column),
+    p.ints: lambda out, pool, column, start, count: _Column(pool, column),
+    p.floats: lambda out, pool, column, start, count: _Column(pool, column, holds_floats=True),
+    p.get_int: lambda out, pool, column, row: _Column(pool, column).get_item(out, row),
+    p.put_int: lambda out, pool, column, row, bits: _Column(pool, column).set_item(out, row, bits),
+    p.list_death: lambda out, pool, row: None,  # the ledger's census finds early deaths
+})  # fmt: skip

@@ -1,0 +1,1 @@
+"""Finds, reads and safely writes files."""

@@ -1,0 +1,1 @@
+"""Imports the .pex and .plist effects of Particle Designer and cocos2d."""

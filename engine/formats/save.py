@@ -1,0 +1,157 @@
+"""The way out: scenes and effects as TOML files."""
+
+from collections import ChainMap
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import Component, Data
+from tuftfx.components.base.errors import named, warn
+from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.transform import Transform
+from tuftfx.formats.assets import IMPORTED_SUFFIXES
+from tuftfx.formats.effects import emitter_for
+from tuftfx.formats.io import disk
+from tuftfx.formats.io.atomic_save import store
+from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS
+from tuftfx.formats.scene_toml.toml_text import dumps
+from tuftfx.formats.scene_toml.writer import SceneWriter, snake_case, unused_name
+from tuftfx.render.cameras import Camera2D, Camera3D
+from tuftfx.render.view import scroll_of
+from tuftfx.scene import SETTINGS, Scene
+from tuftfx.systems.grass.system import Grass
+from tuftfx.world.internals import max_catch_up_of, simulation_of
+from tuftfx.world.world import World
+
+
+def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
+    """Write a scene, or a bare world, as TOML. The file is replaced whole or not at all.
+
+    It holds the components as they are now, and loads at time 0 with no particles. Images and
+    large arrays that have no file yet go in a folder beside it, NAME_files.
+    """
+    scene = Scene(scene) if isinstance(scene, World) else scene
+    named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
+    path = _destination(path)
+    writer = SceneWriter(path, scene.effects)
+    head = _head(scene, path, writer)
+    for name, effect in scene.effects.items():
+        writer.effects[name] = writer.fields(effect)
+    components = simulation_of(scene.world).entities.components
+    _warn_of_edits(scene.world, components)
+    _write(path, writer, head, _entities(components, scene.entities, writer))
+
+
+def save_entity(scene: Scene, entity: int, path: Path) -> None:
+    """Write a scene with only one of its entities."""
+    writer = SceneWriter(path)
+    components = {entity: simulation_of(scene.world).entities.components[entity]}
+    _warn_of_edits(scene.world, components)
+    _write(path, writer, _head(scene, path, writer), _entities(components, scene.entities, writer))
+
+
+def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
+    """Write an emitter, or an effect alone, as a small scene that `load_effect` reads."""
+    emitter = emitter_for(effect) if isinstance(effect, Effect) else effect
+    named("save_effect effect", checks.instance_of(Emitter, "an Emitter or an Effect"), emitter)
+    path = _destination(path)
+    writer = SceneWriter(path)
+    head: dict[str, Any]
+    try:
+        check_dims(emitter, 2)
+        head = {"camera": {"scroll": [-side // 2 for side in Scene.size]}}
+    except ValueError:
+        check_dims(emitter, 3)
+        head = {"world": {"dims": 3}}
+    _write(path, writer, head, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
+
+
+def _destination(given: disk.PathLike) -> Path:
+    path = disk.as_path(given)
+    if path.suffix.lower() in IMPORTED_SUFFIXES:
+        raise ValueError(f"{path}: only TOML can be written, so name it {path.stem}.toml")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
+    return path
+
+
+def _head(scene: Scene, path: Path, writer: SceneWriter) -> dict[str, Any]:
+    world = scene.world
+    head: dict[str, Any] = {}
+    for key in PICTURE_KEYS:
+        value = named(f"Scene.{key}", SETTINGS[key], getattr(scene, key))
+        if value != SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
+            head[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
+    head["world"] = writer.value(_world_options(world))
+    if scene.camera is not None:
+        head["camera"] = _camera(scene.camera, world.dims, writer)
+    return head
+
+
+def _world_options(world: World) -> dict[str, Any]:
+    sim, defaults = simulation_of(world), words.parameters(World)
+    options = {name: getattr(sim, name) for name in ("dims", "seed", "dt", "max_particles")}
+    options["max_catch_up"] = max_catch_up_of(world)
+    changed = {name: value for name, value in options.items() if value != defaults[name].default}
+    if "dt" in changed and 1 / round(1 / world.dt) == world.dt:
+        changed["dt"] = f"1/{round(1 / world.dt)}"
+    return changed | ({"time_scale": world.time_scale} if world.time_scale != 1 else {})
+
+
+def _camera(camera: Any, dims: int, writer: SceneWriter) -> Any:
+    camera = camera if isinstance(camera, Data) else Camera2D(scroll_of(camera))
+    is_usual = isinstance(camera, Camera3D if dims == 3 else Camera2D)
+    return writer.fields(camera) if is_usual else writer.component(camera)
+
+
+def _entities(
+    components: Mapping[int, Mapping[type, Any]], names: Mapping[str, int], writer: SceneWriter
+) -> dict[str, Any]:
+    ours = {entity: _savable(held.values()) for entity, held in sorted(components.items())}
+    writer.count_uses(component for held in ours.values() for component in held)
+    name_of = {entity: name for name, entity in reversed([*names.items()])}
+    tables: dict[str, Any] = {}
+    known: dict[str, Any] = dict(names)
+    last = 0
+    for entity, held in ours.items():
+        if not held and entity not in name_of:
+            continue
+        main = next((each for each in held if not isinstance(each, Transform)), None)
+        stem = snake_case(type(main).__name__) if main else "entity"
+        stem = f"{stem}_{entity}" if stem in tables else stem
+        name = name_of.get(entity) or unused_name(stem, ChainMap(tables, known))
+        writer.subject = name if entity in name_of else "effect"
+        tables[name] = {} if entity == last + 1 else {"id": entity}
+        for component in held:
+            tables[name] |= writer.component(component)
+        last = entity
+    return tables
+
+
+def _warn_of_edits(world: World, entities: Iterable[int]) -> None:
+    instances = filter(None, map(simulation_of(world).systems[Grass].instances.get, entities))
+    if any(instance.is_edited and instance.is_current for instance in instances):
+        warn("a file cannot hold blades that were planted or removed, so a patch is as it began")
+
+
+def _savable(components: Iterable[object]) -> list[Component]:
+    """A game's own components are no part of the scene, and go without saying."""
+    kept = []
+    for each in (each for each in components if isinstance(each, Component)):
+        if words.public_kind(type(each)):
+            kept.append(each)
+        else:
+            kind = type(each).__name__
+            warn(f"a file cannot hold a {kind}, so it is left out")
+    return kept
+
+
+def _write(path: Path, writer: SceneWriter, head: dict[str, Any], entities: dict[str, Any]) -> None:
+    tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
+    # With no [entities] at all, it could pass for a file of effects, which loads as a show of them.
+    written = {key: value for key, value in tables.items() if value != {} or key == "entities"}
+    store(path, dumps({"tuftfx": words.VERSION} | written).encode(), writer.companions)

@@ -1,0 +1,1 @@
+"""Reads and writes tuftfx's own TOML files."""

@@ -1,0 +1,89 @@
+"""Measures what a file asks for, against `limits`. A few words can ask for gigabytes."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tuftfx.components.base.data import Component, Data
+from tuftfx.components.base.introspection import field_values
+from tuftfx.components.effect import Effect
+from tuftfx.components.grass import GrassPatch, blade_count
+from tuftfx.components.springs import SpringPoints
+from tuftfx.components.tiles import Cells
+from tuftfx.formats import limits
+
+_TABLE_SIZE = 100
+
+
+class Total:
+    """A running sum. `add` raises `ValueError` once it is past the most."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._sum, self._most, self._what = 0, most, what
+
+    def add(self, more: int) -> None:
+        self._sum += more
+        if self._sum > self._most:
+            raise ValueError(f"in all, it has over the limit of {self._most:,} {self._what}")
+
+
+def array_total() -> Total:
+    return Total(limits.MAX_ARRAY_NUMBERS, "tile cells and numbers in arrays")
+
+
+def numbers_in(values: Iterable[Any]) -> int:
+    """In those that are arrays or tile grids, or tuples of them."""
+    count = 0
+    for value in values:
+        if isinstance(value, np.ndarray | Cells):
+            count += (value.grid if isinstance(value, Cells) else value).size
+        elif isinstance(value, tuple):
+            count += numbers_in(value)
+    return count
+
+
+class EntityTotals:
+    """What a world would have to store. Entities that share a value each get a copy of it."""
+
+    def __init__(self, dims: int) -> None:
+        self._dims, self._arrays = dims, array_total()
+        self._blades = Total(limits.MAX_BLADES, "blades")
+        self._points = Total(limits.MAX_SPRING_POINTS, "spring points")
+
+    def add(self, component: Component) -> None:
+        if isinstance(component, GrassPatch):
+            self._blades.add(blade_count(component, self._dims))
+        elif isinstance(component, SpringPoints):
+            self._points.add(len(component.points))
+        self._add_arrays(component)
+
+    def _add_arrays(self, data: Data) -> None:
+        values = field_values(data).values()
+        self._arrays.add(numbers_in(values))
+        for part in values:
+            if isinstance(part, Data) and not isinstance(part, Effect):  # which is stored once
+                self._add_arrays(part)
+
+
+class SpeltOut:
+    """Names that each use the last one twice spell out a value too large to hash or print."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[int, tuple[int, Any]] = {}
+
+    def bounded(self, value: Any) -> Any:
+        if self._size(value) > limits.MAX_VALUES:
+            raise ValueError(f"spelt out, it is over the limit of {limits.MAX_VALUES:,} values")
+        return value
+
+    def _size(self, value: Any) -> int:
+        if isinstance(value, str | np.ndarray):
+            return 1 + (len(value) if isinstance(value, str) else value.nbytes) // 16
+        if not isinstance(value, list | tuple | dict | Data):
+            return 1
+        if id(value) not in self._sizes:
+            table = field_values(value) if isinstance(value, Data) else value
+            own, parts = (_TABLE_SIZE, table.values()) if isinstance(table, dict) else (1, table)
+            self._sizes[id(value)] = (own + sum(map(self._size, parts)), value)  # keeps its id
+        return self._sizes[id(value)][0]

@@ -1,0 +1,70 @@
+"""A TOML file, however it was saved, with the line of each value."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from typing import Any
+
+from tuftfx.formats.io import disk
+from tuftfx.formats.problems import Place
+from tuftfx.formats.scene_toml.hints import hint_for, in_toml
+from tuftfx.formats.scene_toml.source import Source
+from tuftfx.formats.scene_toml.toml_lines import LimitError, lines_of
+
+_POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
+_HINTS = {
+    r'"[^"]*\\': "write a path with forward slashes, or in single quotes",
+    r"=\s*-?\d+,\d+\s*(#|$)": "write a decimal point, not a comma",
+    r"[=\[,]\s*(True|False)\b": "write true and false in lower case",
+    r"[=\[,]\s*\(": "write a vector or a range in square brackets",
+    r"[\u2018\u2019\u201c\u201d]": "write straight quotes, not curly ones",
+    r"\u00a0": "the line has a no-break space",
+    r"=\s*#[0-9a-fA-F]{6}|=\s*(?!true|false)[A-Za-z][\w./]*\s*$": "put text in quotes",
+}
+
+
+class Document(Source):
+    """Making one raises `FileError` unless the file is TOML. `data` is its top table."""
+
+    def __init__(self, path: disk.PathLike, named_by: Source | None = None) -> None:
+        super().__init__(path, named_by)
+        text = self._text()
+        try:
+            self.lines = lines_of(text)
+            self.data: dict[str, Any] = tomllib.loads(text)
+        except LimitError as error:
+            self.stop(*error.args)
+        except ValueError as error:
+            position = _POSITION.search(str(error))
+            line = int(position[1]) if position else text.count("\n") + 1
+            hint = _hint_for_line(text.split("\n")[line - 1][:500])
+            self.stop(f"it is not TOML: {_POSITION.sub('', str(error))}{hint}", line)
+
+    def report(self, place: Place, message: str) -> None:
+        super().report(place, in_toml(message))
+
+    def table(self, raw: Any, place: Place, known: Collection[str] | None = None) -> dict[str, Any]:
+        """`raw` if it is a table, less the keys that are not `known`. Faults are reported."""
+        if not isinstance(raw, dict):
+            self.report(place, f"must be a table, not {raw!r}")
+            return {}
+        if known is None:
+            return raw
+        for key in (key for key in raw if key not in known):
+            self.report((*place, key), f"unknown key{hint_for(key, known)}")
+        return {key: value for key, value in raw.items() if key in known}
+
+    def _text(self) -> str:
+        data = self.read()
+        try:
+            return disk.decoded(data)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            self.stop(f"it is not {error.encoding.upper()} text: save it as UTF-8", line)
+
+
+def _hint_for_line(written: str) -> str:
+    hints = [hint for sign, hint in _HINTS.items() if re.search(sign, written)]
+    if written.count("{") > written.count("}"):
+        hints.append("a table in braces must fit on one line: use a dotted key for each field")
+    return "".join(f"; {hint}" for hint in hints)

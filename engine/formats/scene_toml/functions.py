@@ -1,0 +1,63 @@
+"""The values in a file that are not descriptions: variations, and a few of Python's own."""
+
+from typing import Any
+
+import pygame
+
+from tuftfx.components.base import checks
+from tuftfx.components.variation import Choice, between, driven, vary
+from tuftfx.formats.scene_toml.hints import hint_for
+from tuftfx.formats.scene_toml.type_registry import filter_kinds
+
+_cell_number = checks.whole(-(2**30), 2**30)
+
+
+def call_function(name: str, table: dict[str, Any]) -> Any:
+    """`name` is one of `vocabulary.FUNCTIONS`, and the values of `table` have been read."""
+    given = table.pop(name)
+    weights = table.pop("weights", ()) if name == "choice" else ()
+    if table:
+        raise ValueError(f"{name} does not take {', '.join(table)}")
+    match name, given:
+        case "between", [low, high]:
+            return between(low, high)
+        case "vary", [mean, variance]:
+            return vary(mean, variance)
+        case "choice", [*options]:
+            return Choice(tuple(options), weights)
+        case "driven", str():
+            return driven(given)
+        case "driven", [source, *values]:
+            return driven(source, *values)
+        case "Rect", [_, _, _, _]:
+            return _rect([checks.within(-1e9, 1e9)(each) for each in given])
+        case "set", [*cells]:
+            return set(map(checks.pair(_cell_number, "[row, column]"), cells))
+        case "type", str():
+            if given not in filter_kinds():
+                hint = hint_for(given, filter_kinds())
+                raise ValueError(f"there is no interactor or deflector {given!r}{hint}")
+            return filter_kinds()[given]
+        case "None", True:
+            return None
+    raise ValueError(f"write {{ {name} = {_FORMS[name]} }}, not {given!r}")
+
+
+_FORMS = {
+    "between": "[a, b]",
+    "vary": "[mean, variance]",
+    "choice": "[a, b, ...]",
+    "driven": '["source", a, b, ...]',
+    "Rect": "[left, top, width, height]",
+    "set": "[[row, column], ...]",
+    "type": '"Gravity"',
+    "None": "true",
+}
+
+
+def _rect(numbers: list[float]) -> Any:
+    if all(number.is_integer() for number in numbers):
+        return pygame.Rect(*map(int, numbers))
+    if not hasattr(pygame, "FRect"):
+        raise ValueError("a Rect with fractions needs pygame-ce")
+    return pygame.FRect(*numbers)

@@ -1,0 +1,86 @@
+"""Stored values as a person would give them, whether in TOML or in Python."""
+
+import hashlib
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.base.builtin_textures import SHAPES
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.region import Region
+from tuftfx.components.texture import Texture, as_texture
+from tuftfx.components.tiles import Cells
+from tuftfx.components.variation import Choice, Driven
+
+_Keys = tuple[tuple[float, Any], ...]
+
+
+def is_color(value: Any) -> bool:
+    """Checks store a number as a float and a colour as four ints, so the types tell them apart."""
+    is_four = isinstance(value, tuple | list) and len(value) == 4
+    return is_four and all(type(each) is int and 0 <= each <= 255 for each in value)
+
+
+def as_hex(color: tuple[int, ...]) -> str:
+    return "#" + bytes(color[:3] if color[3] == 255 else color).hex()
+
+
+def as_rect(region: Region) -> list[float]:
+    """Left, top, width and height."""
+    return [*map(float, (*(region.center - region.size / 2), *region.size))]
+
+
+def as_rows(cells: Cells) -> list[str] | None:
+    """None if text cannot say where they are."""
+    if cells.top or cells.left or not cells.grid.size:
+        return None
+    return ["".join(".#"[solid] for solid in row) for row in cells.grid.tolist()]
+
+
+def known_as(texture: Texture, folder: Path) -> str | None:
+    """A built-in name, or the path from a folder to a file that still holds these pixels."""
+    if texture.name in SHAPES and as_texture(texture.name) == texture:
+        return texture.name
+    try:
+        if texture.path is None or as_texture(texture.path) != texture:
+            return None
+        relative = Path(os.path.relpath(texture.path, folder.resolve())).as_posix()
+    except ValueError:  # it is gone or damaged, or is on another drive
+        return None
+    return f"./{relative}" if relative in SHAPES else relative
+
+
+def as_file(value: Texture | NDArray[Any]) -> tuple[str, bytes]:
+    """A name and its bytes. The name is made from them, so writing it harms no other version."""
+    from PIL import Image
+
+    data = io.BytesIO()
+    if isinstance(value, Texture):
+        Image.fromarray(value.pixels).save(data, "PNG")
+    else:
+        np.save(data, np.asarray(value), allow_pickle=False)
+    suffix = ".png" if isinstance(value, Texture) else ".npy"
+    return hashlib.sha256(data.getvalue()).hexdigest()[:12] + suffix, data.getvalue()
+
+
+def shortest_keys(keys: _Keys) -> list[Any]:
+    """Without their times, if those are spread evenly."""
+    return [value for _, value in keys] if _are_even(keys) else list(keys)
+
+
+def driven_arguments(driven: Driven) -> list[Any]:
+    """What `fx.driven` would take, to make it."""
+    values = [value for _, value in driven.keys]
+    if driven.in_turn:
+        return [driven.source, Choice(tuple(values))]
+    if len(values) != 1 and _are_even(driven.keys):
+        return [driven.source, *values]
+    return [driven.source, (Gradient if is_color(values[0]) else Curve)(list(driven.keys))]
+
+
+def _are_even(keys: _Keys) -> bool:
+    return all(time == nth / max(len(keys) - 1, 1) for nth, (time, _) in enumerate(keys))

@@ -1,0 +1,228 @@
+"""The JSON Schema of a scene file, made from the same declarations as the reader uses.
+
+`python -m tuftfx.formats.scene_toml.schema FILE` writes it. `scene.schema.json` is that output.
+"""
+
+import argparse
+import dataclasses
+import inspect
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, get_args, get_origin
+
+import numpy as np
+import pygame
+
+from tuftfx.catalogue import presets
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.introspection import field_checks
+from tuftfx.components.effect import Effect
+from tuftfx.components.generators import Burst
+from tuftfx.components.variation import Variation
+from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml.scenes import LAST_ENTITY, PICTURE_KEYS, TEST_KEYS, WORLD_KEYS
+from tuftfx.render.cameras import CameraLike
+from tuftfx.scene import Scene
+from tuftfx.world.world import World
+
+Schema: TypeAlias = dict[str, Any]
+
+_PLAIN = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_STRING, _ARRAY = {"type": "string"}, {"type": "array"}
+_NUMBERS = {"type": "array", "items": {"type": "number"}}
+_PAIR = _ARRAY | {"minItems": 2, "maxItems": 2}
+_SHORTHANDS: dict[type, Schema] = {Effect: _STRING, Burst: _PAIR}  # a name; a time and a count
+_ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE)
+
+
+def schema() -> Schema:
+    kinds = words.kinds()
+    components = {name: _inner(kind) for name, kind in words.components().items()}
+    number = {"type": "integer", "minimum": 1, "maximum": LAST_ENTITY}
+    cameras = [kind for kind in get_args(CameraLike) if kind in kinds.values()]
+    top = {
+        "tuftfx": {"const": words.VERSION, "description": "The version of the format."},
+        **{key: _noted(_setting(key), Scene, key) for key in PICTURE_KEYS},
+        "world": _closed({key: _noted(_world_option(key), World, key) for key in WORLD_KEYS}),
+        "camera": _any_of([*map(_fields_of, cameras), *map(_call_of, cameras), _NUMBERS]),
+        "effects": _by_name(_field(Effect)),
+        "shared": _by_name({}),
+        "entities": _by_name(_closed({"id": number, **components})),
+        **{key: {"description": "Part of a scene test."} for key in TEST_KEYS},
+    }
+    definitions = _basics()
+    for kind in dict.fromkeys(kinds.values()):
+        definitions |= {f"{kind.__name__}.fields": _fields(kind), kind.__name__: _call(kind)}
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A tuftfx scene",
+        **_closed(top, ["tuftfx"]),
+        "definitions": definitions,
+    }
+
+
+def _basics() -> dict[str, Schema]:
+    variations = [
+        _closed({"between": _PAIR}, ["between"]),
+        _closed({"vary": _PAIR}, ["vary"]),
+        _closed({"choice": _ARRAY, "weights": _NUMBERS}, ["choice"]),
+        _closed({"driven": _any_of([_STRING, _ARRAY])}, ["driven"]),
+    ]
+    keys = {key: {key: _STRING} for key in words.REFERENCES} | {"preset": _preset()}
+    named = [{"type": "object", "properties": keys[key], "required": [key]} for key in keys]
+    return {
+        "reference": _any_of([*named, _closed({"None": {"const": True}}, ["None"])]),
+        "variation": _any_of(variations),
+        "Rect": _closed({"Rect": _NUMBERS | {"minItems": 4, "maxItems": 4}}, ["Rect"]),
+        "type": _closed({"type": {"enum": list(words.filter_kinds())}}, ["type"]),
+    }
+
+
+def _preset() -> dict[str, Schema]:
+    names = [{"const": name} | _summary(make) for name, make in presets().items()]
+    options = {
+        key: _field(words.parameters(make)[key].annotation)
+        for make in presets().values()
+        for key in words.preset_options(make)
+    }
+    return {"preset": _any_of(names), **options}
+
+
+def _fields(kind: type[Data]) -> Schema:
+    """`{ key = value }`"""
+    fields = {}
+    for name in words.parameters(kind):
+        names = getattr(field_checks(kind).get(name), "names", None)
+        takes = words.annotation(kind, name)
+        plain = _any_of([{"enum": list(names)}, _ref("reference")]) if names else _field(takes)
+        fields[name] = _noted(plain, kind, name)
+    for name, make in words.makers(kind).items():
+        fields[name] = _closed({key: {} for key in words.parameters(make)}) | _summary(make)
+    return _closed(fields)
+
+
+def _call(kind: type[Data]) -> Schema:
+    """`{ Name = inner, key = value }`"""
+    beside = {name: _field_of(kind, name) for name in words.parameters(kind)}
+    return _closed({kind.__name__: _inner(kind), **beside}, [kind.__name__])
+
+
+def _inner(kind: type[Data]) -> Schema:
+    first = words.first_parameter(kind)
+    other = _field(words.annotation(kind, first), untagged=False) if first else _ref("reference")
+    return _any_of([_fields_of(kind), other]) | _summary(kind)
+
+
+def _field(takes: Any, *, untagged: bool = True) -> Schema:
+    options = _options(takes)
+    if untagged and (implied := words.implied_kind(takes)):
+        options.append(_fields_of(implied))
+    if {} in options and not untagged:  # anything but a table of fields, which is checked apart
+        return _any_of([{"not": {"type": "object"}}, _ref("reference"), {"required": ["set"]}])
+    return {} if {} in options else _any_of([*options, _ref("reference")])
+
+
+def _options(takes: Any) -> list[Schema]:
+    """The empty schema, which allows anything, stands alone."""
+    options = [each for option in words.alternatives(takes) for each in _spellings(option)]
+    return [{}] if {} in options else options
+
+
+def _spellings(option: Any) -> list[Schema]:
+    origin = get_origin(option) or option
+    if origin in _PLAIN:
+        return [{"type": _PLAIN[origin]}]
+    if option is Any or not isinstance(origin, type) or hasattr(origin, "items"):
+        return [{}]
+    if Protocol in origin.__bases__:  # as in numpy's ArrayLike
+        return [{}]
+    if issubclass(origin, Variation):
+        return [_ref("variation")]
+    if issubclass(origin, Data):
+        calls = [_call_of(kind) for kind in words.kinds().values() if issubclass(kind, origin)]
+        return [*calls, _SHORTHANDS[origin]] if origin in _SHORTHANDS else calls
+    if origin is np.ndarray or issubclass(origin, tuple):
+        return [_NUMBERS if set(get_args(option)) in ({float}, {int}) else _ARRAY]
+    if origin in (Sequence, list):
+        item = get_args(option)[0]
+        if item is float:
+            return [_NUMBERS]
+        return [_ARRAY | {"items": _field(item)}, *_options(item)]  # one needs no brackets
+    return {pygame.Rect: [_ref("Rect")], type: [_ref("type")]}.get(origin, [])
+
+
+def _setting(key: str) -> Schema:
+    if key == "sky":
+        return _any_of([_STRING, _ARRAY, _ref("reference")])
+    return _field(Scene.__annotations__.get(key, type(getattr(Scene, key))))
+
+
+def _world_option(key: str) -> Schema:
+    parameter = words.parameters(World).get(key)
+    options = _options(parameter.annotation if parameter else float)
+    return _any_of([*options, _STRING | {"pattern": "^1 ?/ ?[0-9]+$"}] if key == "dt" else options)
+
+
+def _noted(plain: Schema, owner: type, name: str) -> Schema:
+    """With what the docstring says of the field, and its default if that is plain."""
+    entries = (
+        entry for base in owner.__mro__ for entry in _ENTRY.findall(inspect.getdoc(base) or "")
+    )
+    note = next((text for names, text in entries if name in names.split(", ")), None)
+    declared = dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
+    default = next((field.default for field in declared if field.name == name), None)
+    return (
+        plain
+        | ({"description": " ".join(note.split())} if note else {})
+        | ({"default": default} if type(default) in _PLAIN else {})
+    )
+
+
+def _summary(owner: Any) -> Schema:
+    return {"description": " ".join((inspect.getdoc(owner) or "").split("\n\n")[0].split())}
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _call_of(kind: type) -> Schema:
+    return _ref(kind.__name__)
+
+
+def _fields_of(kind: type) -> Schema:
+    return _ref(f"{kind.__name__}.fields")
+
+
+def _field_of(kind: type, name: str) -> Schema:
+    return _ref(f"{kind.__name__}.fields/properties/{name}")
+
+
+def _any_of(options: list[Schema]) -> Schema:
+    return {"anyOf": [each for nth, each in enumerate(options) if each not in options[:nth]]}
+
+
+def _by_name(each: Schema) -> Schema:
+    return {"type": "object", "additionalProperties": each}
+
+
+def _closed(properties: dict[str, Schema], required: list[str] | None = None) -> Schema:
+    table = {"type": "object", "properties": properties, "additionalProperties": False}
+    return table | ({"required": required} if required else {})
+
+
+def as_text(value: Any, indent: str = "") -> str:
+    """JSON with a line for each field, so that a change to one shows as a change to one line."""
+    is_branch = isinstance(value, dict) and value and not value.keys() & {"anyOf", "$ref"}
+    if not is_branch or len(json.dumps(value)) < 100:
+        return json.dumps(value)
+    lines = (f"{indent} {json.dumps(k)}: {as_text(v, indent + ' ')}" for k, v in value.items())
+    return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Write the JSON Schema of a tuftfx scene file.")
+    parser.add_argument("file", type=Path)
+    parser.parse_args().file.write_text(as_text(schema()) + "\n", "utf-8", newline="\n")

@@ -1,0 +1,78 @@
+"""Says which line of a TOML text each value is on, which `tomllib` does not."""
+
+import re
+import tomllib
+
+from tuftfx.formats import limits
+from tuftfx.formats.problems import Place
+
+_LONGEST_WORD = 1000
+# A string that is never closed matches to its end, so that no text is scanned twice.
+_TOKEN = re.compile(
+    r'''"""(?:[^"\\]|\\.?|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.?)*+"?'''
+    r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?"""
+    r"""|\#[^\n]*+|[][{}=,\n]|[^][{}=,.\s"'\#]++""",
+    re.DOTALL,
+)
+
+
+class LimitError(ValueError):
+    """Its arguments are the message and the line."""
+
+
+def lines_of(text: str) -> dict[Place, int]:
+    """The line of each key, and of each table in an array.
+
+    It takes any text, so that it can refuse what would overwhelm the parser.
+    """
+    lines: dict[Place, int] = {}
+    counts: dict[Place, int] = {}  # of the tables so far in each [[array]]
+    holders: list[tuple[str, Place]] = [("", ())]  # the section, then each open [ and {
+    place: Place = ()
+    line, in_value, header = 1, False, 0
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token[0] not in "[]{},=\n#" and not in_value:
+            place += (counts[place] - 1,) if header and place in counts else ()
+            place += (_key_in(token),)
+            lines.setdefault(place, line)
+        elif token == "=":
+            in_value = True
+        elif token == "[" and not in_value:
+            place, header = (), header + 1
+        elif token == "]" and header:
+            if header == 2:
+                counts[place] = counts.get(place, 0) + 1
+                place += (counts[place] - 1,)
+                lines[place] = line
+            holders, header = [("", place)], 0
+        elif token in ("[", "{"):
+            holders.append((token, place))
+            if token == "[":
+                place += (0,)
+            else:
+                lines.setdefault(place, line)
+                in_value = False
+        elif token in ("]", "}") and len(holders) > 1:
+            place, in_value = holders.pop()[1], True
+        elif token == "," and holders[-1][0] == "[" and place and isinstance(place[-1], int):
+            place = (*place[:-1], place[-1] + 1)
+        elif token == "," or (token == "\n" and len(holders) == 1):
+            place, in_value = holders[-1][1], False
+        if max(len(place), len(holders)) > limits.MAX_NESTING:
+            raise LimitError(f"it nests deeper than the limit of {limits.MAX_NESTING}", line)
+        if len(lines) > limits.MAX_KEYS:
+            raise LimitError(f"it has over the limit of {limits.MAX_KEYS:,} keys and tables", line)
+        if len(token) > _LONGEST_WORD and token[0] not in "\"'#":
+            raise LimitError(f"a number or a key is over {_LONGEST_WORD} characters long", line)
+        line += token.count("\n")
+    return lines
+
+
+def _key_in(token: str) -> str:
+    if token[0] not in "\"'":
+        return token
+    try:
+        return next(iter(tomllib.loads(f"{token} = 0")))
+    except tomllib.TOMLDecodeError:
+        return token

@@ -1,0 +1,196 @@
+"""Turns descriptions into TOML values: the reverse of `reader`. It knows no component either."""
+
+import collections
+import itertools
+import re
+from collections.abc import Container, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.errors import named
+from tuftfx.components.base.introspection import field_checks, mutable_parts, non_default_values
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.effect import Effect
+from tuftfx.components.region import Region
+from tuftfx.components.texture import Texture, as_texture
+from tuftfx.components.tiles import Cells
+from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.formats.scene_toml import literals
+from tuftfx.formats.scene_toml import type_registry as words
+
+_MAX_INLINE_NUMBERS = 3000
+_MAX_INLINE_CELLS = 100_000
+
+
+class SceneWriter:
+    """Gathers what the values that it is given refer to.
+
+    Attributes:
+        effects, shared: The tables of those names.
+        companions: The bytes of each file that the values name and that is yet to be written.
+        subject: What to call the next effect that has no name.
+    """
+
+    def __init__(self, path: Path, effects: Mapping[str, Effect] | None = None) -> None:
+        """`effects` are those that have names already."""
+        self.effects: dict[str, Any] = {}
+        self.shared: dict[str, Any] = {}
+        self.companions: dict[Path, bytes] = {}
+        self.subject = "effect"
+        self._path = path
+        self._taken = set(effects or ())
+        self._names: dict[Data, str] = {v: k for k, v in reversed([*(effects or {}).items()])}
+        self._stems: collections.Counter[str] = collections.Counter()
+        self._uses: collections.Counter[Data] = collections.Counter()
+        self._textures: dict[Texture, str] = {}
+
+    def count_uses(self, values: Iterable[Data]) -> None:
+        """What can change and has two holders is written once, so that it loads as one object."""
+        for value in values:
+            self._uses[value] += 1
+            if self._uses[value] == 1:
+                self.count_uses(mutable_parts(value))
+
+    def fields(self, data: Data) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        kind = self._kind(data)
+        fields = {}
+        for name, value in non_default_values(data).items():
+            if name in field_checks(kind):
+                write = partial(self.value, takes=words.annotation(kind, name))
+                fields[name] = named(f"{kind.__name__}.{name}", write, value)
+        return fields
+
+    def component(self, data: Data) -> dict[str, Any]:
+        inner = self.value(data) if self._uses[data] > 1 else self.fields(data)
+        return {self._kind(data).__name__: inner}
+
+    def value(self, value: Any, takes: Any = Any) -> Any:
+        """`takes` is the annotation of the field that holds it."""
+        match value:
+            case None:
+                return {"None": True}
+            case bool() | int() | str():
+                return value
+            case float():
+                return _number(value)
+            case Effect():
+                name = self._name(value, self.subject)
+                return name if words.implied_kind(takes) is Effect else {"use": name}
+            case Data() if self._uses[value] > 1:
+                return {"use": self._name(value, snake_case(type(value).__name__))}
+            case Data():
+                return self._call(value)
+            case Texture():
+                return self._texture(value)
+            case Cells():
+                return self._cells(value)
+            case np.ndarray():
+                return self._array(value)
+            case type() if words.filter_kinds().get(value.__name__) is value:
+                return {"type": value.__name__}
+            case Mapping():
+                return {checks.text(key): self.value(item) for key, item in value.items()}
+            case _ if literals.is_color(value):
+                return literals.as_hex(value)
+            case ((str(), np.ndarray()), *_):
+                return self.value(dict(value))
+            case tuple() | list():
+                return [self.value(item, takes) for item in value]
+        raise TypeError(f"a file cannot hold {value!r}")
+
+    def _kind(self, data: Data) -> type[Data]:
+        kind = words.public_kind(type(data))
+        if kind is None:
+            raise TypeError(f"a file cannot hold a {type(data).__name__}")
+        return kind
+
+    def _name(self, data: Data, stem: str) -> str:
+        if data not in self._names:
+            self._stems[stem] += 1
+            stem = f"{stem}_{self._stems[stem]}" if self._stems[stem] > 1 else stem
+            self._names[data] = unused_name(stem, self._taken)
+            self._taken.add(self._names[data])
+        name = self._names[data]
+        if isinstance(data, Effect) and name not in self.effects:
+            self.effects[name] = self.fields(data)
+        elif not isinstance(data, Effect) and name not in self.shared:
+            self.shared[name] = self._call(data)
+        return name
+
+    def _call(self, data: Data) -> dict[str, Any]:
+        match data:
+            case Between():
+                return {"between": self.value([data.low, data.high])}
+            case Vary():
+                return {"vary": self.value([data.mean, data.variance])}
+            case Choice():
+                weights = {"weights": self.value(data.weights)} if data.weights else {}
+                return {"choice": self.value(list(data.options))} | weights
+            case Driven():
+                return {"driven": self.value(literals.driven_arguments(data))}
+            case Region():
+                return {"Rect": self.value(literals.as_rect(data))}
+        kind, fields = self._kind(data), self.fields(data)
+        if isinstance(data, Curve | Gradient):
+            fields["keys"] = self.value(literals.shortest_keys(data.keys))
+        first = words.first_parameter(kind)
+        if first in fields and not isinstance(fields[first], dict):
+            return {kind.__name__: fields.pop(first)} | fields
+        return {kind.__name__: fields}
+
+    def _array(self, array: NDArray[Any]) -> Any:
+        if array.dtype == bool and array.ndim == 2:
+            return self._texture(as_texture(array))
+        if array.size > _MAX_INLINE_NUMBERS:
+            return self._array_file(array)
+        if array.dtype == np.float32:  # 0.1, and not 0.10000000149011612
+            short = np.asarray(array).astype(str).astype(float)
+            array = np.where(short.astype(np.float32) == array, short, array)
+        return _numbers(array.tolist())
+
+    def _array_file(self, array: NDArray[Any]) -> dict[str, str]:
+        return {"file": self._companion(array)}
+
+    def _cells(self, cells: Cells) -> Any:
+        if cells.grid.size > _MAX_INLINE_CELLS and not (cells.top or cells.left):
+            return self._array_file(cells.grid)
+        return literals.as_rows(cells) or {"set": [list(cell) for cell in cells]}
+
+    def _texture(self, texture: Texture) -> str:
+        if texture not in self._textures:
+            self._textures[texture] = literals.known_as(
+                texture, self._path.parent
+            ) or self._companion(texture)
+        return self._textures[texture]
+
+    def _companion(self, value: Texture | NDArray[Any]) -> str:
+        name, data = literals.as_file(value)
+        path = f"{self._path.stem}_files/{name}"
+        self.companions[self._path.parent / path] = data
+        return path
+
+
+def _number(value: float) -> float:
+    return int(value) if repr(float(value)).endswith(".0") and str(value) != "-0.0" else value
+
+
+def _numbers(rows: Any) -> Any:
+    if isinstance(rows, list):
+        return list(map(_numbers, rows))
+    return _number(rows) if isinstance(rows, float) else rows
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+
+
+def unused_name(stem: str, taken: Container[str]) -> str:
+    names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,1 @@
+"""Turns particles, blades and debug outlines into batches of quads and triangles."""

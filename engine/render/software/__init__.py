@@ -1,0 +1,1 @@
+"""Rasterises batches onto a pygame Surface."""

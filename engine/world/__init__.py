@@ -1,0 +1,1 @@
+"""`World`, and the parts that it holds: its clock, entities, scheduler, queries and snapshots."""

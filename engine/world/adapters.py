@@ -1,0 +1,75 @@
+"""A world in the shapes that a game's loop already knows: a sprite, and an esper processor."""
+
+from typing import Any
+
+import esper
+import pygame
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.geometry.batch_builder import Layers, chosen_layers
+from tuftfx.world.world import World
+
+_world = checks.instance_of(World, "a World")
+
+
+class WorldSprite(pygame.sprite.DirtySprite):
+    """Draws a world, or some layers of it, in its turn among a group's sprites.
+
+    Its image is transparent, and is drawn afresh whenever a group asks for it. It does not
+    update the world, so that each layer can have a sprite.
+
+    Attributes:
+        rect: Where the image goes, and how large it is.
+        camera: As for `World.draw`. Without one, the image shows the part of the world that
+            `rect` covers, which suits a group that scrolls its sprites.
+        world_layer: The `layer` that it draws. One that is a number is also its layer in a group.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        rect: Any,
+        *groups: Any,
+        layer: Layers | None = None,
+        camera: CameraLike | None = None,
+    ) -> None:
+        super().__init__()
+        self.world: World = named("WorldSprite.world", _world, world)
+        self.rect = named("WorldSprite.rect", pygame.Rect, rect)
+        self.world_layer = named("WorldSprite.layer", chosen_layers, layer)
+        self.camera = camera
+        self.dirty = 2  # always
+        self._canvas = pygame.Surface((0, 0), pygame.SRCALPHA)
+        if isinstance(self.world_layer, int):
+            self._layer = self.world_layer
+        self.add(*groups)
+
+    @property  # type: ignore[misc]
+    def image(self) -> pygame.Surface:
+        rect = pygame.Rect(self.rect)  # type: ignore[arg-type]
+        rect.normalize()
+        if self._canvas.get_size() != rect.size:
+            self._canvas = pygame.Surface(rect.size, pygame.SRCALPHA)
+        self._canvas.fill(0)
+        camera = rect.topleft if self.camera is None and self.world.dims == 2 else self.camera
+        self.world.draw(self._canvas, camera=camera, layer=self.world_layer)
+        return self._canvas
+
+
+class WorldProcessor(esper.Processor):
+    """Runs a world as one of your esper processors.
+
+    `esper.process(seconds)` updates it, and `esper.process()` takes one step. Further arguments
+    are ignored.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world: World = named("WorldProcessor.world", _world, world)
+
+    def process(self, seconds: float | None = None, *args: Any, **kwargs: Any) -> None:
+        if seconds is None:
+            self.world.step()
+        else:
+            self.world.update(seconds)

@@ -1,0 +1,42 @@
+"""What the rest of tuftfx may reach inside a `World`: for files, the player and the GL renderer.
+
+These are functions and not methods, because every public method of `World` is promised to games.
+"""
+
+from collections.abc import Sequence
+
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.systems.simulation import Simulation
+from tuftfx.world.world import World
+
+
+def simulation_of(world: World) -> Simulation:
+    """The state of a world that is open."""
+    return world._sim
+
+
+def max_catch_up_of(world: World) -> float:
+    """The longest frame that a world counts in full, in seconds."""
+    return world._clock._longest_frame
+
+
+def add_without_warnings(world: World, components: Sequence[object]) -> int:
+    """As `World.add`, for a caller that reports likely mistakes in its own way."""
+    return world._entities.add(components)
+
+
+def set_next_entity(world: World, entity: int) -> None:
+    """Choose the number of the next entity that is added. It must never have been in use."""
+    world._context.next_entity = entity
+
+
+def build_for_gl(
+    world: World,
+    size: tuple[int, int],
+    camera: CameraLike | None,
+    layer: Layers | None,
+    debug: bool,
+) -> BatchBuilder:
+    """Make the batches of one draw, for a renderer in the current GL context."""
+    return world._build_for_gl(size, camera, layer, debug)

@@ -1,0 +1,45 @@
+"""What is allowed, but is nearly always a mistake that nothing else would show.
+
+In Python each is a warning, and in a file `tuftfx check` reports it.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from tuftfx.components.base.data import Component
+from tuftfx.components.base.introspection import field_values
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.region import Region
+from tuftfx.components.shapes import RectangleShape
+from tuftfx.components.transform import Transform
+
+PLACED_TWICE = (
+    "a Rect counts from the position that it is given with, so this one's place is counted "
+    "twice; give only its size, or leave the position out"
+)
+
+
+def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
+    """Each caution for components that a world has admitted, with the type that it is about."""
+    parts: dict[type, Any] = {type(part): part for part in components}
+    emitter, transform = parts.get(Emitter), parts.get(Transform)
+    if emitter and emitter.enabled and not emitter.generators:
+        yield Emitter, "it emits nothing: give it a generator such as fx.Rate(50), or disable it"
+    if emitter and transform and transform._first_toward == emitter.direction:
+        yield Transform, "the Emitter already has that direction, so leave `toward` out"
+    if transform:
+        for part in components:
+            values = field_values(part).values() if isinstance(part, Component) else ()
+            if any(is_placed_twice(value, transform.position) for value in values):
+                yield type(part), PLACED_TWICE
+
+
+def is_placed_twice(value: Any, place: Sequence[float]) -> bool:
+    """A Rect that holds `place` and not the origin was given in the world's frame."""
+    is_rect = isinstance(value, Region | RectangleShape) and value.center is not None
+    return is_rect and _holds(value, place) and not _holds(value, (0, 0))
+
+
+def _holds(rect: Any, point: Sequence[float]) -> bool:
+    axes = zip(point, rect.center, rect.size, strict=False)
+    return all(abs(at - middle) <= side / 2 for at, middle, side in axes)

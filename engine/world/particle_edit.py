@@ -1,0 +1,190 @@
+"""Lets a game change live particles with numpy.
+
+The arrays are not the pool's own memory: that holds dead rows and indices too, and an array that
+the game kept could put a NaN in it at any time. So they are gathered when first asked for, and
+checked and written back when the block ends.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.base.checks import MAX_MAGNITUDE
+from tuftfx.components.base.errors import suggestion
+from tuftfx.components.effect import Effect
+from tuftfx.systems.emission.init_attributes import ticks_of_life
+from tuftfx.systems.events import Events
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import appearance
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import NOW
+from tuftfx.world.queries import ids_of, rows_of
+
+_Array = NDArray[Any]
+_AXES = 0
+
+
+class _Field(NamedTuple):
+    """`width` is _AXES for a vector. A field with a `moment` changes over life, until it is set."""
+
+    column: int
+    width: int = 1
+    least: float = -MAX_MAGNITUDE
+    most: float = MAX_MAGNITUDE
+    moment: int | None = None
+
+
+_FIELDS = {
+    "position": _Field(c.POSITION, _AXES),
+    "velocity": _Field(c.VELOCITY, _AXES),
+    "acceleration": _Field(c.ACCELERATION, _AXES),
+    "weight": _Field(c.WEIGHT),
+    "area": _Field(c.AREA, least=0),
+    "bounce": _Field(c.BOUNCE, least=0),
+    "drag": _Field(c.DRAG, least=0),
+    "size": _Field(c.NEW_SIZE + 1, least=0, moment=appearance.SIZE),
+    "color": _Field(c.NEW_COLOR + 1, 4, 0, 255, moment=appearance.RED),
+    "rotation": _Field(c.ROTATION),
+    "life": _Field(c.LIFE, least=0),
+}
+
+
+class ParticleEdit:
+    """Live particles in birth order, as arrays to change in place or to assign to.
+
+    Attributes:
+        position, velocity, acceleration: Shape (n, dims).
+        weight, area, bounce, drag, rotation: As for an `Effect`.
+        size, color: As they are now. One that is changed no longer changes over life.
+        life: Seconds. A life that is no longer than the age ends the particle.
+        age, id: Read-only.
+    """
+
+    __slots__ = ("_arrays", "_download", "_effect", "_is_open", "_rows", "_sim", "_teleports")
+
+    def __init__(
+        self, sim: Simulation, effect: Effect | None, teleports: bool, download: Callable[[], None]
+    ) -> None:
+        self._sim, self._effect, self._teleports = sim, effect, teleports
+        self._arrays: dict[str, _Array] = {}
+        self._is_open = False
+        self._download = download  # the back end's, which brings every particle to the pool
+
+    def __enter__(self) -> Self:
+        if self._sim.is_edited:
+            raise RuntimeError("World.edit: another edit is still open")
+        self._download()
+        self._rows = rows_of(self._sim, self._effect)
+        self._sim.is_edited = self._is_open = True
+        return self
+
+    def __exit__(self, error: Any, *rest: Any) -> None:
+        arrays, self._arrays = self._arrays, {}
+        self._sim.is_edited = self._is_open = False
+        if error is None:
+            for name, array in arrays.items():
+                if not np.isfinite(array).all():
+                    row = np.argwhere(~np.isfinite(array))[0, 0]
+                    raise ValueError(f"edit {name}: must be finite, but row {row} is not")
+            for name in filter(arrays.__contains__, _FIELDS):
+                self._write(name, arrays[name])
+
+    def __len__(self) -> int:
+        return len(self._open_rows())
+
+    def __getattr__(self, name: str) -> _Array:
+        if name not in (*_FIELDS, "age", "id"):
+            raise AttributeError(f"particles have no {name!r}{suggestion(name, _FIELDS)}")
+        self._open_rows()
+        if name not in self._arrays:
+            array = self._arrays[name] = self._read(name)
+            array.flags.writeable = name in _FIELDS
+        return self._arrays[name].view()  # so that its shape and type cannot be changed
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__slots__:
+            object.__setattr__(self, name, value)
+            return
+        array = getattr(self, name)
+        try:
+            array[...] = value
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"edit {name}: {error}") from None
+
+    def kill(self, which: Any = slice(None)) -> None:
+        """End the lives of some, chosen by a mask or by their places."""
+        self.life[which] = 0
+
+    def _open_rows(self) -> _Array:
+        if not self._is_open:
+            raise RuntimeError("use this inside a block: with world.edit() as particles:")
+        return self._rows
+
+    def _column(self, column: int, dtype: type = np.float32) -> _Array:
+        return self._sim.pool.column(column, dtype).take(self._rows)
+
+    def _states(self, first: int, count: int = 1) -> _Array:
+        return appearance.interpolated_states(self._sim, 1.0)[first : first + count].take(
+            self._rows, axis=1
+        )
+
+    def _read(self, name: str) -> _Array:
+        """Each axis is contiguous, as in the pool."""
+        if name == "id":
+            return ids_of(self._sim.pool, self._rows)
+        if name == "age":
+            return np.asarray(self._states(appearance.AGE)[0])
+        field = _FIELDS[name]
+        width = field.width or self._sim.dims
+        if field.moment is None:
+            values = np.array([self._column(field.column + nth) for nth in range(width)])
+        else:
+            values = self._states(field.moment, width)
+        if name == "rotation":
+            values += self._column(c.SPIN) * self._read("age")
+        return np.asarray(values[0] if field.width == 1 else values.T)
+
+    def _write(self, name: str, array: _Array) -> None:
+        field, sim, pool = _FIELDS[name], self._sim, self._sim.pool
+        new = np.atleast_2d(array.T).clip(field.least, field.most)
+        if name == "velocity":  # the usual case, and always stored
+            for axis, values in enumerate(new):
+                pool.column(field.column + axis)[self._rows] = values
+            return
+        old = np.atleast_2d(self._read(name).T)
+        changed = np.flatnonzero((new != old).any(axis=0))
+        rows, new, old = self._rows[changed], new[:, changed], old[:, changed]
+        if name == "rotation":
+            new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.least, field.most)
+        columns = dict(enumerate(new, field.column))
+        if field.moment is not None:
+            columns[field.column - 1] = 1.0  # the share that is replaced, as by a mutation box
+        if not len(rows):
+            return
+        for slot in np.flatnonzero(np.bincount(pool.column(c.EFFECT, np.int32)[rows])).tolist():
+            sim.effects.store(slot, *columns)
+        for column, values in columns.items():
+            pool.column(column)[rows] = values
+        if name == "position" and self._teleports:
+            self._move_past(rows, new - old)
+        if name == "life":
+            self._reschedule(rows, new[0])
+
+    def _move_past(self, rows: _Array, shifts: _Array) -> None:
+        pool = self._sim.pool
+        for first in filter(pool.is_stored, (c.PREVIOUS, c.OLDER)):
+            for column, shift in enumerate(shifts, first):
+                past = pool.column(column)
+                past[rows] = (past[rows] + shift).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        self._sim.paths.shift(rows, shifts.T)
+
+    def _reschedule(self, rows: _Array, lives: Any) -> None:
+        pool = self._sim.pool
+        phase: Any = pool.column(c.PHASE)[rows]
+        ticks: Any = ticks_of_life(phase, lives.astype(np.float64), 1 / self._sim.dt)
+        expiry = pool.column(c.BORN, np.int32)[rows] + ticks.astype(np.int32)
+        is_over = (expiry - np.int32(pool.header[NOW]) <= 0) | (lives == 0)
+        pool.column(c.EXPIRY, np.int32)[rows[~is_over]] = expiry[~is_over]
+        self._sim.systems[Events].kill(rows[is_over])

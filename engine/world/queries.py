@@ -1,0 +1,164 @@
+"""What a world reports. Everything here is a copy, which later steps leave alone."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.effect import Effect
+from tuftfx.systems.deflectors.hits import HitList
+from tuftfx.systems.math.vectors import axes_of
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import appearance
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.pool import Pool
+from tuftfx.systems.storage.rules import stamp_columns
+
+_Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True, eq=False)
+class Particles:
+    """Live particles in birth order, with one row of each array for each.
+
+    Attributes:
+        position, velocity: Shape (n, dims).
+        age, life: Seconds.
+        color: RGBA from 0 to 255, with shape (n, 4).
+        rotation: Degrees.
+        id: Unique in its world, and higher for a later birth.
+        burst_position, burst_amount, shot: Its place in the shot that bore it, that shot's size,
+            and how many came before. A `Rate` or `PerDistance` gives 0, 1 and 0.
+        stream: The place of its emitter's label in `stream_labels`, or -1.
+        stamps: By name, the values of the point that it was born on, or zeros.
+    """
+
+    position: _Floats
+    velocity: _Floats
+    age: _Floats
+    life: _Floats
+    size: _Floats
+    color: _Floats
+    rotation: _Floats
+    id: NDArray[np.int64]
+    burst_position: _Floats
+    burst_amount: NDArray[np.int64]
+    shot: NDArray[np.int64]
+    stream: NDArray[np.int64]
+    stream_labels: tuple[str, ...]
+    stamps: dict[str, _Floats]
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """Contacts with deflectors, other than resting ones, with one row of each array for each.
+
+    Attributes:
+        position, normal: Shape (n, dims). The normal faces the side that the particle was on.
+        speed: How fast it was approaching the surface.
+        entity: The deflector's.
+    """
+
+    position: _Floats
+    normal: _Floats
+    speed: _Floats
+    entity: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.speed)
+
+
+@dataclass(frozen=True)
+class Stats:
+    """A world's counts and timings, from `World.stats`.
+
+    Attributes:
+        alive: Particles now.
+        born, dropped: Births since the world was made, and those that found no room.
+        times: Seconds that each system took in the last `update` or `step` call, by name.
+    """
+
+    alive: int
+    born: int
+    dropped: int
+    times: dict[str, float]
+
+
+def _variants_of(sim: Simulation, effect: Effect | None) -> dict[int, EffectVariant]:
+    variants = {slot: entry.variant for slot, entry in sim.effects.entries.items()}
+    return {s: v for s, v in variants.items() if effect is None or effect in (v.family, v.effect)}
+
+
+def rows_of(sim: Simulation, effect: Effect | None) -> NDArray[np.intp]:
+    """The living rows, of one effect or of all."""
+    chosen = sim.pool.living()
+    if effect is not None:
+        chosen &= np.isin(sim.pool.column(c.EFFECT, np.int32), list(_variants_of(sim, effect)))
+    return np.flatnonzero(chosen)
+
+
+def ids_of(pool: Pool, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    high = pool.column(c.ID + 1, np.int32)[rows].astype(np.int64)
+    return np.asarray(pool.column(c.ID, np.uint32)[rows] | high << 32)
+
+
+def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
+    pool, effects = sim.pool, sim.effects
+    variants, rows = _variants_of(sim, effect), rows_of(sim, effect)
+
+    def column(number: int, dtype: type = np.float32) -> NDArray[Any]:
+        return pool.column(number, dtype)[rows]
+
+    def columns(first: int, width: int) -> _Floats:
+        return np.column_stack([column(first + nth) for nth in range(width)])
+
+    states = appearance.interpolated_states(sim, 1.0)
+    age = states[appearance.AGE, rows]
+    slots, stream = column(c.EFFECT, np.int32), np.full(effects.table.used, -1)
+    stamps: dict[str, _Floats] = {}
+    for slot, variant in variants.items():
+        stream[slot] = -1 if variant.stream is None else effects.streams[variant.stream]
+        for name, (first, width) in stamp_columns(variant.stamps).items():
+            values = stamps.get(name, np.zeros((len(rows), 0), np.float32))
+            values = stamps[name] = np.pad(values, ((0, 0), (0, max(width - values.shape[1], 0))))
+            values[slots == slot, :width] = columns(first, width)[slots == slot]
+    return Particles(
+        position=columns(c.POSITION, sim.dims),
+        velocity=columns(c.VELOCITY, sim.dims),
+        age=age,
+        life=column(c.LIFE),
+        size=states[appearance.SIZE, rows],
+        color=states[appearance.RED : appearance.ALPHA + 1, rows].T.copy(),
+        rotation=column(c.ROTATION) + column(c.SPIN) * age,
+        id=ids_of(pool, rows),
+        burst_position=column(c.BURST_POSITION),
+        burst_amount=column(c.BURST_AMOUNT).astype(np.int64),
+        shot=column(c.SHOT).astype(np.int64),
+        stream=stream[slots],
+        stream_labels=tuple(effects.streams),
+        stamps={name: v[:, 0] if v.shape[1] == 1 else v for name, v in stamps.items()},
+    )
+
+
+def read_hits(hits: HitList, dims: int) -> Hits:
+    rows = hits.rows[: hits.count]
+    position, normal = (axes_of(rows[name])[:, :dims].copy() for name in ("position", "normal"))
+    return Hits(position, normal, rows["speed"].copy(), rows["entity"].copy())
+
+
+def digest(sim: Simulation, more: list[NDArray[Any]]) -> str:
+    """Hashes values and not their layout, so it does not depend on which columns are stored."""
+    state, living = hashlib.sha256(repr((sim.dims, sim.dt, sim.tick)).encode()), sim.pool.living()
+    for column in range(c.COUNT):
+        values = sim.pool.column(column, np.int32)[living]
+        if column not in c.BOOKKEEPING and values.any():
+            state.update(bytes([column]) + values.tobytes())
+    for array in more:
+        state.update(array.tobytes())
+    return state.hexdigest()

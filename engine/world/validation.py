@@ -1,0 +1,84 @@
+"""Checks on what is given to a world, made before anything changes."""
+
+from collections.abc import Sequence
+from functools import partial
+from types import FunctionType, MethodType
+from typing import Any, cast
+
+import esper
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import in_3d
+from tuftfx.components.base.data import Check, Component, Data, check_axes
+from tuftfx.components.base.errors import abridged, named, suggestion
+from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.formula import Formula
+from tuftfx.systems.interactors.system import Interactors
+from tuftfx.systems.simulation import Simulation
+
+_PLAIN = (str, bytes, int, float, tuple, list, dict, set, type(None))
+_UNCALLED = (type, FunctionType, MethodType, partial)
+
+
+class EntityError(KeyError, ValueError):
+    """An entity, or the component asked for, is not in the world."""
+
+    __str__ = ValueError.__str__
+
+
+def validate_components(components: Sequence[object], sim: Simulation) -> None:
+    """A game's own component types are welcome; things that only look like mistakes are not."""
+    roles: set[type] = set()
+    for component in components:
+        if isinstance(component, Formula):
+            sim.systems[Interactors].learn(type(component))
+        role = sim.entities.role(type(component))
+        if isinstance(component, Component) and sim.entities.is_known(role):
+            check_dims(component, sim.dims)
+            if sim.entities.validate:
+                sim.entities.validate(component)
+        elif isinstance(component, (Data, *_PLAIN, *_UNCALLED)) or checks.is_rect(component):
+            raise TypeError(abridged(f"{component!r} is not a component{_hint(component)}"))
+        if role in roles:
+            raise ValueError(
+                f"an entity has one {role.__name__} at most: add another entity for the second, "
+                "with the same Transform"
+            )
+        roles.add(role)
+
+
+def _hint(mistake: object) -> str:
+    if isinstance(mistake, Effect):
+        return ": use fx.Emitter(effect, fx.Rate(50)), or world.burst(effect, 50)"
+    if checks.is_rect(mistake):
+        return ": use fx.BoxDeflector(rect), or fx.Emitter(..., shape=rect)"
+    if isinstance(mistake, tuple | list) and mistake:
+        is_position = all(map(checks.is_number, mistake))
+        return ": use fx.Transform(position)" if is_position else ": give each as an argument"
+    name = getattr(mistake, "__name__", "it")
+    return f": call it, as {name}(...)" if isinstance(mistake, _UNCALLED) else ""
+
+
+def esper_world_name(name: Any) -> str | None:
+    if (
+        name is not None
+        and named("World.esper_world", checks.text, name) not in esper.list_worlds()
+    ):
+        hint = suggestion(name, esper.list_worlds())
+        raise ValueError(f"World.esper_world: esper has no world {name!r}{hint}")
+    return cast(str | None, name)
+
+
+def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float, ...]:
+    """A checked vector, with three axes."""
+    vector = named(name, check, value)
+    if len(vector) != dims:
+        named(name, lambda wrong: check_axes(wrong, dims), vector)
+    return in_3d(vector)
+
+
+def effect_of(value: Any) -> Effect | None:
+    effect = value.effect if isinstance(value, Emitter) else value
+    return cast(Effect | None, named("effect", checks.optional(an_effect), effect))

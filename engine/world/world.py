@@ -1,0 +1,431 @@
+"""The world: entities, time, and the way in to everything else."""
+
+import functools
+import weakref
+from typing import Any, Self, TypeVar
+
+import esper
+import numpy as np
+import pygame
+from numpy.typing import NDArray
+
+from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.checks import MAX_PARTICLES, VectorLike
+from tuftfx.components.base.errors import named, warn
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.grass import GrassPatch
+from tuftfx.components.shapes import Shape
+from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.components.transform import Transform
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.debug import transform_points
+from tuftfx.render.software.renderer import SurfaceRenderer
+from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.grass.storage.patch_instance import PatchInstance
+from tuftfx.systems.grass.system import Grass
+from tuftfx.systems.kernels import load_kernels
+from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.order import STEP
+from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.springs.system import Springs
+from tuftfx.systems.storage.pool import ALIVE
+from tuftfx.world import backends, mistakes, queries
+from tuftfx.world.bursts import BurstResolver
+from tuftfx.world.clock import Clock
+from tuftfx.world.entities import EntitySync
+from tuftfx.world.esper_context import EsperContext
+from tuftfx.world.events import Handler, Handlers
+from tuftfx.world.grass_view import GrassView
+from tuftfx.world.particle_edit import ParticleEdit
+from tuftfx.world.scheduler import Scheduler
+from tuftfx.world.snapshot import Snapshot
+from tuftfx.world.validation import effect_of, esper_world_name, world_vector
+
+_Component = TypeVar("_Component")
+_CLOSED = "this world is closed"
+_step_count = checks.whole(0, 2**40)
+
+
+class World:
+    """Entities and their particles, on a fixed timestep. A world belongs to one thread.
+
+    Args:
+        dims: 2 is pygame's space: pixels, y down, forward +X. 3 is right-handed, with y up and
+            forward +Z.
+        seed: The same seed and the same calls give the same bits.
+        dt: Seconds in a step.
+        max_catch_up: A frame longer than this many seconds counts as only this long.
+        max_particles: The most that can be alive at once, up to 16 million. Births beyond it
+            are dropped and counted.
+        esper_world: The name of your esper world, such as "default", to share its entities.
+            Otherwise it has one of its own.
+        backend: "cpu", the default, or "gl" to simulate on the GPU with OpenGL 4.3.
+    """
+
+    # With slots, a misspelt `world.timescale = 0` is an error.
+    __slots__ = (
+        "__weakref__",
+        "_builder",
+        "_bursts",
+        "_clock",
+        "_closed",
+        "_components",
+        "_context",
+        "_emission",
+        "_entity_sync",
+        "_handlers",
+        "_release",
+        "_scheduler",
+        "_state",
+        "_surfaces",
+    )  # fmt: skip
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        is_gl = cls is World and backends.chosen(options.get("backend")) == "gl"
+        return object.__new__(backends.gl_world_type() if is_gl else cls)
+
+    def __init__(
+        self,
+        *,
+        dims: int = 2,
+        seed: int = 0,
+        dt: float = 1 / 60,
+        max_catch_up: float = 0.25,
+        max_particles: int = MAX_PARTICLES,
+        esper_world: str | None = None,
+        backend: str | None = None,
+    ) -> None:
+        if backend is not None and backends.chosen(backend) != self.backend:
+            raise ValueError("World.backend: a subclass of World runs only on the CPU")
+        dims = named("World.dims", checks.whole(2, 3), dims)
+        seed = named("World.seed", checks.any_seed, seed)
+        dt = named("World.dt", checks.within(1e-5, 1), dt)
+        max_particles = named("World.max_particles", checks.particle_count, max_particles)
+        self._clock = Clock(dt, named("World.max_catch_up", checks.within(0, 60), max_catch_up))
+        self._context = EsperContext(esper_world_name(esper_world))
+        load_kernels()
+        sim = self._state = Simulation(dims, seed, dt, max_particles)
+        systems = self._make_systems(sim)
+        self._entity_sync = EntitySync(sim, self._context)
+        self._handlers = Handlers(self._context)
+        self._scheduler = Scheduler(sim, systems, self._context, self._entity_sync, self._handlers)
+        self._emission: Emission = sim.systems[Emission]
+        self._bursts = BurstResolver(dims)
+        self._builder, self._surfaces = BatchBuilder(), SurfaceRenderer()
+        self._components = self._entity_sync.trusted
+        self._release = weakref.finalize(self, sim.entities.release)
+        self._closed = False
+
+    __new__.__wrapped__ = __init__  # type: ignore[attr-defined]  # which gives `help` its signature
+
+    @property
+    def _sim(self) -> Simulation:
+        if self._closed:
+            raise RuntimeError(_CLOSED)
+        return self._state
+
+    @property
+    def _entities(self) -> EntitySync:
+        if self._closed:
+            raise RuntimeError(_CLOSED)
+        return self._entity_sync
+
+    @property
+    def backend(self) -> str:
+        """Where it simulates: "cpu" or "gl"."""
+        return "cpu"
+
+    @property
+    def dims(self) -> int:
+        """2 or 3."""
+        return self._sim.dims
+
+    @property
+    def dt(self) -> float:
+        """Seconds in a step."""
+        return self._sim.dt
+
+    @property
+    def time(self) -> float:
+        """Seconds that have been stepped."""
+        return self._sim.tick * self._sim.dt
+
+    @property
+    def time_scale(self) -> float:
+        """Multiplies the seconds given to `update`, from 0 (paused) to 100."""
+        return self._clock.scale
+
+    @time_scale.setter
+    def time_scale(self, scale: float) -> None:
+        self._clock.scale = named("World.time_scale", checks.within(0, 100), scale)
+
+    def add(self, *components: object) -> int:
+        """Make an entity, and return its number. Only a `restore` makes numbers come again."""
+        entity = self._entities.add(components)
+        for kind, caution in mistakes.about_entity(self._entities.parts(entity).values()):
+            warn(f"{kind.__name__}: {caution}")
+        return entity
+
+    def get(self, entity: int, kind: type[_Component]) -> _Component:
+        """The entity's component of a type. Assign to its fields to change it."""
+        try:
+            component: _Component = self._components[entity][kind]
+        except KeyError:
+            pass
+        else:
+            return component
+        return self._entities.get(entity, kind)
+
+    def set(self, entity: int, component: object) -> None:
+        """Add a component to an entity, in place of any that it has of the same type."""
+        self._entities.set(entity, component)
+
+    def remove(self, entity: int, kind: type | None = None) -> None:
+        """Remove an entity, or only its component of one type. Its live particles carry on."""
+        self._entities.remove(entity, kind)
+
+    def __contains__(self, entity: int) -> bool:
+        return not self._closed and entity in self._entity_sync
+
+    def teleport(self, entity: int, position: VectorLike | None = None) -> None:
+        """Move an entity without travel: no births on the way, and nothing swept aside.
+
+        A new rotation or scale takes effect at once too. Without a `position`, it jumps to what
+        it follows, or else to where its Transform is.
+        """
+        self._entities.parts(entity)
+        if position is not None:
+            world_vector("teleport position", checks.vector, position, self.dims)
+        self._entities.teleport(entity, position)
+
+    def burst(
+        self,
+        effect: Effect | Emitter,
+        count: int | tuple[int, int] | None = None,
+        *,
+        at: VectorLike | None = None,
+        toward: VectorLike | None = None,
+        shape: Shape | pygame.Rect | None = None,
+        **overrides: Any,
+    ) -> None:
+        """Give birth to `count` particles now, `at` a point, with nothing to keep or clean up.
+
+        They go `toward` a direction, within the effect's spread. Without one they go every way,
+        unless the effect has a yaw or a pitch. `count` can be a range, and `shape` is as for an
+        `Emitter`. `overrides` are `Effect` fields for this burst alone. A `layer` also moves the
+        effects within it that shared its layer.
+
+        An `Emitter` in place of the effect lends its effect, its shape and its direction.
+        Without a `count`, each entry of its `Bursts` fires once, now.
+        If its direction is a vector, `toward` replaces that.
+        """
+        if self._closed:
+            raise RuntimeError(_CLOSED)
+        self._emission.spawner.burst(
+            *self._bursts.order(effect, count, at, toward, shape, overrides)
+        )
+
+    def update(self, seconds: float) -> None:
+        """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
+        seconds = named("update seconds", checks.non_negative, seconds)
+        self._idle()
+        self._scheduler.sync_host()
+        clock, tick = self._clock, self._state.tick
+        since = tick + clock.remainder
+        steps = clock.advance(seconds)
+        self._scheduler.run(self, steps, since, tick + steps + clock.remainder)
+
+    def step(self, count: int = 1) -> None:
+        """Run whole steps, whatever the time scale. Drawing then shows the end of the last."""
+        steps, tick = named("step count", _step_count, count), self._idle().tick
+        self._scheduler.sync_host()
+        if steps:
+            self._clock.step_fraction = 1.0
+        self._scheduler.run(self, steps, tick, tick + steps)
+
+    def prewarm(self, seconds: float) -> None:
+        """Run for `seconds` at once, so that the first frame shows effects in full flow."""
+        self.step(round(named("prewarm seconds", checks.within(0, 86400), seconds) / self.dt))
+
+    def clear(self) -> None:
+        """Remove every particle. Entities stay, and emitters carry on."""
+        self._unedited().systems[Lifetime].clear()
+        hits = self._sim.systems[Deflectors].hits
+        hits.before_step = hits.count  # their rows are gone, so they set nothing off
+
+    def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
+        """Call `system.process(world)` in every step, with this world current in esper.
+
+        It runs last, unless it is `before` or `after` another: one that was added, or a name
+        from `stats.times`, such as "Motion".
+        """
+        self._idle()
+        self._scheduler.add(system, before, after)
+
+    def remove_system(self, system: esper.Processor | type | str) -> None:
+        """Take out a system that was added, given as itself, as its type or by its name."""
+        self._idle()
+        self._scheduler.remove(system)
+
+    def set_handler(self, name: str, handler: Handler) -> None:
+        """Call `handler(event)` at the end of each step that has an event of that name.
+
+        The name is a kind of event, or a message's text.
+        """
+        if not callable(handler):
+            raise TypeError(f"handler: must be callable, not {handler!r}")
+        self._handlers.add(named("handler name", checks.text, name), handler)
+
+    def remove_handler(self, name: str, handler: Handler) -> None:
+        """Undo `set_handler`. It is no error if that was never called."""
+        self._handlers.remove(name, handler)
+
+    def draw(
+        self,
+        surface: pygame.Surface,
+        *,
+        camera: CameraLike | None = None,
+        layer: Layers | None = None,
+        debug: bool = False,
+    ) -> None:
+        """Draw onto any Surface, within its clip rectangle.
+
+        `camera` is a `Camera2D`, a `Camera3D`, an (x, y) scroll, which is subtracted, or a Rect,
+        whose top left is the scroll. `layer` picks one layer, or a list to draw in that order.
+        `debug` adds a wireframe of every component.
+        """
+        if not isinstance(surface, pygame.Surface):
+            raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")
+        builder = World._build_for_gl(self, surface.get_size(), camera, layer, debug)
+        self._surfaces.draw(builder, surface)
+
+    def particles(self, effect: Effect | Emitter | None = None) -> queries.Particles:
+        """The live particles, or those of one effect, with or without overrides."""
+        return queries.read_particles(self._sim, effect_of(effect))
+
+    def edit(
+        self, effect: Effect | Emitter | None = None, *, teleport: bool = False
+    ) -> ParticleEdit:
+        """`with world.edit() as p:` gives the live particles, or one effect's, as arrays to change.
+
+        The changes are checked and made when the block ends. A new position is travel, which
+        deflectors stop and lines show, unless `teleport`.
+        """
+        teleport = named("edit teleport", checks.flag, teleport)
+        return ParticleEdit(self._sim, effect_of(effect), teleport, lambda: None)
+
+    def hits(self) -> queries.Hits:
+        """The hits of the last `update` or `step` call."""
+        return queries.read_hits(self._sim.systems[Deflectors].hits, self._sim.dims)
+
+    def events(self) -> list[Event]:
+        """The events of the last `update` or `step` call."""
+        return list(self._sim.events)
+
+    def points(self, entity: int) -> NDArray[np.float32]:
+        """Where an entity's spring points are, with shape (n, dims)."""
+        self.get(entity, SpringPoints)
+        self._sim.entities.flush_one(entity, SpringPoints)
+        return np.asarray(self._sim.systems[Springs].positions(entity))
+
+    def blades(self, entity: int) -> NDArray[np.float32]:
+        """The vertices of an entity's blades, from root to tip, with shape (n, 5, dims)."""
+        system, instance = self._patch_instance(entity)
+        return np.ascontiguousarray(system.trace(instance.slots)[0])
+
+    def grass(self, entity: int) -> GrassView:
+        """An entity's blades, to find, cut, remove, add to and inspect."""
+        self._patch_instance(entity)
+        return GrassView(functools.partial(self._patch_instance, entity))
+
+    def guide(self, entity: int) -> NDArray[np.float32]:
+        """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
+        attractor, transform = (
+            self.get(entity, Attractor),
+            self._entities.parts(entity).get(Transform),
+        )
+        scale = np.abs(transform.scale).max() if transform else 1
+        center = transform_points(np.array(attractor._center(self.dims)), transform)
+        circle = outlines.circle_points(attractor.radius * scale) + center
+        return np.asarray(circle[:, : self.dims], np.float32)
+
+    @property
+    def stats(self) -> queries.Stats:
+        """Counts of particles, and the time that each system took."""
+        sim, times = self._sim, dict[str, float]()
+        for system, seconds in zip(self._scheduler.systems, self._scheduler.times, strict=True):
+            name = self._scheduler.name_of(system)
+            times[name] = times.get(name, 0) + seconds
+        return queries.Stats(sim.pool.header[ALIVE], sim.born, sim.dropped, times)
+
+    def digest(self) -> str:
+        """A hash of the time and of every particle, spring point and blade."""
+        springs = [e for e, parts in self._sim.entities.components.items() if SpringPoints in parts]
+        patches = sorted(self._sim.systems[Grass].instances)
+        return queries.digest(self._sim, [*map(self.points, springs), *map(self.blades, patches)])
+
+    def snapshot(self) -> Snapshot:
+        """Note everything, for `restore`. The fields of your own objects are yours to note."""
+        sim = self._idle()
+        if self._context.is_shared:
+            self._entity_sync.sync()
+        return Snapshot(sim, self._context.save(), (sim, self._clock))
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot of this world. It can be restored many times."""
+        sim = self._idle()
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot: must be from World.snapshot, not {snapshot!r}")
+        if snapshot._owner is not sim:
+            raise ValueError("snapshot: it was taken of another world")
+        with sim.entities.unwatched():
+            self._context.load(snapshot._entities)
+            snapshot._put_back()
+
+    def close(self) -> None:
+        """Let go of everything. Using the world afterwards raises `RuntimeError`."""
+        if not self._closed:
+            self._idle()
+            self._release()
+            self._context.close()
+            self._components.clear()
+            self._closed = True
+            del self._state, self._scheduler, self._emission, self._entity_sync
+            del self._bursts, self._builder, self._surfaces
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+
+    def _patch_instance(self, entity: int) -> tuple[Grass, PatchInstance]:
+        self.get(entity, GrassPatch)
+        self._sim.entities.flush_one(entity, GrassPatch)
+        system: Grass = self._sim.systems[Grass]
+        return system, system.instances[entity]
+
+    def _make_systems(self, sim: Simulation) -> list[Any]:
+        return [kind(sim) for kind in STEP]
+
+    def _idle(self) -> Simulation:
+        sim = self._unedited()
+        if self._scheduler.is_running:
+            raise RuntimeError("this cannot be done from inside a step")
+        return sim
+
+    def _unedited(self) -> Simulation:
+        sim = self._sim
+        if sim.is_edited:
+            raise RuntimeError("this cannot be done inside a `with world.edit()` block")
+        return sim
+
+    def _build_for_gl(
+        self, size: tuple[int, int], camera: Any, layer: Any, debug: bool
+    ) -> BatchBuilder:
+        sim = self._sim
+        self._builder.build(sim, size, camera, layer, debug, self._clock.step_fraction)
+        return self._builder

@@ -1,0 +1,1 @@
+"""Keeps blades out of deflectors and pushers."""

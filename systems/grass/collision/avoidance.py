@@ -1,0 +1,223 @@
+"""Keeps a blade out of colliders, from its base to its tip, by halving between two angles."""
+
+from typing import NamedTuple
+
+from tuftfx.components.base.grass_checks import SEGMENTS
+from tuftfx.systems.deflectors.table import Geometry
+from tuftfx.systems.grass.blade import (
+    Angles,
+    Plane,
+    direction,
+    read_angles,
+    squared_distance,
+    write_angles,
+)
+from tuftfx.systems.grass.collision.colliders import Colliders
+from tuftfx.systems.grass.collision.segment_cast import blocks
+from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, ROOT_LIMIT
+from tuftfx.systems.grass.storage import tufts as t
+from tuftfx.systems.grass.storage.tufts import get, put
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import maximum, minimum
+from tuftfx.systems.kernels.types import Array, Ints, f32, i64, index
+from tuftfx.systems.math.vectors import clamp, dot, read_vec
+
+NONE = -1
+STUB = f32(0.02)
+"""This share of the first segment is not tested, so that a root can stand on a deflector."""
+
+_NO_WAY = f32(1e9)
+_FIRST_STRIDE, _LONGEST_STRIDE = f32(1), f32(10)
+_LONGEST_RETURN = f32(30)
+_SLIP_RATE = f32(200)
+_PRESS_RATE, _FLAT = f32(800), f32(88)
+
+
+class Blade(NamedTuple):
+    """One blade, and the first `listed` of `near`, which are the colliders that it can reach.
+
+    Each is listed as twice its row, plus one if the gap applies to it.
+    """
+
+    tuft: Array
+    i: int
+    plane: Plane
+    colliders: Colliders
+    geometry: Geometry
+    near: Ints
+    listed: int
+    gap: float
+
+
+class Run(NamedTuple):
+    """The segments that share a turn: the last turns by all of it, and those below by less."""
+
+    first: int
+    last: int
+
+
+@equation
+def _turned(heading: float, segment: int, run: Run, turn: float) -> float:
+    """A push stops level with the ground, unless the segment already hangs below it."""
+    share = clamp(f32(segment - run.first + 1) / f32(run.last - run.first + 1), 0.0, 1.0)
+    hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
+    limit = maximum(JOINT_LIMIT if hangs else ROOT_LIMIT, abs(heading))
+    return clamp(heading + turn * share, -limit, limit)
+
+
+@equation
+def first_blocked(blade: Blade, run: Run, turn: float, tested: Run) -> tuple[int, int]:
+    """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
+    plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
+    for segment in range(tested.last + 1):
+        heading += get(blade.tuft, t.ANGLE + segment, blade.i)
+        along = direction(plane, _turned(heading, segment, run, turn))
+        skipped = 0.0 if segment else STUB * plane.segment
+        for nth in range(blade.listed if segment >= tested.first else 0):
+            row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
+            it, start = blade.colliders[index(row)], base + along * skipped
+            if blocks(blade.geometry, it, start, along, plane.segment - skipped, gap):
+                return segment, i64(row)
+        base += along * plane.segment
+    return NONE, NONE
+
+
+@equation
+def _is_free(blade: Blade, run: Run, turn: float) -> bool:
+    return first_blocked(blade, run, turn, run)[0] == NONE
+
+
+@equation
+def _escape(
+    blade: Blade, run: Run, back: float, side: float, furthest: float
+) -> tuple[float, float]:
+    """A free turn and a blocked one. It tries `back`, and then further out on each side."""
+    trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
+    while not _is_free(blade, run, trial):
+        sign = -sign
+        if sign == side:
+            nearer, reach, stride = reach, reach + stride, minimum(3.0 * stride, _LONGEST_STRIDE)
+        if nearer > furthest:
+            return _NO_WAY, _NO_WAY
+        trial = sign * reach
+    return trial, sign * nearer
+
+
+@equation
+def _halve(blade: Blade, run: Run, free: float, blocked: float, steps: int) -> float:
+    for _ in range(steps):
+        middle = 0.5 * (free + blocked)
+        if _is_free(blade, run, middle):
+            free = middle
+        else:
+            blocked = middle
+    return free
+
+
+@equation
+def _apply(blade: Blade, run: Run, turn: float, push: float) -> None:
+    """Turn the blade, and take from each joint that turns any speed against the `push`."""
+    tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
+    for joint in range(SEGMENTS):
+        heading += get(tuft, t.ANGLE + joint, i)
+        turned = _turned(heading, joint, run, turn)
+        put(tuft, t.ANGLE + joint, i, turned - below)
+        below = turned
+        if run.first <= joint <= run.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
+            put(tuft, t.RATE + joint, i, 0.0)
+
+
+@equation
+def heading_of(tuft: Array, i: int, column: int, segment: int) -> float:
+    heading = f32(0.0)
+    for joint in range(segment + 1):
+        heading += get(tuft, column + joint, i)
+    return heading
+
+
+@equation
+def avoid(
+    blade: Blade, segment: int, collider: int, lowest: int, side: float, steps: int, dt: float
+) -> bool:
+    """Free a blocked segment by bowing the joints from `lowest` up to it. Says whether it is free.
+
+    `side` is the way that the blade was being pushed, or 0. A blade that lies under a collider
+    never snaps to the other side of it: it slips there, a little in each step.
+    """
+    tuft, i, it = blade.tuft, blade.i, blade.colliders[index(collider)]
+    heading = heading_of(tuft, i, t.ANGLE, segment)
+    back = heading_of(tuft, i, t.OLD_ANGLE, segment) - heading
+    if side == 0.0 and abs(heading) > _LONGEST_RETURN:
+        side = 1.0 if heading > 0.0 else -1.0
+    travel = read_vec(it.travel)
+    preferred = side if side else -1.0 if dot(travel, blade.plane.tangent) < 0.0 else 1.0
+
+    # One that lies under a travelling collider waits for it to pass, which spares a long search.
+    slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
+    furthest = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
+    run, free, blocked = Run(lowest, segment), _NO_WAY, _NO_WAY
+    for attempt in range(2 if lowest < segment else 1):
+        # If the joints below are wedged, the only way out that they give is a long way round.
+        trial = Run(segment if attempt else lowest, segment)
+        found, beside = _escape(blade, trial, back, preferred, minimum(furthest, abs(free)))
+        if abs(found) < abs(free):
+            run, free, blocked = trial, found, beside
+        if free == back or abs(free) <= _LONGEST_STRIDE:
+            break
+    if free == _NO_WAY:
+        if it.moving and side:
+            _apply(blade, Run(lowest, segment), back, 0.0)
+            put(tuft, t.SIDE, i, side)
+            put(tuft, t.UNDER, i, 1.0)
+        return False
+
+    turn = _halve(blade, run, free, blocked, steps)
+    if get(tuft, t.UNDER, i):
+        slips = free != back and abs(turn - back) > slip
+    else:
+        slips = free != back and (back - turn) * side > maximum(_LONGEST_RETURN, slip)
+    slipped = back + (slip if turn > back else -slip)
+    if slips and segment > lowest:
+        wedges = first_blocked(blade, run, slipped, Run(lowest, segment - 1))[1]
+        if wedges != NONE and wedges != collider:
+            write_angles(tuft, i, t.ANGLE, read_angles(tuft, i, t.OLD_ANGLE))
+            run, slipped = Run(0, SEGMENTS - 1), 0.0
+    _apply(blade, run, slipped if slips else turn, 0.0 if slips else turn)
+    if not get(tuft, t.SIDE, i):
+        put(tuft, t.SIDE, i, side if slips and side else 1.0 if turn > 0.0 else -1.0)
+    if slips:
+        put(tuft, t.UNDER, i, 1.0)
+    return not slips
+
+
+@equation
+def stay_if_better(blade: Blade, wished: Angles, lowest: int) -> None:
+    """A wedged blade would be batted to and fro for ever, so each step must be an improvement."""
+    tuft, i = blade.tuft, blade.i
+    now, was = read_angles(tuft, i, t.ANGLE), read_angles(tuft, i, t.OLD_ANGLE)
+    if lowest < SEGMENTS and (
+        get(tuft, t.UNDER, i) or squared_distance(now, wished) >= squared_distance(was, wished)
+    ):
+        write_angles(tuft, i, t.ANGLE, was)
+        if _is_free(blade, Run(lowest, SEGMENTS - 1), 0.0):
+            write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))
+            put(tuft, t.UNDER, i, 0.0)
+        else:
+            write_angles(tuft, i, t.ANGLE, now)
+
+
+@equation
+def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
+    """Lay down a blade that would stand `depth` of the way into a pusher. It cannot rise."""
+    heading, was, below = f32(0.0), f32(0.0), f32(0.0)
+    for joint in range(SEGMENTS):
+        heading += get(tuft, t.ANGLE + joint, i) * side
+        was += get(tuft, t.OLD_ANGLE + joint, i) * side
+        wanted = _FLAT * minimum(depth * (f32(joint) + 1.5), 1.0)
+        pressed = maximum(heading, maximum(was, minimum(wanted, was + _PRESS_RATE * dt)))
+        pressed = minimum(pressed, maximum(was, ROOT_LIMIT))
+        put(tuft, t.ANGLE + joint, i, (pressed - below) * side)
+        put(tuft, t.RATE + joint, i, 0.0)
+        below = pressed
+    put(tuft, t.SIDE, i, side)
+    put(tuft, t.UNDER, i, 1.0)

@@ -1,0 +1,81 @@
+"""A tip that is struck nearly head-on stays where it was struck, and its blade bows in an arch."""
+
+import math
+
+from tuftfx.components.base.grass_checks import SEGMENTS
+from tuftfx.systems.grass.blade import direction
+from tuftfx.systems.grass.collision.avoidance import Blade, heading_of
+from tuftfx.systems.grass.collision.segment_cast import meet
+from tuftfx.systems.grass.dynamics.solver import ROOT_LIMIT
+from tuftfx.systems.grass.storage import tufts as t
+from tuftfx.systems.grass.storage.tufts import get, get_int, get_vec, put, put_int, put_vec
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import minimum
+from tuftfx.systems.kernels.types import f32, index
+from tuftfx.systems.math.pose import read_pose, rotate, to_local, to_world
+from tuftfx.systems.math.vectors import DEGREES, cross, dot, length, normalized, to_float32
+
+_SHORTEST_CHORD = f32(0.3)
+_FURTHEST_OUT_OF_PLANE = f32(0.2)
+_GLANCING = f32(0.4)  # the cosine at which a tip slides off
+
+
+@equation
+def arch_angle(chord: float) -> float:
+    """The bend at each joint of an even arch whose ends are this share of its length apart.
+
+    With c the cosine of half that bend, chord = 2 c^3 - c, which Newton's method solves.
+    """
+    c = f32(1.0)
+    for _ in range(6):
+        c -= (2.0 * c * c * c - c - chord) / (6.0 * c * c - 1.0)
+    return 2.0 * DEGREES * math.acos(minimum(c, 1.0))
+
+
+@equation
+def try_to_grab(blade: Blade, collider: int, least_cosine: float) -> None:
+    """Pin a blade whose last segment is blocked, if it meets the surface squarely enough."""
+    tuft, i, plane, it = blade.tuft, blade.i, blade.plane, blade.colliders[index(collider)]
+    base, along = plane.root, plane.up * 0.0
+    for segment in range(SEGMENTS):
+        base += along * plane.segment
+        along = direction(plane, heading_of(tuft, i, t.ANGLE, segment))
+    crossing = meet(blade.geometry, it, base, base + along * plane.segment, blade.gap)
+    pose, normal = (
+        read_pose(it.pose),
+        to_float32(normalized(crossing.normal, crossing.normal * 0.0)),
+    )
+    if 0.0 < crossing.share <= 1.0 and -dot(along, rotate(pose, normal)) >= least_cosine:
+        pin = base + along * (plane.segment * (f32(crossing.share) - 1e-3))
+        put_int(tuft, t.PINNED_TO, i, it.tag)
+        put_vec(tuft, t.PIN, i, to_local(pose, pin))
+        put_vec(tuft, t.PIN_NORMAL, i, normal)
+
+
+@equation
+def hold(blade: Blade) -> bool:
+    """Bow a pinned blade to its pin, and say whether it could be."""
+    tuft, i, plane = blade.tuft, blade.i, blade.plane
+    for nth in range(blade.listed):
+        it = blade.colliders[index(blade.near[nth] >> 1)]
+        if it.tag != get_int(tuft, t.PINNED_TO, i):
+            continue
+        pose = read_pose(it.pose)
+        offset = to_world(pose, get_vec(tuft, t.PIN, i)) - plane.root
+        offset = offset / (plane.segment * f32(SEGMENTS))
+        across, up = dot(offset, plane.tangent), dot(offset, plane.up)
+        chord = math.sqrt(across * across + up * up)
+        squareness = -dot(offset, rotate(pose, get_vec(tuft, t.PIN_NORMAL, i))) / length(offset)
+        aside = abs(dot(offset, cross(plane.up, plane.tangent)))
+        if not _SHORTEST_CHORD <= chord <= 1.0 or aside > _FURTHEST_OUT_OF_PLANE:
+            return False
+        curl = heading_of(tuft, i, t.OLD_ANGLE, SEGMENTS - 1) - get(tuft, t.OLD_ANGLE, i)
+        bend = arch_angle(chord) * (-1.0 if curl < 0.0 else 1.0)
+        at_root = math.atan2(across, up) * DEGREES - 1.5 * bend
+        if squareness < _GLANCING or abs(at_root) > ROOT_LIMIT:
+            return False
+        for joint in range(SEGMENTS):
+            put(tuft, t.ANGLE + joint, i, bend if joint else at_root)
+            put(tuft, t.RATE + joint, i, 0.0)
+        return True
+    return False

@@ -1,0 +1,1 @@
+"""The forces on a blade, and how it swings under them."""

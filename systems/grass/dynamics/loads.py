@@ -1,0 +1,191 @@
+"""The force and the air at each blade, as they act in its plane."""
+
+from typing import Annotated, NamedTuple, TypeAlias
+
+from tuftfx.components.base.grass_checks import SEGMENTS
+from tuftfx.components.interactors import GlobalWind, LocalWind
+from tuftfx.systems.grass.storage import tufts as t
+from tuftfx.systems.grass.storage.patches import Vectors
+from tuftfx.systems.grass.storage.tufts import BLADES, get, get_vec, put, put_vec
+from tuftfx.systems.interactors.formulas import global_wind, local_wind
+from tuftfx.systems.interactors.kinds import KINDS, Particle, Site, site_of
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, floor, held, maximum
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i64, index
+from tuftfx.systems.math.pose import pose_key
+from tuftfx.systems.math.random import derive_key, float_key
+from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, read_vec
+from tuftfx.systems.storage.filters import Ignored
+from tuftfx.systems.storage.pose_history import TrackRows
+
+_ROWS = {kind.component: kind.dtype for kind in KINDS}
+GlobalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[GlobalWind])]
+LocalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[LocalWind])]
+
+# The columns of the scratch block. A load's four are given once, or once for each segment.
+WIND, STRONGEST, TORQUE, LOAD = 0, 3, 4, 8
+LOAD_WIDTH = 4
+LOAD_COLUMNS = LOAD + LOAD_WIDTH * SEGMENTS
+
+FLUTTER_PERIOD = 64
+_INERTIA = f32(0.6)  # gives the swing of a rod that is carried by its end
+
+
+class WindInputs(NamedTuple):
+    """`ignored` is by filter class, then by patch. `clock` is the time, within FLUTTER_PERIOD."""
+
+    global_winds: GlobalWinds
+    local_winds: LocalWinds
+    tracks: TrackRows
+    ignored: Ignored
+    time: float
+    clock: float
+    dims: int
+
+
+class BladeLoad(NamedTuple):
+    """Along a blade's tangent and its up, in blade lengths."""
+
+    force_across: float
+    force_up: float
+    air_across: float
+    air_up: float
+
+
+@equation
+def read_load(scratch: Floats, column: int, i: int) -> BladeLoad:
+    force_across, force_up = get(scratch, column, i), get(scratch, column + 1, i)
+    return BladeLoad(
+        force_across, force_up, get(scratch, column + 2, i), get(scratch, column + 3, i)
+    )
+
+
+@equation
+def _write_load(
+    scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec, viscosity: float
+) -> float:
+    """Returns the most that it can push. Stubble is as stiff as a blade's foot, and gives less."""
+    share = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
+    across, up = get_vec(tuft, t.TANGENT, i), get_vec(tuft, t.UP, i)
+    a, b = _finite(dot(force, across) * share), _finite(dot(force, up) * share)
+    c, d = _finite(dot(air, across) * share), _finite(dot(air, up) * share)
+    put_vec(scratch, column, i, Vec(a, b, c))
+    put(scratch, column + 3, i, d)
+    return abs(a) + abs(b) + viscosity * (abs(c) + abs(d))
+
+
+@equation
+def _finite(load: float) -> float:
+    return clamp(load, -1e9, 1e9)
+
+
+@equation
+def flutter(clock: float, chance: float) -> float:
+    """From -1 to 1, once or twice a second. Whole cycles fit the period, so it never jumps."""
+    cycles = clock * floor(56.0 + 80.0 * chance) / f32(FLUTTER_PERIOD) + 97.0 * chance
+    x = 2.0 * (cycles - floor(cycles)) - 1.0
+    return 4.0 * x * (1.0 - abs(x))
+
+
+@equation
+def _mote(position: Vec) -> Particle:
+    """A wind counts as the air velocity that it would give this in a second."""
+    still = Vec(0.0, 0.0, 0.0)
+    return Particle(position, still, 1.0, 1.0, still, 0.0, 0, 0.0, 1.0)
+
+
+@equation
+def _blows_on(weather: WindInputs, wind: Record, row: Record) -> bool:
+    return wind.force != 0.0 and not weather.ignored[index(wind.filter_class), index(row.patch)]
+
+
+@equation
+def _reaches(site: Site, wind: Record, row: Record) -> bool:
+    """Whether a local wind's cylinder may touch a tuft."""
+    low, high = read_vec(row.low), read_vec(row.high)
+    offset, reach = (low + high) * 0.5 - site.pose.position, 0.5 * length(high - low)
+    ahead = dot(offset, site.forward)
+    radius = wind.radius * largest_axis(site.pose.scale)
+    return ahead > -reach and length(offset - site.forward * ahead) <= radius + reach
+
+
+@equation
+def _wind_key(key: int, site: Site, wind: Record, patch: Record, tick: int) -> int:
+    changes = wind.gusts > 0.0 or patch.material.flutter > 0.0
+    return derive_key(float_key(pose_key(key, site.pose), wind.force), tick if changes else 0)
+
+
+@equation
+def winds_key(weather: WindInputs, row: Record, patch: Record, tick: int) -> int:
+    """A hash of the winds on a tuft, which is new in each step unless they are steady."""
+    key = derive_key(0, 0)
+    for nth in range(len(weather.global_winds)):
+        wind = weather.global_winds[nth]
+        if _blows_on(weather, wind, row):
+            site = site_of(wind, weather.tracks, weather.time, weather.dims)
+            key = _wind_key(key, site, wind, patch, tick)
+    for nth in range(len(weather.local_winds)):
+        jet = weather.local_winds[nth]
+        site = site_of(jet, weather.tracks, weather.time, weather.dims)
+        if _blows_on(weather, jet, row) and _reaches(site, jet, row):
+            key = float_key(
+                float_key(_wind_key(key, site, jet, patch, tick), jet.radius), jet.decay
+            )
+    return key
+
+
+@equation
+def gather_winds(weather: WindInputs, row: Record, tuft: Array, scratch: Floats) -> None:
+    for i in range(BLADES):
+        put_vec(scratch, WIND, i, Vec(0.0, 0.0, 0.0))
+    for nth in range(len(weather.global_winds)):
+        wind = weather.global_winds[nth]
+        site = site_of(wind, weather.tracks, weather.time, weather.dims)
+        if _blows_on(weather, wind, row):
+            it = held(wind)
+            for i in range(BLADES):
+                air = global_wind(_mote(get_vec(tuft, t.ROOT, i)), site, it, 1.0)
+                put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
+    for nth in range(len(weather.local_winds)):
+        jet = weather.local_winds[nth]
+        site = site_of(jet, weather.tracks, weather.time, weather.dims)
+        if _blows_on(weather, jet, row) and _reaches(site, jet, row):
+            it = held(jet)
+            for i in range(BLADES):
+                half_height = 0.5 * get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i)
+                middle = get_vec(tuft, t.ROOT, i) + get_vec(tuft, t.UP, i) * half_height
+                air = local_wind(_mote(middle), site, it, 1.0)
+                put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
+
+
+@equation
+def _wind_at(scratch: Floats, tuft: Array, i: int, clock: float, waver: float) -> Vec:
+    return get_vec(scratch, WIND, i) * (1.0 + waver * flutter(clock, get(tuft, t.CHANCE, i)))
+
+
+@equation
+def gather_loads(
+    weather: WindInputs, row: Record, patch: Record, given: Vectors, tuft: Array, scratch: Floats
+) -> int:
+    """Returns the columns from one segment's load to the next's, which is 0 if they share one."""
+    material, clock = patch.material, weather.clock
+    force, air, waver = read_vec(material.force), read_vec(material.velocity), material.flutter
+    viscosity = material.viscosity
+    for i in range(BLADES):
+        wind = air + _wind_at(scratch, tuft, i, clock, waver)
+        put(scratch, STRONGEST, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
+    if not (patch.motion or patch.forces or patch.velocities):
+        return 0
+    for i in range(row.count):
+        inertia = get_vec(tuft, t.ROOT_ACCELERATION, i) * (material.mass * _INERTIA)
+        wind = air + _wind_at(scratch, tuft, i, clock, waver) - get_vec(tuft, t.ROOT_VELOCITY, i)
+        for segment in range(SEGMENTS):
+            place = i64(get(tuft, t.NUMBER, i)) * SEGMENTS + segment
+            own_force = read_vec(given[index(patch.forces + place if patch.forces else 0)])
+            own_air = read_vec(given[index(patch.velocities + place if patch.velocities else 0)])
+            column = LOAD + LOAD_WIDTH * segment
+            push = _write_load(
+                scratch, column, tuft, i, force + own_force - inertia, wind + own_air, viscosity
+            )
+            put(scratch, STRONGEST, i, maximum(get(scratch, STRONGEST, i), push))
+    return LOAD_WIDTH

@@ -1,0 +1,1 @@
+"""Where each blade stands, and its size, shape and colour."""

@@ -1,0 +1,1 @@
+"""Where blades and patches are kept."""

@@ -1,0 +1,1 @@
+"""Turns a kernel into machine code. Nothing else imports numba or llvmlite."""

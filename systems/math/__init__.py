@@ -1,0 +1,1 @@
+"""Vectors, poses, noise, ramps, random numbers and sorting, for kernels to call."""

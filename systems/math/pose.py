@@ -1,0 +1,136 @@
+"""A position, a rotation and a scale, as kernels hold them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, minimum
+from tuftfx.systems.kernels.types import Record, f32
+from tuftfx.systems.math.random import float_key
+from tuftfx.systems.math.vectors import (
+    DEGREES,
+    VEC,
+    VEC64,
+    cross,
+    dot,
+    lerp,
+    read_vec,
+    same,
+    sin_cos,
+    write_vec,
+)
+
+POSE = np.dtype([("position", VEC), ("axis", VEC), ("w", "f4"), ("scale", VEC)])
+POSE64 = np.dtype([("position", VEC64), ("axis", VEC64), ("w", "f8"), ("scale", VEC64)])
+
+
+class Pose(NamedTuple):
+    """`axis` and `w` are the rotation, as a unit quaternion."""
+
+    position: Vec
+    axis: Vec
+    w: float
+    scale: Vec
+
+
+@equation
+def read_pose(record: Record) -> Pose:
+    return Pose(read_vec(record.position), read_vec(record.axis), record.w, read_vec(record.scale))
+
+
+@equation
+def write_pose(record: Record, pose: Pose) -> None:
+    write_vec(record.position, pose.position)
+    write_vec(record.axis, pose.axis)
+    write_vec(record.scale, pose.scale)
+    record.w = pose.w
+
+
+@equation
+def same_rotation(a: Pose, b: Pose) -> bool:
+    return same(a.axis, b.axis) & (a.w == b.w)
+
+
+@equation
+def same_pose(a: Pose, b: Pose) -> bool:
+    return same(a.position, b.position) & same_rotation(a, b) & same(a.scale, b.scale)
+
+
+@equation
+def _vec_key(key: int, v: Vec) -> int:
+    return float_key(float_key(float_key(key, v.x), v.y), v.z)
+
+
+@equation
+def pose_key(key: int, pose: Pose) -> int:
+    """A hash that tells whether a float32 pose has changed."""
+    return float_key(
+        _vec_key(_vec_key(_vec_key(key, pose.position), pose.axis), pose.scale), pose.w
+    )
+
+
+@equation
+def rotate(pose: Pose, v: Vec) -> Vec:
+    twice = cross(pose.axis, v) * 2.0
+    return v + twice * pose.w + cross(pose.axis, twice)
+
+
+@equation
+def rotate_back(pose: Pose, v: Vec) -> Vec:
+    twice = cross(v, pose.axis) * 2.0
+    return v + twice * pose.w + cross(twice, pose.axis)
+
+
+@equation
+def to_world(pose: Pose, local: Vec) -> Vec:
+    return pose.position + rotate(pose, local * pose.scale)
+
+
+@equation
+def to_local(pose: Pose, point: Vec) -> Vec:
+    return rotate_back(pose, point - pose.position) / pose.scale
+
+
+@equation
+def lerp_poses(a: Pose, b: Pose, share: float) -> Pose:
+    """The pose `share` of the way from `a` to `b`, turning evenly by the shorter way."""
+    if share >= 1.0:
+        return b
+    position = lerp(a.position, b.position, share)
+    scale = Vec(
+        _blend_factor(a.scale.x, b.scale.x, share),
+        _blend_factor(a.scale.y, b.scale.y, share),
+        _blend_factor(a.scale.z, b.scale.z, share),
+    )
+    if share <= 0.0 or same_rotation(a, b):
+        return Pose(position, a.axis, a.w, scale)
+    cosine = dot(a.axis, b.axis) + a.w * b.w
+    angle = math.acos(minimum(abs(cosine), 1.0)) + 1e-6
+    from_a, from_b = math.sin((1.0 - share) * angle), math.sin(share * angle)
+    if cosine < 0.0:
+        from_b = -from_b
+    axis, w = a.axis * from_a + b.axis * from_b, a.w * from_a + b.w * from_b
+    size = math.sqrt(dot(axis, axis) + w * w)
+    return Pose(position, axis / size, w / size, scale)
+
+
+@equation
+def _blend_factor(a: float, b: float, share: float) -> float:
+    """A mirrored axis flips at the end, so that no scale passes through zero."""
+    return a if a == b else a * (1.0 - share) + (b if a * b > 0.0 else -b) * share
+
+
+@equation
+def look_along(position: Vec, direction: Vec, dims: int) -> Pose:
+    """A pose whose forward is `direction`, with no roll. No direction leaves it unturned."""
+    half_degrees = 0.5 * DEGREES
+    unscaled = Vec(1.0, 1.0, 1.0)
+    if dims == 2:
+        sin, cos = sin_cos(f32(math.atan2(direction.y, direction.x + 0.0)) * half_degrees)
+        return Pose(position, Vec(0.0, 0.0, sin), cos, unscaled)
+    level = math.sqrt(direction.x * direction.x + direction.z * direction.z)
+    sx, cx = sin_cos(f32(math.atan2(-direction.y, level)) * half_degrees)
+    sy, cy = sin_cos(f32(math.atan2(direction.x, direction.z + 0.0)) * half_degrees)
+    return Pose(position, Vec(sx * cy, cx * sy, -sx * sy), cx * cy, unscaled)

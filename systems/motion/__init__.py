@@ -1,0 +1,1 @@
+"""Step 5: moves particles by their velocities and along their orbits."""

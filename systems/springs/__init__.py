@@ -1,0 +1,1 @@
+"""Step 7: spring points, and the particles that they are drawn as."""

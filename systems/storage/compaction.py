@@ -1,0 +1,76 @@
+"""Closes the gaps that earlier steps' deaths left in the pool, keeping the order.
+
+Rows go in groups of eight. One byte says which of a group survive, and picks the shuffle that
+packs them. Columns do not depend on each other, so threads share a large pool by column.
+"""
+
+import numpy as np
+
+from tuftfx.systems.kernels import kernel, threads
+from tuftfx.systems.kernels.primitives import LANES, lane_numbers, load, mask_bits, permute, store
+from tuftfx.systems.kernels.types import index
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import (
+    FIRST,
+    NEWBORN,
+    NOW,
+    ROWS,
+    STORED,
+    STORED_COLUMNS,
+    Pool,
+    PoolArray,
+    ints,
+    is_stored,
+    word_index,
+)
+
+_SURVIVES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+_PLACES = np.argsort(1 - _SURVIVES, axis=1, kind="stable")
+_SHUFFLES = (_PLACES << 3 * np.arange(LANES)).sum(axis=1).astype(np.int32)  # three bits a lane
+_SURVIVORS = _SURVIVES.sum(axis=1).astype(np.int32)
+_WORDS_WORTH_A_THREAD = 1_000_000
+
+
+@kernel
+def mark_survivors(pool: PoolArray) -> int:
+    """Put each group's byte in the DEATHS list, which is not in use. Returns the rows to keep."""
+    count, kept = pool[ROWS] - pool[FIRST], int(pool[FIRST])
+    expiry, now = word_index(pool, c.EXPIRY, pool[FIRST]), pool[NOW]
+    marks = ints(pool, c.DEATHS, 0, (count + LANES - 1) // LANES)
+    for group in range(len(marks)):
+        mark = mask_bits(load(pool, expiry + group * LANES) - now >= 0)
+        if count - group * LANES < LANES:
+            mark &= (1 << (count - group * LANES)) - 1
+        marks[group] = mark
+        kept += _SURVIVORS[index(mark)]
+    return kept
+
+
+@kernel
+def pack_columns(pool: PoolArray, first: int, last: int) -> None:
+    """`first` and `last` are places in the list of stored columns."""
+    marks = ints(pool, c.DEATHS, 0, (pool[ROWS] - pool[FIRST] + LANES - 1) // LANES)
+    for stored in range(first, last):
+        column = pool[STORED_COLUMNS + stored]
+        if c.PREVIOUS <= column < c.PREVIOUS + 3 and not is_stored(pool, c.OLDER):
+            continue  # it is about to be set
+        if column == c.DURATION:
+            continue  # it is about to be the same in every row
+        source = target = word_index(pool, column, pool[FIRST])
+        for group in range(len(marks)):
+            mark = marks[group]
+            rows = load(pool, source + group * LANES)
+            store(pool, target, permute(rows, _SHUFFLES[index(mark)] >> lane_numbers() * 3 & 7))
+            target += _SURVIVORS[index(mark)]
+
+
+def compact(pool: Pool) -> None:
+    header = pool.header
+    kept, min_per_thread = mark_survivors(pool.data), _WORDS_WORTH_A_THREAD // header[ROWS] + 1
+    threads.parallel_for(
+        lambda a, b, _: pack_columns(pool.data, a, b),
+        0,
+        header[STORED],
+        min_per_thread=min_per_thread,
+    )
+    header[ROWS], header[NEWBORN] = kept, min(header[NEWBORN], kept)

@@ -1,0 +1,108 @@
+"""Each entity's pose through time."""
+
+import struct
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.base.checks import in_3d
+from tuftfx.components.transform import Transform, quaternion
+from tuftfx.systems.kernels.types import Array, ArrayType
+from tuftfx.systems.math.pose import POSE
+from tuftfx.systems.storage.component_index import ComponentIndex
+from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.state import State
+
+TRACK = record_type(
+    target=POSE,  # what the Transform says now
+    recorded=POSE,  # what it said at the last update or step call
+    start=POSE,  # at the start of the latest step
+    end=POSE,
+)
+TrackRows: TypeAlias = Annotated[Array, ArrayType(TRACK)]
+
+_POSE = struct.Struct("10f")
+_pack_xy = struct.Struct("2f").pack_into
+_UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+_AT_ORIGIN = (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED)
+
+
+class PoseHistory(State):
+    """A track for each entity that has a Transform, or a component that needs a place.
+
+    Attributes:
+        unrecorded: Whether any target has changed since it was last recorded.
+        steps_to_rest: After this many more steps, every track starts and ends at its target.
+        revision: Changes whenever the start or the end of any track may have.
+        on_jump: Called with an entity that is about to be put at its target, without travel.
+    """
+
+    def __init__(self, entities: ComponentIndex) -> None:
+        self.heap = Heap(TRACK)
+        self._bytes = self.heap.rows.view(np.uint8).data  # struct writes a pose fastest
+        self.unrecorded = False
+        self.steps_to_rest = 0
+        self.revision = 0
+        self.on_jump: list[Callable[[int], None]] = []
+        self._entities = entities
+        self._slots: dict[int, int] = {}
+        self._placed: set[int] = set()
+        entities.listen(Transform, self._move, self._reset)
+        entities.on_moved = self._shift
+        entities.on_removed.append(lambda entity: self.heap.free(self._slots.pop(entity, 0)))
+
+    def slot(self, entity: int) -> int:
+        if entity not in self._slots:
+            self._slots[entity] = self.heap.allocate()
+            self._bytes = self.heap.rows.view(np.uint8).data
+            self._jump(self._slots[entity], _AT_ORIGIN)
+        return self._slots[entity]
+
+    def teleport(self, entity: int) -> None:
+        """Put the whole track where the entity's Transform says."""
+        for kind in list(self._entities.components[entity]):
+            self._entities.flush_one(entity, kind)
+        start = self.slot(entity) * TRACK.itemsize
+        self._relocate(entity, _POSE.unpack_from(self._bytes, start))
+
+    def arrive_next_step(self, entity: int) -> None:
+        """Reach the target in the next step, and not at the end of the call."""
+        track = self.heap.rows[self.slot(entity)]
+        track["recorded"] = track["target"]
+
+    def _shift(self, positions: dict[int, Any]) -> None:
+        slots, table, size = self._slots, self._bytes, TRACK.itemsize
+        for entity, (x, y) in positions.items():
+            _pack_xy(table, slots[entity] * size, x, y)
+        self.unrecorded = True
+
+    def _move(self, entity: int, transform: Any) -> None:
+        scale, rotation = transform.scale, transform.rotation
+        if scale != 1.0:
+            scale = (scale,) * 3 if isinstance(scale, float) else in_3d(scale, 1.0)
+        else:
+            scale = _UNSCALED
+        pose = (*in_3d(transform.position), *(quaternion(rotation) if rotation else _UNTURNED))
+        if entity in self._placed:
+            _POSE.pack_into(self._bytes, self._slots[entity] * TRACK.itemsize, *pose, *scale)
+            self.unrecorded = True
+        else:  # a first Transform says where the entity is, not where it is going
+            self._relocate(entity, (*pose, *scale))
+            self._placed.add(entity)
+
+    def _reset(self, entity: int) -> None:
+        self._placed.discard(entity)
+        self._relocate(entity, _AT_ORIGIN)
+
+    def _relocate(self, entity: int, pose: tuple[float, ...]) -> None:
+        slot = self.slot(entity)
+        _POSE.pack_into(self._bytes, slot * TRACK.itemsize, *pose)
+        for listener in self.on_jump:
+            listener(entity)
+        self._jump(slot, pose)
+
+    def _jump(self, slot: int, pose: tuple[float, ...]) -> None:
+        self.revision += 1
+        for offset in range(0, TRACK.itemsize, POSE.itemsize):
+            _POSE.pack_into(self._bytes, slot * TRACK.itemsize + offset, *pose)

@@ -1,0 +1,201 @@
+"""The translator: GLSL gives what Python does, or the line that it cannot translate."""
+
+import inspect
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from support.gpu import device, strict_device  # noqa: F401
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
+from tuftfx.systems.kernels.types import f32, f64, i64, u32
+from tuftfx.systems.math.vectors import cross, dot, read_vec
+
+ROW = np.dtype([("flag", "?"), ("v", [(a, "f4") for a in "xyz"]), ("small", "i2"), ("pad", "u1"),
+                ("whole", "i4"), ("number", "f8")])  # fmt: skip
+PRIMES = np.array([2, 3, 5, 7, 11], np.uint8)
+FORMULAS = []
+
+
+def formula(function):
+    FORMULAS.append(equation(function))
+    return function
+
+
+class Pair(NamedTuple):
+    low: float
+    high: Vec
+
+
+@formula
+def division_rounds_down(it):
+    return it.whole // 7 + 1000 * (it.whole % -5) + it.number % 1.5 + it.number // 2.0
+
+
+@formula
+def fields_can_lie_across_words(it):
+    return it.small + it.flag + dot(cross(read_vec(it.v), Vec(1.0, 2.0, 3.0)), Vec(0.5, 0.0, -1.0))
+
+
+@formula
+def a_loop_swaps_and_widens(it):
+    a, b = 0, 1
+    for nth in range(it.whole % 9, -1, -1):
+        a, b = b, a + b * it.number
+        if nth == 5:
+            continue
+        if abs(b) > 50.0:
+            break
+        b += 1
+    return a - b
+
+
+@formula
+def conditions_stop_early(it):
+    nth = it.whole % 9 - 2
+    return PRIMES[nth] if 0 <= nth < len(PRIMES) and PRIMES[nth] > 2 else -1
+
+
+@formula
+def a_return_leaves_nested_loops(it):
+    count = 0
+    while True:
+        for step in (1, 2):
+            count += step
+            if count > it.whole % 20:
+                return count
+
+
+@formula
+def tuples_meet(it):
+    pair = Pair(0.0, Vec(0.0, 0.0, 0.0))
+    if it.flag:
+        pair = Pair(it.number, read_vec(it.v))
+    elif it.number > 0.0:
+        return max(it.number, 1, it.small)
+    return pair.low + pair.high.y
+
+
+@formula
+def angles_are_float64(it):
+    tiny = math.sin(it.number * 1e-7) / 1e-7 + math.acos(1.0 - abs(it.number) * 1e-4)
+    return (
+        tiny + math.atan2(it.number, it.small) + math.cos(it.number) + math.copysign(2.0, it.number)
+    )
+
+
+@formula
+def powers_are_defined_everywhere(it):
+    return (
+        it.number**3 + f64(0.0) ** abs(it.whole % 2) + abs(it.number) ** 0.3 + math.exp(it.number)
+    )
+
+
+@formula
+def a_nan_gives_way_to_a_limit(it):
+    nothing = f32(it.pad) / f32(it.pad & it.whole)
+    return minimum(nothing, 3.0) + maximum(nothing, -1.0) + (not nothing > 0.0) + (it.whole >> 31)
+
+
+@equation
+def tabulate(nth, function, rows, results):
+    results[nth] = function(rows[nth])
+
+
+@pytest.mark.parametrize("function", FORMULAS, ids=lambda function: function.__name__)
+def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
+    from tuftfx.compute.device.buffers import Buffer
+
+    random, rows = np.random.default_rng(0), np.zeros(200, ROW)
+    rows["flag"], rows["number"] = random.random(200) < 0.5, random.uniform(-4, 4, 200)
+    rows["small"], rows["whole"] = random.integers(-300, 300, (2, 200))
+    rows["v"]["x"], rows["v"]["y"], rows["v"]["z"] = random.normal(size=(3, 200))
+    with device.context_scope():
+        results = Buffer(device, 400)
+        arguments = (function, rows, results.of(np.float64))
+        device.run(tabulate, 200, *arguments)
+        found = results.read(0, np.zeros(200))
+    with np.errstate(invalid="ignore"):
+        expected = [function(row) for row in rows.view(np.recarray)]
+    np.testing.assert_allclose(found, np.array(expected, float), rtol=1e-6, atol=2e-5)
+
+
+@equation
+def a_list(it):
+    return [it.number][0]  # here
+
+
+@equation
+def a_numpy_call(it):
+    half = it.number / 2
+    return np.clip(half, 0, 1)  # here
+
+
+@equation
+def a_try(it):
+    try:  # here
+        return it.number
+    except ValueError:
+        return 0
+
+
+@equation
+def recursion(it):
+    return recursion(it) if it.flag else 0  # here
+
+
+@equation
+def two_types(it):
+    value = 1.0
+    if it.flag:
+        value = Vec(1.0, 0.0, 0.0)
+    return value  # here
+
+
+@equation
+def a_write_to_a_table(it):
+    it.whole = 1  # here
+
+
+@equation
+def a_wide_integer(it):
+    return i64(u32(it.whole)) * it.whole >> 32  # here
+
+
+@pytest.mark.parametrize(
+    "function",
+    [a_list, a_numpy_call, a_try, recursion, two_types, a_write_to_a_table, a_wide_integer],
+    ids=lambda function: function.__name__,
+)
+def test_what_has_no_glsl_is_an_error_with_its_file_and_line(gl, function):
+    from tuftfx.compute.device.calls import Call, Resident
+    from tuftfx.compute.glsl import TranslationError
+
+    lines, first = inspect.getsourcelines(function)
+    line = first + next(nth for nth, text in enumerate(lines) if "# here" in text)
+    with pytest.raises(TranslationError, match=rf"test_glsl\.py:{line}: .* cannot become GLSL"):
+        Call(tabulate, (function, np.zeros(1, ROW), Resident(1, np.dtype("f8")))).translated()
+
+
+@pytest.mark.parametrize("count", [1, 64, 65, 70_000])
+def test_the_sort_is_stable_and_leaves_out_the_unmarked(device, count):  # noqa: F811
+    from tuftfx.compute.device.buffers import ScratchBuffers
+    from tuftfx.compute.device.sort import NOWHERE, DeviceSort
+
+    random = np.random.default_rng(count)
+    minor = random.choice(random.integers(0, 2**32, 500), count).astype(np.uint32)
+    major = random.integers(0, 20, count).astype(np.uint32)
+    marks = (np.arange(count) % 3 != 1).astype(np.int32)
+    with device.context_scope():
+        order = DeviceSort(ScratchBuffers(device), count, [32, 5])
+        for buffer, values in zip((*order.keys, order.marks), (minor, major, marks), strict=True):
+            buffer.write(0, values)
+        order.sort()
+        places = order.places.read(0, np.zeros(count, np.int32))
+        bounds = order.bounds(np.array([0, 7, 20], np.int32)).read(0, np.zeros(3, np.int32))
+    kept = marks > 0
+    assert np.array_equal(places[kept], np.lexsort((minor[kept], major[kept])).argsort())
+    assert (places[~kept] == NOWHERE).all()
+    assert bounds.tolist() == [0, (major[kept] < 7).sum(), kept.sum()]

@@ -1,0 +1,105 @@
+"""How the GL back end finds, loses and lacks a context. Each case needs a process of its own."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support.gpu import device, strict_device  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("device")
+
+
+def run(program, **environment):
+    result = subprocess.run(
+        [sys.executable, "-c", f"import pygame, pytest, tuftfx as fx\n{program}"],
+        env=os.environ | environment, capture_output=True, text=True, check=False,
+    )  # fmt: skip
+    assert result.returncode == 0, result.stderr
+    return result.stderr
+
+
+CONTEXTS = """
+import tuftfx.gl
+from tuftfx.compute.device import hidden_context as hidden
+world = fx.World(backend="gl")
+world.burst(fx.Effect(life=9, velocity=(60, 0), size=4), 1)
+def x_after(steps):
+    world.step(steps)
+    return round(float(world.particles().position[0, 0]))
+assert x_after(2) == 2 and pygame.display.get_surface() is None
+
+screen = pygame.display.set_mode((32, 32))
+world.draw(screen)
+assert screen.get_at((2, 0)).r > 100
+sdl, our_id = hidden._sdl(), world._store.device._hidden._id
+sdl.SDL_PushEvent(hidden._Event(0x200, 0, our_id + 1, 14))  # the window's close button
+assert pygame.event.get(pygame.QUIT)
+
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+world.step(2)
+tuftfx.gl.Renderer().draw(world)
+assert world._store.device.is_current() and x_after(2) == 6
+
+snapshot = world.snapshot()
+pygame.display.quit()
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+with pytest.raises(RuntimeError, match="context is not current"):
+    world.step()
+world.restore(snapshot)
+assert x_after(2) == 8
+"""
+
+
+def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
+    run(CONTEXTS)
+
+
+LOST = """
+from tuftfx.gl.canvas import hidden_canvas
+hidden_canvas((32, 32))
+world = fx.World(backend="gl")
+entity = world.add(fx.GrassPatch([(50, 100)], height=20), fx.SpringPoints([(100, 100)]))
+world.step(3)
+pygame.display.quit()
+hidden_canvas((32, 32))
+world.clear()
+world.step()
+assert world.blades(entity)[0, -1].tolist() == [50, 80]
+assert world.points(entity).tolist() == [[100, 100]]
+"""
+
+
+def test_grass_and_springs_start_again_after_a_lost_context():
+    run(LOST)
+
+
+WITHOUT = """
+for _ in range(2):
+    with pytest.raises(RuntimeError, match='"gl" needs OpenGL 4.3.*backend="cpu"'):
+        fx.World(backend="gl")
+    pygame.display.set_mode((32, 32), pygame.OPENGL)
+"""
+
+
+def test_without_opengl_4_3_it_says_so():
+    from OpenGL import GL
+
+    if b"Mesa" not in GL.glGetString(GL.GL_VERSION):
+        pytest.skip("only Mesa can be told to be older")
+    run(WITHOUT, MESA_GL_VERSION_OVERRIDE="4.1")
+
+
+COMMANDS = """
+from tuftfx import cli
+from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
+from tuftfx.scenes import galaxy
+draws, draw, galaxy.USUAL_STARS = [], DeviceBatchBuilder._draw, 2000
+DeviceBatchBuilder._draw = lambda *arguments: draws.append(1) or draw(*arguments)
+assert cli.main(["render", "galaxy", "--backend", "gl", "-o", {path!r}]) == 0 and draws
+assert cli.main(["render", "fireworks", "--backend", "gl", "-o", {path!r}]) == 1
+"""
+
+
+def test_the_command_line_takes_a_back_end(tmp_path):
+    assert 'backend="gl" cannot run this' in run(COMMANDS.format(path=str(tmp_path / "out.png")))

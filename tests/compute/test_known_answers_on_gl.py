@@ -1,0 +1,91 @@
+"""The other files' tests, run again with `backend="gl"` as every world's default.
+
+Those that take thousands of steps, or shaders that software GL is slow to compile, run only with
+TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
+"""
+
+import functools
+import importlib
+
+import pytest
+from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
+
+from tuftfx.world import backends
+
+SUBJECTS = (
+    "forces.test_interactors",
+    "collision.test_deflectors",
+    "emission.test_generators",
+    "emission.test_shapes",
+    "emission.test_spawn",
+    "emission.test_effects",
+    "forces.test_springs",
+    "render.test_drawing",
+    "grass.test_grass_motion",
+)
+SLOW_SUBJECTS = (
+    "grass.test_grass_collision",
+    "render.test_grass_drawing",
+    "grass.test_grass_planting",
+    "collision.test_resting",
+    "collision.test_leaks",
+    "world.test_user_systems",
+    "forces.test_orbits",
+    "world.test_following",
+    "render.test_looks",
+    "render.test_cameras",
+    "render.test_debug_overlay",
+)
+SLOW_TESTS = {
+    "test_no_parameter_makes_anything_nan",
+    "test_gusts_are_smooth_bounded_and_average_out_even_after_100_hours",
+    "test_counts_are_exact_at_any_step",
+    "test_no_birth_is_lost_after_thirty_days",
+    "test_every_blend_pair_follows_opengl",
+    "test_a_tiny_sprite_stays_visible_and_does_not_shimmer",
+    "test_a_patch_chooses_its_winds_and_deflectors",
+    "test_any_change_of_colliders_wakes_a_sleeping_blade",
+    "test_any_change_of_load_wakes_a_sleeping_blade",
+    "test_a_still_scene_comes_to_rest",
+    "test_lengths_hold_and_nothing_blows_up",
+    "test_gusts_are_as_smooth_after_a_hundred_hours",
+    "test_any_number_of_threads_gives_the_same_bits",
+}
+
+
+@pytest.fixture(autouse=True)
+def _on_the_gpu(device):  # noqa: F811
+    with backends.by_default("gl"):
+        yield
+
+
+if not RUNS_ALL:
+
+    @pytest.fixture
+    def dt():
+        return 1 / 60
+
+
+@pytest.fixture
+def draw(gl):
+    return gl
+
+
+def unless_refused(test):
+    @functools.wraps(test)
+    def run(*arguments, **fixtures):
+        try:
+            test(*arguments, **fixtures)
+        except ValueError as error:
+            if 'backend="gl" cannot run this' not in str(error):
+                raise
+            pytest.skip(str(error))
+
+    return run
+
+
+for subject in SUBJECTS + SLOW_SUBJECTS * RUNS_ALL:
+    for name, test in vars(importlib.import_module(subject)).items():
+        if name.startswith("test_") and (RUNS_ALL or name not in SLOW_TESTS):
+            globals()[f"{subject.partition('.')[2]}_{name[5:]}"] = unless_refused(test)
+del test

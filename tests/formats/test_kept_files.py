@@ -1,0 +1,58 @@
+"""Files from earlier releases, in tests/kept. None may be edited, and each must always open."""
+
+import shutil
+import tomllib
+
+import pytest
+from support import ROOT
+
+import tuftfx as fx
+from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS, TABLES, WORLD_KEYS
+from tuftfx.testing.script import run_script
+
+KEPT = ROOT / "tests" / "kept"
+
+
+@pytest.fixture
+def kept(tmp_path):
+    return shutil.copytree(KEPT / "format-1", tmp_path / "kept")
+
+
+def keys_in(value):
+    if isinstance(value, dict):
+        yield from (*value, *keys_in(list(value.values())))
+    elif isinstance(value, list):
+        yield from (key for item in value for key in keys_in(item))
+
+
+def test_every_word_of_the_format_is_in_a_kept_scene():
+    """A new word needs a scene.toml in a new folder."""
+    scenes = [tomllib.loads(path.read_text("utf-8")) for path in KEPT.glob("*/scene.toml")]
+    makers = [name for kind in words.kinds().values() for name in words.makers(kind)]
+    forms = (*words.kinds(), *makers, *words.FUNCTIONS, *words.REFERENCES, "scaled", "id")
+    assert {*forms, *PICTURE_KEYS, *TABLES, *WORLD_KEYS} - set(keys_in(scenes)) == set()
+
+
+def test_a_written_scene_and_a_saved_one_mean_what_they_did(kept):
+    written, saved = (fx.load_scene(kept / name) for name in ("scene.toml", "saved.toml"))
+    written.entities = dict(written.entities)
+    for name in ("preset", "text"):
+        written.world.remove(written.entities.pop(name))
+    for scene in (written, saved):
+        fx.save_scene(scene, kept / "saved.toml")
+        lines = [(each / "saved.toml").read_text("utf-8") for each in (KEPT / "format-1", kept)]
+        assert set(lines[0].splitlines()) <= set(lines[1].splitlines())
+        scene.world.step(60)
+    assert written.world.stats.born == saved.world.stats.born > 100
+
+
+def test_a_recorded_test_still_passes_and_can_fail(kept):
+    """Drawing may be improved, so its pictures are made again. All else must hold as it is."""
+    recorded, scene = kept / "recorded.toml", kept / "scene.toml"
+    outcome = run_script(recorded, update=True)
+    assert (outcome.problems, outcome.met) == ([], 6)
+    text = scene.read_text("utf-8").replace("score 7", "").replace("Rate = 20", "Rate = 40")
+    scene.write_text(text, "utf-8")
+    failed = [problem.place[-1] for problem in run_script(recorded).problems]
+    assert failed == ["count", "picture", "status"] * 2
