@@ -21,8 +21,8 @@ def _target(value: Any) -> Any:
         raise TypeError("a tuple never moves: follow a Vector2, or a function that returns one")
     if checks.is_sequence(value):
         checks.vector(value)
-    is_place = checks.is_rect(value) or checks.is_sequence(value)
-    if isinstance(value, type) or not (is_place or hasattr(value, "rect") or callable(value)):
+    is_position = checks.is_rect(value) or checks.is_sequence(value)
+    if isinstance(value, type) or not (is_position or hasattr(value, "rect") or callable(value)):
         raise TypeError(f"must be a Rect, a Sprite, a vector or a function, not {value!r}")
     return value
 
@@ -51,22 +51,24 @@ class Follow(Component):
 
     _in_files = False
 
-    def _position(self, dims: int) -> Vector:
-        place = self.target
-        place = getattr(place, "rect", place)
-        if callable(place):
-            place = place()
-        if checks.is_rect(place):
-            place = getattr(place, self.anchor)
-        position: Vector = named("Follow.target", checks.vector, place)
-        if len(position) != dims:
-            named("Follow.target", lambda wrong: check_axes(wrong, dims), position)
-        return position if self.offset is None else Vector(map(operator.add, position, self.offset))
-
     def _check_together(self) -> None:
         for watcher in self._watchers:
-            self._position(watcher.dims)
+            target_position(self, watcher.dims)
 
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
-        self._position(dims)
+        target_position(self, dims)
+
+
+def target_position(follow: Follow, dims: int) -> Vector:
+    """Where a follower belongs now. This may call the game's own function."""
+    target = follow.target
+    target = getattr(target, "rect", target)
+    if callable(target):
+        target = target()
+    if checks.is_rect(target):
+        target = getattr(target, follow.anchor)
+    position: Vector = named("Follow.target", checks.vector, target)
+    if len(position) != dims:
+        named("Follow.target", lambda wrong: check_axes(wrong, dims), position)
+    return position if follow.offset is None else Vector(map(operator.add, position, follow.offset))

@@ -84,11 +84,18 @@ class Attractor(Component):
     viewer_z: Annotated[float, checks.number] = 0.5
     multiplier: Annotated[float, checks.within(1e-6)] = 1
 
-    def _center(self, dims: int) -> tuple[float, float, float]:
-        if self.viewer_position is None:
-            return (0.0, 0.0, 0.0)
-        x, y = ((axis - 0.5) / self.multiplier for axis in self.viewer_position)
-        return (x, y, self.viewer_z if dims == 3 else 0.0)
-
     def _outline(self, dims: int) -> Segments:
-        return outlines.ball(self.radius, dims) + self._center(dims)
+        return outlines.ball(self.radius, dims) + attractor_center(self, dims)
+
+
+def reset_count(points: SpringPoints) -> int:
+    """How many times `reset` has been called, by which a world notices a new call."""
+    return points._resets
+
+
+def attractor_center(attractor: Attractor, dims: int) -> tuple[float, float, float]:
+    """Where an attractor pulls toward, in its entity's frame."""
+    if attractor.viewer_position is None:
+        return (0.0, 0.0, 0.0)
+    x, y = ((axis - 0.5) / attractor.multiplier for axis in attractor.viewer_position)
+    return (x, y, attractor.viewer_z if dims == 3 else 0.0)

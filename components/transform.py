@@ -1,4 +1,4 @@
-"""Where an entity is."""
+"""The component that places an entity: its position, rotation and scale."""
 
 import math
 from dataclasses import KW_ONLY
@@ -74,7 +74,7 @@ class Transform(Component):
             vars(self)["_first_toward"] = checks.direction(toward)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Moving in 2D is most of what a game does to its entities, so it has a short way."""
+        """Check and store a field, with a fast path for what games do most: moving in 2D."""
         watchers = self._watchers
         if name == "position" and watchers and type(value) in PLAIN_PAIRS and len(value) == 2:
             x, y = value
@@ -104,6 +104,11 @@ class Transform(Component):
     def _enter(self, dims: int) -> None:
         if type(self.position) is _Origin:
             self.position = (0.0,) * dims
+
+
+def initial_direction(transform: Transform) -> VectorLike | None:
+    """The `toward` that a Transform was made with, if any."""
+    return transform._first_toward
 
 
 def rotation_toward(aim: Vector) -> float | Vector:

@@ -1,8 +1,7 @@
-"""Step 9: what the step set off. Child effects, the last deaths, and emitters that finish."""
+"""Step 9: acts on what the step set off: child effects, the last deaths, and emitters' events."""
 
 import numpy as np
 
-from tuftfx.systems.deflectors.hits import HitList
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.sub_emitters import SubEmitters
 from tuftfx.systems.emission.system import Emission
@@ -23,14 +22,14 @@ from tuftfx.systems.storage.sources import (
 )
 
 _STARTED, _STOPPED, _FINISHED, _FORGOTTEN = 1, 2, 4, 8
-_NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
+_EVENT_NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
 
 
 @kernel
 def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> bool:
-    """Count the last deaths, and gather each emitter's news. Says whether there is any."""
+    """Count the last deaths, and note each emitter's change of state. Says whether there is any."""
     settle_deaths(pool, sources, counts)
-    any_news = False
+    any_changed = False
     for slot in range(1, count):
         source, news = sources[slot], 0
         childless = source.alive == 0 and source.descendants == 0
@@ -44,15 +43,17 @@ def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> 
             if source.state == STOPPED and childless:
                 source.state, news = IDLE, news | _FINISHED
         source.news, source.ran = news, False
-        any_news |= news != 0
-    return any_news
+        any_changed |= news != 0
+    return any_changed
 
 
 class Events(System):
+    """Spawns child effects, and queues the events that handlers hear after the step."""
+
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
-        self._emission: Emission = sim.systems[Emission]
-        self._hits: HitList = sim.systems[Deflectors].hits
+        self._emission = sim.systems[Emission]
+        self._hits = sim.systems[Deflectors].hits
         self._movers = [sim.systems[kind] for kind in (Interactors, Motion, Deflectors)]
         self._sub_emitters = SubEmitters(sim, self._emission.rows, self._emission.spawner)
 
@@ -66,7 +67,7 @@ class Events(System):
         if self._hits.count > self._hits.before_step:
             sim.events += self._hits.close_step(sim.effects)
         if end_step(sim.pool.data, sources.rows, sources.used, sim.sources.counts.rows):
-            self._report()
+            self._queue_events()
         self._emission.spawner.put_in_birth_order()
         if sim.pool.is_stored(c.PATH):
             sim.paths.extend()
@@ -85,7 +86,7 @@ class Events(System):
         end_step(pool.data, sim.sources.table.rows, 0, sim.sources.counts.rows)  # only counts them
 
     def _spawn_children(self) -> None:
-        """Children live the rest of the step like any newborn, and may have children in it."""
+        """Run sub-emitters. Children live the rest of the step, and may have children in it."""
         pool = self.sim.pool
         window = first = pool.header[FIRST]
         last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.before_step
@@ -98,7 +99,7 @@ class Events(System):
                     system.process()
         pool.header[FIRST] = window
 
-    def _report(self) -> None:
+    def _queue_events(self) -> None:
         sim, emission = self.sim, self._emission
         news = sim.sources.table.rows["news"]
         events = []
@@ -108,7 +109,9 @@ class Events(System):
                 continue
             instance = emission.instances[slot]
             events += [
-                Event(name, instance.entity) for bit, name in _NAMES.items() if news[slot] & bit
+                Event(name, instance.entity)
+                for bit, name in _EVENT_NAMES.items()
+                if news[slot] & bit
             ]
             if news[slot] & _FINISHED and instance.emitter.remove_when_finished:
                 sim.finished.append(instance)

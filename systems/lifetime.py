@@ -1,4 +1,4 @@
-"""Step 2: retire the dead, and note where everything starts from.
+"""Step 2: counts the particles that die in this step, and saves where the others start from.
 
 Age needs no work: it is the clock less the time of birth.
 """
@@ -36,16 +36,16 @@ from tuftfx.systems.storage.pool import (
 from tuftfx.systems.storage.sources import SourceRows, count_lives, settle_deaths
 
 MIN_ROWS_PER_THREAD = 150 * BLOCK
-"""Rows, in a pass that does little but read them."""
+"""The fewest that are worth waking a thread for, in a pass that does little but read them."""
 
 _MIXED = -1
-_TIDY_EVERY = 512
-_SQUEEZE_AT_ONE_IN = 5
+_RELEASE_INTERVAL = 512
+_COMPACT_AT_ONE_IN = 5
 FORCED_COMPACTION_INTERVAL = 4096  # ticks wrap, so a dead row must not lie long enough to revive
 
 
 @equation
-def _dying_in(pool: PoolArray, start: int, count: int) -> int:
+def _count_dying(pool: PoolArray, start: int, count: int) -> int:
     """How many of a block die in this step, or _MIXED if they cannot be counted all at once."""
     expiry, now = ints(pool, c.EXPIRY, start, count), pool[NOW]
     dying = i32(0)
@@ -58,7 +58,7 @@ def _dying_in(pool: PoolArray, start: int, count: int) -> int:
 
 
 @equation
-def _list_the_dying(pool: PoolArray, start: int, count: int) -> None:
+def _list_dying(pool: PoolArray, start: int, count: int) -> None:
     now = pool[NOW]
     first = word_index(pool, c.EXPIRY, start)
     for group in range(0, count, 64):
@@ -73,7 +73,7 @@ def _list_the_dying(pool: PoolArray, start: int, count: int) -> None:
 
 
 @equation
-def copy_vector(pool: PoolArray, source: int, target: int, start: int, count: int) -> None:
+def _copy_vector(pool: PoolArray, source: int, target: int, start: int, count: int) -> None:
     if is_stored(pool, target):
         for axis in range(pool[DIMS]):
             old = ints(pool, source + axis, start, count)
@@ -84,7 +84,7 @@ def copy_vector(pool: PoolArray, source: int, target: int, start: int, count: in
 
 @equation
 def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
-    """Note all that the step will overwrite, but for the position."""
+    """Save what the step will overwrite and later systems need, but for the position."""
     if is_stored(pool, c.HEADING):
         for row in range(start, start + count):
             travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
@@ -92,28 +92,30 @@ def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
     contacts = ints(pool, c.CONTACTS, start, count)
     for i in range(count if is_stored(pool, c.CONTACTS) else 0):
         contacts[i] = 0
-    copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
-    copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)
+    _copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
+    _copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)
 
 
 @equation
 def begin_block(pool: PoolArray, start: int, count: int) -> None:
+    """Prepare a block of rows for a step, when the fused path does not."""
     save_previous_state(pool, start, count)
-    copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
+    _copy_vector(pool, c.POSITION, c.PREVIOUS, start, count)
 
 
 @kernel
 def scan_blocks(pool: PoolArray, first: int, last: int, dying: Ints, is_fused: bool) -> None:
-    """The work on each row, which threads can share. `dying` gets a number for each block."""
+    """The work on each row, which threads can share. `dying` gets a count for each block."""
     for start in range(first, last, BLOCK):
         count = minimum(last - start, BLOCK)
-        dying[start // BLOCK] = _dying_in(pool, start, count)
+        dying[start // BLOCK] = _count_dying(pool, start, count)
         if not is_fused:
             begin_block(pool, start, count)
 
 
 @kernel
 def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, dt: float) -> None:
+    """Make the last step's newborns ordinary rows, and take this step's deaths off the counts."""
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
@@ -121,7 +123,7 @@ def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, 
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         deaths = dying[start // BLOCK]
         if deaths == _MIXED:
-            _list_the_dying(pool, start, minimum(pool[ROWS] - start, BLOCK))
+            _list_dying(pool, start, minimum(pool[ROWS] - start, BLOCK))
         elif deaths:
             count_lives(sources, counts, get_int(pool, c.SOURCE, start), 0, -deaths)
             pool[ALIVE] -= deaths
@@ -129,9 +131,10 @@ def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, 
 
 
 class Lifetime(System):
-    """A particle that dies in this step counts against no capacity in it.
+    """Ends the lives that run out in this step, and compacts the pool when enough are dead.
 
-    Its row is still stepped, so that it can be drawn until the moment of its death.
+    A particle that dies in this step counts against no capacity in it. Its row is still stepped,
+    so that it can be drawn until the time of its death.
     """
 
     def __init__(self, sim: Simulation) -> None:
@@ -141,20 +144,20 @@ class Lifetime(System):
     def process(self, world: object = None) -> None:
         sim, pool = self.sim, self.sim.pool
         sim.set_tick(sim.tick)
-        if sim.tick % _TIDY_EVERY == 0:
+        if sim.tick % _RELEASE_INTERVAL == 0:
             for release_unused in sim.on_release_unused:
                 release_unused()
         sim.deaths_pending = True
         sim.is_fused = not (sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.ORBITING))
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE]
-            if dead * _SQUEEZE_AT_ONE_IN > rows or (
+            if dead * _COMPACT_AT_ONE_IN > rows or (
                 dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
             ):
                 compact(pool)
             self._dying, sources = grown_to(self._dying, rows // BLOCK + 1), sim.sources
             threads.parallel_for(
-                self._survey,
+                self._scan,
                 pool.header[FIRST],
                 pool.header[ROWS],
                 min_per_thread=MIN_ROWS_PER_THREAD,
@@ -164,7 +167,7 @@ class Lifetime(System):
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
 
-    def _survey(self, first: int, last: int, thread: int) -> None:
+    def _scan(self, first: int, last: int, thread: int) -> None:
         scan_blocks(self.sim.pool.data, first, last, self._dying, self.sim.is_fused)
 
     def clear(self) -> None:

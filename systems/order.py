@@ -1,4 +1,4 @@
-"""The order of a step."""
+"""The nine systems of a step, in the order that they run."""
 
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission

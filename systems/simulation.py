@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 import esper
 
+from tuftfx.components.base.data import Component
 from tuftfx.components.texture import Texture
 from tuftfx.systems.storage.component_index import ComponentIndex
 from tuftfx.systems.storage.effects import EffectTable
@@ -32,32 +33,60 @@ class Event:
     message: str | None = None
 
 
+class SimulationSettings(NamedTuple):
+    """What is fixed for a simulation's whole life. Each is as for a `World`."""
+
+    dims: int
+    seed: int
+    dt: float
+    max_particles: int
+
+
+class OffloadingBackend(Protocol):
+    """What systems need of a back end that keeps particles outside the pool, as on a GPU."""
+
+    @property
+    def has_mutated_particles(self) -> bool:
+        """Whether a mutation box may have changed any of those particles."""
+
+    def count_offloaded(self) -> int:
+        """Make every count of live particles exact, and return how many are outside the pool."""
+
+    def validate_component(self, component: Component) -> None:
+        """Raise for a component that the back end cannot run."""
+
+
 class Simulation(State):
-    """One world's state.
+    """One world's state: its particles, its tables and its systems.
 
     Attributes:
+        backend: None when every particle is in the pool.
+        systems: The built-in ones, by type.
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
-        room: The most that can be alive in the pool: `max_particles`, less any that are on a GPU.
-        recount: Makes `room` and the emitters' counts exact. They lag behind a GPU's early deaths.
-        finished: The installed emitters whose entities are to be removed after this step.
+        room: The most that can be alive in the pool: `max_particles`, less any that are offloaded.
+        finished: The emitter instances whose entities are to be removed after this step.
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
+        is_stepping: Whether an `update` or `step` call is in progress.
         is_edited: Whether the game holds arrays that are to be written back to particles.
         deaths_pending: Whether Events is still to come in this step, to act on a death.
-        fusion_blockers: Whatever acts on particles between Lifetime and Motion, beyond what free flight
-            can do.
-        is_fused: Whether Motion does all of this step's work on each row, up to its own.
+        fusion_blockers: Whatever acts on particles between Lifetime and Motion, and so rules out
+            the fused path in `motion/fused.py`.
+        is_fused: Whether this step takes that path.
         paused: The entities whose emitters are off for now, whatever `enabled` says.
-        on_release_unused: Called every few seconds, to let go of what is no longer in use.
+        on_release_unused: Called every few seconds, to free what is no longer in use.
     """
 
-    def __init__(self, dims: int, seed: int, dt: float, max_particles: int) -> None:
-        self.dims, self.seed, self.dt, self.max_particles = dims, seed, dt, max_particles
-        self.room = max_particles
-        self.entities = ComponentIndex(dims)
-        self.pool = Pool(dims)
-        self.effects = EffectTable(self.pool, dt)
+    def __init__(
+        self, settings: SimulationSettings, backend: OffloadingBackend | None = None
+    ) -> None:
+        self.dims, self.seed, self.dt, self.max_particles = settings
+        self.backend = backend
+        self.room = self.max_particles
+        self.entities = ComponentIndex(self.dims, backend.validate_component if backend else None)
+        self.pool = Pool(self.dims)
+        self.effects = EffectTable(self.pool, self.dt)
         self.tracks = PoseHistory(self.entities)
         self.sources = Sources()
         self.paths = Paths(self.pool, self.effects)
@@ -69,28 +98,40 @@ class Simulation(State):
         self.born = self.dropped = 0
         self.events: list[Event] = []
         self.finished: list[Any] = []
-        self.is_edited = self.deaths_pending = self.is_fused = False
+        self.is_stepping = self.is_edited = self.deaths_pending = self.is_fused = False
         self.paused: set[int] = set()
-        self.fusion_blockers: set[object] = set()
+        self.fusion_blockers: set[type] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
-        self.on_release_unused: list[Callable[[], None]] = [
-            table.release_unused for table in tables
-        ]
-        self.recount: Callable[[], None] = lambda: None
-        self.systems: dict[type, Any] = {}
+        self.on_release_unused: list[Callable[[], None]] = [each.release_unused for each in tables]
+        self.systems = SystemsByType()
 
     def set_tick(self, tick: int) -> None:
         """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
         self.tick = tick
         self.pool.header[NOW] = wrapped(tick)
 
-    def block_fusion(self, cause: object, *, applies: bool) -> None:
+    def recount(self) -> None:
+        """Make `room` and the emitters' counts exact. They lag behind early deaths on a GPU."""
+        if self.backend:
+            self.backend.count_offloaded()
+
+    def block_fusion(self, cause: type, *, applies: bool) -> None:
+        """Say whether `cause` now rules out the fused path."""
         (self.fusion_blockers.add if applies else self.fusion_blockers.discard)(cause)
 
     @property
     def travelled(self) -> float:
-        """How far the end of this step lies from the last call's poses to this call's."""
+        """How far the end of this step lies from the last call's poses to this call's, 0 to 1."""
         return min((self.tick - self.since) / max(self.until - self.since, 1e-9), 1.0)
+
+
+class NamedSystem(Protocol):
+    """A built-in system as the scheduler sees it. `name` is its key in `stats.times`."""
+
+    name: str
+
+    def process(self, world: object = None) -> None:
+        """Do this system's part of one step."""
 
 
 class System(esper.Processor, State):
@@ -104,3 +145,14 @@ class System(esper.Processor, State):
         role = next(kind for kind in type(self).__mro__ if System in kind.__bases__)
         self.name = role.__name__
         sim.systems[role] = self
+
+
+_System = TypeVar("_System", bound=System)
+
+
+class SystemsByType(dict[type, Any]):
+    """Finds a system by its class: `sim.systems[Emission]`."""
+
+    if TYPE_CHECKING:  # only the result's type is new, and a method would slow each look-up
+
+        def __getitem__(self, kind: type[_System]) -> _System: ...

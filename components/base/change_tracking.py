@@ -9,10 +9,13 @@ from tuftfx.components.vector import Vector
 
 
 class Watcher:
-    """One component's place in one world. It and its parts report their changes here.
+    """Queues one component for one world to read again, when it or a part of it is assigned to.
 
-    A Transform notes a new position in `moved` instead, by entity, which is quicker to take up.
-    `validate`, if there is one, raises for a component that this world cannot take.
+    Attributes:
+        changed: The world's queue, which this adds itself to.
+        moved: The same for a 2D Transform's position alone, by entity, which is quicker to read.
+        parts: The component, and the mutable data that it holds.
+        validate: If there is one, it raises for a component that this world cannot take.
     """
 
     __slots__ = ("changed", "component", "dims", "entity", "moved", "parts", "validate")
@@ -39,10 +42,12 @@ class Watcher:
         self.attach()
 
     def attach(self) -> None:
+        """Have the parts report to this watcher."""
         for part in self.parts:
             vars(part)["_watchers"] = (*part._watchers, self)
 
     def release(self) -> None:
+        """Stop watching."""
         for part in self.parts:
             vars(part)["_watchers"] = tuple(w for w in part._watchers if w is not self)
         self.parts = []

@@ -1,18 +1,14 @@
-"""What `World(backend="gl")` makes.
+"""The back end that `World(backend="gl")` holds. `world/backends.py` describes each method.
 
-Whatever reads particles, or changes them with numpy, first *recalls* them to the CPU's pool, where
-the CPU's own code does the work. The next step or GL draw sends them back.
+Whatever reads particles, or changes them with numpy, first downloads them to the CPU's pool, where
+the CPU's own code does the work. The next step or GL draw uploads them again.
 """
 
-import contextlib
-import dataclasses
-import functools
-from typing import Any
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
-import pygame
-
+from tuftfx.components.base.data import Component
 from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter
 from tuftfx.compute import unsupported
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
@@ -21,149 +17,104 @@ from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
 from tuftfx.compute.simulation.particle_pass import ParticlePass
 from tuftfx.compute.simulation.springs import DeviceSprings
-from tuftfx.render.geometry.batch_builder import BatchBuilder
+from tuftfx.render.cameras import CameraLike
+from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
 from tuftfx.render.opengl import contexts
-from tuftfx.systems.grass import system as cpu_grass
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.order import STEP
-from tuftfx.systems.simulation import Simulation
-from tuftfx.systems.springs import system as cpu_springs
+from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
+from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NEWBORN, ROWS
-from tuftfx.world import queries
-from tuftfx.world.particle_edit import ParticleEdit
-from tuftfx.world.snapshot import Snapshot
-from tuftfx.world.world import World
 
-_COUNTERPARTS: dict[type, Any] = {cpu_springs.Springs: DeviceSprings, cpu_grass.Grass: DeviceGrass}
+_DEVICE_SYSTEMS = {Springs: DeviceSprings, Grass: DeviceGrass}
 
 
-class GLWorld(World):
-    __slots__ = ("_device_builder", "_mirrors", "_particle_pass", "_store")
+class GLBackend:
+    """Simulates with compute shaders, in the current GL context or else in a hidden one."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self._device_builder = DeviceBatchBuilder(self._store)
-        self._bursts.validate = unsupported.validate_effect
+    def __init__(self, settings: SimulationSettings) -> None:
+        sim = self.sim = Simulation(settings, self)
+        pool = self.device_pool = DevicePool(sim, Device.current())
+        systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
+        self._device_systems = [s for s in systems if isinstance(s, DeviceSprings | DeviceGrass)]
+        self._particle_pass = ParticlePass(pool)
+        self._builder = DeviceBatchBuilder(pool)
+        self.systems: Sequence[NamedSystem] = list(map(self._particle_pass.wrap, systems))
 
     @property
-    def backend(self) -> str:
-        return "gl"
+    def has_mutated_particles(self) -> bool:
+        return self.device_pool.has_mutated_particles
 
-    def update(self, seconds: float) -> None:
-        with self._context_scope():
-            super().update(seconds)
+    def scope(self) -> AbstractContextManager[Device]:
+        return self.device_pool.device.context_scope()
 
-    def step(self, count: int = 1) -> None:
-        with self._context_scope():
-            super().step(count)
+    def validate_component(self, component: Component) -> None:
+        unsupported.validate(self._particle_pass, component)
 
-    def clear(self) -> None:
-        self._unedited()
-        self._store.release_hold()
-        if not self._store.device.is_in_reach():
-            self._move_to(Device.current())
-            for mirror in self._mirrors:
-                mirror.start_afresh()
-        super().clear()
+    def validate_effect(self, effect: Effect) -> None:
+        unsupported.validate_effect(effect)
 
-    def draw(self, surface: pygame.Surface, **options: Any) -> None:
-        self._download()
-        super().draw(surface, **options)
+    def download(self) -> None:
+        sim = self.sim
+        with self.scope():
+            self._particle_pass.flush()
+            self._particle_pass.hits.fetch()
+            self.device_pool.download()
+            for system in self._device_systems:
+                system.download()
+        if not sim.is_stepping:  # as newborns would be, had they been uploaded and downloaded
+            sim.pool.column(c.DURATION)[:] = sim.dt
+            sim.pool.header[NEWBORN] = sim.pool.header[ROWS]
 
-    def particles(self, effect: Effect | Emitter | None = None) -> queries.Particles:
-        self._download()
-        return super().particles(effect)
-
-    def edit(self, effect: Effect | Emitter | None = None, **options: Any) -> ParticleEdit:
-        edit = super().edit(effect, **options)
-        edit._download = self._download
-        return edit
-
-    def hits(self) -> queries.Hits:
-        with self._context_scope():
+    def download_hits(self) -> None:
+        with self.scope():
             self._particle_pass.hits.fetch()
         if self._particle_pass.hits.overflowed:
             raise RuntimeError(
                 f'hits: backend="gl" keeps {MAX_HITS:,} from one call, and the last made more'
             )
-        return super().hits()
 
-    @property
-    def stats(self) -> queries.Stats:
-        stats = super().stats
+    def count_offloaded(self) -> int:
         self._particle_pass.count_deaths()
-        return dataclasses.replace(stats, alive=stats.alive + self._store.alive)
+        return self.device_pool.alive
 
-    def digest(self) -> str:
-        self._download()
-        return super().digest()
+    def build_on_device(
+        self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool,
+        step_fraction: float,
+    ) -> BatchBuilder | None:  # fmt: skip
+        """For a renderer in another context, the world first moves there if it can."""
+        if not self.device_pool.device.is_current() and contexts.version() >= (4, 3):
+            self.download()
+            self._move_to(Device.current())
+        if not self.device_pool.device.is_current() or self.sim.is_stepping or self.sim.is_edited:
+            return None
+        with self.scope():
+            self.device_pool.upload()
+            self._builder.build(self.sim, size, camera, layer, debug, step_fraction)
+        return self._builder
 
-    def snapshot(self) -> Snapshot:
-        self._idle()
-        self._download()
-        return super().snapshot()
+    def clear(self) -> None:
+        self.device_pool.clear()
+        if not self.device_pool.device.is_in_reach():
+            self._move_to(Device.current())
+            for system in self._device_systems:
+                system.start_afresh()
 
-    def restore(self, snapshot: Snapshot) -> None:
-        super().restore(snapshot)
-        device = self._store.device
+    def reset(self) -> None:
+        device = self.device_pool.device
         self._move_to(device if device.is_in_reach() else Device.current())
 
     def close(self) -> None:
-        if not self._closed:
-            self._idle()
-            self._move_to(self._store.device)
-            if self._store.device.is_in_reach():
-                with self._context_scope():  # which deletes the buffers
-                    pass
-            super().close()
-            del self._store, self._particle_pass, self._mirrors
-
-    def _make_systems(self, sim: Simulation) -> list[Any]:
-        store = self._store = DevicePool(sim, Device.current())
-        systems = [_COUNTERPARTS[k](store) if k in _COUNTERPARTS else k(sim) for k in STEP]
-        self._mirrors = [sim.systems[kind] for kind in _COUNTERPARTS]
-        flight = self._particle_pass = ParticlePass(store)
-        sim.entities.validate = functools.partial(unsupported.validate, flight)
-        return [flight.shadowed(system) for system in systems]
-
-    def _build_for_gl(self, *arguments: Any) -> BatchBuilder:
-        """For a renderer in another context, the world moves there if it can."""
-        sim = self._sim
-        if not self._store.device.is_current() and contexts.version() >= (4, 3):
-            self._download()
-            self._move_to(Device.current())
-        if self._store.device.is_current() and not (self._scheduler.is_running or sim.is_edited):
-            with self._context_scope():
-                self._store.upload()
-                self._device_builder.build(sim, *arguments, self._clock.step_fraction)
-                return self._device_builder
-        self._download()
-        return super()._build_for_gl(*arguments)
-
-    def _context_scope(self) -> contextlib.AbstractContextManager[Device]:
-        assert self._sim
-        return self._store.device.context_scope()
-
-    def _download(self) -> None:
-        sim = self._sim
-        with self._context_scope():
-            self._particle_pass.catch_up()
-            self._particle_pass.hits.fetch()
-            self._store.download()
-            for mirror in self._mirrors:
-                mirror.download()
-        if not self._scheduler.is_running:  # as they would be, had they been sent and recalled
-            sim.pool.column(c.DURATION)[:] = sim.dt
-            sim.pool.header[NEWBORN] = sim.pool.header[ROWS]
+        self._move_to(self.device_pool.device)
+        if self.device_pool.device.is_in_reach():
+            with self.scope():  # leaving it deletes the buffers
+                pass
 
     def _move_to(self, device: Device) -> None:
-        """Drop all that is on the GPU."""
-        holders: list[Any] = [
-            self._store,
-            self._particle_pass.hits,
-            self._device_builder,
-            *self._mirrors,
-        ]
-        for holder in holders:
+        """Drop all that is on the GPU, and use `device` from now on."""
+        for holder in (self.device_pool, self._particle_pass.hits, self._builder):
             holder.forget()
-        self._store.device = device
+        for system in self._device_systems:
+            system.forget()
+        self.device_pool.device = device

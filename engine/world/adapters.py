@@ -1,4 +1,4 @@
-"""A world in the shapes that a game's loop already knows: a sprite, and an esper processor."""
+"""Adapters that put a world into a game's sprite group, or among its esper processors."""
 
 from typing import Any
 
@@ -41,7 +41,7 @@ class WorldSprite(pygame.sprite.DirtySprite):
         self.world_layer = named("WorldSprite.layer", chosen_layers, layer)
         self.camera = camera
         self.dirty = 2  # always
-        self._canvas = pygame.Surface((0, 0), pygame.SRCALPHA)
+        self._surface = pygame.Surface((0, 0), pygame.SRCALPHA)
         if isinstance(self.world_layer, int):
             self._layer = self.world_layer
         self.add(*groups)
@@ -50,12 +50,12 @@ class WorldSprite(pygame.sprite.DirtySprite):
     def image(self) -> pygame.Surface:
         rect = pygame.Rect(self.rect)  # type: ignore[arg-type]
         rect.normalize()
-        if self._canvas.get_size() != rect.size:
-            self._canvas = pygame.Surface(rect.size, pygame.SRCALPHA)
-        self._canvas.fill(0)
+        if self._surface.get_size() != rect.size:
+            self._surface = pygame.Surface(rect.size, pygame.SRCALPHA)
+        self._surface.fill(0)
         camera = rect.topleft if self.camera is None and self.world.dims == 2 else self.camera
-        self.world.draw(self._canvas, camera=camera, layer=self.world_layer)
-        return self._canvas
+        self.world.draw(self._surface, camera=camera, layer=self.world_layer)
+        return self._surface
 
 
 class WorldProcessor(esper.Processor):

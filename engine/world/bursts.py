@@ -1,4 +1,4 @@
-"""Turns the arguments of `World.burst` into an order for births."""
+"""Turns the arguments of `World.burst` into those of a spawn request."""
 
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -20,36 +20,34 @@ from tuftfx.world.mistakes import PLACED_TWICE, is_placed_twice
 from tuftfx.world.validation import world_vector
 
 _counts, _shape = field_checks(Child)["count"], checks.optional(shape)
-_NOWHERE, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
-_SIMPLE, _MAX_KNOWN = {int, float, str, pygame.Color}, 64
+_ZERO, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
+_SIMPLE_TYPES, _MAX_CACHED = {int, float, str, pygame.Color}, 64
 _BURST_ARGUMENTS = {"position": "at", "pos": "at", "direction": "toward"}
 
 
 class BurstResolver:
-    """Checks the arguments of `World.burst`. It remembers effects, as a game repeats itself.
+    """Checks the arguments of `World.burst`, and caches the effects, as a game repeats them.
 
-    Attributes:
-        validate: Raises for an effect that the world's back end cannot run.
+    `validate` raises for an effect that the world's back end cannot run.
     """
 
-    def __init__(self, dims: int) -> None:
-        self._dims = dims
-        self.validate: Callable[[Effect], None] = lambda effect: None
-        self._known: dict[Hashable, EffectVariant] = {}
+    def __init__(self, dims: int, validate: Callable[[Effect], None]) -> None:
+        self._dims, self._validate = dims, validate
+        self._cache: dict[Hashable, EffectVariant] = {}
 
-    def order(
+    def resolve(
         self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
     ) -> tuple[
         EffectVariant, tuple[int, int], tuple[float, ...], tuple[float, ...], BurstShape | None
     ]:
-        """The arguments of `Births.burst`."""
-        dims, counts = self._dims, _counts_of(effect, count)
-        place = _NOWHERE if at is None else world_vector("burst at", checks.vector, at, dims)
-        aim: tuple[float, ...] = _NOWHERE
+        """The arguments of `Spawner.burst`, from those that a game gave to `World.burst`."""
+        dims, counts = self._dims, _count_range(effect, count)
+        position = _ZERO if at is None else world_vector("burst at", checks.vector, at, dims)
+        aim: tuple[float, ...] = _ZERO
         if toward is not None:
             aim = world_vector("burst toward", checks.direction, toward, dims)
         burst_shape = None if shape is None else BurstShape(_burst_shape(shape, dims), "forward")
-        if burst_shape and is_placed_twice(burst_shape.shape, place):
+        if burst_shape and is_placed_twice(burst_shape.shape, position):
             warn(f"burst shape: {PLACED_TWICE}")
         if isinstance(effect, Emitter):
             check_dims(effect, dims)
@@ -60,9 +58,9 @@ class BurstResolver:
             if toward is None and direction != "forward":
                 aim = _FORWARD[dims]
             effect = effect.effect
-        key = _key_for(effect, overrides) if overrides else id(effect)
-        variant = self._known.get(key) or self._check(key, effect, overrides)
-        return variant, counts, place, aim, burst_shape
+        key = _cache_key(effect, overrides) if overrides else id(effect)
+        variant = self._cache.get(key) or self._check(key, effect, overrides)
+        return variant, counts, position, aim, burst_shape
 
     def _check(self, key: Hashable, effect: Effect, overrides: dict[str, Any]) -> EffectVariant:
         named("burst effect", an_effect, effect)
@@ -71,27 +69,29 @@ class BurstResolver:
         changed = effect.replace(**overrides) if overrides else effect
         if "layer" in overrides:
             changed = with_inner_layers(changed, effect.layer, changed.layer)
-        self.validate(changed)
+        self._validate(changed)
         check_dims(changed, self._dims)
         check_driven(changed, ())
-        if len(self._known) >= _MAX_KNOWN:
-            self._known.clear()
+        if len(self._cache) >= _MAX_CACHED:
+            self._cache.clear()
         variant = EffectVariant(changed, effect)
         if key is not None:
-            self._known[key] = variant  # which keeps the effect, and so its id, from being reused
+            self._cache[key] = variant  # which keeps the effect, and so its id, from being reused
         return variant
 
 
-def _key_for(effect: Effect, overrides: dict[str, Any]) -> Hashable:
-    """None, unless the overrides are simple enough for their text to say all about them."""
+def _cache_key(effect: Effect, overrides: dict[str, Any]) -> Hashable:
+    """A key for an effect with overrides. None unless their `repr` says all about them."""
     for value in overrides.values():
-        if not _SIMPLE.issuperset(map(type, value if type(value) in (tuple, list) else (value,))):
+        if not _SIMPLE_TYPES.issuperset(
+            map(type, value if type(value) in (tuple, list) else (value,))
+        ):
             return None
     return id(effect), repr(overrides)
 
 
-def _counts_of(effect: Any, count: Any) -> tuple[int, int]:
-    """The fewest and the most."""
+def _count_range(effect: Any, count: Any) -> tuple[int, int]:
+    """The lowest and the highest number of particles that a burst may have."""
     if count is None:
         generators = effect.generators if isinstance(effect, Emitter) else ()
         entries = [e for each in generators if isinstance(each, Bursts) for e in each.entries]
@@ -102,8 +102,8 @@ def _counts_of(effect: Any, count: Any) -> tuple[int, int]:
     if type(count) is int:
         count = named("burst count", checks.particle_count, count)
         return count, count
-    fewest, most = bounds(named("burst count", _counts, count))
-    return max(int(fewest), 0), int(most)
+    low, high = bounds(named("burst count", _counts, count))
+    return max(int(low), 0), int(high)
 
 
 def _burst_shape(value: Any, dims: int) -> Shape | None:

@@ -6,14 +6,16 @@ from tuftfx.components.base.errors import warn
 from tuftfx.systems.math.vectors import SNAP
 from tuftfx.systems.storage.state import State
 
-_SUSPICIOUS_RUN = 5
+_SUSPICIOUS_FRAME_COUNT = 5
 """One long frame is a stall. This many in a row, each over a second, are in the wrong unit."""
 
 
 class Clock(State):
-    """One world's time between steps.
+    """The accumulator of a fixed timestep: it says how many steps each frame is due.
 
     Attributes:
+        scale: Multiplies the seconds of each frame.
+        max_frame: A longer frame counts as only this many seconds.
         remainder: Time that has passed but has not been stepped, in steps.
         step_fraction: How far through the latest step the drawn time is.
     """
@@ -22,18 +24,18 @@ class Clock(State):
         self.scale = 1.0
         self.remainder = 0.0
         self.step_fraction = 1.0
-        self._dt, self._longest_frame = dt, max(max_catch_up, dt)
+        self._dt, self.max_frame = dt, max(max_catch_up, dt)
         self._long_frames = 0
 
     def advance(self, seconds: float) -> int:
         """Let a frame pass, and return the steps that are now due."""
-        self._long_frames = self._long_frames + 1 if seconds > max(1, self._longest_frame) else 0
-        if self._long_frames == _SUSPICIOUS_RUN:
+        self._long_frames = self._long_frames + 1 if seconds > max(1, self.max_frame) else 0
+        if self._long_frames == _SUSPICIOUS_FRAME_COUNT:
             warn(
                 f"update seconds: {seconds:g} looks like milliseconds, so write "
                 "world.update(clock.tick(60) / 1000); to skip ahead, use prewarm"
             )
-        due = self.remainder + min(seconds, self._longest_frame) * self.scale / self._dt
+        due = self.remainder + min(seconds, self.max_frame) * self.scale / self._dt
         steps = math.floor(due + SNAP)
         self.remainder = due - steps
         # After `World.step` the drawn time is ahead of the remainder, and must not run backward.

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import esper
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Component, same_objects
 from tuftfx.components.base.errors import abridged, named
 from tuftfx.components.follow import Follow
@@ -15,31 +16,32 @@ from tuftfx.systems.transforms.system import Transforms
 from tuftfx.world.esper_context import EsperContext
 from tuftfx.world.validation import EntityError, validate_components
 
-_Part = TypeVar("_Part")
+_Component = TypeVar("_Component")
 
 
-class _Nothing:
-    """esper answers a query for this with the same empty list, until any entity changes."""
+class _ChangeSentinel:
+    """A type that no entity has. esper replaces its cached query when any entity changes."""
 
 
 class EntitySync:
-    """The entities of one world.
+    """Makes each change to an entity in esper, and copies esper's changes to the simulation.
 
     Attributes:
-        trusted: Components by entity and type, if nothing else changes esper between calls.
+        fast_lookup: Components by entity and type. It is empty if the esper world is shared, as
+            the game may then have changed it.
     """
 
     def __init__(self, sim: Simulation, context: EsperContext) -> None:
         self._sim, self._context, self._entities = sim, context, sim.entities
         self._following = sim.systems[Transforms].following
-        self.trusted = {} if context.is_shared else sim.entities.components
+        self.fast_lookup = {} if context.is_shared else sim.entities.components
         self._unchanged: object = None
 
     def add(self, components: Sequence[object]) -> int:
         validate_components(components, self._sim)
         with self._context:
             entity = esper.create_entity(*components)
-            self._mirror(entity, admitted=True)
+            self._mirror(entity, validated=True)
         return entity
 
     def set(self, entity: int, component: object) -> None:
@@ -48,11 +50,11 @@ class EntitySync:
         role = self._entities.role(type(component))
         with self._context:
             if role in present:
-                _take_off(entity, present[role])
+                _remove_component(entity, present[role])
             esper.add_component(entity, component)
             if present.get(role) is component:  # setting it again starts it again
                 self._entities.attach(entity, component)
-            self._mirror(entity, admitted=True)
+            self._mirror(entity, validated=True)
 
     def remove(self, entity: int, kind: type | None = None) -> None:
         with self._context:
@@ -60,10 +62,10 @@ class EntitySync:
                 self.parts(entity)
                 esper.delete_entity(entity, immediate=True)
             else:
-                _take_off(entity, self.get(entity, kind))
+                _remove_component(entity, self.get(entity, kind))
             self._mirror(entity)
 
-    def get(self, entity: int, kind: type[_Part]) -> _Part:
+    def get(self, entity: int, kind: type[_Component]) -> _Component:
         if not isinstance(kind, type):
             raise TypeError(abridged(f"kind: must be a type such as fx.Emitter, not {kind!r}"))
         parts = self.parts(entity)
@@ -73,6 +75,7 @@ class EntitySync:
         raise EntityError(f"entity {entity} has no {kind.__name__}")
 
     def parts(self, entity: int) -> dict[type, Any]:
+        """An entity's components, by type. It raises if there is no such entity."""
         if entity not in self:
             if not checks.is_number(entity):
                 given = type(entity).__name__
@@ -81,12 +84,12 @@ class EntitySync:
         return self._entities.components[entity]
 
     def __contains__(self, entity: int) -> bool:
-        if entity not in self.trusted:
+        if entity not in self.fast_lookup:
             with self._context:
                 self._mirror(entity)
         return entity in self._entities.components
 
-    def teleport(self, entity: int, position: Any) -> None:
+    def teleport(self, entity: int, position: VectorLike | None) -> None:
         parts = self.parts(entity)
         if Transform not in parts:
             self.set(entity, Transform())
@@ -100,25 +103,25 @@ class EntitySync:
     def follow(self) -> None:
         """Move the entities that follow the game's objects."""
         if self._following.followers:
-            for entity in self._following.catch_up():
+            for entity in self._following.move_all():
                 self.remove(entity)
 
     def sync(self) -> None:
-        """Take up what was done through esper itself."""
+        """Copy to the simulation whatever was done through esper itself."""
         known = self._entities.components
         with self._context:
             if not self._context.is_shared:
                 esper.clear_dead_entities()
             # A deferred delete changes no query.
-            suspects = {entity for entity in known if not esper.entity_exists(entity)}
-            if esper.get_component(_Nothing) is not self._unchanged:
-                suspects.update(_holders(), known)
+            maybe_changed = {entity for entity in known if not esper.entity_exists(entity)}
+            if esper.get_component(_ChangeSentinel) is not self._unchanged:
+                maybe_changed.update(_entities_with_our_components(), known)
             self._unchanged = None
-            for entity in sorted(suspects):
+            for entity in sorted(maybe_changed):
                 self._mirror(entity)
-            self._unchanged = esper.get_component(_Nothing)
+            self._unchanged = esper.get_component(_ChangeSentinel)
 
-    def _mirror(self, entity: int, *, admitted: bool = False) -> None:
+    def _mirror(self, entity: int, *, validated: bool = False) -> None:
         """Make the simulation's copy of one entity match. Its context must be current."""
         entities = self._entities
         old = entities.components.get(entity)
@@ -129,12 +132,12 @@ class EntitySync:
         held: tuple[Any, ...] = esper.components_for_entity(entity)
         if old is not None and same_objects(held, old.values()):
             return
-        if not admitted:
+        if not validated:
             ours = [part for part in held if isinstance(part, Component)]
             named(f"entity {entity}", lambda parts: validate_components(parts, self._sim), ours)
         new = {entities.role(type(part)): part for part in held}
-        if old and not admitted and not any(new.get(role) is old[role] for role in old):
-            entities.remove(entity)  # `esper.clear_database` gives its number to a stranger
+        if old and not validated and not any(new.get(role) is old[role] for role in old):
+            entities.remove(entity)  # `esper.clear_database` gives its number to a new entity
             old = None
         follows_anew = Follow in new and new[Follow] is not (old or {}).get(Follow)
         if follows_anew and Transform not in new:
@@ -145,20 +148,21 @@ class EntitySync:
             self.teleport(entity, None)
 
 
-def _take_off(entity: int, component: object) -> None:
-    """It may be kept under one of its bases, as esper's `type_alias` allows."""
+def _remove_component(entity: int, component: object) -> None:
+    """Remove a component from esper, which may keep it under one of its bases (`type_alias`)."""
     for kind in type(component).__mro__:
         if esper.try_component(entity, kind) is component:
             esper.remove_component(entity, kind)
             return
 
 
-def _holders() -> Iterable[int]:
-    """The entities that hold one of our components."""
-    return (entity for kind in _family(Component) for entity, _ in esper.get_component(kind))
+def _entities_with_our_components() -> Iterable[int]:
+    return (
+        entity for kind in _all_subclasses(Component) for entity, _ in esper.get_component(kind)
+    )
 
 
-def _family(kind: type[Any]) -> Iterator[type]:
+def _all_subclasses(kind: type[Any]) -> Iterator[type]:
     for child in kind.__subclasses__():
         yield child
-        yield from _family(child)
+        yield from _all_subclasses(child)

@@ -1,28 +1,32 @@
-"""The esper world that a world's entities live in. esper has one current for the whole process.
+"""Switches esper to the esper world that a `World` keeps its entities in, and saves that.
 
-esper cannot make an entity with a given number, nor say which number is next. A rollback needs
-both, so this module, and no other, reaches for its tables.
+esper has one current world for the whole process. It cannot make an entity with a given number,
+nor say which number is next. A rollback needs both, so this module, and no other, reaches for its
+private tables.
 """
 
 import itertools
 import weakref
-from typing import Any
+from typing import Any, TypeAlias
 
 import esper
+
+SavedEntities: TypeAlias = tuple[dict[int, dict[type, Any]], set[int], int]
+"""The components of each entity, the entities that await deletion, and the next number."""
 
 _names = (f"tuftfx world {number}" for number in itertools.count(1))
 
 
 class EsperContext:
-    """`with context:` switches esper to it, and back to whatever was current.
+    """One esper world. `with context:` makes it current, and then restores the one that was.
 
     Attributes:
-        is_shared: Whether it is the host's, which may change it at any time.
+        is_shared: Whether it is the game's own, which may change it at any time.
     """
 
-    def __init__(self, hosts: str | None) -> None:
-        self.is_shared = hosts is not None
-        self._name = next(_names) if hosts is None else hosts
+    def __init__(self, shared_name: str | None) -> None:
+        self.is_shared = shared_name is not None
+        self._name = next(_names) if shared_name is None else shared_name
         self._outer: list[str] = []
         self.close = weakref.finalize(self, _delete, None if self.is_shared else self._name)
 
@@ -31,13 +35,14 @@ class EsperContext:
         if esper.current_world != self._name:
             esper.switch_world(self._name)
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, *error: object) -> None:
         outer = self._outer.pop()
         if esper.current_world != outer:
             esper.switch_world(outer)
 
     @property
     def next_entity(self) -> int:
+        """The number that the next entity will get."""
         with self:
             number = next(esper._entity_count)
             esper._entity_count = itertools.count(number)
@@ -48,13 +53,14 @@ class EsperContext:
         with self:
             esper._entity_count = itertools.count(number)
 
-    def save(self) -> tuple[Any, ...]:
+    def save(self) -> SavedEntities:
         """Which entities exist, and which components each holds."""
         with self:
             entities = {entity: parts.copy() for entity, parts in esper._entities.items()}
             return entities, set(esper._dead_entities), self.next_entity
 
-    def load(self, saved: tuple[Any, ...]) -> None:
+    def load(self, saved: SavedEntities) -> None:
+        """Put back what `save` returned."""
         entities, dead, next_entity = saved
         with self:
             esper.clear_database()

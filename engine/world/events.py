@@ -1,4 +1,4 @@
-"""The functions that hear a world's events."""
+"""Calls the game's handlers with a world's events."""
 
 from collections.abc import Callable
 
@@ -11,7 +11,10 @@ Handler = Callable[[Event], object]
 
 
 class Handlers:
-    """Unlike esper's, they are held strongly, so a lambda or a bound method goes on working."""
+    """The handlers of one world, by event name.
+
+    Unlike esper's, they are held strongly, so a lambda or a bound method goes on working.
+    """
 
     def __init__(self, context: EsperContext) -> None:
         self._context = context
@@ -27,8 +30,11 @@ class Handlers:
     def remove(self, name: str, handler: Handler) -> None:
         self._by_name[name] = tuple(h for h in self._by_name.get(name, ()) if h != handler)
 
-    def announce(self, events: list[Event]) -> None:
-        """A host has event names of its own, so its esper handlers hear none of ours."""
+    def dispatch(self, events: list[Event]) -> None:
+        """Call the handlers of each event.
+
+        A game that shares its esper world has event names of its own, so none is sent to esper.
+        """
         with self._context:
             for event in events:
                 for name in dict.fromkeys((event.kind, event.message or event.kind)):

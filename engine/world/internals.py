@@ -18,7 +18,7 @@ def simulation_of(world: World) -> Simulation:
 
 def max_catch_up_of(world: World) -> float:
     """The longest frame that a world counts in full, in seconds."""
-    return world._clock._longest_frame
+    return world._clock.max_frame
 
 
 def add_without_warnings(world: World, components: Sequence[object]) -> int:
@@ -39,4 +39,6 @@ def build_for_gl(
     debug: bool,
 ) -> BatchBuilder:
     """Make the batches of one draw, for a renderer in the current GL context."""
-    return world._build_for_gl(size, camera, layer, debug)
+    draw = (size, camera, layer, debug)
+    simulation_of(world)  # it raises if the world is closed
+    return world._backend.build_on_device(*draw, world._clock.step_fraction) or world._build(*draw)

@@ -1,4 +1,4 @@
-"""What is allowed, but is nearly always a mistake that nothing else would show.
+"""Finds what is allowed, but is nearly always a mistake that nothing else would show.
 
 In Python each is a warning, and in a file `tuftfx check` reports it.
 """
@@ -11,7 +11,7 @@ from tuftfx.components.base.introspection import field_values
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.region import Region
 from tuftfx.components.shapes import RectangleShape
-from tuftfx.components.transform import Transform
+from tuftfx.components.transform import Transform, initial_direction
 
 PLACED_TWICE = (
     "a Rect counts from the position that it is given with, so this one's place is counted "
@@ -20,12 +20,12 @@ PLACED_TWICE = (
 
 
 def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
-    """Each caution for components that a world has admitted, with the type that it is about."""
+    """Describe each likely mistake among an entity's components, with the type that it is about."""
     parts: dict[type, Any] = {type(part): part for part in components}
     emitter, transform = parts.get(Emitter), parts.get(Transform)
     if emitter and emitter.enabled and not emitter.generators:
         yield Emitter, "it emits nothing: give it a generator such as fx.Rate(50), or disable it"
-    if emitter and transform and transform._first_toward == emitter.direction:
+    if emitter and transform and initial_direction(transform) == emitter.direction:
         yield Transform, "the Emitter already has that direction, so leave `toward` out"
     if transform:
         for part in components:
@@ -34,12 +34,12 @@ def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
                 yield type(part), PLACED_TWICE
 
 
-def is_placed_twice(value: Any, place: Sequence[float]) -> bool:
-    """A Rect that holds `place` and not the origin was given in the world's frame."""
+def is_placed_twice(value: Any, position: Sequence[float]) -> bool:
+    """Whether a Rect seems to be in the world's frame: it holds `position` and not the origin."""
     is_rect = isinstance(value, Region | RectangleShape) and value.center is not None
-    return is_rect and _holds(value, place) and not _holds(value, (0, 0))
+    return is_rect and _contains(value, position) and not _contains(value, (0, 0))
 
 
-def _holds(rect: Any, point: Sequence[float]) -> bool:
+def _contains(rect: Any, point: Sequence[float]) -> bool:
     axes = zip(point, rect.center, rect.size, strict=False)
     return all(abs(at - middle) <= side / 2 for at, middle, side in axes)

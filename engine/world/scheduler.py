@@ -1,7 +1,8 @@
 """Runs the steps of one `update` or `step` call, and tells handlers what happened in them."""
 
+from collections.abc import Sequence
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import esper
 
@@ -10,15 +11,18 @@ from tuftfx.components.transform import Transform
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.prewarm import prewarm_emitters
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.simulation import Event, NamedSystem, Simulation
 from tuftfx.systems.transforms.system import Transforms
 from tuftfx.world.entities import EntitySync
 from tuftfx.world.esper_context import EsperContext
 from tuftfx.world.events import Handlers
 
+if TYPE_CHECKING:
+    from tuftfx.world.world import World
+
 
 class Scheduler:
-    """The systems of one world.
+    """Runs one world's systems in order, times them, and dispatches their events.
 
     Attributes:
         systems: In order, the built-in ones and the user's.
@@ -28,40 +32,41 @@ class Scheduler:
     def __init__(
         self,
         sim: Simulation,
-        systems: list[Any],
+        systems: Sequence[NamedSystem],
         context: EsperContext,
         entity_sync: EntitySync,
         handlers: Handlers,
     ) -> None:
-        self.systems: list[esper.Processor] = systems
+        self.systems: list[NamedSystem | esper.Processor] = list(systems)
         self.times = [0.0] * len(self.systems)
-        self.is_running = False
         self._sim, self._context, self._entity_sync = sim, context, entity_sync
         self._handlers = handlers
         self._user_systems: list[esper.Processor] = []
-        self._emission: Emission = sim.systems[Emission]
+        self._emission = sim.systems[Emission]
 
     def add(self, system: Any, before: Any, after: Any) -> None:
+        """Insert a game's system: last, or else `before` or `after` another."""
         if isinstance(system, type) or not callable(getattr(system, "process", None)):
             raise TypeError(f"system: must be an esper.Processor instance, not {system!r}")
         if any(system is other for other in self.systems):
             raise ValueError("system: it is already in this world")
         if before is not None and after is not None:
             raise ValueError("add_system: give before or after, not both")
-        place = len(self.systems) if before is None else self._place_of("before", before)
+        position = len(self.systems) if before is None else self._position_of("before", before)
         if after is not None:
-            place = self._place_of("after", after) + 1
-        self.systems.insert(place, system)
-        self.times.insert(place, 0.0)
+            position = self._position_of("after", after) + 1
+        self.systems.insert(position, system)
+        self.times.insert(position, 0.0)
         self._user_systems.append(system)
         self._update_fusion_blocker()
 
     def remove(self, system: Any) -> None:
-        place = self._place_of("system", system)
-        others = [guest for guest in self._user_systems if guest is not self.systems[place]]
+        """Take out a game's system."""
+        position = self._position_of("system", system)
+        others = [other for other in self._user_systems if other is not self.systems[position]]
         if len(others) == len(self._user_systems):
             raise ValueError(f"system: {system!r} is built in, and stays")
-        del self.systems[place], self.times[place]
+        del self.systems[position], self.times[position]
         self._user_systems = others
         self._update_fusion_blocker()
 
@@ -70,11 +75,11 @@ class Scheduler:
         is_users = any(system is other for other in self._user_systems)
         return type(system).__name__ if is_users else str(system.name)
 
-    def _place_of(self, argument: str, system: Any) -> int:
-        """A system is given as itself, as its type, or by its type's name."""
-        for place, other in enumerate(self.systems):
+    def _position_of(self, argument: str, system: Any) -> int:
+        """Where a system is in the order. It is given as itself, as its type, or by its name."""
+        for position, other in enumerate(self.systems):
             if system is other or system in (type(other), self.name_of(other)):
-                return place
+                return position
         names = [self.name_of(other) for other in self.systems]
         raise ValueError(
             f"{argument}: there is no system {system!r} among {', '.join(names)}"
@@ -82,26 +87,26 @@ class Scheduler:
         )
 
     def _update_fusion_blocker(self) -> None:
-        start, end = (self._place_of("system", name) for name in ("Lifetime", "Motion"))
+        start, end = (self._position_of("system", name) for name in ("Lifetime", "Motion"))
         between = {id(system) for system in self.systems[start:end]}
         self._sim.block_fusion(
-            Scheduler, applies=any(id(guest) in between for guest in self._user_systems)
+            Scheduler, applies=any(id(system) in between for system in self._user_systems)
         )
 
     def sync_host(self) -> None:
-        """Take up what the game has done. If this raises, no time has passed."""
+        """Read the game's changes to esper and to what is followed, before any time passes."""
         if self._context.is_shared:
             self._entity_sync.sync()
         self._entity_sync.follow()
 
-    def run(self, world: Any, steps: int, since: float, until: float) -> None:
-        """`since` and `until` are the times of the last call and of this one, in steps."""
+    def run(self, world: "World", steps: int, since: float, until: float) -> None:
+        """Take some steps. `since` and `until` are the last call's time and this one's in steps."""
         sim, emission = self._sim, self._emission
         sim.since, sim.until, sim.events = since, until, []
         sim.systems[Deflectors].hits.clear()
         self.times = [0.0] * len(self.times)
         sim.entities.flush()
-        self.is_running = True
+        sim.is_stepping = True
         try:
             if until > since:
                 emission.begin_call()
@@ -111,50 +116,50 @@ class Scheduler:
             else:
                 self._take_steps(world, steps)
         finally:
-            self.is_running = False
+            sim.is_stepping = False
             sim.systems[Transforms].record()
             emission.end_call(stepped=steps > 0)
 
-    def _take_steps(self, world: Any, steps: int) -> None:
+    def _take_steps(self, world: "World", steps: int) -> None:
         if self._emission.needs_prewarm:
             prewarm_emitters(self._sim)
-            self._announce(world, list(self._sim.events))
+            self._dispatch(world, list(self._sim.events))
         for step in range(steps):
             if step:
                 self._entity_sync.follow()
                 self._flush()
             self._step(world)
 
-    def _step(self, world: Any) -> None:
+    def _step(self, world: "World") -> None:
         sim = self._sim
         sim.tick += 1
-        times, earlier, started, failure = self.times, len(sim.events), perf_counter(), None
-        for place, system in enumerate(self.systems):
+        times, events_before, started, failure = self.times, len(sim.events), perf_counter(), None
+        for position, system in enumerate(self.systems):
             try:
                 system.process(world)
             except Exception as error:  # half a step would lose deaths, so finish it first
                 failure = failure or error
             ended = perf_counter()
-            times[place] += ended - started
+            times[position] += ended - started
             started = ended
-        if len(sim.events) > earlier:
-            self._announce(world, sim.events[earlier:])
+        if len(sim.events) > events_before:
+            self._dispatch(world, sim.events[events_before:])
         elif self._user_systems:
             self._entity_sync.sync()
         self._flush()
         if failure:
             raise failure
 
-    def _announce(self, world: Any, events: list[Event]) -> None:
-        """Handlers can still use a finished emitter's entity, and keep it by starting it again."""
+    def _dispatch(self, world: "World", events: list[Event]) -> None:
+        """Call the handlers, and then remove finished emitters that they did not start again."""
         sim = self._sim
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
-        is_heard = bool(self._user_systems or self._handlers)
+        has_listeners = bool(self._user_systems or self._handlers)
         try:
-            if is_heard:
-                self._handlers.announce(events)
+            if has_listeners:
+                self._handlers.dispatch(events)
         finally:
-            if is_heard:
+            if has_listeners:
                 self._entity_sync.sync()
             self._flush()
             for instance, runs in finished:
@@ -162,7 +167,7 @@ class Scheduler:
                     world.remove(instance.entity)
 
     def _flush(self) -> None:
-        """What a system or a handler moves arrives in the next step, however long the call is."""
+        """Read the changes that systems and handlers made. What they move arrives in one step."""
         entities = self._sim.entities
         if not entities.changed and not entities.moved:
             return

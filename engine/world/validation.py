@@ -29,7 +29,10 @@ class EntityError(KeyError, ValueError):
 
 
 def validate_components(components: Sequence[object], sim: Simulation) -> None:
-    """A game's own component types are welcome; things that only look like mistakes are not."""
+    """Raise unless the components can go on one entity of this world.
+
+    A game's own types are welcome, but not what is plainly a mistake, such as a bare Effect.
+    """
     roles: set[type] = set()
     for component in components:
         if isinstance(component, Formula):
@@ -62,6 +65,7 @@ def _hint(mistake: object) -> str:
 
 
 def esper_world_name(name: Any) -> str | None:
+    """Check the name of a game's esper world. None stands for a private one."""
     if (
         name is not None
         and named("World.esper_world", checks.text, name) not in esper.list_worlds()
@@ -72,7 +76,7 @@ def esper_world_name(name: Any) -> str | None:
 
 
 def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float, ...]:
-    """A checked vector, with three axes."""
+    """Check a vector argument against the world's `dims`, and return it with three axes."""
     vector = named(name, check, value)
     if len(vector) != dims:
         named(name, lambda wrong: check_axes(wrong, dims), vector)
@@ -80,5 +84,6 @@ def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float,
 
 
 def effect_of(value: Any) -> Effect | None:
+    """The effect that an argument names: itself, an emitter's, or None for all."""
     effect = value.effect if isinstance(value, Emitter) else value
     return cast(Effect | None, named("effect", checks.optional(an_effect), effect))

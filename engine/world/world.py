@@ -1,4 +1,4 @@
-"""The world: entities, time, and the way in to everything else."""
+"""`World`: the entry point to a simulation, which checks each call and hands it to a part."""
 
 import functools
 import weakref
@@ -16,7 +16,7 @@ from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
-from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.components.springs import Attractor, SpringPoints, attractor_center
 from tuftfx.components.transform import Transform
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
@@ -28,8 +28,7 @@ from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
-from tuftfx.systems.order import STEP
-from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.simulation import Event, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.pool import ALIVE
 from tuftfx.world import backends, mistakes, queries
@@ -68,6 +67,8 @@ class World:
     # With slots, a misspelt `world.timescale = 0` is an error.
     __slots__ = (
         "__weakref__",
+        "_backend",
+        "_backend_name",
         "_builder",
         "_bursts",
         "_clock",
@@ -79,13 +80,8 @@ class World:
         "_handlers",
         "_release",
         "_scheduler",
-        "_state",
         "_surfaces",
-    )  # fmt: skip
-
-    def __new__(cls, *arguments: Any, **options: Any) -> Self:
-        is_gl = cls is World and backends.chosen(options.get("backend")) == "gl"
-        return object.__new__(backends.gl_world_type() if is_gl else cls)
+    )
 
     def __init__(
         self,
@@ -98,8 +94,7 @@ class World:
         esper_world: str | None = None,
         backend: str | None = None,
     ) -> None:
-        if backend is not None and backends.chosen(backend) != self.backend:
-            raise ValueError("World.backend: a subclass of World runs only on the CPU")
+        self._backend_name = backends.backend_name(backend)
         dims = named("World.dims", checks.whole(2, 3), dims)
         seed = named("World.seed", checks.any_seed, seed)
         dt = named("World.dt", checks.within(1e-5, 1), dt)
@@ -107,25 +102,24 @@ class World:
         self._clock = Clock(dt, named("World.max_catch_up", checks.within(0, 60), max_catch_up))
         self._context = EsperContext(esper_world_name(esper_world))
         load_kernels()
-        sim = self._state = Simulation(dims, seed, dt, max_particles)
-        systems = self._make_systems(sim)
+        settings = SimulationSettings(dims, seed, dt, max_particles)
+        self._backend = backends.make_backend(self._backend_name, settings)
+        sim, systems = self._backend.sim, self._backend.systems
         self._entity_sync = EntitySync(sim, self._context)
         self._handlers = Handlers(self._context)
         self._scheduler = Scheduler(sim, systems, self._context, self._entity_sync, self._handlers)
-        self._emission: Emission = sim.systems[Emission]
-        self._bursts = BurstResolver(dims)
+        self._emission = sim.systems[Emission]
+        self._bursts = BurstResolver(dims, self._backend.validate_effect)
         self._builder, self._surfaces = BatchBuilder(), SurfaceRenderer()
-        self._components = self._entity_sync.trusted
+        self._components = self._entity_sync.fast_lookup
         self._release = weakref.finalize(self, sim.entities.release)
         self._closed = False
-
-    __new__.__wrapped__ = __init__  # type: ignore[attr-defined]  # which gives `help` its signature
 
     @property
     def _sim(self) -> Simulation:
         if self._closed:
             raise RuntimeError(_CLOSED)
-        return self._state
+        return self._backend.sim
 
     @property
     def _entities(self) -> EntitySync:
@@ -136,7 +130,7 @@ class World:
     @property
     def backend(self) -> str:
         """Where it simulates: "cpu" or "gl"."""
-        return "cpu"
+        return self._backend_name
 
     @property
     def dims(self) -> int:
@@ -165,8 +159,8 @@ class World:
     def add(self, *components: object) -> int:
         """Make an entity, and return its number. Only a `restore` makes numbers come again."""
         entity = self._entities.add(components)
-        for kind, caution in mistakes.about_entity(self._entities.parts(entity).values()):
-            warn(f"{kind.__name__}: {caution}")
+        for kind, mistake in mistakes.about_entity(self._entities.parts(entity).values()):
+            warn(f"{kind.__name__}: {mistake}")
         return entity
 
     def get(self, entity: int, kind: type[_Component]) -> _Component:
@@ -225,26 +219,27 @@ class World:
         if self._closed:
             raise RuntimeError(_CLOSED)
         self._emission.spawner.burst(
-            *self._bursts.order(effect, count, at, toward, shape, overrides)
+            *self._bursts.resolve(effect, count, at, toward, shape, overrides)
         )
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
         seconds = named("update seconds", checks.non_negative, seconds)
-        self._idle()
-        self._scheduler.sync_host()
-        clock, tick = self._clock, self._state.tick
-        since = tick + clock.remainder
-        steps = clock.advance(seconds)
-        self._scheduler.run(self, steps, since, tick + steps + clock.remainder)
+        clock, tick = self._clock, self._require_idle().tick
+        with self._backend.scope():
+            self._scheduler.sync_host()
+            since = tick + clock.remainder
+            steps = clock.advance(seconds)
+            self._scheduler.run(self, steps, since, tick + steps + clock.remainder)
 
     def step(self, count: int = 1) -> None:
         """Run whole steps, whatever the time scale. Drawing then shows the end of the last."""
-        steps, tick = named("step count", _step_count, count), self._idle().tick
-        self._scheduler.sync_host()
-        if steps:
-            self._clock.step_fraction = 1.0
-        self._scheduler.run(self, steps, tick, tick + steps)
+        steps, tick = named("step count", _step_count, count), self._require_idle().tick
+        with self._backend.scope():
+            self._scheduler.sync_host()
+            if steps:
+                self._clock.step_fraction = 1.0
+            self._scheduler.run(self, steps, tick, tick + steps)
 
     def prewarm(self, seconds: float) -> None:
         """Run for `seconds` at once, so that the first frame shows effects in full flow."""
@@ -252,8 +247,10 @@ class World:
 
     def clear(self) -> None:
         """Remove every particle. Entities stay, and emitters carry on."""
-        self._unedited().systems[Lifetime].clear()
-        hits = self._sim.systems[Deflectors].hits
+        sim = self._require_no_edit()
+        self._backend.clear()
+        sim.systems[Lifetime].clear()
+        hits = sim.systems[Deflectors].hits
         hits.before_step = hits.count  # their rows are gone, so they set nothing off
 
     def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
@@ -262,12 +259,12 @@ class World:
         It runs last, unless it is `before` or `after` another: one that was added, or a name
         from `stats.times`, such as "Motion".
         """
-        self._idle()
+        self._require_idle()
         self._scheduler.add(system, before, after)
 
     def remove_system(self, system: esper.Processor | type | str) -> None:
         """Take out a system that was added, given as itself, as its type or by its name."""
-        self._idle()
+        self._require_idle()
         self._scheduler.remove(system)
 
     def set_handler(self, name: str, handler: Handler) -> None:
@@ -299,12 +296,12 @@ class World:
         """
         if not isinstance(surface, pygame.Surface):
             raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")
-        builder = World._build_for_gl(self, surface.get_size(), camera, layer, debug)
+        builder = self._build(surface.get_size(), camera, layer, debug)
         self._surfaces.draw(builder, surface)
 
     def particles(self, effect: Effect | Emitter | None = None) -> queries.Particles:
         """The live particles, or those of one effect, with or without overrides."""
-        return queries.read_particles(self._sim, effect_of(effect))
+        return queries.read_particles(self._downloaded(), effect_of(effect))
 
     def edit(
         self, effect: Effect | Emitter | None = None, *, teleport: bool = False
@@ -315,11 +312,13 @@ class World:
         deflectors stop and lines show, unless `teleport`.
         """
         teleport = named("edit teleport", checks.flag, teleport)
-        return ParticleEdit(self._sim, effect_of(effect), teleport, lambda: None)
+        return ParticleEdit(self._sim, effect_of(effect), teleport, self._backend.download)
 
     def hits(self) -> queries.Hits:
         """The hits of the last `update` or `step` call."""
-        return queries.read_hits(self._sim.systems[Deflectors].hits, self._sim.dims)
+        sim = self._sim
+        self._backend.download_hits()
+        return queries.read_hits(sim.systems[Deflectors].hits, sim.dims)
 
     def events(self) -> list[Event]:
         """The events of the last `update` or `step` call."""
@@ -329,7 +328,7 @@ class World:
         """Where an entity's spring points are, with shape (n, dims)."""
         self.get(entity, SpringPoints)
         self._sim.entities.flush_one(entity, SpringPoints)
-        return np.asarray(self._sim.systems[Springs].positions(entity))
+        return self._sim.systems[Springs].positions(entity)
 
     def blades(self, entity: int) -> NDArray[np.float32]:
         """The vertices of an entity's blades, from root to tip, with shape (n, 5, dims)."""
@@ -343,12 +342,10 @@ class World:
 
     def guide(self, entity: int) -> NDArray[np.float32]:
         """A closed circle of 65 points at an attractor's radius, with shape (65, dims)."""
-        attractor, transform = (
-            self.get(entity, Attractor),
-            self._entities.parts(entity).get(Transform),
-        )
+        attractor = self.get(entity, Attractor)
+        transform = self._entities.parts(entity).get(Transform)
         scale = np.abs(transform.scale).max() if transform else 1
-        center = transform_points(np.array(attractor._center(self.dims)), transform)
+        center = transform_points(np.array(attractor_center(attractor, self.dims)), transform)
         circle = outlines.circle_points(attractor.radius * scale) + center
         return np.asarray(circle[:, : self.dims], np.float32)
 
@@ -359,41 +356,46 @@ class World:
         for system, seconds in zip(self._scheduler.systems, self._scheduler.times, strict=True):
             name = self._scheduler.name_of(system)
             times[name] = times.get(name, 0) + seconds
-        return queries.Stats(sim.pool.header[ALIVE], sim.born, sim.dropped, times)
+        alive = sim.pool.header[ALIVE] + self._backend.count_offloaded()
+        return queries.Stats(alive, sim.born, sim.dropped, times)
 
     def digest(self) -> str:
         """A hash of the time and of every particle, spring point and blade."""
-        springs = [e for e, parts in self._sim.entities.components.items() if SpringPoints in parts]
-        patches = sorted(self._sim.systems[Grass].instances)
-        return queries.digest(self._sim, [*map(self.points, springs), *map(self.blades, patches)])
+        sim = self._downloaded()
+        springs = [e for e, parts in sim.entities.components.items() if SpringPoints in parts]
+        patches = sorted(sim.systems[Grass].instances)
+        return queries.digest(sim, [*map(self.points, springs), *map(self.blades, patches)])
 
     def snapshot(self) -> Snapshot:
         """Note everything, for `restore`. The fields of your own objects are yours to note."""
-        sim = self._idle()
+        sim = self._require_idle()
+        self._backend.download()
         if self._context.is_shared:
             self._entity_sync.sync()
         return Snapshot(sim, self._context.save(), (sim, self._clock))
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, or forward, to a snapshot of this world. It can be restored many times."""
-        sim = self._idle()
+        sim = self._require_idle()
         if not isinstance(snapshot, Snapshot):
             raise TypeError(f"snapshot: must be from World.snapshot, not {snapshot!r}")
         if snapshot._owner is not sim:
             raise ValueError("snapshot: it was taken of another world")
         with sim.entities.unwatched():
             self._context.load(snapshot._entities)
-            snapshot._put_back()
+            snapshot._restore()
+        self._backend.reset()
 
     def close(self) -> None:
         """Let go of everything. Using the world afterwards raises `RuntimeError`."""
         if not self._closed:
-            self._idle()
+            self._require_idle()
+            self._backend.close()
             self._release()
             self._context.close()
             self._components.clear()
             self._closed = True
-            del self._state, self._scheduler, self._emission, self._entity_sync
+            del self._backend, self._scheduler, self._emission, self._entity_sync
             del self._bursts, self._builder, self._surfaces
 
     def __enter__(self) -> Self:
@@ -405,27 +407,30 @@ class World:
     def _patch_instance(self, entity: int) -> tuple[Grass, PatchInstance]:
         self.get(entity, GrassPatch)
         self._sim.entities.flush_one(entity, GrassPatch)
-        system: Grass = self._sim.systems[Grass]
+        system = self._sim.systems[Grass]
         return system, system.instances[entity]
 
-    def _make_systems(self, sim: Simulation) -> list[Any]:
-        return [kind(sim) for kind in STEP]
-
-    def _idle(self) -> Simulation:
-        sim = self._unedited()
-        if self._scheduler.is_running:
+    def _require_idle(self) -> Simulation:
+        sim = self._require_no_edit()
+        if sim.is_stepping:
             raise RuntimeError("this cannot be done from inside a step")
         return sim
 
-    def _unedited(self) -> Simulation:
+    def _require_no_edit(self) -> Simulation:
         sim = self._sim
         if sim.is_edited:
             raise RuntimeError("this cannot be done inside a `with world.edit()` block")
         return sim
 
-    def _build_for_gl(
-        self, size: tuple[int, int], camera: Any, layer: Any, debug: bool
-    ) -> BatchBuilder:
+    def _downloaded(self) -> Simulation:
         sim = self._sim
-        self._builder.build(sim, size, camera, layer, debug, self._clock.step_fraction)
+        self._backend.download()
+        return sim
+
+    def _build(
+        self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool
+    ) -> BatchBuilder:
+        self._builder.build(
+            self._downloaded(), size, camera, layer, debug, self._clock.step_fraction
+        )
         return self._builder

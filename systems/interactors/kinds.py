@@ -1,4 +1,4 @@
-"""Turns an interactor's formula into a kernel, and its component into that kernel's table."""
+"""The `@interactor` decorator, which makes a kernel of a formula and a table for its component."""
 
 import dataclasses
 from collections.abc import Callable, Mapping
@@ -48,7 +48,10 @@ class Particle(NamedTuple):
 
 
 class Site(NamedTuple):
-    """Where the interactor is in this step, and when. `key` is random, and its own."""
+    """What a formula knows of its interactor's entity: where it is in this step, and when.
+
+    `key` is a random key of its own.
+    """
 
     pose: Pose
     forward: Vec
@@ -57,10 +60,24 @@ class Site(NamedTuple):
     key: int
 
 
-class InteractorKind(NamedTuple):
-    """`pack` gives a component's own fields, which follow those that every row has.
+class InteractorInputs(NamedTuple):
+    """What every interactor's kernel reads of the step. `time` and `dt` are in seconds."""
 
-    `is_separable` says that `apply` treats each row alone, so that threads can share the rows.
+    tracks: TrackRows
+    time: float
+    dt: float
+    ignored: Ignored
+
+
+class InteractorKind(NamedTuple):
+    """One registered type of interactor.
+
+    Attributes:
+        component: None for the forces that an effect has of its own.
+        dtype: Of a row of its table.
+        pack: Gives a component's own fields, which follow those that every row has.
+        apply: Its kernel.
+        is_separable: Whether that treats each particle alone, so that threads can share them.
     """
 
     component: type | None
@@ -84,12 +101,12 @@ def interactor(
     numbers: _Derived | None = None,
     vectors: _Derived | None = None,
 ) -> Callable[[_Formula], _Formula]:
-    """Register `formula(particle, site, it, dt)`, which returns the new value of `changes`.
+    """Register `formula(particle, site, params, dt)`, which returns the new value of `changes`.
 
     With a dt of 0 it must change nothing. If `changes` is None it is `formula(pool, row, site,
-    it, dt)` instead, which writes what it likes but does not vectorise.
+    params, dt)` instead, which writes what it likes but does not vectorise.
 
-    `it` has each float and bool field of `component`. `numbers` and `vectors` add others, each
+    `params` has each float and bool field of `component`. `numbers` and `vectors` add others, each
     as a function of the component and the simulation.
     """
     fields = dataclasses.fields(component) if component else ()
@@ -98,8 +115,11 @@ def interactor(
     own: dict[str, Any] = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4"))
     own |= dict.fromkeys(vectors or (), VEC)
 
-    def pack(it: Any, sim: Simulation) -> tuple[Any, ...]:
-        return (*(getattr(it, name) for name in plain), *(get(it, sim) for get in derived.values()))
+    def pack(params: Any, sim: Simulation) -> tuple[Any, ...]:
+        return (
+            *(getattr(params, name) for name in plain),
+            *(get(params, sim) for get in derived.values()),
+        )
 
     def register(formula: _Formula) -> _Formula:
         KINDS.append(kind_of(component, formula, own, pack, changes))
@@ -115,18 +135,20 @@ def kind_of(
     pack: Callable[[Any, Simulation], tuple[Any, ...]],
     changes: int | None = c.VELOCITY,
 ) -> InteractorKind:
+    """Make a formula's row type and kernel. `fields` are the types of what `pack` gives."""
     dtype = record_type(track="i4", filter_class="i4", key="i4", **fields)
     equation(formula)
-    loop = _by_row(formula) if changes is None else _by_column(formula, changes)
+    loop = _row_loop(formula) if changes is None else _column_loop(formula, changes)
     loop.__annotations__["table"] = Annotated[Array, ArrayType(dtype)]
     loop.__module__, loop.__qualname__ = formula.__module__, f"apply_{formula.__name__}"
     return InteractorKind(component, dtype, pack, kernel(loop), changes is not None)
 
 
 @equation
-def site_of(it: Record, tracks: TrackRows, time: float, dims: int) -> Site:
-    pose = read_pose(tracks[it.track].end)
-    return Site(pose, rotate(pose, forward_axis(dims)), time, dims, it.key)
+def site_of(params: Record, tracks: TrackRows, time: float, dims: int) -> Site:
+    """The `Site` of the interactor in a row of a table."""
+    pose = read_pose(tracks[params.track].end)
+    return Site(pose, rotate(pose, forward_axis(dims)), time, dims, params.key)
 
 
 @equation
@@ -134,20 +156,23 @@ def _exposures(
     pool: PoolArray, start: int, count: int, ignored: Ignored, filter_class: int, scratch: Floats
 ) -> Array:
     """Seconds that each particle feels the interactor for: none, if its effect ignores it."""
-    lived = durations(pool, start, count)
+    seconds = durations(pool, start, count)
     if not len(scratch):
-        return lived
+        return seconds
     effects = ints(pool, c.EFFECT, start, count)
     for i in range(count):
-        scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else lived[i]
+        scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else seconds[i]
     return float_window(scratch, 0, count)
 
 
-def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
+def _column_loop(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
+    """A kernel that stores what `formula` returns in a vector column, in a loop that vectorises."""
+
     def loop(
-        pool: PoolArray, first: int, last: int, table: Array, tracks: TrackRows, time: float,
-        step: float, ignored: Ignored, scratch: Floats,
+        pool: PoolArray, first: int, last: int, table: Array, inputs: InteractorInputs,
+        scratch: Floats,
     ) -> None:  # fmt: skip
+        tracks, time, step, ignored = inputs
         dims = pool[DIMS]
         for start in range(first, last, BLOCK):
             count = minimum(last - start, BLOCK)
@@ -160,33 +185,40 @@ def _by_column(formula: Callable[..., Vec], changes: int) -> Callable[..., None]
             born, phase = ints(pool, c.BORN, start, count), floats(pool, c.PHASE, start, count)
             life, now = floats(pool, c.LIFE, start, count), pool[NOW]
             for nth in range(len(table)):
-                it = held(table[nth])
-                site, moment = site_of(it, tracks, time, dims), derive_key(it.key, now)
-                dt = _exposures(pool, start, count, ignored, it.filter_class, scratch)
+                params = held(table[nth])
+                site, step_key = site_of(params, tracks, time, dims), derive_key(params.key, now)
+                dt = _exposures(pool, start, count, ignored, params.filter_class, scratch)
                 for i in range(count):  # whatever the formula does not use is never loaded
                     position, velocity = Vec(x[i], y[i], z[i]), Vec(vx[i], vy[i], vz[i])
-                    own, key = Vec(ax[i], ay[i], az[i]), derive_key(moment, ids[i])
+                    own, key = Vec(ax[i], ay[i], az[i]), derive_key(step_key, ids[i])
                     age = steps_old(f32(i32(now - born[i])), phase[i], 1.0) * f32(step)
                     particle = Particle(
                         position, velocity, weight[i], area[i], own, drag[i], key, age, life[i]
                     )
-                    new = keep_finite(formula(particle, site, it, dt[i]))
+                    new = keep_finite(formula(particle, site, params, dt[i]))
                     out_x[i], out_y[i], out_z[i] = new.x, new.y, 0.0 if dims == 2 else new.z
 
     return loop
 
 
-def _by_row(formula: Callable[..., None]) -> Callable[..., None]:
+def _row_loop(formula: Callable[..., None]) -> Callable[..., None]:
+    """A kernel that calls `formula` on each live row, to write what it likes."""
+
     def loop(
-        pool: PoolArray, first: int, last: int, table: Array, tracks: TrackRows, time: float,
-        step: float, ignored: Ignored, scratch: Floats,
+        pool: PoolArray, first: int, last: int, table: Array, inputs: InteractorInputs,
+        scratch: Floats,
     ) -> None:  # fmt: skip
+        tracks, time, _, ignored = inputs
         for nth in range(len(table)):
-            it = table[nth]
-            site = site_of(it, tracks, time, pool[DIMS])
+            params = table[nth]
+            site = site_of(params, tracks, time, pool[DIMS])
             for row in range(first, last):
                 dt, effect = get(pool, c.DURATION, row), get_int(pool, c.EFFECT, row)
-                if dt > 0.0 and ticks_left(pool, row) >= 0 and not ignored[it.filter_class, effect]:
-                    formula(pool, row, site, it, dt)
+                if (
+                    dt > 0.0
+                    and ticks_left(pool, row) >= 0
+                    and not ignored[params.filter_class, effect]
+                ):
+                    formula(pool, row, site, params, dt)
 
     return loop

@@ -1,4 +1,4 @@
-"""A world's entities, and the news of their changes that systems keep their tables by."""
+"""Each entity's components, and the queue of changes by which systems keep their tables current."""
 
 import contextlib
 import functools
@@ -21,13 +21,15 @@ class _Listener(NamedTuple):
 
 
 class ComponentMap(dict[type, Any]):
-    """An entity's components. Snapshots do not look inside them here: some are the game's own."""
+    """An entity's components, by type. Snapshots do not look inside them: some are the game's."""
 
     __slots__ = ()
 
 
 class ComponentIndex(State):
-    """Mirrors the esper world, so that a frame's work follows what changed and not what exists.
+    """The simulation's copy of the esper world's entities, which tells systems what changes.
+
+    A frame's work then follows what changed, and not what exists.
 
     Attributes:
         components: By entity, then by type.
@@ -38,13 +40,13 @@ class ComponentIndex(State):
         validate: Raises for a component that the back end cannot run.
     """
 
-    def __init__(self, dims: int) -> None:
+    def __init__(self, dims: int, validate: Callable[[Component], None] | None) -> None:
         self.components: dict[int, dict[type, Any]] = {}
         self.changed: dict[Watcher, None] = {}
         self.moved: dict[int, Vector] = {}
         self.on_moved: Callable[[dict[int, Vector]], None] = lambda positions: None
         self.on_removed: list[Callable[[int], None]] = []
-        self.validate: Callable[[Any], None] | None = None
+        self.validate = validate
         self._dims = dims
         self._watchers: dict[tuple[int, type], Watcher] = {}
         self._listeners: dict[type, _Listener] = {}
@@ -69,9 +71,11 @@ class ComponentIndex(State):
         return next((base for base in kind.__mro__ if base in self._listeners), kind)
 
     def is_known(self, role: type) -> bool:
+        """Whether a system listens for a type of component."""
         return role in self._listeners
 
     def attach(self, entity: int, component: object) -> None:
+        """Put a component on an entity, watch it, and tell the system that listens for it."""
         kind = self.role(type(component))
         self.components.setdefault(entity, ComponentMap())[kind] = component
         if isinstance(component, Component) and kind in self._listeners:
@@ -83,6 +87,7 @@ class ComponentIndex(State):
             self._listeners[kind].put(entity, component)
 
     def detach(self, entity: int, kind: type) -> None:
+        """Take a component off an entity."""
         del self.components[entity][kind]
         if self._unwatch(entity, kind):
             self._listeners[kind].drop(entity)
@@ -101,18 +106,20 @@ class ComponentIndex(State):
         present.update(components)
 
     def remove(self, entity: int) -> None:
+        """Forget an entity and all its components."""
         self.replace(entity, {})
         del self.components[entity]
         for listener in self.on_removed:
             listener(entity)
 
     def flush(self) -> None:
+        """Tell the listeners of every change that is queued."""
         if self.moved:
             self.on_moved(self.moved)
             self.moved.clear()
         for watcher in list(self.changed):  # one at a time, so that an error loses no other
             if self.changed.pop(watcher, False) is None:
-                self._report(watcher)
+                self._notify(watcher)
 
     def touch(self, entity: int, kind: type) -> None:
         """Treat a component, if the entity has one, as changed in this world alone."""
@@ -120,12 +127,12 @@ class ComponentIndex(State):
             self.changed[watcher] = None
 
     def flush_one(self, entity: int, kind: type) -> None:
-        """Leave the rest: an emitter that is turned off and on between steps must not notice."""
+        """Flush one component alone: an emitter turned off and on between steps must not notice."""
         if kind is Transform and entity in self.moved:
             self.on_moved({entity: self.moved.pop(entity)})
         watcher = self._watchers.get((entity, kind))
         if watcher is not None and self.changed.pop(watcher, False) is None:
-            self._report(watcher)
+            self._notify(watcher)
 
     def _validate(self, entity: int, kind: type, component: Component) -> None:
         if validate := self._listeners[kind].validate:
@@ -133,7 +140,7 @@ class ComponentIndex(State):
         if self.validate:
             self.validate(component)
 
-    def _report(self, watcher: Watcher) -> None:
+    def _notify(self, watcher: Watcher) -> None:
         component, listeners = watcher.component, self._listeners
         if has_mutable_parts(component):
             watcher.refresh()
@@ -147,7 +154,7 @@ class ComponentIndex(State):
 
     @contextlib.contextmanager
     def unwatched(self) -> Iterator[None]:
-        """Inside this the watchers can be swapped for earlier ones, and they hear of nothing."""
+        """Suspend watching, so that a rollback can swap the watchers for earlier ones."""
         watchers = [(watcher, watcher.parts) for watcher in self._watchers.values()]
         self.release()
         for watcher, parts in watchers:  # kept, in case nothing is swapped after all

@@ -1,4 +1,4 @@
-"""Each entity's pose through time."""
+"""Each entity's pose at the times that a step needs. One entity's row is its *track*."""
 
 import struct
 from collections.abc import Callable
@@ -8,6 +8,7 @@ import numpy as np
 
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.transform import Transform, quaternion
+from tuftfx.components.vector import Vector
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.pose import POSE
 from tuftfx.systems.storage.component_index import ComponentIndex
@@ -24,12 +25,12 @@ TrackRows: TypeAlias = Annotated[Array, ArrayType(TRACK)]
 
 _POSE = struct.Struct("10f")
 _pack_xy = struct.Struct("2f").pack_into
-_UNTURNED, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
-_AT_ORIGIN = (0.0, 0.0, 0.0, *_UNTURNED, *_UNSCALED)
+_NO_ROTATION, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+_AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
 
 
 class PoseHistory(State):
-    """A track for each entity that has a Transform, or a component that needs a place.
+    """The table of tracks: one for each entity that has a Transform, or needs a position.
 
     Attributes:
         unrecorded: Whether any target has changed since it was last recorded.
@@ -48,15 +49,16 @@ class PoseHistory(State):
         self._entities = entities
         self._slots: dict[int, int] = {}
         self._placed: set[int] = set()
-        entities.listen(Transform, self._move, self._reset)
-        entities.on_moved = self._shift
+        entities.listen(Transform, self._put_transform, self._drop_transform)
+        entities.on_moved = self._put_positions
         entities.on_removed.append(lambda entity: self.heap.free(self._slots.pop(entity, 0)))
 
     def slot(self, entity: int) -> int:
+        """The row of an entity's track, which starts at the origin if it is new."""
         if entity not in self._slots:
             self._slots[entity] = self.heap.allocate()
             self._bytes = self.heap.rows.view(np.uint8).data
-            self._jump(self._slots[entity], _AT_ORIGIN)
+            self._fill_track(self._slots[entity], _AT_ORIGIN)
         return self._slots[entity]
 
     def teleport(self, entity: int) -> None:
@@ -64,45 +66,45 @@ class PoseHistory(State):
         for kind in list(self._entities.components[entity]):
             self._entities.flush_one(entity, kind)
         start = self.slot(entity) * TRACK.itemsize
-        self._relocate(entity, _POSE.unpack_from(self._bytes, start))
+        self._teleport_to(entity, _POSE.unpack_from(self._bytes, start))
 
     def arrive_next_step(self, entity: int) -> None:
-        """Reach the target in the next step, and not at the end of the call."""
+        """Have an entity reach its target in the next step, and not at the end of the call."""
         track = self.heap.rows[self.slot(entity)]
         track["recorded"] = track["target"]
 
-    def _shift(self, positions: dict[int, Any]) -> None:
+    def _put_positions(self, positions: dict[int, Vector]) -> None:
         slots, table, size = self._slots, self._bytes, TRACK.itemsize
         for entity, (x, y) in positions.items():
             _pack_xy(table, slots[entity] * size, x, y)
         self.unrecorded = True
 
-    def _move(self, entity: int, transform: Any) -> None:
+    def _put_transform(self, entity: int, transform: Any) -> None:
         scale, rotation = transform.scale, transform.rotation
         if scale != 1.0:
             scale = (scale,) * 3 if isinstance(scale, float) else in_3d(scale, 1.0)
         else:
             scale = _UNSCALED
-        pose = (*in_3d(transform.position), *(quaternion(rotation) if rotation else _UNTURNED))
+        pose = (*in_3d(transform.position), *(quaternion(rotation) if rotation else _NO_ROTATION))
         if entity in self._placed:
             _POSE.pack_into(self._bytes, self._slots[entity] * TRACK.itemsize, *pose, *scale)
             self.unrecorded = True
         else:  # a first Transform says where the entity is, not where it is going
-            self._relocate(entity, (*pose, *scale))
+            self._teleport_to(entity, (*pose, *scale))
             self._placed.add(entity)
 
-    def _reset(self, entity: int) -> None:
+    def _drop_transform(self, entity: int) -> None:
         self._placed.discard(entity)
-        self._relocate(entity, _AT_ORIGIN)
+        self._teleport_to(entity, _AT_ORIGIN)
 
-    def _relocate(self, entity: int, pose: tuple[float, ...]) -> None:
+    def _teleport_to(self, entity: int, pose: tuple[float, ...]) -> None:
         slot = self.slot(entity)
         _POSE.pack_into(self._bytes, slot * TRACK.itemsize, *pose)
         for listener in self.on_jump:
             listener(entity)
-        self._jump(slot, pose)
+        self._fill_track(slot, pose)
 
-    def _jump(self, slot: int, pose: tuple[float, ...]) -> None:
+    def _fill_track(self, slot: int, pose: tuple[float, ...]) -> None:
         self.revision += 1
         for offset in range(0, TRACK.itemsize, POSE.itemsize):
             _POSE.pack_into(self._bytes, slot * TRACK.itemsize + offset, *pose)

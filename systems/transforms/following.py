@@ -6,7 +6,7 @@ from typing import Any
 import pygame
 
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.follow import Follow
+from tuftfx.components.follow import Follow, target_position
 from tuftfx.components.spawn import spawn
 from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
@@ -15,14 +15,14 @@ from tuftfx.systems.storage.state import State
 
 @dataclass
 class _Follower(State):
-    """One follower.
+    """The state of one entity that has a `Follow`.
 
     Attributes:
         jumps: Whether the next move is a teleport. A sprite is often placed after it is followed.
         was_alive: A sprite that has never been in a group has not been killed.
     """
 
-    scratch_attributes = ("target",)  # it is the game's
+    scratch_attributes = ("target",)  # a snapshot must not walk into the game's own objects
 
     follow: Follow
     target: Any
@@ -32,12 +32,14 @@ class _Follower(State):
 
 
 class Following(State):
+    """Keeps the Transform of each entity that has a `Follow` at its target."""
+
     def __init__(self, sim: Simulation) -> None:
         self.followers: dict[int, _Follower] = {}
         self._sim = sim
         sim.entities.listen(Follow, self._put, self._drop)
 
-    def catch_up(self) -> list[int]:
+    def move_all(self) -> list[int]:
         """Move every follower. Returns those to be removed, because their sprites were killed.
 
         A target that is a function can remove any entity meanwhile, even its own.
@@ -63,9 +65,10 @@ class Following(State):
         return [entity for entity in lost_target if entity in followers]
 
     def move(self, entity: int) -> None:
+        """Put one follower at its target."""
         transform = self._sim.entities.components[entity].get(Transform)
         if transform is not None:
-            position = self.followers[entity].follow._position(self._sim.dims)
+            position = target_position(self.followers[entity].follow, self._sim.dims)
             if position != transform.position:
                 transform.position = position
 

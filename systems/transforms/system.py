@@ -1,4 +1,4 @@
-"""Step 1: each entity's pose at the start and the end of this step."""
+"""Finds each entity's pose at the start and the end of the step."""
 
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import f32
@@ -10,6 +10,7 @@ from tuftfx.systems.transforms.following import Following
 
 @kernel
 def advance_tracks(tracks: TrackRows, count: int, travelled: float) -> None:
+    """Start each track where it ended, and end it `travelled` of the way to its target."""
     for slot in range(count):
         track = tracks[slot]
         pose = lerp_poses(read_pose(track.recorded), read_pose(track.target), f32(travelled))
@@ -19,12 +20,13 @@ def advance_tracks(tracks: TrackRows, count: int, travelled: float) -> None:
 
 @kernel
 def record_tracks(tracks: TrackRows, count: int) -> None:
+    """Note each target, as the pose that the next call starts from."""
     for slot in range(count):
         write_pose(tracks[slot].recorded, read_pose(tracks[slot].target))
 
 
 class Transforms(System):
-    """Interpolates between the poses that successive `update` or `step` calls saw."""
+    """Interpolates each entity between the poses that successive `update` or `step` calls saw."""
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)

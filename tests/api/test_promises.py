@@ -1,18 +1,19 @@
 """What every later release must keep of the public surface. For files, see test_kept_files.py.
 
-After adding to the surface, run `python tests/test_promises.py`. No line may ever be taken away.
+After adding to the surface, run `python tests/api/test_promises.py`. No line may ever be taken away.
 """
 
 import argparse
 import dataclasses
+import pickle
 import runpy
+from pathlib import Path
 from types import SimpleNamespace
-
-from support import ROOT
 
 import tuftfx as fx
 from tuftfx import cli
 
+ROOT = Path(__file__).parents[2]  # not from `support`, which only pytest puts on the path
 SURFACE = ROOT / "tests" / "kept" / "surface.txt"
 reference = SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "make_reference.py")))
 
@@ -42,6 +43,18 @@ def test_nothing_else_looks_public():
 def test_the_reference_is_current_and_everything_in_it_is_described():
     assert reference.PAGE.read_text("utf-8") == reference.page(), "run docs/make_reference.py"
     assert [name for name, thing in reference.public() if not thing.__doc__] == []
+
+
+def test_what_the_first_release_pickled_still_loads_and_runs():
+    """A pickle names each class's module. The counts are those that the release gave."""
+    kept = pickle.loads(SURFACE.with_name("version-0.1.0.pickle").read_bytes())
+    world = fx.World()
+    *_, grass = [world.add(*components) for components in kept["entities"]]
+    world.step(20)
+    assert (world.stats.born, world.stats.alive, len(world.blades(grass))) == (116, 86, 10)
+    assert (kept["camera"].zoom, len(kept["particles"]), len(kept["hits"])) == (2, 2, 2)
+    assert (kept["stats"].born, kept["event"], kept["vec"].y) == (2, fx.Event("finished", 3), 2)
+    assert type(kept["error"]) is fx.EntityError
 
 
 if __name__ == "__main__":

@@ -32,14 +32,14 @@ assert x_after(2) == 2 and pygame.display.get_surface() is None
 screen = pygame.display.set_mode((32, 32))
 world.draw(screen)
 assert screen.get_at((2, 0)).r > 100
-sdl, our_id = hidden._sdl(), world._store.device._hidden._id
+sdl, our_id = hidden._sdl(), world._backend.device_pool.device._hidden._id
 sdl.SDL_PushEvent(hidden._Event(0x200, 0, our_id + 1, 14))  # the window's close button
 assert pygame.event.get(pygame.QUIT)
 
 pygame.display.set_mode((32, 32), pygame.OPENGL)
 world.step(2)
 tuftfx.gl.Renderer().draw(world)
-assert world._store.device.is_current() and x_after(2) == 6
+assert world._backend.device_pool.device.is_current() and x_after(2) == 6
 
 snapshot = world.snapshot()
 pygame.display.quit()

@@ -45,13 +45,15 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     monkeypatch.setattr(Buffer, "write_parts", counting)
     for name in WAITING:
         monkeypatch.setattr(GL, name, lambda *a, name=name: pytest.fail(f"{name} waits"))
-    first_page = world._store.pages[0]
+    first_page = world._backend.device_pool.pages[0]
     for _ in range(25):
         for each in (world, lawn):
             each.update(1 / 50)
             assert gl(each).any()
         assert gl(world, layer=1).any()
-    assert world._store.pages[0] is not first_page  # the dead were squeezed out meanwhile
+    assert (
+        world._backend.device_pool.pages[0] is not first_page
+    )  # the dead were compacted away meanwhile
     assert max(written) < 5000  # not a byte for each particle, or each tile
     with pytest.raises(pytest.fail.Exception, match="waits"):
         world.particles()
@@ -82,7 +84,7 @@ def test_the_least_limits_that_a_driver_can_have_are_enough(device, monkeypatch)
     worlds = [sprays(backend, 5000) for backend in ("gl", "cpu")]
     for world in worlds:
         world.step(3)
-    assert len(worlds[0]._store.pages) > 2
+    assert len(worlds[0]._backend.device_pool.pages) > 2
     assert_alike(*worlds)
     worlds[0].add(fx.TileDeflector(np.ones((600, 600)), size=5))
     with pytest.raises(MemoryError, match="largest buffer texture is 262,144"):
@@ -95,8 +97,8 @@ def test_tiny_limits_change_nothing(gl, device, monkeypatch):  # noqa: F811
     worlds = [sprays(backend, 1500) for backend in ("gl", "cpu")]
     for world in worlds:
         world.step(32)
-    assert len(worlds[0]._store.pages) > 8
-    assert worlds[0]._store.rows < 1.5 * worlds[0].stats.alive
+    assert len(worlds[0]._backend.device_pool.pages) > 8
+    assert worlds[0]._backend.device_pool.rows < 1.5 * worlds[0].stats.alive
     near(gl(worlds[0]), gl(worlds[1]), 2)
     assert_alike(*worlds)
     worlds = [meadow(backend) for backend in ("gl", "cpu")]

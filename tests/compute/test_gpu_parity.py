@@ -6,7 +6,7 @@ import sys
 import esper
 import numpy as np
 import pytest
-from support import FOREVER, ROOT, SurfacePainter, axes, world_with
+from support import FOREVER, ROOT, SurfacePainter, axes, close, throw, world_with
 from support.gpu import device, strict_device  # noqa: F401
 from support.gpu_worlds import TOLERANCE, assert_alike, counted, forces, meadow, springs
 from support.pictures import near
@@ -162,8 +162,13 @@ def test_a_bad_back_end_is_refused(monkeypatch):
         fx.World(backend="gl")
     with pytest.raises(ValueError, match=r"World\.backend: must be one of 'cpu', 'gl'"):
         fx.World(backend="gpu")
-    with pytest.raises(ValueError, match=r"World\.backend: a subclass"):
-        type("Mine", (fx.World,), {})(backend="gl")
+
+
+def test_a_subclass_of_world_takes_either_back_end():
+    world = throw(type("Mine", (fx.World,), {})(backend="gl"), velocity=(60, 0))
+    world.step(3)
+    assert (world.backend, len(world._backend.device_pool.pages)) == ("gl", 1)
+    close(world.particles().position, [(3, 0)])
 
 
 def test_every_kernel_that_steps_particles_is_accounted_for():
@@ -181,7 +186,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "begin_step",
         "scan_blocks",
         "interpolate_states",
-        "show_springs",
+        "place_spring_sprites",
         "move_fused",
     }
     assert [
@@ -251,7 +256,7 @@ def test_marks_are_tidied_away_once_their_particles_have_died():
     for tick in (500, 1020):
         world._sim.set_tick(tick)
         world.step(20)
-    assert world._store.pages
+    assert world._backend.device_pool.pages
     assert not world._sim.pool.is_stored(columns.NEW_SIZE)
     assert not world._sim.new_textures
 
@@ -263,9 +268,9 @@ def test_a_steady_stream_moves_no_row_and_keeps_its_buffer():
         for backend in ("gl", "cpu")
     )
     ours.step(100)
-    (page,), buffer = ours._store.pages, ours._store.pages[0]._buffer
+    (page,), buffer = ours._backend.device_pool.pages, ours._backend.device_pool.pages[0]._buffer
     ours.step(101), theirs.step(201)
-    assert (ours._store.pages, page._buffer) == ([page], buffer)
+    assert (ours._backend.device_pool.pages, page._buffer) == ([page], buffer)
     assert page.rows < 1.3 * ours.stats.alive
     assert_alike(ours, theirs)
 

@@ -181,7 +181,7 @@ def test_an_error_in_one_change_or_in_a_restore_loses_no_other_change(monkeypatc
     world = throw(world_with(wind := fx.GlobalWind(0), gravity := fx.Gravity(0)))
     snapshot, listeners = world.snapshot(), world._sim.entities._listeners
     monkeypatch.setitem(listeners, fx.GlobalWind, listeners[fx.GlobalWind]._replace(put=fail))
-    monkeypatch.setattr(snapshot, "_put_back", fail)
+    monkeypatch.setattr(snapshot, "_restore", fail)
     with pytest.raises(MemoryError):
         world.restore(snapshot)
     wind.force, gravity.force = 9, 60

@@ -1,4 +1,4 @@
-"""When the particles on the GPU will die.
+"""Predicts when the particles on the GPU will die, so that counting them needs no read-back.
 
 A life is drawn at birth, on the CPU. So capacities, even rings and "finished" events can be kept
 exactly, without asking the GPU anything.
@@ -15,34 +15,38 @@ _NEVER, _MAX_UNSORTED = 2**63, 2**14
 
 
 class Deaths(NamedTuple):
-    """In order of `ticks`. An account is a slot of an even ring << 32 | a source."""
+    """How many particles die at each tick, in order of `ticks`.
+
+    A counter says what they count against: the slot of an even ring << 32 | a source.
+    """
 
     ticks: Array
-    accounts: Array
+    counters: Array
     counts: Array
 
     def part(self, which: slice) -> "Deaths":
-        return Deaths(self.ticks[which], self.accounts[which], self.counts[which])
+        return Deaths(self.ticks[which], self.counters[which], self.counts[which])
 
 
-def _tallied(ticks: Array, accounts: Array, counts: Array | None = None) -> Deaths:
+def _grouped(ticks: Array, counters: Array, counts: Array | None = None) -> Deaths:
     """One entry for each tick and account."""
-    soonest, width = int(ticks.min()), int(accounts.max()) + 1
-    if (int(ticks.max()) - soonest) * width + width < 8 * len(ticks) + 1024:
-        totals = np.bincount((ticks - soonest) * width + accounts, counts)
+    first_tick, width = int(ticks.min()), int(counters.max()) + 1
+    if (int(ticks.max()) - first_tick) * width + width < 8 * len(ticks) + 1024:
+        totals = np.bincount((ticks - first_tick) * width + counters, counts)
         keys = np.flatnonzero(totals)
-        return Deaths(keys // width + soonest, keys % width, totals[keys].astype(np.int32))
-    order = np.lexsort((accounts, ticks))
-    ticks, accounts = ticks[order], accounts[order]
-    starts = np.flatnonzero(np.diff(ticks, prepend=-1) | np.diff(accounts, prepend=-1))
+        return Deaths(keys // width + first_tick, keys % width, totals[keys].astype(np.int32))
+    order = np.lexsort((counters, ticks))
+    ticks, counters = ticks[order], counters[order]
+    starts = np.flatnonzero(np.diff(ticks, prepend=-1) | np.diff(counters, prepend=-1))
     each = np.ones(len(order), np.int32) if counts is None else counts[order]
-    return Deaths(ticks[starts], accounts[starts], np.add.reduceat(each, starts).astype(np.int32))
+    return Deaths(ticks[starts], counters[starts], np.add.reduceat(each, starts).astype(np.int32))
 
 
 class DeathSchedule:
-    """A few sorted lists, each much longer than the next, so that a step's work stays small.
+    """The deaths that are to come on one page.
 
-    Births are not sorted into them until there are many, or one is due.
+    They are kept in a few sorted lists, each much longer than the next, so that a step's work
+    stays small. Births are not sorted into them until there are many, or one is due.
     """
 
     def __init__(self) -> None:
@@ -51,23 +55,24 @@ class DeathSchedule:
         self._unsorted: list[tuple[Array, Array]] = []
         self._unsorted_count, self._sort_by = 0, _NEVER
 
-    def expect(self, ticks: Array, owners: Array, ring_slots: Array) -> None:
+    def add(self, ticks: Array, owners: Array, ring_slots: Array) -> None:
+        """Schedule one death for each of `ticks`."""
         if len(ticks):
             self.alive += len(ticks)
-            accounts = np.empty_like(ticks)
-            accounts[:] = ring_slots.astype(np.int64) << 32 | owners
-            self._unsorted.append((ticks, accounts))
+            counters = np.empty_like(ticks)
+            counters[:] = ring_slots.astype(np.int64) << 32 | owners
+            self._unsorted.append((ticks, counters))
             self._unsorted_count += len(ticks)
             self._sort_by = min(self._sort_by, int(ticks.min()))
             if self._unsorted_count > _MAX_UNSORTED:
                 self._sort()
 
-    def absorb(self, other: "DeathSchedule") -> None:
+    def merge(self, other: "DeathSchedule") -> None:
         self.alive += other.alive
         for deaths in other.entries():
-            self._add(deaths)
+            self._insert(deaths)
 
-    def take(self, tick: int) -> list[Deaths]:
+    def pop_due(self, tick: int) -> list[Deaths]:
         """Remove and return those that are due by `tick`."""
         if tick >= self._sort_by:
             self._sort()
@@ -82,26 +87,27 @@ class DeathSchedule:
         return due
 
     def entries(self) -> list[Deaths]:
+        """Every death that is still to come."""
         self._sort()
         return self._lists
 
     def _sort(self) -> None:
         if self._unsorted:
-            self._add(_tallied(*map(np.concatenate, zip(*self._unsorted, strict=True))))
+            self._insert(_grouped(*map(np.concatenate, zip(*self._unsorted, strict=True))))
         self._unsorted, self._unsorted_count, self._sort_by = [], 0, _NEVER
 
-    def _add(self, deaths: Deaths) -> None:
+    def _insert(self, deaths: Deaths) -> None:
         while self._lists and len(self._lists[-1].ticks) < 4 * len(deaths.ticks) + 256:
-            deaths = _tallied(*map(np.concatenate, zip(self._lists.pop(), deaths, strict=True)))
+            deaths = _grouped(*map(np.concatenate, zip(self._lists.pop(), deaths, strict=True)))
         self._lists.append(deaths)
 
 
-def count(sources: Sources, lists: list[Deaths], sign: int) -> None:
+def add_to_counts(sources: Sources, lists: list[Deaths], sign: int) -> None:
     """Add lives to their emitters' counts, or with a `sign` of -1 take them off."""
     rows, counts = sources.table.rows, sources.counts.rows
-    for _, accounts, lives in lists:
-        owners, ring_slots, change = accounts & (2**32 - 1), accounts >> 32, lives * np.int32(sign)
+    for _, counters, lives in lists:
+        owners, ring_slots, change = counters & (2**32 - 1), counters >> 32, lives * np.int32(sign)
         np.add.at(rows["alive"], owners, change)
         np.add.at(counts, rows["shared"][owners], change)
-        held = np.flatnonzero(ring_slots)
-        np.add.at(counts, rows["ring"][owners[held]] + ring_slots[held] - 1, change[held])
+        in_ring = np.flatnonzero(ring_slots)
+        np.add.at(counts, rows["ring"][owners[in_ring]] + ring_slots[in_ring] - 1, change[in_ring])

@@ -1,4 +1,4 @@
-"""The particles that have left the CPU's pool for the GPU, and the way back."""
+"""Keeps particles in GPU memory, and moves them there from the CPU's pool and back."""
 
 import numpy as np
 
@@ -12,18 +12,18 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrapped
 
-_SQUEEZE_AT_ONE_IN = 3
-_LET_GO_EVERY = 32
-_SHORTEST_PAGE = 1024
-_ENROLLED = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
+_COMPACT_AT_ONE_IN = 3
+_RELEASE_INTERVAL = 32
+_MIN_PAGE_ROWS = 1024
+_SCHEDULE_COLUMNS = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
 
 
 class DevicePool:
-    """Its methods need the device to be borrowed.
+    """The pool's counterpart on the GPU. Call its methods inside the device's context scope.
 
     Attributes:
         pages: In birth order.
-        needs_recount: Whether particles may have been killed since the ledgers were last right.
+        needs_recount: Whether particles may have been killed since the schedules were last right.
     """
 
     def __init__(self, sim: Simulation, device: Device) -> None:
@@ -32,9 +32,9 @@ class DevicePool:
         self.pages: list[Page] = []
         self.needs_recount = False
         self._tick = 0
-        """What the ledgers have reached. The pool's clock goes back while an emitter prewarms."""
-        self._marked_until = -1
-        self._last_use: dict[int, int] = {}
+        """How far the death schedules have got. The pool's clock goes back during a prewarm."""
+        self._mutated_until = -1
+        self._last_death: dict[int, int] = {}
         """For each effect slot that we hold, the tick of its last death."""
 
     @property
@@ -47,42 +47,45 @@ class DevicePool:
 
     @property
     def effect_slots(self) -> list[int]:
-        """Of every particle that is still to be drawn, and of some that lately were."""
-        return list(self._last_use)
+        """The effects of all particles that are still to be drawn, and of some that lately were."""
+        return list(self._last_death)
 
     @property
-    def may_have_marks(self) -> bool:
+    def has_mutated_particles(self) -> bool:
         """Whether a particle that a mutation box could have changed is still to be drawn."""
-        return self._tick <= self._marked_until
+        return self._tick <= self._mutated_until
 
-    def note_marks(self) -> None:
-        self._marked_until = max(self._last_use.values(), default=-1)
+    def note_mutation(self) -> None:
+        """Note that a mutation box may have changed any particle that is here now."""
+        self._mutated_until = max(self._last_death.values(), default=-1)
 
     def upload(self) -> None:
-        """Between steps, take every row of the pool."""
+        """Move every row of the CPU's pool here, between steps."""
         sim, pool = self.sim, self.sim.pool
         self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
-        columns, first, last = self.conform(), 0, pool.header[ROWS]
+        columns, first, last = self.match_columns(), 0, pool.header[ROWS]
         while first < last:
             page = self._page_for(last - first, columns)
             rows = slice(first, min(last, first + page.capacity - page.rows))
             page.append(pool, rows)
-            end = self._enrol(page, *(_values(pool, column, rows) for column in _ENROLLED))
+            end = self._schedule_deaths(
+                page, *(_values(pool, column, rows) for column in _SCHEDULE_COLUMNS)
+            )
             page.note_cohort(rows.stop - first, end)
             first = rows.stop
         if any(pool.column(column).any() for column in c.LASTING.intersection(columns.stored)):
-            self.note_marks()
+            self.note_mutation()
         pool.empty()
-        self._share_limit()
+        self._update_room()
 
     def download(self) -> None:
         """Put every row back in the pool, ahead of the younger ones that are there."""
         if not self.pages:
-            self.release_hold()
+            self.clear()
             return
         self.recount()
         pool, count = self.sim.pool, self.rows
-        columns, younger = self.conform(), pool.header[ROWS]
+        columns, younger = self.match_columns(), pool.header[ROWS]
         pool.reserve(count)
         pool.header[ROWS] += count
         for column in (*columns.stored, c.DURATION):
@@ -97,19 +100,21 @@ class DevicePool:
         pool.column(c.DEATHS, np.int32)[: pool.header[DIED]] += count
         pool.header[NEWBORN] += count
         pool.header[ALIVE] += self.alive
-        self.release_hold()
+        self.clear()
 
-    def release_hold(self) -> None:
-        for slot in self._last_use:
+    def clear(self) -> None:
+        """Drop every row, and release the effects that they held."""
+        for slot in self._last_death:
             self.sim.effects.release_hold(slot)
         self.forget()
 
     def forget(self) -> None:
-        self.pages, self._last_use, self.needs_recount, self._marked_until = [], {}, False, -1
-        self._share_limit()
+        """Drop every row, when a rollback or a download has already settled the effects' holds."""
+        self.pages, self._last_death, self.needs_recount, self._mutated_until = [], {}, False, -1
+        self._update_room()
 
-    def conform(self) -> Columns:
-        """Store the columns that the pool does."""
+    def match_columns(self) -> Columns:
+        """Have each page store the columns that the pool does."""
         columns = Columns.of(self.sim.pool, self.sim.dt)
         for page in self.pages:
             if page.columns != columns:
@@ -124,65 +129,72 @@ class DevicePool:
         if self._tick % FORCED_COMPACTION_INTERVAL == 0:
             for group in self._groups():
                 self._rebuild(group)
-        while (self.rows - self.alive) * _SQUEEZE_AT_ONE_IN > self.rows:
+        while (self.rows - self.alive) * _COMPACT_AT_ONE_IN > self.rows:
             self._rebuild(max(self._groups(), key=lambda group: sum(page.dead for page in group)))
 
-    def retire(self) -> None:
-        """Count this step's deaths."""
+    def count_expired(self) -> None:
+        """Take the lives that run out in this step off their emitters' counts."""
         sim, self._tick = self.sim, self.sim.tick
-        death_schedule.count(
-            sim.sources, [d for page in self.pages for d in page.death_schedule.take(sim.tick)], -1
+        death_schedule.add_to_counts(
+            sim.sources,
+            [d for page in self.pages for d in page.death_schedule.pop_due(sim.tick)],
+            -1,
         )
-        self._share_limit()
-        if sim.tick % _LET_GO_EVERY == 0:
-            for slot in [slot for slot, tick in self._last_use.items() if tick < sim.tick]:
-                del self._last_use[slot]
+        self._update_room()
+        if sim.tick % _RELEASE_INTERVAL == 0:
+            for slot in [slot for slot, tick in self._last_death.items() if tick < sim.tick]:
+                del self._last_death[slot]
                 sim.effects.release_hold(slot)
 
     def recount(self) -> None:
         """If particles may have been killed, wait for the GPU and count them."""
         if self.needs_recount:
-            self._last_use = dict.fromkeys(self._last_use, 0)
+            self._last_death = dict.fromkeys(self._last_death, 0)
             for page in self.pages:
-                death_schedule.count(self.sim.sources, page.death_schedule.entries(), -1)
+                death_schedule.add_to_counts(self.sim.sources, page.death_schedule.entries(), -1)
                 page.death_schedule = death_schedule.DeathSchedule()
-                self._enrol(page, *map(page.read, _ENROLLED))
-                death_schedule.count(self.sim.sources, page.death_schedule.entries(), 1)
+                self._schedule_deaths(page, *map(page.read, _SCHEDULE_COLUMNS))
+                death_schedule.add_to_counts(self.sim.sources, page.death_schedule.entries(), 1)
             self.needs_recount = False
-            self._share_limit()
+            self._update_room()
 
-    def _enrol(self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array) -> int:
-        """Returns the tick of the last death. An array can be one value that all the rows have."""
+    def _schedule_deaths(
+        self, page: Page, expiry: Array, effects: Array, owners: Array, rings: Array
+    ) -> int:
+        """Schedule some rows' deaths, and return the tick of the last.
+
+        An array can be one value that all the rows have.
+        """
         sim, tick = self.sim, self._tick
         left = expiry - np.int32(wrapped(tick))
-        latest = _greatest_for_each(effects, left)
+        latest = _max_by_slot(effects, left)
         for slot, steps in latest.items():
-            sim.effects.entries[slot].holds += slot not in self._last_use
-            self._last_use[slot] = max(self._last_use.get(slot, 0), tick + steps)
+            sim.effects.entries[slot].holds += slot not in self._last_death
+            self._last_death[slot] = max(self._last_death.get(slot, 0), tick + steps)
         if left.min() <= 0:
             living = left > 0
             left, owners, rings = (
                 np.broadcast_to(each, living.shape)[living] for each in (left, owners, rings)
             )
-        page.death_schedule.expect(left.astype(np.int64) + tick, owners, rings)
+        page.death_schedule.add(left.astype(np.int64) + tick, owners, rings)
         return tick + max(latest.values(), default=0)
 
     def _page_for(self, rows: int, columns: Columns) -> Page:
-        """The last, with room for at least one of them. Only a short one is copied to grow."""
-        longest = max_page_rows(self.device)
+        """The last page, with room for one or more rows. Only a short page is copied to grow."""
+        max_rows = max_page_rows(self.device)
         if not self.pages:
-            self.pages.append(Page(self.device, columns, self._room_for(rows)))
+            self.pages.append(Page(self.device, columns, self._capacity_for(rows)))
         page = self.pages[-1]
         if page.rows + rows > page.capacity:
-            page.slide_back()
+            page.reclaim_dropped()
         if (
             page.rows + rows > page.capacity
-            and page.rows < longest // 2
-            and page.capacity < longest
+            and page.rows < max_rows // 2
+            and page.capacity < max_rows
         ):
-            page.reshape(columns, self._room_for(page.rows + rows))
+            page.reshape(columns, self._capacity_for(page.rows + rows))
         elif page.rows == page.capacity:
-            self.pages.append(Page(self.device, columns, longest))
+            self.pages.append(Page(self.device, columns, max_rows))
         return self.pages[-1]
 
     def _groups(self) -> list[list[Page]]:
@@ -197,22 +209,22 @@ class DevicePool:
         return groups
 
     def _rebuild(self, group: list[Page]) -> None:
-        """Put their survivors on one new page."""
+        """Put the survivors of some pages on one new page."""
         if len(group) > 1 or group[0].dead:
             alive, first = (
                 sum(page.death_schedule.alive for page in group),
                 self.pages.index(group[0]),
             )
-            room = self._room_for(alive) if group[-1] is self.pages[-1] else alive
+            room = self._capacity_for(alive) if group[-1] is self.pages[-1] else alive
             page = Page(self.device, group[0].columns, room)
             for old in group:
                 page.take_survivors(old, wrapped(self._tick))
             self.pages[first : first + len(group)] = [page]
 
-    def _room_for(self, rows: int) -> int:
-        return min(max(2 * rows, _SHORTEST_PAGE), max_page_rows(self.device))
+    def _capacity_for(self, rows: int) -> int:
+        return min(max(2 * rows, _MIN_PAGE_ROWS), max_page_rows(self.device))
 
-    def _share_limit(self) -> None:
+    def _update_room(self) -> None:
         self.sim.room = self.sim.max_particles - self.alive
 
 
@@ -220,10 +232,10 @@ def _values(pool: Pool, column: int, rows: slice) -> Array:
     return pool.column_words(column)[rows if pool.is_stored(column) else slice(1)]
 
 
-def _greatest_for_each(slots: Array, values: Array) -> dict[int, int]:
-    """Slots whose values are all negative are left out."""
+def _max_by_slot(slots: Array, values: Array) -> dict[int, int]:
+    """The greatest value of each slot. Slots whose values are all negative are left out."""
     if len(slots) == 1:
-        return {int(slots[0]): most} if (most := int(values.max())) >= 0 else {}
-    greatest = np.full(slots.max() + 1, -1, np.int32)
-    np.maximum.at(greatest, slots, values)
-    return {slot: int(greatest[slot]) for slot in np.flatnonzero(greatest >= 0).tolist()}
+        return {int(slots[0]): top} if (top := int(values.max())) >= 0 else {}
+    maxima = np.full(slots.max() + 1, -1, np.int32)
+    np.maximum.at(maxima, slots, values)
+    return {slot: int(maxima[slot]) for slot in np.flatnonzero(maxima >= 0).tolist()}

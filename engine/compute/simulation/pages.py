@@ -1,4 +1,4 @@
-"""The pool's columns in GPU memory. A driver limits a buffer's size, so they come in pages."""
+"""Holds the pool's columns in GPU buffers. A driver limits a buffer's size, so they are paged."""
 
 import math
 from collections import deque
@@ -12,7 +12,7 @@ from tuftfx.compute.device.calls import Image
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.sort import prefix_sum, prefix_sum_size
 from tuftfx.compute.simulation.death_schedule import DeathSchedule
-from tuftfx.compute.simulation.row import TRADES, HeldRows, PageLayout, Rows
+from tuftfx.compute.simulation.row import SWAPPED_COLUMNS, PageLayout, RegisterRows, Rows
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.kernels.types import Array, Ints, i32
@@ -20,7 +20,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import Pool
 
 MAX_PAGE_ROWS = 2**20
-_LINE = 32  # words; a strip starts on a line, and strips do not share cache sets
+_CACHE_LINE = 32  # words; a strip starts on a line, and strips do not share cache sets
 
 
 class Columns(NamedTuple):
@@ -31,7 +31,7 @@ class Columns(NamedTuple):
 
     @staticmethod
     def of(pool: Pool, dt: float) -> "Columns":
-        """No row on the GPU is newborn, so each lives the whole step."""
+        """A pool's columns, as a page has them. No row there is newborn, so each lives `dt`."""
         stored = tuple(
             column for column in pool.stored_columns if column not in (c.DURATION, c.DEATHS)
         )
@@ -39,9 +39,9 @@ class Columns(NamedTuple):
 
 
 def max_page_rows(device: Device) -> int:
-    """In rows, with room for every column that it may come to store."""
+    """The most rows that a page can have, with room for every column that it may come to store."""
     words = min(device.max_buffer_bytes // 4, device.max_texels)
-    return min(MAX_PAGE_ROWS, (words // c.COUNT // _LINE - 2) * _LINE)
+    return min(MAX_PAGE_ROWS, (words // c.COUNT // _CACHE_LINE - 2) * _CACHE_LINE)
 
 
 @equation
@@ -53,7 +53,7 @@ def _mark_survivor(row: int, page: Ints, expiry: int, now: int, rows: int, marks
 def _move_row(
     row: int, old: Ints, rows: int, before: Ints, new: Ints, expected: int, starts: Array
 ) -> None:
-    """If fewer survive than expected, dead rows make up the number."""
+    """Copy a survivor to a new page. If too few survive, dead rows make up the number."""
     place = before[row] if before[row + 1] > before[row] else before[rows] + row - before[row]
     if place < expected:
         for strip in range(len(starts)):
@@ -61,7 +61,7 @@ def _move_row(
 
 
 class Page:
-    """Rows in birth order, with one strip of the buffer for each stored column."""
+    """One buffer of particles in birth order, with a run of words for each stored column."""
 
     def __init__(self, device: Device, columns: Columns, capacity: int) -> None:
         self.rows, self.death_schedule, self._device = 0, DeathSchedule(), device
@@ -76,15 +76,17 @@ class Page:
         return self.rows - self.death_schedule.alive
 
     def argument(self, dims: int, now: int) -> Rows:
+        """The rows, for a shader that has an invocation for each."""
         return Rows(self._buffer, self._layout, dims, now)
 
-    def held(self, dims: int, now: int, *, begins_step: bool) -> HeldRows:
-        """For a shader that must then be run, once, with an invocation for each four rows."""
+    def register_argument(self, dims: int, now: int, *, begins_step: bool) -> RegisterRows:
+        """The rows, for a shader with an invocation for each four. That must then be run, once."""
         if begins_step:
-            self._start_at({n: self._starts[TRADES.get(n, n)] for n in self._starts})
-        return HeldRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
+            self._start_at({n: self._starts[SWAPPED_COLUMNS.get(n, n)] for n in self._starts})
+        return RegisterRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
 
     def append(self, pool: Pool, rows: slice) -> None:
+        """Upload some rows of the pool, after those that are here."""
         parts = [
             (at + self.rows, pool.column_words(n)[rows].tobytes()) for n, at in self._starts.items()
         ]
@@ -92,25 +94,25 @@ class Page:
         self.rows += rows.stop - rows.start
 
     def note_cohort(self, rows: int, last_death: int) -> None:
-        """Of the rows that were just added."""
-        if self._cohorts and self._cohorts[-1][0] < _LINE:
+        """Note the tick by which all the rows that were just added will have died."""
+        if self._cohorts and self._cohorts[-1][0] < _CACHE_LINE:
             earlier, tick = self._cohorts.pop()
             rows, last_death = rows + earlier, max(last_death, tick)
         self._cohorts.append((rows, last_death))
 
     def drop_oldest(self, tick: int) -> None:
-        """The leading rows that are dead by `tick` can go without any other's moving."""
+        """Drop the leading rows that are dead by `tick`, which needs no other row to move."""
         dead = 0
         while self._cohorts and self._cohorts[0][1] <= tick:
             dead += self._cohorts.popleft()[0]
-        if dead % _LINE:
-            self._cohorts.appendleft((dead % _LINE, tick))
-        if dropped := dead - dead % _LINE:
+        if dead % _CACHE_LINE:
+            self._cohorts.appendleft((dead % _CACHE_LINE, tick))
+        if dropped := dead - dead % _CACHE_LINE:
             self.rows, self.capacity = self.rows - dropped, self.capacity - dropped
             self._dropped += dropped
             self._start_at({column: start + dropped for column, start in self._starts.items()})
 
-    def slide_back(self) -> None:
+    def reclaim_dropped(self) -> None:
         """Win back the room of dropped rows, if the others fit in it. A copy must not overlap."""
         if self._dropped >= self.rows:
             for start in self._starts.values():
@@ -119,6 +121,7 @@ class Page:
             self.capacity, self._dropped = self.capacity + self._dropped, 0
 
     def read(self, column: int, into: Array | None = None) -> Array:
+        """Download one column, as int32."""
         into = np.empty(self.rows, np.int32) if into is None else into
         if column in self._starts:
             return self._buffer.read(self._starts[column], into)
@@ -126,6 +129,7 @@ class Page:
         return into
 
     def reshape(self, columns: Columns, capacity: int) -> None:
+        """Move the rows to a new buffer, which has other columns or another capacity."""
         old, starts, singles = self._buffer, self._starts, self.columns.singles
         self._allocate(columns, capacity)
         for column, start in self._starts.items():
@@ -135,6 +139,7 @@ class Page:
                 self._buffer.fill(start, self.rows, singles.get(column, 0))
 
     def take_survivors(self, old: "Page", now: int) -> None:
+        """Append the rows of another page that are alive at tick `now`."""
         device, rows, expected = self._device, old.rows, old.death_schedule.alive
         marks = Buffer(device, prefix_sum_size(rows + 1))
         source, target = Image(old._buffer), Image(self._buffer)
@@ -145,11 +150,11 @@ class Page:
         prefix_sum(device, marks, rows + 1)
         device.run(_move_row, rows, source, rows, marks.of(), target, expected, starts)
         self.rows += expected
-        self.death_schedule.absorb(old.death_schedule)
+        self.death_schedule.merge(old.death_schedule)
         self.note_cohort(expected, max(tick for _, tick in old._cohorts))
 
     def _allocate(self, columns: Columns, capacity: int) -> None:
-        pitch = _LINE * (math.ceil(capacity / _LINE) | 1)
+        pitch = _CACHE_LINE * (math.ceil(capacity / _CACHE_LINE) | 1)
         self._buffer = Buffer(self._device, pitch * len(columns.stored))
         self.columns, self.capacity, self._dropped = columns, capacity, 0
         self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}

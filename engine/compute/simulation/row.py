@@ -1,13 +1,14 @@
-"""A pool of one row, which is what each invocation of a shader sees of a page.
+"""Shows each invocation of a shader a page as a pool of one row, so that CPU kernels run on it.
 
 A kernel that loops over blocks and rows then has nothing left to loop over. Only the handful of
-equations that know the pool's layout need stand-ins.
+equations that know the pool's layout need overrides.
 """
 
 import ast
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import OVERRIDES, ROW, Call, Image, uniform
 from tuftfx.compute.glsl import Shader
 from tuftfx.compute.glsl.memory import Words
@@ -17,14 +18,17 @@ from tuftfx.compute.glsl.writer import CodeWriter, Lines
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import pool as p
 
-TRADES = {c.POSITION + n: c.PREVIOUS + n for n in range(3)}
-TRADES |= {previous: position for position, previous in TRADES.items()}
+SWAPPED_COLUMNS = {c.POSITION + n: c.PREVIOUS + n for n in range(3)}
+SWAPPED_COLUMNS |= {previous: position for position, previous in SWAPPED_COLUMNS.items()}
 
 _HEADER = {p.FIRST: 0, p.ROWS: 1, p.NEWBORN: 1}
 
 
 class PageLayout(NamedTuple):
-    """`words` has each stored column's start or else its single value, and then a bit for each."""
+    """Where a page's columns are, as uniforms.
+
+    `words` has each stored column's start or else its single value, and then a bit for each.
+    """
 
     stored: frozenset[int]
     words: list[int]
@@ -46,9 +50,9 @@ class PageLayout(NamedTuple):
 
 @dataclass(frozen=True)
 class Rows:
-    """An argument: a page's rows, as a pool for each invocation."""
+    """A shader argument: a page's rows, one for each invocation."""
 
-    buffer: Any
+    buffer: Buffer | None
     layout: PageLayout
     dims: int
     now: int
@@ -60,31 +64,33 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class HeldRows(Rows):
-    """Each invocation loads four of the `count` rows, works on each in turn, and stores them.
+class RegisterRows(Rows):
+    """A shader argument: a page's `count` rows, four of which each invocation keeps in registers.
 
-    That is once, however many kernels work on them, but the shader is made for one set of stored
-    columns. It suits a small shader that every row runs.
+    It loads and stores them once, however many kernels work on them, but the shader is made for
+    one set of stored columns. It suits a small shader that every row runs.
 
     Attributes:
-        has_traded: The strips of POSITION and PREVIOUS have just traded places, because the
+        has_swapped: POSITION and PREVIOUS have just swapped their storage, because the
             shader begins by copying the one to the other. That copy then needs no store.
     """
 
     count: int
-    has_traded: bool
+    has_swapped: bool
 
     def bind(self, call: Call) -> "Row":
         page, first = call.image(Image(self.buffer, in_fours=True)), len(call.words)
         call.words += self.layout.words
         now, count, stored = call.bind(self.now), call.bind(self.count), self.layout.stored
-        row = HeldRow(page, first, now, self.dims, stored, count, self.has_traded)
+        row = RegisterRow(page, first, now, self.dims, stored, count, self.has_swapped)
         call.frames.append(row)
         return row
 
 
 @dataclass(frozen=True)
 class Row:
+    """What `Rows` is during translation: it writes the GLSL that loads and stores a column."""
+
     page: Words
     layout: int
     now: Code
@@ -116,10 +122,12 @@ class Row:
 
 
 @dataclass(frozen=True)
-class HeldRow(Row):
+class RegisterRow(Row):
+    """What `RegisterRows` is during translation: each column in use is a variable."""
+
     stored: frozenset[int]
     count: Code
-    has_traded: bool
+    has_swapped: bool
     changes: dict[int, int] = field(default_factory=dict, compare=False)
     """For each column in use, how many lines assign to it."""
 
@@ -138,15 +146,14 @@ class HeldRow(Row):
             out.write(f"{self._variable(column, changes=True)} = {bits};")
 
     def frame(self, shader: Shader) -> tuple[Lines, Lines]:
-        traded = TRADES.keys() & self.stored if self.has_traded else set()
-        used = sorted({*self.changes, *traded})
-        changed = [n for n in used if self._must_store(n, n in traded)]
+        """The GLSL before and after the kernels: a loop that loads and stores four rows."""
+        swapped = SWAPPED_COLUMNS.keys() & self.stored if self.has_swapped else set()
+        used = sorted({*self.changes, *swapped})
+        changed = [n for n in used if self._must_store(n, n in swapped)]
         shader.declarations += [f"int column_{n};  // {c.NAMES[n]}" for n in used]
+        sources = {n: SWAPPED_COLUMNS[n] for n in swapped}
         before = [
-            *(
-                f"uvec4 four_{n} = imageLoad({self._texel(TRADES[n] if n in traded else n)});"
-                for n in used
-            ),
+            *(f"uvec4 four_{n} = imageLoad({self._texel(sources.get(n, n))});" for n in used),
             "for (int lane = 0; lane < 4; lane++) {",
             # Past the last row lies garbage. Repeating a real row there is cheaper than a branch.
             f"bool is_real = 4 * {ROW} + lane < {self.count.text};",
@@ -159,9 +166,9 @@ class HeldRow(Row):
         ]
         return before, after
 
-    def _must_store(self, column: int, is_traded: bool) -> bool:
+    def _must_store(self, column: int, is_swapped: bool) -> bool:
         changes = self.changes.get(column, 0)
-        return (column < c.PREVIOUS or changes != 1) if is_traded else changes > 0
+        return (column < c.PREVIOUS or changes != 1) if is_swapped else changes > 0
 
     def _texel(self, column: int) -> str:
         return f"{self.page.name}, ({self._word(column)} >> 2) + {ROW}"
@@ -172,7 +179,7 @@ class HeldRow(Row):
 
 
 class _Column(NamedTuple):
-    """What `ints` and `floats` give."""
+    """What the pool's `ints` and `floats` give in a shader: an array of one element."""
 
     pool: Row
     column: Value
@@ -191,7 +198,7 @@ class _Column(NamedTuple):
 
 
 def select_row(row: int) -> None:
-    """In a shader, make the pool's one row another of the page's. It must not be held."""
+    """In a shader, make the pool's one row another of the page's. It must not be in registers."""
 
 
 OVERRIDES.update({
@@ -201,5 +208,5 @@ OVERRIDES.update({
     p.floats: lambda out, pool, column, start, count: _Column(pool, column, holds_floats=True),
     p.get_int: lambda out, pool, column, row: _Column(pool, column).get_item(out, row),
     p.put_int: lambda out, pool, column, row, bits: _Column(pool, column).set_item(out, row, bits),
-    p.list_death: lambda out, pool, row: None,  # the ledger's census finds early deaths
+    p.list_death: lambda out, pool, row: None,  # a recount finds early deaths
 })  # fmt: skip

@@ -1,10 +1,11 @@
-"""Spring points and their puppets, on the GPU."""
+"""Steps spring points, and places their sprites, on the GPU."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from tuftfx.components.springs import SpringPoints
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import Resident
 from tuftfx.compute.device.tables import frozen
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.pages import Columns, Page
@@ -13,121 +14,137 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import begin_block
 from tuftfx.systems.math.vectors import read_vec
-from tuftfx.systems.springs import system as cpu
+from tuftfx.systems.springs import dynamics
+from tuftfx.systems.springs.dynamics import POINT, Attractors, Points, SpringSets
 from tuftfx.systems.springs.sprites import SpringSprites
-from tuftfx.systems.springs.system import POINT, Attractors, Fields, Points
+from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.pool import NOW, ROWS, PoolArray
 from tuftfx.systems.storage.pose_history import TrackRows
 
-_WORDS = POINT.itemsize // 4
+_WORDS_PER_POINT = POINT.itemsize // 4
+
+
+class _SetInputs(NamedTuple):
+    """What a dispatch over the points of the spring set in row `number` reads."""
+
+    points: Points
+    homes: Array
+    sets: SpringSets
+    number: int
+    tracks: TrackRows
+    t: float
 
 
 @equation
-def _step_point(
-    nth: int, points: Points, homes: Array, fields: Fields, number: int, tracks: TrackRows,
-    share: float, attractors: Attractors,
-) -> None:  # fmt: skip
-    field = fields[number]
-    place, pose = field.points.first + nth, cpu.pose_at(tracks[field.track], share)
-    cpu.step_point(points[place], read_vec(homes[place]), field, pose, attractors)
+def _step_point(nth: int, inputs: _SetInputs, attractors: Attractors) -> None:
+    points, homes, sets, number, tracks, t = inputs
+    springs = sets[number]
+    i, pose = springs.points.first + nth, dynamics.pose_at(tracks[springs.track], t)
+    dynamics.step_point(points[i], read_vec(homes[i]), springs, pose, attractors)
 
 
 @equation
-def _show_point(
-    nth: int, points: Points, homes: Array, fields: Fields, number: int, tracks: TrackRows,
-    share: float, pool: PoolArray, jump: int,
-) -> None:  # fmt: skip
-    field = fields[number]
-    place = field.points.first + nth
-    select_row(field.first_row + nth)
+def _place_sprite(nth: int, inputs: _SetInputs, pool: PoolArray, jump: int) -> None:
+    points, homes, sets, number, tracks, t = inputs
+    springs = sets[number]
+    i = springs.points.first + nth
+    select_row(springs.first_row + nth)
     if not jump:
         begin_block(pool, 0, 1)
-    shown = cpu.shown_point(points[place], read_vec(homes[place]), field, tracks, share)
-    cpu.put_sprite(pool, 0, shown, jump != 0)
+    position = dynamics.drawn_position(points[i], read_vec(homes[i]), springs, tracks, t)
+    dynamics.move_sprite(pool, 0, position, jump != 0)
 
 
-class _OnDevice:
-    """What no snapshot notes. `homes` is apart from the points because the CPU changes it."""
+class _DeviceState:
+    """The springs' GPU memory, in an object that snapshots skip.
 
-    def __init__(self, store: DevicePool) -> None:
-        self.store = store
-        self.points: Buffer | None = None
-        self.page: Page | None = None
-        self.homes: Array | None = None
+    `homes` is apart from the points because the CPU changes it.
+    """
+
+    points: Buffer | None = None
+    page: Page | None = None
+    homes: Array | None = None
 
 
-class DeviceSprings(cpu.Springs):
-    """While points or puppets are on the GPU, the CPU's copies of them are out of date."""
+class DeviceSprings(Springs):
+    """The Springs system of the GL back end. The CPU's rows are stale until `download`."""
 
-    def __init__(self, store: DevicePool) -> None:
-        super().__init__(store.sim)
-        self._gpu = _OnDevice(store)
+    def __init__(self, device_pool: DevicePool) -> None:
+        super().__init__(device_pool.sim)
+        self._device_pool, self._gpu = device_pool, _DeviceState()
 
     def page(self) -> Page:
-        assert self._sprites is not None
-        gpu, sim = self._gpu, self._sprites.sim
+        """The sprites' rows on the GPU, which are uploaded if they are not there."""
+        sprites, gpu = self.sprites, self._gpu
+        assert sprites is not None
         if gpu.page is None:
-            rows = sim.pool.header[ROWS]
-            gpu.page = Page(gpu.store.device, Columns.of(sim.pool, sim.dt), rows)
-            gpu.page.append(sim.pool, slice(0, rows))
+            pool, rows = sprites.sim.pool, sprites.sim.pool.header[ROWS]
+            gpu.page = Page(self._device_pool.device, Columns.of(pool, self.sim.dt), rows)
+            gpu.page.append(pool, slice(0, rows))
         return gpu.page
 
     def positions(self, entity: int) -> Array:
-        assert self.sprites is not None
-        with self._gpu.store.device.context_scope():
-            self._read_points(self._installed[entity].first, len(self._installed[entity].points))
+        assert self.sprites is not None  # rebuilding them also puts new points at home
+        with self._device_pool.device.context_scope():
+            self._download_points(self.instances[entity].first, len(self.instances[entity].homes))
         return super().positions(entity)
 
     def download(self) -> None:
+        """Move the points and the sprites back to the CPU."""
         sprites, page = self.sprites, self._gpu.page
-        self._read_points(0, len(self._points.rows))
+        self._download_points(0, len(self.points.rows))
         if sprites and page:
             for column in filter(sprites.sim.pool.is_stored, page.columns.stored):
                 page.read(column, sprites.sim.pool.column(column, np.int32))
         self.forget()
 
     def forget(self) -> None:
+        """Drop what is on the GPU, unread."""
         self._gpu.points = self._gpu.page = self._gpu.homes = None
 
     def start_afresh(self) -> None:
-        for entity in self._fields.entities:
-            self._restart(entity)
+        """Send every point home, because the context that held them has gone."""
+        for entity in self.sets.entities:
+            self.restart(entity)
 
-    def _step(self, share: float) -> None:
-        fields, attractors = self._fields.rows, self._attractors.rows
-        tracks, run = self.sim.tracks.heap.rows, self._gpu.store.device.run
-        cpu.step_springs(fields[:0], self._points.rows, attractors, tracks, share)  # places them
-        for number in np.flatnonzero(fields["enabled"]):
-            count = fields["points"]["count"][number]
-            run(_step_point, count, *self._state(), fields, number, tracks, share, attractors)
-        fields["restart"] &= ~fields["enabled"]
+    def step_points(self, t: float) -> None:
+        sets, attractors, tracks = self.sets.rows, self.attractors.rows, self.sim.tracks.heap.rows
+        dynamics.step_springs(sets[:0], self.points.rows, attractors, tracks, t)  # poses attractors
+        for number in np.flatnonzero(sets["enabled"]).tolist():
+            count = sets["points"]["count"][number]
+            self._device_pool.device.run(_step_point, count, self._inputs(number, t), attractors)
+        sets["restart"] &= ~sets["enabled"]
 
-    def _show(self, sprites: SpringSprites, share: float, *, jump: bool) -> None:
-        gpu, fields, tracks = self._gpu, self._fields.rows, self.sim.tracks.heap.rows
-        gpu.page = None if jump else gpu.page  # they have just been cast
-        with gpu.store.device.context_scope():
+    def place_sprites(self, sprites: SpringSprites, t: float, *, jump: bool) -> None:
+        if jump:  # they have just been rebuilt
+            self._gpu.page = None
+        with self._device_pool.device.context_scope() as device:
             pool = self.page().argument(self.sim.dims, sprites.sim.pool.header[NOW])
-            for number, count in enumerate(fields["points"]["count"]):
-                tables = (*self._state(), fields, number, tracks)
-                gpu.store.device.run(_show_point, count, *tables, float(share), pool, int(jump))
+            for number, count in enumerate(self.sets.rows["points"]["count"]):
+                device.run(_place_sprite, count, self._inputs(number, float(t)), pool, int(jump))
 
-    def _state(self) -> tuple[Resident, Array]:
-        gpu, rows = self._gpu, self._points.rows
-        if gpu.points is None or gpu.points.words < len(rows) * _WORDS:
-            old, gpu.points = gpu.points, Buffer(gpu.store.device, len(rows) * _WORDS)
+    def put_points(self, entity: int, new: SpringPoints) -> None:
+        super().put_points(entity, new)
+        self._gpu.homes = None
+
+    def _inputs(self, number: int, t: float) -> _SetInputs:
+        """A dispatch's arguments, after uploading any points and homes that are new."""
+        gpu, rows = self._gpu, self.points.rows
+        if gpu.points is None or gpu.points.words < len(rows) * _WORDS_PER_POINT:
+            old = gpu.points
+            gpu.points = Buffer(self._device_pool.device, len(rows) * _WORDS_PER_POINT)
             gpu.points.write(0, rows)
             if old:
                 gpu.points.copy(0, old, 0, old.words)
         if gpu.homes is None:
             gpu.homes = frozen(rows["home"])
-        return gpu.points.of(POINT), gpu.homes
+        tracks = self.sim.tracks.heap.rows
+        return _SetInputs._make(
+            (gpu.points.of(POINT), gpu.homes, self.sets.rows, number, tracks, t)
+        )
 
-    def _read_points(self, first: int, count: int) -> None:
+    def _download_points(self, first: int, count: int) -> None:
         if buffer := self._gpu.points:
-            rows = self._points.rows[first : min(first + count, buffer.words // _WORDS)]
-            moving = ["position", "velocity", "before"]
-            rows[moving] = buffer.read(first * _WORDS, np.empty_like(rows))[moving]
-
-    def _put_points(self, entity: int, it: SpringPoints) -> None:
-        super()._put_points(entity, it)
-        self._gpu.homes = None
+            rows = self.points.rows[first : min(first + count, buffer.words // _WORDS_PER_POINT)]
+            moving = ["position", "velocity", "previous"]
+            rows[moving] = buffer.read(first * _WORDS_PER_POINT, np.empty_like(rows))[moving]
