@@ -14,7 +14,7 @@ from tuftfx.capture.outputs import save_picture, save_webp
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
 from tuftfx.player.tuning import Tuning
-from tuftfx.scenes._words import write
+from tuftfx.scenes.scenery.text import write
 
 DOCS = Path(__file__).parent
 BUDGET = 5_000_000  # bytes, for all of them

@@ -1,1 +1,4 @@
-"""Playable demos, one in each module. They use only the public API."""
+"""Playable demos, one in each module, and the presets. They use only the public API.
+
+A demo is found by its module's name, so what the demos share is in the package `scenery`.
+"""

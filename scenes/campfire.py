@@ -6,7 +6,7 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes.scenery import landscape
 
 WIDTH, HEIGHT = fx.Scene.size
 HEARTH, TENT = (430, 505), (690, 474)
@@ -125,25 +125,25 @@ class Campfire(fx.Scene):
         canvas.draw(self.world, layer=["near", "air"], debug=self.debug)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        scenery.glow(surface, (700, 360), 560, "#70382c", flat=3)
-        scenery.stars(surface, 700, 330, seed=2)
-        scenery.glow(surface, (190, 116), 130, "#343c60")
-        with scenery.smooth_pen(surface) as pen:
-            scenery.crescent(pen, "#f4efd8", (196, 112), 24)
-            scenery.hill(pen, "#241f48", scenery.ridge(318, 34, 520, 12), self.size)
-            scenery.forest(pen, "#181838", scenery.ridge(384, 14, 640, 5), self.size, 36, 1)
-            scenery.forest(pen, "#10142c", scenery.ridge(446, 5, 500, 7), self.size, 92, 4)
+        landscape.glow(surface, (700, 360), 560, "#70382c", flat=3)
+        landscape.stars(surface, 700, 330, seed=2)
+        landscape.glow(surface, (190, 116), 130, "#343c60")
+        with landscape.smooth_pen(surface) as pen:
+            landscape.crescent(pen, "#f4efd8", (196, 112), 24)
+            landscape.hill(pen, "#241f48", landscape.ridge(318, 34, 520, 12), self.size)
+            landscape.forest(pen, "#181838", landscape.ridge(384, 14, 640, 5), self.size, 36, 1)
+            landscape.forest(pen, "#10142c", landscape.ridge(446, 5, 500, 7), self.size, 92, 4)
             dice = random.Random(5)
             for x, height in ((22, 400), (104, 290), (872, 300), (940, 420)):
-                scenery.pine(pen, "#080b1a", (x, FAR_EDGE + 12), height, dice)
-            scenery.hill(pen, "#090e18", lambda x: FAR_EDGE, self.size)
+                landscape.pine(pen, "#080b1a", (x, FAR_EDGE + 12), height, dice)
+            landscape.hill(pen, "#090e18", lambda x: FAR_EDGE, self.size)
             tent(pen, *TENT)
-        scenery.glow(surface, (668, 440), 110, "#70400c")
-        scenery.glow(surface, (HEARTH[0], HEARTH[1] + 8), 330, "#c86020", flat=4)
-        scenery.glow(surface, (HEARTH[0], HEARTH[1] - 60), 380, "#4a1e08")
+        landscape.glow(surface, (668, 440), 110, "#70400c")
+        landscape.glow(surface, (HEARTH[0], HEARTH[1] + 8), 330, "#c86020", flat=4)
+        landscape.glow(surface, (HEARTH[0], HEARTH[1] - 60), 380, "#4a1e08")
 
 
-def tent(pen: scenery.Pen, x: float, y: float) -> None:
+def tent(pen: landscape.Pen, x: float, y: float) -> None:
     peak, back = (x - 22, y - 112), (x + 78, y - 100)
     pen.polygon("#4a2630", [peak, back, (x + 150, y - 10), (x + 56, y)])
     pen.polygon("#9a4a30", [peak, (x + 56, y), (x - 100, y - 2)])
@@ -156,7 +156,7 @@ def logs() -> pygame.Surface:
     """What stands in front of the flames: logs, and the near half of a ring of stones."""
     image, dice = pygame.Surface((240, 110), pygame.SRCALPHA), random.Random(4)
     image.fill("#40180c00")
-    with scenery.smooth_pen(image) as pen:
+    with landscape.smooth_pen(image) as pen:
         for foot, head in (((58, 58), (124, 24)), ((184, 60), (116, 20)), ((92, 70), (134, 30)),
                            ((160, 72), (108, 38))):  # fmt: skip
             pen.stroke("#ff8a28", [(foot[0], foot[1] - 2), (head[0], head[1] - 2)], 16, 12)

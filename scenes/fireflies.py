@@ -4,8 +4,8 @@ import numpy as np
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes._clearing import JAR, JAR_OUTLINE, clearing, dawn, jar_image, spider
-from tuftfx.scenes._words import write
+from tuftfx.scenes.scenery.fireflies_art import JAR, JAR_OUTLINE, clearing, dawn, jar_image, spider
+from tuftfx.scenes.scenery.text import write
 
 WIDTH, HEIGHT = fx.Scene.size
 GOALS, NIGHT_SECONDS, DAWN_SECONDS = (50, 60, 70, 80, 90), 45, 12

@@ -4,8 +4,8 @@ import random
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
-from tuftfx.scenes._water import Water
+from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
 GROUND, GRAVITY = HEIGHT - 84, 110
@@ -126,8 +126,8 @@ class Fireworks(fx.Scene):
         super().draw(canvas)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        scenery.stars(surface, 420, 400, seed=8)
-        scenery.glow(surface, (560, GROUND), 620, "#70304c", flat=3.4)
+        landscape.stars(surface, 420, 400, seed=8)
+        landscape.glow(surface, (560, GROUND), 620, "#70304c", flat=3.4)
         dice = random.Random(8)
         for wall, tallest, lit in (
             ("#281a50", 150, 0.04),
@@ -145,7 +145,7 @@ class Fireworks(fx.Scene):
                 left = tower.right + dice.randint(0, 4)
         for _ in range(46):
             light = dice.choice(("#c08040", "#c08040", "#4080c0", "#c04070"))
-            scenery.glow(surface, (dice.randrange(WIDTH), GROUND - 4), dice.uniform(5, 12), light)
+            landscape.glow(surface, (dice.randrange(WIDTH), GROUND - 4), dice.uniform(5, 12), light)
         self.harbour.reflect_scenery(surface)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes._words import caption, write
+from tuftfx.scenes.scenery.text import caption, write
 
 WIDTH, HEIGHT = fx.Scene.size
 PALETTE_WIDTH, PALETTE_TOP, ROW_HEIGHT = 132, 40, 28

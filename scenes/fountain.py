@@ -4,8 +4,8 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
-from tuftfx.scenes._water import Water
+from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
 FLOOR, STRONGEST_WIND = HEIGHT - 70, 450
@@ -112,20 +112,20 @@ class Fountain(fx.Scene):
         super().draw(canvas)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        scenery.stars(surface, 600, 380, seed=3)
-        scenery.glow(surface, (790, 104), 150, "#28385c")
-        with scenery.smooth_pen(surface) as pen:
-            scenery.crescent(pen, "#e8ecf8", (796, 100), 22)
-            scenery.hill(pen, "#102244", scenery.ridge(330, 20, 620, 4), self.size)
-            scenery.forest(pen, "#0b1834", scenery.ridge(404, 8, 480, 2), self.size, 46, 5)
+        landscape.stars(surface, 600, 380, seed=3)
+        landscape.glow(surface, (790, 104), 150, "#28385c")
+        with landscape.smooth_pen(surface) as pen:
+            landscape.crescent(pen, "#e8ecf8", (796, 100), 22)
+            landscape.hill(pen, "#102244", landscape.ridge(330, 20, 620, 4), self.size)
+            landscape.forest(pen, "#0b1834", landscape.ridge(404, 8, 480, 2), self.size, 46, 5)
             arcade(pen)
         for x in range(0, WIDTH + 1, 80):
-            scenery.glow(surface, (x, FLOOR - 58), 60, "#70401c")
-            scenery.glow(surface, (x, FLOOR - 58), 8, "#ffe0a0")
+            landscape.glow(surface, (x, FLOOR - 58), 60, "#70401c")
+            landscape.glow(surface, (x, FLOOR - 58), 8, "#ffe0a0")
         self.pool.reflect_scenery(surface)
 
 
-def arcade(pen: scenery.Pen) -> None:
+def arcade(pen: landscape.Pen) -> None:
     top, spring = FLOOR - 104, FLOOR - 56
     for x in range(40, WIDTH, 80):
         arch = [(x + 30 * math.cos(n / 5.1), spring - 32 * math.sin(n / 5.1)) for n in range(17)]

@@ -6,8 +6,8 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
-from tuftfx.scenes._space import Array, pointed_at
+from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.geometry_3d import Array, pointed_at
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
@@ -130,6 +130,6 @@ class Galaxy(fx.Scene):
                 emitter.restart()
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        scenery.stars(surface, 900, HEIGHT, seed=5)
-        scenery.glow(surface, (WIDTH / 2, HEIGHT / 2 + 20), 640, "#242468", flat=1.5)
-        scenery.glow(surface, (WIDTH / 2, HEIGHT / 2), 190, "#8a5020", flat=1.3)
+        landscape.stars(surface, 900, HEIGHT, seed=5)
+        landscape.glow(surface, (WIDTH / 2, HEIGHT / 2 + 20), 640, "#242468", flat=1.5)
+        landscape.glow(surface, (WIDTH / 2, HEIGHT / 2), 190, "#8a5020", flat=1.3)

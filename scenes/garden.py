@@ -3,9 +3,9 @@ import math
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes import _allotment as art
-from tuftfx.scenes._allotment import HEIGHT, INKS, POND, WIDTH, picture
-from tuftfx.scenes._walking import Keys
+from tuftfx.scenes.scenery import garden_art as art
+from tuftfx.scenes.scenery.direction_keys import Keys
+from tuftfx.scenes.scenery.garden_art import HEIGHT, INKS, POND, WIDTH, picture
 
 SPEED, REACH, SWING_TIME, REGROWTH = 58, 15, 0.22, 0.012
 BUTTERFLY = fx.Effect(

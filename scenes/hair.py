@@ -5,8 +5,8 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes._punk import Face, portrait
-from tuftfx.scenes._space import Array, Solid, X, Y, rotation
+from tuftfx.scenes.scenery.geometry_3d import Array, Solid, X, Y, rotation
+from tuftfx.scenes.scenery.hair_art import Face, portrait
 
 SPIKES, HAIRS_EACH = 60, 10
 NECK = np.array((0, -1.1, 0))

@@ -5,9 +5,9 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes._space import Array, Solid, X, Y, globe, lit, pointed_at, rotation
-from tuftfx.scenes._valley import flower, valley
-from tuftfx.scenes._walking import Keys
+from tuftfx.scenes.scenery.direction_keys import Keys
+from tuftfx.scenes.scenery.geometry_3d import Array, Solid, X, Y, globe, lit, pointed_at, rotation
+from tuftfx.scenes.scenery.meadow_art import flower, valley
 
 BLADES, FLOWERS = 2_200, 34
 RADIUS, TOP_SPEED = 0.7, 3.4

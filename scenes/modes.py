@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes._words import write
+from tuftfx.scenes.scenery.text import write
 
 WIDTH, HEIGHT = fx.Scene.size
 COLUMNS, ARMS = 4, 3

@@ -4,9 +4,9 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _teahouse as art
-from tuftfx.scenes._scenery import Point
-from tuftfx.scenes._teahouse import CANOPY, HEIGHT, LANTERNS, LEVEL, POND, TILE, WIDTH
+from tuftfx.scenes.scenery import rain_art as art
+from tuftfx.scenes.scenery.landscape import Point
+from tuftfx.scenes.scenery.rain_art import CANOPY, HEIGHT, LANTERNS, LEVEL, POND, TILE, WIDTH
 
 SHOWERS = {"drizzle": 260, "rain": 900, "downpour": 2600}
 

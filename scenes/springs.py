@@ -5,8 +5,8 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
-from tuftfx.scenes._words import caption
+from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.text import caption
 
 WIDTH, HEIGHT = fx.Scene.size
 SPACING = 16
@@ -96,4 +96,4 @@ class Springs(fx.Scene):
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         for x, color in ((200, "#08405c"), (480, "#301c70"), (760, "#581838")):
-            scenery.glow(surface, (x, HEIGHT / 2), 380, color, flat=1.3)
+            landscape.glow(surface, (x, HEIGHT / 2), 380, color, flat=1.3)

@@ -10,8 +10,8 @@ All of them take these keywords:
 They have their own fall or rise, so a world's `Gravity` leaves them alone.
 """
 
-from tuftfx.scenes.presets.flourishes import confetti, dust, magic, trail
-from tuftfx.scenes.presets.heat import explosion, fire, smoke, sparks
+from tuftfx.scenes.presets.combustion import explosion, fire, smoke, sparks
+from tuftfx.scenes.presets.gameplay import confetti, dust, magic, trail
 from tuftfx.scenes.presets.weather import leaves, rain, snow
 
 __all__ = [

@@ -6,7 +6,7 @@
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import Color, Style, animated, positive
+from tuftfx.scenes.presets.options import Color, Style, animated, positive
 
 _EXTENTS = {2: (640, 360), 3: (10, 6)}
 _MAX_ALIVE = 100_000

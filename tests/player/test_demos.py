@@ -8,7 +8,7 @@ from support import ROOT, pixels_of
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
 from tuftfx.scenes import fireflies, fireworks, forces, fountain, galaxy
-from tuftfx.scenes._space import pointed_at
+from tuftfx.scenes.scenery.geometry_3d import pointed_at
 
 
 def key(code):

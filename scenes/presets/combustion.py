@@ -7,7 +7,7 @@ from typing import Any
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import Color, Style, animated, sometimes
+from tuftfx.scenes.presets.options import Color, Style, animated, sometimes
 
 _GLOW = fx.Sprite(blend="add")
 

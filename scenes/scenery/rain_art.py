@@ -6,7 +6,7 @@ import random
 
 import pygame
 
-from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes.scenery import landscape
 
 TILE = 12
 LEVEL = """\
@@ -45,13 +45,13 @@ CANOPY = [
 
 
 def evening(surface: pygame.Surface) -> None:
-    scenery.glow(surface, (310, 58), 240, "#2c3458", flat=1.6)
+    landscape.glow(surface, (310, 58), 240, "#2c3458", flat=1.6)
     pygame.draw.circle(surface, "#8f9fd4", (310, 58), 19)
-    scenery.glow(surface, (306, 54), 44, "#484c50")
-    pen = scenery.Pen(surface, 1)
-    scenery.hill(pen, "#283158", scenery.ridge(150, 26, 420, 4), surface.get_size())
-    scenery.forest(pen, "#20284c", scenery.ridge(196, 14, 300, 9), surface.get_size(), 26, 1)
-    scenery.forest(pen, "#161d3a", scenery.ridge(246, 8, 260, 3), surface.get_size(), 52, 2)
+    landscape.glow(surface, (306, 54), 44, "#484c50")
+    pen = landscape.Pen(surface, 1)
+    landscape.hill(pen, "#283158", landscape.ridge(150, 26, 420, 4), surface.get_size())
+    landscape.forest(pen, "#20284c", landscape.ridge(196, 14, 300, 9), surface.get_size(), 26, 1)
+    landscape.forest(pen, "#161d3a", landscape.ridge(246, 8, 260, 3), surface.get_size(), 52, 2)
     for depth in range(HEIGHT - POND):
         water = pygame.Color("#3d5488").lerp("#151d3c", depth / (HEIGHT - POND))
         surface.fill(water if depth else "#7c9ad0", (0, POND + depth, WIDTH, 1))
@@ -71,7 +71,7 @@ def paper_wall(surface: pygame.Surface, wall: pygame.Rect) -> None:
     for left in range(wall.left + 5, wall.right - 20, 26):
         pane = pygame.Rect(left, wall.top + 8, 22, wall.height - 16)
         surface.fill("#c8823c", pane)
-        scenery.glow(surface, pane.center, 34, "#605030")
+        landscape.glow(surface, pane.center, 34, "#605030")
         for x in range(pane.left + 7, pane.right - 1, 7):
             surface.fill("#6a3426", (x, pane.top, 1, pane.height))
         for y in range(pane.top + 8, pane.bottom, 8):

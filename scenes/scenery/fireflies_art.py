@@ -6,7 +6,7 @@ import random
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes.scenery import landscape
 
 JAR = pygame.Rect(792, 214, 92, 118)
 JAR_WALL = [(-38, -59), (-35, -46), (-46, -32), (-46, 59)]
@@ -14,8 +14,8 @@ JAR_OUTLINE = [*JAR_WALL, *((-x, y) for x, y in reversed(JAR_WALL))]
 
 
 def clearing(surface: pygame.Surface) -> None:
-    scenery.stars(surface, 520, 380, seed=6)
-    scenery.glow(surface, (170, 400), 420, "#3c6c58")
+    landscape.stars(surface, 520, 380, seed=6)
+    landscape.glow(surface, (170, 400), 420, "#3c6c58")
     land(surface, "#d4ecd0", ("#184e58", "#103c48", "#0a2c36"))
 
 
@@ -26,21 +26,21 @@ def dawn() -> pygame.Surface:
         share = min(y / 440, 1)
         color = pygame.Color("#1c2458").lerp("#a04c80", share).lerp("#ff9860", share**3.5)
         surface.fill(color, (0, y, surface.get_width(), 1))
-    scenery.glow(surface, (170, 400), 380, "#806020")
+    landscape.glow(surface, (170, 400), 380, "#806020")
     land(surface, "#fff0b0", ("#7a4470", "#483460", "#202848"))
     return surface
 
 
 def land(surface: pygame.Surface, orb: str, hills: tuple[str, str, str]) -> None:
-    with scenery.smooth_pen(surface) as pen:
+    with landscape.smooth_pen(surface) as pen:
         pen.ellipse(orb, (170, 392), 58, 58)
-        scenery.hill(pen, hills[0], scenery.ridge(424, 22, 700, 3), surface.get_size())
-        scenery.forest(pen, hills[1], scenery.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
-        scenery.forest(pen, hills[2], scenery.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
+        landscape.hill(pen, hills[0], landscape.ridge(424, 22, 700, 3), surface.get_size())
+        landscape.forest(pen, hills[1], landscape.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
+        landscape.forest(pen, hills[2], landscape.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
         tree(pen)
 
 
-def tree(pen: scenery.Pen) -> None:
+def tree(pen: landscape.Pen) -> None:
     dice, bark = random.Random(7), "#04141a"
     pen.stroke(bark, [(975, 620), (960, 420), (966, 240), (950, 90), (960, -20)], 110, 56)
     bough = [(950, 130), (890, 84), (838, 72), (770, 48), (700, 44), (630, 18)]
@@ -64,7 +64,7 @@ def jar_image() -> pygame.Surface:
     image.fill("#b0f0e800")
     x, y = image.get_rect().center
     outline = [(x + dx, y + dy) for dx, dy in JAR_OUTLINE]
-    with scenery.smooth_pen(image) as pen:
+    with landscape.smooth_pen(image) as pen:
         pen.polygon("#b0f0e818", outline)
         pen.stroke("#b0f0e8a0", outline, 2.5)
         pen.stroke("#ffffff50", [(x - 35, y - 22), (x - 35, y + 30)], 5)
@@ -74,7 +74,7 @@ def jar_image() -> pygame.Surface:
 
 def spider() -> pygame.Surface:
     image = pygame.Surface((40, 40), pygame.SRCALPHA)
-    with scenery.smooth_pen(image) as pen:
+    with landscape.smooth_pen(image) as pen:
         for side in (-1, 1):
             for knee, foot in (
                 ((8, 8), (10, 2)),

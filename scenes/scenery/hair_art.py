@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pygame
 
-from tuftfx.scenes import _scenery as scenery
-from tuftfx.scenes._space import Array, globe, lit
+from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.geometry_3d import Array, globe, lit
 
 SKIN, SHADE, RIM = np.array([(255, 206, 168), (176, 84, 112), (255, 150, 120)])
 SKULL = np.array((0.9, 1.02, 0.95))
@@ -78,18 +78,18 @@ def _strip(turn: Array, top: Array, bottom: Array, *colors: str) -> tuple[Array,
 def portrait(surface: pygame.Surface) -> None:
     (width, height), horizon = surface.get_size(), 470
     x = width // 2
-    scenery.stars(surface, 420, 400, seed=4)
-    scenery.glow(surface, (x, 400), 620, "#8a2860", flat=1.5)
+    landscape.stars(surface, 420, 400, seed=4)
+    landscape.glow(surface, (x, 400), 620, "#8a2860", flat=1.5)
     sun = pygame.Surface((540, 540), pygame.SRCALPHA)
-    with scenery.smooth_pen(sun) as pen:
+    with landscape.smooth_pen(sun) as pen:
         pen.ellipse("white", (270, 270), 268, 268)
     for y in range(540):
         color = pygame.Color("#e0208c70").lerp("#ffc850", min(y / 380, 1) ** 1.6)
         color.a *= y % 24 > (y - 250) / 20
         sun.fill(color, (0, y, 540, 1), pygame.BLEND_RGBA_MULT)
     surface.blit(sun, (x - 270, 50))
-    with scenery.smooth_pen(surface) as pen:
-        scenery.hill(pen, "#3a1656", scenery.ridge(horizon - 22, 16, 300, 2), (width, height))
+    with landscape.smooth_pen(surface) as pen:
+        landscape.hill(pen, "#3a1656", landscape.ridge(horizon - 22, 16, 300, 2), (width, height))
         pen.polygon("#170b30", [(0, horizon), (width, horizon), (width, height), (0, height)])
         for n in range(-16, 17):
             pen.stroke("#7a2a86", [(x + 34 * n, horizon), (x + 150 * n, height)], 0.8, 2)
@@ -98,7 +98,7 @@ def portrait(surface: pygame.Surface) -> None:
         _shoulders(pen, x, height)
 
 
-def _shoulders(pen: scenery.Pen, x: int, bottom: int) -> None:
+def _shoulders(pen: landscape.Pen, x: int, bottom: int) -> None:
     pen.ellipse("#ff7a8a", (x, bottom + 22), 223, 96)
     pen.ellipse("#281c4c", (x, bottom + 25), 222, 96)
     pen.stroke("#b05a70", [(x, 470), (x, 535)], 88)

@@ -5,7 +5,7 @@ from typing import Any
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.style import Color, Style, animated, sometimes
+from tuftfx.scenes.presets.options import Color, Style, animated, sometimes
 
 _PARTY = fx.choice("#ff4d6d", "#ffb020", "#ffd93b", "#2fd07f", "#2fa8ff", "#a56bff", "#ff7ad9")
 

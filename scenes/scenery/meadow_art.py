@@ -4,7 +4,7 @@ import random
 
 import pygame
 
-from tuftfx.scenes import _scenery as scenery
+from tuftfx.scenes.scenery import landscape
 
 HORIZON, SUN = 230, (250, 138)
 
@@ -12,7 +12,7 @@ HORIZON, SUN = 230, (250, 138)
 def flower(petal: str, heart: str, petals: int) -> pygame.Surface:
     image = pygame.Surface((36, 128), pygame.SRCALPHA)
     image.fill(petal + "00")
-    with scenery.smooth_pen(image) as pen:
+    with landscape.smooth_pen(image) as pen:
         pen.stroke("#4d9a3a", [(18, 127), (18, 16)], 2.6)
         reach = 17 - 36 / petals
         for n in range(petals):
@@ -30,17 +30,17 @@ def valley(surface: pygame.Surface) -> None:
         share = y / HORIZON
         blue = pygame.Color("#4584cc").lerp("#a4c4dc", min(1.7 * share, 1))
         surface.fill(blue.lerp("#f8c490", min(1.25 * share, 1) ** 2.5), (0, y, width, 1))
-    scenery.glow(surface, SUN, 420, "#44280c", flat=1.6)
-    scenery.glow(surface, SUN, 90, "#303038")
+    landscape.glow(surface, SUN, 420, "#44280c", flat=1.6)
+    landscape.glow(surface, SUN, 90, "#303038")
     for seed, (x, y, wide) in enumerate(
         ((690, 104, 300), (90, 74, 190), (450, 62, 130), (900, 140, 170))
     ):
-        scenery.cloud(surface, (x, y), wide, ("#fff6e4f0", "#f0dcdce0"), seed)
-    with scenery.smooth_pen(surface) as pen:
+        landscape.cloud(surface, (x, y), wide, ("#fff6e4f0", "#f0dcdce0"), seed)
+    with landscape.smooth_pen(surface) as pen:
         pen.ellipse("#fffdf0", SUN, 27, 27)
-        scenery.hill(pen, "#b4aec0", scenery.ridge(186, 22, 560, 12), size)
-        scenery.hill(pen, "#8fa0b0", scenery.ridge(216, 12, 430, 5), size)
-        scenery.forest(pen, "#6f948e", scenery.ridge(246, 6, 600, 2), size, 13, 2)
+        landscape.hill(pen, "#b4aec0", landscape.ridge(186, 22, 560, 12), size)
+        landscape.hill(pen, "#8fa0b0", landscape.ridge(216, 12, 430, 5), size)
+        landscape.forest(pen, "#6f948e", landscape.ridge(246, 6, 600, 2), size, 13, 2)
         pen.ellipse("#a8c8d4", (300, 274), 330, 21)
         for n in range(6):  # the sun's reflection
             pen.ellipse("#fff4d8", (SUN[0] + n % 3 * 7 - 7, 257 + 4.4 * n), 22 + n * 13 % 25, 1.1)
@@ -49,11 +49,11 @@ def valley(surface: pygame.Surface) -> None:
         for step in range(40):  # the ground under the grass darkens as it comes nearer
             soil = pygame.Color("#74903a").lerp("#123426", (step / 39) ** 0.6)
             pen.ellipse(soil, (width / 2, 706 + 6 * step), 1050, 400)
-    scenery.glow(surface, (SUN[0], 210), 380, "#4a3410", flat=2)
+    landscape.glow(surface, (SUN[0], 210), 380, "#4a3410", flat=2)
 
 
 def slope(
-    pen: scenery.Pen,
+    pen: landscape.Pen,
     size: tuple[int, int],
     colors: tuple[str, str],
     *,
@@ -62,14 +62,16 @@ def slope(
     trees: float,
 ) -> None:
     """A green slope with copses on it. `trees` is about half of their height."""
-    dice, ridge = random.Random(level), scenery.ridge(level, 9, 520, 3)
+    dice, ridge = random.Random(level), landscape.ridge(level, 9, 520, 3)
 
     def skyline(x: float) -> float:
         return ridge(x + 9 * level) + tilt * (x - size[0] / 2)
 
-    scenery.hill(pen, colors[0], skyline, size)
+    landscape.hill(pen, colors[0], skyline, size)
     for _ in range(5):
         middle = dice.uniform(0, size[0])
         for _ in range(6):
             x = dice.gauss(middle, 2 * trees)
-            scenery.pine(pen, colors[1], (x, skyline(x) + 3), trees * dice.uniform(1.4, 2.6), dice)
+            landscape.pine(
+                pen, colors[1], (x, skyline(x) + 3), trees * dice.uniform(1.4, 2.6), dice
+            )
