@@ -1,3 +1,5 @@
+"""The fireworks demo: child effects, attached emitters and inherited colours."""
+
 import math
 import random
 
@@ -75,14 +77,14 @@ class Fireworks(fx.Scene):
             name: ROCKET.replace(on_death=[fx.Child(FLASH), *shell])
             for name, shell in SHELLS.items()
         }
-        self.harbour, self.dice = Water(self.size, GROUND, "#1c1040", squash=0.2), random.Random(3)
+        self.harbour, self.rng = Water(self.size, GROUND, "#1c1040", squash=0.2), random.Random(3)
         self.shell: str | None = None
         self.automatic, self.launched = True, 0
         self.next_launch = self.finale_ends = 0.0
 
     def launch(self, x: float, y: float) -> None:
         """Send up a rocket that bursts at (x, y)."""
-        start = pygame.Vector2(x + self.dice.uniform(-70, 70), GROUND)
+        start = pygame.Vector2(x + self.rng.uniform(-70, 70), GROUND)
         fuse = 0.9 * math.sqrt(max(GROUND - y, 20) / GRAVITY)
         velocity = (pygame.Vector2(x, y) - start) / fuse - pygame.Vector2(0, GRAVITY * fuse / 2)
         rocket = self.effects[self.shell or list(SHELLS)[self.launched % len(SHELLS)]]
@@ -91,12 +93,12 @@ class Fireworks(fx.Scene):
 
     def launch_anywhere(self) -> None:
         across = (0.15 + 0.382 * self.launched) % 1  # spreads them out better than chance
-        self.launch(130 + across * (WIDTH - 260), self.dice.uniform(120, 290))
+        self.launch(130 + across * (WIDTH - 260), self.rng.uniform(120, 290))
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self.launch(*event.pos)
-            self.next_launch = self.world.time + 1  # the display makes way
+            self.next_launch = self.world.time + 1  # the automatic launches pause
         elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_0 <= len(SHELLS):
             self.shell = (None, *SHELLS)[event.key - pygame.K_0]
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_a:
@@ -109,14 +111,14 @@ class Fireworks(fx.Scene):
         is_finale = time < self.finale_ends
         if (self.automatic or is_finale) and time >= self.next_launch:
             self.launch_anywhere()
-            self.next_launch = time + (0.2 if is_finale else self.dice.uniform(0.25, 0.75))
+            self.next_launch = time + (0.2 if is_finale else self.rng.uniform(0.25, 0.75))
         self.status = f"{self.shell or 'any'} shell" + (", automatic" if self.automatic else "")
         self.world.update(seconds)
         if self.world.stats.alive > 2 * MAX_EMBERS:
             self.shorten_trails()
 
     def shorten_trails(self) -> None:
-        """A crowded sky loses its oldest embers, so that every shell can still burst in full."""
+        """Kill the oldest embers, so that every shell in a crowded sky can still burst in full."""
         for name in ("ember", "glitter"):
             with self.world.edit(self.effects[name]) as embers:
                 embers.kill(slice(-MAX_EMBERS))
@@ -127,9 +129,9 @@ class Fireworks(fx.Scene):
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         landscape.stars(surface, 420, 400, seed=8)
-        landscape.glow(surface, (560, GROUND), 620, "#70304c", flat=3.4)
-        dice = random.Random(8)
-        for wall, tallest, lit in (
+        landscape.glow(surface, (560, GROUND), 620, "#70304c", aspect=3.4)
+        rng = random.Random(8)
+        for color, max_height, lit_fraction in (
             ("#281a50", 150, 0.04),
             ("#171038", 104, 0.14),
             ("#090720", 52, 0.3),
@@ -138,26 +140,26 @@ class Fireworks(fx.Scene):
             while left < WIDTH:
                 downtown = 0.3 + 0.7 * math.exp(-(((left - 600) / 230) ** 2))
                 tower = pygame.Rect(
-                    left, 0, dice.randint(14, 36), 8 + tallest * downtown * dice.uniform(0.3, 1)
+                    left, 0, rng.randint(14, 36), 8 + max_height * downtown * rng.uniform(0.3, 1)
                 )
                 tower.bottom = GROUND
-                building(surface, tower, wall, lit, dice)
-                left = tower.right + dice.randint(0, 4)
+                draw_building(surface, tower, color, lit_fraction, rng)
+                left = tower.right + rng.randint(0, 4)
         for _ in range(46):
-            light = dice.choice(("#c08040", "#c08040", "#4080c0", "#c04070"))
-            landscape.glow(surface, (dice.randrange(WIDTH), GROUND - 4), dice.uniform(5, 12), light)
+            light = rng.choice(("#c08040", "#c08040", "#4080c0", "#c04070"))
+            landscape.glow(surface, (rng.randrange(WIDTH), GROUND - 4), rng.uniform(5, 12), light)
         self.harbour.reflect_scenery(surface)
 
 
-def building(
-    surface: pygame.Surface, tower: pygame.Rect, wall: str, lit: float, dice: random.Random
+def draw_building(
+    surface: pygame.Surface, tower: pygame.Rect, color: str, lit_fraction: float, rng: random.Random
 ) -> None:
-    """`lit` is the share of its windows that are."""
-    surface.fill(wall, tower)
+    """Draw one tower of the skyline, with about `lit_fraction` of its windows lit."""
+    surface.fill(color, tower)
     if tower.height > 60:
-        surface.fill(wall, tower.inflate(-10, 0).move(0, -6))
-        surface.fill(wall, (tower.centerx, tower.top - dice.randint(6, 26), 1, 26))
+        surface.fill(color, tower.inflate(-10, 0).move(0, -6))
+        surface.fill(color, (tower.centerx, tower.top - rng.randint(6, 26), 1, 26))
     for x in range(tower.left + 3, tower.right - 3, 4):
         for y in range(tower.top + 4, tower.bottom - 4, 5):
-            if dice.random() < lit:
-                surface.fill(dice.choice(("#e0ac50", "#8a6c40", "#5a74a8")), (x, y, 2, 2))
+            if rng.random() < lit_fraction:
+                surface.fill(rng.choice(("#e0ac50", "#8a6c40", "#5a74a8")), (x, y, 2, 2))

@@ -1,3 +1,5 @@
+"""The forces demo: a sandbox in which interactors and deflectors are placed with the mouse."""
+
 import functools
 import math
 from collections.abc import Callable
@@ -5,11 +7,11 @@ from collections.abc import Callable
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes.scenery.text import caption, write
+from tuftfx.scenes.scenery.text import draw_text, text_image
 
 WIDTH, HEIGHT = fx.Scene.size
 PALETTE_WIDTH, PALETTE_TOP, ROW_HEIGHT = 132, 40, 28
-REACH = 60
+PICK_RADIUS = 60
 STAR = [
     (r * math.sin(n * math.pi / 5), -r * math.cos(n * math.pi / 5))
     for n, r in enumerate([56, 25] * 5)
@@ -39,7 +41,7 @@ TOOLS: dict[str, Callable[[], object]] = {
     "tile map": lambda: fx.TileDeflector(STAIRS, size=24, offset=(-72, -36), friction=0.05),
 }
 
-INKS = {
+TOOL_COLORS = {
     name: "#6ef078" if type(make()).__name__.endswith("Deflector") else "#46c8ff"
     for name, make in TOOLS.items()
 }
@@ -66,13 +68,14 @@ class Forces(fx.Scene):
 
     def __init__(self) -> None:
         self.world = fx.World(seed=2)
-        nozzle = fx.Emitter(STREAM, fx.Rate(1500), shape=fx.LineShape(110))
-        source = self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), nozzle)
+        emitter = fx.Emitter(STREAM, fx.Rate(1500), shape=fx.LineShape(110))
+        stream = self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), emitter)
         self.world.add(
             fx.KillZone(pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340), outside=True)
         )
         self.placed: dict[int, str] = {}
         self.tool = "magnet"
+        # The entity that is being dragged, and its offset from the pointer.
         self.held: tuple[int, pygame.Vector2] | None = None
         self.pointer = pygame.Vector2()
         self.place("gravity", (200, 400))
@@ -81,7 +84,7 @@ class Forces(fx.Scene):
         self.place("vortex", (600, 350))
         self.place("plane", (705, 455), rotation=-24)
         self.place("tile map", (345, 545))
-        self.entities = {"stream": source} | {tool: entity for entity, tool in self.placed.items()}
+        self.entities = {"stream": stream} | {tool: entity for entity, tool in self.placed.items()}
 
     def place(self, tool: str, at: tuple[float, float], rotation: float = 0) -> int:
         entity = self.world.add(fx.Transform(at, rotation=rotation), TOOLS[tool]())
@@ -92,10 +95,11 @@ class Forces(fx.Scene):
         return pygame.Vector2(*self.world.get(entity, fx.Transform).position) - self.pointer
 
     def under_pointer(self) -> int | None:
-        away, entity = min(
+        """The placed entity nearest to the pointer, if one is within `PICK_RADIUS` pixels."""
+        distance, entity = min(
             ((self.offset_to(e).length(), e) for e in self.placed), default=(0, None)
         )
-        return entity if away < REACH else None
+        return entity if distance < PICK_RADIUS else None
 
     def handle(self, event: pygame.event.Event) -> None:
         self.pointer.update(getattr(event, "pos", self.pointer))
@@ -116,6 +120,7 @@ class Forces(fx.Scene):
             self.delete(list(self.placed))
 
     def click(self, target: int | None) -> None:
+        """Choose a tool from the palette, or start to drag `target`, or else a new entity."""
         if self.pointer.x >= PALETTE_WIDTH:
             entity = target or self.place(self.tool, (self.pointer.x, self.pointer.y))
             self.held = (entity, self.offset_to(entity))
@@ -138,9 +143,9 @@ class Forces(fx.Scene):
         target = self.under_pointer()
         for entity, tool in self.placed.items():
             x, y = self.world.get(entity, fx.Transform).position
-            image = tag(tool, "white" if entity == target else INKS[tool])
+            image = handle_image(tool, "white" if entity == target else TOOL_COLORS[tool])
             canvas.blit(image, image.get_rect(center=(x, y)).topleft)
-        canvas.blit(palette(self.tool))
+        canvas.blit(palette_image(self.tool))
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         for x in range(PALETTE_WIDTH + 24, WIDTH, 24):
@@ -149,22 +154,22 @@ class Forces(fx.Scene):
 
 
 @functools.cache
-def tag(text: str, ink: str) -> pygame.Surface:
-    """The handle that a tool is dragged by."""
-    words = caption(text, 17, ink)
-    image = pygame.Surface(words.get_rect().inflate(12, 7).size, pygame.SRCALPHA)
+def handle_image(text: str, color: str) -> pygame.Surface:
+    """The label that a placed tool is dragged by."""
+    label = text_image(text, 17, color)
+    image = pygame.Surface(label.get_rect().inflate(12, 7).size, pygame.SRCALPHA)
     pygame.draw.rect(image, "#171c2ee8", image.get_rect(), border_radius=9)
-    image.blit(words, (6, 4))
+    image.blit(label, (6, 4))
     return image
 
 
 @functools.lru_cache(1)
-def palette(chosen: str) -> pygame.Surface:
+def palette_image(chosen: str) -> pygame.Surface:
     image = pygame.Surface((PALETTE_WIDTH + 1, HEIGHT))
     image.fill("#0b0d16")
-    write(image, "Tools", (PALETTE_WIDTH / 2, PALETTE_TOP / 2), 22, "#8690b0")
-    for row, (name, ink) in enumerate(INKS.items()):
+    draw_text(image, "Tools", (PALETTE_WIDTH / 2, PALETTE_TOP / 2), 22, "#8690b0")
+    for row, (name, color) in enumerate(TOOL_COLORS.items()):
         button = pygame.Rect(6, PALETTE_TOP + row * ROW_HEIGHT, PALETTE_WIDTH - 12, ROW_HEIGHT - 4)
-        pygame.draw.rect(image, ink if name == chosen else "#171c2e", button, border_radius=5)
-        write(image, name, button.center, 19, "#0b0d16" if name == chosen else ink)
+        pygame.draw.rect(image, color if name == chosen else "#171c2e", button, border_radius=5)
+        draw_text(image, name, button.center, 19, "#0b0d16" if name == chosen else color)
     return image

@@ -1,3 +1,5 @@
+"""The fountain demo: one effect whose look and blend change while it runs."""
+
 import math
 
 import pygame
@@ -5,10 +7,11 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 from tuftfx.scenes.scenery.water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
-FLOOR, STRONGEST_WIND = HEIGHT - 70, 450
+FLOOR, MAX_WIND = HEIGHT - 70, 450
 WATER = fx.Gradient(
     {0: "#ffc87860", 0.12: "#60c8ffa0", 0.45: "#3d8bffe0", 0.8: "#8a4dffc0", 1: "#ff3d9a00"}
 )
@@ -46,7 +49,7 @@ class Fountain(fx.Scene):
             life=0.35, size=(70, 150), color=fx.Gradient("#00000000", "#4a7cff20", "#00000000"),
             weight=0, area=0, look=fx.Sprite(blend="add"),
         )  # fmt: skip
-        self.pool = Water(self.size, FLOOR, "#061024")
+        self.basin = Water(self.size, FLOOR, "#061024")
         self.restyle()
 
         self.world = fx.World(seed=1)
@@ -61,6 +64,7 @@ class Fountain(fx.Scene):
         }
 
     def restyle(self) -> None:
+        """Rebuild the effects for the current mode and blend."""
         kind, size, rate = MODES[self.mode]
         look = kind(blend=self.blend)
         if isinstance(look, fx.OrientedSprite):
@@ -99,7 +103,7 @@ class Fountain(fx.Scene):
             self.restyle()
         elif key in (pygame.K_LEFT, pygame.K_RIGHT):
             force = self.wind.force + (90 if key == pygame.K_RIGHT else -90)
-            self.wind.force = clamp(force, -STRONGEST_WIND, STRONGEST_WIND)
+            self.wind.force = clamp(force, -MAX_WIND, MAX_WIND)
 
     def update(self, seconds: float) -> None:
         eased = 1 - math.exp(-14 * seconds)
@@ -108,27 +112,27 @@ class Fountain(fx.Scene):
         self.world.update(seconds)
 
     def draw(self, canvas: fx.Canvas) -> None:
-        self.pool.reflect(canvas, self.world)
+        self.basin.reflect(canvas, self.world)
         super().draw(canvas)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         landscape.stars(surface, 600, 380, seed=3)
         landscape.glow(surface, (790, 104), 150, "#28385c")
-        with landscape.smooth_pen(surface) as pen:
+        with smooth_pen(surface) as pen:
             landscape.crescent(pen, "#e8ecf8", (796, 100), 22)
-            landscape.hill(pen, "#102244", landscape.ridge(330, 20, 620, 4), self.size)
-            landscape.forest(pen, "#0b1834", landscape.ridge(404, 8, 480, 2), self.size, 46, 5)
-            arcade(pen)
+            landscape.hill(pen, "#102244", landscape.ridge(330, 20, 620, 4))
+            landscape.forest(pen, "#0b1834", landscape.ridge(404, 8, 480, 2), 46, 5)
+            draw_arcade(pen)
         for x in range(0, WIDTH + 1, 80):
             landscape.glow(surface, (x, FLOOR - 58), 60, "#70401c")
             landscape.glow(surface, (x, FLOOR - 58), 8, "#ffe0a0")
-        self.pool.reflect_scenery(surface)
+        self.basin.reflect_scenery(surface)
 
 
-def arcade(pen: landscape.Pen) -> None:
-    top, spring = FLOOR - 104, FLOOR - 56
+def draw_arcade(pen: Pen) -> None:
+    top, arch_base = FLOOR - 104, FLOOR - 56
     for x in range(40, WIDTH, 80):
-        arch = [(x + 30 * math.cos(n / 5.1), spring - 32 * math.sin(n / 5.1)) for n in range(17)]
+        arch = [(x + 30 * math.cos(n / 5.1), arch_base - 32 * math.sin(n / 5.1)) for n in range(17)]
         piers = [(x - 30, FLOOR), (x - 40, FLOOR), (x - 40, top), (x + 40, top), (x + 40, FLOOR)]
         pen.polygon("#1a2448", [*piers, (x + 30, FLOOR), *arch])
         pen.stroke("#2c3868", arch, 2.5)

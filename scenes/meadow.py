@@ -1,3 +1,5 @@
+"""The meadow demo: 3D grass that sways in gusts, and buckles under a pusher."""
+
 import math
 
 import numpy as np
@@ -5,12 +7,13 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
-from tuftfx.scenes.scenery.direction_keys import Keys
-from tuftfx.scenes.scenery.geometry_3d import Array, Solid, X, Y, globe, lit, pointed_at, rotation
-from tuftfx.scenes.scenery.meadow_art import flower, valley
+from tuftfx.scenes.scenery import geometry_3d
+from tuftfx.scenes.scenery.direction_keys import DirectionKeys
+from tuftfx.scenes.scenery.geometry_3d import Array, SmoothMesh, X, Y, rotation_matrix, shaded
+from tuftfx.scenes.scenery.meadow_art import draw_valley, flower_image
 
 BLADES, FLOWERS = 2_200, 34
-RADIUS, TOP_SPEED = 0.7, 3.4
+RADIUS, MAX_SPEED = 0.7, 3.4
 EYE, TARGET, FOV = (0, 5, 8.6), (0, 2.2, 0), 42
 FIELD_LOW, FIELD_HIGH = (-4.4, RADIUS, -4.6), (4.4, RADIUS, 1.7)
 GREEN, STRAW, SUNLIT = np.array([(92, 184, 64), (244, 226, 104), (255, 226, 130)])
@@ -25,27 +28,27 @@ CHAFF = POLLEN.replace(
 )  # fmt: skip
 
 
-def on_the_hilltop(count: int, random: np.random.Generator) -> tuple[Array, Array]:
-    """Roots that thin out as they shrink on screen, and each one's share of the way to the brow."""
-    share, across = random.random(count), random.uniform(-1, 1, count)
-    distance = 5.4 * ((15.5 - 2.6 * across**2) / 5.4) ** share
-    roots = np.column_stack([across * (0.58 * distance + 1.7), 0 * share, EYE[2] - distance])
-    return roots, share
+def hilltop_roots(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Roots that thin out as they shrink on screen, and their depths: 0 is near, 1 the brow."""
+    depth, across = rng.random(count), rng.uniform(-1, 1, count)
+    distance = 5.4 * ((15.5 - 2.6 * across**2) / 5.4) ** depth
+    roots = np.column_stack([across * (0.58 * distance + 1.7), 0 * depth, EYE[2] - distance])
+    return roots, depth
 
 
-def field(random: np.random.Generator) -> fx.GrassPatch:
-    roots, share = on_the_hilltop(BLADES, random)
+def grass_patch(rng: np.random.Generator) -> fx.GrassPatch:
+    roots, depth = hilltop_roots(BLADES, rng)
     x, _, z = roots.T
     lush = 0.5 + 0.25 * np.sin(0.9 * x + 2 * np.sin(0.6 * z)) + 0.25 * np.sin(0.8 * z - 0.4 * x)
-    dry = (0.7 - 0.7 * lush + random.uniform(-0.25, 0.25, BLADES)).clip(0, 1)[:, None]
-    tips, glow = GREEN + (STRAW - GREEN) * dry, 0.75 * share[:, None] ** 2.5
+    dry = (0.7 - 0.7 * lush + rng.uniform(-0.25, 0.25, BLADES)).clip(0, 1)[:, None]
+    tips, glow = GREEN + (STRAW - GREEN) * dry, 0.75 * depth[:, None] ** 2.5
     return fx.GrassPatch(
         roots,
-        height=(0.62 + 0.38 * lush) * random.uniform(0.75, 1.25, BLADES),
-        width=0.125 + 0.05 * share,
+        height=(0.62 + 0.38 * lush) * rng.uniform(0.75, 1.25, BLADES),
+        width=0.125 + 0.05 * depth,
         lean=(-12, 12),
         curl=(-50, 50),
-        color=(tips + (SUNLIT - tips) * glow) * (0.72 + 0.28 * share[:, None] ** 0.5),
+        color=(tips + (SUNLIT - tips) * glow) * (0.72 + 0.28 * depth[:, None] ** 0.5),
         root_color=np.array((20, 66, 42)) + glow * (110, 100, 20),
         tension=45,
         drag=5,
@@ -56,18 +59,18 @@ def field(random: np.random.Generator) -> fx.GrassPatch:
     )
 
 
-def flowers(random: np.random.Generator) -> fx.GrassPatch:
-    poppy, daisy = flower("#ff4a2e", "#38101c", 5), flower("#fffaf0", "#ffc020", 11)
+def flower_patch(rng: np.random.Generator) -> fx.GrassPatch:
+    poppy, daisy = flower_image("#ff4a2e", "#38101c", 5), flower_image("#fffaf0", "#ffc020", 11)
     return fx.GrassPatch(
-        on_the_hilltop(FLOWERS, random)[0], textures=[poppy, poppy, daisy], height=(1, 1.3),
+        hilltop_roots(FLOWERS, rng)[0], textures=[poppy, poppy, daisy], height=(1, 1.3),
         lean=(-8, 8), tangent=(0.85, 0, 0.5), facing=(-0.5, 0, 0.85), root_color="white",
         tension=80, break_angle=40, recovery_rate=12,
     )  # fmt: skip
 
 
-def gourd() -> tuple[Array, Array, Array]:
-    """Its vertices, its faces and its colours."""
-    vertices, faces = globe(10, 36)
+def gourd_mesh() -> tuple[Array, Array, Array]:
+    """The gourd's vertices, faces and colours."""
+    vertices, faces = geometry_3d.unit_sphere(10, 36)
     groove = (np.arange(len(vertices)) % 4 == 0)[:, None]
     colors = np.where(groove, (216, 92, 16), (255, 168, 44))
     colors = np.where(np.abs(vertices[:, 1:2]) > 0.99, (86, 104, 36), colors)
@@ -85,58 +88,60 @@ class Meadow(fx.Scene):
     }
 
     def __init__(self) -> None:
-        random = np.random.default_rng(3)
+        rng = np.random.default_rng(3)
         self.world = world = fx.World(dims=3)
         self.view = self.camera = fx.Camera3D(EYE, TARGET, fov=FOV)
-        self.field, self.place = field(random), fx.Transform((-3, RADIUS, 0))
+        self.grass, self.transform = grass_patch(rng), fx.Transform((-3, RADIUS, 0))
         self.wind = fx.GlobalWind(1.5, gusts=0.95, gust_time=3, gust_length=11)
         motes = fx.Emitter(POLLEN, fx.Rate(22), shape=fx.BoxShape((16, 1.6, 9)), prewarm=4)
         chaff = fx.Emitter(CHAFF, fx.PerDistance(16), shape=fx.SphereShape(RADIUS, hollow=True))
         self.entities = {
-            "grass": world.add(self.field),
-            "flowers": world.add(flowers(random)),
-            "gourd": world.add(self.place, fx.Pusher(RADIUS), chaff),
+            "grass": world.add(self.grass),
+            "flowers": world.add(flower_patch(rng)),
+            "gourd": world.add(self.transform, fx.Pusher(RADIUS), chaff),
             "wind": world.add(fx.Transform(toward=(1, 0, 0.3)), self.wind),
             "pollen": world.add(fx.Transform((-3, 1.7, -1)), motes),
         }
-        self.keys, self.velocity = Keys(), np.zeros(3)
+        self.keys, self.velocity = DirectionKeys(), np.zeros(3)
         self.goal: Array | None = None
-        self.vertices, faces, self.colors = gourd()
-        self.gourd = Solid(self.view, faces)
-        self.turn = rotation(X, 0.9)
+        self.vertices, faces, self.colors = gourd_mesh()
+        self.gourd = SmoothMesh(self.view, faces)
+        self.rotation = rotation_matrix(X, 0.9)
 
     def handle(self, event: pygame.event.Event) -> None:
         self.keys.handle(event)
         if event.type == pygame.MOUSEMOTION:
-            self.goal = pointed_at(self.view, self.size, event.pos, level=RADIUS)
+            self.goal = geometry_3d.point_under_pixel(self.view, self.size, event.pos, level=RADIUS)
         elif event.type == pygame.MOUSEWHEEL:
             self.wind.force = clamp(self.wind.force + 0.4 * event.y, -6, 6)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_b:
-            self.field.break_angle = None if self.field.break_angle else 30
+            self.grass.break_angle = None if self.grass.break_angle else 30
 
     def update(self, seconds: float) -> None:
-        seconds, position = min(seconds, 0.1), np.array(self.place.position)
+        seconds, position = min(seconds, 0.1), np.array(self.transform.position)
         self.velocity += (self.wanted_velocity(position) - self.velocity) * min(3 * seconds, 1)
         step = (position + self.velocity * seconds).clip(FIELD_LOW, FIELD_HIGH) - position
         if distance := math.hypot(step[0], step[2]):
-            self.turn = self.turn @ rotation(np.cross(Y, step / distance), distance / RADIUS)
-        self.place.position = position + step
+            axis = np.cross(Y, step / distance)
+            self.rotation = self.rotation @ rotation_matrix(axis, distance / RADIUS)
+        self.transform.position = position + step
         self.world.update(seconds)
-        points = self.vertices @ self.turn
-        colors = lit(points / RADIUS, self.colors * (0.55, 0.36, 0.6), self.colors)
+        points = self.vertices @ self.rotation
+        colors = shaded(points / RADIUS, self.colors * (0.55, 0.36, 0.6), self.colors)
         self.gourd.show(self.world, points, colors, at=position + step)
-        buckling = "on" if self.field.break_angle else "off"
+        buckling = "on" if self.grass.break_angle else "off"
         self.status = f"{BLADES:,} blades, wind {self.wind.force:.1f}, buckling {buckling}"
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        valley(surface)
+        draw_valley(surface)
 
     def wanted_velocity(self, position: Array) -> Array:
-        if way := self.keys.way:
+        """Where the keys or the pointer send the gourd. Until they do, it tours the field."""
+        if direction := self.keys.direction:
             self.goal = None
         if self.goal is None and self.keys.used:
-            return np.array((way.x * TOP_SPEED, 0, way.y * TOP_SPEED))
+            return np.array((direction.x * MAX_SPEED, 0, direction.y * MAX_SPEED))
         time = self.world.time
         tour = (3.6 * math.sin(0.55 * time - 1.6), 0, -1 + 2.4 * math.sin(1.1 * time + 2))
         toward = 2 * ((tour if self.goal is None else self.goal) - position) * (1, 0, 1)
-        return np.asarray(toward / max(float(np.linalg.norm(toward)) / TOP_SPEED, 1))
+        return np.asarray(toward / max(float(np.linalg.norm(toward)) / MAX_SPEED, 1))

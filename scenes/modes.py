@@ -1,17 +1,19 @@
+"""The modes demo: a grid that compares the looks."""
+
 import math
 from typing import Any, NamedTuple
 
 import pygame
 
 import tuftfx as fx
-from tuftfx.scenes.scenery.text import write
+from tuftfx.scenes.scenery.text import draw_text
 
 WIDTH, HEIGHT = fx.Scene.size
 COLUMNS, ARMS = 4, 3
 CELL = pygame.Rect(0, 0, WIDTH // COLUMNS, HEIGHT // 2)
 LIFE = 1.5
 
-FACETS = [(math.cos(turn), math.sin(turn)) for turn in (n * math.pi / 3 for n in range(6))]
+FACETS = [(math.cos(angle), math.sin(angle)) for angle in (n * math.pi / 3 for n in range(6))]
 GEM = fx.Mesh(
     [(0, 0), *((0.5 * x, 0.36 * y) for x, y in FACETS)],
     [(0, 1 + n, 1 + (n + 1) % 6) for n in range(6)],
@@ -27,7 +29,7 @@ TAIL, BAND = fx.Ribbon(length=0.6, taper=True), fx.Ribbon("soft", through="emitt
 class Sample(NamedTuple):
     """A look, with the rate, the size, the scatter and the colours that show it best."""
 
-    look: Any
+    look: fx.Point | fx.Line | fx.Sprite | fx.Object | fx.Ribbon
     rate: float
     size: float
     jitter: float
@@ -74,12 +76,13 @@ class Modes(fx.Scene):
         self.restyle()
 
     def restyle(self) -> None:
+        """Start every sample again, with the current motion and blend."""
         self.world.clear()
         self.effects = {name: self.effect_of(sample) for name, sample in SAMPLES.items()}
-        for place, (name, sample) in enumerate(SAMPLES.items()):
+        for index, (name, sample) in enumerate(SAMPLES.items()):
             drop = 88 if self.motion == "fountain" else 0
             for arm in self.arms[name]:
-                self.world.teleport(arm, pygame.Vector2(cell(place).center) + (0, drop - 14))  # noqa: RUF005
+                self.world.teleport(arm, pygame.Vector2(cell(index).center) + (0, drop - 14))  # noqa: RUF005
                 self.world.set(arm, fx.Emitter(self.effects[name], fx.Rate(sample.rate / ARMS)))
         self.status = f"{self.motion}, {self.blend} blend"
 
@@ -124,12 +127,13 @@ class Modes(fx.Scene):
         self.world.update(seconds)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        for place, (name, sample) in enumerate(SAMPLES.items()):
-            card = cell(place).inflate(-8, -8)
+        for index, (name, sample) in enumerate(SAMPLES.items()):
+            card = cell(index).inflate(-8, -8)
             tint = pygame.Color("#0a0c18").lerp(sample.colors[1], 0.045)
             pygame.draw.rect(surface, tint, card, border_radius=12)
-            write(surface, name, (card.centerx, card.bottom - 20), 23, sample.colors[0])
+            draw_text(surface, name, (card.centerx, card.bottom - 20), 23, sample.colors[0])
 
 
-def cell(place: int) -> pygame.Rect:
-    return CELL.move(place % COLUMNS * CELL.width, place // COLUMNS * CELL.height)
+def cell(index: int) -> pygame.Rect:
+    """A sample's rectangle in the grid, counting row by row."""
+    return CELL.move(index % COLUMNS * CELL.width, index // COLUMNS * CELL.height)

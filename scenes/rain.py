@@ -1,3 +1,5 @@
+"""The rain demo: a tile deflector that changes, child effects on hits, and `World.hits`."""
+
 import random
 
 import pygame
@@ -5,7 +7,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import rain_art as art
-from tuftfx.scenes.scenery.landscape import Point
+from tuftfx.scenes.scenery.pen import Point
 from tuftfx.scenes.scenery.rain_art import CANOPY, HEIGHT, LANTERNS, LEVEL, POND, TILE, WIDTH
 
 SHOWERS = {"drizzle": 260, "rain": 900, "downpour": 2600}
@@ -67,9 +69,10 @@ class Rain(fx.Scene):
         self.tiles = fx.TileDeflector(set(self.cells), size=TILE, friction=0.01)
         self.wind, self.rate = fx.GlobalWind(0, gusts=0.6), fx.Rate(SHOWERS["rain"])
         self.umbrella = fx.Transform((205, 168))
-        self.brush: bool | None = None
-        self.dice, self.shower = random.Random(2), "rain"
-        self.stonework, self.parasol = art.stonework(self.cells), art.parasol()
+        self.drag_fills: bool | None = None  # whether the current drag adds tiles or removes them
+        self.rng, self.shower = random.Random(2), "rain"
+        self.tile_map_image = art.tile_map_image(self.cells)
+        self.umbrella_image = art.umbrella_image()
         ripple = fx.Effect(
             life=0.6, size=3, end_size=(14, 26), weight=0, area=0, color="#d0e8ffe0",
             end_color="#b8d8ff00", look=fx.Sprite(art.ripple_image()), deflectors=(),
@@ -93,7 +96,7 @@ class Rain(fx.Scene):
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
-            self.brush = None
+            self.drag_fills = None
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION):
             self.point_at(*event.pos, is_click=getattr(event, "button", 0) == pygame.BUTTON_LEFT)
         elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_1 < len(SHOWERS):
@@ -103,36 +106,38 @@ class Rain(fx.Scene):
             push = 50 if event.key == pygame.K_RIGHT else -50
             self.wind.force = clamp(self.wind.force + push, -200, 250)
         elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
-            self.strike()
+            self.strike_lightning()
 
     def point_at(self, x: int, y: int, *, is_click: bool) -> None:
+        """Move the umbrella to the pointer and, during a drag, add or remove the tile there."""
         self.umbrella.position = (x, y - 22)  # held by its handle
         cell = (y // TILE, x // TILE)
         if is_click:
-            self.brush = cell not in self.cells
+            self.drag_fills = cell not in self.cells
         on_map = 0 <= x < WIDTH and 0 <= y < HEIGHT
-        if on_map and self.brush is not None and self.brush != (cell in self.cells):
-            self.tiles[cell] = self.brush
-            if self.brush:
+        if on_map and self.drag_fills is not None and self.drag_fills != (cell in self.cells):
+            self.tiles[cell] = self.drag_fills
+            if self.drag_fills:
                 self.cells[cell] = "#"
             else:
                 del self.cells[cell]
-            self.stonework = art.stonework(self.cells)
+            self.tile_map_image = art.tile_map_image(self.cells)
 
-    def strike(self) -> None:
-        bolt = self.jagged((self.dice.uniform(200, 380), -5), slant=0, bottom=POND)
+    def strike_lightning(self) -> None:
+        bolt = self.jagged_line((self.rng.uniform(200, 380), -5), slant=0, bottom=POND)
         self.world.burst(FLASH, 1, at=bolt[4])
         self.world.burst(BOLT, 700, shape=fx.CurveShape(bolt))
         for fork, slant in ((bolt[3], -7), (bolt[7], 7), (bolt[11], -6)):
-            branch = self.jagged(fork, slant, bottom=fork[1] + 55)
+            branch = self.jagged_line(fork, slant, bottom=fork[1] + 55)
             self.world.burst(BOLT, 110, shape=fx.CurveShape(branch), size=1.3)
 
-    def jagged(self, start: Point, slant: float, bottom: float) -> list[Point]:
+    def jagged_line(self, start: Point, slant: float, bottom: float) -> list[Point]:
+        """Points that zigzag down to the y `bottom`, each about `slant` right of the last."""
         points = [start]
         while points[-1][1] < bottom:
             x, y = points[-1]
             points.append(
-                (x + slant + self.dice.uniform(-9, 9), min(y + self.dice.uniform(4, 15), bottom))
+                (x + slant + self.rng.uniform(-9, 9), min(y + self.rng.uniform(4, 15), bottom))
             )
         return points
 
@@ -146,10 +151,10 @@ class Rain(fx.Scene):
 
     def draw(self, canvas: fx.Canvas) -> None:
         canvas.draw(self.world, layer="behind")
-        canvas.blit(self.stonework)
+        canvas.blit(self.tile_map_image)
         x, y = self.umbrella.position
-        canvas.blit(self.parasol, (x - 28, y - 12))
+        canvas.blit(self.umbrella_image, (x - 28, y - 12))
         canvas.draw(self.world, layer="default", debug=self.debug)
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
-        art.evening(surface)
+        art.draw_evening(surface)

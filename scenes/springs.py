@@ -1,3 +1,5 @@
+"""The springs demo: spring points, with and without a grid, and an attractor."""
+
 import math
 
 import numpy as np
@@ -6,7 +8,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
-from tuftfx.scenes.scenery.text import caption
+from tuftfx.scenes.scenery.text import text_image
 
 WIDTH, HEIGHT = fx.Scene.size
 SPACING = 16
@@ -23,14 +25,14 @@ GLOW = fx.Effect(
 )
 
 
-def lettering(text: str) -> list[tuple[float, float]]:
+def text_points(text: str) -> list[tuple[float, float]]:
     """Points in a honeycomb that fill a word in the middle of the picture, from left to right."""
-    image = caption(text, 330, "white")
-    ink, corner = image.get_bounding_rect(), pygame.Vector2(WIDTH, HEIGHT) / 2
+    image = text_image(text, 330, "white")
+    bounds, center = image.get_bounding_rect(), pygame.Vector2(WIDTH, HEIGHT) / 2
     return [
-        (corner.x + x - ink.centerx, corner.y + y - ink.centery)
-        for x in range(ink.left, ink.right, 5)
-        for y in range(ink.top + x % 2 * 3, ink.bottom, 6)
+        (center.x + x - bounds.centerx, center.y + y - bounds.centery)
+        for x in range(bounds.left, bounds.right, 5)
+        for y in range(bounds.top + x % 2 * 3, bounds.bottom, 6)
         if image.get_at((x, y)).a > 127
     ]
 
@@ -55,7 +57,7 @@ class Springs(fx.Scene):
             grid=(COLUMNS, ROWS),
         )  # fmt: skip
         self.word = self.net.replace(
-            points=lettering("springs"), effect=BEAD, grid=None, damping=0.96
+            points=text_points("springs"), effect=BEAD, grid=None, damping=0.96
         )
         self.attractor = fx.Attractor(strength=-STRENGTH, radius=150, falloff_power=1.6)
         self.cursor = fx.Transform((WIDTH / 2, HEIGHT / 2))
@@ -96,4 +98,4 @@ class Springs(fx.Scene):
 
     def draw_backdrop(self, surface: pygame.Surface) -> None:
         for x, color in ((200, "#08405c"), (480, "#301c70"), (760, "#581838")):
-            landscape.glow(surface, (x, HEIGHT / 2), 380, color, flat=1.3)
+            landscape.glow(surface, (x, HEIGHT / 2), 380, color, aspect=1.3)

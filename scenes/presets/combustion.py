@@ -1,4 +1,4 @@
-"""Fire, smoke, an explosion and sparks.
+"""The presets of things that burn: fire, smoke, an explosion and sparks.
 
 Added light is invisible on white, so each has an alpha-blended body, and adds only its glow.
 """
@@ -7,7 +7,7 @@ from typing import Any
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.options import Color, Style, animated, sometimes
+from tuftfx.scenes.presets.options import Color, PresetOptions, animated, by_chance
 
 _GLOW = fx.Sprite(blend="add")
 
@@ -16,36 +16,37 @@ def fire(
     *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
     """A camp fire about 90 pixels tall. Its flames go with their entity, and shed embers."""
-    style = Style.of(scale, color, layer, dims)
-    hearth = fx.SphereShape(10 * style.unit)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    hearth = fx.SphereShape(10 * options.unit)
     return fx.Emitter(
-        style.made(_flame), fx.Rate(95), shape=hearth, direction=style.up, space="local"
+        options.build(_flame), fx.Rate(95), shape=hearth, direction=options.up, space="local"
     )
 
 
-def _flame(style: Style) -> fx.Effect:
-    """Children are not carried, so the whole flame is one effect, and its glow is ever new.
+def _flame(options: PresetOptions) -> fx.Effect:
+    """The whole flame as one effect, because children are not carried in local space.
 
-    The young are drawn last: they are the pale core, and grow into the red tongues behind it.
+    For the same reason its glow is short-lived, and emitted again and again. The young are drawn
+    last: they are the pale core, and grow into the red tongues behind it.
     """
-    tone = style.tone
+    tone = options.tone
     # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
-    middle, outer = (tone(2.2, 0.65), 0.6) if style.dims == 2 else (tone(4.5, 0.7), 0.28)
-    glow = style.effect(
+    middle, outer = (tone(2.2, 0.65), 0.6) if options.dims == 2 else (tone(4.5, 0.7), 0.28)
+    glow = options.effect(
         life=0.035, size=(130, 170), area=0, look=_GLOW, color=tone(0.8, 0.075), deflectors=()
     )
-    ember = style.effect(
+    ember = options.effect(
         life=(0.7, 1.5), inherit=0.9, jitter=50, lift=35, drag=0.7, size=(2, 3.5), end_size=1.2,
         color=fx.Gradient(tone(3), tone(1.4), tone(0.7), tone(0.4, 0)), look=fx.Sprite("disc"),
     )  # fmt: skip
-    return style.effect(
+    return options.effect(
         life=(0.6, 1.05), speed=(2, 22), spread=24, lift=135, area=0.5, rotation=(-9, 9),
         size=fx.Curve({0: 12, 0.16: 22, 0.36: 40, 0.72: 23, 1: 6}, scale=(0.7, 1.1)),
         color=fx.Gradient({0: tone(14, 0), 0.04: tone(12, 0.6), 0.14: tone(6, 0.6),
                            0.26: middle, 0.42: tone(1, outer), 0.7: tone(0.5, outer),
                            1: tone(0.25, 0, dim=0.85)}),
-        look=animated(textures.tongues(), (0.014, 0.024)), deflectors=(),
-        attached=[sometimes(glow, 1, after=0.35), sometimes(ember, 0.14, after=0.4)],
+        look=animated(textures.flame_frames(), (0.014, 0.024)), deflectors=(),
+        attached=[by_chance(glow, 1, after=0.35), by_chance(ember, 0.14, after=0.4)],
     )  # fmt: skip
 
 
@@ -53,20 +54,20 @@ def smoke(
     *, scale: float = 1, color: Color = "#9a9ca6", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
     """A plume about 160 pixels tall, which leans with the world's wind."""
-    style = Style.of(scale, color, layer, dims)
-    vent = fx.SphereShape(4 * style.unit)
-    gapless = fx.PerDistance(0.1 / style.unit)  # behind something that moves
-    return fx.Emitter(style.made(_plume), fx.Rate(16), gapless, shape=vent, direction=style.up)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    vent = fx.SphereShape(4 * options.unit)
+    gapless = fx.PerDistance(0.1 / options.unit)  # behind something that moves
+    return fx.Emitter(options.build(_plume), fx.Rate(16), gapless, shape=vent, direction=options.up)
 
 
-def _plume(style: Style) -> fx.Effect:
-    return style.effect(
+def _plume(options: PresetOptions) -> fx.Effect:
+    return options.effect(
         life=(2.4, 3.4), speed=(48, 66), spread=10, jitter=7, lift=18, drag=0.45, bounce=0.1,
         size=fx.Curve({0: 12, 0.2: 32, 1: 78}, scale=(0.7, 1.15)),
         rotation=(-50, 50), spin=(-22, 22), look=fx.Sprite(textures.puff()),
-        color=style.fade(
+        color=options.fade(
             {0: 0, 0.05: 0.8, 0.35: 0.5, 0.7: 0.17, 1: 0},
-            fx.between(style.tone(dim=0.72), style.tone()),
+            fx.between(options.tone(dim=0.72), options.tone()),
         ),
     )  # fmt: skip
 
@@ -75,24 +76,24 @@ def explosion(
     *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
     """One blast about 200 pixels wide: a flash, a ring, a fireball, sparks, and then smoke."""
-    style = Style.of(scale, color, layer, dims)
-    return style.once(style.made(_blast), 1)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    return options.one_shot(options.build(_blast), 1)
 
 
-def _blast(style: Style) -> fx.Effect:
-    tone = style.tone
+def _blast(options: PresetOptions) -> fx.Effect:
+    tone = options.tone
     # Left to chance, so few particles make a lopsided blast.
     around: dict[str, Any] = (
-        {"yaw": fx.driven("burst_position", 0, 360), "spread": 8} if style.dims == 2 else {}
+        {"yaw": fx.driven("burst_position", 0, 360), "spread": 8} if options.dims == 2 else {}
     )
-    soot = fx.between((70, 64, 72, style.color[3]), (128, 120, 126, style.color[3]))
-    fumes = style.effect(
+    soot = fx.between((70, 64, 72, options.color[3]), (128, 120, 126, options.color[3]))
+    fumes = options.effect(
         life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
         size=fx.Curve({0: 12, 0.2: 50, 1: 72}, scale=(0.7, 1.1)), bounce=0,
-        color=style.fade({0.12: 0, 0.3: 0.75, 0.5: 0.45, 1: 0}, soot),
+        color=options.fade({0.12: 0, 0.3: 0.75, 0.5: 0.45, 1: 0}, soot),
         look=fx.Sprite(textures.puff()), **around,
     )  # fmt: skip
-    fireball = style.effect(
+    fireball = options.effect(
         life=(0.4, 0.75), speed=(60, 350), lift=90, drag=6, rotation=(-50, 50), spin=(-60, 60),
         size=fx.Curve({0: 36, 0.2: 56, 1: 64}, scale=(0.65, 1.1)), bounce=0,
         color=fx.Gradient(
@@ -101,26 +102,26 @@ def _blast(style: Style) -> fx.Effect:
         ),
         look=fx.Sprite(textures.puff()), **around,
     )  # fmt: skip
-    heart = style.effect(
-        life=(0.25, 0.5), speed=(20, 170 if style.dims == 2 else 330), lift=90, drag=6,
+    heart = options.effect(
+        life=(0.25, 0.5), speed=(20, 170 if options.dims == 2 else 330), lift=90, drag=6,
         rotation=(0, 360), bounce=0,
         size=fx.Curve({0: 24, 0.25: 54, 1: 16}, scale=(0.7, 1.1)),
         color=fx.Gradient(tone(20), tone(10, 0.9), tone(4, 0.7), tone(1.5, 0)),
     )  # fmt: skip
-    ring = style.effect(
+    ring = options.effect(
         life=0.35, size=fx.Curve({0: 20, 0.25: 130, 0.6: 195, 1: 225}), area=0,
         color=fx.Gradient(tone(3, 0.9), tone(1.5, 0.3), tone(1, 0)),
-        look=fx.Sprite(textures.shock()),
+        look=fx.Sprite(textures.shock_ring()),
     )  # fmt: skip
-    shrapnel = _spark(style).replace(speed=(260, 560), drag=2.8, **around)
+    shrapnel = _spark(options).replace(speed=(260, 560), drag=2.8, **around)
     counts = {
         ring: 1,
         fumes: 26,
         shrapnel: 28,
-        fireball: 12 * style.dims,
-        heart: 10 if style.dims == 2 else 20,
+        fireball: 12 * options.dims,
+        heart: 10 if options.dims == 2 else 20,
     }
-    return style.effect(
+    return options.effect(
         life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
         color=fx.Gradient({0: tone(1.5, 0.8), 0.3: tone(0.8, 0.35), 1: tone(0.6, 0)}),
         on_birth=[fx.Child(effect, count) for effect, count in counts.items()],
@@ -131,22 +132,22 @@ def sparks(
     *, scale: float = 1, color: Color = "#ff9a1f", layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
     """One spray of sparks, upward, which bounce off deflectors."""
-    style = Style.of(scale, color, layer, dims)
-    return style.once(style.made(_spark), 40, direction=style.up)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    return options.one_shot(options.build(_spark), 40, direction=options.up)
 
 
-def _spark(style: Style) -> fx.Effect:
-    tone = style.tone
-    tail = style.effect(
+def _spark(options: PresetOptions) -> fx.Effect:
+    tone = options.tone
+    tail = options.effect(
         life=0.2, size=3.4, end_size=0.6, area=0, deflectors=(),
         color=fx.Gradient(tone(1.4), tone(0.7, 0.8), tone(0.4, 0)),
         look=fx.Ribbon(textures.band(), through="emitter"),
     )  # fmt: skip
-    glow = style.effect(
+    glow = options.effect(
         life=0.12, size=20, area=0, color=tone(0.8, 0.1), end_color=tone(0.5, 0), look=_GLOW,
         deflectors=(),
     )  # fmt: skip
-    return style.effect(
+    return options.effect(
         life=(0.35, 1), speed=(110, 380), spread=65, lift=-520, drag=1.2, bounce=0.45, area=0.3,
         size=fx.Curve({0: 5, 0.7: 4, 1: 1.5}), look=fx.OrientedSprite(stretch=1.5),
         color=fx.Gradient(tone(12), tone(6), tone(2), tone(0.6)),

@@ -2,12 +2,13 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Field: TypeAlias = NDArray[Any]
+Channel: TypeAlias = NDArray[np.float64]
+Image: TypeAlias = NDArray[np.uint8]  # (height, width, 4), as RGBA
 
 FRAMES = 24
 _PHASES = (np.arange(FRAMES) + 0.5) * 2 * np.pi / FRAMES
@@ -16,19 +17,23 @@ _X, _Y = np.meshgrid(*[(np.arange(_SIDE) + 0.5) * 2 / _SIDE - 1] * 2)
 _RADIUS = np.hypot(_X, _Y)
 
 
-def _ramp(value: Field) -> Field:
+def _ramp(value: Channel) -> Channel:
+    """A smoothstep from 0 to 1."""
     clipped = np.clip(value, 0, 1)
     return np.asarray(clipped * clipped * (3 - 2 * clipped))
 
 
-def _image(alpha: Field, *shades: Field) -> Field:
-    """From one shade, or from red, green and blue; all run from 0 to 1."""
-    channels = np.broadcast_arrays(*(shades * 3)[:3], alpha)
+def _image(alpha: Channel, *shades: Channel) -> Image:
+    """A white image from its alpha, or a shaded one from a grey or from red, green and blue.
+
+    All run from 0 to 1.
+    """
+    channels = np.broadcast_arrays(*(shades * 3)[:3] or (1, 1, 1), alpha)
     return np.asarray(np.rint(255 * np.clip(np.dstack(channels), 0, 1)), np.uint8)
 
 
 @functools.cache
-def puff() -> Field:
+def puff() -> Image:
     """A lumpy cloud, lit from the upper left, so that it has form on any background."""
     alpha, shade = np.zeros_like(_X), np.full_like(_X, 0.8)
     for lump in range(9, -1, -1):
@@ -41,66 +46,66 @@ def puff() -> Field:
 
 
 @functools.cache
-def tongues() -> list[Field]:
+def flame_frames() -> list[Image]:
     """The frames of a flame that is twice as tall as it is wide, with a wave running up it."""
     x, y = np.repeat(_X, 2, axis=0), np.linspace(1, -1, 2 * _SIDE)[:, None]
     height = np.clip((y + 0.72) / 1.72, 0, 1)
     half_width = 2.3 * np.sqrt(height) * (1 - height) ** 1.6
     sways = [0.4 * height * np.sin(7 * height - phase) for phase in _PHASES]
-    return [_image(_ramp((half_width - np.abs(x - sway)) / 0.42), np.ones(1)) for sway in sways]
+    return [_image(_ramp((half_width - np.abs(x - sway)) / 0.42)) for sway in sways]
 
 
 @functools.cache
-def glint() -> Field:
+def glint() -> Image:
     """A star with four thin rays."""
     rays = _ramp((1.06 - np.abs(_X) ** 0.45 - np.abs(_Y) ** 0.45) / 0.25)
-    return _image(np.maximum(rays, 0.6 * _ramp(1 - _RADIUS / 0.6)), np.ones(1))
+    return _image(np.maximum(rays, 0.6 * _ramp(1 - _RADIUS / 0.6)))
 
 
 @functools.cache
-def glint_to_swirl() -> list[Field]:
+def glint_to_swirl() -> list[Image]:
     """The frames of a star that gives way to a haze, within three arcs that thicken clockwise."""
     along = (np.arctan2(_Y, _X) * 3 / (2 * np.pi)) % 1
     line = _ramp((0.03 + 0.06 * along - np.abs(_RADIUS - 0.7 - 0.2 * along)) / 0.06)
     swirl = np.maximum(line * along * _ramp((1 - along) / 0.08), 0.5 * _ramp(1 - _RADIUS))
-    shares = _ramp((np.linspace(0, 1, FRAMES) - 0.1) / 0.2)
+    fractions = _ramp((np.linspace(0, 1, FRAMES) - 0.1) / 0.2)
     star = glint()[..., 3] / 255
-    return [_image(star + (swirl - star) * share, np.ones(1)) for share in shares]
+    return [_image(star + (swirl - star) * t) for t in fractions]
 
 
 @functools.cache
-def shock() -> Field:
+def shock_ring() -> Image:
     """A ring that is sharp outside and fades inward."""
-    return _image(_ramp((1 - _RADIUS) / 0.06) * _ramp((_RADIUS - 0.62) / 0.36) ** 2, np.ones(1))
+    return _image(_ramp((1 - _RADIUS) / 0.06) * _ramp((_RADIUS - 0.62) / 0.36) ** 2)
 
 
 @functools.cache
-def streak() -> Field:
+def streak() -> Image:
     """A line that is solid at its head, on the right, and thins to nothing at its tail."""
     along = (_X + 1) / 2
-    return _image(_ramp((1 - np.abs(_Y)) / 0.6) * along * _ramp((1 - along) / 0.08), np.ones(1))
+    return _image(_ramp((1 - np.abs(_Y)) / 0.6) * along * _ramp((1 - along) / 0.08))
 
 
 @functools.cache
-def band() -> Field:
+def band() -> Image:
     """A ribbon's cross-section, with soft edges."""
-    return _image(_ramp((1 - np.abs(_Y)) / 0.55), np.ones(1))
+    return _image(_ramp((1 - np.abs(_Y)) / 0.55))
 
 
-def cored_band(core: Sequence[int], edge: Sequence[int]) -> Field:
-    """The same in two colours of its own."""
+def cored_band(core: Sequence[int], edge: Sequence[int]) -> Image:
+    """A ribbon's cross-section in two colours of its own, so it needs no tint."""
     inside = _ramp((0.5 - np.abs(_Y)) / 0.4)
     shades = [(b + (a - b) * inside) / 255 for a, b in zip(core[:3], edge[:3], strict=True)]
     return _image(_ramp((1 - np.abs(_Y)) / 0.55), *shades)
 
 
-def _frosted(alpha: Field, cold: Field) -> Field:
+def _frosted(alpha: Channel, cold: Channel) -> Image:
     """White that turns blue where it is `cold`, which is what shows of it against white."""
     return _image(alpha, 1 - 0.56 * cold, 1 - 0.39 * cold, 1 - 0.12 * cold)
 
 
 @functools.cache
-def flakes() -> list[Field]:
+def flakes() -> list[Image]:
     """Round flakes of several sizes, and one crystal with six branched arms."""
     angle = np.abs((np.arctan2(_Y, _X) + np.pi / 6) % (np.pi / 3) - np.pi / 6)
     along, across = _RADIUS * np.cos(angle), _RADIUS * np.sin(angle)
@@ -115,7 +120,7 @@ def flakes() -> list[Field]:
 
 
 @functools.cache
-def paper() -> list[Field]:
+def paper() -> list[Image]:
     """The frames of a slip of paper that turns over."""
     return [
         _image(
@@ -127,8 +132,11 @@ def paper() -> list[Field]:
 
 
 @functools.cache
-def leaf(face: float) -> Field:
-    """A pointed leaf on a stalk, with one half in shade. It shows this much of its `face`."""
+def leaf(face: float) -> Image:
+    """A pointed leaf on a stalk, with one half in shade.
+
+    `face` is the cosine of its tilt: 1 is face on, 0 edge on, and -1 shows its back.
+    """
     along = np.clip((_X + 0.68) / 1.64, 0, 1)
     across = _Y + 0.25 * (1 - abs(face)) * np.sin(np.pi * along) - 0.1
     half_width = (0.1 + 0.42 * abs(face)) * np.sin(np.pi * along**0.8)
@@ -138,5 +146,6 @@ def leaf(face: float) -> Field:
     return _image(np.maximum(blade, stalk), shade)
 
 
-def tumbling_leaf() -> list[Field]:
+def tumbling_leaf() -> list[Image]:
+    """The frames of a leaf that turns over."""
     return [leaf(face) for face in np.cos(_PHASES)]

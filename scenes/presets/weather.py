@@ -4,17 +4,19 @@
 `amount` multiplies how much falls.
 """
 
+from collections.abc import Callable
+
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
-from tuftfx.scenes.presets.options import Color, Style, animated, positive
+from tuftfx.scenes.presets.options import Color, PresetOptions, animated, check_positive
 
-_EXTENTS = {2: (640, 360), 3: (10, 6)}
+_DEFAULT_SIZES = {2: (640, 360), 3: (10, 6)}  # (width, height), by dims
 _MAX_ALIVE = 100_000
 
 
-def _sky(
-    style: Style,
-    effect: fx.Effect,
+def _weather_emitter(
+    options: PresetOptions,
+    describe: Callable[[PresetOptions], fx.Effect],
     amount: float,
     width: float | None,
     height: float | None,
@@ -22,13 +24,14 @@ def _sky(
     spacing: float,
 ) -> fx.Emitter:
     """An emitter of what falls at `speed` or more, about `spacing` apart; both are in pixels."""
-    width = _EXTENTS[style.dims][0] if width is None else positive("width", width)
-    height = _EXTENTS[style.dims][1] if height is None else positive("height", height)
-    life, gap = 1.1 * height / (speed * style.unit), spacing * style.unit
+    effect = options.build(describe)
+    width = _DEFAULT_SIZES[options.dims][0] if width is None else check_positive("width", width)
+    height = _DEFAULT_SIZES[options.dims][1] if height is None else check_positive("height", height)
+    life, gap = 1.1 * height / (speed * options.unit), spacing * options.unit
     # Seen through, a volume looks as dense as a plane when it is far emptier.
-    depth = 1 if style.dims == 2 else max(width / (8 * gap), 1)
-    alive = min(positive("amount", amount) * width * height * depth / gap**2, _MAX_ALIVE)
-    line = fx.BoxShape((width, 0, width)[: style.dims])
+    depth = 1 if options.dims == 2 else max(width / (8 * gap), 1)
+    alive = min(check_positive("amount", amount) * width * height * depth / gap**2, _MAX_ALIVE)
+    line = fx.BoxShape((width, 0, width)[: options.dims])
     return fx.Emitter(effect.replace(life=life), fx.Rate(alive / life), shape=line,
                       prewarm=min(life, 30))  # fmt: skip
 
@@ -48,19 +51,19 @@ def rain(
     The fall is at least `height`, from a line of `width` that is centred on the entity. So with
     `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
-    style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_drop), amount, width, height, speed=480, spacing=27)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    return _weather_emitter(options, _drop, amount, width, height, speed=480, spacing=27)
 
 
-def _drop(style: Style) -> fx.Effect:
-    splash = style.effect(
+def _drop(options: PresetOptions) -> fx.Effect:
+    splash = options.effect(
         life=(0.25, 0.4), speed=(55, 130), spread=58, lift=-600, size=(2, 3), end_size=1.2,
-        color=style.fade({0.6: 0.9, 1: 0}), look=fx.Sprite("disc"), area=0, contact="die",
+        color=options.fade({0.6: 0.9, 1: 0}), look=fx.Sprite("disc"), area=0, contact="die",
     )  # fmt: skip
-    return style.effect(
-        velocity=fx.between(style.vector(-66, -480), style.vector(-54, -570)), size=(1.6, 2.8),
+    return options.effect(
+        velocity=fx.between(options.vector(-66, -480), options.vector(-54, -570)), size=(1.6, 2.8),
         # Some are darker and some paler, so that it shows against a sky of its own colour.
-        color=fx.between(style.tone(0.6, 0.8, dim=0.8), style.tone(2.6)),
+        color=fx.between(options.tone(0.6, 0.8, dim=0.8), options.tone(2.6)),
         look=fx.OrientedSprite(textures.streak(), stretch=(1.8, 3)),
         contact="die", on_hit=fx.Child(splash, (2, 4)),
     )  # fmt: skip
@@ -81,17 +84,17 @@ def snow(
     The fall is at least `height`, from a line of `width` that is centred on the entity. So with
     `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
-    style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_flake), amount, width, height, speed=34, spacing=27)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    return _weather_emitter(options, _flake, amount, width, height, speed=34, spacing=27)
 
 
-def _flake(style: Style) -> fx.Effect:
+def _flake(options: PresetOptions) -> fx.Effect:
     # A pull against a drag: each flake has its own drift, and a wind adds a steady one.
-    drift = fx.between(style.vector(-14, -34, -14), style.vector(14, -62, 14))
-    return style.effect(
+    drift = fx.between(options.vector(-14, -34, -14), options.vector(14, -62, 14))
+    return options.effect(
         size=(10, 17), velocity=drift, acceleration=drift, drag=1, spin=(-70, 70),
         look=animated(textures.flakes(), 0),
-        color=style.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}), contact="stick",
+        color=options.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}), contact="stick",
     )  # fmt: skip
 
 
@@ -110,24 +113,24 @@ def leaves(
     The fall is at least `height`, from a line of `width` that is centred on the entity. So with
     `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
-    style = Style.of(scale, color, layer, dims)
-    return _sky(style, style.made(_leaf), amount, width, height, speed=36, spacing=50)
+    options = PresetOptions.checked(scale, color, layer, dims)
+    return _weather_emitter(options, _leaf, amount, width, height, speed=36, spacing=50)
 
 
-def _leaf(style: Style) -> fx.Effect:
-    tone = style.tone
+def _leaf(options: PresetOptions) -> fx.Effect:
+    tone = options.tone
     shades = fx.choice(tone(), tone(1.7), tone(0.45, dim=0.9), tone(0.8, dim=0.8))
-    fallen = style.effect(
+    fallen = options.effect(
         life=(2, 4), size=(16, 21), rotation=fx.choice(-12, 6, 172, 190), area=0, deflectors=(),
-        color=style.fade({0.7: 1, 1: 0}, fx.driven("parent_color")),
+        color=options.fade({0.7: 1, 1: 0}, fx.driven("parent_color")),
         look=fx.Sprite(textures.leaf(0.5)),
     )  # fmt: skip
-    drift = fx.between(style.vector(-26, -36, -20), style.vector(26, -60, 20))
-    return style.effect(
+    drift = fx.between(options.vector(-26, -36, -20), options.vector(26, -60, 20))
+    return options.effect(
         size=(15, 24), velocity=drift, acceleration=drift, drag=1,
         rotation=(0, 360), spin=(-110, 110),
         spread=180, orbit_radius=(6, 16), orbit_speed=fx.choice(-150, -100, 100, 150),  # the sway
-        color=style.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
+        color=options.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
         look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
         contact="die", on_hit=fx.Child(fallen),
     )  # fmt: skip

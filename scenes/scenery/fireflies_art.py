@@ -1,4 +1,4 @@
-"""What the fireflies game paints: its clearing, the dawn, its jar and its spiders."""
+"""The fireflies game's images: its clearing by night and at dawn, its jar and its spiders."""
 
 import math
 import random
@@ -7,41 +7,44 @@ import pygame
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 
 JAR = pygame.Rect(792, 214, 92, 118)
 JAR_WALL = [(-38, -59), (-35, -46), (-46, -32), (-46, 59)]
 JAR_OUTLINE = [*JAR_WALL, *((-x, y) for x, y in reversed(JAR_WALL))]
 
 
-def clearing(surface: pygame.Surface) -> None:
+def draw_clearing(surface: pygame.Surface) -> None:
+    """Draw the clearing by moonlight."""
     landscape.stars(surface, 520, 380, seed=6)
     landscape.glow(surface, (170, 400), 420, "#3c6c58")
-    land(surface, "#d4ecd0", ("#184e58", "#103c48", "#0a2c36"))
+    _draw_land(surface, "#d4ecd0", ("#184e58", "#103c48", "#0a2c36"))
 
 
-def dawn() -> pygame.Surface:
+def dawn_image() -> pygame.Surface:
     """The same clearing at sunrise, to fade in as the night runs out."""
     surface = pygame.Surface(fx.Scene.size, pygame.SRCALPHA)  # without it, an alpha of 255 is slow
     for y in range(surface.get_height()):
-        share = min(y / 440, 1)
-        color = pygame.Color("#1c2458").lerp("#a04c80", share).lerp("#ff9860", share**3.5)
+        t = min(y / 440, 1)
+        color = pygame.Color("#1c2458").lerp("#a04c80", t).lerp("#ff9860", t**3.5)
         surface.fill(color, (0, y, surface.get_width(), 1))
     landscape.glow(surface, (170, 400), 380, "#806020")
-    land(surface, "#fff0b0", ("#7a4470", "#483460", "#202848"))
+    _draw_land(surface, "#fff0b0", ("#7a4470", "#483460", "#202848"))
     return surface
 
 
-def land(surface: pygame.Surface, orb: str, hills: tuple[str, str, str]) -> None:
-    with landscape.smooth_pen(surface) as pen:
-        pen.ellipse(orb, (170, 392), 58, 58)
-        landscape.hill(pen, hills[0], landscape.ridge(424, 22, 700, 3), surface.get_size())
-        landscape.forest(pen, hills[1], landscape.ridge(478, 14, 520, 8), surface.get_size(), 48, 3)
-        landscape.forest(pen, hills[2], landscape.ridge(548, 8, 420, 1), surface.get_size(), 96, 6)
-        tree(pen)
+def _draw_land(surface: pygame.Surface, orb_color: str, hill_colors: tuple[str, str, str]) -> None:
+    """Draw the moon or the sun, the hills from far to near, and the tree that holds the jar."""
+    with smooth_pen(surface) as pen:
+        pen.ellipse(orb_color, (170, 392), 58, 58)
+        landscape.hill(pen, hill_colors[0], landscape.ridge(424, 22, 700, 3))
+        landscape.forest(pen, hill_colors[1], landscape.ridge(478, 14, 520, 8), 48, 3)
+        landscape.forest(pen, hill_colors[2], landscape.ridge(548, 8, 420, 1), 96, 6)
+        _draw_tree(pen)
 
 
-def tree(pen: landscape.Pen) -> None:
-    dice, bark = random.Random(7), "#04141a"
+def _draw_tree(pen: Pen) -> None:
+    rng, bark = random.Random(7), "#04141a"
     pen.stroke(bark, [(975, 620), (960, 420), (966, 240), (950, 90), (960, -20)], 110, 56)
     bough = [(950, 130), (890, 84), (838, 72), (770, 48), (700, 44), (630, 18)]
     pen.stroke(bark, bough, 30, 5)
@@ -49,11 +52,11 @@ def tree(pen: landscape.Pen) -> None:
         pen.stroke("#7a8a70", [(JAR.centerx, 82), (JAR.centerx + side, JAR.top + 6)], 1.2)
     for color, count in (("#0a2a2e", 420), (bark, 520)):
         for _ in range(count):
-            x = 980 - 400 * dice.random() ** 1.3
+            x = 980 - 400 * rng.random() ** 1.3
             stalk = pygame.Vector2(
-                x, dice.uniform(-20, 8 + 0.17 * (x - 580) + 14 * math.sin(x / 23))
+                x, rng.uniform(-20, 8 + 0.17 * (x - 580) + 14 * math.sin(x / 23))
             )
-            along = pygame.Vector2(dice.uniform(14, 26), 0).rotate(dice.uniform(20, 170))
+            along = pygame.Vector2(rng.uniform(14, 26), 0).rotate(rng.uniform(20, 170))
             across = along.rotate(90) * 0.24
             leaf = [along * t + across * w for t, w in ((0, 0), (0.4, 1), (1, 0), (0.4, -1))]
             pen.polygon(color, [(stalk.x + p.x, stalk.y + p.y) for p in leaf])
@@ -64,7 +67,7 @@ def jar_image() -> pygame.Surface:
     image.fill("#b0f0e800")
     x, y = image.get_rect().center
     outline = [(x + dx, y + dy) for dx, dy in JAR_OUTLINE]
-    with landscape.smooth_pen(image) as pen:
+    with smooth_pen(image) as pen:
         pen.polygon("#b0f0e818", outline)
         pen.stroke("#b0f0e8a0", outline, 2.5)
         pen.stroke("#ffffff50", [(x - 35, y - 22), (x - 35, y + 30)], 5)
@@ -72,9 +75,9 @@ def jar_image() -> pygame.Surface:
     return image
 
 
-def spider() -> pygame.Surface:
+def spider_image() -> pygame.Surface:
     image = pygame.Surface((40, 40), pygame.SRCALPHA)
-    with landscape.smooth_pen(image) as pen:
+    with smooth_pen(image) as pen:
         for side in (-1, 1):
             for knee, foot in (
                 ((8, 8), (10, 2)),

@@ -1,4 +1,4 @@
-"""What the hair demo paints: a face, the shoulders under it, and a sunset."""
+"""The hair demo's face, which is a mesh, and its backdrop of shoulders before a sunset."""
 
 import math
 
@@ -6,20 +6,24 @@ import numpy as np
 import pygame
 
 from tuftfx.scenes.scenery import landscape
-from tuftfx.scenes.scenery.geometry_3d import Array, globe, lit
+from tuftfx.scenes.scenery.geometry_3d import Array, shaded, unit_sphere
+from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 
 SKIN, SHADE, RIM = np.array([(255, 206, 168), (176, 84, 112), (255, 150, 120)])
 SKULL = np.array((0.9, 1.02, 0.95))
 
 
 class Face:
-    """A skull, with ears, a nose, sunglasses and a grin. The skull's vertices come first."""
+    """The mesh of a skull, with ears, a nose, sunglasses and a grin.
+
+    The skull's vertices come first in `vertices`.
+    """
 
     def __init__(self) -> None:
-        round_, self.skull_faces = globe(16, 32)
-        self.skull = round_ * SKULL * (1 + 0.1 * np.maximum(-round_[:, 1:2], 0) * (1, 0, 1))
-        ball, ball_faces = globe(6, 12)
-        parts = [(self.skull, self.skull_faces, round_)]
+        sphere, self.skull_faces = unit_sphere(16, 32)
+        self.skull = sphere * SKULL * (1 + 0.1 * np.maximum(-sphere[:, 1:2], 0) * (1, 0, 1))
+        ball, ball_faces = unit_sphere(6, 12)
+        parts = [(self.skull, self.skull_faces, sphere)]
         for size, at in (
             ((0.15, 0.17, 0.2), (0, -0.2, 1)),
             ((0.13, 0.23, 0.15), (-0.95, -0.08, 0)),
@@ -27,8 +31,8 @@ class Face:
         ):
             parts.append((ball * size + at, ball_faces, ball))
         self._normals = np.concatenate([normals for *_, normals in parts])
-        strips = _strips()
-        self._paint = np.concatenate([colors for *_, colors in strips])
+        strips = _mouth_and_glasses()
+        self._strip_colors = np.concatenate([colors for *_, colors in strips])
         vertices, faces, _ = zip(*parts, *strips, strict=True)
         counts = self._counts = [len(each) for each in vertices]
         self.vertices = np.concatenate(vertices)
@@ -37,20 +41,23 @@ class Face:
         self._stubble = (9 * (height + 0.04 - 0.56 * ahead)).clip(0, 1)[:, None]
         self._stubble[len(self.skull) :] = 0
 
-    def rank(self, turn: Array) -> Array:
-        """Which parts lie over which. An ear comes before the skull once it is turned to us."""
-        ears = [5 if side * turn[0, 2] > 0.42 else -1 for side in (-1, 1)]
+    def rank(self, rotation: Array) -> Array:
+        """Each vertex's drawing order, for `SmoothMesh.show`, once the face is turned by a matrix.
+
+        An ear is drawn over the skull once it is turned toward the camera.
+        """
+        ears = [5 if side * rotation[0, 2] > 0.42 else -1 for side in (-1, 1)]
         return np.repeat([0, 5, *ears, 1, 2, 3, 4], self._counts)
 
-    def colors(self, turn: Array, stubble: Array) -> Array:
-        """Of the vertices, when the face has been turned by the matrix `turn`."""
-        normals = self._normals @ turn
-        skin = lit(normals, SHADE, SKIN)
+    def colors(self, rotation: Array, stubble: Array) -> Array:
+        """Each vertex's colour, once the face is turned by a matrix. `stubble` is the scalp's."""
+        normals = self._normals @ rotation
+        skin = shaded(normals, SHADE, SKIN)
         skin += (RIM - skin) * (1 - normals[:, 2:].clip(0, 1)) ** 4
-        return np.concatenate([skin + (stubble - skin) * self._stubble, self._paint])
+        return np.concatenate([skin + (stubble - skin) * self._stubble, self._strip_colors])
 
 
-def _strips() -> list[tuple[Array, Array, Array]]:
+def _mouth_and_glasses() -> list[tuple[Array, Array, Array]]:
     along = np.linspace(-1, 1, 37)
     lens = np.sin((np.abs(along) * 1.62).clip(0, 1) * np.pi).clip(0) ** 0.5
     brow = 0.27 + 0.05 * np.abs(along)
@@ -65,40 +72,44 @@ def _strips() -> list[tuple[Array, Array, Array]]:
     ]
 
 
-def _strip(turn: Array, top: Array, bottom: Array, *colors: str) -> tuple[Array, Array, Array]:
-    """A band that lies on the face, at these radians from its middle, with each edge's colour."""
-    turn, y, count = np.tile(turn, 2), np.concatenate([top, bottom]), len(turn)
-    out = np.sqrt(1.08 - y**2)
+def _strip(angle: Array, top: Array, bottom: Array, *colors: str) -> tuple[Array, Array, Array]:
+    """The vertices, faces and colours of a band that lies on the face.
+
+    `angle` is in radians from the face's middle, and `colors` are of the top and bottom edges.
+    """
+    angle, y, count = np.tile(angle, 2), np.concatenate([top, bottom]), len(angle)
+    radius = np.sqrt(1.08 - y**2)
     n = np.arange(count - 1)
     faces = np.concatenate([[n, n + count, n + 1], [n + 1, n + count, n + count + 1]], axis=1).T
     edges = np.repeat([tuple(pygame.Color(color))[:3] for color in colors], count, axis=0)
-    return np.column_stack([out * np.sin(turn), y, out * np.cos(turn)]) * SKULL, faces, edges
+    vertices = np.column_stack([radius * np.sin(angle), y, radius * np.cos(angle)]) * SKULL
+    return vertices, faces, edges
 
 
-def portrait(surface: pygame.Surface) -> None:
+def draw_sunset_and_shoulders(surface: pygame.Surface) -> None:
     (width, height), horizon = surface.get_size(), 470
     x = width // 2
     landscape.stars(surface, 420, 400, seed=4)
-    landscape.glow(surface, (x, 400), 620, "#8a2860", flat=1.5)
+    landscape.glow(surface, (x, 400), 620, "#8a2860", aspect=1.5)
     sun = pygame.Surface((540, 540), pygame.SRCALPHA)
-    with landscape.smooth_pen(sun) as pen:
+    with smooth_pen(sun) as pen:
         pen.ellipse("white", (270, 270), 268, 268)
     for y in range(540):
         color = pygame.Color("#e0208c70").lerp("#ffc850", min(y / 380, 1) ** 1.6)
         color.a *= y % 24 > (y - 250) / 20
         sun.fill(color, (0, y, 540, 1), pygame.BLEND_RGBA_MULT)
     surface.blit(sun, (x - 270, 50))
-    with landscape.smooth_pen(surface) as pen:
-        landscape.hill(pen, "#3a1656", landscape.ridge(horizon - 22, 16, 300, 2), (width, height))
+    with smooth_pen(surface) as pen:
+        landscape.hill(pen, "#3a1656", landscape.ridge(horizon - 22, 16, 300, 2))
         pen.polygon("#170b30", [(0, horizon), (width, horizon), (width, height), (0, height)])
         for n in range(-16, 17):
             pen.stroke("#7a2a86", [(x + 34 * n, horizon), (x + 150 * n, height)], 0.8, 2)
         for n in range(8):
             pen.stroke("#7a2a86", [(0, horizon + 2.6 * n * n), (width, horizon + 2.6 * n * n)], 1.3)
-        _shoulders(pen, x, height)
+        _draw_shoulders(pen, x, height)
 
 
-def _shoulders(pen: landscape.Pen, x: int, bottom: int) -> None:
+def _draw_shoulders(pen: Pen, x: int, bottom: int) -> None:
     pen.ellipse("#ff7a8a", (x, bottom + 22), 223, 96)
     pen.ellipse("#281c4c", (x, bottom + 25), 222, 96)
     pen.stroke("#b05a70", [(x, 470), (x, 535)], 88)

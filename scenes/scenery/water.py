@@ -11,19 +11,22 @@ import tuftfx as fx
 
 
 class Water:
-    """It fills the picture below `level`. `squash` is a reflection's height, for a height of 1."""
+    """Reflecting water that fills a picture below the y `level`.
+
+    `squash` multiplies the height of the particles' reflections.
+    """
 
     def __init__(self, size: tuple[int, int], level: int, color: str, squash: float = 1) -> None:
-        (width, height), self._level, self._squash = size, level, squash
+        (width, height), self._level = size, level
         flip = np.diag([1.0, -squash, 1, 1])
         flip[1, 3] = level * (1 + squash)
         pixels = np.diag([2 / width, -2 / height, -1, 1])
         pixels[:2, 3] = -1, 1
         self._mirror = fx.MatrixCamera(flip, pixels)
-        self._ripples = _ripples(width, height - level, pygame.Color(color))
+        self._ripples = _ripple_image(width, height - level, pygame.Color(color))
 
     def reflect_scenery(self, surface: pygame.Surface) -> None:
-        """Call it last in `draw_backdrop`."""
+        """Mirror the backdrop into the water. Call it last in `draw_backdrop`."""
         width, height = surface.get_size()
         for depth in range(height - self._level):
             row = surface.subsurface((0, self._level - 1 - depth, width, 1)).copy()
@@ -32,17 +35,17 @@ class Water:
                 surface.blit(row, (x, self._level + depth))
 
     def reflect(self, canvas: fx.Canvas, world: fx.World, **options: Any) -> None:
-        """Draw a world upside down, and the water's surface over that."""
+        """Draw a world upside down, and the ripples over that. The options are `World.draw`'s."""
         canvas.draw(world, camera=self._mirror, **options)
         canvas.blit(self._ripples, (0, self._level))
 
 
-def _ripples(width: int, height: int, color: pygame.Color) -> pygame.Surface:
-    image, dice = pygame.Surface((width, height), pygame.SRCALPHA), random.Random(1)
+def _ripple_image(width: int, height: int, color: pygame.Color) -> pygame.Surface:
+    image, rng = pygame.Surface((width, height), pygame.SRCALPHA), random.Random(1)
     for y in range(height):
         color.a = 80 + 110 * y // height
         image.fill(color, (0, y, width, 1))
         color.a += 45
         for _ in range(9):
-            image.fill(color, (dice.uniform(-20, width), y, dice.uniform(10, 30 + y), 1))
+            image.fill(color, (rng.uniform(-20, width), y, rng.uniform(10, 30 + y), 1))
     return image

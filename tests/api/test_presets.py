@@ -12,17 +12,17 @@ WEATHER = ("rain", "snow", "leaves")
 each_preset = pytest.mark.parametrize("name", fx.presets.__all__)
 
 
-def playing(name, *others, dims=2, scale=1, **options):
+def running_world(name, *others, dims=2, scale=1, **options):
     """A world in which a preset has run for a moment, at the origin or on its way there."""
-    world, place = fx.World(dims=dims), fx.Transform()
+    world, transform = fx.World(dims=dims), fx.Transform()
     if name in WEATHER:
         options = {"width": 200 * scale, "height": 100 * scale} | options if dims == 2 else options
-    world.add(place, getattr(fx.presets, name)(dims=dims, scale=scale, **options))
+    world.add(transform, getattr(fx.presets, name)(dims=dims, scale=scale, **options))
     for other in others:
         world.add(other)
     for step in range(20):
         if name == "trail":
-            place.position = (scale * (step - 19) * (4 if dims == 2 else 0.06), 0, 0)[:dims]
+            transform.position = (scale * (step - 19) * (4 if dims == 2 else 0.06), 0, 0)[:dims]
         world.step()
     return world
 
@@ -37,35 +37,37 @@ def picture(world, background, **options):
 @each_preset
 @pytest.mark.parametrize("background", ["black", "white"])
 def test_it_stands_out(name, background):
-    assert (np.abs(picture(playing(name), background)).max(axis=2) > 40).sum() > 100
+    assert (np.abs(picture(running_world(name), background)).max(axis=2) > 40).sum() > 100
 
 
 @each_preset
 def test_scale_multiplies_every_length(name):
-    small, large = playing(name).particles(), playing(name, scale=4).particles()
+    small, large = running_world(name).particles(), running_world(name, scale=4).particles()
     close(large.position, 4 * small.position, 1e-3)
     close(large.size, 4 * small.size, 1e-3)
 
 
 @each_preset
 def test_the_colour_shows_and_its_alpha_fades_everything(name):
-    red, green, blue = picture(playing(name, color="green"), "black").sum(axis=(0, 1))
+    red, green, blue = picture(running_world(name, color="green"), "black").sum(axis=(0, 1))
     assert green > 1.2 * max(red, blue)
-    assert not picture(playing(name, color="#00ff0000"), "black").any()
+    assert not picture(running_world(name, color="#00ff0000"), "black").any()
 
 
 @each_preset
 def test_all_of_it_is_on_its_layer_and_ignores_gravity(name):
-    world = playing(name, fx.Gravity(900), layer="fx")
-    assert np.array_equal(picture(world, "black", layer="fx"), picture(playing(name), "black"))
+    world = running_world(name, fx.Gravity(900), layer="fx")
+    assert np.array_equal(
+        picture(world, "black", layer="fx"), picture(running_world(name), "black")
+    )
 
 
 @each_preset
 def test_in_3d_up_is_y(name):
-    flat, deep = playing(name), playing(name, dims=3)
-    assert picture(deep, "black").any()
+    in_2d, in_3d = running_world(name), running_world(name, dims=3)
+    assert picture(in_3d, "black").any()
     if name not in ("trail", "magic", "explosion"):
-        assert flat.particles().position[:, 1].mean() * deep.particles().position[:, 1].mean() < 0
+        assert in_2d.particles().position[:, 1].mean() * in_3d.particles().position[:, 1].mean() < 0
 
 
 @each_preset
@@ -121,7 +123,7 @@ def test_a_burst_goes_where_it_is_aimed(name, toward):
 
 @pytest.mark.parametrize("name", ["fire", "magic"])
 def test_it_holds_its_shape_on_a_player_who_runs_and_jumps(name):
-    def light(speed):
+    def brightness(speed):
         """How bright it is about the hand, in each frame of a run, a jump and a sudden stop."""
         world, hand, sums = fx.World(seed=1), fx.Transform(), []
         world.add(hand, getattr(fx.presets, name)(scale=0.3))
@@ -135,12 +137,12 @@ def test_it_holds_its_shape_on_a_player_who_runs_and_jumps(name):
             sums.append(pixels_of(surface).sum())
         return np.array(sums)
 
-    assert (light(480) > 0.65 * light(0)).all()
+    assert (brightness(480) > 0.65 * brightness(0)).all()
 
 
 @pytest.mark.parametrize("name", WEATHER)
 def test_amount_multiplies_what_falls(name):
-    usual, heavy = (playing(name, amount=amount, width=4000).stats.alive for amount in (1, 3))
+    usual, heavy = (running_world(name, amount=amount, width=4000).stats.alive for amount in (1, 3))
     assert heavy == pytest.approx(3 * usual, rel=0.03)
 
 

@@ -1,4 +1,4 @@
-"""What the demos' scene tests, in scenes/, cannot see."""
+"""What the demos' scene tests, in tests/scenes/, cannot see."""
 
 import numpy as np
 import pygame
@@ -8,7 +8,7 @@ from support import ROOT, pixels_of
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
 from tuftfx.scenes import fireflies, fireworks, forces, fountain, galaxy
-from tuftfx.scenes.scenery.geometry_3d import pointed_at
+from tuftfx.scenes.scenery.geometry_3d import point_under_pixel
 
 
 def key(code):
@@ -74,12 +74,12 @@ def test_every_force_can_be_placed_dragged_and_deleted():
         assert demo.world.get(entity, fx.Transform).position == (220, 160)
         demo.handle(mouse(pygame.MOUSEBUTTONDOWN, (225, 165), pygame.BUTTON_RIGHT))
         assert entity not in demo.world
-    forceful = (
+    modules = (
         "tuftfx.components.interactors",
         "tuftfx.components.deflectors",
         "tuftfx.components.tiles",
     )
-    assert kinds | {"TileShape"} == {n for n in fx.__all__ if getattr(fx, n).__module__ in forceful}
+    assert kinds | {"TileShape"} == {n for n in fx.__all__ if getattr(fx, n).__module__ in modules}
 
 
 def test_the_game_can_be_won_and_lost(scene_test):
@@ -115,7 +115,7 @@ def test_the_game_ends_after_its_last_night(scene_test):
         test.click((100, 100))
         test.burst("fly", goal, at=(838, 280))
         test.wait(0.8)
-        endings.append(test.scene.news()[0])
+        endings.append(test.scene.messages()[0])
     assert endings == ["The jar is full"] * 4 + ["You win!"]
 
 
@@ -139,14 +139,14 @@ def test_a_crowded_sky_sheds_embers_and_no_stars():
 @pytest.mark.parametrize(("up", "level"), [((0, 1, 0), 0.7), ((0, 0, 1), 0)])
 def test_what_is_pointed_at_is_drawn_under_the_pointer(up, level):
     camera, world = fx.Camera3D((3, 5, 8), up=up), fx.World(dims=3)
-    point = pointed_at(camera, (200, 100), (150.5, 70.5), level)
+    point = point_under_pixel(camera, (200, 100), (150.5, 70.5), level)
     world.burst(fx.Effect(look=fx.Point()), 1, at=point)
     surface = pygame.Surface((200, 100), depth=32)
     world.draw(surface, camera=camera)
     assert (point @ up, surface.get_at((150, 70)).r) == (pytest.approx(level), 255)
 
 
-def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_swamped():
+def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_overloaded():
     demo = galaxy.Galaxy()
     demo.update(1 / 60)
     before = demo.world.stats.alive
@@ -155,4 +155,4 @@ def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_swamped():
     assert demo.world.stats.alive > 1.3 * before
     demo.resize(headroom=0.1)
     demo.update(1 / 60)
-    assert demo.world.stats.alive == pytest.approx(galaxy.FEWEST_STARS, rel=0.12)
+    assert demo.world.stats.alive == pytest.approx(galaxy.MIN_STARS, rel=0.12)
