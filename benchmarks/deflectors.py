@@ -1,7 +1,7 @@
 """How the cost of a step grows with the number of triangles, and of deflectors."""
 
 import numpy as np
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 
 import tuftfx as fx
 
@@ -29,6 +29,8 @@ def contender(name, world):
 
 
 def mesh_deflector():
+    """A mesh of 100,000 triangles beside one of 1,000."""
+
     def rain_on(triangles):
         world, (vertices, faces) = fx.World(dims=3), torus(triangles)
         rain = fx.Effect(life=(1, 2), velocity=(0, -2, 0), jitter=0.5, bounce=0.5)
@@ -38,26 +40,28 @@ def mesh_deflector():
         return contender(f"{len(faces):,} triangles", world)
 
     contenders = [rain_on(1000), rain_on(100_000)]
-    race(contenders, 120)
+    measure(contenders, 120)
     title = "Mesh deflector: 100,000 particles rain on a torus, one step"
     report(title, contenders, items=ALIVE, work_name="hits", tolerance=0.15)
     verdict("Cost of the finer mesh", contenders[1].mean / contenders[0].mean, 2.5, at_most=True)
 
 
 def many_deflectors():
+    """500 small deflectors beside 5."""
+
     def rain_through(count):
         world = fx.World()
         rain = fx.Effect(life=(1, 2), jitter=150, bounce=0.5)
         world.add(fx.Emitter(rain, fx.Rate(ALIVE / 1.5), shape=fx.RectangleShape((1280, 720))))
         world.add(fx.Gravity(200))
-        places = (np.random.default_rng(0).random((count, 2)) - 0.5) * (1280, 720)
-        for nth, place in enumerate(places):
+        positions = (np.random.default_rng(0).random((count, 2)) - 0.5) * (1280, 720)
+        for nth, position in enumerate(positions):
             shape = (fx.SphereDeflector(5), fx.BoxDeflector(10), fx.PlaneDeflector(12))[nth % 3]
-            world.add(fx.Transform(place, rotation=37 * nth), shape)
+            world.add(fx.Transform(position, rotation=37 * nth), shape)
         return contender(f"{count} deflectors", world)
 
     contenders = [rain_through(5), rain_through(500)]
-    race(contenders, 120)
+    measure(contenders, 120)
     title = "Many deflectors: 100,000 particles among small ones, one step"
     report(title, contenders, items=ALIVE, work_name="hits", tolerance=None)
     verdict("Cost of 500 beside 5", contenders[1].mean / contenders[0].mean, 5, at_most=True)

@@ -29,7 +29,7 @@ ZOOMED_IN = {"galaxy", "springs"}
 
 
 def hard_play(name: str, size: tuple[int, int], frame: int) -> Iterator[Event]:
-    """The pointer races over the whole picture, and the button and keys are hardly ever up."""
+    """One frame's input: the pointer sweeps the picture, and the button and keys are rarely up."""
     time = frame * SECONDS
     at = (
         round(size[0] * (0.5 + 0.4 * math.sin(7 * time))),
@@ -48,7 +48,8 @@ def hard_play(name: str, size: tuple[int, int], frame: int) -> Iterator[Event]:
         yield Event(pygame.MOUSEWHEEL, y=3)
 
 
-def timed(player: Player, name: str, *, is_played: bool) -> str:
+def frame_times(player: Player, name: str, *, is_played: bool) -> str:
+    """Run the demo, and return the mean and the 99th percentile in milliseconds, as two columns."""
     times = []
     for frame in range(FRAMES * (1 + is_played)):
         started = perf_counter()
@@ -73,8 +74,8 @@ def main() -> None:
         player._window = screen
         for _ in range(round(player.playback.scene.picture_time / SECONDS)):
             player.playback.update(SECONDS)
-        player._frame(SECONDS)  # the first paints the scenery
-        figures = (timed(player, name, is_played=is_played) for is_played in (False, True))
+        player._frame(SECONDS)  # the first draws the backdrop
+        figures = (frame_times(player, name, is_played=is_played) for is_played in (False, True))
         print(f"{name:12}{''.join(figures)}", flush=True)
         player._close_view()
         player.playback.close()

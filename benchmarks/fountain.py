@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import peers
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 from peers import DRAG, DT, GRAVITY, LIFE, SPEED, SPREAD
 
 import tuftfx as fx
@@ -14,6 +14,7 @@ WARM_UP_STEPS = 150
 
 
 def fountain_world(alive):
+    """A world whose fountain settles at about `alive` particles."""
     world = fx.World()
     world.add(fx.Gravity(GRAVITY), fx.Atmosphere(DRAG))
     water = fx.Effect(life=LIFE, speed=SPEED, spread=SPREAD)
@@ -31,23 +32,26 @@ def ours(alive, name="tuftfx", thread_count=threads.count):
 
 
 class TunedNumpy:
-    """Six float32 columns, changed in place. Births are appended and the dead squeezed out."""
+    """The baseline: the fountain in numpy, on six float32 columns that are changed in place.
+
+    Births are appended, and the columns are compacted in every step.
+    """
 
     def __init__(self, alive):
         self.columns, self.spare = (np.zeros((6, 2 * alive), np.float32) for _ in range(2))
         self.scratch = np.zeros(2 * alive, np.float32)
-        self.count, self.births = 0, peers.births_a_step(alive)
-        self.random = np.random.default_rng(0)
+        self.count, self.births = 0, peers.births_per_step(alive)
+        self.rng = np.random.default_rng(0)
 
     def step(self):
         old, new = self.count, self.count + self.births
-        turn, pace, span = self.random.random((3, self.births), np.float32)
-        angle = (2 * turn - 1) * math.radians(SPREAD)
-        speed = SPEED[0] + pace * (SPEED[1] - SPEED[0])
+        angle_t, speed_t, life_t = self.rng.random((3, self.births), np.float32)
+        angle = (2 * angle_t - 1) * math.radians(SPREAD)
+        speed = SPEED[0] + speed_t * (SPEED[1] - SPEED[0])
         born = self.columns[:, old:new]
         born[:] = 0
         born[2], born[3] = speed * np.sin(angle), -speed * np.cos(angle)
-        born[5] = LIFE[0] + span * (LIFE[1] - LIFE[0])
+        born[5] = LIFE[0] + life_t * (LIFE[1] - LIFE[0])
 
         x, y, vx, vy, age, life = self.columns[:, :new]
         vy += GRAVITY * DT
@@ -74,14 +78,16 @@ def _warm_up(contenders):
 
 
 def _run(title, alive, frames):
+    """Time and report the fountain. Returns each baseline's time over ours, numpy's first."""
     contenders = [ours(alive), tuned_numpy(alive), *peers.installed(alive)]
     _warm_up(contenders)
-    race(contenders, frames, may_cut=True)
+    measure(contenders, frames, may_cut=True)
     report(title, contenders, items=alive, work_name="alive", tolerance=0.05)
     return [contender.mean / contenders[0].mean for contender in contenders[1:]]
 
 
 def fountain():
+    """100,000 particles, beside numpy and the installed peers."""
     numpy, *others = _run("Fountain: 100,000 alive, one step", 100_000, 1200)
     verdict("Faster than tuned numpy", numpy, 5)
     if others:
@@ -89,7 +95,8 @@ def fountain():
 
 
 def million():
-    usual = threads.count
+    """A million particles: the cost of each, the gain from a second thread, and the memory."""
+    default_count = threads.count
     two, one, numpy, tenth = contenders = [
         ours(1_000_000, "tuftfx, two threads", 2),
         ours(1_000_000, "tuftfx, one thread", 1),
@@ -97,7 +104,7 @@ def million():
         ours(100_000),
     ]
     _warm_up(contenders)
-    race(contenders, 360)
+    measure(contenders, 360)
     report(
         "Fountain: 1,000,000 alive, one step", [two, one, numpy], items=1_000_000, work_name="alive"
     )
@@ -109,7 +116,7 @@ def million():
     print(f"  On this machine, two threads stream as much memory {_streaming_gain():.2f}x as fast")
     size = worlds[0]._sim.pool.data.nbytes / two.work()
     print(f"  Bytes for each particle: {size:.0f}; the target is under 100")
-    threads.count = usual
+    threads.count = default_count
 
 
 def _streaming_gain():
@@ -122,14 +129,15 @@ def _streaming_gain():
     def contender(count):
         return Contender(
             "",
-            lambda: threads.parallel_for(scale, 0, len(columns), least=1),
+            lambda: threads.parallel_for(scale, 0, len(columns), min_per_thread=1),
             int,
             lambda: setattr(threads, "count", count),
         )
 
-    race(both := [contender(1), contender(2)], 120)
+    measure(both := [contender(1), contender(2)], 120)
     return both[0].mean / both[1].mean
 
 
 def small_fountain():
+    """900 particles, where the fixed cost of a step counts most."""
     verdict("Faster than all", min(_run("Small fountain: 900 alive, one step", 900, 12000)), 1)

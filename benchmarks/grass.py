@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pygame
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 
 import tuftfx as fx
 from tuftfx.systems.math.noise import PERIOD
@@ -16,57 +16,61 @@ WIND = {"force": 2, "gusts": 0.8, "gust_time": 2, "gust_length": 10}
 PICTURE, PIXEL_BLADES = (640, 360), 13_824
 
 
-class Walkers:
-    """Pushers that circle, each about its own place in a field."""
+class MovingPushers:
+    """Adds pushers to a world, and moves each to `position_of(nth, time)` before every step."""
 
-    def __init__(self, world, count, radius, place):
-        self.world, self.place = world, place
-        self.transforms = [fx.Transform(place(nth, 0)) for nth in range(count)]
+    def __init__(self, world, count, radius, position_of):
+        self.world, self.position_of = world, position_of
+        self.transforms = [fx.Transform(position_of(nth, 0)) for nth in range(count)]
         for transform in self.transforms:
             world.add(transform, fx.Pusher(radius))
 
     def step(self):
         time = self.world.time
         for nth, transform in enumerate(self.transforms):
-            transform.position = self.place(nth, time)
+            transform.position = self.position_of(nth, time)
         self.world.update(DT)
 
 
 def meadow_world(blades=BLADES, pushers=8, side=SIDE):
+    """A 3D meadow. Returns its `MovingPushers`, and the entities of its grass and its wind."""
     world = fx.World(dims=3)
     wind = world.add(fx.GlobalWind(**WIND))
     area = fx.RectangleShape((side, side))
     patch = world.add(fx.GrassPatch(area, density=blades / side**2, height=(0.4, 0.8)))
-    homes = np.random.default_rng(0).uniform(3 - side / 2, side / 2 - 3, (pushers, 2)).tolist()
+    centers = np.random.default_rng(0).uniform(3 - side / 2, side / 2 - 3, (pushers, 2)).tolist()
 
-    def place(nth, time):
-        x, z = homes[nth]
+    def position_of(nth, time):
+        x, z = centers[nth]
         return (x + 2 * math.cos(time + nth), 0.4, z + 2 * math.sin(time + nth))
 
-    return Walkers(world, pushers, 0.4, place), patch, wind
+    return MovingPushers(world, pushers, 0.4, position_of), patch, wind
 
 
 class NumpyMeadow:
-    """The same model in float32, a joint to a row. It has no collision and nothing sleeps."""
+    """The baseline: the same model in numpy, in float32, with a row for each joint.
+
+    It has no collision and nothing sleeps.
+    """
 
     def __init__(self, world, patch, wind):
-        vertices, self.it = world.blades(patch), world.get(patch, fx.GrassPatch)
+        vertices, self.patch = world.blades(patch), world.get(patch, fx.GrassPatch)
         self.rest = np.radians(world.grass(patch).angles.T.copy())
         self.angle, self.rate = self.rest.copy(), np.zeros_like(self.rest)
         steps = np.diff(vertices, axis=1)
         sines = np.sin(np.cumsum(self.rest, axis=0)).T
         length = 4 * np.linalg.norm(steps[:, 0], axis=1)
         toward_wind = 4 * (steps[..., 2] * sines).sum(axis=1) / (sines**2).sum(axis=1) / length
-        self.exposure = (toward_wind / length * self.it.viscosity * WIND["force"]).astype(F)
+        self.exposure = (toward_wind / length * self.patch.viscosity * WIND["force"]).astype(F)
         self.downwind = (2 * vertices[:, 0, 2] / WIND["gust_length"]).astype(F)
-        chance = np.random.default_rng(0).random(len(length), F)
-        self.hertz, self.phase = np.floor(56 + 80 * chance) / 64, 97 * chance
+        t = np.random.default_rng(0).random(len(length), F)
+        self.hertz, self.phase = np.floor(56 + 80 * t) / 64, 97 * t
         keys = np.full(PERIOD + 1, key_of(0, wind), np.int64)
         self.noise = random(keys, np.arange(PERIOD + 1) % PERIOD) * 2 - 1
         self.time = 0
 
     def step(self):
-        it, dt = self.it, F(DT)
+        patch, dt = self.patch, F(DT)
         self.time += DT
         x = F(2 * self.time / WIND["gust_time"] + PERIOD) - self.downwind
         cell = x.astype(np.int32)
@@ -75,7 +79,7 @@ class NumpyMeadow:
         here = self.noise.take(cell)
         gust = here + (self.noise.take(cell + 1) - here) * (x * x * x * (x * (x * 6 - 15) + 10))
         waver = np.sin(F(2 * np.pi) * (F(self.time % 64) * self.hertz + self.phase))
-        air = self.exposure * (1 + F(WIND["gusts"]) * gust) * (1 + F(it.flutter) * waver)
+        air = self.exposure * (1 + F(WIND["gusts"]) * gust) * (1 + F(patch.flutter) * waver)
 
         heading, across, up, torque, torques = self.angle.sum(axis=0), 0, 0, 0, []
         for joint in (3, 2, 1, 0):
@@ -85,13 +89,17 @@ class NumpyMeadow:
             torque = torque + across * cos - up * sin
             torques.insert(0, torque)
             heading -= self.angle[joint]
-        stiffness = F(it.tension + it.restoration) + 4 * np.abs(air)
-        gain, lean = 1 / (F(it.mass + DT * it.drag) + dt * dt * stiffness), 0
+        stiffness = F(patch.tension + patch.restoration) + 4 * np.abs(air)
+        gain, lean = 1 / (F(patch.mass + DT * patch.drag) + dt * dt * stiffness), 0
         for angle, rate, rest, torque, arms in zip(
             self.angle, self.rate, self.rest, torques, (10, 6, 3, 1), strict=True
         ):
             bend = angle - rest
-            pull = torque * F(1 / arms) - F(it.tension) * bend - F(it.restoration) * (lean + bend)
+            pull = (
+                torque * F(1 / arms)
+                - F(patch.tension) * bend
+                - F(patch.restoration) * (lean + bend)
+            )
             rate += dt * pull
             rate *= gain
             angle += dt * rate
@@ -100,23 +108,24 @@ class NumpyMeadow:
 
 
 def meadow():
-    walkers, patch, wind = meadow_world()
-    theirs = NumpyMeadow(walkers.world, patch, wind)
+    """One step of 100,000 blades, beside numpy."""
+    moving, patch, wind = meadow_world()
+    baseline = NumpyMeadow(moving.world, patch, wind)
     for _ in range(60):
-        walkers.step()
-        theirs.step()
+        moving.step()
+        baseline.step()
 
     def bent(angles):
-        return float(np.median(np.abs(angles - theirs.rest).sum(axis=0))) * 1e3
+        return float(np.median(np.abs(angles - baseline.rest).sum(axis=0))) * 1e3
 
     def ours():
-        return bent(np.radians(walkers.world.grass(patch).angles.T))
+        return bent(np.radians(moving.world.grass(patch).angles.T))
 
     contenders = [
-        Contender("tuftfx, with 8 pushers", walkers.step, ours),
-        Contender("numpy, with none", theirs.step, lambda: bent(theirs.angle)),
+        Contender("tuftfx, with 8 pushers", moving.step, ours),
+        Contender("numpy, with none", baseline.step, lambda: bent(baseline.angle)),
     ]
-    race(contenders, 240)
+    measure(contenders, 240)
     report("Meadow: 100,000 blades; one step", contenders, items=BLADES, work_name="median mrad")
     verdict("Beside numpy", contenders[1].mean / contenders[0].mean, 8)
 
@@ -132,20 +141,24 @@ def blade_images():
 
 
 def pixel_world(pushers):
+    """A 2D meadow of image blades. Returns its `MovingPushers`, and its grass's entity."""
     world, (width, height) = fx.World(), PICTURE
     area, density = pygame.Rect(0, 10, width, height), PIXEL_BLADES / (width * height)
     patch = world.add(fx.GrassPatch(area, density=density, textures=blade_images(), crisp=True))
     world.add(fx.GlobalWind(40, gusts=0.8, gust_length=300))
 
-    def place(nth, time):
+    def position_of(nth, time):
         x, y = 95 + nth % 4 * 150, 100 + nth // 4 * 160
         return (x + 50 * math.cos(1.5 * time + nth), y + 50 * math.sin(1.5 * time + nth))
 
-    return Walkers(world, pushers, 12, place), patch
+    return MovingPushers(world, pushers, 12, position_of), patch
 
 
 def pixel_meadow():
-    """The baseline only draws. It is given each blade's lean and order, and trimmed images."""
+    """Crisp image blades, updated and drawn, beside `fblits`.
+
+    The baseline only draws. It is given each blade's lean and order, and trimmed images.
+    """
     surface = pygame.Surface(PICTURE, depth=32)
 
     def contender(name, frame, prepare=lambda: None):
@@ -157,32 +170,32 @@ def pixel_meadow():
         return Contender(name, frame, work, prepare)
 
     def ours(pushers):
-        walkers = pixel_world(pushers)[0]
+        moving = pixel_world(pushers)[0]
         name = f"tuftfx, {pushers} pusher{'s' * (pushers > 1)}"
-        return contender(name, lambda: (walkers.step(), walkers.world.draw(surface)))
+        return contender(name, lambda: (moving.step(), moving.world.draw(surface)))
 
     turned, corners = [], []
     for image in blade_images():
         padded = pygame.Surface((9, 52), pygame.SRCALPHA)
         padded.blit(image, (0, 0))
         for lean in range(-90, 91, 3):
-            whole = pygame.transform.rotate(padded, -lean)
-            box = whole.get_bounding_rect()
-            turned.append(whole.subsurface(box).copy())
-            corners.append((box.x - whole.get_width() // 2, box.y - whole.get_height() // 2))
+            rotated = pygame.transform.rotate(padded, -lean)
+            box = rotated.get_bounding_rect()
+            turned.append(rotated.subsurface(box).copy())
+            corners.append((box.x - rotated.get_width() // 2, box.y - rotated.get_height() // 2))
     keyed = [pygame.Surface(image.get_size(), depth=32) for image in turned]
     for image, source in zip(keyed, turned, strict=True):
         image.blit(source, (0, 0))
         image.set_colorkey(0, pygame.RLEACCEL)
 
-    walkers, patch = pixel_world(8)
-    roots = walkers.world.blades(patch)[:, 0]
+    moving, patch = pixel_world(8)
+    roots = moving.world.blades(patch)[:, 0]
     order, corners, poses = roots[:, 1].argsort(), np.array(corners), np.zeros(len(roots), int)
     roots, firsts = roots[order].astype(int), order % 4 * 61
 
     def prepare():
-        walkers.step()
-        leans = walkers.world.grass(patch).angles[order] @ (1, 0.75, 0.5, 0.25)
+        moving.step()
+        leans = moving.world.grass(patch).angles[order] @ (1, 0.75, 0.5, 0.25)
         poses[:] = firsts + np.rint((leans.clip(-90, 90) + 90) / 3)
 
     def fblits(name, images):
@@ -195,7 +208,7 @@ def pixel_meadow():
         return contender(name, frame, prepare)
 
     contenders = [ours(8), ours(1), fblits("fblits, alpha", turned), fblits("fblits, RLE", keyed)]
-    race(contenders, 240)
+    measure(contenders, 240)
     title = "Pixel meadow: 13,824 image blades; update and draw"
     report(title, contenders, items=PIXEL_BLADES, work_name="pixels lit")
     eight, one, *baselines = (each.mean for each in contenders)

@@ -6,7 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pygame
-from harness import Contender, race, verdict
+from harness import Contender, measure, verdict
 
 import tuftfx as fx
 
@@ -14,7 +14,7 @@ DUST = fx.Effect(life=(0.5, 1), jitter=60, size=3)
 SCREEN = pygame.Rect(0, 0, 640, 360)
 
 
-def _places(count):
+def _positions(count):
     return (np.random.default_rng(0).random((count, 2)) * SCREEN.size).tolist()
 
 
@@ -23,28 +23,27 @@ def particles(world, count):
 
 
 def emitters(world, count):
-    """Returns the Transforms that move in every frame."""
-    moving = [fx.Transform(place) for place in _places(count)]
+    moving = [fx.Transform(position) for position in _positions(count)]
     for transform in moving:
         world.add(transform, fx.Emitter(DUST, fx.Rate(20)))
     return moving
 
 
 def effects(world, count):
-    for nth, place in enumerate(_places(count)):
-        world.add(fx.Transform(place), fx.Emitter(DUST.replace(speed=nth / 9), fx.Rate(20)))
+    for nth, position in enumerate(_positions(count)):
+        world.add(fx.Transform(position), fx.Emitter(DUST.replace(speed=nth / 9), fx.Rate(20)))
 
 
 def interactors(world, count):
     particles(world, 5000)
-    for place in _places(count):
-        world.add(fx.Transform(place), fx.Magnet(0.001, radius=30))
+    for position in _positions(count):
+        world.add(fx.Transform(position), fx.Magnet(0.001, radius=30))
 
 
 def deflectors(world, count):
     particles(world, 5000)
-    for place in _places(count):
-        world.add(fx.Transform(place), fx.SphereDeflector(4))
+    for position in _positions(count):
+        world.add(fx.Transform(position), fx.SphereDeflector(4))
 
 
 def blades(world, count):
@@ -54,13 +53,14 @@ def blades(world, count):
 
 def pushers(world, count):
     blades(world, 5000)
-    moving = [fx.Transform(place) for place in _places(count)]
+    moving = [fx.Transform(position) for position in _positions(count)]
     for transform in moving:
         world.add(transform, fx.Pusher(6))
     return moving
 
 
-USUAL = {
+# Each function fills a world, and returns any Transforms that are to move in every frame.
+BASE_COUNTS = {
     particles: 10_000, emitters: 100, effects: 50, interactors: 10, deflectors: 50, blades: 5000,
     pushers: 8,
 }  # fmt: skip
@@ -82,7 +82,7 @@ def _build(fill, count):
     return world, frame
 
 
-def _measure(fill, count):
+def _costs(fill, count):
     """A contender, the seconds that its world took to make, and the bytes that it holds."""
     gc.collect()
     started = time.perf_counter()
@@ -98,12 +98,13 @@ def _measure(fill, count):
 
 
 def growth():
+    """Print how the frame time, the time to make a world and its memory grow with each count."""
     print("\nGrowth: ten times as many, updated and drawn")
     print(f"  {'':22}{'a frame':>24}{'making it':>24}{'memory':>24}")
     ratios = []
-    for fill, count in USUAL.items():
-        (few, *small), (many, *large) = _measure(fill, count), _measure(fill, 10 * count)
-        race([few, many], 120)
+    for fill, count in BASE_COUNTS.items():
+        (few, *small), (many, *large) = _costs(fill, count), _costs(fill, 10 * count)
+        measure([few, many], 120)
         pairs = zip((few.mean, *small), (many.mean, *large), strict=True)
         cells = []
         for (less, more), (unit, scale) in zip(

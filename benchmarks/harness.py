@@ -1,4 +1,4 @@
-"""Times contenders side by side, and prints them as a row with its target."""
+"""Times implementations side by side, and prints their figures and whether a target is met."""
 
 import platform
 import time
@@ -10,15 +10,16 @@ from pathlib import Path
 import numpy as np
 
 ROUNDS = 12
-SECONDS_EACH = 3
+MAX_SECONDS = 3
 """With `may_cut`, a slow contender's turns are cut short, to run for about this long in all."""
 
 
 @dataclass
 class Contender:
-    """`work` says how much the last frame did, so that the sides can be checked against each other.
+    """One implementation in a comparison, and the seconds that each of its frames took.
 
-    `prepare` runs before each frame, and is not timed.
+    `frame` is what is timed. `prepare` runs before each frame, and is not timed. `work` says how
+    much the last frame did, so that the contenders can be checked against each other.
     """
 
     name: str
@@ -32,11 +33,14 @@ class Contender:
         return float(np.mean(self.seconds))
 
 
-def race(contenders, frames, *, may_cut=False):
-    """Take turns in short rounds, so that a slow spell of the machine falls on all alike."""
+def measure(contenders, frames, *, may_cut=False):
+    """Time about `frames` frames of each contender, and add the times to its `seconds`.
+
+    They take turns in short rounds, so that a slow spell of the machine falls on all alike.
+    """
     for _ in range(ROUNDS):
         for contender in contenders:
-            deadline = time.perf_counter() + SECONDS_EACH / ROUNDS
+            deadline = time.perf_counter() + MAX_SECONDS / ROUNDS
             for frame in range(-2, frames // ROUNDS):  # the first two bring its data into cache
                 contender.prepare()
                 started = time.perf_counter()
@@ -48,14 +52,18 @@ def race(contenders, frames, *, may_cut=False):
 
 
 def report(title, contenders, *, items, work_name, tolerance=0.03):
-    """The first contender is ours."""
+    """Print a table that compares each contender with the first, which is tuftfx.
+
+    `items` divides the time, for the column "each". It exits if a contender's work differs from the
+    first's by more than the fraction `tolerance`, unless that is None.
+    """
     ours = contenders[0]
     print(f"\n{title}")
     print(f"  {'':30}{'mean':>11}{'99th pct':>11}{'each':>11}{work_name:>14}{'/ tuftfx':>10}")
     for contender in contenders:
-        work, slow = contender.work(), np.percentile(contender.seconds, 99)
+        work, p99 = contender.work(), np.percentile(contender.seconds, 99)
         print(
-            f"  {contender.name:30}{contender.mean * 1e6:8.1f} us{slow * 1e6:8.1f} us"
+            f"  {contender.name:30}{contender.mean * 1e6:8.1f} us{p99 * 1e6:8.1f} us"
             f"{contender.mean / items * 1e9:8.2f} ns{work:14,.0f}{contender.mean / ours.mean:9.2f}x"
         )
         if tolerance is not None and abs(work - ours.work()) > tolerance * ours.work():
@@ -63,6 +71,7 @@ def report(title, contenders, *, items, work_name, tolerance=0.03):
 
 
 def verdict(claim, ratio, target, *, at_most=False):
+    """Print a ratio, and whether it is at least its target or, with `at_most`, no more."""
     met = ratio <= target if at_most else ratio >= target
     bound = "at most" if at_most else "at least"
     outcome = "met" if met else "MISSED"
@@ -70,6 +79,7 @@ def verdict(claim, ratio, target, *, at_most=False):
 
 
 def describe_machine():
+    """Print the processor, the platform and the versions that the figures depend on."""
     info = Path("/proc/cpuinfo")
     names = [s for s in info.read_text().splitlines() if "model name" in s] if info.exists() else []
     processor = f"{len(names)} x {names[0].split(': ')[1]}" if names else platform.processor()

@@ -5,7 +5,7 @@ import re
 
 import esper
 import llvmlite.binding as llvm
-from harness import Contender, race
+from harness import Contender, measure
 
 import tuftfx as fx
 from tuftfx.systems.interactors.system import Interactors
@@ -15,6 +15,8 @@ ALIVE = 20_000
 
 
 class Whirl(fx.Formula):
+    """An interactor of a game's own."""
+
     force: float
 
     def velocity(self, p, site, dt):
@@ -23,8 +25,8 @@ class Whirl(fx.Formula):
         return p.velocity + fx.Vec(-away.y, away.x, 0) * (self.force * dt / distance)
 
 
-class Bystander(esper.Processor):
-    """Keeps the interactors out of free flight, so that each is timed alone."""
+class FusionBlocker(esper.Processor):
+    """Does nothing, but keeps the interactors off the fused path, so that each is timed alone."""
 
     def process(self, world):
         pass
@@ -44,15 +46,16 @@ def _is_vectorised(kernel):
 
 
 def interactors():
+    """Print each interactor's time for one particle, and whether its loop is vectorised."""
     print(f"\nInteractors: {ALIVE:,} particles, one of each kind alone")
     for component in EXAMPLES:
         world = fx.World()
         world.add(component)
-        world.add_system(Bystander(), before="Motion")
+        world.add_system(FusionBlocker(), before="Motion")
         world.burst(fx.Effect(life=1e6), ALIVE, shape=fx.DiscShape(200))
         world.step(2)
         system = world._sim.systems[Interactors]
-        race([alone := Contender("", system.process, int)], 120)
+        measure([alone := Contender("", system.process, int)], 120)
         kernel = next(kind.apply for kind, _ in system._active if kind.component is type(component))
         name = type(component).__name__ + ", gusting" * bool(getattr(component, "gusts", 0))
         loop = "vectorised" if _is_vectorised(kernel) else "one by one"

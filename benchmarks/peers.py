@@ -13,15 +13,16 @@ DT, GRAVITY, DRAG = 1 / 60, 400, 0.5
 LIFE, SPEED, SPREAD = (1, 2), (200, 400), 25
 
 
-def births_a_step(alive):
+def births_per_step(alive):
     return round(alive / (sum(LIFE) / 2) * DT)
 
 
 def particlefx(alive):
+    """particlefx's two systems, on numpy and on numba."""
     from particlefx.core import particle_numba, particle_numpy
 
     def contender(name, system):
-        births = births_a_step(alive)
+        births = births_per_step(alive)
         angles = tuple(math.radians(-90 + side * SPREAD) for side in (-1, 1))
 
         def step():
@@ -30,16 +31,16 @@ def particlefx(alive):
 
         return Contender(name, step, lambda: system.particle_count)
 
-    room, kept = round(alive * 1.1), 1 - DRAG * DT
-    plain = particle_numpy.ParticleSystemNumpy(room)
+    capacity, damping = round(alive * 1.1), 1 - DRAG * DT
+    plain = particle_numpy.ParticleSystemNumpy(capacity)
     plain.add_force(particle_numpy.NumpyForceGravity(GRAVITY))
-    plain.add_force(particle_numpy.NumpyForceDrag(kept))
-    fused = particle_numba.NumbaParticleSystem(room, gravity=GRAVITY, drag=kept)
+    plain.add_force(particle_numpy.NumpyForceDrag(damping))
+    fused = particle_numba.NumbaParticleSystem(capacity, gravity=GRAVITY, drag=damping)
     return [contender("particlefx, numpy", plain), contender("particlefx, numba", fused)]
 
 
 def panda3d(alive):
-    """Its C++ particle system, which is always 3D."""
+    """Panda3D's C++ particle system, which is always 3D."""
     from panda3d import core, physics
 
     factory, emitter = physics.PointParticleFactory(), physics.PointEmitter()
@@ -56,7 +57,7 @@ def panda3d(alive):
     system.set_emitter(emitter)
     system.set_pool_size(round(alive * 1.1))
     system.set_birth_rate(DT)
-    system.set_litter_size(births_a_step(alive))
+    system.set_litter_size(births_per_step(alive))
     system.set_render_parent(scene)
     holder, forces = physics.PhysicalNode("fountain"), physics.ForceNode("forces")
     holder.add_physical(system)
@@ -77,7 +78,7 @@ def panda3d(alive):
 
 
 def arcade(alive):
-    """A sprite for each particle, so it is left out of the large fountains."""
+    """Arcade's emitter. It has a sprite for each particle, so large fountains leave it out."""
     if alive > 10_000:
         return []
     import pyglet
@@ -85,14 +86,14 @@ def arcade(alive):
     pyglet.options.shadow_window = False
     from arcade import make_circle_texture, particles
 
-    texture, kept, fallen = (
+    texture, damping, fallen = (
         make_circle_texture(4, (255, 255, 255)),
         1 - DRAG * DT,
         GRAVITY * DT * DT,
     )
 
     def pull(particle):
-        particle.velocity = particle.change_x * kept, (particle.change_y - fallen) * kept
+        particle.velocity = particle.change_x * damping, (particle.change_y - fallen) * damping
 
     def new(emitter):
         angle, speed = math.radians(random.uniform(-SPREAD, SPREAD)), random.uniform(*SPEED) * DT
@@ -101,10 +102,11 @@ def arcade(alive):
             texture, velocity, random.uniform(*LIFE), mutation_callback=pull
         )
 
-    emitter = particles.Emitter((0, 0), particles.EmitInterval(DT / births_a_step(alive)), new)
+    emitter = particles.Emitter((0, 0), particles.EmitInterval(DT / births_per_step(alive)), new)
     return [Contender("Arcade", emitter.update, emitter.get_count)]
 
 
 def installed(alive):
+    """The contenders of every peer that is installed."""
     found = [p for p in (particlefx, panda3d, arcade) if importlib.util.find_spec(p.__name__)]
     return [contender for peer in found for contender in peer(alive)]

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pygame
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 
 import tuftfx as fx
 
@@ -13,7 +13,7 @@ SIZE, TILE, DT = (640, 360), 20, 1 / 60
 EFFECTS, EMITTERS, BURSTS, BURST_SIZE, RATE = 20, 50, 3, 4, 12.3
 LIFE, WIDTH, GRAVITY, WIND, BOUNCE = (0.5, 1.0), (2, 6), 300, 30, 0.5
 LOOP = 240
-"""Frames, after which the emitters' paths and the bursts' places come round again."""
+"""Frames, after which the emitters' paths and the bursts' positions come round again."""
 
 CELLS = [
     [
@@ -28,22 +28,23 @@ SPEEDS = [(30 + 2 * nth, 90 + 4 * nth) for nth in range(EFFECTS)]
 
 def _orbit(nth, frame):
     angle = 2 * math.pi * frame / LOOP * (1 + nth % 3) + nth
-    return 60 + nth * 53 % 520 + 30 * math.cos(angle), (70, 110, 220)[nth % 3] + 25 * math.sin(
-        angle
-    )
+    x, y = 60 + nth * 53 % 520, (70, 110, 220)[nth % 3]
+    return x + 30 * math.cos(angle), y + 25 * math.sin(angle)
 
 
 PATHS = [[_orbit(nth, frame) for nth in range(EMITTERS)] for frame in range(LOOP)]
-BLASTS = [
+BURSTS_BY_FRAME = [
     [
-        ((BURSTS * frame + nth) % EFFECTS, places[(frame + 17 * nth) % EMITTERS])
+        ((BURSTS * frame + nth) % EFFECTS, positions[(frame + 17 * nth) % EMITTERS])
         for nth in range(BURSTS)
     ]
-    for frame, places in enumerate(PATHS)
+    for frame, positions in enumerate(PATHS)
 ]
 
 
 class WithTuftfx:
+    """The game's frame, written with tuftfx."""
+
     def __init__(self, screen):
         self.screen, self.frames, self.world = screen, 0, fx.World()
         self.effects = [
@@ -52,17 +53,17 @@ class WithTuftfx:
             for color, speed in zip(COLORS, SPEEDS, strict=True)
         ]  # fmt: skip
         self.world.add(fx.Gravity(GRAVITY), fx.GlobalWind(WIND), fx.TileDeflector(CELLS, size=TILE))
-        self.transforms = [fx.Transform(place) for place in PATHS[-1]]
+        self.transforms = [fx.Transform(position) for position in PATHS[-1]]
         for nth, transform in enumerate(self.transforms):
             self.world.add(transform, fx.Emitter(self.effects[nth % EFFECTS], fx.Rate(RATE)))
 
     def frame(self):
-        world, turn = self.world, self.frames % LOOP
+        world, loop_frame = self.world, self.frames % LOOP
         self.frames += 1
-        for transform, place in zip(self.transforms, PATHS[turn], strict=True):
-            transform.position = place
-        for effect, place in BLASTS[turn]:
-            world.burst(self.effects[effect], BURST_SIZE, at=place)
+        for transform, position in zip(self.transforms, PATHS[loop_frame], strict=True):
+            transform.position = position
+        for effect, position in BURSTS_BY_FRAME[loop_frame]:
+            world.burst(self.effects[effect], BURST_SIZE, at=position)
         world.update(DT)
         world.draw(self.screen)
 
@@ -71,7 +72,10 @@ class WithTuftfx:
 
 
 class WithLists:
-    """A particle is a list. It tests only the tile that it lands in, and fades by a table."""
+    """The baseline: the same frame in plain Python, with a list of tuples.
+
+    A particle tests only the tile that it lands in, and fades by a table.
+    """
 
     def __init__(self, screen):
         self.screen, self.frames, self.particles = screen, 0, []
@@ -83,27 +87,27 @@ class WithLists:
         ]
         self.solid = {(x, y) for y, row in enumerate(CELLS) for x, cell in enumerate(row) if cell}
 
-    def emit(self, effect, place):
-        chance, (slow, fast) = self.random, SPEEDS[effect]
-        angle, speed = chance() * math.tau, slow + chance() * (fast - slow)
-        ageing = 32 * DT / (LIFE[0] + chance() * (LIFE[1] - LIFE[0]))
-        radius = (WIDTH[0] + chance() * (WIDTH[1] - WIDTH[0])) / 2 + 0.5  # pygame rounds it down
+    def emit(self, effect, position):
+        rand, (slow, fast) = self.random, SPEEDS[effect]
+        angle, speed = rand() * math.tau, slow + rand() * (fast - slow)
+        ageing = 32 * DT / (LIFE[0] + rand() * (LIFE[1] - LIFE[0]))
+        radius = (WIDTH[0] + rand() * (WIDTH[1] - WIDTH[0])) / 2 + 0.5  # pygame rounds it down
         velocity = math.cos(angle) * speed * DT, math.sin(angle) * speed * DT
-        self.particles.append((*place, *velocity, 0.0, ageing, radius, self.fades[effect]))
+        self.particles.append((*position, *velocity, 0.0, ageing, radius, self.fades[effect]))
 
     def frame(self):
-        turn, owed = self.frames % LOOP, self.owed
+        loop_frame, owed = self.frames % LOOP, self.owed
         self.frames += 1
-        for nth, place in enumerate(PATHS[turn]):
+        for nth, position in enumerate(PATHS[loop_frame]):
             owed[nth] += RATE * DT
             if owed[nth] >= 1:
                 owed[nth] -= 1
-                self.emit(nth % EFFECTS, place)
-        for effect, place in BLASTS[turn]:
+                self.emit(nth % EFFECTS, position)
+        for effect, position in BURSTS_BY_FRAME[loop_frame]:
             for _ in range(BURST_SIZE):
-                self.emit(effect, place)
+                self.emit(effect, position)
 
-        screen, circle, solid, kept = self.screen, pygame.draw.circle, self.solid, []
+        screen, circle, solid, survivors = self.screen, pygame.draw.circle, self.solid, []
         blown, fallen, tile = WIND * DT * DT, GRAVITY * DT * DT, TILE
         for x, y, vx, vy, age, ageing, radius, fade in self.particles:
             age += ageing
@@ -118,8 +122,8 @@ class WithLists:
                 else:
                     vy *= -BOUNCE
                 circle(screen, fade[int(age)], (x, y), radius)
-                kept.append((x, y, vx, vy, age, ageing, radius, fade))
-        self.particles = kept
+                survivors.append((x, y, vx, vy, age, ageing, radius, fade))
+        self.particles = survivors
 
     def alive(self):
         return len(self.particles)
@@ -137,11 +141,12 @@ def _pixels_lit(game):
 
 
 def small_game():
+    """The game's frame beside plain Python, and the cost of an empty world."""
     ours, tuftfx = _contender("tuftfx", WithTuftfx)
     theirs, lists = _contender("lists and pygame.draw.circle", WithLists)
     empty = fx.World()
     idle = Contender("an empty world", lambda: (empty.update(DT), empty.draw(ours.screen)), int)
-    race([idle, tuftfx, lists], 12 * LOOP)
+    measure([idle, tuftfx, lists], 12 * LOOP)
     title = "Small game: 20 effects, 50 moving emitters, 3 bursts, a tile map; update and draw"
     report(title, [tuftfx, lists], items=1000, work_name="alive", tolerance=0.05)
     lit = [_pixels_lit(game) for game in (ours, theirs)]

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 import small_game
 from fountain import fountain_world
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 
 import tuftfx as fx
 
@@ -26,7 +26,7 @@ def _add(*makers):
     return lambda world: world.add(fx.Transform((320, 150)), *(make() for make in makers))
 
 
-SURPRISES = {
+FIRST_USES = {
     "a new effect": _burst(color="gold"),
     "a built-in texture": lambda world: _burst(look=fx.Sprite("smoke"))(world),
     "a new 128 px texture": lambda world: _burst(look=fx.Sprite(PICTURE))(world),
@@ -59,13 +59,16 @@ def _seconds(*calls):
 
 
 def slowest_frames():
-    """Each is timed once, because only the first time is in question."""
+    """The worst frame after each first use, and while the pool grows.
+
+    Each is timed once, because only the first time is in question.
+    """
     print("\nSlowest frames: the small game's worst, in the six after something new")
     slowest = {}
-    for name, surprise in SURPRISES.items():
+    for name, first_use in FIRST_USES.items():
         game = _small_game()
         gc.collect()
-        first = _seconds(lambda: surprise(game.world), game.frame)  # noqa: B023
+        first = _seconds(lambda: first_use(game.world), game.frame)  # noqa: B023
         slowest[name] = max(first, *(_seconds(game.frame) for _ in range(5)))
     world = fountain_world(100_000)
     slowest["a pool that grows to 100,000 (no drawing)"] = max(
@@ -77,6 +80,7 @@ def slowest_frames():
 
 
 def allocation():
+    """The memory that steady frames allocate, which should not grow with the particles."""
     print("\nAllocation: the most that 120 steady frames hold at once, beyond what they began with")
     peaks = []
     for alive in (1_000, 10_000, 100_000):
@@ -94,6 +98,7 @@ def allocation():
 
 
 def rollback():
+    """A snapshot and a restore of the small game, beside one of its frames."""
     game = _small_game()
     world, snapshots = game.world, [game.world.snapshot()]
 
@@ -105,7 +110,7 @@ def rollback():
         Contender("a snapshot", take, game.alive),
         Contender("a restore", lambda: world.restore(snapshots[0]), game.alive),
     ]
-    race(contenders, 600)
+    measure(contenders, 600)
     report("Rollback: the small game", contenders, items=1000, work_name="alive")
     tracemalloc.start()
     take()

@@ -24,8 +24,10 @@ ALLOWED_GROWTH = {"resident MB": 1.05, "objects": 1.05, "texels": 1.25, "step us
 
 
 class Game:
+    """A game that keeps making and dropping everything that could leak."""
+
     def __init__(self):
-        self.random = np.random.default_rng(0)
+        self.rng = np.random.default_rng(0)
         self.screen, self.world = pygame.Surface((320, 180)), fx.World()
         self.box = fx.MutationBox(4, size=pygame.Rect(0, 0, 90, 180), to_color="cyan")
         self.world.add(fx.Gravity(200), fx.GlobalWind(30, gusts=0.5), self.box)
@@ -35,29 +37,29 @@ class Game:
         self.sprites = pygame.sprite.Group()
 
     def new_effect(self, nth):
-        image = self.random.integers(2, 255, (8, 8, 4))
-        splash = fx.Effect(life=0.2, speed=self.random.uniform(20, 60), deflectors=())
+        image = self.rng.integers(2, 255, (8, 8, 4))
+        splash = fx.Effect(life=0.2, speed=self.rng.uniform(20, 60), deflectors=())
         return fx.Effect(
-            life=(0.3, 0.9), jitter=self.random.uniform(30, 90), size=(2, 5), spin=nth % 3 * 90,
+            life=(0.3, 0.9), jitter=self.rng.uniform(30, 90), size=(2, 5), spin=nth % 3 * 90,
             contact=("bounce", "stick", "die")[nth % 3], on_hit=[fx.Child(splash, 2)][: nth % 2],
             look=LOOKS[nth // 3 % 3](image), message=f"hit {nth}", layer=nth % 4,
         )  # fmt: skip
 
     def frame(self, nth):
-        """Returns the seconds that the step took."""
-        world, place = self.world, self.random.uniform(0, 150, 2)
+        """Play one frame. Returns the seconds that the step took."""
+        world, position = self.world, self.rng.uniform(0, 150, 2)
         effect = self.effects[nth % len(self.effects)]
-        world.burst(effect, (2, 8), at=place)
+        world.burst(effect, (2, 8), at=position)
         if nth % 10 == 0:
-            self.launch(effect, place, nth)
+            self.launch(effect, position, nth)
         if nth % FPS == 0:
             self.effects.append(self.new_effect(nth // FPS))
-            self.box.to_texture = self.random.integers(2, 255, (8, 8, 4))
-            world.burst(effect, 20, at=place, color=self.random.integers(2, 255, 3))
+            self.box.to_texture = self.rng.integers(2, 255, (8, 8, 4))
+            world.burst(effect, 20, at=position, color=self.rng.integers(2, 255, 3))
             self.snapshots.append(world.snapshot())
             world.restore(self.snapshots[-1])
         if nth % (5 * FPS) == 0:
-            self.visit_another_world(effect, closes=nth % 2)
+            self.run_another_world(effect, closes=nth % 2)
         for sprite in self.sprites:
             sprite.rect.x += 3
             if sprite.rect.x > 320:
@@ -69,15 +71,16 @@ class Game:
             world.draw(self.screen)
         return seconds
 
-    def launch(self, effect, place, nth):
+    def launch(self, effect, position, nth):
+        """Add an entity that follows a new sprite, and one that removes itself."""
         sprite = pygame.sprite.Sprite(self.sprites)
-        sprite.rect = pygame.Rect(*place, 4, 4)
+        sprite.rect = pygame.Rect(*position, 4, 4)
         trail = fx.Emitter(effect, fx.PerDistance(0.1))
         self.world.add(fx.Follow(sprite), trail, fx.SphereDeflector(4, group=f"shield {nth}"))
         puff = fx.Emitter(effect, fx.Bursts((0, 5)), remove_when_finished=True)
-        self.world.add(fx.Transform(place), puff)
+        self.world.add(fx.Transform(position), puff)
 
-    def visit_another_world(self, effect, closes):
+    def run_another_world(self, effect, closes):
         other = fx.World()
         other.add(fx.Emitter(effect, fx.Rate(100)), fx.SpringPoints([(9, 9), (19, 9)]))
         other.step(5)
@@ -100,9 +103,8 @@ def main(minutes=60.0):
     # The first period is the warm-up. The least of several hides the machine's slow spells.
     growth = np.min(rows[-3:], axis=0) / np.min(rows[1:4], axis=0)
     print(f"{'growth':>15}{''.join(f'{ratio:12.2f}x' for ratio in growth)}")
-    grown = [
-        name for (name, most), by in zip(ALLOWED_GROWTH.items(), growth, strict=True) if by > most
-    ]
+    ratios = dict(zip(ALLOWED_GROWTH, growth, strict=True))
+    grown = [name for name, max_ratio in ALLOWED_GROWTH.items() if ratios[name] > max_ratio]
     if len(esper.list_worlds()) > 2:
         grown.append("esper worlds")
     return f"not flat: {', '.join(grown)}" if grown else 0

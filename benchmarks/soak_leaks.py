@@ -20,17 +20,17 @@ PARTICLES, STEPS = 2000, 250
 
 
 def main(first_seed=0):
-    random, leaks, done = np.random.default_rng(first_seed), 0, 0
+    rng, leaks, done = np.random.default_rng(first_seed), 0, 0
     with tqdm(total=PARTICLE_STEPS, unit_scale=True, unit=" particle-steps") as progress:
         rooms = itertools.cycle(itertools.product(ROOMS, (2, 3)))
         for seed, (name, dims) in enumerate(rooms, first_seed):
             options = {
-                "place": random.choice([0, 300, -20000]),
-                "angle": random.choice([0, 90, random.uniform(0, 360)]),
-                "stretch": random.choice([1, 0.2, 7, -1]),
-                "shake": random.choice([0, 0, 3, 25]),
-                "bounce": random.choice([0, 0.8, 1.5]),
-                "friction": random.choice([0, 0.3, 1]),
+                "place": rng.choice([0, 300, -20000]),
+                "angle": rng.choice([0, 90, rng.uniform(0, 360)]),
+                "stretch": rng.choice([1, 0.2, 7, -1]),
+                "shake": rng.choice([0, 0, 3, 25]),
+                "bounce": rng.choice([0, 0.8, 1.5]),
+                "friction": rng.choice([0, 0.3, 1]),
             }
             storm = Storm(name, dims, seed=seed, count=PARTICLES, **options)
             escaped = max(storm.step() for _ in range(STEPS))

@@ -7,7 +7,7 @@ import ctypes
 
 import numpy as np
 import pygame
-from harness import Contender, race, report, verdict
+from harness import Contender, measure, report, verdict
 
 import tuftfx as fx
 
@@ -32,9 +32,10 @@ def white_dot():
     return dot
 
 
-def tinted(image, share):
+def tinted(image, t):
+    """A copy of an image, in the particles' colour at the fraction `t` of their life."""
     image = image.copy()
-    image.fill(pygame.Color(START).lerp(END, share), special_flags=pygame.BLEND_RGBA_MULT)
+    image.fill(pygame.Color(START).lerp(END, t), special_flags=pygame.BLEND_RGBA_MULT)
     return image
 
 
@@ -52,7 +53,7 @@ class Frames:
         self.world.step()
         particles = self.world.particles()
         self.position, self.rotation = particles.position, particles.rotation
-        self.share = particles.age / particles.life
+        self.life_fraction = particles.age / particles.life
         self.clear()
 
     def clear(self):
@@ -71,19 +72,21 @@ class Frames:
 
 
 def sprites():
+    """Upright sprites on a Surface, beside `fblits` of images that are already tinted."""
     frames, dot = Frames(running_world()), white_dot()
     images = np.array([tinted(dot, (shade + 0.5) / SHADES) for shade in range(SHADES)], object)
 
     def fblits():
         x, y = (frames.position - (SIDE - 1) / 2).astype(np.int32).T.tolist()
-        shades = images[np.minimum((frames.share * SHADES).astype(np.intp), SHADES - 1)].tolist()
+        indices = np.minimum((frames.life_fraction * SHADES).astype(np.intp), SHADES - 1)
+        shades = images[indices].tolist()
         frames.surface.fblits(zip(shades, zip(x, y, strict=False), strict=False))
 
     contenders = [
         frames.contender("tuftfx", lambda: frames.world.draw(frames.surface)),
         frames.contender("fblits of pre-tinted images", fblits),
     ]
-    race(contenders, 240)
+    measure(contenders, 240)
     report(
         "Sprites: onto a Surface", contenders, items=COUNT, work_name="pixels lit", tolerance=0.05
     )
@@ -91,6 +94,7 @@ def sprites():
 
 
 def turned_sprites():
+    """Spinning sprites on a Surface, beside `rotozoom`."""
     frames, dot = Frames(running_world(rotation=(0, 360), spin=90)), white_dot()
     start, end = pygame.Color(START), pygame.Color(END)
 
@@ -98,18 +102,18 @@ def turned_sprites():
         columns = (
             frames.position.tolist(),
             frames.rotation.tolist(),
-            frames.share.clip(0, 1).tolist(),
+            frames.life_fraction.clip(0, 1).tolist(),
         )
-        for position, angle, share in zip(*columns, strict=True):
+        for position, angle, t in zip(*columns, strict=True):
             image = pygame.transform.rotozoom(dot, -angle, 1)
-            image.fill(start.lerp(end, share), special_flags=pygame.BLEND_RGBA_MULT)
+            image.fill(start.lerp(end, t), special_flags=pygame.BLEND_RGBA_MULT)
             frames.surface.blit(image, image.get_rect(center=position))
 
     contenders = [
         frames.contender("tuftfx", lambda: frames.world.draw(frames.surface)),
         frames.contender("rotozoom, tint and blit", rotozoom),
     ]
-    race(contenders, 36)
+    measure(contenders, 36)
     report("Turned sprites", contenders, items=COUNT, work_name="pixels lit", tolerance=0.08)
     verdict("Faster than rotozoom", contenders[1].mean / contenders[0].mean, 10)
 
@@ -134,6 +138,7 @@ void main() { pixel = texture(image, uv) * tint; }"""
 
 
 def gl_sprites():
+    """Upright sprites in OpenGL, beside one hand-written instanced call."""
     from OpenGL import GL
     from OpenGL.GL import shaders
 
@@ -186,7 +191,7 @@ def gl_sprites():
         frames.contender("tuftfx", draw),
         frames.contender("one bare instanced call", bare),
     ]
-    race(contenders, 60)
+    measure(contenders, 60)
     title = f"GL sprites: on {GL.glGetString(GL.GL_RENDERER).decode()}"
     report(title, contenders, items=COUNT, work_name="pixels lit", tolerance=0.08)
     verdict("Cost beside the bare call", contenders[0].mean / contenders[1].mean, 1.3, at_most=True)

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Contender, race, verdict
+from harness import Contender, measure, verdict
 
 FIRST_FRAME = """
 import pygame, tuftfx as fx
@@ -21,6 +21,7 @@ assert screen.get_at((320, 180)).r
 
 
 def start():
+    """Print the time of a whole process for each source of kernels, beside the bare imports."""
     with tempfile.TemporaryDirectory() as scratch:
 
         def python(cache, *arguments):
@@ -47,7 +48,7 @@ def start():
             Contender("after tuftfx compile", python("native", "-c", FIRST_FRAME), int),
             Contender("import numpy, pygame", python("warm", "-c", "import numpy, pygame"), int),
         ]
-        race(contenders, 12)
+        measure(contenders, 12)
     print("\nStart: import, a world, the first frame")
     for contender in contenders:
         print(f"  {contender.name:30}{contender.mean:5.2f} s; slowest {max(contender.seconds):.2f}")

@@ -14,10 +14,10 @@ from tuftfx.capture.outputs import save_picture, save_webp
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
 from tuftfx.player.tuning import Tuning
-from tuftfx.scenes.scenery.text import write
+from tuftfx.scenes.scenery.text import draw_text
 
 DOCS = Path(__file__).parent
-BUDGET = 5_000_000  # bytes, for all of them
+MAX_BYTES = 5_000_000  # for all the pictures together
 
 # Each demo of the animation, and the second at which its clip starts.
 CLIPS = {"campfire": 4, "meadow": 4, "fireworks": 3.2, "hair": 2, "rain": 2, "fireflies": 5.6}
@@ -42,29 +42,31 @@ PRESETS = {
 
 
 def animation() -> list[Image.Image]:
-    """Each clip fades into the next, and the last into the first."""
+    """The README's frames: a clip of each demo fades into the next, and the last into the first."""
     clips = []
     for name, start in CLIPS.items():
         times = [start + n / FPS for n in range(round(CLIP_SECONDS * FPS) + FADE_FRAMES)]
         frames = frames_at(fx.load_scene(name), times, progress=True)
         clips.append([frame.resize(SIZE, Image.Resampling.LANCZOS) for frame in frames])
-    reel = []
+    joined = []
     for clip, following in zip(clips, clips[1:] + clips[:1], strict=True):
-        reel += clip[FADE_FRAMES:-FADE_FRAMES]
+        joined += clip[FADE_FRAMES:-FADE_FRAMES]
         for n in range(FADE_FRAMES):
-            reel.append(
+            joined.append(
                 Image.blend(clip[n - FADE_FRAMES], following[n], (n + 1) / (FADE_FRAMES + 1))
             )
-    return reel
+    return joined
 
 
 def gallery() -> Image.Image:
+    """The player's gallery, once every demo has run to its picture time."""
     picker = Gallery()
     picker.warm_up(math.inf)
     return as_image(picker.page((960, 672)))
 
 
 def tuning() -> Image.Image:
+    """The campfire demo with the tuning panel open."""
     scene = fx.load_scene("campfire")
     picture, panel = still(scene), Panel(print)
     image = as_image(panel.image(Tuning(scene), pygame.Rect((0, 0), scene.size)))
@@ -73,31 +75,33 @@ def tuning() -> Image.Image:
 
 
 def preset_world(name: str) -> fx.World:
+    """A world in which one preset has run to its age in the picture."""
     height, seconds, options = PRESETS[name]
-    world, place = fx.World(seed=2), fx.Transform((CELL[0] / 2, height))
+    world, transform = fx.World(seed=2), fx.Transform((CELL[0] / 2, height))
     world.add(fx.Transform((0, 155)), fx.InfinitePlaneDeflector(friction=0.3))
-    world.add(place, getattr(fx.presets, name)(**options))
+    world.add(transform, getattr(fx.presets, name)(**options))
     while world.time < seconds:
         if name == "trail":
-            turn = 7 * world.time
-            place.position = (CELL[0] / 2 + 55 * math.cos(turn), height + 50 * math.sin(turn))
+            angle = 7 * world.time
+            transform.position = (CELL[0] / 2 + 55 * math.cos(angle), height + 50 * math.sin(angle))
         world.step()
     return world
 
 
 def presets() -> Image.Image:
+    """Every preset in a grid, on a dark background and again on a light one."""
     columns, (width, height) = 6, CELL
     rows = math.ceil(len(PRESETS) / columns)
-    sheet = pygame.Surface((columns * width, 2 * rows * height), depth=32)
+    image = pygame.Surface((columns * width, 2 * rows * height), depth=32)
     for half, background in enumerate(("#10121a", "#f5f4ef")):
-        sheet.fill(background, (0, half * rows * height, *sheet.get_size()))
-        for place, name in enumerate(PRESETS):
-            row, column = divmod(place, columns)
+        image.fill(background, (0, half * rows * height, *image.get_size()))
+        for index, name in enumerate(PRESETS):
+            row, column = divmod(index, columns)
             indent = max((row + 1) * columns - len(PRESETS), 0) * width // 2
-            cell = sheet.subsurface((indent + column * width, (half * rows + row) * height), CELL)
+            cell = image.subsurface((indent + column * width, (half * rows + row) * height), CELL)
             preset_world(name).draw(cell)
-            write(cell, name, (width // 2, height - 11), 19, "#868a9a")
-    return as_image(sheet)
+            draw_text(cell, name, (width // 2, height - 11), 19, "#868a9a")
+    return as_image(image)
 
 
 def speeds() -> Image.Image:
@@ -105,15 +109,15 @@ def speeds() -> Image.Image:
     table = (DOCS / "performance.md").read_text("utf-8")
     rows = re.findall(r"^\| \*\*(.+?)\*\*.*\| ([\d.]+)x faster \| ([\d.]+)x", table, re.MULTILINE)
     chart = Image.new("RGB", (1440, 90 + 64 * len(rows)), "#10121a")
-    pen, font = ImageDraw.Draw(chart), ImageFont.load_default(26)
-    pen.text((30, 22), "Times faster than the baseline. The tick is the target.", "#868a9a", font)
+    draw, font = ImageDraw.Draw(chart), ImageFont.load_default(26)
+    draw.text((30, 22), "Times faster than the baseline. The tick is the target.", "#868a9a", font)
     left, unit = 360, 960 / max(float(figure) for row in rows for figure in row[1:])
-    for place, (name, ratio, target) in enumerate(rows):
-        y, end, tick = 104 + 64 * place, left + unit * float(ratio), left + unit * float(target)
-        pen.text((left - 20, y), name, "#e8e8ee", font, "rm")
-        pen.rectangle((left, y - 18, end, y + 18), "#74bd4c" if end >= tick else "#d9a441")
-        pen.rectangle((tick - 2, y - 26, tick + 2, y + 26), "#e8e8ee")
-        pen.text((max(end, tick) + 14, y), f"{ratio}x", "#e8e8ee", font, "lm")
+    for index, (name, ratio, target) in enumerate(rows):
+        y, end, tick = 104 + 64 * index, left + unit * float(ratio), left + unit * float(target)
+        draw.text((left - 20, y), name, "#e8e8ee", font, "rm")
+        draw.rectangle((left, y - 18, end, y + 18), "#74bd4c" if end >= tick else "#d9a441")
+        draw.rectangle((tick - 2, y - 26, tick + 2, y + 26), "#e8e8ee")
+        draw.text((max(end, tick) + 14, y), f"{ratio}x", "#e8e8ee", font, "lm")
     return chart
 
 
@@ -125,8 +129,8 @@ def main() -> None:
     save_picture(speeds(), DOCS / "performance.png", optimize=True)
     total = sum(path.stat().st_size for path in DOCS.iterdir() if path.suffix not in (".md", ".py"))
     print(f"The pictures come to {total:,} bytes.")
-    if total > BUDGET:
-        sys.exit(f"That is over {BUDGET:,}.")
+    if total > MAX_BYTES:
+        sys.exit(f"That is over {MAX_BYTES:,}.")
 
 
 if __name__ == "__main__":

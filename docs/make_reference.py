@@ -22,7 +22,7 @@ def public():
 
 
 def call(name, thing):
-    """How it is called, without annotations. A class that users never make has no arguments."""
+    """A call's signature without annotations, or only the name of a class that users never make."""
     try:
         parameters = inspect.signature(thing).parameters.values()
     except (TypeError, ValueError):
@@ -34,7 +34,10 @@ def call(name, thing):
 
 
 def members(kind):
-    """Our own public methods and properties, including those that it inherits from our classes."""
+    """Each public method and property of a class, with how it is written.
+
+    Those that it inherits from tuftfx's classes are included.
+    """
     found = {}
     for base in reversed(kind.__mro__):
         if base.__module__.startswith("tuftfx."):
@@ -49,6 +52,7 @@ def members(kind):
 
 
 def _markdown(docstring):
+    """A docstring's text, and then its Attributes or Args as a list."""
     text, *sections = _SECTION.split(inspect.cleandoc(docstring or ""))
     entries = re.split(r"\n(?= {0,4}[*\w]+(?:, [*\w]+)*: )", "\n".join(sections))
     items = [" ".join(entry.split()).split(": ", 1) for entry in entries if entry.strip()]
@@ -73,6 +77,7 @@ def _doc(thing):
 
 
 def page():
+    """The whole text of reference.md."""
     things = list(public())
     links = " ".join(f"[{name}](#{name.replace('.', '').lower()})" for name, _ in things)
     head = (

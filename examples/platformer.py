@@ -39,6 +39,7 @@ UP = {pygame.K_SPACE, pygame.K_UP, pygame.K_w}
 
 
 def tiles_of(kind):
+    """The rectangle of each tile that has this character in the level."""
     return [
         pygame.Rect(column * TILE, row * TILE, TILE, TILE)
         for row, line in enumerate(LEVEL)
@@ -58,6 +59,8 @@ TURF = [wall for wall in WALLS if not is_solid((wall.centerx, wall.top - 1))]
 
 
 class Player(pygame.sprite.Sprite):
+    """The character: an ordinary pygame sprite, which knows nothing of tuftfx."""
+
     def __init__(self, *groups):
         super().__init__(*groups)
         self.rect, self.facing, self.squash = pygame.Rect(0, 0, 24, 30), 1, 0.0
@@ -70,7 +73,7 @@ class Player(pygame.sprite.Sprite):
         self.since_ground, self.since_press = 0.0, math.inf
 
     def update(self, seconds, keys):
-        """Returns the speed at which it landed, or 0."""
+        """Run, jump and fall for one frame. Returns the speed at which it landed, or 0."""
         heading = bool(keys & RIGHT) - bool(keys & LEFT)
         self.facing = heading or self.facing
         self.velocity.x += (heading * RUN - self.velocity.x) * min(14 * seconds, 1)
@@ -113,21 +116,22 @@ class Player(pygame.sprite.Sprite):
             screen.fill("white", (face.centerx + side + self.facing, face.top + 4, 3, 5))
 
 
-def paint_sky():
+def sky_image():
     colors = pygame.Surface((1, 5), depth=32)
     for y, color in enumerate(("#141a33", "#2f3d66", "#8a7292", "#f0a888", "#f0a888")):
         colors.set_at((0, y), color)
     return pygame.transform.smoothscale(colors, VIEW.size)
 
 
-def paint_hills(color, level, trees):
-    hills, dice = pygame.Surface((WIDTH, VIEW.height), depth=32), random.Random(level)
+def hills_image(color, level, tree_size):
+    """One layer of the parallax background, with its skyline at about the y `level`."""
+    hills, rng = pygame.Surface((WIDTH, VIEW.height), depth=32), random.Random(level)
     hills.set_colorkey("black")
     for x in range(WIDTH):
         y = level + 38 * math.sin(x / 170 + level) + 16 * math.sin(x / 61)
         hills.fill(color, (x, y, 1, VIEW.height))
-        if dice.random() < 0.035:
-            size = trees * dice.uniform(0.6, 1.2)
+        if rng.random() < 0.035:
+            size = tree_size * rng.uniform(0.6, 1.2)
             for tier in range(4):
                 base, half = y + 4 - tier * size * 0.7, size * (0.75 - 0.14 * tier)
                 corners = [(x - half, base), (x + half, base), (x, base - 1.4 * size)]
@@ -135,8 +139,8 @@ def paint_hills(color, level, trees):
     return hills
 
 
-def paint_ground():
-    ground, dice = pygame.Surface((WIDTH, VIEW.height), depth=32), random.Random(1)
+def ground_image():
+    ground, rng = pygame.Surface((WIDTH, VIEW.height), depth=32), random.Random(1)
     ground.set_colorkey("black")
     for wall in WALLS:
         left, right = (not is_solid((wall.centerx + x, wall.centery)) for x in (-TILE, TILE))
@@ -144,11 +148,11 @@ def paint_ground():
         rounding = (0, 0, 14 * (hangs and left), 14 * (hangs and right))
         pygame.draw.rect(ground, "#241c2e", wall, 0, 0, *rounding)
         for _ in range(2):
-            stone = (wall.x + dice.randrange(4, 20), wall.y + dice.randrange(4, 22), 9, 5)
-            pygame.draw.ellipse(ground, dice.choice(("#2f2539", "#1d1626", "#372b42")), stone)
+            stone = (wall.x + rng.randrange(4, 20), wall.y + rng.randrange(4, 22), 9, 5)
+            pygame.draw.ellipse(ground, rng.choice(("#2f2539", "#1d1626", "#372b42")), stone)
     for wall in TURF:
         for x in range(wall.left, wall.right, 4):
-            ground.fill("#1f4a3c", (x, wall.top, 4, dice.randint(5, 13)))
+            ground.fill("#1f4a3c", (x, wall.top, 4, rng.randint(5, 13)))
     for hearth in tiles_of("f"):
         for lean in (-1, 1):
             middle, half = pygame.Vector2(hearth.centerx, hearth.bottom - 5), (20, 4 * lean)
@@ -157,8 +161,9 @@ def paint_ground():
 
 
 def grass_roots():
-    dice, hearths = random.Random(2), [hearth.inflate(24, 2) for hearth in tiles_of("f")]
-    roots = [(dice.uniform(t.left, t.right), t.top + 2) for t in TURF for _ in range(22)]
+    """Points along the top of the ground, clear of the fires."""
+    rng, hearths = random.Random(2), [hearth.inflate(24, 2) for hearth in tiles_of("f")]
+    roots = [(rng.uniform(t.left, t.right), t.top + 2) for t in TURF for _ in range(22)]
     return [(x, y) for x, y in roots if not any(h.collidepoint(x, y - 4) for h in hearths)]
 
 
@@ -167,11 +172,13 @@ def dust():
 
 
 class Game:
+    """The level, the player, and the tuftfx world that adds rain, grass, fire and wisps."""
+
     def __init__(self):
         self.sprites, self.keys, self.scroll = pygame.sprite.Group(), set(), pygame.Vector2()
         self.player, self.font = Player(self.sprites), pygame.font.Font(None, 30)
-        self.sky, self.ground = paint_sky(), paint_ground()
-        self.hills = {0.2: paint_hills("#615c82", 350, 13), 0.45: paint_hills("#383c60", 430, 26)}
+        self.sky, self.ground = sky_image(), ground_image()
+        self.hills = {0.2: hills_image("#615c82", 350, 13), 0.45: hills_image("#383c60", 430, 26)}
 
         world = self.world = fx.World(seed=1)
         world.add(fx.TileDeflector({(wall.y // TILE, wall.x // TILE) for wall in WALLS}, size=TILE))
@@ -183,7 +190,7 @@ class Game:
             color=fx.between("#3f9a62", "#a5d977"), root_color="#1f4a3c", deflectors=(),
             layer="behind", front_layer="default",
         )  # fmt: skip
-        self.lawn = world.add(grass)
+        self.grass = world.add(grass)
         for hearth in tiles_of("f"):
             world.add(fx.Transform(hearth.move(0, -3).center), fx.presets.fire(scale=0.75))
         self.wisps = {

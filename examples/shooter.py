@@ -58,6 +58,8 @@ DEBRIS = fx.Effect(
 
 @dataclass
 class Body:
+    """Anything that flies and collides. It is destroyed when its armour is gone."""
+
     position: Vector2
     velocity: Vector2
     outline: list
@@ -66,22 +68,26 @@ class Body:
 
 
 class Bullet:
-    pass
+    """Marks a body as one of the player's shots."""
 
 
 @dataclass
 class Raider:
+    """Marks a body as an enemy, which weaves from this phase."""
+
     phase: float
 
 
 @dataclass
 class Pilot:
+    """Marks a body as the player's ship. `reload` is the seconds until it can fire."""
+
     reload: float = 0
     score: int = 0
 
 
 def spawn(role, body, *effects, tail=0):
-    """One entity holds the game's components and tuftfx's."""
+    """Create one entity that holds both the game's components and tuftfx's."""
     follow = fx.Follow(lambda: body.position, offset=(tail, 0))
     return esper.create_entity(role, body, follow, *effects)
 
@@ -100,7 +106,9 @@ def new_game():
     spawn(Pilot(), body, engine, fx.SphereDeflector(30), tail=-12)  # sparks glance off the ship
 
 
-class Flying(esper.Processor):
+class PilotSystem(esper.Processor):
+    """Steers the ship by the keyboard, and fires."""
+
     def process(self, seconds):
         keys = pygame.key.get_pressed()
         across = (keys[pygame.K_RIGHT] | keys[pygame.K_d]) - (
@@ -120,7 +128,9 @@ class Flying(esper.Processor):
                 world.burst(EXHAUST, 5, at=muzzle, toward=(1, 0))
 
 
-class Raiding(esper.Processor):
+class RaiderSystem(esper.Processor):
+    """Spawns raiders, faster as the score rises, and steers them."""
+
     def process(self, seconds):
         score = sum(pilot.score for _, pilot in esper.get_component(Pilot))
         if random.random() < seconds * (1.5 + score / 15):
@@ -132,7 +142,9 @@ class Raiding(esper.Processor):
             body.velocity.y = 90 * math.sin(raider.phase + body.position.x / 70)
 
 
-class Colliding(esper.Processor):
+class CollisionSystem(esper.Processor):
+    """Moves every body, deals damage, and removes what is destroyed or far off screen."""
+
     def process(self, seconds):
         pilots, bullets = esper.get_components(Pilot, Body), esper.get_components(Bullet, Body)
         for _, body in esper.get_component(Body):
@@ -155,8 +167,12 @@ class Colliding(esper.Processor):
                 esper.delete_entity(entity)
 
 
-def remember():
-    """A snapshot brings back entities and effects. The fields of the game's own are its to keep."""
+def save_frame():
+    """Add this frame to the history, for `rewind`.
+
+    A snapshot brings back entities and effects, but the game must save the fields of its own
+    components.
+    """
     own = [part for kind in (Body, Pilot) for _, part in esper.get_component(kind)]
     history.append((world.snapshot(), [(part, copy.deepcopy(vars(part))) for part in own]))
 
@@ -196,7 +212,7 @@ screen, clock, font = (
 history = collections.deque(maxlen=180)
 
 world = fx.World(esper_world=esper.current_world)
-for processor in (Flying(), Raiding(), Colliding(), fx.WorldProcessor(world)):
+for processor in (PilotSystem(), RaiderSystem(), CollisionSystem(), fx.WorldProcessor(world)):
     esper.add_processor(processor)
 esper.create_entity(fx.KillZone(SCREEN.inflate(500, 400), outside=True))
 for effect, rate in ((NEBULA, 0.25), (STARS, 24)):
@@ -215,7 +231,7 @@ while True:
     seconds = min(clock.tick(60) / 1000, 0.05)
     if not pygame.key.get_pressed()[pygame.K_BACKSPACE]:
         esper.process(seconds)
-        remember()
+        save_frame()
     elif history:
         rewind()
     draw()

@@ -20,24 +20,24 @@ import tuftfx.gl
 SIZE, NIGHT = (960, 600), (0.02, 0.025, 0.06)
 VERTEX_SHADER = """#version 330 core
 uniform mat4 camera;
-in vec3 corner, centre, size;
-out vec3 place;
-void main() { place = centre + corner * size; gl_Position = camera * vec4(place, 1); }
+in vec3 corner, center, size;
+out vec3 position;
+void main() { position = center + corner * size; gl_Position = camera * vec4(position, 1); }
 """
 FRAGMENT_SHADER = f"""#version 330 core
 uniform vec3 lamps[7], glows[7];
-in vec3 place;
+in vec3 position;
 out vec4 pixel;
 void main() {{
-    vec3 normal = normalize(cross(dFdx(place), dFdy(place)));
+    vec3 normal = normalize(cross(dFdx(position), dFdy(position)));
     vec3 light = vec3(0.07, 0.09, 0.17) * (1.1 + dot(normal, vec3(0.5, 0.6, 0.3)));
     for (int i = 0; i < 7; i++) {{
-        vec3 ray = lamps[i] - place;
+        vec3 ray = lamps[i] - position;
         light += glows[i] * max(dot(normal, normalize(ray)), 0.05) / (1 + 0.35 * dot(ray, ray));
     }}
-    vec3 joint = abs(fract(place * 0.8 + 0.13) - 0.5) + abs(normal);
+    vec3 joint = abs(fract(position * 0.8 + 0.13) - 0.5) + abs(normal);
     light *= mix(0.6, 1.0, smoothstep(0.0, 0.03, min(joint.x, min(joint.y, joint.z))));
-    pixel = vec4(mix(1 - exp(-light), vec3{NIGHT}, smoothstep(8.0, 15.0, length(place.xz))), 1);
+    pixel = vec4(mix(1 - exp(-light), vec3{NIGHT}, smoothstep(8.0, 15.0, length(position.xz))), 1);
 }}
 """
 
@@ -63,12 +63,15 @@ rain = fx.Effect(
 )  # fmt: skip
 
 
-def ring(radius, turn):
-    angles = (math.tau * (nth + turn) / 6 for nth in range(6))
+def ring(radius, offset):
+    """Six points on a circle on the ground, turned by `offset` times the gap between them."""
+    angles = (math.tau * (nth + offset) / 6 for nth in range(6))
     return [glm.vec3(radius * math.cos(angle), 0, radius * math.sin(angle)) for angle in angles]
 
 
 class Temple:
+    """The game: it draws its stones with moderngl, and then a tuftfx world among them."""
+
     def __init__(self, gl):
         self.gl, self.renderer = gl, tuftfx.gl.Renderer()
         self.braziers, self.pillars = ring(6.5, 0), ring(4.2, 0.5)
@@ -80,12 +83,12 @@ class Temple:
             blocks += [((x, 1.6, z), (0.7, 3.2, 0.7)), ((x, 3.3, z), (1.1, 0.25, 1.1))]
         for x, _, z in self.braziers:
             blocks += [((x, 0.35, z), (0.4, 0.7, 0.4)), ((x, 0.8, z), (0.9, 0.2, 0.9))]
-        self.stones = self.build(blocks)
+        self.stones = self.make_stones(blocks)
 
         world = self.world = fx.World(dims=3)
         world.add(fx.Gravity(-9.8))
-        for centre, size in blocks:
-            world.add(fx.Transform(centre), fx.BoxDeflector(size, friction=0.2))
+        for center, size in blocks:
+            world.add(fx.Transform(center), fx.BoxDeflector(size, friction=0.2))
         clouds = fx.Emitter(rain, fx.Rate(900), shape=fx.BoxShape((24, 0.1, 20)))
         world.add(fx.Transform((0, 10, 0)), clouds)
         self.body = fx.Transform(tuple(self.wisp))
@@ -98,14 +101,15 @@ class Temple:
             world.add(fx.Transform((x, 0.95, z), toward=(0, 1, 0)), fire)
         world.prewarm(2)
 
-    def build(self, blocks):
+    def make_stones(self, blocks):
+        """A vertex array that draws a cube for each (center, size)."""
         corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) / 2
         sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
         cube = corners[np.array(sides)[:, [0, 1, 2, 0, 2, 3]]]
         program = self.gl.program(vertex_shader=VERTEX_SHADER, fragment_shader=FRAGMENT_SHADER)
         layout = [
             (self.gl.buffer(cube.astype("f4")), "3f", "corner"),
-            (self.gl.buffer(np.array(blocks, "f4")), "3f 3f/i", "centre", "size"),
+            (self.gl.buffer(np.array(blocks, "f4")), "3f 3f/i", "center", "size"),
         ]
         stones = self.gl.vertex_array(program, layout)
         stones.instances = len(blocks)

@@ -46,7 +46,7 @@ def test_rain_stops_at_the_tiles(example):
 def test_the_player_parts_the_grass(example):
     game = example["Game"]()
     play(game, 0.3, pygame.K_RIGHT)
-    blades = game.world.blades(game.lawn)
+    blades = game.world.blades(game.grass)
     heights = blades[:, 0, 1] - blades[:, -1, 1]
     underfoot = np.linalg.norm(blades[:, 0] - game.player.rect.midbottom, axis=1) < 10
     assert 2 * heights[underfoot].mean() < heights.mean()
