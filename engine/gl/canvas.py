@@ -11,13 +11,13 @@ from tuftfx.gl.renderer import Renderer
 from tuftfx.render.opengl.pipeline import link
 from tuftfx.world.world import World
 
-_CORNERS = """#version 330 core
+_BLIT_VERT = """#version 330 core
 out vec2 uv;
 void main() {
     uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
     gl_Position = vec4(uv.x * 2 - 1, 1 - uv.y * 2, 0, 1);
 }"""
-_TEXELS = """#version 330 core
+_BLIT_FRAG = """#version 330 core
 uniform sampler2D image;
 in vec2 uv;
 out vec4 color;
@@ -38,20 +38,24 @@ def open_context(size: tuple[int, int], flags: int) -> None:
 
 
 class GLCanvas:
-    """A framebuffer of its own in the current context or, with `is_window`, the window's."""
+    """A `CaptureCanvas` that draws with OpenGL, in the current context.
+
+    It has a framebuffer of its own or, with `is_window`, draws into the window's. Unlike
+    `Renderer`, it does not restore GL's state.
+    """
 
     def __init__(self, size: tuple[int, int], *, is_window: bool = False) -> None:
         self.size = size
         self._renderer = Renderer()
-        self._program = link({GL.GL_VERTEX_SHADER: _CORNERS, GL.GL_FRAGMENT_SHADER: _TEXELS})
-        self._no_vertices, self._image = int(GL.glGenVertexArrays(1)), _texture()
-        self._framebuffer = self._pixels = 0
+        self._program = link({GL.GL_VERTEX_SHADER: _BLIT_VERT, GL.GL_FRAGMENT_SHADER: _BLIT_FRAG})
+        self._empty_vertex_array, self._blit_texture = int(GL.glGenVertexArrays(1)), _new_texture()
+        self._framebuffer = self._color_texture = 0
         if not is_window:
-            self._framebuffer, self._pixels = int(GL.glGenFramebuffers(1)), _texture()
-            _store(size, GL.GL_RGB8, None)
+            self._framebuffer, self._color_texture = int(GL.glGenFramebuffers(1)), _new_texture()
+            _upload_texture(size, GL.GL_RGB8, None)
             self._bind()
             GL.glFramebufferTexture2D(
-                GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self._pixels, 0
+                GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self._color_texture, 0
             )
 
     def fill(self, color: pygame.Color) -> None:
@@ -68,20 +72,19 @@ class GLCanvas:
         if not area.colliderect((0, 0), self.size):
             return
         # pygame knows best how palettes, colour keys and both kinds of alpha combine.
-        plain = pygame.Surface(area.size, pygame.SRCALPHA, 32)
-        plain.blit(image, (0, 0))
+        rgba = pygame.Surface(area.size, pygame.SRCALPHA, 32)
+        rgba.blit(image, (0, 0))
         self._bind()
         GL.glViewport(area.left, self.size[1] - area.bottom, *area.size)
-        GL.glBindTexture(GL.GL_TEXTURE_2D, self._image)
-        _store(area.size, GL.GL_RGBA8, plain.get_buffer().raw)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._blit_texture)
+        _upload_texture(area.size, GL.GL_RGBA8, rgba.get_buffer().raw)
         GL.glUseProgram(self._program)
-        GL.glBindVertexArray(self._no_vertices)
+        GL.glBindVertexArray(self._empty_vertex_array)
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDrawArrays(GL.GL_TRIANGLE_STRIP, 0, 4)
 
     def copy(self, source: "GLCanvas", area: pygame.Rect, *, crisp: bool = True) -> None:
-        """Stretch all of another canvas over an area of this one."""
         self._bind()
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source._framebuffer)
         low, high = self.size[1] - area.bottom, self.size[1] - area.top
@@ -99,8 +102,8 @@ class GLCanvas:
     def close(self) -> None:
         self._renderer.close()
         GL.glDeleteProgram(self._program)
-        GL.glDeleteVertexArrays(1, [self._no_vertices])
-        GL.glDeleteTextures([self._image, self._pixels])
+        GL.glDeleteVertexArrays(1, [self._empty_vertex_array])
+        GL.glDeleteTextures([self._blit_texture, self._color_texture])
         GL.glDeleteFramebuffers(1, [self._framebuffer])
 
     def _bind(self) -> None:
@@ -109,15 +112,16 @@ class GLCanvas:
 
 
 def hidden_canvas(size: tuple[int, int]) -> GLCanvas:
-    """Open a context that nothing shows, with a canvas as its target.
+    """Open a context that nothing shows, and return a canvas to draw on in it.
 
-    A hidden window's own pixels are undefined.
+    The canvas has its own framebuffer, as a hidden window's pixels are undefined.
     """
     open_context(size, pygame.HIDDEN)
     return GLCanvas(size)
 
 
-def _texture() -> int:
+def _new_texture() -> int:
+    """Make a 2D texture with no filtering, and leave it bound."""
     texture = int(GL.glGenTextures(1))
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
     for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
@@ -125,5 +129,5 @@ def _texture() -> int:
     return texture
 
 
-def _store(size: tuple[int, int], layout: int, pixels: Any) -> None:
-    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, layout, *size, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, pixels)
+def _upload_texture(size: tuple[int, int], storage: int, pixels: bytes | None) -> None:
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, storage, *size, 0, GL.GL_BGRA, GL.GL_UNSIGNED_BYTE, pixels)

@@ -1,4 +1,7 @@
-"""A small image of a blade, bent ahead of time into every pose that pixel art can show."""
+"""Bakes a small image of a blade of grass into every pose that pixel art can show.
+
+A pose is the image bent along an arc to one lean, and cut to one height. `atlas.py` stores them.
+"""
 
 import functools
 from typing import NamedTuple
@@ -12,15 +15,15 @@ LEANS, CUTS = 61, 4
 """Poses lean from flat one way to flat the other, and keep from a quarter to all of the blade."""
 
 DEGREES_A_LEAN = f32(180 / (LEANS - 1))
-MAX_POSED_SIZE = 48
+MAX_POSED_SIZE = 48  # pixels
 
 
-class Poses(NamedTuple):
-    """Each cut, at each lean.
+class BakedPoses(NamedTuple):
+    """The poses of one image: every lean of the shortest cut, then every lean of the next.
 
     Attributes:
-        pixels: RGBA, one pose after another, each row by row and trimmed to what it covers.
-        boxes: (left, top, width, height) of each, from the root.
+        pixels: RGBA of shape (n, 4), pose after pose, each row by row and trimmed to its box.
+        boxes: (left, top, width, height) of each pose, in pixels from the root.
     """
 
     pixels: Array
@@ -28,39 +31,40 @@ class Poses(NamedTuple):
 
 
 @functools.lru_cache(maxsize=32)
-def poses_of(image: Texture) -> Poses:
+def bake_poses(image: Texture) -> BakedPoses:
+    """Bend and cut an upright image, whose root is the middle of its bottom edge."""
     height, width = image.pixels.shape[:2]
     margin = width // 2 + 1
     xs, ys = np.arange(-height - margin, height + margin), np.arange(-height - margin, margin)
     # The root of a blade of odd width is the middle of a pixel, and of any other a corner.
-    along, across = _unbent(xs + 0.5 - width % 2 / 2, -(ys[:, None] + 0.5), height)
+    along, across = _arc_coordinates(xs + 0.5 - width % 2 / 2, -(ys[:, None] + 0.5), height)
     rows, columns = np.floor(height - along).astype(int), np.floor(across + width / 2).astype(int)
     inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
-    words = image.pixels.view(np.uint32)[..., 0]
-    bent = np.where(inside, words[rows.clip(0, height - 1), columns.clip(0, width - 1)], 0)
-    kept = np.arange(1, CUTS + 1)[:, None, None, None] * (height / CUTS)
-    shown = ((bent >> 24 > 0) & (along < kept)).reshape(-1, len(ys), len(xs))
+    packed = image.pixels.view(np.uint32)[..., 0]
+    bent = np.where(inside, packed[rows.clip(0, height - 1), columns.clip(0, width - 1)], 0)
+    cut_heights = np.arange(1, CUTS + 1)[:, None, None, None] * (height / CUTS)
+    shown = ((bent >> 24 > 0) & (along < cut_heights)).reshape(-1, len(ys), len(xs))
 
-    (in_x, left), (in_y, top) = _trimmed(shown.any(axis=1)), _trimmed(shown.any(axis=2))
+    (in_x, left), (in_y, top) = _covered_spans(shown.any(axis=1)), _covered_spans(shown.any(axis=2))
     in_box = in_y[:, :, None] & in_x[:, None]
     pixels = np.tile(bent, (CUTS, 1, 1))[in_box] * shown[in_box]
     boxes = np.column_stack([xs[left], ys[top], in_x.sum(axis=1), in_y.sum(axis=1)])
-    return Poses(pixels.astype(np.uint32).view(np.uint8).reshape(-1, 4), boxes)
+    return BakedPoses(pixels.astype(np.uint32).view(np.uint8).reshape(-1, 4), boxes)
 
 
-def _unbent(x: Array, y: Array, length: int) -> tuple[Array, Array]:
-    """For each lean, how far along and across its arc a point is. Here y is up."""
+def _arc_coordinates(x: Array, y: Array, length: int) -> tuple[Array, Array]:
+    """For each lean, how far along and across the bent blade each point is. Here y is up."""
     lean = np.radians(np.linspace(-90, 90, LEANS) + 1e-4)[:, None, None]
-    at_root = lean * (0.4 + 0.59 * (lean / (np.pi / 2)) ** 2)  # a flattened blade is straight
-    radius = length / (2 * (lean - at_root))
-    right = (x - radius * np.cos(at_root)) * np.sign(radius)
-    up = (y + radius * np.sin(at_root)) * np.sign(radius)
-    along = (np.arctan2(up, -right) - at_root) * radius
+    root_angle = lean * (0.4 + 0.59 * (lean / (np.pi / 2)) ** 2)  # a flattened blade is straight
+    radius = length / (2 * (lean - root_angle))
+    right = (x - radius * np.cos(root_angle)) * np.sign(radius)
+    up = (y + radius * np.sin(root_angle)) * np.sign(radius)
+    along = (np.arctan2(up, -right) - root_angle) * radius
     return along, radius - np.sign(radius) * np.hypot(right, up)
 
 
-def _trimmed(covered: Array) -> tuple[Array, Array]:
-    """For each row: a mask from its first covered place to its last, and that first place."""
+def _covered_spans(covered: Array) -> tuple[Array, Array]:
+    """For each row: a mask from its first true element to its last, and the index of the first."""
     first, last = covered.argmax(axis=1), covered.shape[1] - 1 - covered[:, ::-1].argmax(axis=1)
-    places = np.arange(covered.shape[1])
-    return (places >= first[:, None]) & (places <= (last * covered.any(axis=1))[:, None]), first
+    indices = np.arange(covered.shape[1])
+    return (indices >= first[:, None]) & (indices <= (last * covered.any(axis=1))[:, None]), first

@@ -1,6 +1,7 @@
 """The cameras that a game holds. `view.py` turns them into the view that kernels use."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
@@ -16,11 +17,13 @@ from tuftfx.components.vector import Vector
 
 Matrix: TypeAlias = NDArray[np.float64]
 
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
+_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))  # keeps the headings of successive shakes apart
 _PICTURE_SIZE = checks.pair(checks.extent, "(width, height)")
 
 
 def with_axes(count: int) -> Check:
+    """A check for a vector of exactly `count` axes."""
+
     def check(value: Any) -> Vector:
         vector = checks.vector(value)
         if len(vector) != count:
@@ -31,6 +34,15 @@ def with_axes(count: int) -> Check:
 
 
 class _Shake(NamedTuple):
+    """One camera shake in progress.
+
+    Attributes:
+        strength: Its greatest displacement, in world units.
+        seconds, age: How long it lasts, and how much of that has passed.
+        frequency: Oscillations a second.
+        heading: The direction of its main oscillation, in radians.
+    """
+
     strength: float
     seconds: float
     frequency: float
@@ -38,14 +50,16 @@ class _Shake(NamedTuple):
     age: float = 0.0
 
     def displacement(self) -> complex:
-        """Two swings at right angles, out of step, so that the path never repeats."""
+        """Its offset now, as x + yj: two sines at right angles, out of step so as not to repeat."""
         phase = math.tau * self.frequency * self.age
-        swing = complex(0.8 * math.sin(phase), 0.6 * math.sin(0.618 * phase))
-        turn = complex(math.cos(self.heading), math.sin(self.heading))
-        return swing * turn * self.strength * (1 - self.age / self.seconds) ** 2
+        oscillation = complex(0.8 * math.sin(phase), 0.6 * math.sin(0.618 * phase))
+        rotation = complex(math.cos(self.heading), math.sin(self.heading))
+        return oscillation * rotation * self.strength * (1 - self.age / self.seconds) ** 2
 
 
 class _Shaking(Data):
+    """The base of the cameras that can shake. Pickles name this class and `_Shake`."""
+
     _shakes: tuple[_Shake, ...] = ()
     _shakes_started = 0
 
@@ -68,13 +82,15 @@ class _Shaking(Data):
         aged = (shake._replace(age=shake.age + seconds) for shake in self._shakes)
         vars(self)["_shakes"] = tuple(shake for shake in aged if shake.age < shake.seconds)
 
-    def _displacement(self) -> complex:
+    def _shake_offset(self) -> complex:
         return sum((shake.displacement() for shake in self._shakes), 0j)
 
 
 @described
 class Camera2D(_Shaking):
-    """screen = (position - scroll - offset) * zoom, then turned about the middle of the picture.
+    """A camera that scrolls, zooms and turns a 2D world.
+
+    screen = (position - scroll - offset) * zoom, then turned about the middle of the picture.
 
     Attributes:
         scroll: The world position at the top left corner.
@@ -90,7 +106,7 @@ class Camera2D(_Shaking):
     @property
     def offset(self) -> Vector:
         """How far shaking has moved it from `scroll`. Scroll your own drawing by this too."""
-        moved = self._displacement()
+        moved = self._shake_offset()
         return Vector((moved.real, moved.imag))
 
 
@@ -123,13 +139,14 @@ class Camera3D(_Shaking):
     @property
     def offset(self) -> Vector:
         """How far shaking has moved its position and its target, across the view."""
-        return Vector(self._offset(self._axes()).tolist())
+        return Vector(self._world_shake_offset(self._axes()).tolist())
 
     def matrices(self, size: tuple[int, int]) -> tuple[Matrix, Matrix]:
         """The view and the projection for a picture of `size`, as `MatrixCamera` takes them."""
         width, height = named("size", _PICTURE_SIZE, size)
         view, axes = np.eye(4), self._axes()
-        view[:3, :3], view[:3, 3] = axes, -axes @ (self._offset(axes) + np.array(self.position))
+        view[:3, :3] = axes
+        view[:3, 3] = -axes @ (self._world_shake_offset(axes) + np.array(self.position))
         focal, near, far = 1 / math.tan(math.radians(self.fov) / 2), self.near, self.far
         projection = np.diag([focal * height / width, focal, (far + near) / (near - far), 0])
         projection[2, 3], projection[3, 2] = 2 * far * near / (near - far), -1
@@ -140,23 +157,23 @@ class Camera3D(_Shaking):
         back = pygame.Vector3(self.position) - self.target  # numpy's cross is far slower
         if not any(back):
             raise ValueError("Camera3D.target: must differ from its position")
-        back = _unit(back)
-        ups = (_unit(self.up), pygame.Vector3(0, 0, -1), pygame.Vector3(0, 1, 0))
+        back = _normalised(back)
+        ups = (_normalised(self.up), pygame.Vector3(0, 0, -1), pygame.Vector3(0, 1, 0))
         rights = (up.cross(back) for up in ups)  # it may look along its up
-        right = next(_unit(v) for v in rights if math.hypot(*v) > 1e-6)
+        right = next(_normalised(v) for v in rights if math.hypot(*v) > 1e-6)
         return np.array([[*right], [*back.cross(right)], [*back]])
 
-    def _offset(self, axes: Matrix) -> Matrix:
-        moved = self._displacement()
+    def _world_shake_offset(self, axes: Matrix) -> Matrix:
+        moved = self._shake_offset()
         return np.asarray(axes[0] * moved.real + axes[1] * moved.imag)
 
 
-def _unit(vector: Any) -> pygame.Vector3:
+def _normalised(vector: VectorLike) -> pygame.Vector3:
     length = math.hypot(*vector)
     return pygame.Vector3([axis / length for axis in vector])
 
 
-def _matrix(value: Any) -> Matrix:
+def _checked_matrix(value: Any) -> Matrix:
     try:
         matrix = np.array(value, np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -179,11 +196,13 @@ def _is_projection(matrix: Matrix) -> bool:
     return _is_affine(matrix) or bool(np.abs(np.abs(matrix[3]) - (0, 0, 1, 0)).max() < 1e-5)
 
 
-def _matrix_that(is_right: Any, last_row: str) -> Check:
+def _matrix_check(is_valid: Callable[[Matrix], bool], last_row: str) -> Check:
+    """A check for a 4x4 matrix that passes `is_valid`. `last_row` says what that wants."""
+
     def check(value: Any) -> Matrix:
-        matrix = _matrix(value)
-        if not is_right(matrix):
-            hint = ": it looks transposed, so pass its .T" if is_right(matrix.T) else ""
+        matrix = _checked_matrix(value)
+        if not is_valid(matrix):
+            hint = ": it looks transposed, so pass its .T" if is_valid(matrix.T) else ""
             raise ValueError(f"its last row must be {last_row}, not {matrix[3].tolist()}{hint}")
         return matrix
 
@@ -202,8 +221,8 @@ class MatrixCamera(Data):
         sort: In a 3D world, draw each layer from far to near, and not by effect and birth.
     """
 
-    view: Annotated[ArrayLike, _matrix_that(_is_affine, "(0, 0, 0, 1)")]
-    projection: Annotated[ArrayLike, _matrix_that(_is_projection, "(0, 0, -1, 0) or (0, 0, 0, 1)")]
+    view: Annotated[ArrayLike, _matrix_check(_is_affine, "(0, 0, 0, 1)")]
+    projection: Annotated[ArrayLike, _matrix_check(_is_projection, "(0, 0, -1, 0) or (0, 0, 0, 1)")]
     _: KW_ONLY
     sort: Annotated[bool, checks.flag] = True
 

@@ -1,1 +1,1 @@
-"""The OpenGL plumbing that the GL renderer and the GL back end share: contexts, state, shaders."""
+"""The OpenGL code that the GL renderer and the GL back end share: contexts, state, shaders."""

@@ -1,4 +1,4 @@
-"""Which GL context is current, and what it can do."""
+"""Tells which GL context is current, and its version."""
 
 import ctypes
 import re
@@ -14,7 +14,7 @@ class ContextId:
     """Recognises the context that was current when it was made, and those that share with it.
 
     A context that is made again can have the address of the old one, and hands out the same
-    numbers for its objects. So the mark is a shader, never compiled, whose text is unique.
+    numbers for its objects. So the identity is a shader, never compiled, whose text is unique.
     """
 
     def __init__(self) -> None:
@@ -23,6 +23,7 @@ class ContextId:
         GL.glShaderSource(self._shader, self._text)
 
     def is_current(self) -> bool:
+        """Whether that context, or one that shares its objects, is the current one."""
         if not GL.glIsShader(self._shader):
             return False
         found = ctypes.create_string_buffer(len(self._text) + 1)
@@ -34,7 +35,7 @@ class ContextId:
 
 
 def version() -> tuple[int, ...]:
-    """Of the current context, or () if there is none.
+    """The (major, minor) version of the current context, or () if there is none.
 
     PyOpenGL would raise the host's unread errors from our calls, so they are cleared first.
     """

@@ -1,15 +1,17 @@
+// Expands one instance, a QUAD row, into the four corners of a triangle strip.
+
 layout(location = 0) in vec2 center;
 layout(location = 1) in vec4 axes;
 layout(location = 2) in vec2 depth;  // at the centre, and its gain along the first axis
 layout(location = 3) in vec4 color;
-layout(location = 4) in uvec3 quad_paint;
+layout(location = 4) in uvec3 quad_sampling;
 
-out vec4 place;  // pixels from the centre along each axis, then half the size on each
+out vec4 local;  // pixels from the centre along each axis, then half the size on each
 out vec4 tint;
-flat out uvec3 paint;
+flat out uvec3 sampling;
 
 void main() {
-    if (quad_paint.z == 0u && axes == vec4(0.0)) {  // a place that a compute shader left empty
+    if (quad_sampling.z == 0u && axes == vec4(0.0)) {  // a compute shader left it empty
         gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
         return;
     }
@@ -18,15 +20,15 @@ void main() {
     mat2 to_screen = mat2(axes.xy, axes.zw);
 
     // Soft edges fade over a pixel. Rounding to a grid that every driver holds exactly keeps the
-    // interpolated place exact, and a little more margin makes up for the rounding.
+    // interpolated position exact, and a little more margin makes up for the rounding.
     vec2 offset = to_screen * (corner * (1.0 + 0.6 / half_size));
     vec2 pixel = floor((center + offset) * 16.0 + 0.5) / 16.0;
     if (max(half_size.x, half_size.y) > 16384.0) {
         pixel = (corner * 0.5 + 0.5) * screen;  // drivers clip so large a quad badly
     }
 
-    place = vec4(inverse(to_screen) * (pixel - center) * half_size, half_size);
+    local = vec4(inverse(to_screen) * (pixel - center) * half_size, half_size);
     tint = color;
-    paint = quad_paint;
-    gl_Position = clip_position(pixel, depth.x + depth.y * place.x / half_size.x);
+    sampling = quad_sampling;
+    gl_Position = clip_position(pixel, depth.x + depth.y * local.x / half_size.x);
 }

@@ -1,17 +1,16 @@
-"""Borrows a host's GL context: sets the state that drawing needs, and puts it all back."""
+"""Queries GL state, sets what drawing needs in a host's context, and restores it afterward."""
 
 import contextlib
 import ctypes
 from collections.abc import Iterator
-from typing import Any
 
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
 
 from tuftfx.render.opengl import contexts
 
-_Four = ctypes.c_int * 4
-_OFF = (
+_FourInts = ctypes.c_int * 4
+_DISABLED = (
     GL.GL_COLOR_LOGIC_OP,
     GL.GL_CULL_FACE,
     GL.GL_DITHER,
@@ -26,7 +25,7 @@ _OFF = (
     GL.GL_STENCIL_TEST,
     *(GL.GL_CLIP_DISTANCE0 + plane for plane in range(8)),
 )
-_OFF_IF_COMPATIBLE = (GL.GL_ALPHA_TEST, GL.GL_POLYGON_STIPPLE)
+_DISABLED_IN_COMPATIBILITY = (GL.GL_ALPHA_TEST, GL.GL_POLYGON_STIPPLE)
 _BLEND_FACTORS = (
     GL.GL_BLEND_SRC_RGB,
     GL.GL_BLEND_DST_RGB,
@@ -35,47 +34,54 @@ _BLEND_FACTORS = (
 )
 
 
-def integers(name: Any) -> list[int]:
-    """Up to four values. Those that the state does not have are -1."""
-    values = _Four(-1, -1, -1, -1)
+def integers(name: int) -> list[int]:
+    """The values of a piece of GL state, padded to four with -1."""
+    values = _FourInts(-1, -1, -1, -1)
     GL_1_1.glGetIntegerv(name, values)
     return values[:]
 
 
-def integer(name: Any) -> int:
+def integer(name: int) -> int:
     return integers(name)[0]
 
 
-def indexed(name: Any, place: int) -> list[int]:
-    values = _Four(-1, -1, -1, -1)
-    GL_3_0.glGetIntegeri_v(name, place, values)
+def indexed(name: int, index: int) -> list[int]:
+    """The values of GL state that has an index, such as a binding point, padded to four with -1."""
+    values = _FourInts(-1, -1, -1, -1)
+    GL_3_0.glGetIntegeri_v(name, index, values)
     return values[:]
 
 
 def note_program_and_texture(undo: contextlib.ExitStack) -> None:
-    """The texture is the buffer texture of unit 0, which is left active."""
-    undo.callback(_use_program_again, integer(GL.GL_CURRENT_PROGRAM))
+    """Have `undo` restore the program, the active texture unit and unit 0's buffer texture.
+
+    Unit 0 is left active.
+    """
+    undo.callback(_restore_program, integer(GL.GL_CURRENT_PROGRAM))
     undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
     GL.glActiveTexture(GL.GL_TEXTURE0)
     undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
 
 
-def _use_program_again(program: int) -> None:
-    """One that the host had deleted lasted only while it was in use."""
+def _restore_program(program: int) -> None:
+    """A program that the host had deleted lasted only while it was in use, so it may be gone."""
     GL.glUseProgram(program if GL.glIsProgram(program) else 0)
 
 
 class StateGuard:
-    """Draws in one context, into its first draw buffer."""
+    """Sets the GL state for drawing, and puts the host's back afterward.
+
+    It serves the context that was current when it was made, and draws into the first draw buffer.
+    """
 
     def __init__(self) -> None:
         is_core = integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
-        self._off = _OFF if is_core else _OFF + _OFF_IF_COMPATIBLE
+        self._disabled = _DISABLED if is_core else _DISABLED + _DISABLED_IN_COMPATIBILITY
         self._draw_buffers = integer(GL.GL_MAX_DRAW_BUFFERS)
         self._blends_each_buffer = contexts.version() >= (4, 0)
 
     def blend(self, *factors: int) -> None:
-        """The source's and the destination's for colour, and then for alpha."""
+        """Set the blend factors: the source's and the destination's for colour, then for alpha."""
         if self._blends_each_buffer:
             GL.glBlendFuncSeparatei(0, *factors)
         else:
@@ -83,10 +89,14 @@ class StateGuard:
 
     @contextlib.contextmanager
     def drawing(self, depth_test: int | None) -> Iterator[None]:
-        """The framebuffer, the viewport and the scissor stay as the host set them."""
+        """A scope in which the state is ready for drawing, and at whose end the host's is back.
+
+        `depth_test` is a comparison such as GL_LEQUAL, or None for no test. The framebuffer, the
+        viewport and the scissor stay as the host set them.
+        """
         with contextlib.ExitStack() as undo:
-            switches = dict.fromkeys(self._off, False) | {GL.GL_DEPTH_TEST: bool(depth_test)}
-            for name, wanted in switches.items():
+            enables = dict.fromkeys(self._disabled, False) | {GL.GL_DEPTH_TEST: bool(depth_test)}
+            for name, wanted in enables.items():
                 if bool(GL.glIsEnabled(name)) != wanted:
                     (GL.glEnable if wanted else GL.glDisable)(name)
                     undo.callback(GL.glDisable if wanted else GL.glEnable, name)
@@ -100,32 +110,32 @@ class StateGuard:
                 undo.callback(GL.glPolygonMode, GL.GL_BACK, back)
             undo.callback(GL.glPolygonMode, GL.GL_FRONT_AND_BACK, front)
             GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
-            self._borrow_colors(undo)
-            _borrow_bindings(undo)
+            self._set_color_state(undo)
+            _set_bindings(undo)
             yield
 
-    def _borrow_colors(self, undo: contextlib.ExitStack) -> None:
+    def _set_color_state(self, undo: contextlib.ExitStack) -> None:
         """Our shaders leave other draw buffers undefined, so those are masked."""
-        for place in range(self._draw_buffers):
-            if place == 0 or integer(GL.GL_DRAW_BUFFER0 + place):
-                undo.callback(GL.glColorMaski, place, *indexed(GL.GL_COLOR_WRITEMASK, place))
-                GL.glColorMaski(place, *[place == 0] * 4)
+        for index in range(self._draw_buffers):
+            if index == 0 or integer(GL.GL_DRAW_BUFFER0 + index):
+                undo.callback(GL.glColorMaski, index, *indexed(GL.GL_COLOR_WRITEMASK, index))
+                GL.glColorMaski(index, *[index == 0] * 4)
         if not GL.glIsEnabledi(GL.GL_BLEND, 0):
             undo.callback(GL.glDisablei, GL.GL_BLEND, 0)
             GL.glEnablei(GL.GL_BLEND, 0)
         undo.callback(self.blend, *map(integer, _BLEND_FACTORS))
         equations = integer(GL.GL_BLEND_EQUATION_RGB), integer(GL.GL_BLEND_EQUATION_ALPHA)
-        undo.callback(self._equate, *equations)
-        self._equate(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
+        undo.callback(self._set_blend_equations, *equations)
+        self._set_blend_equations(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
 
-    def _equate(self, color: int, alpha: int) -> None:
+    def _set_blend_equations(self, color: int, alpha: int) -> None:
         if self._blends_each_buffer:
             GL.glBlendEquationSeparatei(0, color, alpha)
         else:
             GL.glBlendEquationSeparate(color, alpha)
 
 
-def _borrow_bindings(undo: contextlib.ExitStack) -> None:
+def _set_bindings(undo: contextlib.ExitStack) -> None:
     note_program_and_texture(undo)
     undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, integer(GL.GL_ARRAY_BUFFER_BINDING))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.

@@ -1,6 +1,10 @@
-"""Draws batches into 32-bit pixels. The work for a shape is bounded by its part of the clip."""
+"""The rasteriser's kernel, which draws batches into 32-bit pixels, and its general quad.
+
+The work for a primitive is bounded by its part of the clip rectangle, however large it is.
+"""
 
 import math
+from typing import NamedTuple
 
 from tuftfx.render.geometry.batches import (
     CACHED,
@@ -14,17 +18,19 @@ from tuftfx.render.geometry.batches import (
     Vertices,
 )
 from tuftfx.render.software.shading import (
-    PixelTarget,
+    RenderTarget,
+    blend_mask,
     blend_onto,
+    clip_row,
     coverage,
-    in_target_order,
-    is_plain,
-    mask_over,
+    has_fast_blend,
     pixel_centres,
-    read_paint,
+    pixel_offset,
+    read_sampler,
     sample,
     sample_mask,
     split_tint,
+    swizzle,
 )
 from tuftfx.render.software.sprite_cache import SpriteCache, draw_cached
 from tuftfx.render.software.tapers import draw_taper
@@ -34,138 +40,142 @@ from tuftfx.systems.kernels.primitives import (
     LANES,
     floor,
     lane_numbers,
-    load,
     maximum,
     minimum,
     prefetch,
     scale_bytes,
-    store,
 )
-from tuftfx.systems.kernels.types import Ints, Longs, Record, f32, i64, index
+from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
 from tuftfx.systems.math.vectors import ceiling, clamp
 
-_FITS_IN_CACHE = 2**18  # pixels
+_MAX_UNPREFETCHED_PIXELS = 2**18  # a picture of this size stays in the processor's cache
+
+
+class RasterScratch(NamedTuple):
+    """The working memory of one thread, which is kept from draw to draw.
+
+    Attributes:
+        visible: Room for the indices of the quads that reach its rows, a chunk at a time.
+    """
+
+    sprite_cache: SpriteCache
+    visible: Ints
 
 
 @equation
-def _extent_along_row(x_by_share: float, limit: float, share_by_y: float) -> tuple[float, float]:
-    """Where a share is within `limit` of zero: half that width, and how its middle moves with y."""
-    if not abs(x_by_share) < 1e9:  # the share does not change along a row
+def _scanline_extent(dx_ds: float, limit: float, ds_dy: float) -> tuple[float, float]:
+    """The span of a scanline in which a texture coordinate is within `limit` of zero.
+
+    Returns half its width, and how far its middle moves with each scanline, in pixels.
+    """
+    if not abs(dx_ds) < 1e9:  # the coordinate does not change along a scanline
         return 1e18, 0.0
-    return limit * abs(x_by_share), -share_by_y * x_by_share
+    return limit * abs(dx_ds), -ds_dy * dx_ds
 
 
 @equation
-def _draw_quad(target: PixelTarget, texels: Ints, quad: Record, blend: int) -> None:
-    paint, cx, cy = read_paint(quad.paint), quad.x, quad.y
+def _draw_quad(target: RenderTarget, texels: Ints, quad: Record, blend: int) -> None:
+    """Draw a textured parallelogram of any size and angle, one span of each scanline at a time."""
+    sampler, cx, cy = read_sampler(quad.paint), quad.x, quad.y
     ux, uy, vx, vy = quad.ux, quad.uy, quad.vx, quad.vy
     area = ux * vy - uy * vx
-    s_by_x, s_by_y, t_by_x, t_by_y = vy / area, -vx / area, -uy / area, ux / area
+    ds_dx, ds_dy, dt_dx, dt_dy = vy / area, -vx / area, -uy / area, ux / area
     half_width, half_height = math.sqrt(ux * ux + uy * uy), math.sqrt(vx * vx + vy * vy)
-    fringe = 0.0 if paint.flags & HARD_EDGED else 0.5
+    fringe = 0.0 if sampler.flags & HARD_EDGED else 0.5
     s_limit, t_limit = 1.0 + fringe / half_width, 1.0 + fringe / half_height
-    s_reach, s_drift = _extent_along_row(area / vy, s_limit, s_by_y)
-    t_reach, t_drift = _extent_along_row(-area / uy, t_limit, t_by_y)
-    reach = abs(uy) * s_limit + abs(vy) * t_limit
-    tint = in_target_order(target, lane_numbers() * 0 + quad.paint.color)
-    halves = split_tint(tint)
-    is_quick = is_plain(target, blend) and paint.flags & (MASK | CRISP | HARD_EDGED) == MASK
+    s_extent, s_slope = _scanline_extent(area / vy, s_limit, ds_dy)
+    t_extent, t_slope = _scanline_extent(-area / uy, t_limit, dt_dy)
+    extent_y = abs(uy) * s_limit + abs(vy) * t_limit
+    tint = swizzle(target, lane_numbers() * 0 + quad.paint.color)
+    split = split_tint(tint)
+    is_fast = has_fast_blend(target, blend) and sampler.flags & (MASK | CRISP | HARD_EDGED) == MASK
     left, right = f32(target.left), f32(target.right)
 
-    top = i64(clamp(floor(cy - reach + 0.49), target.top, target.bottom))
-    bottom = i64(clamp(ceiling(cy + reach - 0.49), target.top, target.bottom))
-    side = abs(ux) * s_limit + abs(vx) * t_limit
-    first = i64(clamp(cx - side + 0.49, left, right))
-    last = i64(clamp(cx + side + 0.51, left, right))
-    is_narrow = last - first <= LANES
+    top = clip_row(target, floor(cy - extent_y + 0.49))
+    bottom = clip_row(target, ceiling(cy + extent_y - 0.49))
+    extent_x = abs(ux) * s_limit + abs(vx) * t_limit
+    span_start = i64(clamp(cx - extent_x + 0.49, left, right))
+    span_end = i64(clamp(cx + extent_x + 0.51, left, right))
+    is_narrow = span_end - span_start <= LANES
 
     for y in range(top, bottom):
         dy = f32(y) + 0.5 - cy
         if not is_narrow:
-            begins = maximum(dy * s_drift - s_reach, dy * t_drift - t_reach)
-            ends = minimum(dy * s_drift + s_reach, dy * t_drift + t_reach)
-            first = i64(clamp(cx + begins + 0.49, left, right))
-            last = i64(clamp(cx + ends + 0.51, left, right))
-        x, row = first, target.origin + y * target.pitch
-        while x < last:
+            low = maximum(dy * s_slope - s_extent, dy * t_slope - t_extent)
+            high = minimum(dy * s_slope + s_extent, dy * t_slope + t_extent)
+            span_start = i64(clamp(cx + low + 0.49, left, right))
+            span_end = i64(clamp(cx + high + 0.51, left, right))
+        x, row = span_start, pixel_offset(target, 0, y)
+        while x < span_end:
             dx = pixel_centres(x) - cx
-            s, t = dx * s_by_x + dy * s_by_y, dx * t_by_x + dy * t_by_y
-            covered = coverage(paint, s, t, half_width, half_height)
-            if is_quick and x + LANES <= target.right:
-                mask = sample_mask(texels, paint, s, t, covered)
-                store(target.pixels, row + x, mask_over(mask, halves, load(target.pixels, row + x)))
+            s, t = dx * ds_dx + dy * ds_dy, dx * dt_dx + dy * dt_dy
+            covered = coverage(sampler, s, t, half_width, half_height)
+            if is_fast and x + LANES <= target.right:
+                mask = sample_mask(texels, sampler, s, t, covered)
+                blend_mask(target, row + x, mask, split)
             else:
-                source = scale_bytes(sample(target, texels, paint, s, t, covered), tint)
+                source = scale_bytes(sample(target, texels, sampler, s, t, covered), tint)
                 blend_onto(target, x, y, source, covered > 0.0, blend)
             x += LANES
 
 
 @equation
-def _reaches(target: PixelTarget, quad: Record) -> bool:
-    reach = abs(quad.uy) + abs(quad.vy) + 1.5
-    return bool((quad.y + reach > f32(target.top)) & (quad.y - reach < f32(target.bottom)))
+def _overlaps_rows(target: RenderTarget, quad: Record) -> bool:
+    extent_y = abs(quad.uy) + abs(quad.vy) + 1.5
+    return bool((quad.y + extent_y > f32(target.top)) & (quad.y - extent_y < f32(target.bottom)))
 
 
 @equation
-def _warm_up(target: PixelTarget, quad: Record) -> None:
+def _prefetch_rows(target: RenderTarget, quad: Record) -> None:
     """Sprites land all over the picture, so start fetching the rows that a later one covers."""
-    reach = abs(quad.uy) + abs(quad.vy)
+    extent_y = abs(quad.uy) + abs(quad.vy)
     x = i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6))
-    y = i64(clamp(quad.y - reach, 0.0, 1e6))
-    for row in range(i64(clamp(2.0 * reach + 1.0, 0.0, 12.0))):
-        prefetch(target.pixels, target.origin + (y + row) * target.pitch + x)
-        prefetch(target.pixels, target.origin + (y + row) * target.pitch + x + 2 * LANES - 1)
+    y = i64(clamp(quad.y - extent_y, 0.0, 1e6))
+    for row in range(i64(clamp(2.0 * extent_y + 1.0, 0.0, 12.0))):
+        prefetch(target.pixels, pixel_offset(target, x, y + row))
+        prefetch(target.pixels, pixel_offset(target, x, y + row) + 2 * LANES - 1)
 
 
 @equation
 def _draw_quads(
-    target: PixelTarget, texels: Ints, stamps: SpriteCache, quads: Quads, first: int, last: int, blend: int,
-    listed: Ints,
+    target: RenderTarget, texels: Ints, scratch: RasterScratch,
+    quads: Quads, first: int, last: int, blend: int,
 ) -> None:  # fmt: skip
-    """Those in the target's rows are listed first, as a branch on that would be a coin toss."""
-    count = 0
+    """Draw those of the quads from `first` up to `last` that reach the target's rows.
+
+    They are listed first, as the processor could not predict a branch on that.
+    """
+    visible, count = scratch.visible, 0
     for i in range(first, last):
-        listed[index(count)] = i
-        count += _reaches(target, quads[index(i)])
+        visible[index(count)] = i
+        count += _overlaps_rows(target, quads[index(i)])
     for nth in range(count):
-        quad = quads[index(listed[nth])]
-        if len(target.pixels) > _FITS_IN_CACHE:
-            _warm_up(target, quads[index(listed[index(minimum(nth + 2, count - 1))])])
+        quad = quads[index(visible[nth])]
+        if len(target.pixels) > _MAX_UNPREFETCHED_PIXELS:
+            _prefetch_rows(target, quads[index(visible[index(minimum(nth + 2, count - 1))])])
         if quad.paint.flags & TAPERED:
             draw_taper(target, quad)
         elif quad.paint.flags & CACHED:
-            draw_cached(target, texels, stamps, quad, blend)
+            draw_cached(target, texels, scratch.sprite_cache, quad, blend)
         else:
             _draw_quad(target, texels, quad, blend)
 
 
 @kernel
 def rasterise(
-    batches: Batches,
-    quads: Quads,
-    vertices: Vertices,
-    texels: Ints,
-    directory: Longs,
-    stamp_pixels: Ints,
-    listed: Ints,
-    pixels: Ints,
-    origin: int,
-    pitch: int,
-    left: int,
-    top: int,
-    right: int,
-    bottom: int,
-    blue_first: bool,
-    has_alpha: bool,
-) -> None:
-    target = PixelTarget(pixels, origin, pitch, left, top, right, bottom, blue_first, has_alpha)
-    stamps = SpriteCache(directory, stamp_pixels[: len(stamp_pixels) - LANES])
+    batches: Batches, quads: Quads, vertices: Vertices, texels: Ints,
+    scratch: RasterScratch, target: RenderTarget,
+) -> None:  # fmt: skip
+    """Draw every batch in order, with the atlas's `texels`, inside the target's clip rectangle.
+
+    Threads may run this at once, each with its own scratch and its own band of rows.
+    """
     for nth in range(len(batches)):
         first, count, blend = batches[nth].first, batches[nth].count, batches[nth].blend
         if batches[nth].kind == QUADS:
-            for start in range(first, first + count, len(listed)):
-                stop = minimum(start + len(listed), first + count)
-                _draw_quads(target, texels, stamps, quads, start, stop, blend, listed)
+            for start in range(first, first + count, len(scratch.visible)):
+                stop = minimum(start + len(scratch.visible), first + count)
+                _draw_quads(target, texels, scratch, quads, start, stop, blend)
         else:
             for i in range(first, first + count, 3):
                 draw_triangle(target, texels, vertices[i], vertices[i + 1], vertices[i + 2], blend)

@@ -1,7 +1,7 @@
-"""The renderer for pygame Surfaces."""
+"""Hands a pygame Surface of any pixel format to the rasteriser."""
 
 from time import perf_counter
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import pygame
@@ -9,25 +9,31 @@ from numpy.typing import NDArray
 
 from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.batches import BATCHES, QUADS, VERTICES
-from tuftfx.render.software.raster import rasterise
+from tuftfx.render.software.raster import RasterScratch, rasterise
+from tuftfx.render.software.shading import RenderTarget
 from tuftfx.render.software.sprite_cache import empty_sprite_cache
 from tuftfx.systems.kernels import threads
 
+# The formats that are drawn in place, by their red, green and blue masks.
 _BLUE_FIRST = {(0xFF0000, 0xFF00, 0xFF): True, (0xFF, 0xFF00, 0xFF0000): False}
 _MIN_THREADED_SECONDS = 600e-6
-_LEAST_ROWS = 32
-_AT_ONCE = 512
+_MIN_BAND_ROWS = 32
+_QUADS_PER_CHUNK = 512
 
 
 class SurfaceRenderer:
-    """A slow draw is shared among threads, as bands of rows, when it next comes round."""
+    """Draws a world's batches onto pygame Surfaces.
+
+    It times each draw. If the next is likely to be slow, threads divide it into bands of rows.
+    """
 
     def __init__(self) -> None:
-        self._scratch: dict[int, tuple[NDArray[Any], ...]] = {}
-        self._seconds_each = 0.0
-        self._revision = 0
+        self._scratch: dict[int, RasterScratch] = {}  # by thread
+        self._seconds_per_item = 0.0
+        self._atlas_revision = 0
 
     def draw(self, builder: BatchBuilder, surface: pygame.Surface) -> None:
+        """Draw the batches that were last built, inside the Surface's clip rectangle."""
         if not builder.counts[BATCHES]:
             return
         clip, masks = surface.get_clip().clip(surface.get_rect()), surface.get_masks()
@@ -46,38 +52,38 @@ class SurfaceRenderer:
             del pixels  # it keeps the Surface locked, and a traceback would keep it
 
     def _rasterise(
-        self, builder: BatchBuilder, pixels: NDArray[Any], origin: int, pitch: int, clip: pygame.Rect,
-        blue_first: bool, has_alpha: bool,
+        self, builder: BatchBuilder, pixels: NDArray[np.int32], origin: int, pitch: int,
+        clip: pygame.Rect, blue_first: bool, alpha: bool,
     ) -> None:  # fmt: skip
         if origin + (clip.bottom - 1) * pitch + clip.right > len(pixels):
             raise ValueError("surface: it reaches outside its parent, which may have been resized")
-        if self._revision != builder.atlas.revision:
-            self._revision = builder.atlas.revision
-            for directory, *_ in self._scratch.values():
-                directory[:] = 0
+        if self._atlas_revision != builder.atlas.revision:
+            self._atlas_revision = builder.atlas.revision
+            for scratch in self._scratch.values():
+                scratch.sprite_cache.directory[:] = 0
         batches, quads, vertices = builder.batches, builder.quads, builder.vertices
         texels, left, right, spent = builder.atlas.texels.rows, clip.left, clip.right, []
 
-        def band(top: int, bottom: int, thread: int) -> None:
+        def draw_band(top: int, bottom: int, thread: int) -> None:
             if thread not in self._scratch:
-                self._scratch[thread] = (*empty_sprite_cache(), np.zeros(_AT_ONCE, np.int32))
-            directory, samples, listed = self._scratch[thread]
+                visible = np.zeros(_QUADS_PER_CHUNK, np.int32)
+                self._scratch[thread] = RasterScratch(empty_sprite_cache(), visible)
             started = perf_counter()
             rasterise(
-                batches, quads, vertices, texels, directory, samples, listed,
-                pixels, origin, pitch, left, top, right, bottom, blue_first, has_alpha,
+                batches, quads, vertices, texels, self._scratch[thread],
+                # Not in a variable, where a traceback would keep the pixels and lock the Surface.
+                RenderTarget(pixels, origin, pitch, left, top, right, bottom, blue_first, alpha),
             )  # fmt: skip
             spent.append(perf_counter() - started)
 
         count = builder.counts[QUADS] + builder.counts[VERTICES]
-        min_per_thread = (
-            _LEAST_ROWS if count * self._seconds_each > _MIN_THREADED_SECONDS else clip.h
-        )
+        is_slow = count * self._seconds_per_item > _MIN_THREADED_SECONDS
+        min_rows = _MIN_BAND_ROWS if is_slow else clip.h
         try:
-            threads.parallel_for(band, clip.top, clip.bottom, min_per_thread=min_per_thread)
+            threads.parallel_for(draw_band, clip.top, clip.bottom, min_per_thread=min_rows)
         finally:
-            pixels = pixels[:0].copy()  # an idle thread may keep `band`, and so lock the Surface
-        self._seconds_each = sum(spent) / count
+            pixels = pixels[:0].copy()  # an idle thread may keep `draw_band`, and so the lock
+        self._seconds_per_item = sum(spent) / count
 
     def _draw_on_copy(
         self, builder: BatchBuilder, surface: pygame.Surface, clip: pygame.Rect
@@ -87,26 +93,27 @@ class SurfaceRenderer:
         before = np.frombuffer(pygame.image.tobytes(area, "RGBA"), np.int32)
         before = before if has_alpha else before | -(1 << 24)
         after = before.copy()
-        self._rasterise(
-            builder, after, -clip.top * clip.w - clip.left, clip.w, clip, False, has_alpha
-        )
+        origin = -clip.top * clip.w - clip.left
+        self._rasterise(builder, after, origin, clip.w, clip, False, has_alpha)
         changed = np.flatnonzero(after != before)
         rgba = after[changed].view(np.uint8).reshape(-1, 4)
         y, x = np.divmod(changed, clip.w)
         if surface.get_bytesize() == 3:
             pygame.surfarray.pixels3d(area)[x, y] = rgba[:, :3]
         else:
-            pygame.surfarray.pixels2d(area)[x, y] = _in_format(surface, rgba)
+            pygame.surfarray.pixels2d(area)[x, y] = _to_surface_format(surface, rgba)
 
 
-def _in_format(surface: pygame.Surface, rgba: NDArray[np.uint8]) -> NDArray[Any]:
+def _to_surface_format(surface: pygame.Surface, rgba: NDArray[np.uint8]) -> NDArray[np.integer]:
+    """Colours of shape (n, 4) as the Surface's pixel values, or its nearest palette entries."""
     if surface.get_bytesize() == 1:
-        colors, which = np.unique(rgba.view(np.uint32)[:, 0] & 0xFCFCFC, return_inverse=True)
+        colors, inverse = np.unique(rgba.view(np.uint32)[:, 0] & 0xFCFCFC, return_inverse=True)
         palette = np.array([tuple(color)[:3] for color in surface.get_palette()], np.float32)
         wanted = colors.astype(np.uint32).view(np.uint8).reshape(-1, 4)[:, :3] + np.float32(1.5)
-        return np.asarray(((palette**2).sum(axis=1) - 2 * wanted @ palette.T).argmin(axis=1)[which])
+        distances = (palette**2).sum(axis=1) - 2 * wanted @ palette.T
+        return np.asarray(distances.argmin(axis=1)[inverse])
     packed = np.zeros(len(rgba), np.uint32)
     for values, mask, shift in zip(rgba.T, surface.get_masks(), surface.get_shifts(), strict=True):
-        top = (mask & 0xFFFFFFFF) >> shift
-        packed |= (values.astype(np.uint32) * top + 127) // 255 << shift
+        max_value = (mask & 0xFFFFFFFF) >> shift
+        packed |= (values.astype(np.uint32) * max_value + 127) // 255 << shift
     return packed

@@ -1,4 +1,4 @@
-"""Rasterises small upright sprites, from samples that are kept for the next one like them."""
+"""Draws small upright sprites from a cache of their pixels, as many sprites are alike."""
 
 from typing import NamedTuple
 
@@ -6,17 +6,18 @@ import numpy as np
 
 from tuftfx.render.geometry.batches import MASK
 from tuftfx.render.software.shading import (
-    PixelTarget,
+    RenderTarget,
+    blend_mask,
     blend_onto,
     coverage,
-    in_target_order,
-    is_plain,
-    mask_over,
+    has_fast_blend,
     over,
     pixel_centres,
-    read_paint,
+    pixel_offset,
+    read_sampler,
     sample,
     split_tint,
+    swizzle,
 )
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import (
@@ -31,115 +32,121 @@ from tuftfx.systems.kernels.primitives import (
     scale_bytes,
     store,
 )
-from tuftfx.systems.kernels.types import Array, Ints, Longs, Record, f32, i64, index
+from tuftfx.systems.kernels.types import Ints, Longs, Record, f32, i64, index
 from tuftfx.systems.math.vectors import ceiling
 
-_STAMP_SLOTS = 8192
-_STAMP_WORDS = 2**21
-_HEADER = 24
-_USED = 2 * _STAMP_SLOTS
+_SLOTS = 8192
+_CAPACITY = 2**21  # words of 32 bits
+_HEADER_WORDS = 24
+_USED = 2 * _SLOTS  # where the directory keeps the number of words used
 
 
 class SpriteCache(NamedTuple):
     """Small upright sprites, already sampled, so that drawing one is a tinted copy.
 
-    `directory` has a key and a place in `pixels` for each slot, then the number of words used.
-    Just before a stamp's pixels, from its end backward, are whether each of them is either opaque
-    or clear, and then the first and last row that is not empty in each strip of eight columns.
+    It is a direct-mapped hash table, keyed by mip level, size, subpixel position and flags. It is
+    emptied when it is full.
+
+    Attributes:
+        directory: A key and an offset in `pixels` for each slot, then the number of words used.
+        pixels: Each sprite's header, then its rows. From the header's end backward are whether
+            every pixel is either opaque or clear, and then, for each strip of eight columns, the
+            start and the end of the rows that are not empty.
     """
 
     directory: Longs
     pixels: Ints
 
 
-def empty_sprite_cache() -> tuple[Array, Array]:
-    return np.zeros(_USED + 1, np.int64), np.zeros(_STAMP_WORDS, np.int32)
+class _Footprint(NamedTuple):
+    """The block of pixels that holds a sprite: its centre within them, and their size."""
+
+    x: float
+    y: float
+    pitch: int
+    rows: int
+
+
+def empty_sprite_cache() -> SpriteCache:
+    # The margin is for a load of eight pixels that starts near the end of the last sprite.
+    return SpriteCache(np.zeros(_USED + 1, np.int64), np.zeros(_CAPACITY, np.int32)[:-LANES])
 
 
 @equation
-def _stamp_for(
-    target: PixelTarget,
-    texels: Ints,
-    stamps: SpriteCache,
-    quad: Record,
-    x: float,
-    y: float,
-    pitch: int,
-    rows: int,
+def _find_or_sample(
+    target: RenderTarget, texels: Ints, cache: SpriteCache, quad: Record, footprint: _Footprint
 ) -> int:
-    """Where the sprite's pixels are, given its centre within them."""
-    paint, directory = read_paint(quad.paint), stamps.directory
+    """The offset of a sprite's pixels in the cache, into which a miss first samples them."""
+    x, y, pitch, rows = footprint
+    sampler, directory = read_sampler(quad.paint), cache.directory
     shape = i64(quad.ux * 16.0) << 14 | i64(quad.vy * 16.0) << 4
     shape |= i64((x - quad.ux) * 4.0) << 2 | i64((y - quad.vy) * 4.0)
-    key = (i64(paint.first_texel) << 24 | shape) << 5 | paint.flags << 1 | target.blue_first
-    slot = 2 * ((key * 0x5851F42D4C957F2D) >> 40 & (_STAMP_SLOTS - 1))
+    key = (i64(sampler.first_texel) << 24 | shape) << 5 | sampler.flags << 1 | target.blue_first
+    slot = 2 * ((key * 0x5851F42D4C957F2D) >> 40 & (_SLOTS - 1))
     if directory[index(slot)] != key:
-        if directory[_USED] + _HEADER + pitch * rows > len(stamps.pixels):
+        if directory[_USED] + _HEADER_WORDS + pitch * rows > len(cache.pixels):
             for entry in range(len(directory)):
                 directory[entry] = 0
-        first, is_cutout = directory[_USED] + _HEADER, True
+        first, is_cutout = directory[_USED] + _HEADER_WORDS, True
         directory[slot], directory[slot + 1], directory[_USED] = key, first, first + pitch * rows
         for column in range(0, pitch, LANES):
-            s, begins, ends = (pixel_centres(column) - x) / quad.ux, rows, 0
+            s, start_row, end_row = (pixel_centres(column) - x) / quad.ux, rows, 0
             for row in range(rows):
                 t = s * 0.0 + (f32(row) + 0.5 - y) / quad.vy
-                pixels = sample(
-                    target, texels, paint, s, t, coverage(paint, s, t, quad.ux, quad.vy)
-                )
-                store(stamps.pixels, first + row * pitch + column, pixels)
+                covered = coverage(sampler, s, t, quad.ux, quad.vy)
+                pixels = sample(target, texels, sampler, s, t, covered)
+                store(cache.pixels, first + row * pitch + column, pixels)
                 is_cutout &= mask_bits((pixels == 0) | (pixels >> 24 == 255)) == 255
                 if mask_bits(pixels == 0) != 255:
-                    begins, ends = minimum(begins, row), row + 1
-            stamps.pixels[first - 2 - column // 4] = begins
-            stamps.pixels[first - 3 - column // 4] = ends
-        stamps.pixels[first - 1] = is_cutout
+                    start_row, end_row = minimum(start_row, row), row + 1
+            cache.pixels[first - 2 - column // 4] = start_row
+            cache.pixels[first - 3 - column // 4] = end_row
+        cache.pixels[first - 1] = is_cutout
     return i64(directory[index(slot + 1)])
 
 
 @equation
 def draw_cached(
-    target: PixelTarget, texels: Ints, stamps: SpriteCache, quad: Record, blend: int
+    target: RenderTarget, texels: Ints, cache: SpriteCache, quad: Record, blend: int
 ) -> None:
+    """Draw a quad that has the CACHED flag: it is upright, small, and snapped to a fine grid."""
     left, top = i64(floor(quad.x - quad.ux)), i64(floor(quad.y - quad.vy))
     columns, rows = i64(ceiling(quad.x + quad.ux)) - left, i64(ceiling(quad.y + quad.vy)) - top
     pitch = (columns + LANES - 1) & -LANES
-    first = _stamp_for(
-        target, texels, stamps, quad, quad.x - f32(left), quad.y - f32(top), pitch, rows
-    )
-    tint = in_target_order(target, lane_numbers() * 0 + quad.paint.color)
-    first_row, last_row = maximum(target.top - top, 0), minimum(target.bottom - top, rows)
+    footprint = _Footprint(quad.x - f32(left), quad.y - f32(top), pitch, rows)
+    first = _find_or_sample(target, texels, cache, quad, footprint)
+    tint = swizzle(target, lane_numbers() * 0 + quad.paint.color)
+    top_row, bottom_row = maximum(target.top - top, 0), minimum(target.bottom - top, rows)
 
-    if is_plain(target, blend) and target.left <= left and left + pitch <= target.right:
-        corner, halves = target.origin + top * target.pitch + left, split_tint(tint)
-        replaces = stamps.pixels[index(first - 1)] and quad.paint.color == -1
+    if has_fast_blend(target, blend) and target.left <= left and left + pitch <= target.right:
+        corner, split = pixel_offset(target, left, top), split_tint(tint)
+        is_copy = cache.pixels[index(first - 1)] and quad.paint.color == -1
         for column in range(0, pitch, LANES):
-            begins = maximum(first_row, stamps.pixels[index(first - 2 - (column >> 2))])
-            ends = minimum(last_row, stamps.pixels[index(first - 3 - (column >> 2))])
-            stamp, at = first + begins * pitch + column, corner + begins * target.pitch + column
-            if replaces:
-                for _ in range(begins, ends):
-                    source = load(stamps.pixels, stamp)
+            start_row = maximum(top_row, cache.pixels[index(first - 2 - (column >> 2))])
+            end_row = minimum(bottom_row, cache.pixels[index(first - 3 - (column >> 2))])
+            read = first + start_row * pitch + column
+            write = corner + start_row * target.pitch + column
+            if is_copy:
+                for _ in range(start_row, end_row):
+                    source = load(cache.pixels, read)
                     # A select would become a masked store, which AMD's processors run slowly.
-                    behind = load(target.pixels, at) & (source == 0)
-                    store(target.pixels, at, add_bytes(source, behind))
-                    stamp, at = stamp + pitch, at + target.pitch
+                    destination = load(target.pixels, write) & (source == 0)
+                    store(target.pixels, write, add_bytes(source, destination))
+                    read, write = read + pitch, write + target.pitch
             elif quad.paint.flags & MASK:
-                for _ in range(begins, ends):
-                    mask = load(stamps.pixels, stamp)
-                    store(target.pixels, at, mask_over(mask, halves, load(target.pixels, at)))
-                    stamp, at = stamp + pitch, at + target.pitch
+                for _ in range(start_row, end_row):
+                    blend_mask(target, write, load(cache.pixels, read), split)
+                    read, write = read + pitch, write + target.pitch
             else:
-                for _ in range(begins, ends):
-                    source = scale_bytes(load(stamps.pixels, stamp), tint)
-                    store(target.pixels, at, over(source, load(target.pixels, at)))
-                    stamp, at = stamp + pitch, at + target.pitch
+                for _ in range(start_row, end_row):
+                    source = scale_bytes(load(cache.pixels, read), tint)
+                    store(target.pixels, write, over(source, load(target.pixels, write)))
+                    read, write = read + pitch, write + target.pitch
         return
-    for row in range(first_row, last_row):
-        for column in range(
-            maximum(target.left - left, 0), minimum(target.right - left, columns), LANES
-        ):
+    start, end = maximum(target.left - left, 0), minimum(target.right - left, columns)
+    for row in range(top_row, bottom_row):
+        for column in range(start, end, LANES):
             # A read that starts mid-row runs into the next; those lanes are not touched.
-            source = scale_bytes(load(stamps.pixels, first + row * pitch + column), tint)
-            blend_onto(
-                target, left + column, top + row, source, lane_numbers() < columns - column, blend
-            )
+            source = scale_bytes(load(cache.pixels, first + row * pitch + column), tint)
+            touched = lane_numbers() < columns - column
+            blend_onto(target, left + column, top + row, source, touched, blend)
