@@ -1,7 +1,7 @@
-"""One kind of canvas for each renderer, on screen or off it."""
+"""Opens a canvas for either renderer, in a window or off screen."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import pygame
 
@@ -12,17 +12,26 @@ RENDERERS = ("surface", "gl")
 
 
 class CaptureCanvas(Canvas, Protocol):
-    """A canvas, with what the player needs and a scene does not."""
+    """A `Canvas` that can also be cleared, copied and read, as the player and capture need."""
 
     size: tuple[int, int]
 
-    def fill(self, color: pygame.Color) -> None: ...
-    def copy(self, source: Any, area: pygame.Rect, *, crisp: bool = True) -> None: ...
-    def read(self) -> pygame.Surface: ...
-    def close(self) -> None: ...
+    def fill(self, color: pygame.Color) -> None:
+        """Set every pixel to one colour."""
+
+    def copy(self, source: Self, area: pygame.Rect, *, crisp: bool = True) -> None:
+        """Stretch all of another canvas of the same renderer over an area of this one."""
+
+    def read(self) -> pygame.Surface:
+        """A copy of its pixels."""
+
+    def close(self) -> None:
+        """Free what it holds."""
 
 
 class SurfaceCanvas:
+    """A `CaptureCanvas` that draws on a pygame Surface."""
+
     def __init__(self, surface: pygame.Surface) -> None:
         self._surface, self.size = surface, surface.get_size()
 
@@ -36,7 +45,6 @@ class SurfaceCanvas:
         self._surface.blit(image, (int(at[0]), int(at[1])))
 
     def copy(self, source: "SurfaceCanvas", area: pygame.Rect, *, crisp: bool = True) -> None:
-        """Stretch all of another canvas over an area of this one."""
         scale = pygame.transform.scale if crisp else pygame.transform.smoothscale
         fits = area.size == source.size
         self._surface.blit(source._surface if fits else scale(source._surface, area.size), area)
@@ -49,6 +57,10 @@ class SurfaceCanvas:
 
 
 def open_window(renderer: str, size: tuple[int, int], flags: int = 0) -> CaptureCanvas:
+    """Open pygame's display, and return its canvas.
+
+    `flags` are pygame's. It raises `RuntimeError` if the renderer is "gl" and that cannot start.
+    """
     if renderer == "surface":
         return SurfaceCanvas(pygame.display.set_mode(size, flags))
     try:
@@ -56,13 +68,12 @@ def open_window(renderer: str, size: tuple[int, int], flags: int = 0) -> Capture
 
         open_context(size, flags)
     except (ImportError, AttributeError, pygame.error) as error:
-        raise RuntimeError(
-            f"OpenGL 3.3 is not available ({error}); use the surface renderer"
-        ) from None
+        message = f"OpenGL 3.3 is not available ({error}); use the surface renderer"
+        raise RuntimeError(message) from None
     return GLCanvas(size, is_window=True)
 
 
-def offscreen(renderer: str, size: tuple[int, int]) -> CaptureCanvas:
+def offscreen_canvas(renderer: str, size: tuple[int, int]) -> CaptureCanvas:
     """A canvas that no window shows. For OpenGL, it opens a hidden one if there is no context."""
     if renderer == "surface":
         return SurfaceCanvas(pygame.Surface(size, depth=32))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from tuftfx.capture.view import View
+from tuftfx.capture.scene_renderer import SceneRenderer
 from tuftfx.scene import Scene
 from tuftfx.systems.math.vectors import SNAP
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def as_image(surface: pygame.Surface) -> "Image":
+    """A copy of a Surface for Pillow: RGBA if it has per-pixel alpha, and otherwise RGB."""
     from PIL import Image
 
     if surface.get_masks()[3]:
@@ -23,7 +24,7 @@ def as_image(surface: pygame.Surface) -> "Image":
 
 
 def resized(image: "Image", scale: float) -> "Image":
-    """Averages to shrink, and keeps pixels square to enlarge by a whole number."""
+    """Scale an image. Shrinking averages, and enlarging by an integer keeps pixels square."""
     from PIL.Image import Resampling
 
     width, height = (max(round(side * scale), 1) for side in image.size)
@@ -39,11 +40,15 @@ def frames_at(
     background: pygame.Color | None = None,
     progress: bool = False,
 ) -> Iterator["Image"]:
-    """The scene at each of some rising times, in seconds from now, with no input."""
+    """Play a scene with no input, and yield its picture at each of some rising times.
+
+    The times are seconds from now. `background` stands in for the scene's backdrop, and `progress`
+    shows a bar in the terminal.
+    """
     from tqdm import tqdm
 
     with (
-        View(scene, renderer) as view,
+        SceneRenderer(scene, renderer) as scene_renderer,
         tqdm(
             total=times[-1],
             disable=not progress,
@@ -52,19 +57,19 @@ def frames_at(
         ) as bar,
     ):
         for since, until in zip((0, *times), times, strict=False):
-            for seconds in _frames_in(until - since, scene.world.dt):
+            for seconds in _frame_lengths(until - since, scene.world.dt):
                 scene.update(seconds)
                 bar.update(min(seconds, times[-1] - bar.n))
-            yield as_image(view.picture(background))
+            yield as_image(scene_renderer.picture(background))
 
 
 def still(scene: Scene, renderer: str = "surface") -> "Image":
-    """The scene at its `picture_time`."""
+    """Play a scene until its `picture_time`, and return its picture."""
     (image,) = frames_at(scene, [scene.picture_time], renderer=renderer)
     return image
 
 
-def _frames_in(seconds: float, dt: float) -> Iterable[float]:
-    """No frame is longer than a step, so the world never has more to catch up than it allows."""
+def _frame_lengths(seconds: float, dt: float) -> Iterable[float]:
+    """Split a time into equal frames of at most a step, so that the world never drops any of it."""
     count = math.ceil(seconds / dt - SNAP)
     return (seconds / count for _ in range(count))

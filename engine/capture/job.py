@@ -18,14 +18,15 @@ from tuftfx.scene import MAX_SIDE, Scene
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MAX_PIXELS_HELD = 500_000_000
-"""Of all the frames of an animation or a sheet, which are in memory together."""
+MAX_PIXELS_IN_MEMORY = 500_000_000
+"""The limit on all the frames of an animation or a sprite sheet, which are held together."""
 
 _ANIMATIONS = {".gif": outputs.save_gif, ".webp": outputs.save_webp}
-_seconds = checks.within(0, 3600)
+_check_seconds = checks.within(0, 3600)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """Declare the options of `tuftfx render` that a `RenderJob` reads."""
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", required=True,
         help="a .png, .gif or .webp; for a sequence, FOLDER/ or NAME-%%04d.png")  # fmt: skip
@@ -42,17 +43,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 class Job:
-    """Making one checks the options, so that no time is spent before a mistake is told."""
+    """One run of `tuftfx render`: a picture, an animation, a sequence or a sprite sheet.
+
+    Making one checks the options, so that no time is spent before a mistake is reported.
+    """
 
     def __init__(self, options: argparse.Namespace) -> None:
-        self._seconds = named("--seconds", checks.optional(_seconds), options.seconds)
-        self._start = named("--start", _seconds, options.start)
+        self._seconds = named("--seconds", checks.optional(_check_seconds), options.seconds)
+        self._start = named("--start", _check_seconds, options.start)
         self._scale = named("--scale", checks.within(0.01, 16), options.scale)
         self._columns = named("--columns", checks.optional(checks.whole(1, 4096)), options.columns)
         self._is_sheet = options.sheet or self._columns is not None
         self._renderer, self._trims, self._debug = options.renderer, options.trim, options.debug
         background = options.background or ("transparent" if self._is_sheet else "scene")
-        self._background = named("--background", _background, background)
+        self._background = named("--background", _parse_background, background)
         if self._trims and (self._background is None or self._background.a):
             raise ValueError("--trim: it needs --background transparent")
 
@@ -60,8 +64,8 @@ class Job:
         path = self._path = Path(options.output, "%04d.png" if is_folder else "")
         self._suffix = path.suffix.lower()
         self._is_sequence = bool(outputs.NUMBER_IN_NAME.search(path.name))
-        fastest = outputs.FASTEST_GIF if self._suffix == ".gif" else 1000
-        self._fps = named("--fps", checks.within(0.1, fastest), options.fps)
+        max_fps = outputs.MAX_GIF_FPS if self._suffix == ".gif" else 1000
+        self._fps = named("--fps", checks.within(0.1, max_fps), options.fps)
         if self._is_sheet and (self._is_sequence or self._suffix != ".png"):
             raise ValueError(f"{options.output}: a sheet must be one .png file")
         if self._suffix != ".png" and (self._is_sequence or self._suffix not in _ANIMATIONS):
@@ -71,7 +75,7 @@ class Job:
             raise ValueError(f"{path}: there is no folder {path.parent}")
 
     def run(self, scene: Scene) -> str:
-        """Returns a line that says what was written."""
+        """Play the scene and write the output. Returns a line that says what was written."""
         scene.debug |= self._debug
         seconds = scene.picture_time if self._seconds is None else self._seconds
         times = [(n + 1) / self._fps for n in range(max(round(seconds * self._fps), 1))]
@@ -90,7 +94,7 @@ class Job:
         if not self._is_sheet:
             _ANIMATIONS[self._suffix](frames, path, self._fps)
             return f"Wrote {path}: {len(frames)} frames of {size}"
-        sheet, grid = outputs.sheet_of(frames, self._columns)
+        sheet, grid = outputs.sprite_sheet(frames, self._columns)
         outputs.save_picture(sheet, path)
         return f"Wrote {path}: frames={len(frames)}, grid={grid}, each {size}"
 
@@ -99,7 +103,7 @@ class Job:
         if max(size) > MAX_SIDE:
             raise ValueError(f"--scale: a frame can be {MAX_SIDE} pixels a side")
         held = len(times) if self._trims or not self._is_sequence else 1
-        if held * math.prod(size) > MAX_PIXELS_HELD:
+        if held * math.prod(size) > MAX_PIXELS_IN_MEMORY:
             raise ValueError(
                 f"{len(times):,} frames of {size[0]}x{size[1]} are too much to hold at once: "
                 "lower --seconds, --fps or --scale, or write a sequence to FOLDER/"
@@ -114,7 +118,8 @@ class Job:
         return (resized(frame, self._scale) for frame in frames)
 
 
-def _background(name: str) -> pygame.Color | None:
+def _parse_background(name: str) -> pygame.Color | None:
+    """The colour to draw over, or None for the scene's own backdrop."""
     if name in ("scene", "transparent"):
         return None if name == "scene" else pygame.Color(0, 0, 0, 0)
     color = pygame.Color(*checks.color(name))

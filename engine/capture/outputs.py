@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 NUMBER_IN_NAME = re.compile(r"%(0\d)?d")
 MAX_SHEET_SIDE = 16384
-FASTEST_GIF = 50  # frames a second; viewers slow a faster one down
+MAX_GIF_FPS = 50  # viewers slow a faster one down
 _SAMPLES, _SAMPLE_SIDE = 12, 320  # the frames that a GIF's palette is chosen from
-_WEAVE = np.array([[0, 7, 3], [6, 5, 2], [4, 1, 8]], np.uint8)
-_CLEAR = 255  # the place in a GIF's palette that is kept for transparency
+_DITHER_MATRIX = np.array([[0, 7, 3], [6, 5, 2], [4, 1, 8]], np.uint8)
+_TRANSPARENT = 255  # the index in a GIF's palette that is kept for transparency
 
 
 def unused_path(stem: str, suffix: str) -> Path:
@@ -29,24 +29,28 @@ def unused_path(stem: str, suffix: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def save_picture(image: "Image", path: Path, form: str = "PNG", **options: Any) -> None:
+def save_picture(image: "Image", path: Path, file_format: str = "PNG", **options: Any) -> None:
+    """Write an image atomically. The format and the options are Pillow's."""
     encoded = io.BytesIO()
-    image.save(encoded, form, **options)
+    image.save(encoded, file_format, **options)
     write_atomically(path, encoded.getvalue())
 
 
 def save_sequence(frames: Iterable["Image"], pattern: Path) -> None:
-    """The pattern's name holds %d, or such as %04d, where the frame's number goes."""
+    """Write a PNG for each frame. The pattern's name has %d, or such as %04d, for its number."""
     for number, frame in enumerate(frames):
         save_picture(frame, _numbered(pattern, number), compress_level=3)
 
 
 def check_no_later_frames(pattern: Path, count: int) -> None:
-    """Files that would pass for the end of a sequence may be anyone's, so they are not deleted."""
+    """Raise if there are files that would pass for the end of a sequence of `count` frames.
+
+    They may be anyone's, so they are not deleted.
+    """
     before, _, after = NUMBER_IN_NAME.split(pattern.name, maxsplit=1)
-    form = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
-    matches = (form.fullmatch(path.name) for path in pattern.parent.glob("*"))
-    numbers = [int(it[1]) for it in matches if it and _numbered(pattern, int(it[1])).name == it[0]]
+    name_pattern = re.compile(f"{re.escape(before)}([0-9]+){re.escape(after)}")
+    matches = (name_pattern.fullmatch(path.name) for path in pattern.parent.glob("*"))
+    numbers = [int(m[1]) for m in matches if m and _numbered(pattern, int(m[1])).name == m[0]]
     if later := [_numbered(pattern, number) for number in sorted(numbers) if number >= count]:
         which = f"{later[0]} to {later[-1].name}" if len(later) > 1 else later[0]
         raise ValueError(
@@ -69,8 +73,11 @@ def trimmed(frames: Sequence["Image"]) -> list["Image"]:
     return [frame.crop((min(lefts), min(tops), max(rights), max(bottoms))) for frame in frames]
 
 
-def sheet_of(frames: Sequence["Image"], columns: int | None) -> tuple["Image", tuple[int, int]]:
-    """The frames row by row, and the grid. By default it is square, as `Sprite.frames` expects."""
+def sprite_sheet(frames: Sequence["Image"], columns: int | None) -> tuple["Image", tuple[int, int]]:
+    """One image of the frames, row by row, and its (columns, rows).
+
+    By default the grid is square, as `Sprite.frames` expects.
+    """
     from PIL import Image
 
     side = math.isqrt(len(frames) - 1) + 1
@@ -88,14 +95,13 @@ def sheet_of(frames: Sequence["Image"], columns: int | None) -> tuple["Image", t
 
 
 def save_webp(frames: Sequence["Image"], path: Path, fps: float, quality: int = 85) -> None:
-    """Every frame is a key frame, or what moves would leave a smear behind it."""
-    save_picture(
-        frames[0], path, "WEBP", quality=quality, method=4, kmax=1, **_animation(frames, fps, 1)
-    )
+    """Write a looping WebP. Every frame is a key frame, or what moves would leave a smear."""
+    options = _animation_options(frames, fps, 1)
+    save_picture(frames[0], path, "WEBP", quality=quality, method=4, kmax=1, **options)
 
 
 def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
-    """All frames share one palette, so that what stands still does not flicker."""
+    """Write a looping GIF. The frames share one palette, so what stands still does not flicker."""
     from PIL import Image, ImageChops
 
     width, height = (min(side, _SAMPLE_SIDE) for side in frames[0].size)
@@ -103,23 +109,28 @@ def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
         frame.convert("RGB").resize((width, height), Image.Resampling.NEAREST)
         for frame in frames[:: math.ceil(len(frames) / _SAMPLES)]
     ]
-    palette = sheet_of(samples, 1)[0].quantize(_CLEAR, Image.Quantize.MAXCOVERAGE, kmeans=20_000)
-    # Pillow's own dither would crawl from frame to frame. This one stands still.
+    sheet, _ = sprite_sheet(samples, 1)
+    palette = sheet.quantize(_TRANSPARENT, Image.Quantize.MAXCOVERAGE, kmeans=20_000)
+    # Pillow's own dither would crawl from frame to frame. An ordered one stands still.
     y, x = np.indices(frames[0].size[::-1])
-    weave = Image.fromarray(_WEAVE[y % 3, x % 3]).convert("RGB")
-    is_cut_out, indexed = frames[0].mode == "RGBA", []
+    dither = Image.fromarray(_DITHER_MATRIX[y % 3, x % 3]).convert("RGB")
+    has_alpha, indexed = frames[0].mode == "RGBA", []
     for frame in frames:
-        dithered = ImageChops.add(frame.convert("RGB"), weave, offset=-4)
+        dithered = ImageChops.add(frame.convert("RGB"), dither, offset=-4)
         indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
-        if is_cut_out:  # a GIF's pixel is either clear or solid
-            indexed[-1].paste(_CLEAR, mask=frame.getchannel("A").point(lambda a: 255 * (a < 128)))
-    options = {"transparency": _CLEAR, "disposal": 2} if is_cut_out else {}
-    save_picture(indexed[0], path, "GIF", **options, **_animation(indexed, fps, 10))
+        if has_alpha:  # a GIF's pixel is either clear or solid
+            clear = frame.getchannel("A").point(lambda a: 255 * (a < 128))
+            indexed[-1].paste(_TRANSPARENT, mask=clear)
+    options = {"transparency": _TRANSPARENT, "disposal": 2} if has_alpha else {}
+    save_picture(indexed[0], path, "GIF", **options, **_animation_options(indexed, fps, 10))
 
 
-def _animation(frames: Sequence["Image"], fps: float, tick: int) -> dict[str, Any]:
-    """A format counts in ticks of some milliseconds. Rounding the sums keeps the total right."""
-    ends = [tick * round(1000 * n / fps / tick) for n in range(len(frames) + 1)]
+def _animation_options(frames: Sequence["Image"], fps: float, tick_ms: int) -> dict[str, Any]:
+    """Pillow's options for a loop, in a format that counts time in ticks of `tick_ms`.
+
+    Rounding the running sums keeps the total length right.
+    """
+    ends = [tick_ms * round(1000 * n / fps / tick_ms) for n in range(len(frames) + 1)]
     durations = [end - start for start, end in itertools.pairwise(ends)]
     duration = durations if len(frames) > 1 else durations[0]
     return {"save_all": True, "append_images": frames[1:], "duration": duration, "loop": 0}

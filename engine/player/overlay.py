@@ -1,80 +1,83 @@
 """What surrounds a scene: its counts and times above, its controls below, and any notice."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import pygame
 
+from tuftfx.capture.canvases import CaptureCanvas
 from tuftfx.player import text
-from tuftfx.player.text import Words
-from tuftfx.scene import Canvas, Scene
+from tuftfx.player.text import TextRuns
+from tuftfx.scene import Scene
 
-TOP, BOTTOM = 26, 46
-"""The bars' heights."""
+TOP_BAR, BOTTOM_BAR = 26, 46
+"""The bars' heights, in pixels."""
 
 _REFRESH_SECONDS, _NOTICE_SECONDS = 0.25, 4
-_MAX_LINES, _LINE = 12, 20
+_MAX_LINES, _LINE_HEIGHT = 12, 20
 
 
 class Overlay:
-    """Times are averaged over each refresh, so that they can be read."""
+    """Draws the player's two bars, its notices, and the banner that lists a file's problems.
+
+    Times are averaged over a quarter of a second, so that they can be read.
+    """
 
     def __init__(self, shared_controls: Mapping[str, str]) -> None:
-        self._shared = text.hints(shared_controls, text.MUTED)
-        self._frames: list[tuple[float, float, float]] = []
-        self._figures: Words = []
-        self._notice, self._notice_left = "", 0.0
-        self._banner: tuple[object, pygame.Surface] | None = None
+        self._shared_hints = text.hints(shared_controls.items(), text.MUTED)
+        self._times: list[tuple[float, float, float]] = []
+        self._stats: TextRuns = []
+        self._notice, self._notice_seconds = "", 0.0
 
-    def tell(self, notice: str) -> None:
+    def notify(self, notice: str) -> None:
         """Show a line for a few seconds, and leave it in the terminal."""
         print(notice, flush=True)
-        self._notice, self._notice_left = notice, _NOTICE_SECONDS
+        self._notice, self._notice_seconds = notice, _NOTICE_SECONDS
 
-    def note(self, scene: Scene, renderer: str, frame: float, update: float, draw: float) -> None:
-        """Take one frame's times, in seconds."""
-        self._notice_left -= frame
-        self._frames.append((frame, update, draw))
-        frame, update, draw = (sum(times) for times in zip(*self._frames, strict=True))
+    def add_times(
+        self, scene: Scene, renderer: str, frame: float, update: float, draw: float
+    ) -> None:
+        """Count one frame: its length, and its time in updating and in drawing, in seconds."""
+        self._notice_seconds -= frame
+        self._times.append((frame, update, draw))
+        frame, update, draw = (sum(times) for times in zip(*self._times, strict=True))
         if frame >= _REFRESH_SECONDS:
-            count = len(self._frames)
-            self._figures = text.hints([
+            count = len(self._times)
+            self._stats = text.hints([
                 (f"{scene.world.stats.alive:,}", "particles"),
                 (f"{1000 * update / count:.1f} ms", "update"),
                 (f"{1000 * draw / count:.1f} ms", renderer),
                 (f"{count / frame:.0f}", "fps"),
             ])  # fmt: skip
-            self._frames.clear()
+            self._times.clear()
 
     def draw(
-        self,
-        canvas: Canvas,
-        size: tuple[int, int],
-        scene: Scene,
-        state: Words,
-        problems: Sequence[str],
+        self, canvas: CaptureCanvas, scene: Scene, state: TextRuns, problems: Sequence[str]
     ) -> None:
-        width, height = size
-        top, bottom = _bar(width, TOP), _bar(width, BOTTOM)
+        """Draw over the window's canvas. `state` is shown after the scene's title."""
+        width, height = canvas.size
+        top, bottom = _bar(width, TOP_BAR), _bar(width, BOTTOM_BAR)
         left = [(f"{title_of(scene)}    ", text.ACCENT), *state, (scene.status, text.BRIGHT)]
-        text.write(top, left, 10, TOP // 2)
-        figures_at = max(width - text.width_of(self._figures) + 8, text.width_of(left) + 30)
-        text.write(top, self._figures, figures_at, TOP // 2)
-        text.write(bottom, text.hints(scene.controls, text.ACCENT), 10, 13)
-        text.write(bottom, self._shared, 10, 33 if scene.controls else BOTTOM // 2, text.SMALL)
+        text.draw(top, left, 10, TOP_BAR // 2)
+        stats_x = max(width - text.width_of(self._stats) + 8, text.width_of(left) + 30)
+        text.draw(top, self._stats, stats_x, TOP_BAR // 2)
+        text.draw(bottom, text.hints(scene.controls.items(), text.ACCENT), 10, 13)
+        y = 33 if scene.controls else BOTTOM_BAR // 2
+        text.draw(bottom, self._shared_hints, 10, y, text.SMALL)
         canvas.blit(top)
-        canvas.blit(bottom, (0, height - BOTTOM))
-        if self._notice_left > 0:
-            notice = _box(text.wrapped(self._notice, width - 60), text.BRIGHT, text.EDGE)
-            canvas.blit(notice, (12, height - BOTTOM - 12 - notice.get_height()))
+        canvas.blit(bottom, (0, height - BOTTOM_BAR))
+        if self._notice_seconds > 0:
+            notice = _message_box(text.wrapped(self._notice, width - 60), text.BRIGHT, text.EDGE)
+            canvas.blit(notice, (12, height - BOTTOM_BAR - 12 - notice.get_height()))
         if problems:
-            canvas.blit(self._banner_of(problems, width), (12, TOP + 12))
+            canvas.blit(_banner(tuple(problems[:_MAX_LINES]), width), (12, TOP_BAR + 12))
 
-    def _banner_of(self, problems: Sequence[str], width: int) -> pygame.Surface:
-        if self._banner is None or self._banner[0] != (problems, width):
-            lines = [line for p in problems[:_MAX_LINES] for line in text.wrapped(p, width - 60)]
-            lines = [*lines[:_MAX_LINES], "The last good scene runs on until the file is mended."]
-            self._banner = ((problems, width), _box(lines, "#ffd9d9", text.ALARM))
-        return self._banner[1]
+
+@functools.lru_cache(maxsize=1)
+def _banner(problems: tuple[str, ...], width: int) -> pygame.Surface:
+    lines = [line for problem in problems for line in text.wrapped(problem, width - 60)]
+    lines = [*lines[:_MAX_LINES], "The last good scene runs on until the file is mended."]
+    return _message_box(lines, "#ffd9d9", text.ALARM)
 
 
 def title_of(scene: Scene) -> str:
@@ -87,11 +90,11 @@ def _bar(width: int, height: int) -> pygame.Surface:
     return bar
 
 
-def _box(lines: Sequence[str], color: str, edge: str) -> pygame.Surface:
-    width = max(text.label(line, color).get_width() for line in lines) + 28
-    box = pygame.Surface((width, len(lines) * _LINE + 16), pygame.SRCALPHA)
+def _message_box(lines: Sequence[str], color: str, edge: str) -> pygame.Surface:
+    width = max(text.render(line, color).get_width() for line in lines) + 28
+    box = pygame.Surface((width, len(lines) * _LINE_HEIGHT + 16), pygame.SRCALPHA)
     pygame.draw.rect(box, text.PANEL + "ee", box.get_rect(), border_radius=7)
     pygame.draw.rect(box, edge, box.get_rect(), 1, border_radius=7)
     for row, line in enumerate(lines):
-        text.write(box, [(line, color)], 14, 18 + row * _LINE)
+        text.draw(box, [(line, color)], 14, 18 + row * _LINE_HEIGHT)
     return box

@@ -8,16 +8,16 @@ import pygame
 
 from tuftfx.capture.frames import as_image
 from tuftfx.capture.outputs import save_picture, unused_path
-from tuftfx.capture.view import View
+from tuftfx.capture.scene_renderer import SceneRenderer
 from tuftfx.player import text
 from tuftfx.player.gallery import Gallery
-from tuftfx.player.overlay import BOTTOM, TOP, Overlay, title_of
+from tuftfx.player.overlay import BOTTOM_BAR, TOP_BAR, Overlay, title_of
 from tuftfx.player.panel import PANEL_WIDTH, Panel
 from tuftfx.player.playback import Playback
 from tuftfx.player.window import Window, fitted
 from tuftfx.scene import Scene
 
-_NARROWEST = 800  # of a new window, so that the bars fit
+_MIN_WINDOW_WIDTH = 800  # when it opens, so that the bars fit
 
 
 def play(source: str, renderer: str, record: Path | None = None) -> None:
@@ -28,29 +28,33 @@ def play(source: str, renderer: str, record: Path | None = None) -> None:
     player = Player(source)  # before the window opens, which would not answer during a cold compile
     if record:
         player.playback.record(record)
-    scene = player.playback.scene
-    player.run(Window(renderer, _window_size(scene.size, scene.upscale)))
+    player.run(Window(renderer, _window_size(player.playback.scene)))
 
 
 def browse() -> None:
     """Play whatever is picked from the gallery, and come back to it after each."""
     gallery = Gallery()
-    window = Window("surface", _window_size(Scene.size, Scene.upscale))
+    window = Window("surface", _window_size(Scene))
     while (name := gallery.pick(window)) and Player(name, escape="gallery").run(window):
         pass
 
 
-def _window_size(size: tuple[int, int], upscale: int) -> tuple[int, int]:
-    return max(size[0] * upscale, _NARROWEST), size[1] * upscale + TOP + BOTTOM
+def _window_size(scene: Scene | type[Scene]) -> tuple[int, int]:
+    width, height = (side * scene.upscale for side in scene.size)
+    return max(width, _MIN_WINDOW_WIDTH), height + TOP_BAR + BOTTOM_BAR
 
 
 class Player:
-    """`escape` says where the Esc key leads."""
+    """Plays one scene in a window, with the overlay, the tuning panel and the shared keys.
+
+    `source` is a demo's name or a path. `escape` is the word for where the Esc key leads.
+    """
 
     _window: Window
 
     def __init__(self, source: str, escape: str = "quit") -> None:
-        playback = self.playback = Playback(source, lambda notice: self._overlay.tell(notice))
+        playback = self.playback = Playback(source, lambda notice: self._overlay.notify(notice))
+        # For each key: its name, what it does, and the command.
         self._commands: dict[int, tuple[str, str, Callable[[], None]]] = {
             pygame.K_p: ("P", "pause", playback.toggle_pause),
             pygame.K_PERIOD: ("Period", "step", playback.step),
@@ -64,8 +68,8 @@ class Player:
         }
         shared = {key: what for key, what, _ in self._commands.values()}
         self._overlay: Overlay = Overlay(shared | {"Esc": escape})
-        self._panel, self._shows_panel = Panel(self._overlay.tell), False
-        self._viewed: tuple[Scene, View] | None = None
+        self._panel, self._shows_panel = Panel(self._overlay.notify), False
+        self._renderer: SceneRenderer | None = None
 
     def run(self, window: Window) -> bool:
         """Play until Esc, or until the window is closed. Returns whether it is still open."""
@@ -90,44 +94,45 @@ class Player:
                 if event.type == pygame.KEYDOWN:
                     self._commands[event.key][2]()
             except (OSError, RuntimeError) as error:  # a full disk, or no OpenGL
-                self._overlay.tell(str(error))
+                self._overlay.notify(str(error))
         elif self._is_tuning and self._panel.handle(event, self.playback.tuning):
             return
         elif event.type != pygame.MOUSEBUTTONDOWN or self._picture_area().collidepoint(event.pos):
-            self.playback.handle(self._on_canvas(event))
+            self.playback.handle(self._in_canvas_pixels(event))
 
-    def _on_canvas(self, event: pygame.event.Event) -> pygame.event.Event:
+    def _in_canvas_pixels(self, event: pygame.event.Event) -> pygame.event.Event:
         """The event, with its pointer in the canvas's pixels."""
         if not hasattr(event, "pos"):
             return event
         area, (width, height) = self._picture_area(), self.playback.scene.size
 
-        def placed(x: int, y: int) -> tuple[int, int]:
+        def to_canvas(x: int, y: int) -> tuple[int, int]:
             return (x - area.left) * width // area.width, (y - area.top) * height // area.height
 
-        x, y = placed(*event.pos)
+        x, y = to_canvas(*event.pos)
         moved = {"pos": (x, y)}
         if hasattr(event, "rel"):
-            before = placed(event.pos[0] - event.rel[0], event.pos[1] - event.rel[1])
+            before = to_canvas(event.pos[0] - event.rel[0], event.pos[1] - event.rel[1])
             moved["rel"] = (x - before[0], y - before[1])
         return pygame.event.Event(event.type, event.dict | moved)
 
     def _frame(self, seconds: float) -> None:
         window, playback, started = self._window, self.playback, perf_counter()
         playback.update(seconds)
-        scene, view, updated = playback.scene, self._view(), perf_counter()
-        view.draw()
+        scene, renderer, updated = playback.scene, self._current_renderer(), perf_counter()
+        renderer.draw()
         drawn = perf_counter()
         window.begin_frame()
         canvas, area = window.canvas, self._picture_area()
-        canvas.copy(view.canvas, area, crisp=scene.upscale > 1 and area.width >= scene.size[0])
+        canvas.copy(renderer.canvas, area, crisp=scene.upscale > 1 and area.width >= scene.size[0])
         if self._is_tuning:
-            canvas.blit(self._panel.image(playback.tuning, self._room()), self._panel.area.topleft)
-        self._overlay.note(scene, window.renderer, seconds, updated - started, drawn - updated)
-        self._overlay.draw(canvas, canvas.size, scene, self._state(), playback.problems)
+            image = self._panel.image(playback.tuning, self._between_bars())
+            canvas.blit(image, self._panel.area.topleft)
+        self._overlay.add_times(scene, window.renderer, seconds, updated - started, drawn - updated)
+        self._overlay.draw(canvas, scene, self._state(), playback.problems)
         window.end_frame()
 
-    def _state(self) -> text.Words:
+    def _state(self) -> text.TextRuns:
         playback = self.playback
         states = {
             "recording": playback.recording,
@@ -136,28 +141,28 @@ class Player:
         }
         return [(f"{state}    ", text.ALARM) for state, holds in states.items() if holds]
 
-    def _room(self) -> pygame.Rect:
+    def _between_bars(self) -> pygame.Rect:
         width, height = self._window.canvas.size
-        return pygame.Rect(0, TOP, width, max(height - TOP - BOTTOM, 1))
+        return pygame.Rect(0, TOP_BAR, width, max(height - TOP_BAR - BOTTOM_BAR, 1))
 
     def _picture_area(self) -> pygame.Rect:
-        """It moves aside for the panel as far as there is room, but does not shrink for it."""
+        """Where the scene is in the window. It moves aside for the panel, but does not shrink."""
         scene = self.playback.scene
-        area = fitted(scene.size, self._room(), crisp=scene.upscale > 1)
+        area = fitted(scene.size, self._between_bars(), crisp=scene.upscale > 1)
         return area.move(-min(PANEL_WIDTH // 2, area.left) if self._is_tuning else 0, 0)
 
-    def _view(self) -> View:
+    def _current_renderer(self) -> SceneRenderer:
         scene = self.playback.scene
-        if self._viewed is None or self._viewed[0] is not scene:
+        if self._renderer is None or self._renderer.scene is not scene:
             self._close_view()
-            self._viewed = (scene, View(scene, self._window.renderer))
+            self._renderer = SceneRenderer(scene, self._window.renderer)
             pygame.display.set_caption(f"tuftfx: {text.printable(title_of(scene))}")
-        return self._viewed[1]
+        return self._renderer
 
     def _close_view(self) -> None:
-        if self._viewed:
-            self._viewed[1].close()
-        self._viewed = None
+        if self._renderer:
+            self._renderer.close()
+        self._renderer = None
 
     @property
     def _is_tuning(self) -> bool:
@@ -165,10 +170,10 @@ class Player:
 
     def _toggle_panel(self) -> None:
         if self.playback.recording:
-            self._overlay.tell("A test cannot replay tuning, so the panel stays shut for now.")
+            self._overlay.notify("A test cannot replay tuning, so the panel stays shut for now.")
         else:
             self._shows_panel = not self._shows_panel
-            self._panel.release_hold()
+            self._panel.end_drag()
 
     def _switch_renderer(self) -> None:
         if self._window.renderer == self.playback.scene.world.backend == "gl":
@@ -179,8 +184,8 @@ class Player:
     def _take_screenshot(self) -> None:
         if self.playback.recording:
             self.playback.recording.checkpoint()
-            self._overlay.tell("The test will expect this moment.")
+            self._overlay.notify("The test will expect this moment.")
         else:
             path = unused_path(self.playback.name, ".png")
-            save_picture(as_image(self._view().picture()), path)
-            self._overlay.tell(f"Wrote {path}")
+            save_picture(as_image(self._current_renderer().picture()), path)
+            self._overlay.notify(f"Wrote {path}")

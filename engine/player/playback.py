@@ -7,24 +7,28 @@ import pygame
 
 from tuftfx.capture.outputs import unused_path
 from tuftfx.player.recording import Recording
-from tuftfx.player.reloading import Loader
+from tuftfx.player.reloading import SceneLoader
 from tuftfx.player.tuning import Tuning
 
 SPEEDS = (1.0, 0.25, 0.05)
-_WATCH_SECONDS = 0.2
+_POLL_SECONDS = 0.2
 
 
 class Playback:
-    """`tell` shows a notice. `scene` is another object after each reset or reload."""
+    """Runs a scene under the player's controls.
 
-    def __init__(self, source: str, tell: Callable[[str], None]) -> None:
-        self._loader, self._tell = Loader(source), tell
+    `source` is a demo's name or a path, and `notify` shows a notice. `scene` is another object
+    after each reset or reload.
+    """
+
+    def __init__(self, source: str, notify: Callable[[str], None]) -> None:
+        self._loader, self._notify = SceneLoader(source), notify
         self.scene = self._loader.load()
         self.name = Path(source).stem
         self.tuning = Tuning(self.scene)
         self.recording: Recording | None = None
         self.is_paused, self.speed = False, SPEEDS[0]
-        self._unwatched, self._flips_debug = 0.0, False
+        self._since_poll, self._is_debug_toggled = 0.0, False
 
     @property
     def problems(self) -> list[str]:
@@ -35,9 +39,10 @@ class Playback:
         (self.recording or self.scene).handle(event)
 
     def update(self, seconds: float) -> None:
-        self._unwatched += seconds
-        if self._unwatched >= _WATCH_SECONDS:
-            self._unwatched = 0
+        """Let a frame of real time pass, and reload the scene if a file has changed."""
+        self._since_poll += seconds
+        if self._since_poll >= _POLL_SECONDS:
+            self._since_poll = 0
             if self._loader.has_changed():
                 self._reload()
         if not self.is_paused:
@@ -47,12 +52,13 @@ class Playback:
         self.is_paused = not self.is_paused
 
     def step(self) -> None:
+        """Pause, and run one step."""
         self.is_paused = True
         (self.recording or self.scene).update(self.scene.world.dt)
 
     def toggle_debug(self) -> None:
-        """It outlasts a reset and a reload."""
-        self._flips_debug = not self._flips_debug
+        """Show or hide the debug overlay. The choice outlasts a reset and a reload."""
+        self._is_debug_toggled = not self._is_debug_toggled
         self.scene.debug = not self.scene.debug
 
     def change_speed(self) -> None:
@@ -61,8 +67,8 @@ class Playback:
     def reset(self) -> None:
         """Start again, with what has been tuned. A recording ends here."""
         self.stop_recording()
-        if self._start_afresh():
-            self.tuning.carry_over_to(self.scene)
+        if self._restart():
+            self.tuning.reapply_to(self.scene)
 
     def toggle_recording(self) -> None:
         if self.recording:
@@ -71,16 +77,16 @@ class Playback:
             self.record(unused_path(f"test_{self.name.removeprefix('test_')}", ".toml"))
 
     def record(self, path: Path) -> None:
-        """Start again, untuned, as the test will."""
-        self._start_afresh(path)
+        """Begin to record a test. The scene starts again, untuned, as it will in the test."""
+        self._restart(path)
 
     def stop_recording(self) -> None:
-        """If the file cannot be written, this raises and the recording goes on."""
+        """Write the test, if one is being recorded. If that raises, the recording goes on."""
         if self.recording:
             self.recording.finish()
-            self._tell(f"Wrote {self.recording.path}. Run it with `tuftfx test`.")
+            self._notify(f"Wrote {self.recording.path}. Run it with `tuftfx test`.")
             self.recording = None
-            self.tuning.carry_over_to(self.scene)
+            self.tuning.reapply_to(self.scene)
 
     def close(self) -> None:
         self.stop_recording()
@@ -88,12 +94,13 @@ class Playback:
 
     def _reload(self) -> None:
         # A recording begins again, as what was played so far was another scene.
-        if self._start_afresh(self.recording.path if self.recording else None):
+        if self._restart(self.recording.path if self.recording else None):
             self.tuning = Tuning(self.scene)
             again = ", and began to record again" if self.recording else ""
-            self._tell(f"Reloaded {self._loader.source}{again}")
+            self._notify(f"Reloaded {self._loader.source}{again}")
 
-    def _start_afresh(self, record: Path | None = None) -> bool:
+    def _restart(self, record: Path | None = None) -> bool:
+        """Load the scene again, and say whether that worked. If not, the old one runs on."""
         try:
             scene = self._loader.load()
         except ValueError as error:
@@ -102,5 +109,5 @@ class Playback:
         self.scene.world.close()
         self.scene = scene
         self.recording = Recording(scene, self._loader.source, record) if record else None
-        scene.debug ^= self._flips_debug  # after a recording has seen what its test will
+        scene.debug ^= self._is_debug_toggled  # after a recording has seen what its test will
         return True

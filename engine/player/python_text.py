@@ -1,4 +1,4 @@
-"""Spells a description as the Python that would make it."""
+"""Writes an effect or a component as the Python that would make it, for the tuning panel."""
 
 from pathlib import Path
 from typing import Any
@@ -14,55 +14,57 @@ from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 from tuftfx.formats.io import disk
-from tuftfx.formats.scene_toml import literals
-from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml import literals, type_registry
 
-_WIDTH = 96
+_LINE_LENGTH = 96
 _MAX_INLINE_NUMBERS = 100
-_FILES = Path("tuftfx-files")
+_FOLDER = Path("tuftfx-files")
 
 
 def as_python(value: Any) -> str:
-    """An expression that needs `fx`, `np` and `pygame`. Images and large arrays get files."""
+    """A Python expression for a value, which needs `fx`, `np` and `pygame` in scope.
+
+    Large arrays, and images that have no file, are saved in `tuftfx-files/`.
+    """
     match value:
         case Data():
-            return _call(*_parts(value))
+            return _call(*_constructor_of(value))
         case Texture():
-            return repr(literals.known_as(value, Path()) or _stored(value))
+            return repr(literals.known_as(value, Path()) or _save_to_file(value))
         case Cells():
             rows = literals.as_rows(value)
             return as_python(rows) if rows else repr(set(value))
         case np.ndarray() if value.dtype == bool and value.ndim == 2:
             return as_python(as_texture(value))
         case np.ndarray() if value.size > _MAX_INLINE_NUMBERS:
-            return f"np.load({_stored(value)!r})"
+            return f"np.load({_save_to_file(value)!r})"
         case np.ndarray():
             return repr(value.tolist())
         case type():
-            return "fx." * (words.kinds().get(value.__name__) is value) + value.__name__
+            return "fx." * (type_registry.kinds().get(value.__name__) is value) + value.__name__
         case float():
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
         case _ if literals.is_color(value):
             return f'"{literals.as_hex(value)}"'
         case dict():
             pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
-            return _listed("{", pairs, "}")
+            return _bracketed("{", pairs, "}")
         case tuple() if len(value) > 1 and all(isinstance(each, int | float) for each in value):
-            return _listed("(", list(map(as_python, value)), ")")
+            return _bracketed("(", list(map(as_python, value)), ")")
         case tuple() | list():
-            return _listed("[", list(map(as_python, value)), "]")
+            return _bracketed("[", list(map(as_python, value)), "]")
     return repr(value)
 
 
-def _stored(value: Texture | NDArray[Any]) -> str:
+def _save_to_file(value: Texture | NDArray[Any]) -> str:
     name, data = literals.as_file(value)
-    _FILES.mkdir(exist_ok=True)
-    disk.write_atomically(_FILES / name, data)
-    return (_FILES / name).as_posix()
+    _FOLDER.mkdir(exist_ok=True)
+    disk.write_atomically(_FOLDER / name, data)
+    return (_FOLDER / name).as_posix()
 
 
-def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
-    """The function that makes it, and its arguments without and with names."""
+def _constructor_of(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
+    """The name of what makes it, with the positional and the keyword arguments."""
     fields = non_default_values(data)
     match data:
         case Between() | Vary():
@@ -78,25 +80,26 @@ def _parts(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
             keys = fields.pop("keys")
             times = dict(keys)
             return f"fx.{type(data).__name__}", [times if len(times) == len(keys) else keys], fields
-    kind, ordered = words.public_kind(type(data)) or type(data), list[Any]()
-    for name, parameter in words.parameters(kind).items():
+    kind, positional = type_registry.public_kind(type(data)) or type(data), list[Any]()
+    for name, parameter in type_registry.parameters(kind).items():
         if name not in fields or parameter.kind is parameter.KEYWORD_ONLY:
             break
         value = fields.pop(name)
-        ordered += value if parameter.kind is parameter.VAR_POSITIONAL else [value]
+        positional += value if parameter.kind is parameter.VAR_POSITIONAL else [value]
     if "stamps" in fields:
         fields["stamps"] = dict(fields["stamps"])
-    return f"fx.{kind.__name__}", ordered, fields
+    return f"fx.{kind.__name__}", positional, fields
 
 
-def _call(name: str, ordered: list[Any], named: dict[str, Any]) -> str:
-    arguments = [*map(as_python, ordered), *(f"{k}={as_python(v)}" for k, v in named.items())]
-    return _listed(f"{name}(", arguments, ")")
+def _call(name: str, positional: list[Any], keywords: dict[str, Any]) -> str:
+    arguments = [*map(as_python, positional), *(f"{k}={as_python(v)}" for k, v in keywords.items())]
+    return _bracketed(f"{name}(", arguments, ")")
 
 
-def _listed(opening: str, items: list[str], closing: str) -> str:
+def _bracketed(opening: str, items: list[str], closing: str) -> str:
+    """Items between brackets: on one line if they fit, and otherwise one to a line."""
     line = f"{opening}{', '.join(items)}{closing}"
-    if len(line) <= _WIDTH and "\n" not in line:
+    if len(line) <= _LINE_LENGTH and "\n" not in line:
         return line
     rows = "".join(f"\n{item}," for item in items).replace("\n", "\n    ")
     return f"{opening}{rows}\n{closing}"

@@ -4,7 +4,6 @@ import contextlib
 import math
 import os
 from pathlib import Path
-from typing import Any
 
 import pygame
 
@@ -12,30 +11,32 @@ from tuftfx.formats.io.disk import write_atomically
 from tuftfx.formats.scene_toml.toml_text import dumps
 from tuftfx.formats.scene_toml.type_registry import VERSION
 from tuftfx.scene import Scene
-from tuftfx.testing.inputs import BUTTONS, key_name
+from tuftfx.testing.inputs import BUTTONS, START_POINTER, key_name
 from tuftfx.testing.scene_test import SceneTest
 
 _BUTTON_NAMES = {number: name for name, number in BUTTONS.items()}
-_LONGEST_FRAME = 0.25
-_LEEWAY = 0.02  # of a count, which another processor's last bits can move a little
+_MAX_FRAME_SECONDS = 0.25
+_COUNT_TOLERANCE = 0.02  # of a count, which another processor's last bits can move a little
 _PICTURE_SCALE = 0.5
 
 
 class Recording:
-    """The scene, which must be fresh, is played through a `SceneTest`, so a replay cannot differ.
+    """Takes a scene's input and time in its stead, and writes them down as a test file at `path`.
 
-    `source` is the demo's name or the path that the scene came from.
+    The scene must be fresh. It is played through a `SceneTest`, so a replay cannot differ. `source`
+    is the demo's name or the path that the scene came from.
     """
 
     def __init__(self, scene: Scene, source: str, path: Path) -> None:
         self.path = path
         self._source = _relative(scene.files[0], path.parent) if scene.files else source
         self._test, self._debug = SceneTest(scene, path, update=True), scene.debug
-        self._steps: list[dict[str, Any]] = []
-        self._owed, self._written_time, self._checkpoints = 0.0, 0.0, 0
-        self._pointer: list[int] | None = None
+        self._steps: list[dict[str, object]] = []
+        self._accumulator, self._written_time, self._checkpoints = 0.0, 0.0, 0
+        self._pointer = self._recorded_pointer = list(START_POINTER)
 
     def handle(self, event: pygame.event.Event) -> None:
+        """Record a key, a button, the wheel or a move of the pointer, and pass it to the scene."""
         if event.type == pygame.MOUSEMOTION:
             self._pointer = list(event.pos)  # of a frame's many moves, only the last is kept
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key >= pygame.K_BACKSPACE:
@@ -48,13 +49,13 @@ class Recording:
             self._act(action, _BUTTON_NAMES[event.button])
 
     def update(self, seconds: float) -> None:
-        """Only whole steps pass, as they will in the test."""
+        """Let a frame's time pass, but only in whole steps, as it will in the test."""
         dt = self._test.world.dt
-        self._owed += min(seconds, max(_LONGEST_FRAME, dt))
-        steps = round(self._owed / dt)
-        self._owed -= steps * dt
+        self._accumulator += min(seconds, max(_MAX_FRAME_SECONDS, dt))
+        steps = round(self._accumulator / dt)
+        self._accumulator -= steps * dt
         if steps:
-            self._move_pointer()
+            self._flush_pointer()
             self._test.wait(steps * dt)
 
     def checkpoint(self, name: str = "") -> None:
@@ -67,29 +68,31 @@ class Recording:
         finally:
             scene.debug = shown
         alive = scene.world.stats.alive
-        leeway = math.ceil(alive * _LEEWAY)
-        expect: dict[str, Any] = {
-            "count": {"min": max(alive - leeway, 0), "max": alive + leeway} if alive else 0,
+        tolerance = math.ceil(alive * _COUNT_TOLERANCE)
+        expect: dict[str, object] = {
+            "count": {"min": max(alive - tolerance, 0), "max": alive + tolerance} if alive else 0,
             "picture": {"name": name, "scale": _PICTURE_SCALE},
         }
-        self._write("expect", expect | ({"status": scene.status} if scene.status else {}))
+        self._add_to_step("expect", expect | ({"status": scene.status} if scene.status else {}))
 
     def finish(self) -> None:
+        """Add a last checkpoint, and write the test file."""
         self.checkpoint("end")
         test = {"tuftfx": VERSION, "scene": self._source, "step": self._steps}
         write_atomically(self.path, dumps(test).encode())
 
-    def _move_pointer(self) -> None:
-        pointer, self._pointer = self._pointer, None
-        if pointer is not None and tuple(pointer) != self._test._devices.pointer:
-            self._act("pointer", pointer)
+    def _flush_pointer(self) -> None:
+        if self._pointer != self._recorded_pointer:
+            self._recorded_pointer = self._pointer
+            self._act("pointer", self._pointer)
 
-    def _act(self, action: str, value: Any) -> None:
-        self._move_pointer()
+    def _act(self, action: str, value: object) -> None:
+        self._flush_pointer()
         getattr(self._test, action)(value)
-        self._write(action, value)
+        self._add_to_step(action, value)
 
-    def _write(self, key: str, value: Any) -> None:
+    def _add_to_step(self, key: str, value: object) -> None:
+        """Add a key to the last step, or to a new one if time has passed or order would be lost."""
         time = round(self._test.time, 1 + math.ceil(-math.log10(self._test.world.dt)))
         if time != self._written_time:
             self._steps.append({"at": time})

@@ -7,11 +7,12 @@ from tuftfx.formats.load import load_scene
 from tuftfx.formats.problems import FileError
 from tuftfx.scene import Scene
 
-_Stamp = tuple[int, int, int] | None
+_FileVersion = tuple[int, int, int] | None
+"""A file's time of change, size and inode, or None if it is missing."""
 
 
-class Loader:
-    """Remembers what each of a scene's files was like when it was read.
+class SceneLoader:
+    """Loads a scene, and polls the files that it was read from, for hot reloading.
 
     Attributes:
         source: A demo's name, or a path.
@@ -21,30 +22,32 @@ class Loader:
     def __init__(self, source: str) -> None:
         self.source = source
         self.problems: list[str] = []
-        self._stamps: dict[Path, _Stamp] = _stamps([Path(source).absolute()])
+        self._versions: dict[Path, _FileVersion] = _versions([Path(source).absolute()])
 
     def load(self) -> Scene:
-        # Stamps are from before the reading, so that an edit made during it is not missed.
-        before = _stamps(self._stamps)
+        """A fresh scene. After a `FileError`, it watches the files that might mend it."""
+        # Versions are from before the reading, so that an edit made during it is not missed.
+        before = _versions(self._versions)
         try:
             scene = load_scene(self.source)
         except FileError as error:
-            self._stamps = _stamps(error.files) | before
+            self._versions = _versions(error.files) | before
             self.problems = list(map(str, error.problems))
             raise
-        self._stamps = {path: before.get(path, now) for path, now in _stamps(scene.files).items()}
+        self._versions = {p: before.get(p, now) for p, now in _versions(scene.files).items()}
         self.problems = []
         return scene
 
     def has_changed(self) -> bool:
-        return _stamps(self._stamps) != self._stamps
+        """Whether any of the files has changed since the latest load."""
+        return _versions(self._versions) != self._versions
 
 
-def _stamps(paths: Iterable[Path]) -> dict[Path, _Stamp]:
-    return {path: _stamp(path) for path in paths}
+def _versions(paths: Iterable[Path]) -> dict[Path, _FileVersion]:
+    return {path: _version(path) for path in paths}
 
 
-def _stamp(path: Path) -> _Stamp:
+def _version(path: Path) -> _FileVersion:
     try:
         status = path.stat()
     except (OSError, ValueError):

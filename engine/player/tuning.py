@@ -13,7 +13,7 @@ from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.formats.problems import Place
 from tuftfx.formats.save import save_effect, save_entity
 from tuftfx.formats.scene_toml.type_registry import public_kind
-from tuftfx.player.rows import PanelRow, rows_of
+from tuftfx.player.panel_rows import PanelRow, rows_of
 from tuftfx.scene import Scene
 from tuftfx.world.internals import simulation_of
 
@@ -21,61 +21,75 @@ _OTHER_KINDS = (GrassPatch, SpringPoints, Attractor, Interactor)
 
 
 class Tuning:
-    """Edits to one scene's effects and components. They outlast a reset."""
+    """Edits the *tunables* of one scene, which are its effects and some of its components.
+
+    It remembers each edit, so that they outlast a reset.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._edits: dict[tuple[str, Place], Any] = {}
 
-    def carry_over_to(self, scene: Scene) -> None:
+    def reapply_to(self, scene: Scene) -> None:
+        """Tune a restarted scene from now on, and make each edit again that still fits it."""
         self._scene = scene
         # Twice, because one end of a range may fit only once the other has moved.
-        for (name, place), value in 2 * list(self._edits.items()):
-            self.try_to_set(name, place, value)
+        for (name, key_path), value in 2 * list(self._edits.items()):
+            self.try_to_set(name, key_path, value)
 
-    def subjects(self) -> dict[str, Data]:
-        """By name: emitters, effects that are no emitter's own, grass, springs and interactors."""
-        subjects: dict[str, Data] = {}
-        for name, subject in (*self._particle_subjects(), *self._other_subjects()):
-            while name in subjects:
+    def tunables(self) -> dict[str, Data]:
+        """Each by name: emitters, other effects, grass, springs and interactors."""
+        names = {entity: name for name, entity in self._scene.entities.items()}
+        components = self._components()
+        others = [
+            (f"{names.get(entity, entity)}: {type(each).__name__}", each)
+            for kind in _OTHER_KINDS
+            for entity, each in components
+            if isinstance(each, kind) and public_kind(type(each))
+        ]
+        tunables: dict[str, Data] = {}
+        for name, tunable in self._particle_tunables(names) + others:
+            while name in tunables:
                 name += "'"
-            subjects[name] = subject
-        return subjects
+            tunables[name] = tunable
+        return tunables
 
     def rows(self, name: str) -> list[PanelRow]:
-        return rows_of(self.subjects()[name], self._scene.world.dims)
+        return rows_of(self.tunables()[name], self._scene.world.dims)
 
-    def set(self, name: str, place: Place, value: Any) -> None:
-        """Raises `ValueError` or `TypeError`, and changes nothing, if the field refuses it."""
-        subject = self.subjects()[name]
-        old = _effect_in(subject)
-        new = _effect_in(_changed(subject, place, value))
+    def set(self, name: str, key_path: Place, value: Any) -> None:
+        """Change one value of a tunable. An effect is replaced wherever the scene uses it.
+
+        Raises `ValueError` or `TypeError`, and changes nothing, if the field refuses it.
+        """
+        tunable = self.tunables()[name]
+        old = _effect_in(tunable)
+        new = _effect_in(_with_value_at(tunable, key_path, value))
         if new is not old:
             swaps = {id(old): (old, new), id(new): (new, new)}
             for _, component in self._components():
                 _swapped(component, swaps)
             self._scene.effects = {n: _swapped(e, swaps) for n, e in self._scene.effects.items()}
-        self._edits[name, place] = value
+        self._edits[name, key_path] = value
 
-    def try_to_set(self, name: str, place: Place, value: Any) -> bool:
-        """Whether it was taken. The scene may have changed or removed what `place` leads to."""
+    def try_to_set(self, name: str, key_path: Place, value: Any) -> bool:
+        """As `set`, but returns whether it worked. The scene may have removed the value."""
         try:
-            self.set(name, place, value)
+            self.set(name, key_path, value)
         except (LookupError, AttributeError, TypeError, ValueError):
             return False
         return True
 
     def save(self, name: str, path: Path) -> None:
-        """An emitter or an effect alone, or any other component with the rest of its entity."""
-        subject = self.subjects()[name]
-        if isinstance(subject, Emitter | Effect):
-            save_effect(subject, path)
+        """Write a file of an emitter or an effect alone, or of any other component's entity."""
+        tunable = self.tunables()[name]
+        if isinstance(tunable, Emitter | Effect):
+            save_effect(tunable, path)
         else:
-            entity = next(entity for entity, each in self._components() if each is subject)
+            entity = next(entity for entity, each in self._components() if each is tunable)
             save_entity(self._scene, entity, path)
 
-    def _particle_subjects(self) -> list[tuple[str, Data]]:
-        names = {entity: name for name, entity in self._scene.entities.items()}
+    def _particle_tunables(self, names: dict[int, str]) -> list[tuple[str, Data]]:
         holders = [
             (names.get(entity, f"{type(each).__name__.lower()} {entity}"), each)
             for entity, each in self._components()
@@ -83,27 +97,17 @@ class Tuning:
         ]
         emitters = [(name, each) for name, each in holders if isinstance(each, Emitter)]
         owned = {id(each.effect) for _, each in emitters}
-        effects = [*self._scene.effects.items(), *((n, vars(it)["effect"]) for n, it in holders)]
+        effects = [*self._scene.effects.items(), *((n, vars(c)["effect"]) for n, c in holders)]
         found: dict[int, tuple[str, Effect]] = {}
-        for name, effect in effects:  # it grows on the way
+        for name, effect in effects:  # the list grows as it is read
             if id(effect) not in found:
                 found[id(effect)] = (name, effect)
                 inner = enumerate(inner_effects(effect), 1)
                 effects += [(f"{name} > {number}", each) for number, each in inner]
         return [*emitters, *(pair for key, pair in found.items() if key not in owned)]
 
-    def _other_subjects(self) -> list[tuple[str, Data]]:
-        names = {entity: name for name, entity in self._scene.entities.items()}
-        components = self._components()
-        return [
-            (f"{names.get(entity, entity)}: {type(each).__name__}", each)
-            for kind in _OTHER_KINDS
-            for entity, each in components
-            if isinstance(each, kind) and public_kind(type(each))
-        ]
-
     def _components(self) -> list[tuple[int, Data]]:
-        """Those of the entities that have names come first, in the scene's order."""
+        """Each (entity, component). Entities with names come first, in the scene's order."""
         held = simulation_of(self._scene.world).entities.components
         return [
             (entity, component)
@@ -113,19 +117,19 @@ class Tuning:
         ]
 
 
-def _effect_in(subject: Data) -> Effect | None:
-    effect = subject.effect if isinstance(subject, Emitter) else subject
+def _effect_in(tunable: Data) -> Effect | None:
+    effect = tunable.effect if isinstance(tunable, Emitter) else tunable
     return effect if isinstance(effect, Effect) else None
 
 
-def _changed(holder: Any, place: Place, value: Any) -> Any:
+def _with_value_at(holder: Any, key_path: Place, value: Any) -> Any:
     """`holder` with one value changed: in place where it can be, and else as a copy."""
-    if not place:
+    if not key_path:
         return value
-    key, rest = place[0], place[1:]
+    key, rest = key_path[0], key_path[1:]
     if isinstance(key, int):
-        return (*holder[:key], _changed(holder[key], rest, value), *holder[key + 1 :])
-    return _with(holder, {key: _changed(getattr(holder, key), rest, value)})
+        return (*holder[:key], _with_value_at(holder[key], rest, value), *holder[key + 1 :])
+    return _with_fields(holder, {key: _with_value_at(getattr(holder, key), rest, value)})
 
 
 def _swapped(value: Any, swaps: dict[int, tuple[Any, Any]]) -> Any:
@@ -142,11 +146,11 @@ def _swapped(value: Any, swaps: dict[int, tuple[Any, Any]]) -> Any:
         return value
     fields = {name: (old, _swapped(old, swaps)) for name, old in field_values(value).items()}
     changes = {name: new for name, (old, new) in fields.items() if new is not old}
-    swaps[id(value)] = (value, _with(value, changes) if changes else value)
+    swaps[id(value)] = (value, _with_fields(value, changes) if changes else value)
     return swaps[id(value)][1]
 
 
-def _with(data: Data, changes: dict[str, Any]) -> Data:
+def _with_fields(data: Data, changes: dict[str, Any]) -> Data:
     if is_frozen(data):
         return data.replace(**changes)
     for name, value in changes.items():

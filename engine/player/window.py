@@ -11,6 +11,7 @@ FRAMES_A_SECOND = 60
 
 
 def has_display() -> bool:
+    """Whether a window that opened would be seen."""
     try:
         pygame.display.init()
     except pygame.error:
@@ -19,6 +20,11 @@ def has_display() -> bool:
 
 
 class Window:
+    """The window that the player draws in, with a `canvas` of the `renderer` that is in use.
+
+    It is pygame's one display, and is no larger than the desktop when it opens.
+    """
+
     def __init__(self, renderer: str, size: tuple[int, int]) -> None:
         pygame.display.init()
         if pygame.display.get_driver() == "x11":
@@ -26,13 +32,15 @@ class Window:
             os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         desktop = pygame.display.get_desktop_sizes()[0]
         self.renderer = renderer
-        self.canvas = open_window(
-            renderer, (min(size[0], desktop[0]), min(size[1], desktop[1])), pygame.RESIZABLE
-        )
+        size = min(size[0], desktop[0]), min(size[1], desktop[1])
+        self.canvas = open_window(renderer, size, pygame.RESIZABLE)
         self._clock = pygame.time.Clock()
 
     def switch_renderer(self) -> None:
-        """Close all other canvases first. If OpenGL will not start, this stays as it was."""
+        """Open the window again with the other renderer. Close all other canvases first.
+
+        If OpenGL will not start, this raises `RuntimeError` and keeps the renderer that it had.
+        """
         size, other = self.canvas.size, "gl" if self.renderer == "surface" else "surface"
         self.canvas.close()
         try:
@@ -42,18 +50,23 @@ class Window:
             raise
 
     def begin_frame(self) -> None:
+        """Follow any resize, and clear the window."""
         self.canvas.size = pygame.display.get_window_size()
         self.canvas.fill(pygame.Color(BAR))
 
     def end_frame(self) -> None:
+        """Show the frame, and wait so as to keep to the frame rate."""
         pygame.display.flip()
         self._clock.tick(FRAMES_A_SECOND)
 
 
-def fitted(size: tuple[int, int], room: pygame.Rect, *, crisp: bool = False) -> pygame.Rect:
-    """The largest place for a picture in the middle of a room. Crisp pixels stay of one size."""
-    zoom = min(room.width / size[0], room.height / size[1])
+def fitted(size: tuple[int, int], bounds: pygame.Rect, *, crisp: bool = False) -> pygame.Rect:
+    """The largest rectangle of a picture's shape that fits in the middle of `bounds`.
+
+    With `crisp`, it is enlarged only by an integer, so that its pixels are all of one size.
+    """
+    zoom = min(bounds.width / size[0], bounds.height / size[1])
     zoom = int(zoom) if crisp and zoom >= 1 else zoom
     area = pygame.Rect(0, 0, max(round(size[0] * zoom), 1), max(round(size[1] * zoom), 1))
-    area.center = room.center
+    area.center = bounds.center
     return area

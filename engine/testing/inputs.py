@@ -12,6 +12,7 @@ KEYS: dict[str, int] = {
     name[2:].lower(): code for name, code in vars(pygame.constants).items() if name[:2] == "K_"
 }
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
+START_POINTER = (0, 0)
 _MODIFIERS = {
     KEYS[side + key]: getattr(pygame, f"KMOD_{side}{key}".upper())
     for side in "lr"
@@ -20,7 +21,7 @@ _MODIFIERS = {
 
 
 def key_code(key: Any) -> int:
-    """From a name such as "space" or "a", one character, or a code such as `pygame.K_a`."""
+    """The code of a key, given a name such as "space", one character, or such as `pygame.K_a`."""
     if not isinstance(key, str):
         code: int = checks.whole(0, 2**31)(key)
         if code < 8:  # no key has such a code, so it was meant as a digit
@@ -34,14 +35,15 @@ def key_code(key: Any) -> int:
 
 
 def key_name(code: int) -> str | int:
+    """What a test file calls a key: its name if it has one, and otherwise its code."""
     return next((name for name, known in KEYS.items() if known == code), code)
 
 
-class Devices:
-    """What is held, and where the pointer is. Each change returns the event that reports it."""
+class InputState:
+    """A simulated keyboard and mouse. Each change returns the pygame event that reports it."""
 
     def __init__(self) -> None:
-        self.pointer = (0, 0)
+        self.pointer = START_POINTER
         self._keys: set[int] = set()
         self._buttons: set[int] = set()
 

@@ -16,7 +16,7 @@ Corners: TypeAlias = Sequence[VectorLike] | pygame.Rect
 
 
 class Amount:
-    """Exactly one number, or from a least to a most, with both included."""
+    """What a test allows a number to be: one value, or a range that includes its ends."""
 
     def __init__(self, exactly: float | None, low: float | None, high: float | None) -> None:
         if (exactly is None) == (low is None and high is None):
@@ -33,11 +33,12 @@ class Amount:
             raise ValueError("min: 0 with no max could never fail")
 
     def expect(self, found: float, what: str) -> None:
+        """Raise `AssertionError` unless `found` is allowed. `what` names the things counted."""
         if not self._low <= found <= self._high:
-            raise AssertionError(f"expected {self} {what}, but found {_shown(found)}")
+            raise AssertionError(f"expected {self} {what}, but found {_format_number(found)}")
 
     def __str__(self) -> str:
-        low, high = _shown(self._low), _shown(self._high)
+        low, high = _format_number(self._low), _format_number(self._high)
         if self._low == self._high:
             return low
         if self._high == math.inf:
@@ -45,8 +46,11 @@ class Amount:
         return f"{low} to {high}" if self._low else f"at most {high}"
 
 
-class Box:
-    """Between two corners, edges included, or a `pygame.Rect`. A corner can be infinite."""
+class QueryBox:
+    """The `inside` of a test: a box that picks or bounds points, with its edges included.
+
+    It is made from two corners, which can be infinite, or from a `pygame.Rect`.
+    """
 
     def __init__(self, corners: Any, dims: int) -> None:
         if checks.is_rect(corners):
@@ -60,26 +64,28 @@ class Box:
             raise ValueError(f"inside: must be {form}, not {corners!r}")
         self._low, self._high = np.sort(ends, axis=0)
 
-    def holds(self, points: NDArray[Any]) -> NDArray[np.bool_]:
+    def contains(self, points: NDArray[np.floating]) -> NDArray[np.bool_]:
+        """Whether each of some points, of shape (n, dims), is inside."""
         return np.asarray(((points >= self._low) & (points <= self._high)).all(axis=1))
 
-    def expect_all(self, points: NDArray[Any], what: str) -> None:
+    def expect_all(self, points: NDArray[np.floating], what: str) -> None:
+        """Raise `AssertionError` unless there are points, and all of them are inside."""
         if not len(points):
             raise AssertionError(f"expected {what} within {self}, but there are none at all")
-        outside = np.count_nonzero(~self.holds(points))
+        outside = np.count_nonzero(~self.contains(points))
         if outside:
-            reach = _box(points.min(axis=0), points.max(axis=0))
+            extent = _format_box(points.min(axis=0), points.max(axis=0))
             raise AssertionError(
-                f"{outside:,} of {len(points):,} {what} are outside {self}: they reach {reach}"
+                f"{outside:,} of {len(points):,} {what} are outside {self}: they reach {extent}"
             )
 
     def __str__(self) -> str:
-        return _box(self._low, self._high)
+        return _format_box(self._low, self._high)
 
 
-def _box(low: NDArray[Any], high: NDArray[Any]) -> str:
+def _format_box(low: NDArray[np.floating], high: NDArray[np.floating]) -> str:
     return " to ".join(f"({', '.join(f'{axis:g}' for axis in corner)})" for corner in (low, high))
 
 
-def _shown(number: float) -> str:
+def _format_number(number: float) -> str:
     return f"{number:,.0f}" if float(number).is_integer() else f"{number:,.2f}"

@@ -18,11 +18,12 @@ from tuftfx.formats.io.disk import write_atomically
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_KINDS = ("expected", "actual", "difference")
-_UPDATE = "`tuftfx test --update` or `pytest --tuftfx-update`"
+_ROLES = ("expected", "actual", "difference")
+_HOW_TO_UPDATE = "`tuftfx test --update` or `pytest --tuftfx-update`"
 
 
 def reference_name(value: Any) -> str:
+    """Check the name of a reference, which must be safe as a file's name."""
     name: str = checks.text(value).removesuffix(".png")
     if not re.fullmatch(r"\w[\w.-]{0,99}", name):
         raise ValueError(f"must be a short name of letters, digits, _, - and ., not {value!r}")
@@ -30,7 +31,7 @@ def reference_name(value: Any) -> str:
 
 
 class References:
-    """Those of one test file, which are in `references/STEM/` beside it.
+    """Compares results with one test file's references, in `references/STEM/` beside it.
 
     Args:
         update: Write each one that is missing or differs, in place of failing.
@@ -45,17 +46,18 @@ class References:
         self._update = update
 
     def expect_digest(self, digest: str, name: str) -> None:
+        """Raise `AssertionError` unless a digest is that of the reference of that name."""
         path = self.folder / f"{named('digest name', reference_name, name)}.digest"
         here = f"{platform.system()} {platform.machine()}"
-        kept = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else None
-        expected, _, there = (kept or "").partition(" ")
+        stored = path.read_text("utf-8-sig", "replace").strip() if path.is_file() else None
+        expected, _, there = (stored or "").partition(" ")
         if expected == digest:
             return
         if self._update:
-            write_atomically(self._renew(path), f"{digest} {here}\n".encode())
+            write_atomically(self._mark_updated(path), f"{digest} {here}\n".encode())
             return
-        if kept is None:
-            raise AssertionError(f"there is no reference {path}: make it with {_UPDATE}")
+        if stored is None:
+            raise AssertionError(f"there is no reference {path}: make it with {_HOW_TO_UPDATE}")
         raise AssertionError(
             f"the digest is {digest[:12]} here on {here}, but {path} has {expected[:12]} "
             f"from {there or 'elsewhere'}"
@@ -75,7 +77,7 @@ class References:
 
         Args:
             tolerance: Levels out of 255 by which a pixel's channels can be off.
-            share: Of the pixels that were drawn on, how many can be further off than that.
+            share: The fraction of the pixels that were drawn on that can be further off than that.
             scale: Shrinks the picture first, for a smaller and more forgiving reference.
             backdrop: What the picture was drawn over. The default is its commonest colour.
         """
@@ -85,37 +87,37 @@ class References:
         share = named("share", checks.within(0, 0.5), share)
         scale = named("scale", checks.within(0.01, 1), scale)
         path, actual = self.folder / f"{name}.png", resized(as_image(surface), scale)
-        evidence = [self._failures / self._case / f"{name}.{kind}.png" for kind in _KINDS]
-        for stale in evidence:
+        failure_paths = [self._failures / self._case / f"{name}.{role}.png" for role in _ROLES]
+        for stale in failure_paths:
             stale.unlink(missing_ok=True)
 
-        expected, difference = _opened(path), None
+        expected, difference = _read_image(path), None
         if expected is None:
             state = "cannot be read" if path.exists() else "is missing"
-            complaint = f"the reference {path} {state}: make it with {_UPDATE}"
+            message = f"the reference {path} {state}: make it with {_HOW_TO_UPDATE}"
         elif expected.size != actual.size:
             sizes = ["{}x{}".format(*image.size) for image in (actual, expected)]
-            complaint = f"the picture is {sizes[0]}, but {path} is {sizes[1]}"
-            difference = _difference(actual, _distance(actual, expected.resize(actual.size)) > 0)
+            message = f"the picture is {sizes[0]}, but {path} is {sizes[1]}"
+            difference = _highlighted(actual, _distance(actual, expected.resize(actual.size)) > 0)
         else:
-            bare = resized(as_image(backdrop), scale) if backdrop else _plain_like(actual)
-            allowed = int(share * (_distance(actual, bare) > tolerance).sum())
+            background = resized(as_image(backdrop), scale) if backdrop else _solid_like(actual)
+            allowed = int(share * (_distance(actual, background) > tolerance).sum())
             wrong = _distance(actual, expected) > tolerance
             if wrong.sum() <= allowed:
                 return
-            complaint = f"{wrong.sum():,} pixels differ from {path}, and {allowed:,} may"
-            difference = _difference(actual, wrong)
+            message = f"{wrong.sum():,} pixels differ from {path}, and {allowed:,} may"
+            difference = _highlighted(actual, wrong)
         if self._update:
-            save_picture(actual, self._renew(path))
+            save_picture(actual, self._mark_updated(path))
             return
-        evidence[0].parent.mkdir(parents=True, exist_ok=True)
+        failure_paths[0].parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self._failures / ".gitignore", b"*\n")
-        for image, place in zip((expected, actual, difference), evidence, strict=True):
+        for image, failure_path in zip((expected, actual, difference), failure_paths, strict=True):
             if image:
-                save_picture(image, place)
-        raise AssertionError(f"{complaint}; see {evidence[1].with_name(name)}.*.png")
+                save_picture(image, failure_path)
+        raise AssertionError(f"{message}; see {failure_paths[1].with_name(name)}.*.png")
 
-    def _renew(self, path: Path) -> Path:
+    def _mark_updated(self, path: Path) -> Path:
         if path in self.updated:
             raise AssertionError(f"{path} was just made from something else: use another name")
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -123,7 +125,7 @@ class References:
         return path
 
 
-def _opened(path: Path) -> "Image | None":
+def _read_image(path: Path) -> "Image | None":
     from PIL import Image
 
     try:
@@ -134,20 +136,21 @@ def _opened(path: Path) -> "Image | None":
         return None
 
 
-def _distance(one: "Image", other: "Image") -> NDArray[Any]:
+def _distance(one: "Image", other: "Image") -> NDArray[np.int16]:
     """For each pixel, the most that a channel differs. Colour counts as far as it is opaque."""
     a, b = (np.asarray(image.convert("RGBA").convert("RGBa"), np.int16) for image in (one, other))
     return np.asarray(np.abs(a - b).max(axis=2))
 
 
-def _plain_like(image: "Image") -> "Image":
+def _solid_like(image: "Image") -> "Image":
+    """An image of the same size, filled with its commonest colour."""
     from PIL import Image
 
     colors, counts = np.unique(np.asarray(image.convert("RGBA")).view("u4"), return_counts=True)
     return Image.new("RGBA", image.size, tuple(colors[counts.argmax()].tobytes()))
 
 
-def _difference(actual: "Image", wrong: NDArray[Any]) -> "Image":
+def _highlighted(actual: "Image", wrong: NDArray[np.bool_]) -> "Image":
     """The picture in dim grey, with what is wrong in magenta."""
     from PIL import Image
 

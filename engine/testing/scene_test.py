@@ -3,25 +3,25 @@
 import contextlib
 import os
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.capture.canvases import RENDERERS
-from tuftfx.capture.view import View
+from tuftfx.capture.scene_renderer import SceneRenderer
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
 from tuftfx.scene import Scene
-from tuftfx.testing.measures import Amount, Box, Corners
+from tuftfx.testing.measures import Amount, Corners, QueryBox
 from tuftfx.testing.references import References
-from tuftfx.testing.timeline import Timeline, duration
+from tuftfx.testing.timeline import Timeline, check_duration
 from tuftfx.world.validation import EntityError
 from tuftfx.world.world import World
 
-_EVENTS = ("started", "stopped", "finished", "message")
+_EVENT_KINDS = ("started", "stopped", "finished", "message")
 
 
 class SceneTest(Timeline):
@@ -59,24 +59,26 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
         inside: Corners | None = None,
     ) -> None:
-        """Live particles: all, or one effect's. With an `entity`, its spring points or its
-        blades' tips."""
+        """Expect a number of live particles: of all, or of one effect.
+
+        With an `entity`, it counts its spring points or its blades' tips.
+        """
         amount, (points, what) = Amount(exactly, min, max), self._points(effect, entity)
         if inside is not None:
-            box = Box(inside, self.world.dims)
-            points, what = points[box.holds(points)], f"{what} within {box}"
+            box = QueryBox(inside, self.world.dims)
+            points, what = points[box.contains(points)], f"{what} within {box}"
         amount.expect(len(points), what)
 
     def expect_born(
         self, exactly: int | None = None, *, min: int | None = None, max: int | None = None
     ) -> None:
-        """Births since the world was made."""
+        """Expect a number of births since the world was made."""
         Amount(exactly, min, max).expect(self.world.stats.born, "births")
 
     def expect_dropped(
         self, exactly: int | None = None, *, min: int | None = None, max: int | None = None
     ) -> None:
-        """Births that found no room."""
+        """Expect a number of births that found no room."""
         Amount(exactly, min, max).expect(self.world.stats.dropped, "dropped births")
 
     def expect_bounds(
@@ -87,7 +89,7 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
     ) -> None:
         """All that `expect_count` would count lie inside a box, and there is at least one."""
-        Box(inside, self.world.dims).expect_all(*self._points(effect, entity))
+        QueryBox(inside, self.world.dims).expect_all(*self._points(effect, entity))
 
     def expect_hits(
         self,
@@ -98,8 +100,8 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
         since: float = 0,
     ) -> None:
-        """Hits on one deflector or on all, `since` a time in the test."""
-        amount, first = Amount(exactly, min, max), self._past_frame(since)
+        """Expect a number of hits on one deflector or on all, `since` a time in the test."""
+        amount, first = Amount(exactly, min, max), self._frame_at(since)
         number = None if entity is None else self._entity(entity)
         if number is not None and not any(number in hits for _, hits in self._hits):
             self.world.get(number, Deflector)  # or else "no hits" could never fail
@@ -121,10 +123,10 @@ class SceneTest(Timeline):
         entity: str | int | None = None,
         since: float = 0,
     ) -> None:
-        """Events `since` a time in the test: all, or those with a kind, a message or an entity."""
-        amount, first = Amount(exactly, min, max), self._past_frame(since)
+        """Expect a number of events `since` a time: all, or of a kind, a message or an entity."""
+        amount, first = Amount(exactly, min, max), self._frame_at(since)
         wanted = {
-            "kind": named("kind", checks.optional(checks.one_of(*_EVENTS)), kind),
+            "kind": named("kind", checks.optional(checks.one_of(*_EVENT_KINDS)), kind),
             "message": named("message", checks.optional(checks.text), message),
             "entity": None if entity is None else self._entity(entity),
         }
@@ -145,7 +147,7 @@ class SceneTest(Timeline):
         inside: Corners | None = None,
         average: bool = False,
     ) -> None:
-        """Degrees between a blade's up and the line from its root to its tip.
+        """Expect a bend: degrees between a blade's up and the line from its root to its tip.
 
         It is the greatest or the `average` in a patch, or of those that are rooted `inside` a box.
         """
@@ -154,9 +156,9 @@ class SceneTest(Timeline):
         amount, number, what = Amount(None, min, max), self._entity(entity), repr(entity)
         segments = np.radians(self.world.grass(number).angles).cumsum(axis=1)
         bends = np.abs(np.angle(np.exp(1j * segments).sum(axis=1), deg=True))
-        bends = bends[self._rooted(number, inside)]
+        bends = bends[self._rooted_inside(number, inside)]
         if inside is not None:
-            what += f" within {Box(inside, self.world.dims)}"
+            what += f" within {QueryBox(inside, self.world.dims)}"
         if not len(bends):
             raise AssertionError(f"there are no blades in {what}")
         is_average = named("average", checks.flag, average)
@@ -185,11 +187,12 @@ class SceneTest(Timeline):
 
         Args:
             tolerance: Levels out of 255 by which a pixel's channels can be off.
-            share: Of the pixels that were drawn on, how many can be further off than that.
+            share: The fraction of the pixels that were drawn on that can be further off than that.
             scale: Shrinks the picture first, for a smaller and more forgiving reference.
         """
-        with View(self.scene, named("renderer", checks.one_of(*RENDERERS), renderer)) as view:
-            picture, backdrop = view.picture(), view.bare_picture()
+        named("renderer", checks.one_of(*RENDERERS), renderer)
+        with SceneRenderer(self.scene, renderer) as scene_renderer:
+            picture, backdrop = scene_renderer.picture(), scene_renderer.backdrop_picture()
         self._references.expect_picture(
             picture, name, tolerance=tolerance, share=share, scale=scale, backdrop=backdrop
         )
@@ -201,7 +204,7 @@ class SceneTest(Timeline):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: Any) -> None:
+    def __exit__(self, *error: object) -> None:
         self.world.close()
 
     def _points(
@@ -218,8 +221,8 @@ class SceneTest(Timeline):
             return self.world.blades(number)[:, -1], f"tips of {entity!r}"
         return self.world.points(number), f"points of {entity!r}"
 
-    def _past_frame(self, since: float) -> int:
-        first = self._frames(named("since", duration, since))
+    def _frame_at(self, since: float) -> int:
+        first = self._frames_in(named("since", check_duration, since))
         if first >= self._frame:
             raise ValueError(f"no time has passed since {since:g} s, so there is nothing to count")
         return first

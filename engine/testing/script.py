@@ -1,4 +1,4 @@
-"""Runs a test file, or checks it without letting time pass."""
+"""Runs a *script*, which is a scene test in a TOML file, or checks it without running it."""
 
 import tempfile
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.formats.load import scene_of
 from tuftfx.formats.problems import FileError, Place, Problem
-from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml import type_registry
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.hints import no_component
 from tuftfx.formats.scene_toml.reader import SceneReader
@@ -22,7 +22,7 @@ from tuftfx.testing.steps import StepCall, read_steps
 
 
 @dataclass
-class Outcome:
+class ScriptResult:
     """How a test went.
 
     Attributes:
@@ -36,36 +36,39 @@ class Outcome:
     updated: list[Path] = field(default_factory=list)
 
 
-def run_script(path: Path, *, update: bool = False) -> Outcome:
-    """A failed expectation does not stop the test. A failed action does."""
-    outcome = Outcome()
+def run_script(path: Path, *, update: bool = False) -> ScriptResult:
+    """Run a test file. With `update`, write the references that are missing or differ.
+
+    A failed expectation does not stop the test. A failed action does.
+    """
+    result = ScriptResult()
     try:
-        reader, scene, calls = _opened(path)
-        with SceneTest(scene, path, update=update) as test:
+        reader, scene, calls = _open_script(path)
+        with _ScriptedTest(scene, path, update=update) as test:
             reader.document.finish()
-            outcome.updated = test._references.updated
+            result.updated = test.updated
             for call in calls:
-                with reader.document.at(call.place):
-                    outcome.met += _perform(call, test, reader)
+                with reader.document.at(call.key_path):
+                    result.met += test.perform(call, reader)
                     continue
                 break
         reader.document.finish()
     except FileError as error:
-        outcome.problems = error.problems
-    return outcome
+        result.problems = error.problems
+    return result
 
 
 def problems_in_script(path: Path) -> list[Problem]:
-    """The mistakes that can be found without running it."""
+    """The mistakes in a test file that can be found without letting time pass."""
     try:
-        reader, scene, calls = _opened(path)
+        reader, scene, calls = _open_script(path)
         with (
             tempfile.TemporaryDirectory() as scratch,
-            _Rehearsal(scene, Path(scratch, "rehearsal"), update=True) as test,
+            _DryRun(scene, Path(scratch, "rehearsal"), update=True) as test,
         ):
             for call in calls:
-                with reader.document.at(call.place):
-                    _perform(call, test, reader)
+                with reader.document.at(call.key_path):
+                    test.perform(call, reader)
         reader.document.finish()
     except FileError as error:
         return error.problems
@@ -73,19 +76,18 @@ def problems_in_script(path: Path) -> list[Problem]:
 
 
 def is_script(path: Path) -> bool:
+    """Whether a file is a scene test, and not only a scene or an effect."""
     try:
         return not Document(path).data.keys().isdisjoint(TEST_KEYS)
     except FileError:
         return False
 
 
-class _Rehearsal(SceneTest):
-    def wait(self, seconds: float) -> None:
-        self._frame += self._frames(seconds)
+def _open_script(path: Path) -> tuple[SceneReader, Scene, list[StepCall]]:
+    """Load a test file's scene, and read its steps.
 
-
-def _opened(path: Path) -> tuple[SceneReader, Scene, list[StepCall]]:
-    """Mistakes in the scene raise, with any in the steps. Those alone are only reported."""
+    Mistakes in the scene raise, with any in the steps. Those in the steps alone are only reported.
+    """
     reader = open_scene(document := Document(path))
     if "scene" not in document.data and not any(map(document.data.get, ("entities", "effects"))):
         document.report((), 'it has no scene: name a demo or a file, as in scene = "fountain"')
@@ -98,68 +100,82 @@ def _opened(path: Path) -> tuple[SceneReader, Scene, list[StepCall]]:
     return reader, scene, calls
 
 
-def _perform(call: StepCall, test: SceneTest, reader: SceneReader) -> bool:
-    """Whether it was an expectation, and was met."""
-    place, method, arguments = call
-    if isinstance(arguments.get("inside"), dict):  # a Rect, or a name for a box
-        arguments = arguments | {"inside": reader.value(arguments["inside"], (*place, "inside"))}
-    if method == "at":
-        frames = test._frames(arguments["seconds"]) - test._frames(test.time)
-        if frames < 0:
-            raise ValueError(f"the test is already at {test.time:g} s; `wait` counts from there")
-        test.wait(frames * test.world.dt)
-    elif method == "set":
-        _assign(test, reader, place, **arguments)
-    elif method == "burst":
-        test.burst(**_burst_arguments(reader, place, arguments))
-    else:
-        try:
-            getattr(test, method)(**arguments)
-        except RuntimeError as error:  # such as there being no OpenGL
-            raise ValueError(error) from None
-        except AssertionError as error:
-            if not method.startswith("expect_"):
-                raise
-            if not isinstance(test, _Rehearsal):
-                reader.document.report(place, f"at {test.time:.4g} s, {error}")
-            return False
-    return method.startswith("expect_")
+class _ScriptedTest(SceneTest):
+    """A scene test that takes its calls from a file."""
+
+    @property
+    def updated(self) -> list[Path]:
+        """The references that have been written."""
+        return self._references.updated
+
+    def perform(self, call: StepCall, reader: SceneReader) -> bool:
+        """Make one call. Returns whether it was an expectation, and was met."""
+        key_path, method, arguments = call
+        if isinstance(arguments.get("inside"), dict):  # a Rect, or a name for a box
+            inside = reader.value(arguments["inside"], (*key_path, "inside"))
+            arguments = arguments | {"inside": inside}
+        if method == "at":
+            frames = self._frames_in(arguments["seconds"]) - self._frame
+            if frames < 0:
+                message = f"the test is already at {self.time:g} s; `wait` counts from there"
+                raise ValueError(message)
+            self.wait(frames * self.world.dt)
+        elif method == "set":
+            self._assign(reader, key_path, **arguments)
+        elif method == "burst":
+            self.burst(**_burst_arguments(reader, key_path, arguments))
+        else:
+            try:
+                getattr(self, method)(**arguments)
+            except RuntimeError as error:  # such as there being no OpenGL
+                raise ValueError(error) from None
+            except AssertionError as error:
+                if not method.startswith("expect_"):
+                    raise
+                if not isinstance(self, _DryRun):
+                    reader.document.report(key_path, f"at {self.time:.4g} s, {error}")
+                return False
+        return method.startswith("expect_")
+
+    def _assign(
+        self, reader: SceneReader, key_path: Place, entity: str, kind: str, fields: dict[str, Any]
+    ) -> None:
+        if kind not in type_registry.components():
+            raise ValueError(no_component(kind))
+        component = self.world.get(self._entity(entity), type_registry.components()[kind])
+        self.set(entity, type(component), **_changes(component, fields, reader, key_path))
 
 
-def _assign(
-    test: SceneTest,
-    reader: SceneReader,
-    place: Place,
-    entity: str,
-    kind: str,
-    fields: dict[str, Any],
-) -> None:
-    if kind not in words.components():
-        raise ValueError(no_component(kind))
-    component = test.world.get(test._entity(entity), words.components()[kind])
-    test.set(entity, type(component), **_changes(component, fields, reader, place))
+class _DryRun(_ScriptedTest):
+    """Makes every call, to find its mistakes, but only counts time and fails no expectation."""
+
+    def wait(self, seconds: float) -> None:
+        self._frame += self._frames_in(seconds)
 
 
 def _changes(
-    holder: Data, fields: dict[str, Any], reader: SceneReader, place: Place
+    holder: Data, fields: dict[str, Any], reader: SceneReader, key_path: Place
 ) -> dict[str, Any]:
-    """A table that does not say what it is changes some fields of the value that is there."""
-    changes, kind = {}, words.public_kind(type(holder))
-    tags = {*words.kinds(), *words.FUNCTIONS, *words.REFERENCES}
+    """The new values for some of the fields of `holder`, from a `set` table.
+
+    An inner table that does not say what it is changes some fields of the value that is there.
+    """
+    changes, kind = {}, type_registry.public_kind(type(holder))
+    tags = {*type_registry.kinds(), *type_registry.FUNCTIONS, *type_registry.REFERENCES}
     for name, raw in fields.items():
         inner = field_values(holder).get(name)
         if isinstance(inner, Data) and isinstance(raw, dict) and tags.isdisjoint(raw):
-            changes[name] = inner.replace(**_changes(inner, raw, reader, (*place, name)))
+            changes[name] = inner.replace(**_changes(inner, raw, reader, (*key_path, name)))
         else:
-            changes[name] = reader.field(kind, name, raw, (*place, name))
+            changes[name] = reader.field(kind, name, raw, (*key_path, name))
     return changes
 
 
-def _burst_arguments(reader: SceneReader, place: Place, given: dict[str, Any]) -> dict[str, Any]:
+def _burst_arguments(reader: SceneReader, key_path: Place, given: dict[str, Any]) -> dict[str, Any]:
     def read(name: str, raw: Any) -> Any:
         if name in ("count", "at", "toward") or (name == "effect" and isinstance(raw, str)):
             return raw
         kind = Emitter if name in ("effect", "shape") else Effect
-        return reader.field(kind, name, raw, (*place, name))
+        return reader.field(kind, name, raw, (*key_path, name))
 
     return {name: read(name, raw) for name, raw in given.items()}

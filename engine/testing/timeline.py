@@ -17,42 +17,46 @@ from tuftfx.components.transform import Transform
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
-from tuftfx.testing.inputs import BUTTONS, Devices, key_code
-from tuftfx.testing.measures import Box, Corners
+from tuftfx.testing.inputs import BUTTONS, InputState, key_code
+from tuftfx.testing.measures import Corners, QueryBox
 from tuftfx.world.world import World
 
-Way: TypeAlias = VectorLike | Sequence[VectorLike]
+Waypoints: TypeAlias = VectorLike | Sequence[VectorLike]
 """One point, or several to pass through in turn."""
 
 _Named = TypeVar("_Named")
-duration = checks.within(0, 86400)
+check_duration = checks.within(0, 86400)
 _POINTER = "pointer"
 
 
 @dataclass
-class _Journey:
-    """Along straight lines through `points`, at one speed, over some frames."""
+class _Movement:
+    """Moves an entity or the pointer through `points`, at one speed, over some frames."""
 
-    points: NDArray[Any]
+    points: NDArray[np.float64]
     frames: int
-    arrive: Callable[[tuple[float, ...]], None]
-    done: int = 0
+    move_to: Callable[[tuple[float, ...]], None]
+    frames_done: int = 0
 
     def advance(self) -> None:
-        self.done += 1
+        self.frames_done += 1
         along = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
-        reached = along[-1] * self.done / self.frames
-        self.arrive(tuple(float(np.interp(reached, along, axis)) for axis in self.points.T))
+        reached = along[-1] * self.frames_done / self.frames
+        self.move_to(tuple(float(np.interp(reached, along, axis)) for axis in self.points.T))
 
 
 class Timeline:
-    """Plays a scene one frame at a time. Each frame is one step of its world."""
+    """Plays a scene one frame at a time, and acts on it. Each frame is one step of its world.
+
+    Every public method here is also a key of a test file.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self._dt, self._frame = scene.world.dt, 0
-        self._devices = Devices()
-        self._journeys: dict[int | str, _Journey] = {}
+        self._input = InputState()
+        self._movements: dict[int | str, _Movement] = {}
+        # Each with the frame in which it happened. Hits are counted by deflector.
         self._hits: list[tuple[int, Counter[int]]] = []
         self._events: list[tuple[int, Event]] = []
 
@@ -67,11 +71,11 @@ class Timeline:
 
     def wait(self, seconds: float) -> None:
         """Let time pass, to the nearest whole step."""
-        for _ in range(self._frames(named("seconds", duration, seconds))):
-            for key, journey in list(self._journeys.items()):
-                journey.advance()
-                if journey.done == journey.frames:
-                    del self._journeys[key]
+        for _ in range(self._frames_in(named("seconds", check_duration, seconds))):
+            for key, movement in list(self._movements.items()):
+                movement.advance()
+                if movement.frames_done == movement.frames:
+                    del self._movements[key]
             before = self.world.time
             self.scene.update(self._dt)
             if self.world.time != before:  # else it would report its last step again
@@ -85,7 +89,7 @@ class Timeline:
         for name, value in fields.items():
             setattr(component, name, value)
 
-    def move(self, entity: str | int, to: Way, *, seconds: float = 0) -> None:
+    def move(self, entity: str | int, to: Waypoints, *, seconds: float = 0) -> None:
         """Send an entity to a point or through several, at one speed, while later steps run.
 
         With no `seconds`, it is teleported.
@@ -93,27 +97,28 @@ class Timeline:
         number = self._entity(entity)
         transform = self.world.get(number, Transform)
 
-        def arrive(point: tuple[float, ...]) -> None:
+        def move_to(point: tuple[float, ...]) -> None:
             if seconds:
                 transform.position = point
             else:
                 self.world.teleport(number, point)
 
-        self._travel(number, transform.position, to, seconds, arrive)
+        self._start_movement(number, transform.position, to, seconds, move_to)
 
     def burst(self, effect: str | Effect, count: int | tuple[int, int], **options: Any) -> None:
         """As `World.burst`, with an effect or its name in the scene."""
         self.world.burst(self._effect(effect), count, **options)
 
     def remove(self, entity: str | int) -> None:
+        """Remove an entity, and stop any `move` of it."""
         number = self._entity(entity)
         self.world.remove(number)
-        self._journeys.pop(number, None)
+        self._movements.pop(number, None)
 
     def cut(self, entity: str | int, *, inside: Corners | None = None, keep: float = 0.25) -> None:
-        """Cut a patch's blades, or those rooted `inside` a box, to a share of their full height."""
+        """Cut a patch's blades, or those rooted `inside` a box, to a fraction of full height."""
         number = self._entity(entity)
-        self.world.grass(number).cut(self._rooted(number, inside), keep=keep)
+        self.world.grass(number).cut(self._rooted_inside(number, inside), keep=keep)
 
     def key(self, key: str | int) -> None:
         """Press a key and let go. Its name is that of its pygame constant: "space" is K_SPACE."""
@@ -121,18 +126,20 @@ class Timeline:
         self.key_up(key)
 
     def key_down(self, key: str | int) -> None:
-        self.scene.handle(self._devices.key(key_code(key), True))
+        """Press a key and hold it."""
+        self.scene.handle(self._input.key(key_code(key), True))
 
     def key_up(self, key: str | int) -> None:
-        self.scene.handle(self._devices.key(key_code(key), False))
+        """Let go of a key."""
+        self.scene.handle(self._input.key(key_code(key), False))
 
-    def pointer(self, to: Way, *, seconds: float = 0) -> None:
+    def pointer(self, to: Waypoints, *, seconds: float = 0) -> None:
         """Send the pointer as `move` does an entity, in the canvas's pixels. It starts at 0, 0."""
 
-        def arrive(point: tuple[float, ...]) -> None:
-            self.scene.handle(self._devices.move(*point))
+        def move_to(point: tuple[float, ...]) -> None:
+            self.scene.handle(self._input.move(*point))
 
-        self._travel(_POINTER, self._devices.pointer, to, seconds, arrive)
+        self._start_movement(_POINTER, self._input.pointer, to, seconds, move_to)
 
     def click(self, at: VectorLike | None = None, *, button: str = "left") -> None:
         """Press a button and let go, at a point or where the pointer is."""
@@ -143,42 +150,44 @@ class Timeline:
         self.button_up(button)
 
     def button_down(self, button: str = "left") -> None:
-        """The button is "left", "middle" or "right"."""
-        self.scene.handle(self._devices.button(BUTTONS[checks.one_of(*BUTTONS)(button)], True))
+        """Press a mouse button and hold it: "left", "middle" or "right"."""
+        self.scene.handle(self._input.button(BUTTONS[checks.one_of(*BUTTONS)(button)], True))
 
     def button_up(self, button: str = "left") -> None:
-        self.scene.handle(self._devices.button(BUTTONS[checks.one_of(*BUTTONS)(button)], False))
+        """Let go of a mouse button."""
+        self.scene.handle(self._input.button(BUTTONS[checks.one_of(*BUTTONS)(button)], False))
 
     def wheel(self, notches: int) -> None:
         """Turn the mouse's wheel: up, or down if negative."""
-        self.scene.handle(self._devices.wheel(checks.whole(-1000, 1000)(notches)))
+        self.scene.handle(self._input.wheel(checks.whole(-1000, 1000)(notches)))
 
-    def _travel(
+    def _start_movement(
         self,
         key: int | str,
         start: VectorLike,
-        to: Way,
+        to: Waypoints,
         seconds: float,
-        arrive: Callable[[tuple[float, ...]], None],
+        move_to: Callable[[tuple[float, ...]], None],
     ) -> None:
+        """Replace any movement of `key`, an entity or the pointer. With no time it is a jump."""
         is_list = checks.is_sequence(to) and any(map(checks.is_sequence, to))
         points = [named("to", checks.vector, point) for point in (to if is_list else [to])]
         named("to", lambda each: check_axes(each, len(start)), tuple(points))
-        frames = max(self._frames(named("seconds", duration, seconds)), 1)
-        self._journeys.pop(key, None)
+        frames = max(self._frames_in(named("seconds", check_duration, seconds)), 1)
+        self._movements.pop(key, None)
         if seconds:
-            self._journeys[key] = _Journey(np.array([start, *points], float), frames, arrive)
+            self._movements[key] = _Movement(np.array([start, *points], float), frames, move_to)
         else:
             for point in points:
-                arrive(point)
+                move_to(point)
 
-    def _rooted(self, patch: int, inside: Corners | None) -> NDArray[np.bool_]:
+    def _rooted_inside(self, patch: int, inside: Corners | None) -> NDArray[np.bool_]:
         roots = self.world.blades(patch)[:, 0]
         if inside is None:
             return np.ones(len(roots), bool)
-        return Box(inside, self.world.dims).holds(roots)
+        return QueryBox(inside, self.world.dims).contains(roots)
 
-    def _frames(self, seconds: float) -> int:
+    def _frames_in(self, seconds: float) -> int:
         return round(seconds / self._dt)
 
     def _entity(self, entity: str | int) -> int:

@@ -7,44 +7,21 @@ import sysconfig
 from pathlib import Path
 
 import numpy as np
-import pygame
 import pytest
 from PIL import Image, ImageSequence
-from support import pixels_of
 from support.effect_files import PLAIN, binary_plist, pex, write
+from support.scene_files import DOTS, check_the_sandwich
 
 import tuftfx as fx
-from tuftfx.capture.view import View
 from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.cli import main
-
-# A half-clear red square, 10 wide, crosses at 60 pixels a second. An additive blue one stands.
-SCENE = """
-tuftfx = 1
-size = [100, 60]
-sky = "#204020"
-picture_time = 0.5
-
-[entities.red]
-Transform = [10, 20]
-Emitter.generators.Bursts = [[0, 1]]
-Emitter.effect = { life = 9, speed = 60, size = 10, color = "#ff0000a0", look.Sprite = "square" }
-
-[entities.blue]
-Transform = [20, 40]
-Emitter.generators.Bursts = [[0, 1]]
-Emitter.effect = { life = 9, size = 10, color = "#000080", look = { use = "light" } }
-
-[shared]
-light = { Sprite = "square", blend = "add" }
-"""
 
 
 @pytest.fixture
 def tuftfx(tmp_path, monkeypatch, capsys):
     """Runs a command in a folder that holds dots.toml, and gives its status, output and errors."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "dots.toml").write_text(SCENE)
+    (tmp_path / "dots.toml").write_text(DOTS)
     return lambda line: (main(line.split()), *capsys.readouterr())
 
 
@@ -97,7 +74,7 @@ def test_a_shorter_sequence_is_not_mixed_with_a_longer_one(output, tuftfx, tmp_p
 
 
 def test_the_debug_overlay_can_be_rendered(tuftfx, tmp_path):
-    write(tmp_path / "dots.toml", SCENE + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
+    write(tmp_path / "dots.toml", DOTS + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
     for options, colors in (("", 1), ("--debug", 2)):
         tuftfx(f"render dots.toml -o a.png --background black {options}")
         assert len(np.unique(rgba("a.png")[0][38:42, 75:85, :3].any(axis=2))) == colors
@@ -143,32 +120,6 @@ def test_a_sheet_has_true_transparency_and_plays_as_a_sprite(tuftfx):
     assert rgba("strip.png")[0].shape == (120, 1000, 4)
 
 
-class Sandwich(fx.Scene):
-    size, upscale, sky = (8, 4), 3, ("black", "black")
-
-    def __init__(self):
-        self.world = fx.World()
-        for layer, color, x in (("under", "red", 2), ("over", "blue", 6)):
-            effect = fx.Effect(size=4, color=color, layer=layer, look=fx.Sprite("square"))
-            self.world.burst(effect, 1, at=(x, 2))
-
-    def draw(self, canvas):
-        image = pygame.Surface((4, 2))
-        image.fill("green", (0, 0, 4, 1))
-        image.set_colorkey("black")
-        canvas.draw(self.world, layer="under")
-        canvas.blit(image, (2, 1))
-        canvas.draw(self.world, layer="over")
-
-
-def check_the_sandwich(renderer):
-    with View(Sandwich(), renderer) as view:
-        picture = pixels_of(view.picture())
-    rows = ["rrrrbbbb", "rrggbbbb", "rrrrbbbb", "rrrrbbbb"]
-    canvas = 255 * np.eye(3)[[["rgb".index(letter) for letter in row] for row in rows]]
-    np.testing.assert_array_equal(picture, canvas.repeat(3, axis=0).repeat(3, axis=1))
-
-
 def test_a_scene_draws_between_layers_on_a_crisp_canvas():
     check_the_sandwich("surface")
 
@@ -176,7 +127,8 @@ def test_a_scene_draws_between_layers_on_a_crisp_canvas():
 def test_both_renderers_give_the_same_pictures(tuftfx, gl):
     lines = ["rain --seconds 0.7", "dots.toml --sheet"]
     program = f"""
-from test_cli import *
+from support.scene_files import check_the_sandwich
+from tuftfx.cli import main
 check_the_sandwich("gl")
 for n, line in enumerate({lines}):
     assert main(f"render {{line}} -o gl{{n}}.png --renderer gl".split()) == 0
@@ -199,7 +151,7 @@ def test_without_a_display_play_says_so_and_overwrites_nothing(tuftfx, tmp_path)
 
 def test_check_lists_every_problem_of_every_file(tuftfx, tmp_path):
     (tmp_path / "bad.toml").write_text(
-        SCENE.replace("speed", "sped").replace("size = 10, c", "sise = 1, c")
+        DOTS.replace("speed", "sped").replace("size = 10, c", "sise = 1, c")
     )
     (tmp_path / "test_bad.toml").write_text("tuftfx = 1\nscene = 'dots.toml'\n[[step]]\nwait = 1")
     assert tuftfx("check dots.toml")[:2] == (0, "dots.toml: no problems\n")
@@ -219,9 +171,9 @@ def test_check_finds_our_files_in_a_folder_and_leaves_the_rest(tuftfx, tmp_path)
     others = {
         "pyproject.toml": '[tool.poetry.dependencies]\ntuftfx = "^0.1"',
         "art/sheet.plist": binary_plist({"frames": {}}),
-        ".git/a.toml": SCENE,
+        ".git/a.toml": DOTS,
         "env/pyvenv.cfg": "",
-        "env/lib/a.toml": SCENE,
+        "env/lib/a.toml": DOTS,
     }
     for name, content in (ours | others).items():
         write(tmp_path / name, content)
@@ -253,7 +205,7 @@ def test_check_finds_our_files_in_a_folder_and_leaves_the_rest(tuftfx, tmp_path)
 def test_a_mistake_gets_one_line_and_writes_nothing(line, message, tuftfx, tmp_path):
     status, _, errors = tuftfx(line)
     assert (status, errors.count("\n"), message in errors) == (1, 1, True), errors
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("dots.toml", SCENE)]
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("dots.toml", DOTS)]
 
 
 @pytest.mark.parametrize(

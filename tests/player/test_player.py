@@ -12,7 +12,7 @@ import pygame
 import pytest
 from PIL import Image, ImageGrab
 from support import ROOT, unavailable
-from test_cli import SCENE
+from support.scene_files import DOTS
 
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
@@ -26,12 +26,12 @@ from tuftfx.testing.script import run_script
 @pytest.fixture
 def dots(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "dots.toml").write_text(SCENE)
+    (tmp_path / "dots.toml").write_text(DOTS)
     return tmp_path / "dots.toml"
 
 
 def playing(source):
-    return Playback(str(source), tell=print)
+    return Playback(str(source), notify=print)
 
 
 def red_of(playback):
@@ -49,7 +49,7 @@ def test_pause_step_slow_motion_and_reset(dots):
 
 
 def test_the_debug_overlay_outlasts_a_reset_and_stays_out_of_a_recording(dots, tmp_path):
-    dots.write_text(SCENE + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
+    dots.write_text(DOTS + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
     playback = playing(dots)
     playback.toggle_debug()
     for restart in (playback.reset, playback.toggle_recording):
@@ -63,9 +63,9 @@ def test_a_broken_edit_is_shown_while_the_last_good_scene_runs_on(dots):
     playback = playing(dots)
     first = playback.scene
     for edit, message in [
-        (lambda: dots.write_text(SCENE.replace("speed", "sped")), "did you mean 'speed'"),
+        (lambda: dots.write_text(DOTS.replace("speed", "sped")), "did you mean 'speed'"),
         (dots.unlink, "no such file"),
-        (lambda: dots.write_text(SCENE.replace('"square" }', '"dot.png" }')), "dot.png"),
+        (lambda: dots.write_text(DOTS.replace('"square" }', '"dot.png" }')), "dot.png"),
     ]:
         edit()
         before = first.world.time
@@ -159,11 +159,11 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
     assert fx.load_effect("red.toml").effect == tuned
 
 
-def test_the_panel_stays_on_its_subject_while_entities_come_and_go(dots):
-    playback, panel, room = playing(dots), Panel(print), pygame.Rect(0, 0, 324, 900)
+def test_the_panel_stays_on_its_tunable_while_entities_come_and_go(dots):
+    playback, panel, bounds = playing(dots), Panel(print), pygame.Rect(0, 0, 324, 900)
     playback.scene.world.add(fx.Gravity(5))
     for x, y in ((20, 20), (220, 880)):  # back to the last, and then save
-        panel.image(playback.tuning, room)
+        panel.image(playback.tuning, bounds)
         click = pygame.event.Event(pygame.MOUSEBUTTONDOWN, pos=(x, y), button=1)
         panel.handle(click, playback.tuning)
         playback.scene.world.add(fx.Emitter(fx.Effect(), fx.Rate(1)))
@@ -173,30 +173,30 @@ def test_the_panel_stays_on_its_subject_while_entities_come_and_go(dots):
 @pytest.mark.parametrize("name", demo_names())
 def test_every_effect_of_a_demo_can_be_tuned_and_copied(name, dots):
     tuning = Tuning(fx.load_scene(name))
-    titles = [title for title in tuning.subjects() if ": " not in title]
+    titles = [title for title in tuning.tunables() if ": " not in title]
     for title in titles[:12]:
         row = next(row for row in tuning.rows(title) if row.label.startswith("weight"))
-        tuning.set(title, row.place, 0.125)
-        subject = tuning.subjects()[title]
-        source = as_python(subject)
+        tuning.set(title, row.key_path, 0.125)
+        tunable = tuning.tunables()[title]
+        source = as_python(tunable)
         assert "weight=0.125" in source
         copy = eval(source)
-        assert getattr(copy, "effect", copy) == getattr(subject, "effect", subject)
+        assert getattr(copy, "effect", copy) == getattr(tunable, "effect", tunable)
         assert as_python(copy) == source
         assert len(source) < 10_000
 
 
 def test_grass_and_interactors_are_tuned_and_saved_with_their_entities(dots, tmp_path):
     lawn = "GrassPatch = { roots = [[0, 0]], height = 10 }"
-    dots.write_text(f"{SCENE}[entities.lawn]\nTransform = [50, 50]\n{lawn}\nGravity = 5")
+    dots.write_text(f"{DOTS}[entities.lawn]\nTransform = [50, 50]\n{lawn}\nGravity = 5")
     playback = playing(dots)
     tuning = playback.tuning
-    assert list(tuning.subjects()) == ["red", "blue", "lawn: GrassPatch", "lawn: Gravity"]
+    assert list(tuning.tunables()) == ["red", "blue", "lawn: GrassPatch", "lawn: Gravity"]
     unset = {row.label: row for row in tuning.rows("lawn: GrassPatch") if row.is_unset}
     assert {"color", "width", "break_angle", "force"} <= unset.keys()
     assert {"seed", "density", "skin"}.isdisjoint(unset)
     for row in unset.values():
-        tuning.set("lawn: GrassPatch", row.place, row.value)
+        tuning.set("lawn: GrassPatch", row.key_path, row.value)
     tuning.set("lawn: GrassPatch", ("height",), 30)
     tuning.set("lawn: Gravity", ("force",), 7)
     playback.reset()
@@ -207,11 +207,11 @@ def test_grass_and_interactors_are_tuned_and_saved_with_their_entities(dots, tmp
     assert (saved.entities, saved.size) == ({"lawn": 3}, (100, 60))
 
 
-def test_every_kind_of_subject_has_rows_and_is_copied_as_python_that_runs(dots):
+def test_every_kind_of_tunable_has_rows_and_is_copied_as_python_that_runs(dots):
     tuning = Tuning(fx.load_scene(ROOT / "tests/kept/format-1/scene.toml"))
-    for title, subject in tuning.subjects().items():
+    for title, tunable in tuning.tunables().items():
         assert tuning.rows(title)
-        source = as_python(subject)
+        source = as_python(tunable)
         assert as_python(eval(source)) == source
 
 
@@ -237,8 +237,8 @@ def display():
         server.terminate()
 
 
-class Desk:
-    """The `tuftfx` command in a window at the top left, with hands and eyes."""
+class WindowDriver:
+    """Sends input to the `tuftfx` command's window, at the top left, and reads its pixels."""
 
     def __init__(self, display, player):
         self.display, self.player = display, player
@@ -270,54 +270,54 @@ class Desk:
 
 
 @contextlib.contextmanager
-def desk(display, *arguments):
+def in_a_window(display, *arguments):
     settings = {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "SDL_VIDEO_WINDOW_POS": "0,0"}
     command = [sys.executable, "-m", "tuftfx", *arguments]
     with subprocess.Popen(command, env=os.environ | settings) as player:
         try:
-            yield Desk(display, player)
+            yield WindowDriver(display, player)
             assert player.wait(60) == 0
         finally:
             player.kill()
 
 
 def test_a_file_in_a_real_window(display, dots, gl, tmp_path):
-    still = SCENE.replace("speed = 60", "speed = 0").replace("life = 9", "life = 999")
+    still = DOTS.replace("speed = 60", "speed = 0").replace("life = 9", "life = 999")
     dots.write_text(still)
 
     def shows(color, x, y):
-        return lambda: np.abs(at.pixels((x, y, x + 1, y + 1)) - color).max() < 3
+        return lambda: np.abs(ui.pixels((x, y, x + 1, y + 1)) - color).max() < 3
 
-    with desk(display, "play", "dots.toml") as at:
-        at.until(shows((172, 24, 12), 360, 46))
-        window = at.do("mousemove 400 60 getmouselocation").partition("window:")[2]
-        at.do(f"windowsize {window} 800 552")  # the picture is now eight times as large
-        at.until(shows((172, 24, 12), 80, 186))
-        at.switch_renderer()
+    with in_a_window(display, "play", "dots.toml") as ui:
+        ui.until(shows((172, 24, 12), 360, 46))
+        window = ui.do("mousemove 400 60 getmouselocation").partition("window:")[2]
+        ui.do(f"windowsize {window} 800 552")  # the picture is now eight times as large
+        ui.until(shows((172, 24, 12), 80, 186))
+        ui.switch_renderer()
         dots.write_text(still.replace("#ff0000a0", "yellow"))
-        at.until(shows((255, 255, 0), 80, 186))
+        ui.until(shows((255, 255, 0), 80, 186))
         dots.write_text("broken")
-        at.until(shows((255, 107, 107), 100, 38))  # the banner's edge
-        at.until((tmp_path / "dots.png").exists, nudge="key F12")
-        at.switch_renderer()
-        at.do("key t")
-        at.until(shows((17, 20, 31), 503, 30))  # the panel
-        at.do("key Tab p period comma r Escape")
+        ui.until(shows((255, 107, 107), 100, 38))  # the banner's edge
+        ui.until((tmp_path / "dots.png").exists, nudge="key F12")
+        ui.switch_renderer()
+        ui.do("key t")
+        ui.until(shows((17, 20, 31), 503, 30))  # the panel
+        ui.do("key Tab p period comma r Escape")
     with Image.open("dots.png") as screenshot:
         assert screenshot.getpixel((10, 20)) == (255, 255, 0)
 
 
 def test_the_gallery_in_a_real_window(display, dots, tmp_path):
-    with desk(display) as at:
-        at.until(lambda: at.pixels((0, 0, 300, 70)).max() > 200)
-        at.do("mousemove 5 5 key" + " Right" * demo_names().index("fountain") + " Return")
+    with in_a_window(display) as ui:
+        ui.until(lambda: ui.pixels((0, 0, 300, 70)).max() > 200)
+        ui.do("mousemove 5 5 key" + " Right" * demo_names().index("fountain") + " Return")
         for x in (100, 860):
             jet = (x - 20, 466, x + 20, 506)
             moves = f"mousemove {x + 1} 526 mousemove {x} 526"
-            at.until(lambda jet=jet: at.pixels(jet).min(axis=2).max() > 250, nudge=moves)
-        at.do("key F9 3 F9")
-        at.until((tmp_path / "test_fountain.toml").exists)
-        at.do("key Escape")
-        at.until(lambda: at.pixels((0, 30, 300, 70)).max() > 200)
-        at.do("key Escape")
+            ui.until(lambda jet=jet: ui.pixels(jet).min(axis=2).max() > 250, nudge=moves)
+        ui.do("key F9 3 F9")
+        ui.until((tmp_path / "test_fountain.toml").exists)
+        ui.do("key Escape")
+        ui.until(lambda: ui.pixels((0, 30, 300, 70)).max() > 200)
+        ui.do("key Escape")
     assert run_script(tmp_path / "test_fountain.toml").met == 3

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from test_scene_tests import SCENE
+from support.scene_files import TAP
 
 IN_PYTHON = """
 import pygame, pytest
@@ -30,7 +30,7 @@ def test_references_are_updated_compared_and_missed(tmp_path):
         steps = f"tuftfx = 1\nscene = 'tap.toml'\n[[step]]\nat = {1 + late}\nexpect.picture = 'tap'"
         (tmp_path / "test_in_a_file.toml").write_text(steps, "utf-16")
 
-    (tmp_path / "tap.toml").write_text(SCENE)
+    (tmp_path / "tap.toml").write_text(TAP)
     write(late=0)
     assert "4 passed" in pytest_in(tmp_path, "-n", "2", "--tuftfx-update")
     write(late=0.05)

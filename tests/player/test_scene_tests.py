@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from support import ROOT
+from support.scene_files import TAP
 
 import tuftfx as fx
 from tuftfx.cli import main
@@ -18,45 +19,10 @@ from tuftfx.testing.references import References
 from tuftfx.testing.script import problems_in_script, run_script
 from tuftfx.testing.steps import ACTIONS, EXPECTATIONS
 
-# Ten drops a second fall 60 pixels from the tap, at 60 a second, and die on the floor.
-SCENE = """
-tuftfx = 1
-size = [100, 100]
-sky = "black"
-status = "score 7"
-
-[effects.drop]
-life = 5
-velocity = [0, 60]
-size = 6
-contact = "die"
-message = "wet"
-
-[effects.still]
-life = 5
-
-[entities.tap]
-Transform = [50, 20]
-Emitter = { effect = "drop", generators = { Rate = 10 } }
-
-[entities.floor]
-Transform = [0, 80.5]
-InfinitePlaneDeflector = {}
-
-[entities.full]
-Emitter = { effect = "still", generators = { Rate = 2 }, capacity = 0 }
-
-[entities.net]
-SpringPoints = [[10, 10], [20, 10]]
-
-[entities.lawn]
-GrassPatch = { roots = [[70, 70], [80, 70], [90, 70]], height = 8, lean = [0, -30, 15] }
-"""
-
 
 @pytest.fixture
 def write(tmp_path):
-    def write(*steps, head=SCENE, name="test_tap.toml"):
+    def write(*steps, head=TAP, name="test_tap.toml"):
         body = "".join(f"\n[[step]]\n{textwrap.dedent(step)}\n" for step in steps)
         (tmp_path / name).write_text(head + body, "utf-8")
         return tmp_path / name
@@ -312,7 +278,7 @@ def test_a_mistake_is_told_by_test_and_by_check(step, message, write):
     for problems in (run_script(path).problems, problems_in_script(path)):
         (problem,) = problems
         assert message in problem.message
-        assert problem.line > SCENE.count("\n")
+        assert problem.line > TAP.count("\n")
 
 
 @pytest.mark.parametrize("steps", [[], ["wait = 1"], ["expect = {}"]])
@@ -324,7 +290,7 @@ def test_a_file_with_no_expectation_is_an_error(steps, write):
 
 def test_check_reports_every_mistake_and_neither_runs_nor_writes(write, tmp_path):
     steps = ("wait = 86400\nkey = 'nokey'", "remove = 'tpa'\nexpect.picture = 'a'\nexpect.born = 1")
-    path = write(*steps, "wiat = 1", head=SCENE.replace("life = 5", "life = 5\nlief = 1", 1))
+    path = write(*steps, "wiat = 1", head=TAP.replace("life = 5", "life = 5\nlief = 1", 1))
     assert [problem.place[-1] for problem in problems_in_script(path)] == ["lief", "wiat"]
     path = write(*steps, "wiat = 1")
     assert [problem.place[-1] for problem in problems_in_script(path)] == ["key", "remove", "wiat"]
@@ -380,9 +346,7 @@ def test_any_step_runs_or_gets_a_clear_error(tmp_path_factory, key, fields, valu
     path = tmp_path_factory.mktemp("any") / "test_any.toml"
     table = f"{{ {', '.join(map(' = '.join, fields.items()))} }}"
     for raw in (table, value):
-        path.write_text(
-            f"{SCENE}[[step]]\nwait = 0.1\n{key} = {raw}\n[[step]]\nexpect.born.min = 1"
-        )
+        path.write_text(f"{TAP}[[step]]\nwait = 0.1\n{key} = {raw}\n[[step]]\nexpect.born.min = 1")
         for problem in run_script(path).problems:
             assert problem.place[0] == "step"
             assert "()" not in problem.message, "Python's own words reached the user"
@@ -396,7 +360,7 @@ def test_the_manuals_tests_pass(tmp_path):
         assert messages(tmp_path / "test_page.toml", update=True) == []
     page = {}
     exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], page)
-    page["test_sparks_stay_under_the_roof"](lambda it: SceneTest(it, tmp_path / "t", update=True))
+    page["test_sparks_stay_under_the_roof"](lambda w: SceneTest(w, tmp_path / "t", update=True))
     assert all(f"`{word}" in manual for word in (*ACTIONS, *EXPECTATIONS))
 
 

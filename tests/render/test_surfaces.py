@@ -97,7 +97,7 @@ def test_an_empty_surface_is_harmless():
     assert not surface.get_locked()
 
 
-def test_more_kinds_of_sprite_than_the_stamp_cache_holds():
+def test_more_kinds_of_sprite_than_the_sprite_cache_holds():
     world = fx.World()
     for _ in range(2):
         world.burst(

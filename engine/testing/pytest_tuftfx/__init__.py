@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from tuftfx.testing import SceneTest
     from tuftfx.world.world import World
 
-# Other tools' TOML files can be called test_*.toml too.
-_OURS = re.compile(rb"(?ims)^[^\w\n]*tuftfx[^\w\n]*=|^[^\w\n]*scene\s*=.*^[ \t]*\[\[\s*step\s*\]\]")
-_ENOUGH_TO_TELL = 65536
+# Other tools' TOML files can be called test_*.toml too, so the head of ours must match this.
+_MARK = re.compile(rb"(?ims)^[^\w\n]*tuftfx[^\w\n]*=|^[^\w\n]*scene\s*=.*^[ \t]*\[\[\s*step\s*\]\]")
+_HEAD_BYTES = 65536
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,23 +38,27 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
         return None
     if file_path.name.lower().startswith("test_") or parent.session.isinitpath(file_path):
         with file_path.open("rb") as file:
-            if _OURS.search(file.read(_ENOUGH_TO_TELL).replace(b"\0", b"")):  # it may be UTF-16
+            if _MARK.search(file.read(_HEAD_BYTES).replace(b"\0", b"")):  # it may be UTF-16
                 return SceneTestFile.from_parent(parent, path=file_path)
     return None
 
 
 class SceneTestFile(pytest.File):
+    """A TOML file that pytest has collected. It holds one test."""
+
     def collect(self) -> Iterator[pytest.Item]:
         yield SceneTestItem.from_parent(self, name=self.path.stem)
 
 
 class SceneTestItem(pytest.Item):
+    """The test of a `SceneTestFile`. It fails with every problem, each with its line."""
+
     def runtest(self) -> None:
         from tuftfx.testing.script import run_script
 
-        outcome = run_script(self.path, update=self.config.getoption("tuftfx_update"))
-        if outcome.problems:
-            pytest.fail("\n".join(map(str, outcome.problems)), pytrace=False)
+        result = run_script(self.path, update=self.config.getoption("tuftfx_update"))
+        if result.problems:
+            pytest.fail("\n".join(map(str, result.problems)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.path.name
