@@ -18,6 +18,7 @@ def demo_names() -> list[str]:
 
 
 def find_demo(name: str) -> Callable[[], Scene]:
+    """The `Scene` subclass of a demo. Raises `ValueError`, with the names, if there is none."""
     _check_among("demo", name, demo_names())
     members = vars(importlib.import_module(f"{_PACKAGE}.{name}")).values()
     kind = next(kind for kind in members if isinstance(kind, type) and issubclass(kind, Scene))
@@ -25,15 +26,18 @@ def find_demo(name: str) -> Callable[[], Scene]:
 
 
 def description_of(name: str) -> str:
+    """One line about a demo: the first of its class's docstring."""
     return (find_demo(name).__doc__ or "").partition("\n")[0]
 
 
 def presets() -> dict[str, Callable[..., Emitter]]:
+    """The function that makes each preset, by name."""
     module = importlib.import_module(f"{_PACKAGE}.presets")
     return {name: getattr(module, name) for name in module.__all__}
 
 
 def find_preset(name: str) -> Callable[..., Emitter]:
+    """The function of a preset. Raises `ValueError`, with the names, if there is none."""
     _check_among("preset", name, list(presets()))
     return presets()[name]
 

@@ -1,4 +1,4 @@
-"""The `tuftfx` command."""
+"""The `tuftfx` command: its arguments, and a function for each subcommand."""
 
 import argparse
 import io
@@ -14,7 +14,8 @@ from tuftfx.capture.canvases import RENDERERS
 from tuftfx.capture.frames import still
 from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.catalogue import demo_names, description_of
-from tuftfx.formats.check import is_ours, problems_in
+from tuftfx.formats.check import is_scene_or_effect, problems_in
+from tuftfx.formats.importers import effect_suffixes, listed
 from tuftfx.formats.io.disk import files_under
 from tuftfx.formats.load import load_scene
 from tuftfx.player.play import browse, play
@@ -24,6 +25,7 @@ from tuftfx.world import backends
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, by default the process's own, and return the exit status."""
     options = _parser().parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe's encoding may lack a file's letters
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -56,10 +58,9 @@ def _parser() -> argparse.ArgumentParser:
     command("list", _list, "name the demos")
     player = command("play", _play, "play a scene in a window, and follow edits to its files")
     render = command("render", _render, "save a picture, an animation or a sprite sheet")
+    scene_help = f"a demo's name, or a {listed(effect_suffixes())}"
     for each in (player, render):
-        each.add_argument(
-            "scene", metavar="SCENE", help="a demo's name, or a .toml, .pex or .plist"
-        )
+        each.add_argument("scene", metavar="SCENE", help=scene_help)
         each.add_argument(
             "--renderer",
             choices=RENDERERS,
@@ -112,7 +113,7 @@ def _render(options: argparse.Namespace) -> None:
 
 def _check(options: argparse.Namespace) -> bool:
     failed = False
-    for path in _files(options.files, is_ours, "scene, effect or test file"):
+    for path in _files(options.files, is_scene_or_effect, "scene, effect or test file"):
         problems = problems_in_script(path) if is_script(path) else problems_in(path)
         print("\n".join(map(str, problems)) or f"{path}: no problems")
         failed |= bool(problems)

@@ -1,4 +1,4 @@
-"""A playable scene, and what it draws on."""
+"""`Scene`, which the player, the recorder and scene tests run, and the `Canvas` it draws on."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -36,7 +36,7 @@ def _by_name(check: Check) -> Check:
     }
 
 
-def _sky(value: Any) -> Any:
+def _sky(value: Any) -> tuple[ColorLike, ...]:
     ends = value if checks.is_sequence(value) and len(value) == 2 else (value, value)
     return tuple(map(checks.color, ends))
 
@@ -55,6 +55,7 @@ SETTINGS: dict[str, Check] = {
     "debug": checks.flag,
     "files": checks.several(Path),
 }
+"""The check of each keyword argument of `Scene`."""
 
 
 class Scene:

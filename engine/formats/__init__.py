@@ -1,1 +1,6 @@
-"""Files: TOML scenes, read and written, and effects from Particle Designer and cocos2d."""
+"""Reads and writes scenes as TOML, and imports effects from other programs' files.
+
+`load`, `save` and `check` are the entry points. Each import below registers one foreign format.
+"""
+
+import tuftfx.formats.particle_designer.importer  # noqa: F401

@@ -1,44 +1,43 @@
-"""For `tuftfx check`: which files of a folder are ours, and what is wrong with one."""
+"""For `tuftfx check`: finds a folder's scene and effect files, and lists what is wrong with one."""
 
 import re
 from pathlib import Path
 
 from tuftfx.formats import limits
-from tuftfx.formats.effects import is_imported, read_effect
+from tuftfx.formats.importers import IMPORTERS, effect_suffixes, importer_for
 from tuftfx.formats.io import disk
 from tuftfx.formats.load import scene_of
 from tuftfx.formats.problems import FileError, Problem
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.scenes import open_scene
+from tuftfx.formats.source_file import SourceFile
 from tuftfx.world import mistakes
 from tuftfx.world.internals import simulation_of
 
-# These are loose, so that a file of ours that is damaged is still known, and so reported.
-_SCENE = re.compile(
-    rb"(?im)^[^\w\n#]*+(tuftfx[^\w\n=]*+=[ \t]*+\d++(?!\.)|(entities|effects)\.|expect[ .=])"
+# It is loose, so that a scene file that is damaged is still recognised, and so reported.
+_SCENE_MARKER = (
+    r"(?aim)^[^\w\n#]*+(tuftfx[^\w\n=]*+=[ \t]*+\d++(?!\.)|(entities|effects)\.|expect[ .=])"
 )
-_EFFECT = re.compile(rb"(?i)particleEmitterConfig|maxParticles|particleLifespan")
-_SIGNS = {".toml": _SCENE, ".pex": _EFFECT, ".plist": _EFFECT}
 
 
-def is_ours(path: Path) -> bool:
-    """Other programs' files have the same suffixes: pyproject.toml, or a sprite sheet's .plist."""
-    sign = _SIGNS.get(path.suffix.lower())
-    if sign is None:
+def is_scene_or_effect(path: Path) -> bool:
+    """Whether a file is one to check, and not such as pyproject.toml or a sprite sheet's .plist."""
+    suffix = path.suffix.lower()
+    if suffix not in effect_suffixes():
         return False
     try:
         with path.open("rb") as file:
-            start = file.read(limits.LARGEST_DESCRIPTION)
+            text = disk.decode_text(file.read(limits.MAX_DESCRIPTION_BYTES))
     except OSError:
         return True  # checking it says why it cannot be read
-    return bool(sign.search(start.replace(b"\0", b"")))  # it may be UTF-16
+    return bool(re.search(IMPORTERS[suffix].marker if suffix in IMPORTERS else _SCENE_MARKER, text))
 
 
 def problems_in(path: disk.PathLike) -> list[Problem]:
     """Everything that keeps a scene file or an effect file from loading, or from emitting."""
     try:
-        if is_imported(path):
-            read_effect(path)
+        if importer := importer_for(path):
+            importer.load(SourceFile(path))
         else:
             _check_scene(Document(path))
     except FileError as error:
@@ -49,10 +48,9 @@ def problems_in(path: disk.PathLike) -> list[Problem]:
 def _check_scene(document: Document) -> None:
     scene = scene_of(open_scene(document))
     with scene.world as world:
+        components = simulation_of(world).entities.components
         for name, entity in scene.entities.items():
-            for kind, caution in mistakes.about_entity(
-                simulation_of(world).entities.components[entity].values()
-            ):
+            for kind, message in mistakes.about_entity(components[entity].values()):
                 if (place := ("entities", name, kind.__name__)) in document.lines:
-                    document.report(place, caution)
+                    document.report(place, message)
     document.finish()

@@ -1,55 +1,39 @@
-"""One effect from a file of any kind."""
+"""Reads one emitter from a file of any format: an imported effect, or part of a TOML scene."""
 
-from typing import Any
-
-from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Rate
-from tuftfx.components.texture import as_texture
-from tuftfx.formats.assets import EFFECT_SUFFIXES, IMPORTED_SUFFIXES
+from tuftfx.formats.importers import IMPORTERS, OPTION_CHECKS, importer_for, listed
 from tuftfx.formats.io import disk
-from tuftfx.formats.particle_designer.importer import import_effect
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.formats.scene_toml.scenes import open_scene, read_entities, read_names
-from tuftfx.formats.scene_toml.source import Source
+from tuftfx.formats.source_file import SourceFile
 
-PLAIN_RATE = 50
+_DEFAULT_RATE = 50
 
 
 def emitter_for(effect: Effect) -> Emitter:
-    """For an effect that has no emitter of its own."""
-    return Emitter(effect, Rate(PLAIN_RATE))
-
-
-def is_imported(path: disk.PathLike) -> bool:
-    """Whether it is from another program. If its name does not say, its first bytes do."""
-    source = Source(path)
-    if source.path.suffix.lower() in EFFECT_SUFFIXES:
-        return source.path.suffix.lower() in IMPORTED_SUFFIXES
-    return source.read().lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"<", b"bplist"))
+    """A steady emitter, for an effect that has none of its own."""
+    return Emitter(effect, Rate(_DEFAULT_RATE))
 
 
 def read_effect(
-    path: disk.PathLike,
-    named_by: Source | None = None,
-    *,
-    name: Any = None,
-    y_up: Any = None,
-    texture: Any = None,
+    path: disk.PathLike, named_by: SourceFile | None = None, **given: object
 ) -> Emitter:
-    name = named("name", checks.optional(checks.text), name)
-    y_up = named("y_up", checks.optional(checks.flag), y_up)
-    texture = named("texture", checks.optional(as_texture), texture)
-    if is_imported(path):
-        if name is not None:
-            raise ValueError("name: a .pex or .plist file holds only one effect")
-        return import_effect(Source(path, named_by), y_up, texture)
-    if y_up is not None or texture is not None:
-        raise ValueError("y_up and texture are only for .pex and .plist files")
-    return _from_scene(Document(path, named_by), name)
+    """The emitter in a file. `given` holds options of `load_effect`, where None means unset."""
+    options = {
+        key: named(key, OPTION_CHECKS[key], value)
+        for key, value in given.items()
+        if value is not None
+    }
+    if importer := importer_for(path):
+        return importer.load(SourceFile(path, named_by), **options)
+    if options.keys() - {"name"}:
+        suffixes = [key for key, each in IMPORTERS.items() if each.options & {"y_up", "texture"}]
+        raise ValueError(f"y_up and texture are only for {listed(suffixes, 'and')} files")
+    return _from_scene(Document(path, named_by), options.get("name"))
 
 
 def _from_scene(document: Document, name: str | None) -> Emitter:

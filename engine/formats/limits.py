@@ -1,15 +1,18 @@
-"""What a file may ask for. Each is far above real use, and is checked before the work is done."""
+"""Limits on what a file may ask for, so that a damaged or hostile one is refused quickly.
+
+Each is far above real use, and is checked before the work is done.
+"""
 
 MIB = 2**20
 
-LARGEST_DESCRIPTION = 16 * MIB
-"""Bytes in a .toml, .pex or .plist file."""
+MAX_DESCRIPTION_BYTES = 16 * MIB
+"""Of a scene file or an effect file."""
 
-LARGEST_ASSET = 128 * MIB
-"""Bytes in an image, a mesh or an array that a description names."""
+MAX_ASSET_BYTES = 128 * MIB
+"""Of an image, a mesh or an array that such a file names."""
 
-LARGEST_EMBEDDED_TEXTURE = 32 * MIB
-"""Bytes, once it is decompressed."""
+MAX_EMBEDDED_TEXTURE_BYTES = 32 * MIB
+"""Once it is decompressed."""
 
 MAX_TEXTURE_BYTES = 512 * MIB
 """Of decoded pixels, over all the images of one load."""
@@ -17,11 +20,11 @@ MAX_TEXTURE_BYTES = 512 * MIB
 MAX_NESTING = 64
 """Of tables, arrays and XML elements, and of names that use other names."""
 
-DEEPEST_INCLUSION = 8
+MAX_INCLUDE_DEPTH = 8
 """Of files that name other files."""
 
 MAX_VALUES = 10_000_000
-"""In one value, with its names spelt out. A table is 100, and 16 bytes of text or array are 1."""
+"""In one value, with its names expanded. A table is 100, and 16 bytes of text or array are 1."""
 
 MAX_KEYS = 500_000
 """Keys and tables in a TOML file. Two bytes of a dotted key cost the parser nearly a kilobyte."""
@@ -41,6 +44,22 @@ MAX_ARRAY_NUMBERS = 100_000_000
 MAX_XML_ELEMENTS = 100_000
 """Attributes count too."""
 
-LONGEST_XML_NAME = 200
+MAX_XML_NAME_LENGTH = 200
 MAX_IMPORTED_PARTICLES = 1_000_000
 MAX_PROBLEMS = 200
+
+
+class RunningTotal:
+    """A sum over a whole load. `add` raises `ValueError` once it is past its limit."""
+
+    def __init__(self, limit: int, unit: str) -> None:
+        self._sum, self._limit, self._unit = 0, limit, unit
+
+    def add(self, amount: int) -> None:
+        self._sum += amount
+        if self._sum > self._limit:
+            raise ValueError(f"in all, it has over the limit of {self._limit:,} {self._unit}")
+
+
+def array_total() -> RunningTotal:
+    return RunningTotal(MAX_ARRAY_NUMBERS, "tile cells and numbers in arrays")

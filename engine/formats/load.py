@@ -1,4 +1,4 @@
-"""The way in: scenes and effects from files."""
+"""Loads scenes and effects from files of any format, and demos by name."""
 
 import os
 from pathlib import Path
@@ -7,18 +7,17 @@ from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.components.base import checks
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import TextureLike
-from tuftfx.formats.assets import EFFECT_SUFFIXES
-from tuftfx.formats.effects import is_imported, read_effect
+from tuftfx.formats.effects import read_effect
+from tuftfx.formats.importers import effect_suffixes, importer_for
 from tuftfx.formats.io import disk
-from tuftfx.formats.particle_designer.importer import import_effect
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.reader import SceneReader
 from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene, read_names, read_scene
-from tuftfx.formats.scene_toml.source import Source
 from tuftfx.formats.showcase import show_effects, showcase
+from tuftfx.formats.source_file import SourceFile
 from tuftfx.scene import Scene
 
-_ONLY_NAMES = {"tuftfx", "effects", "shared"}
+_EFFECT_LIBRARY_KEYS = {"tuftfx", "effects", "shared"}
 
 
 def load_scene(path_or_name: disk.PathLike) -> Scene:
@@ -50,33 +49,33 @@ def load_effect(
     return read_effect(path, name=name, y_up=y_up, texture=texture)
 
 
-def scene_beside(file: Path, name: disk.PathLike, named_by: Source | None = None) -> Scene:
+def scene_beside(file: Path, name: disk.PathLike, named_by: SourceFile | None = None) -> Scene:
     """A demo by its name, or a scene whose path starts from a file's folder."""
     return _load(name, disk.find(file.parent, os.fspath(name)), named_by)
 
 
 def scene_of(reader: SceneReader) -> Scene:
-    """The one that a file describes or, if it is a test, may name."""
+    """The scene that a TOML file describes or, if it is a test with a `scene` key, names."""
     if "scene" in reader.document.data:
         return _named_scene(reader)
     scene = read_scene(reader)
-    if reader.document.data.keys() <= _ONLY_NAMES:
+    if reader.document.data.keys() <= _EFFECT_LIBRARY_KEYS:
         show_effects(scene)
     return scene
 
 
 def _named_scene(reader: SceneReader) -> Scene:
-    """The test's own effects are added to it, and can use its effects."""
+    """The scene that a test names, with the test's own effects added. They can use the scene's."""
     document = reader.document
     for key in document.data:
         is_reported = any(problem.place == (key,) for problem in document.problems)
-        if key not in (*_ONLY_NAMES, *TEST_KEYS) and not is_reported:
+        if key not in (*_EFFECT_LIBRARY_KEYS, *TEST_KEYS) and not is_reported:
             document.report((key,), "this describes a scene, but the test names one with `scene`")
     with document.at(("scene",)):
         scene = scene_beside(document.path, checks.text(document.data["scene"]), document)
         reader.dims = scene.world.dims
         for name, effect in scene.effects.items():
-            reader.names.lend(name, effect)
+            reader.names.add_external(name, effect)
         scene.effects, scene.files = read_names(reader) | dict(scene.effects), document.files
         if not document.problems:
             return scene
@@ -84,19 +83,19 @@ def _named_scene(reader: SceneReader) -> Scene:
     raise document.error()
 
 
-def _load(given: disk.PathLike, path: Path, named_by: Source | None) -> Scene:
-    """`path` is where `given` leads, if it is not a demo's name."""
+def _load(given: disk.PathLike, path: Path, named_by: SourceFile | None) -> Scene:
+    """The demo that `given` names or, if it names none, the scene in the file at `path`."""
     word = given if isinstance(given, str) and Path(given).stem == given else None
     if word is not None and (word in demo_names() or not os.path.isfile(path)):
-        meant = [word + end for end in EFFECT_SUFFIXES if os.path.isfile(f"{path}{end}")]
+        meant = [word + end for end in effect_suffixes() if os.path.isfile(f"{path}{end}")]
         if meant and word not in demo_names():
             raise ValueError(f"there is no demo {word!r}; did you mean {meant[0]!r}?")
         return find_demo(word)()
     if named_by and os.path.exists(path):
         named_by.check_may_include(path)
-    if not is_imported(path):
-        return scene_of(open_scene(Document(path, named_by)))
-    source = Source(path, named_by)
-    scene = showcase(import_effect(source, None, None), path.stem)
-    scene.files = source.files
-    return scene
+    if importer := importer_for(path):
+        file = SourceFile(path, named_by)
+        scene = showcase(importer.load(file), path.stem)
+        scene.files = file.files
+        return scene
+    return scene_of(open_scene(Document(path, named_by)))

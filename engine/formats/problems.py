@@ -1,4 +1,4 @@
-"""What can be wrong with a file, and how it is told."""
+"""The problems that are found in a file, and the errors that carry them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,10 +7,12 @@ from typing import NamedTuple, TypeAlias
 Place: TypeAlias = tuple[str | int, ...]
 """The keys and indices that lead to a value."""
 
-_LONGEST_PART = 400
+_MAX_PART_LENGTH = 400
 
 
 class Problem(NamedTuple):
+    """One thing that is wrong with a file. Its text is one line: file, line, place and message."""
+
     file: Path
     line: int | None
     place: Place
@@ -23,9 +25,9 @@ class Problem(NamedTuple):
 
 
 def _one_line(text: str) -> str:
-    """A damaged file can put anything, of any length, into a message."""
-    if len(text) > _LONGEST_PART:
-        text = f"{text[: _LONGEST_PART // 2]} ... {text[-_LONGEST_PART // 2 :]}"
+    """Shorten and escape text, as a damaged file can put anything into a message."""
+    if len(text) > _MAX_PART_LENGTH:
+        text = f"{text[: _MAX_PART_LENGTH // 2]} ... {text[-_MAX_PART_LENGTH // 2 :]}"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 

@@ -1,9 +1,8 @@
-"""The way out: scenes and effects as TOML files."""
+"""Saves scenes and effects as TOML files."""
 
-from collections import ChainMap
+import contextlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component, Data
@@ -12,15 +11,17 @@ from tuftfx.components.base.introspection import check_dims
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.transform import Transform
-from tuftfx.formats.assets import IMPORTED_SUFFIXES
+from tuftfx.formats import limits
 from tuftfx.formats.effects import emitter_for
+from tuftfx.formats.importers import IMPORTERS
 from tuftfx.formats.io import disk
-from tuftfx.formats.io.atomic_save import store
-from tuftfx.formats.scene_toml import type_registry as words
-from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS
+from tuftfx.formats.problems import FileError
+from tuftfx.formats.scene_toml.document import Document, TomlTable, TomlValue
+from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS, open_scene, read_entities, read_names
 from tuftfx.formats.scene_toml.toml_text import dumps
+from tuftfx.formats.scene_toml.type_registry import VERSION, parameters, public_kind
 from tuftfx.formats.scene_toml.writer import SceneWriter, snake_case, unused_name
-from tuftfx.render.cameras import Camera2D, Camera3D
+from tuftfx.render.cameras import Camera2D, Camera3D, CameraLike
 from tuftfx.render.view import scroll_of
 from tuftfx.scene import SETTINGS, Scene
 from tuftfx.systems.grass.system import Grass
@@ -38,12 +39,12 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
     path = _destination(path)
     writer = SceneWriter(path, scene.effects)
-    head = _head(scene, path, writer)
+    header = _header(scene, path, writer)
     for name, effect in scene.effects.items():
         writer.effects[name] = writer.fields(effect)
     components = simulation_of(scene.world).entities.components
     _warn_of_edits(scene.world, components)
-    _write(path, writer, head, _entities(components, scene.entities, writer))
+    _write(path, writer, header, _entities(components, scene.entities, writer))
 
 
 def save_entity(scene: Scene, entity: int, path: Path) -> None:
@@ -51,7 +52,8 @@ def save_entity(scene: Scene, entity: int, path: Path) -> None:
     writer = SceneWriter(path)
     components = {entity: simulation_of(scene.world).entities.components[entity]}
     _warn_of_edits(scene.world, components)
-    _write(path, writer, _head(scene, path, writer), _entities(components, scene.entities, writer))
+    header = _header(scene, path, writer)
+    _write(path, writer, header, _entities(components, scene.entities, writer))
 
 
 def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
@@ -60,40 +62,42 @@ def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
     named("save_effect effect", checks.instance_of(Emitter, "an Emitter or an Effect"), emitter)
     path = _destination(path)
     writer = SceneWriter(path)
-    head: dict[str, Any]
+    header: TomlTable
     try:
         check_dims(emitter, 2)
-        head = {"camera": {"scroll": [-side // 2 for side in Scene.size]}}
+        header = {"camera": {"scroll": [-side // 2 for side in Scene.size]}}
     except ValueError:
         check_dims(emitter, 3)
-        head = {"world": {"dims": 3}}
-    _write(path, writer, head, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
+        header = {"world": {"dims": 3}}
+    _write(path, writer, header, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
 
 
 def _destination(given: disk.PathLike) -> Path:
     path = disk.as_path(given)
-    if path.suffix.lower() in IMPORTED_SUFFIXES:
+    if path.suffix.lower() in IMPORTERS:
         raise ValueError(f"{path}: only TOML can be written, so name it {path.stem}.toml")
     if not path.parent.is_dir():
         raise FileNotFoundError(f"{path}: there is no folder {path.parent}")
     return path
 
 
-def _head(scene: Scene, path: Path, writer: SceneWriter) -> dict[str, Any]:
+def _header(scene: Scene, path: Path, writer: SceneWriter) -> TomlTable:
+    """The top of the file: how the scene is shown, its `[world]` and its `[camera]`."""
     world = scene.world
-    head: dict[str, Any] = {}
+    header: TomlTable = {}
     for key in PICTURE_KEYS:
         value = named(f"Scene.{key}", SETTINGS[key], getattr(scene, key))
         if value != SETTINGS[key](getattr(Scene, key)) and (key, value) != ("title", path.stem):
-            head[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
-    head["world"] = writer.value(_world_options(world))
+            header[key] = writer.value(value[0] if key == "sky" and value[0] == value[1] else value)
+    header["world"] = writer.value(_world_options(world))
     if scene.camera is not None:
-        head["camera"] = _camera(scene.camera, world.dims, writer)
-    return head
+        header["camera"] = _camera(scene.camera, world.dims, writer)
+    return header
 
 
-def _world_options(world: World) -> dict[str, Any]:
-    sim, defaults = simulation_of(world), words.parameters(World)
+def _world_options(world: World) -> TomlTable:
+    """The `[world]` table: those options that differ from their defaults."""
+    sim, defaults = simulation_of(world), parameters(World)
     options = {name: getattr(sim, name) for name in ("dims", "seed", "dt", "max_particles")}
     options["max_catch_up"] = max_catch_up_of(world)
     changed = {name: value for name, value in options.items() if value != defaults[name].default}
@@ -102,29 +106,31 @@ def _world_options(world: World) -> dict[str, Any]:
     return changed | ({"time_scale": world.time_scale} if world.time_scale != 1 else {})
 
 
-def _camera(camera: Any, dims: int, writer: SceneWriter) -> Any:
+def _camera(camera: CameraLike, dims: int, writer: SceneWriter) -> TomlTable:
     camera = camera if isinstance(camera, Data) else Camera2D(scroll_of(camera))
     is_usual = isinstance(camera, Camera3D if dims == 3 else Camera2D)
     return writer.fields(camera) if is_usual else writer.component(camera)
 
 
 def _entities(
-    components: Mapping[int, Mapping[type, Any]], names: Mapping[str, int], writer: SceneWriter
-) -> dict[str, Any]:
-    ours = {entity: _savable(held.values()) for entity, held in sorted(components.items())}
-    writer.count_uses(component for held in ours.values() for component in held)
+    components: Mapping[int, Mapping[type, object]], names: Mapping[str, int], writer: SceneWriter
+) -> dict[str, TomlTable]:
+    """The `[entities]` table. An entity that has no name is called after its main component."""
+    savable = {entity: _savable(held.values()) for entity, held in sorted(components.items())}
+    writer.count_uses(component for held in savable.values() for component in held)
     name_of = {entity: name for name, entity in reversed([*names.items()])}
-    tables: dict[str, Any] = {}
-    known: dict[str, Any] = dict(names)
+    tables: dict[str, TomlTable] = {}
+    taken = set(names)
     last = 0
-    for entity, held in ours.items():
+    for entity, held in savable.items():
         if not held and entity not in name_of:
             continue
         main = next((each for each in held if not isinstance(each, Transform)), None)
         stem = snake_case(type(main).__name__) if main else "entity"
         stem = f"{stem}_{entity}" if stem in tables else stem
-        name = name_of.get(entity) or unused_name(stem, ChainMap(tables, known))
-        writer.subject = name if entity in name_of else "effect"
+        name = name_of.get(entity) or unused_name(stem, taken)
+        taken.add(name)
+        writer.effect_name = name if entity in name_of else "effect"
         tables[name] = {} if entity == last + 1 else {"id": entity}
         for component in held:
             tables[name] |= writer.component(component)
@@ -139,10 +145,10 @@ def _warn_of_edits(world: World, entities: Iterable[int]) -> None:
 
 
 def _savable(components: Iterable[object]) -> list[Component]:
-    """A game's own components are no part of the scene, and go without saying."""
+    """The components that a file can hold. A game's own are left out with no warning."""
     kept = []
     for each in (each for each in components if isinstance(each, Component)):
-        if words.public_kind(type(each)):
+        if public_kind(type(each)):
             kept.append(each)
         else:
             kind = type(each).__name__
@@ -150,8 +156,46 @@ def _savable(components: Iterable[object]) -> list[Component]:
     return kept
 
 
-def _write(path: Path, writer: SceneWriter, head: dict[str, Any], entities: dict[str, Any]) -> None:
-    tables = head | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
+def _write(path: Path, writer: SceneWriter, header: TomlTable, entities: TomlValue) -> None:
+    """Write the file and its sidecars, if it would load again. A failure changes nothing."""
+    tables = header | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
     # With no [entities] at all, it could pass for a file of effects, which loads as a show of them.
     written = {key: value for key, value in tables.items() if value != {} or key == "entities"}
-    store(path, dumps({"tuftfx": words.VERSION} | written).encode(), writer.companions)
+    text = dumps({"tuftfx": VERSION} | written).encode()
+    with contextlib.ExitStack() as undo:
+        for sidecar, data in writer.sidecars.items():
+            if not sidecar.parent.exists():
+                sidecar.parent.mkdir()
+                undo.callback(sidecar.parent.rmdir)
+            if not sidecar.exists():
+                undo.callback(sidecar.unlink, missing_ok=True)
+            elif sidecar.read_bytes() == data:
+                continue
+            disk.write_atomically(sidecar, data)
+        _check_loads(path, text)
+        disk.write_atomically(path, text)
+        undo.pop_all()
+
+
+class _UnsavedDocument(Document):
+    """A document that is read from memory, as though it were already at its path."""
+
+    def __init__(self, path: Path, text: bytes) -> None:
+        self._bytes = text
+        super().__init__(path)
+
+    def read(self) -> bytes:
+        if len(self._bytes) > limits.MAX_DESCRIPTION_BYTES:
+            self.stop(f"it is over the limit of {limits.MAX_DESCRIPTION_BYTES // limits.MIB} MiB")
+        return self._bytes
+
+
+def _check_loads(path: Path, text: bytes) -> None:
+    try:
+        reader = open_scene(_UnsavedDocument(path, text))
+        read_names(reader)
+        read_entities(reader)
+        reader.document.finish()
+    except FileError as error:
+        problem = error.problems[0]._replace(line=None)
+        raise ValueError(f"{problem}; it would not load again, so it was not saved") from None

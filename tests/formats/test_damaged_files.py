@@ -105,8 +105,8 @@ edits = st.tuples(
 @given(changes=st.lists(edits, min_size=1, max_size=3))
 def test_with_bytes_changed(tmp_path, name, changes):
     data = VALID[name]
-    for share, cut, new in changes:
-        at = int(share * len(data))
+    for fraction, cut, new in changes:
+        at = int(fraction * len(data))
         data = data[:at] + new + data[at + cut :]
     loads_or_is_refused_in_a_line(tmp_path, name, data)
 
@@ -180,7 +180,7 @@ def one_text_at_many_offsets(count=300):
     return body + offsets + struct.pack(">6xBBQQQ", 4, 2, count + 1, 0, len(body))
 
 
-LAWN = "GrassPatch = { roots = { LineShape = 1 }, height = 1, density = 4e6 }"
+GRASS = "GrassPatch = { roots = { LineShape = 1 }, height = 1, density = 4e6 }"
 CHILDREN = "{ on_hit = [" + '{ effect = "@" }, ' * 8 + "] }"
 EXCESSES = {
     "declares an XML entity": lambda: with_doctype('<!ENTITY a "11"><!ENTITY b "&a;&a;">', "&b;"),
@@ -198,7 +198,7 @@ EXCESSES = {
     "10,000,000 values": lambda: toml("[effects]\nn0 = {}\n" + doubling(CHILDREN, 7)),
     "unpacks to over the limit": lambda: (
         "a.pex",
-        pex(PLAIN | embedded(bytes(limits.LARGEST_EMBEDDED_TEXTURE + 1), gzip.compress)),
+        pex(PLAIN | embedded(bytes(limits.MAX_EMBEDDED_TEXTURE_BYTES + 1), gzip.compress)),
     ),
     "4096 pixels a side": lambda: ("a.pex", pex(PLAIN | embedded(png_that_claims(9000)))),
     "over 67,108,864 cells": lambda: toml(
@@ -213,7 +213,7 @@ EXCESSES = {
         "a.plist",
         binary_plist(dict.fromkeys(map(str, range(300)), " " + "x" * 100_000)),
     ),
-    "toml:4: .* 8,000,000 blades": lambda: toml("".join(f"entities.{n}.{LAWN}\n" for n in "abc")),
+    "toml:4: .* 8,000,000 blades": lambda: toml("".join(f"entities.{n}.{GRASS}\n" for n in "abc")),
     "limit of 1,000,000": lambda: ("a.pex", pex(PLAIN | {"maxParticles": 2e9})),
     "to 16,000,000": lambda: toml("entities.a.Emitter = { effect = {}, capacity = 2e9 }"),
     r"\(and 200 more\)": lambda: toml("".join(f"key{n} = 1\n" for n in range(300))),
@@ -239,7 +239,7 @@ def test_past_a_limit(tmp_path, message):
 @pytest.mark.parametrize("name", ["a.toml", "a.pex", "a.plist", "a.png", "a.obj", "a.npy"])
 def test_a_file_that_is_too_large_is_not_read(tmp_path, name):
     is_asset = name[2:] in ("png", "obj", "npy")
-    limit = limits.LARGEST_ASSET if is_asset else limits.LARGEST_DESCRIPTION
+    limit = limits.MAX_ASSET_BYTES if is_asset else limits.MAX_DESCRIPTION_BYTES
     os.truncate(write(tmp_path / name, ""), limit + 1)
     scene = write(tmp_path / "b.toml", f'tuftfx = 1\nshared.a.file = "{name}"')
     refused_in_little_memory(scene, f"the limit is {limit // limits.MIB} MiB")
@@ -322,11 +322,11 @@ def test_a_file_cannot_reach_into_a_games_esper_world(tmp_path):
 
 
 def test_a_font_of_any_name_is_found_as_other_files_are_and_a_text_is_not(tmp_path):
-    def lettering(arguments):
+    def load_text_shape(arguments):
         text = f"entities.a.Emitter = {{ effect = {{}}, shape.MaskShape.from_text = {arguments} }}"
         return fx.load_effect(write(tmp_path / "a.toml", toml(text)[1]))
 
     font = ROOT.joinpath(pygame.__file__).with_name(pygame.font.get_default_font())
     write(tmp_path / "fonts/Bold.ttc", font.read_bytes())
-    assert lettering('{ text = "I", height = 9, font = "fonts/bold.ttc" }').shape.image.any()
-    assert lettering('{ text = "a.ttf", height = 9 }').shape.image.any()
+    assert load_text_shape('{ text = "I", height = 9, font = "fonts/bold.ttc" }').shape.image.any()
+    assert load_text_shape('{ text = "a.ttf", height = 9 }').shape.image.any()

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 import tuftfx as fx
-from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml import type_registry
 from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS, TABLES, WORLD_KEYS
 from tuftfx.testing.script import run_script
 
@@ -29,8 +29,17 @@ def keys_in(value):
 def test_every_word_of_the_format_is_in_a_kept_scene():
     """A new word needs a scene.toml in a new folder."""
     scenes = [tomllib.loads(path.read_text("utf-8")) for path in KEPT.glob("*/scene.toml")]
-    makers = [name for kind in words.kinds().values() for name in words.makers(kind)]
-    forms = (*words.kinds(), *makers, *words.FUNCTIONS, *words.REFERENCES, "scaled", "id")
+    factories = [
+        name for kind in type_registry.kinds().values() for name in type_registry.factories(kind)
+    ]
+    forms = (
+        *type_registry.kinds(),
+        *factories,
+        *type_registry.FUNCTIONS,
+        *type_registry.REFERENCES,
+        "scaled",
+        "id",
+    )
     assert {*forms, *PICTURE_KEYS, *TABLES, *WORLD_KEYS} - set(keys_in(scenes)) == set()
 
 

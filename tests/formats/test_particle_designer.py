@@ -201,6 +201,24 @@ def test_with_no_data_the_texture_is_the_file_beside_it(tmp_path, name):
     assert (look.texture.pixels == PIXELS).all()
 
 
+@pytest.mark.parametrize(
+    ("name", "saved_as", "declared"),
+    [
+        ("d\xe9j\xe0.png", "cp1252", "windows-1252"),
+        ("d\xe9j\xe0.png", "cp1252", "UTF-8"),
+        ("d\xe9j\xe0.png", "cp1252", "unknown"),
+        ("d\xe9j\xe0.png", "utf-8", "ISO-8859-1"),
+        ("d\xe9j\xe0.png", "utf-32", "UTF-8"),
+        ("\u708e\u306e\u8868.png", "shift_jis", "Shift_JIS"),
+    ],
+)
+def test_an_images_name_is_read_in_the_files_own_encoding(tmp_path, name, saved_as, declared):
+    write(tmp_path / name, image_bytes())
+    text = pex(PLAIN | {"textureFileName": name}).replace("?>", f' encoding="{declared}"?>')
+    look = fx.load_effect(write(tmp_path / "a.pex", text.encode(saved_as))).effect.look
+    assert (look.texture.pixels == PIXELS).all()
+
+
 def test_textures_are_squared_as_their_editors_draw_them_or_replaced(tmp_path):
     settings = PLAIN | embedded(image_bytes(pixels=np.tile(PIXELS, (1, 3, 1))))
     starling = fx.load_effect(write(tmp_path / "wide.pex", pex(settings)))

@@ -37,19 +37,19 @@ def reloaded(scene, path):
     return fx.load_scene(path)
 
 
-def spelt_out(value):
+def exact_form(value):
     """Equal only if every bit and type in the two values is."""
     match value:
         case Data():
-            return type(value), spelt_out(value._values())
+            return type(value), exact_form(value._values())
         case np.ndarray():
             return value.shape, value.dtype, value.tobytes()
         case Cells():
             return sorted(value)
         case tuple() | list():
-            return [spelt_out(each) for each in value]
+            return [exact_form(each) for each in value]
     if hasattr(value, "items"):
-        return {key: spelt_out(each) for key, each in value.items()}
+        return {key: exact_form(each) for key, each in value.items()}
     return repr(value) if isinstance(value, float) else value
 
 
@@ -105,7 +105,7 @@ MORE = [
 def test_every_description_comes_back_bit_for_bit(tmp_path, example):
     writer = SceneWriter(tmp_path / "a.toml")
     spelling = writer.value(example)
-    for path, data in writer.companions.items():
+    for path, data in writer.sidecars.items():
         write(path, data)
     text = dumps({"value": [spelling, 0], "effects": writer.effects})
     document = Document(write(tmp_path / "a.toml", text))
@@ -115,7 +115,7 @@ def test_every_description_comes_back_bit_for_bit(tmp_path, example):
     with document.at(()):
         again = reader.value(document.data["value"][0], ())
     document.finish()
-    assert spelt_out(again) == spelt_out(example)
+    assert exact_form(again) == exact_form(example)
 
     entities = {"a": writer.component(example)} if isinstance(example, Component) else {}
     VALIDATOR.validate({"tuftfx": 1, "effects": writer.effects, "entities": entities})
@@ -170,7 +170,7 @@ def test_any_numbers_and_names_survive(tmp_path, vector, number, name):
     fx.save_scene(scene, tmp_path / "any.toml")
     again = fx.load_scene(tmp_path / "any.toml")
     for part in (emitter, curve):
-        assert spelt_out(again.world.get(again.entities[name], type(part))) == spelt_out(part)
+        assert exact_form(again.world.get(again.entities[name], type(part))) == exact_form(part)
 
 
 def test_a_folder_can_be_moved_with_its_textures(tmp_path, monkeypatch):
@@ -205,6 +205,8 @@ def test_a_save_that_fails_leaves_the_old_file_and_no_litter(tmp_path, monkeypat
         fx.save_scene(FOREVER, path)
     with pytest.raises(ValueError, match="only TOML can be written"):
         fx.save_effect(FOREVER, tmp_path / "original.pex")
+    with pytest.raises(ValueError, match="surrogates not allowed"):  # TOML has no way to write one
+        fx.save_effect(fx.Effect(layer="\udce9"), path)
     with pytest.raises(FileNotFoundError, match="there is no folder"):
         fx.save_effect(FOREVER, tmp_path / "absent/a.toml")
     monkeypatch.setattr(os, "fsync", full_disk)
@@ -256,7 +258,7 @@ def test_a_save_outlasts_a_brief_lock_such_as_windows_takes(tmp_path, monkeypatc
             raise refusals.pop()
         replace(draft, target)
 
-    monkeypatch.setattr(disk, "_PAUSES", (0, 0))
+    monkeypatch.setattr(disk, "_RETRY_PAUSES", (0, 0))
     monkeypatch.setattr(os, "replace", locked)
     fx.save_effect(FOREVER, tmp_path / "a.toml")
     assert fx.load_effect(tmp_path / "a.toml").effect == FOREVER

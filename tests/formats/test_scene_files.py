@@ -326,6 +326,8 @@ def test_a_file_named_without_its_suffix_is_suggested(tmp_path, monkeypatch):
 
 def test_checking_finds_an_emitter_that_would_emit_nothing(tmp_path):
     path = write(tmp_path / "a.toml", "tuftfx = 1\nentities.a.Emitter.effect = {}")
-    assert [(it.line, it.message[:16]) for it in problems_in(path)] == [(2, "it emits nothing")]
+    assert [(each.line, each.message[:16]) for each in problems_in(path)] == [
+        (2, "it emits nothing")
+    ]
     write(path, path.read_text() + "\nentities.a.Emitter.enabled = false")
     assert problems_in(path) == []

@@ -1,4 +1,4 @@
-"""Finding, reading and writing the bytes of a file."""
+"""Finds files as Windows and macOS would, decodes their text, and writes them atomically."""
 
 import errno
 import json
@@ -20,7 +20,7 @@ PathLike: TypeAlias = str | os.PathLike[str]
 # In double quotes, TOML reads the backslash of "art\fire.png" as the start of an escape.
 _UNESCAPED = str.maketrans({"\b": "/b", "\f": "/f", "\n": "/n", "\r": "/r", "\t": "/t", "\\": "/"})
 _REMOTE = ("//", "/??/")  # on Windows, even looking for such a path would connect
-_PAUSES = (0.02, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
+_RETRY_PAUSES = (0.02, 0.1, 0.3, 0.6) if sys.platform == "win32" else ()
 
 
 def as_path(value: object) -> Path:
@@ -35,8 +35,10 @@ def portable(name: str) -> str:
 
 
 def find(folder: Path, name: str) -> Path:
-    """What `name` means from `folder` on Windows and macOS, which ignore letter case, and the
-    way that an accent is encoded. It may not exist."""
+    """The path that `name` leads to from `folder`, which may not exist.
+
+    As on Windows and macOS, letter case and the way that an accent is encoded make no difference.
+    """
     if portable(name).startswith(_REMOTE):
         raise ValueError(f"{name!r} is on another machine: copy it to a folder near this file")
     path = folder / portable(name)
@@ -63,7 +65,7 @@ def _names_in(folder: Path) -> list[str]:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """In order, but for those that are hidden or in a virtual environment."""
+    """Every file below a folder, sorted, but for those hidden or in a virtual environment."""
     found = []
     for parent, folders, names in os.walk(folder):
         is_environment = "pyvenv.cfg" in names
@@ -72,12 +74,13 @@ def files_under(folder: Path) -> list[Path]:
     return sorted(path for path in found if os.path.isfile(path))
 
 
-def nearby(path: Path) -> str:
-    """A hint for a file that is not there."""
+def spelling_hint(path: Path) -> str:
+    """A "did you mean" for a file that is not there, or an empty string."""
     return suggestion(path.name, _names_in(path.parent))
 
 
 def check_size(path: Path, limit: int) -> None:
+    """Raise `ValueError` unless it is an ordinary file of at most `limit` bytes."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):  # a pipe or a device might never end
         raise ValueError("it is a folder" if path.is_dir() else "it is not an ordinary file")
@@ -85,29 +88,33 @@ def check_size(path: Path, limit: int) -> None:
         raise ValueError(f"it has {status.st_size:,} bytes, and the limit is {limit // MIB} MiB")
 
 
-def decoded(data: bytes, encoding: str | None = None) -> str:
-    """Text with plain line ends. JSON's rule tells UTF-8, -16 and -32 apart, marked or not."""
-    text = data.decode(encoding or json.detect_encoding(data))
+def decode_text(data: bytes, encoding: str | None = None, errors: str = "replace") -> str:
+    """The text of a file, with plain line ends. Every reader turns its bytes into text here.
+
+    By default it is UTF-8, -16 or -32, with a byte-order mark or without, and stray bytes become
+    U+FFFD. That is harmless in a comment, and the syntax of each format is ASCII.
+    """
+    text = data.decode(encoding or json.detect_encoding(data), errors)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Afterwards the file holds all of `data` or, if this fails, whatever it held before."""
+    """Replace a file's bytes with all of `data` or, if that fails, leave it as it was."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+    temporary = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         _check_replaceable(target)
-        with open(draft, "xb") as file:
+        with open(temporary, "xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if target.exists():
-            shutil.copymode(target, draft)
-        _replace(draft, target)
+            shutil.copymode(target, temporary)
+        _replace(temporary, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def _check_replaceable(target: Path) -> None:
@@ -120,12 +127,12 @@ def _check_replaceable(target: Path) -> None:
         raise OSError(errno.EACCES, "The file is read-only")
 
 
-def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses while either is open, as it is in a virus scanner or a reloading player."""
-    for pause in _PAUSES:
+def _replace(temporary: Path, target: Path) -> None:
+    """Rename, with retries: Windows refuses while a virus scanner or a player has either open."""
+    for pause in _RETRY_PAUSES:
         try:
-            os.replace(draft, target)
+            os.replace(temporary, target)
             return
         except PermissionError:
             time.sleep(pause)
-    os.replace(draft, target)
+    os.replace(temporary, target)

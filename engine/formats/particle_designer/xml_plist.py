@@ -1,32 +1,35 @@
 """Reads a .pex or a .plist into one flat table of settings, under the property list's names."""
 
+import contextlib
 import io
 import plistlib
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 from xml.parsers import expat
 
 from tuftfx.formats import limits
 from tuftfx.formats.io import disk
 from tuftfx.formats.problems import FileError
-from tuftfx.formats.scene_toml.source import Source
+from tuftfx.formats.source_file import SourceFile
 
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)""", re.IGNORECASE)
 _DECLARATION = re.compile(r"\A(\s*)<\?xml[^>]*>", re.IGNORECASE)
-_TRUTHS = {"<true>": True, "<false>": False}
+_BOOLEANS = {"<true>": True, "<false>": False}
 _TEXTURE_KEYS = {"name": "textureFileName", "data": "textureImageData"}
 
 
 class Setting(NamedTuple):
-    """`name` is as the file spells it. `value` is text, unless the file is binary."""
+    """One setting: its name as the file spells it, and its value, which XML gives as text."""
 
     name: str
-    value: Any
+    value: object
 
 
 @dataclass
 class _Element:
+    """An XML element that knows its line, which those of `xml.etree` do not."""
+
     tag: str
     attributes: dict[str, str]
     line: int
@@ -34,50 +37,54 @@ class _Element:
     children: list["_Element"] = field(default_factory=list)
 
 
-class _Rationed(io.BytesIO):
-    """A binary property list can point at one long string from every place in its table."""
+class _ReadLimitedBytes(io.BytesIO):
+    """A stream that refuses to give more than twice its length in all.
+
+    A binary property list can point at one long string from every place in its table.
+    """
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
-        self._left = 2 * len(data)
+        self._remaining = 2 * len(data)
 
     def read(self, size: int | None = -1, /) -> bytes:
         piece = super().read(size)
-        self._left -= len(piece)
-        if self._left < 0:
+        self._remaining -= len(piece)
+        if self._remaining < 0:
             raise ValueError("its values overlap")
         return piece
 
 
-def read_settings(source: Source) -> tuple[dict[str, Setting], bool]:
+def read_settings(file: SourceFile, data: bytes) -> tuple[dict[str, Setting], bool]:
     """The settings by their names in lower case, and whether the file is a property list."""
-    data = source.read()
     if data.startswith(b"bplist"):
-        return _from_binary(source, data), True
-    root = _parse(source, _text(data))
+        return _from_binary(file, data), True
+    root = _parse(file, _text(data))
     if root.tag.lower() in ("plist", "dict"):
-        return _from_plist(source, root), True
-    return _from_pex(source, root), False
+        return _from_plist(file, root), True
+    return _from_pex(file, root), False
 
 
 def _text(data: bytes) -> str:
-    try:
-        return disk.decoded(data)
-    except UnicodeDecodeError:
-        declared = _DECLARED_ENCODING.match(data)
-    # Only a name can hold such letters, and one that is misread is a file that is not found.
-    try:
-        return disk.decoded(data, declared[1].decode() if declared else "cp1252")
-    except (ValueError, LookupError):
-        return data.decode("cp1252", "replace")
+    """The XML as text. A file that is not Unicode is read in its code page, for its image's name.
+
+    The parser cannot be left to do this: it refuses UTF-32, multi-byte code pages, and a file that
+    was saved again in another encoding than the one that it declares.
+    """
+    declared = _DECLARED_ENCODING.match(data)
+    for encoding in (None, declared[1].decode()) if declared else (None,):
+        with contextlib.suppress(ValueError, LookupError):
+            return disk.decode_text(data, encoding, errors="strict")
+    return disk.decode_text(data, "cp1252")
 
 
-def _parse(source: Source, text: str) -> _Element:
+def _parse(file: SourceFile, text: str) -> _Element:
+    """The root element. Entities are refused, and so is a document that is past the limits."""
     parser, top, count = expat.ParserCreate(), _Element("", {}, 0), 0
     open_elements = [top]
 
     def refuse(message: str) -> NoReturn:
-        source.stop(message, parser.CurrentLineNumber)
+        file.stop(message, parser.CurrentLineNumber)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal count
@@ -85,8 +92,8 @@ def _parse(source: Source, text: str) -> _Element:
             refuse(f"it nests deeper than the limit of {limits.MAX_NESTING}")
         if (count := count + 1 + len(attributes)) > limits.MAX_XML_ELEMENTS:
             refuse(f"it has over {limits.MAX_XML_ELEMENTS:,} elements and attributes")
-        if len(tag) > limits.LONGEST_XML_NAME:  # each attribute's setting repeats it
-            refuse(f"an element's name is over {limits.LONGEST_XML_NAME} characters long")
+        if len(tag) > limits.MAX_XML_NAME_LENGTH:  # each attribute's setting repeats it
+            refuse(f"an element's name is over {limits.MAX_XML_NAME_LENGTH} characters long")
         element = _Element(tag, attributes, parser.CurrentLineNumber)
         open_elements[-1].children.append(element)
         open_elements.append(element)
@@ -108,11 +115,11 @@ def _parse(source: Source, text: str) -> _Element:
         raise
     except (expat.ExpatError, ValueError) as error:
         cause = expat.ErrorString(parser.ErrorCode) if parser.ErrorCode else error
-        source.stop(f"it is damaged, or is not XML: {cause}", parser.ErrorLineNumber)
+        file.stop(f"it is damaged, or is not XML: {cause}", parser.ErrorLineNumber)
     return top.children[0]
 
 
-def _from_pex(source: Source, root: _Element) -> dict[str, Setting]:
+def _from_pex(file: SourceFile, root: _Element) -> dict[str, Setting]:
     settings: dict[str, Setting] = {}
     for element in root.children:
         for name, value in element.attributes.items():
@@ -120,48 +127,52 @@ def _from_pex(source: Source, root: _Element) -> dict[str, Setting]:
             if element.tag.lower() == "texture":
                 key = _TEXTURE_KEYS.get(name.lower(), key)
             shown = element.tag if name.lower() == "value" else f"{element.tag}.{name}"
-            _put(source, settings, key, Setting(shown, value), element.line)
+            _put(file, settings, key, Setting(shown, value), element.line)
         if not element.attributes and (text := "".join(element.text).strip()):
-            _put(source, settings, element.tag, Setting(element.tag, text), element.line)
+            _put(file, settings, element.tag, Setting(element.tag, text), element.line)
     return settings
 
 
-def _from_plist(source: Source, root: _Element) -> dict[str, Setting]:
+def _from_plist(file: SourceFile, root: _Element) -> dict[str, Setting]:
     table = root.children[0] if root.tag.lower() == "plist" and root.children else root
     settings: dict[str, Setting] = {}
     items = table.children if table.tag.lower() == "dict" else []
-    for nth in range(0, len(items), 2):
-        key, name = items[nth], "".join(items[nth].text).strip()
-        if key.tag.lower() != "key" or nth + 1 == len(items) or items[nth + 1].tag.lower() == "key":
-            source.stop("it is damaged: each <key> must be followed by one value", key.line)
-        value = items[nth + 1]
+    for index in range(0, len(items), 2):
+        key, name = items[index], "".join(items[index].text).strip()
+        if (
+            key.tag.lower() != "key"
+            or index + 1 == len(items)
+            or items[index + 1].tag.lower() == "key"
+        ):
+            file.stop("it is damaged: each <key> must be followed by one value", key.line)
+        value = items[index + 1]
         is_word = value.tag.lower() in ("true", "false", "dict", "array")
         text = f"<{value.tag.lower()}>" if is_word else "".join(value.text)
-        _put(source, settings, name, Setting(name, _TRUTHS.get(text, text)), value.line)
+        _put(file, settings, name, Setting(name, _BOOLEANS.get(text, text)), value.line)
     return settings
 
 
-def _from_binary(source: Source, data: bytes) -> dict[str, Setting]:
+def _from_binary(file: SourceFile, data: bytes) -> dict[str, Setting]:
     if int.from_bytes(data[-24:-16], "big") > limits.MAX_XML_ELEMENTS:  # the trailer's count
-        source.stop(f"it is damaged, or has over {limits.MAX_XML_ELEMENTS:,} values")
+        file.stop(f"it is damaged, or has over {limits.MAX_XML_ELEMENTS:,} values")
     try:
-        table = plistlib.load(_Rationed(data), fmt=plistlib.FMT_BINARY)
+        table = plistlib.load(_ReadLimitedBytes(data), fmt=plistlib.FMT_BINARY)
     except RecursionError:
-        source.stop(f"it nests deeper than the limit of {limits.MAX_NESTING}")
+        file.stop(f"it nests deeper than the limit of {limits.MAX_NESTING}")
     except Exception:  # a damaged table of offsets raises many kinds
-        source.stop("it is a damaged binary property list")
+        file.stop("it is a damaged binary property list")
     settings: dict[str, Setting] = {}
     for name, value in table.items() if isinstance(table, dict) else ():
         # A container can hold itself, or one list many times over, so it is never looked into.
         shown = f"<{type(value).__name__}>" if isinstance(value, dict | list) else value
-        _put(source, settings, str(name), Setting(str(name), shown), None)
+        _put(file, settings, str(name), Setting(str(name), shown), None)
     return settings
 
 
 def _put(
-    source: Source, settings: dict[str, Setting], key: str, setting: Setting, line: int | None
+    file: SourceFile, settings: dict[str, Setting], key: str, setting: Setting, line: int | None
 ) -> None:
-    """As in the programs that these files are made for, a key that is repeated takes the last."""
+    """Store a setting. A repeated key takes the last value, as in the files' own engines."""
     settings[key.lower()] = setting
     if line:
-        source.lines[(setting.name,)] = line
+        file.lines[(setting.name,)] = line

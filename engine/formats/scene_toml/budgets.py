@@ -1,7 +1,7 @@
-"""Measures what a file asks for, against `limits`. A few words can ask for gigabytes."""
+"""Measures a scene's values against `limits`, because a few words can ask for gigabytes."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,26 +14,11 @@ from tuftfx.components.tiles import Cells
 from tuftfx.formats import limits
 
 _TABLE_SIZE = 100
+_Value = TypeVar("_Value")
 
 
-class Total:
-    """A running sum. `add` raises `ValueError` once it is past the most."""
-
-    def __init__(self, most: int, what: str) -> None:
-        self._sum, self._most, self._what = 0, most, what
-
-    def add(self, more: int) -> None:
-        self._sum += more
-        if self._sum > self._most:
-            raise ValueError(f"in all, it has over the limit of {self._most:,} {self._what}")
-
-
-def array_total() -> Total:
-    return Total(limits.MAX_ARRAY_NUMBERS, "tile cells and numbers in arrays")
-
-
-def numbers_in(values: Iterable[Any]) -> int:
-    """In those that are arrays or tile grids, or tuples of them."""
+def numbers_in(values: Iterable[object]) -> int:
+    """Count the elements of those values that are arrays or tile grids, or tuples of them."""
     count = 0
     for value in values:
         if isinstance(value, np.ndarray | Cells):
@@ -44,12 +29,15 @@ def numbers_in(values: Iterable[Any]) -> int:
 
 
 class EntityTotals:
-    """What a world would have to store. Entities that share a value each get a copy of it."""
+    """Adds up what a world would store for a file's components, and raises once past a limit.
+
+    A value that entities share counts for each, as each gets a copy of it.
+    """
 
     def __init__(self, dims: int) -> None:
-        self._dims, self._arrays = dims, array_total()
-        self._blades = Total(limits.MAX_BLADES, "blades")
-        self._points = Total(limits.MAX_SPRING_POINTS, "spring points")
+        self._dims, self._arrays = dims, limits.array_total()
+        self._blades = limits.RunningTotal(limits.MAX_BLADES, "blades")
+        self._points = limits.RunningTotal(limits.MAX_SPRING_POINTS, "spring points")
 
     def add(self, component: Component) -> None:
         if isinstance(component, GrassPatch):
@@ -66,18 +54,21 @@ class EntityTotals:
                 self._add_arrays(part)
 
 
-class SpeltOut:
-    """Names that each use the last one twice spell out a value too large to hash or print."""
+class ExpansionLimit:
+    """Refuses a value that is too large once the names that it uses are expanded.
+
+    A chain of names that each use the last one twice makes a value too large to hash or print.
+    """
 
     def __init__(self) -> None:
-        self._sizes: dict[int, tuple[int, Any]] = {}
+        self._sizes: dict[int, tuple[int, object]] = {}
 
-    def bounded(self, value: Any) -> Any:
+    def check(self, value: _Value) -> _Value:
         if self._size(value) > limits.MAX_VALUES:
             raise ValueError(f"spelt out, it is over the limit of {limits.MAX_VALUES:,} values")
         return value
 
-    def _size(self, value: Any) -> int:
+    def _size(self, value: object) -> int:
         if isinstance(value, str | np.ndarray):
             return 1 + (len(value) if isinstance(value, str) else value.nbytes) // 16
         if not isinstance(value, list | tuple | dict | Data):

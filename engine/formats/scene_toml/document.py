@@ -1,15 +1,20 @@
-"""A TOML file, however it was saved, with the line of each value."""
+"""Parses a TOML file, keeps the line of each value, and explains common syntax errors."""
 
 import re
 import tomllib
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from tuftfx.formats.io import disk
 from tuftfx.formats.problems import Place
 from tuftfx.formats.scene_toml.hints import hint_for, in_toml
-from tuftfx.formats.scene_toml.source import Source
 from tuftfx.formats.scene_toml.toml_lines import LimitError, lines_of
+from tuftfx.formats.source_file import SourceFile
+
+TomlValue: TypeAlias = "bool | int | float | str | Sequence[TomlValue] | Mapping[str, TomlValue]"
+"""What a scene file can hold. A date in one is refused by whichever check it reaches."""
+
+TomlTable: TypeAlias = dict[str, TomlValue]
 
 _POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
 _HINTS = {
@@ -23,10 +28,10 @@ _HINTS = {
 }
 
 
-class Document(Source):
-    """Making one raises `FileError` unless the file is TOML. `data` is its top table."""
+class Document(SourceFile):
+    """A parsed TOML file, whose top table is `data`. Making one raises `FileError` if it fails."""
 
-    def __init__(self, path: disk.PathLike, named_by: Source | None = None) -> None:
+    def __init__(self, path: disk.PathLike, named_by: SourceFile | None = None) -> None:
         super().__init__(path, named_by)
         text = self._text()
         try:
@@ -43,8 +48,10 @@ class Document(Source):
     def report(self, place: Place, message: str) -> None:
         super().report(place, in_toml(message))
 
-    def table(self, raw: Any, place: Place, known: Collection[str] | None = None) -> dict[str, Any]:
-        """`raw` if it is a table, less the keys that are not `known`. Faults are reported."""
+    def table(
+        self, raw: object, place: Place, known: Collection[str] | None = None
+    ) -> dict[str, Any]:
+        """`raw` if it is a table, less the keys that are not `known`. Problems are reported."""
         if not isinstance(raw, dict):
             self.report(place, f"must be a table, not {raw!r}")
             return {}
@@ -57,14 +64,14 @@ class Document(Source):
     def _text(self) -> str:
         data = self.read()
         try:
-            return disk.decoded(data)
+            return disk.decode_text(data, errors="strict")  # names and titles must not be garbled
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
             self.stop(f"it is not {error.encoding.upper()} text: save it as UTF-8", line)
 
 
 def _hint_for_line(written: str) -> str:
-    hints = [hint for sign, hint in _HINTS.items() if re.search(sign, written)]
+    hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, written)]
     if written.count("{") > written.count("}"):
         hints.append("a table in braces must fit on one line: use a dotted key for each field")
     return "".join(f"; {hint}" for hint in hints)

@@ -1,4 +1,4 @@
-"""The values in a file that are not descriptions: variations, and a few of Python's own."""
+"""Reads the tables that stand for a function call: variations, and a few of Python's values."""
 
 from typing import Any
 
@@ -12,8 +12,11 @@ from tuftfx.formats.scene_toml.type_registry import filter_kinds
 _cell_number = checks.whole(-(2**30), 2**30)
 
 
-def call_function(name: str, table: dict[str, Any]) -> Any:
-    """`name` is one of `vocabulary.FUNCTIONS`, and the values of `table` have been read."""
+def call_function(name: str, table: dict[str, Any]) -> object:
+    """The value of a table such as `{ vary = [1, 2] }`, whose own values have been read.
+
+    `name` is the key of the table that is among `type_registry.FUNCTIONS`.
+    """
     given = table.pop(name)
     weights = table.pop("weights", ()) if name == "choice" else ()
     if table:
@@ -55,7 +58,7 @@ _FORMS = {
 }
 
 
-def _rect(numbers: list[float]) -> Any:
+def _rect(numbers: list[float]) -> "pygame.Rect | pygame.FRect":
     if all(number.is_integer() for number in numbers):
         return pygame.Rect(*map(int, numbers))
     if not hasattr(pygame, "FRect"):

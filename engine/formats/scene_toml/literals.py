@@ -1,4 +1,4 @@
-"""Stored values as a person would give them, whether in TOML or in Python."""
+"""Turns stored values back into the short forms that a person writes, in TOML or in Python."""
 
 import hashlib
 import io
@@ -20,7 +20,7 @@ _Keys = tuple[tuple[float, Any], ...]
 
 
 def is_color(value: Any) -> bool:
-    """Checks store a number as a float and a colour as four ints, so the types tell them apart."""
+    """Whether a stored value is a colour. Checks store one as four ints, and numbers as floats."""
     is_four = isinstance(value, tuple | list) and len(value) == 4
     return is_four and all(type(each) is int and 0 <= each <= 255 for each in value)
 
@@ -35,7 +35,7 @@ def as_rect(region: Region) -> list[float]:
 
 
 def as_rows(cells: Cells) -> list[str] | None:
-    """None if text cannot say where they are."""
+    """A tile map as rows of "#" and ".". None if it is empty, or does not start at (0, 0)."""
     if cells.top or cells.left or not cells.grid.size:
         return None
     return ["".join(".#"[solid] for solid in row) for row in cells.grid.tolist()]
@@ -55,7 +55,10 @@ def known_as(texture: Texture, folder: Path) -> str | None:
 
 
 def as_file(value: Texture | NDArray[Any]) -> tuple[str, bytes]:
-    """A name and its bytes. The name is made from them, so writing it harms no other version."""
+    """The name and bytes of a .png or .npy file that holds the value.
+
+    The name is a hash of the bytes, so writing the file harms no other version.
+    """
     from PIL import Image
 
     data = io.BytesIO()
@@ -67,12 +70,12 @@ def as_file(value: Texture | NDArray[Any]) -> tuple[str, bytes]:
     return hashlib.sha256(data.getvalue()).hexdigest()[:12] + suffix, data.getvalue()
 
 
-def shortest_keys(keys: _Keys) -> list[Any]:
-    """Without their times, if those are spread evenly."""
+def shortest_keys(keys: _Keys) -> list[object]:
+    """The keys of a curve or a gradient, without their times if those are spread evenly."""
     return [value for _, value in keys] if _are_even(keys) else list(keys)
 
 
-def driven_arguments(driven: Driven) -> list[Any]:
+def driven_arguments(driven: Driven) -> list[object]:
     """What `fx.driven` would take, to make it."""
     values = [value for _, value in driven.keys]
     if driven.in_turn:
@@ -83,4 +86,4 @@ def driven_arguments(driven: Driven) -> list[Any]:
 
 
 def _are_even(keys: _Keys) -> bool:
-    return all(time == nth / max(len(keys) - 1, 1) for nth, (time, _) in enumerate(keys))
+    return all(time == index / max(len(keys) - 1, 1) for index, (time, _) in enumerate(keys))

@@ -1,9 +1,9 @@
-"""Turns TOML values into descriptions. It knows no component: see `vocabulary`.
+"""Turns TOML values into components and effects, with the types that `type_registry` lists.
 
 Python's `Name(first, key=v)` is `{ Name = first, key = v }`, or `{ Name = { key = v } }`.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from pathlib import PurePath
 from typing import Any, TypeVar
 
@@ -15,22 +15,85 @@ from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
-from tuftfx.formats import assets
+from tuftfx.formats import assets, limits
+from tuftfx.formats.importers import OPTION_CHECKS, effect_suffixes
 from tuftfx.formats.problems import Place, ReportedError
-from tuftfx.formats.scene_toml import type_registry as words
-from tuftfx.formats.scene_toml.budgets import SpeltOut, numbers_in
-from tuftfx.formats.scene_toml.document import Document
+from tuftfx.formats.scene_toml.budgets import ExpansionLimit, numbers_in
+from tuftfx.formats.scene_toml.document import Document, TomlTable, TomlValue
 from tuftfx.formats.scene_toml.functions import call_function
-from tuftfx.formats.scene_toml.hints import hint_for, no_component, no_field
-from tuftfx.formats.scene_toml.names import Names
+from tuftfx.formats.scene_toml.hints import hint_for, no_component, unknown_field, unknown_name
+from tuftfx.formats.scene_toml.type_registry import (
+    FUNCTIONS,
+    REFERENCES,
+    components,
+    factories,
+    field_annotation,
+    first_parameter,
+    implied_kind,
+    kinds,
+    parameters,
+    preset_options,
+    takes_a_dict,
+)
 
 _Key = TypeVar("_Key")
-_Given = dict[str, tuple[Any, Place]]
-_IMPORT_OPTIONS = ("name", "y_up", "texture")
+_RawFields = dict[str, tuple[TomlValue, Place]]
+"""Fields that are yet to be read, by name, each with its place in the file."""
+
+_INVALID = object()  # stands for a named value that has problems
+
+
+class NamedValues:
+    """A file's values by name. Each is read once, when it is first used.
+
+    `read` is `SceneReader.value`. Looking up a value that had problems raises `ReportedError`.
+    """
+
+    def __init__(
+        self, document: Document, read: Callable[[TomlValue, Place, object], object]
+    ) -> None:
+        self._document, self._read = document, read
+        self._declared: dict[str, tuple[TomlValue, Place, object]] = {}
+        self._values: dict[str, object] = {}
+        self._reading: list[str] = []
+
+    def declare(self, name: str, raw: TomlValue, place: Place, annotation: object) -> None:
+        """Record where a name is defined, without reading its value yet."""
+        if name in self._declared:
+            section = self._declared[name][1][0]
+            self._document.report(place, f"the name {name!r} is taken by {section}")
+        self._declared.setdefault(name, (raw, place, annotation))
+
+    def add_external(self, name: str, value: object) -> None:
+        """Give a name to a value from elsewhere, unless the file has its own use for the name."""
+        if name not in self._declared:
+            self._declared[name], self._values[name] = ({}, (), Any), value
+
+    def __getitem__(self, name: str) -> object:
+        if name not in self._declared:
+            entities = self._document.data.get("entities")
+            entities = entities if isinstance(entities, dict) else {}
+            raise ValueError(unknown_name(name, self._declared, entities))
+        if name in self._reading:
+            raise ValueError(f"it uses itself: {' uses '.join([*self._reading, name])}")
+        if len(self._reading) >= limits.MAX_NESTING:
+            raise ValueError(f"names use names deeper than the limit of {limits.MAX_NESTING}")
+        if name not in self._values:
+            self._values[name] = _INVALID
+            self._reading.append(name)
+            try:
+                self._values[name] = self._read(*self._declared[name])
+            finally:
+                self._reading.pop()
+        if self._values[name] is _INVALID:
+            raise ReportedError
+        return self._values[name]
 
 
 class SceneReader:
-    """Each method reports what is wrong with a value, and then raises `ReportedError`.
+    """Reads the values of one document, and resolves the names, presets and files in them.
+
+    Each method reports what is wrong with a value, and then raises `ReportedError`.
 
     Attributes:
         dims: The world's, which decides whether a mesh file keeps its Z, and what a preset is.
@@ -38,111 +101,112 @@ class SceneReader:
 
     def __init__(self, document: Document) -> None:
         self.document, self.dims = document, 2
-        self.names = Names(document, self.value)
-        self._spelt_out = SpeltOut()
+        self.names = NamedValues(document, self.value)
+        self._expansion = ExpansionLimit()
 
-    def value(self, raw: Any, place: Place, takes: Any = Any) -> Any:
-        """`takes` is the annotation of the field that it is for."""
-        with self.document.needed(place):
-            if isinstance(raw, str) and words.implied_kind(takes) is Effect:
+    def value(self, raw: TomlValue, place: Place, annotation: object = Any) -> Any:
+        """The Python value that `raw` stands for, in a field of the type `annotation`."""
+        with self.document.required(place):
+            if isinstance(raw, str) and implied_kind(annotation) is Effect:
                 return self.names[raw]
             if isinstance(raw, dict):
-                return self._spelt_out.bounded(self._table(raw, place, takes))
+                return self._expansion.check(self._table(raw, place, annotation))
             if not isinstance(raw, list) or all(type(item) in (int, float) for item in raw):
                 return raw
-            items = self._each(range(len(raw)), lambda n: self.value(raw[n], (*place, n), takes))
-            return self._spelt_out.bounded(list(items.values()))
+            items = self._read_all(
+                range(len(raw)), lambda n: self.value(raw[n], (*place, n), annotation)
+            )
+            return self._expansion.check(list(items.values()))
 
-    def field(self, kind: Any, name: str, raw: Any, place: Place) -> Any:
+    def field(self, kind: Any, name: str, raw: TomlValue, place: Place) -> Any:
         """A value for one field, in its stored form."""
-        with self.document.needed(place):
-            if name not in words.parameters(kind):
-                raise ValueError(no_field(kind, name))
-            return self._checked(kind, name, self.value(raw, place, words.annotation(kind, name)))
+        with self.document.required(place):
+            if name not in parameters(kind):
+                raise ValueError(unknown_field(kind, name))
+            return self._checked(kind, name, self.value(raw, place, field_annotation(kind, name)))
 
-    def component(self, name: str, raw: Any, place: Place) -> Component:
-        """`name = raw`, as an entity's table has it."""
-        kinds = words.components()
-        with self.document.needed(place):
-            if name not in kinds:
+    def component(self, name: str, raw: TomlValue, place: Place) -> Component:
+        """The component that `name = raw` stands for in an entity's table."""
+        with self.document.required(place):
+            if name not in components():
                 raise ValueError(no_component(name))
-            component: Component = self.call(kinds[name], raw, place)
+            component: Component = self.call(components()[name], raw, place)
             return component
 
-    def call(self, kind: type[Data], inner: Any, place: Place, beside: _Given | None = None) -> Any:
-        """`Kind = inner`, with the fields that stand `beside` it."""
+    def call(
+        self, kind: type[Data], inner: TomlValue, place: Place, beside: _RawFields | None = None
+    ) -> Any:
+        """The value of `Kind = inner`, with the fields that stand `beside` it in its table."""
         rest = beside or {}
-        first = words.first_parameter(kind)
-        tag = _tag(inner, words.parameters(kind)) if isinstance(inner, dict) else None
-        with self.document.needed(place):
+        first = first_parameter(kind)
+        tag = _tag(inner, parameters(kind)) if isinstance(inner, dict) else None
+        with self.document.required(place):
             if isinstance(inner, dict) and (tag is None or _names_a_mesh(inner, kind)):
-                return self._build(kind, _placed(inner, place) | rest, place)
-            if tag in words.REFERENCES:
-                takes = kind if kind is Emitter or first is None else words.annotation(kind, first)
-                inner = self._reference(inner, place, takes)
+                return self._build(kind, _with_places(inner, place) | rest, place)
+            if isinstance(inner, dict) and tag in REFERENCES:
+                annotation = (
+                    kind if kind is Emitter or first is None else field_annotation(kind, first)
+                )
+                inner = self._reference(inner, place, annotation)
                 if isinstance(inner, kind):
-                    return self._changed(inner, rest)
+                    return self._with_changes(inner, rest)
             if first is None:
                 raise TypeError(f"{kind.__name__} takes a table of fields, such as {{}}")
             if first in rest:
                 raise ValueError(f"{kind.__name__}.{first} is given twice")
             return self._build(kind, {first: (inner, place)} | rest, place)
 
-    def _table(self, raw: dict[str, Any], place: Place, takes: Any) -> Any:
-        implied = words.implied_kind(takes)
-        tag = _tag(raw, words.parameters(implied) if implied else _columns(raw, takes))
-        if tag in words.REFERENCES:
-            return self._reference(raw, place, takes)
-        if tag in words.kinds():
-            rest = {key: each for key, each in _placed(raw, place).items() if key != tag}
-            return self.call(words.kinds()[tag], raw[tag], (*place, tag), rest)
+    def _table(self, raw: TomlTable, place: Place, annotation: object) -> Any:
+        implied = implied_kind(annotation)
+        tag = _tag(raw, parameters(implied) if implied else _stamp_keys(raw, annotation))
+        if tag in REFERENCES:
+            return self._reference(raw, place, annotation)
+        if tag in kinds():
+            rest = {key: each for key, each in _with_places(raw, place).items() if key != tag}
+            return self.call(kinds()[tag], raw[tag], (*place, tag), rest)
         if tag is None and implied:
-            return self._build(implied, _placed(raw, place), place)
-        if tag is None and not words.takes_a_dict(takes):
-            names = [*words.kinds(), *words.FUNCTIONS, *words.REFERENCES]
+            return self._build(implied, _with_places(raw, place), place)
+        if tag is None and not takes_a_dict(annotation):
+            names = [*kinds(), *FUNCTIONS, *REFERENCES]
             hint = next(filter(None, (suggestion(key, names) for key in raw)), "")
             raise ValueError(f"a table here starts with what it is, as {{ Rate = 50 }} does{hint}")
-        values = self._each(raw, lambda key: self.value(raw[key], (*place, key)))
+        values = self._read_all(raw, lambda key: self.value(raw[key], (*place, key)))
         return values if tag is None else call_function(tag, values)
 
-    def _reference(self, raw: dict[str, Any], place: Place, takes: Any) -> Any:
-        """`use`, `file` or `preset`, and changes to what it gives."""
-        changes = _placed(raw, place)
-        tag, *others = (key for key in words.REFERENCES if key in changes)
+    def _reference(self, raw: TomlTable, place: Place, annotation: object) -> Any:
+        """The value of a table with `use`, `file` or `preset`. Its other keys change a copy."""
+        changes = _with_places(raw, place)
+        tag, *others = (key for key in REFERENCES if key in changes)
         if others:
             raise ValueError(f"give {tag} or {others[0]}, not both")
         name = checks.text(changes.pop(tag)[0])
         if tag == "use":
-            return self._changed(self.names[name], changes)
-        if tag == "file" and PurePath(name).suffix.lower() not in assets.EFFECT_SUFFIXES:
-            return self._changed(assets.read_asset(self.document, name, self.dims), changes)
+            return self._with_changes(self.names[name], changes)
+        if tag == "file" and PurePath(name).suffix.lower() not in effect_suffixes():
+            return self._with_changes(assets.read_asset(self.document, name, self.dims), changes)
         emitter = (self._preset if tag == "preset" else self._included)(name, changes)
-        is_effect = words.implied_kind(takes) is Effect
-        return self._changed(emitter.effect if is_effect else emitter, changes)
+        is_effect = implied_kind(annotation) is Effect
+        return self._with_changes(emitter.effect if is_effect else emitter, changes)
 
-    def _preset(self, name: str, changes: _Given) -> Emitter:
-        """It takes its options out of `changes`."""
+    def _preset(self, name: str, changes: _RawFields) -> Emitter:
+        """A preset's emitter. The preset's options are taken out of `changes`."""
         make = find_preset(name)
-        options = words.preset_options(make)
-        for key in changes.keys() - {
-            *options,
-            *field_checks(Emitter),
-            *field_checks(Effect),
-            "scaled",
-        }:
+        options = preset_options(make)
+        known = {*options, *field_checks(Emitter), *field_checks(Effect), "scaled"}
+        for key in changes.keys() - known:
             hint = hint_for(key, options)
             raise ValueError(f"{key!r} is neither an option of {name} nor a field{hint}")
         given = {key: changes.pop(key) for key in options if key in changes}
         return make(dims=self.dims, **self._arguments(make, given))
 
-    def _included(self, name: str, changes: _Given) -> Emitter:
-        """It takes its options out of `changes`."""
+    def _included(self, name: str, changes: _RawFields) -> Emitter:
+        """The emitter in another file. The options of `load_effect` are taken out of `changes`."""
         from tuftfx.formats.effects import read_effect  # an effect's file has a reader in turn
 
-        options = {key: changes.pop(key)[0] for key in _IMPORT_OPTIONS if key in changes}
+        options = {key: changes.pop(key)[0] for key in OPTION_CHECKS if key in changes}
         document, path = self.document, self.document.locate(name)
         document.check_may_include(path)
-        results, key = document.load.results, (path.resolve(), repr(options))
+        results, key = document.session.results, (path.resolve(), repr(options))
         if key not in results:
             results[key] = None
             with textures_found_by(document.texture):
@@ -152,59 +216,58 @@ class SceneReader:
         emitter: Emitter = results[key]
         return emitter.replace(generators=[each.replace() for each in emitter.generators])
 
-    def _changed(self, value: Any, changes: _Given) -> Any:
+    def _with_changes(self, value: Any, changes: _RawFields) -> Any:
         if changes and not isinstance(value, Data):
             raise TypeError(f"what it names has no fields, so it cannot take {', '.join(changes)}")
         scaled = changes.pop("scaled", None) if hasattr(value, "scaled") else None
         fields = self._arguments(type(value), changes)
-        self.document.load.arrays.add(numbers_in(fields.values()))
+        self.document.session.arrays.add(numbers_in(fields.values()))
         value = value.replace(**fields) if fields else value
         if scaled:
-            with self.document.needed(scaled[1]):
+            with self.document.required(scaled[1]):
                 value = value.scaled(self.value(*scaled))
         return value
 
-    def _build(self, kind: type[Data], given: _Given, place: Place) -> Any:
+    def _build(self, kind: type[Data], given: _RawFields, place: Place) -> Any:
+        """Call a type, or the factory of it that `given` names, with the fields in `given`."""
         make: Callable[..., Any] = kind
-        if len(given) == 1 and (name := next(iter(given))) in words.makers(kind):
-            make, (raw, place) = words.makers(kind)[name], given[name]
-            given = _placed(self.document.table(raw, place), place)
+        if len(given) == 1 and (name := next(iter(given))) in factories(kind):
+            make, (raw, place) = factories(kind)[name], given[name]
+            given = _with_places(self.document.table(raw, place), place)
         elif _names_a_mesh(given, kind):
-            with self.document.needed(given["file"][1]):
+            with self.document.required(given["file"][1]):
                 mesh = assets.read_mesh(self.document, checks.text(given.pop("file")[0]), self.dims)
             given = {key: (mesh[key], place) for key in mesh if key in field_checks(kind)} | given
-        taken = words.parameters(make)
-        required = (
-            n for n, p in taken.items() if p.default is p.empty and p.kind != p.VAR_POSITIONAL
-        )
-        missing = [name for name in required if name not in given]
-        if missing and given.keys() <= taken.keys():  # else it is likely to be there, misspelt
+        accepted = parameters(make)
+        without_default = (name for name, each in accepted.items() if each.default is each.empty)
+        variadic = [name for name, each in accepted.items() if each.kind == each.VAR_POSITIONAL]
+        missing = [name for name in without_default if name not in (*given, *variadic)]
+        if missing and given.keys() <= accepted.keys():  # else it is likely to be there, misspelt
             self.document.report(place, f"{make.__name__} needs {' and '.join(missing)}")
         arguments = self._arguments(make, given)
         if missing:
             raise ReportedError
-        ordered = []
-        for name, parameter in taken.items():
-            if parameter.kind == parameter.VAR_POSITIONAL:
-                before = list(taken)[: list(taken).index(name)]
-                ordered = [*(arguments.pop(key) for key in before), *arguments.pop(name, ())]
-        with self.document.needed(place):
-            made = make(*ordered, **arguments)
-            self.document.load.arrays.add(numbers_in(field_values(made).values()))
+        positional = []
+        for name in variadic:
+            before = list(accepted)[: list(accepted).index(name)]
+            positional = [*(arguments.pop(key) for key in before), *arguments.pop(name, ())]
+        with self.document.required(place):
+            made = make(*positional, **arguments)
+            self.document.session.arrays.add(numbers_in(field_values(made).values()))
             return made
 
-    def _arguments(self, make: Any, given: _Given) -> dict[str, Any]:
-        return self._each(given, lambda name: self.field(make, name, *given[name]))
+    def _arguments(self, make: Callable[..., Any], given: _RawFields) -> dict[str, Any]:
+        return self._read_all(given, lambda name: self.field(make, name, *given[name]))
 
-    def _checked(self, make: Any, name: str, value: Any) -> Any:
-        if name not in getattr(make, "_checks", ()):
+    def _checked(self, make: Callable[..., Any], name: str, value: Any) -> Any:
+        if not isinstance(make, type) or name not in field_checks(make):
             is_path = name == "font" and isinstance(value, str)
             return self.document.locate(value) if is_path else value
         with textures_found_by(self.document.texture):
             return field_checks(make)[name](value)
 
-    def _each(self, keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
-        """Read them all before giving up, so that each one's problems are reported."""
+    def _read_all(self, keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
+        """Read every key before giving up, so that each one's problems are reported."""
         values, failed = {}, False
         for key in keys:
             try:
@@ -216,24 +279,24 @@ class SceneReader:
         return values
 
 
-def _tag(table: dict[str, Any], fields: Iterable[str] = ()) -> str | None:
+def _tag(table: TomlTable, fields: Iterable[str] = ()) -> str | None:
     """The key that says what a table is, if it has one."""
-    names = (words.REFERENCES, words.kinds(), words.FUNCTIONS)
+    names = (REFERENCES, kinds(), FUNCTIONS)
     tag = next((k for group in names for k in table if k in group and k not in fields), None)
-    if tag in words.kinds() and (table.keys() & fields) - {*words.parameters(words.kinds()[tag])}:
+    if tag in kinds() and (table.keys() & fields) - {*parameters(kinds()[tag])}:
         return None  # it is a table of `fields`, and the type has strayed into it
     return tag
 
 
-def _columns(table: dict[str, Any], takes: Any) -> list[str]:
+def _stamp_keys(table: TomlTable, annotation: object) -> list[str]:
     """Keys that take text when they say what a table is, but here name arrays, as stamps do."""
-    keys = (key for key in (*words.REFERENCES, "type") if isinstance(table.get(key), list | dict))
-    return [key for key in keys if words.takes_a_dict(takes)]
+    keys = (key for key in (*REFERENCES, "type") if isinstance(table.get(key), list | dict))
+    return [key for key in keys if takes_a_dict(annotation)]
 
 
-def _placed(table: dict[str, Any], place: Place) -> _Given:
+def _with_places(table: TomlTable, place: Place) -> _RawFields:
     return {key: (raw, (*place, key)) for key, raw in table.items()}
 
 
-def _names_a_mesh(table: dict[str, Any], kind: type[Data]) -> bool:
-    return "file" in table and {"vertices", "faces"} <= field_checks(kind).keys()
+def _names_a_mesh(keys: Container[str], kind: type[Data]) -> bool:
+    return "file" in keys and {"vertices", "faces"} <= field_checks(kind).keys()

@@ -8,10 +8,10 @@ from tuftfx.components.base.data import Component
 from tuftfx.components.base.introspection import check_dims
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.formats.problems import Place
-from tuftfx.formats.scene_toml import type_registry as words
 from tuftfx.formats.scene_toml.budgets import EntityTotals
-from tuftfx.formats.scene_toml.document import Document
+from tuftfx.formats.scene_toml.document import Document, TomlTable, TomlValue
 from tuftfx.formats.scene_toml.reader import SceneReader
+from tuftfx.formats.scene_toml.type_registry import VERSION, kinds
 from tuftfx.render.cameras import Camera2D, Camera3D
 from tuftfx.scene import SETTINGS, Scene
 from tuftfx.world.internals import add_without_warnings, set_next_entity
@@ -20,35 +20,35 @@ from tuftfx.world.world import World
 PICTURE_KEYS = ("title", "status", "size", "upscale", "sky", "picture_time", "debug")
 TABLES = ("world", "camera", "effects", "shared", "entities")
 TEST_KEYS = ("scene", "step")
-"""A scene test's, which a scene file may carry."""
+"""The keys of a scene test, which a scene file may carry."""
 
 WORLD_KEYS = ("dims", "seed", "dt", "max_catch_up", "max_particles", "time_scale")
-"""The back end depends on the machine, and `esper_world` would let a file into a game's own."""
+"""`backend` is left out as it depends on the machine, and `esper_world` as it is a game's own."""
 
-LAST_ENTITY = 2**30
+MAX_ENTITY_ID = 2**30
 
 
 def open_scene(document: Document) -> SceneReader:
-    """Check the version, and declare the names."""
+    """A reader for a scene file, with the version and top keys checked and the names declared."""
     version = document.data.get("tuftfx")
     if type(version) is not int:
-        document.stop(f"a scene file starts with its format's version: tuftfx = {words.VERSION}")
-    if not 1 <= version <= words.VERSION:
+        document.stop(f"a scene file starts with its format's version: tuftfx = {VERSION}")
+    if not 1 <= version <= VERSION:
         document.stop(
-            f"its format is {version!r}, but this version of tuftfx reads format {words.VERSION}",
+            f"its format is {version!r}, but this version of tuftfx reads format {VERSION}",
             document.line(("tuftfx",)),
         )
     document.table(document.data, (), ("tuftfx", *PICTURE_KEYS, *TABLES, *TEST_KEYS))
     reader = SceneReader(document)
     reader.dims = 3 if _section(document, "world").get("dims") == 3 else 2
-    for section, takes in (("effects", Effect), ("shared", Any)):
+    for section, annotation in (("effects", Effect), ("shared", Any)):
         for name, raw in _section(document, section).items():
-            reader.names.declare(name, raw, (section, name), takes)
+            reader.names.declare(name, raw, (section, name), annotation)
     return reader
 
 
 def read_scene(reader: SceneReader) -> Scene:
-    """Raises `FileError` with every problem that the document has by then."""
+    """The scene that a file describes. Raises `FileError` with every problem found so far."""
     document = reader.document
     settings = {"title": document.path.stem, "effects": read_names(reader)}
     for key in (key for key in PICTURE_KEYS if key in document.data):
@@ -83,8 +83,8 @@ def read_names(reader: SceneReader) -> dict[str, Effect]:
     return effects
 
 
-def read_entities(reader: SceneReader) -> list[tuple[str, Any, list[Component]]]:
-    """Each entity's name, its `id` or None, and those of its components that are sound."""
+def read_entities(reader: SceneReader) -> list[tuple[str, object, list[Component]]]:
+    """Each entity's name, its `id` or None, and those of its components that are valid."""
     document, entities, totals = reader.document, [], EntityTotals(reader.dims)
     for name, raw in _section(document, "entities").items():
         place: Place = ("entities", name)
@@ -103,7 +103,7 @@ def read_entities(reader: SceneReader) -> list[tuple[str, Any, list[Component]]]
     return entities
 
 
-def _section(document: Document, name: str) -> dict[str, Any]:
+def _section(document: Document, name: str) -> TomlTable:
     raw = document.data.get(name, {})
     if isinstance(raw, list):
         document.report((name,), f"write [{name}.NAME] for each, with single brackets")
@@ -111,14 +111,14 @@ def _section(document: Document, name: str) -> dict[str, Any]:
     return document.table(raw, (name,))
 
 
-def _camera(reader: SceneReader, raw: Any) -> Any:
-    if isinstance(raw, dict) and not raw.keys() & words.kinds().keys():
+def _camera(reader: SceneReader, raw: TomlValue) -> Any:
+    if isinstance(raw, dict) and not raw.keys() & kinds().keys():
         return reader.call(Camera3D if reader.dims == 3 else Camera2D, raw, ("camera",))
     return reader.value(raw, ("camera",))
 
 
 def _world(reader: SceneReader) -> World:
-    """If an option is bad, it is reported and left out, so that the entities can be checked."""
+    """An empty world. A bad option is reported and left out, so that entities can be checked."""
     document = reader.document
     options = document.table(_section(document, "world"), ("world",), WORLD_KEYS)
     if fraction := re.fullmatch(r"1 ?/ ?([1-9]\d{0,5})", str(options.get("dt"))):
@@ -138,12 +138,13 @@ def _world(reader: SceneReader) -> World:
 
 
 def _populate(world: World, reader: SceneReader) -> dict[str, int]:
+    """Add the file's entities to the world, and return their numbers by name."""
     entities, last = {}, 0
     for name, number, components in read_entities(reader):
         if number is not None:
             with reader.document.at(("entities", name, "id")):
                 # An entity's number seeds its randomness, so a saved world keeps the gaps in them.
-                set_next_entity(world, checks.whole(last + 1, LAST_ENTITY)(number))
+                set_next_entity(world, checks.whole(last + 1, MAX_ENTITY_ID)(number))
         with reader.document.at(("entities", name)):
             last = entities[name] = add_without_warnings(world, components)
     return entities

@@ -21,15 +21,28 @@ from tuftfx.components.base.introspection import field_checks
 from tuftfx.components.effect import Effect
 from tuftfx.components.generators import Burst
 from tuftfx.components.variation import Variation
-from tuftfx.formats.scene_toml import type_registry as words
-from tuftfx.formats.scene_toml.scenes import LAST_ENTITY, PICTURE_KEYS, TEST_KEYS, WORLD_KEYS
+from tuftfx.formats.scene_toml.scenes import MAX_ENTITY_ID, PICTURE_KEYS, TEST_KEYS, WORLD_KEYS
+from tuftfx.formats.scene_toml.type_registry import (
+    REFERENCES,
+    VERSION,
+    alternatives,
+    components,
+    factories,
+    field_annotation,
+    filter_kinds,
+    first_parameter,
+    implied_kind,
+    kinds,
+    parameters,
+    preset_options,
+)
 from tuftfx.render.cameras import CameraLike
 from tuftfx.scene import Scene
 from tuftfx.world.world import World
 
 Schema: TypeAlias = dict[str, Any]
 
-_PLAIN = {bool: "boolean", int: "integer", float: "number", str: "string"}
+_SCALARS = {bool: "boolean", int: "integer", float: "number", str: "string"}
 _STRING, _ARRAY = {"type": "string"}, {"type": "array"}
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
 _PAIR = _ARRAY | {"minItems": 2, "maxItems": 2}
@@ -38,102 +51,105 @@ _ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE
 
 
 def schema() -> Schema:
-    kinds = words.kinds()
-    components = {name: _inner(kind) for name, kind in words.components().items()}
-    number = {"type": "integer", "minimum": 1, "maximum": LAST_ENTITY}
-    cameras = [kind for kind in get_args(CameraLike) if kind in kinds.values()]
+    """The schema of a whole scene file, with a definition for each type that one can name."""
+    entity = {name: _inner(kind) for name, kind in components().items()}
+    number = {"type": "integer", "minimum": 1, "maximum": MAX_ENTITY_ID}
+    cameras = [kind for kind in get_args(CameraLike) if kind in kinds().values()]
     top = {
-        "tuftfx": {"const": words.VERSION, "description": "The version of the format."},
-        **{key: _noted(_setting(key), Scene, key) for key in PICTURE_KEYS},
-        "world": _closed({key: _noted(_world_option(key), World, key) for key in WORLD_KEYS}),
+        "tuftfx": {"const": VERSION, "description": "The version of the format."},
+        **{key: _documented(_setting(key), Scene, key) for key in PICTURE_KEYS},
+        "world": _strict_table(
+            {key: _documented(_world_option(key), World, key) for key in WORLD_KEYS}
+        ),
         "camera": _any_of([*map(_fields_of, cameras), *map(_call_of, cameras), _NUMBERS]),
         "effects": _by_name(_field(Effect)),
         "shared": _by_name({}),
-        "entities": _by_name(_closed({"id": number, **components})),
+        "entities": _by_name(_strict_table({"id": number, **entity})),
         **{key: {"description": "Part of a scene test."} for key in TEST_KEYS},
     }
-    definitions = _basics()
-    for kind in dict.fromkeys(kinds.values()):
+    definitions = _common_definitions()
+    for kind in dict.fromkeys(kinds().values()):
         definitions |= {f"{kind.__name__}.fields": _fields(kind), kind.__name__: _call(kind)}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A tuftfx scene",
-        **_closed(top, ["tuftfx"]),
+        **_strict_table(top, ["tuftfx"]),
         "definitions": definitions,
     }
 
 
-def _basics() -> dict[str, Schema]:
+def _common_definitions() -> dict[str, Schema]:
     variations = [
-        _closed({"between": _PAIR}, ["between"]),
-        _closed({"vary": _PAIR}, ["vary"]),
-        _closed({"choice": _ARRAY, "weights": _NUMBERS}, ["choice"]),
-        _closed({"driven": _any_of([_STRING, _ARRAY])}, ["driven"]),
+        _strict_table({"between": _PAIR}, ["between"]),
+        _strict_table({"vary": _PAIR}, ["vary"]),
+        _strict_table({"choice": _ARRAY, "weights": _NUMBERS}, ["choice"]),
+        _strict_table({"driven": _any_of([_STRING, _ARRAY])}, ["driven"]),
     ]
-    keys = {key: {key: _STRING} for key in words.REFERENCES} | {"preset": _preset()}
+    keys = {key: {key: _STRING} for key in REFERENCES} | {"preset": _preset()}
     named = [{"type": "object", "properties": keys[key], "required": [key]} for key in keys]
     return {
-        "reference": _any_of([*named, _closed({"None": {"const": True}}, ["None"])]),
+        "reference": _any_of([*named, _strict_table({"None": {"const": True}}, ["None"])]),
         "variation": _any_of(variations),
-        "Rect": _closed({"Rect": _NUMBERS | {"minItems": 4, "maxItems": 4}}, ["Rect"]),
-        "type": _closed({"type": {"enum": list(words.filter_kinds())}}, ["type"]),
+        "Rect": _strict_table({"Rect": _NUMBERS | {"minItems": 4, "maxItems": 4}}, ["Rect"]),
+        "type": _strict_table({"type": {"enum": list(filter_kinds())}}, ["type"]),
     }
 
 
 def _preset() -> dict[str, Schema]:
     names = [{"const": name} | _summary(make) for name, make in presets().items()]
     options = {
-        key: _field(words.parameters(make)[key].annotation)
+        key: _field(parameters(make)[key].annotation)
         for make in presets().values()
-        for key in words.preset_options(make)
+        for key in preset_options(make)
     }
     return {"preset": _any_of(names), **options}
 
 
 def _fields(kind: type[Data]) -> Schema:
-    """`{ key = value }`"""
+    """The schema of `{ key = value }`."""
     fields = {}
-    for name in words.parameters(kind):
+    for name in parameters(kind):
         names = getattr(field_checks(kind).get(name), "names", None)
-        takes = words.annotation(kind, name)
-        plain = _any_of([{"enum": list(names)}, _ref("reference")]) if names else _field(takes)
-        fields[name] = _noted(plain, kind, name)
-    for name, make in words.makers(kind).items():
-        fields[name] = _closed({key: {} for key in words.parameters(make)}) | _summary(make)
-    return _closed(fields)
+        annotation = field_annotation(kind, name)
+        plain = _any_of([{"enum": list(names)}, _ref("reference")]) if names else _field(annotation)
+        fields[name] = _documented(plain, kind, name)
+    for name, make in factories(kind).items():
+        fields[name] = _strict_table({key: {} for key in parameters(make)}) | _summary(make)
+    return _strict_table(fields)
 
 
 def _call(kind: type[Data]) -> Schema:
-    """`{ Name = inner, key = value }`"""
-    beside = {name: _field_of(kind, name) for name in words.parameters(kind)}
-    return _closed({kind.__name__: _inner(kind), **beside}, [kind.__name__])
+    """The schema of `{ Name = inner, key = value }`."""
+    beside = {name: _field_of(kind, name) for name in parameters(kind)}
+    return _strict_table({kind.__name__: _inner(kind), **beside}, [kind.__name__])
 
 
 def _inner(kind: type[Data]) -> Schema:
-    first = words.first_parameter(kind)
-    other = _field(words.annotation(kind, first), untagged=False) if first else _ref("reference")
+    first = first_parameter(kind)
+    other = _field(field_annotation(kind, first), untagged=False) if first else _ref("reference")
     return _any_of([_fields_of(kind), other]) | _summary(kind)
 
 
-def _field(takes: Any, *, untagged: bool = True) -> Schema:
-    options = _options(takes)
-    if untagged and (implied := words.implied_kind(takes)):
+def _field(annotation: object, *, untagged: bool = True) -> Schema:
+    """The schema of a field's value. `untagged` allows a table that does not name its type."""
+    options = _options(annotation)
+    if untagged and (implied := implied_kind(annotation)):
         options.append(_fields_of(implied))
     if {} in options and not untagged:  # anything but a table of fields, which is checked apart
         return _any_of([{"not": {"type": "object"}}, _ref("reference"), {"required": ["set"]}])
     return {} if {} in options else _any_of([*options, _ref("reference")])
 
 
-def _options(takes: Any) -> list[Schema]:
-    """The empty schema, which allows anything, stands alone."""
-    options = [each for option in words.alternatives(takes) for each in _spellings(option)]
+def _options(annotation: object) -> list[Schema]:
+    """The schemas that an annotation allows. The empty one allows anything, so it stands alone."""
+    options = [each for option in alternatives(annotation) for each in _schemas_for(option)]
     return [{}] if {} in options else options
 
 
-def _spellings(option: Any) -> list[Schema]:
+def _schemas_for(option: Any) -> list[Schema]:
     origin = get_origin(option) or option
-    if origin in _PLAIN:
-        return [{"type": _PLAIN[origin]}]
+    if origin in _SCALARS:
+        return [{"type": _SCALARS[origin]}]
     if option is Any or not isinstance(origin, type) or hasattr(origin, "items"):
         return [{}]
     if Protocol in origin.__bases__:  # as in numpy's ArrayLike
@@ -141,7 +157,7 @@ def _spellings(option: Any) -> list[Schema]:
     if issubclass(origin, Variation):
         return [_ref("variation")]
     if issubclass(origin, Data):
-        calls = [_call_of(kind) for kind in words.kinds().values() if issubclass(kind, origin)]
+        calls = [_call_of(kind) for kind in kinds().values() if issubclass(kind, origin)]
         return [*calls, _SHORTHANDS[origin]] if origin in _SHORTHANDS else calls
     if origin is np.ndarray or issubclass(origin, tuple):
         return [_NUMBERS if set(get_args(option)) in ({float}, {int}) else _ARRAY]
@@ -160,13 +176,13 @@ def _setting(key: str) -> Schema:
 
 
 def _world_option(key: str) -> Schema:
-    parameter = words.parameters(World).get(key)
+    parameter = parameters(World).get(key)
     options = _options(parameter.annotation if parameter else float)
     return _any_of([*options, _STRING | {"pattern": "^1 ?/ ?[0-9]+$"}] if key == "dt" else options)
 
 
-def _noted(plain: Schema, owner: type, name: str) -> Schema:
-    """With what the docstring says of the field, and its default if that is plain."""
+def _documented(plain: Schema, owner: type, name: str) -> Schema:
+    """Add what the owner's docstring says of a field, and its default if that is a scalar."""
     entries = (
         entry for base in owner.__mro__ for entry in _ENTRY.findall(inspect.getdoc(base) or "")
     )
@@ -176,11 +192,11 @@ def _noted(plain: Schema, owner: type, name: str) -> Schema:
     return (
         plain
         | ({"description": " ".join(note.split())} if note else {})
-        | ({"default": default} if type(default) in _PLAIN else {})
+        | ({"default": default} if type(default) in _SCALARS else {})
     )
 
 
-def _summary(owner: Any) -> Schema:
+def _summary(owner: object) -> Schema:
     return {"description": " ".join((inspect.getdoc(owner) or "").split("\n\n")[0].split())}
 
 
@@ -201,14 +217,14 @@ def _field_of(kind: type, name: str) -> Schema:
 
 
 def _any_of(options: list[Schema]) -> Schema:
-    return {"anyOf": [each for nth, each in enumerate(options) if each not in options[:nth]]}
+    return {"anyOf": [each for index, each in enumerate(options) if each not in options[:index]]}
 
 
 def _by_name(each: Schema) -> Schema:
     return {"type": "object", "additionalProperties": each}
 
 
-def _closed(properties: dict[str, Schema], required: list[str] | None = None) -> Schema:
+def _strict_table(properties: dict[str, Schema], required: list[str] | None = None) -> Schema:
     table = {"type": "object", "properties": properties, "additionalProperties": False}
     return table | ({"required": required} if required else {})
 

@@ -1,4 +1,4 @@
-"""Says which line of a TOML text each value is on, which `tomllib` does not."""
+"""Finds the line that each value of a TOML text is on, which neither tomllib nor tomlkit keeps."""
 
 import re
 import tomllib
@@ -6,7 +6,7 @@ import tomllib
 from tuftfx.formats import limits
 from tuftfx.formats.problems import Place
 
-_LONGEST_WORD = 1000
+_MAX_WORD_LENGTH = 1000
 # A string that is never closed matches to its end, so that no text is scanned twice.
 _TOKEN = re.compile(
     r'''"""(?:[^"\\]|\\.?|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.?)*+"?'''
@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 
 
 class LimitError(ValueError):
-    """Its arguments are the message and the line."""
+    """The text is past one of the limits. Its arguments are the message and the line."""
 
 
 def lines_of(text: str) -> dict[Place, int]:
@@ -27,7 +27,7 @@ def lines_of(text: str) -> dict[Place, int]:
     """
     lines: dict[Place, int] = {}
     counts: dict[Place, int] = {}  # of the tables so far in each [[array]]
-    holders: list[tuple[str, Place]] = [("", ())]  # the section, then each open [ and {
+    containers: list[tuple[str, Place]] = [("", ())]  # the section, then each open [ and {
     place: Place = ()
     line, in_value, header = 1, False, 0
     for match in _TOKEN.finditer(text):
@@ -45,26 +45,26 @@ def lines_of(text: str) -> dict[Place, int]:
                 counts[place] = counts.get(place, 0) + 1
                 place += (counts[place] - 1,)
                 lines[place] = line
-            holders, header = [("", place)], 0
+            containers, header = [("", place)], 0
         elif token in ("[", "{"):
-            holders.append((token, place))
+            containers.append((token, place))
             if token == "[":
                 place += (0,)
             else:
                 lines.setdefault(place, line)
                 in_value = False
-        elif token in ("]", "}") and len(holders) > 1:
-            place, in_value = holders.pop()[1], True
-        elif token == "," and holders[-1][0] == "[" and place and isinstance(place[-1], int):
+        elif token in ("]", "}") and len(containers) > 1:
+            place, in_value = containers.pop()[1], True
+        elif token == "," and containers[-1][0] == "[" and place and isinstance(place[-1], int):
             place = (*place[:-1], place[-1] + 1)
-        elif token == "," or (token == "\n" and len(holders) == 1):
-            place, in_value = holders[-1][1], False
-        if max(len(place), len(holders)) > limits.MAX_NESTING:
+        elif token == "," or (token == "\n" and len(containers) == 1):
+            place, in_value = containers[-1][1], False
+        if max(len(place), len(containers)) > limits.MAX_NESTING:
             raise LimitError(f"it nests deeper than the limit of {limits.MAX_NESTING}", line)
         if len(lines) > limits.MAX_KEYS:
             raise LimitError(f"it has over the limit of {limits.MAX_KEYS:,} keys and tables", line)
-        if len(token) > _LONGEST_WORD and token[0] not in "\"'#":
-            raise LimitError(f"a number or a key is over {_LONGEST_WORD} characters long", line)
+        if len(token) > _MAX_WORD_LENGTH and token[0] not in "\"'#":
+            raise LimitError(f"a number or a key is over {_MAX_WORD_LENGTH} characters long", line)
         line += token.count("\n")
     return lines
 

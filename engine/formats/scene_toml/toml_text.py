@@ -1,97 +1,107 @@
-"""Writes TOML, which `tomllib` does not."""
+"""Lays out a saved TOML file: what is a section, what is inline, and where long arrays wrap.
 
-import json
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+tomlkit writes the keys and values. Functions import it, so that only saving waits for the import.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tomlkit.items import Item
 
 _WIDTH = 100
-_BARE = re.compile(r"[A-Za-z0-9_-]+")
 
 
-def dumps(table: Mapping[str, Any]) -> str:
-    """TOML as a person would lay it out.
+def dumps(data: Mapping[str, object]) -> str:
+    """TOML text, as a person would lay it out.
 
     A table at the top is a section, and so is each table in a list, or in a table of nothing but
-    tables. Deeper ones are inline.
+    tables. Deeper ones are inline or, if they are too long for a line, have dotted keys.
     """
-    sections: list[tuple[str, Mapping[str, Any]]] = []
-    plain = {}
-    for key, value in table.items():
+    import tomlkit
+
+    def section(brackets: str, table: Mapping[str, object], *keys: str) -> str:
+        return brackets.format(tomlkit.key(keys).as_string()) + "\n" + "".join(_entries(table))
+
+    sections, top = [], {}
+    for key, value in data.items():
         if isinstance(value, Mapping) and _all_tables(value.values()):
-            sections += [(f"[{_key(key)}.{_key(name)}]", each) for name, each in value.items()]
+            sections += [section("[{}]", table, key, name) for name, table in value.items()]
         elif isinstance(value, Mapping):
-            sections.append((f"[{_key(key)}]", value))
+            sections.append(section("[{}]", value, key))
         elif isinstance(value, list) and _all_tables(value):
-            sections += [(f"[[{_key(key)}]]", each) for each in value]
+            sections += [section("[[{}]]", table, key) for table in value]
         else:
-            plain[key] = value
-    blocks = [[*_pairs("", plain)], *([head, *_pairs("", body)] for head, body in sections)]
-    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+            top[key] = value
+    return "\n".join(filter(None, ["".join(_entries(top)), *sections]))
 
 
-def _all_tables(values: Any) -> bool:
+def _all_tables(values: Collection[object]) -> bool:
     return len(values) > 0 and all(isinstance(value, Mapping) for value in values)
 
 
-def _pairs(prefix: str, table: Mapping[str, Any]) -> Iterator[str]:
-    for key, value in table.items():
-        name = prefix + _key(key)
-        line = f"{name} = {_inline(value)}"
-        if _is_block_of_text(value):
-            yield _rows(name, list(map(_inline, value)))
-        elif len(line) <= _WIDTH and not _holds_block_of_text(value):
-            yield line
-        elif isinstance(value, Mapping) and value:
-            yield from _pairs(f"{name}.", value)
-        elif isinstance(value, list | tuple):
-            yield _rows(name, _filled(list(map(_inline, value))))
+def _entries(table: Mapping[str, object], *outer_keys: str) -> Iterator[str]:
+    """The text of each `key = value`, with its line end.
+
+    Each is a document of its own: within one, tomlkit copies a table for every dotted key of it.
+    """
+    import tomlkit
+
+    for name, value in table.items():
+        key = tomlkit.key([*outer_keys, name])
+        if not value or not isinstance(value, dict | list | tuple) or _fits(key.as_string(), value):
+            yield tomlkit.document().add(key, _inline(value)).as_string()
+        elif isinstance(value, dict):
+            yield from _entries(value, *outer_keys, name)
         else:
-            yield line
+            yield tomlkit.document().add(key, _wrapped(value)).as_string()
 
 
-def _is_block_of_text(value: Any) -> bool:
-    """Rows of a tile map, which make a picture when they lie one under another."""
+def _fits(key: str, value: object) -> bool:
+    """Whether an entry goes on one line. Its `repr` rules out a large one without converting it."""
+    has_tile_map = any(map(_is_tile_map, value.values() if isinstance(value, dict) else [value]))
+    if has_tile_map or len(repr(value)) > 4 * _WIDTH:
+        return False
+    return len(f"{key} = {_inline(value).as_string()}") <= _WIDTH
+
+
+def _is_tile_map(value: object) -> bool:
+    """Whether it is rows of "#" and ".", which make a picture when they lie one under another."""
     if not isinstance(value, list) or len(value) < 2:
         return False
     return all(isinstance(row, str) and not row.strip("#.") for row in value)
 
 
-def _holds_block_of_text(value: Any) -> bool:
-    return isinstance(value, Mapping) and any(map(_is_block_of_text, value.values()))
+def _inline(value: object) -> "Item":
+    """A value on one line. tomlkit's own conversion would make sections of its tables."""
+    import tomlkit
+
+    if isinstance(value, list | tuple):
+        comma = tomlkit.ws(", ")
+        parts = [part for each in value for part in (comma, _inline(each))]
+        return tomlkit.items.Array(parts[1:], tomlkit.items.Trivia())
+    if isinstance(value, dict):
+        padding = tomlkit.ws(" " if value else "")
+        table = tomlkit.inline_table().add(padding)
+        for key, each in value.items():
+            table.add(key, _inline(each))
+        return table.add(padding)
+    item: Item = tomlkit.item(value)
+    return item
 
 
-def _filled(items: list[str]) -> list[str]:
-    rows = items[:1]
-    for item in items[1:]:
-        if len(rows[-1]) + len(item) + 5 <= _WIDTH:
-            rows[-1] += f", {item}"
-        else:
-            rows.append(item)
-    return rows
+def _wrapped(values: Sequence[object]) -> "Item":
+    """An array over several lines, each with as many items as fit, or one row of a tile map.
 
+    It is made in one call, because `Array.add_line` indexes the whole array again each time.
+    """
+    import tomlkit
 
-def _rows(name: str, rows: list[str]) -> str:
-    return f"{name} = [\n" + "".join(f"  {row},\n" for row in rows) + "]"
-
-
-def _key(key: str) -> str:
-    return key if _BARE.fullmatch(key) else _inline(key)
-
-
-def _inline(value: Any) -> str:
-    match value:
-        case bool():
-            return str(value).lower()
-        case str():
-            return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
-        case int():
-            return str(value)
-        case float():
-            return repr(float(value))
-        case Mapping():
-            pairs = ", ".join(f"{_key(key)} = {_inline(item)}" for key, item in value.items())
-            return f"{{ {pairs} }}" if pairs else "{}"
-        case list() | tuple():
-            return f"[{', '.join(map(_inline, value))}]"
-    raise TypeError(f"TOML cannot hold {value!r}")
+    parts: list[Item] = []
+    width, column = 0 if _is_tile_map(values) else _WIDTH, _WIDTH
+    for item in map(_inline, values):
+        length = len(item.as_string()) + 2
+        fits = column + length <= width
+        parts += [tomlkit.ws(", " if fits else ",\n  " if parts else "\n  "), item]
+        column = length + (column if fits else 1)
+    return tomlkit.items.Array([*parts, tomlkit.ws(",\n")], tomlkit.items.Trivia())

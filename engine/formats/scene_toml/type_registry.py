@@ -1,4 +1,7 @@
-"""The names that a file can use, and what each takes. All of it is read from the declarations."""
+"""The types that a scene file can name, and the fields that each takes.
+
+All of it is read from the declarations of the public classes, so a new one needs no code here.
+"""
 
 import dataclasses
 import functools
@@ -14,15 +17,18 @@ from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
 
 VERSION = 1
-"""The format's. Every file states it, as `tuftfx = 1`."""
+"""The version of the format. Every file states it, as `tuftfx = 1`."""
 
 REFERENCES = ("use", "file", "preset")
+"""The keys that take a table's value from elsewhere."""
+
 FUNCTIONS = ("between", "vary", "choice", "driven", "Rect", "set", "type", "None")
+"""The keys that `functions.call_function` reads."""
 
 
 @functools.cache
 def kinds() -> dict[str, type[Data]]:
-    """Every public description, by its Python name."""
+    """Every public `Data` class that a file can hold, by its Python name."""
     public = importlib.import_module("tuftfx")
     members = {name: vars(public).get(name) for name in public.__all__}
     found = {k: v for k, v in members.items() if isinstance(v, type) and issubclass(v, Data)}
@@ -31,17 +37,18 @@ def kinds() -> dict[str, type[Data]]:
 
 @functools.cache
 def components() -> dict[str, type[Data]]:
+    """The classes that an entity's table can name."""
     return {name: kind for name, kind in kinds().items() if issubclass(kind, Component)}
 
 
 @functools.cache
 def filter_kinds() -> dict[str, type]:
-    """What a filter can name."""
+    """The classes that an effect's `interactors` and `deflectors` filters can name."""
     return {n: kind for n, kind in kinds().items() if issubclass(kind, Interactor | Deflector)}
 
 
 def public_kind(kind: type) -> type[Data] | None:
-    """`kind`, or the description that it is a game's own subclass of."""
+    """`kind`, or the public class that it is a game's own subclass of. None if there is neither."""
     return next((base for base in kind.__mro__ if kinds().get(base.__name__) is base), None)
 
 
@@ -49,66 +56,69 @@ _signature: Callable[[Any], inspect.Signature] = functools.cache(inspect.signatu
 
 
 def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The parameters of a class or a function that a file can give, by name."""
     found = _signature(function).parameters
     return {name: each for name, each in found.items() if each.kind != each.VAR_KEYWORD}
 
 
 def first_parameter(kind: type) -> str | None:
-    """The one that Python takes without its name, if there is one."""
+    """The name of the parameter that Python takes by position, if there is one."""
     first = next(iter(parameters(kind).values()), None)
     return None if first is None or first.kind == first.KEYWORD_ONLY else first.name
 
 
 def preset_options(make: Callable[..., Any]) -> list[str]:
-    """`dims` is not among them, as it is the world's."""
+    """The options that a file can give a preset. `dims` is not one, as it is the world's."""
     return [name for name in parameters(make) if name != "dims"]
 
 
-def makers(kind: type) -> dict[str, Callable[..., Any]]:
-    """Other ways to make one, such as `MaskShape.from_text`."""
+def factories(kind: type) -> dict[str, Callable[..., Any]]:
+    """The public class methods that make a `kind`, such as `MaskShape.from_text`."""
     names = (name for name in dir(kind) if not name.startswith("_"))
     made_by_class = (n for n in names if isinstance(inspect.getattr_static(kind, n), classmethod))
     return {name: getattr(kind, name) for name in made_by_class}
 
 
-def annotation(kind: Any, name: str) -> Any:
+def field_annotation(kind: object, name: str) -> object:
+    """The declared type of a field, or `Any` if `kind` declares no such field."""
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
     return next((field.type for field in fields if field.name == name), Any)
 
 
-def alternatives(annotated: Any) -> Iterator[Any]:
+def alternatives(annotation: object) -> Iterator[Any]:
     """The members of a union, without their checks."""
-    origin = get_origin(annotated)
+    origin = get_origin(annotation)
     if origin is Annotated:
-        yield from alternatives(get_args(annotated)[0])
+        yield from alternatives(get_args(annotation)[0])
     elif origin in (Union, types.UnionType):
-        for member in get_args(annotated):
+        for member in get_args(annotation):
             yield from alternatives(member)
-    elif isinstance(annotated, ForwardRef):
-        yield kinds().get(annotated.__forward_arg__, Any)
-    elif annotated is not types.NoneType:
-        yield annotated
+    elif isinstance(annotation, ForwardRef):
+        yield kinds().get(annotation.__forward_arg__, Any)
+    elif annotation is not types.NoneType:
+        yield annotation
 
 
-def implied_kind(annotated: Any) -> type[Data] | None:
-    """The one description that a field takes, alone or in a list. A file need not name it."""
-    options = set(_items(annotated))
+def implied_kind(annotation: object) -> type[Data] | None:
+    """The only class that a field takes, alone or in a list, which a file then need not name."""
+    options = set(_items(annotation))
     return next((kind for kind in kinds().values() if options == {kind}), None)
 
 
-def field_for(kind: Any, part: type) -> str | None:
+def field_for(kind: Callable[..., object], part: type) -> str | None:
     """The field of `kind` that a `part` goes in, if there is one."""
-    takes = {name: [*_items(annotation(kind, name))] for name in parameters(kind)}
+    allowed = {name: [*_items(field_annotation(kind, name))] for name in parameters(kind)}
     bases = [base for base in part.__mro__ if base not in Component.__mro__]
-    return next((name for name in takes if any(base in takes[name] for base in bases)), None)
+    return next((name for name in allowed if any(base in allowed[name] for base in bases)), None)
 
 
-def takes_a_dict(annotated: Any) -> bool:
-    items = (get_origin(item) or item for item in _items(annotated))
+def takes_a_dict(annotation: object) -> bool:
+    """Whether a field takes a plain mapping, so that its table need not say what it is."""
+    items = (get_origin(item) or item for item in _items(annotation))
     return any(item is Any or hasattr(item, "items") for item in items)
 
 
-def _items(annotated: Any) -> Iterator[Any]:
-    for option in alternatives(annotated):
+def _items(annotation: object) -> Iterator[Any]:
+    for option in alternatives(annotation):
         is_list = get_origin(option) in (Sequence, list, tuple)
         yield from _items(get_args(option)[0]) if is_list else [option]

@@ -1,4 +1,4 @@
-"""Turns descriptions into TOML values: the reverse of `reader`. It knows no component either."""
+"""Turns components and effects into TOML values: the reverse of `reader`."""
 
 import collections
 import itertools
@@ -22,27 +22,34 @@ from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 from tuftfx.formats.scene_toml import literals
-from tuftfx.formats.scene_toml import type_registry as words
+from tuftfx.formats.scene_toml.document import TomlTable, TomlValue
+from tuftfx.formats.scene_toml.type_registry import (
+    field_annotation,
+    filter_kinds,
+    first_parameter,
+    implied_kind,
+    public_kind,
+)
 
 _MAX_INLINE_NUMBERS = 3000
 _MAX_INLINE_CELLS = 100_000
 
 
 class SceneWriter:
-    """Gathers what the values that it is given refer to.
+    """Converts values for one file, and gathers the named values and files that they refer to.
 
     Attributes:
-        effects, shared: The tables of those names.
-        companions: The bytes of each file that the values name and that is yet to be written.
-        subject: What to call the next effect that has no name.
+        effects, shared: The file's `[effects]` and `[shared]` tables.
+        sidecars: The bytes of each file that the values name and that is yet to be written.
+        effect_name: What to call the next effect that has no name.
     """
 
     def __init__(self, path: Path, effects: Mapping[str, Effect] | None = None) -> None:
         """`effects` are those that have names already."""
-        self.effects: dict[str, Any] = {}
-        self.shared: dict[str, Any] = {}
-        self.companions: dict[Path, bytes] = {}
-        self.subject = "effect"
+        self.effects: TomlTable = {}
+        self.shared: TomlTable = {}
+        self.sidecars: dict[Path, bytes] = {}
+        self.effect_name = "effect"
         self._path = path
         self._taken = set(effects or ())
         self._names: dict[Data, str] = {v: k for k, v in reversed([*(effects or {}).items()])}
@@ -51,28 +58,29 @@ class SceneWriter:
         self._textures: dict[Texture, str] = {}
 
     def count_uses(self, values: Iterable[Data]) -> None:
-        """What can change and has two holders is written once, so that it loads as one object."""
+        """Count the holders of each mutable part. One with two is written once, to stay shared."""
         for value in values:
             self._uses[value] += 1
             if self._uses[value] == 1:
                 self.count_uses(mutable_parts(value))
 
-    def fields(self, data: Data) -> dict[str, Any]:
-        """Those that differ from their defaults."""
+    def fields(self, data: Data) -> TomlTable:
+        """A table of the fields that differ from their defaults."""
         kind = self._kind(data)
         fields = {}
         for name, value in non_default_values(data).items():
             if name in field_checks(kind):
-                write = partial(self.value, takes=words.annotation(kind, name))
+                write = partial(self.value, annotation=field_annotation(kind, name))
                 fields[name] = named(f"{kind.__name__}.{name}", write, value)
         return fields
 
-    def component(self, data: Data) -> dict[str, Any]:
+    def component(self, data: Data) -> TomlTable:
+        """`Name = fields`, as an entity's table has it."""
         inner = self.value(data) if self._uses[data] > 1 else self.fields(data)
         return {self._kind(data).__name__: inner}
 
-    def value(self, value: Any, takes: Any = Any) -> Any:
-        """`takes` is the annotation of the field that holds it."""
+    def value(self, value: Any, annotation: object = Any) -> TomlValue:
+        """The TOML for a stored value, in a field of the type `annotation`."""
         match value:
             case None:
                 return {"None": True}
@@ -81,8 +89,8 @@ class SceneWriter:
             case float():
                 return _number(value)
             case Effect():
-                name = self._name(value, self.subject)
-                return name if words.implied_kind(takes) is Effect else {"use": name}
+                name = self._name(value, self.effect_name)
+                return name if implied_kind(annotation) is Effect else {"use": name}
             case Data() if self._uses[value] > 1:
                 return {"use": self._name(value, snake_case(type(value).__name__))}
             case Data():
@@ -93,7 +101,7 @@ class SceneWriter:
                 return self._cells(value)
             case np.ndarray():
                 return self._array(value)
-            case type() if words.filter_kinds().get(value.__name__) is value:
+            case type() if filter_kinds().get(value.__name__) is value:
                 return {"type": value.__name__}
             case Mapping():
                 return {checks.text(key): self.value(item) for key, item in value.items()}
@@ -102,16 +110,17 @@ class SceneWriter:
             case ((str(), np.ndarray()), *_):
                 return self.value(dict(value))
             case tuple() | list():
-                return [self.value(item, takes) for item in value]
+                return [self.value(item, annotation) for item in value]
         raise TypeError(f"a file cannot hold {value!r}")
 
     def _kind(self, data: Data) -> type[Data]:
-        kind = words.public_kind(type(data))
+        kind = public_kind(type(data))
         if kind is None:
             raise TypeError(f"a file cannot hold a {type(data).__name__}")
         return kind
 
     def _name(self, data: Data, stem: str) -> str:
+        """The name of a value under `[effects]` or `[shared]`, to which it is added once."""
         if data not in self._names:
             self._stems[stem] += 1
             stem = f"{stem}_{self._stems[stem]}" if self._stems[stem] > 1 else stem
@@ -124,7 +133,7 @@ class SceneWriter:
             self.shared[name] = self._call(data)
         return name
 
-    def _call(self, data: Data) -> dict[str, Any]:
+    def _call(self, data: Data) -> TomlTable:
         match data:
             case Between():
                 return {"between": self.value([data.low, data.high])}
@@ -140,40 +149,36 @@ class SceneWriter:
         kind, fields = self._kind(data), self.fields(data)
         if isinstance(data, Curve | Gradient):
             fields["keys"] = self.value(literals.shortest_keys(data.keys))
-        first = words.first_parameter(kind)
+        first = first_parameter(kind)
         if first in fields and not isinstance(fields[first], dict):
             return {kind.__name__: fields.pop(first)} | fields
         return {kind.__name__: fields}
 
-    def _array(self, array: NDArray[Any]) -> Any:
+    def _array(self, array: NDArray[Any]) -> TomlValue:
         if array.dtype == bool and array.ndim == 2:
             return self._texture(as_texture(array))
         if array.size > _MAX_INLINE_NUMBERS:
-            return self._array_file(array)
+            return {"file": self._sidecar(array)}
         if array.dtype == np.float32:  # 0.1, and not 0.10000000149011612
             short = np.asarray(array).astype(str).astype(float)
             array = np.where(short.astype(np.float32) == array, short, array)
         return _numbers(array.tolist())
 
-    def _array_file(self, array: NDArray[Any]) -> dict[str, str]:
-        return {"file": self._companion(array)}
-
-    def _cells(self, cells: Cells) -> Any:
+    def _cells(self, cells: Cells) -> TomlValue:
         if cells.grid.size > _MAX_INLINE_CELLS and not (cells.top or cells.left):
-            return self._array_file(cells.grid)
+            return {"file": self._sidecar(cells.grid)}
         return literals.as_rows(cells) or {"set": [list(cell) for cell in cells]}
 
     def _texture(self, texture: Texture) -> str:
         if texture not in self._textures:
-            self._textures[texture] = literals.known_as(
-                texture, self._path.parent
-            ) or self._companion(texture)
+            name = literals.known_as(texture, self._path.parent)
+            self._textures[texture] = name or self._sidecar(texture)
         return self._textures[texture]
 
-    def _companion(self, value: Texture | NDArray[Any]) -> str:
+    def _sidecar(self, value: Texture | NDArray[Any]) -> str:
         name, data = literals.as_file(value)
         path = f"{self._path.stem}_files/{name}"
-        self.companions[self._path.parent / path] = data
+        self.sidecars[self._path.parent / path] = data
         return path
 
 
@@ -181,7 +186,7 @@ def _number(value: float) -> float:
     return int(value) if repr(float(value)).endswith(".0") and str(value) != "-0.0" else value
 
 
-def _numbers(rows: Any) -> Any:
+def _numbers(rows: TomlValue) -> TomlValue:
     if isinstance(rows, list):
         return list(map(_numbers, rows))
     return _number(rows) if isinstance(rows, float) else rows
@@ -192,5 +197,6 @@ def snake_case(name: str) -> str:
 
 
 def unused_name(stem: str, taken: Container[str]) -> str:
+    """The first of `stem`, `stem_2`, `stem_3` and so on that is not taken."""
     names = itertools.chain([stem], (f"{stem}_{number}" for number in itertools.count(2)))
     return next(name for name in names if name not in taken)

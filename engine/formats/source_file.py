@@ -1,4 +1,4 @@
-"""A file that is being read: its problems, and the other files that it names."""
+"""The state of a file that is being loaded, whatever its format."""
 
 import contextlib
 import os
@@ -12,79 +12,91 @@ from tuftfx.components.base.errors import suggestion
 from tuftfx.components.texture import Texture, texture_from_file
 from tuftfx.formats import limits
 from tuftfx.formats.io import disk
+from tuftfx.formats.limits import RunningTotal
 from tuftfx.formats.problems import FileError, MissingFileError, Place, Problem, ReportedError
-from tuftfx.formats.scene_toml.budgets import Total, array_total
 
 
 @dataclass
 class LoadSession:
-    """What a file shares with those that it names, however indirectly.
+    """The caches and totals of one load, shared by a file and all that it names, however deeply.
 
     Attributes:
         files: Each that was read or looked for, in order.
-        results: What was made of them, so that none is read twice.
+        results, textures: What was made of them, so that none is read twice.
         arrays, pixels: How much the values that have been made so far hold.
     """
 
     files: dict[Path, None] = field(default_factory=dict)
     results: dict[object, Any] = field(default_factory=dict)
     textures: dict[Path, Texture] = field(default_factory=dict)
-    arrays: Total = field(default_factory=array_total)
-    pixels: Total = field(
-        default_factory=lambda: Total(limits.MAX_TEXTURE_BYTES, "bytes of pixels")
+    arrays: RunningTotal = field(default_factory=limits.array_total)
+    pixels: RunningTotal = field(
+        default_factory=lambda: RunningTotal(limits.MAX_TEXTURE_BYTES, "bytes of pixels")
     )
 
 
-class Source:
-    """Reading carries on past a problem, so that `finish` can raise them all."""
+class SourceFile:
+    """A file that is being loaded: it reads the bytes, collects problems, and finds named files.
 
-    def __init__(self, path: disk.PathLike, named_by: "Source | None" = None) -> None:
+    Reading carries on past a problem, so that `finish` can raise them all.
+
+    Attributes:
+        lines: The line number of each place, as far as the format's parser knows it.
+        ancestors: The chain of files that led to this one, outermost first.
+    """
+
+    def __init__(self, path: disk.PathLike, named_by: "SourceFile | None" = None) -> None:
         self.path = disk.as_path(path)
         self.problems: list[Problem] = []
         self.lines: dict[Place, int] = {}
-        self.load: LoadSession = named_by.load if named_by else LoadSession()
+        self.session: LoadSession = named_by.session if named_by else LoadSession()
         self.ancestors: tuple[Path, ...] = (*named_by.ancestors, named_by.path) if named_by else ()
-        self.load.files[self.path.absolute()] = None
+        self.session.files[self.path.absolute()] = None
 
     @property
     def files(self) -> tuple[Path, ...]:
-        return tuple(self.load.files)
+        return tuple(self.session.files)
 
     def read(self) -> bytes:
+        """Its bytes. Raises `FileError` if it is missing, empty, unreadable or too large."""
         if not os.path.exists(self.path):
-            missing = Problem(self.path, None, (), f"there is no such file{disk.nearby(self.path)}")
+            missing = Problem(
+                self.path, None, (), f"there is no such file{disk.spelling_hint(self.path)}"
+            )
             raise MissingFileError([missing], self.files)
         with self.at(()):
-            disk.check_size(self.path, limits.LARGEST_DESCRIPTION)
+            disk.check_size(self.path, limits.MAX_DESCRIPTION_BYTES)
             if data := self.path.read_bytes():
                 return data
             raise ValueError("it is empty")
         raise self.error()
 
     def line(self, place: Place) -> int | None:
-        """Of a value or, if it is not in the file, of the nearest that would hold it."""
+        """The line of a value or, if it is not in the file, of the nearest that would hold it."""
         outer = (place[:length] for length in range(len(place), 0, -1))
         return next((self.lines[each] for each in outer if each in self.lines), None)
 
     def report(self, place: Place, message: str) -> None:
+        """Record a problem, and carry on."""
         self._add(Problem(self.path, self.line(place), place, message))
 
     def stop(self, message: str, line: int | None = None) -> NoReturn:
-        """For a problem that makes the rest of the file meaningless."""
+        """Raise `FileError` now, for a problem that makes the rest of the file meaningless."""
         raise FileError([*self.problems, Problem(self.path, line, (), message)], self.files)
 
     def finish(self) -> None:
+        """Raise `FileError` if any problem has been reported."""
         if self.problems:
             raise self.error()
 
     def error(self) -> FileError:
         """The problems so far: this file's by line, and then those of the files that it names."""
-        in_order = sorted(self.problems, key=lambda it: (it.file != self.path, it.line or 0))
+        in_order = sorted(self.problems, key=lambda each: (each.file != self.path, each.line or 0))
         return FileError(in_order, self.files)
 
     @contextlib.contextmanager
     def at(self, place: Place) -> Iterator[None]:
-        """Report what the block objects to, and carry on after it."""
+        """Report an error that the block raises as a problem at `place`, and carry on after it."""
         try:
             yield
         except ReportedError:
@@ -102,7 +114,7 @@ class Source:
             self.report(place, "it nests too deeply")
 
     @contextlib.contextmanager
-    def needed(self, place: Place) -> Iterator[None]:
+    def required(self, place: Place) -> Iterator[None]:
         """As `at`, but what follows cannot do without the block, so it raises `ReportedError`."""
         with self.at(place):
             yield
@@ -110,32 +122,33 @@ class Source:
         raise ReportedError
 
     def locate(self, name: str, hint: str = "") -> Path:
-        """A file that this one names. It exists, and is of a size that can be read."""
+        """The path of a file that this one names. Raises unless it exists and is within limits."""
         path = disk.find(self.path.parent, name)
-        self.load.files[path.absolute()] = None
+        self.session.files[path.absolute()] = None
         if not os.path.exists(path):
-            raise ValueError(f"there is no file {str(path)!r}{disk.nearby(path) or hint}")
+            raise ValueError(f"there is no file {str(path)!r}{disk.spelling_hint(path) or hint}")
         try:
-            disk.check_size(path, limits.LARGEST_ASSET)
+            disk.check_size(path, limits.MAX_ASSET_BYTES)
         except ValueError as error:
             raise ValueError(f"cannot read {name!r}: {error}") from None
         return path
 
     def texture(self, name: str) -> Texture:
-        path, load = self.locate(name, suggestion(name, SHAPES)), self.load
-        if path not in load.textures:
-            load.pixels.add(0)  # once it is past the limit, no more are decoded
-            load.textures[path] = texture_from_file(path)
-            load.pixels.add(load.textures[path].pixels.nbytes)
-        return load.textures[path]
+        """The image in a file that this one names. Each is decoded once in a load."""
+        path, session = self.locate(name, suggestion(name, SHAPES)), self.session
+        if path not in session.textures:
+            session.pixels.add(0)  # once it is past the limit, no more are decoded
+            session.textures[path] = texture_from_file(path)
+            session.pixels.add(session.textures[path].pixels.nbytes)
+        return session.textures[path]
 
     def check_may_include(self, path: Path) -> None:
-        """Raise unless this file can name another description."""
+        """Raise if loading that scene or effect file from this one would loop, or go too deep."""
         if any(path.samefile(outer) for outer in (self.path, *self.ancestors)):
             raise ValueError(f"{path.name!r} names itself, or a file that names it")
-        if len(self.ancestors) >= limits.DEEPEST_INCLUSION:
-            most = limits.DEEPEST_INCLUSION
-            raise ValueError(f"files name files deeper than the limit of {most}")
+        if len(self.ancestors) >= limits.MAX_INCLUDE_DEPTH:
+            limit = limits.MAX_INCLUDE_DEPTH
+            raise ValueError(f"files name files deeper than the limit of {limit}")
 
     def _add(self, problem: Problem) -> None:
         if problem not in self.problems:

@@ -1,0 +1,95 @@
+"""The registry of other programs' effect formats. `@importer` declares one.
+
+Loading, checking, the files that a scene names, and each list of suffixes in help and errors all
+follow from it. A file that no importer claims is read as tuftfx's own TOML.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.data import Check
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.texture import as_texture
+from tuftfx.formats.io import disk
+from tuftfx.formats.source_file import SourceFile
+
+EffectReader: TypeAlias = Callable[..., Emitter]
+
+OPTION_CHECKS: dict[str, Check] = {"name": checks.text, "y_up": checks.flag, "texture": as_texture}
+"""The options of `load_effect`, each with its check."""
+
+
+class Importer(NamedTuple):
+    """One registered format. `options` are those that `read` takes; see `importer` for the rest."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    marker: str
+    magic: tuple[str, ...]
+    read: EffectReader
+    options: set[str]
+
+    def load(self, file: SourceFile, **options: object) -> Emitter:
+        """Read a file's effect, or raise `FileError` with every problem that was found."""
+        refused = sorted(options.keys() - self.options)
+        if "name" in refused:
+            raise ValueError(f"name: a {listed(self.suffixes)} file holds only one effect")
+        if refused:
+            raise ValueError(f"{refused[0]}: a {self.name} file does not take this option")
+        data = file.read()
+        with file.at(()):
+            emitter = self.read(file, data, **options)
+        file.finish()
+        return emitter
+
+
+IMPORTERS: dict[str, Importer] = {}
+"""By suffix, in lower case."""
+
+
+def importer(
+    name: str, *suffixes: str, marker: str, magic: tuple[str, ...] = ()
+) -> Callable[[EffectReader], EffectReader]:
+    """Register `read(file, data)`, which turns the bytes of a `SourceFile` into an emitter.
+
+    It declares, as keyword arguments with defaults, the options of `load_effect` that it takes.
+    A `ValueError` that it raises is reported as a problem of the file.
+
+    Args:
+        name: The program that makes such files.
+        suffixes: In lower case, with the dot.
+        marker: A regular expression that `tuftfx check FOLDER` searches for, to pass over other
+            programs' files with the same suffix. Keep it loose, so that a damaged file matches.
+        magic: What the text of such a file can start with. It decides when the suffix is unknown.
+    """
+
+    def register(read: EffectReader) -> EffectReader:
+        if taken := set(suffixes) & set(effect_suffixes()):
+            raise ValueError(f"{name}: another format already has the suffix {listed(taken)}")
+        options = OPTION_CHECKS.keys() & inspect.signature(read).parameters
+        for suffix in suffixes:
+            IMPORTERS[suffix] = Importer(name, suffixes, marker, magic, read, options)
+        return read
+
+    return register
+
+
+def effect_suffixes() -> list[str]:
+    """The suffix of every kind of file that `load_effect` and `load_scene` read."""
+    return [".toml", *IMPORTERS]
+
+
+def importer_for(path: disk.PathLike) -> Importer | None:
+    """The importer of a file, by its suffix or else by how it starts. None means TOML."""
+    file = SourceFile(path)
+    if (suffix := file.path.suffix.lower()) in effect_suffixes():
+        return IMPORTERS.get(suffix)
+    text = disk.decode_text(file.read()).lstrip()
+    return next((each for each in IMPORTERS.values() if text.startswith(each.magic)), None)
+
+
+def listed(suffixes: Iterable[str], conjunction: str = "or") -> str:
+    """Suffixes as a message lists them: ".toml, .pex or .plist"."""
+    return f" {conjunction} ".join(", ".join(suffixes).rsplit(", ", 1))

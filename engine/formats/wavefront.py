@@ -1,0 +1,66 @@
+"""Reads a mesh from the `v` and `f` lines of a Wavefront .obj file. Other lines are ignored."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tuftfx.formats import limits
+from tuftfx.formats.io import disk
+from tuftfx.formats.problems import FileError, Problem
+
+MeshFields: TypeAlias = dict[str, Any]
+"""Arguments for `Mesh`: `vertices`, `faces` and, if every vertex has one, `colors`."""
+
+_MESH_LINE = re.compile(r"^[^\S\n]*+([vf])(?![^\s#])([^#\n]*)", re.IGNORECASE | re.MULTILINE)
+
+
+def read_obj(path: Path) -> MeshFields:
+    """The vertices, with shape (n, 3), faces and vertex colours of a file."""
+    text = disk.decode_text(path.read_bytes())
+    vertices: list[list[float]] = []
+    faces = []
+    _check_length(path, text)
+    for line in _MESH_LINE.finditer(text):
+        is_vertex, parts = line[1] in "vV", line[2].split()
+        try:
+            if is_vertex:
+                vertices.append(_vertex(parts))
+            else:
+                faces.append(_face(parts, len(vertices)))
+        except ValueError:
+            rule = "a vertex is x y z" if is_vertex else "a face is three or more earlier vertices"
+            number = text.count("\n", 0, line.start()) + 1
+            raise FileError([Problem(path, number, (), f"{rule}, not {line[0]!r}")]) from None
+    if not faces:
+        raise FileError([Problem(path, None, (), "it has no faces")])
+    mesh = {"vertices": np.array([vertex[:3] for vertex in vertices]), "faces": faces}
+    if all(len(vertex) == 6 for vertex in vertices):
+        colors = np.clip([vertex[3:] for vertex in vertices], 0, 1)
+        mesh["colors"] = np.rint(255 * colors).astype(int).tolist()
+    return mesh
+
+
+def _check_length(path: Path, text: str) -> None:
+    max_words, count = limits.MAX_MESH_WORDS, 0
+    for line in _MESH_LINE.finditer(text):
+        count += len(line[0].split(maxsplit=max_words))
+        if count > max_words:
+            message = f"its vertices and faces are over the limit of {max_words:,} words"
+            raise FileError([Problem(path, None, (), message)])
+
+
+def _vertex(parts: list[str]) -> list[float]:
+    numbers = [float(part.replace(",", ".")) for part in parts]
+    if len(numbers) < 3 or not all(abs(number) <= 1e18 for number in numbers):
+        raise ValueError
+    return numbers
+
+
+def _face(parts: list[str], vertex_count: int) -> list[int]:
+    """A corner is "vertex/texture/normal". It counts from 1, or back from the latest vertex."""
+    corners = [int(part.partition("/")[0]) for part in parts]
+    if len(corners) < 3 or not all(0 < abs(corner) <= vertex_count for corner in corners):
+        raise ValueError
+    return [corner - 1 if corner > 0 else vertex_count + corner for corner in corners]
