@@ -18,7 +18,8 @@ _MESH_LINE = re.compile(r"^[^\S\n]*+([vf])(?![^\s#])([^#\n]*)", re.IGNORECASE | 
 
 def read_obj(path: Path) -> MeshFields:
     """The vertices, with shape (n, 3), faces and vertex colours of a file."""
-    text = disk.decode_text(path.read_bytes())
+    # Outside comments and names, the only legacy byte with a meaning is the no-break space.
+    text = disk.decode_text(path.read_bytes(), errors="surrogateescape").replace("\udca0", " ")
     vertices: list[list[float]] = []
     faces = []
     _check_length(path, text)

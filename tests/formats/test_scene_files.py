@@ -90,7 +90,9 @@ def test_the_picture_the_world_and_the_camera(tmp_path):
 
 
 def test_a_mesh_file_gives_a_look_its_colours(tmp_path):
-    write(tmp_path / "gem.OBJ", BOWL.replace("\n", "\r\n").encode("cp1252"))
+    write(
+        tmp_path / "gem.OBJ", BOWL.replace("\n", "\r\n").replace("v 0", "v\xa00").encode("cp1252")
+    )
     scene = load(tmp_path, 'world.dims = 3\neffects.a.look.Object = [{ file = "gem.obj" }]')
     (mesh,) = scene.effects["a"].look.members
     assert (mesh.vertices[2].tolist(), mesh.colors[1].tolist()) == ([4, 3, 5], [0, 255, 0, 255])
