@@ -11,10 +11,11 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Component, Data, described, frozen
 from tuftfx.components.base.errors import suggestion, warn
+from tuftfx.components.base.outlines import Segments
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.generators import MAX_TIME, EvenRing, Generator
-from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape
+from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, stamps_of
 from tuftfx.components.variation import Driven
 
 MAX_PREWARM = 600
@@ -28,6 +29,7 @@ class ParticleSet(Data):
 
 
 def any_capacity(value: Any) -> Any:
+    """The check for a capacity: a number of particles, a `ParticleSet`, or None."""
     if value is None or isinstance(value, ParticleSet):
         return value
     return checks.particle_count(value)
@@ -120,34 +122,46 @@ class Emitter(Component):
         """A copy whose shape and effect are `factor` times as large. Its timing is the same."""
         return scaled(self, factor)
 
-    @property
-    def _slots(self) -> int | None:
-        return self.capacity.capacity if isinstance(self.capacity, ParticleSet) else self.capacity
+    def _outline(self, dims: int) -> Segments:
+        return shapes.shape(self.shape)._outline(dims)
 
     def _check_together(self) -> None:
         if self.loop and self.duration is None:
             raise ValueError("Emitter.loop: a loop needs a duration")
         self._check_rings()
-        points = self.shape if isinstance(self.shape, PointsShape) else None
-        if points and points.normals is None and self.direction == "normal":
+        has_no_normals = isinstance(self.shape, PointsShape) and self.shape.normals is None
+        if has_no_normals and self.direction == "normal":
             raise ValueError('Emitter.direction: "normal" needs points that have normals')
-        check_driven(self.effect, [name for name, _ in points.stamps] if points else [])
+        check_driven(self.effect, [name for name, _ in stamps_of(self.shape)])
 
     def _check_rings(self) -> None:
         for ring in self.generators:
             if not isinstance(ring, EvenRing):
                 continue
-            if not self._slots:
+            capacity = capacity_of(self)
+            if not capacity:
                 raise ValueError("Emitter.capacity: an EvenRing needs one of at least 1")
-            if ring.burst > self._slots and vars(self).get("_warned") != (ring.burst, self._slots):
+            if ring.burst > capacity and vars(self).get("_warned") != (ring.burst, capacity):
                 warn(
-                    f"EvenRing.burst: {ring.burst} is above the capacity of {self._slots}, "
+                    f"EvenRing.burst: {ring.burst} is above the capacity of {capacity}, "
                     "so part of every shot will be dropped"
                 )
-                vars(self)["_warned"] = (ring.burst, self._slots)
+                vars(self)["_warned"] = (ring.burst, capacity)
+
+
+def capacity_of(emitter: Emitter) -> int | None:
+    """An emitter's capacity as a number, whether it is its own or a `ParticleSet`'s."""
+    capacity = emitter.capacity
+    return capacity.capacity if isinstance(capacity, ParticleSet) else capacity
+
+
+def restart_count(emitter: Emitter) -> int:
+    """How many times `restart` has been called, which is how a world notices a call."""
+    return emitter._restarts
 
 
 def _driven_fields(data: Data) -> Iterator[tuple[str, str]]:
+    """(field, source) for each `fx.driven` in `data`, however deep."""
     for name, value in data._values().items():
         if isinstance(value, Driven):
             yield name, value.source
@@ -179,10 +193,11 @@ _ENTITY_ONLY = {
     "space": "world",
     "stream": None,
 }
+"""The fields that only an emitter on an entity may set, with their defaults."""
 
 
 def attachable(value: Any) -> Emitter:
-    """An immutable copy of an emitter, for particles to carry."""
+    """The check for an emitter that particles carry. It returns an immutable copy."""
     emitter: Emitter = checks.instance_of(Emitter, "an Emitter")(value)
     for name, default in _ENTITY_ONLY.items():
         if getattr(emitter, name) != default:

@@ -1,6 +1,7 @@
-"""When an emitter gives birth. Several generators can drive one emitter, and their births add.
+"""Generators, which say when an emitter gives birth.
 
-A generator can be changed at any time. Its times count from the emitter's start.
+Several can drive one emitter, and their births add. A generator can be changed at any time. Its
+times count from the emitter's start.
 """
 
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,7 @@ from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
 from tuftfx.components.variation import VaryingNumber, uniform_number
 
-FASTEST_RATE = 1e9
+MAX_RATE = 1e9
 MAX_TIME = 1e9
 
 seconds = checks.within(0, MAX_TIME)
@@ -23,16 +24,17 @@ _burst_position = checks.one_of("normalized", "linear")
 
 
 def birth_rate(value: Any) -> Any:
+    """The check for a rate of births: a number, or a `Curve` whose times are seconds."""
     if not isinstance(value, Curve):
-        return checks.within(0, FASTEST_RATE)(value)
+        return checks.within(0, MAX_RATE)(value)
     for time, rate in value.keys:
         seconds(time)
-        checks.within(0, FASTEST_RATE)(rate * checks.number(value.scale))
+        checks.within(0, MAX_RATE)(rate * checks.number(value.scale))
     return value
 
 
 class Generator(Data):
-    """The base of all generators."""
+    """The base of all generators. Each has a case in `systems/emission/generator_rows.py`."""
 
 
 @described

@@ -1,29 +1,36 @@
-"""Where on an emitter particles are born. Shapes are immutable, and lie in the local frame.
+"""Shapes: where on an emitter particles are born, and where grass is scattered.
 
-Flat shapes lie in the XY plane, which in 3D faces forward. Each shape has a normal, which
-`Emitter(direction="normal")` launches along; inside a solid, it points away from the centre.
+They are immutable, and lie in the local frame. Flat shapes lie in the XY plane, which in 3D faces
+forward. Each shape has a normal, which `Emitter(direction="normal")` launches along; inside a
+solid, it points away from the centre.
 """
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components.base import checks
+from tuftfx.components.base import checks, outlines
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.base.errors import named
+from tuftfx.components.base.outlines import Segments, padded
 from tuftfx.components.mesh import check_faces, edges_of, triangles
 from tuftfx.components.texture import MAX_SIDE, as_texture
 from tuftfx.components.vector import Vector
 
+Stamps: TypeAlias = tuple[tuple[str, NDArray[np.float32]], ...]
+"""Names and arrays, each with a row for every point of a shape."""
+
 BUILT_IN_SOURCES = ("burst_position", "burst_amount", "shot", "parent_color")
+"""What `fx.driven` can name, besides stamps."""
+
 MAX_STAMP_NUMBERS = 16
-_RENDERED = 'MaskShape(font.render(text, True, "white"))'
 
 
 def _extent(value: Any) -> Vector:
@@ -34,12 +41,28 @@ _width_and_height = checks.pair(checks.non_negative, "(width, height)")
 
 
 class Shape(Value):
-    """The base of all shapes."""
+    """The base of all shapes. Each also has a `@register_shape`, in `tuftfx.systems.shapes`."""
+
+    def _outline(self, dims: int) -> Segments:
+        """Its wireframe in the local frame, for the debug overlay."""
+        raise NotImplementedError(f"{type(self).__name__} has no _outline")
+
+    def _measure(self, dims: int) -> float | None:
+        """The length or the area that grass is scattered over, or None if it is neither."""
+        return None
+
+
+def stamps_of(shape: object) -> Stamps:
+    """What particles keep of the point that they are born on. Only a set of points can have any."""
+    return getattr(shape, "stamps", ())
 
 
 @described
 class PointShape(Shape):
     """The emitter's own position, which is the default. Its normal points anywhere."""
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.NOTHING
 
 
 @described
@@ -47,6 +70,20 @@ class LineShape(Shape):
     """A line of `length` across the emitter's forward, which is its normal."""
 
     length: Annotated[float, checks.non_negative]
+
+    def _outline(self, dims: int) -> Segments:
+        end = np.eye(3, dtype=np.float32)[1 if dims == 2 else 0] * self.length / 2
+        return outlines.polyline([-end, end])
+
+    def _measure(self, dims: int) -> float:
+        return self.length
+
+
+def _box_measure(box: "RectangleShape | BoxShape", dims: int) -> float | None:
+    sides = [side for side in box.size if side]
+    if box.hollow and all(box.size):  # a flat one has no inside to leave out
+        return 2 * sum(math.prod(sides) / side for side in sides)
+    return None if len(sides) == 3 else math.prod(sides) if sides else 0
 
 
 @described
@@ -58,6 +95,11 @@ class RectangleShape(Shape):
     center: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
     hollow: Annotated[bool, checks.flag] = False
 
+    def _outline(self, dims: int) -> Segments:
+        return outlines.box(self.center or (0, 0), np.array(self.size) / 2, 2)
+
+    _measure = _box_measure
+
 
 @described
 class BoxShape(Shape):
@@ -67,6 +109,11 @@ class BoxShape(Shape):
     _: KW_ONLY
     hollow: Annotated[bool, checks.flag] = False
 
+    def _outline(self, dims: int) -> Segments:
+        return outlines.box((0, 0), np.array(self.size) / 2, dims)
+
+    _measure = _box_measure
+
 
 @described
 class DiscShape(Shape):
@@ -74,12 +121,24 @@ class DiscShape(Shape):
 
     radius: Annotated[float, checks.non_negative]
 
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, 2)
+
+    def _measure(self, dims: int) -> float:
+        return math.pi * self.radius**2
+
 
 @described
 class CircleShape(Shape):
     """The outline of a circle of `radius`."""
 
     radius: Annotated[float, checks.non_negative]
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, 2)
+
+    def _measure(self, dims: int) -> float:
+        return math.tau * self.radius
 
 
 @described
@@ -91,6 +150,11 @@ class CylinderShape(Shape):
     _: KW_ONLY
     hollow: Annotated[bool, checks.flag] = False
 
+    def _outline(self, dims: int) -> Segments:
+        if dims == 2:
+            return outlines.ball(self.radius, 2)
+        return outlines.tube(self.radius, -self.length / 2, self.length / 2, 3)
+
 
 @described
 class SphereShape(Shape):
@@ -99,6 +163,13 @@ class SphereShape(Shape):
     radius: Annotated[float, checks.non_negative]
     _: KW_ONLY
     hollow: Annotated[bool, checks.flag] = False
+
+    def _outline(self, dims: int) -> Segments:
+        return outlines.ball(self.radius, dims)
+
+    def _measure(self, dims: int) -> float | None:
+        circumference = math.tau * self.radius
+        return circumference * (1 if dims == 2 else 2 * self.radius) if self.hollow else None
 
 
 @described
@@ -116,6 +187,13 @@ class CurveShape(Shape):
         if (self.points == self.points[0]).all():
             raise ValueError("CurveShape.points: they are all the same, so the curve has no length")
 
+    def _outline(self, dims: int) -> Segments:
+        return outlines.polyline(self.points, closed=self.closed)
+
+    def _measure(self, dims: int) -> float:
+        ends = self._outline(dims)
+        return float(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum())
+
 
 @described
 class MeshShape(Shape):
@@ -128,19 +206,29 @@ class MeshShape(Shape):
 
     def _check_together(self) -> None:
         check_faces(self)
-        corners = np.asarray(self.vertices, np.float64)[self.faces]
-        sides = np.pad(corners[:, 1:] - corners[:, :1], ((0, 0), (0, 0), (0, 1)))[..., :3]
-        normals = np.cross(sides[:, 0], sides[:, 1])
+        normals = self._face_normals()
         if not normals.any():
             raise ValueError("MeshShape.faces: every triangle has zero area")
-        if not self.hollow and corners.shape[2] == 3:
+        if not self.hollow and self.vertices.shape[1] == 3:
             _, welded = np.unique(np.asarray(self.vertices), axis=0, return_inverse=True)
             faces = welded.reshape(-1)[self.faces][normals.any(axis=1)]
             if (edges_of(faces)[1] % 2).any():
                 raise ValueError("MeshShape.hollow: only a closed mesh has an inside")
 
+    def _face_normals(self) -> NDArray[np.float64]:
+        """Each is as long as twice its triangle's area."""
+        a, b, c = padded(self.vertices)[self.faces.T]
+        return np.cross(b - a, c - a)
 
-def _stamps(value: Any) -> tuple[tuple[str, NDArray[np.float32]], ...]:
+    def _outline(self, dims: int) -> Segments:
+        return outlines.mesh(self.vertices, self.faces)
+
+    def _measure(self, dims: int) -> float | None:
+        area = float(np.linalg.norm(self._face_normals(), axis=1).sum() / 2)
+        return area if self.hollow or dims == 2 else None
+
+
+def _stamps(value: Any) -> Stamps:
     if not isinstance(value, Mapping | tuple):
         raise TypeError(f"must be a dict of names and arrays, not {value!r}")
     stamps = tuple(
@@ -200,6 +288,9 @@ class PointsShape(Shape):
                     f"PointsShape: {name} has {len(values)} rows for {len(self.points)} points"
                 )
 
+    def _outline(self, dims: int) -> Segments:
+        return outlines.NOTHING  # the overlay marks each point instead
+
 
 def _mask(value: Any) -> NDArray[np.bool_]:
     if isinstance(value, pygame.mask.Mask):
@@ -234,11 +325,12 @@ class MaskShape(Shape):
     def from_text(
         cls, text: str, height: float, *, font: Any = None, hollow: bool = False
     ) -> "MaskShape":
-        """`text` in type that is `height` world units a line. `font` is a font file's path."""
+        """The shape of `text`, at `height` world units a line. `font` is a font file's path."""
         from PIL import Image, ImageDraw, ImageFont
 
         if not isinstance(font, str | os.PathLike | None):
-            raise TypeError(f"MaskShape font: must be a path. For a pygame font, use {_RENDERED}")
+            example = 'MaskShape(font.render(text, True, "white"))'
+            raise TypeError(f"MaskShape font: must be a path. For a pygame font, use {example}")
         size = 96
         try:
             face = ImageFont.truetype(font, size) if font else ImageFont.load_default(size)
@@ -256,8 +348,16 @@ class MaskShape(Shape):
         pixel_size = named("MaskShape height", checks.positive, height) / size
         return cls(np.asarray(image) >= 128, pixel_size=pixel_size, hollow=hollow)
 
+    def _outline(self, dims: int) -> Segments:
+        edges = outlines.cell_edges(self.image if dims == 2 else self.image[::-1])
+        return padded((edges - np.array(self.image.shape[::-1]) / 2) * self.pixel_size)
+
+    def _measure(self, dims: int) -> float | None:
+        return None if self.hollow else float(self.image.sum() * self.pixel_size**2)
+
 
 def shape(value: Any) -> Shape:
+    """The check for a field that takes a shape. None is a point, and a Rect is a rectangle."""
     if isinstance(value, Shape):
         return value
     if value is None:

@@ -1,6 +1,9 @@
-"""Births on a set of points that can move: an emitter, described in a solver's vocabulary."""
+"""`spawn`: births on a set of points that can move, described in a particle solver's terms.
 
-from collections.abc import Mapping, Sequence
+It translates itself into an `Emitter` with a `PointsShape`, which is what a world runs.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar
@@ -22,7 +25,7 @@ from tuftfx.components.variation import VaryingNumber, varying_number, varying_v
 _NEVER_STAMPED = {
     "P", "N", "id", "v", "age", "life", "lifetime", "seed", "size", "stream", "alive", "slot",
 }  # fmt: skip
-_PLAIN = Effect()
+_DEFAULT_EFFECT = Effect()
 
 
 class _Attributes(Mapping[str, NDArray[Any]]):
@@ -34,7 +37,7 @@ class _Attributes(Mapping[str, NDArray[Any]]):
     def __getitem__(self, name: str) -> NDArray[Any]:
         return self._arrays[name]
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[str]:
         return iter(self._arrays)
 
     def __len__(self) -> int:
@@ -51,16 +54,17 @@ def _attributes(value: Any) -> _Attributes:
     arrays = {"P": named("P", checks.vectors(1), given.pop("P"))}
     for name, values in given.items():
         if checks.is_sequence(values) and len(values) and isinstance(values[0], str):
-            continue  # only numbers and vectors ride along
+            continue  # only numbers and vectors can be stamps
         check = PointsShape._checks["ids"] if name == "id" else checks.float_array
         arrays[checks.text(name)] = named(name, check, values)
     return _Attributes(arrays)
 
 
-def _remainder(value: Any) -> Effect:
+def _base_effect(value: Any) -> Effect:
+    """An effect that leaves alone the fields that the spawn itself sets."""
     effect = an_effect(value)
     for name in ("life", "velocity", "jitter", "speed", "size"):
-        if getattr(effect, name) != getattr(_PLAIN, name):
+        if getattr(effect, name) != getattr(_DEFAULT_EFFECT, name):
             own = "lifetime" if name == "life" else name
             raise ValueError(f"its {name} would be ignored: give the spawn its {own} instead")
     return effect
@@ -115,7 +119,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     stream: Annotated[str, checks.text] = "main"
     seed: Annotated[float, checks.number] = 0
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
-    effect: Annotated[Effect, _remainder] = _PLAIN
+    effect: Annotated[Effect, _base_effect] = _DEFAULT_EFFECT
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     enabled: Annotated[bool, checks.flag] = True
 
@@ -158,7 +162,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
         along = self.points.get(self.along)
         if along is None and self.speed not in (0, (0, 0)):
             raise ValueError(f"spawn.speed: the points have no {self.along!r} for it to go along")
-        shape = named("spawn.points", self._shape, along)
+        shape = named("spawn.points", self._points_shape, along)
         for axes in (dims, *(watcher.dims for watcher in self._watchers)):
             named("spawn.points", shape._check_dims, axes)
         # Points can move in every frame, so the rest is translated only when it changes.
@@ -189,7 +193,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
         )
         vars(self)["_rest"] = rest
 
-    def _shape(self, along: NDArray[Any] | None) -> PointsShape:
+    def _points_shape(self, along: NDArray[Any] | None) -> PointsShape:
         return PointsShape(
             self.points["P"],
             normals=along,
@@ -202,3 +206,8 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     def _check_dims(self, dims: int) -> None:
         named("spawn.points", lambda points: check_axes(points, dims), self.points["P"])
         super()._check_dims(dims)
+
+
+def emitter_of(component: Emitter | spawn) -> Emitter:
+    """The emitter that a world runs for `component`: itself, or a spawn's translation."""
+    return component._emitter if isinstance(component, spawn) else component

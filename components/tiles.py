@@ -2,7 +2,7 @@
 
 import numbers
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
@@ -22,7 +22,7 @@ _cell_number = checks.whole(-(2**30), 2**30)
 
 
 class Cells:
-    """Which cells are solid. `grid[0, 0]` is the cell at (`top`, `left`)."""
+    """An immutable set of solid cells, as (row, column). `grid[0, 0]` is (`top`, `left`)."""
 
     __slots__ = ("_grid", "_left", "_top")
 
@@ -38,7 +38,7 @@ class Cells:
         height, width = self._grid.shape
         return 0 <= row < height and 0 <= column < width and bool(self._grid[row, column])
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
         return map(tuple, (np.argwhere(self._grid) + np.array((self._top, self._left))).tolist())
 
     def __eq__(self, other: object) -> bool:
@@ -47,7 +47,7 @@ class Cells:
     def __hash__(self) -> int:
         return hash(self._content())
 
-    def _content(self) -> tuple[Any, ...]:
+    def _content(self) -> tuple[int, int, tuple[int, ...], bytes]:
         return (self._top, self._left, self._grid.shape, self._grid.tobytes())
 
     def __len__(self) -> int:
@@ -57,16 +57,18 @@ class Cells:
         return f"<{len(self)} solid cells>"
 
     def changed(self, row: int, column: int, solid: bool) -> "Cells":
+        """A copy with one cell set, whose grid grows to hold that cell."""
         height, width = self._grid.shape
-        own = [(self._top, self._left), (self._top + height - 1, self._left + width - 1)]
-        grid, top, left = _empty_grid([(row, column), *(own if height * width else [])])
+        corners = [(self._top, self._left), (self._top + height - 1, self._left + width - 1)]
+        grid, top, left = _empty_grid([(row, column), *(corners if height * width else [])])
         if height * width:
             grid[self._top - top :, self._left - left :][:height, :width] = self._grid
         grid[row - top, column - left] = solid
         return Cells(grid, top, left)
 
 
-def _empty_grid(cells: Any) -> tuple[NDArray[np.bool_], int, int]:
+def _empty_grid(cells: Sequence[tuple[int, int]]) -> tuple[NDArray[np.bool_], int, int]:
+    """The smallest grid that covers `cells`, and its top and left."""
     (top, left), (bottom, right) = np.min(cells, axis=0).tolist(), np.max(cells, axis=0).tolist()
     _check_extent(bottom - top + 1, right - left + 1)
     return np.zeros((bottom - top + 1, right - left + 1), bool), top, left
@@ -94,7 +96,7 @@ def _cells(value: Any) -> Cells:
         return value
     if isinstance(value, Set | Mapping):
         tiles = value if isinstance(value, Mapping) else dict.fromkeys(value, True)
-        return _scattered([_cell(cell) for cell, tile in tiles.items() if _is_solid(tile)])
+        return _from_coordinates([_cell(cell) for cell, tile in tiles.items() if _is_solid(tile)])
     rows = value.strip("\n").splitlines() if isinstance(value, str) else value
     if isinstance(rows, list | tuple) and rows:
         if any(map(checks.is_rect, rows)):
@@ -112,7 +114,7 @@ def _cells(value: Any) -> Cells:
     return Cells(array > 0)
 
 
-def _scattered(solid: list[tuple[int, int]]) -> Cells:
+def _from_coordinates(solid: list[tuple[int, int]]) -> Cells:
     if not solid:
         return Cells(np.zeros((0, 0), bool))
     grid, top, left = _empty_grid(solid)
@@ -157,8 +159,7 @@ class TileDeflector(Deflector):
             )
 
     def _outline(self, dims: int) -> Segments:
-        edges = outlines.cell_edges(self.cells.grid) + np.array((self.cells.left, self.cells.top))
-        return outlines.padded(edges * self.size + self.offset)
+        return _solid_outline(self)
 
 
 @described
@@ -180,9 +181,26 @@ class TileShape(Shape):
         if not self.cells.grid.any():
             raise ValueError("TileShape.cells: none is solid")
 
-    def _chosen(self) -> NDArray[np.float64]:
-        """The first corner of each cell in use, as (x, y)."""
-        grid = self.cells.grid
-        chosen = grid & ~np.pad(grid, ((1, 0), (0, 0)))[:-1] if self.tops else grid
-        cells = np.argwhere(chosen)[:, ::-1] + (self.cells.left, self.cells.top)
-        return np.asarray(cells * np.asarray(self.size) + self.offset)
+    def _outline(self, dims: int) -> Segments:
+        if not self.tops:
+            return _solid_outline(self)
+        starts = outlines.padded(cell_corners(self).astype(np.float32))  # as births have them
+        width, _ = np.asarray(self.size, np.float32)
+        return np.stack([starts, starts + np.array((width, 0, 0))], axis=1)
+
+    def _measure(self, dims: int) -> float:
+        width, height = np.asarray(self.size)
+        return float(len(cell_corners(self)) * width * (1 if self.tops else height))
+
+
+def cell_corners(shape: TileShape) -> NDArray[np.float64]:
+    """The first corner of each cell that the shape uses, as (x, y) in the local frame."""
+    grid = shape.cells.grid
+    used = grid & ~np.pad(grid, ((1, 0), (0, 0)))[:-1] if shape.tops else grid
+    cells = np.argwhere(used)[:, ::-1] + (shape.cells.left, shape.cells.top)
+    return np.asarray(cells * np.asarray(shape.size) + shape.offset)
+
+
+def _solid_outline(tiles: TileDeflector | TileShape) -> Segments:
+    edges = outlines.cell_edges(tiles.cells.grid) + np.array((tiles.cells.left, tiles.cells.top))
+    return outlines.padded(edges * tiles.size + tiles.offset)

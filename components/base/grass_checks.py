@@ -1,6 +1,5 @@
 """Checks for where grass is planted, and for values that differ from blade to blade."""
 
-import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from tuftfx.components import shapes
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Check
-from tuftfx.components.base.outlines import padded, polyline
+from tuftfx.components.base.outlines import padded
 from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.variation import (
     Driven,
@@ -21,6 +20,8 @@ from tuftfx.components.variation import (
 from tuftfx.components.vector import Vector, Vectors
 
 SEGMENTS = 4
+"""How many rigid segments a blade has."""
+
 MAX_BLADES = 4_000_000
 
 BladeNumber: TypeAlias = VaryingNumber | NDArray[Any]
@@ -28,6 +29,7 @@ BladeColor: TypeAlias = VaryingColor | NDArray[Any]
 
 
 def roots(value: Any) -> Any:
+    """The check for `GrassPatch.roots`: an array of points, a shape to scatter over, or None."""
     if isinstance(value, shapes.PointsShape):
         return value.points
     if isinstance(value, TileDeflector):
@@ -44,50 +46,32 @@ def roots(value: Any) -> Any:
 
 
 def measure(shape: shapes.Shape, dims: int) -> float:
-    """The length or the area that a density applies to, which rows are checked against."""
-    match shape:
-        case shapes.LineShape():
-            return shape.length
-        case shapes.CurveShape():
-            ends = polyline(shape.points, closed=shape.closed)
-            return float(np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1).sum())
-        case shapes.RectangleShape() | shapes.BoxShape():
-            sides = [side for side in shape.size if side]
-            if shape.hollow and all(shape.size):  # a flat one has no inside to leave out
-                return 2 * sum(math.prod(sides) / side for side in sides)
-            if len(sides) < 3:
-                return math.prod(sides) if sides else 0
-        case shapes.MeshShape() if shape.hollow or dims == 2:
-            a, b, c = padded(shape.vertices)[shape.faces.T]
-            return float(np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2)
-        case shapes.MaskShape() if not shape.hollow:
-            return float(shape.image.sum() * shape.pixel_size**2)
-        case TileShape():
-            width, height = np.asarray(shape.size)
-            return float(len(shape._chosen()) * width * (1 if shape.tops else height))
-        case shapes.CircleShape():
-            return math.tau * shape.radius
-        case shapes.DiscShape():
-            return math.pi * shape.radius**2
-        case shapes.SphereShape() if shape.hollow:
-            return math.tau * shape.radius * (1 if dims == 2 else 2 * shape.radius)
-    raise ValueError(f"grass is scattered along a line or over an area, and {shape!r} is neither")
+    """The length or the area that a density applies to. Raises for a shape that has neither."""
+    extent = shape._measure(dims)
+    if extent is None:
+        raise ValueError(
+            f"grass is scattered along a line or over an area, and {shape!r} is neither"
+        )
+    return extent
 
 
-def _drawn_at_random(value: Any) -> Any:
+def _not_driven(value: Any) -> Any:
     if isinstance(value, Driven):
         raise TypeError("fx.driven is for particles: give an array, with a value for each blade")
     return value
 
 
 def blade_number(low: float, high: float) -> Check:
-    """An array is stored as a column, so that no file can mistake two values for a range."""
+    """A check for a number from `low` to `high` that can vary, or be given for each blade.
+
+    An array is stored as a column, so that no file can mistake two values for a range.
+    """
     varying = varying_number(low, high)
 
     def check(value: Any) -> Any:
         is_range = checks.is_sequence(value) and len(value) == 2 and checks.is_number(value[0])
         if not checks.is_sequence(value) or (is_range and not isinstance(value, np.ndarray)):
-            return _drawn_at_random(varying(value))
+            return _not_driven(varying(value))
         array = checks.float_array(value)
         if array.shape[1:] not in ((), (1,)) or not len(array):
             raise ValueError(f"must have one number for each blade, not shape {array.shape}")
@@ -104,12 +88,14 @@ def _has_rows(value: Any) -> bool:
 
 
 def blade_color(value: Any) -> Any:
+    """The check for a colour that can vary, or be given for each blade."""
     if isinstance(value, tuple) and _has_rows(value):
         raise TypeError("takes fx.between(a, b), fx.choice(...), or a list with one for each root")
-    return checks.colors(value) if _has_rows(value) else _drawn_at_random(varying_color(value))
+    return checks.colors(value) if _has_rows(value) else _not_driven(varying_color(value))
 
 
 def blade_direction(value: Any) -> Vector | Vectors:
+    """The check for one direction for all blades, or one for each."""
     if not _has_rows(value):
         return checks.direction(value)
     rows: Vectors = checks.vectors(1)(value)
@@ -119,7 +105,7 @@ def blade_direction(value: Any) -> Vector | Vectors:
 
 
 def load(value: Any) -> Vector | Vectors:
-    """One vector for all, one for each blade, or one for each vertex."""
+    """The check for a force or an air velocity: one for all, for each blade or for each vertex."""
     if not isinstance(value, np.ndarray) and not _has_rows(value):
         return checks.vector(value)
     array = checks.float_array(value)

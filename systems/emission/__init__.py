@@ -1,1 +1,1 @@
-"""Step 3: generators place orders for births, and the nursery fills them."""
+"""Step 3, emission: generators queue spawn requests, and the spawner makes particles of them."""

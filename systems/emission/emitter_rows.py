@@ -8,93 +8,112 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter, ParticleSet
+from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of
 from tuftfx.components.generators import EvenRing, Generator, PerDistance, Rate
-from tuftfx.components.shapes import PointsShape
-from tuftfx.systems.emission import generator_rows, shape_rows
+from tuftfx.components.shapes import PointShape, stamps_of
+from tuftfx.systems.emission import generator_rows
 from tuftfx.systems.emission.schedules import GENERATOR
-from tuftfx.systems.emission.shapes import ELEMENT
+from tuftfx.systems.kernels.types import Array, Record
+from tuftfx.systems.shapes.registry import ELEMENT, registration_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
 from tuftfx.systems.storage.heap import Heap, set_fields
+from tuftfx.systems.storage.rules import StampLayout
 from tuftfx.systems.storage.state import State
 
 _UNLIMITED = np.iinfo(np.int32).max
+_POINT = PointShape()
 _SETTINGS = attrgetter(
     *(name for name in field_checks(Emitter) if name not in ("shape", "generators"))
 )
 
 
 class _Schedule(NamedTuple):
-    """What one generator became: `rows` rows, and `keys` in the heap of numbers."""
+    """What one generator was turned into.
+
+    Attributes:
+        values: Its fields at the time, and then the capacity that it was timed for.
+        number: Seeds it apart from its emitter's other generators, and stays as they come and go.
+        row_count: How many rows it has in the table of generators.
+        ramps: Where its rates start in the heap of numbers.
+    """
 
     generator: Generator
-    values: tuple[Any, ...]
-    place: int
-    rows: int
-    keys: list[int]
+    values: tuple[object, ...]
+    number: int
+    row_count: int
+    ramps: list[int]
 
 
 @dataclass
-class _Described(State):
+class _SourceInputs(State):
+    """What a source was last built from, to tell which of its parts have changed."""
+
     shape: object = None
+    stamps: StampLayout = ()
     schedules: list[_Schedule] = field(default_factory=list)
-    shared: ParticleSet | None = None
-    ring_room: int = 0
-    settings: tuple[Any, ...] = ()
+    particle_set: ParticleSet | None = None
+    ring_length: int = 0
+    settings: tuple[object, ...] = ()
 
 
 class EmitterRows(State):
-    """Serves emitters on entities and emitters attached to particles alike."""
+    """Writes an emitter's source, generator rows and shape elements, and frees them.
+
+    It serves emitters on entities and emitters attached to particles alike. A `slot` is a row of
+    the source table.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         self.generators, self.elements = Heap(GENERATOR), Heap(ELEMENT)
         self._sim = sim
-        self._described: dict[int, _Described] = {}
-        self._shared: dict[ParticleSet, tuple[int, set[int]]] = {}
+        self._inputs: dict[int, _SourceInputs] = {}
+        self._particle_sets: dict[ParticleSet, tuple[int, set[int]]] = {}  # counter, and slots
 
     def allocate(self) -> int:
+        """The slot of a new source, which is a point with no effect and no limit."""
         slot = self._sim.sources.table.allocate()
-        self._described[slot] = _Described()
+        self._inputs[slot] = _SourceInputs()
         self._row(slot)["capacity"] = _UNLIMITED
         return slot
 
-    def describe(self, slot: int, emitter: Emitter, family: Effect, *, afresh: bool) -> None:
-        """Unless `afresh`, generators keep their place in their schedules."""
-        sim, described = self._sim, self._described[slot]
-        points = emitter.shape if isinstance(emitter.shape, PointsShape) else None
-        stamps = tuple((name, values[:1].size) for name, values in points.stamps) if points else ()
+    def update(self, slot: int, emitter: Emitter, family: Effect, *, restart: bool) -> None:
+        """Make a source match `emitter`. Unless `restart`, its generators carry on where they are.
+
+        `family` is the effect that its particles are drawn and read as.
+        """
+        sim, inputs, capacity = self._sim, self._inputs[slot], capacity_of(emitter)
         self.reshape(slot, emitter.shape)
-        settings = (family, stamps, emitter._slots, *_SETTINGS(emitter))
-        if not afresh and settings == described.settings and self._retune(slot, emitter):
+        settings = (family, inputs.stamps, capacity, *_SETTINGS(emitter))
+        if not restart and settings == inputs.settings and self._change_rates(slot, emitter):
             return
-        described.settings = settings
-        born = emitter.effect
-        if emitter.space == "local" and born.inherit != 0:  # carried, they would get it twice
-            born = born.replace(inherit=0)
-        effect = sim.effects.hold(EffectVariant(born, family, stamps, emitter.stream))
+        inputs.settings = settings
+        effect = emitter.effect
+        if emitter.space == "local" and effect.inherit != 0:  # carried, they would get it twice
+            effect = effect.replace(inherit=0)
+        effect_slot = sim.effects.hold(EffectVariant(effect, family, inputs.stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
         sim.effects.release_hold(row["effect"])
-        own = None if isinstance(emitter.capacity, ParticleSet) else emitter.capacity
-        row["effect"], row["local"] = effect, emitter.space == "local"
+        shared = emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None
+        limits = (None if shared else capacity, emitter.limit, _UNLIMITED)
+        row["effect"], row["local"] = effect_slot, emitter.space == "local"
         row["enabled"], row["loop"] = emitter.enabled, emitter.loop
         row["duration"] = np.inf if emitter.duration is None else emitter.duration / sim.dt
-        row["capacity"] = min(n for n in (own, emitter.limit, _UNLIMITED) if n is not None)
-        self._share(slot, emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None)
+        row["capacity"] = min(limit for limit in limits if limit is not None)
+        self._set_particle_set(slot, shared)
         self.redirect(slot, emitter.direction)
-        self._schedule(slot, emitter, afresh)
+        self._schedule(slot, emitter, restart)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
-            self._ring(slot, emitter._slots or 1)
+            self._set_ring_size(slot, capacity or 1)
 
-    def strip(self, slot: int) -> None:
+    def retire(self, slot: int) -> None:
         """Free all that only births need. The row stays, to count its particles' deaths."""
-        self.reshape(slot, None)
+        self.reshape(slot, _POINT)
         self._replace_schedules(slot, [], [])
         self._sim.effects.release_hold(self._row(slot)["effect"])
         set_fields(
@@ -102,65 +121,65 @@ class EmitterRows(State):
         )
 
     def free(self, slot: int) -> None:
-        self._share(slot, None)
+        """Free a retired source, once nothing that it gave birth to is alive."""
+        self._set_particle_set(slot, None)
         self._sim.sources.counts.free(self._row(slot)["ring"])
         self._sim.sources.table.free(slot)
         self._sim.pool.release((self, slot))
-        del self._described[slot]
+        del self._inputs[slot]
 
-    def store(self, slot: int, column: int) -> None:
+    def claim_column(self, slot: int, column: int) -> None:
         """Keep a column of the pool for as long as an emitter or any of its particles lasts."""
         self._sim.pool.store(column, owner=(self, slot))
 
-    def points_of(self, slot: int) -> NDArray[Any]:
+    def elements_of(self, slot: int) -> Array:
+        """A writable view of the elements of a source's shape."""
         first, count = self._row(slot)["shape"]["elements"].item()
         return self.elements.rows[first : first + count]
 
-    def _row(self, slot: int) -> Any:
-        return self._sim.sources.table.rows[slot]
-
-    def _share(self, slot: int, shared: ParticleSet | None) -> None:
-        counts, row, described = self._sim.sources.counts, self._row(slot), self._described[slot]
-        if shared is not described.shared:
-            counts.rows[row["shared"]] -= row["alive"]
-            if described.shared is not None:
-                self._shared[described.shared][1].discard(slot)
-                if not self._shared[described.shared][1]:
-                    counts.free(self._shared.pop(described.shared)[0])
-            row["shared"], described.shared = 0, shared
-            if shared is not None:
-                if shared not in self._shared:
-                    self._shared[shared] = (counts.allocate(), set())
-                row["shared"] = self._shared[shared][0]
-                self._shared[shared][1].add(slot)
-            counts.rows[row["shared"]] += row["alive"]
-        row["shared_capacity"] = shared.capacity if shared else 0
-
     def redirect(self, slot: int, direction: object) -> None:
+        """Set what a source's speed goes along, from a checked `Emitter.direction`."""
         row = self._row(slot)
         row["aim"] = in_3d(direction) if isinstance(direction, tuple) else (0, 0, 0)
         row["along_normal"] = direction == "normal"
 
     def reshape(self, slot: int, shape: object) -> None:
-        if shape is self._described[slot].shape:
+        """Give a source a checked `Emitter.shape`. The one that it has already costs nothing."""
+        inputs = self._inputs[slot]
+        if shape is inputs.shape:
             return
+        *fields, elements = registration_of(shape).rows(shape, self._sim.dims)
         numbers, row = self._sim.effects.numbers, self._row(slot)
         self.elements.free(row["shape"]["elements"]["first"])
         numbers.free(row["shape"]["first_stamp"])
-        *round_shape, elements = shape_rows.rows_for(shape, self._sim.dims)
-        points = shape if isinstance(shape, PointsShape) else None
-        stamps = np.zeros((0, 0))
-        if points and points.stamps:
-            stamps = np.column_stack([values for _, values in points.stamps])
-        row["shape"] = (
-            *round_shape,
-            points is not None and points.order == "in_turn",
-            False,
-            (self.elements.store(elements), max(len(elements) - 1, 0)),
-            numbers.store(stamps.reshape(-1)),
-            stamps.shape[1],
-        )
-        self._described[slot].shape = shape
+        stamps = stamps_of(shape)
+        table = np.column_stack([values for _, values in stamps]) if stamps else np.zeros((0, 0))
+        span = (self.elements.store(elements), max(len(elements) - 1, 0))
+        row["shape"] = (*fields, False, span, numbers.store(table.ravel()), table.shape[1])
+        inputs.shape = shape
+        inputs.stamps = tuple((name, values[:1].size) for name, values in stamps)
+
+    def _row(self, slot: int) -> Record:
+        return self._sim.sources.table.rows[slot]
+
+    def _set_particle_set(self, slot: int, shared: ParticleSet | None) -> None:
+        """Move a source, and the count of its live particles, to another shared capacity."""
+        counts, row, inputs = self._sim.sources.counts, self._row(slot), self._inputs[slot]
+        old, sets = inputs.particle_set, self._particle_sets
+        if shared is not old:
+            counts.rows[row["shared"]] -= row["alive"]
+            if old is not None:
+                sets[old][1].discard(slot)
+                if not sets[old][1]:
+                    counts.free(sets.pop(old)[0])
+            row["shared"], inputs.particle_set = 0, shared
+            if shared is not None:
+                if shared not in sets:
+                    sets[shared] = (counts.allocate(), set())
+                row["shared"], members = sets[shared]
+                members.add(slot)
+            counts.rows[row["shared"]] += row["alive"]
+        row["shared_capacity"] = shared.capacity if shared else 0
 
     def _time(self, slot: int, emitter: Emitter) -> float:
         """Steps since the emitter, or its loop, started."""
@@ -168,12 +187,12 @@ class EmitterRows(State):
         time = self._sim.tick - float(row["start"])
         return time % float(row["duration"]) if emitter.loop and time > 0 else time
 
-    def _retune(self, slot: int, emitter: Emitter) -> bool:
-        """Take up new steady rates in place, as a game may set one in every frame.
+    def _change_rates(self, slot: int, emitter: Emitter) -> bool:
+        """Take up new constant rates in place, as a game may set one in every frame.
 
         Returns False if a generator has changed in some other way.
         """
-        sim, schedules = self._sim, self._described[slot].schedules
+        sim, schedules = self._sim, self._inputs[slot].schedules
         if len(schedules) != len(emitter.generators):
             return False
         first = int(self._row(slot)["generators"]["first"])
@@ -182,23 +201,24 @@ class EmitterRows(State):
                 return False
             values = _values_of(generator, emitter)
             if values != old.values:
-                is_steady = type(values[0]) is type(old.values[0]) is float
-                if not (is_steady and isinstance(generator, Rate | PerDistance)):
+                is_constant = type(values[0]) is type(old.values[0]) is float
+                if not (is_constant and isinstance(generator, Rate | PerDistance)):
                     return False
                 row, time = self.generators.rows[first], self._time(slot, emitter)
-                generator_rows.retune(generator, row, sim.effects.numbers.rows, time, sim.dt)
+                generator_rows.change_rate(generator, row, sim.effects.numbers.rows, time, sim.dt)
                 schedules[nth] = _Schedule(generator, values, *old[2:])
-            first += old.rows
+            first += old.row_count
         return True
 
-    def _schedule(self, slot: int, emitter: Emitter, afresh: bool) -> None:
-        sim, row, described = self._sim, self._row(slot), self._described[slot]
-        time, earlier = self._time(slot, emitter), [] if afresh else described.schedules
+    def _schedule(self, slot: int, emitter: Emitter, restart: bool) -> None:
+        """Rebuild the rows of the generators that have changed, and keep those of the rest."""
+        sim, row = self._sim, self._row(slot)
+        time, earlier = self._time(slot, emitter), [] if restart else self._inputs[slot].schedules
         first = int(row["generators"]["first"])
-        ends = list(itertools.accumulate((old.rows for old in earlier), initial=first))
-        matches = _matches(emitter.generators, earlier)
-        taken = {earlier[nth].place for nth in matches if nth is not None}
-        free_places = (place for place in itertools.count() if place not in taken)
+        ends = list(itertools.accumulate((old.row_count for old in earlier), initial=first))
+        matches = _match_schedules(emitter.generators, earlier)
+        taken = {earlier[nth].number for nth in matches if nth is not None}
+        free_numbers = (number for number in itertools.count() if number not in taken)
         schedules, blocks = [], []
         for generator, nth in zip(emitter.generators, matches, strict=True):
             old = None if nth is None else earlier[nth]
@@ -207,67 +227,69 @@ class EmitterRows(State):
             if old and before is not None and old.values == values:
                 schedule, rows = old._replace(generator=generator), before
             else:
-                place, keys = old.place if old else next(free_places), list[int]()
-                rows = generator_rows.rows_for(
-                    generator, place, values[-1], sim.dt, partial(self._store, keys)
-                )
-                if not afresh:
-                    generator_rows.resume(
-                        generator, rows, before, sim.effects.numbers.rows, time, sim.dt
-                    )
-                schedule = _Schedule(generator, values, place, len(rows), keys)
+                number, ramps = old.number if old else next(free_numbers), list[int]()
+                store = partial(self._store_ramp, ramps)
+                rows = generator_rows.rows_for(generator, number, values[-1], sim.dt, store)
+                if not restart:
+                    numbers = sim.effects.numbers.rows
+                    generator_rows.resume(generator, rows, before, numbers, time, sim.dt)
+                schedule = _Schedule(generator, values, number, len(rows), ramps)
             schedules.append(schedule)
             blocks.append(rows)
         if not all(isinstance(generator, Rate | PerDistance) for generator in emitter.generators):
             sim.effects.store(row["effect"], c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
-        if afresh or schedules != earlier:
+        if restart or schedules != earlier:
             self._replace_schedules(slot, schedules, blocks)
 
-    def _store(self, keys: list[int], numbers: list[float]) -> int:
-        keys.append(self._sim.effects.numbers.store(numbers))
-        return keys[-1]
+    def _store_ramp(self, ramps: list[int], numbers: list[float]) -> int:
+        ramps.append(self._sim.effects.numbers.store(numbers))
+        return ramps[-1]
 
     def _replace_schedules(
-        self, slot: int, schedules: list[_Schedule], blocks: list[NDArray[Any]]
+        self, slot: int, schedules: list[_Schedule], blocks: list[Array]
     ) -> None:
-        described = self._described[slot]
-        kept = {key for schedule in schedules for key in schedule.keys}
-        for key in {key for schedule in described.schedules for key in schedule.keys} - kept:
-            self._sim.effects.numbers.free(key)
+        inputs = self._inputs[slot]
+        kept = {ramp for schedule in schedules for ramp in schedule.ramps}
+        for ramp in {ramp for schedule in inputs.schedules for ramp in schedule.ramps} - kept:
+            self._sim.effects.numbers.free(ramp)
         self.generators.free(self._row(slot)["generators"]["first"])
         rows = np.frombuffer(b"".join(block.tobytes() for block in blocks), GENERATOR)
         self._row(slot)["generators"] = (self.generators.store(rows), len(rows))
-        described.schedules = schedules
+        inputs.schedules = schedules
 
-    def _ring(self, slot: int, size: int) -> None:
-        """The counts only ever grow, because live particles hold slots beyond a smaller size."""
-        counts, row, described = self._sim.sources.counts, self._row(slot), self._described[slot]
-        self.store(slot, c.RING_SLOT)
-        if size > described.ring_room:
+    def _set_ring_size(self, slot: int, size: int) -> None:
+        """Give an even ring a counter for each of its slots.
+
+        The counters only ever grow, because live particles hold slots beyond a smaller size.
+        """
+        counts, row, inputs = self._sim.sources.counts, self._row(slot), self._inputs[slot]
+        self.claim_column(slot, c.RING_SLOT)
+        if size > inputs.ring_length:
             old, new = int(row["ring"]), counts.allocate(size)
-            counts.rows[new:][: described.ring_room] = counts.rows[old:][: described.ring_room]
+            counts.rows[new:][: inputs.ring_length] = counts.rows[old:][: inputs.ring_length]
             counts.free(old)
-            row["ring"], described.ring_room = new, size
+            row["ring"], inputs.ring_length = new, size
         row["ring_size"] = size
 
 
 def _values_of(generator: Generator, emitter: Emitter) -> tuple[Any, ...]:
-    slots = emitter._slots or 1 if isinstance(generator, EvenRing) else 1
-    return (*field_values(generator).values(), slots)
+    """All that a generator's rows depend on: its fields and, for a ring, the capacity."""
+    capacity = capacity_of(emitter) or 1 if isinstance(generator, EvenRing) else 1
+    return (*field_values(generator).values(), capacity)
 
 
-def _matches(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:
-    """For each generator, the schedule that it carries on: its own, else one like it."""
+def _match_schedules(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:
+    """For each generator, the schedule that it carries on: its own, an equal one, or its type's."""
     found: list[int | None] = [None] * len(generators)
     tests: tuple[Callable[[Generator, _Schedule], bool], ...] = (
         lambda new, old: new is old.generator,
         lambda new, old: tuple(field_values(new).values()) == old.values[:-1],
         lambda new, old: True,
     )
-    for test, (place, new), (nth, old) in itertools.product(
+    for test, (i, new), (nth, old) in itertools.product(
         tests, enumerate(generators), enumerate(earlier)
     ):
-        is_free = found[place] is None and nth not in found
+        is_free = found[i] is None and nth not in found
         if is_free and type(new) is type(old.generator) and test(new, old):
-            found[place] = nth
+            found[i] = nth
     return found

@@ -1,85 +1,91 @@
-"""Turns generators into rows of the schedule table, and keeps their place when they change."""
+"""Turns generators into `GENERATOR` rows, and carries a schedule on when its generator changes."""
 
 import math
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuftfx.components.curves import Curve
 from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistance, Periodic, Rate
-from tuftfx.components.variation import bounds
+from tuftfx.components.variation import VaryingNumber, bounds
 from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.schedules import GENERATOR, IRREGULAR, SERIES, STREAM, TRAVEL
+from tuftfx.systems.kernels.types import Array, Record
 from tuftfx.systems.math.vectors import SNAP
 from tuftfx.systems.storage.heap import set_fields
 
-StoreKeys = Callable[[list[float]], int]
+StoreNumbers: TypeAlias = Callable[[list[float]], int]
+"""Puts the keys of a ramp in the heap of numbers, and returns where they start."""
+
+_Fields: TypeAlias = dict[str, Any]
 
 
 def rows_for(
-    generator: Generator, place: int, slots: int, dt: float, store_keys: StoreKeys
-) -> NDArray[Any]:
-    """`place` tells it from its emitter's other generators. `slots` is that emitter's capacity."""
-    described: list[dict[str, Any]]
+    generator: Generator, number: int, capacity: int, dt: float, store: StoreNumbers
+) -> Array:
+    """The rows of one generator: one for each entry of a `Bursts`, and otherwise just one.
+
+    `number` seeds it apart from its emitter's other generators. `capacity` is that emitter's.
+    """
+    row_fields: list[_Fields]
     match generator:
         case Rate():
-            described = [{"kind": STREAM, "rate": _ramp(generator.per_second, dt, dt, store_keys)}]
+            row_fields = [{"kind": STREAM, "rate": _ramp(generator.per_second, dt, dt, store)}]
         case PerDistance():
-            described = [{"kind": TRAVEL, "rate": _ramp(generator.per_unit, 1, dt, store_keys)}]
+            row_fields = [{"kind": TRAVEL, "rate": _ramp(generator.per_unit, 1, dt, store)}]
         case Periodic():
-            described = [_periodic(generator, dt)]
+            row_fields = [_periodic(generator, dt)]
         case Bursts():
-            described = _bursts(generator, dt)
+            row_fields = _bursts(generator, dt)
         case EvenRing():
-            described = [_ring(generator, slots, dt)]
+            row_fields = [_ring(generator, capacity, dt)]
         case _:
-            described = []
-    rows = np.zeros(len(described), GENERATOR)
+            raise TypeError(f"{type(generator).__name__} has no case in generator_rows.rows_for")
+    rows = np.zeros(len(row_fields), GENERATOR)
     linear = getattr(generator, "burst_position", None) == "linear"
-    for i, fields in enumerate(described):
-        set_fields(
-            rows, i, **{"salt": place << 16 | i, "probability": 1, "linear": linear} | fields
-        )
-    rows["shots_a_loop"] = rows["shots"]
+    for i, fields in enumerate(row_fields):
+        defaults = {"salt": number << 16 | i, "probability": 1, "linear": linear}
+        set_fields(rows, i, **defaults | fields)
+    rows["shots_per_loop"] = rows["shots"]
     return rows
 
 
-def _ramp(rate: float | Curve, unit: float, dt: float, store_keys: StoreKeys) -> tuple[int, int]:
+def _ramp(rate: float | Curve, unit: float, dt: float, store: StoreNumbers) -> tuple[int, int]:
+    """Store a rate as keys of (steps, value times `unit`), and return their span."""
     keys, scale = (rate.keys, rate.scale) if isinstance(rate, Curve) else (((0, rate),), 1)
     numbers = [n for time, value in keys for n in (time / dt, value * scale * unit)]
-    return store_keys(numbers), len(keys)
+    return store(numbers), len(keys)
 
 
-def _counts(count: Any) -> dict[str, int]:
-    fewest, most = bounds(count)
-    return {"fewest": int(fewest), "most": int(most)}
+def _counts(count: VaryingNumber) -> dict[str, int]:
+    min_count, max_count = bounds(count)
+    return {"min_count": int(min_count), "max_count": int(max_count)}
 
 
-def _periodic(generator: Periodic, dt: float) -> dict[str, Any]:
-    shortest, longest = (seconds / dt for seconds in bounds(generator.interval))
-    floor = schedules.MIN_INTERVAL / dt
-    if shortest == longest:
-        timing = {"kind": SERIES, "interval": max(shortest, floor) if shortest else 1}
+def _periodic(generator: Periodic, dt: float) -> _Fields:
+    low, high = (seconds / dt for seconds in bounds(generator.interval))
+    min_interval = schedules.MIN_INTERVAL / dt
+    if low == high:
+        timing = {"kind": SERIES, "interval": max(low, min_interval) if low else 1}
     else:
-        timing = {"kind": IRREGULAR, "interval": shortest, "longest": longest, "first": floor}
+        timing = {"kind": IRREGULAR, "interval": low, "max_interval": high, "first": min_interval}
     return timing | _counts(generator.count) | {"shots": math.inf}
 
 
-def _bursts(generator: Bursts, dt: float) -> list[dict[str, Any]]:
-    described, earlier = [], 0
+def _bursts(generator: Bursts, dt: float) -> list[_Fields]:
+    row_fields, earlier = [], 0
     for entry in sorted(generator.entries, key=lambda entry: entry.time):
         timing = {"first": entry.time / dt, "interval": entry.interval / dt or 1}
         shots = {"shots": entry.cycles, "first_shot": earlier, "probability": entry.probability}
-        described.append({"kind": SERIES} | timing | shots | _counts(entry.count))
+        row_fields.append({"kind": SERIES} | timing | shots | _counts(entry.count))
         earlier += entry.cycles
-    return described
+    return row_fields
 
 
-def _ring(ring: EvenRing, slots: int, dt: float) -> dict[str, Any]:
+def _ring(ring: EvenRing, capacity: int, dt: float) -> _Fields:
     first = (ring.delay + (1 - ring.start_phase) * ring.period) / dt
-    interval = ring.period * ring.burst / slots / dt
+    interval = ring.period * ring.burst / capacity / dt
     timing = {"first": first, "interval": interval, "shots": _ring_shots(ring, first, interval, dt)}
     return {"kind": SERIES, "ring": True} | timing | _counts(ring.burst)
 
@@ -91,22 +97,22 @@ def _ring_shots(ring: EvenRing, first: float, interval: float, dt: float) -> flo
     return max(min(shots, math.floor((ring.time_limit / dt + SNAP - first) / interval) + 1), 0)
 
 
-def retune(
-    generator: Rate | PerDistance, row: Any, numbers: NDArray[Any], time: float, dt: float
+def change_rate(
+    generator: Rate | PerDistance, row: Record, numbers: Array, time: float, dt: float
 ) -> None:
-    """Change one steady rate to another at `time`."""
-    value = int(row["rate"]["first"]) + 1
+    """Change one constant rate to another at `time`, in place, with no jump in the births due."""
+    value_index = int(row["rate"]["first"]) + 1
     if isinstance(generator, PerDistance):
-        numbers[value] = generator.per_unit
+        numbers[value_index] = generator.per_unit
     else:
-        old, numbers[value] = float(numbers[value]), cast(float, generator.per_second) * dt
-        row["carry"] += (old - float(numbers[value])) * max(time, 0)
+        old = float(numbers[value_index])
+        numbers[value_index] = cast(float, generator.per_second) * dt
+        row["carry"] += (old - float(numbers[value_index])) * max(time, 0)
 
 
 def resume(
-    generator: Generator, rows: NDArray[Any], before: NDArray[Any] | None, numbers: NDArray[Any],
-    time: float, dt: float,
-) -> None:  # fmt: skip
+    generator: Generator, rows: Array, before: Array | None, numbers: Array, time: float, dt: float
+) -> None:
     """Make `rows` carry on at `time` from the rows `before` them, or else start there."""
     if isinstance(generator, Bursts) or not len(rows) or time <= 0:
         return  # bursts keep the times that they state
@@ -118,14 +124,14 @@ def resume(
     elif row.kind == TRAVEL:
         row.carry, row.fired = (0, 0) if old is None else (old.carry, old.fired)
     elif old is not None and old.kind == row.kind == IRREGULAR:
-        row.carry, row.fired = min(old.carry, time + row.longest), old.fired
+        row.carry, row.fired = min(old.carry, time + row.max_interval), old.fired
     else:
         _resume_shots(row, old, time)
         if isinstance(generator, EvenRing):
             row.shots = _ring_shots(generator, row.first + row.carry, row.interval, dt)
 
 
-def _resume_shots(row: Any, old: Any, time: float) -> None:
+def _resume_shots(row: Record, old: Record | None, time: float) -> None:
     """The next shot follows the last by the new interval, but never lies in the past."""
     if old is None:
         fired, due = 0.0, time + (row.first if row.kind == SERIES else 0)

@@ -1,6 +1,7 @@
-"""Local space. Particles always hold world positions, and their emitter moves them with it.
+"""Moves the particles of a `space="local"` emitter along with it.
 
-So forces, deflectors, reading and drawing need no case for it.
+Particles always hold world positions, so forces, deflectors, reading and drawing need no case for
+local space.
 """
 
 from tuftfx.systems.kernels import equation, kernel
@@ -50,6 +51,7 @@ def _carry(pool: PoolArray, row: int, start: Pose, end: Pose) -> None:
 
 @kernel
 def carry_particles(pool: PoolArray, sources: SourceRows, tracks: TrackRows) -> None:
+    """Move each live particle in local space as its emitter moves in this step."""
     for row in range(pool[FIRST], pool[ROWS]):
         owner = get_int(pool, c.SOURCE, row)
         if owner > 0 and sources[index(owner)].local and ticks_left(pool, row) >= 0:

@@ -1,4 +1,4 @@
-"""Gives one emitter a past, without touching anything else in the world.
+"""Prewarming: runs a new emitter through its past, without touching anything else in the world.
 
 The clock is wound back, and the usual systems run on rows added after all the others.
 """
@@ -16,6 +16,7 @@ from tuftfx.systems.storage.pool import FIRST, ROWS
 
 
 def prewarm_emitters(sim: Simulation) -> None:
+    """Prewarm each emitter that waits for it. Hits on the way send no messages."""
     emission: Emission = sim.systems[Emission]
     tracks = sim.tracks.heap.rows
     # Everything stands still meanwhile. The next step would begin with this anyway.

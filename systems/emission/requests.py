@@ -1,6 +1,9 @@
-"""An order asks for a run of evenly timed births of one effect from one moving place."""
+"""Spawn requests, and the queue in which they wait for the spawner.
 
-from typing import Annotated, TypeAlias
+A request asks for a run of evenly timed births of one effect, from one moving place.
+"""
+
+from typing import Annotated, NamedTuple, TypeAlias
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, minimum
@@ -11,6 +14,7 @@ from tuftfx.systems.storage.heap import record_type
 
 SPAWN_REQUEST = record_type(
     # Who gives birth. `source` has the shape and the limits; `owner` is the SOURCE column.
+    # With `everywhere`, an effect that sets no aim of its own is launched in all directions.
     effect="i4", source="i4", owner="i4", ring_slot="i4", strand="i4", parent_color="i4",
     everywhere="?",
     # The pose runs from `start`, at `since` of the way through the step, to `end` at `until`.
@@ -22,47 +26,57 @@ SPAWN_REQUEST = record_type(
 )  # fmt: skip
 SpawnRequests: TypeAlias = Annotated[Array, ArrayType(SPAWN_REQUEST)]
 
-PLACED, REQUESTED, AT_MOST = range(3)
-"""The tally: orders, the births that they ask for, and how many of those could fit."""
+QUEUED, REQUESTED_BIRTHS, MAX_BIRTHS = range(3)
+"""A queue's counters: its requests, the births that they ask for, and how many could fit."""
 
 WHITE = -1
 NO_RING = -1
 
 
-@equation
-def draft(orders: SpawnRequests, tally: Longs) -> Record:
-    """The next order. Fill in who gives birth and where, and then `submit` it once or more."""
-    return orders[tally[PLACED]]
+class RequestQueue(NamedTuple):
+    """The requests that wait to be spawned, and the three counters above."""
+
+    requests: SpawnRequests
+    counters: Longs
 
 
 @equation
-def set_parentage(order: Record, effect: int, source: int, owner: int, key: int) -> None:
-    order.effect, order.source, order.owner, order.key = effect, source, owner, key
-    order.ring_slot, order.strand, order.parent_color, order.everywhere = 0, 0, WHITE, False
+def draft(requests: SpawnRequests, counters: Longs) -> Record:
+    """The next request. Set its source, path and timing, and then `submit` it once or more."""
+    return requests[counters[QUEUED]]
 
 
 @equation
-def set_path(order: Record, start: Pose, end: Pose, velocity: Vec) -> None:
-    order.since, order.until = 0.0, 1.0
-    write_pose(order.start, start)
-    write_pose(order.end, end)
-    write_vec(order.velocity, velocity)
+def set_parentage(request: Record, effect: int, source: int, owner: int, key: int) -> None:
+    """Say who gives birth, with no ring slot, ribbon or parent's colour."""
+    request.effect, request.source, request.owner, request.key = effect, source, owner, key
+    request.ring_slot, request.strand, request.parent_color, request.everywhere = 0, 0, WHITE, False
 
 
 @equation
-def set_timing(order: Record, number: int, count: int, phase: float, interval: float) -> None:
-    order.number, order.count, order.phase, order.interval = number, count, phase, interval
-    order.shot, order.shot_size, order.linear = 0, 0, True
-    order.by_travel, order.ring_turn = False, NO_RING
+def set_path(request: Record, start: Pose, end: Pose, velocity: Vec) -> None:
+    """Say how the source moves over the whole step, and the velocity that births can inherit."""
+    request.since, request.until = 0.0, 1.0
+    write_pose(request.start, start)
+    write_pose(request.end, end)
+    write_vec(request.velocity, velocity)
 
 
 @equation
-def submit(orders: SpawnRequests, tally: Longs, capacity: int) -> None:
-    """Place the draft, and leave a copy of it as the next draft."""
-    placed = tally[PLACED]
-    count = orders[placed].count
+def set_timing(request: Record, number: int, count: int, phase: float, interval: float) -> None:
+    """Ask for a plain stream of `count` births, numbered from `number`. Times are in steps."""
+    request.number, request.count, request.phase, request.interval = number, count, phase, interval
+    request.shot, request.shot_size, request.linear = 0, 0, True
+    request.by_travel, request.ring_turn = False, NO_RING
+
+
+@equation
+def submit(requests: SpawnRequests, counters: Longs, capacity: int) -> None:
+    """Queue the draft, unless it is empty, and leave a copy of it as the next draft."""
+    queued = counters[QUEUED]
+    count = requests[queued].count
     if count > 0:
-        orders[placed + 1] = orders[placed]
-        tally[PLACED] += 1
-        tally[REQUESTED] += count
-        tally[AT_MOST] += minimum(count, capacity)
+        requests[queued + 1] = requests[queued]
+        counters[QUEUED] += 1
+        counters[REQUESTED_BIRTHS] += count
+        counters[MAX_BIRTHS] += minimum(count, capacity)

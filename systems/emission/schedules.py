@@ -1,45 +1,48 @@
-"""When generators fire. Times are in steps from the start of the emitter, or of its loop.
+"""Works out when generators fire, and queues spawn requests for those births.
 
-What fires between two times is computed from those times, not counted up step by step, so no
-birth is lost however long an emitter has run.
+Times are in steps from the start of the emitter, or of its loop. What fires between two times is
+computed from those times, not counted up step by step, so no birth is lost however long an
+emitter has run.
 """
 
 import math
 from typing import Annotated, NamedTuple, TypeAlias
 
-from tuftfx.systems.emission.requests import SpawnRequests, draft, set_timing, submit
+from tuftfx.systems.emission.requests import RequestQueue, draft, set_timing, submit
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import floor, maximum, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, Longs, Record, f64
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f64
 from tuftfx.systems.math.ramps import SPAN, ramp_area, ramp_value
 from tuftfx.systems.math.random import derive_key, random, random_integer, salt
 from tuftfx.systems.math.vectors import SNAP, ceiling, clamp, lerp
 from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.storage.sources import SourceRows
 
 STREAM, TRAVEL, SERIES, IRREGULAR = range(4)
+"""The kinds of generator row: births by time or by distance, and shots at even or random times."""
 
 GENERATOR = record_type(
     kind="i4", salt="i4",
     # STREAM and TRAVEL: births a step, or a unit of length.
     rate=SPAN,
     # SERIES: shot k of `shots` fires at first + k * interval. IRREGULAR: each delay is drawn
-    # from `interval` to `longest`.
-    first="f8", interval="f8", longest="f8", shots="f8", shots_a_loop="f8", first_shot="i8",
-    fewest="i8", most="i8", probability="f8", linear="?", ring="?",
+    # from `interval` to `max_interval`, and is at least `first`.
+    first="f8", interval="f8", max_interval="f8", shots="f8", shots_per_loop="f8", first_shot="i8",
+    min_count="i8", max_count="i8", probability="f8", linear="?", ring="?",
     # STREAM: births to add to the integral. TRAVEL: the part of a birth still owed. SERIES: a
     # shift in time. IRREGULAR: when the next shot is due, and how many have fired.
     carry="f8", fired="i8",
 )  # fmt: skip
 Generators: TypeAlias = Annotated[Array, ArrayType(GENERATOR)]
 
-MIN_INTERVAL = 1e-4
+MIN_INTERVAL = 1e-4  # seconds
 _TRAVEL_SNAP = 1e-3  # distances come from float32 positions
-_COUNT, _CHANCE, _DELAY = salt("count"), salt("chance"), salt("delay")
+_COUNT_SALT, _CHANCE_SALT, _DELAY_SALT = salt("count"), salt("chance"), salt("delay")
 
 
 def max_requests(dt: float) -> int:
-    """A bound on what one generator orders in one step: one for each loop and each shot."""
+    """A bound on one generator's requests in one step: one for each loop and each shot."""
     return 2 * math.ceil(dt / MIN_INTERVAL) + 4
 
 
@@ -47,42 +50,43 @@ class TimeWindow(NamedTuple):
     """The part of an emitter's time that a step covers.
 
     Attributes:
-        zero: The emitter's time when the step began. It is negative if it starts mid-step.
+        step_start: The emitter's time when the step began. It is negative if it starts mid-step.
         distance: How far it travels from `begin` to `end`.
         key: Its random key.
     """
 
     begin: float
     end: float
-    zero: float
+    step_start: float
     distance: float
     key: int
 
 
-class RequestQueue(NamedTuple):
-    """Where orders are placed."""
+class EmitterTables(NamedTuple):
+    """Every emitter's source row and generator rows, and the numbers that hold their rates."""
 
-    orders: SpawnRequests
-    tally: Longs
+    sources: SourceRows
+    generators: Generators
     numbers: Numbers
 
 
 @equation
 def shots_before(generator: Record, time: float) -> float:
+    """How many shots a SERIES has fired before `time`."""
     elapsed = time - SNAP - generator.first - generator.carry
     return clamp(ceiling(f64(elapsed / generator.interval)), 0.0, generator.shots)
 
 
 @equation
 def births_due(generator: Record, numbers: Numbers, time: float) -> float:
-    """A STREAM's birth k happens when this passes k."""
+    """The integral of a STREAM's rate up to `time`. Birth k happens when this passes k."""
     rate = generator.rate
     return f64(generator.carry + ramp_area(numbers, rate.first, rate.count, time))
 
 
 @equation
-def is_spent(generator: Record, numbers: Numbers, time: float) -> bool:
-    """Whether it will never fire again after `time`, unless it loops."""
+def is_exhausted(generator: Record, numbers: Numbers, time: float) -> bool:
+    """Whether a generator will never fire again after `time`, unless it loops."""
     if generator.kind == SERIES:
         return bool(shots_before(generator, time) >= generator.shots)
     last = generator.rate.first + 2 * (generator.rate.count - 1)
@@ -91,9 +95,9 @@ def is_spent(generator: Record, numbers: Numbers, time: float) -> bool:
 
 @equation
 def run_generator(
-    queue: RequestQueue, source: Record, generator: Record, window: TimeWindow
+    queue: RequestQueue, numbers: Numbers, source: Record, generator: Record, window: TimeWindow
 ) -> None:
-    """Order what `generator` fires in `window`, from the draft that says who and where."""
+    """Request what `generator` fires in `window`. The queue's draft says who and where."""
     first_loop = last_loop = 0
     if source.loop:
         first_loop = int(window.begin / source.duration)
@@ -105,27 +109,29 @@ def run_generator(
         if end <= begin:
             continue
         if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:
-            generator.carry, generator.fired, generator.shots = 0.0, 0, generator.shots_a_loop
+            generator.carry, generator.fired, generator.shots = 0.0, 0, generator.shots_per_loop
         key = derive_key(derive_key(window.key, generator.salt), loop)
         distance = window.distance * (end - begin) / (window.end - window.begin)
-        part = TimeWindow(begin, end, window.zero - origin, distance, key)
+        part = TimeWindow(begin, end, window.step_start - origin, distance, key)
         if generator.kind == STREAM or generator.kind == TRAVEL:
-            _flow(queue, source, generator, part)
+            _request_stream(queue, numbers, source, generator, part)
         else:
-            _fire_shots(queue, source, generator, part)
+            _request_shots(queue, source, generator, part)
 
 
 @equation
-def _flow(queue: RequestQueue, source: Record, generator: Record, window: TimeWindow) -> None:
+def _request_stream(
+    queue: RequestQueue, numbers: Numbers, source: Record, generator: Record, window: TimeWindow
+) -> None:
     """Single births, wherever an amount that grows through the window passes a whole number."""
     if generator.kind == STREAM:
-        before = births_due(generator, queue.numbers, window.begin)
-        after = births_due(generator, queue.numbers, window.end)
+        before = births_due(generator, numbers, window.begin)
+        after = births_due(generator, numbers, window.end)
         first = number = ceiling(before - SNAP)
         count = ceiling(after - SNAP) - first
     else:
         middle = 0.5 * (window.begin + window.end)
-        density = ramp_value(queue.numbers, generator.rate.first, generator.rate.count, middle)
+        density = ramp_value(numbers, generator.rate.first, generator.rate.count, middle)
         before = generator.carry
         after = before + minimum(density * window.distance, 1e15)
         first, number, count = f64(1.0), f64(generator.fired), floor(after + _TRAVEL_SNAP)
@@ -133,17 +139,19 @@ def _flow(queue: RequestQueue, source: Record, generator: Record, window: TimeWi
         generator.fired += int(count)
     if count > 0.0:
         interval = (window.end - window.begin) / (after - before)
-        phase = window.begin - window.zero + (first - before) * interval
-        order = draft(queue.orders, queue.tally)
-        set_timing(order, int(number), int(count), phase, interval)
-        order.key, order.by_travel = window.key, generator.kind == TRAVEL
-        submit(queue.orders, queue.tally, source.capacity)
+        phase = window.begin - window.step_start + (first - before) * interval
+        request = draft(queue.requests, queue.counters)
+        set_timing(request, int(number), int(count), phase, interval)
+        request.key, request.by_travel = window.key, generator.kind == TRAVEL
+        submit(queue.requests, queue.counters, source.capacity)
 
 
 @equation
-def _fire_shots(queue: RequestQueue, source: Record, generator: Record, window: TimeWindow) -> None:
-    """Shots that are all alike go in one order, and the others in one each."""
-    alike = generator.fewest == generator.most and generator.probability == 1.0
+def _request_shots(
+    queue: RequestQueue, source: Record, generator: Record, window: TimeWindow
+) -> None:
+    """Shots that are all identical go in one request, and the others in one each."""
+    identical = generator.min_count == generator.max_count and generator.probability == 1.0
     shot, stop = generator.fired, 0
     if generator.kind == SERIES:
         shot = int(shots_before(generator, window.begin))
@@ -154,24 +162,23 @@ def _fire_shots(queue: RequestQueue, source: Record, generator: Record, window: 
             if shot >= stop:
                 return
             time = generator.first + generator.carry + shot * generator.interval
-            shots = stop - shot if alike else 1
+            shots = stop - shot if identical else 1
         else:
             time = maximum(generator.carry, window.begin)
             if time >= window.end - SNAP:
                 return
-            delay = lerp(generator.interval, generator.longest, f64(random(key, _DELAY)))
+            delay = lerp(generator.interval, generator.max_interval, f64(random(key, _DELAY_SALT)))
             generator.carry = time + maximum(delay, generator.first) if delay > 0.0 else window.end
             generator.fired += 1
-        size = random_integer(key, _COUNT, generator.fewest, generator.most)
-        if size > 0 and random(key, _CHANCE) < generator.probability:
-            order = draft(queue.orders, queue.tally)
-            set_timing(
-                order, shot * generator.most, shots * size, time - window.zero, generator.interval
-            )
-            order.key, order.linear = window.key, generator.linear
-            order.shot, order.shot_size = generator.first_shot + shot, size
+        size = random_integer(key, _COUNT_SALT, generator.min_count, generator.max_count)
+        if size > 0 and random(key, _CHANCE_SALT) < generator.probability:
+            request = draft(queue.requests, queue.counters)
+            number, phase = shot * generator.max_count, time - window.step_start
+            set_timing(request, number, shots * size, phase, generator.interval)
+            request.key, request.linear = window.key, generator.linear
+            request.shot, request.shot_size = generator.first_shot + shot, size
             if generator.ring:
-                order.ring_turn = source.ring_turn
-                source.ring_turn = (source.ring_turn + order.count) % source.ring_size
-            submit(queue.orders, queue.tally, source.capacity)
+                request.ring_turn = source.ring_turn
+                source.ring_turn = (source.ring_turn + request.count) % source.ring_size
+            submit(queue.requests, queue.counters, source.capacity)
         shot += shots

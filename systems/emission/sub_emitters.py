@@ -1,34 +1,40 @@
-"""Effects within effects: emitters that particles carry, and bursts at their births and deaths."""
+"""Sub-emitters: emitters that particles carry, and bursts at their births, deaths and hits."""
 
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
 from tuftfx.components.variation import bounds
 from tuftfx.systems.deflectors.hits import Hits
-from tuftfx.systems.emission import requests as o
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.init_attributes import LIFE_PRECISION
-from tuftfx.systems.emission.requests import SpawnRequests
+from tuftfx.systems.emission.requests import (
+    QUEUED,
+    RequestQueue,
+    draft,
+    set_parentage,
+    set_path,
+    set_timing,
+    submit,
+)
 from tuftfx.systems.emission.schedules import (
     IRREGULAR,
     TRAVEL,
-    Generators,
-    RequestQueue,
+    EmitterTables,
     TimeWindow,
     run_generator,
 )
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, Longs, Record, f32, f64, i32, index
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i32, index
 from tuftfx.systems.math.pose import Pose, look_along
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.random import derive_key, key_of, random_integer, salt
 from tuftfx.systems.math.vectors import clamp, length, lerp, read_vec
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import DIE, EffectRows, EffectVariant, Numbers
+from tuftfx.systems.storage.effects import DIE, EffectRows, EffectVariant
 from tuftfx.systems.storage.heap import Heap, grown_to, record_type, set_fields
 from tuftfx.systems.storage.pool import (
     DIMS,
@@ -44,53 +50,27 @@ from tuftfx.systems.storage.pool import (
     ticks_left,
     ticks_lived,
 )
-from tuftfx.systems.storage.sources import SourceRows
 from tuftfx.systems.storage.state import State
 
 ATTACHED, AT_BIRTH, AT_DEATH, AT_HIT = range(4)
 _TRIGGERS = {"on_birth": AT_BIRTH, "on_death": AT_DEATH, "on_hit": AT_HIT}
-_COUNT = salt("children")
+_COUNT_SALT = salt("children")
 
 CHILD = record_type(
-    when="i4", effect="i4", source="i4", salt="i4", fewest="i4", most="i4", aimed="?"
+    trigger="i4", effect="i4", source="i4", salt="i4", min_count="i4", max_count="i4", aimed="?"
 )
-Children: TypeAlias = Annotated[Array, ArrayType(CHILD)]
-Broods: TypeAlias = Annotated[Array, ArrayType(SPAN)]
+"""One sub-emitter of an effect. An ATTACHED one has a `source`, and the others have counts."""
 
 
-@equation
-def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
-    order = o.draft(queue.orders, queue.tally)
-    key = derive_key(get_int(pool, c.KEY, row), child.salt)
-    o.set_parentage(order, child.effect, child.source, -abs(get_int(pool, c.SOURCE, row)), key)
-    order.parent_color, order.strand = get_int(pool, c.COLOR, row), key
-    return order
+class ChildTables(NamedTuple):
+    """Every effect's sub-emitters: `spans` gives, by effect slot, its run of `rows`."""
+
+    spans: Annotated[Array, ArrayType(SPAN)]
+    rows: Annotated[Array, ArrayType(CHILD)]
 
 
-@equation
-def set_off(
-    queue: RequestQueue,
-    pool: PoolArray,
-    row: int,
-    child: Record,
-    phase: float,
-    at: Vec,
-    aim: Vec,
-    nth: int,
-) -> None:
-    """Order a burst from the particle in `row`. `nth` tells one from another of the same child."""
-    order = _draft_from_parent(queue, pool, row, child)
-    order.key = derive_key(order.key, nth)
-    count = random_integer(order.key, _COUNT, child.fewest, child.most)
-    pose = look_along(at, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
-    o.set_path(order, pose, pose, get_vec(pool, c.VELOCITY, row))
-    o.set_timing(order, 0, count, phase, 0.0)
-    order.shot_size, order.everywhere = count, not child.aimed
-    o.submit(queue.orders, queue.tally, count)
-
-
-class Stretch(NamedTuple):
-    """A straight part of a parent's way through the step, between two shares of it."""
+class ParentSegment(NamedTuple):
+    """A straight part of a parent's path, from the fraction `since` of the step to `until`."""
 
     start: Vec
     since: float
@@ -99,187 +79,212 @@ class Stretch(NamedTuple):
 
 
 @equation
-def _stretch(pool: PoolArray, row: int, after_contact: bool) -> Stretch:
-    """Children may be born only on lines that were swept, or a wall could be between them."""
+def _parent_segment(pool: PoolArray, row: int, after_contact: bool) -> ParentSegment:
+    """A particle's path in this step before its first contact, or after it.
+
+    Children may be born only on lines that were swept, or a wall could be between them. So after
+    several contacts, the second segment is just the end point.
+    """
     start, end = get_vec(pool, c.PREVIOUS, row), get_vec(pool, c.POSITION, row)
     contacts, bend = get_int(pool, c.CONTACTS, row), get_vec(pool, c.BEND, row)
     time = f64(get(pool, c.BEND + 3, row)) if contacts else f64(1.0)
     if after_contact:
-        return Stretch(bend if contacts == 1 else end, time, end, f64(1.0))
-    return Stretch(start, f64(birth_phase(pool, row)), bend if contacts else end, time)
+        return ParentSegment(bend if contacts == 1 else end, time, end, f64(1.0))
+    return ParentSegment(start, f64(birth_phase(pool, row)), bend if contacts else end, time)
 
 
 @equation
-def _place_on(stretch: Stretch, time: float) -> Vec:
-    share = clamp((time - stretch.since) / (stretch.until - stretch.since), 0.0, 1.0)
-    return stretch.end if share == 1.0 else lerp(stretch.start, stretch.end, f32(share))
+def _position_at(segment: ParentSegment, time: float) -> Vec:
+    t = clamp((time - segment.since) / (segment.until - segment.since), 0.0, 1.0)
+    return segment.end if t == 1.0 else lerp(segment.start, segment.end, f32(t))
+
+
+@equation
+def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
+    request = draft(queue.requests, queue.counters)
+    key = derive_key(get_int(pool, c.KEY, row), child.salt)
+    set_parentage(request, child.effect, child.source, -abs(get_int(pool, c.SOURCE, row)), key)
+    request.parent_color, request.strand = get_int(pool, c.COLOR, row), key
+    return request
+
+
+@equation
+def _request_burst(
+    queue: RequestQueue, pool: PoolArray, row: int, child: Record,
+    phase: float, position: Vec, aim: Vec, number: int,
+) -> None:  # fmt: skip
+    """Request a burst from the particle in `row`. `number` seeds it apart from its others."""
+    request = _draft_from_parent(queue, pool, row, child)
+    request.key = derive_key(request.key, number)
+    count = random_integer(request.key, _COUNT_SALT, child.min_count, child.max_count)
+    pose = look_along(position, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
+    set_path(request, pose, pose, get_vec(pool, c.VELOCITY, row))
+    set_timing(request, 0, count, phase, 0.0)
+    request.shot_size, request.everywhere = count, not child.aimed
+    submit(queue.requests, queue.counters, count)
 
 
 @equation
 def _run_attached(
-    queue: RequestQueue, pool: PoolArray, row: int, child: Record, source: Record, generators: Generators,
-    carries: int, age: float, stretch: Stretch, until: float,
+    queue: RequestQueue, tables: EmitterTables, pool: PoolArray, row: int, child: Record,
+    state_column: int, segment: ParentSegment, until: float,
 ) -> None:  # fmt: skip
-    """`age` is the parent's when the step began, and it lives `until` that share of the step."""
-    until, velocity = minimum(until, stretch.until), get_vec(pool, c.VELOCITY, row)
-    last = _place_on(stretch, until)
-    start = look_along(stretch.start, velocity, pool[DIMS])
-    order = _draft_from_parent(queue, pool, row, child)
-    o.set_path(order, start, Pose(last, start.axis, start.w, start.scale), velocity)
-    order.since, order.until = stretch.since, until
-    order.ring_slot = get_int(pool, c.RING_SLOT, row)
-    distance = length(last - stretch.start)
-    window = TimeWindow(maximum(age + stretch.since, 0.0), age + until, age, distance, order.key)
+    """Run an attached emitter along one segment, up to the fraction `until` of the step.
+
+    The particle keeps two columns of state for each generator, from `state_column` on.
+    """
+    source, age = tables.sources[child.source], age_in_steps(pool, row, 0.0)
+    until, velocity = minimum(until, segment.until), get_vec(pool, c.VELOCITY, row)
+    last = _position_at(segment, until)
+    start = look_along(segment.start, velocity, pool[DIMS])
+    request = _draft_from_parent(queue, pool, row, child)
+    set_path(request, start, Pose(last, start.axis, start.w, start.scale), velocity)
+    request.since, request.until = segment.since, until
+    request.ring_slot = get_int(pool, c.RING_SLOT, row)
+    distance = length(last - segment.start)
+    window = TimeWindow(maximum(age + segment.since, 0.0), age + until, age, distance, request.key)
     for nth in range(source.generators.count):
-        # All particles share one generator row, so each lends it its own state.
-        generator, column = generators[source.generators.first + nth], carries + 2 * nth
+        # All particles share one generator row, so each swaps its own state in and out.
+        generator, column = tables.generators[source.generators.first + nth], state_column + 2 * nth
         has_state = generator.kind == TRAVEL or generator.kind == IRREGULAR
         if has_state:
             generator.carry = get(pool, column, row)
             generator.fired = get_int(pool, column + 1, row)
-        run_generator(queue, source, generator, window)
+        run_generator(queue, tables.numbers, source, generator, window)
         if has_state:
             put(pool, column, row, generator.carry)
             put_int(pool, column + 1, row, generator.fired)
 
 
 @kernel
-def order_offspring(
-    pool: PoolArray,
-    first: int,
-    last: int,
-    effects: EffectRows,
-    broods: Broods,
-    children: Children,
-    sources: SourceRows,
-    generators: Generators,
-    numbers: Numbers,
-    orders: SpawnRequests,
-    tally: Longs,
-    dt: float,
-) -> int:
-    """Returns the row to go on from, once the orders are filled."""
-    queue = RequestQueue(orders, tally, numbers)
+def request_children(
+    queue: RequestQueue, tables: EmitterTables, children: ChildTables, effects: EffectRows,
+    pool: PoolArray, first: int, last: int, dt: float,
+) -> int:  # fmt: skip
+    """Queue this step's attached, birth and death children of the rows from `first` to `last`.
+
+    It stops early if the queue fills, and returns the row to go on from.
+    """
     for row in range(first, last):
-        brood = broods[index(get_int(pool, c.EFFECT, row))]
+        span = children.spans[index(get_int(pool, c.EFFECT, row))]
         lived, left = ticks_lived(pool, row), ticks_left(pool, row)
-        if not brood.count or left < 0 or lived == 0:
+        if not span.count or left < 0 or lived == 0:
             continue
-        if tally[o.PLACED] >= MAX_PENDING_REQUESTS:
+        if queue.counters[QUEUED] >= MAX_PENDING_REQUESTS:
             return row
         age = age_in_steps(pool, row, 0.0)
-        has_turned, until = get_int(pool, c.CONTACTS, row) > 0, f64(1.0)
-        first_stretch = _stretch(pool, row, False)
+        has_contact, until = get_int(pool, c.CONTACTS, row) > 0, f64(1.0)
+        first_segment = _parent_segment(pool, row, False)
         life = get(pool, c.LIFE, row) / dt
         if left == 0:
-            until = clamp(life - age, first_stretch.since, 1.0)
+            until = clamp(life - age, first_segment.since, 1.0)
             if effects[get_int(pool, c.EFFECT, row)].contact == DIE:
-                until = minimum(until, first_stretch.until)
-        # A birth that is due at the moment of death does not happen, however life was rounded.
+                until = minimum(until, first_segment.until)
+        # A birth that is due at the time of death does not happen, however life was rounded.
         emits_until = minimum(until, life - life * LIFE_PRECISION - age) if left == 0 else until
-        carries = c.CARRIES
-        for nth in range(brood.first, brood.first + brood.count):
-            child = children[nth]
-            if child.when == ATTACHED:
-                source = sources[child.source]
-                for part in range(1 + has_turned if source.enabled else 0):
-                    stretch = _stretch(pool, row, part == 1)
-                    _run_attached(
-                        queue, pool, row, child, source, generators, carries, age, stretch,
-                        emits_until,
-                    )  # fmt: skip
-                carries += 2 * source.generators.count
-            elif (child.when == AT_BIRTH and lived == 1) or (child.when == AT_DEATH and left == 0):
-                phase = first_stretch.since if child.when == AT_BIRTH else until
-                at = _place_on(_stretch(pool, row, phase > first_stretch.until), phase)
-                set_off(queue, pool, row, child, phase, at, get_vec(pool, c.VELOCITY, row), i32(0))
+        column = c.CARRIES
+        for nth in range(span.first, span.first + span.count):
+            child = children.rows[nth]
+            at_birth = child.trigger == AT_BIRTH
+            if child.trigger == ATTACHED:
+                source = tables.sources[child.source]
+                for part in range(1 + has_contact if source.enabled else 0):
+                    segment = _parent_segment(pool, row, part == 1)
+                    _run_attached(queue, tables, pool, row, child, column, segment, emits_until)
+                column += 2 * source.generators.count
+            elif (at_birth and lived == 1) or (child.trigger == AT_DEATH and left == 0):
+                phase = first_segment.since if at_birth else until
+                segment = _parent_segment(pool, row, phase > first_segment.until)
+                position, aim = _position_at(segment, phase), get_vec(pool, c.VELOCITY, row)
+                _request_burst(queue, pool, row, child, phase, position, aim, i32(0))
     return last
 
 
 @kernel
-def order_splashes(
-    pool: PoolArray, hits: Hits, first: int, broods: Broods, children: Children, numbers: Numbers,
-    orders: SpawnRequests, tally: Longs,
-) -> int:  # fmt: skip
-    """Returns the hit to go on from, once the orders are filled."""
-    queue = RequestQueue(orders, tally, numbers)
+def request_hit_children(
+    queue: RequestQueue, children: ChildTables, pool: PoolArray, hits: Hits, first: int
+) -> int:
+    """Queue the `on_hit` children of the hits from `first` on.
+
+    It stops early if the queue fills, and returns the hit to go on from.
+    """
     for nth in range(first, len(hits)):
-        if tally[o.PLACED] >= MAX_PENDING_REQUESTS:
+        if queue.counters[QUEUED] >= MAX_PENDING_REQUESTS:
             return nth
         hit = hits[nth]
-        at, normal = read_vec(hit.position), read_vec(hit.normal)
+        position, normal = read_vec(hit.position), read_vec(hit.normal)
         # The time is coarse, so that another processor's last bits give the same children.
-        moment = derive_key(pool[NOW], i32(hit.phase * 16.0))
-        for child in range(broods[hit.effect].count):
-            splash = children[broods[hit.effect].first + child]
-            if splash.when == AT_HIT:
-                set_off(queue, pool, hit.row, splash, f64(hit.phase), at, normal, moment)
+        number = derive_key(pool[NOW], i32(hit.phase * 16.0))
+        span = children.spans[hit.effect]
+        for i in range(span.count):
+            child = children.rows[span.first + i]
+            if child.trigger == AT_HIT:
+                _request_burst(
+                    queue, pool, hit.row, child, f64(hit.phase), position, normal, number
+                )
     return len(hits)
 
 
 class SubEmitters(State):
-    """Keeps, for each effect in use, the run of children that it has."""
+    """Keeps the `CHILD` rows of each effect in use, and spawns what they ask for."""
 
-    def __init__(self, sim: Simulation, rows: EmitterRows, births: Spawner) -> None:
-        self.broods, self.children = np.zeros(8, SPAN), Heap(CHILD)
-        self._sim, self._rows, self._births = sim, rows, births
+    def __init__(self, sim: Simulation, rows: EmitterRows, spawner: Spawner) -> None:
+        self._spans, self._children = np.zeros(8, SPAN), Heap(CHILD)
+        self._sim, self._rows, self._spawner = sim, rows, spawner
         sim.effects.on_added.append(self._add)
         sim.effects.on_released.append(self._release)
 
     def spawn_children(self, first: int, last: int, hits: Hits) -> None:
-        """Give birth to this step's offspring of a range of rows, which made `hits`."""
-        sim, births = self._sim, self._births
-        hit = 0
+        """Spawn this step's children of the rows from `first` to `last`, which made `hits`."""
+        sim, spawner, hit = self._sim, self._spawner, 0
+        # Plain tuples are quicker to build than the kernels' records. Spawning moves none of these.
+        queue: Any = spawner.orders, spawner.tally
+        children: Any = self._spans, self._children.rows
+        tables: Any = sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows
         while hit < len(hits):
-            hit = order_splashes(
-                sim.pool.data, hits, hit, self.broods, self.children.rows, sim.effects.numbers.rows,
-                births.orders, births.tally,
-            )  # fmt: skip
-            births.deliver()
+            hit = request_hit_children(queue, children, sim.pool.data, hits, hit)
+            spawner.deliver()
         while first < last:
-            first = order_offspring(
-                sim.pool.data, first, last, sim.effects.table.rows, self.broods, self.children.rows,
-                sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows,
-                births.orders, births.tally, sim.dt,
-            )  # fmt: skip
-            births.deliver()
+            first = request_children(
+                queue, tables, children, sim.effects.table.rows, sim.pool.data, first, last, sim.dt
+            )
+            spawner.deliver()
 
     def _add(self, slot: int) -> None:
         sim = self._sim
         effect: Any = sim.effects.entries[slot].variant.effect
         children: list[tuple[int, ...]] = []
-        carries = c.CARRIES
+        column = c.CARRIES
         for emitter in effect.attached:
             source = self._rows.allocate()
-            self._rows.describe(source, emitter, emitter.effect, afresh=True)
+            self._rows.update(source, emitter, emitter.effect, restart=True)
             row = sim.sources.table.rows[source]
             first, count = row["generators"].item()
             for kind in self._rows.generators.rows["kind"][first : first + count]:
                 if kind in (TRAVEL, IRREGULAR):
-                    sim.effects.store(slot, carries, carries + 1)
-                carries += 2
-            use = key_of(len(children), emitter.seed)
-            children.append((ATTACHED, row["effect"], source, use, 0, 0, False))
-        for name, when in _TRIGGERS.items():
+                    sim.effects.store(slot, column, column + 1)
+                column += 2
+            key = key_of(len(children), emitter.seed)
+            children.append((ATTACHED, row["effect"], source, key, 0, 0, False))
+        for name, trigger in _TRIGGERS.items():
             for child in getattr(effect, name):
                 inner = sim.effects.hold(EffectVariant(child.effect, child.effect))
-                fewest, most = map(int, bounds(child.count))
-                aimed = child.aimed or when == AT_HIT
-                children.append((when, inner, 0, key_of(len(children)), fewest, most, aimed))
+                counts, aimed = map(int, bounds(child.count)), child.aimed or trigger == AT_HIT
+                children.append((trigger, inner, 0, key_of(len(children)), *counts, aimed))
                 sim.effects.store(inner, c.BURST_POSITION, c.BURST_AMOUNT)
-        self.broods = grown_to(self.broods, slot + 1)
-        set_fields(self.broods, slot, first=self.children.store(children), count=len(children))
+        self._spans = grown_to(self._spans, slot + 1)
+        set_fields(self._spans, slot, first=self._children.store(children), count=len(children))
         if children:
             sim.parents += 1
             sim.effects.store(slot, c.KEY)
 
     def _release(self, slot: int) -> None:
-        first, count = self.broods[slot].item()
-        for child in self.children.rows[first : first + count]:
-            if child["when"] == ATTACHED:
-                self._rows.strip(int(child["source"]))
+        first, count = self._spans[slot].item()
+        for child in self._children.rows[first : first + count]:
+            if child["trigger"] == ATTACHED:
+                self._rows.retire(int(child["source"]))
                 self._rows.free(int(child["source"]))
             else:
                 self._sim.effects.release_hold(child["effect"])
-        self.children.free(first)
+        self._children.free(first)
         self._sim.parents -= count > 0

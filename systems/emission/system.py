@@ -1,4 +1,4 @@
-"""Runs the emitters that sit on entities."""
+"""The Emission system, which runs the emitters and spawns that are on entities."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,45 +6,45 @@ from typing import Any
 
 import numpy as np
 
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.emitter import Emitter, restart_count
 from tuftfx.components.shapes import PointsShape
-from tuftfx.components.spawn import spawn
-from tuftfx.systems.emission import requests as o
+from tuftfx.components.spawn import emitter_of, spawn
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.moving_points import MovingPoints
-from tuftfx.systems.emission.requests import SpawnRequests
+from tuftfx.systems.emission.requests import QUEUED, RequestQueue, draft, set_parentage, set_path
 from tuftfx.systems.emission.schedules import (
     TRAVEL,
-    Generators,
-    RequestQueue,
+    EmitterTables,
     TimeWindow,
-    is_spent,
+    is_exhausted,
     run_generator,
 )
-from tuftfx.systems.emission.shapes import POINTS, Elements
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.types import Ints, Longs, Record, f64
+from tuftfx.systems.kernels.types import Ints, Record, f64
 from tuftfx.systems.math.pose import Pose, read_pose, same_pose, to_world
 from tuftfx.systems.math.random import key_of
 from tuftfx.systems.math.vectors import SNAP, length, read_vec, to_float64, write_vec
+from tuftfx.systems.shapes import POINTS, Elements
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.entity_table import EntityTable
 from tuftfx.systems.storage.pool import wrapped
 from tuftfx.systems.storage.pose_history import TrackRows
-from tuftfx.systems.storage.sources import ORPHANED, SourceRows
+from tuftfx.systems.storage.sources import ORPHANED
 from tuftfx.systems.storage.state import State
 
-_GENERATOR_BITS = 20  # a bookmark is an emitter's place and a generator's, in one number
+_GENERATOR_BITS = 20  # a cursor is an emitter's index and a generator's, in one number
 _DONE = -1
 
 
 @equation
 def _travel(source: Record, elements: Elements, start: Pose, end: Pose) -> float:
-    """How far the emitter goes in this step or, if it is a set of points, they all do."""
+    """How far the emitter goes in this step or, if it is a set of points, they all do.
+
+    Each point is left with the running total, so that births go to the points that moved.
+    """
     shape = source.shape
     if shape.kind != POINTS:
         return length(to_float64(end.position) - to_float64(start.position))
@@ -53,32 +53,25 @@ def _travel(source: Record, elements: Elements, start: Pose, end: Pose) -> float
         for nth in range(shape.elements.first, shape.elements.first + shape.elements.count):
             point = elements[nth]
             now = to_float64(read_vec(point.corner))
-            total += (
-                length(to_world(end, now) - to_world(start, now + read_vec(point.a))) + point.moved
-            )
+            before = to_world(start, now + read_vec(point.a))
+            total += length(to_world(end, now) - before) + point.moved
             point.total = total
     return total
 
 
 @kernel
 def run_emitters(
-    slots: Ints,
-    bookmark: int,
-    sources: SourceRows,
-    generators: Generators,
-    tracks: TrackRows,
-    elements: Elements,
-    numbers: Numbers,
-    orders: SpawnRequests,
-    tally: Longs,
-    tick: int,
-    dt: float,
-) -> int:
-    """Order this step's births. Returns where to go on from once they are filled."""
-    queue = RequestQueue(orders, tally, numbers)
-    skipped = bookmark & ((1 << _GENERATOR_BITS) - 1)
-    for place in range(bookmark >> _GENERATOR_BITS, len(slots)):
-        source = sources[slots[place]]
+    queue: RequestQueue, tables: EmitterTables, tracks: TrackRows, elements: Elements,
+    slots: Ints, cursor: int, tick: int, dt: float,
+) -> int:  # fmt: skip
+    """Queue this step's spawn requests for the sources in `slots`.
+
+    It stops early if the queue fills, and returns the `cursor` to go on from, or else `_DONE`.
+    """
+    sources, generators, numbers = tables
+    skipped = cursor & ((1 << _GENERATOR_BITS) - 1)
+    for i in range(cursor >> _GENERATOR_BITS, len(slots)):
+        source = sources[slots[i]]
         start, end = read_pose(tracks[source.track].start), read_pose(tracks[source.track].end)
         if source.just_started and not source.local:  # it was idle on its way here
             start = end = read_pose(tracks[source.track].target)
@@ -90,40 +83,40 @@ def run_emitters(
             source.runs_on = False
         if not source.enabled or begin < 0.0:
             continue
-        order = o.draft(orders, tally)
-        o.set_parentage(order, source.effect, slots[place], slots[place], source.key)
-        o.set_path(order, start, end, (end.position - start.position) / dt)
-        order.strand = source.strand
+        request = draft(queue.requests, queue.counters)
+        set_parentage(request, source.effect, slots[i], slots[i], source.key)
+        set_path(request, start, end, (end.position - start.position) / dt)
+        request.strand = source.strand
         for nth in range(skipped, source.generators.count):
-            if tally[o.PLACED] >= MAX_PENDING_REQUESTS:
-                return place << _GENERATOR_BITS | nth
+            queued = queue.counters[QUEUED]
+            if queued >= MAX_PENDING_REQUESTS:
+                return i << _GENERATOR_BITS | nth
             generator = generators[source.generators.first + nth]
-            distance = f64(0.0)
-            if generator.kind == TRAVEL and (
-                generator.rate.count > 1 or numbers[generator.rate.first + 1]
-            ):
+            distance, rate = f64(0.0), generator.rate
+            if generator.kind == TRAVEL and (rate.count > 1 or numbers[rate.first + 1]):
                 distance = _travel(source, elements, start, end)
-            placed = tally[o.PLACED]
-            run_generator(
-                queue,
-                source,
-                generator,
-                TimeWindow(begin, begin + 1.0, begin, distance, source.key),
-            )
-            in_time = begin + 1.0 < source.duration - SNAP
+            window = TimeWindow(begin, begin + 1.0, begin, distance, source.key)
+            run_generator(queue, numbers, source, generator, window)
+            in_time = window.end < source.duration - SNAP
             source.runs_on |= source.loop or (
-                in_time and not is_spent(generator, numbers, begin + 1.0)
+                in_time and not is_exhausted(generator, numbers, window.end)
             )
-            source.ran |= source.runs_on or tally[o.PLACED] > placed
+            source.ran |= source.runs_on or queue.counters[QUEUED] > queued
         skipped = 0
     return _DONE
 
 
 @dataclass
 class EmitterInstance(State):
-    """An emitter or a spawn on an entity. `runs` counts its starts, so that each differs.
+    """The running state of an emitter or a spawn on an entity.
 
-    Starts with no step between them count once, as they would in a world loaded from its file.
+    Attributes:
+        slot: Its row in the source table.
+        enabled, restarts: As they were when it was last seen, to tell when it must start again.
+        runs: Counts its starts, so that each has its own random numbers. Starts with no step
+            between them count once, as they would in a world loaded from its file.
+        started_at: The tick of its latest start.
+        points: The motion of its shape, if that is a set of points.
     """
 
     entity: int
@@ -137,11 +130,13 @@ class EmitterInstance(State):
 
     @property
     def emitter(self) -> Emitter:
-        return self.component._emitter if isinstance(self.component, spawn) else self.component
+        return emitter_of(self.component)
 
 
 class Emission(System):
-    """Each birth has its own time and place within the step, and lives only the rest of it.
+    """Spawns each step's particles from the emitters on entities.
+
+    Each birth has its own time and place within the step, and lives only the rest of it.
 
     Attributes:
         instances: By slot in the source table.
@@ -157,12 +152,13 @@ class Emission(System):
         self.needs_prewarm: list[int] = []
         self.local: set[int] = set()
         self._entity_table = EntityTable(np.int32)
-        self._by_key: dict[int, EmitterInstance] = {}
+        self._by_key: dict[int, EmitterInstance] = {}  # by 2 * entity, plus 1 for a spawn
         self._moving: dict[int, MovingPoints] = {}
-        self._strands = 0
+        self._strand_count = 0
         self._just_started = False
-        for rank, kind in enumerate((Emitter, spawn)):
-            sim.entities.listen(kind, partial(self._put, rank), partial(self._drop, rank))
+        for type_index, kind in enumerate((Emitter, spawn)):
+            put, drop = partial(self._put, type_index), partial(self._drop, type_index)
+            sim.entities.listen(kind, put, drop)
         sim.tracks.on_jump.append(self._jump)
 
     def process(self, world: object = None) -> None:
@@ -175,29 +171,32 @@ class Emission(System):
             self.run(self._entity_table.rows)
 
     def run(self, slots: Ints) -> None:
-        sim, rows, births = self.sim, self.rows, self.spawner
-        bookmark = 0
-        while bookmark != _DONE:
-            bookmark = run_emitters(
-                slots, bookmark, sim.sources.table.rows, rows.generators.rows, sim.tracks.heap.rows,
-                rows.elements.rows, sim.effects.numbers.rows, births.orders, births.tally,
-                sim.tick, sim.dt,
-            )  # fmt: skip
-            births.deliver()
+        """Spawn this step's births of the emitters in `slots`."""
+        sim, rows, spawner, cursor = self.sim, self.rows, self.spawner, 0
+        while cursor != _DONE:
+            # The kernel takes plain tuples for its records, and those are quicker to build.
+            tables: Any = sim.sources.table.rows, rows.generators.rows, sim.effects.numbers.rows
+            queue: Any = spawner.orders, spawner.tally
+            tracks, elements = sim.tracks.heap.rows, rows.elements.rows
+            cursor = run_emitters(queue, tables, tracks, elements, slots, cursor, sim.tick, sim.dt)
+            spawner.deliver()
 
     def begin_call(self) -> None:
+        """Called before the steps of an `update` or `step` call in which time passes."""
         for points in self._moving.values():
             points.begin_call()
 
     def end_call(self, *, stepped: bool) -> None:
+        """Called at the end of every `update` or `step` call."""
         if stepped and self._just_started:
             self.sim.sources.table.rows["just_started"], self._just_started = False, False
         for points in self._moving.values():
             points.end_call()
 
     def _jump(self, entity: int) -> None:
+        """Teleport an entity's emitters, so that they leave no births or ribbon on the way."""
         sim = self.sim
-        for instance in filter(None, (self._by_key.get(2 * entity + rank) for rank in (0, 1))):
+        for instance in filter(None, map(self._by_key.get, (2 * entity, 2 * entity + 1))):
             row, tracks = sim.sources.table.rows[instance.slot], sim.tracks.heap.rows
             if instance.slot in self.local:
                 effects = sim.effects.table.rows
@@ -211,31 +210,32 @@ class Emission(System):
                 instance.points.jump()
                 self._moving[instance.slot] = instance.points
 
-    def _put(self, rank: int, entity: int, component: Any) -> None:
-        sim, key = self.sim, 2 * entity + rank
+    def _put(self, type_index: int, entity: int, component: Emitter | spawn) -> None:
+        """Take up a component that has been added, replaced or changed."""
+        sim, key = self.sim, 2 * entity + type_index
         old = self._by_key.get(key)
         is_new = old is None or old.component is not component
-        instance = old or self._install(key, entity, component)
+        instance = old or self._add_instance(key, entity, component)
         instance.component = component
-        emitter, slot = instance.emitter, instance.slot
-        enabled = emitter.enabled and entity not in sim.paused
+        emitter, slot = emitter_of(component), instance.slot
+        enabled, restarts = emitter.enabled and entity not in sim.paused, restart_count(emitter)
         resumed = enabled and not instance.enabled
-        afresh = is_new or resumed or emitter._restarts != instance.restarts
-        instance.enabled, instance.restarts = enabled, emitter._restarts
-        if afresh:
+        restart = is_new or resumed or restarts != instance.restarts
+        instance.enabled, instance.restarts = enabled, restarts
+        if restart:
             self._start(instance, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
         sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, instance.runs)
-        self.rows.describe(slot, emitter, component.effect, afresh=afresh)
+        self.rows.update(slot, emitter, component.effect, restart=restart)
         sim.sources.table.rows[slot]["enabled"] = enabled
         self._set_local(slot, is_local=emitter.space == "local")
-        self._follow_points(instance, is_new)
+        self._update_points(instance, emitter.shape, is_new)
 
-    def _install(self, key: int, entity: int, component: Any) -> EmitterInstance:
+    def _add_instance(self, key: int, entity: int, component: Emitter | spawn) -> EmitterInstance:
         instance = self._by_key[key] = EmitterInstance(entity, self.rows.allocate(), component)
         self.instances[instance.slot] = instance
         self._entity_table.put(key, instance.slot)
-        self.rows.store(instance.slot, c.SOURCE)
+        self.rows.claim_column(instance.slot, c.SOURCE)
         return instance
 
     def _start(self, instance: EmitterInstance, *, was_idle: bool) -> None:
@@ -252,14 +252,14 @@ class Emission(System):
         if emitter.prewarm or (instance.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
-    def _drop(self, rank: int, entity: int) -> None:
-        slot = self._by_key.pop(2 * entity + rank).slot
+    def _drop(self, type_index: int, entity: int) -> None:
+        slot = self._by_key.pop(2 * entity + type_index).slot
         del self.instances[slot]
-        self._entity_table.drop(2 * entity + rank)
+        self._entity_table.drop(2 * entity + type_index)
         self._set_local(slot, is_local=False)
         self._moving.pop(slot, None)
         self.needs_prewarm = [other for other in self.needs_prewarm if other != slot]
-        self.rows.strip(slot)
+        self.rows.retire(slot)
         row = self.sim.sources.table.rows[slot]
         row["state"], row["previous"] = ORPHANED, row["position"]
 
@@ -267,25 +267,25 @@ class Emission(System):
         (self.local.add if is_local else self.local.discard)(slot)
         self.sim.block_fusion(Emission, applies=bool(self.local))
 
-    def _follow_points(self, instance: EmitterInstance, is_new: bool) -> None:
-        shape = instance.emitter.shape
+    def _update_points(self, instance: EmitterInstance, shape: object, is_new: bool) -> None:
         if not isinstance(shape, PointsShape):
             instance.points = None
             self._moving.pop(instance.slot, None)
         elif instance.points is None or is_new:
             instance.points = self._moving[instance.slot] = MovingPoints(shape)
         elif instance.points.shape is not shape:
-            instance.points.aim_at(shape)
+            instance.points.move_to(shape)
             self._moving[instance.slot] = instance.points
 
     def _move_points(self) -> None:
         sim = self.sim
         for slot, points in list(self._moving.items()):
-            points.step(self.rows.points_of(slot), sim.travelled, sim.until - sim.tick + 1)
+            points.step(self.rows.elements_of(slot), sim.travelled, sim.until - sim.tick + 1)
             sim.sources.table.rows[slot]["shape"]["moving"] = not points.at_rest
             if points.at_rest:
                 del self._moving[slot]
 
     def _new_strand(self) -> int:
-        self._strands += 1
-        return wrapped(self._strands)
+        """A number for a new ribbon, which joins only particles that have the same one."""
+        self._strand_count += 1
+        return wrapped(self._strand_count)

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from support import FOREVER, birth_times, births, close, world_with
 
 import tuftfx as fx
+from tuftfx.components.base.data import described
+from tuftfx.components.generators import Generator
 
 THIRTY_DAYS = 30 * 86400
 
@@ -172,7 +174,7 @@ def test_several_generators_add(dt):
     assert len(times(fx.Rate(30), fx.Bursts((0, 50)), fx.Periodic(0.5, 4), seconds=1, dt=dt)) == 88
 
 
-def test_more_orders_than_fit_at_once_are_all_filled():
+def test_more_requests_than_the_queue_holds_are_all_spawned():
     world = fx.World()
     for _ in range(3):
         world.add(fx.Emitter(FOREVER, fx.Bursts([(n / 1e5, 1) for n in range(1500)])))
@@ -446,3 +448,16 @@ def test_particles_that_are_carried_do_not_inherit_the_velocity_as_well():
         transform.position = (x, 0)
         world.step()
     close(world.particles(effect).position, [(100, 0)] * 10, 1e-3)
+
+
+def test_a_generator_that_has_no_rows_is_named_and_a_subclass_works_as_its_base():
+    @described
+    class Pulse(Generator):
+        pass
+
+    class Drip(fx.Rate):
+        pass
+
+    with pytest.raises(TypeError, match="Pulse has no case"):
+        times(Pulse(), seconds=1)
+    close(times(Drip(4), seconds=1), [0, 0.25, 0.5, 0.75])

@@ -3,9 +3,12 @@
 import numpy as np
 import pygame
 import pytest
-from support import FOREVER, close, cube, sample
+from support import FOREVER, close, cube, sample, world_with
 
 import tuftfx as fx
+from tuftfx.components.base.data import described
+from tuftfx.components.shapes import Shape
+from tuftfx.systems.shapes import registry
 
 TRIANGLES = ([(0, 0), (1, 0), (0, 2), (5, 0), (8, 0), (5, 2)], [(0, 1, 2), (3, 4, 5)])
 OCTAHEDRON = (
@@ -22,7 +25,7 @@ def reach(p, half):
     return np.abs(p / half).max(axis=1)
 
 
-# Each has a measure that is at most 1 on the shape, and a region that holds a known share of it.
+# Each has a measure that is at most 1 on the shape, and a region that holds a known fraction of it.
 SOLIDS = {
     "line 2D": (fx.LineShape(4), 2, lambda p: reach(p, (1e-4, 2)), lambda p: p[:, 1] > 1, 1 / 4),
     "line 3D": (
@@ -114,11 +117,11 @@ SHELLS = {
 
 @pytest.mark.parametrize("name", [*SOLIDS, *SHELLS])
 def test_births_are_uniform_on_the_shape(name):
-    shape, dims, measure, region, share = (SOLIDS | SHELLS)[name]
+    shape, dims, measure, region, fraction = (SOLIDS | SHELLS)[name]
     position = sample(shape=shape, dims=dims).position
     assert 0.97 < measure(position).max() <= 1 + 1e-5
     assert (measure(position).min() > 1 - 1e-5) == (name in SHELLS)
-    assert np.mean(region(position)) == pytest.approx(share, abs=0.025)
+    assert np.mean(region(position)) == pytest.approx(fraction, abs=0.025)
 
 
 @pytest.mark.parametrize("name", SHELLS)
@@ -223,3 +226,58 @@ def test_every_shape_scales_about_its_emitter():
         larger = fx.Emitter(fx.Effect(), shape=shape).scaled(4).shape
         small, large = (sample(shape=each, dims=2).position for each in (shape, larger))
         np.testing.assert_allclose(large, 4 * small, atol=1e-4, err_msg=repr(shape))
+
+
+def name_of(shape):
+    return type(shape).__name__
+
+
+def roots_on(shape):
+    world = world_with(fx.GrassPatch(shape, density=20, height=1, seed=1))
+    return world.blades(1)[:, 0]
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=name_of)
+def test_every_shape_is_registered_and_sampled_within_its_outline(shape):
+    assert type(shape) in registry._REGISTRATIONS
+    marks = {fx.PointShape: [(0, 0)], fx.PointsShape: [(0, 1), (4, 2)]}
+    drawn = np.array(marks.get(type(shape), shape._outline(2)[..., :2])).reshape(-1, 2)
+    position = sample(count=40_000, shape=shape).position
+    close([position.min(axis=0), position.max(axis=0)], [drawn.min(axis=0), drawn.max(axis=0)], 0.2)
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=name_of)
+def test_every_shape_that_has_a_length_or_an_area_takes_grass(shape):
+    shape = shape.replace(hollow=True) if isinstance(shape, fx.SphereShape) else shape
+    measure = shape._measure(2)
+    assert (measure is None) == (registry.registration_of(shape).roots is None)
+    if measure is not None:
+        assert len(np.unique(roots_on(shape), axis=0)) == round(20 * measure)
+
+
+def test_a_games_subclass_of_a_shape_works_as_its_base():
+    class Puddle(fx.DiscShape):
+        pass
+
+    ours, theirs = fx.DiscShape(3), Puddle(3)
+    assert np.array_equal(sample(shape=theirs).position, sample(shape=ours).position)
+    assert np.array_equal(roots_on(theirs), roots_on(ours))
+
+
+def test_what_a_new_shape_forgets_is_named(monkeypatch):
+    @described
+    class Ring(Shape):
+        def _measure(self, dims):
+            return 1
+
+    with pytest.raises(TypeError, match="Ring has no @register_shape"):
+        sample(shape=Ring())
+    with pytest.raises(NotImplementedError, match="Ring has no _outline"):
+        Ring()._outline(2)
+
+    monkeypatch.setattr(registry, "_REGISTRATIONS", dict(registry._REGISTRATIONS))
+    registry.register_shape(Ring, roots=None)(lambda shape, dims: registry.ShapeRows(kind=99))
+    with pytest.raises(NotImplementedError, match="sample_shape has no branch"):
+        sample(shape=Ring())
+    with pytest.raises(TypeError, match="Ring has a _measure, but registers no roots"):
+        roots_on(Ring())

@@ -38,7 +38,7 @@ def test_per_meter_sums_over_the_points_at_any_frame_rate(frames, dt):
     assert abs((world.particles().position[:, 2] == 0).sum() - 15) <= 1
 
 
-def test_births_between_presents_lie_where_the_points_then_stood():
+def test_births_between_calls_lie_where_the_points_then_stood():
     source = fx.spawn([(0, 0, 0)], **STILL | {"rate": 120})
     world = world_with(source, dims=3)
     source.points = [(12, 0, 0)]
@@ -55,7 +55,7 @@ def test_points_match_by_id_and_births_go_to_those_that_moved():
     close(position, [((n + 1) / 10, 0, 0) for n in range(10)], 1e-4)
 
 
-def test_moved_adds_its_length_at_each_present():
+def test_moved_adds_its_length_at_each_call():
     world = world_with(
         fx.spawn({"P": TWO, "moved": [(0, 0, 0), (0.3, 0.4, 0)]}, per_meter=10, **STILL), dims=3
     )

@@ -1,4 +1,4 @@
-"""Effects within effects."""
+"""Sub-emitters: attached emitters, and bursts at a particle's birth, death or hit."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The wireframes, in both renderers."""
+"""The debug overlay's wireframes, in both renderers."""
 
 import numpy as np
 from support import FOREVER, lit, world_with
