@@ -27,23 +27,23 @@ SPAWN_REQUEST = record_type(
 SpawnRequests: TypeAlias = Annotated[Array, ArrayType(SPAWN_REQUEST)]
 
 QUEUED, REQUESTED_BIRTHS, MAX_BIRTHS = range(3)
-"""A queue's counters: its requests, the births that they ask for, and how many could fit."""
+"""A queue's totals: its requests, the births that they ask for, and how many could fit."""
 
 WHITE = -1
 NO_RING = -1
 
 
 class RequestQueue(NamedTuple):
-    """The requests that wait to be spawned, and the three counters above."""
+    """The requests that wait to be spawned, and the three totals above."""
 
     requests: SpawnRequests
-    counters: Longs
+    totals: Longs
 
 
 @equation
-def draft(requests: SpawnRequests, counters: Longs) -> Record:
+def draft(requests: SpawnRequests, totals: Longs) -> Record:
     """The next request. Set its source, path and timing, and then `submit` it once or more."""
-    return requests[counters[QUEUED]]
+    return requests[totals[QUEUED]]
 
 
 @equation
@@ -71,12 +71,12 @@ def set_timing(request: Record, number: int, count: int, phase: float, interval:
 
 
 @equation
-def submit(requests: SpawnRequests, counters: Longs, capacity: int) -> None:
+def submit(requests: SpawnRequests, totals: Longs, capacity: int) -> None:
     """Queue the draft, unless it is empty, and leave a copy of it as the next draft."""
-    queued = counters[QUEUED]
+    queued = totals[QUEUED]
     count = requests[queued].count
     if count > 0:
         requests[queued + 1] = requests[queued]
-        counters[QUEUED] += 1
-        counters[REQUESTED_BIRTHS] += count
-        counters[MAX_BIRTHS] += minimum(count, capacity)
+        totals[QUEUED] += 1
+        totals[REQUESTED_BIRTHS] += count
+        totals[MAX_BIRTHS] += minimum(count, capacity)

@@ -101,7 +101,7 @@ def _position_at(segment: ParentSegment, time: float) -> Vec:
 
 @equation
 def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
-    request = draft(queue.requests, queue.counters)
+    request = draft(queue.requests, queue.totals)
     key = derive_key(get_int(pool, c.KEY, row), child.salt)
     set_parentage(request, child.effect, child.source, -abs(get_int(pool, c.SOURCE, row)), key)
     request.parent_color, request.strand = get_int(pool, c.COLOR, row), key
@@ -121,7 +121,7 @@ def _request_burst(
     set_path(request, pose, pose, get_vec(pool, c.VELOCITY, row))
     set_timing(request, 0, count, phase, 0.0)
     request.shot_size, request.everywhere = count, not child.aimed
-    submit(queue.requests, queue.counters, count)
+    submit(queue.requests, queue.totals, count)
 
 
 @equation
@@ -170,7 +170,7 @@ def request_children(
         lived, left = ticks_lived(pool, row), ticks_left(pool, row)
         if not span.count or left < 0 or lived == 0:
             continue
-        if queue.counters[QUEUED] >= MAX_PENDING_REQUESTS:
+        if queue.totals[QUEUED] >= MAX_PENDING_REQUESTS:
             return row
         age = age_in_steps(pool, row, 0.0)
         has_contact, until = get_int(pool, c.CONTACTS, row) > 0, f64(1.0)
@@ -209,7 +209,7 @@ def request_hit_children(
     It stops early if the queue fills, and returns the hit to go on from.
     """
     for nth in range(first, len(hits)):
-        if queue.counters[QUEUED] >= MAX_PENDING_REQUESTS:
+        if queue.totals[QUEUED] >= MAX_PENDING_REQUESTS:
             return nth
         hit = hits[nth]
         position, normal = read_vec(hit.position), read_vec(hit.normal)

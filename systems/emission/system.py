@@ -83,12 +83,12 @@ def run_emitters(
             source.runs_on = False
         if not source.enabled or begin < 0.0:
             continue
-        request = draft(queue.requests, queue.counters)
+        request = draft(queue.requests, queue.totals)
         set_parentage(request, source.effect, slots[i], slots[i], source.key)
         set_path(request, start, end, (end.position - start.position) / dt)
         request.strand = source.strand
         for nth in range(skipped, source.generators.count):
-            queued = queue.counters[QUEUED]
+            queued = queue.totals[QUEUED]
             if queued >= MAX_PENDING_REQUESTS:
                 return i << _GENERATOR_BITS | nth
             generator = generators[source.generators.first + nth]
@@ -101,7 +101,7 @@ def run_emitters(
             source.runs_on |= source.loop or (
                 in_time and not is_exhausted(generator, numbers, window.end)
             )
-            source.ran |= source.runs_on or queue.counters[QUEUED] > queued
+            source.ran |= source.runs_on or queue.totals[QUEUED] > queued
         skipped = 0
     return _DONE
 
