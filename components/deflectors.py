@@ -26,7 +26,7 @@ class Deflector(Component):
     """The base of all deflectors. All but a tile map are thin, two-sided shells.
 
     Attributes:
-        friction: The share of its speed along the surface that a particle loses, from 0 to 1.
+        friction: The fraction of its speed along the surface that a particle loses, from 0 to 1.
         response: Multiplies each particle's bounce.
         group: A name that an effect can choose it by, in `Effect(deflectors=...)`.
     """
@@ -58,13 +58,15 @@ class PlaneDeflector(Deflector):
 
     size: Annotated[float | tuple[float, float], _plane_size] = 2
 
-    @property
-    def _half(self) -> tuple[float, float, float]:
-        x, z = self.size if isinstance(self.size, tuple) else (self.size, self.size)
-        return (x / 2, 1.0, z / 2)
-
     def _outline(self, dims: int) -> Segments:
-        return outlines.box((0, 0), (self._half[0], 0, self._half[2]), dims)
+        x, z = plane_half_size(self)
+        return outlines.box((0, 0), (x, 0, z), dims)
+
+
+def plane_half_size(plane: PlaneDeflector) -> tuple[float, float]:
+    """Half of a plane's extent, along X and along Z."""
+    x, z = plane.size if isinstance(plane.size, tuple) else (plane.size, plane.size)
+    return x / 2, z / 2
 
 
 @described

@@ -16,16 +16,18 @@ from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.shapes import Shape
-from tuftfx.components.skin import Skin
+from tuftfx.components.skin import Skin, face_measures
 from tuftfx.components.texture import TextureLike, as_texture
 
 LAYOUT = ("roots", "density", "seed", "skin", "up", "tangent", "facing")
 """Assigning one of these plants the patch again."""
 
-FORM = ("height", "width", "lean", "curl", "color", "root_color")
+BLADE_ATTRIBUTES = ("height", "width", "lean", "curl", "color", "root_color")
 """Each blade draws its own value of these."""
 
 LOADS = ("force", "velocity")
+"""Each of these can have a row for each blade that the patch has now."""
+
 MAX_REFINEMENT = 3
 _MAX_TEXTURES = 256
 
@@ -84,7 +86,7 @@ class GrassPatch(Component):
         viscosity: The force on a segment for each unit of air speed across it.
         force, velocity: A force, and the air's velocity, in the world's frame. Each is a vector,
             or has a row for each blade, or the shape of `World.blades`.
-        flutter: Each blade feels the world's winds waver by this share.
+        flutter: Each blade feels the world's winds waver by this fraction.
         interactors, deflectors: Which winds and deflectors act on it, as for an `Effect`.
         gap: World units to keep clear around colliders.
         halving_steps: Each one halves the error in the angle of a contact.
@@ -160,19 +162,10 @@ class GrassPatch(Component):
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
         self._check_layout(dims)
-        self._check_loads(LOADS, self._count(dims))
-
-    def _check_loads(self, names: Iterable[str], blades: int) -> None:
-        """In a world, the plot has this done: only it knows what has been planted and removed."""
-        for name in names:
-            _check_rows(name, getattr(self, name), blades)
-
-    def _layout(self) -> tuple[Any, ...]:
-        """What planting depends on, to compare by identity."""
-        return (*(getattr(self, name) for name in LAYOUT if name != "skin"), *self._skin_inputs())
+        check_loads(self, LOADS, self._count(dims))
 
     def _dims(self) -> int:
-        """A world's, or failing that the roots'."""
+        """The number of axes of its world or, if it is in none, of its roots."""
         if self._watchers:
             return self._watchers[0].dims
         points = self.skin.vertices if self.skin else self.roots
@@ -180,7 +173,7 @@ class GrassPatch(Component):
 
     def _check_layout(self, dims: int) -> None:
         count = self._count(dims)
-        for name in (*FORM, "up", "tangent", "facing"):
+        for name in (*BLADE_ATTRIBUTES, "up", "tangent", "facing"):
             _check_rows(name, getattr(self, name), count)
         if isinstance(self.up, str) and not self.skin and not isinstance(self.roots, Shape):
             raise ValueError('GrassPatch.up: "normal" needs a shape or a skin')
@@ -192,17 +185,17 @@ class GrassPatch(Component):
 
     def _count(self, dims: int) -> int:
         """How many blades the layout plants. Measuring a mesh is too slow to do every frame."""
-        inputs = (self.roots, self.density, dims, *self._skin_inputs())
+        inputs = (self.roots, self.density, dims, *_skin_inputs(self.skin))
         if self._counted is None or not same_objects(self._counted[0], inputs):
-            vars(self)["_counted"] = (inputs, self._count_afresh(dims))
+            vars(self)["_counted"] = (inputs, self._recount(dims))
         return int(vars(self)["_counted"][1])
 
-    def _count_afresh(self, dims: int) -> int:
+    def _recount(self, dims: int) -> int:
         skin = self.skin
         bindings = skin.bindings if skin else None
         if self.roots is None and not skin:
             raise ValueError("GrassPatch.roots: are needed, unless there is a skin")
-        if skin and bindings is None and not skin._measures().any():
+        if skin and bindings is None and not face_measures(skin).any():
             raise ValueError("GrassPatch.skin: every face that roots could bind to is empty")
         given = bindings if self.roots is None else self.roots
         if isinstance(given, np.ndarray):
@@ -215,10 +208,10 @@ class GrassPatch(Component):
         elif self.density is None:
             raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
         elif skin and self.roots is None:
-            count = self.density * skin._measures().sum()
+            count = self.density * face_measures(skin).sum()
         else:
             extent = named(
-                "GrassPatch.roots", lambda it: grass_checks.measure(it, dims), self.roots
+                "GrassPatch.roots", lambda roots: grass_checks.measure(roots, dims), self.roots
             )
             count = self.density * extent
         if count > MAX_BLADES:
@@ -229,16 +222,16 @@ class GrassPatch(Component):
         _check_rows("skin", bindings, round(count))
         return round(count)
 
-    def _skin_inputs(self) -> tuple[Any, ...]:
-        """What bindings depend on."""
-        it = self.skin
-        return (it.vertices, it.faces, it.bind_to, it.bindings) if it else (None,) * 4
-
     def _outline(self, dims: int) -> Segments:
         return self.skin._outline() if self.skin else outlines.NOTHING
 
 
-def _check_rows(name: str, value: Any, count: int) -> None:
+def _skin_inputs(skin: Skin | None) -> tuple[object, ...]:
+    """What bindings depend on."""
+    return (skin.vertices, skin.faces, skin.bind_to, skin.bindings) if skin else (None,) * 4
+
+
+def _check_rows(name: str, value: object, count: int) -> None:
     if isinstance(value, np.ndarray) and len(value) != count:
         raise ValueError(f"GrassPatch.{name}: has {len(value):,} rows for {count:,} blades")
 
@@ -262,3 +255,17 @@ class Pusher(Component):
 def blade_count(patch: GrassPatch, dims: int) -> int:
     """How many blades a patch plants in a world of `dims` axes."""
     return patch._count(dims)
+
+
+def layout_inputs(patch: GrassPatch) -> tuple[object, ...]:
+    """What planting depends on. While these are the same objects, the blades stay as planted."""
+    return (*(getattr(patch, name) for name in LAYOUT if name != "skin"), *_skin_inputs(patch.skin))
+
+
+def check_loads(patch: GrassPatch, names: Iterable[str], blades: int) -> None:
+    """Raise unless each of the named `LOADS` that is an array has a row for each blade.
+
+    In a world the grass system calls this, as only it knows what has been planted and removed.
+    """
+    for name in names:
+        _check_rows(name, getattr(patch, name), blades)

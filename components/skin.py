@@ -75,22 +75,24 @@ class Skin(Data):
         ):
             raise ValueError("Skin.bindings: names a face that is not in bind_to")
 
-    def _triangles(self) -> NDArray[np.int32]:
-        """Every face with three corners. An edge repeats its first."""
-        faces = self.faces
-        if faces is None:
-            starts = np.arange(len(self.vertices), dtype=np.int32)
-            faces = np.column_stack([starts, np.roll(starts, -1)])
-        return np.asarray(faces if faces.shape[1] == 3 else faces[:, (0, 1, 0)])
-
-    def _measures(self) -> NDArray[np.float64]:
-        """Each face's area, or each edge's length; but 0 outside `bind_to`."""
-        a, b, c = padded(self.vertices)[self._triangles().T]
-        has_edges = self.faces is None or self.faces.shape[1] == 2
-        measures = np.linalg.norm(b - a if has_edges else np.cross(b - a, c - a) / 2, axis=1)
-        is_used = True if self.bind_to is None else np.isin(np.arange(len(a)), self.bind_to)
-        return np.asarray(measures * is_used)
-
     def _outline(self) -> outlines.Segments:
         vertices = self.vertices if self.deformed is None else self.deformed
-        return outlines.mesh(vertices, self._triangles())
+        return outlines.mesh(vertices, skin_triangles(self))
+
+
+def skin_triangles(skin: Skin) -> NDArray[np.int32]:
+    """The three vertex numbers of each face, with shape (faces, 3). An edge repeats its first."""
+    faces = skin.faces
+    if faces is None:
+        starts = np.arange(len(skin.vertices), dtype=np.int32)
+        faces = np.column_stack([starts, np.roll(starts, -1)])
+    return np.asarray(faces if faces.shape[1] == 3 else faces[:, (0, 1, 0)])
+
+
+def face_measures(skin: Skin) -> NDArray[np.float64]:
+    """Each face's area, or each edge's length; but 0 outside `bind_to`."""
+    a, b, c = padded(skin.vertices)[skin_triangles(skin).T]
+    has_edges = skin.faces is None or skin.faces.shape[1] == 2
+    measures = np.linalg.norm(b - a if has_edges else np.cross(b - a, c - a) / 2, axis=1)
+    is_used = True if skin.bind_to is None else np.isin(np.arange(len(a)), skin.bind_to)
+    return np.asarray(measures * is_used)

@@ -1,4 +1,4 @@
-"""A patch's blades, to read and to edit during play."""
+"""The public view of a patch's blades, to read and to edit during play."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,17 +12,18 @@ from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.errors import named, suggestion
 from tuftfx.components.base.grass_checks import MAX_BLADES, SEGMENTS
 from tuftfx.components.base.introspection import check_dims, field_checks
-from tuftfx.components.grass import FORM, GrassPatch, blade_count
+from tuftfx.components.grass import BLADE_ATTRIBUTES, GrassPatch, blade_count
 from tuftfx.components.region import box_size, half_of
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.math.vectors import axes_of
 from tuftfx.world.validation import world_vector
 
 _Floats = NDArray[np.float32]
-_OWN = (*FORM, "up", "tangent", "facing")
-_kept = checks.within(0.01, 1)
+_OWN = (*BLADE_ATTRIBUTES, "up", "tangent", "facing")  # what new blades can have of their own
+_check_keep = checks.within(0.01, 1)
 
 
 class GrassView:
@@ -48,7 +49,7 @@ class GrassView:
         grass, instance = self._find()
         dims, rows = grass.sim.dims, grass.storage.tufts.rows
         region = named("near place", box_size, place) if checks.is_rect(place) else None
-        centre = np.array(
+        center = np.array(
             world_vector("near place", checks.vector, region.center if region else place, dims)
         )
         reach = named(
@@ -56,36 +57,34 @@ class GrassView:
         )
         half = np.array(half_of(region) if region else (0, 0, 0)) + reach
         grass.settle()
-        outside = np.maximum(axes_of(rows["low"]) - centre, centre - axes_of(rows["high"]))
+        outside = np.maximum(axes_of(rows["low"]) - center, center - axes_of(rows["high"]))
         tufts = np.flatnonzero((rows["patch"] == instance.number) & (outside <= half).all(axis=1))
         nth, i = np.nonzero(np.arange(t.BLADES) < rows["count"][tufts, None])
         slots = tufts[nth] * t.BLADES + i
-        vertices = grass.trace(slots)[0] - centre[:dims]
+        vertices = grass.trace(slots)[0] - center[:dims]
         found = _in_box(vertices, half[:dims]) if region else _distances(vertices) <= reach
         return np.sort(grass.storage.tufts.read(slots[found], t.NUMBER, 1)[:, 0].astype(np.int64))
 
     def cut(self, blades: Any, *, keep: float = 0.25) -> _Floats:
-        """Cut blades down to a share of their full height.
+        """Cut blades down to a fraction of their full height.
 
         Returns where the tips were, with shape (n, dims), of those that were taller than that.
         """
         grass, instance = self._find()
         slots, tufts = instance.slots[self._chosen("cut", blades)], grass.storage.tufts
-        keep = named("cut keep", _kept, keep)
+        keep = named("cut keep", _check_keep, keep)
         slots = slots[tufts.read(slots, t.GROWN, 1)[:, 0] > keep]
         tips = grass.trace(slots)[0][:, -1].copy()
         tufts.write(slots, t.GROWN, np.full(len(slots), keep))
         return tips
 
     def grow(self, share: float) -> None:
-        """Give every blade that was cut this share of its full height back."""
+        """Give every blade that was cut this fraction of its full height back."""
         grass, instance = self._find()
-        share = named("grow share", checks.non_negative, share)
-        grown = grass.storage.tufts.read(instance.slots, t.GROWN, 1)[:, 0]
+        share, tufts = named("grow share", checks.non_negative, share), grass.storage.tufts
+        grown = tufts.read(instance.slots, t.GROWN, 1)[:, 0]
         short = grown < 1
-        grass.storage.tufts.write(
-            instance.slots[short], t.GROWN, np.minimum(grown[short] + share, 1)
-        )
+        tufts.write(instance.slots[short], t.GROWN, np.minimum(grown[short] + share, 1))
 
     def remove(self, blades: Any) -> None:
         """Pull blades up. Those after them take lower numbers."""
@@ -139,7 +138,7 @@ class GrassView:
 
     @property
     def grown(self) -> _Floats:
-        """The share of its full height that each blade has."""
+        """The fraction of its full height that each blade has."""
         return self._read(t.GROWN)[:, 0]
 
     @property
@@ -177,8 +176,8 @@ class GrassView:
         count, numbers = len(self), np.atleast_1d(named(f"{action} blades", np.asarray, blades))
         if numbers.dtype == bool and numbers.shape == (count,):
             return np.flatnonzero(numbers)
-        is_whole = numbers.ndim == 1 and (not numbers.size or numbers.dtype.kind in "iu")
-        if isinstance(blades, tuple) or not is_whole:  # a tuple is more likely a point
+        are_integers = numbers.ndim == 1 and (not numbers.size or numbers.dtype.kind in "iu")
+        if isinstance(blades, tuple) or not are_integers:  # a tuple is more likely a point
             raise TypeError(
                 f"{action} blades: must be their numbers, as from near(point, radius), a Rect, "
                 f"or a mask of {count:,}"
@@ -188,16 +187,16 @@ class GrassView:
         return np.unique(numbers).astype(np.int64)
 
 
-def _distances(vertices: NDArray[Any]) -> NDArray[Any]:
-    """Of each blade from the origin."""
+def _distances(vertices: Array) -> Array:
+    """The distance of each blade from the origin."""
     starts, steps = vertices[:, :-1], np.diff(vertices, axis=1)
-    shares = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
+    fractions = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
     return np.asarray(
-        np.linalg.norm(starts + steps * shares.clip(0, 1)[..., None], axis=2).min(axis=1)
+        np.linalg.norm(starts + steps * fractions.clip(0, 1)[..., None], axis=2).min(axis=1)
     )
 
 
-def _in_box(vertices: NDArray[Any], half: NDArray[Any]) -> NDArray[Any]:
+def _in_box(vertices: Array, half: Array) -> Array:
     """Whether each 2D blade has a segment that no axis separates from a box about the origin."""
     middles, arms = (vertices[:, 1:] + vertices[:, :-1]) / 2, np.diff(vertices, axis=1) / 2
     across = np.abs(middles[..., 0] * arms[..., 1] - middles[..., 1] * arms[..., 0])

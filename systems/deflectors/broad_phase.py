@@ -1,9 +1,10 @@
 """Rules out, cheaply, the particles that cannot touch anything in this step."""
 
+from tuftfx.systems.deflectors.geometry import CellRows
 from tuftfx.systems.deflectors.grid import cell_of
-from tuftfx.systems.deflectors.sweep import DeflectorTables, seen_from, skin_at
-from tuftfx.systems.deflectors.table import INFINITE_PLANE, TILES
-from tuftfx.systems.deflectors.tiles import CellRows, grid_corner
+from tuftfx.systems.deflectors.kinds import TILES
+from tuftfx.systems.deflectors.sweep import DeflectorTables, skin_at, to_unit_space
+from tuftfx.systems.deflectors.tiles import grid_corner
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, held, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i32, index
@@ -13,7 +14,8 @@ from tuftfx.systems.storage.pool import NEWBORN, PoolArray, axes, ints
 
 
 @equation
-def _any_listed(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
+def _any_in_cells(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
+    """Whether a box's cells list any deflector. One that spans many rows is assumed to."""
     (x0, y0, z0), (x1, y1, z1) = cell_of(grid, low), cell_of(grid, high)
     lower, upper = (z0 * grid.height + y0) * grid.width, (z0 * grid.height + y1) * grid.width
     listed = lists[index(lower + x1 + 1)] - lists[index(lower + x0)]
@@ -23,11 +25,12 @@ def _any_listed(grid: Record, lists: Ints, low: Vec, high: Vec) -> bool:
 
 @equation
 def _tiles_under(deflector: Record, a: Vec, b: Vec) -> int:
-    """0 if a segment is clear of the grid, and 1 if it is long. Else its cells, as a negative code.
+    """Which tiles a segment passes over, as a code that a vector loop can compute.
 
-    The code is the first cell's number, and a bit each for whether it spans two rows and columns.
+    It is 0 if the segment is clear of the grid, and 1 if it is long. Otherwise it is negative, and
+    holds the first cell's number, and a bit each for whether it spans two rows and two columns.
     """
-    start, end = seen_from(deflector, f64(0.0), a), seen_from(deflector, f64(1.0), b)
+    start, end = to_unit_space(deflector, f64(0.0), a), to_unit_space(deflector, f64(1.0), b)
     scale, grid = deflector.end.scale, deflector.shape.grid
     margin = 2.0 * skin_at(a) / minimum(abs(scale.x), abs(scale.y))
     low = minimum(start, end) - margin - grid_corner(grid)
@@ -50,11 +53,9 @@ def _any_solid(cells: CellRows, grid: Record, code: int) -> bool:
 
 
 @equation
-def mark_near(
-    pool: PoolArray, start: int, count: int, obstacles: DeflectorTables, near: Ints
-) -> None:
+def mark_near(pool: PoolArray, start: int, count: int, tables: DeflectorTables, near: Ints) -> None:
     """Set `near` to non-zero for each row of a block that needs the full sweep."""
-    grid, lists = obstacles.grid, obstacles.lists
+    grid, lists = tables.grid.layout[0], tables.grid.lists
     x0, y0, z0 = axes(pool, c.PREVIOUS, start, count)
     x1, y1, z1 = axes(pool, c.POSITION, start, count)
     stuck, newborn = ints(pool, c.STUCK_TO, start, count), pool[NEWBORN] - start
@@ -63,22 +64,20 @@ def mark_near(
     for i in range(count if grid.cells else 0):
         a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
         margin = 2.0 * skin_at(a)
-        near[i] |= _any_listed(grid, lists, minimum(a, b) - margin, maximum(a, b) + margin)
+        near[i] |= _any_in_cells(grid, lists, minimum(a, b) - margin, maximum(a, b) + margin)
 
     for place in range(lists[grid.cells], lists[grid.cells + 1]):
-        deflector = obstacles.deflectors[lists[place]]
+        deflector = tables.deflectors[lists[place]]
         low, high = read_vec(deflector.low), read_vec(deflector.high)
-        is_plane = deflector.shape.kind == INFINITE_PLANE
+        is_plane = deflector.shape.traits.is_infinite
         first, last = deflector.start, deflector.end
-        origin, next_origin = (
-            to_float32(read_vec(first.position)),
-            to_float32(read_vec(last.position)),
-        )
+        origin = to_float32(read_vec(first.position))
+        next_origin = to_float32(read_vec(last.position))
         normal = to_float32(read_vec(deflector.from_start.y) * abs(first.scale.y))
         next_normal = to_float32(read_vec(deflector.from_end.y) * abs(last.scale.y))
         rounding = f32(4.0 * (skin_at(origin) + skin_at(next_origin)))
         if deflector.shape.kind == TILES:
-            tiles, cells = held(deflector), obstacles.geometry.cells
+            tiles, cells = held(deflector), tables.geometry.cells
             for i in range(count):  # this one vectorises, and the next only looks cells up
                 code = _tiles_under(tiles, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i]))
                 near[i] = near[i] if near[i] else code

@@ -1,4 +1,4 @@
-"""The hits of the latest `update` or `step` call."""
+"""Records where particles hit deflectors, for `World.hits`, messages and `on_hit` effects."""
 
 from typing import Annotated, TypeAlias
 
@@ -17,38 +17,43 @@ HIT = record_type(
 )  # fmt: skip
 Hits: TypeAlias = Annotated[Array, ArrayType(HIT)]
 
-_KEPT = 2**16
+_MAX_IDLE_ROWS = 2**16
 
 
 class HitList(State):
-    """`before_step` is how many of the `count` rows earlier steps made."""
+    """The hits of the latest `update` or `step` call.
+
+    Attributes:
+        rows: The first `count` are in use.
+        before_step: How many of those the call's earlier steps made.
+    """
 
     def __init__(self) -> None:
         self.rows = np.zeros(256, HIT)
         self.count = self.before_step = 0
-        self._senders: dict[int, str] = {}
-        self._senders_revision = -1
+        self._messages: dict[int, str] = {}
+        self._messages_revision = -1
 
     def clear(self) -> None:
-        if len(self.rows) > max(_KEPT, 8 * self.count):  # one long call made it grow
-            self.rows = np.zeros(_KEPT, HIT)
+        if len(self.rows) > max(_MAX_IDLE_ROWS, 8 * self.count):  # one long call made it grow
+            self.rows = np.zeros(_MAX_IDLE_ROWS, HIT)
         self.count = self.before_step = 0
 
     def close_step(self, effects: EffectTable) -> list[Event]:
-        """Returns the step's messages, each once for each deflector."""
+        """End a step, and return the messages that its hits send, each once for each deflector."""
         first, self.before_step = self.before_step, self.count
-        if self._senders_revision != effects.revision:
+        if self._messages_revision != effects.revision:
             messages = {
                 slot: entry.variant.effect.message for slot, entry in effects.entries.items()
             }
-            self._senders = {slot: text for slot, text in messages.items() if text is not None}
-            self._senders_revision = effects.revision
-        if not self._senders:
+            self._messages = {slot: text for slot, text in messages.items() if text is not None}
+            self._messages_revision = effects.revision
+        if not self._messages:
             return []
         hits = self.rows[first : self.count]
         pairs = [
             divmod(pair, 2**24)
             for pair in np.unique(hits["entity"] << 24 | hits["effect"]).tolist()
         ]
-        sent = {(entity, self._senders[slot]) for entity, slot in pairs if slot in self._senders}
+        sent = {(entity, self._messages[slot]) for entity, slot in pairs if slot in self._messages}
         return [Event("message", entity, message) for entity, message in sorted(sent)]

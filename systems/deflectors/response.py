@@ -17,7 +17,10 @@ def along_surface(v: Vec, normal: Vec) -> Vec:
 
 @equation
 def resting_speed(gained: Vec, skin: float, dt: float) -> float:
-    """What the forces give in two steps, or in a fall through the skin, and rounding's share."""
+    """The fastest approach that counts as resting on a surface, and not as a hit.
+
+    It is what the forces give in two steps, or in a fall through the skin, plus rounding error.
+    """
     gain = length(gained)
     return math.sqrt(4.0 * gain * gain + 8.0 * gain * skin / dt) + skin / dt
 
@@ -26,6 +29,7 @@ def resting_speed(gained: Vec, skin: float, dt: float) -> float:
 def bounce(
     v: Vec, normal: Vec, friction: float, restitution: float, gained: Vec, time: float
 ) -> Vec:
+    """The velocity after a bounce at `time`, which is a fraction of the step."""
     approach, pressing = -dot(v, normal), -dot(gained, normal)
     rebound = restitution * approach
     if approach * (1.0 - restitution) < 2.0 * pressing:
@@ -38,8 +42,8 @@ def bounce(
 
 
 @equation
-def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, slow: float) -> bool:
-    """Whether, resting on two surfaces, it can only move along the crease between them."""
+def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, max_resting_speed: float) -> bool:
+    """Whether a particle that rests on two surfaces can only move along the crease of the two."""
     crease = cross(normal, other)
     if dot(crease, crease) < 1e-6:
         return False
@@ -49,11 +53,11 @@ def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, slow: float) -> bool
     )
     sliding = along_surface(v, normal)
     across = along_surface(sliding, normalized(crease, normal))
-    return dot(sliding, other) < 0.0 or (pressed_in and length(across) <= slow)
+    return dot(sliding, other) < 0.0 or (pressed_in and length(across) <= max_resting_speed)
 
 
 @equation
-def freedom(v: Vec, normal: Vec, other: Vec, wedged: bool) -> Vec:
+def allowed_part(v: Vec, normal: Vec, other: Vec, wedged: bool) -> Vec:
     """The part of `v` that the surface, or the crease between two, allows."""
     if not wedged:
         return along_surface(v, normal)
@@ -65,8 +69,8 @@ def freedom(v: Vec, normal: Vec, other: Vec, wedged: bool) -> Vec:
 def is_held(sliding: Vec, push: Vec, gained: Vec, friction: float, kept: float) -> bool:
     """Whether friction stops a slide: it is slow, on a slope no steeper than sqrt(friction).
 
-    `push` is the part of `gained` that goes along the slope, and `kept` the share of its speed
-    that a slide keeps in a step.
+    `push` is the part of `gained` that goes along the slope, and `kept` the fraction of its
+    speed that a slide keeps in a step.
     """
     load = length(gained - push)
     if friction == 0.0 or length(push) > math.sqrt(friction) * load:

@@ -1,13 +1,15 @@
-"""The first deflector that a particle meets on one straight leg of its step."""
+"""Finds the first deflector that a particle hits on one straight leg of its step."""
 
 from typing import NamedTuple
 
-from tuftfx.systems.deflectors.grid import cell_of
-from tuftfx.systems.deflectors.shapes import NEVER
-from tuftfx.systems.deflectors.table import DeflectorRows, Geometry, cross_deflector
+from tuftfx.systems.deflectors.geometry import Geometry
+from tuftfx.systems.deflectors.grid import UniformGrid, cell_of
+from tuftfx.systems.deflectors.kinds import cross_shape
+from tuftfx.systems.deflectors.shapes import NEVER, ParticleRay
+from tuftfx.systems.deflectors.table import DeflectorRows
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i64, index
+from tuftfx.systems.kernels.types import Record, f32, f64, i64, index
 from tuftfx.systems.math.pose import Pose, lerp_poses, read_pose, rotate, to_local, to_world
 from tuftfx.systems.math.vectors import (
     box_gap,
@@ -18,6 +20,7 @@ from tuftfx.systems.math.vectors import (
     read_vec,
     to_float64,
 )
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.filters import Ignored
 
 NONE = -1
@@ -26,30 +29,38 @@ _JUST_PAST = 1 + 1e-9
 
 
 class DeflectorTables(NamedTuple):
+    """All that the collision kernel reads and does not write."""
+
+    effects: EffectRows
     deflectors: DeflectorRows
     geometry: Geometry
-    grid: Record
-    lists: Ints
+    grid: UniformGrid
     ignored: Ignored
 
 
 class Leg(NamedTuple):
-    """Between two float32 positions, at two shares of the step."""
+    """A straight part of a particle's path: two float32 positions, at two fractions of the step."""
 
     start: Vec
-    begins: float
+    start_time: float
     end: Vec
-    ends: float
+    end_time: float
 
 
 class Contact(NamedTuple):
-    """`share` of the way along a leg, a particle is at `local`, `gap` from a deflector.
+    """Where a leg stops short of a deflector.
 
-    `normal` is in the deflector's frame too, but unscaled.
+    Attributes:
+        deflector: Its row, or NONE.
+        t: The fraction of the leg that is travelled.
+        local: The particle's position then, in the unit shape's space.
+        normal: In the deflector's frame too, but unscaled.
+        gap: The particle's distance from the surface, in world units.
+        skin: The distance that it should keep, from `skin_at`.
     """
 
     deflector: int
-    share: float
+    t: float
     local: Vec
     normal: Vec
     gap: float
@@ -69,13 +80,15 @@ def skin_at(position: Vec) -> float:
 
 @equation
 def pose_at(deflector: Record, time: float) -> Pose:
+    """The pose of a deflector's unit shape, at a fraction of the step."""
     if not deflector.moving:
         return read_pose(deflector.end)
     return lerp_poses(read_pose(deflector.start), read_pose(deflector.end), time)
 
 
 @equation
-def seen_from(deflector: Record, time: float, point: Vec) -> Vec:
+def to_unit_space(deflector: Record, time: float, point: Vec) -> Vec:
+    """A point of the world in a deflector's unit space, at a fraction of the step."""
     if deflector.moving and 0.0 < time < 1.0:
         return to_local(pose_at(deflector, time), to_float64(point))
     rows = deflector.from_end if time > 0.0 else deflector.from_start
@@ -86,59 +99,64 @@ def seen_from(deflector: Record, time: float, point: Vec) -> Vec:
 
 
 @equation
-def _meet(geometry: Geometry, deflector: Record, nth: int, leg: Leg, probe: float) -> Contact:
-    """The leg is straight in the deflector's own frame, which is how a moving one is swept."""
-    start, end = seen_from(deflector, leg.begins, leg.start), read_pose(deflector.end)
-    step = seen_from(deflector, leg.ends, leg.end) - start
-    reach = _JUST_PAST + minimum(probe / length(step * end.scale), 1e9)
-    crossing = cross_deflector(geometry, deflector.shape, start, step, reach)
-    if crossing.share == NEVER:
+def _contact_with(
+    geometry: Geometry, deflector: Record, nth: int, leg: Leg, lookahead: float
+) -> Contact:
+    """Sweep one deflector. The leg is taken as straight in its frame, so a moving one works too."""
+    start, end = to_unit_space(deflector, leg.start_time, leg.start), read_pose(deflector.end)
+    step = to_unit_space(deflector, leg.end_time, leg.end) - start
+    max_t = _JUST_PAST + minimum(lookahead / length(step * end.scale), 1e9)
+    crossing = cross_shape(geometry, deflector.shape, ParticleRay(start, step, max_t))
+    if crossing.t == NEVER:
         return no_contact()
     outward = crossing.normal / end.scale
     outward = outward / largest_axis(outward)
     outward = outward / length(outward)
     # Only rounding across the surface matters, so a particle far along a corridor still fits in it.
-    pose = pose_at(deflector, lerp(leg.begins, leg.ends, minimum(crossing.share, 1.0)))
-    skin = skin_at(to_world(pose, start + step * crossing.share) * rotate(pose, outward))
+    pose = pose_at(deflector, lerp(leg.start_time, leg.end_time, minimum(crossing.t, 1.0)))
+    skin = skin_at(to_world(pose, start + step * crossing.t) * rotate(pose, outward))
     closing = -dot(step * end.scale, outward)
-    distance = crossing.share * closing
-    share = f64(0.0) if distance <= 1.5 * skin else crossing.share - skin / closing
-    if crossing.share > _JUST_PAST and share >= 1.0:
+    distance = crossing.t * closing
+    t = f64(0.0) if distance <= 1.5 * skin else crossing.t - skin / closing
+    if crossing.t > _JUST_PAST and t >= 1.0:
         return no_contact()
-    share = minimum(maximum(share, 0.0), 1.0)
-    return Contact(nth, share, start + step * share, outward, distance - share * closing, skin)
+    t = minimum(maximum(t, 0.0), 1.0)
+    return Contact(nth, t, start + step * t, outward, distance - t * closing, skin)
 
 
 @equation
-def first_contact(obstacles: DeflectorTables, leg: Leg, effect: int, probe: float) -> Contact:
-    """It looks `probe` past the end, so that a leg which ends on a surface always meets it."""
-    grid, lists = obstacles.grid, obstacles.lists
-    margin = f32(probe)
+def first_contact(tables: DeflectorTables, leg: Leg, effect: int, lookahead: float) -> Contact:
+    """The earliest contact on a leg, among the deflectors that an effect does not ignore.
+
+    It looks `lookahead` past the end, so that a leg which ends on a surface always finds it.
+    """
+    grid, lists = tables.grid.layout[0], tables.grid.lists
+    margin = f32(lookahead)
     low, high = minimum(leg.start, leg.end) - margin, maximum(leg.start, leg.end) + margin
     x0, y0, z0 = cell_of(grid, low)
     x1, y1, z1 = cell_of(grid, high)
     rows = (y1 - y0 + 1) * (z1 - z0 + 1) if grid.cells else 0
-    everything = rows * (x1 - x0 + 1) > _MAX_CELLS_VISITED
+    tests_all = rows * (x1 - x0 + 1) > _MAX_CELLS_VISITED
 
     found = no_contact()
     y, z = y0, z0
-    for row in range(-1, 0 if everything else rows):
+    for row in range(-1, 0 if tests_all else rows):
         # A row of cells has its lists side by side. Row -1 is the list of large deflectors.
         first, last = i64(lists[index(grid.cells)]), i64(lists[index(grid.cells + 1)])
-        if everything:
-            first, last = 0, len(obstacles.deflectors)
+        if tests_all:
+            first, last = 0, len(tables.deflectors)
         elif row >= 0:
             cell = (z * grid.height + y) * grid.width
             first, last = i64(lists[index(cell + x0)]), i64(lists[index(cell + x1 + 1)])
             y, z = (y + 1, z) if y < y1 else (y0, z + 1)
         for place in range(first, last):
-            nth = place if everything else i64(lists[index(place)])
-            deflector = obstacles.deflectors[index(nth)]
+            nth = place if tests_all else i64(lists[index(place)])
+            deflector = tables.deflectors[index(nth)]
             if box_gap(low, high, read_vec(deflector.low), read_vec(deflector.high)) > 0.0:
                 continue
-            if not obstacles.ignored[index(deflector.filter_class), index(effect)]:
-                contact = _meet(obstacles.geometry, deflector, nth, leg, probe)
-                if contact.share < found.share:
+            if not tables.ignored[index(deflector.filter_class), index(effect)]:
+                contact = _contact_with(tables.geometry, deflector, nth, leg, lookahead)
+                if contact.t < found.t:
                     found = contact
     return found
 

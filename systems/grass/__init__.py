@@ -1,1 +1,1 @@
-"""Step 8: grass. `step.py` shows the order of its parts."""
+"""Step 8: bends blades of grass under wind and colliders. Start at `system.py` and `step.py`."""

@@ -1,4 +1,4 @@
-"""A blade's shape in the world, from the angles at its joints."""
+"""Computes a blade's shape in the world from the angles at its joints."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,10 @@ _BEND_THAT_HALVES_TWIST = f32(25)
 
 
 class Plane(NamedTuple):
-    """`segment` is the length of each one. A *heading* is degrees from up toward the tangent."""
+    """The plane that a blade bends in, and `segment`, the length of each of its segments.
+
+    A *heading* in it is degrees from up toward the tangent.
+    """
 
     root: Vec
     up: Vec
@@ -60,13 +63,17 @@ def plane_of(tuft: Array, i: int) -> Plane:
 
 @equation
 def direction(plane: Plane, heading: float) -> Vec:
+    """The unit vector of a heading."""
     sin, cos = sin_cos(heading)
     return plane.up * cos + plane.tangent * sin
 
 
 @equation
 def facing_at(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
-    """The normal of the flat side. A blade bends most easily flat, so `bent` degrees untwist it."""
+    """The normal of a blade's flat side, on a segment that runs `along` a unit vector.
+
+    A blade bends most easily flat, so being `bent` by some degrees takes away some of its `twist`.
+    """
     flat = floor(twist * (1.0 / 180.0) + 0.5) * 180.0
     sin, cos = sin_cos(flat + (twist - flat) / (1.0 + bent / _BEND_THAT_HALVES_TWIST))
     across = cross(plane.up, plane.tangent)
@@ -75,6 +82,7 @@ def facing_at(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
 
 @kernel
 def trace_blades(blades: Floats, slots: Longs, vertices: VecRows, facings: VecRows) -> None:
+    """Write the vertices of the blades in `slots`, and the facing at each, from the root up."""
     for nth in range(len(slots)):
         tuft, i = tuft_at(blades, slots[nth] // BLADES), slots[nth] % BLADES
         plane, twist = plane_of(tuft, i), get(tuft, t.TWIST, i)

@@ -1,19 +1,17 @@
-"""One step of every tuft that is awake."""
+"""The kernel that steps every tuft that is awake."""
+
+from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.systems.deflectors.mesh import Faces, Nodes
-from tuftfx.systems.deflectors.table import Geometry
-from tuftfx.systems.deflectors.tiles import CellRows
+from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.grass.blade import read_angles, write_angles
 from tuftfx.systems.grass.collision.colliders import ANY_REFINEMENT, Colliders, may_touch
-from tuftfx.systems.grass.collision.contacts import Nearby, collide_tuft
+from tuftfx.systems.grass.collision.contacts import NearbyColliders, collide_tuft
 from tuftfx.systems.grass.dynamics.loads import (
     FLUTTER_PERIOD,
     LOAD,
-    STRONGEST,
+    MAX_LOAD,
     TORQUE,
-    GlobalWinds,
-    LocalWinds,
     WindInputs,
     gather_loads,
     gather_winds,
@@ -30,21 +28,33 @@ from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, 
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import read_vec
 from tuftfx.systems.storage.filters import Ignored
-from tuftfx.systems.storage.pose_history import TrackRows
 
-GROUP = 32
+GROUP_TUFTS = 32
 """So many tufts, which were planted side by side, look for colliders together."""
 
-# Degrees a second. Halving leaves a blade that touches something less exact.
+# Degrees a second. Bisection leaves a blade that touches something less exact.
 _STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
 _TIME_TO_JAM = f32(5)
 """A blade that still works against the same colliders, or itself, after this long is jammed."""
+
+
+class GrassStepInputs(NamedTuple):
+    """All that acts on blades in a step of `dt` seconds. `loads` are those of `GrassStorage`."""
+
+    patches: PatchRows
+    loads: Vectors
+    winds: WindInputs
+    colliders: Colliders
+    geometry: Geometry
+    tick: int
+    dt: float
 
 
 @equation
 def _list_near_group(
     tufts: TuftRows, first: int, last: int, patches: PatchRows, colliders: Colliders, rows: Ints
 ) -> int:
+    """List in `rows` the colliders that may touch a range of tufts, and return how many."""
     low, high, count = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30), 0
     for number in range(first, last if len(colliders) else first):
         row = tufts[index(number)]
@@ -59,35 +69,39 @@ def _list_near_group(
 
 
 @equation
-def _avoids(row: Record, material: Record, it: Record, ignored: Ignored) -> bool:
+def _avoids(row: Record, material: Record, collider: Record, ignored: Ignored) -> bool:
+    """Whether a tuft's blades must avoid a collider: it is near, and their patch has chosen it."""
     return (
-        may_touch(it, read_vec(row.low), read_vec(row.high), material.gap)
-        and (it.refinement == ANY_REFINEMENT or it.refinement == material.refinement)
-        and not ignored[index(it.filter_class), index(row.patch)]
+        may_touch(collider, read_vec(row.low), read_vec(row.high), material.gap)
+        and (collider.refinement == ANY_REFINEMENT or collider.refinement == material.refinement)
+        and not ignored[index(collider.filter_class), index(row.patch)]
     )
 
 
 @equation
-def _fetch_next(blades: Floats, number: int, first: int, last: int) -> None:
-    """Columns are too short for the processor to foresee, and it drops too many hints at once."""
+def _prefetch_next(blades: Floats, number: int, first: int, last: int) -> None:
+    """Prefetch some of the next tuft's columns.
+
+    They are too short for the processor to foresee, and it drops too many hints at once.
+    """
     for word in range(first * BLADES, last * BLADES, 16):
         prefetch(blades, (number + 1) * t.SIZE + word)
 
 
 @equation
-def _swing_tuft(tuft: Array, material: Record, scratch: Floats, stride: int, dt: float) -> None:
-    it = held(material)
+def _swing_tuft(tuft: Array, patch: Record, scratch: Floats, stride: int, dt: float) -> None:
+    material = held(patch.material)
     for i in range(BLADES):
         a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
         c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)
-        write_angles(scratch, i, TORQUE, torques_on(tuft, i, it.viscosity, a, b, c, d))
+        write_angles(scratch, i, TORQUE, torques_on(tuft, i, material.viscosity, a, b, c, d))
     for i in range(BLADES):  # in one loop, the chain is too long for the processor to overlap
-        swing(tuft, i, it, read_angles(scratch, i, TORQUE), get(scratch, STRONGEST, i), dt)
+        swing(tuft, i, material, read_angles(scratch, i, TORQUE), get(scratch, MAX_LOAD, i), dt)
 
 
 @equation
 def _buckle_tuft(tuft: Array, material: Record, is_jammed: bool, dt: float) -> bool:
-    """Says whether any joint is recovering."""
+    """Update the plastic angles of a tuft's joints, and say whether any is recovering."""
     breaks, elastic, pops = material.break_angle, material.elastic_angle, material.pop_angle
     recovered, changed = material.recovery_rate * dt, i32(0)
     for joint in range(SEGMENTS):
@@ -103,7 +117,7 @@ def _buckle_tuft(tuft: Array, material: Record, is_jammed: bool, dt: float) -> b
 
 @equation
 def _is_folded(tuft: Array, i: int) -> bool:
-    """A crushed blade, doubled back on itself, has so little leverage that it creeps on and on."""
+    """Whether a blade is doubled back on itself. It then has so little leverage that it creeps."""
     sharpest = f32(0.0)
     for joint in range(1, SEGMENTS):
         sharpest = maximum(sharpest, abs(get(tuft, t.ANGLE + joint, i)))
@@ -125,49 +139,50 @@ def _has_moved(tuft: Array, count: int, is_jammed: bool, dt: float) -> bool:
 @kernel
 def step_tufts(
     first: int, last: int, scratch: Floats, lists: Ints,
-    blades: Floats, tufts: TuftRows, patches: PatchRows, given: Vectors, ignored: Ignored,
-    global_winds: GlobalWinds, local_winds: LocalWinds, tracks: TrackRows,
-    colliders: Colliders, nodes: Nodes, faces: Faces, cells: CellRows,
-    tick: int, time: float, seconds: float, dims: int,
+    blades: Floats, tufts: TuftRows, inputs: GrassStepInputs,
 ) -> None:  # fmt: skip
-    """`lists` has room for three times the colliders."""
-    dt, room = f32(seconds), len(colliders)
-    clock = f32(time % FLUTTER_PERIOD)
-    weather = WindInputs(global_winds, local_winds, tracks, ignored, time, clock, dims)
-    in_group, near = int_window(lists, 0, room), int_window(lists, room, room)
+    """Load, swing, collide and buckle the blades of the tufts from `first` up to `last`.
+
+    It skips a tuft that is at rest, while the hash of the winds and colliders on it stays the same.
+    `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
+    """
+    patches, loads, winds, colliders, geometry, tick, seconds = inputs
+    dt, clock, capacity = f32(seconds), f32(winds.time % FLUTTER_PERIOD), len(colliders)
+    in_group, near = int_window(lists, 0, capacity), int_window(lists, capacity, capacity)
     listed = 0
     for number in range(first, last):
-        if (number - first) % GROUP == 0:
-            end = minimum(number + GROUP, last)
+        if (number - first) % GROUP_TUFTS == 0:
+            end = minimum(number + GROUP_TUFTS, last)
             listed = _list_near_group(tufts, number, end, patches, colliders, in_group)
         row = tufts[index(number)]
         if not row.count:
             continue
         patch, tuft = patches[index(row.patch)], tuft_at(blades, number)
-        key, count = derive_key(winds_key(weather, row, patch, tick), patch.revision), 0
+        key, count = derive_key(winds_key(winds, row, patch, tick), patch.revision), 0
         for nth in range(listed):
-            it = colliders[index(in_group[nth])]
-            if _avoids(row, patch.material, it, ignored):
-                near[index(count)], key, count = in_group[nth], derive_key(key, it.key), count + 1
-        if key != row.surroundings:
-            row.surroundings, row.calm, row.steady = key, 0.0, 0.0
+            collider = colliders[index(in_group[nth])]
+            if _avoids(row, patch.material, collider, winds.ignored):
+                near[index(count)] = in_group[nth]
+                key, count = derive_key(key, collider.key), count + 1
+        if key != row.inputs_key:
+            row.inputs_key, row.calm, row.unchanged_for = key, 0.0, 0.0
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
-        _fetch_next(blades, number, t.ROOT, t.HOT_COLUMNS)
-        gather_winds(weather, row, tuft, scratch)
-        _fetch_next(blades, number, t.ANGLE, t.RATE)
-        stride = gather_loads(weather, row, patch, given, tuft, scratch)
-        _fetch_next(blades, number, t.RATE, t.PLASTIC)
-        _swing_tuft(tuft, patch.material, scratch, stride, dt)
-        _fetch_next(blades, number, t.PLASTIC, t.ROOT)
+        _prefetch_next(blades, number, t.ROOT, t.HOT_COLUMNS)
+        gather_winds(winds, row, tuft, scratch)
+        _prefetch_next(blades, number, t.ANGLE, t.RATE)
+        stride = gather_loads(row, patch, loads, tuft, scratch, clock)
+        _prefetch_next(blades, number, t.RATE, t.PLASTIC)
+        _swing_tuft(tuft, patch, scratch, stride, dt)
+        _prefetch_next(blades, number, t.PLASTIC, t.ROOT)
         if count or row.touched:
-            spare = int_window(lists, 2 * room, room)
-            nearby = Nearby(colliders, Geometry(nodes, faces, cells), near, count, spare)
+            spare = int_window(lists, 2 * capacity, capacity)
+            nearby = NearbyColliders(colliders, geometry, near, count, spare)
             row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
         passed = minimum(dt, 0.05)  # a step or two says little, however long they are
-        row.steady += passed
-        is_jammed, buckles = row.steady > _TIME_TO_JAM, patch.material.break_angle <= 360.0
+        row.unchanged_for += passed
+        is_jammed, buckles = row.unchanged_for > _TIME_TO_JAM, patch.material.break_angle <= 360.0
         is_busy = buckles and _buckle_tuft(tuft, patch.material, is_jammed, dt)
         is_busy = is_busy or _has_moved(tuft, row.count, is_jammed, dt)
         row.calm = 0.0 if is_busy else row.calm + passed

@@ -1,6 +1,4 @@
-"""Keeps the patches, and steps their blades."""
-
-from typing import Any
+"""The system that keeps a world's patches of grass, and steps their blades."""
 
 import numpy as np
 
@@ -11,15 +9,18 @@ from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.grass.blade import trace_blades
 from tuftfx.systems.grass.collision.collider_table import ColliderTable
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE
+from tuftfx.systems.grass.dynamics.loads import WindInputs
 from tuftfx.systems.grass.planting.placement import (
     JUMP_TO_END,
     JUMP_TO_START,
     ONLY_NEW,
     TRAVEL,
+    GrassPlacementInputs,
     place_blades,
 )
-from tuftfx.systems.grass.step import GROUP, step_tufts
+from tuftfx.systems.grass.step import GROUP_TUFTS, GrassStepInputs, step_tufts
 from tuftfx.systems.grass.storage.patch_instance import GrassStorage, PatchInstance
+from tuftfx.systems.grass.storage.tufts import Tufts
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import threads
 from tuftfx.systems.kernels.types import Array
@@ -29,79 +30,90 @@ from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage.filters import ignores
 from tuftfx.systems.storage.heap import grown_to, new_revision
 
-_TUFTS_A_THREAD = 96
+_MIN_TUFTS = 96  # for a thread to be worth waking
 
 
 class Grass(System):
-    """Every patch's blades lie in one `storage`, so a step is the same few calls for any number.
+    """Plants each `GrassPatch`, and in each step places its blades and then bends them.
+
+    Every patch's blades lie in one `storage`, so a step is the same few calls for any number. To
+    keep and move blades elsewhere, a back end passes its own `tufts`, and overrides `place`, `step`
+    and `settle`.
 
     Attributes:
         instances: By entity.
         revision: Changes whenever any patch's look may have.
     """
 
-    scratch_attributes = ("_work", "_lists")
+    scratch_attributes = ("_scratch", "_lists")
 
-    def __init__(self, sim: Simulation) -> None:
+    def __init__(self, sim: Simulation, tufts: Tufts | None = None) -> None:
         super().__init__(sim)
-        self.storage, self.revision = GrassStorage(sim.dims), 0
+        self.storage, self.revision = GrassStorage(sim.dims, tufts or Tufts()), 0
         self.instances: dict[int, PatchInstance] = {}
-        self._obstacles = ColliderTable(sim)
+        self._colliders = ColliderTable(sim)
         self._skinned: list[PatchInstance] = []
-        self._levels: frozenset[int] = frozenset()
+        self._refinements: frozenset[int] = frozenset()
         self._ignored: Array | None = None
-        self._surveyed = self._stepped = 0
-        self._work = np.zeros((threads.MAX_THREADS, SCRATCH_SIZE), np.float32)
+        self._filters_revision = self._stepped_tick = 0
+        self._scratch = np.zeros((threads.MAX_THREADS, SCRATCH_SIZE), np.float32)
         self._lists = np.zeros(0, np.int32)
         sim.entities.listen(GrassPatch, self._put, self._drop, self._validate)
 
     def process(self, world: object = None) -> None:
-        self._stepped = self.sim.tick
+        self._stepped_tick = self.sim.tick
         if not self.instances:
             return
-        sim, storage = self.sim, self.storage
-        if self._ignored is None or self._surveyed != sim.filters.revision:
-            self._ignored, self._surveyed = self._survey(), sim.filters.revision
-        self._place(JUMP_TO_START)
+        sim = self.sim
+        if self._ignored is None or self._filters_revision != sim.filters.revision:
+            self._ignored, self._filters_revision = self._scan_patches(), sim.filters.revision
+        placement = self._placement_inputs()
+        self.place(placement, JUMP_TO_START)
         for instance in self._skinned:
             instance.deform(1 / max(sim.until - (sim.tick - 1), 1))
-        self._place(TRAVEL)
-        colliders, winds = self._obstacles.posed(self._levels), sim.systems[Interactors]
-        shapes = sim.systems[Deflectors].shapes
-        tables = (
-            storage.patches.rows, storage.loads.rows,
-            self._ignored, winds.rows_of(GlobalWind), winds.rows_of(LocalWind),
-            sim.tracks.heap.rows, colliders, shapes.nodes.rows, shapes.faces.rows,
-            shapes.cells.rows, sim.tick, sim.tick * sim.dt, sim.dt, sim.dims,
+        self.place(placement, TRAVEL)
+        colliders, interactors = self._colliders.posed(self._refinements), sim.systems[Interactors]
+        winds = WindInputs(
+            interactors.rows_of(GlobalWind), interactors.rows_of(LocalWind), placement.tracks,
+            self._ignored, sim.tick * sim.dt, sim.dims,
         )  # fmt: skip
-        self._step(tables, colliders)
+        loads, geometry = self.storage.loads.rows, sim.systems[Deflectors].geometry.arrays
+        self.step(
+            GrassStepInputs(placement.patches, loads, winds, colliders, geometry, sim.tick, sim.dt)
+        )
 
-    def _step(self, tables: tuple[Any, ...], colliders: Array) -> None:
-        tufts, room = self.storage.tufts, 3 * len(colliders)
-        self._lists = grown_to(self._lists, room * threads.MAX_THREADS)
-        tables = (tufts.blades, tufts.rows, *tables)
+    def place(self, inputs: GrassPlacementInputs, mode: int) -> None:
+        """Run `place_blades` on every tuft. A back end overrides this."""
+        tufts = self.storage.tufts
+        place_blades(tufts.blades, tufts.rows, inputs, mode)
+
+    def step(self, inputs: GrassStepInputs) -> None:
+        """Run `step_tufts` on every tuft. A back end overrides this."""
+        tufts, length = self.storage.tufts, 3 * len(inputs.colliders)
+        self._lists = grown_to(self._lists, length * threads.MAX_THREADS)
 
         def step(first: int, last: int, thread: int) -> None:
-            step_tufts(first, last, self._work[thread], self._lists[room * thread :], *tables)
+            scratch, lists = self._scratch[thread], self._lists[length * thread :]
+            step_tufts(first, last, scratch, lists, tufts.blades, tufts.rows, inputs)
 
-        threads.parallel_for(step, 0, len(tufts.rows), min_per_thread=_TUFTS_A_THREAD, align=GROUP)
+        threads.parallel_for(step, 0, len(tufts.rows), min_per_thread=_MIN_TUFTS, align=GROUP_TUFTS)
 
     def settle(self) -> None:
-        """Put new and teleported blades in place, as the next step would, to be seen or read."""
-        self._place(self._settling)
+        """Place new and teleported blades, as the next step would, so that `storage` can be read.
+
+        A back end that keeps blades elsewhere extends this, to download them.
+        """
+        # Earlier in a step than this system, the tracks have moved on and the blades have not.
+        mode = JUMP_TO_END if self._stepped_tick == self.sim.tick else ONLY_NEW
+        self.place(self._placement_inputs(), mode)
 
     def show_assigned(self) -> None:
-        """Take up what was assigned since the last step, short of planting anything again."""
+        """Apply what was assigned since the last step, short of planting anything again."""
         entities = self.sim.entities
         for watcher in list(entities.changed) if self.instances else ():
             instance = self.instances.get(watcher.entity)
             if instance and instance.component is watcher.component and instance.is_current:
                 entities.flush_one(watcher.entity, GrassPatch)
-
-    @property
-    def _settling(self) -> int:
-        """Earlier in a step than this system, the tracks have moved on and the blades have not."""
-        return JUMP_TO_END if self._stepped == self.sim.tick else ONLY_NEW
 
     def trace(self, slots: Array) -> tuple[Array, Array]:
         """The vertices of some blades and the facings there, each with shape (n, 5, dims)."""
@@ -111,42 +123,40 @@ class Grass(System):
         vertices, facings = rows[..., : self.sim.dims]
         return vertices, facings
 
-    def _place(self, mode: int) -> None:
-        tufts = self.storage.tufts
-        place_blades(tufts.blades, tufts.rows, *self._beds(), mode)
-
-    def _beds(self) -> tuple[Array, Array, Array, Array, int, float]:
-        """What blades are placed on."""
+    def _placement_inputs(self) -> GrassPlacementInputs:
         sim, storage = self.sim, self.storage
-        skins = storage.vertices.rows, storage.corners.rows
-        return storage.patches.rows, sim.tracks.heap.rows, *skins, sim.dims, sim.dt
+        return GrassPlacementInputs(
+            storage.patches.rows, sim.tracks.heap.rows, storage.vertices.rows, storage.corners.rows,
+            sim.dims, sim.dt,
+        )  # fmt: skip
 
-    def _survey(self) -> Array:
+    def _scan_patches(self) -> Array:
         """Note what the patches need. Returns what each ignores, as `[filter class, patch]`."""
         instances, classes = self.instances.values(), self.sim.filters.classes
         self._skinned = [instance for instance in instances if instance.fields["skin"]]
-        self._levels = frozenset(instance.fields["refinement"] for instance in instances)
+        self._refinements = frozenset(instance.fields["refinement"] for instance in instances)
         ignored = np.zeros((len(self.sim.filters.ignored), self.storage.patches.used), bool)
         for (kind, group), number in classes.items():
             for instance in instances:
                 ignored[number, instance.number] = ignores(instance.component, kind, group)
         return ignored
 
-    def _put(self, entity: int, it: GrassPatch) -> None:
+    def _put(self, entity: int, patch: GrassPatch) -> None:
         instance, self.revision = self.instances.get(entity), new_revision()
-        if instance and instance.component is it and instance.is_current:
-            surveyed = ("refinement", "interactors", "deflectors")
-            if any(getattr(it, name) != instance.fields[name] for name in surveyed):
+        if instance and instance.component is patch and instance.is_current:
+            scanned = ("refinement", "interactors", "deflectors")
+            if any(getattr(patch, name) != instance.fields[name] for name in scanned):
                 self._ignored = None
             instance.refresh()
             return
-        key = key_of(self.sim.seed, entity) if it.seed is None else key_of(it.seed)
-        self.instances[entity] = PatchInstance(self.storage, it, key, self.sim.tracks.slot(entity))
+        key = key_of(self.sim.seed, entity) if patch.seed is None else key_of(patch.seed)
+        track = self.sim.tracks.slot(entity)
+        self.instances[entity] = PatchInstance(self.storage, patch, key, track)
         if instance:
             instance.release()
         self._ignored = None
 
-    def _validate(self, entity: int, it: GrassPatch) -> None:
+    def _validate(self, entity: int, patch: GrassPatch) -> None:
         if instance := self.instances.get(entity):
             instance.validate()
 
@@ -154,4 +164,4 @@ class Grass(System):
         self.instances.pop(entity).release()
         self._ignored, self._skinned, self.revision = None, [], new_revision()
         if not self.instances:
-            self._obstacles.forget()
+            self._colliders.release_meshes()

@@ -64,7 +64,7 @@ def test_particles_come_to_rest_in_a_3d_corner(dt):
 
 
 @pytest.mark.parametrize("friction", [0, 0.02])
-def test_a_slide_keeps_the_same_share_each_second_at_any_step(friction, dt):
+def test_a_slide_keeps_the_same_fraction_each_second_at_any_step(friction, dt):
     world = throw(
         world_with(fx.Gravity(400), fx.InfinitePlaneDeflector(friction=friction), dt=dt),
         (0, -1e-5),

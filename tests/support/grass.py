@@ -34,7 +34,7 @@ def lengths(vertices):
 
 def points_along(vertices, skip=0.01):
     """Many points on each blade, from just above its root, with shape (n, points, dims)."""
-    shares = np.linspace(4 * skip, 4, 101)[:-1]
-    below, rest = shares.astype(int), (shares % 1)[:, None]
+    places = np.linspace(4 * skip, 4, 101)[:-1]
+    below, rest = places.astype(int), (places % 1)[:, None]
     between = vertices[:, below] * (1 - rest) + vertices[:, below + 1] * rest
     return np.concatenate([between, vertices[:, -1:]], axis=1)

@@ -1,4 +1,4 @@
-"""The hits that shaders list, which stay on the GPU until they are asked for."""
+"""Collides particles on the GPU, where their hits stay until they are asked for."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ _HEADER = 2  # words: the count, and padding
 
 
 @dataclass(frozen=True)
-class _Appender:
+class _HitAppender:
     """Stands in for the array of hits. Whatever the index, it gives the next free record."""
 
     entries: Table
@@ -47,71 +47,80 @@ class _Appender:
 
 
 @dataclass(frozen=True)
-class _Argument:
+class _HitsArgument:
+    """The `hits` argument of `deflect`, for one page in one step."""
+
     buffer: Buffer
     step: int
     first_row: int
 
-    def bind(self, call: Call) -> _Appender:
+    def bind(self, call: Call) -> _HitAppender:
         entries = Table(call.buffer(self.buffer), _ENTRY, _HEADER, (MAX_HITS + 1,))
-        return _Appender(entries, call.bind(self.step), call.bind(self.first_row))
+        return _HitAppender(entries, call.bind(self.step), call.bind(self.first_row))
 
 
 class DeviceHits:
-    """`overflowed` says that the last call made more than `MAX_HITS`, and the rest were lost."""
+    """The hits that shaders have listed since the latest `update` or `step` call began.
+
+    Attributes:
+        overflowed: Whether that call made more than `MAX_HITS`, and the rest were lost.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         self.overflowed = False
         self._sim, self._events = sim, sim.events
         self._hits: HitList = sim.systems[Deflectors].hits
         self._buffer: Buffer | None = None
-        self._earlier: list[int] = []
+        self._cpu_counts: list[int] = []
         """For each step that is listed here, how many hits the CPU had listed before it."""
 
     def forget(self) -> None:
-        self._buffer, self._earlier = None, []
+        """Drop all that is on the GPU."""
+        self._buffer, self._cpu_counts = None, []
 
     def begin_step(self, device: Device) -> None:
-        self._follow_calls()
+        """Make the buffer ready for one more step's hits."""
+        self._reset_if_new_call()
         if self._buffer is None:
             self._buffer = Buffer(device, _HEADER + (MAX_HITS + 1) * _ENTRY.itemsize // 4)
-        if not self._earlier:
+        if not self._cpu_counts:
             self._buffer.fill(0, _HEADER, 0)
-        self._earlier.append(self._hits.before_step)
+        self._cpu_counts.append(self._hits.before_step)
 
-    def argument(self, first_row: int) -> _Argument:
+    def argument(self, first_row: int) -> _HitsArgument:
+        """What `deflect` lists this step's hits in, for the page that starts at `first_row`."""
         assert self._buffer is not None
-        return _Argument(self._buffer, len(self._earlier) - 1, first_row)
+        return _HitsArgument(self._buffer, len(self._cpu_counts) - 1, first_row)
 
     def fetch(self) -> None:
-        """Put them among the CPU's, in order of step and then of birth."""
-        self._follow_calls()
-        if not self._earlier or self._buffer is None:
+        """Download the hits, and put them among the CPU's, in order of step and then of birth."""
+        self._reset_if_new_call()
+        if not self._cpu_counts or self._buffer is None:
             return
         hits, count = self._hits, int(self._buffer.read(0, np.zeros(1, np.int32))[0])
         entries = self._buffer.read(_HEADER, np.zeros(min(count, MAX_HITS), _ENTRY))
         entries = entries[np.lexsort((entries["row"], entries["step"]))]
-        places = np.array(self._earlier)[entries["step"]]
+        places = np.array(self._cpu_counts)[entries["step"]]
         merged = np.insert(hits.rows[: hits.count], places, entries["hit"])
         hits.rows = grown_to(hits.rows, len(merged))
         hits.rows[: len(merged)], hits.count = merged, len(merged)
         hits.before_step += len(entries)
-        self._earlier, self.overflowed = [], self.overflowed or count > MAX_HITS
+        self._cpu_counts, self.overflowed = [], self.overflowed or count > MAX_HITS
 
-    def _follow_calls(self) -> None:
+    def _reset_if_new_call(self) -> None:
         """Hits last as long as events do, and each call starts a new list of those."""
         if self._events is not self._sim.events:
-            self._events, self._earlier, self.overflowed = self._sim.events, [], False
+            self._events, self._cpu_counts, self.overflowed = self._sim.events, [], False
 
 
 def deflect_pages(device_pool: DevicePool, hits: DeviceHits) -> None:
     """Collide every particle on the GPU with the deflectors, and list their hits."""
     sim, first = device_pool.sim, 0
-    tables = device_pool.geometry.among(sim.systems[Deflectors].tables())
+    tables = sim.systems[Deflectors].tables()._replace(geometry=device_pool.geometry.arrays())
     hits.begin_step(device_pool.device)
     for page in device_pool.pages:
         scratch = (Local(np.int32, (1,)), hits.argument(first), Constant(0))
-        stage = (deflect, (*ONE_ROW, *tables, *scratch, sim.dt))
+        stage = (deflect, (*ONE_ROW, tables, *scratch, sim.dt))
         pool = page.argument(sim.dims, sim.pool.header[NOW])
         device_pool.device.run(run_stages, page.rows, pool, (stage,))
         first += page.rows

@@ -1,41 +1,39 @@
 """Places and steps blades on the GPU, with the CPU's kernels."""
 
-from typing import Any
-
 import numpy as np
 
 from tuftfx.compute.device.calls import Local, Overrides
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
-from tuftfx.systems.deflectors.shapes import no_crossing
-from tuftfx.systems.deflectors.table import MESH, TILES
+from tuftfx.systems.deflectors.kinds import KINDS, miss
 from tuftfx.systems.grass import system as cpu
-from tuftfx.systems.grass.collision import contacts, grabbing, segment_cast
-from tuftfx.systems.grass.collision.colliders import PUSHER
-from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE
-from tuftfx.systems.grass.planting import placement
-from tuftfx.systems.grass.planting.placement import TRAVEL, place_blades
-from tuftfx.systems.grass.step import step_tufts
+from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_tuft
+from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
+from tuftfx.systems.grass.planting.placement import (
+    TRAVEL,
+    GrassPlacementInputs,
+    place_blades,
+    place_tufts,
+)
+from tuftfx.systems.grass.step import GrassStepInputs, step_tufts
 from tuftfx.systems.grass.storage.tufts import BLADES
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.kernels.types import Array, Floats, Ints
 
-_FEWEST_LISTED = 16
-_MEETS: dict[Any, set[int]] = {
-    segment_cast._meet_mesh: {MESH},
-    segment_cast._meet_tiles: {TILES},
-    segment_cast._meet_convex: set(range(PUSHER + 1)) - {MESH, TILES},
-}
+_MIN_LIST_LENGTH = 16
+_BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
 
 
 @equation
-def _place_blade(nth: int, tuft: Tuft, tables: Any, changes: None) -> None:
-    place_blades(tuft.blades, tuft.rows, *tables)
+def _place_blade(nth: int, tuft: Tuft, inputs: GrassPlacementInputs, mode: int) -> None:
+    place_tufts(tuft.blades, tuft.rows, inputs, mode)
 
 
 @equation
-def _step_blade(nth: int, scratch: Any, tuft: Tuft, tables: Any, changes: None) -> None:
-    step_tufts(0, 1, scratch[0], scratch[1], tuft.blades, tuft.rows, *tables)
+def _step_blade(
+    nth: int, scratch: Floats, lists: Ints, tuft: Tuft, inputs: GrassStepInputs, overrides: None
+) -> None:
+    step_tufts(0, 1, scratch, lists, tuft.blades, tuft.rows, inputs)
 
 
 def _false(out: object, *arguments: object) -> bool:
@@ -43,66 +41,66 @@ def _false(out: object, *arguments: object) -> bool:
     return False
 
 
-@equation
-def _never(first: Any, second: Any, third: Any, fourth: Any = None) -> Any:
-    return no_crossing()
-
-
 class DeviceGrass(cpu.Grass):
-    def __init__(self, store: DevicePool) -> None:
-        super().__init__(store.sim)
-        self.tufts = self.storage.tufts = DeviceTufts(lambda: store.device)
-        self._store, self._has_had_colliders = store, False
+    """The grass system of the GL back end, which runs one shader invocation for each blade."""
 
-    def settle(self) -> None:
-        self.settle_there()
-        self.tufts.download()
+    def __init__(self, device_pool: DevicePool) -> None:
+        self.tufts = DeviceTufts(lambda: device_pool.device)
+        super().__init__(device_pool.sim, self.tufts)
+        self._device_pool, self._has_had_colliders = device_pool, False
 
-    def settle_there(self) -> None:
-        self._place(self._settling)
-
-    def download(self) -> None:
-        self.tufts.download()
-
-    def forget(self) -> None:
-        self.tufts.forget()
-
-    def start_afresh(self) -> None:
-        """What the GPU held is lost, and the CPU's copy may never have been placed."""
-        self.tufts.rows["unplaced"] = True
-
-    def _place(self, mode: int) -> None:
-        patches, rows = self.storage.patches.rows, self.tufts.rows
-        tables = (*self._beds(), mode)
-        place_blades(self.tufts.blades, rows[:0], *tables)  # notices which patches have moved
+    def place(self, inputs: GrassPlacementInputs, mode: int) -> None:
+        patches, rows = inputs.patches, self.tufts.rows
+        # The patches' rows stay on the CPU. With no tufts, this only notes which have moved.
+        place_blades(self.tufts.blades, rows[:0], inputs, mode)
         if mode == TRAVEL:
             is_due = patches["motion"].any()
         else:
-            is_due = patches["jumped"].any() or rows["unplaced"].any()
+            is_due = patches["jumped"].any() or rows["needs_placing"].any()
         if is_due:
-            changes = Overrides({placement._notice_moves: _false})
-            with self._store.device.context_scope() as device:
-                for strip in self.tufts.strips():
-                    device.run(_place_blade, strip.count, strip, tables, changes)
-            rows["unplaced"] &= mode == TRAVEL
+            with self._device_pool.device.context_scope() as device:
+                for part in self.tufts.strips():
+                    device.run(_place_blade, part.count, part, inputs, mode)
+            rows["needs_placing"] &= mode == TRAVEL
 
-    def _step(self, tables: tuple[Any, ...], listed: Array) -> None:
-        room = 3 * max(1 << (len(listed) - 1).bit_length(), _FEWEST_LISTED)
-        scratch = (Local(np.float32, (SCRATCH_SIZE // BLADES,)), Local(np.int32, (room,), False))
-        changes = self._unneeded(set(listed["kind"].tolist()))
-        tables = self._store.geometry.among(tables)
-        for strip in self.tufts.strips():
-            self._store.device.run(_step_blade, strip.count, scratch, strip, tables, changes)
+    def step(self, inputs: GrassStepInputs) -> None:
+        # A list's length is part of the shader, so it is a power of two that seldom changes.
+        length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
+        scratch = Local(np.float32, (SCRATCH_SIZE // BLADES,))
+        lists = Local(np.int32, (3 * length,), False)
+        device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
+        inputs = inputs._replace(geometry=self._device_pool.geometry.arrays())
+        for part in self.tufts.strips():
+            device.run(_step_blade, part.count, scratch, lists, part, inputs, overrides)
 
-    def _unneeded(self, kinds: set[int]) -> Overrides:
-        """Leave out what cannot happen. GLSL inlines every call, which is slow to compile."""
-        self._has_had_colliders |= bool(kinds)
+    def settle(self) -> None:
+        super().settle()
+        self.tufts.download()
+
+    def settle_there(self) -> None:
+        """Place new and teleported blades, and leave them on the GPU to be drawn."""
+        super().settle()
+
+    def download(self) -> None:
+        """Bring the blades to the CPU."""
+        self.tufts.download()
+
+    def forget(self) -> None:
+        """Drop the GPU's copy of the blades."""
+        self.tufts.forget()
+
+    def start_afresh(self) -> None:
+        """Have every blade placed again, for when the GPU's placed copy has been lost."""
+        self.tufts.rows["needs_placing"] = True
+
+    def _unused_equations(self, colliders: Array) -> Overrides:
+        """Stand-ins for what cannot happen. GLSL inlines every call, which is slow to compile."""
+        self._has_had_colliders |= len(colliders) > 0
         if not self._has_had_colliders:
-            return Overrides({contacts.collide_tuft: _false})
-        unneeded: dict[Any, Any] = {}
+            return Overrides({collide_tuft: _false})
+        kinds, unused = colliders["kind"], dict[object, object]()
         if not any(instance.fields["grabbing"] for instance in self.instances.values()):
-            unneeded |= {grabbing.hold: _false, grabbing.try_to_grab: _false}
-            kinds = kinds - {PUSHER}  # only a grab needs to know where it meets one
-        return Overrides(
-            unneeded | {meet: _never for meet in _MEETS if kinds.isdisjoint(_MEETS[meet])}
-        )
+            unused |= {bend_to_pin: _false, try_to_grab: _false}
+            kinds = kinds[~colliders["is_pusher"]]  # only a grab needs a pusher's blade query
+        used = {_BLADE_QUERIES[kind] for kind in set(kinds.tolist())}
+        return Overrides(unused | {query: miss for query in _BLADE_QUERIES if query not in used})

@@ -1,7 +1,7 @@
-"""Blades in GPU memory. Each invocation sees a tuft of one blade, with a TUFT row of its own."""
+"""Keeps blades in GPU memory. Each invocation sees a tuft of one blade, with its own TUFT row."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import INVOCATION, Call
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.glsl.memory import Table
-from tuftfx.compute.glsl.values import INT, Code
+from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.systems.grass.storage import tufts as cpu
 from tuftfx.systems.grass.storage.tufts import BLADES, COLUMNS, SIZE, TUFT
 from tuftfx.systems.kernels.types import Array
@@ -18,8 +18,8 @@ from tuftfx.systems.math.vectors import axes_of
 _ROW_WORDS = TUFT.itemsize // 4
 
 
-class Strip:
-    """As many tufts as one buffer holds. As an argument, it is a kernel's `blades` and `tufts`."""
+class TuftBuffers:
+    """As many tufts as one buffer holds, with `count` blades. A shader receives it as a `Tuft`."""
 
     def __init__(self, device: Device, blades: Array, rows: Array) -> None:
         self.count = len(rows)
@@ -31,82 +31,86 @@ class Strip:
         call.overrides["BLADES"] = 1
         nth = INVOCATION.text
         first = Code(f"({nth} / {BLADES} * {SIZE} + {nth} % {BLADES})", INT)
-        return Tuft(
-            Table(call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES),
-            Table(call.buffer(self.rows), TUFT, Code(f"({nth} * {_ROW_WORDS})", INT), (1,)),
-        )
+        blades: Value = Table(call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES)
+        row_start = Code(f"({nth} * {_ROW_WORDS})", INT)
+        rows: Value = Table(call.buffer(self.rows), TUFT, row_start, (1,))
+        return Tuft(blades, rows)
 
 
 class Tuft(NamedTuple):
-    blades: Any
-    rows: Any
+    """A kernel's `blades` and `tufts` arguments, for one invocation's tuft of one blade."""
+
+    blades: Array
+    rows: Array
 
 
-class _OnDevice:
-    """What no snapshot notes."""
+class _UploadedTufts:
+    """The GPU's side of `DeviceTufts`. It is not a `State`, so snapshots skip it."""
 
     def __init__(self, device: Callable[[], Device]) -> None:
         self.device = device
-        self.strips: list[Strip] | None = None
+        self.strips: list[TuftBuffers] | None = None
 
 
 class DeviceTufts(cpu.Tufts):
-    """Reading or writing blades on the CPU recalls them first."""
+    """Tufts that move to the GPU for its shaders, and back when the CPU reads or writes them."""
 
     def __init__(self, device: Callable[[], Device]) -> None:
         super().__init__()
-        self._gpu = _OnDevice(device)
-        self._own_rows = np.zeros((0, BLADES), TUFT)
-        """Each blade's, as it was when they were recalled."""
+        self._gpu = _UploadedTufts(device)
+        self._blade_rows = np.zeros((0, BLADES), TUFT)
+        """Each blade's TUFT row, as it was when they were last downloaded."""
 
-    def strips(self) -> list[Strip]:
+    def strips(self) -> list[TuftBuffers]:
+        """The buffers that hold the blades, which are uploaded first if they are on the CPU."""
         if self._gpu.strips is None:
             device, rows = self._gpu.device(), self._row_for_each_blade()
-            most = device.max_buffer_bytes // (4 * SIZE)
+            max_tufts = device.max_buffer_bytes // (4 * SIZE)
             self._gpu.strips = [
-                Strip(device, self.blades[first * SIZE :][: len(part) * SIZE], part.reshape(-1))
-                for first in range(0, len(rows), most)
-                if len(part := rows[first : first + most])
+                TuftBuffers(
+                    device, self.blades[first * SIZE :][: len(part) * SIZE], part.reshape(-1)
+                )
+                for first in range(0, len(rows), max_tufts)
+                if len(part := rows[first : first + max_tufts])
             ]
         return self._gpu.strips
 
     def download(self) -> None:
+        """Bring the blades to the CPU, and combine each tuft's row from those of its blades."""
         if not self._gpu.strips:
             self.forget()
             return
-        own, first = np.zeros(len(self.rows) * BLADES, TUFT), 0
+        blade_rows, first = np.zeros(len(self.rows) * BLADES, TUFT), 0
         with self._gpu.device().context_scope():
-            for strip in self._gpu.strips:
-                strip.blades.read(0, self.blades[first * COLUMNS :][: strip.count * COLUMNS])
-                strip.rows.read(0, own[first : first + strip.count])
-                first += strip.count
+            for part in self._gpu.strips:
+                part.blades.read(0, self.blades[first * COLUMNS :][: part.count * COLUMNS])
+                part.rows.read(0, blade_rows[first : first + part.count])
+                first += part.count
         self.forget()
-        own = self._own_rows = own.reshape(-1, BLADES)
-        real = own["count"] > 0
-        axes_of(self.rows["low"])[:] = axes_of(own["low"]).min(
-            1, where=real[..., None], initial=1e30
-        )
-        axes_of(self.rows["high"])[:] = axes_of(own["high"]).max(
-            1, where=real[..., None], initial=-1e30
-        )
-        self.rows["calm"] = own["calm"].min(axis=1, where=real, initial=1)
+        rows = self._blade_rows = blade_rows.reshape(-1, BLADES)
+        is_blade = rows["count"] > 0
+        low, high = axes_of(rows["low"]), axes_of(rows["high"])
+        axes_of(self.rows["low"])[:] = low.min(axis=1, where=is_blade[..., None], initial=1e30)
+        axes_of(self.rows["high"])[:] = high.max(axis=1, where=is_blade[..., None], initial=-1e30)
+        self.rows["calm"] = rows["calm"].min(axis=1, where=is_blade, initial=1)
 
     def forget(self) -> None:
+        """Drop the GPU's copy, without downloading it."""
         self._gpu.strips = None
 
     def add(self, patch: int, points: Array) -> Array:
         self.download()
         return super().add(patch, points)
 
-    def _blocks(self) -> Array:
+    def blocks(self) -> Array:
         self.download()
-        return super()._blocks()
+        return super().blocks()
 
     def _row_for_each_blade(self) -> Array:
-        """Any change on the CPU leaves its tuft unplaced, and its blades' own rows start afresh."""
-        rows, own = self.rows[:, None], np.zeros((len(self.rows), BLADES), TUFT)
-        own[: len(self._own_rows)] = self._own_rows[: len(own)]
-        own["patch"], own["count"] = rows["patch"], np.arange(BLADES) < rows["count"]
-        own["unplaced"] |= rows["unplaced"]
-        own["touched"] |= rows["unplaced"]
-        return own
+        """A TUFT row for each blade. Those of a tuft that the CPU has changed start again."""
+        rows, each = self.rows[:, None], np.zeros((len(self.rows), BLADES), TUFT)
+        each[: len(self._blade_rows)] = self._blade_rows[: len(each)]
+        each["patch"], each["count"] = rows["patch"], np.arange(BLADES) < rows["count"]
+        each["needs_placing"] |= rows["needs_placing"]
+        each["touched"] |= rows["needs_placing"]
+        return each

@@ -1,9 +1,9 @@
-"""Keeps a blade out of colliders, from its base to its tip, by halving between two angles."""
+"""Bends a blade out of colliders, from base to tip, by bisecting a free and a blocked angle."""
 
 from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.systems.deflectors.table import Geometry
+from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.grass.blade import (
     Angles,
     Plane,
@@ -23,18 +23,19 @@ from tuftfx.systems.kernels.types import Array, Ints, f32, i64, index
 from tuftfx.systems.math.vectors import clamp, dot, read_vec
 
 NONE = -1
-STUB = f32(0.02)
-"""This share of the first segment is not tested, so that a root can stand on a deflector."""
+UNTESTED_BASE = f32(0.02)
+"""This fraction of the first segment is not tested, so that a root can stand on a deflector."""
 
-_NO_WAY = f32(1e9)
-_FIRST_STRIDE, _LONGEST_STRIDE = f32(1), f32(10)
-_LONGEST_RETURN = f32(30)
+# Angles are in degrees, and rates in degrees a second.
+_NOT_FOUND = f32(1e9)
+_FIRST_STRIDE, _MAX_STRIDE = f32(1), f32(10)
+_MAX_RETURN = f32(30)
 _SLIP_RATE = f32(200)
-_PRESS_RATE, _FLAT = f32(800), f32(88)
+_PRESS_RATE, _PRESSED_HEADING = f32(800), f32(88)
 
 
-class Blade(NamedTuple):
-    """One blade, and the first `listed` of `near`, which are the colliders that it can reach.
+class CollidingBlade(NamedTuple):
+    """Blade `i` of a tuft, and the colliders that it can reach: the first `listed` of `near`.
 
     Each is listed as twice its row, plus one if the gap applies to it.
     """
@@ -49,65 +50,69 @@ class Blade(NamedTuple):
     gap: float
 
 
-class Run(NamedTuple):
-    """The segments that share a turn: the last turns by all of it, and those below by less."""
+class SegmentRange(NamedTuple):
+    """Segments `first` to `last`. In a turn, the last turns by all of it and the rest by less."""
 
     first: int
     last: int
 
 
 @equation
-def _turned(heading: float, segment: int, run: Run, turn: float) -> float:
-    """A push stops level with the ground, unless the segment already hangs below it."""
-    share = clamp(f32(segment - run.first + 1) / f32(run.last - run.first + 1), 0.0, 1.0)
+def _turned(heading: float, segment: int, bent: SegmentRange, turn: float) -> float:
+    """A segment's heading after a turn. That stops at level, unless it already hangs lower."""
+    fraction = clamp(f32(segment - bent.first + 1) / f32(bent.last - bent.first + 1), 0.0, 1.0)
     hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
     limit = maximum(JOINT_LIMIT if hangs else ROOT_LIMIT, abs(heading))
-    return clamp(heading + turn * share, -limit, limit)
+    return clamp(heading + turn * fraction, -limit, limit)
 
 
 @equation
-def first_blocked(blade: Blade, run: Run, turn: float, tested: Run) -> tuple[int, int]:
+def first_blocked(
+    blade: CollidingBlade, bent: SegmentRange, turn: float, tested: SegmentRange
+) -> tuple[int, int]:
     """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
     plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
     for segment in range(tested.last + 1):
         heading += get(blade.tuft, t.ANGLE + segment, blade.i)
-        along = direction(plane, _turned(heading, segment, run, turn))
-        skipped = 0.0 if segment else STUB * plane.segment
+        along = direction(plane, _turned(heading, segment, bent, turn))
+        skipped = 0.0 if segment else UNTESTED_BASE * plane.segment
         for nth in range(blade.listed if segment >= tested.first else 0):
             row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
-            it, start = blade.colliders[index(row)], base + along * skipped
-            if blocks(blade.geometry, it, start, along, plane.segment - skipped, gap):
+            collider, start = blade.colliders[index(row)], base + along * skipped
+            if blocks(blade.geometry, collider, start, along, plane.segment - skipped, gap):
                 return segment, i64(row)
         base += along * plane.segment
     return NONE, NONE
 
 
 @equation
-def _is_free(blade: Blade, run: Run, turn: float) -> bool:
-    return first_blocked(blade, run, turn, run)[0] == NONE
+def _is_free(blade: CollidingBlade, bent: SegmentRange, turn: float) -> bool:
+    return first_blocked(blade, bent, turn, bent)[0] == NONE
 
 
 @equation
-def _escape(
-    blade: Blade, run: Run, back: float, side: float, furthest: float
+def _find_free_turn(
+    blade: CollidingBlade, bent: SegmentRange, back: float, side: float, max_turn: float
 ) -> tuple[float, float]:
     """A free turn and a blocked one. It tries `back`, and then further out on each side."""
     trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
-    while not _is_free(blade, run, trial):
+    while not _is_free(blade, bent, trial):
         sign = -sign
         if sign == side:
-            nearer, reach, stride = reach, reach + stride, minimum(3.0 * stride, _LONGEST_STRIDE)
-        if nearer > furthest:
-            return _NO_WAY, _NO_WAY
+            nearer, reach, stride = reach, reach + stride, minimum(3.0 * stride, _MAX_STRIDE)
+        if nearer > max_turn:
+            return _NOT_FOUND, _NOT_FOUND
         trial = sign * reach
     return trial, sign * nearer
 
 
 @equation
-def _halve(blade: Blade, run: Run, free: float, blocked: float, steps: int) -> float:
+def _bisect(
+    blade: CollidingBlade, bent: SegmentRange, free: float, blocked: float, steps: int
+) -> float:
     for _ in range(steps):
         middle = 0.5 * (free + blocked)
-        if _is_free(blade, run, middle):
+        if _is_free(blade, bent, middle):
             free = middle
         else:
             blocked = middle
@@ -115,20 +120,21 @@ def _halve(blade: Blade, run: Run, free: float, blocked: float, steps: int) -> f
 
 
 @equation
-def _apply(blade: Blade, run: Run, turn: float, push: float) -> None:
+def _apply_turn(blade: CollidingBlade, bent: SegmentRange, turn: float, push: float) -> None:
     """Turn the blade, and take from each joint that turns any speed against the `push`."""
     tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i)
-        turned = _turned(heading, joint, run, turn)
+        turned = _turned(heading, joint, bent, turn)
         put(tuft, t.ANGLE + joint, i, turned - below)
         below = turned
-        if run.first <= joint <= run.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
+        if bent.first <= joint <= bent.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
             put(tuft, t.RATE + joint, i, 0.0)
 
 
 @equation
 def heading_of(tuft: Array, i: int, column: int, segment: int) -> float:
+    """A segment's degrees from up: the sum of the angles in `column`, up to its joint."""
     heading = f32(0.0)
     for joint in range(segment + 1):
         heading += get(tuft, column + joint, i)
@@ -137,52 +143,53 @@ def heading_of(tuft: Array, i: int, column: int, segment: int) -> float:
 
 @equation
 def avoid(
-    blade: Blade, segment: int, collider: int, lowest: int, side: float, steps: int, dt: float
-) -> bool:
+    blade: CollidingBlade,
+    segment: int, collider_row: int, lowest: int, side: float, steps: int, dt: float,
+) -> bool:  # fmt: skip
     """Free a blocked segment by bowing the joints from `lowest` up to it. Says whether it is free.
 
     `side` is the way that the blade was being pushed, or 0. A blade that lies under a collider
     never snaps to the other side of it: it slips there, a little in each step.
     """
-    tuft, i, it = blade.tuft, blade.i, blade.colliders[index(collider)]
+    tuft, i, collider = blade.tuft, blade.i, blade.colliders[index(collider_row)]
     heading = heading_of(tuft, i, t.ANGLE, segment)
     back = heading_of(tuft, i, t.OLD_ANGLE, segment) - heading
-    if side == 0.0 and abs(heading) > _LONGEST_RETURN:
+    if side == 0.0 and abs(heading) > _MAX_RETURN:
         side = 1.0 if heading > 0.0 else -1.0
-    travel = read_vec(it.travel)
+    travel = read_vec(collider.travel)
     preferred = side if side else -1.0 if dot(travel, blade.plane.tangent) < 0.0 else 1.0
 
     # One that lies under a travelling collider waits for it to pass, which spares a long search.
     slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
-    furthest = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
-    run, free, blocked = Run(lowest, segment), _NO_WAY, _NO_WAY
+    max_turn = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
+    bent, free, blocked = SegmentRange(lowest, segment), _NOT_FOUND, _NOT_FOUND
     for attempt in range(2 if lowest < segment else 1):
         # If the joints below are wedged, the only way out that they give is a long way round.
-        trial = Run(segment if attempt else lowest, segment)
-        found, beside = _escape(blade, trial, back, preferred, minimum(furthest, abs(free)))
+        trial = SegmentRange(segment if attempt else lowest, segment)
+        found, beside = _find_free_turn(blade, trial, back, preferred, minimum(max_turn, abs(free)))
         if abs(found) < abs(free):
-            run, free, blocked = trial, found, beside
-        if free == back or abs(free) <= _LONGEST_STRIDE:
+            bent, free, blocked = trial, found, beside
+        if free == back or abs(free) <= _MAX_STRIDE:
             break
-    if free == _NO_WAY:
-        if it.moving and side:
-            _apply(blade, Run(lowest, segment), back, 0.0)
+    if free == _NOT_FOUND:
+        if collider.moving and side:
+            _apply_turn(blade, SegmentRange(lowest, segment), back, 0.0)
             put(tuft, t.SIDE, i, side)
             put(tuft, t.UNDER, i, 1.0)
         return False
 
-    turn = _halve(blade, run, free, blocked, steps)
+    turn = _bisect(blade, bent, free, blocked, steps)
     if get(tuft, t.UNDER, i):
         slips = free != back and abs(turn - back) > slip
     else:
-        slips = free != back and (back - turn) * side > maximum(_LONGEST_RETURN, slip)
+        slips = free != back and (back - turn) * side > maximum(_MAX_RETURN, slip)
     slipped = back + (slip if turn > back else -slip)
     if slips and segment > lowest:
-        wedges = first_blocked(blade, run, slipped, Run(lowest, segment - 1))[1]
-        if wedges != NONE and wedges != collider:
+        wedges = first_blocked(blade, bent, slipped, SegmentRange(lowest, segment - 1))[1]
+        if wedges != NONE and wedges != collider_row:
             write_angles(tuft, i, t.ANGLE, read_angles(tuft, i, t.OLD_ANGLE))
-            run, slipped = Run(0, SEGMENTS - 1), 0.0
-    _apply(blade, run, slipped if slips else turn, 0.0 if slips else turn)
+            bent, slipped = SegmentRange(0, SEGMENTS - 1), 0.0
+    _apply_turn(blade, bent, slipped if slips else turn, 0.0 if slips else turn)
     if not get(tuft, t.SIDE, i):
         put(tuft, t.SIDE, i, side if slips and side else 1.0 if turn > 0.0 else -1.0)
     if slips:
@@ -191,15 +198,19 @@ def avoid(
 
 
 @equation
-def stay_if_better(blade: Blade, wished: Angles, lowest: int) -> None:
-    """A wedged blade would be batted to and fro for ever, so each step must be an improvement."""
+def revert_unless_closer(blade: CollidingBlade, unblocked: Angles, lowest: int) -> None:
+    """Go back to the last step's pose if that is free, and at least as near the `unblocked` one.
+
+    Otherwise a wedged blade would be knocked to and fro for ever.
+    """
     tuft, i = blade.tuft, blade.i
     now, was = read_angles(tuft, i, t.ANGLE), read_angles(tuft, i, t.OLD_ANGLE)
     if lowest < SEGMENTS and (
-        get(tuft, t.UNDER, i) or squared_distance(now, wished) >= squared_distance(was, wished)
+        get(tuft, t.UNDER, i)
+        or squared_distance(now, unblocked) >= squared_distance(was, unblocked)
     ):
         write_angles(tuft, i, t.ANGLE, was)
-        if _is_free(blade, Run(lowest, SEGMENTS - 1), 0.0):
+        if _is_free(blade, SegmentRange(lowest, SEGMENTS - 1), 0.0):
             write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))
             put(tuft, t.UNDER, i, 0.0)
         else:
@@ -213,7 +224,7 @@ def press(tuft: Array, i: int, side: float, depth: float, dt: float) -> None:
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i) * side
         was += get(tuft, t.OLD_ANGLE + joint, i) * side
-        wanted = _FLAT * minimum(depth * (f32(joint) + 1.5), 1.0)
+        wanted = _PRESSED_HEADING * minimum(depth * (f32(joint) + 1.5), 1.0)
         pressed = maximum(heading, maximum(was, minimum(wanted, was + _PRESS_RATE * dt)))
         pressed = minimum(pressed, maximum(was, ROOT_LIMIT))
         put(tuft, t.ANGLE + joint, i, (pressed - below) * side)

@@ -2,12 +2,8 @@
 
 from typing import Annotated, TypeAlias
 
-from tuftfx.systems.deflectors.table import (
-    SHAPE,
-    TILES,
-    TREE,
-    DeflectorRows,
-)
+from tuftfx.systems.deflectors.kinds import SHAPE
+from tuftfx.systems.deflectors.table import DeflectorRows
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, ArrayType, Record
@@ -17,13 +13,17 @@ from tuftfx.systems.math.vectors import VEC, box_gap, clamp, largest_axis, read_
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.pose_history import TrackRows
 
-PUSHER = TILES + 1
 ANY_REFINEMENT = -1
+"""The `refinement` of a collider that is not a mesh, and so serves every patch."""
+
+SHAPE_FIELDS = ("kind", "traits", "tree", "grid")
+"""What a collider has of its deflector's SHAPE row, so that a query can take it for one."""
 
 COLLIDER = record_type(
+    **{name: SHAPE[name] for name in SHAPE_FIELDS},
     # These are set as it is listed. `source` is a row of the deflectors, or a pusher's track.
-    kind="i4", tag="i4", source="i4", filter_class="i4", radius="f4", refinement="i4", bulge="f4",
-    tree=TREE, grid=SHAPE["grid"],
+    is_pusher="?", tag="i4", source="i4", filter_class="i4", radius="f4",
+    refinement="i4", bulge="f4",  # how far a refined mesh reaches past its deflector's bounds
     # These are for the latest step. The pose's scale is the shape's half size.
     pose=POSE, low=VEC, high=VEC, travel=VEC, moving="?", key="i4",
 )  # fmt: skip
@@ -31,38 +31,40 @@ Colliders: TypeAlias = Annotated[Array, ArrayType(COLLIDER)]
 
 
 @equation
-def _pose_pusher(it: Record, track: Record) -> None:
+def _pose_pusher(collider: Record, track: Record) -> None:
     pose = read_pose(track.end)
-    radius = clamp(it.radius * largest_axis(pose.scale), 1e-9, 1e12)
-    write_pose(it.pose, Pose(pose.position, pose.axis, pose.w, Vec(radius, radius, radius)))
-    write_vec(it.low, pose.position - radius)
-    write_vec(it.high, pose.position + radius)
-    write_vec(it.travel, pose.position - read_vec(track.start.position))
-    it.moving, it.key = True, pose_key(it.tag, read_pose(it.pose))
+    radius = clamp(collider.radius * largest_axis(pose.scale), 1e-9, 1e12)
+    write_pose(collider.pose, Pose(pose.position, pose.axis, pose.w, Vec(radius, radius, radius)))
+    write_vec(collider.low, pose.position - radius)
+    write_vec(collider.high, pose.position + radius)
+    write_vec(collider.travel, pose.position - read_vec(track.start.position))
+    collider.moving, collider.key = True, pose_key(collider.tag, read_pose(collider.pose))
 
 
 @equation
-def _pose_deflector(it: Record, deflector: Record) -> None:
-    write_pose(it.pose, read_pose(deflector.end))
-    bulge = it.bulge * largest_axis(read_vec(it.pose.scale))
-    write_vec(it.low, read_vec(deflector.low) - bulge)
-    write_vec(it.high, read_vec(deflector.high) + bulge)
-    write_vec(it.travel, read_vec(deflector.end.position) - read_vec(deflector.start.position))
-    it.moving = deflector.moving
-    it.key = derive_key(pose_key(it.tag, read_pose(it.pose)), deflector.revision)
+def _pose_deflector(collider: Record, deflector: Record) -> None:
+    write_pose(collider.pose, read_pose(deflector.end))
+    bulge = collider.bulge * largest_axis(read_vec(collider.pose.scale))
+    write_vec(collider.low, read_vec(deflector.low) - bulge)
+    write_vec(collider.high, read_vec(deflector.high) + bulge)
+    travel = read_vec(deflector.end.position) - read_vec(deflector.start.position)
+    write_vec(collider.travel, travel)
+    collider.moving = deflector.moving
+    collider.key = derive_key(pose_key(collider.tag, read_pose(collider.pose)), deflector.revision)
 
 
 @kernel
 def pose_colliders(colliders: Colliders, deflectors: DeflectorRows, tracks: TrackRows) -> None:
+    """Write each collider's pose, bounds and travel, and `key`, a hash that changes with them."""
     for nth in range(len(colliders)):
-        it = colliders[nth]
-        if it.kind == PUSHER:
-            _pose_pusher(it, tracks[it.source])
+        collider = colliders[nth]
+        if collider.is_pusher:
+            _pose_pusher(collider, tracks[collider.source])
         else:
-            _pose_deflector(it, deflectors[it.source])
+            _pose_deflector(collider, deflectors[collider.source])
 
 
 @equation
-def may_touch(it: Record, low: Vec, high: Vec, gap: float) -> bool:
-    """Whether it may come within `gap` of a box."""
-    return box_gap(low, high, read_vec(it.low), read_vec(it.high)) <= gap
+def may_touch(collider: Record, low: Vec, high: Vec, gap: float) -> bool:
+    """Whether a collider's bounds come within `gap` of a box."""
+    return box_gap(low, high, read_vec(collider.low), read_vec(collider.high)) <= gap

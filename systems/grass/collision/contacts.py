@@ -3,20 +3,20 @@
 from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.systems.deflectors.table import INFINITE_PLANE, Geometry
+from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.grass.blade import Plane, direction, plane_of, read_angles
 from tuftfx.systems.grass.collision.avoidance import (
     NONE,
-    STUB,
-    Blade,
-    Run,
+    UNTESTED_BASE,
+    CollidingBlade,
+    SegmentRange,
     avoid,
     first_blocked,
     press,
-    stay_if_better,
+    revert_unless_closer,
 )
-from tuftfx.systems.grass.collision.colliders import PUSHER, Colliders, may_touch
-from tuftfx.systems.grass.collision.grabbing import hold, try_to_grab
+from tuftfx.systems.grass.collision.colliders import Colliders, may_touch
+from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
 from tuftfx.systems.grass.collision.segment_cast import blocks
 from tuftfx.systems.grass.dynamics.loads import LOAD_COLUMNS
 from tuftfx.systems.grass.storage import tufts as t
@@ -32,36 +32,42 @@ LOW, HIGH, MARK = LOAD_COLUMNS, LOAD_COLUMNS + 3, LOAD_COLUMNS + 6
 SCRATCH_SIZE = (MARK + 1) * BLADES
 
 
-class Nearby(NamedTuple):
-    """The first `listed` of `rows` are the colliders near a tuft. `spare` has as much room."""
+class NearbyColliders(NamedTuple):
+    """The colliders near a tuft, which are the first `listed` of `rows`.
+
+    `scratch` is as long as `rows`, for each blade in turn to list its own.
+    """
 
     colliders: Colliders
     geometry: Geometry
     rows: Ints
     listed: int
-    spare: Ints
+    scratch: Ints
 
 
 @equation
-def _bound(tuft: Array, i: int, scratch: Floats) -> None:
+def _write_bounds(tuft: Array, i: int, scratch: Floats) -> None:
+    """Write a blade's bounding box in the scratch block, and mark it if it was in contact."""
     plane, first = plane_of(tuft, i), get(tuft, t.ANGLE, i)
     second = first + get(tuft, t.ANGLE + 1, i)
     third = second + get(tuft, t.ANGLE + 2, i)
     foot = direction(plane, first) * plane.segment
-    stub, a = plane.root + foot * STUB, plane.root + foot
+    base, a = plane.root + foot * UNTESTED_BASE, plane.root + foot
     b = a + direction(plane, second) * plane.segment
     c = b + direction(plane, third) * plane.segment
     d = c + direction(plane, third + get(tuft, t.ANGLE + 3, i)) * plane.segment
-    put_vec(scratch, LOW, i, minimum(minimum(minimum(stub, a), minimum(b, c)), d))
-    put_vec(scratch, HIGH, i, maximum(maximum(maximum(stub, a), maximum(b, c)), d))
+    put_vec(scratch, LOW, i, minimum(minimum(minimum(base, a), minimum(b, c)), d))
+    put_vec(scratch, HIGH, i, maximum(maximum(maximum(base, a), maximum(b, c)), d))
     put(scratch, MARK, i, get(tuft, t.CONTACT, i))
 
 
 @equation
-def _mark_near(it: Record, gap: float, scratch: Floats) -> None:
-    pose, is_ball, is_plane = read_pose(it.pose), it.kind == PUSHER, it.kind == INFINITE_PLANE
+def _mark_near(collider: Record, gap: float, scratch: Floats) -> None:
+    """Mark each blade whose bounding box comes within `gap` of a collider."""
+    pose = read_pose(collider.pose)
+    is_ball, is_plane = collider.is_pusher, collider.traits.is_infinite
     normal, reach = rotate(pose, Vec(0.0, 1.0, 0.0)), pose.scale.x + gap
-    near, far = read_vec(it.low), read_vec(it.high)
+    near, far = read_vec(collider.low), read_vec(collider.high)
     for i in range(BLADES):
         low, high = get_vec(scratch, LOW, i), get_vec(scratch, HIGH, i)
         is_near = box_gap(low, high, near, far) <= gap
@@ -74,27 +80,28 @@ def _mark_near(it: Record, gap: float, scratch: Floats) -> None:
 
 @equation
 def _list_and_press(
-    tuft: Array, i: int, plane: Plane, nearby: Nearby, gap: float, side: float, dt: float
+    tuft: Array, i: int, plane: Plane, nearby: NearbyColliders, gap: float, side: float, dt: float
 ) -> int:
     """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
     count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
     for nth in range(nearby.listed):
         row = nearby.rows[nth]
-        it = nearby.colliders[index(row)]
-        if not may_touch(it, plane.root - reach, plane.root + reach, gap):
+        collider = nearby.colliders[index(row)]
+        if not may_touch(collider, plane.root - reach, plane.root + reach, gap):
             continue
         has_gap = gap > 0.0
-        if it.kind == PUSHER:
-            offset = plane.root - read_vec(it.pose.position)
-            radius = it.pose.scale.x + gap + STUB * plane.segment
+        if collider.is_pusher:
+            offset = plane.root - read_vec(collider.pose.position)
+            radius = collider.pose.scale.x + gap + UNTESTED_BASE * plane.segment
             if length(offset) < radius:
                 nearest = offset + plane.up * clamp(-dot(offset, plane.up), 0.0, reach)
                 if 1.0 - length(nearest) / radius > depth:
                     depth, away = 1.0 - length(nearest) / radius, dot(offset, plane.tangent)
                 continue
         elif has_gap:  # what a blade stands on has none
-            has_gap = not blocks(nearby.geometry, it, plane.root, plane.up, STUB * reach, gap)
-        nearby.spare[index(count)] = 2 * row + has_gap
+            base = UNTESTED_BASE * reach
+            has_gap = not blocks(nearby.geometry, collider, plane.root, plane.up, base, gap)
+        nearby.scratch[index(count)] = 2 * row + has_gap
         count += 1
     if depth > 0.0:
         press(tuft, i, side if side else -1.0 if away < 0.0 else 1.0, depth, dt)
@@ -103,33 +110,34 @@ def _list_and_press(
 
 
 @routine
-def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) -> None:
+def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt: float) -> None:
+    """Free one blade's segments from the root up, and note what it touches."""
     plane, side, was_free = plane_of(tuft, i), get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
     put(tuft, t.CONTACT, i, 0.0)
     put(tuft, t.SIDE, i, 0.0)
     count = _list_and_press(tuft, i, plane, nearby, material.gap, side, dt)
-    blade = Blade(
-        tuft, i, plane, nearby.colliders, nearby.geometry, nearby.spare, count, material.gap
+    blade = CollidingBlade(
+        tuft, i, plane, nearby.colliders, nearby.geometry, nearby.scratch, count, material.gap
     )
     is_pressed = get(tuft, t.CONTACT, i) > 0.0
     may_grab = material.grab_cosine <= 1.0 and not is_pressed
-    lowest, tested, is_under, wished = 0, 0, False, read_angles(tuft, i, t.ANGLE)
+    lowest, tested, is_under, unblocked = 0, 0, False, read_angles(tuft, i, t.ANGLE)
     while tested < SEGMENTS:
-        is_held = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and hold(blade)
-        last = SEGMENTS - 2 if is_held else SEGMENTS - 1
-        segment, collider = first_blocked(blade, Run(0, last), 0.0, Run(tested, last))
-        if is_held and segment == NONE:
+        is_pinned = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and bend_to_pin(blade)
+        last = SEGMENTS - 2 if is_pinned else SEGMENTS - 1
+        segment, row = first_blocked(blade, SegmentRange(0, last), 0.0, SegmentRange(tested, last))
+        if is_pinned and segment == NONE:
             put(tuft, t.CONTACT, i, f32(SEGMENTS))
             return
         put_int(tuft, t.PINNED_TO, i, 0)
         if segment == NONE:
             break
         if may_grab and was_free and tested == 0 and segment == SEGMENTS - 1:
-            try_to_grab(blade, collider, material.grab_cosine)
+            try_to_grab(blade, row, material.grab_cosine)
             was_free = False
             continue
         put(tuft, t.CONTACT, i, f32(segment + 1))
-        if not avoid(blade, segment, collider, lowest, side, material.halving_steps, dt):
+        if not avoid(blade, segment, row, lowest, side, material.halving_steps, dt):
             is_under = get(tuft, t.UNDER, i) > 0.0 and get(tuft, t.SIDE, i) != 0.0
             if is_under:
                 break
@@ -137,23 +145,23 @@ def collide(tuft: Array, i: int, nearby: Nearby, material: Record, dt: float) ->
         tested = segment + 1
     put(tuft, t.UNDER, i, f32(is_under))
     if tested or is_under:
-        stay_if_better(blade, wished, lowest)
+        revert_unless_closer(blade, unblocked, lowest)
     if is_pressed:
         put(tuft, t.UNDER, i, 1.0)
 
 
 @equation
 def collide_tuft(
-    tuft: Array, count: int, nearby: Nearby, material: Record, scratch: Floats, dt: float
+    tuft: Array, count: int, nearby: NearbyColliders, material: Record, scratch: Floats, dt: float
 ) -> bool:
-    """Says whether any blade touches anything."""
+    """Collide the `count` blades of a tuft, and say whether any touches anything."""
     for i in range(BLADES):
-        _bound(tuft, i, scratch)
+        _write_bounds(tuft, i, scratch)
     for nth in range(nearby.listed):
         _mark_near(nearby.colliders[index(nearby.rows[nth])], material.gap, scratch)
     touched = False
     for i in range(count):
         if get(scratch, MARK, i):
-            collide(tuft, i, nearby, material, dt)
+            _collide(tuft, i, nearby, material, dt)
             touched |= get(tuft, t.CONTACT, i) > 0.0
     return touched

@@ -1,11 +1,11 @@
-"""A tip that is struck nearly head-on stays where it was struck, and its blade bows in an arch."""
+"""Pins a blade's tip where it is struck nearly head-on, and bows the blade in an arch to it."""
 
 import math
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.grass.blade import direction
-from tuftfx.systems.grass.collision.avoidance import Blade, heading_of
-from tuftfx.systems.grass.collision.segment_cast import meet
+from tuftfx.systems.grass.collision.avoidance import CollidingBlade, heading_of
+from tuftfx.systems.grass.collision.segment_cast import intersect
 from tuftfx.systems.grass.dynamics.solver import ROOT_LIMIT
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.tufts import get, get_int, get_vec, put, put_int, put_vec
@@ -15,14 +15,14 @@ from tuftfx.systems.kernels.types import f32, index
 from tuftfx.systems.math.pose import read_pose, rotate, to_local, to_world
 from tuftfx.systems.math.vectors import DEGREES, cross, dot, length, normalized, to_float32
 
-_SHORTEST_CHORD = f32(0.3)
-_FURTHEST_OUT_OF_PLANE = f32(0.2)
+_MIN_CHORD = f32(0.3)
+_MAX_OUT_OF_PLANE = f32(0.2)
 _GLANCING = f32(0.4)  # the cosine at which a tip slides off
 
 
 @equation
 def arch_angle(chord: float) -> float:
-    """The bend at each joint of an even arch whose ends are this share of its length apart.
+    """The bend at each joint of an even arch whose ends are this fraction of its length apart.
 
     With c the cosine of half that bend, chord = 2 c^3 - c, which Newton's method solves.
     """
@@ -33,41 +33,39 @@ def arch_angle(chord: float) -> float:
 
 
 @equation
-def try_to_grab(blade: Blade, collider: int, least_cosine: float) -> None:
-    """Pin a blade whose last segment is blocked, if it meets the surface squarely enough."""
-    tuft, i, plane, it = blade.tuft, blade.i, blade.plane, blade.colliders[index(collider)]
-    base, along = plane.root, plane.up * 0.0
+def try_to_grab(blade: CollidingBlade, collider_row: int, min_cosine: float) -> None:
+    """Pin a blade whose last segment is blocked, if it hits the surface squarely enough."""
+    tuft, i, plane = blade.tuft, blade.i, blade.plane
+    collider, base, along = blade.colliders[index(collider_row)], plane.root, plane.up * 0.0
     for segment in range(SEGMENTS):
         base += along * plane.segment
         along = direction(plane, heading_of(tuft, i, t.ANGLE, segment))
-    crossing = meet(blade.geometry, it, base, base + along * plane.segment, blade.gap)
-    pose, normal = (
-        read_pose(it.pose),
-        to_float32(normalized(crossing.normal, crossing.normal * 0.0)),
-    )
-    if 0.0 < crossing.share <= 1.0 and -dot(along, rotate(pose, normal)) >= least_cosine:
-        pin = base + along * (plane.segment * (f32(crossing.share) - 1e-3))
-        put_int(tuft, t.PINNED_TO, i, it.tag)
+    crossing = intersect(blade.geometry, collider, base, base + along * plane.segment, blade.gap)
+    pose = read_pose(collider.pose)
+    normal = to_float32(normalized(crossing.normal, crossing.normal * 0.0))
+    if 0.0 < crossing.t <= 1.0 and -dot(along, rotate(pose, normal)) >= min_cosine:
+        pin = base + along * (plane.segment * (f32(crossing.t) - 1e-3))
+        put_int(tuft, t.PINNED_TO, i, collider.tag)
         put_vec(tuft, t.PIN, i, to_local(pose, pin))
         put_vec(tuft, t.PIN_NORMAL, i, normal)
 
 
 @equation
-def hold(blade: Blade) -> bool:
+def bend_to_pin(blade: CollidingBlade) -> bool:
     """Bow a pinned blade to its pin, and say whether it could be."""
     tuft, i, plane = blade.tuft, blade.i, blade.plane
     for nth in range(blade.listed):
-        it = blade.colliders[index(blade.near[nth] >> 1)]
-        if it.tag != get_int(tuft, t.PINNED_TO, i):
+        collider = blade.colliders[index(blade.near[nth] >> 1)]
+        if collider.tag != get_int(tuft, t.PINNED_TO, i):
             continue
-        pose = read_pose(it.pose)
+        pose = read_pose(collider.pose)
         offset = to_world(pose, get_vec(tuft, t.PIN, i)) - plane.root
         offset = offset / (plane.segment * f32(SEGMENTS))
         across, up = dot(offset, plane.tangent), dot(offset, plane.up)
         chord = math.sqrt(across * across + up * up)
         squareness = -dot(offset, rotate(pose, get_vec(tuft, t.PIN_NORMAL, i))) / length(offset)
         aside = abs(dot(offset, cross(plane.up, plane.tangent)))
-        if not _SHORTEST_CHORD <= chord <= 1.0 or aside > _FURTHEST_OUT_OF_PLANE:
+        if not _MIN_CHORD <= chord <= 1.0 or aside > _MAX_OUT_OF_PLANE:
             return False
         curl = heading_of(tuft, i, t.OLD_ANGLE, SEGMENTS - 1) - get(tuft, t.OLD_ANGLE, i)
         bend = arch_angle(chord) * (-1.0 if curl < 0.0 else 1.0)

@@ -10,7 +10,10 @@ _FLAT = 1e-4
 
 
 def refined(elements: Array, levels: int) -> Array:
-    """Triangles or segments, as corners. Flat ones stay whole, and it stops at MAX_ELEMENTS."""
+    """Subdivide triangles or segments, given as their corners, up to `levels` times.
+
+    Flat ones stay whole, and it stops before there are more than MAX_ELEMENTS.
+    """
     normals = _corner_normals(elements)
     for _ in range(levels):
         ends, end_normals = np.roll(elements, -1, axis=1), np.roll(normals, -1, axis=1)
@@ -47,7 +50,7 @@ def _corner_normals(elements: Array) -> Array:
 
 
 def _split(corners: Array, middles: Array, chosen: Array) -> Array:
-    """`middles[:, n]` lies between corner n and the next."""
+    """Split the `chosen` elements. `middles[:, n]` lies between corner n and the next."""
     points = np.concatenate([corners, middles], axis=1)[chosen]
     is_flat = corners.shape[1] == 2
     pieces = [(0, 2), (2, 1)] if is_flat else [(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]

@@ -1,4 +1,4 @@
-"""The force and the air at each blade, as they act in its plane."""
+"""Gathers the force and the air at each blade, as they act in its plane."""
 
 from typing import Annotated, NamedTuple, TypeAlias
 
@@ -23,28 +23,27 @@ GlobalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[GlobalWind])]
 LocalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[LocalWind])]
 
 # The columns of the scratch block. A load's four are given once, or once for each segment.
-WIND, STRONGEST, TORQUE, LOAD = 0, 3, 4, 8
+WIND, MAX_LOAD, TORQUE, LOAD = 0, 3, 4, 8
 LOAD_WIDTH = 4
 LOAD_COLUMNS = LOAD + LOAD_WIDTH * SEGMENTS
 
-FLUTTER_PERIOD = 64
+FLUTTER_PERIOD = 64  # seconds
 _INERTIA = f32(0.6)  # gives the swing of a rod that is carried by its end
 
 
 class WindInputs(NamedTuple):
-    """`ignored` is by filter class, then by patch. `clock` is the time, within FLUTTER_PERIOD."""
+    """A world's winds at a `time` in seconds. `ignored` is by filter class, then by patch."""
 
     global_winds: GlobalWinds
     local_winds: LocalWinds
     tracks: TrackRows
     ignored: Ignored
     time: float
-    clock: float
     dims: int
 
 
 class BladeLoad(NamedTuple):
-    """Along a blade's tangent and its up, in blade lengths."""
+    """The force and the air's velocity at a segment, along tangent and up, in blade lengths."""
 
     force_across: float
     force_up: float
@@ -64,11 +63,14 @@ def read_load(scratch: Floats, column: int, i: int) -> BladeLoad:
 def _write_load(
     scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec, viscosity: float
 ) -> float:
-    """Returns the most that it can push. Stubble is as stiff as a blade's foot, and gives less."""
-    share = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
+    """Write a `BladeLoad`, and return the hardest that it can push.
+
+    A cut blade is as stiff as the foot of a whole one, so it bends less.
+    """
+    per_length = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
     across, up = get_vec(tuft, t.TANGENT, i), get_vec(tuft, t.UP, i)
-    a, b = _finite(dot(force, across) * share), _finite(dot(force, up) * share)
-    c, d = _finite(dot(air, across) * share), _finite(dot(air, up) * share)
+    a, b = _finite(dot(force, across) * per_length), _finite(dot(force, up) * per_length)
+    c, d = _finite(dot(air, across) * per_length), _finite(dot(air, up) * per_length)
     put_vec(scratch, column, i, Vec(a, b, c))
     put(scratch, column + 3, i, d)
     return abs(a) + abs(b) + viscosity * (abs(c) + abs(d))
@@ -80,23 +82,31 @@ def _finite(load: float) -> float:
 
 
 @equation
-def flutter(clock: float, chance: float) -> float:
-    """From -1 to 1, once or twice a second. Whole cycles fit the period, so it never jumps."""
-    cycles = clock * floor(56.0 + 80.0 * chance) / f32(FLUTTER_PERIOD) + 97.0 * chance
+def flutter(clock: float, random: float) -> float:
+    """A blade's own wave in the wind, from -1 to 1, once or twice a second.
+
+    Whole cycles fit FLUTTER_PERIOD, so it never jumps when the `clock` wraps.
+    """
+    cycles = clock * floor(56.0 + 80.0 * random) / f32(FLUTTER_PERIOD) + 97.0 * random
     x = 2.0 * (cycles - floor(cycles)) - 1.0
     return 4.0 * x * (1.0 - abs(x))
 
 
 @equation
-def _mote(position: Vec) -> Particle:
-    """A wind counts as the air velocity that it would give this in a second."""
+def _test_particle(position: Vec) -> Particle:
+    """A particle at rest. A wind counts as the air velocity that it gives this in a second."""
     still = Vec(0.0, 0.0, 0.0)
     return Particle(position, still, 1.0, 1.0, still, 0.0, 0, 0.0, 1.0)
 
 
 @equation
-def _blows_on(weather: WindInputs, wind: Record, row: Record) -> bool:
-    return wind.force != 0.0 and not weather.ignored[index(wind.filter_class), index(row.patch)]
+def _site(winds: WindInputs, wind: Record) -> Site:
+    return site_of(wind, winds.tracks, winds.time, winds.dims)
+
+
+@equation
+def _blows_on(winds: WindInputs, wind: Record, row: Record) -> bool:
+    return wind.force != 0.0 and not winds.ignored[index(wind.filter_class), index(row.patch)]
 
 
 @equation
@@ -116,76 +126,79 @@ def _wind_key(key: int, site: Site, wind: Record, patch: Record, tick: int) -> i
 
 
 @equation
-def winds_key(weather: WindInputs, row: Record, patch: Record, tick: int) -> int:
+def winds_key(winds: WindInputs, row: Record, patch: Record, tick: int) -> int:
     """A hash of the winds on a tuft, which is new in each step unless they are steady."""
     key = derive_key(0, 0)
-    for nth in range(len(weather.global_winds)):
-        wind = weather.global_winds[nth]
-        if _blows_on(weather, wind, row):
-            site = site_of(wind, weather.tracks, weather.time, weather.dims)
+    for nth in range(len(winds.global_winds)):
+        wind = winds.global_winds[nth]
+        if _blows_on(winds, wind, row):
+            site = _site(winds, wind)
             key = _wind_key(key, site, wind, patch, tick)
-    for nth in range(len(weather.local_winds)):
-        jet = weather.local_winds[nth]
-        site = site_of(jet, weather.tracks, weather.time, weather.dims)
-        if _blows_on(weather, jet, row) and _reaches(site, jet, row):
-            key = float_key(
-                float_key(_wind_key(key, site, jet, patch, tick), jet.radius), jet.decay
-            )
+    for nth in range(len(winds.local_winds)):
+        local = winds.local_winds[nth]
+        site = _site(winds, local)
+        if _blows_on(winds, local, row) and _reaches(site, local, row):
+            key = _wind_key(key, site, local, patch, tick)
+            key = float_key(float_key(key, local.radius), local.decay)
     return key
 
 
 @equation
-def gather_winds(weather: WindInputs, row: Record, tuft: Array, scratch: Floats) -> None:
+def gather_winds(winds: WindInputs, row: Record, tuft: Array, scratch: Floats) -> None:
+    """Write the sum of the winds at each blade of a tuft in the scratch block's WIND columns."""
     for i in range(BLADES):
         put_vec(scratch, WIND, i, Vec(0.0, 0.0, 0.0))
-    for nth in range(len(weather.global_winds)):
-        wind = weather.global_winds[nth]
-        site = site_of(wind, weather.tracks, weather.time, weather.dims)
-        if _blows_on(weather, wind, row):
-            it = held(wind)
+    for nth in range(len(winds.global_winds)):
+        wind = winds.global_winds[nth]
+        site = _site(winds, wind)
+        if _blows_on(winds, wind, row):
+            global_copy = held(wind)
             for i in range(BLADES):
-                air = global_wind(_mote(get_vec(tuft, t.ROOT, i)), site, it, 1.0)
+                air = global_wind(_test_particle(get_vec(tuft, t.ROOT, i)), site, global_copy, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
-    for nth in range(len(weather.local_winds)):
-        jet = weather.local_winds[nth]
-        site = site_of(jet, weather.tracks, weather.time, weather.dims)
-        if _blows_on(weather, jet, row) and _reaches(site, jet, row):
-            it = held(jet)
+    for nth in range(len(winds.local_winds)):
+        local = winds.local_winds[nth]
+        site = _site(winds, local)
+        if _blows_on(winds, local, row) and _reaches(site, local, row):
+            local_copy = held(local)
             for i in range(BLADES):
                 half_height = 0.5 * get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i)
                 middle = get_vec(tuft, t.ROOT, i) + get_vec(tuft, t.UP, i) * half_height
-                air = local_wind(_mote(middle), site, it, 1.0)
+                air = local_wind(_test_particle(middle), site, local_copy, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
 
 
 @equation
-def _wind_at(scratch: Floats, tuft: Array, i: int, clock: float, waver: float) -> Vec:
-    return get_vec(scratch, WIND, i) * (1.0 + waver * flutter(clock, get(tuft, t.CHANCE, i)))
+def _wind_at(scratch: Floats, tuft: Array, i: int, clock: float, amount: float) -> Vec:
+    return get_vec(scratch, WIND, i) * (1.0 + amount * flutter(clock, get(tuft, t.CHANCE, i)))
 
 
 @equation
 def gather_loads(
-    weather: WindInputs, row: Record, patch: Record, given: Vectors, tuft: Array, scratch: Floats
+    row: Record, patch: Record, loads: Vectors, tuft: Array, scratch: Floats, clock: float
 ) -> int:
-    """Returns the columns from one segment's load to the next's, which is 0 if they share one."""
-    material, clock = patch.material, weather.clock
-    force, air, waver = read_vec(material.force), read_vec(material.velocity), material.flutter
+    """Write each blade's load in the scratch block, from the winds there, its patch and its root.
+
+    Returns the columns from one segment's load to the next's, which is 0 if they share one.
+    """
+    material = patch.material
+    force, air, amount = read_vec(material.force), read_vec(material.velocity), material.flutter
     viscosity = material.viscosity
     for i in range(BLADES):
-        wind = air + _wind_at(scratch, tuft, i, clock, waver)
-        put(scratch, STRONGEST, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
+        wind = air + _wind_at(scratch, tuft, i, clock, amount)
+        put(scratch, MAX_LOAD, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
     if not (patch.motion or patch.forces or patch.velocities):
         return 0
     for i in range(row.count):
         inertia = get_vec(tuft, t.ROOT_ACCELERATION, i) * (material.mass * _INERTIA)
-        wind = air + _wind_at(scratch, tuft, i, clock, waver) - get_vec(tuft, t.ROOT_VELOCITY, i)
+        wind = air + _wind_at(scratch, tuft, i, clock, amount) - get_vec(tuft, t.ROOT_VELOCITY, i)
         for segment in range(SEGMENTS):
             place = i64(get(tuft, t.NUMBER, i)) * SEGMENTS + segment
-            own_force = read_vec(given[index(patch.forces + place if patch.forces else 0)])
-            own_air = read_vec(given[index(patch.velocities + place if patch.velocities else 0)])
+            own_force = read_vec(loads[index(patch.forces + place if patch.forces else 0)])
+            own_air = read_vec(loads[index(patch.velocities + place if patch.velocities else 0)])
             column = LOAD + LOAD_WIDTH * segment
             push = _write_load(
                 scratch, column, tuft, i, force + own_force - inertia, wind + own_air, viscosity
             )
-            put(scratch, STRONGEST, i, maximum(get(scratch, STRONGEST, i), push))
+            put(scratch, MAX_LOAD, i, maximum(get(scratch, MAX_LOAD, i), push))
     return LOAD_WIDTH

@@ -1,4 +1,4 @@
-"""How a blade swings and buckles. Angles are in degrees."""
+"""Integrates how a blade swings and buckles. Angles are in degrees."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class JointLoad(NamedTuple):
 
 @equation
 def _rough_sin_cos(degrees: float) -> tuple[float, float]:
-    """Within 0.002, and exact near upright. That is enough for a load, at half the cost."""
+    """Sine and cosine within 0.002, and exact near upright: enough for a load, at half the cost."""
     turns = degrees * (1.0 / 360.0)
     x = turns - floor(turns + 0.5)
     xx = x * x
@@ -34,39 +34,27 @@ def _rough_sin_cos(degrees: float) -> tuple[float, float]:
 
 
 @equation
-def carry(above: JointLoad, heading: float, load: BladeLoad, viscosity: float) -> JointLoad:
-    """Add one segment. Air pushes only with the part of its velocity that is normal to it."""
+def _add_segment(above: JointLoad, heading: float, load: BladeLoad, viscosity: float) -> JointLoad:
+    """The load one joint lower. Air pushes a segment only with its velocity across it."""
     sin, cos = _rough_sin_cos(heading)
-    blow = viscosity * (load.air_across * cos - load.air_up * sin)
-    across = above.across + load.force_across + blow * cos
-    up = above.up + load.force_up - blow * sin
+    air_force = viscosity * (load.air_across * cos - load.air_up * sin)
+    across = above.across + load.force_across + air_force * cos
+    up = above.up + load.force_up - air_force * sin
     return JointLoad(across, up, above.torque + across * cos - up * sin)
 
 
 @equation
-def new_rate(
-    it: Record, rate: float, bend: float, lean: float, torque: float, give: float, dt: float
-) -> float:
-    """Implicit Euler."""
-    return f32(it.mass * rate + dt * (torque - it.tension * bend - it.restoration * lean)) * give
-
-
-@equation
 def _turn_joint(
-    tuft: Array,
-    i: int,
-    joint: int,
-    it: Record,
-    below: float,
-    torque: float,
-    give: float,
-    dt: float,
-) -> float:
-    """`below` is how far the segment below leans from rest. Returns the same for this one."""
+    tuft: Array, i: int, joint: int, material: Record,
+    below: float, torque: float, compliance: float, dt: float,
+) -> float:  # fmt: skip
+    """Step a joint. `below` is the lean from rest of the segment below; returns this one's."""
     angle = get(tuft, t.ANGLE + joint, i)
     rest = get(tuft, t.REST + joint, i) + get(tuft, t.PLASTIC + joint, i)
     bend, limit = angle - rest, JOINT_LIMIT if joint else ROOT_LIMIT
-    rate = new_rate(it, get(tuft, t.RATE + joint, i), bend, below + bend, torque, give, dt)
+    net_torque = torque - material.tension * bend - material.restoration * (below + bend)
+    momentum = material.mass * get(tuft, t.RATE + joint, i) + dt * net_torque
+    rate = f32(momentum) * compliance  # implicit Euler
     free = angle + rate * dt
     turned = clamp(free, -limit, limit)
     put(tuft, t.OLD_ANGLE + joint, i, angle)
@@ -80,7 +68,7 @@ def _turn_joint(
 def torques_on(
     tuft: Array, i: int, viscosity: float, a: BladeLoad, b: BladeLoad, c: BladeLoad, d: BladeLoad
 ) -> Angles:
-    """At each joint, from the loads on the segments from the root up.
+    """The torque at each joint, from the loads on the segments from the root up.
 
     Each is divided by the sum of its lever arms, as if the blade tapered to suit them. So a force
     of one length a second squared across it turns each joint by 1 / tension radians.
@@ -88,34 +76,41 @@ def torques_on(
     first = get(tuft, t.ANGLE, i)
     second = first + get(tuft, t.ANGLE + 1, i)
     third = second + get(tuft, t.ANGLE + 2, i)
-    tip = carry(JointLoad(-0.0, -0.0, -0.0), third + get(tuft, t.ANGLE + 3, i), d, viscosity)
-    upper = carry(tip, third, c, viscosity)
-    lower = carry(upper, second, b, viscosity)
-    root = carry(lower, first, a, viscosity).torque * (DEGREES / 10.0)
+    tip = _add_segment(JointLoad(-0.0, -0.0, -0.0), third + get(tuft, t.ANGLE + 3, i), d, viscosity)
+    upper = _add_segment(tip, third, c, viscosity)
+    lower = _add_segment(upper, second, b, viscosity)
+    root = _add_segment(lower, first, a, viscosity).torque * (DEGREES / 10.0)
     return Angles(
         root, lower.torque * (DEGREES / 6.0), upper.torque * (DEGREES / 3.0), tip.torque * DEGREES
     )
 
 
 @equation
-def swing(tuft: Array, i: int, it: Record, torques: Angles, strongest: float, dt: float) -> None:
-    """One step of a blade. The `strongest` load bounds how fast the torques change as it turns."""
-    stiffness = it.tension + it.restoration + f32(SEGMENTS) * strongest
-    give = 1.0 / (it.mass + dt * (it.drag + dt * stiffness))
-    lean = _turn_joint(tuft, i, 0, it, -get(tuft, t.TILT, i), torques.a, give, dt)
-    lean = _turn_joint(tuft, i, 1, it, lean, torques.b, give, dt)
-    lean = _turn_joint(tuft, i, 2, it, lean, torques.c, give, dt)
-    _turn_joint(tuft, i, 3, it, lean, torques.d, give, dt)
+def swing(
+    tuft: Array, i: int, material: Record, torques: Angles, max_load: float, dt: float
+) -> None:
+    """Step one blade's joints. `max_load` bounds how fast the torques change as it turns."""
+    stiffness = material.tension + material.restoration + f32(SEGMENTS) * max_load
+    compliance = 1.0 / (material.mass + dt * (material.drag + dt * stiffness))
+    lean = _turn_joint(tuft, i, 0, material, -get(tuft, t.TILT, i), torques.a, compliance, dt)
+    lean = _turn_joint(tuft, i, 1, material, lean, torques.b, compliance, dt)
+    lean = _turn_joint(tuft, i, 2, material, lean, torques.c, compliance, dt)
+    _turn_joint(tuft, i, 3, material, lean, torques.d, compliance, dt)
 
 
 @equation
 def buckle(
-    plastic: float, bend: float, breaks: float, elastic: float, recovered: float, pops: float
+    plastic: float,
+    bend: float,
+    break_angle: float,
+    elastic_angle: float,
+    recovered: float,
+    pop_angle: float,
 ) -> float:
-    """A joint's new plastic angle. `recovered` is this step's degrees."""
+    """A joint's new plastic angle, given its `bend` and the degrees `recovered` in this step."""
     left = abs(plastic) - recovered
-    left = left if left > pops + 1e-3 else 0.0  # 30 less 300 / 60 must count as 25
-    yielded = abs(bend) - elastic if abs(bend) > breaks else 0.0
+    left = left if left > pop_angle + 1e-3 else 0.0  # 30 less 300 / 60 must count as 25
+    yielded = abs(bend) - elastic_angle if abs(bend) > break_angle else 0.0
     if yielded > left:
         return yielded if bend > 0.0 else -yielded
     return left if plastic > 0.0 else -left

@@ -1,9 +1,10 @@
-"""Where a patch's blades stand, and which way each one grows and bends."""
+"""Chooses where a patch's blades stand, and which way each one grows and bends."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.grass_checks import directions
 from tuftfx.components.base.outlines import padded
 from tuftfx.components.grass import GrassPatch
@@ -24,45 +25,48 @@ _NATURAL_TWIST = 70
 
 
 class BladeLayout(NamedTuple):
-    """`roots` are in the patch's frame. `columns` holds the values that start at each column."""
+    """New blades: their roots in the patch's frame, and their values by first column."""
 
     roots: Array
     columns: dict[int, Array]
 
 
-def lay_out(it: GrassPatch, key: int, ids: Array, dims: int) -> BladeLayout:
-    roots, normals, bindings = _roots_of(it, key + int(ids[:1].sum()), len(ids), dims)
+def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> BladeLayout:
+    """Lay out one blade for each of `ids`, which with `key` seed its random values."""
+    roots, normals, bindings = _roots_of(patch, key + int(ids[:1].sum()), len(ids), dims)
     origins, axes = np.zeros_like(roots), np.eye(3)
-    if it.skin and bindings is not None:
-        origins, axes = frames_at(it.skin, bindings)
-        normals = axes[:, 2] if dims == 3 else _outward_in_2d(it.skin, axes)
+    if patch.skin and bindings is not None:
+        origins, axes = frames_at(patch.skin, bindings)
+        normals = axes[:, 2] if dims == 3 else _outward_in_2d(patch.skin, axes)
     up = unit_vectors(normals, (0, -1 if dims == 2 else 1, 0))
-    if not isinstance(it.up, str) and (it.up is not None or not it.skin):
-        up = 0 * roots + directions((0, -1 if dims == 2 else 1) if it.up is None else it.up)
-    tangent = _tangents(it.tangent, up, chances(key, ids, "tangent"), dims)
+    if not isinstance(patch.up, str) and (patch.up is not None or not patch.skin):
+        up = 0 * roots + directions((0, -1 if dims == 2 else 1) if patch.up is None else patch.up)
+    tangent = _tangents(patch.tangent, up, chances(key, ids, "tangent"), dims)
     twist = (2 * chances(key, ids, "twist") - 1) * _NATURAL_TWIST * (dims == 3)
-    if it.facing is not None:
-        facing = directions(it.facing)
+    if patch.facing is not None:
+        facing = directions(patch.facing)
         across, ahead = ((facing * v).sum(axis=1) for v in (np.cross(up, tangent), tangent))
         twist = np.degrees(np.arctan2(across, ahead))
-    homes = {t.HOME_ROOT: roots - origins, t.HOME_UP: up, t.HOME_TANGENT: tangent}
-    columns = {column: (axes @ v[..., None])[..., 0] for column, v in homes.items()}
-    columns |= {t.FIRST_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
+    local = {t.LOCAL_ROOT: roots - origins, t.LOCAL_UP: up, t.LOCAL_TANGENT: tangent}
+    columns = {column: (axes @ v[..., None])[..., 0] for column, v in local.items()}
+    columns |= {t.UNDEFORMED_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
     columns |= {t.CHANCE: chances(key, ids, "chance"), t.PICK: chances(key, ids, "image")}
     return BladeLayout(roots, columns | ({} if bindings is None else {t.BINDING: bindings}))
 
 
-def _roots_of(it: GrassPatch, key: int, count: int, dims: int) -> tuple[Array, Array, Array | None]:
+def _roots_of(
+    patch: GrassPatch, key: int, count: int, dims: int
+) -> tuple[Array, Array, Array | None]:
     """The roots, the normals there, and the bindings if there is a skin."""
-    skin = it.skin
+    skin = patch.skin
     bindings = skin.bindings if skin else None
-    if skin and it.roots is None:
+    if skin and patch.roots is None:
         bindings = scattered_bindings(skin, count, key) if bindings is None else bindings
         return frames_at(skin, bindings)[0], np.zeros((count, 3)), bindings
-    if isinstance(it.roots, Shape):
-        roots, normals = scatter(it.roots, count, key, dims)
+    if isinstance(patch.roots, Shape):
+        roots, normals = scatter(patch.roots, count, key, dims)
     else:
-        roots, normals = padded(it.roots), np.zeros((count, 3))
+        roots, normals = padded(patch.roots), np.zeros((count, 3))
     if skin and bindings is None:
         bindings = nearest_bindings(skin, roots)
     return roots, normals, bindings
@@ -76,14 +80,14 @@ def _outward_in_2d(skin: Skin, axes: Array) -> Array:
     return np.asarray(axes[:, 1] * (1 if np.cross(a, b)[:, 2].sum() < 0 else -1))
 
 
-def _tangents(given: Any, up: Array, chance: Array, dims: int) -> Array:
-    """Square to up. Where the one given lies along a surface's normal, the default stands in."""
+def _tangents(given: VectorLike | None, up: Array, random: Array, dims: int) -> Array:
+    """Unit tangents, square to up. Where the one given is along up, the default stands in."""
     default = np.cross((0, 0, 1), up)
     if dims == 3:
         default = unit_vectors(np.cross(up, (0, 0, 1)), (1, 0, 0))
-        turn = 2 * np.pi * chance[:, None]
+        turn = 2 * np.pi * random[:, None]
         default = default * np.cos(turn) + np.cross(up, default) * np.sin(turn)
     if given is None:
         return default
-    squared = directions(given) - up * (directions(given) * up).sum(axis=1, keepdims=True)
-    return unit_vectors(squared * (np.abs(squared).max(axis=1, keepdims=True) > 1e-4), default)
+    square = directions(given) - up * (directions(given) * up).sum(axis=1, keepdims=True)
+    return unit_vectors(square * (np.abs(square).max(axis=1, keepdims=True) > 1e-4), default)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from tuftfx.systems.grass.planting.binding import Frame, face_frame
+from tuftfx.systems.grass.planting.binding import FaceFrame, face_frame
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
 from tuftfx.systems.grass.storage.tufts import TuftRows, get, get_vec, put, put_vec, tuft_at
@@ -25,42 +25,53 @@ from tuftfx.systems.math.vectors import (
 from tuftfx.systems.storage.pose_history import TrackRows
 
 JUMP_TO_START, JUMP_TO_END, ONLY_NEW, TRAVEL = range(4)
+"""The modes of placing.
+
+A jump puts new and teleported blades at the pose that the step starts or ends with, and they feel
+nothing of it. ONLY_NEW does so for new blades alone. TRAVEL moves blades to the end of the step,
+and gives their roots the velocity and the acceleration of that.
+"""
+
 _STEPS_TO_FEEL_A_STOP = 3  # the move, the loss of its velocity, and the end of that jolt
 
 
-class Skins(NamedTuple):
-    """Every skin's vertices as they are now, and three vertex numbers for each face."""
+class GrassPlacementInputs(NamedTuple):
+    """What blades are placed on. `vertices` and `corners` are those of `GrassStorage`."""
 
+    patches: PatchRows
+    tracks: TrackRows
     vertices: Vectors
     corners: Ints
     dims: int
+    dt: float
 
 
 @equation
-def _bound_frame(skins: Skins, patch: Record, binding: Vec) -> Frame:
+def _bound_frame(inputs: GrassPlacementInputs, patch: Record, binding: Vec) -> FaceFrame:
     first = patch.first_corner + 3 * i64(binding.x)
-    a = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first)])])
-    b = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first + 1)])])
-    c = read_vec(skins.vertices[index(patch.first_vertex + skins.corners[index(first + 2)])])
-    return face_frame(a, b, c, binding.y, binding.z, skins.dims)
+    a = read_vec(inputs.vertices[index(patch.first_vertex + inputs.corners[index(first)])])
+    b = read_vec(inputs.vertices[index(patch.first_vertex + inputs.corners[index(first + 1)])])
+    c = read_vec(inputs.vertices[index(patch.first_vertex + inputs.corners[index(first + 2)])])
+    return face_frame(a, b, c, binding.y, binding.z, inputs.dims)
 
 
 @equation
-def _in_frame(frame: Frame, v: Vec) -> Vec:
+def _in_frame(frame: FaceFrame, v: Vec) -> Vec:
     return frame.x * v.x + frame.y * v.y + frame.z * v.z
 
 
 @equation
-def place_blade(
-    tuft: Array, i: int, patch: Record, pose: Pose, skins: Skins, dt: float, travels: bool
+def _place_blade(
+    tuft: Array, i: int, patch: Record, pose: Pose, inputs: GrassPlacementInputs, travels: bool
 ) -> None:
-    root, up = get_vec(tuft, t.HOME_ROOT, i), get_vec(tuft, t.HOME_UP, i)
-    tangent, tilt = get_vec(tuft, t.HOME_TANGENT, i), f32(0.0)
+    root, up = get_vec(tuft, t.LOCAL_ROOT, i), get_vec(tuft, t.LOCAL_UP, i)
+    tangent, tilt = get_vec(tuft, t.LOCAL_TANGENT, i), f32(0.0)
     if patch.first_corner:
-        frame = _bound_frame(skins, patch, get_vec(tuft, t.BINDING, i))
+        frame = _bound_frame(inputs, patch, get_vec(tuft, t.BINDING, i))
         root, up = frame.origin + _in_frame(frame, root), _in_frame(frame, up)
         tangent = _in_frame(frame, tangent)
-        tilt = math.asin(clamp(dot(get_vec(tuft, t.FIRST_UP, i), tangent), -1.0, 1.0)) * DEGREES
+        sine = dot(get_vec(tuft, t.UNDEFORMED_UP, i), tangent)
+        tilt = math.asin(clamp(sine, -1.0, 1.0)) * DEGREES
     root, stretched = keep_finite(to_world(pose, root)), rotate(pose, up * pose.scale)
     up, tangent = normalized(stretched, up), rotate(pose, tangent * pose.scale)
     tangent = normalized(tangent - up * dot(tangent, up), perpendicular(up))
@@ -69,12 +80,13 @@ def place_blade(
     put(tuft, t.TILT, i, tilt)
 
     if travels:
+        dt = f32(inputs.dt)
         velocity = keep_finite((root - get_vec(tuft, t.ROOT, i)) / dt)
-        gained = (velocity - get_vec(tuft, t.ROOT_VELOCITY, i)) * get(tuft, t.CARRIED, i)
+        gained = (velocity - get_vec(tuft, t.ROOT_VELOCITY, i)) * get(tuft, t.HAS_VELOCITY, i)
         put_vec(tuft, t.ROOT_VELOCITY, i, velocity)
         put_vec(tuft, t.ROOT_ACCELERATION, i, keep_finite(gained / dt))
     if travels or is_new:
-        put(tuft, t.CARRIED, i, f32(travels or patch.motion == 0))
+        put(tuft, t.HAS_VELOCITY, i, f32(travels or patch.motion == 0))
     if travels or is_new or patch.jumped:
         put_vec(tuft, t.OLD_ROOT, i, get_vec(tuft, t.ROOT, i) if travels else root)
         put_vec(tuft, t.OLD_UP, i, get_vec(tuft, t.UP, i) if travels else up)
@@ -85,7 +97,7 @@ def place_blade(
 
 
 @equation
-def _notice_moves(patch: Record, track: Record, mode: int) -> None:
+def _update_patch_pose(patch: Record, track: Record, mode: int) -> None:
     pose = read_pose(track.start if mode == JUMP_TO_START else track.end)
     moved = not same_pose(read_pose(patch.placed), pose)
     if mode == ONLY_NEW and patch.placed.scale.x != 0.0:  # no pose has a scale of zero
@@ -98,25 +110,30 @@ def _notice_moves(patch: Record, track: Record, mode: int) -> None:
         patch.motion = _STEPS_TO_FEEL_A_STOP if moving else maximum(patch.motion - 1, 0)
 
 
-@kernel
-def place_blades(
-    blades: Floats, tufts: TuftRows, patches: PatchRows, tracks: TrackRows,
-    vertices: Vectors, corners: Ints, dims: int, dt: float, mode: int,
-) -> None:  # fmt: skip
-    """A jump puts new and teleported blades in place, and they feel nothing of it."""
-    for nth in range(len(patches)):
-        _notice_moves(patches[nth], tracks[patches[nth].track], mode)
+@equation
+def place_tufts(blades: Floats, tufts: TuftRows, inputs: GrassPlacementInputs, mode: int) -> None:
+    """Place, bound and wake each tuft that is new, or whose patch's row says that it has moved."""
     for number in range(len(tufts)):
         row = tufts[number]
-        patch, travels = patches[index(row.patch)], mode == TRAVEL
-        if not row.count or not (patch.motion > 0 if travels else patch.jumped or row.unplaced):
+        patch, travels = inputs.patches[index(row.patch)], mode == TRAVEL
+        is_due = patch.motion > 0 if travels else patch.jumped or row.needs_placing
+        if not row.count or not is_due:
             continue
         tuft, pose = tuft_at(blades, number), read_pose(patch.placed)
         low, high = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30)
         for i in range(row.count):
-            place_blade(tuft, i, patch, pose, Skins(vertices, corners, dims), f32(dt), travels)
+            _place_blade(tuft, i, patch, pose, inputs, travels)
             root, reach = get_vec(tuft, t.ROOT, i), get(tuft, t.LENGTH, i)
             low, high = minimum(low, root - reach), maximum(high, root + reach)
         write_vec(row.low, low)
         write_vec(row.high, high)
-        row.unplaced, row.calm, row.steady = False, 0.0, 0.0
+        row.needs_placing, row.calm, row.unchanged_for = False, 0.0, 0.0
+
+
+@kernel
+def place_blades(blades: Floats, tufts: TuftRows, inputs: GrassPlacementInputs, mode: int) -> None:
+    """Note in each patch's row whether it has moved, and then place the tufts that need it."""
+    for nth in range(len(inputs.patches)):
+        patch = inputs.patches[nth]
+        _update_patch_pose(patch, inputs.tracks[patch.track], mode)
+    place_tufts(blades, tufts, inputs, mode)

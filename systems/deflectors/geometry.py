@@ -1,0 +1,124 @@
+"""Stores the bulky part of deflectors: the triangles of meshes, and the cells of tile maps.
+
+A mesh is kept in a bounding-volume tree, which is complete and implicit: node n has children 2n
+and 2n + 1, so walking it needs no stack.
+"""
+
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tuftfx.components.base.introspection import outline_of
+from tuftfx.components.base.outlines import padded
+from tuftfx.components.deflectors import MeshDeflector
+from tuftfx.components.tiles import TileDeflector
+from tuftfx.systems.kernels.types import Array, ArrayType, Record
+from tuftfx.systems.math.vectors import VEC
+from tuftfx.systems.storage.heap import Heap, new_revision, record_type
+from tuftfx.systems.storage.state import State
+
+NODE = record_type(low=VEC, high=VEC)
+FACE = record_type(a=VEC, b=VEC, c=VEC)
+TREE = record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4")
+TILE_GRID = record_type(first="i4", width="i4", height="i4", left="i4", top="i4")
+CellRows: TypeAlias = Annotated[Array, ArrayType(np.bool_)]
+
+ENDLESS = 1e19
+"""The half extent of a shape along an axis on which it has no end."""
+
+_MAX_LEAF_SIZE = 4
+
+
+class Geometry(NamedTuple):
+    """The arrays that every shape's TREE or TILE_GRID points into."""
+
+    nodes: Annotated[Array, ArrayType(NODE)]
+    faces: Annotated[Array, ArrayType(FACE)]
+    cells: CellRows
+
+
+class GeometryStorage(State):
+    """Allocates and frees the geometry of a world's deflectors.
+
+    Attributes:
+        arrays: What kernels read. It is replaced whenever anything is stored.
+        revision: Changes at the same time.
+    """
+
+    def __init__(self, dims: int) -> None:
+        self._nodes, self._faces, self._cells = Heap(NODE), Heap(FACE), Heap(np.bool_)
+        self._dims = dims
+        self._publish()
+
+    def store_mesh(self, mesh: MeshDeflector, shape: Record) -> None:
+        """Store a mesh, and write its tree and its extent in a SHAPE row."""
+        shape["tree"] = tree = self.store_tree(self.elements_of(mesh))
+        low, high = np.array(self._nodes.rows[tree[0] + 1].item(), np.float64)
+        shape["extent"] = (tuple((low + high) / 2), tuple((high - low) / 2))
+
+    def store_tiles(self, tiles: TileDeflector, shape: Record) -> None:
+        """Store a tile map's cells, and write their place and their extent in a SHAPE row."""
+        cells = tiles.cells
+        (height, width), left, top = cells.grid.shape, cells.left, cells.top
+        shape["grid"] = (self._cells.store(cells.grid.reshape(-1)), width, height, left, top)
+        middle = (left + width / 2, top + height / 2, 0)
+        shape["extent"] = (middle, (width / 2, height / 2, ENDLESS))
+        self._publish()
+
+    def store_tree(self, elements: Array) -> tuple[int, ...]:
+        """Store triangles or, in 2D, segments. Returns their TREE row."""
+        corners = _upright_triangles(elements) if self._dims == 2 else elements
+        nodes, faces = _build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
+        leaves = len(nodes) // 2
+        tree = self._nodes.store(nodes), self._faces.store(faces), leaves, len(faces) // leaves
+        self._publish()
+        return tree
+
+    def free(self, shape: Record) -> None:
+        """Free whatever a SHAPE row points to."""
+        self.free_tree(shape["tree"].item())
+        self._cells.free(shape["grid"]["first"])
+
+    def free_tree(self, tree: tuple[int, ...]) -> None:
+        self._nodes.free(tree[0])
+        self._faces.free(tree[1])
+
+    def elements_of(self, mesh: MeshDeflector) -> Array:
+        """The corners of a mesh's triangles or, in 2D, of its segments. Shape (n, 3 or 2, 3)."""
+        return outline_of(mesh, 2) if self._dims == 2 else padded(mesh.vertices)[mesh.faces]
+
+    def _publish(self) -> None:
+        self.arrays = Geometry(self._nodes.rows, self._faces.rows, self._cells.rows)
+        self.revision = new_revision()
+
+
+def _build_tree(corners: Array) -> tuple[Array, Array]:
+    """Nodes and faces for triangles of shape (n, 3, 3). Each leaf has as many faces."""
+    leaves = 1 << max((len(corners) - 1) // _MAX_LEAF_SIZE, 0).bit_length()
+    count = leaves * -(-len(corners) // leaves)
+    corners = corners[np.arange(count) * len(corners) // count].astype(np.float32)
+    centers, order = corners.mean(axis=1), np.arange(count)
+    for level in range(leaves.bit_length() - 1):  # halve each node across its longest axis
+        groups = order.reshape(1 << level, -1)
+        spread = centers[groups]
+        longest_axis = np.ptp(spread, axis=1).argmax(axis=1)
+        keys = np.take_along_axis(spread, longest_axis[:, None, None], axis=2)[..., 0]
+        order = np.take_along_axis(groups, keys.argsort(axis=1, kind="stable"), axis=1).reshape(-1)
+    corners = corners[order]
+
+    bounds = np.zeros((2 * leaves, 2, 3), np.float32)
+    points = corners.reshape(leaves, -1, 3)
+    margin = 1e-6 * np.abs(points).max(axis=(1, 2))[:, None]
+    bounds[leaves:, 0] = points.min(axis=1) - margin
+    bounds[leaves:, 1] = points.max(axis=1) + margin
+    for level in reversed(range(leaves.bit_length() - 1)):
+        children = bounds[2 << level : 4 << level].reshape(-1, 2, 2, 3)
+        bounds[1 << level : 2 << level, 0] = children[:, :, 0].min(axis=1)
+        bounds[1 << level : 2 << level, 1] = children[:, :, 1].max(axis=1)
+    return bounds.reshape(-1).view(NODE), corners.reshape(-1).view(FACE)
+
+
+def _upright_triangles(segments: Array) -> Array:
+    """For each 2D segment, an upright triangle whose slice at z = 0 is that segment."""
+    height = np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1)[:, None] * (0, 0, 1e-3)
+    return np.stack([segments[:, 0] - height, segments[:, 0] + height, segments[:, 1]], axis=1)
