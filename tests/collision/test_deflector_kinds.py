@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import FOREVER, axes, close, cube
+from support import axes, close, cube
 from support.grass import lone_blade
 
 import tuftfx as fx
@@ -34,9 +34,7 @@ def wall(kind, dims):
 def assert_stops_a_particle_and_a_blade(components, dims):
     world, blade, _ = lone_blade(dims, force=axes(dims, 60))
     world.add(*components)
-    world.burst(
-        fx.Effect(life=FOREVER, speed=6, spread=0, contact="stick"), 1, toward=axes(dims, 1)
-    )
+    world.burst(fx.Effect(life=100, speed=6, spread=0, contact="stick"), 1, toward=axes(dims, 1))
     world.step(60)
     close(world.particles().position, [axes(dims, 0.5)], 1e-3)
     assert 0.495 < world.blades(blade)[0, :, 0].max() < 0.502
@@ -74,7 +72,7 @@ def test_a_deflector_with_no_registration_is_refused():
 def test_taking_the_caps_off_a_cylinder_opens_it():
     world, cylinder = fx.World(dims=3), fx.CylinderDeflector(1, length=2)
     world.add(cylinder)
-    effect = fx.Effect(life=FOREVER, speed=6, spread=0, contact="stick")
+    effect = fx.Effect(life=100, speed=6, spread=0, contact="stick")
     for caps in (True, False):
         cylinder.caps = caps
         world.burst(effect, 1, toward=(0, 0, 1))
