@@ -25,7 +25,7 @@ class HitList(State):
 
     Attributes:
         rows: The first `count` are in use.
-        before_step: How many of those the call's earlier steps made.
+        step_start: How many of those the call's earlier steps made.
     """
 
     def __init__(self) -> None:

@@ -38,7 +38,7 @@ class Grass(System):
 
     Every patch's blades lie in one `storage`, so a step is the same few calls for any number. To
     keep and move blades elsewhere, a back end passes its own `tufts`, and overrides `place`, `step`
-    and `settle`.
+    and `place_new_blades`.
 
     Attributes:
         instances: By entity.
