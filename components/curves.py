@@ -37,10 +37,10 @@ class Curve(Value):
     """A number that runs in straight lines between keys, and holds beyond them.
 
     Give values, spread evenly from 0 to 1: `Curve(0, 8, 0)`. Or give their times:
-    `Curve({0: 0, 0.1: 8, 1: 0})`, or the same as pairs. As a size, time is the share of a
-    particle's life; as a rate, it is seconds.
+    `Curve({0: 0, 0.1: 8, 1: 0})`, or the same as pairs. In an effect, time is the fraction of a
+    particle's life; in a rate, it is seconds.
 
-    `scale` multiplies the whole curve. As a size it can vary from one particle to the next.
+    `scale` multiplies the whole curve. In an effect it can vary from one particle to the next.
     """
 
     keys: Annotated[tuple[tuple[float, float], ...], _keys(checks.number)]

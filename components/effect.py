@@ -1,65 +1,41 @@
-"""What a particle is like, from birth to death."""
+"""`Effect`, which says what a particle is like from birth to death, and `Child`.
 
+A field with an `Attribute` gives each particle a value. That line is its only declaration.
+"""
+
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.attributes import Attribute, declared_attributes
 from tuftfx.components.base.checks import MAX_PARTICLES
 from tuftfx.components.base.data import Check, Component, Value, described
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
-from tuftfx.components.looks import Look, Sprite
+from tuftfx.components.looks import LOOK_TYPES, Look, Sprite
 from tuftfx.components.variation import (
     VaryingColor,
     VaryingNumber,
     VaryingVector,
     uniform_number,
-    varying_color,
-    varying_number,
-    varying_vector,
 )
 
 MAX_NESTING = 8
 MAX_CHILDREN = 8
 MAX_ATTACHED_GENERATORS = 4
 CONTACTS = ("bounce", "stick", "die")
-_NESTS = ("attached", "on_birth", "on_death", "on_hit")
+_NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
 Filter: TypeAlias = type | str | Sequence[type | str]
 
-_any_number, _non_negative = varying_number(), varying_number(0)
-
-
-def _over_life(line: Curve | Gradient) -> Any:
-    if line.keys[0][0] < 0 or line.keys[-1][0] > 1:
-        raise ValueError("times are shares of a particle's life, from 0 to 1")
-    return line
-
-
-def _size(value: Any) -> Any:
-    if not isinstance(value, Curve):
-        return _non_negative(value)
-    for _, size in value.keys:
-        checks.non_negative(size)
-    return _over_life(value)
-
-
-def _angle(value: Any) -> Any:
-    if checks.is_number(value) and checks.number(value) < 0:
-        raise ValueError(
-            f"one number means plus or minus it; for exactly that, write {(value, value)}"
-        )
-    return _any_number(value)
-
-
-def _color(value: Any) -> Any:
-    return _over_life(value) if isinstance(value, Gradient) else varying_color(value)
-
 
 def kinds_or_groups(base: type) -> Check:
+    """The check of a filter: None, or any number of group names and subclasses of `base`."""
+
     def kind_or_group(item: Any) -> Any:
         if not isinstance(item, str) and not (isinstance(item, type) and issubclass(item, base)):
             raise TypeError(f"must list group names and {base.__name__} types, not {item!r}")
@@ -69,6 +45,7 @@ def kinds_or_groups(base: type) -> Check:
 
 
 def layer_name(value: Any) -> str | int:
+    """Check a layer, which is a name or an integer."""
     if not isinstance(value, str) and not checks.is_number(value):
         raise TypeError(f"must be one name or one whole number, not {value!r}")
     return value if isinstance(value, str) else int(checks.whole(-(2**31), 2**31)(value))
@@ -80,7 +57,7 @@ def an_effect(value: Any) -> "Effect":
     return value
 
 
-def _attachable(value: Any) -> Any:
+def _attachable(value: Any) -> Component:
     from tuftfx.components.emitter import attachable  # an emitter holds an effect in turn
 
     return attachable(value)
@@ -123,7 +100,7 @@ class Effect(Value):
         pitch: The same, upward. It does nothing in 2D.
         velocity: Added to the launch velocity, in the world's axes.
         jitter: The length of the largest random velocity that is added.
-        inherit: The share of the emitter's or parent's velocity that is added. An emitter in
+        inherit: The fraction of the emitter's or parent's velocity that is added. An emitter in
             local space carries its particles instead.
         size: The full width in world units, or a `Curve` over life.
         end_size: The size at death, reached linearly.
@@ -135,9 +112,9 @@ class Effect(Value):
         aligned: In 2D, rotations count from the direction of launch.
         weight: Multiplies gravity.
         area: Multiplies wind and atmosphere.
-        bounce: The share of its speed into a deflector that a particle gets back.
+        bounce: The fraction of its speed into a deflector that a particle gets back.
         acceleration: The effect's own, in world units a second squared.
-        drag: The effect's own: the share of its speed lost in a second, at the current rate.
+        drag: The effect's own: the fraction of its speed lost in a second, at the current rate.
         radial_acceleration: Away from where its emitter stood at its birth.
         tangential_acceleration: Around that place: it turns +X toward +Y or, in 3D, about the
             emitter's forward.
@@ -160,32 +137,55 @@ class Effect(Value):
     """
 
     _: KW_ONLY
-    life: Annotated[VaryingNumber, _non_negative] = 1
-    speed: Annotated[VaryingNumber, _any_number] = 0
-    spread: Annotated[VaryingNumber, varying_number(0, 180)] = 0
-    yaw: Annotated[VaryingNumber, _angle] = 0
-    pitch: Annotated[VaryingNumber, _angle] = 0
-    velocity: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
-    jitter: Annotated[VaryingNumber, _non_negative] = 0
-    inherit: Annotated[VaryingNumber, _any_number] = 0
-    size: Annotated[VaryingNumber | Curve, _size] = 1
-    end_size: Annotated[VaryingNumber | None, checks.optional(_non_negative)] = None
-    color: Annotated[VaryingColor | Gradient, _color] = "white"
-    end_color: Annotated[VaryingColor | None, checks.optional(varying_color)] = None
-    rotation: Annotated[VaryingNumber, _any_number] = 0
-    spin: Annotated[VaryingNumber, _any_number] = 0
-    end_rotation: Annotated[VaryingNumber | None, checks.optional(_any_number)] = None
+    life: Annotated[VaryingNumber, Attribute(column="life", min=0, unit="s", editable=True)] = 1
+    speed: Annotated[VaryingNumber, Attribute(column="speed", unit="units/s")] = 0
+    spread: Annotated[VaryingNumber, Attribute(column="spread", min=0, max=180, unit="degrees")] = 0
+    yaw: Annotated[VaryingNumber, Attribute(column="yaw", unit="degrees", plus_or_minus=True)] = 0
+    pitch: Annotated[
+        VaryingNumber, Attribute(column="pitch", unit="degrees", plus_or_minus=True)
+    ] = 0
+    velocity: Annotated[
+        VaryingVector | None, Attribute(column="extra_velocity", unit="units/s")
+    ] = None
+    jitter: Annotated[VaryingNumber, Attribute(column="jitter", min=0, unit="units/s")] = 0
+    inherit: Annotated[VaryingNumber, Attribute(column="inherit")] = 0
+    size: Annotated[
+        VaryingNumber | Curve, Attribute(column="size", min=0, unit="units", editable=True)
+    ] = 1
+    end_size: Annotated[
+        VaryingNumber | None, Attribute(column="end_size", min=0, unit="units", end_of="size")
+    ] = None
+    color: Annotated[VaryingColor | Gradient, Attribute(column="color", editable=True)] = "white"
+    end_color: Annotated[VaryingColor | None, Attribute(column="end_color", end_of="color")] = None
+    rotation: Annotated[
+        VaryingNumber, Attribute(column="rotation", unit="degrees", editable=True)
+    ] = 0
+    spin: Annotated[VaryingNumber, Attribute(column="spin", unit="degrees/s")] = 0
+    end_rotation: Annotated[
+        VaryingNumber | None, Attribute(column="end_rotation", unit="degrees")
+    ] = None
     aligned: Annotated[bool, checks.flag] = False
-    weight: Annotated[VaryingNumber, _any_number] = 1
-    area: Annotated[VaryingNumber, _non_negative] = 1
-    bounce: Annotated[VaryingNumber, _non_negative] = 0.8
-    acceleration: Annotated[VaryingVector | None, checks.optional(varying_vector)] = None
-    drag: Annotated[VaryingNumber, _non_negative] = 0
-    radial_acceleration: Annotated[VaryingNumber, _any_number] = 0
-    tangential_acceleration: Annotated[VaryingNumber, _any_number] = 0
-    orbit_radius: Annotated[VaryingNumber, _any_number] = 0
-    end_orbit_radius: Annotated[VaryingNumber | None, checks.optional(_any_number)] = None
-    orbit_speed: Annotated[VaryingNumber, _any_number] = 0
+    weight: Annotated[VaryingNumber, Attribute(column="weight", editable=True)] = 1
+    area: Annotated[VaryingNumber, Attribute(column="area", min=0, editable=True)] = 1
+    bounce: Annotated[VaryingNumber, Attribute(column="bounce", min=0, editable=True)] = 0.8
+    acceleration: Annotated[
+        VaryingVector | None, Attribute(column="acceleration", unit="units/s^2", editable=True)
+    ] = None
+    drag: Annotated[VaryingNumber, Attribute(column="drag", min=0, unit="1/s", editable=True)] = 0
+    radial_acceleration: Annotated[
+        VaryingNumber, Attribute(column="radial", unit="units/s^2", affects_motion=True)
+    ] = 0
+    tangential_acceleration: Annotated[
+        VaryingNumber, Attribute(column="tangential", unit="units/s^2", affects_motion=True)
+    ] = 0
+    orbit_radius: Annotated[
+        VaryingNumber, Attribute(column="orbit_radius", unit="units", affects_motion=True)
+    ] = 0
+    end_orbit_radius: Annotated[
+        VaryingNumber | None,
+        Attribute(column="end_orbit_radius", unit="units", end_of="orbit_radius"),
+    ] = None
+    orbit_speed: Annotated[VaryingNumber, Attribute(column="orbit_speed", unit="degrees/s")] = 0
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
@@ -216,38 +216,24 @@ class Effect(Value):
     def _check_together(self) -> None:
         if self.spin != 0 and self.end_rotation is not None:
             raise ValueError("Effect.end_rotation: a spin already says how it turns")
-        if isinstance(self.size, Curve) and self.end_size is not None:
-            raise ValueError("Effect.end_size: a Curve as the size already says how it ends")
-        if isinstance(self.color, Gradient) and self.end_color is not None:
-            raise ValueError("Effect.end_color: a Gradient as the color already says how it ends")
+        for end, start in _ENDS:
+            if vars(self)[end] is not None and isinstance(
+                vars(self)[start.name], start.curve_types
+            ):
+                raise ValueError(
+                    f"Effect.{end}: a {start.curve_types[0].__name__} as the {start.name} "
+                    "already says how it ends"
+                )
         generators = [each for part in vars(self)["attached"] for each in part.generators]
         if sum(len(getattr(g, "entries", [g])) for g in generators) > MAX_ATTACHED_GENERATORS:
             raise ValueError(
                 f"Effect.attached: at most {MAX_ATTACHED_GENERATORS} generators and Bursts entries"
             )
         # An immutable effect cannot contain itself, so bounding the depth bounds every chain.
-        depth = 1 + max((vars(inner)["_depth"] for inner in self._inner_effects()), default=0)
+        depth = 1 + max((vars(inner)["_depth"] for inner in inner_effects(self)), default=0)
         if depth > MAX_NESTING:
             raise ValueError(f"Effect: effects nest at most {MAX_NESTING} deep")
         vars(self)["_depth"] = depth
-
-    def _inner_effects(self) -> Iterator["Effect"]:
-        for name in _NESTS:
-            yield from (part.effect for part in getattr(self, name))
-
-    def _with_inner_layers(self, old: str | int, new: str | int, done: dict[Any, Any]) -> Self:
-        """A copy in which each effect, however deep, that was on layer `old` is on `new`."""
-        if self not in done:
-            inner = {
-                name: [
-                    part.replace(effect=part.effect._with_inner_layers(old, new, done))
-                    for part in getattr(self, name)
-                ]
-                for name in _NESTS
-            }
-            done[self] = self.replace(layer=new if self.layer == old else self.layer, **inner)
-        copy: Self = done[self]
-        return copy
 
     def _check_dims(self, dims: int) -> None:
         # Bursts ask again every frame, and effects can share inner effects many times over.
@@ -256,11 +242,32 @@ class Effect(Value):
             vars(self)["_fits"] = dims
 
 
+ATTRIBUTES = declared_attributes(Effect, *LOOK_TYPES)
+"""Every field of an effect or a look that gives each particle a value, by name."""
+
+_ENDS = [(name, ATTRIBUTES[field.end_of]) for name, field in ATTRIBUTES.items() if field.end_of]
+
+
+def attribute_values(effect: Effect) -> dict[str, Any]:
+    """An effect's value for each of `ATTRIBUTES`. Those of other looks have their defaults."""
+    given = effect.look._attribute_values() | effect._values()
+    return {name: given.get(name, field.default) for name, field in ATTRIBUTES.items()}
+
+
 def inner_effects(effect: Effect) -> Iterator[Effect]:
     """The effects of its children and of its attached emitters."""
-    return effect._inner_effects()
+    return (part.effect for name in _NESTING_FIELDS for part in getattr(effect, name))
 
 
 def with_inner_layers(effect: Effect, old: str | int, new: str | int) -> Effect:
     """A copy in which each effect, however deep, that was on layer `old` is on `new`."""
-    return effect._with_inner_layers(old, new, {})
+
+    @functools.cache  # many effects can share one inner effect
+    def moved(outer: Effect) -> Effect:
+        inner = {
+            name: [part.replace(effect=moved(part.effect)) for part in getattr(outer, name)]
+            for name in _NESTING_FIELDS
+        }
+        return outer.replace(layer=new if outer.layer == old else outer.layer, **inner)
+
+    return moved(effect)

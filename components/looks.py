@@ -1,4 +1,7 @@
-"""How an effect's particles are drawn."""
+"""Looks, which say how an effect's particles are drawn.
+
+A look also declares what the simulation must keep for it: see the private members of `Look`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,11 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.attributes import Attribute
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.mesh import Mesh
 from tuftfx.components.texture import Texture, TextureLike, as_texture
-from tuftfx.components.variation import VaryingNumber, varying_number
+from tuftfx.components.variation import VaryingNumber
 
 BLENDS = ("alpha", "add", "multiply", "screen")
 BLEND_FACTORS = {
@@ -29,7 +33,7 @@ BLEND_FACTORS = {
     "one_minus_dst_color": 0x307,
     "src_alpha_saturate": 0x308,
 }
-"""OpenGL's names and numbers."""
+"""The number of each of OpenGL's blend factors, by name."""
 
 PLAYBACKS = ("loop", "once", "ping_pong", "life")
 MAX_FRAMES = 4096
@@ -60,16 +64,17 @@ def _images(value: Any) -> Texture | tuple[Texture, ...]:
 
 
 _grid = checks.pair(checks.whole(1, MAX_FRAMES), "(columns, rows)")
+_meshes_or_textures = checks.several(
+    lambda m: m if isinstance(m, Mesh) else as_texture(m), MAX_FRAMES
+)
 
 
 def _center(value: Any) -> Any:
     return checks.one_of("emitter")(value) if isinstance(value, str) else checks.vector(value)
 
 
-def _members(value: Any) -> tuple[Any, ...]:
-    members = checks.several(lambda m: m if isinstance(m, Mesh) else as_texture(m), MAX_FRAMES)(
-        value
-    )
+def _members(value: Any) -> tuple[Mesh | Texture, ...]:
+    members = _meshes_or_textures(value)
     if len({type(member) for member in members}) != 1:
         raise ValueError("needs at least one member, and either all meshes or all images")
     return tuple(members)
@@ -87,6 +92,18 @@ class Look(Value):
     _: KW_ONLY
     blend: Annotated[Blend, _blend] = "alpha"
 
+    def _columns(self) -> tuple[str, ...]:
+        """The pool columns that drawing it reads, beyond those of its attributes, by name."""
+        return ()
+
+    def _path_seconds(self) -> float:
+        """How long a history of each particle's positions it reads."""
+        return 0
+
+    def _attribute_values(self) -> dict[str, Any]:
+        """What it gives to the attributes of looks, by name. The rest keep their defaults."""
+        return {k: v for k, v in self._values().items() if isinstance(self._checks[k], Attribute)}
+
 
 @described
 class Point(Look):
@@ -96,6 +113,9 @@ class Point(Look):
 @described
 class Line(Look):
     """A line one pixel wide, from where the particle was a step ago to where it is."""
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("older",)
 
 
 @described
@@ -120,8 +140,10 @@ class Sprite(Look):
     crisp: Annotated[bool, checks.flag] = False
     frames: Annotated[int | None, checks.optional(checks.whole(1, MAX_FRAMES))] = None
     grid: Annotated[tuple[int, int] | None, checks.optional(_grid)] = None
-    start_frame: Annotated[VaryingNumber, varying_number(0, MAX_FRAMES)] = 0
-    frame_time: Annotated[VaryingNumber, varying_number(0)] = 0
+    start_frame: Annotated[
+        VaryingNumber, Attribute(column="frame", min=0, max=MAX_FRAMES, integer=True, salt="frame")
+    ] = 0
+    frame_time: Annotated[VaryingNumber, Attribute(column="frame_time", min=0, unit="s")] = 0
     playback: Annotated[str, checks.one_of(*PLAYBACKS)] = "loop"
 
     def _check_together(self) -> None:
@@ -142,6 +164,7 @@ class Sprite(Look):
             )
 
     def _layout(self) -> tuple[int, int, int]:
+        """The number of frames, and the columns and rows of their grid."""
         side = math.isqrt((self.frames or 1) - 1) + 1
         columns, rows = self.grid or (side, side)
         return self.frames or columns * rows, columns, rows
@@ -170,7 +193,10 @@ class OrientedSprite(Sprite):
     """
 
     _: KW_ONLY
-    stretch: Annotated[VaryingNumber, varying_number(0)] = 1
+    stretch: Annotated[VaryingNumber, Attribute(column="stretch", min=0)] = 1
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("older", "heading")
 
 
 @described
@@ -183,6 +209,9 @@ class RadialSprite(Sprite):
 
     _: KW_ONLY
     center: Annotated[VectorLike | str | None, checks.optional(_center)] = None
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("origin",) if self.center == "emitter" else ()
 
 
 @described
@@ -200,6 +229,12 @@ class Object(Look):
     members: Annotated[Sequence[Mesh | TextureLike], _members]
     _: KW_ONLY
     crisp: Annotated[bool, checks.flag] = False
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("key",)
+
+    def _attribute_values(self) -> dict[str, Any]:
+        return super()._attribute_values() | {"start_frame": (0.0, len(self.members) - 1.0)}
 
 
 @described
@@ -219,6 +254,26 @@ class Ribbon(Look):
     through: Annotated[str, checks.one_of("path", "emitter")] = "path"
     length: Annotated[float, checks.positive] = 0.25
     taper: Annotated[bool, checks.flag] = False
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("path" if self.through == "path" else "strand",)
+
+    def _path_seconds(self) -> float:
+        return self.length if self.through == "path" else 0
+
+
+LOOK_TYPES = [kind for kind in list(vars().values()) if type(kind) is type and Look in kind.__mro__]
+"""Every look above this line."""
+
+
+def look_columns(look: Look) -> tuple[str, ...]:
+    """The names of the columns that the pool must store for a look."""
+    return look._columns()
+
+
+def path_seconds(look: Look) -> float:
+    """How long a history of positions must be kept for a look, or 0."""
+    return look._path_seconds()
 
 
 def frame_pixels(sprite: Sprite) -> list[NDArray[np.uint8]]:

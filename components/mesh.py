@@ -1,4 +1,4 @@
-"""Triangle meshes."""
+"""`Mesh`, for particles that are drawn as objects, and the checks for any field of faces."""
 
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
@@ -11,7 +11,7 @@ from tuftfx.components.base.data import Value, described
 
 
 def triangles(value: Any) -> NDArray[np.int32]:
-    """Rows of three vertex numbers. A face with more corners is cut into a fan."""
+    """Check faces, and return rows of three vertex numbers. A larger face is cut into a fan."""
     try:
         if isinstance(value, np.ndarray) and value.shape[1:] == (3,):
             faces = value
@@ -28,6 +28,7 @@ def triangles(value: Any) -> NDArray[np.int32]:
 
 
 def edges_or_triangles(value: Any) -> Any:
+    """Check faces that may be None or, as in 2D, rows of two vertex numbers."""
     first: Any = value[0] if checks.is_sequence(value) and len(value) else None
     if not checks.is_sequence(first) or np.shape(first) != (2,):
         return checks.optional(triangles)(value)
@@ -36,7 +37,7 @@ def edges_or_triangles(value: Any) -> Any:
     return checks.read_only(triangles([(a, b, b) for a, b in value])[:, :2])
 
 
-def edges_of(faces: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def edges_of(faces: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
     """Each edge once, as two vertex numbers, and how many of the faces have it."""
     pairs = np.stack([faces, np.roll(faces, 1, axis=1)], axis=2).reshape(-1, 2)
     return np.unique(np.sort(pairs), axis=0, return_counts=True)

@@ -1,4 +1,4 @@
-"""The `size` of a box: one number, a number for each axis, or a pygame Rect."""
+"""Checks and reads the `size` of a box: one number, a number for each axis, or a pygame Rect."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -21,6 +21,7 @@ class Region(Value):
 
 
 def box_size(value: Any) -> Any:
+    """Check a `BoxSize`, and return a number, a `Vector` or a `Region`."""
     if isinstance(value, Region):
         return value
     if checks.is_rect(value):
@@ -29,11 +30,13 @@ def box_size(value: Any) -> Any:
     return checks.number_or_vector(checks.extent)(value)
 
 
-def center_of(size: Any) -> tuple[float, ...]:
+def center_of(size: BoxSize | Region) -> tuple[float, ...]:
+    """The centre of a checked box in its entity's frame, with three axes."""
     return in_3d(size.center) if isinstance(size, Region) else (0.0, 0.0, 0.0)
 
 
 def half_of(size: Any) -> tuple[float, ...]:
+    """The half extents of a checked box, with three axes. A 2D size gets a half depth of 1."""
     full = size.size if isinstance(size, Region) else size
     return tuple(
         axis / 2 for axis in (in_3d(full, 2.0) if isinstance(full, tuple) else (full,) * 3)

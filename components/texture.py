@@ -1,4 +1,4 @@
-"""Images, from a built-in name, a path, a Surface or an array."""
+"""Loads an image as a `Texture`, from a built-in name, a path, a Surface or an array."""
 
 import contextlib
 import functools
@@ -56,7 +56,7 @@ _finder: ContextVar[Callable[[str], Texture] | None] = ContextVar("finder", defa
 
 @contextlib.contextmanager
 def textures_found_by(finder: Callable[[str], Texture]) -> Iterator[None]:
-    """Meanwhile `finder` says what a path means, whichever field is given one."""
+    """Within this block, `finder` loads each path that is given as a texture, to any field."""
     earlier = _finder.set(finder)
     try:
         yield
@@ -65,6 +65,7 @@ def textures_found_by(finder: Callable[[str], Texture]) -> Iterator[None]:
 
 
 def as_texture(value: Any) -> Texture:
+    """Check and load a `TextureLike`."""
     match value:
         case Texture():
             return value
@@ -87,6 +88,7 @@ def _builtin(name: str) -> Texture:
 
 
 def texture_from_file(path: Path) -> Texture:
+    """Load an image file. One that is still in use, and has not changed, is not read again."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -102,7 +104,10 @@ def texture_from_file(path: Path) -> Texture:
 
 
 def decode_image(file: Path | IO[bytes], description: str) -> NDArray[np.uint8]:
-    """Its bytes say what type it is, and its size is checked before its pixels are unpacked."""
+    """The RGBA pixels of an image file. Errors call it `description`.
+
+    Its bytes say what type it is, and its size is checked before its pixels are unpacked.
+    """
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     try:

@@ -1,10 +1,15 @@
 """Values that differ from one particle to the next, and the checks for fields that take them."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import MAX_MAGNITUDE, ColorLike, VectorLike
 from tuftfx.components.base.data import Check, Value, described
+from tuftfx.components.vector import Vector
 
 _MAX_OPTIONS = 1024
 
@@ -20,18 +25,24 @@ class Variation(Value):
 
 @described
 class Between(Variation):
+    """Uniform between two values."""
+
     low: Annotated[Any, _anything]
     high: Annotated[Any, _anything]
 
 
 @described
 class Vary(Variation):
+    """Uniform about a mean."""
+
     mean: Annotated[Any, _anything]
     variance: Annotated[Any, _anything]
 
 
 @described
 class Choice(Variation):
+    """One of several options. With no `weights`, all are equally likely."""
+
     options: Annotated[tuple[Any, ...], checks.several(_anything, _MAX_OPTIONS)]
     weights: Annotated[tuple[float, ...], checks.several(checks.non_negative)] = ()
 
@@ -44,6 +55,8 @@ class Choice(Variation):
 
 @described
 class Driven(Variation):
+    """A `source` mapped through (time, value) `keys`, which blend unless taken `in_turn`."""
+
     source: Annotated[str, checks.text]
     keys: Annotated[tuple[tuple[float, Any], ...], _anything] = ()
     in_turn: Annotated[bool, checks.flag] = False
@@ -107,13 +120,16 @@ def _checked(value: Any, check: Check, check_variance: Check) -> Any:
         case Driven():
             return value.replace(keys=tuple((float(t), check(v)) for t, v in value.keys))
         case Value():
-            raise TypeError(
-                f"cannot be a {type(value).__name__}: only size and color change over life"
-            )
+            from tuftfx.components.effect import ATTRIBUTES  # that module imports this one
+
+            *others, last = (name for name, field in ATTRIBUTES.items() if field.curve_types)
+            curved = f"{', '.join(others)} and {last}"
+            raise TypeError(f"cannot be a {type(value).__name__}: only {curved} change over life")
     return check(value)
 
 
 def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> Check:
+    """The check of a `VaryingNumber` that lies from `low` to `high`."""
     in_range = checks.within(low, high) if low > -MAX_MAGNITUDE else checks.number
 
     def check(value: Any) -> Any:
@@ -129,12 +145,14 @@ def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> 
 
 
 def varying_vector(value: Any) -> Any:
+    """Check a `VaryingVector`."""
     if checks.is_sequence(value) and any(map(checks.is_sequence, value)):
         raise TypeError(f"for a range of vectors use fx.between(a, b), not {value!r}")
     return _checked(value, checks.vector, checks.number_or_vector(checks.number))
 
 
 def varying_color(value: Any) -> Any:
+    """Check a `VaryingColor`."""
     return _checked(value, checks.color, _color_variance)
 
 
@@ -147,7 +165,7 @@ def _color_variance(value: Any) -> tuple[float, ...]:
 
 
 def uniform_number(low: float, high: float, *, whole: bool = False) -> Check:
-    """For a schedule's numbers, which are constant or uniform."""
+    """The check of a number that is constant or uniform, as those of a generator are."""
     varying = varying_number(low, high)
 
     def check(value: Any) -> Any:
@@ -164,6 +182,8 @@ def uniform_number(low: float, high: float, *, whole: bool = False) -> Check:
 
 
 class Bounds(NamedTuple):
+    """The ends of a range, in order."""
+
     low: float
     high: float
 
@@ -178,3 +198,42 @@ def bounds(value: Any) -> Bounds:
         case (low, high):
             return Bounds(low, high)
     return Bounds(value, value)
+
+
+class UniformRange(NamedTuple):
+    """Every value from `low` to `high`, as `origin + t * extent`.
+
+    `t` is from 0 to 1. If the range `is_centered` it is from -1 to 1, and differs by channel.
+    """
+
+    low: Any
+    high: Any
+    origin: Any
+    extent: Any
+    is_centered: bool = False
+
+
+class WeightedOptions(NamedTuple):
+    """Values to pick from, each with a weight."""
+
+    options: list[Any]
+    weights: NDArray[np.float64]
+
+
+def distribution_of(value: Any, convert: Callable[[Any], Any]) -> UniformRange | WeightedOptions:
+    """What a checked value is drawn from, however it was written. It cannot be `Driven`.
+
+    `convert` makes a number or an array of each plain value inside it.
+    """
+    match value:
+        case Vary():
+            mean, variance = convert(value.mean), convert(value.variance)
+            return UniformRange(mean - variance, mean + variance, mean, variance, is_centered=True)
+        case Choice():
+            weights = np.array(value.weights or [1.0] * len(value.options))
+            return WeightedOptions(list(map(convert, value.options)), weights)
+        case Between(low=low, high=high) | (low, high) if not isinstance(value, Vector):
+            low, high = convert(low), convert(high)
+        case _:
+            low = high = convert(value)
+    return UniformRange(low, high, low, high - low)

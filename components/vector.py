@@ -1,4 +1,4 @@
-"""Vectors as they read back from a field."""
+"""The immutable types that a field stores a vector, or an array of them, as."""
 
 import operator
 from collections.abc import Callable
@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 
-def _axis(place: int) -> Any:
+def _axis(axis: int) -> Any:
     def refuse(vector: "Vector", value: float) -> None:
         raise AttributeError("a vector is immutable: assign a whole one, or add one with +=")
 
-    return property(lambda vector: vector[place] if place < len(vector) else 0.0, refuse)
+    return property(lambda vector: vector[axis] if axis < len(vector) else 0.0, refuse)
 
 
 def _arithmetic(operate: Callable[[Any, Any], Any]) -> Any:

@@ -1,4 +1,7 @@
-"""The textures that need no asset. Each is white, with its shape in alpha."""
+"""Draws the textures that need no file. Each is white, with its shape in alpha.
+
+A shape is a function from x and y, each from -1 to 1, to coverage from 0 to 1.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,30 +9,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_Field = NDArray[Any]
+_Grid = NDArray[Any]
 _SIDE = 128
 _TEXEL = 2 / _SIDE
 
 
-def _inside(distance: _Field) -> _Field:
+def _inside(distance: _Grid) -> _Grid:
     """Coverage of the region where `distance` is negative."""
     return np.clip(0.5 - distance / _TEXEL, 0, 1)
 
 
-def _smooth(value: _Field) -> _Field:
+def _smooth(value: _Grid) -> _Grid:
     value = np.clip(value, 0, 1)
     return np.asarray(value * value * (3 - 2 * value))
 
 
-def _soft(x: _Field, y: _Field) -> _Field:
+def _soft(x: _Grid, y: _Grid) -> _Grid:
     return _smooth((1 - np.hypot(x, y)) / 0.92)
 
 
-def _spark(x: _Field, y: _Field) -> _Field:
+def _spark(x: _Grid, y: _Grid) -> _Grid:
     return _smooth((1 - np.abs(x) - np.abs(y)) / 0.3)
 
 
-def _star(x: _Field, y: _Field) -> _Field:
+def _star(x: _Grid, y: _Grid) -> _Grid:
     # Fold the plane into half of one point, whose edge runs from the tip to the notch.
     fifth = 2 * np.pi / 5
     angle = np.abs((np.arctan2(x, -y) + fifth / 2) % fifth - fifth / 2)
@@ -39,7 +42,7 @@ def _star(x: _Field, y: _Field) -> _Field:
     return _inside(outward / np.hypot(notch_across, 1 - notch_along))
 
 
-def _smoke(x: _Field, y: _Field) -> _Field:
+def _smoke(x: _Grid, y: _Grid) -> _Grid:
     # Plane waves at golden-angle headings give billows without a random generator.
     billows = np.zeros_like(x)
     for wave in range(24):
@@ -48,11 +51,11 @@ def _smoke(x: _Field, y: _Field) -> _Field:
         billows += np.sin(phase.astype(np.float32)) / frequency  # float64 would cost a frame
     radius = np.hypot(x, y)
     body = _smooth((0.95 - radius + 0.17 * billows) / 0.7) * _smooth((1 - radius) / 0.2)
-    density: _Field = body * np.clip(0.72 + 0.2 * billows, 0, 1)
+    density: _Grid = body * np.clip(0.72 + 0.2 * billows, 0, 1)
     return density
 
 
-SHAPES: dict[str, Callable[[_Field, _Field], _Field]] = {
+SHAPES: dict[str, Callable[[_Grid, _Grid], _Grid]] = {
     "soft": _soft,
     "disc": lambda x, y: _inside(np.hypot(x, y) - 1),
     "square": lambda x, y: np.ones_like(x),
@@ -64,6 +67,7 @@ SHAPES: dict[str, Callable[[_Field, _Field], _Field]] = {
 
 
 def builtin_pixels(name: str) -> NDArray[np.uint8]:
+    """The RGBA pixels of one of `SHAPES`."""
     centres = (np.arange(_SIDE) + 0.5) * _TEXEL - 1
     pixels = np.full((_SIDE, _SIDE, 4), 255, np.uint8)
     pixels[..., 3] = np.rint(255 * SHAPES[name](*np.meshgrid(centres, centres)))

@@ -1,4 +1,9 @@
-"""Checks for plain fields: numbers, vectors, colours, names and arrays."""
+"""Checks for plain fields: numbers, vectors, colours, names and arrays.
+
+A check takes what the user gave, and returns it in its stored form. Or it raises `TypeError` or
+`ValueError` with a message that reads on from the field's name, such as "must be a number".
+Functions that return a `Check` make one.
+"""
 
 import math
 import numbers
@@ -42,11 +47,12 @@ def is_rect(value: Any) -> bool:
 
 
 def center_and_size(rect: Any) -> tuple[tuple[float, float], tuple[float, float]]:
-    """A Rect's own `center` is rounded, and its size can be negative."""
+    """A Rect's exact centre and size. Its own `center` is rounded, and its size can be negative."""
     return (rect.x + rect.w / 2, rect.y + rect.h / 2), (abs(rect.w), abs(rect.h))
 
 
 def number(value: Any) -> float:
+    """A finite number, within `MAX_MAGNITUDE` of zero."""
     if type(value) not in (float, int) and not is_number(value):
         raise TypeError(f"must be a number, not {value!r}")
     if not -MAX_MAGNITUDE <= value <= MAX_MAGNITUDE:
@@ -55,6 +61,8 @@ def number(value: Any) -> float:
 
 
 def within(low: float, high: float = MAX_MAGNITUDE) -> Check:
+    """A number from `low` to `high`."""
+
     def check(value: Any) -> float:
         if type(value) is float and low <= value <= high <= MAX_MAGNITUDE:
             return value
@@ -85,6 +93,8 @@ def extent(value: Any) -> float:
 
 
 def whole(low: int, high: int) -> Check:
+    """An integer from `low` to `high`. A float with no fraction will do."""
+
     def check(value: Any) -> int:
         if type(value) is int and low <= value <= high:
             return value
@@ -115,6 +125,8 @@ def text(value: Any) -> str:
 
 
 def one_of(*names: str) -> Check:
+    """One of some strings."""
+
     def check(value: Any) -> str:
         if text(value) not in names:
             allowed = ", ".join(map(repr, names))
@@ -126,6 +138,8 @@ def one_of(*names: str) -> Check:
 
 
 def instance_of(kind: type, description: str) -> Check:
+    """An instance of `kind`. Errors say that it must be `description`."""
+
     def check(value: Any) -> Any:
         if not isinstance(value, kind):
             raise TypeError(f"must be {description}, not {value!r}")
@@ -138,13 +152,13 @@ def optional(check: Check) -> Check:
     return lambda value: None if value is None else check(value)
 
 
-def several(check: Check, most: int | None = None) -> Check:
+def several(check: Check, max_items: int | None = None) -> Check:
     """One item or a collection of them, stored as a tuple."""
 
     def check_all(value: Any) -> tuple[Any, ...]:
         items = value if isinstance(value, tuple | list) else () if value is None else (value,)
-        if most is not None and len(items) > most:
-            raise ValueError(f"can hold at most {most}, not {len(items)}")
+        if max_items is not None and len(items) > max_items:
+            raise ValueError(f"can hold at most {max_items}, not {len(items)}")
         return tuple(map(check, items))
 
     return check_all
@@ -162,6 +176,7 @@ def pair(check: Check, form: str) -> Check:
 
 
 def vector(value: Any) -> Vector:
+    """Two or three numbers."""
     if type(value) in PLAIN_PAIRS and len(value) == 2:  # a game passes dozens of these in a frame
         x, y = value
         if (
@@ -192,10 +207,12 @@ def number_or_vector(check: Check) -> Check:
 
 
 def in_3d(axes: Sequence[float], missing: float = 0.0) -> tuple[float, ...]:
+    """A vector with three axes. A 2D one gets `missing` as its z."""
     return tuple(axes) if len(axes) == 3 else (axes[0], axes[1], missing)
 
 
 def color(value: Any) -> RGBA:
+    """Anything that `pygame.Color` takes, or 3 or 4 channels from 0 to 255."""
     if is_sequence(value):
         return _channels(value)
     if not isinstance(value, str | int | pygame.Color) or isinstance(value, bool):
@@ -238,7 +255,7 @@ def colors(value: Any) -> NDArray[np.uint8]:
 
 
 def float_array(value: Any) -> NDArray[np.float32]:
-    """A read-only copy, so that nothing can change it after it is checked."""
+    """An array of finite numbers, as a read-only copy that nothing can change after its check."""
     try:
         array = np.array(value, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
@@ -254,11 +271,14 @@ def read_only(array: NDArray[Any]) -> NDArray[Any]:
     return np.frombuffer(array.tobytes(), array.dtype).reshape(array.shape)
 
 
-def vectors(least: int = 1) -> Check:
+def vectors(min_count: int = 1) -> Check:
+    """At least `min_count` points, with shape (n, 2) or (n, 3)."""
+
     def check(value: Any) -> Vectors:
         array = float_array(value)
-        if array.ndim and len(array) < least:
-            raise ValueError(f"needs at least {least} point{'s' * (least > 1)}, not {len(array)}")
+        if array.ndim and len(array) < min_count:
+            plural = "s" * (min_count > 1)
+            raise ValueError(f"needs at least {min_count} point{plural}, not {len(array)}")
         if array.ndim != 2 or array.shape[1] not in (2, 3):
             raise ValueError(f"must have shape (n, 2) or (n, 3), not {array.shape}")
         return array.view(Vectors)

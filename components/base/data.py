@@ -1,7 +1,8 @@
 """The base of every description: dataclasses whose fields check what is assigned to them.
 
 A field is declared once, as `name: Annotated[type, check] = default`. The check returns the
-value in its stored form, or raises.
+value in its stored form, or raises. Assigning to a field of a component also tells each world
+that holds it (see `change_tracking`). Other packages use `introspection`, not private members.
 """
 
 from __future__ import annotations
@@ -37,16 +38,19 @@ _Data = TypeVar("_Data", bound="Data")
 
 @dataclass_transform(eq_default=False)
 def described(cls: type[_Data]) -> type[_Data]:
-    """Make a dataclass of `cls`, keeping an `__init__` of its own if it has one."""
+    """Make `cls` a dataclass with checked fields. It keeps an `__init__` of its own."""
     dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
     cls.__init__.__annotations__ = {}  # with their checks spelt out, they would drown help()
     cls.__init__ = _with_hints(cls.__init__)  # type: ignore[method-assign]
     cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
+    for field in _fields(cls):
+        if bind_field := getattr(cls._checks[field.name], "bind_field", None):  # an `Attribute`
+            bind_field(field)
     return cls
 
 
 def _with_hints(init: Any) -> Any:
-    """Python's own errors for a wrong call do not say what was meant."""
+    """Wrap an `__init__`, as Python's own errors for a wrong call do not say what was meant."""
 
     @functools.wraps(init)
     def hinting(self: Data, /, *arguments: Any, **fields: Any) -> None:
@@ -60,20 +64,19 @@ def _with_hints(init: Any) -> Any:
 
 
 def _explain_call(
-    data: Data, parameters: Mapping[str, inspect.Parameter], by_place: int, names: Iterable[str]
+    data: Data, parameters: Mapping[str, inspect.Parameter], positional: int, names: Iterable[str]
 ) -> None:
     for name in names:
         if name not in parameters:
-            raise TypeError(data._no_field(name)) from None
+            raise TypeError(data._no_field_message(name)) from None
     kinds = [each.kind for each in parameters.values()]
     named_only = [each for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
-    room = len(parameters) - len(named_only) - 1
-    if named_only and by_place > room and inspect.Parameter.VAR_POSITIONAL not in kinds:
+    max_positional = len(parameters) - len(named_only) - 1
+    if named_only and positional > max_positional and inspect.Parameter.VAR_POSITIONAL not in kinds:
         needed = [each for each in named_only if each.default is each.empty]
         wanted = ", ".join(f"{each.name}=..." for each in needed or named_only[:4])
-        raise TypeError(
-            f"{type(data).__name__} takes {room} by position: name the rest, as in {wanted}"
-        ) from None
+        takes = f"{type(data).__name__} takes {max_positional} by position"
+        raise TypeError(f"{takes}: name the rest, as in {wanted}") from None
 
 
 def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
@@ -81,7 +84,10 @@ def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
 
 
 class Data:
-    """Checked fields. Frozen data is equal by value; data that can change, by identity."""
+    """The base of all classes with checked fields.
+
+    Frozen data is equal by value; data that can change, by identity.
+    """
 
     _checks: ClassVar[dict[str, Check]] = {}
     _advice: ClassVar[Mapping[str, str]] = {}
@@ -113,7 +119,7 @@ class Data:
     def __setattr__(self, name: str, value: Any) -> None:
         check = self._checks.get(name)
         if check is None or self._frozen:
-            self._set_other(name, value)
+            self._set_non_field(name, value)
             return
         fields = self.__dict__
         try:
@@ -140,18 +146,19 @@ class Data:
             self._announce()
 
     def _announce(self) -> None:
+        """Mark it as changed in each world that holds it."""
         for watcher in self._watchers:
             watcher.changed[watcher] = None
 
-    def _set_other(self, name: str, value: Any) -> None:
+    def _set_non_field(self, name: str, value: Any) -> None:
         if self._frozen:
             kind = type(self).__name__
             raise AttributeError(f"this {kind} is immutable: use .replace({name}=...) for a copy")
         if not isinstance(getattr(type(self), name, None), property):
-            raise AttributeError(self._no_field(name))
+            raise AttributeError(self._no_field_message(name))
         object.__setattr__(self, name, value)
 
-    def _no_field(self, name: str) -> str:
+    def _no_field_message(self, name: str) -> str:
         hint = f"; {self._advice[name]}" if name in self._advice else suggestion(name, self._checks)
         return f"{type(self).__name__} has no field {name!r}{hint}"
 
@@ -163,15 +170,14 @@ class Data:
         copy = object.__new__(type(self))
         vars(copy).update(self._values())
         for name in changes.keys() - self._checks.keys():
-            raise TypeError(self._no_field(name))
+            raise TypeError(self._no_field_message(name))
         copy._assign(**changes)
         return copy
 
     def _values(self) -> dict[str, Any]:
         return {name: self.__dict__[name] for name in self._checks}
 
-    def _given(self) -> dict[str, Any]:
-        """The fields that differ from their defaults."""
+    def _non_default_values(self) -> dict[str, Any]:
         values = self._values()
         return {f.name: values[f.name] for f in _fields(self) if not _is_default(f, values[f.name])}
 
@@ -190,6 +196,7 @@ class Data:
                 raise renamed(f"{type(self).__name__}.{name}", error) from None
 
     def _identity(self) -> tuple[int, tuple[Any, ...]]:
+        """The hash of frozen data, and the key that it is compared by."""
         if "_key" not in self.__dict__:
             key = (type(self), *map(_hashable, self._values().values()))
             vars(self)["_key"] = (hash(key), key)
@@ -209,8 +216,14 @@ class Data:
         """A copy or a pickle belongs to no world, and hashes afresh."""
         return {k: v for k, v in vars(self).items() if k not in ("_watchers", "_key")}
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A field that is newer than the pickle gets its default."""
+        vars(self).update(state)
+        for name in self._checks.keys() - state.keys():
+            vars(self)[name] = self._checks[name](getattr(type(self), name))
+
     def __repr__(self) -> str:
-        shown = [f"{name}={value!r}" for name, value in self._given().items()]
+        shown = [f"{name}={value!r}" for name, value in self._non_default_values().items()]
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
@@ -246,7 +259,10 @@ def frozen(data: _Data) -> _Data:
 
 
 def same_objects(these: Iterable[object], those: Iterable[object]) -> bool:
-    """A field that is not assigned to keeps its object, so this finds changes at no cost."""
+    """Whether two sequences hold the very same objects.
+
+    A field that is not assigned to keeps its object, so this finds changes at no cost.
+    """
     return all(a is b for a, b in itertools.zip_longest(these, those, fillvalue=same_objects))
 
 

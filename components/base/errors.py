@@ -1,4 +1,4 @@
-"""How a mistake is reported: by the name of the field, with a hint, at the user's own line."""
+"""Words errors and warnings: by the name of the field, with a hint, at the user's own line."""
 
 import difflib
 import inspect
@@ -16,22 +16,24 @@ def named(name: str, check: Callable[[Any], Any], value: Any) -> Any:
 
 
 def renamed(name: str, error: Exception) -> Exception:
+    """A `TypeError` or `ValueError` like `error`, with `name` in front of its message."""
     return (TypeError if isinstance(error, TypeError) else ValueError)(abridged(f"{name}: {error}"))
 
 
 def abridged(message: str) -> str:
-    """A message may quote a value, and the text of an effect can run to pages."""
+    """Cut the middle out of a long message. It may quote an effect, which can run to pages."""
     return message if len(message) <= 500 else f"{message[:300]} ... {message[-150:]}"
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
+    """A "did you mean" to end a message with, or "" if no known name is close to `word`."""
     spellings = {name.lower(): name for name in reversed(list(known))}
     close = difflib.get_close_matches(str(word)[:100].lower(), spellings, n=1)
     return f"; did you mean {spellings[close[0]]!r}?" if close else ""
 
 
 def warn(message: str) -> None:
-    """Blame the nearest caller outside tuftfx, however deep in it the mistake was found."""
+    """Warn at the nearest caller outside tuftfx, however deep in it the mistake was found."""
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").startswith("tuftfx."):
         frame, level = frame.f_back, level + 1

@@ -24,7 +24,7 @@ def field_values(data: Data) -> dict[str, Any]:
 
 def non_default_values(data: Data) -> dict[str, Any]:
     """The fields that differ from their defaults, which are all that a file need hold."""
-    return data._given()
+    return data._non_default_values()
 
 
 def mutable_parts(data: Data) -> Iterator[Data]:

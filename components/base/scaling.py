@@ -1,8 +1,9 @@
-"""A description at another size: every length, speed and acceleration in it, multiplied."""
+"""Makes a copy of an effect or an emitter with every length, speed and acceleration multiplied."""
 
 from typing import Any, TypeVar
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.attributes import LENGTH_UNITS, Attribute
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.errors import named
 from tuftfx.components.curves import Curve
@@ -10,17 +11,18 @@ from tuftfx.components.variation import Between, Choice, Driven, Vary
 
 _Data = TypeVar("_Data", bound=Data)
 
-_LENGTHS = {
-    "speed", "velocity", "jitter", "size", "end_size", "acceleration", "radial_acceleration",
-    "tangential_acceleration", "orbit_radius", "end_orbit_radius",
-    "length", "radius", "center", "points", "moved", "vertices", "pixel_size", "offset",
-}  # fmt: skip
-"""The fields of effects and shapes that hold world units."""
+_UNITS = dict.fromkeys(
+    ("size", "length", "radius", "center", "points", "moved", "vertices", "pixel_size", "offset"),
+    "units",
+) | {"per_unit": "1/units"}
+"""The units of the fields of shapes and generators."""
 
 _PARTS = {"effect", "generators", "shape", "attached", "on_birth", "on_death", "on_hit"}
+"""The fields whose own fields are scaled in turn."""
 
 
 def scaled(data: _Data, factor: float) -> _Data:
+    """A copy that is `factor` times as large. Each field's unit says whether it changes."""
     copy: _Data = _scaled(data, named("scaled factor", checks.extent, factor), {})
     return copy
 
@@ -32,11 +34,13 @@ def _scaled(part: Any, factor: float, done: dict[Data, Any]) -> Any:
     if part not in done:
         changes = {}
         for name, value in part._values().items():
+            check = part._checks[name]
+            unit = check.unit if isinstance(check, Attribute) else _UNITS.get(name)
             if name in _PARTS:
                 changes[name] = _scaled(value, factor, done)
-            elif name in _LENGTHS and value is not None:
+            elif unit in LENGTH_UNITS and value is not None:
                 changes[name] = _times(value, factor)
-            elif name == "per_unit":
+            elif unit == "1/units":
                 changes[name] = _times(value, 1 / factor)
         done[part] = part.replace(**changes)
     return done[part]

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.base.attributes import Attribute
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.components.base.errors import suggestion
-from tuftfx.components.effect import Effect
+from tuftfx.components.effect import ATTRIBUTES, Effect
 from tuftfx.systems.emission.init_attributes import ticks_of_life
 from tuftfx.systems.events import Events
 from tuftfx.systems.simulation import Simulation
@@ -26,29 +27,35 @@ _Array = NDArray[Any]
 _AXES = 0
 
 
-class _Field(NamedTuple):
-    """`width` is _AXES for a vector. A field with a `moment` changes over life, until it is set."""
+class _EditedField(NamedTuple):
+    """Where one of an edit's arrays is in the pool, and the limits that it is clamped to.
+
+    Attributes:
+        width: How many columns it has, or _AXES for one for each of the world's axes.
+        state: Its index in the interpolated states, if it is read from there.
+    """
 
     column: int
     width: int = 1
-    least: float = -MAX_MAGNITUDE
-    most: float = MAX_MAGNITUDE
-    moment: int | None = None
+    min: float = -MAX_MAGNITUDE
+    max: float = MAX_MAGNITUDE
+    state: int | None = None
 
 
-_FIELDS = {
-    "position": _Field(c.POSITION, _AXES),
-    "velocity": _Field(c.VELOCITY, _AXES),
-    "acceleration": _Field(c.ACCELERATION, _AXES),
-    "weight": _Field(c.WEIGHT),
-    "area": _Field(c.AREA, least=0),
-    "bounce": _Field(c.BOUNCE, least=0),
-    "drag": _Field(c.DRAG, least=0),
-    "size": _Field(c.NEW_SIZE + 1, least=0, moment=appearance.SIZE),
-    "color": _Field(c.NEW_COLOR + 1, 4, 0, 255, moment=appearance.RED),
-    "rotation": _Field(c.ROTATION),
-    "life": _Field(c.LIFE, least=0),
-}
+_WIDTHS = {"number": 1, "vector": _AXES, "color": 4}
+_MUTATED = {"size": (c.NEW_SIZE, appearance.SIZE), "color": (c.NEW_COLOR, appearance.RED)}
+"""These are read as they are drawn, and written as a mutation box writes them."""
+
+
+def _edited(field: Attribute) -> _EditedField:
+    column, state = _MUTATED.get(field.name, (c.column_of(field.column), None))
+    column += state is not None  # a mutation's values follow the fraction that they replace
+    return _EditedField(column, _WIDTHS[field.kind], field.min, field.max, state)
+
+
+_FIELDS = {"position": _EditedField(c.POSITION, _AXES), "velocity": _EditedField(c.VELOCITY, _AXES)}
+_FIELDS |= {name: _edited(field) for name, field in ATTRIBUTES.items() if field.editable}
+_FIELDS["life"] = _FIELDS.pop("life")  # it is written last, as it changes what the others read
 
 
 class ParticleEdit:
@@ -80,7 +87,7 @@ class ParticleEdit:
         self._sim.is_edited = self._is_open = True
         return self
 
-    def __exit__(self, error: Any, *rest: Any) -> None:
+    def __exit__(self, error: type[BaseException] | None, *rest: object) -> None:
         arrays, self._arrays = self._arrays, {}
         self._sim.is_edited = self._is_open = False
         if error is None:
@@ -126,29 +133,28 @@ class ParticleEdit:
         return self._sim.pool.column(column, dtype).take(self._rows)
 
     def _states(self, first: int, count: int = 1) -> _Array:
-        return appearance.interpolated_states(self._sim, 1.0)[first : first + count].take(
-            self._rows, axis=1
-        )
+        states = appearance.interpolated_states(self._sim, 1.0)
+        return states[first : first + count].take(self._rows, axis=1)
 
     def _read(self, name: str) -> _Array:
-        """Each axis is contiguous, as in the pool."""
+        """Copy one array out of the pool. Each axis is contiguous, as it is there."""
         if name == "id":
             return ids_of(self._sim.pool, self._rows)
         if name == "age":
             return np.asarray(self._states(appearance.AGE)[0])
         field = _FIELDS[name]
         width = field.width or self._sim.dims
-        if field.moment is None:
+        if field.state is None:
             values = np.array([self._column(field.column + nth) for nth in range(width)])
         else:
-            values = self._states(field.moment, width)
+            values = self._states(field.state, width)
         if name == "rotation":
             values += self._column(c.SPIN) * self._read("age")
         return np.asarray(values[0] if field.width == 1 else values.T)
 
     def _write(self, name: str, array: _Array) -> None:
         field, sim, pool = _FIELDS[name], self._sim, self._sim.pool
-        new = np.atleast_2d(array.T).clip(field.least, field.most)
+        new = np.atleast_2d(array.T).clip(field.min, field.max)
         if name == "velocity":  # the usual case, and always stored
             for axis, values in enumerate(new):
                 pool.column(field.column + axis)[self._rows] = values
@@ -157,10 +163,10 @@ class ParticleEdit:
         changed = np.flatnonzero((new != old).any(axis=0))
         rows, new, old = self._rows[changed], new[:, changed], old[:, changed]
         if name == "rotation":
-            new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.least, field.most)
+            new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
         columns = dict(enumerate(new, field.column))
-        if field.moment is not None:
-            columns[field.column - 1] = 1.0  # the share that is replaced, as by a mutation box
+        if field.state is not None:
+            columns[field.column - 1] = 1.0  # the fraction that is replaced, as by a mutation box
         if not len(rows):
             return
         for slot in np.flatnonzero(np.bincount(pool.column(c.EFFECT, np.int32)[rows])).tolist():
@@ -168,11 +174,11 @@ class ParticleEdit:
         for column, values in columns.items():
             pool.column(column)[rows] = values
         if name == "position" and self._teleports:
-            self._move_past(rows, new - old)
+            self._shift_history(rows, new - old)
         if name == "life":
             self._reschedule(rows, new[0])
 
-    def _move_past(self, rows: _Array, shifts: _Array) -> None:
+    def _shift_history(self, rows: _Array, shifts: _Array) -> None:
         pool = self._sim.pool
         for first in filter(pool.is_stored, (c.PREVIOUS, c.OLDER)):
             for column, shift in enumerate(shifts, first):

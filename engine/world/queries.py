@@ -1,4 +1,4 @@
-"""What a world reports. Everything here is a copy, which later steps leave alone."""
+"""Reads a world's particles, hits and digest. Each result is a copy, so later steps leave it be."""
 
 import hashlib
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ class Particles:
         color: RGBA from 0 to 255, with shape (n, 4).
         rotation: Degrees.
         id: Unique in its world, and higher for a later birth.
-        burst_position, burst_amount, shot: Its place in the shot that bore it, that shot's size,
-            and how many came before. A `Rate` or `PerDistance` gives 0, 1 and 0.
+        burst_position, burst_amount, shot: Its place in the shot that it was born in, that shot's
+            size, and how many came before. A `Rate` or `PerDistance` gives 0, 1 and 0.
         stream: The place of its emitter's label in `stream_labels`, or -1.
         stamps: By name, the values of the point that it was born on, or zeros.
     """
@@ -104,11 +104,13 @@ def rows_of(sim: Simulation, effect: Effect | None) -> NDArray[np.intp]:
 
 
 def ids_of(pool: Pool, rows: NDArray[np.intp]) -> NDArray[np.int64]:
+    """The ids of some rows, each joined from its two columns."""
     high = pool.column(c.ID + 1, np.int32)[rows].astype(np.int64)
     return np.asarray(pool.column(c.ID, np.uint32)[rows] | high << 32)
 
 
 def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
+    """Copy the living particles, of one effect or of all."""
     pool, effects = sim.pool, sim.effects
     variants, rows = _variants_of(sim, effect), rows_of(sim, effect)
 
@@ -147,17 +149,22 @@ def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
 
 
 def read_hits(hits: HitList, dims: int) -> Hits:
+    """Copy the hits that are listed."""
     rows = hits.rows[: hits.count]
     position, normal = (axes_of(rows[name])[:, :dims].copy() for name in ("position", "normal"))
     return Hits(position, normal, rows["speed"].copy(), rows["entity"].copy())
 
 
 def digest(sim: Simulation, more: list[NDArray[Any]]) -> str:
-    """Hashes values and not their layout, so it does not depend on which columns are stored."""
+    """A hash of the living particles, and of the arrays in `more`.
+
+    It hashes values and not their layout, so it does not depend on which columns are stored. Nor
+    does a new field change it, while that has its default.
+    """
     state, living = hashlib.sha256(repr((sim.dims, sim.dt, sim.tick)).encode()), sim.pool.living()
     for column in range(c.COUNT):
         values = sim.pool.column(column, np.int32)[living]
-        if column not in c.BOOKKEEPING and values.any():
+        if column not in c.BOOKKEEPING and (values != c.DEFAULT_BITS.get(column, 0)).any():
             state.update(bytes([column]) + values.tobytes())
     for array in more:
         state.update(array.tobytes())

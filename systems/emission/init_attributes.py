@@ -1,4 +1,4 @@
-"""What a newborn gets from its effect: its numbers, its velocity and its span of life."""
+"""Gives new particles what their effect says: their attributes, velocity, rotation and lifetime."""
 
 import math
 
@@ -32,30 +32,32 @@ LIFE_PRECISION = 2e-7  # life and phase are float32
 
 @equation
 def apply_rule(context: SpawnContext, rule: Record, count: int) -> None:
-    spawn_buffer, bits, numbers = context.spawn_buffer, context.bits, context.numbers
+    """Fill one column of the first `count` rows, as a `RULE` says."""
+    buffer, bits, numbers = context.buffer, context.bits, context.numbers
     target, use, low, high = rule.target, rule.salt, rule.low, rule.high
-    least, most = rule.least, rule.most
+    min_value, max_value = rule.min, rule.max
     if rule.mode == r.CONSTANT:
-        fill(bits, target, 0, count, bits_from_float(clamp(low, least, most)))
+        fill(bits, target, 0, count, bits_from_float(clamp(low, min_value, max_value)))
     elif rule.mode == r.UNIFORM:
-        for bed in range(count):
-            value = lerp(low, high, random(bits[at(c.KEY, bed)], use))
-            spawn_buffer[at(target, bed)] = clamp(value, least, most)
+        for row in range(count):
+            value = lerp(low, high, random(bits[at(c.KEY, row)], use))
+            buffer[at(target, row)] = clamp(value, min_value, max_value)
     else:
-        for bed in range(count):
-            value = spawn_buffer[at(rule.source, bed)]
+        for row in range(count):
+            value = buffer[at(rule.source, row)]
             if rule.mode == r.PICK:
-                share = random(bits[at(c.KEY, bed)], use)
-                value = f32(numbers[key_before(numbers, rule.first_key, rule.keys, 2, share) + 1])
+                t = random(bits[at(c.KEY, row)], use)
+                value = f32(numbers[key_before(numbers, rule.first_key, rule.keys, 2, t) + 1])
             elif rule.mode == r.RAMP:
                 value = f32(ramp_value(numbers, rule.first_key, rule.keys, value))
             elif rule.mode == r.IN_TURN:
                 value = f32(numbers[rule.first_key + 2 * (int(floor(value)) % rule.keys) + 1])
-            spawn_buffer[at(target, bed)] = clamp(value, least, most)
+            buffer[at(target, row)] = clamp(value, min_value, max_value)
 
 
 @equation
 def direction_in_plane(aim: Vec, side: Vec, yaw: float, spread: float, key: int) -> Vec:
+    """Turn `aim` toward `side` by the yaw, and by a random angle within plus or minus `spread`."""
     sin, cos = sin_cos(yaw + spread * (2.0 * random(key, _CONE) - 1.0))
     return aim * cos + side * sin
 
@@ -78,108 +80,95 @@ def direction_in_space(
 
 
 @equation
-def launch(context: SpawnContext, count: int) -> None:
-    spawn_buffer, bits, dims = context.spawn_buffer, context.bits, context.pool[DIMS]
+def init_velocity(context: SpawnContext, count: int) -> None:
+    """Work out each launch velocity, and the heading and orbit that follow from it."""
+    buffer, bits, dims = context.buffer, context.bits, context.pool[DIMS]
     if dims == 2:
-        for bed in range(count):
-            aim, side = vec_in(spawn_buffer, r.AIM, bed), vec_in(spawn_buffer, r.SIDE, bed)
-            yaw, spread = spawn_buffer[at(r.YAW, bed)], spawn_buffer[at(r.SPREAD, bed)]
-            heading = direction_in_plane(aim, side, yaw, spread, bits[at(c.KEY, bed)])
-            set_vec(spawn_buffer, c.HEADING, bed, heading)
+        for row in range(count):
+            aim, side = vec_in(buffer, c.AIM, row), vec_in(buffer, c.SIDE, row)
+            yaw, spread = buffer[at(c.YAW, row)], buffer[at(c.SPREAD, row)]
+            heading = direction_in_plane(aim, side, yaw, spread, bits[at(c.KEY, row)])
+            set_vec(buffer, c.HEADING, row, heading)
     else:
-        for bed in range(count):
-            aim, side = vec_in(spawn_buffer, r.AIM, bed), vec_in(spawn_buffer, r.SIDE, bed)
-            yaw, spread = spawn_buffer[at(r.YAW, bed)], spawn_buffer[at(r.SPREAD, bed)]
-            pitch, key = spawn_buffer[at(r.PITCH, bed)], bits[at(c.KEY, bed)]
-            set_vec(
-                spawn_buffer, c.HEADING, bed, direction_in_space(aim, side, yaw, pitch, spread, key)
-            )
-    for bed in range(count):
+        for row in range(count):
+            aim, side = vec_in(buffer, c.AIM, row), vec_in(buffer, c.SIDE, row)
+            yaw, spread = buffer[at(c.YAW, row)], buffer[at(c.SPREAD, row)]
+            pitch, key = buffer[at(c.PITCH, row)], bits[at(c.KEY, row)]
+            set_vec(buffer, c.HEADING, row, direction_in_space(aim, side, yaw, pitch, spread, key))
+    for row in range(count):
         velocity = (
-            vec_in(spawn_buffer, c.HEADING, bed) * spawn_buffer[at(r.SPEED, bed)]
-            + vec_in(spawn_buffer, r.EXTRA_VELOCITY, bed)
-            + vec_in(spawn_buffer, r.CARRIER_VELOCITY, bed) * spawn_buffer[at(r.INHERIT, bed)]
+            vec_in(buffer, c.HEADING, row) * buffer[at(c.SPEED, row)]
+            + vec_in(buffer, c.EXTRA_VELOCITY, row)
+            + vec_in(buffer, c.PARENT_VELOCITY, row) * buffer[at(c.INHERIT, row)]
         )
-        set_vec(spawn_buffer, c.VELOCITY, bed, keep_finite(velocity))
+        set_vec(buffer, c.VELOCITY, row, keep_finite(velocity))
     jitters = False
-    for bed in range(count):
-        jitters |= spawn_buffer[at(r.JITTER, bed)] > 0.0
-    for bed in range(count if jitters else 0):
-        if spawn_buffer[at(r.JITTER, bed)] > 0.0:
-            key = bits[at(c.KEY, bed)]
-            reach = spawn_buffer[at(r.JITTER, bed)] * random_radius(key, _JITTER + 2, dims)
+    for row in range(count):
+        jitters |= buffer[at(c.JITTER, row)] > 0.0
+    for row in range(count if jitters else 0):
+        if buffer[at(c.JITTER, row)] > 0.0:
+            key = bits[at(c.KEY, row)]
+            reach = buffer[at(c.JITTER, row)] * random_radius(key, _JITTER + 2, dims)
             kick = random_direction(key, _JITTER, dims) * reach
-            set_vec(
-                spawn_buffer,
-                c.VELOCITY,
-                bed,
-                keep_finite(vec_in(spawn_buffer, c.VELOCITY, bed) + kick),
-            )
+            set_vec(buffer, c.VELOCITY, row, keep_finite(vec_in(buffer, c.VELOCITY, row) + kick))
     if is_stored(context.pool, c.SPOKE) or is_stored(context.pool, c.AXIS):
-        _start_orbits(context, count)
+        _init_orbits(context, count)
     if is_stored(context.pool, c.HEADING):
-        for bed in range(count):
-            launched = normalized(vec_in(spawn_buffer, c.HEADING, bed), forward_axis(dims))
-            set_vec(
-                spawn_buffer,
-                c.HEADING,
-                bed,
-                normalized(vec_in(spawn_buffer, c.VELOCITY, bed), launched),
-            )
+        for row in range(count):
+            launched = normalized(vec_in(buffer, c.HEADING, row), forward_axis(dims))
+            set_vec(buffer, c.HEADING, row, normalized(vec_in(buffer, c.VELOCITY, row), launched))
 
 
 @equation
-def _start_orbits(context: SpawnContext, count: int) -> None:
-    spawn_buffer, forward = context.spawn_buffer, forward_axis(context.pool[DIMS])
-    for bed in range(count):
-        spoke = normalized(vec_in(spawn_buffer, c.HEADING, bed), forward)
-        set_vec(spawn_buffer, c.SPOKE, bed, spoke)
-        set_vec(spawn_buffer, c.AXIS, bed, normalized(vec_in(spawn_buffer, r.AIM, bed), forward))
-        radius = spawn_buffer[at(c.ORBIT_RADIUS, bed)] if is_stored(context.pool, c.SPOKE) else 0.0
+def _init_orbits(context: SpawnContext, count: int) -> None:
+    buffer, forward = context.buffer, forward_axis(context.pool[DIMS])
+    for row in range(count):
+        spoke = normalized(vec_in(buffer, c.HEADING, row), forward)
+        set_vec(buffer, c.SPOKE, row, spoke)
+        set_vec(buffer, c.AXIS, row, normalized(vec_in(buffer, c.AIM, row), forward))
+        radius = buffer[at(c.ORBIT_RADIUS, row)] if is_stored(context.pool, c.SPOKE) else 0.0
         for column in (c.POSITION, c.PREVIOUS):
-            set_vec(
-                spawn_buffer,
-                column,
-                bed,
-                keep_finite(vec_in(spawn_buffer, column, bed) + spoke * radius),
-            )
+            set_vec(buffer, column, row, keep_finite(vec_in(buffer, column, row) + spoke * radius))
 
 
 @equation
-def start_turning(context: SpawnContext, effect: Record, count: int) -> None:
-    spawn_buffer = context.spawn_buffer
-    for bed in range(count if effect.ends_rotation else 0):
-        turn = spawn_buffer[at(r.END_ROTATION, bed)] - spawn_buffer[at(c.ROTATION, bed)]
-        life = maximum(spawn_buffer[at(c.LIFE, bed)], 1e-9)
-        spawn_buffer[at(c.SPIN, bed)] = clamp(turn / life, -1e18, 1e18)
-    for bed in range(count if effect.aligned else 0):
-        way = normalized(
-            vec_in(spawn_buffer, c.VELOCITY, bed), vec_in(spawn_buffer, c.HEADING, bed)
-        )
-        spawn_buffer[at(c.ROTATION, bed)] += math.atan2(way.y, way.x) * DEGREES
+def init_rotation(context: SpawnContext, effect: Record, count: int) -> None:
+    """Turn an `end_rotation` into a spin, and add the launch direction if the effect is aligned."""
+    buffer = context.buffer
+    for row in range(count if effect.ends_rotation else 0):
+        turn = buffer[at(c.END_ROTATION, row)] - buffer[at(c.ROTATION, row)]
+        life = maximum(buffer[at(c.LIFE, row)], 1e-9)
+        buffer[at(c.SPIN, row)] = clamp(turn / life, -1e18, 1e18)
+    for row in range(count if effect.aligned else 0):
+        way = normalized(vec_in(buffer, c.VELOCITY, row), vec_in(buffer, c.HEADING, row))
+        buffer[at(c.ROTATION, row)] += math.atan2(way.y, way.x) * DEGREES
 
 
 @equation
 def ticks_of_life(phase: float, life: float, steps_a_second: float) -> float:
+    """How many steps a particle is alive in, counting the one of its birth."""
     steps = phase + life * steps_a_second
     return clamp(ceiling(steps - steps * LIFE_PRECISION - SNAP), 1.0, 2.0**30)
 
 
 @equation
-def start_lives(context: SpawnContext, count: int, born: int, first_id: int, dt: float) -> None:
-    """`born` is the tick of birth: the pool's present one for a burst, else the one before."""
-    pool, spawn_buffer, bits = context.pool, context.spawn_buffer, context.bits
+def init_lifetime(context: SpawnContext, count: int, born: int, first_id: int, dt: float) -> None:
+    """Set each row's id and its ticks of birth and death, and pack its colours.
+
+    `born` is the tick of birth: the pool's present one for a burst, or else the one before.
+    """
+    pool, buffer, bits = context.pool, context.buffer, context.bits
     step = f32(dt) if born != pool[NOW] else 0.0
     per_second = 1.0 / dt
-    for bed in range(count):
-        phase = spawn_buffer[at(c.PHASE, bed)]
-        ticks = ticks_of_life(phase, spawn_buffer[at(c.LIFE, bed)], per_second)
-        bits[at(c.EXPIRY, bed)] = born + i32(ticks)
-        spawn_buffer[at(c.DURATION, bed)] = (1.0 - phase) * step
-        bits[at(c.BORN, bed)] = born
-        bits[at(c.ID, bed)], bits[at(c.ID + 1, bed)] = first_id + bed, (first_id + bed) >> 32
-    for column, first in ((c.COLOR, r.CHANNELS), (c.END_COLOR, r.END_CHANNELS)):
+    for row in range(count):
+        phase = buffer[at(c.PHASE, row)]
+        ticks = ticks_of_life(phase, buffer[at(c.LIFE, row)], per_second)
+        bits[at(c.EXPIRY, row)] = born + i32(ticks)
+        buffer[at(c.DURATION, row)] = (1.0 - phase) * step
+        bits[at(c.BORN, row)] = born
+        bits[at(c.ID, row)], bits[at(c.ID + 1, row)] = first_id + row, (first_id + row) >> 32
+    for column, first in ((c.COLOR, c.CHANNELS), (c.END_COLOR, c.END_CHANNELS)):
         if is_stored(pool, column):
-            for bed in range(count):
-                rgb, alpha = vec_in(spawn_buffer, first, bed), spawn_buffer[at(first + 3, bed)]
-                bits[at(column, bed)] = pack_color(Color(rgb.x, rgb.y, rgb.z, alpha))
+            for row in range(count):
+                rgb, alpha = vec_in(buffer, first, row), buffer[at(first + 3, row)]
+                bits[at(column, row)] = pack_color(Color(rgb.x, rgb.y, rgb.z, alpha))

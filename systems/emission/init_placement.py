@@ -1,4 +1,7 @@
-"""What a newborn gets from its order: a key, a time, a place and axes to be launched about."""
+"""Gives new particles what their spawn request says: a key, a time, a position and launch axes.
+
+Each function fills `count` rows of the spawn buffer from `row`, with a request's births from `nth`.
+"""
 
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
 from tuftfx.systems.emission.shapes import POINT, POINTS, element_at, sample_shape
@@ -20,7 +23,6 @@ from tuftfx.systems.math.vectors import (
     read_vec,
 )
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage import rules as r
 from tuftfx.systems.storage.appearance import unpack_color
 from tuftfx.systems.storage.pool import DIMS, is_stored
 
@@ -28,25 +30,25 @@ _POINT = salt("point")
 
 
 @equation
-def time_births(context: SpawnContext, order: Record, nth: int, bed: int, count: int) -> None:
-    """Give beds to births `nth` onward of an order: their keys, times and places in a shot."""
-    spawn_buffer, bits = context.spawn_buffer, context.bits
-    key, number, size = order.key, order.number + nth, order.shot_size
-    phase, interval = order.phase, order.interval
+def init_timing(context: SpawnContext, request: Record, nth: int, row: int, count: int) -> None:
+    """Set each birth's random key, its time within the step, and its position in its shot."""
+    buffer, bits = context.buffer, context.bits
+    key, number, size = request.key, request.number + nth, request.shot_size
+    phase, interval = request.phase, request.interval
     for i in range(count):
-        bits[at(c.KEY, bed + i)] = derive_key(key, number + i)
+        bits[at(c.KEY, row + i)] = derive_key(key, number + i)
     if size == 0:
         for i in range(count):
-            spawn_buffer[at(c.PHASE, bed + i)] = _snapped(phase + f64(i32(nth + i)) * interval)
-            spawn_buffer[at(c.BURST_POSITION, bed + i)] = spawn_buffer[at(c.SHOT, bed + i)] = 0.0
+            buffer[at(c.PHASE, row + i)] = _snapped(phase + f64(i32(nth + i)) * interval)
+            buffer[at(c.BURST_POSITION, row + i)] = buffer[at(c.SHOT, row + i)] = 0.0
     else:
-        places = size if order.linear else maximum(size - 1, 1)
+        places = size if request.linear else maximum(size - 1, 1)
         for i in range(count):
             shot, place = divmod(nth + i, size)
-            spawn_buffer[at(c.PHASE, bed + i)] = _snapped(phase + shot * interval)
-            spawn_buffer[at(c.BURST_POSITION, bed + i)] = place / places
-            spawn_buffer[at(c.SHOT, bed + i)] = order.shot + shot
-    fill(bits, c.BURST_AMOUNT, bed, count, bits_from_float(f32(maximum(size, 1))))
+            buffer[at(c.PHASE, row + i)] = _snapped(phase + shot * interval)
+            buffer[at(c.BURST_POSITION, row + i)] = place / places
+            buffer[at(c.SHOT, row + i)] = request.shot + shot
+    fill(bits, c.BURST_AMOUNT, row, count, bits_from_float(f32(maximum(size, 1))))
 
 
 @equation
@@ -55,24 +57,25 @@ def _snapped(phase: float) -> float:
 
 
 @equation
-def inherit(context: SpawnContext, order: Record, bed: int, count: int) -> None:
+def init_parentage(context: SpawnContext, request: Record, row: int, count: int) -> None:
+    """Copy what comes from the emitter or the parent particle."""
     bits = context.bits
-    fill(bits, c.SOURCE, bed, count, order.owner)
-    fill(bits, c.RING_SLOT, bed, count, order.ring_slot)
-    fill(bits, c.STRAND, bed, count, order.strand)
-    fill_vec(bits, r.CARRIER_VELOCITY, bed, count, read_vec(order.velocity))
-    for channel, value in enumerate(unpack_color(order.parent_color)):
-        fill(bits, r.PARENT_CHANNELS + channel, bed, count, bits_from_float(value))
+    fill(bits, c.SOURCE, row, count, request.owner)
+    fill(bits, c.RING_SLOT, row, count, request.ring_slot)
+    fill(bits, c.STRAND, row, count, request.strand)
+    fill_vec(bits, c.PARENT_VELOCITY, row, count, read_vec(request.velocity))
+    for channel, value in enumerate(unpack_color(request.parent_color)):
+        fill(bits, c.PARENT_CHANNELS + channel, row, count, bits_from_float(value))
 
 
 @equation
-def place_births(
-    context: SpawnContext, order: Record, source: Record, nth: int, bed: int, count: int
+def init_placement(
+    context: SpawnContext, request: Record, source: Record, nth: int, row: int, count: int
 ) -> None:
     """Find each newborn's birthplace, and the axes that it is launched about."""
-    spawn_buffer, shape, dims = context.spawn_buffer, source.shape, context.pool[DIMS]
-    _clear_stamps(context, bed, count)
-    start, end = read_pose(order.start), read_pose(order.end)
+    buffer, shape, dims = context.buffer, source.shape, context.pool[DIMS]
+    _clear_stamps(context, row, count)
+    start, end = read_pose(request.start), read_pose(request.end)
     forward = forward_axis(dims)
     sideways = Vec(0.0, 1.0, 0.0) if dims == 2 else Vec(1.0, 0.0, 0.0)
     if length(read_vec(source.aim)) > 0.0:
@@ -80,58 +83,59 @@ def place_births(
         forward, sideways = rotate(aimed, forward), rotate(aimed, sideways)
     if shape.kind == POINT and not source.along_normal and same_pose(start, end):
         for column in (c.POSITION, c.PREVIOUS, c.ORIGIN):
-            fill_vec(context.bits, column, bed, count, end.position)
-        fill_vec(context.bits, r.AIM, bed, count, rotate(end, forward))
-        fill_vec(context.bits, r.SIDE, bed, count, rotate(end, sideways))
+            fill_vec(context.bits, column, row, count, end.position)
+        fill_vec(context.bits, c.AIM, row, count, rotate(end, forward))
+        fill_vec(context.bits, c.SIDE, row, count, rotate(end, sideways))
         return
 
-    for i in range(bed, bed + count):
-        key, phase = context.bits[at(c.KEY, i)], spawn_buffer[at(c.PHASE, i)]
-        share = clamp((phase - order.since) / (order.until - order.since), 0.0, 1.0)
-        pose = lerp_poses(start, end, share)
+    for i in range(row, row + count):
+        key, phase = context.bits[at(c.KEY, i)], buffer[at(c.PHASE, i)]
+        t = clamp((phase - request.since) / (request.until - request.since), 0.0, 1.0)
+        pose = lerp_poses(start, end, t)
         point, normal = Vec(0.0, 0.0, 0.0), forward
         if shape.kind == POINTS:
-            point, normal = _take_point(context, order, source, order.number + nth + i - bed, i)
+            point, normal = _take_point(context, request, source, request.number + nth + i - row, i)
         elif shape.kind != POINT or source.along_normal:
             point, normal = sample_shape(context.elements, shape, key, dims)
-        set_vec(spawn_buffer, c.ORIGIN, i, pose.position)
-        set_vec(spawn_buffer, c.PREVIOUS, i, keep_finite(to_world(pose, point)))
+        set_vec(buffer, c.ORIGIN, i, pose.position)
+        set_vec(buffer, c.PREVIOUS, i, keep_finite(to_world(pose, point)))
         if source.local:  # the emitter carries it through the rest of the step
             pose = end
-        set_vec(spawn_buffer, c.POSITION, i, keep_finite(to_world(pose, point)))
+        set_vec(buffer, c.POSITION, i, keep_finite(to_world(pose, point)))
         aim, side = rotate(pose, forward), rotate(pose, sideways)
         if source.along_normal:
             aim = normalized(rotate(pose, normal / pose.scale), aim)
             aim, side = aim * length(normal), perpendicular(aim) * length(normal)
-        set_vec(spawn_buffer, r.AIM, i, aim)
-        set_vec(spawn_buffer, r.SIDE, i, side)
+        set_vec(buffer, c.AIM, i, aim)
+        set_vec(buffer, c.SIDE, i, side)
 
 
 @equation
-def _clear_stamps(context: SpawnContext, bed: int, count: int) -> None:
-    """Or a newborn with fewer than the pool stores would keep those of the last in its bed."""
+def _clear_stamps(context: SpawnContext, row: int, count: int) -> None:
+    """Zero them, or a birth with fewer than the pool stores would keep its row's last ones."""
     column = c.STAMPS
     while column < c.STAMPS + MAX_STAMP_NUMBERS and is_stored(context.pool, column):
-        fill(context.bits, column, bed, count, 0)
+        fill(context.bits, column, row, count, 0)
         column += 1
 
 
 @equation
 def _take_point(
-    context: SpawnContext, order: Record, source: Record, number: int, bed: int
+    context: SpawnContext, request: Record, source: Record, number: int, row: int
 ) -> tuple[Vec, Vec]:
-    shape, spawn_buffer = source.shape, context.spawn_buffer
-    if order.by_travel:  # a sequence that shares births out evenly, even a few at a time
-        share = number * GOLDEN
-        nth = element_at(context.elements, shape, share - floor(share)) - shape.elements.first
+    """Choose one point of a `PointsShape`, copy its stamps, and return its position and normal."""
+    shape, buffer = source.shape, context.buffer
+    if request.by_travel:  # a sequence that spreads births evenly, even a few at a time
+        t = number * GOLDEN
+        nth = element_at(context.elements, shape, t - floor(t)) - shape.elements.first
     elif shape.in_turn:
         nth = source.turn % shape.elements.count
         source.turn += 1
     else:
-        nth = random_integer(context.bits[at(c.KEY, bed)], _POINT, 0, shape.elements.count - 1)
+        nth = random_integer(context.bits[at(c.KEY, row)], _POINT, 0, shape.elements.count - 1)
     for stamp in range(shape.stamp_width):
         value = context.numbers[shape.first_stamp + nth * shape.stamp_width + stamp]
-        spawn_buffer[at(c.STAMPS + stamp, bed)] = value
+        buffer[at(c.STAMPS + stamp, row)] = value
     point = context.elements[shape.elements.first + nth]
-    behind = read_vec(point.a) * (1.0 - spawn_buffer[at(c.PHASE, bed)])
+    behind = read_vec(point.a) * (1.0 - buffer[at(c.PHASE, row)])
     return read_vec(point.corner) + behind, read_vec(point.normal)

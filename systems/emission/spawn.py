@@ -1,15 +1,25 @@
-"""Fills orders. Newborns of one effect are gathered, dressed column by column, and appended."""
+"""The kernel that turns spawn requests into particles.
 
-from tuftfx.systems.emission.init_attributes import apply_rule, launch, start_lives, start_turning
-from tuftfx.systems.emission.init_placement import inherit, place_births, time_births
+It gathers births of one effect in the spawn buffer, initialises them a column at a time, and
+appends them to the pool.
+"""
+
+from typing import NamedTuple
+
+from tuftfx.systems.emission.init_attributes import (
+    apply_rule,
+    init_lifetime,
+    init_rotation,
+    init_velocity,
+)
+from tuftfx.systems.emission.init_placement import init_parentage, init_placement, init_timing
 from tuftfx.systems.emission.requests import NO_RING, SpawnRequests
 from tuftfx.systems.emission.shapes import Elements
-from tuftfx.systems.emission.spawn_buffer import BEDS, NurseryRows, SpawnContext, at, fill
+from tuftfx.systems.emission.spawn_buffer import SPAWN_BUFFER_ROWS, SpawnContext, at, fill
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import bits_from_float, int_window, minimum
-from tuftfx.systems.kernels.types import Ints, Record, i64
+from tuftfx.systems.kernels.types import Floats, Ints, Record, i64
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage import rules as r
 from tuftfx.systems.storage.effects import EffectRows, Numbers, Rules
 from tuftfx.systems.storage.pool import (
     ALIVE,
@@ -25,6 +35,27 @@ from tuftfx.systems.storage.pool import (
 from tuftfx.systems.storage.sources import SourceRows, count_lives
 
 
+class SpawnTables(NamedTuple):
+    """The tables that describe effects and emitters. `sources` and `counts` count the births."""
+
+    effects: EffectRows
+    rules: Rules
+    numbers: Numbers
+    elements: Elements
+    sources: SourceRows
+    counts: Ints
+
+
+class SpawnBatch(NamedTuple):
+    """What all the births of one call share. `born` is their tick, and `dt` is in seconds."""
+
+    request_count: int
+    born: int
+    first_id: int
+    max_particles: int
+    dt: float
+
+
 @equation
 def _append(context: SpawnContext, count: int) -> None:
     pool, bits = context.pool, context.bits
@@ -34,17 +65,17 @@ def _append(context: SpawnContext, count: int) -> None:
             source = column - c.OLDER + c.PREVIOUS
         elif c.OLD_VELOCITY <= column < c.OLD_VELOCITY + 3:
             source = column - c.OLD_VELOCITY + c.VELOCITY
-        rows = ints(pool, column, pool[ROWS], count)
-        for bed in range(count):
-            rows[bed] = bits[at(source, bed)]
-    for bed in range(count):
-        if bits[at(c.EXPIRY, bed)] == pool[NOW]:
-            list_death(pool, pool[ROWS] + bed)
+        values = ints(pool, column, pool[ROWS], count)
+        for row in range(count):
+            values[row] = bits[at(source, row)]
+    for row in range(count):
+        if bits[at(c.EXPIRY, row)] == pool[NOW]:
+            list_death(pool, pool[ROWS] + row)
     pool[ROWS] += count
 
 
 @equation
-def _room(pool: PoolArray, source: Record, counts: Ints, max_particles: int) -> int:
+def _free_capacity(pool: PoolArray, source: Record, counts: Ints, max_particles: int) -> int:
     room = minimum(max_particles - pool[ALIVE], source.capacity - source.alive)
     if source.shared:
         room = minimum(room, source.shared_capacity - counts[source.shared])
@@ -53,61 +84,50 @@ def _room(pool: PoolArray, source: Record, counts: Ints, max_particles: int) -> 
 
 @kernel
 def spawn_particles(
-    pool: PoolArray,
-    spawn_buffer: NurseryRows,
-    orders: SpawnRequests,
-    placed: int,
-    effects: EffectRows,
-    rules: Rules,
-    numbers: Numbers,
-    elements: Elements,
-    sources: SourceRows,
-    counts: Ints,
-    born: int,
-    first_id: int,
-    max_particles: int,
-    dt: float,
+    pool: PoolArray, buffer: Floats, requests: SpawnRequests, tables: SpawnTables, batch: SpawnBatch
 ) -> int:
-    """Fill as much of each order as there is room for. Returns the number of births."""
-    context = SpawnContext(
-        pool, spawn_buffer, int_window(spawn_buffer, 0, len(spawn_buffer)), numbers, elements
-    )
+    """Fill as much of each request as there is room for, and return the number of births."""
+    effects, rules, numbers, elements, sources, counts = tables
+    request_count, born, first_id, max_particles, dt = batch
+    context = SpawnContext(pool, buffer, int_window(buffer, 0, len(buffer)), numbers, elements)
     births = current = nth = 0
-    while current < placed:
-        slot, everywhere, beds = orders[current].effect, orders[current].everywhere, 0
-        while current < placed and beds < BEDS:
-            order = orders[current]
-            if order.effect != slot or order.everywhere != everywhere:
+    while current < request_count:
+        slot, everywhere, filled = requests[current].effect, requests[current].everywhere, 0
+        while current < request_count and filled < SPAWN_BUFFER_ROWS:
+            request = requests[current]
+            if request.effect != slot or request.everywhere != everywhere:
                 break
-            source = sources[order.source]
-            count = minimum(order.count - nth, _room(pool, source, counts, max_particles))
-            on_ring = order.ring_turn != NO_RING
+            source = sources[request.source]
+            count = minimum(
+                request.count - nth, _free_capacity(pool, source, counts, max_particles)
+            )
+            on_ring = request.ring_turn != NO_RING
             if count <= 0 or (on_ring and nth >= source.ring_size):
                 current, nth = current + 1, 0
                 continue
-            count = minimum(count, BEDS - beds)
+            count = minimum(count, SPAWN_BUFFER_ROWS - filled)
             if on_ring:
-                count, order.ring_slot = 1, (order.ring_turn + nth) % source.ring_size + 1
-                if counts[source.ring + order.ring_slot - 1]:
+                count, request.ring_slot = 1, (request.ring_turn + nth) % source.ring_size + 1
+                if counts[source.ring + request.ring_slot - 1]:
                     nth += 1
                     continue
-            time_births(context, order, nth, beds, count)
-            inherit(context, order, beds, count)
-            place_births(context, order, source, nth, beds, count)
-            count_lives(sources, counts, order.owner, order.ring_slot, count)
+            init_timing(context, request, nth, filled, count)
+            init_parentage(context, request, filled, count)
+            init_placement(context, request, source, nth, filled, count)
+            count_lives(sources, counts, request.owner, request.ring_slot, count)
             pool[ALIVE] += count
-            nth, beds = nth + count, beds + count
+            nth, filled = nth + count, filled + count
 
         effect = effects[slot]
-        fill(context.bits, c.EFFECT, 0, beds, slot)
+        fill(context.bits, c.EFFECT, 0, filled, slot)
         for rule in range(effect.rules.first, effect.rules.first + effect.rules.count):
             if is_stored(pool, rules[rule].needs):
-                apply_rule(context, rules[rule], beds)
+                apply_rule(context, rules[rule], filled)
         if everywhere and not effect.aims:
-            fill(context.bits, r.SPREAD, 0, beds, bits_from_float(180.0))
-        launch(context, beds)
-        start_turning(context, effect, beds)
-        start_lives(context, beds, born, first_id + births, dt)
-        _append(context, beds)
-        births += beds
+            fill(context.bits, c.SPREAD, 0, filled, bits_from_float(180.0))
+        init_velocity(context, filled)
+        init_rotation(context, effect, filled)
+        init_lifetime(context, filled, born, first_id + births, dt)
+        _append(context, filled)
+        births += filled
     return births

@@ -1,60 +1,59 @@
-"""The nursery: a few rows, or beds, in which newborns are made before they join the pool."""
+"""The spawn buffer: a few rows in which new particles are made before they join the pool.
 
-from typing import Annotated, NamedTuple, TypeAlias
+It stores every column, whether or not the pool does, and more that only a birth needs.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from tuftfx.systems.emission.shapes import Elements
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float
-from tuftfx.systems.kernels.types import Array, ArrayType, index
-from tuftfx.systems.storage import rules as r
+from tuftfx.systems.kernels.types import Array, index
+from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.pool import PoolArray
 
-BEDS = 128
-_ROW = BEDS + 16  # keeps the columns out of each other's cache sets
-
-NurseryRows: TypeAlias = Annotated[Array, ArrayType(np.float32)]
+SPAWN_BUFFER_ROWS = 128
+_STRIDE = SPAWN_BUFFER_ROWS + 16  # keeps the columns out of each other's cache sets
 
 
 def empty_spawn_buffer() -> Array:
-    return np.zeros(r.SPAWN_BUFFER_COLUMNS * _ROW, np.float32)
+    return np.zeros(len(c.NAMES) * _STRIDE, np.float32)
 
 
 class SpawnContext(NamedTuple):
-    """Everything that a birth reads or writes. `bits` is the nursery, seen as int32."""
+    """Everything that a birth reads or writes. `bits` is the spawn buffer, seen as int32."""
 
     pool: PoolArray
-    spawn_buffer: Array
+    buffer: Array
     bits: Array
     numbers: Numbers
     elements: Elements
 
 
 @equation
-def at(column: int, bed: int) -> int:
-    return index(column * _ROW + bed)
+def at(column: int, row: int) -> int:
+    """Where in the spawn buffer one row of one column is."""
+    return index(column * _STRIDE + row)
 
 
 @equation
-def vec_in(spawn_buffer: Array, column: int, bed: int) -> Vec:
-    return Vec(
-        spawn_buffer[at(column, bed)],
-        spawn_buffer[at(column + 1, bed)],
-        spawn_buffer[at(column + 2, bed)],
-    )
+def vec_in(buffer: Array, column: int, row: int) -> Vec:
+    return Vec(buffer[at(column, row)], buffer[at(column + 1, row)], buffer[at(column + 2, row)])
 
 
 @equation
-def set_vec(spawn_buffer: Array, column: int, bed: int, v: Vec) -> None:
-    spawn_buffer[at(column, bed)] = v.x
-    spawn_buffer[at(column + 1, bed)] = v.y
-    spawn_buffer[at(column + 2, bed)] = v.z
+def set_vec(buffer: Array, column: int, row: int, v: Vec) -> None:
+    buffer[at(column, row)] = v.x
+    buffer[at(column + 1, row)] = v.y
+    buffer[at(column + 2, row)] = v.z
 
 
 @equation
 def fill(bits: Array, column: int, first: int, count: int, value: int) -> None:
+    """Give the same bits to `count` rows of a column, from row `first`."""
     for i in range(count):
         bits[at(column, first + i)] = value
 

@@ -1,10 +1,13 @@
-"""The order book: takes orders from generators, bursts and parents, and has them filled."""
+"""Collects spawn requests from generators, bursts and parent particles, and has them filled."""
 
 from typing import NamedTuple
 
 import numpy as np
+import pygame
 
+from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.effect import MAX_ATTACHED_GENERATORS, MAX_CHILDREN
+from tuftfx.components.shapes import Shape
 from tuftfx.systems.emission import requests as o
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.requests import SPAWN_REQUEST, SpawnRequests
@@ -37,41 +40,53 @@ from tuftfx.systems.storage.pool import (
 from tuftfx.systems.storage.state import State
 
 MAX_PENDING_REQUESTS = 2048
-"""A kernel that has placed this many orders pauses, so that they can be filled."""
+"""A kernel that has made this many requests pauses, so that they can be filled."""
 
 
 class BurstShape(NamedTuple):
     """A burst's shape and direction, as an emitter has them."""
 
-    shape: object
-    direction: object
+    shape: Shape | pygame.Rect | None
+    direction: str | VectorLike
+
+
+class Float64Vec(NamedTuple):
+    """A vector as Python passes it to a kernel."""
+
+    x: float
+    y: float
+    z: float
+
+
+class BurstBirths(NamedTuple):
+    """What a burst spawns: `amount` of the effect in a slot, keyed from `number` on."""
+
+    effect: int
+    source: int
+    amount: int
+    key: int
+    number: int
 
 
 @kernel
 def request_burst(
-    orders: SpawnRequests,
-    tally: Longs,
-    effect: int,
-    source: int,
-    count: int,
-    key: int,
-    number: int,
+    requests: SpawnRequests,
+    totals: Longs,
+    births: BurstBirths,
     dims: int,
-    x: float,
-    y: float,
-    z: float,
-    aim_x: float,
-    aim_y: float,
-    aim_z: float,
+    at: Float64Vec,
+    aim: Float64Vec,
 ) -> None:
-    order = o.draft(orders, tally)
-    pose = look_along(to_float32(Vec(x, y, z)), to_float32(Vec(aim_x, aim_y, aim_z)), dims)
-    o.set_parentage(order, effect, source, 0, key)
-    o.set_path(order, pose, pose, Vec(0.0, 0.0, 0.0))
-    o.set_timing(order, number, count, 0.0, 0.0)
-    order.shot_size, order.everywhere = count, aim_x == 0.0 and aim_y == 0.0 and aim_z == 0.0
-    order.strand = derive_key(key, number)
-    o.submit(orders, tally, count)
+    """Add a burst to the spawn requests. An `aim` of zeros is all directions."""
+    effect, source, count, key, number = births
+    request = o.draft(requests, totals)
+    pose = look_along(to_float32(Vec(at.x, at.y, at.z)), to_float32(Vec(aim.x, aim.y, aim.z)), dims)
+    o.set_parentage(request, effect, source, 0, key)
+    o.set_path(request, pose, pose, Vec(0.0, 0.0, 0.0))
+    o.set_timing(request, number, count, 0.0, 0.0)
+    request.shot_size, request.everywhere = count, aim.x == 0.0 and aim.y == 0.0 and aim.z == 0.0
+    request.strand = derive_key(key, number)
+    o.submit(requests, totals, count)
 
 
 @kernel
@@ -87,7 +102,7 @@ def list_birth_times(pool: PoolArray, keys: Ints, rows: Ints) -> bool:
 
 @kernel
 def reorder_newborns(pool: PoolArray, rows: Ints, scratch: Ints) -> None:
-    """The ids stay where they are, so that they too run in birth order."""
+    """Put this step's newborns in the order of `rows`. The ids stay, so that they still ascend."""
     count = pool[ROWS] - pool[NEWBORN]
     for stored in range(pool[STORED]):
         column = pool[STORED_COLUMNS + stored]
@@ -100,21 +115,28 @@ def reorder_newborns(pool: PoolArray, rows: Ints, scratch: Ints) -> None:
 
 
 class Spawner(State):
+    """Owns the queue of spawn requests, and turns it into particles.
+
+    Attributes:
+        requests, totals: The queue, which kernels add to, and its running totals.
+        burst_births: How many particles bursts have asked for, which seeds the next burst.
+    """
+
     scratch_attributes = ("orders", "_spawn_buffer")
 
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
-        # One particle can overshoot the pause by all that its generators and children order.
+        # One particle can overshoot the pause by all that its generators and children request.
         overshoot = 2 * MAX_ATTACHED_GENERATORS * max_requests(sim.dt) + 2 * MAX_CHILDREN + 1
         self.orders = np.zeros(MAX_PENDING_REQUESTS + overshoot, SPAWN_REQUEST)
         self.tally = np.zeros(3, np.int64)
-        self._tally = self.tally.data
+        self._totals = self.tally.data
         self._sim, self._rows = sim, rows
         self._spawn_buffer = empty_spawn_buffer()
         self._burst_key, self.burst_births = key_of(sim.seed, "burst"), 0
-        self._next_id = self._shaped = 0
-        self._runs_this_step = 0
+        self._next_id = self._burst_source = 0
+        self._requests_this_step = 0
         self._sorter = Sorter()
-        sim.pool.admit({c.BURST_AMOUNT: bits_from_float(1.0), c.SOURCE: 0})
+        sim.pool.claim({c.BURST_AMOUNT: bits_from_float(1.0), c.SOURCE: 0})
 
     def burst(
         self,
@@ -124,7 +146,11 @@ class Spawner(State):
         aim: tuple[float, ...],
         burst_shape: BurstShape | None = None,
     ) -> None:
-        """`counts` is the fewest and the most. An `aim` of zeros is all directions."""
+        """Spawn particles now, between steps.
+
+        `counts` is the fewest and the most. `at` and `aim` have three axes, and an `aim` of zeros
+        is all directions.
+        """
         if not counts[1]:
             return
         sim, key, number, source = self._sim, self._burst_key, self.burst_births, 0
@@ -132,48 +158,49 @@ class Spawner(State):
         if c.BURST_AMOUNT not in sim.effects.entries[effect].columns:
             sim.effects.store(effect, c.BURST_POSITION, c.BURST_AMOUNT)
         if burst_shape is not None:
-            source = self._shaped = self._shaped or self._rows.allocate()
+            source = self._burst_source = self._burst_source or self._rows.allocate()
             self._rows.reshape(source, burst_shape.shape)
             self._rows.redirect(source, burst_shape.direction)
-        count, most = counts
-        if most > count:
-            count += key_of(key, number) % (most - count + 1)
-        request_burst(
-            self.orders, self.tally, effect, source, count, key, number, sim.dims, *at, *aim
-        )
+        count, max_count = counts
+        if max_count > count:
+            count += key_of(key, number) % (max_count - count + 1)
+        # Plain tuples stand in for the kernel's named ones, which are slow to build.
+        births = (effect, source, count, key, number)
+        request_burst(self.orders, self.tally, births, sim.dims, at, aim)  # type: ignore[arg-type]
         self.burst_births += max(count, 1)
         self.deliver(in_step=False)
 
     def deliver(self, *, in_step: bool = True) -> None:
-        """Fill the orders, with births in the latest step or else at its end."""
-        sim, tally = self._sim, self._tally
-        placed, requested, at_most = tally
-        if not placed:
+        """Fill the requests, with births in the latest step or else at its end."""
+        sim, totals = self._sim, self._totals
+        request_count, requested, max_births = totals
+        if not request_count:
             return
         pool, effects, sources = sim.pool, sim.effects, sim.sources
-        if at_most > sim.room - pool.header[ALIVE]:
+        if max_births > sim.room - pool.header[ALIVE]:
             sim.recount()
-        at_most = min(at_most, sim.room - pool.header[ALIVE])
-        pool.reserve(at_most)
-        if self._next_id + at_most >= 2**32:
+        max_births = min(max_births, sim.room - pool.header[ALIVE])
+        pool.reserve(max_births)
+        if self._next_id + max_births >= 2**32:
             pool.store(c.ID + 1)
-        births = spawn_particles(
-            pool.data, self._spawn_buffer, self.orders, placed,
+        tables = (
             effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
             sources.table.rows, sources.counts.rows,
-            wrapped(pool.header[NOW] - in_step), self._next_id, sim.room, sim.dt,
         )  # fmt: skip
-        tally[0] = tally[1] = tally[2] = 0
+        born = wrapped(pool.header[NOW] - in_step)
+        batch = (request_count, born, self._next_id, sim.room, sim.dt)
+        births = spawn_particles(pool.data, self._spawn_buffer, self.orders, tables, batch)  # type: ignore[arg-type]
+        totals[0] = totals[1] = totals[2] = 0
         self._next_id += births
-        self._runs_this_step += placed * in_step
+        self._requests_this_step += request_count * in_step
         sim.born += births
         sim.dropped += requested - births
 
     def put_in_birth_order(self) -> None:
-        """Each order's births are in order, but those of several orders interleave in time."""
+        """Sort this step's births by time. Each request's are in order, but several interleave."""
         pool = self._sim.pool
-        runs, self._runs_this_step = self._runs_this_step, 0
-        if runs < 2:
+        requests, self._requests_this_step = self._requests_this_step, 0
+        if requests < 2:
             return
         count, sorter = pool.header[ROWS] - pool.header[NEWBORN], self._sorter
         sorter.reserve(count)

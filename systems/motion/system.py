@@ -1,9 +1,12 @@
-"""Step 5: semi-implicit Euler. The forces have already changed the velocity."""
+"""The Motion system, which moves particles by semi-implicit Euler."""
+
+from collections.abc import Callable
 
 from tuftfx.systems import lifetime
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel, threads
 from tuftfx.systems.kernels.primitives import minimum
+from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.math.vectors import clamp
 from tuftfx.systems.motion.fused import move_fused
 from tuftfx.systems.motion.orbits import move_on_orbits
@@ -14,6 +17,7 @@ from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, PoolArray, dur
 
 @kernel
 def move(pool: PoolArray, first: int, last: int) -> None:
+    """Move the rows from `first` up to `last` by their velocities."""
     for start in range(first, last, BLOCK):
         count = minimum(last - start, BLOCK)
         dt = durations(pool, start, count)
@@ -25,16 +29,25 @@ def move(pool: PoolArray, first: int, last: int) -> None:
 
 
 class Motion(System):
+    """Moves each particle by its velocity, which the forces have already changed."""
+
     def process(self, world: object = None) -> None:
         sim = self.sim
         first, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
         if first < last:
-            job = self._fly if sim.is_fused else self._move
+            job = self._move_fused if sim.is_fused else self._move
             threads.parallel_for(
                 job, first, last, min_per_thread=lifetime.MIN_ROWS_PER_THREAD, align=BLOCK, pieces=6
             )
 
-    def _fly(self, first: int, last: int, thread: int) -> None:
+    def field_kernels(self) -> list[tuple[Callable[..., None], tuple[Array | float, ...]]]:
+        """The kernels for effects' fields that affect motion, in order. They run before `move`.
+
+        Each comes with its arguments after `(pool, first, last)`. The GPU runs the same list.
+        """
+        return [(move_on_orbits, (self.sim.dt,))]
+
+    def _move_fused(self, first: int, last: int, thread: int) -> None:
         sim = self.sim
         gravity, atmosphere, wind = sim.systems[Interactors].steady
         forces = (gravity.rows, atmosphere.rows, wind.rows)
@@ -43,5 +56,6 @@ class Motion(System):
     def _move(self, first: int, last: int, thread: int) -> None:
         pool = self.sim.pool
         if pool.any_set(c.ORBITING):
-            move_on_orbits(pool.data, first, last, self.sim.dt)
+            for apply, arguments in self.field_kernels():
+                apply(pool.data, first, last, *arguments)
         move(pool.data, first, last)

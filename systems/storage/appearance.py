@@ -1,6 +1,7 @@
-"""Every particle's place, age, size and colour at one moment. Reading and drawing both use it.
+"""Works out each particle's position, age, size and colour, for drawing and for reading.
 
-The moment lies `step_fraction` of the way through the latest step.
+The pool holds only values at birth and at the ends of a step. These states are interpolated from
+them, for the time that lies `step_fraction` of the way through the latest step.
 """
 
 from typing import Annotated, NamedTuple, TypeAlias
@@ -10,10 +11,11 @@ import numpy as np
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, float_window, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
-from tuftfx.systems.math.ramps import locate, ramp_value
+from tuftfx.systems.math.ramps import locate
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.curves import curved_field, value_over_life
 from tuftfx.systems.storage.effects import EffectRows, Numbers
 from tuftfx.systems.storage.pool import (
     BLOCK,
@@ -27,13 +29,16 @@ from tuftfx.systems.storage.pool import (
 )
 
 X, Y, Z, AGE, LIFE_FRACTION, SIZE, RED, GREEN, BLUE, ALPHA, VISIBLE = range(11)
-"""AGE is in seconds, and LIFE_FRACTION is its share of the life. VISIBLE is 1 from birth until death."""
+"""The fields of a `StateArray`. AGE is in seconds. VISIBLE is 1 from birth until death."""
 
 StateArray: TypeAlias = Annotated[Array, ArrayType(np.float32, 2)]
+"""Indexed as `[field, row]`."""
+
+_SIZE = curved_field("size")
 
 
 class Color(NamedTuple):
-    """Straight alpha, from 0 to 255."""
+    """A colour with straight alpha, and channels from 0 to 255."""
 
     red: float
     green: float
@@ -42,6 +47,8 @@ class Color(NamedTuple):
 
 
 class InterpolatedState(NamedTuple):
+    """One particle's row of a `StateArray`. `time` is the fraction of its life that has passed."""
+
     position: Vec
     age: float
     time: float
@@ -77,53 +84,56 @@ def state_of(states: StateArray, row: int) -> InterpolatedState:
 
 
 @equation
-def _out(states: StateArray, field: int, start: int, count: int) -> Array:
+def _window(states: StateArray, field: int, start: int, count: int) -> Array:
     return float_window(states, field * states.shape[1] + start, count)
 
 
 @equation
-def _ages_and_places(
+def _interpolate_ages_and_positions(
     pool: PoolArray, states: StateArray, start: int, count: int, step_fraction: float, dt: float
 ) -> None:
     born, expiry = ints(pool, c.BORN, start, count), ints(pool, c.EXPIRY, start, count)
     phase, life = floats(pool, c.PHASE, start, count), floats(pool, c.LIFE, start, count)
-    age, time = _out(states, AGE, start, count), _out(states, LIFE_FRACTION, start, count)
-    shown, travelled = _out(states, VISIBLE, start, count), _out(states, SIZE, start, count)
+    age, t = _window(states, AGE, start, count), _window(states, LIFE_FRACTION, start, count)
+    visible = _window(states, VISIBLE, start, count)
+    travelled = _window(states, SIZE, start, count)  # scratch, until the sizes are written
     now = pool[NOW]
     for i in range(count):
         lived, left = i32(now - born[i]), i32(expiry[i] - now)
         seconds = steps_old(f32(lived), phase[i], step_fraction) * dt
         seconds = seconds if lived else 0.0  # a burst that has not been stepped
-        lingers = (left == 0) & (step_fraction < 1.0) & (seconds < life[i])
-        age[i], shown[i] = seconds, f32((seconds >= 0.0) & ((left > 0) | lingers))
-        time[i] = clamp(seconds / life[i], 0.0, 1.0)
+        dies_later = (left == 0) & (step_fraction < 1.0) & (seconds < life[i])
+        age[i], visible[i] = seconds, f32((seconds >= 0.0) & ((left > 0) | dies_later))
+        t[i] = clamp(seconds / life[i], 0.0, 1.0)
         since = phase[i] if lived == 1 else 0.0
         travelled[i] = 1.0 - clamp((1.0 - step_fraction) / (1.0 - since), 0.0, 1.0)
     for axis in range(3):
         previous = floats(pool, c.PREVIOUS + axis, start, count)
         position = floats(pool, c.POSITION + axis, start, count)
-        place = _out(states, X + axis, start, count)
+        result = _window(states, X + axis, start, count)
         for i in range(count):
             between = lerp(previous[i], position[i], travelled[i])
-            place[i] = position[i] if travelled[i] == 1.0 else between
+            result[i] = position[i] if travelled[i] == 1.0 else between
 
 
 @equation
-def _blend_ends(pool: PoolArray, states: StateArray, start: int, count: int) -> None:
-    time, size = _out(states, LIFE_FRACTION, start, count), _out(states, SIZE, start, count)
+def _interpolate_sizes_and_colors(
+    pool: PoolArray, states: StateArray, start: int, count: int
+) -> None:
+    t, size = _window(states, LIFE_FRACTION, start, count), _window(states, SIZE, start, count)
     first, last = floats(pool, c.SIZE, start, count), floats(pool, c.END_SIZE, start, count)
     for i in range(count):
-        size[i] = lerp(first[i], last[i], time[i])
-    born, dying = ints(pool, c.COLOR, start, count), ints(pool, c.END_COLOR, start, count)
+        size[i] = lerp(first[i], last[i], t[i])
+    color, end = ints(pool, c.COLOR, start, count), ints(pool, c.END_COLOR, start, count)
     for nth in range(4):
-        channel = _out(states, RED + nth, start, count)
+        channel = _window(states, RED + nth, start, count)
         for i in range(count):
-            at_birth, at_death = i32(born[i] >> 8 * nth & 255), i32(dying[i] >> 8 * nth & 255)
-            channel[i] = lerp(f32(at_birth), f32(at_death), time[i])
+            at_birth, at_death = i32(color[i] >> 8 * nth & 255), i32(end[i] >> 8 * nth & 255)
+            channel[i] = lerp(f32(at_birth), f32(at_death), t[i])
 
 
 @equation
-def _follow_curves(
+def _apply_curves(
     pool: PoolArray,
     effects: EffectRows,
     numbers: Numbers,
@@ -134,23 +144,24 @@ def _follow_curves(
     slots = ints(pool, c.EFFECT, start, count)
     for i in range(count):
         effect, row = effects[index(slots[i])], index(start + i)
-        curve, gradient, time = effect.size_curve, effect.gradient, states[LIFE_FRACTION, row]
-        if curve.count:
-            states[SIZE, row] *= f32(ramp_value(numbers, curve.first, curve.count, time))
+        gradient, life_fraction = effect.gradient, states[LIFE_FRACTION, row]
+        if effect.curves[_SIZE.curve].count:  # the other sizes are already right
+            size = value_over_life(pool, effects, numbers, _SIZE, start + i, life_fraction)
+            states[SIZE, row] = size
         if gradient.count:
-            before, after, share = locate(numbers, gradient.first, gradient.count, 5, time)
+            before, after, t = locate(numbers, gradient.first, gradient.count, 5, life_fraction)
             for nth in range(4):
-                key = lerp(numbers[index(before + 1 + nth)], numbers[index(after + 1 + nth)], share)
+                key = lerp(numbers[index(before + 1 + nth)], numbers[index(after + 1 + nth)], t)
                 states[RED + nth, row] = states[RED + nth, row] * key / 255.0
 
 
 @equation
-def _mutate(
+def _apply_mutation(
     pool: PoolArray, column: int, states: StateArray, field: int, width: int, start: int, count: int
 ) -> None:
     replaced = floats(pool, column, start, count)
     for nth in range(width if is_stored(pool, column) else 0):
-        value = _out(states, field + nth, start, count)
+        value = _window(states, field + nth, start, count)
         new = floats(pool, column + 1 + nth, start, count)
         for i in range(count):
             value[i] = value[i] * (1.0 - replaced[i]) + new[i]
@@ -161,12 +172,13 @@ def interpolate_block(
     pool: PoolArray, states: StateArray, start: int, count: int,
     effects: EffectRows, numbers: Numbers, has_curves: bool, step_fraction: float, dt: float,
 ) -> None:  # fmt: skip
-    _ages_and_places(pool, states, start, count, step_fraction, dt)
-    _blend_ends(pool, states, start, count)
+    """Fill in the states of up to a block of rows. The GPU calls this for one row at a time."""
+    _interpolate_ages_and_positions(pool, states, start, count, step_fraction, dt)
+    _interpolate_sizes_and_colors(pool, states, start, count)
     if has_curves:
-        _follow_curves(pool, effects, numbers, states, start, count)
-    _mutate(pool, c.NEW_SIZE, states, SIZE, 1, start, count)
-    _mutate(pool, c.NEW_COLOR, states, RED, 4, start, count)
+        _apply_curves(pool, effects, numbers, states, start, count)
+    _apply_mutation(pool, c.NEW_SIZE, states, SIZE, 1, start, count)
+    _apply_mutation(pool, c.NEW_COLOR, states, RED, 4, start, count)
 
 
 @kernel
@@ -179,6 +191,7 @@ def interpolate_states(
     step_fraction: float,
     dt: float,
 ) -> None:
+    """Fill in the state of every row."""
     for start in range(0, pool[ROWS], BLOCK):
         count = minimum(pool[ROWS] - start, BLOCK)
         interpolate_block(
@@ -187,16 +200,11 @@ def interpolate_states(
 
 
 def interpolated_states(sim: Simulation, step_fraction: float, reuse: Array | None = None) -> Array:
-    """`[field, row]` for every row of the pool. `reuse` is an earlier result to write over."""
+    """A `StateArray` for every row of the pool. `reuse` is an earlier result to write over."""
     if reuse is None or reuse.shape[1] < sim.pool.header[ROWS]:
         reuse = np.empty((VISIBLE + 1, sim.pool.capacity + 16), np.float32)
     interpolate_states(
-        sim.pool.data,
-        sim.effects.table.rows,
-        sim.effects.numbers.rows,
-        reuse,
-        sim.effects.has_curves,
-        step_fraction,
-        sim.dt,
-    )
+        sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, reuse,
+        sim.effects.has_curves, step_fraction, sim.dt,
+    )  # fmt: skip
     return reuse

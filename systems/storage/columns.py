@@ -1,86 +1,135 @@
-"""The table of everything that a particle can have. A name is the number of its first column.
+"""Every column of the particle pool: one for each number that a particle can have.
 
-Every column is 32 bits wide: a float32, or an int32 where it says so.
+A constant here is the number of a column, or of the first of a run such as x, y and z. Every
+column is 32 bits wide, and holds a float32 unless it says int32. Components cannot import this
+module, so they refer to a column by the name in quotes.
+
+A new field of an effect or a look needs no line here: its `Attribute` gives it the next column,
+which `column_of` finds by the field's name. `World.digest` hashes the numbers, so keep the order.
 """
 
-from tuftfx.components.effect import MAX_ATTACHED_GENERATORS
+from tuftfx.components.base.errors import suggestion
+from tuftfx.components.effect import ATTRIBUTES, MAX_ATTACHED_GENERATORS
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
+from tuftfx.systems.kernels.primitives import bits_from_float
 
 NAMES: list[str] = []
+"""The name of each column, by number."""
+
+_RUNS: dict[str, range] = {}
 
 
-def _columns(name: str, width: int = 1) -> int:
+def _add(name: str, width: int = 1) -> int:
+    if name in _RUNS:
+        raise ValueError(f"there is already a column named {name!r}")
+    _RUNS[name] = range(len(NAMES), len(NAMES) + width)
     NAMES.extend([name] * width)
-    return len(NAMES) - width
+    return _RUNS[name].start
 
 
-POSITION = _columns("position", 3)
-VELOCITY = _columns("velocity", 3)
-PREVIOUS = _columns("position when the step began", 3)
-BORN = _columns("tick of birth, as int32 that wraps")
-PHASE = _columns("share of that step that had passed at birth")
-EXPIRY = _columns("first tick at which it is dead, as int32 that wraps")
-LIFE = _columns("life in seconds")
-DURATION = _columns("seconds that it lives of this step")
-ID = _columns("low and high halves of its id", 2)
-KEY = _columns("random key")
-EFFECT = _columns("slot in the effect table")
-SOURCE = _columns("slot of its emitter; negative for a descendant, 0 for a burst")
+def columns_of(name: str, dims: int) -> range:
+    """The run of columns with a name. Of a vector's three, it has the first `dims`."""
+    if name not in _RUNS:
+        raise ValueError(f"there is no column named {name!r}{suggestion(name, _RUNS)}")
+    return _RUNS[name][:dims] if len(_RUNS[name]) == 3 else _RUNS[name]
 
-SIZE = _columns("size at birth")
-END_SIZE = _columns("size at death")
-COLOR = _columns("colour at birth, as RGBA bytes")
-END_COLOR = _columns("colour at death")
-ROTATION = _columns("degrees at birth")
-SPIN = _columns("degrees a second")
-WEIGHT = _columns("weight")
-AREA = _columns("area")
-BOUNCE = _columns("bounce")
-ACCELERATION = _columns("own acceleration", 3)
-DRAG = _columns("own drag")
 
-STRETCH = _columns("stretch")
-FRAME = _columns("start frame, or member of a group")
-FRAME_TIME = _columns("seconds a frame")
-OLDER = _columns("position when the step before began", 3)
-HEADING = _columns("last direction of travel", 3)
-ORIGIN = _columns("where its emitter stood at birth", 3)
-STRAND = _columns("which ribbon it belongs to, as int32")
-PATH = _columns("start of its run of past positions, as int32")
+def column_of(name: str) -> int:
+    """The number of the first column with a name."""
+    return columns_of(name, 3).start
 
-BURST_POSITION = _columns("burst position")
-BURST_AMOUNT = _columns("burst amount")
-SHOT = _columns("shot number")
-RING_SLOT = _columns("slot of an even ring that it holds, from 1, as int32")
-STAMPS = _columns("stamps", MAX_STAMP_NUMBERS)
-CARRIES = _columns("state of each attached generator", 2 * MAX_ATTACHED_GENERATORS)
 
-OLD_VELOCITY = _columns("velocity before this step's forces", 3)
-CONTACTS = _columns("how many it made in this step, as int32")
-BEND = _columns("where it made the first, and at what share of the step", 4)
-STUCK_TO = _columns("tag of the deflector that it is stuck to, as int32")
-ANCHOR = _columns("where on that deflector, in its frame", 3)
-NEW_SIZE = _columns("share of its size that mutation has replaced, and with what", 2)
-NEW_COLOR = _columns("the same for its colour", 5)
-NEW_TEXTURE = _columns("number of the texture that mutation gave it, as int32")
+POSITION = _add("position", 3)
+VELOCITY = _add("velocity", 3)
+PREVIOUS = _add("previous", 3)  # the position when the step began
+BORN = _add("born")  # the tick of birth, as an int32 that wraps
+PHASE = _add("phase")  # the fraction of that step that had passed at birth
+EXPIRY = _add("expiry")  # the first tick at which it is dead, as an int32 that wraps
+LIFE = _add("life")  # in seconds
+DURATION = _add("duration")  # the seconds that it lives of this step
+ID = _add("id", 2)  # the low and high halves, as int32
+KEY = _add("key")  # what its random numbers are hashed from, as int32
+EFFECT = _add("effect")  # its slot in the effect table, as int32
+SOURCE = _add("source")  # its emitter's slot, as int32; negative for a descendant, 0 for a burst
 
-RADIAL = _columns("own acceleration away from its origin")
-TANGENTIAL = _columns("own acceleration around its origin")
-ORBIT_RADIUS = _columns("radius of its orbit at birth")
-END_ORBIT_RADIUS = _columns("radius of its orbit at death")
-ORBIT_SPEED = _columns("degrees a second around its orbit")
-SPOKE = _columns("direction of launch, along which its orbit starts", 3)
-AXIS = _columns("what it turns about in 3D: its emitter's forward at birth", 3)
+SIZE = _add("size")  # at birth
+END_SIZE = _add("end_size")
+COLOR = _add("color")  # at birth, as RGBA bytes
+END_COLOR = _add("end_color")
+ROTATION = _add("rotation")  # degrees at birth
+SPIN = _add("spin")
+WEIGHT = _add("weight")
+AREA = _add("area")
+BOUNCE = _add("bounce")
+ACCELERATION = _add("acceleration", 3)  # its effect's own, as is the drag
+DRAG = _add("drag")
 
-DEATHS = _columns("not an attribute: the list of rows that died in this step")
+STRETCH = _add("stretch")
+FRAME = _add("frame")  # the start frame, or which member of an Object it is
+FRAME_TIME = _add("frame_time")
+OLDER = _add("older", 3)  # the position when the step before began
+HEADING = _add("heading", 3)  # the last direction of travel
+ORIGIN = _add("origin", 3)  # where its emitter stood at birth
+STRAND = _add("strand")  # which ribbon it belongs to, as int32
+PATH = _add("path")  # where its past positions start in `Paths`, as int32
+
+BURST_POSITION = _add("burst_position")
+BURST_AMOUNT = _add("burst_amount")
+SHOT = _add("shot")
+RING_SLOT = _add("ring_slot")  # the slot of an even ring that it holds, from 1, as int32
+STAMPS = _add("stamps", MAX_STAMP_NUMBERS)
+CARRIES = _add("generator_state", 2 * MAX_ATTACHED_GENERATORS)  # of its attached emitters
+
+OLD_VELOCITY = _add("old_velocity", 3)  # before this step's forces
+CONTACTS = _add("contacts")  # how many it made in this step, as int32
+BEND = _add("bend", 4)  # where it made the first, and at what fraction of the step
+STUCK_TO = _add("stuck_to")  # the tag of the deflector that it is stuck to, as int32
+ANCHOR = _add("anchor", 3)  # where on that deflector, in its frame
+NEW_SIZE = _add("new_size", 2)  # the fraction of its size that mutation replaced, and with what
+NEW_COLOR = _add("new_color", 5)  # the same for its colour
+NEW_TEXTURE = _add("new_texture")  # the number of the texture that mutation gave it, as int32
+
+RADIAL = _add("radial")  # its acceleration away from its origin
+TANGENTIAL = _add("tangential")  # its acceleration around its origin
+ORBIT_RADIUS = _add("orbit_radius")
+END_ORBIT_RADIUS = _add("end_orbit_radius")
+ORBIT_SPEED = _add("orbit_speed")
+SPOKE = _add("spoke", 3)  # its direction of launch, along which its orbit starts
+AXIS = _add("axis", 3)  # what it turns about in 3D: its emitter's forward at birth
+
+DEATHS = _add("deaths")  # not by particle: the list of the rows that died in this step, as int32
+
+DEFAULT_BITS = {
+    column: bits_from_float(field.if_none if field.default is None else field.default)
+    for field in ATTRIBUTES.values()
+    if field.has_new_column
+    for column in range(_add(field.name, 3 if field.kind == "vector" else 1), len(NAMES))
+}
+"""The columns that fields added for themselves, and what each holds when its field is not given."""
 
 COUNT = len(NAMES)
+"""How many columns the pool has. Those below are in the spawn buffer only, for a birth to use."""
 
-ORBITING = frozenset((RADIAL, ORBIT_RADIUS))
-"""An effect that moves about its origin stores one of these."""
+SPEED = _add("speed")
+SPREAD = _add("spread")
+YAW = _add("yaw")
+PITCH = _add("pitch")
+JITTER = _add("jitter")
+INHERIT = _add("inherit")
+EXTRA_VELOCITY = _add("extra_velocity", 3)  # `Effect.velocity`
+AIM = _add("aim", 3)  # what it is launched along, before yaw, pitch and spread
+SIDE = _add("side", 3)  # what yaw turns the aim toward
+PARENT_VELOCITY = _add("parent_velocity", 3)  # its emitter's, or its parent particle's
+CHANNELS = _add("color_channels", 4)  # COLOR before it is packed
+END_CHANNELS = _add("end_color_channels", 4)
+PARENT_CHANNELS = _add("parent_color_channels", 4)
+END_ROTATION = _add("end_rotation")
+
+ORBITING = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
+"""While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""
 
 LASTING = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
-"""Marks that outlast whatever made them, so each is stored while any row has one."""
+"""Mutations outlast the box that made them, so each of these is stored while any row has one."""
 
 BOOKKEEPING = (EFFECT, SOURCE, PATH, STRAND, DEATHS)
-"""Places in other tables, and labels, which say nothing about the simulation's state."""
+"""Indices into other tables, and labels. They are not physical state, so a digest skips them."""

@@ -25,10 +25,12 @@ from tuftfx.systems.storage.pool import (
 )
 
 _SURVIVES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
-_PLACES = np.argsort(1 - _SURVIVES, axis=1, kind="stable")
-_SHUFFLES = (_PLACES << 3 * np.arange(LANES)).sum(axis=1).astype(np.int32)  # three bits a lane
+_SOURCE_LANES = np.argsort(1 - _SURVIVES, axis=1, kind="stable")
+_SHUFFLES = (
+    (_SOURCE_LANES << 3 * np.arange(LANES)).sum(axis=1).astype(np.int32)
+)  # three bits a lane
 _SURVIVORS = _SURVIVES.sum(axis=1).astype(np.int32)
-_WORDS_WORTH_A_THREAD = 1_000_000
+_MIN_WORDS_PER_THREAD = 1_000_000
 
 
 @kernel
@@ -48,7 +50,7 @@ def mark_survivors(pool: PoolArray) -> int:
 
 @kernel
 def pack_columns(pool: PoolArray, first: int, last: int) -> None:
-    """`first` and `last` are places in the list of stored columns."""
+    """Move the survivors together, in the stored columns from index `first` up to `last`."""
     marks = ints(pool, c.DEATHS, 0, (pool[ROWS] - pool[FIRST] + LANES - 1) // LANES)
     for stored in range(first, last):
         column = pool[STORED_COLUMNS + stored]
@@ -65,12 +67,10 @@ def pack_columns(pool: PoolArray, first: int, last: int) -> None:
 
 
 def compact(pool: Pool) -> None:
+    """Remove the rows, from FIRST on, that died before this step."""
     header = pool.header
-    kept, min_per_thread = mark_survivors(pool.data), _WORDS_WORTH_A_THREAD // header[ROWS] + 1
+    kept, min_columns = mark_survivors(pool.data), _MIN_WORDS_PER_THREAD // header[ROWS] + 1
     threads.parallel_for(
-        lambda a, b, _: pack_columns(pool.data, a, b),
-        0,
-        header[STORED],
-        min_per_thread=min_per_thread,
+        lambda a, b, _: pack_columns(pool.data, a, b), 0, header[STORED], min_per_thread=min_columns
     )
     header[ROWS], header[NEWBORN] = kept, min(header[NEWBORN], kept)

@@ -1,16 +1,14 @@
-"""The table of effects in use. A particle's EFFECT column is a slot in it."""
+"""The effects in use, as tables that kernels read. A particle's EFFECT column is its slot here."""
 
-import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.effect import CONTACTS, Effect
-from tuftfx.components.looks import Line, Object, OrientedSprite, RadialSprite, Ribbon
-from tuftfx.components.variation import Driven
+from tuftfx.components.effect import ATTRIBUTES, CONTACTS, Effect, attribute_values
+from tuftfx.components.looks import look_columns, path_seconds
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
@@ -19,9 +17,15 @@ from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, Rule, StampLayout, rules_for, single_values
 from tuftfx.systems.storage.state import State
 
+CURVED_FIELDS = tuple(name for name, each in ATTRIBUTES.items() if Curve in each.curve_types)
+"""The fields that take a `Curve`, in the order of an effect's `curves`."""
+
 EFFECT = record_type(
-    rules=SPAN, size_curve=SPAN, gradient=SPAN, aims="?", path_points="i4", contact="i4",
-    ends_rotation="?", aligned="?",
+    # Runs in `EffectTable.rules`, and runs of keys in `EffectTable.numbers`.
+    rules=SPAN, curves=(SPAN, (len(CURVED_FIELDS),)), gradient=SPAN,
+    # Whether it has a yaw or a pitch; the length of a particle's run in `Paths`.
+    aims="?", path_points="i4",
+    contact="i4", ends_rotation="?", aligned="?",
 )  # fmt: skip
 
 EffectRows: TypeAlias = Annotated[Array, ArrayType(EFFECT)]
@@ -30,8 +34,8 @@ Numbers: TypeAlias = Annotated[Array, ArrayType(np.float64)]
 
 BOUNCE, STICK, DIE = range(len(CONTACTS))
 MAX_PATH_STEPS = 256
-_SWEEP_FLOOR = 32
-_SHELVED = 2
+_MIN_SWEEP_THRESHOLD = 32
+_MAX_IDLE = 2
 
 
 class EffectVariant(NamedTuple):
@@ -45,28 +49,33 @@ class EffectVariant(NamedTuple):
 
 @dataclass(eq=False)
 class EffectEntry(State):
-    """One slot's bookkeeping.
+    """What the table remembers about the effect in one slot.
 
     Attributes:
         columns: What it claims of the pool.
-        idleness: How many times running `release_unused` has found it unused.
+        idle_count: How many times in a row `release_unused` has found it unused.
         holds: How many emitters and other effects keep it, whether or not it has rows.
         numbers: Where its runs in `EffectTable.numbers` start.
     """
 
     variant: EffectVariant
     columns: dict[int, int | None] = field(default_factory=dict)
-    idleness: int = 0
+    idle_count: int = 0
     holds: int = 0
     numbers: list[int] = field(default_factory=list)
 
 
 class EffectTable(State):
-    """Gives each variant a slot, and takes it back once nothing uses it.
+    """Gives each effect variant a slot, and takes it back once nothing uses it.
 
     Attributes:
+        table, rules: An `EFFECT` row for each slot, and the `RULE` rows that those point to.
         entries: By slot, in order of first use.
         numbers: Float64 data that rows here and elsewhere point into, such as curve keys.
+        streams: The number of each emitter's `stream` label.
+        revision: Changes whenever a slot is filled or freed.
+        has_curves: Whether any effect has a `Curve` or a `Gradient`.
+        sweep_above: How many entries there may be before a step calls `sweep`.
         on_added, on_released: Called with a slot, for tables that run parallel to this one.
     """
 
@@ -76,19 +85,22 @@ class EffectTable(State):
         self.streams: dict[str, int] = {}
         self.revision = 0
         self.has_curves = False
-        self.sweep_above = _SWEEP_FLOOR
+        self.sweep_above = _MIN_SWEEP_THRESHOLD
         self.on_added: list[Callable[[int], None]] = []
         self.on_released: list[Callable[[int], None]] = []
         self._pool, self._dt = pool, dt
         self._slots: dict[EffectVariant, int] = {}
 
     def slot(self, variant: EffectVariant) -> int:
-        """The slot is safe until the next step. Hold it, or give it particles, to keep it."""
+        """The slot of a variant, which is added if it is new.
+
+        It is safe until the next step. To keep it longer, hold it or give it particles.
+        """
         slot = self._slots.get(variant) or self._add(variant)
         entry = self.entries[slot]
-        if entry.idleness >= _SHELVED:
-            self._pool.admit(entry.columns, entry)
-        entry.idleness = 0
+        if entry.idle_count >= _MAX_IDLE:
+            self._pool.claim(entry.columns, entry)
+        entry.idle_count = 0
         return slot
 
     def store(self, slot: int, *columns: int) -> None:
@@ -98,6 +110,7 @@ class EffectTable(State):
         self._pool.store(*columns, owner=entry)
 
     def hold(self, variant: EffectVariant) -> int:
+        """The slot of a variant, which is kept until `release_hold`."""
         slot = self.slot(variant)
         self.entries[slot].holds += 1
         return slot
@@ -108,58 +121,61 @@ class EffectTable(State):
 
     def sweep(self) -> None:
         """Release the effects that have no rows and that nothing holds."""
-        used = self._with_rows()
+        used = self._slots_with_rows()
         # Releasing an effect lets go of the effects inside it, so repeat until none is left.
         while unused := [s for s, e in self.entries.items() if not e.holds and s not in used]:
             for slot in unused:
                 self._release(slot)
-        self.sweep_above = max(_SWEEP_FLOOR, 2 * len(self.entries))
+        self.sweep_above = max(_MIN_SWEEP_THRESHOLD, 2 * len(self.entries))
 
     def release_unused(self) -> None:
-        """An idle effect gives up its columns, but keeps its tables and its turn to be drawn."""
-        loose = [(s, e) for s, e in self.entries.items() if not e.holds and e.idleness < _SHELVED]
-        used = self._with_rows() if loose else set()
-        for slot, entry in loose:
-            entry.idleness = 0 if slot in used else entry.idleness + 1
-            if entry.idleness == _SHELVED:
+        """Drop idle effects' claims on columns. Each keeps its slot and its turn to be drawn."""
+        unheld = [
+            (s, e) for s, e in self.entries.items() if not e.holds and e.idle_count < _MAX_IDLE
+        ]
+        used = self._slots_with_rows() if unheld else set()
+        for slot, entry in unheld:
+            entry.idle_count = 0 if slot in used else entry.idle_count + 1
+            if entry.idle_count == _MAX_IDLE:
                 self._pool.release(entry)
 
-    def _with_rows(self) -> set[int]:
+    def _slots_with_rows(self) -> set[int]:
         return set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
 
     def _add(self, variant: EffectVariant) -> int:
-        effect, pool = variant.effect, self._pool
-        rules = rules_for(effect, variant.stamps, pool.dims)
+        effect, pool, values = variant.effect, self._pool, attribute_values(variant.effect)
+        rules = rules_for(values, variant.stamps, pool.dims)
+        names = _stored_columns(effect, values, pool.dims)
+        stored = [column for name in names for column in c.columns_of(name, pool.dims)]
+        stored += range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
         slot = self._slots[variant] = self.table.allocate()
         entry = self.entries[slot] = EffectEntry(variant)
         if variant.stream is not None:
             self.streams.setdefault(variant.stream, len(self.streams))
-        stamps = range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
-        extra = dict.fromkeys(itertools.chain(stamps, _look_columns(effect, pool.dims)))
-        if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
-            extra |= {c.ROTATION: None, c.SPIN: None}  # births and contacts work them out
-        extra |= dict.fromkeys(_orbit_columns(effect, pool.dims))
-        entry.columns = single_values(rules) | {c.EFFECT: slot} | extra
-        pool.admit(entry.columns, entry)
+        entry.columns = single_values(rules) | {c.EFFECT: slot} | dict.fromkeys(stored)
+        pool.claim(entry.columns, entry)
 
-        def keys(rows: object) -> tuple[int, int]:
-            table = np.array(rows, np.float64)
-            entry.numbers.append(self.numbers.store(table.reshape(-1)))
-            return entry.numbers[-1], len(table)
+        def store_keys(keys: Sequence[tuple[float, ...]]) -> tuple[int, int]:
+            if not keys:
+                return 0, 0
+            entry.numbers.append(self.numbers.store(np.array(keys, np.float64).reshape(-1)))
+            return entry.numbers[-1], len(keys)
 
         def rule_row(rule: Rule) -> tuple[float, ...]:
-            draw = rule.draw
-            ramp = keys(draw.keys) if draw.keys else (0, 0)
-            places = (draw.mode, rule.target, rule.needs, draw.source, rule.salt)
-            return (*places, *ramp, draw.low, draw.high, rule.least, rule.most)
+            sampler = rule.sampler
+            indices = (sampler.mode, rule.target, rule.needs, sampler.source, rule.salt)
+            keys = store_keys(sampler.keys)
+            return (*indices, *keys, sampler.low, sampler.high, rule.min, rule.max)
 
-        size, color, look = effect.size, effect.color, effect.look
+        curves, color = map(values.get, CURVED_FIELDS), effect.color
         self.table.rows[slot] = (
             (self.rules.store([rule_row(rule) for rule in rules]), len(rules)),
-            keys(size.keys if isinstance(size, Curve) else ()),
-            keys([(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else ()),
-            any(isinstance(angle, Driven) or angle != 0 for angle in (effect.yaw, effect.pitch)),
-            self._path_points(look),
+            [store_keys(curve.keys if isinstance(curve, Curve) else ()) for curve in curves],
+            store_keys(
+                [(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else ()
+            ),
+            any(angle != 0 for angle in (effect.yaw, effect.pitch)),
+            self._path_points(path_seconds(effect.look)),
             CONTACTS.index(effect.contact),
             effect.end_rotation is not None,
             effect.aligned and pool.dims == 2,
@@ -171,13 +187,11 @@ class EffectTable(State):
 
     def _note_change(self) -> None:
         rows, self.revision = self.table.rows, new_revision()
-        self.has_curves = bool(rows["size_curve"]["count"].any() or rows["gradient"]["count"].any())
+        self.has_curves = bool(rows["curves"]["count"].any() or rows["gradient"]["count"].any())
 
-    def _path_points(self, look: object) -> int:
-        if not isinstance(look, Ribbon) or look.through != "path":
-            return 0
-        steps = max(1, round(min(look.length / self._dt, MAX_PATH_STEPS)))
-        return steps + 2  # both ends lie between two steps
+    def _path_points(self, seconds: float) -> int:
+        steps = max(1, round(min(seconds / self._dt, MAX_PATH_STEPS)))
+        return steps + 2 if seconds else 0  # both ends lie between two steps
 
     def _release(self, slot: int) -> None:
         for listener in self.on_released:
@@ -192,32 +206,17 @@ class EffectTable(State):
         self._note_change()
 
 
-def _orbit_columns(effect: Effect, dims: int) -> list[int]:
-    """What the `orbits` module needs. It runs once RADIAL or ORBIT_RADIUS is stored."""
-    numbers: list[int] = []
-    vectors: list[int] = []
+def _stored_columns(effect: Effect, values: dict[str, Any], dims: int) -> list[str]:
+    """The names of the columns that an effect needs stored, even if its values never vary."""
+    names = list(look_columns(effect.look))
+    if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
+        names += ["rotation", "spin"]  # births and contacts work them out
     if effect.radial_acceleration != 0 or effect.tangential_acceleration != 0:
-        numbers, vectors = [c.RADIAL], [c.ORIGIN]
+        names += ["radial", "origin"]
     if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
-        numbers, vectors = [*numbers, c.ORBIT_RADIUS], [*vectors, c.SPOKE]
-    if vectors and dims == 3:
-        vectors.append(c.AXIS)
-    return numbers + [column + axis for column in vectors for axis in range(dims)]
-
-
-def _look_columns(effect: Effect, dims: int) -> list[int]:
-    """What a look needs to know about a particle, beyond what the rules give it."""
-    look = effect.look
-    vectors: tuple[int, ...] = ()
-    match look:
-        case Line():
-            vectors = (c.OLDER,)
-        case OrientedSprite():
-            vectors = (c.OLDER, c.HEADING)
-        case RadialSprite() if look.center == "emitter":
-            vectors = (c.ORIGIN,)
-        case Ribbon():
-            return [c.PATH if look.through == "path" else c.STRAND]
-        case Object():
-            return [c.KEY]
-    return [column + axis for column in vectors for axis in range(dims)]
+        names += ["orbit_radius", "spoke"]
+    if dims == 3 and ("radial" in names or "spoke" in names):
+        names.append("axis")
+    # So `is_stored` tells a new field's reader whether any effect uses it.
+    added = (each for each in ATTRIBUTES.values() if each.has_new_column)
+    return names + [each.name for each in added if values[each.name] != each.default]

@@ -1,4 +1,4 @@
-"""Which effects ignore which interactors and deflectors."""
+"""A table of which effects ignore which interactors and deflectors, for kernels to look up."""
 
 from typing import Annotated, Any, TypeAlias
 
@@ -12,19 +12,21 @@ from tuftfx.systems.storage.effects import EffectTable
 from tuftfx.systems.storage.state import State
 
 Ignored: TypeAlias = Annotated[Array, ArrayType(np.bool_, 2)]
-_FEW = 32
+_MAX_UNSWEPT_CLASSES = 32
 
 
-def ignores(chooser: Any, kind: type, group: str | None) -> bool:
+def ignores(owner: Any, kind: type, group: str | None) -> bool:
     """Whether an effect or a patch of grass leaves out the components of a type and group."""
-    chosen = chooser.deflectors if issubclass(kind, Deflector) else chooser.interactors
+    chosen = owner.deflectors if issubclass(kind, Deflector) else owner.interactors
     return chosen is not None and not any(
         item == group if isinstance(item, str) else issubclass(kind, item) for item in chosen
     )
 
 
 class Filters(State):
-    """Components of one type and group are one *class* to a filter.
+    """Keeps each effect's `interactors` and `deflectors` filters as a table of booleans.
+
+    A filter treats all components of one type and group alike, so they are one *class* here.
 
     Attributes:
         classes: The number of each (type, group).
@@ -43,7 +45,7 @@ class Filters(State):
         effects.on_added.append(self._add_effect)
 
     def class_of(self, component: Any) -> int:
-        """Class 0 is never ignored."""
+        """The class of an interactor or a deflector, from 1. Class 0 is never ignored."""
         key = (type(component), component.group)
         if key not in self.classes:
             self.classes[key] = self._free.pop() if self._free else len(self.classes) + 1
@@ -55,13 +57,10 @@ class Filters(State):
 
     def release_unused(self) -> None:
         """Forget the groups that have no members left."""
-        if len(self.classes) > _FEW:
+        if len(self.classes) > _MAX_UNSWEPT_CLASSES:
             everything = (c for parts in self._entities.components.values() for c in parts.values())
-            live = {
-                (type(it), getattr(it, "group", None))
-                for it in everything
-                if isinstance(it, Component)
-            }
+            ours = (each for each in everything if isinstance(each, Component))
+            live = {(type(each), getattr(each, "group", None)) for each in ours}
             self._free += [self.classes.pop(key) for key in list(self.classes) if key not in live]
 
     def _add_effect(self, slot: int) -> None:
@@ -75,9 +74,10 @@ class Filters(State):
         effect = self._effects.entries[slot].variant.effect
         self.ignored[self.classes[key], slot] = ignores(effect, *key)
 
-    def _make_room(self, *place: int) -> None:
+    def _make_room(self, *indices: int) -> None:
         extra = [
-            (0, at if at >= size else 0) for at, size in zip(place, self.ignored.shape, strict=True)
+            (0, at if at >= size else 0)
+            for at, size in zip(indices, self.ignored.shape, strict=True)
         ]
         if any(after for _, after in extra):
             self.ignored = np.pad(self.ignored, extra)

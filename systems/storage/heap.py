@@ -1,4 +1,8 @@
-"""Arrays that grow."""
+"""Growable numpy arrays, for the tables that kernels read.
+
+A kernel cannot follow Python's references, so data of varying length, such as a curve's keys or
+an emitter's generators, is a run of rows in a `Heap`. Other rows refer to it by where it starts.
+"""
 
 import bisect
 import itertools
@@ -10,11 +14,14 @@ from numpy.typing import DTypeLike, NDArray
 from tuftfx.systems.storage.state import State
 
 new_revision = itertools.count(1).__next__
-"""Numbers a table's states, for renderers to compare. None comes twice, even in a rollback."""
+"""Returns a number for a table's new state, which a renderer compares with the one that it cached.
+
+No number comes twice, even after a rollback.
+"""
 
 
 def grown_to(array: NDArray[Any], length: int) -> NDArray[Any]:
-    """`array`, or a longer copy of it, padded with zeros."""
+    """`array` if it has at least `length` rows, or else a longer copy, padded with zeros."""
     if len(array) >= length:
         return array
     longer = np.zeros(max(length, len(array) * 3 // 2), array.dtype)
@@ -23,25 +30,28 @@ def grown_to(array: NDArray[Any], length: int) -> NDArray[Any]:
 
 
 class Heap(State):
-    """Runs of rows in one array, so that a kernel takes them all as a single argument.
+    """Allocates runs of rows in one array, so that a kernel takes them all as a single argument.
 
-    A run never moves. Row 0 is never handed out, so 0 can mean "none". `rows` is replaced when
-    the heap grows: read it afresh for each call.
+    A run never moves. Row 0 is never handed out, so 0 can mean "none".
+
+    Attributes:
+        rows: The array. It is replaced when the heap grows: read it afresh for each call.
+        used: The end of the last run. Freed rows before it are zeros.
     """
 
     def __init__(self, dtype: DTypeLike) -> None:
         self.rows: NDArray[Any] = np.zeros(8, dtype)
         self.used = 1
         self._lengths: dict[int, int] = {}
-        self._gaps: list[tuple[int, int]] = []
+        self._gaps: list[tuple[int, int]] = []  # (start, length), in order
 
     def allocate(self, length: int = 1) -> int:
-        """The start of a run of zeroed rows."""
+        """Reserve a run of zeroed rows, in the first gap that fits, and return its start."""
         if length == 0:
             return 0
-        for place, (start, room) in enumerate(self._gaps):
+        for nth, (start, room) in enumerate(self._gaps):
             if room >= length:
-                self._gaps[place : place + 1] = [(start + length, room - length)] * (room > length)
+                self._gaps[nth : nth + 1] = [(start + length, room - length)] * (room > length)
                 break
         else:
             start = self.used
@@ -51,35 +61,38 @@ class Heap(State):
         return start
 
     def store(self, rows: Any) -> int:
+        """Copy `rows` into a new run, and return its start."""
         start = self.allocate(len(rows))
         if start:
             self.rows[start : start + len(rows)] = rows
         return start
 
     def free(self, start: int) -> None:
+        """Zero a run, and merge it with the gaps on either side."""
         if start == 0:
             return
         start = int(start)
         stop = start + self._lengths.pop(start)
         self.rows[start:stop].view(np.uint8).fill(0)  # ten times as quick as field by field
-        place = bisect.bisect(self._gaps, (start, 0))
-        if place < len(self._gaps) and self._gaps[place][0] == stop:
-            stop += self._gaps.pop(place)[1]
-        if place and sum(self._gaps[place - 1]) == start:
-            place -= 1
-            start = self._gaps.pop(place)[0]
+        nth = bisect.bisect(self._gaps, (start, 0))
+        if nth < len(self._gaps) and self._gaps[nth][0] == stop:
+            stop += self._gaps.pop(nth)[1]
+        if nth and sum(self._gaps[nth - 1]) == start:
+            nth -= 1
+            start = self._gaps.pop(nth)[0]
         if stop == self.used:
             self.used = start
         else:
-            self._gaps.insert(place, (start, stop - start))
+            self._gaps.insert(nth, (start, stop - start))
 
 
 def record_type(**fields: DTypeLike) -> np.dtype[Any]:
+    """The structured dtype of a table's rows. Kernels read its fields as attributes."""
     return np.dtype(list(fields.items()), align=True)
 
 
-def set_fields(rows: NDArray[Any], place: int, **values: Any) -> None:
+def set_fields(rows: NDArray[Any], index: int, **values: Any) -> None:
     """Set some fields of one row."""
-    row = rows[place]
+    row = rows[index]
     for name, value in values.items():
         row[name] = value

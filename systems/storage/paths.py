@@ -1,7 +1,7 @@
-"""The last positions of particles that are drawn as ribbons.
+"""Keeps the last positions of particles that are drawn as ribbons.
 
 Each such particle has a run of floats, outside the pool so that no other particle pays for it.
-Point j of its life (0 is its birthplace) is at place j modulo the run's length.
+Point j of its life (0 is its birthplace) is at index j modulo the run's length.
 """
 
 import numpy as np
@@ -30,6 +30,7 @@ _MAX_FLOATS = 2**28  # a gigabyte; particles beyond it go without a ribbon
 
 @equation
 def path_point(paths: Floats, path: int, points: int, nth: int) -> Vec:
+    """Point `nth` of a particle's life, from the run of `points` that starts at `path`."""
     at = path + 3 * (nth % points)
     return Vec(paths[index(at)], paths[index(at + 1)], paths[index(at + 2)])
 
@@ -42,7 +43,10 @@ def put_path_point(paths: Floats, path: int, points: int, nth: int, point: Vec) 
 
 @kernel
 def extend_paths(pool: PoolArray, effects: EffectRows, paths: Floats, used: int) -> int:
-    """Returns the floats now needed. If that is more than there are, some rows went without."""
+    """Add each particle's position to its run, and return how many floats are now needed.
+
+    If that is more than `paths` has, some new rows went without a run.
+    """
     for row in range(pool[FIRST], pool[ROWS]):
         points = effects[index(get_int(pool, c.EFFECT, row))].path_points
         if not points or ticks_left(pool, row) < 0:
@@ -61,7 +65,7 @@ def extend_paths(pool: PoolArray, effects: EffectRows, paths: Floats, used: int)
 
 @kernel
 def repack_paths(pool: PoolArray, effects: EffectRows, paths: Floats, packed: Floats) -> int:
-    """Copy the runs that are in use. An empty `packed` only counts them."""
+    """Copy the runs in use to `packed`, unless it is empty, and return their total length."""
     used = 1
     for row in range(pool[ROWS]):
         path = get_int(pool, c.PATH, row)
@@ -76,6 +80,8 @@ def repack_paths(pool: PoolArray, effects: EffectRows, paths: Floats, packed: Fl
 
 
 class Paths(State):
+    """Owns the runs of past positions, in `floats`. A particle's PATH column is its run's start."""
+
     def __init__(self, pool: Pool, effects: EffectTable) -> None:
         self.floats = np.zeros(1, np.float32)
         self._used = 1
@@ -91,6 +97,7 @@ class Paths(State):
             points[:] = (points + shifts[nth]).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
 
     def release_unused(self) -> None:
+        """Free the array, once no effect has ribbons."""
         if not self._pool.is_stored(c.PATH):
             self.floats, self._used = np.zeros(1, np.float32), 1
 

@@ -1,4 +1,4 @@
-"""The table of emitters, and the counts of the particles that each is answerable for."""
+"""The table of sources, which are emitters as kernels see them, and their counts of particles."""
 
 from typing import Annotated, TypeAlias
 
@@ -19,6 +19,7 @@ SHAPE = record_type(
 )  # fmt: skip
 
 IDLE, RUNNING, STOPPED, ORPHANED = range(4)
+"""A source's `state`. An ORPHANED one has lost its emitter, and waits for its particles to die."""
 
 SOURCE = record_type(
     # The description. An `aim` of zero is forward.
@@ -34,9 +35,10 @@ SourceRows: TypeAlias = Annotated[Array, ArrayType(SOURCE)]
 
 
 class Sources(State):
-    """Row 0 stands for bursts: a point with no limit of its own.
+    """Owns the table of sources.
 
     Attributes:
+        table: `SOURCE` rows. Row 0 stands for bursts: a point with no limit of its own.
         counts: Live particles in each shared capacity and in each slot of an even ring.
     """
 
@@ -60,6 +62,7 @@ def count_lives(sources: SourceRows, counts: Ints, owner: int, ring_slot: int, c
 
 @equation
 def settle_deaths(pool: PoolArray, sources: SourceRows, counts: Ints) -> None:
+    """Take the deaths that are listed, but not yet counted, off every count of the living."""
     for death in range(pool[SETTLED], pool[DIED]):
         row = get_int(pool, c.DEATHS, death)
         owner, ring_slot = get_int(pool, c.SOURCE, row), get_int(pool, c.RING_SLOT, row)

@@ -45,7 +45,7 @@ def seen(world):
 
 
 @pytest.mark.parametrize("traits", TRAITS)
-def test_free_flight_is_the_same_as_each_system_in_turn(dims, traits):
+def test_the_fused_path_is_the_same_as_each_system_in_turn(dims, traits):
     forces = fx.Gravity(axes(dims, 9, 200, -7)), fx.Atmosphere(0.7), fx.GlobalWind(30)
     quick, plain = fountain(dims, traits, *forces), fountain(dims, traits, *forces)
     plain.add_system(Bystander(), before="Motion")
@@ -57,7 +57,7 @@ def test_free_flight_is_the_same_as_each_system_in_turn(dims, traits):
 def test_any_number_of_threads_gives_the_same_bits(monkeypatch, dims, more):
     monkeypatch.setattr(lifetime, "MIN_ROWS_PER_THREAD", BLOCK)
     monkeypatch.setattr(system, "_WORTH_A_THREAD", BLOCK)
-    monkeypatch.setattr(compaction, "_WORDS_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(compaction, "_MIN_WORDS_PER_THREAD", 1)
     traits, results = {"interactors": fx.Turbulence} if more else {}, []
     for count in (1, 2, 5):
         monkeypatch.setattr(threads, "count", count)
@@ -72,8 +72,8 @@ def test_any_number_of_threads_gives_the_same_bits(monkeypatch, dims, more):
 )
 def test_deaths_are_counted_and_survivors_keep_their_order_and_values(bursts, seed):
     world = fx.World(seed=seed)
-    for count, longest in bursts:
-        effect = fx.Effect(life=(0.01, longest / 60), jitter=9)
+    for count, max_steps in bursts:
+        effect = fx.Effect(life=(0.01, max_steps / 60), jitter=9)
         world.add(fx.Emitter(effect, fx.Bursts((0, count)), remove_when_finished=True))
     world.step()
     first = world.particles()

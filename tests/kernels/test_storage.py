@@ -29,7 +29,7 @@ BURSTS = st.tuples(
 
 
 @given(st.lists(BURSTS, max_size=14))
-def test_growing_squeezing_and_new_columns_keep_every_survivor_in_order(bursts):
+def test_growth_compaction_and_new_columns_keep_every_survivor_in_order(bursts):
     world, expected, tick, next_id = fx.World(), [], 0, 0
     for size, (count, life, feature, steps) in enumerate(bursts):
         world.burst(fx.Effect(life=life / 60, size=size, **feature), count, at=(size, 0))
@@ -113,20 +113,20 @@ def test_columns_textures_and_room_are_given_back_once_nothing_needs_them():
     plain = (pool.data.nbytes, world._builder.atlas.texels.used)
     rich = fx.Effect(weight=(1, 2), spin=(0, 9), contact="stick", color=fx.choice("red", "tan"))
     box = fx.MutationBox(9, size=99, to_size=3, to_color="red")
-    guest = world.add(fx.Emitter(rich, fx.EvenRing(life=1), capacity=9), box, fx.BoxDeflector(9))
+    entity = world.add(fx.Emitter(rich, fx.EvenRing(life=1), capacity=9), box, fx.BoxDeflector(9))
     world.burst(rich.replace(look=fx.Ribbon(texture="soft")), 20_000)
     for shade in range(9):
         box.to_texture = np.full((8, 8, 4), 100 + shade)
         world.step()
         world.draw(screen)
-    world.remove(guest)
+    world.remove(entity)
     world.prewarm(30)
     world.draw(screen)
     assert (pool.data.nbytes, world._builder.atlas.texels.used) == plain
     assert len(world._sim.paths.floats) == 1
 
 
-def test_tidying_changes_nothing_that_can_be_seen(monkeypatch):
+def test_releasing_unused_storage_changes_nothing_that_can_be_seen(monkeypatch):
     def run():
         game = Game()
         box, seen = game.fixed[3], game.play(20)

@@ -1,0 +1,116 @@
+"""Declares the fields of an effect or a look that give each particle a value of its own.
+
+Such a field is written once, with an `Attribute` in the place of its check:
+
+    drag: Annotated[VaryingNumber, Attribute(column="drag", min=0, unit="1/s")] = 0
+
+Its check, its column in the pool, its spawn rule, its curve, and what `scaled` and `World.edit`
+do with it all follow from that line.
+"""
+
+from dataclasses import Field, dataclass, fields
+from types import NoneType
+from typing import Any, get_args
+
+from tuftfx.components.base import checks
+from tuftfx.components.base.checks import MAX_MAGNITUDE
+from tuftfx.components.base.data import Check
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.variation import (
+    Variation,
+    VaryingColor,
+    VaryingNumber,
+    VaryingVector,
+    varying_color,
+    varying_number,
+    varying_vector,
+)
+
+LENGTH_UNITS = ("units", "units/s", "units/s^2")
+"""World units, and their rates. `scaled` multiplies a field that has one of these."""
+
+_unit = checks.one_of("", "s", "1/s", "degrees", "degrees/s", *LENGTH_UNITS)
+_KINDS = {"number": VaryingNumber, "vector": VaryingVector, "color": VaryingColor}
+
+
+@dataclass(eq=False, kw_only=True)
+class Attribute:
+    """The declaration of a field that is drawn for each particle at birth. It is also its check.
+
+    The field's type says the rest. It is `VaryingNumber`, `VaryingVector` or `VaryingColor`,
+    with `| Curve` if the number can change over life, and `| None` if it is optional.
+
+    Attributes:
+        column: The name of its column in `systems/storage/columns.py`. A new field leaves this
+            out, and gets a new column with the field's name.
+        min, max: A given number outside these is refused, and a drawn one is clamped.
+        unit: "s", "1/s", "degrees", "degrees/s", "units", "units/s" or "units/s^2".
+        editable: Whether `World.edit` offers its column.
+        affects_motion: Whether a kernel in `Motion.field_kernels` reads it.
+        if_none: What its column holds when the field is None.
+        end_of: The field that this is the value of at death. None here means "as at birth".
+        plus_or_minus: One number x stands for the range from -x to x.
+        integer: It is rounded down when it is read, and a range includes both of its ends.
+        salt: What seeds its random numbers. The default is the field's name.
+    """
+
+    column: str = ""
+    min: float = -MAX_MAGNITUDE
+    max: float = MAX_MAGNITUDE
+    unit: str = ""
+    editable: bool = False
+    affects_motion: bool = False
+    if_none: float = 0.0
+    end_of: str = ""
+    plus_or_minus: bool = False
+    integer: bool = False
+    salt: str = ""
+    name = ""
+
+    def bind_field(self, field: Field[Any]) -> None:
+        """Take the name, default and type of the field that it is declared on."""
+        if self.name:  # a subclass, or a field that borrows this as its check
+            return
+        types = set(get_args(get_args(field.type)[0]))
+        kinds = [kind for kind, union in _KINDS.items() if types.issuperset(get_args(union))]
+        if len(kinds) != 1:
+            raise TypeError(f"{field.name}: must be a VaryingNumber, VaryingVector or VaryingColor")
+        self.name, self.kind, self.unit = field.name, kinds[0], _unit(self.unit)
+        self.default: Any = field.default
+        self.has_new_column, self.column = not self.column, self.column or field.name
+        self.is_optional, self.curve_types = NoneType in types, tuple(types & {Curve, Gradient})
+        self._check: Check = varying_number(self.min, self.max)
+        if self.kind == "vector":
+            self._check = varying_vector
+        elif self.kind == "color":
+            self._check, self.min, self.max = varying_color, 0, 255
+
+    def __call__(self, value: Any) -> Any:
+        if value is None and self.is_optional:
+            return None
+        if isinstance(value, self.curve_types):
+            for _, number in value.keys if self.kind == "number" else ():
+                self._check(number)
+            if value.keys[0][0] < 0 or value.keys[-1][0] > 1:
+                raise ValueError("times are shares of a particle's life, from 0 to 1")
+            return value
+        if self.plus_or_minus and checks.is_number(value) and checks.number(value) < 0:
+            raise ValueError(
+                f"one number means plus or minus it; for exactly that, write {(value, value)}"
+            )
+        return self._check(value)
+
+
+def declared_attributes(*kinds: Any) -> dict[str, Attribute]:
+    """The attributes of some classes, by name. Raises for a field that varies and is not one."""
+    found: dict[str, Attribute] = {}
+    for kind in kinds:
+        for field in fields(kind):
+            types, check, *_ = get_args(field.type)
+            label = f"{kind.__name__}.{field.name}"
+            if isinstance(check, Attribute):
+                if found.setdefault(field.name, check) is not check:
+                    raise TypeError(f"{label}: another class has an attribute of that name")
+            elif Variation in get_args(types):
+                raise TypeError(f"{label}: it varies by particle, so declare it with Attribute()")
+    return found
