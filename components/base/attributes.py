@@ -5,7 +5,8 @@ Such a field is written once, with an `Attribute` in the place of its check:
     drag: Annotated[VaryingNumber, Attribute(column="drag", min=0, unit="1/s")] = 0
 
 Its check, its column in the pool, its spawn rule, its curve, and what `scaled` and `World.edit`
-do with it all follow from that line.
+do with it all follow from that line. A kernel reads it from `columns.column_of(name)` or, if it
+takes a curve, with `value_over_life` in `systems/storage/curves.py`.
 """
 
 from dataclasses import Field, dataclass, fields
@@ -35,14 +36,15 @@ _KINDS = {"number": VaryingNumber, "vector": VaryingVector, "color": VaryingColo
 
 @dataclass(eq=False, kw_only=True)
 class Attribute:
-    """The declaration of a field that is drawn for each particle at birth. It is also its check.
+    """Declares a field that gives each particle a value at birth, and checks what it is given.
 
     The field's type says the rest. It is `VaryingNumber`, `VaryingVector` or `VaryingColor`,
     with `| Curve` if the number can change over life, and `| None` if it is optional.
 
     Attributes:
         column: The name of its column in `systems/storage/columns.py`. A new field leaves this
-            out, and gets a new column with the field's name.
+            out, and gets a new column with the field's name. That is stored whenever an effect
+            in use gives the field a value, so `is_stored` says whether to do its work.
         min, max: A given number outside these is refused, and a drawn one is clamped.
         unit: "s", "1/s", "degrees", "degrees/s", "units", "units/s" or "units/s^2".
         editable: Whether `World.edit` offers its column.
@@ -69,7 +71,7 @@ class Attribute:
 
     def bind_field(self, field: Field[Any]) -> None:
         """Take the name, default and type of the field that it is declared on."""
-        if self.name:  # a subclass, or a field that borrows this as its check
+        if self.name:  # a subclass, or a field that reuses this as its check
             return
         types = set(get_args(get_args(field.type)[0]))
         kinds = [kind for kind, union in _KINDS.items() if types.issuperset(get_args(union))]

@@ -51,6 +51,7 @@ _RUN_LAST = (
     "frame_time", "stretch", "velocity", "acceleration", "color", "end_color",
 )  # fmt: skip
 _RULE_ORDER = (*(name for name in ATTRIBUTES if name not in _RUN_LAST), *_RUN_LAST)
+"""No rule reads what another writes, so a new field needs no particular place in this."""
 
 
 class Sampler(NamedTuple):
@@ -98,7 +99,8 @@ def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> list[Ru
         for nth, channel in enumerate(_CHANNELS[field.kind]):
             is_unused_axis = field.kind == "vector" and nth >= dims
             sampler = _sampler(0.0 if is_unused_axis else value, channel, field, sources)
-            needs = column + nth * (first == column) if column < c.COUNT else c.LIFE
+            needs = column if field.kind == "color" else first + nth
+            needs = needs if needs < c.COUNT else c.LIFE  # which is always stored
             own_salt = first_salt + nth * sampler.independent
             rules.append(Rule(first + nth, needs, own_salt, low, high, sampler))
     return rules
