@@ -23,15 +23,15 @@ class Formula(Interactor):
     def __init_subclass__(cls) -> None:
         annotations = {}
         for name, declared in inspect.get_annotations(cls).items():
-            kind = next((k for k in _CHECKS if declared in (k, k.__name__)), None)
-            if kind is None:
+            ty = next((t for t in _CHECKS if declared in (t, t.__name__)), None)
+            if ty is None:
                 raise TypeError(
                     f"{cls.__name__}.{name}: a formula's field is a float, an int or a bool, not "
                     f"{declared!r}; the entity's Transform gives it a place and a direction"
                 )
             if hasattr(Formula, name):
                 raise TypeError(f"{cls.__name__}.{name}: that name is taken")
-            annotations[name] = Annotated[kind, _CHECKS[kind]]
+            annotations[name] = Annotated[ty, _CHECKS[ty]]
         cls.__annotations__ = annotations
         described(cls)
 

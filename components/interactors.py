@@ -39,7 +39,9 @@ class Interactor(Component):
 
 @described
 class Gravity(Interactor):
-    """v += force * weight * dt
+    """Accelerates every particle in one direction.
+
+    v += force * weight * dt
 
     Attributes:
         force: World units a second squared, along +Y, or a vector. +Y is down in 2D (try 400)
@@ -51,10 +53,12 @@ class Gravity(Interactor):
 
 @described
 class Atmosphere(Interactor):
-    """v *= max(0, 1 - force * area * dt)
+    """Air resistance, which slows every particle.
+
+    v *= max(0, 1 - force * area * dt)
 
     Attributes:
-        force: The share of speed lost in a second, at the current rate.
+        force: The fraction of speed lost in a second, at the current rate.
     """
 
     force: Annotated[float, checks.non_negative]
@@ -66,7 +70,7 @@ class Wind(Interactor):
 
     Attributes:
         force: World units a second squared, along the entity's forward.
-        gusts: The force wanders smoothly by up to this share of itself, either way.
+        gusts: The force wanders smoothly by up to this fraction of itself, either way.
         gust_time: Roughly the seconds from one gust to the next.
         gust_length: Gusts travel downwind, about this far apart. By default each is felt
             everywhere at once.
@@ -81,7 +85,10 @@ class Wind(Interactor):
 
 @described
 class GlobalWind(Wind):
-    """v += forward * force * area * dt, everywhere."""
+    """Wind that blows everywhere, along the entity's forward.
+
+    v += forward * force * area * dt
+    """
 
 
 @described
@@ -164,6 +171,8 @@ class Turbulence(Interactor):
 
 
 class _Box(Interactor):
+    """The base of the interactors that act within a box of some `size`."""
+
     def _outline(self, dims: int) -> Segments:
         size = vars(self)["size"]
         return outlines.box(center_of(size), half_of(size), dims)
@@ -171,7 +180,9 @@ class _Box(Interactor):
 
 @described
 class DisruptionBox(_Box):
-    """Inside a box: v += force * (a random point in the box - p) * dt
+    """Jostles the particles inside a box at random.
+
+    v += force * (a random point in the box - p) * dt
 
     Attributes:
         force: For each second squared.
@@ -185,9 +196,10 @@ class DisruptionBox(_Box):
 
 @described
 class MutationBox(_Box):
-    """Inside a box, a particle's look closes min(1, speed * dt) of the gap to a target.
+    """Changes the size, colour or texture of the particles inside a box.
 
-    It keeps its new form when it leaves.
+    A particle closes min(1, speed * dt) of the gap to each target, and keeps its new form when it
+    leaves.
 
     Attributes:
         speed: For each second.

@@ -1,8 +1,9 @@
-"""What must happen before pygame is imported. Importing this does it.
+"""Checks pygame's installation before pygame is imported. Importing this module does it.
 
-It checks that pygame and pygame-ce have not overwritten each other. Both install the folder
-`pygame`, so the later replaces some of the earlier's files, and uninstalling either takes the
-other's with it. And it keeps pygame's banner out of the output of the `tuftfx` command.
+pygame and pygame-ce must not have overwritten each other. Both install the folder `pygame`, so the
+later replaces some of the earlier's files, and uninstalling either takes the other's with it.
+
+It also keeps pygame's banner out of the output of the `tuftfx` command.
 """
 
 import importlib.util
@@ -17,7 +18,7 @@ _REMEDY = (
 
 
 def _installed_in(folder: str) -> set[str]:
-    """importlib.metadata would say the same, but takes longer to import than all of this."""
+    """Which of the two pygames are in `folder`. importlib.metadata is too slow to import."""
     try:
         entries = os.listdir(folder)
     except OSError:
@@ -41,7 +42,7 @@ def _check() -> None:
 
 
 def _is_our_command() -> bool:
-    """The command cannot say so itself, as the package is imported before any of it runs."""
+    """Whether this process is the `tuftfx` command, which runs only after this is imported."""
     program = sys.argv[0] if sys.argv else ""
     if program == "-m":  # Python is still finding the module, whose name precedes the arguments
         module = sys.orig_argv[-len(sys.argv) :][0].removeprefix("-m")

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType
-from typing import Any
 
 from tuftfx.systems.kernels import native
 from tuftfx.systems.kernels.fingerprint import Fingerprints
@@ -19,12 +18,13 @@ _FOLDERS = ("tuftfx", "tuftfx.components", "tuftfx.scenes", "tuftfx.systems")
 
 
 def hook_folders() -> list[str]:
-    """PyInstaller finds this through an entry point."""
+    """Where our hooks are. PyInstaller finds this function through an entry point."""
     return [str(Path(__file__).with_name("hooks"))]
 
 
 def native_module() -> Path | None:
-    return native.find(KERNELS, Fingerprints(), whole=True)
+    """The native module's path, if there is one that is up to date and holds every kernel."""
+    return native.find(KERNELS, Fingerprints(), needs_all=True)
 
 
 def _folders() -> Iterator[tuple[Path, Path]]:
@@ -34,21 +34,24 @@ def _folders() -> Iterator[tuple[Path, Path]]:
 
 
 def search_folder(scratch: Path) -> Path:
-    """A folder with the package in it. PyInstaller cannot follow an editable install."""
+    """A folder in which PyInstaller can find the package.
+
+    It cannot follow an editable install, so one of those is copied into `scratch`.
+    """
     installed, _ = next(_folders())
     if installed.name == "tuftfx":
         return installed.parent
     shutil.rmtree(scratch, ignore_errors=True)
-    for source, place in _folders():
-        shutil.copytree(source, scratch / place, ignore=shutil.ignore_patterns("__pycache__"))
+    for source, destination in _folders():
+        shutil.copytree(source, scratch / destination, ignore=shutil.ignore_patterns("__pycache__"))
     return scratch
 
 
 def data_files() -> list[tuple[str, str]]:
     """Shaders and the like, each with the folder that it goes in."""
     found = {
-        (str(path), str(place / path.parent.relative_to(source)))
-        for source, place in _folders()
+        (str(path), str(destination / path.parent.relative_to(source)))
+        for source, destination in _folders()
         for path in source.rglob("*.*")
         if path.is_file() and path.suffix not in (".py", ".pyc")
     }
@@ -56,12 +59,13 @@ def data_files() -> list[tuple[str, str]]:
 
 
 def modules_found_by_name() -> list[str]:
+    """The demo scenes, which no import statement names, so that PyInstaller would miss them."""
     scenes = importlib.import_module("tuftfx.scenes")
     return [module.name for module in pkgutil.iter_modules(scenes.__path__, "tuftfx.scenes.")]
 
 
-def compiles_at_run_time(programs: Iterable[Any]) -> bool:
-    """Whether any of a game's code objects names `Formula`."""
+def compiles_at_run_time(programs: Iterable[object]) -> bool:
+    """Whether a game needs numba: whether any of its code objects names `Formula`."""
     return any(
         "Formula" in code.co_names or compiles_at_run_time(code.co_consts)
         for code in programs

@@ -24,7 +24,7 @@ _HOW_TO_GET_ONE = {
 def compile_module() -> Path:
     """Build the native module unless it is up to date, and say where it is."""
     fingerprints = Fingerprints()
-    if path := native.find(KERNELS, fingerprints, whole=True):
+    if path := native.find(KERNELS, fingerprints, needs_all=True):
         return path
     compiler = _c_compiler()  # before the long wait
     compiled = list(zip(KERNELS, builds.builds_of(KERNELS, fingerprints), strict=True))
@@ -43,6 +43,7 @@ def compile_module() -> Path:
 
 
 def _c_compiler() -> list[str]:
+    """The command that runs the C compiler: `CC`, or else the first usual one on the path."""
     chosen = shlex.split(os.environ.get("CC", ""), posix=sys.platform != "win32")
     for name, *options in [chosen] if chosen else [[name] for name in _COMPILERS]:
         if path := shutil.which(name.strip('"')):
@@ -56,6 +57,7 @@ def _c_compiler() -> list[str]:
 
 
 def _link(compiler: list[str], folder: Path) -> Path:
+    """Link the object files in `folder` into a shared library there."""
     library = f"kernels{native.SUFFIX}"
     objects = sorted(path.name for path in folder.glob("*.o"))
     if Path(compiler[0]).stem.lower() == "cl":
@@ -67,6 +69,6 @@ def _link(compiler: list[str], folder: Path) -> Path:
         cwd=folder, capture_output=True, text=True, errors="replace", check=False,
     )  # fmt: skip
     if result.returncode or not (folder / library).exists():
-        said = (result.stdout + result.stderr).strip()
-        raise RuntimeError(f"{compiler[0]} could not link the native module:\n{said}")
+        output = (result.stdout + result.stderr).strip()
+        raise RuntimeError(f"{compiler[0]} could not link the native module:\n{output}")
     return folder / library

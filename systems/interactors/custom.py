@@ -1,7 +1,7 @@
-"""Compiles a game's `Formula`.
+"""Compiles a user's `Formula` subclass into an interactor's kernel.
 
-A kernel checks no bounds, so a formula gets a copy of each name that it uses, and the copies
-hold only numbers and arithmetic. With no array in reach, it has nothing to overrun.
+A kernel checks no bounds, so a formula gets a copy of each name that it uses, and the copies hold
+only numbers and arithmetic. With no array in reach, it has nothing to overrun.
 """
 
 import builtins
@@ -27,6 +27,8 @@ from tuftfx.systems.math.random import random
 from tuftfx.systems.math.vectors import same
 from tuftfx.systems.storage.heap import record_type
 
+_Callers = tuple[FunctionType, ...]
+
 _STORED_AS = {float: "f4", int: "i4", bool: "?"}
 _PURE = (abs, min, max, round, pow, range, float, int, bool, *filter(callable, vars(math).values()))
 _FORBIDDEN = {
@@ -37,9 +39,12 @@ _FORBIDDEN = {
     "IMPORT": "import",
     "RAISE": "raise",
 }
+"""Parts of the names of forbidden bytecode instructions, with what an error calls each."""
 
 
-class _Seen(NamedTuple):
+class _UserParticle(NamedTuple):
+    """The `p` that `Formula.velocity` is given."""
+
     position: Vec
     velocity: Vec
     local: Vec
@@ -50,7 +55,9 @@ class _Seen(NamedTuple):
     random: float
 
 
-class _Place(NamedTuple):
+class _UserSite(NamedTuple):
+    """The `site` that `Formula.velocity` is given."""
+
     position: Vec
     forward: Vec
     time: float
@@ -58,32 +65,40 @@ class _Place(NamedTuple):
 
 @equation
 def _vec(x: float, y: float, z: float) -> Vec:
-    """Always float32, so that the branches of a formula agree."""
+    """What `fx.Vec` means in a formula: always float32, so that its branches agree."""
     return Vec(f32(x), f32(y), f32(z))
 
 
 @functools.cache
 def compiled(component: type[Formula]) -> InteractorKind:
+    """Make and load the interactor kind of a `Formula` subclass, once for each class.
+
+    It raises TypeError if the formula does what is forbidden, or does not compile.
+    """
     name = f"{component.__name__}.velocity"
     if component.velocity is Formula.velocity:
         raise TypeError(f"{name}: write it, as def velocity(self, p, site, dt)")
-    velocity = _confined(component.velocity, name, ())
+    velocity = _restricted_copy(component.velocity, name, ())
 
-    def formula(p: Particle, site: Site, it: Record, dt: float) -> Vec:
+    def formula(p: Particle, site: Site, params: Record, dt: float) -> Vec:
         local, chance = to_local(site.pose, p.position), random(p.key, 0)
-        seen = _Seen(p.position, p.velocity, local, p.age, p.life, p.weight, p.area, chance)
-        new = velocity(it.own, seen, _Place(site.pose.position, site.forward, site.time), dt)
+        particle = _UserParticle(
+            p.position, p.velocity, local, p.age, p.life, p.weight, p.area, chance
+        )
+        user_site = _UserSite(site.pose.position, site.forward, site.time)
+        new = velocity(params.own, particle, user_site, dt)
         new = _vec(new.x, new.y, new.z if site.dims == 3 else 0.0)
+        # Only a finite value less itself is 0.
         return new if (dt > 0.0) & same(new - new, Vec(0.0, 0.0, 0.0)) else p.velocity
 
-    kinds = {field.name: get_args(field.type)[0] for field in dataclasses.fields(component)}
-    own = {field: _STORED_AS[kind] for field, kind in kinds.items() if kind in _STORED_AS}
+    types = {field.name: get_args(field.type)[0] for field in dataclasses.fields(component)}
+    own = {field: _STORED_AS[ty] for field, ty in types.items() if ty in _STORED_AS}
     formula.__module__, formula.__name__ = component.__module__, component.__name__
     kind = kind_of(
         component,
         formula,
         {"own": record_type(**own, _="f4")},  # a record cannot be empty
-        lambda it, sim: ((*(getattr(it, field) for field in own), 0),),
+        lambda instance, sim: ((*(getattr(instance, field) for field in own), 0),),
     )
     try:
         load_kernels()
@@ -96,14 +111,17 @@ def compiled(component: type[Formula]) -> InteractorKind:
     return kind
 
 
-def _confined(function: Any, name: str, callers: tuple[Any, ...]) -> Callable[..., Any]:
-    """A copy of `function`, as an equation."""
+def _restricted_copy(function: object, name: str, callers: _Callers) -> Callable[..., Any]:
+    """Check a user's function, and make an equation of it that sees only allowed values.
+
+    `name` is the formula's, for errors, and `callers` are the functions that led here.
+    """
     if not isinstance(function, FunctionType) or function in callers:
         raise TypeError(f"{name}: a formula must be a plain function, and cannot call itself")
     code, names = function.__code__, {}
 
     def copy(label: str, value: Any) -> Any:
-        return _confined_value(value, label, code, name, (*callers, function))
+        return _restricted_value(value, label, code, name, (*callers, function))
 
     for instruction in dis.get_instructions(code):
         operation = "SUBSCR" if instruction.argrepr == "[]" else instruction.opname
@@ -126,9 +144,8 @@ def _confined(function: Any, name: str, callers: tuple[Any, ...]) -> Callable[..
     return equation(FunctionType(code, names | {"__name__": __name__}, None, defaults, closure))
 
 
-def _confined_value(
-    value: Any, label: str, code: CodeType, name: str, callers: tuple[Any, ...]
-) -> Any:
+def _restricted_value(value: Any, label: str, code: CodeType, name: str, callers: _Callers) -> Any:
+    """What a formula sees in place of `value`, which `code` refers to as `label`."""
     if isinstance(value, int | float | np.integer | np.floating):
         return np.float32(value) if isinstance(value, float) else value
     if value is Vec:
@@ -136,15 +153,13 @@ def _confined_value(
     if any(value is pure for pure in _PURE):
         return value
     if isinstance(value, FunctionType) and not value.__module__.startswith(("numpy", "random")):
-        return _confined(value, name, callers)
+        return _restricted_copy(value, name, callers)
     if isinstance(value, ModuleType):
-        stand_in = ModuleType(value.__name__)
+        module = ModuleType(value.__name__)
         for attribute in _attributes_used(code, label):
-            inner = _confined_value(
-                getattr(value, attribute, None), f"{label}.{attribute}", code, name, callers
-            )
-            setattr(stand_in, attribute, inner)
-        return stand_in
+            inner, path = getattr(value, attribute, None), f"{label}.{attribute}"
+            setattr(module, attribute, _restricted_value(inner, path, code, name, callers))
+        return module
     raise TypeError(
         f"{name}: it uses {label}, but a formula can use only numbers, math, fx.Vec and plain "
         "functions; p.random is a random number"
@@ -153,15 +168,15 @@ def _confined_value(
 
 def _attributes_used(code: CodeType, label: str) -> set[str]:
     """The names that follow `label` and a dot."""
-    steps = list(dis.get_instructions(code))
+    instructions = list(dis.get_instructions(code))
     return {
         then.argval
-        for first, then in itertools.pairwise(steps)
+        for first, then in itertools.pairwise(instructions)
         if first.argval == label and then.opname in ("LOAD_ATTR", "LOAD_METHOD")
     }
 
 
-def _is_numeric(constant: Any) -> bool:
+def _is_numeric(constant: object) -> bool:
     if isinstance(constant, tuple):
         return all(map(_is_numeric, constant))
     return constant is None or isinstance(constant, int | float)

@@ -1,4 +1,4 @@
-"""Gets kernels' code from the cache, or compiles it, on several cores if there are."""
+"""Gets kernels' machine code from the cache, or compiles it, in several processes if it can."""
 
 import contextlib
 import gc
@@ -19,54 +19,57 @@ from tuftfx.systems.kernels.registry import KERNELS, Kernel
 from tuftfx.systems.kernels.threads import usable_cores
 
 _log = logging.getLogger("tuftfx")
-_KERNELS_FOR_EACH_HELPER, _MAX_HELPERS = 8, 3
+_KERNELS_PER_WORKER, _MAX_WORKERS = 8, 3
 
 
-class _Job:
+class _CompileJob:
+    """One kernel's build, which this process or another may make. `key` names it in the cache."""
+
     def __init__(self, kernel: Kernel, fingerprints: Fingerprints) -> None:
         self.kernel, self.size = kernel, fingerprints.size(kernel)
-        self.place = (kernel.name, digest(fingerprints.of(kernel), machine.host()))
+        self.key = (kernel.name, digest(fingerprints.of(kernel), machine.host()))
         self.build: Build | None = None
         self.saved = True
 
     def is_done(self) -> bool:
-        if self.build is None and (saved := cache.read(*self.place)):
+        if self.build is None and (saved := cache.read(*self.key)):
             self.build = Build(*pickle.loads(saved))
         return self.build is not None
 
     def run(self) -> None:
         from tuftfx.systems.kernels.compiler import frontend
 
-        with _collecting_once():
+        with _gc_disabled():
             self.build = frontend.compile_kernel(self.kernel)
-        self.saved = cache.write(*self.place, pickle.dumps(tuple(self.build)))
+        self.saved = cache.write(*self.key, pickle.dumps(tuple(self.build)))
 
-    def run_if_free(self) -> None:
-        if not self.is_done() and cache.claim(*self.place):
+    def run_if_unclaimed(self) -> None:
+        if not self.is_done() and cache.claim(*self.key):
             self.run()
 
 
 def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Build]:
-    jobs = [_Job(kernel, fingerprints) for kernel in kernels]
+    """The compiled code of each kernel, in order. What the cache lacks is compiled and saved."""
+    jobs = [_CompileJob(kernel, fingerprints) for kernel in kernels]
     if missing := [job for job in jobs if not job.is_done()]:
         _compile(sorted(missing, key=lambda job: -job.size))
     return [job.build for job in jobs if job.build]
 
 
-def _compile(jobs: list[_Job]) -> None:
-    """Processes share out the jobs, largest first, and none ever waits for another."""
+def _compile(jobs: list[_CompileJob]) -> None:
+    """Processes divide the jobs, largest first, and none ever waits for another."""
     try:
-        with _helpers([job.kernel.name for job in jobs]):
+        with _worker_processes([job.kernel.name for job in jobs]):
             with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
                 for job in jobs:
-                    job.run_if_free()
+                    job.run_if_unclaimed()
                     bar.update(job.size)
             for job in jobs:  # whoever claimed these may have died
                 if not job.is_done():
                     job.run()
     finally:
         for job in jobs:
-            cache.release(*job.place)
+            cache.release(*job.key)
     if not all(job.saved for job in jobs):
         _log.warning(
             "tuftfx cannot write to %s, so it will compile at every start. "
@@ -75,19 +78,20 @@ def _compile(jobs: list[_Job]) -> None:
         )
 
 
-def progress(doing: str, total: int) -> Any:
+def progress(label: str, total: int) -> Any:
+    """A tqdm progress bar on stderr."""
     from tqdm import tqdm
 
     return tqdm(
         total=total,
-        desc=f"tuftfx: {doing}",
+        desc=f"tuftfx: {label}",
         bar_format="{desc} |{bar:24}| {percentage:3.0f}% [{elapsed}]",
         disable=sys.stderr is None,  # a windowed program has no console
     )
 
 
 @contextlib.contextmanager
-def _collecting_once() -> Iterator[None]:
+def _gc_disabled() -> Iterator[None]:
     """numba makes millions of small objects, and searching them for cycles as it goes is slow."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -99,24 +103,24 @@ def _collecting_once() -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _helpers(names: list[str]) -> Iterator[None]:
+def _worker_processes(names: list[str]) -> Iterator[None]:
     """Have other processes fill the cache too, if they can. Nothing depends on them."""
     processes = []
     is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
-    spare = usable_cores() - 1
-    wanted = min(spare, len(names) // _KERNELS_FOR_EACH_HELPER, _MAX_HELPERS) * is_python
+    spare_cores = usable_cores() - 1
+    wanted = min(spare_cores, len(names) // _KERNELS_PER_WORKER, _MAX_WORKERS) * is_python
     program = f"import sys, {__name__} as builds; builds.fill_cache(sys.argv[1:])"
     try:
         with contextlib.suppress(OSError):
             for _ in range(wanted):
-                helper = subprocess.Popen(
+                worker = subprocess.Popen(
                     [sys.executable, "-P", "-c", program, *names],
                     env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                 )
-                processes.append(helper)
+                processes.append(worker)
         yield
     finally:
         for process in processes:
@@ -125,10 +129,10 @@ def _helpers(names: list[str]) -> Iterator[None]:
 
 
 def fill_cache(names: list[str]) -> None:
-    """A helper's work. It stops if it cannot save."""
+    """Compile the named kernels into the cache. A worker process runs this, until a save fails."""
     fingerprints, kernels = Fingerprints(), {kernel.name: kernel for kernel in KERNELS}
     for name in filter(kernels.__contains__, names):
-        job = _Job(kernels[name], fingerprints)
-        job.run_if_free()
+        job = _CompileJob(kernels[name], fingerprints)
+        job.run_if_unclaimed()
         if not job.saved:
             return

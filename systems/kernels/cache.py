@@ -16,6 +16,7 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def cache_folder() -> Path:
+    """`TUFTFX_CACHE_DIR`, or else the user's cache folder. It may not exist yet."""
     chosen = os.environ.get("TUFTFX_CACHE_DIR")
     return Path(chosen) if chosen else platformdirs.user_cache_path("tuftfx", appauthor=False)
 
@@ -33,17 +34,17 @@ def read(name: str, fingerprint: str) -> bytes | None:
 def write(name: str, fingerprint: str, saved: bytes) -> bool:
     """Save a kernel, and say whether that worked."""
     try:
-        write_whole(name, f"{fingerprint}.kernel", _checksum(fingerprint, saved) + saved)
+        write_atomically(name, f"{fingerprint}.kernel", _checksum(fingerprint, saved) + saved)
     except OSError:
         return False
     return True
 
 
-def write_whole(name: str, ending: str, content: bytes) -> Path:
-    """Write the file `name-ending`, and delete the oldest versions of it."""
+def write_atomically(name: str, suffix: str, content: bytes) -> Path:
+    """Write the file `name-suffix` in the cache, and delete the oldest versions of it."""
     import tempfile
 
-    path = cache_folder() / f"{name}-{ending}"
+    path = cache_folder() / f"{name}-{suffix}"
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         partial = Path(scratch, path.name)
@@ -69,6 +70,7 @@ def claim(name: str, fingerprint: str) -> bool:
 
 
 def release(name: str, fingerprint: str) -> None:
+    """Withdraw a `claim`, whichever process made it."""
     with contextlib.suppress(OSError):
         _path(name, fingerprint).with_suffix(".claim").unlink()
 

@@ -1,7 +1,11 @@
-"""A hash of everything that goes into a kernel's machine code.
+"""Hashes everything that goes into a kernel's machine code, so that stale code is never loaded.
 
 numba's own cache watches one source file, so it misses an edit to an equation or a constant in
-another. This follows the names that a kernel uses instead. It reads bytecode, not source files.
+another. This follows the globals and closures that a kernel uses instead, into tuples and modules
+too. It reads bytecode, since a frozen game may have no source files.
+
+Rewording an equation's docstring or renaming its locals changes no hash. Any edit to
+`_COMPILER_MODULES`, bar comments and the locals' names, changes them all.
 """
 
 import functools
@@ -13,62 +17,69 @@ import sys
 from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from tuftfx.systems.kernels import calling
-from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, ROUTINES, Kernel
+from tuftfx.systems.kernels.registry import EQUATIONS, ROUTINES, Kernel
 
 _COMPILER_MODULES = (
     "calling", "primitives", "compiler.frontend", "compiler.entry", "compiler.inlining",
     "compiler.lowering", "compiler.machine",
 )  # fmt: skip
+"""The code that shapes every kernel. A test checks that none of `compiler/` is missing."""
+
+_CLASS_ATTRIBUTES = ("__qualname__", "_fields", "_field_defaults", "__members__")
+"""What compiled code can tell of a class: a NamedTuple's fields, or an enum's values."""
 
 
 class Fingerprints:
-    """Hashes kernels, reading each shared equation once."""
+    """Hashes kernels, reading each shared equation once. Make a new one after listing more."""
 
     def __init__(self) -> None:
-        self._compiled = {*EQUATIONS, *(kernel.source for kernel in KERNELS)}
-        self._known: dict[FunctionType, str] = {}
+        self._equations = set(EQUATIONS)
+        self._hashes: dict[FunctionType, str] = {}
         self._callees: dict[FunctionType, list[FunctionType]] = {}
 
     def of(self, kernel: Kernel) -> str:
+        """A hash of the compiler, the kernel's signature, and all that the kernel reaches."""
         signature = map(self._describe, calling.checked_values(kernel).values())
-        return digest(_common(), kernel.name, *signature, self._describe(kernel.source))
+        return digest(_common(), kernel.name, *signature, self._hash(kernel.source))
 
     def size(self, kernel: Kernel) -> int:
-        """The bytes of bytecode that it reaches, which tells how long it takes to compile."""
-        self._describe(kernel.source)
+        """The bytes of bytecode that a kernel reaches, which tells how long it takes to compile."""
+        self._hash(kernel.source)
         reached = [kernel.source]
         for function in reached:
             reached += [f for f in dict.fromkeys(self._callees[function]) if f not in reached]
         return sum(len(function.__code__.co_code) for function in reached)
 
-    def _is_compiled(self, value: Any) -> bool:
-        return isinstance(value, FunctionType) and value in self._compiled
+    def _is_equation(self, value: object) -> TypeGuard[FunctionType]:
+        return isinstance(value, FunctionType) and value in self._equations
 
-    def _describe(self, value: Any) -> str:
-        if self._is_compiled(value):
-            if value not in self._known:
-                self._known[value] = value.__qualname__  # ends the walk if it calls itself
-                used = list(_used_by(value))
-                self._callees[value] = list(filter(self._is_compiled, used))
-                self._known[value] = digest(
-                    _describe_code(value.__code__),
-                    str(value in ROUTINES),
-                    *map(self._describe, used),
-                )
-            return self._known[value]
+    def _hash(self, function: FunctionType) -> str:
+        if function not in self._hashes:
+            self._hashes[function] = function.__qualname__  # ends the walk if it calls itself
+            used = list(_used_by(function))
+            self._callees[function] = list(filter(self._is_equation, used))
+            code = _describe_code(function.__code__, function.__doc__)
+            inlining = str(function in ROUTINES)
+            self._hashes[function] = digest(code, inlining, *map(self._describe, used))
+        return self._hashes[function]
+
+    def _describe(self, value: object) -> str:
+        """Text that is the same in every process, and differs if compiled code would."""
+        if self._is_equation(value):
+            return self._hash(value)
         if isinstance(value, np.ndarray):
             return digest(repr((value.dtype, value.shape)), value.tobytes().hex())
         if isinstance(value, np.dtype):
             return _describe_dtype(value)
         if isinstance(value, tuple):
-            return digest(*map(self._describe, value))
+            return digest(*map(self._describe, (type(value), *value)))
         if isinstance(value, type):
-            return repr((value.__qualname__, getattr(value, "_fields", None)))
+            return repr([getattr(value, name, None) for name in _CLASS_ATTRIBUTES])
         # The repr of a library's function or module holds an address or a path.
         name = getattr(value, "__name__", None)
         return f"{getattr(value, '__module__', '')}.{name}" if name else repr(value)
@@ -83,13 +94,13 @@ def _common() -> str:
 
 def _used_by(function: FunctionType) -> Iterator[Any]:
     """The globals and closure values that `function` names, and what it reads from modules."""
-    names = function.__code__.co_names
-    for value in (function.__globals__[name] for name in names if name in function.__globals__):
+    names, scope = function.__code__.co_names, function.__globals__
+    enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+    for value in [scope[name] for name in names if name in scope] + enclosed:
         yield value
         if isinstance(value, ModuleType):
             yield from (vars(value)[name] for name in names if name in vars(value))
     yield from function.__defaults__ or ()
-    yield from (cell.cell_contents for cell in function.__closure__ or ())
 
 
 @functools.cache
@@ -103,9 +114,11 @@ def _describe_dtype(dtype: np.dtype[Any]) -> str:
     )
 
 
-def _describe_code(code: CodeType) -> str:
-    constants = map(_describe_constant, code.co_consts)
-    return digest(code.co_code.hex(), repr((code.co_names, code.co_varnames)), *constants)
+def _describe_code(code: CodeType, docstring: str | None = None) -> str:
+    """Locals' names are left out. Parameters' names are not, since a call can use keywords."""
+    constants = [_describe_constant(None if c is docstring else c) for c in code.co_consts]
+    parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return digest(code.co_code.hex(), repr((code.co_names, parameters)), *constants)
 
 
 def _describe_constant(value: object) -> str:
@@ -117,13 +130,11 @@ def _describe_constant(value: object) -> str:
 def _module_code(name: str) -> str:
     spec: Any = importlib.util.find_spec(f"{__package__}.{name}")
     # pytest loads a plugin's modules with a loader of its own, which has no get_code.
-    loader: Any = (
-        spec.loader
-        if hasattr(spec.loader, "get_code")
-        else SourceFileLoader(spec.name, spec.origin)
-    )
+    has_code = hasattr(spec.loader, "get_code")
+    loader: Any = spec.loader if has_code else SourceFileLoader(spec.name, spec.origin)
     return _describe_code(loader.get_code(spec.name))
 
 
 def digest(*parts: str) -> str:
+    """32 hex digits that stand for `parts`."""
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:32]

@@ -14,13 +14,13 @@ _lock = threading.Lock()
 def load_kernels() -> None:
     """Load each kernel from the native module, or else from the cache, or else compile it."""
     with _lock:
-        waiting = [kernel for kernel in KERNELS if not kernel.loaded]
-        if not waiting:
+        unloaded = [kernel for kernel in KERNELS if not kernel.loaded]
+        if not unloaded:
             return
         fingerprints = Fingerprints()
-        native.load(waiting, fingerprints)
-        if waiting := [kernel for kernel in waiting if not kernel.loaded]:
-            _load_builds(waiting, fingerprints)
+        native.load(unloaded, fingerprints)
+        if unloaded := [kernel for kernel in unloaded if not kernel.loaded]:
+            _load_builds(unloaded, fingerprints)
 
 
 def _load_builds(kernels: list[Kernel], fingerprints: Fingerprints) -> None:

@@ -23,59 +23,64 @@ PROCESSORS = (
     if platform.machine().lower() in ("x86_64", "amd64")
     else ("generic",)
 )
-"""It holds each kernel once for each: what any processor since 2009 runs, and then with AVX2."""
+"""LLVM's targets, each with a copy of every kernel. On x86: any since 2009, and those with AVX2."""
 
 _log = logging.getLogger("tuftfx")
 _NAME = "native"
 
 
 def symbol(kernel: Kernel, processor: str) -> str:
+    """The name under which the module exports a kernel's entry point."""
     return f"tuftfx_{digest(kernel.name, processor)}"
 
 
 def this_processor() -> str:
     """The best of `PROCESSORS` that can run here."""
-    has = getattr(sys.modules.get("numpy._core._multiarray_umath"), "__cpu_features__", {})
-    return PROCESSORS[-1 if has.get("X86_V3", has.get("AVX2") and has.get("FMA3")) else 0]
+    features = getattr(sys.modules.get("numpy._core._multiarray_umath"), "__cpu_features__", {})
+    return PROCESSORS[
+        -1 if features.get("X86_V3", features.get("AVX2") and features.get("FMA3")) else 0
+    ]
 
 
 def save(library: bytes, kernels: Sequence[Kernel], fingerprints: Fingerprints) -> Path:
     """Make `library` this installation's module."""
-    path = cache.write_whole(_NAME, _checksum(library) + SUFFIX, library)
+    path = cache.write_atomically(_NAME, _checksum(library) + SUFFIX, library)
     contents = {kernel.name: fingerprints.of(kernel) for kernel in kernels}
     if not cache.write(_NAME, _installation(), pickle.dumps((path.name, contents))):
         raise OSError(f"cannot write to {path.parent}")
     return path
 
 
-def find(kernels: Sequence[Kernel], fingerprints: Fingerprints, *, whole: bool) -> Path | None:
-    """This installation's module, unless it is damaged, or was built from other code.
+def find(kernels: Sequence[Kernel], fingerprints: Fingerprints, *, needs_all: bool) -> Path | None:
+    """The path of this installation's module, unless it is damaged or was built from other code.
 
-    It must hold all of `kernels` if `whole`, and else any.
+    It must hold all of `kernels` if `needs_all`, and otherwise at least one.
     """
     record = cache.read(_NAME, _installation())
     if record is None:
         return None
     name, contents = pickle.loads(record)
-    held = [kernel for kernel in kernels if whole or kernel.name in contents]
-    if any(contents.get(kernel.name) != fingerprints.of(kernel) for kernel in held):
+    relevant = [kernel for kernel in kernels if needs_all or kernel.name in contents]
+    if any(contents.get(kernel.name) != fingerprints.of(kernel) for kernel in relevant):
         _log.info("the native module is out of date: run `tuftfx compile` again")
         return None
     path = cache.cache_folder().absolute() / name
     try:
-        return path if held and _checksum(path.read_bytes()) in name else None
+        return path if relevant and _checksum(path.read_bytes()) in name else None
     except OSError:
         return None
 
 
 def load(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> None:
     """Bind those of `kernels` that the module holds, if there is one."""
-    ours = {kernel.name: kernel for kernel in reversed(KERNELS)}  # a game's own may share a name
-    kernels = [kernel for kernel in kernels if ours[kernel.name] is kernel]
+    first_listed = {
+        kernel.name: kernel for kernel in reversed(KERNELS)
+    }  # a game's own may share a name
+    kernels = [kernel for kernel in kernels if first_listed[kernel.name] is kernel]
     if hasattr(sys, "frozen"):
         path = next(Path(__file__).parent.glob(f"{_NAME}-*{SUFFIX}"), None)
     else:
-        path = find(kernels, fingerprints, whole=False)
+        path = find(kernels, fingerprints, needs_all=False)
     if path is None:
         return
     try:

@@ -1,6 +1,7 @@
-"""The values and operations that the compiler knows natively.
+"""The compiler's intrinsics: `Vec`, the SIMD type `Lanes`, and operations that numba lacks.
 
-Each is defined here in Python, which says what it means; `lowering.py` emits the same as LLVM.
+Each is defined here in Python, which says what it means. `compiler/lowering.py` emits the same as
+LLVM instructions, and `compute/glsl/intrinsics.py` emits those that shaders need as GLSL.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from tuftfx.systems.kernels.types import Array
 
 @dataclass(frozen=True, slots=True)
 class Vec:
-    """Three floats: float64 if any that it is made from is, else float32.
+    """A vector of three floats: float64 if any that it is made from is, else float32.
 
     A scalar operand never widens it. Products and quotients of two vectors go axis by axis.
     """
@@ -26,15 +27,15 @@ class Vec:
     y: float
     z: float
 
-    def _with(self, operate: Callable[[Any, Any], float], other: Vec | float) -> Vec:
-        by = other if isinstance(other, Vec) else Vec(other, other, other)
-        return Vec(operate(self.x, by.x), operate(self.y, by.y), operate(self.z, by.z))
+    def _elementwise(self, operate: Callable[[Any, Any], float], other: Vec | float) -> Vec:
+        right = other if isinstance(other, Vec) else Vec(other, other, other)
+        return Vec(operate(self.x, right.x), operate(self.y, right.y), operate(self.z, right.z))
 
     def __add__(self, other: Vec | float) -> Vec:
-        return self._with(operator.add, other)
+        return self._elementwise(operator.add, other)
 
     def __sub__(self, other: Vec | float) -> Vec:
-        return self._with(operator.sub, other)
+        return self._elementwise(operator.sub, other)
 
     def __rsub__(self, other: float) -> Vec:
         return -self + other
@@ -43,10 +44,10 @@ class Vec:
         return self * -1.0
 
     def __mul__(self, other: Vec | float) -> Vec:
-        return self._with(operator.mul, other)
+        return self._elementwise(operator.mul, other)
 
     def __truediv__(self, other: Vec | float) -> Vec:
-        return self._with(operator.truediv, other)
+        return self._elementwise(operator.truediv, other)
 
     def __rtruediv__(self, other: float) -> Vec:
         return Vec(other, other, other) / self
@@ -56,7 +57,7 @@ LANES = 8
 Lanes: TypeAlias = Any
 """Eight float32 or int32 values in one register, for rows of pixels too short to auto-vectorise.
 
-Operators work lane by lane and spread a scalar over all eight. `>>` shifts zeros in, and a
+Operators work lane by lane and broadcast a scalar to all eight. `>>` shifts zeros in, and a
 comparison gives a mask: -1 where it holds, else 0.
 """
 
@@ -64,12 +65,12 @@ _Number = TypeVar("_Number")
 
 
 def minimum(value: _Number, limit: Any) -> _Number:
-    """The minimum, in the type of `value`. A NaN `value` gives `limit`."""
+    """The smaller of the two, in the type of `value`. A NaN `value` gives `limit`."""
     return cast(_Number, np.fmin(cast(Any, value), limit))
 
 
 def maximum(value: _Number, limit: Any) -> _Number:
-    """The maximum, in the type of `value`. A NaN `value` gives `limit`."""
+    """The larger of the two, in the type of `value`. A NaN `value` gives `limit`."""
     return cast(_Number, np.fmax(cast(Any, value), limit))
 
 
@@ -79,39 +80,42 @@ def floor(value: _Number) -> _Number:
 
 
 def float_from_bits(bits: int) -> float:
+    """Reinterpret an int32 as a float32."""
     return float(np.int32(bits).view(np.float32))
 
 
 def bits_from_float(value: float) -> int:
+    """Reinterpret a float32 as an int32."""
     return int(np.float32(value).view(np.int32))
 
 
 def trailing_zeros(bits: int) -> int:
-    """The place of the lowest set bit."""
+    """The position of the lowest set bit of an int64."""
     return (bits & -bits).bit_length() - 1
 
 
 def wrapping_product(a: int, b: int) -> int:
-    """Of two uint32 values, as a uint32. A plain product is 64 bits wide, and a third as fast."""
+    """Multiply uint32 values modulo 2^32. A plain product has 64 bits, and is a third as fast."""
     return cast(int, np.multiply(a, b, dtype=np.uint32))
 
 
 def held(record: Any) -> Any:
-    """A copy of a record, in registers. A loop that writes to arrays must keep reloading a row."""
+    """Copy a record into registers, or else a loop that writes to arrays keeps reloading it."""
     return record.copy()
 
 
 def int_window(array: Array, start: int, count: int) -> Array:
-    """A slice of an array of 32-bit values, seen as int32. Unlike a slice, it is not clipped."""
+    """View part of an array of 32-bit values as int32. Unlike a slice, it is not clipped."""
     return array[start : start + count].view(np.int32)
 
 
 def float_window(array: Array, start: int, count: int) -> Array:
+    """Like `int_view`, as float32."""
     return array[start : start + count].view(np.float32)
 
 
 def lane_numbers() -> Lanes:
-    """0 to 7, as integers."""
+    """Each lane's own index, 0 to 7, as int32."""
     return np.arange(LANES, dtype=np.int32)
 
 
@@ -120,15 +124,17 @@ def to_floats(lanes: Lanes) -> Lanes:
 
 
 def to_ints(lanes: Lanes) -> Lanes:
-    """Truncate. The caller clamps first: a value outside int32 has no defined result."""
+    """Truncate each lane. The caller clamps first: a value outside int32 has no defined result."""
     return lanes.astype(np.int32)
 
 
 def select(mask: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    """Lanes from `chosen` where the mask is set, and from `otherwise` elsewhere."""
     return np.where(mask != 0, chosen, otherwise)
 
 
 def load(array: Array, start: int) -> Lanes:
+    """Eight consecutive int32 elements, from any alignment."""
     return array[start : start + LANES].copy()
 
 
@@ -144,16 +150,18 @@ def load_masked(array: Array, start: int, mask: Lanes) -> Lanes:
 
 
 def store_masked(array: Array, start: int, mask: Lanes, lanes: Lanes) -> None:
+    """Like `store`, but a lane whose mask is 0 writes no memory."""
     array[start + np.flatnonzero(mask)] = lanes[mask != 0]
 
 
 def gather(array: Array, indices: Lanes) -> Lanes:
+    """The int32 element at each lane's index."""
     return array[indices]
 
 
-def permute(lanes: Lanes, places: Lanes) -> Lanes:
-    """Lane i of the result is lane `places[i]`, which is from 0 to 7."""
-    return lanes[places]
+def permute(lanes: Lanes, indices: Lanes) -> Lanes:
+    """Shuffle lanes: lane i of the result is lane `indices[i]`, which is from 0 to 7."""
+    return lanes[indices]
 
 
 def mask_bits(mask: Lanes) -> int:
@@ -168,24 +176,24 @@ def scale_bytes(pixels: Lanes, factors: Lanes) -> Lanes:
 
 
 def add_bytes(pixels: Lanes, others: Lanes) -> Lanes:
-    """The sum of each of the 32 bytes, stopping at 255."""
+    """Add each of the 32 bytes, saturating at 255."""
     total = pixels.view(np.uint8).astype(np.int32) + others.view(np.uint8)
     return np.minimum(total, 255).astype(np.uint8).view(np.int32)
 
 
 def scale_halves(lanes: Lanes, factors: Lanes) -> Lanes:
-    """Each of the 16 unsigned 16-bit halves times its factor over 65536, rounded down."""
+    """Each of the 16 unsigned 16-bit values times its factor over 65536, rounded down."""
     product = lanes.view(np.uint16).astype(np.uint32) * factors.view(np.uint16)
     return (product >> 16).astype(np.uint16).view(np.int32)
 
 
 def add_halves(lanes: Lanes, others: Lanes) -> Lanes:
-    """The sum of each 16-bit half, stopping at 65535."""
+    """Add each of the 16 unsigned 16-bit values, saturating at 65535."""
     total = lanes.view(np.uint16).astype(np.int32) + others.view(np.uint16)
     return np.minimum(total, 65535).astype(np.uint16).view(np.int32)
 
 
-def prefetch(array: Array, place: int) -> None:
+def prefetch(array: Array, position: int) -> None:
     """Hint that an element will be needed. It may lie outside the array."""
 
 

@@ -1,4 +1,4 @@
-"""The lists of equations and kernels. Listing a function compiles nothing."""
+"""The decorators that list equations and kernels. Listing a function compiles nothing."""
 
 from collections.abc import Callable
 from types import FunctionType
@@ -8,7 +8,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Kernel:
-    """A loop that Python calls, once `load_kernels` has given it machine code."""
+    """A loop that Python calls, once `load_kernels` has given it machine code.
+
+    Attributes:
+        source: The Python function that it is compiled from.
+        name: Its module and qualified name, which also name its file in the cache.
+    """
 
     # A slot named __call__ sends a call straight to the machine code, with no Python frame.
     __slots__ = ("__call__", "loaded", "name", "source")
@@ -35,12 +40,12 @@ def equation(function: _Function) -> _Function:
 
 
 def routine(function: _Function) -> _Function:
-    """An equation that is called and not inlined: it is large, and would be copied many times."""
+    """Like `equation`, but not inlined: for a large function that would be copied many times."""
     ROUTINES.add(cast(FunctionType, function))
     return equation(function)
 
 
 def kernel(function: _Function) -> _Function:
-    """Compile `function` for the argument types in its annotations."""
+    """Replace `function` by a `Kernel`, to be compiled for the types in its annotations."""
     KERNELS.append(Kernel(cast(FunctionType, function)))
     return cast(_Function, KERNELS[-1])

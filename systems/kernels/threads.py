@@ -1,4 +1,4 @@
-"""Shares a large job among threads. Kernels release the GIL, so they run side by side.
+"""Divides a large job among threads. Kernels release the GIL, so they run side by side.
 
 A job must give the same bits however it is cut up: each piece writes only its own part.
 """
@@ -16,6 +16,7 @@ MAX_THREADS = 8
 
 
 def usable_cores() -> int:
+    """How many cores this process is allowed to run on."""
     allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
     return len(allowed) or os.cpu_count() or 1
 
@@ -40,9 +41,9 @@ def parallel_for(
 
     Args:
         job: `thread` is below MAX_THREADS, and no two calls have the same one at once.
-        min_per_thread: The smallest share that is worth waking a thread for: about 100 us of work.
+        min_per_thread: The fewest items worth waking a thread for: about 100 us of work.
         align: Pieces start a multiple of this from `first`.
-        pieces: For each thread. With more, one that starts late holds the others up for less.
+        pieces: How many each thread gets. With more, a late thread delays the others less.
     """
     if last - first < 2 * min_per_thread or count == 1:
         job(first, last, 0)
@@ -53,10 +54,10 @@ def parallel_for(
 def _split(job: _Job, first: int, last: int, threads: int, align: int, pieces: int) -> None:
     size = align * -((first - last) // (threads * pieces * align))
     starts = list(range(first, last, size))
-    untaken, outcomes = iter(starts), SimpleQueue[BaseException | None]()
+    pending, outcomes = iter(starts), SimpleQueue[BaseException | None]()
 
     def work(thread: int) -> None:
-        for start in untaken:
+        for start in pending:
             try:
                 job(start, min(start + size, last), thread)
             except BaseException as error:  # the caller raises it, once no piece is running
@@ -76,7 +77,7 @@ def _split(job: _Job, first: int, last: int, threads: int, align: int, pieces: i
 
 @functools.cache
 def _inbox(process: int, thread: int) -> SimpleQueue[Callable[[int], None]]:
-    """Starts a helper. A forked process has none of its parent's, so it starts its own."""
+    """A worker thread's queue. The first call starts it, and so does a forked process's first."""
     inbox = SimpleQueue[Callable[[int], None]]()
 
     def serve() -> None:

@@ -1,8 +1,11 @@
 """Annotations for kernel arguments, and the casts that kernels use.
 
-An array argument is `Annotated[Array, Of(dtype)]`. A plain `int` is int64, a `float` float64.
+An array argument is `Annotated[Array, ArrayType(dtype, axes)]`. A plain `int` is int64, and a
+`float` is float64.
+
 Arguments that belong together go in a NamedTuple of these, which can nest. Python can pass a plain
-tuple for it, and each field is checked as an argument is.
+tuple for it, and each field is checked as an argument is. A `Record` or a `Vec` can pass between
+equations, but cannot come from Python, even as a field.
 """
 
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias

@@ -12,65 +12,68 @@ _WRAP = PERIOD - 1
 
 @equation
 def wrap_time(time: float) -> float:
-    """A float64 time as a float32 coordinate."""
+    """Wrap a float64 time to the noise's period, so that float32 holds it precisely."""
     return f32(time - floor(time / PERIOD) * PERIOD)
 
 
 @equation
 def _cell_and_offset(x: float) -> tuple[int, float]:
-    held = clamp(x, -1e9, 1e9)
-    return i32(floor(held)), held - floor(held)
+    clamped = clamp(x, -1e9, 1e9)
+    return i32(floor(clamped)), clamped - floor(clamped)
 
 
 @equation
-def _ease(t: float) -> float:
+def _fade(t: float) -> float:
+    """Perlin's quintic, which rises from 0 to 1 with no slope or curvature at either end."""
     return t * t * t * (t * (t * 6.0 - 15.0) + 10.0)
 
 
 @equation
-def _ease_slope(t: float) -> float:
+def _fade_slope(t: float) -> float:
     return 30.0 * t * t * (t * (t - 2.0) + 1.0)
 
 
 @equation
 def value_noise(x: float, key: int) -> float:
-    """Noise along a line, from -1 to 1 with a mean of 0."""
+    """Noise along a line, from -1 to 1 with a mean of 0. Each `key` gives another pattern."""
     cell, offset = _cell_and_offset(x)
-    here, there = random(key, cell & _WRAP), random(key, (cell + 1) & _WRAP)
-    return lerp(here, there, _ease(offset)) * 2.0 - 1.0
+    left, right = random(key, cell & _WRAP), random(key, (cell + 1) & _WRAP)
+    return lerp(left, right, _fade(offset)) * 2.0 - 1.0
 
 
 @equation
-def _corner_slope(cell: tuple[int, int, int], at: Vec, key: int, di: int, dj: int, dk: int) -> Vec:
-    """What one corner of a cell adds to the gradient, `at` a place within the cell."""
+def _corner_gradient(
+    cell: tuple[int, int, int], at: Vec, key: int, di: int, dj: int, dk: int
+) -> Vec:
+    """What one corner of a cell adds to the noise's gradient, `at` a point within the cell."""
     i, j, k = (cell[0] + di) & _WRAP, (cell[1] + dj) & _WRAP, (cell[2] + dk) & _WRAP
     bits = random_bits(key, i + PERIOD * (j + PERIOD * k))
-    lean = Vec(f32(i32(bits & 1023)), f32(i32(bits >> 10 & 1023)), f32(i32(bits >> 20 & 1023)))
-    lean = lean * (2.0 / 1023.0) - 1.0
+    gradient = Vec(f32(i32(bits & 1023)), f32(i32(bits >> 10 & 1023)), f32(i32(bits >> 20 & 1023)))
+    gradient = gradient * (2.0 / 1023.0) - 1.0
     corner = Vec(f32(di), f32(dj), f32(dk))
     sign = corner * 2.0 - 1.0
-    near = (1.0 - corner) + sign * Vec(_ease(at.x), _ease(at.y), _ease(at.z))
-    nearing = sign * Vec(_ease_slope(at.x), _ease_slope(at.y), _ease_slope(at.z))
-    others = Vec(near.y * near.z, near.x * near.z, near.x * near.y)
-    return lean * (near.x * others.x) + nearing * others * dot(lean, at - corner)
+    weight = (1.0 - corner) + sign * Vec(_fade(at.x), _fade(at.y), _fade(at.z))
+    d_weight = sign * Vec(_fade_slope(at.x), _fade_slope(at.y), _fade_slope(at.z))
+    others = Vec(weight.y * weight.z, weight.x * weight.z, weight.x * weight.y)
+    return gradient * (weight.x * others.x) + d_weight * others * dot(gradient, at - corner)
 
 
 @equation
-def _face_slope(cell: tuple[int, int, int], at: Vec, key: int, dk: int) -> Vec:
-    """Spelt out, because a loop here would keep the loop over particles from vectorising."""
+def _face_gradient(cell: tuple[int, int, int], at: Vec, key: int, dk: int) -> Vec:
+    """The sum over four corners, unrolled so that the loop over particles can vectorise."""
     return (
-        _corner_slope(cell, at, key, 0, 0, dk)
-        + _corner_slope(cell, at, key, 1, 0, dk)
-        + _corner_slope(cell, at, key, 0, 1, dk)
-        + _corner_slope(cell, at, key, 1, 1, dk)
+        _corner_gradient(cell, at, key, 0, 0, dk)
+        + _corner_gradient(cell, at, key, 1, 0, dk)
+        + _corner_gradient(cell, at, key, 0, 1, dk)
+        + _corner_gradient(cell, at, key, 1, 1, dk)
     )
 
 
 @equation
 def noise_gradient(point: Vec, key: int) -> Vec:
-    """The gradient of Perlin noise."""
+    """The gradient of 3D Perlin noise, whose cells are 1 wide. Each `key` gives another pattern."""
     i, x = _cell_and_offset(point.x)
     j, y = _cell_and_offset(point.y)
     k, z = _cell_and_offset(point.z)
     cell, at = (i, j, k), Vec(x, y, z)
-    return _face_slope(cell, at, key, 0) + _face_slope(cell, at, key, 1)
+    return _face_gradient(cell, at, key, 0) + _face_gradient(cell, at, key, 1)

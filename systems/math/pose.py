@@ -1,4 +1,4 @@
-"""A position, a rotation and a scale, as kernels hold them."""
+"""Transforms as kernels hold them: `Pose` in registers, and `POSE` or `POSE64` in a table."""
 
 import math
 from typing import NamedTuple
@@ -27,7 +27,7 @@ POSE64 = np.dtype([("position", VEC64), ("axis", VEC64), ("w", "f8"), ("scale", 
 
 
 class Pose(NamedTuple):
-    """`axis` and `w` are the rotation, as a unit quaternion."""
+    """A position, a rotation and a scale. `axis` and `w` are the rotation's unit quaternion."""
 
     position: Vec
     axis: Vec
@@ -59,56 +59,60 @@ def same_pose(a: Pose, b: Pose) -> bool:
 
 
 @equation
-def _vec_key(key: int, v: Vec) -> int:
+def _hash_vec(key: int, v: Vec) -> int:
     return float_key(float_key(float_key(key, v.x), v.y), v.z)
 
 
 @equation
 def pose_key(key: int, pose: Pose) -> int:
-    """A hash that tells whether a float32 pose has changed."""
+    """Mix a float32 pose into the hash `key`, to tell later whether it has changed."""
     return float_key(
-        _vec_key(_vec_key(_vec_key(key, pose.position), pose.axis), pose.scale), pose.w
+        _hash_vec(_hash_vec(_hash_vec(key, pose.position), pose.axis), pose.scale), pose.w
     )
 
 
 @equation
 def rotate(pose: Pose, v: Vec) -> Vec:
+    """Turn `v` by the pose's rotation alone."""
     twice = cross(pose.axis, v) * 2.0
     return v + twice * pose.w + cross(pose.axis, twice)
 
 
 @equation
 def rotate_back(pose: Pose, v: Vec) -> Vec:
+    """The inverse of `rotate`."""
     twice = cross(v, pose.axis) * 2.0
     return v + twice * pose.w + cross(twice, pose.axis)
 
 
 @equation
 def to_world(pose: Pose, local: Vec) -> Vec:
+    """Take a point from the pose's frame to the world's: scale, rotate, and then translate."""
     return pose.position + rotate(pose, local * pose.scale)
 
 
 @equation
 def to_local(pose: Pose, point: Vec) -> Vec:
+    """The inverse of `to_world`."""
     return rotate_back(pose, point - pose.position) / pose.scale
 
 
 @equation
-def lerp_poses(a: Pose, b: Pose, share: float) -> Pose:
-    """The pose `share` of the way from `a` to `b`, turning evenly by the shorter way."""
-    if share >= 1.0:
+def lerp_poses(a: Pose, b: Pose, t: float) -> Pose:
+    """Interpolate from `a` at t = 0 to `b` at t = 1, turning evenly by the shorter way (slerp)."""
+    if t >= 1.0:
         return b
-    position = lerp(a.position, b.position, share)
+    position = lerp(a.position, b.position, t)
     scale = Vec(
-        _blend_factor(a.scale.x, b.scale.x, share),
-        _blend_factor(a.scale.y, b.scale.y, share),
-        _blend_factor(a.scale.z, b.scale.z, share),
+        _lerp_scale(a.scale.x, b.scale.x, t),
+        _lerp_scale(a.scale.y, b.scale.y, t),
+        _lerp_scale(a.scale.z, b.scale.z, t),
     )
-    if share <= 0.0 or same_rotation(a, b):
+    if t <= 0.0 or same_rotation(a, b):
         return Pose(position, a.axis, a.w, scale)
     cosine = dot(a.axis, b.axis) + a.w * b.w
     angle = math.acos(minimum(abs(cosine), 1.0)) + 1e-6
-    from_a, from_b = math.sin((1.0 - share) * angle), math.sin(share * angle)
+    from_a, from_b = math.sin((1.0 - t) * angle), math.sin(t * angle)
     if cosine < 0.0:
         from_b = -from_b
     axis, w = a.axis * from_a + b.axis * from_b, a.w * from_a + b.w * from_b
@@ -117,9 +121,9 @@ def lerp_poses(a: Pose, b: Pose, share: float) -> Pose:
 
 
 @equation
-def _blend_factor(a: float, b: float, share: float) -> float:
+def _lerp_scale(a: float, b: float, t: float) -> float:
     """A mirrored axis flips at the end, so that no scale passes through zero."""
-    return a if a == b else a * (1.0 - share) + (b if a * b > 0.0 else -b) * share
+    return a if a == b else a * (1.0 - t) + (b if a * b > 0.0 else -b) * t
 
 
 @equation
@@ -130,7 +134,7 @@ def look_along(position: Vec, direction: Vec, dims: int) -> Pose:
     if dims == 2:
         sin, cos = sin_cos(f32(math.atan2(direction.y, direction.x + 0.0)) * half_degrees)
         return Pose(position, Vec(0.0, 0.0, sin), cos, unscaled)
-    level = math.sqrt(direction.x * direction.x + direction.z * direction.z)
-    sx, cx = sin_cos(f32(math.atan2(-direction.y, level)) * half_degrees)
+    horizontal = math.sqrt(direction.x * direction.x + direction.z * direction.z)
+    sx, cx = sin_cos(f32(math.atan2(-direction.y, horizontal)) * half_degrees)
     sy, cy = sin_cos(f32(math.atan2(direction.x, direction.z + 0.0)) * half_degrees)
     return Pose(position, Vec(sx * cy, cx * sy, -sx * sy), cx * cy, unscaled)

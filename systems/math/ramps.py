@@ -1,4 +1,8 @@
-"""Piecewise-linear functions. A ramp is `count` keys in an array: a time, then its values."""
+"""Evaluates ramps: the piecewise-linear functions that curves and gradients become.
+
+A ramp is `count` keys in the array `numbers`, from the index `first`. Each key is `stride` numbers:
+a time, and then its values. Beyond its first and last keys a ramp is level.
+"""
 
 import numpy as np
 
@@ -8,12 +12,12 @@ from tuftfx.systems.kernels.types import Array, f64, index
 from tuftfx.systems.math.vectors import lerp
 
 SPAN = np.dtype([("first", "i4"), ("count", "i4")])
-"""A run of rows in another array."""
+"""A run of rows in another array, such as a ramp's keys."""
 
 
 @equation
 def key_before(numbers: Array, first: int, count: int, stride: int, time: float) -> int:
-    """Where the last key at or before `time` starts, or else the first key."""
+    """The index of the last key at or before `time`, or else of the first key."""
     low, high = 0, count - 1
     while low < high:
         middle = (low + high + 1) >> 1
@@ -28,24 +32,25 @@ def key_before(numbers: Array, first: int, count: int, stride: int, time: float)
 def locate(
     numbers: Array, first: int, count: int, stride: int, time: float
 ) -> tuple[int, int, float]:
-    """Where the keys on either side of `time` start, and its share of the way between them."""
+    """The indices of the keys on either side of `time`, and how far it is between them."""
     before = key_before(numbers, first, count, stride, time)
-    since = time - numbers[index(before)]
-    if not since > 0.0 or before == first + (count - 1) * stride:
+    elapsed = time - numbers[index(before)]
+    if not elapsed > 0.0 or before == first + (count - 1) * stride:
         return before, before, f64(0.0)
     after = before + stride
-    return before, after, since / (numbers[index(after)] - numbers[index(before)])
+    return before, after, elapsed / (numbers[index(after)] - numbers[index(before)])
 
 
 @equation
 def ramp_value(numbers: Array, first: int, count: int, time: float) -> float:
-    before, after, share = locate(numbers, first, count, 2, time)
-    return lerp(f64(numbers[index(before + 1)]), numbers[index(after + 1)], share)
+    """The float64 value at `time` of a ramp with one value in each key."""
+    before, after, t = locate(numbers, first, count, 2, time)
+    return lerp(f64(numbers[index(before + 1)]), numbers[index(after + 1)], t)
 
 
 @equation
 def ramp_area(numbers: Array, first: int, count: int, time: float) -> float:
-    """The integral from 0 to `time`, for a ramp whose times are not negative."""
+    """The integral of `ramp_value` from 0 to `time`, for a ramp whose times are not negative."""
     last = first + 2 * (count - 1)
     area = numbers[first + 1] * minimum(time, numbers[first])
     for key in range(first, last, 2):

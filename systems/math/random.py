@@ -20,6 +20,7 @@ def salt(use: str) -> int:
 
 
 def key_of(*parts: object) -> int:
+    """A key from Python values. It hashes their repr, so it is the same in every process."""
     digest = hashlib.blake2b(repr(parts).encode(), digest_size=4).digest()
     return int.from_bytes(digest, "little", signed=True)
 
@@ -35,35 +36,37 @@ def _scramble(bits: int) -> int:
 
 @equation
 def derive_key(key: int, number: int) -> int:
+    """A new key from a key and an integer, such as a birth number or a tick."""
     return _scramble(_scramble(number) ^ (key + (number >> 32) * 0x61C88647))
 
 
 @equation
 def float_key(key: int, value: float) -> int:
-    """A hash that tells whether a float32 has changed."""
+    """Mix a float32 into the hash `key`, to tell later whether it has changed."""
     return _scramble(key + bits_from_float(value))
 
 
 @equation
 def random_bits(key: int, use: int) -> int:
+    """32 random bits, as a uint32. Here and below, `use` is a salt."""
     return u32(_scramble(key + use * 0x61C88647))
 
 
 @equation
 def random(key: int, use: int) -> float:
-    """Uniform from 0 up to, but not including, 1."""
+    """A uniform float32 from 0 up to, but not including, 1."""
     return f32(i32(random_bits(key, use) >> u32(8))) * (1.0 / 16777216.0)
 
 
 @equation
 def random_integer(key: int, use: int, low: int, high: int) -> int:
-    """Uniform over the whole numbers from `low` to `high`."""
+    """A uniform integer from `low` to `high`, both included."""
     return low + ((i64(random_bits(key, use)) * (high - low + 1)) >> 32)
 
 
 @equation
 def random_direction(key: int, use: int, dims: int) -> Vec:
-    """Uniform on the unit circle or sphere. Takes two salts."""
+    """A uniform point on the unit circle or sphere. It takes two salts."""
     sin, cos = sin_cos(random(key, use) * 360.0)
     z = 0.0 if dims == 2 else random(key, use + 1) * 2.0 - 1.0
     radius = math.sqrt(maximum(1.0 - z * z, 0.0))
@@ -73,5 +76,5 @@ def random_direction(key: int, use: int, dims: int) -> Vec:
 @equation
 def random_radius(key: int, use: int, dims: int) -> float:
     """The distance from the centre of a point that is uniform in the unit disc or ball."""
-    share = random(key, use)
-    return math.sqrt(share) if dims == 2 else f32(share ** (1.0 / 3.0))
+    fraction = random(key, use)
+    return math.sqrt(fraction) if dims == 2 else f32(fraction ** (1.0 / 3.0))

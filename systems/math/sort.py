@@ -11,14 +11,17 @@ from tuftfx.systems.storage.state import State
 
 @equation
 def sortable(value: float) -> int:
-    """A float32 as a key for `radix_sort`."""
+    """Turn a float32 into a key for `radix_sort` that sorts as the float does."""
     bits = bits_from_float(value)
     return i32(~bits if bits < 0 else bits | 0x80000000)
 
 
 @equation
 def radix_sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) -> None:
-    """Order both arrays by the low 16 or 32 `bits` of the keys, read as unsigned."""
+    """Sort the first `count` keys and items by the keys' low 16 or 32 `bits`, read as unsigned.
+
+    `scratch` needs `2 * count + 256` elements.
+    """
     other_keys, other_items = scratch[:count], scratch[count : 2 * count]
     starts = scratch[2 * count : 2 * count + 256]
     differing, is_swapped = 0, False
@@ -37,9 +40,9 @@ def radix_sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) ->
             starts[byte], total = total, total + starts[byte]
         for i in range(count):
             byte = (keys[i] >> shift) & 255
-            place = index(starts[byte])
+            target = index(starts[byte])
             starts[byte] += 1
-            other_keys[place], other_items[place] = keys[i], items[i]
+            other_keys[target], other_items[target] = keys[i], items[i]
         keys, other_keys, items, other_items = other_keys, keys, other_items, items
     for i in range(count if is_swapped else 0):
         other_keys[i], other_items[i] = keys[i], items[i]
@@ -51,7 +54,7 @@ def _sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) -> None
 
 
 class Sorter(State):
-    """Arrays for a kernel to fill with keys and items, and a way to sort them."""
+    """Arrays for a sort: `reserve` them, have a kernel fill `keys` and `items`, then `sort`."""
 
     scratch_attributes = ("keys", "items", "scratch")
 

@@ -1,9 +1,10 @@
 """Small equations on numbers and vectors. Each keeps the precision of its arguments."""
 
 import math
-from typing import Annotated, Any, TypeAlias, TypeVar
+from typing import Annotated, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
@@ -14,16 +15,15 @@ VEC64 = np.dtype([("x", "f8"), ("y", "f8"), ("z", "f8")])
 VecRows: TypeAlias = Annotated[Array, ArrayType(VEC, 2)]
 
 GOLDEN = (math.sqrt(5) - 1) / 2
-"""Its multiples, less their whole parts, spread out evenly however few are taken."""
+"""The golden ratio less 1. Its multiples, modulo 1, spread evenly however few are taken."""
 
 DEGREES = f32(180 / math.pi)
-"""In a radian."""
 
 SNAP = 1e-6
-"""A time or a count this near a whole step or birth is that step or birth."""
+"""A tolerance: a number of steps or births this near an integer counts as that integer."""
 
 _Number = TypeVar("_Number")
-_Blendable = TypeVar("_Blendable", float, Vec)
+_FloatOrVec = TypeVar("_FloatOrVec", float, Vec)
 
 
 def axes_of(field: Array) -> Array:
@@ -31,21 +31,22 @@ def axes_of(field: Array) -> Array:
     return field[..., None].view(field.dtype["x"])
 
 
-def unit_vectors(vectors: Array, fallback: Any = 0) -> Array:
-    """Each at length 1, or `fallback` if it has no direction."""
+def unit_vectors(vectors: Array, fallback: ArrayLike = 0) -> Array:
+    """Normalise each vector of a numpy array. One with no direction becomes `fallback`."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.where(lengths > 0, vectors / np.where(lengths > 0, lengths, 1), fallback)
 
 
 @equation
 def clamp(value: _Number, low: float, high: float) -> _Number:
-    """NaN becomes `low`."""
+    """Limit `value` to the range from `low` to `high`. NaN becomes `low`."""
     return minimum(maximum(value, low), high)
 
 
 @equation
-def lerp(a: _Blendable, b: _Blendable, share: float) -> _Blendable:
-    return a + (b - a) * share
+def lerp(a: _FloatOrVec, b: _FloatOrVec, t: float) -> _FloatOrVec:
+    """Interpolate linearly, from `a` at t = 0 to `b` at t = 1."""
+    return a + (b - a) * t
 
 
 @equation
@@ -55,7 +56,7 @@ def ceiling(value: float) -> float:
 
 @equation
 def sin_cos(degrees: float) -> tuple[float, float]:
-    """In float32, exact at right angles, and the same on every platform."""
+    """The sine and cosine in float32: exact at right angles, and the same on every platform."""
     quarters = floor(degrees * (1.0 / 90.0) + 0.5)
     x = clamp(degrees - quarters * 90.0, -46.0, 46.0) * 0.017453292519943295
     xx = x * x
@@ -71,6 +72,7 @@ def sin_cos(degrees: float) -> tuple[float, float]:
 
 @equation
 def read_vec(record: Record) -> Vec:
+    """Load a table's VEC or VEC64 field."""
     return Vec(record.x, record.y, record.z)
 
 
@@ -91,6 +93,7 @@ def to_float32(v: Vec) -> Vec:
 
 @equation
 def same(a: Vec, b: Vec) -> bool:
+    """Whether two vectors are exactly equal."""
     return (a.x == b.x) & (a.y == b.y) & (a.z == b.z)
 
 
@@ -111,6 +114,7 @@ def length(v: Vec) -> float:
 
 @equation
 def largest_axis(v: Vec) -> float:
+    """The greatest magnitude of any component: the infinity norm."""
     return maximum(maximum(abs(v.x), abs(v.y)), abs(v.z))
 
 
@@ -121,9 +125,9 @@ def absolute(v: Vec) -> Vec:
 
 @equation
 def box_gap(low: Vec, high: Vec, other_low: Vec, other_high: Vec) -> float:
-    """Between two boxes, along the axis that parts them most. It is negative if they overlap."""
-    apart = maximum(low - other_high, other_low - high)
-    return maximum(maximum(apart.x, apart.y), apart.z)
+    """The gap between two boxes, on the axis that parts them most. An overlap is negative."""
+    gaps = maximum(low - other_high, other_low - high)
+    return maximum(maximum(gaps.x, gaps.y), gaps.z)
 
 
 @equation
@@ -135,7 +139,7 @@ def normalized(v: Vec, fallback: Vec) -> Vec:
 
 @equation
 def keep_finite(v: Vec) -> Vec:
-    """`v` kept finite, and small enough to square in float32."""
+    """Clamp each component, so that it is finite and small enough to square in float32."""
     return Vec(clamp(v.x, -1e18, 1e18), clamp(v.y, -1e18, 1e18), clamp(v.z, -1e18, 1e18))
 
 
@@ -149,4 +153,5 @@ def perpendicular(v: Vec) -> Vec:
 
 @equation
 def forward_axis(dims: int) -> Vec:
+    """The way that an unrotated entity faces: +X in 2D, and +Z in 3D."""
     return Vec(1.0, 0.0, 0.0) if dims == 2 else Vec(0.0, 0.0, 1.0)

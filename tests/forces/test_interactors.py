@@ -116,7 +116,7 @@ def test_disruption_box(dims):
     assert abs(np.corrcoef(first[1:, 1], (world.particles().velocity - first)[1:, 1])[0, 1]) < 0.06
 
 
-def test_mutation_box_closes_a_share_of_the_gap_and_the_form_is_kept(dims):
+def test_mutation_box_closes_a_fraction_of_the_gap_and_the_form_is_kept(dims):
     world = throw(
         world_with(fx.MutationBox(12, to_size=3, to_color=(55, 255, 255, 155)), dims=dims)
     )

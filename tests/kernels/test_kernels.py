@@ -1,20 +1,22 @@
 """The kernel layer: its primitives, and a cache that survives what happens to caches."""
 
 import os
+import pkgutil
+import re
 import shutil
 import subprocess
 import sys
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pytest
 from support import unavailable
 
-from tuftfx.systems.kernels import native, primitives
+from tuftfx.systems.kernels import compiler, fingerprint, native, primitives
 from tuftfx.systems.kernels.compiler import frontend
 from tuftfx.systems.kernels.primitives import Vec, load, store
 from tuftfx.systems.kernels.registry import Kernel
-from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Ints
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Ints, Record
 from tuftfx.systems.math.vectors import sin_cos
 
 FORMULA = """
@@ -238,6 +240,192 @@ def test_a_kernel_checks_its_arguments_and_returns_plain_values():
             pick(grid, *arguments)
     with pytest.raises(IndexError, match="no such row"):
         pick(grid, -1, 1, False)
+
+
+class Span(NamedTuple):
+    first: int
+    last: int
+
+
+class Source(NamedTuple):
+    values: Floats
+    span: Span
+    scale: float
+
+
+class Job(NamedTuple):
+    source: Source
+    negate: bool
+    out: Ints
+
+
+@pytest.fixture(scope="module")
+def total():
+    def total(offset: int, job: Job, last: Floats) -> float:
+        source = job.source
+        result = last[0]
+        for i in range(source.span.first, source.span.last):
+            result += source.values[i] * source.scale
+            job.out[i] = i + offset
+        return -result if job.negate else result
+
+    return compiled(total)
+
+
+VALUES, HALF = np.array([1, 2, 4, 8], np.float32), np.array([0.5], np.float32)
+
+
+def a_job():
+    return Job(Source(VALUES, Span(1, 3), 10), True, np.zeros(4, np.int32))
+
+
+def test_a_kernel_takes_nested_records_as_named_or_plain_tuples(total):
+    named, out = a_job(), np.zeros(4, np.int32)
+    assert (total(100, named, HALF), named.out.tolist()) == (-60.5, [0, 101, 102, 0])
+    plain = ((VALUES, (2, 4), 2), False, out)
+    assert (total(7, plain, HALF), out.tolist()) == (24.5, [0, 0, 9, 10])
+
+
+NOT_A_SPAN = "job.source.span must be of type Span, or a tuple of (first, last)"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ((VALUES.astype(float), (1, 3), 1), "job.source.values must be a writable, contiguous 1D"),
+        ((VALUES, (1, None), 1), "job.source.span.last must be of type int"),
+        ((VALUES, (1, 3), "1"), "job.source.scale must be of type float"),
+        ((VALUES, (1,), 1), NOT_A_SPAN),
+        ((VALUES, (1, 3, 4), 1), NOT_A_SPAN),
+        ((VALUES, [1, 3], 1), NOT_A_SPAN),
+        (None, "job.source must be of type Source, or a tuple of (values, span, scale)"),
+    ],
+)
+def test_a_wrong_field_is_refused_by_name(total, source, message):
+    job = a_job()._replace(source=source)
+    with pytest.raises(TypeError, match=re.escape(f"total: {message}")):
+        total(100, job, HALF)
+    assert not job.out.any()
+
+
+def test_what_follows_a_record_is_checked_against_its_own_type(total):
+    with pytest.raises(TypeError, match=r"total: job\.out must be .* array of int32"):
+        total(0, a_job()._replace(out=VALUES), HALF)
+    with pytest.raises(TypeError, match=r"total: last must be .* array of float32"):
+        total(0, a_job(), a_job().out)
+
+
+@pytest.mark.parametrize("annotation", [Record, Vec, Array, tuple, str, "int"], ids=str)
+def test_a_field_that_no_kernel_can_take_is_named(annotation):
+    class Inputs(NamedTuple):
+        odd: annotation
+
+    def take(inputs: Inputs) -> None: ...
+
+    with pytest.raises(TypeError, match="Inputs: a kernel cannot take odd as"):
+        compiled(take)
+
+
+LISTING = """
+import enum
+from typing import NamedTuple
+from tuftfx.systems.kernels.types import Floats, Ints
+
+class Inner(NamedTuple):
+    low: int
+    high: int
+
+class Outer(NamedTuple):
+    inner: Inner
+    values: Floats
+
+class Limits(NamedTuple):
+    near: int
+    far: int
+
+class Made(NamedTuple):
+    size: int = 3
+
+class Mode(enum.IntEnum):
+    ON = 4
+
+LIMITS = Limits(1, 2)
+
+@equation
+def double(x):
+    "Twice."
+    result = x * 2
+    return result
+
+@equation
+def negate(x):
+    return -x
+
+@equation
+def less(a, b):
+    return a - b
+
+def chain(first, rest, settings):
+    return equation(lambda x: rest(first(x)) + settings.bias)
+
+STEPS = (less, (double, negate))
+chained = chain(negate, chain(equation(lambda x: x + 5), negate, settings(8)), settings(9))
+
+def run(outer: Outer):
+    steps = STEPS[0](a=1, b=2) + STEPS[1][0](outer.inner.low)
+    return steps + chained(LIMITS.near) + Made().size + Mode.ON
+"""
+
+
+def fingerprint_of(listing):
+    equations = []
+
+    def equation(function):
+        equations.append(function)
+        return function
+
+    def settings(bias):
+        module = type(sys)("settings")
+        module.bias = bias
+        return module
+
+    scope = {"__name__": "listing", "equation": equation, "settings": settings}
+    exec(listing, scope)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(fingerprint, "EQUATIONS", equations)
+        return fingerprint.Fingerprints().of(Kernel(scope["run"]))
+
+
+EDITS = {
+    "fields reordered": ("low: int\n    high: int", "high: int\n    low: int"),
+    "a nested field retyped": ("high: int", "high: float"),
+    "an array retyped": ("values: Floats", "values: Ints"),
+    "a constant's fields reordered": ("near: int\n    far: int", "far: int\n    near: int"),
+    "a field's default": ("size: int = 3", "size: int = 6"),
+    "an enum's value": ("ON = 4", "ON = 6"),
+    "an equation in a tuple": ("x * 2", "x * 3"),
+    "a tuple reordered": ("(double, negate)", "(negate, double)"),
+    "a closure's equation swapped": ("chain(negate,", "chain(double,"),
+    "an equation two closures deep": ("x + 5", "x + 6"),
+    "a constant in a closure's module": ("settings(8)", "settings(7)"),
+    "keywords swapped": ("(a, b):\n    return a - b", "(b, a):\n    return b - a"),
+}
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_a_fingerprint_follows_all_that_can_change_the_code(edit):
+    assert fingerprint_of(LISTING.replace(*EDITS[edit])) != fingerprint_of(LISTING)
+
+
+@pytest.mark.parametrize("edit", [("Twice.", "Doubled."), ("result", "twice")], ids=str)
+def test_a_fingerprint_ignores_docstrings_and_the_names_of_locals(edit):
+    assert edit[0] in LISTING
+    assert fingerprint_of(LISTING.replace(*edit)) == fingerprint_of(LISTING)
+
+
+def test_fingerprints_cover_every_module_of_the_compiler():
+    modules = {module.name for module in pkgutil.iter_modules(compiler.__path__, "compiler.")}
+    assert {"calling", "primitives", *modules} == set(fingerprint._COMPILER_MODULES)
 
 
 def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:

@@ -1,4 +1,4 @@
-"""Turns a kernel into machine code, with numba."""
+"""The compiler's driver: takes a kernel from Python, through numba, to machine code."""
 
 import functools
 from types import FunctionType
@@ -23,7 +23,7 @@ _define_primitives = functools.cache(define_primitives)
 
 
 def compile_kernel(kernel: Kernel) -> machine.Build:
-    """All of the kernel's code, behind the entry point that `calling.bind` takes."""
+    """Compile a kernel and all that it calls, behind the entry point that `calling.bind` takes."""
     if numba.config.DISABLE_JIT:
         raise RuntimeError("tuftfx needs compiled kernels: unset NUMBA_DISABLE_JIT")
     with global_compiler_lock:
@@ -68,9 +68,9 @@ def _with_float32_literals(function: FunctionType) -> FunctionType:
     return copy
 
 
-def _numba_type(kind: type | ArrayType) -> Any:
-    if isinstance(kind, ArrayType):
-        return numba.types.Array(numba.from_dtype(np.dtype(kind.dtype)), kind.axes, "C")
-    if fields := calling.fields_of(kind):
-        return numba.types.BaseTuple.from_types(list(map(_numba_type, fields.values())), kind)
-    return _SCALARS[kind]
+def _numba_type(ty: calling.ArgumentType) -> Any:
+    if isinstance(ty, ArrayType):
+        return numba.types.Array(numba.from_dtype(np.dtype(ty.dtype)), ty.axes, "C")
+    if fields := calling.fields_of(ty):
+        return numba.types.BaseTuple.from_types(list(map(_numba_type, fields.values())), ty)
+    return _SCALARS[ty]

@@ -25,6 +25,8 @@ _SKIPPED_PASSES = {
 
 
 class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
+    """numba's nopython pipeline, less the passes that kernels have no use for."""
+
     def define_pipelines(self) -> list[Any]:
         manager = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         manager.passes = [p for p in manager.passes if p[0].__name__ not in _SKIPPED_PASSES]
@@ -32,7 +34,7 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
         return [manager]
 
 
-class _Unlinked(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _UnlinkedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """One function's LLVM code as numba wrote it, and the libraries that it calls."""
 
     def add_llvm_module(self, module: Any) -> None:
@@ -43,13 +45,16 @@ class _Unlinked(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 
 def translate(body: FunctionType, arguments: tuple[Any, ...], *, inline: bool) -> Any:
-    """numba's result for `body` with these argument types. It has no machine code."""
+    """Infer types in `body` for these argument types, and lower it to unoptimised LLVM IR.
+
+    It returns numba's `CompileResult`, which has no machine code.
+    """
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     # Without numba's runtime a kernel cannot allocate, and a slice costs no reference count.
     flags.forceinline, flags.nrt, flags.error_model = inline, False, "numpy"
     typing, target = cpu_target.typing_context, cpu_target.target_context
-    library = _Unlinked(target.codegen(), body.__qualname__)
+    library = _UnlinkedLibrary(target.codegen(), body.__qualname__)
     return compiler.compile_extra(
         typing, target, body, arguments, None, flags, {}, library, _Pipeline
     )
@@ -58,15 +63,16 @@ def translate(body: FunctionType, arguments: tuple[Any, ...], *, inline: bool) -
 def link(module: Any, library: Any) -> None:
     """Add a library's code to an LLVM module, and all the code that it calls, once each."""
     reached = [library]
-    for each in reached:
-        if isinstance(each, _Unlinked):  # numba's own functions come linked
-            reached += [lib for lib in dict.fromkeys(each._linking_libraries) if lib not in reached]
-        module.link_in(each._get_module_for_linking(), preserve=True)
+    for unit in reached:
+        if isinstance(unit, _UnlinkedLibrary):  # numba's own functions come linked
+            reached += [lib for lib in dict.fromkeys(unit._linking_libraries) if lib not in reached]
+        module.link_in(unit._get_module_for_linking(), preserve=True)
 
 
 def declare(function: FunctionType, body: FunctionType) -> None:
-    """Let compiled code call `function`, and get `body`, compiled for each set of types."""
-    compiled = functools.cache(functools.partial(translate, body, inline=function not in ROUTINES))
+    """Let compiled code call `function`: it gets `body`, specialised for its argument types."""
+    inline = function not in ROUTINES
+    specialise = functools.cache(functools.partial(translate, body, inline=inline))
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         key = function
@@ -74,13 +80,13 @@ def declare(function: FunctionType, body: FunctionType) -> None:
         def generic(self, arguments: Any, keywords: Any) -> Any:
             bound = inspect.signature(body).bind(*arguments, **keywords)
             bound.apply_defaults()
-            kinds = (a if isinstance(a, types.Type) else typeof(a) for a in bound.args)
-            plain = tuple(map(types.unliteral, kinds))
-            result = signature(compiled(plain).signature.return_type, *plain)
+            given = (a if isinstance(a, types.Type) else typeof(a) for a in bound.args)
+            plain = tuple(map(types.unliteral, given))
+            result = signature(specialise(plain).signature.return_type, *plain)
             return result.replace(pysig=utils.pysignature(body))
 
     def lower(context: Any, builder: Any, call: Any, values: Any) -> Any:
-        callee = compiled(call.args)
+        callee = specialise(call.args)
         context.add_linking_libs([callee.library])
         return context.call_internal(builder, callee.fndesc, call, values)
 

@@ -1,4 +1,4 @@
-"""Optimises LLVM code, turns it into object code for some processor, and loads that. No numba."""
+"""The back end: optimises LLVM IR, emits object code, and loads that. It needs no numba."""
 
 import functools
 import hashlib
@@ -15,7 +15,7 @@ HIGH_PRODUCT = "tuftfx_high_product"
 """The top halves of sixteen 16-bit products. It is one instruction only if LLVM meets all of it
 in one piece, so it stays a call until the rest is optimised."""
 
-_LATE = f"""
+_HIGH_PRODUCT_IR = f"""
 define linkonce_odr <16 x i16> @{HIGH_PRODUCT}(<16 x i16> %a, <16 x i16> %b) alwaysinline {{
     %wide_a = zext <16 x i16> %a to <16 x i32>
     %wide_b = zext <16 x i16> %b to <16 x i32>
@@ -52,13 +52,13 @@ def _host_features() -> str:
 
 @functools.cache
 def host() -> str:
-    """What code for this machine depends on."""
+    """Names this processor and this LLVM, on which cached object code depends."""
     processor = (llvm.get_process_triple(), llvm.get_host_cpu_name(), _host_features())
     return repr((processor, llvmlite.__version__))
 
 
-def _machine(processor: str | None) -> Any:
-    """For a shared library on the processor of that name, or else for this process."""
+def _target_machine(processor: str | None) -> Any:
+    """LLVM's code generator for a shared library on `processor`, or else for this process."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
@@ -77,13 +77,13 @@ def build(module: Any) -> Build:
             value.linkage = "internal"
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization, tuning.slp_vectorization = True, False
-    passes = llvm.create_pass_builder(_machine(None), tuning)
+    passes = llvm.create_pass_builder(_target_machine(None), tuning)
     passes.getModulePassManager().run(module, passes)
     if any(function.name == HIGH_PRODUCT for function in module.functions):
-        module.link_in(llvm.parse_assembly(_LATE))
+        module.link_in(llvm.parse_assembly(_HIGH_PRODUCT_IR))
         inliner = llvm.create_new_module_pass_manager()
         inliner.add_always_inliner_pass()
-        inliner.run(module, llvm.create_pass_builder(_machine(None), tuning))
+        inliner.run(module, llvm.create_pass_builder(_target_machine(None), tuning))
 
     bitcode = bytes(module.as_bitcode())
     symbol = f"tuftfx_{hashlib.sha256(bitcode).hexdigest()[:32]}"
@@ -94,22 +94,25 @@ def build(module: Any) -> Build:
 
 
 def object_code(bitcode: bytes, symbol: str, processor: str | None = None) -> bytes:
-    """Without fast math, floats round alike on every processor, whatever instructions it has."""
+    """Emit an object file that exports `symbol`, for a named processor or else for this process.
+
+    There is no fast math, so floats round alike on every processor, whatever instructions it has.
+    """
     module = llvm.parse_bitcode(bitcode)
     entry = module.get_function(ENTRY)
     entry.name = symbol
     if processor is not None and sys.platform == "win32":
         entry.storage_class = "dllexport"
-    return bytes(_machine(processor).emit_object(module))
+    return bytes(_target_machine(processor).emit_object(module))
 
 
 @functools.cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(None))
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(None))
 
 
 def load(build: Build) -> int:
-    """The address of the entry point, once it is in this process."""
+    """Load a build into this process, and return the address of its entry point."""
     engine = _engine()
     if not engine.get_function_address(build.symbol):
         engine.add_object_file(llvm.ObjectFileRef.from_data(build.code))
