@@ -30,8 +30,8 @@ _COMPILER_MODULES = (
 )  # fmt: skip
 """The code that shapes every kernel. A test checks that none of `compiler/` is missing."""
 
-_CLASS_ATTRIBUTES = ("__qualname__", "_fields", "_field_defaults", "__members__")
-"""What compiled code can tell of a class: a NamedTuple's fields, or an enum's values."""
+_CLASS_ATTRIBUTES = ("__qualname__", "_fields", "__members__")
+"""What compiled code can tell of a class, besides the defaults of a NamedTuple's fields."""
 
 
 class Fingerprints:
@@ -79,7 +79,8 @@ class Fingerprints:
         if isinstance(value, tuple):
             return digest(*map(self._describe, (type(value), *value)))
         if isinstance(value, type):
-            return repr([getattr(value, name, None) for name in _CLASS_ATTRIBUTES])
+            defaults = map(self._describe, getattr(value, "_field_defaults", {}).values())
+            return repr([*(getattr(value, name, None) for name in _CLASS_ATTRIBUTES), *defaults])
         # The repr of a library's function or module holds an address or a path.
         name = getattr(value, "__name__", None)
         return f"{getattr(value, '__module__', '')}.{name}" if name else repr(value)

@@ -73,9 +73,8 @@ def find(kernels: Sequence[Kernel], fingerprints: Fingerprints, *, needs_all: bo
 
 def load(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> None:
     """Bind those of `kernels` that the module holds, if there is one."""
-    first_listed = {
-        kernel.name: kernel for kernel in reversed(KERNELS)
-    }  # a game's own may share a name
+    # A user's formula may have the name of one of ours, which was listed first.
+    first_listed = {kernel.name: kernel for kernel in reversed(KERNELS)}
     kernels = [kernel for kernel in kernels if first_listed[kernel.name] is kernel]
     if hasattr(sys, "frozen"):
         path = next(Path(__file__).parent.glob(f"{_NAME}-*{SUFFIX}"), None)

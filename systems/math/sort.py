@@ -48,9 +48,7 @@ def radix_sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) ->
         other_keys[i], other_items[i] = keys[i], items[i]
 
 
-@kernel
-def _sort(keys: Ints, items: Ints, count: int, scratch: Ints, bits: int) -> None:
-    radix_sort(keys, items, count, scratch, bits)
+_sort = kernel(radix_sort)
 
 
 class Sorter(State):

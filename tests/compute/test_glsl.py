@@ -14,7 +14,7 @@ from tuftfx.systems.kernels.types import f32, f64, i64, u32
 from tuftfx.systems.math.vectors import cross, dot, read_vec
 
 ROW = np.dtype([("flag", "?"), ("v", [(a, "f4") for a in "xyz"]), ("small", "i2"), ("pad", "u1"),
-                ("whole", "i4"), ("number", "f8")])  # fmt: skip
+                ("integer", "i4"), ("number", "f8")])  # fmt: skip
 PRIMES = np.array([2, 3, 5, 7, 11], np.uint8)
 FORMULAS = []
 
@@ -30,21 +30,23 @@ class Pair(NamedTuple):
 
 
 @formula
-def division_rounds_down(it):
-    return it.whole // 7 + 1000 * (it.whole % -5) + it.number % 1.5 + it.number // 2.0
+def division_rounds_down(row):
+    return row.integer // 7 + 1000 * (row.integer % -5) + row.number % 1.5 + row.number // 2.0
 
 
 @formula
-def fields_can_lie_across_words(it):
-    return it.small + it.flag + dot(cross(read_vec(it.v), Vec(1.0, 2.0, 3.0)), Vec(0.5, 0.0, -1.0))
+def fields_can_lie_across_words(row):
+    return (
+        row.small + row.flag + dot(cross(read_vec(row.v), Vec(1.0, 2.0, 3.0)), Vec(0.5, 0.0, -1.0))
+    )
 
 
 @formula
-def a_loop_swaps_and_widens(it):
+def a_loop_swaps_and_widens(row):
     a, b = 0, 1
-    for nth in range(it.whole % 9, -1, -1):
-        a, b = b, a + b * it.number
-        if nth == 5:
+    for i in range(row.integer % 9, -1, -1):
+        a, b = b, a + b * row.number
+        if i == 5:
             continue
         if abs(b) > 50.0:
             break
@@ -53,55 +55,63 @@ def a_loop_swaps_and_widens(it):
 
 
 @formula
-def conditions_stop_early(it):
-    nth = it.whole % 9 - 2
-    return PRIMES[nth] if 0 <= nth < len(PRIMES) and PRIMES[nth] > 2 else -1
+def conditions_stop_early(row):
+    i = row.integer % 9 - 2
+    return PRIMES[i] if 0 <= i < len(PRIMES) and PRIMES[i] > 2 else -1
 
 
 @formula
-def a_return_leaves_nested_loops(it):
+def a_return_leaves_nested_loops(row):
     count = 0
     while True:
         for step in (1, 2):
             count += step
-            if count > it.whole % 20:
+            if count > row.integer % 20:
                 return count
 
 
 @formula
-def tuples_meet(it):
+def tuples_meet(row):
     pair = Pair(0.0, Vec(0.0, 0.0, 0.0))
-    if it.flag:
-        pair = Pair(it.number, read_vec(it.v))
-    elif it.number > 0.0:
-        return max(it.number, 1, it.small)
+    if row.flag:
+        pair = Pair(row.number, read_vec(row.v))
+    elif row.number > 0.0:
+        return max(row.number, 1, row.small)
     return pair.low + pair.high.y
 
 
 @formula
-def angles_are_float64(it):
-    tiny = math.sin(it.number * 1e-7) / 1e-7 + math.acos(1.0 - abs(it.number) * 1e-4)
+def angles_are_float64(row):
+    tiny = math.sin(row.number * 1e-7) / 1e-7 + math.acos(1.0 - abs(row.number) * 1e-4)
     return (
-        tiny + math.atan2(it.number, it.small) + math.cos(it.number) + math.copysign(2.0, it.number)
+        tiny
+        + math.atan2(row.number, row.small)
+        + math.cos(row.number)
+        + math.copysign(2.0, row.number)
     )
 
 
 @formula
-def powers_are_defined_everywhere(it):
+def powers_are_defined_everywhere(row):
     return (
-        it.number**3 + f64(0.0) ** abs(it.whole % 2) + abs(it.number) ** 0.3 + math.exp(it.number)
+        row.number**3
+        + f64(0.0) ** abs(row.integer % 2)
+        + abs(row.number) ** 0.3
+        + math.exp(row.number)
     )
 
 
 @formula
-def a_nan_gives_way_to_a_limit(it):
-    nothing = f32(it.pad) / f32(it.pad & it.whole)
-    return minimum(nothing, 3.0) + maximum(nothing, -1.0) + (not nothing > 0.0) + (it.whole >> 31)
+def a_nan_gives_way_to_a_limit(row):
+    nothing = f32(row.pad) / f32(row.pad & row.integer)
+    return (
+        minimum(nothing, 3.0) + maximum(nothing, -1.0) + (not nothing > 0.0) + (row.integer >> 31)
+    )
 
 
 @equation
-def tabulate(nth, function, rows, results):
-    results[nth] = function(rows[nth])
+def tabulate(i, function, rows, results):
+    results[i] = function(rows[i])
 
 
 @pytest.mark.parametrize("function", FORMULAS, ids=lambda function: function.__name__)
@@ -110,7 +120,7 @@ def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
 
     random, rows = np.random.default_rng(0), np.zeros(200, ROW)
     rows["flag"], rows["number"] = random.random(200) < 0.5, random.uniform(-4, 4, 200)
-    rows["small"], rows["whole"] = random.integers(-300, 300, (2, 200))
+    rows["small"], rows["integer"] = random.integers(-300, 300, (2, 200))
     rows["v"]["x"], rows["v"]["y"], rows["v"]["z"] = random.normal(size=(3, 200))
     with device.context_scope():
         results = Buffer(device, 400)
@@ -123,45 +133,45 @@ def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
 
 
 @equation
-def a_list(it):
-    return [it.number][0]  # here
+def a_list(row):
+    return [row.number][0]  # here
 
 
 @equation
-def a_numpy_call(it):
-    half = it.number / 2
+def a_numpy_call(row):
+    half = row.number / 2
     return np.clip(half, 0, 1)  # here
 
 
 @equation
-def a_try(it):
+def a_try(row):
     try:  # here
-        return it.number
+        return row.number
     except ValueError:
         return 0
 
 
 @equation
-def recursion(it):
-    return recursion(it) if it.flag else 0  # here
+def recursion(row):
+    return recursion(row) if row.flag else 0  # here
 
 
 @equation
-def two_types(it):
+def two_types(row):
     value = 1.0
-    if it.flag:
+    if row.flag:
         value = Vec(1.0, 0.0, 0.0)
     return value  # here
 
 
 @equation
-def a_write_to_a_table(it):
-    it.whole = 1  # here
+def a_write_to_a_table(row):
+    row.integer = 1  # here
 
 
 @equation
-def a_wide_integer(it):
-    return i64(u32(it.whole)) * it.whole >> 32  # here
+def a_wide_integer(row):
+    return i64(u32(row.integer)) * row.integer >> 32  # here
 
 
 @pytest.mark.parametrize(
@@ -174,7 +184,7 @@ def test_what_has_no_glsl_is_an_error_with_its_file_and_line(gl, function):
     from tuftfx.compute.glsl import TranslationError
 
     lines, first = inspect.getsourcelines(function)
-    line = first + next(nth for nth, text in enumerate(lines) if "# here" in text)
+    line = first + next(i for i, text in enumerate(lines) if "# here" in text)
     with pytest.raises(TranslationError, match=rf"test_glsl\.py:{line}: .* cannot become GLSL"):
         Call(tabulate, (function, np.zeros(1, ROW), Resident(1, np.dtype("f8")))).translated()
 
@@ -189,12 +199,12 @@ def test_the_sort_is_stable_and_leaves_out_the_unmarked(device, count):  # noqa:
     major = random.integers(0, 20, count).astype(np.uint32)
     marks = (np.arange(count) % 3 != 1).astype(np.int32)
     with device.context_scope():
-        order = DeviceSort(ScratchBuffers(device), count, [32, 5])
-        for buffer, values in zip((*order.keys, order.marks), (minor, major, marks), strict=True):
+        sorter = DeviceSort(ScratchBuffers(device), count, [32, 5])
+        for buffer, values in zip((*sorter.keys, sorter.marks), (minor, major, marks), strict=True):
             buffer.write(0, values)
-        order.sort()
-        places = order.places.read(0, np.zeros(count, np.int32))
-        bounds = order.bounds(np.array([0, 7, 20], np.int32)).read(0, np.zeros(3, np.int32))
+        sorter.sort()
+        places = sorter.places.read(0, np.zeros(count, np.int32))
+        bounds = sorter.bounds(np.array([0, 7, 20], np.int32)).read(0, np.zeros(3, np.int32))
     kept = marks > 0
     assert np.array_equal(places[kept], np.lexsort((minor[kept], major[kept])).argsort())
     assert (places[~kept] == NOWHERE).all()

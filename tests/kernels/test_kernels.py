@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 from support import unavailable
 
-from tuftfx.systems.kernels import compiler, fingerprint, native, primitives
-from tuftfx.systems.kernels.compiler import frontend
+from tuftfx.systems.kernels import calling, compiler, fingerprint, native
+from tuftfx.systems.kernels import primitives as p
+from tuftfx.systems.kernels.compiler import frontend, machine
 from tuftfx.systems.kernels.primitives import Vec, load, store
 from tuftfx.systems.kernels.registry import Kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Ints, Record
@@ -213,7 +214,7 @@ assert len({kernel.name for kernel in KERNELS}) == len(KERNELS) == listed
 
 def compiled(function):
     kernel = Kernel(function)
-    frontend.build(kernel)
+    calling.bind(kernel, machine.load(frontend.compile_kernel(kernel)))
     return kernel
 
 
@@ -345,6 +346,7 @@ class Limits(NamedTuple):
 
 class Made(NamedTuple):
     size: int = 3
+    unused: object = lambda: 0  # its repr has an address
 
 class Mode(enum.IntEnum):
     ON = 4
@@ -429,7 +431,6 @@ def test_fingerprints_cover_every_module_of_the_compiler():
 
 
 def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:
-    p = primitives
     for start in range(0, len(a), 8):
         x, y, at = load(a, start), load(b, start), 8 * start
         store(out, at, p.scale_bytes(x, y))

@@ -1,4 +1,4 @@
-"""Binds what a compute shader reads and writes, and notes how to put back the host's bindings."""
+"""Binds what a compute shader reads and writes, and restores the host's bindings afterwards."""
 
 import contextlib
 from collections.abc import Sequence
@@ -18,48 +18,52 @@ _IMAGE_STATE = (
     GL.GL_IMAGE_BINDING_ACCESS,
     GL.GL_IMAGE_BINDING_FORMAT,
 )
-_Long = c_int64 * 1
+_Int64 = c_int64 * 1
 
 
 class Bindings:
-    """A numbered place is noted when it is first used, since most steps use only one."""
+    """Our use of GL's binding points for one `context_scope`. Closing `undo` restores them.
+
+    A numbered binding point is saved only when it is first used, since most steps use only one.
+    """
 
     def __init__(self, undo: contextlib.ExitStack) -> None:
-        self._undo, self._buffers_noted, self._images_noted = undo, 0, 0
+        self._undo, self._buffers_saved, self._images_saved = undo, 0, 0
         state.note_program_and_texture(undo)
         undo.callback(GL.glBindBuffer, _STORAGE, state.integer(GL.GL_SHADER_STORAGE_BUFFER_BINDING))
         for target in (READ, WRITE):  # each is its own query
             undo.callback(GL.glBindBuffer, target, state.integer(target))
 
     def bind(self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[Image]) -> None:
+        """Bind a call's storage blocks and images in order, and its tables to texture unit 0."""
         GL.glActiveTexture(GL.GL_TEXTURE0)  # a game's system may have used GL meanwhile
-        for place, buffer in enumerate(buffers):
-            if place == self._buffers_noted:
-                self._note_buffer(place)
-            GL.glBindBufferBase(_STORAGE, place, buffer.name)
-        for place, image in enumerate(images):
-            if place == self._images_noted:
-                self._note_image(place)
-            form = GL.GL_RGBA32UI if image.in_fours else GL.GL_R32UI
-            texture = image.buffer.texture(form)
-            GL.glBindImageTexture(place, texture, 0, False, 0, GL.GL_READ_WRITE, form)
+        for unit, buffer in enumerate(buffers):
+            if unit == self._buffers_saved:
+                self._save_buffer(unit)
+            GL.glBindBufferBase(_STORAGE, unit, buffer.name)
+        for unit, image in enumerate(images):
+            if unit == self._images_saved:
+                self._save_image(unit)
+            texel_format = GL.GL_RGBA32UI if image.in_fours else GL.GL_R32UI
+            texture = image.buffer.texture(texel_format)
+            GL.glBindImageTexture(unit, texture, 0, False, 0, GL.GL_READ_WRITE, texel_format)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
 
-    def _note_buffer(self, place: int) -> None:
-        name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, place)[0]
-        start, size = _Long(), _Long()
+    def _save_buffer(self, unit: int) -> None:
+        name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, unit)[0]
+        start, size = _Int64(), _Int64()
         if name:
-            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, place, start)
-            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_SIZE, place, size)
+            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, unit, start)
+            GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_SIZE, unit, size)
         if size[0]:
-            self._undo.callback(GL.glBindBufferRange, _STORAGE, place, name, start[0], size[0])
+            self._undo.callback(GL.glBindBufferRange, _STORAGE, unit, name, start[0], size[0])
         else:
-            self._undo.callback(GL.glBindBufferBase, _STORAGE, place, name)
-        self._buffers_noted += 1
+            self._undo.callback(GL.glBindBufferBase, _STORAGE, unit, name)
+        self._buffers_saved += 1
 
-    def _note_image(self, place: int) -> None:
-        name = state.indexed(GL.GL_IMAGE_BINDING_NAME, place)[0]
+    def _save_image(self, unit: int) -> None:
+        name = state.indexed(GL.GL_IMAGE_BINDING_NAME, unit)[0]
         unused = [0, False, 0, GL.GL_READ_ONLY, GL.GL_R8]
-        how = [state.indexed(each, place)[0] for each in _IMAGE_STATE] if name else unused
-        self._undo.callback(GL.glBindImageTexture, place, name, *how)
-        self._images_noted += 1
+        settings = [state.indexed(each, unit)[0] for each in _IMAGE_STATE] if name else unused
+        self._undo.callback(GL.glBindImageTexture, unit, name, *settings)
+        self._images_saved += 1

@@ -1,4 +1,4 @@
-"""GPU memory. Every method needs the device to be `context_scope`."""
+"""GPU memory. Every method must be called inside the device's `context_scope`."""
 
 import weakref
 from collections.abc import Sequence
@@ -19,7 +19,14 @@ READ, WRITE = GL.GL_COPY_READ_BUFFER, GL.GL_COPY_WRITE_BUFFER
 
 
 class Buffer:
-    """32-bit words, which hold anything at first."""
+    """A GL buffer of 32-bit words, which are undefined at first. Offsets and counts are in words.
+
+    It is deleted after it is garbage collected, when its context is next current.
+
+    Attributes:
+        words: Its length.
+        name: GL's number for it.
+    """
 
     def __init__(self, device: "Device", words: int) -> None:
         if 4 * words > device.max_buffer_bytes:
@@ -34,28 +41,28 @@ class Buffer:
         GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
 
     def of(self, dtype: DTypeLike = np.int32) -> Resident:
-        """As an array that a shader can change."""
+        """This buffer as an argument of `Device.run`: an array that the shader can change."""
         return Resident(self, np.dtype(dtype))
 
-    def texture(self, form: int = GL.GL_R32UI) -> int:
-        """A view of its words, for a sampler or an image."""
+    def texture(self, texel_format: int = GL.GL_R32UI) -> int:
+        """GL's number for a buffer texture over its words, for a sampler or an image."""
         if self.words > self._device.max_texels:
             raise MemoryError(
                 f"this needs {4 * self.words:,} bytes, but the GL driver's largest buffer "
                 f"texture is {4 * self._device.max_texels:,}"
             )
-        if form not in self._textures:
-            name = self._textures[form] = int(GL.glGenTextures(1))
+        if texel_format not in self._textures:
+            name = self._textures[texel_format] = int(GL.glGenTextures(1))
             weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
             GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
-            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, form, self.name)
-        return self._textures[form]
+            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, texel_format, self.name)
+        return self._textures[texel_format]
 
     def write(self, first: int, values: Array) -> None:
         self.write_parts([(first, values.tobytes())])
 
     def write_parts(self, parts: Sequence[tuple[int, bytes]]) -> None:
-        """Each part comes after the word that it starts at.
+        """Upload several runs of bytes, each given as (first word, content).
 
         A driver may stall if it is asked to write to a buffer that is in use. So the parts go to
         new storage, and the GPU copies them from there in its own time.
@@ -71,6 +78,7 @@ class Buffer:
                 start += len(content)
 
     def fill(self, first: int, count: int, bits: int) -> None:
+        """Set `count` words to the int32 `bits`."""
         GL.glBindBuffer(WRITE, self.name)
         word = np.array([bits], np.int32)
         GL.glClearBufferSubData(
@@ -78,12 +86,13 @@ class Buffer:
         )
 
     def copy(self, first: int, source: "Buffer", source_first: int, count: int) -> None:
+        """Copy `count` words from another buffer, on the GPU."""
         GL.glBindBuffer(READ, source.name)
         GL.glBindBuffer(WRITE, self.name)
         GL.glCopyBufferSubData(READ, WRITE, 4 * source_first, 4 * first, 4 * count)
 
     def read(self, first: int, into: Array) -> Array:
-        """The one operation that waits for the GPU."""
+        """Fill `into` from the buffer, and return it. This alone waits for the GPU."""
         if into.size:
             GL.glBindBuffer(READ, self.name)
             GL.glGetBufferSubData(READ, 4 * first, into.nbytes, into.view(np.uint8))
@@ -91,14 +100,15 @@ class Buffer:
 
 
 class ScratchBuffers:
-    """Working space, which is kept from one use to the next."""
+    """Temporary buffers, which are kept so that a frame need not allocate them."""
 
     def __init__(self, device: "Device") -> None:
         self.device = device
         self._buffers: dict[str, Buffer] = {}
 
-    def buffer(self, use: str, words: int) -> Buffer:
-        if use not in self._buffers or self._buffers[use].words < words:
-            roomy = min(words * 3 // 2, self.device.max_buffer_bytes // 4)
-            self._buffers[use] = Buffer(self.device, max(words, roomy))
-        return self._buffers[use]
+    def buffer(self, purpose: str, words: int) -> Buffer:
+        """The buffer for `purpose`, with at least `words`. Growing it loses its contents."""
+        if purpose not in self._buffers or self._buffers[purpose].words < words:
+            with_headroom = min(words * 3 // 2, self.device.max_buffer_bytes // 4)
+            self._buffers[purpose] = Buffer(self.device, max(words, with_headroom))
+        return self._buffers[purpose]

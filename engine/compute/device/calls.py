@@ -4,12 +4,12 @@
 |---|---|
 | An int, a float or a float32 | A uniform |
 | A numpy array | A table that the shader can read, uploaded when it changes |
-| `OneRow` | The same, in a shader that is made for that length |
-| `Resident` | A buffer that it can also change |
-| `Image` | The same, seen as an image of whole numbers |
-| `Local` | An array of each invocation's own |
-| A tuple | The same for each item |
-| A bool, None, a function or `Constant` | A constant, for which the shader is made |
+| `OneRow` | The same, in a shader that is specialised for a length of 1 |
+| `BufferArray` | A storage block, which it can also change |
+| `BufferImage` | The same, seen as an image of integers |
+| `LocalArray` | An array of each invocation's own |
+| A tuple or a NamedTuple | The same for each item |
+| A bool, None, a function or `Constant` | A constant, for which the shader is specialised |
 | Anything else | What its `bind(call)` returns |
 """
 
@@ -18,33 +18,39 @@ import math
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from tuftfx.compute.glsl import Shader
-from tuftfx.compute.glsl.memory import SampledWords, Table, Texels, Words
-from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Value, rebuilt
+from tuftfx.compute.glsl.memory import ImageWords, SamplerWords, Table, Words
+from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Value, tuple_like
 from tuftfx.systems.kernels.types import Array
+
+if TYPE_CHECKING:
+    from tuftfx.compute.device.buffers import Buffer
 
 GROUP_SIZE = 128
 MAX_BUFFERS = 7
-"""With images. Both are within what OpenGL 4.3 promises, which is 1,024 and 8."""
+"""Invocations per work group, and buffers plus images per call. GL 4.3 promises 1,024 and 8."""
 
 INVOCATION = Code("invocation", INT)
 ROW = "row"
 """The row of a page that its columns are read at. It starts as the invocation's number."""
 
 OVERRIDES: dict[Any, Callable[..., Value]] = {}
-"""What takes the place of the few equations that know where the CPU keeps things."""
+"""Every shader's replacements for the few equations that know the CPU's memory layout."""
 
-_TABLES = SampledWords("tables")
+_TABLES = SamplerWords("tables")
 _FIRST, _COUNT, _CONSTANTS = range(3)
+"""The uniforms that every shader has: the range of invocations, and where its constants start."""
 
 
 @dataclass(frozen=True)
 class Constant:
+    """An argument that is compiled into the shader. Each value makes another shader."""
+
     value: Any
 
     def bind(self, call: "Call") -> Value:
@@ -53,7 +59,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Overrides:
-    """Stand-ins for this call alone. The equation gets None for it."""
+    """An argument that adds `Shader` overrides for this call alone. The equation gets None."""
 
     overrides: dict[Any, Any]
 
@@ -63,6 +69,8 @@ class Overrides:
 
 @dataclass(frozen=True)
 class OneRow:
+    """An argument: a table of one row, so that the shader's loop over it folds away."""
+
     table: Array
 
     def bind(self, call: "Call") -> Value:
@@ -71,7 +79,9 @@ class OneRow:
 
 @dataclass(frozen=True)
 class Resident:
-    buffer: Any
+    """An argument: a GPU buffer, as an array of `dtype` that the shader can read and write."""
+
+    buffer: "Buffer"
     dtype: np.dtype[Any]
 
     def bind(self, call: "Call") -> Table:
@@ -80,13 +90,14 @@ class Resident:
 
 @dataclass(frozen=True)
 class Image:
-    """For words that neighbouring invocations read side by side, as they do a page's.
+    """An argument: a GPU buffer, as int32 words that the shader reaches through an image.
 
-    Software GL reads those for all its lanes at once, but a storage block lane by lane.
-    With `in_fours`, a texel is four words.
+    It suits words that neighbouring invocations read side by side, as they do a page's. Software GL
+    reads those for all its lanes at once, but a storage block lane by lane. With `in_fours`, a
+    texel is four words.
     """
 
-    buffer: Any
+    buffer: "Buffer"
     in_fours: bool = False
 
     def bind(self, call: "Call") -> Table:
@@ -95,6 +106,8 @@ class Image:
 
 @dataclass(frozen=True)
 class Local:
+    """An argument: a scratch array that is private to each invocation."""
+
     dtype: DTypeLike
     shape: tuple[int, ...]
     starts_as_zeros: bool = True
@@ -107,32 +120,36 @@ class Local:
 
 
 @functools.lru_cache(1024)
-def uniform(place: Value) -> Code:
-    if isinstance(place, Code):
-        return Code(f"given[{place.text} >> 2][{place.text} & 3]", INT)
-    return Code(f"given[{place // 4}].{'xyzw'[place % 4]}", INT)
+def uniform(index: Value) -> Code:
+    """The int32 at `index` in a call's `words`. The shader has them as `ivec4 given[]`."""
+    if isinstance(index, Code):
+        return Code(f"given[{index.text} >> 2][{index.text} & 3]", INT)
+    return Code(f"given[{index // 4}].{'xyzw'[index % 4]}", INT)
 
 
 @functools.cache
-def _uniform_double(place: int) -> Code:
-    return Code(f"packDouble2x32(uvec2({uniform(place).text}, {uniform(place + 1).text}))", DOUBLE)
+def _uniform_double(index: int) -> Code:
+    return Code(f"packDouble2x32(uvec2({uniform(index).text}, {uniform(index + 1).text}))", DOUBLE)
 
 
 class Call:
-    """An equation and its arguments, as one dispatch needs them.
+    """An equation and its arguments, sorted into the inputs of one dispatch.
 
     Attributes:
         key: Equal for calls that one shader serves.
-        tables: Each array, after the word that it starts at.
-        overrides: Arguments can add to them.
-        frames: Objects whose `frame(shader)` returns the lines before and after the equation.
+        words: The uniforms, as 32-bit integers.
+        tables: Each numpy array, as (first word, array). Together they take `table_words`.
+        buffers, images: In the order of their binding points.
+        locals: Each `LocalArray`, as (name, words, whether it starts as zeros).
+        overrides: For the `Shader`. Arguments can add to them.
+        wrappers: Objects whose `wrap(shader)` returns the lines before and after the equation.
     """
 
     def __init__(self, entry: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         self.words = [0, 0, 0]
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
-        self.buffers: list[Any] = []
+        self.buffers: list[Buffer] = []
         self.images: list[Image] = []
         self.locals: list[tuple[str, int, bool]] = []
         self.frames: list[Any] = []
@@ -142,50 +159,54 @@ class Call:
         self.key = (entry, self._values, *self.overrides.items())
 
     def bind(self, argument: Any) -> Value:
+        """Add an argument to the inputs, and return the value that the equation sees for it."""
         if callable(argument) or argument is None:
             return argument
         if hasattr(argument, "bind"):
             return argument.bind(self)
         match argument:
             case tuple():
-                return rebuilt(argument, map(self.bind, argument))
+                return tuple_like(argument, map(self.bind, argument))
             case bool():
                 return argument
             case int() | np.integer():
-                return self._word(argument)
+                return self._add_word(argument)
             case np.ndarray():
-                return self._bound.get(id(argument)) or self._table(argument)
+                return self._bound.get(id(argument)) or self._add_table(argument)
             case np.floating() if argument.itemsize == 4:
-                return Code(f"intBitsToFloat({self._word(argument.view(np.int32)).text})", FLOAT)
+                bits = self._add_word(argument.view(np.int32))
+                return Code(f"intBitsToFloat({bits.text})", FLOAT)
             case float():
                 self.words += struct.unpack("ii", struct.pack("d", argument))
                 return _uniform_double(len(self.words) - 2)
         raise TypeError(f"a shader cannot take {argument!r}")
 
-    def buffer(self, buffer: Any) -> Words:
-        return Words(f"buffer_{self._place_among(self.buffers, buffer)}")
+    def buffer(self, buffer: "Buffer") -> Words:
+        """Add a buffer as a storage block, and return the shader's access to it."""
+        return Words(f"buffer_{self._binding_among(self.buffers, buffer)}")
 
     def image(self, image: Image) -> Words:
-        return Texels(f"image_{self._place_among(self.images, image)}")
+        """Add an image, and return the shader's access to it."""
+        return ImageWords(f"image_{self._binding_among(self.images, image)}")
 
-    def given(self, first: int, count: int) -> bytes:
+    def uniform_bytes(self, first: int, count: int) -> bytes:
+        """The uniforms for a dispatch of the invocations from `first`, out of `count` in all."""
         words = [first, count, self.table_words, *self.words[3:], *[0] * (-len(self.words) % 4)]
         return np.array(words, np.int64).astype(np.int32).tobytes()
 
     def translated(self) -> tuple[str, bytes]:
         """The shader's text, and the constants that must follow the tables."""
-        shader = Shader(
-            Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ()), OVERRIDES | self.overrides
-        )
+        constants = Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ())
+        shader = Shader(constants, OVERRIDES | self.overrides)
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
         image = "layout({1}, binding = {0}) restrict uniform uimageBuffer image_{0};"
-        forms = ["rgba32ui" if each.in_fours else "r32ui" for each in self.images]
+        formats = ["rgba32ui" if each.in_fours else "r32ui" for each in self.images]
         shader.declarations += [
             f"layout(local_size_x = {GROUP_SIZE}) in;",
             f"uniform ivec4 given[{math.ceil(len(self.words) / 4)}];",
             f"layout(binding = 0) uniform usamplerBuffer {_TABLES.name};",
             *map(block.format, range(len(self.buffers))),
-            *(image.format(*each) for each in enumerate(forms)),
+            *(image.format(*each) for each in enumerate(formats)),
             *(f"uint {name}[{words}];" for name, words, _ in self.locals),
             f"int {INVOCATION.text}, {ROW};",
         ]
@@ -193,34 +214,32 @@ class Call:
         out.write(
             f"{ROW} = {INVOCATION.text} = {uniform(_FIRST).text} + int(gl_GlobalInvocationID.x);",
             f"if ({INVOCATION.text} >= {uniform(_COUNT).text}) return;",
-            *(
-                f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;"
-                for name, size, is_zeroed in self.locals
-                if is_zeroed
-            ),
         )
-        opening = out.hole()
+        for name, size, is_zeroed in self.locals:
+            if is_zeroed:
+                out.write(f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;")
+        prologue = out.placeholder()
         shader.call(self._entry, [INVOCATION, *self._values], {})
         for before, after in (each.frame(shader) for each in self.frames):
-            opening += before
+            prologue += before
             out.write(after)
         return shader.source(), shader.constants
 
-    def _place_among(self, others: list[Any], buffer: Any) -> int:
-        """A buffer that is given twice is declared once, so that no two overlap."""
-        if buffer not in others:
-            others.append(buffer)
+    def _binding_among(self, bound: list[Any], resource: object) -> int:
+        """A buffer that is passed twice is declared once, so that no two alias."""
+        if resource not in bound:
+            bound.append(resource)
         assert len(self.buffers) + len(self.images) <= MAX_BUFFERS
-        return others.index(buffer)
+        return bound.index(resource)
 
-    def _table(self, array: Array) -> Table:
-        """One that is given to several kernels is sent once."""
-        start, shape = self._word(self.table_words), tuple(map(self._word, array.shape))
+    def _add_table(self, array: Array) -> Table:
+        """An array that is passed several times is uploaded once."""
+        start, shape = self._add_word(self.table_words), tuple(map(self._add_word, array.shape))
         self.tables.append((self.table_words, array))
         self.table_words += -(-array.nbytes // 4)
         self._bound[id(array)] = Table(_TABLES, array.dtype, start, shape)
         return self._bound[id(array)]
 
-    def _word(self, value: Any) -> Code:
+    def _add_word(self, value: Any) -> Code:
         self.words.append(value)
         return uniform(len(self.words) - 1)

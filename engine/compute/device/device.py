@@ -1,8 +1,8 @@
-"""One GL context, as a place to keep buffers and run shaders."""
+"""One GL context, as a place to keep buffers and run compute shaders."""
 
 import contextlib
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,9 +14,9 @@ from tuftfx.compute.device.bindings import Bindings
 from tuftfx.compute.device.calls import GROUP_SIZE, Call
 from tuftfx.compute.device.hidden_context import HiddenContext
 from tuftfx.compute.device.tables import TableBuffer
+from tuftfx.compute.errors import no_opengl
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.pipeline import link
-from tuftfx.world.backends import no_opengl
 
 _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a draw
     GL.GL_SHADER_STORAGE_BARRIER_BIT
@@ -30,36 +30,40 @@ _devices: deque["Device"] = deque(maxlen=8)
 
 class _Program(NamedTuple):
     name: int
-    given: int
+    uniform_location: int
     tables: TableBuffer
 
 
 class Device:
-    """What one context can do, and the shaders and buffers that it holds.
+    """A GL context's limits, and the shaders that were compiled in it. Get one from `current`.
 
     Attributes:
-        max_buffer_bytes: In bytes.
+        max_buffer_bytes: The size of the largest storage block.
+        max_groups: The most work groups in one dispatch.
         max_texels: Words in a buffer texture, which is how a shader sees its tables and a page.
         staging: The buffer that every upload goes through.
-        garbage: What to delete when the context is next current, each after the function for it.
+        garbage: What to delete when the context is next current, as (GL function, name).
     """
 
     def __init__(self, hidden: HiddenContext | None) -> None:
-        self.mark, self._hidden = contexts.ContextId(), hidden
-        largest = np.zeros(1, np.int64)
-        GL.glGetInteger64v(GL.GL_MAX_SHADER_STORAGE_BLOCK_SIZE, largest)
-        self.max_buffer_bytes = min(int(largest[0]), 2**31 - 1)
+        self._context_id, self._hidden = contexts.ContextId(), hidden
+        block_size = np.zeros(1, np.int64)
+        GL.glGetInteger64v(GL.GL_MAX_SHADER_STORAGE_BLOCK_SIZE, block_size)
+        self.max_buffer_bytes = min(int(block_size[0]), 2**31 - 1)
         self.max_groups = state.indexed(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0)[0] % 2**32
         self.max_texels = state.integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
         self.staging = int(GL.glGenBuffers(1))
-        self.garbage: list[tuple[Any, int]] = []
-        self._programs: dict[Any, _Program] = {}
+        self.garbage: list[tuple[Callable[..., None], int]] = []
+        self._programs: dict[Hashable, _Program] = {}
         self._compiled: dict[str, int] = {}
         self._bindings: Bindings | None = None
 
     @staticmethod
     def current() -> "Device":
-        """That of the current context, or else a hidden one."""
+        """The device of the current context. If there is none, that of a hidden one.
+
+        It raises RuntimeError if OpenGL 4.3 cannot be had.
+        """
         version, hidden = contexts.version(), None
         for device in _devices:
             if device.is_current() if version else device._hidden and device._hidden.exists():
@@ -76,14 +80,15 @@ class Device:
         return _devices[0]
 
     def is_current(self) -> bool:
-        return bool(contexts.version()) and self.mark.is_current()
+        return bool(contexts.version()) and self._context_id.is_current()
 
     def is_in_reach(self) -> bool:
+        """Whether `context_scope` will work: its context is current, or is our hidden one."""
         return self.is_current() or (self._hidden is not None and self._hidden.exists())
 
     @contextlib.contextmanager
     def context_scope(self) -> Iterator["Device"]:
-        """Make its context current, and afterwards put back every binding that we use."""
+        """Make its context current, and afterwards restore every binding that we use. It nests."""
         if self._bindings:
             yield self
             return
@@ -103,7 +108,11 @@ class Device:
                 self._collect_garbage()
 
     def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
-        """Call `entry(nth, *arguments)` for each `nth` below `count`, without waiting."""
+        """Call `entry(i, *arguments)` on the GPU for each `i` below `count`, without waiting.
+
+        `entry` is an equation, and `calls` lists what the arguments can be. The first call of each
+        specialisation compiles a shader. It must be called inside `context_scope`.
+        """
         if not count:
             return
         assert self._bindings
@@ -114,8 +123,8 @@ class Device:
         GL.glUseProgram(program.name)
         self._bindings.bind(program.tables.buffer, call.buffers, call.images)
         for first in range(0, count, self.max_groups * GROUP_SIZE):
-            given = call.given(first, count)
-            GL_2_0.glUniform4iv(program.given, len(given) // 16, given)
+            uniforms = call.uniform_bytes(first, count)
+            GL_2_0.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
             GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1)
         GL.glMemoryBarrier(_BARRIERS)
 
@@ -128,11 +137,9 @@ class Device:
         if source not in self._compiled:
             self._compiled[source] = link({GL.GL_COMPUTE_SHADER: source})
         name = self._compiled[source]
-        program = _Program(
-            name, GL.glGetUniformLocation(name, "given"), TableBuffer(self, constants)
-        )
-        self._programs[call.key] = program
-        return program
+        location = GL.glGetUniformLocation(name, "given")
+        self._programs[call.key] = _Program(name, location, TableBuffer(self, constants))
+        return self._programs[call.key]
 
     def _collect_garbage(self) -> None:
         while self.garbage:

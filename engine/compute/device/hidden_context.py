@@ -53,8 +53,8 @@ def _sdl() -> ctypes.CDLL:
 
 def _quit_with_the_last_window(our_id: int, pointer: Any) -> int:
     """SDL sends QUIT when its only window is closed, and ours must not stop that."""
-    kind, _, closed, what = pointer.contents[:4]
-    if kind == _WINDOW_EVENT and what & 0xFF == _CLOSE:
+    kind, _, closed, window_event = pointer.contents[:4]
+    if kind == _WINDOW_EVENT and window_event & 0xFF == _CLOSE:
         sdl = _sdl()
         windows = set(filter(sdl.SDL_GetWindowFromID, range(max(our_id, closed) + 256)))
         if windows == {our_id, closed}:
@@ -66,7 +66,10 @@ _WATCH = _Watch(_quit_with_the_last_window)
 
 
 class HiddenContext:
-    """Becomes current. Raises `pygame.error` if there can be none with OpenGL 4.3."""
+    """An OpenGL 4.3 context in a hidden window, which is current once it is made.
+
+    It raises `pygame.error` if there can be none.
+    """
 
     def __init__(self) -> None:
         pygame.display.init()
@@ -88,12 +91,13 @@ class HiddenContext:
         sdl.SDL_AddEventWatch(_WATCH, self._id)
 
     def exists(self) -> bool:
-        """`pygame.display.quit` destroys it, and a later window can have its number."""
+        """Whether it survives. `pygame.display.quit` destroys it, and SDL can reuse its id."""
         window = _sdl().SDL_GetWindowFromID(self._id)
         return bool(window) and _sdl().SDL_GetWindowTitle(window) == self._title
 
     @contextlib.contextmanager
     def current(self) -> Iterator[None]:
+        """Make it current for a while, and then restore the context that was."""
         sdl = _sdl()
         before = sdl.SDL_GL_GetCurrentWindow(), sdl.SDL_GL_GetCurrentContext()
         sdl.SDL_GL_MakeCurrent(self._window, self._context)

@@ -1,4 +1,4 @@
-"""The CPU's arrays that a shader reads, and how little of them need be sent again."""
+"""Uploads the numpy arrays that a shader reads, skipping those that have not changed."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,37 +12,37 @@ if TYPE_CHECKING:
 
 
 def frozen(table: Array) -> Array:
-    """A copy that cannot change, so that it is sent once and never compared."""
+    """A read-only copy of a table, which is uploaded once and never compared again."""
     copy = table.copy()
     copy.flags.writeable = False
     return copy
 
 
-class _Sent(NamedTuple):
+class _Upload(NamedTuple):
     first: int
     content: bytes
     frozen: Array | None
 
 
 class TableBuffer:
-    """What one shader was last given. Its constants follow a call's own tables."""
+    """The buffer that holds one shader's tables, and after them its constants."""
 
     def __init__(self, device: "Device", constants: bytes) -> None:
         self._device, self._constants = device, frozen(np.frombuffer(constants, np.int32))
-        self._sent: list[_Sent] = []
+        self._uploads: list[_Upload] = []
         self.buffer = Buffer(device, 0)
 
     def update(self, tables: list[tuple[int, Array]], words: int) -> None:
-        """Each table comes after the word that it starts at, and together they take `words`."""
+        """Upload what changed. A table is (first word, array), and together they take `words`."""
         needed = words + len(self._constants)
         if needed > self.buffer.words or self.buffer.words > self._device.max_texels:
-            self.buffer, self._sent = Buffer(self._device, needed), []
-        earlier = self._sent or [_Sent(-1, b"", None)] * (len(tables) + 1)
-        self._sent, changed = [], []
+            self.buffer, self._uploads = Buffer(self._device, needed), []
+        earlier = self._uploads or [_Upload(-1, b"", None)] * (len(tables) + 1)
+        self._uploads, changed = [], []
         for (first, table), old in zip([*tables, (words, self._constants)], earlier, strict=True):
             is_same = _is_frozen(table) and table is old.frozen
             content = old.content if is_same else table.tobytes()
-            self._sent.append(_Sent(first, content, table if _is_frozen(table) else None))
+            self._uploads.append(_Upload(first, content, table if _is_frozen(table) else None))
             if (first, content) != (old.first, old.content):
                 changed.append((first, content))
         self.buffer.write_parts(changed)

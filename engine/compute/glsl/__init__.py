@@ -1,9 +1,25 @@
 """Translates equations from Python into GLSL 4.30. It needs no GL context.
 
 It is a partial evaluator. What is known at translation, such as a column's number or a loop over
-three axes, is worked out then. The rest becomes GLSL, with one function for each equation and
-each set of argument types. Floats have the precision that they have in a kernel. Whole numbers
-have 32 bits in our equations, which are written for that, and 64 in a game's, as on the CPU.
+three axes, is folded then. The rest becomes GLSL, with one function for each *specialisation*: an
+equation, with its arguments' types and constant values. Floats have the precision that they have in
+a kernel. Integers have 32 bits in our equations, which are written for that, and 64 in a user's
+`Formula`, as on the CPU.
+
+From the top down:
+
+| Module | Job |
+|---|---|
+| `shader` | `Shader`, the way in: resolves calls, and specialises each equation |
+| `statements` | Control flow and assignment, in SSA form |
+| `expressions` | One method for each kind of expression in Python's syntax tree |
+| `intrinsics`, `operators` | Lower built-in functions and operators, or fold their constants |
+| `memory` | Loads and stores of arrays and records |
+| `writer` | The lines of output, and their variables |
+| `values` | Values, types, promotion and conversion |
+
+The `.glsl` files are a prelude for every shader. They give Python's meaning to what GLSL lacks or
+leaves undefined.
 """
 
 from tuftfx.compute.glsl.shader import Shader

@@ -1,4 +1,9 @@
-"""Arrays and records. Each is a run of `uint` words with numpy's layout, byte for byte."""
+"""Loads and stores of arrays and records, which are `uint` words in numpy's layout.
+
+The translator gives attributes, items and a length to any value that has the methods
+`get_attribute`, `set_attribute`, `get_item`, `set_item` or `get_length`. The classes here do, and
+so can a back end's own.
+"""
 
 import ast
 from dataclasses import dataclass
@@ -23,39 +28,43 @@ from tuftfx.compute.glsl.writer import CodeWriter
 
 @dataclass(frozen=True)
 class Words:
-    """A GLSL array of `uint`."""
+    """Storage that is a GLSL array of `uint`. Subclasses reach other kinds of storage."""
 
     name: str
 
-    def at(self, place: Value) -> str:
-        return f"{self.name}[{text(place, INT)}]"
+    def at(self, index: Value) -> str:
+        """GLSL that reads one word."""
+        return f"{self.name}[{text(index, INT)}]"
 
-    def put(self, place: Value, bits: str) -> str:
-        return f"{self.at(place)} = {bits};"
+    def put(self, index: Value, bits: str) -> str:
+        """A GLSL statement that writes one word."""
+        return f"{self.at(index)} = {bits};"
 
 
-class SampledWords(Words):
-    def at(self, place: Value) -> str:
-        return f"texelFetch({self.name}, {text(place, INT)}).x"
+class SamplerWords(Words):
+    """The words of a read-only buffer texture."""
 
-    def put(self, place: Value, bits: str) -> str:
+    def at(self, index: Value) -> str:
+        return f"texelFetch({self.name}, {text(index, INT)}).x"
+
+    def put(self, index: Value, bits: str) -> str:
         raise UntranslatableError("a shader cannot change a table that the CPU keeps")
 
 
-class Texels(Words):
-    """An image's."""
+class ImageWords(Words):
+    """The words of a buffer image, which a shader can read and write."""
 
-    def at(self, place: Value) -> str:
-        return f"imageLoad({self.name}, {text(place, INT)}).x"
+    def at(self, index: Value) -> str:
+        return f"imageLoad({self.name}, {text(index, INT)}).x"
 
-    def put(self, place: Value, bits: str) -> str:
-        return f"imageStore({self.name}, {text(place, INT)}, uvec4({bits}));"
+    def put(self, index: Value, bits: str) -> str:
+        return f"imageStore({self.name}, {text(index, INT)}, uvec4({bits}));"
 
 
-class Place(NamedTuple):
-    """A number or a record, `byte` bytes after a word. Only small numbers have a varying `byte`.
+class ElementRef(NamedTuple):
+    """A reference to a number or a record, which lies `byte` bytes after the word `word`.
 
-    The translator gives any value attributes and items through methods with these names.
+    `byte` is a constant, except in an array of numbers that are smaller than a word.
     """
 
     words: Words
@@ -70,14 +79,14 @@ class Place(NamedTuple):
         self._field(name).store(out, value)
 
     def load(self, out: CodeWriter, hint: str = "t") -> Value:
-        """A record is not copied: as in a kernel, it stays a reference."""
+        """Read a number. As in a kernel, a record or an array stays a reference."""
         if self.dtype.names:
-            return self._replace(word=self._word_number(), byte=self.byte % 4)
+            return self._replace(word=self._word_index(), byte=self.byte % 4)
         if self.dtype.subdtype:
             if self.byte % 4:
                 raise UntranslatableError("an array in a record must start at a multiple of 4")
             element, shape = self.dtype.subdtype
-            return Table(self.words, element, self._word_number(), shape)
+            return Table(self.words, element, self._word_index(), shape)
         form, bits = (self.dtype.kind, self.dtype.itemsize), self._word()
         if form == ("f", 4):
             return out.let(f"uintBitsToFloat({bits})", FLOAT, hint)
@@ -88,17 +97,18 @@ class Place(NamedTuple):
         if self.dtype.itemsize < 4:
             bits = f"{'int' if form[0] == 'i' else 'uint'}({bits})"
             bits = f"bitfieldExtract({bits}, {self._bit_field()})"
-        kind = BOOL if form[0] == "b" else INT
-        return out.let(f"{kind.value}({bits})", kind, hint)
+        ty = BOOL if form[0] == "b" else INT
+        return out.let(f"{ty.value}({bits})", ty, hint)
 
     def store(self, out: CodeWriter, value: Value) -> None:
+        """Write a number, or copy another record of the same dtype."""
         if self._straddles():
             raise UntranslatableError("a field that a shader changes must start at a multiple of 4")
         form, first = (self.dtype.kind, self.dtype.itemsize), self._word()
         if self.dtype.names:
-            if not isinstance(value, Place) or value.dtype != self.dtype or form[1] % 4:
+            if not isinstance(value, ElementRef) or value.dtype != self.dtype or form[1] % 4:
                 raise UntranslatableError("a record can only be given another of its type")
-            parts = [value._word(nth) for nth in range(form[1] // 4)]
+            parts = [value._word(index) for index in range(form[1] // 4)]
         elif form == ("f", 4):
             parts = [f"floatBitsToUint({text(value, FLOAT)})"]
         elif form == ("f", 8):
@@ -108,24 +118,25 @@ class Place(NamedTuple):
             small = text(value, BOOL if form[0] == "b" else INT)
             parts = [f"bitfieldInsert({first}, uint({small}), {self._bit_field()})"]
         else:
-            whole = out.let(text(value, INT), INT).text
-            parts = [f"uint({whole})", f"uint({whole} >> 31)"][: form[1] // 4]
-        out.write(*(self.words.put(self._word_number(n), part) for n, part in enumerate(parts)))
+            integer = out.let(text(value, INT), INT).text
+            parts = [f"uint({integer})", f"uint({integer} >> 31)"][: form[1] // 4]
+        out.write(*(self.words.put(self._word_index(n), part) for n, part in enumerate(parts)))
 
-    def _field(self, name: str) -> "Place":
+    def _field(self, name: str) -> "ElementRef":
         field = self.dtype.fields.get(name) if self.dtype.fields else None
         if field is None:
             raise UntranslatableError(f"the record has no field {name!r}")
         return self._replace(dtype=field[0], byte=self.byte + field[1])
 
-    def _word_number(self, later: int = 0) -> Value:
-        return binary(ast.Add, self.word, binary(ast.Add, binary(ast.RShift, self.byte, 2), later))
+    def _word_index(self, offset: int = 0) -> Value:
+        return binary(ast.Add, self.word, binary(ast.Add, binary(ast.RShift, self.byte, 2), offset))
 
-    def _word(self, later: int = 0) -> str:
-        word = self.words.at(self._word_number(later))
+    def _word(self, offset: int = 0) -> str:
+        """GLSL for the 32 bits that start `offset` words after the element does."""
+        word = self.words.at(self._word_index(offset))
         if not self._straddles():
             return word
-        shift, following = 8 * (self.byte % 4), self.words.at(self._word_number(later + 1))
+        shift, following = 8 * (self.byte % 4), self.words.at(self._word_index(offset + 1))
         return f"({word} >> {shift} | {following} << {32 - shift})"
 
     def _straddles(self) -> bool:
@@ -133,12 +144,16 @@ class Place(NamedTuple):
         return self.dtype.itemsize >= 4 and self.byte % 4 != 0
 
     def _bit_field(self) -> str:
+        """The offset and the width of a small number within its word, as GLSL arguments."""
         first = binary(ast.Mult, binary(ast.BitAnd, self.byte, 3), 8)
         return f"{text(first, INT)}, {8 * self.dtype.itemsize}"
 
 
 class Table(NamedTuple):
-    """An array that starts at a word. Its elements are `stride` places apart."""
+    """A reference to an array that begins at the word `start`.
+
+    With a `stride` of n, it has only every nth element of the storage.
+    """
 
     words: Words
     dtype: np.dtype[Any]
@@ -150,25 +165,26 @@ class Table(NamedTuple):
         return self.shape[0]
 
     def get_item(self, out: CodeWriter, key: Value) -> Value:
-        return self._place(out, key).load(out)
+        return self._element(out, key).load(out)
 
     def set_item(self, out: CodeWriter, key: Value, value: Value) -> None:
-        self._place(out, key).store(out, value)
+        self._element(out, key).store(out, value)
 
-    def window(self, out: CodeWriter, start: Value, count: Value, dtype: type) -> "Table":
-        word = out.settled(binary(ast.Add, self.start, binary(ast.Mult, start, self.stride)))
+    def view(self, out: CodeWriter, start: Value, count: Value, dtype: type) -> "Table":
+        """Part of an array of 32-bit values, as the primitives `int_view` and `float_view` give."""
+        word = out.materialise(binary(ast.Add, self.start, binary(ast.Mult, start, self.stride)))
         return Table(self.words, np.dtype(dtype), word, (count,), self.stride)
 
-    def _place(self, out: CodeWriter, key: Value) -> Place:
+    def _element(self, out: CodeWriter, key: Value) -> ElementRef:
         keys, size = key if isinstance(key, tuple) else (key,), self.dtype.itemsize
         if len(keys) != len(self.shape):
             raise UntranslatableError(f"the array needs {len(self.shape)} indices")
-        nth = keys[0]
-        for length, later in zip(self.shape[1:], keys[1:], strict=True):
-            nth = binary(ast.Add, binary(ast.Mult, nth, length), later)
+        index = keys[0]
+        for length, inner in zip(self.shape[1:], keys[1:], strict=True):
+            index = binary(ast.Add, binary(ast.Mult, index, length), inner)
         if size % 4:
-            if self.dtype.names and isinstance(nth, Code):
+            if self.dtype.names and isinstance(index, Code):
                 raise UntranslatableError("a record's size must be a multiple of 4 bytes")
-            return Place(self.words, self.dtype, self.start, binary(ast.Mult, nth, size))
-        offset = binary(ast.Mult, nth, size // 4 * self.stride)
-        return Place(self.words, self.dtype, out.settled(binary(ast.Add, self.start, offset), "at"))
+            return ElementRef(self.words, self.dtype, self.start, binary(ast.Mult, index, size))
+        word = binary(ast.Add, self.start, binary(ast.Mult, index, size // 4 * self.stride))
+        return ElementRef(self.words, self.dtype, out.materialise(word, "at"))

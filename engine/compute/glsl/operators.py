@@ -1,4 +1,4 @@
-"""Python's operators."""
+"""Lowers Python's operators to GLSL, or folds them if their operands are constants."""
 
 import ast
 import operator
@@ -8,25 +8,27 @@ from typing import Any
 import numpy as np
 
 from tuftfx.compute.glsl.values import (
-    AXIS_OF,
     BOOL,
     DOUBLE,
+    ELEMENT_TYPE,
     FLOAT,
     INT,
+    INTEGER_TYPES,
     LONG,
     UINT,
-    WHOLE,
     Code,
     GlslType,
     UntranslatableError,
     Value,
-    converted,
-    kind_of,
+    convert,
+    promoted,
     text,
-    widest,
+    type_of,
 )
 
 _Operators = dict[type[ast.AST], tuple[str, Callable[[Any, Any], Any]]]
+"""For each node type, a GLSL operator or the name of a prelude function, and how to fold it."""
+
 _ARITHMETIC: _Operators = {
     ast.Add: ("+", operator.add),
     ast.Sub: ("-", operator.sub),
@@ -53,107 +55,119 @@ _COMPARISONS: _Operators = {
 }
 
 
-def are_known(*values: Value) -> bool:
+def all_constant(*values: Value) -> bool:
     return not any(isinstance(value, Code) for value in values)
 
 
-def call(name: str, kind: GlslType, *values: Value) -> Code:
-    return Code(f"{name}({', '.join(text(value, kind) for value in values)})", kind)
+def call(name: str, ty: GlslType, *values: Value) -> Code:
+    """A call of the GLSL function `name`, whose arguments and result all have the type `ty`."""
+    return Code(f"{name}({', '.join(text(value, ty) for value in values)})", ty)
 
 
 def binary(op: type[ast.AST], a: Value, b: Value) -> Value:
+    """An arithmetic or bitwise operation, such as `binary(ast.Add, a, b)`."""
     if op in _BITWISE:
         return _bitwise(op, a, b)
     if op not in _ARITHMETIC:
         raise UntranslatableError(f"GLSL has no {op.__name__} operator")
-    (symbol, fold), kind = _ARITHMETIC[op], widest(a, b)
-    if kind in WHOLE:
-        is_signed = kind is BOOL or (kind is UINT and symbol.isalpha())
-        kind = DOUBLE if op is ast.Div else INT if is_signed else kind
-    if op is ast.Pow and kind_of(a) is FLOAT and kind_of(b) in (INT, LONG):
-        kind = FLOAT
-    if are_known(a, b):
-        number = {FLOAT: np.float32, DOUBLE: np.float64}.get(kind, int)
+    (symbol, fold), ty = _ARITHMETIC[op], promoted(a, b)
+    if ty in INTEGER_TYPES:
+        is_signed = ty is BOOL or (ty is UINT and symbol.isalpha())
+        ty = DOUBLE if op is ast.Div else INT if is_signed else ty
+    if op is ast.Pow and type_of(a) is FLOAT and type_of(b) in (INT, LONG):
+        ty = FLOAT
+    if all_constant(a, b):
+        number = {FLOAT: np.float32, DOUBLE: np.float64}.get(ty, int)
         with np.errstate(all="ignore"):
             return fold(number(a), number(b))
-    if (kind in AXIS_OF and symbol.isalpha()) or (kind in WHOLE and op is ast.Pow):
-        values = "vectors" if kind in AXIS_OF else "whole numbers"
+    if (ty in ELEMENT_TYPE and symbol.isalpha()) or (ty in INTEGER_TYPES and op is ast.Pow):
+        values = "vectors" if ty in ELEMENT_TYPE else "whole numbers"
         raise UntranslatableError(f"GLSL has no {symbol} of {values}")
-    if kind is LONG:
+    if ty is LONG:
         return call(f"long_{op.__name__.lower()}", LONG, a, b)
     if symbol.isalpha():
-        return call(symbol, kind, a, b)
-    if op is ast.Add and kind is INT and 0 in (a, b):
-        return converted(b if a == 0 else a, INT)
-    if op is ast.Mult and kind is INT and b == 1:
-        return converted(a, INT)
-    return Code(f"({text(a, kind)} {symbol} {text(b, kind)})", kind)
+        return call(symbol, ty, a, b)
+    if op is ast.Add and ty is INT and 0 in (a, b):
+        return convert(b if a == 0 else a, INT)
+    if op is ast.Mult and ty is INT and b == 1:
+        return convert(a, INT)
+    return Code(f"({text(a, ty)} {symbol} {text(b, ty)})", ty)
 
 
 def _bitwise(op: type[ast.AST], a: Value, b: Value) -> Value:
-    (symbol, fold), kind = _BITWISE[op], widest(a, b)
-    if kind not in WHOLE:
+    (symbol, fold), ty = _BITWISE[op], promoted(a, b)
+    if ty not in INTEGER_TYPES:
         raise UntranslatableError(f"{symbol} needs whole numbers")
-    if are_known(a, b):
+    if all_constant(a, b):
         return fold(a, b)
     if op in (ast.LShift, ast.RShift):
-        if kind is LONG:
+        if ty is LONG:
             return call(f"long_{op.__name__.lower()}", LONG, a, b)
-        return _shifted(a, symbol, b)
-    symbol *= 2 if kind is BOOL else 1
-    return Code(f"({text(a, kind)} {symbol} {text(b, kind)})", kind)
+        return _shift(a, symbol, b)
+    symbol *= 2 if ty is BOOL else 1
+    return Code(f"({text(a, ty)} {symbol} {text(b, ty)})", ty)
 
 
-def _shifted(a: Value, symbol: str, places: Value) -> Value:
-    """GLSL leaves more than 31 places undefined."""
-    kind, within = UINT if kind_of(a) is UINT else INT, limit("minimum", converted(places, INT), 31)
-    shifted = Code(f"({text(a, kind)} {symbol} {text(within, INT)})", kind)
-    is_all_lost = (symbol, kind) != (">>", INT) and compare(ast.Gt, places, 31)
-    if isinstance(is_all_lost, Code):
-        return Code(f"({is_all_lost.text} ? {text(0, kind)} : {shifted.text})", kind)
-    return 0 if is_all_lost else shifted
+def _shift(a: Value, symbol: str, count: Value) -> Value:
+    """A 32-bit shift by any count. GLSL leaves a count over 31 undefined."""
+    ty, clamped = (
+        UINT if type_of(a) is UINT else INT,
+        min_or_max("minimum", convert(count, INT), 31),
+    )
+    shifted = Code(f"({text(a, ty)} {symbol} {text(clamped, INT)})", ty)
+    is_zero = (symbol, ty) != (">>", INT) and compare(ast.Gt, count, 31)
+    if isinstance(is_zero, Code):
+        return Code(f"({is_zero.text} ? {text(0, ty)} : {shifted.text})", ty)
+    return 0 if is_zero else shifted
 
 
 def compare(op: type[ast.AST], a: Value, b: Value) -> Value:
+    """One comparison, such as `compare(ast.Lt, a, b)`. `is` works only with None."""
     if op in (ast.Is, ast.IsNot) and (a is None or b is None):
         return (a is b) == (op is ast.Is)
     if op not in _COMPARISONS:
         raise UntranslatableError(f"GLSL has no {op.__name__} comparison")
     symbol, fold = _COMPARISONS[op]
-    if are_known(a, b):
+    if all_constant(a, b):
         return bool(fold(a, b))
-    kind = widest(a, b)
-    if kind in AXIS_OF:
+    ty = promoted(a, b)
+    if ty in ELEMENT_TYPE:
         raise UntranslatableError("vectors cannot be compared")
     for value, other in ((a, b), (b, a)):  # float64 is slow on a GPU, so use it only if it matters
-        if kind_of(value) is FLOAT and are_known(other) and float(converted(other, FLOAT)) == other:
-            kind = FLOAT
-    if kind is LONG:
-        return Code(f"({call('long_order', LONG, a, b).text} {symbol} 0)", BOOL)
-    kind = INT if kind is BOOL else kind
-    return Code(f"({text(a, kind)} {symbol} {text(b, kind)})", BOOL)
+        if (
+            type_of(value) is FLOAT
+            and all_constant(other)
+            and float(convert(other, FLOAT)) == other
+        ):
+            ty = FLOAT
+    if ty is LONG:
+        return Code(f"({call('long_compare', LONG, a, b).text} {symbol} 0)", BOOL)
+    ty = INT if ty is BOOL else ty
+    return Code(f"({text(a, ty)} {symbol} {text(b, ty)})", BOOL)
 
 
 def truth(value: Value) -> Value:
-    return converted(value, BOOL) if isinstance(value, Code) else bool(value)
+    """Python's `bool(value)`."""
+    return convert(value, BOOL) if isinstance(value, Code) else bool(value)
 
 
 def unary(op: type[ast.AST], value: Value) -> Value:
-    if op is ast.Not or (op is ast.Invert and kind_of(value) is BOOL):
+    if op is ast.Not or (op is ast.Invert and type_of(value) is BOOL):
         value = truth(value)
-        return not value if are_known(value) else Code(f"(!{value.text})", BOOL)
+        return not value if all_constant(value) else Code(f"(!{value.text})", BOOL)
     if op is ast.Invert:
         return binary(ast.BitXor, value, -1)
-    if op is ast.UAdd or are_known(value):
+    if op is ast.UAdd or all_constant(value):
         return value if op is ast.UAdd else -value
-    if value.kind is LONG:
+    if value.type is LONG:
         return binary(ast.Sub, 0, value)
-    kind = INT if value.kind in WHOLE else value.kind
-    return Code(f"(-{text(value, kind)})", kind)
+    ty = INT if value.type in INTEGER_TYPES else value.type
+    return Code(f"(-{text(value, ty)})", ty)
 
 
-def limit(name: str, value: Value, limit: Value) -> Value:
-    kind = widest(value, limit) if kind_of(limit) in AXIS_OF else kind_of(value)
-    if are_known(value, limit):
-        return (min if name == "minimum" else max)(value, converted(limit, kind))
-    return call(name, INT if kind in (BOOL, UINT) else kind, value, limit)
+def min_or_max(name: str, value: Value, bound: Value) -> Value:
+    """The primitive `minimum` or `maximum`, as `name` says, in the type of `value`."""
+    ty = promoted(value, bound) if type_of(bound) in ELEMENT_TYPE else type_of(value)
+    if all_constant(value, bound):
+        return (min if name == "minimum" else max)(value, convert(bound, ty))
+    return call(name, INT if ty in (BOOL, UINT) else ty, value, bound)

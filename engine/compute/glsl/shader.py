@@ -1,4 +1,4 @@
-"""One shader's functions. Each is an equation, translated for one template of arguments."""
+"""Builds one shader: resolves each call in it, and specialises the equations that it reaches."""
 
 import ast
 import functools
@@ -13,71 +13,83 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.compute.glsl import operators
-from tuftfx.compute.glsl.functions import FUNCTIONS
+from tuftfx.compute.glsl.intrinsics import INTRINSICS
 from tuftfx.compute.glsl.memory import Table
-from tuftfx.compute.glsl.statements import Body
+from tuftfx.compute.glsl.statements import FunctionTranslator
 from tuftfx.compute.glsl.values import (
     FLOAT,
     GlslType,
+    StaticType,
     TranslationError,
     UntranslatableError,
     Value,
-    identity,
+    cache_key,
     is_number,
-    joined,
-    kind_of,
-    mapped,
-    slots,
-    template_of,
+    join,
+    map_leaves,
+    static_type,
     text,
+    type_of,
+    variables_in,
 )
-from tuftfx.compute.glsl.writer import CodeWriter, Lines, assignments, flattened, indented
+from tuftfx.compute.glsl.writer import CodeWriter, Lines, assignments, flatten, indent
 from tuftfx.systems.kernels import primitives
 from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, Kernel
 
-_WINDOWS = {primitives.int_window: np.int32, primitives.float_window: np.float32}
+_VIEWS = {primitives.int_window: np.int32, primitives.float_window: np.float32}
 
 
-class _Function(NamedTuple):
-    """`name` is empty if there is nothing to call: it does nothing, and its result is known."""
+class _Specialisation(NamedTuple):
+    """The GLSL function for one equation and one static type of its arguments.
+
+    `name` is empty if there is nothing to call: it does nothing, and its result is constant.
+    """
 
     name: str
-    result: Value
+    result: StaticType
 
 
 class Shader:
-    """`overrides` replace constants by name, and functions by an equation or by a function that
-    takes a `CodeWriter` first.
+    """A shader under construction: write its `main` with `out` and `call`, then take `source`.
+
+    Args:
+        constant_storage: Where the shader will find `constants`.
+        overrides: Replacements. A name maps to another value for the global of that name. A
+            function maps to an equation, or to a lowering: a function that takes the `CodeWriter`
+            and then the arguments' values.
 
     Attributes:
         declarations: Lines that come before the functions.
-        constants: The bytes that must be at `home`.
+        constants: The bytes of the global arrays that it reads, which the caller must upload.
     """
 
-    def __init__(self, home: Table, overrides: Mapping[Any, Any]) -> None:
+    def __init__(self, constant_storage: Table, overrides: Mapping[Any, Any]) -> None:
         self.out = CodeWriter()
         self.declarations: Lines = []
         self.constants = b""
-        self._home, self._stand_ins = home, overrides
+        self._storage, self._overrides = constant_storage, overrides
         self._definitions: Lines = []
-        self._functions: dict[Any, _Function | None] = {}
+        self._specialisations: dict[object, _Specialisation | None] = {}
         self._arrays: dict[int, Table] = {}
 
     def source(self) -> str:
-        """The whole text. What was written to `out` is its main function."""
+        """The shader's complete text."""
         main = ["void main() {", self.out.lines, "}"]
-        code = indented([self.declarations, "", self._definitions, main])
+        code = indent([self.declarations, "", self._definitions, main])
         return f"#version 430 core\n\n{_prelude()}\n{code}\n"
 
     def constant(self, value: Value, name: str = "") -> Value:
-        """A module's array becomes a table, since drivers copy a large `const` for each use."""
-        if name in self._stand_ins:
-            return self._stand_ins[name]
+        """The value of a global or an attribute called `name`, as the shader sees it.
+
+        An array moves to `constants`, since drivers copy a large `const` array for each use.
+        """
+        if name in self._overrides:
+            return self._overrides[name]
         if not isinstance(value, np.ndarray):
             return value
         if id(value) not in self._arrays:
-            start = operators.binary(ast.Add, self._home.start, len(self.constants) // 4)
-            self._arrays[id(value)] = Table(self._home.words, value.dtype, start, value.shape)
+            start = operators.binary(ast.Add, self._storage.start, len(self.constants) // 4)
+            self._arrays[id(value)] = Table(self._storage.words, value.dtype, start, value.shape)
             self.constants += value.tobytes() + bytes(-value.nbytes % 4)
         return self._arrays[id(value)]
 
@@ -86,22 +98,23 @@ class Shader:
         callee: Any,
         arguments: list[Value],
         keywords: dict[str, Value],
-        built_ins: Mapping[Any, Any] = FUNCTIONS,
+        intrinsics: Mapping[Any, Any] = INTRINSICS,
     ) -> Value:
+        """Translate a call of an override, a NamedTuple, an intrinsic, an equation or a kernel."""
         callee = callee.source if isinstance(callee, Kernel) else callee
-        stand_in = self._stand_ins.get(callee)
+        override = self._overrides.get(callee)
         try:
-            if stand_in is not None and stand_in not in EQUATIONS:
-                return stand_in(self.out, *arguments, **keywords)
+            if override is not None and override not in EQUATIONS:
+                return override(self.out, *arguments, **keywords)
             if isinstance(callee, type) and issubclass(callee, tuple):
-                return self.out.settled(callee(*arguments, **keywords))
-            if callee in _WINDOWS:
-                return arguments[0].window(self.out, *arguments[1:], _WINDOWS[callee])
-            if callee in built_ins:
-                return built_ins[callee](*self.out.settled(tuple(arguments)), **keywords)
-            if not isinstance(callee, FunctionType) or not _is_ours(callee):
+                return self.out.materialise(callee(*arguments, **keywords))
+            if callee in _VIEWS:
+                return arguments[0].view(self.out, *arguments[1:], _VIEWS[callee])
+            if callee in intrinsics:
+                return intrinsics[callee](*self.out.materialise(tuple(arguments)), **keywords)
+            if not isinstance(callee, FunctionType) or not _is_listed(callee):
                 raise UntranslatableError("only equations and `math` functions can be called")
-            callee = stand_in or callee
+            callee = override or callee
             bound = inspect.signature(callee).bind(*arguments, **keywords)
         except TranslationError:
             raise
@@ -110,67 +123,75 @@ class Shader:
         bound.apply_defaults()
         return self._call_equation(callee, tuple(bound.args))
 
-    def _call_equation(self, function: Any, arguments: tuple[Value, ...]) -> Value:
-        # Whole numbers steer a translation, but a float is only data.
-        template = mapped(
-            lambda v: kind_of(v) if is_number(v) and kind_of(v) is FLOAT else v,
-            template_of(arguments),
+    def _call_equation(self, function: FunctionType, arguments: tuple[Value, ...]) -> Value:
+        # Constant integers and bools steer control flow, so specialise on them, but not on floats.
+        static = map_leaves(
+            lambda v: type_of(v) if is_number(v) and type_of(v) is FLOAT else v,
+            static_type(arguments),
         )
-        key = (function, identity(template))
-        if key not in self._functions:
-            self._functions[key] = None
-            self._functions[key] = self._define(function, template)
-        found = self._functions[key]
+        key = (function, cache_key(static))
+        if key not in self._specialisations:
+            self._specialisations[key] = None  # so that recursion is noticed
+            self._specialisations[key] = self._specialise(function, static)
+        found = self._specialisations[key]
         if found is None:
             raise UntranslatableError("it has no recursion")
-        given = [text(value, kind) for kind, value in slots(template, self.out.settled(arguments))]
+        passed = [text(v, ty) for ty, v in variables_in(static, self.out.materialise(arguments))]
         if isinstance(found.result, GlslType):
-            return self.out.let(f"{found.name}({', '.join(given)})", found.result)
+            return self.out.let(f"{found.name}({', '.join(passed)})", found.result)
         result = self.out.declare(found.result, "t")
         if found.name:
-            given += [variable.text for _, variable in slots(found.result, result)]
-            self.out.write(f"{found.name}({', '.join(given)});")
+            passed += [variable.text for _, variable in variables_in(found.result, result)]
+            self.out.write(f"{found.name}({', '.join(passed)});")
         return result
 
-    def _define(self, function: FunctionType, template: tuple[Value, ...]) -> _Function:
+    def _specialise(self, function: FunctionType, static: StaticType) -> _Specialisation:
+        """Translate a function for these arguments, and add it to the shader.
+
+        One number comes back as the GLSL result, and anything else through `out` parameters.
+        """
         tree, out, code = _tree_of(function), self.out, function.__code__
-        names = zip(code.co_varnames, template, strict=False)
-        inputs = {name: out.named(each, name) for name, each in names}
-        body = Body(self, function, tree, dict(inputs))
+        names = zip(code.co_varnames, static, strict=False)
+        inputs = {name: out.name_variables(each, name) for name, each in names}
+        body = FunctionTranslator(self, function, tree, dict(inputs))
         with out.into([]) as lines:
             if not body.block(tree.body):
-                body.returns.append((None, out.hole()))
-        place = f"{code.co_filename}:{tree.lineno}"
+                body.returns.append((None, out.placeholder()))
+        location = f"{code.co_filename}:{tree.lineno}"
         try:
             values = [value for value, _ in body.returns]
-            result = functools.reduce(joined, values, template_of(values[0]))
+            result = functools.reduce(join, values, static_type(values[0]))
         except UntranslatableError:
-            raise TranslationError(f"{place}: {tree.name} returns different types") from None
-        outputs = () if isinstance(result, GlslType) else out.named(result, "result")
-        if not any(flattened(lines)) and not any(slots(result, result)):
-            return _Function("", result)
-        for value, hole in body.returns:
-            with out.into(hole):
+            raise TranslationError(f"{location}: {tree.name} returns different types") from None
+        outputs = () if isinstance(result, GlslType) else out.name_variables(result, "result")
+        if not any(flatten(lines)) and not any(variables_in(result, result)):
+            return _Specialisation("", result)
+        for value, placeholder in body.returns:
+            with out.into(placeholder):
                 if isinstance(result, GlslType):
                     out.write(f"return {out.let(text(value, result), result, 'result').text};")
                 else:
                     out.write(assignments(result, outputs, value), "return;")
 
-        parameters = [f"{k.value} {v.text}" for k, v in slots(template, tuple(inputs.values()))]
-        if not isinstance(result, GlslType):
-            parameters += [f"precise out {k.value} {v.text}" for k, v in slots(result, outputs)]
-        name, kind = out.name(tree.name), result.value if isinstance(result, GlslType) else "void"
-        header = f"{kind} {name}({', '.join(parameters)}) {{"
+        name, parameters = out.unique_name(tree.name), _parameters("", tuple(inputs.values()))
+        ty = result.value if isinstance(result, GlslType) else "void"
+        header = f"{ty} {name}({', '.join(parameters + _parameters('precise out ', outputs))}) {{"
         origin = f"// {Path(code.co_filename).name}:{tree.lineno}"
         self._definitions += [origin, header, lines, "}", ""]
-        return _Function(name, result)
+        return _Specialisation(name, result)
 
 
-def _is_ours(function: FunctionType) -> bool:
+def _parameters(qualifiers: str, variables: Value) -> list[str]:
+    pairs = variables_in(static_type(variables), variables)
+    return [f"{qualifiers}{ty.value} {variable.text}" for ty, variable in pairs]
+
+
+def _is_listed(function: FunctionType) -> bool:
     return function in EQUATIONS or any(kernel.source is function for kernel in KERNELS)
 
 
 def _tree_of(function: FunctionType) -> ast.FunctionDef:
+    """A function's syntax tree, from its source file."""
     code = function.__code__
     source = "".join(linecache.getlines(code.co_filename, function.__globals__))
     tree = _definitions_in(source).get(code.co_firstlineno)
@@ -184,21 +205,20 @@ def _tree_of(function: FunctionType) -> ast.FunctionDef:
 
 @functools.cache
 def _definitions_in(source: str) -> dict[int, ast.FunctionDef]:
-    """By first line, which is that of the first decorator."""
+    """Each `def` in a file, by its first line, which is that of its first decorator."""
     found = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef))
     return {min([node.lineno, *(n.lineno for n in node.decorator_list)]): node for node in found}
 
 
 @functools.cache
 def _prelude() -> str:
+    """The `.glsl` files. GLSL has no generics, so `floats.glsl` comes once for each precision."""
+
     def read(name: str) -> str:
         return (resources.files(__package__) / f"{name}.glsl").read_text()
 
-    parts = [read("wholes"), read("widths")]
-    for names in (
-        {"T": "float", "VECTOR": "vec3", "TERMS": 6},
-        {"T": "double", "VECTOR": "dvec3", "TERMS": 10},
-    ):
-        parts += [f"#define {name} {meaning}" for name, meaning in names.items()]
-        parts += [read("reals"), *(f"#undef {name}" for name in names)]
+    parts = [read("integers"), read("precision")]
+    for scalar, vector, terms in (("float", "vec3", 6), ("double", "dvec3", 10)):
+        parts += [f"#define T {scalar}", f"#define VECTOR {vector}", f"#define TERMS {terms}"]
+        parts += [read("floats"), "#undef T", "#undef VECTOR", "#undef TERMS"]
     return "\n".join(parts)

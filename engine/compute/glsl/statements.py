@@ -1,7 +1,8 @@
-"""Translates the statements of one function.
+"""Translates the statements of one function, in SSA form.
 
-Each assignment makes a new GLSL variable, so a name can change its type or stay a constant.
-Where ways meet, after an `if` or around a loop, the names that differ get shared variables.
+Each assignment makes a new GLSL variable, so a local can change its type or stay a constant. Where
+control flow merges, after an `if` or around a loop, each local that differs gets one shared
+variable, which every incoming edge assigns to. That is how a phi node is lowered.
 """
 
 import ast
@@ -10,18 +11,19 @@ from types import FunctionType
 from typing import TYPE_CHECKING, NamedTuple
 
 from tuftfx.compute.glsl import operators
-from tuftfx.compute.glsl.expressions import Expressions, Unusable
-from tuftfx.compute.glsl.functions import Range
+from tuftfx.compute.glsl.expressions import Conflict, ExpressionTranslator, Scope
+from tuftfx.compute.glsl.intrinsics import Range
 from tuftfx.compute.glsl.values import (
     BOOL,
     INT,
     Code,
+    StaticType,
     UntranslatableError,
     Value,
-    identity,
-    joined,
-    mapped,
-    template_of,
+    cache_key,
+    join,
+    map_leaves,
+    static_type,
     text,
 )
 from tuftfx.compute.glsl.writer import Lines, assignments
@@ -29,33 +31,36 @@ from tuftfx.compute.glsl.writer import Lines, assignments
 if TYPE_CHECKING:
     from tuftfx.compute.glsl.shader import Shader
 
+_Types = dict[str, StaticType]
+
 _MAX_UNROLLED = 8
 
 
-class _Way(NamedTuple):
-    """One way to a meeting point: its names, and room for its last assignments."""
+class _Edge(NamedTuple):
+    """One path into a merge point: its locals, and a placeholder for its last assignments."""
 
-    names: dict[str, Value]
+    scope: Scope
     lines: Lines
 
 
-class Body(Expressions):
-    """A statement's method returns True if control cannot go on past it.
+class FunctionTranslator(ExpressionTranslator):
+    """Translates one body. A statement's method returns True if it never falls through.
 
     Attributes:
-        returns: Each value returned, and room for the lines that return it.
+        returns: Each value returned, and a placeholder for the lines that return it.
     """
 
     def __init__(
-        self, shader: "Shader", function: FunctionType, tree: ast.AST, names: dict[str, Value]
+        self, shader: "Shader", function: FunctionType, tree: ast.AST, scope: Scope
     ) -> None:
-        super().__init__(shader, function, names)
+        super().__init__(shader, function, scope)
         self.returns: list[tuple[Value, Lines]] = []
-        self._loops: list[list[_Way]] = []
+        self._loops: list[list[_Edge]] = []  # for each open loop, the edges to its head or exit
         self._last_read = {name.id: name.lineno for name in _names(tree, ast.Load)}
         self._unrolling = 0
 
     def block(self, statements: Iterable[ast.stmt]) -> bool:
+        """Translate statements until one never falls through, and say whether one did so."""
         return any(self.visit(statement) for statement in statements)
 
     def on_pass(self, node: ast.Pass) -> None:
@@ -67,7 +72,7 @@ class Body(Expressions):
 
     def on_return(self, node: ast.Return) -> bool:
         value = self.visit(node.value) if node.value else None
-        self.returns.append((value, self.out.hole()))
+        self.returns.append((value, self.out.placeholder()))
         return True
 
     def on_assign(self, node: ast.Assign) -> None:
@@ -87,48 +92,46 @@ class Body(Expressions):
         test = operators.truth(self.visit(node.test))
         if not isinstance(test, Code):
             return self.block(node.body if test else node.orelse)
-        before, arms, ways = self.names, [], []
+        before, arms, edges = self.scope, [], []
         for statements in (node.body, node.orelse):
-            self.names = dict(before)
+            self.scope = dict(before)
             with self.out.into([]) as lines:
                 if not self.block(statements):
-                    ways.append(_Way(self.names, self.out.hole()))
+                    edges.append(_Edge(self.scope, self.out.placeholder()))
             arms.append(lines)
-        changed = [name for name in _assigned(node) if self._is_needed_after(name, node)]
-        self.names = before | self._share(_templates(changed, ways), ways)
+        changed = [name for name in _assigned(node) if self._is_live_after(name, node)]
+        self.scope = before | self._merge(_joined_types(changed, edges), edges)
         self.branch(test, *arms)
-        return not ways
+        return not edges
 
     def on_while(self, node: ast.While) -> bool:
         with self.out.into([]):
             if operators.truth(self.visit(node.test)) is False:
                 return False
 
-        def turn() -> None:
+        def head() -> None:
             test = operators.truth(self.visit(node.test))
             if test is not True:
                 self.out.write(f"if (!{self.out.let(text(test, BOOL), BOOL, 'test').text}) break;")
 
-        self._loop(node, "while (true) {", turn)
-        return (
-            isinstance(node.test, ast.Constant)
-            and bool(node.test.value)
-            and not _has(node, ast.Break)
-        )
+        self._loop(node, "while (true) {", head)
+        is_endless = isinstance(node.test, ast.Constant) and bool(node.test.value)
+        return is_endless and not _has_jump(node, ast.Break)
 
     def on_for(self, node: ast.For) -> bool:
+        """Unroll a loop over a tuple or a short constant range. Any other range becomes a loop."""
         items = self.visit(node.iter)
-        jumps = _has(node, ast.Break) or _has(node, ast.Continue)
+        jumps = _has_jump(node, ast.Break) or _has_jump(node, ast.Continue)
         if isinstance(items, Range):
             if any(isinstance(part, Code) for part in items):
-                return self._count(node, items)
+                return self._counted_loop(node, items)
             if len(range(*items)) > (1 if jumps else _MAX_UNROLLED):
-                return self._count(node, items)
+                return self._counted_loop(node, items)
             items = tuple(range(*items))
         if not isinstance(items, tuple) or hasattr(items, "get_item") or node.orelse:
             raise UntranslatableError("it loops over a range or a tuple, with no else")
         if jumps and len(items) == 1:
-            header = "for (int {0} = 0; {0} < 1; {0}++) {{".format(self.out.name("once"))
+            header = "for (int {0} = 0; {0} < 1; {0}++) {{".format(self.out.unique_name("once"))
             self._loop(node, header, lambda: self._assign(node.target, items[0]))
             return False
         if jumps and items:
@@ -143,88 +146,93 @@ class Body(Expressions):
         return ended
 
     def on_break(self, node: ast.Break | ast.Continue) -> bool:
-        self._loops[-1].append(_Way(dict(self.names), self.out.hole()))
+        self._loops[-1].append(_Edge(dict(self.scope), self.out.placeholder()))
         self.out.write("break;" if isinstance(node, ast.Break) else "continue;")
         return True
 
     on_continue = on_break
 
-    def _count(self, node: ast.For, items: Range) -> bool:
-        (start, stop, step), nth = self.out.settled(items), self.out.name("nth")
-        test = f"{nth} {'<' if step > 0 else '>'} {text(stop, INT)}"
-        header = f"for (int {nth} = {text(start, INT)}; {test}; {nth} += {step}) {{"
-        self._loop(node, header, lambda: self._assign(node.target, Code(nth, INT)))
+    def _counted_loop(self, node: ast.For, items: Range) -> bool:
+        (start, stop, step), index = self.out.materialise(items), self.out.unique_name("i")
+        test = f"{index} {'<' if step > 0 else '>'} {text(stop, INT)}"
+        header = f"for (int {index} = {text(start, INT)}; {test}; {index} += {step}) {{"
+        self._loop(node, header, lambda: self._assign(node.target, Code(index, INT)))
         return False
 
-    def _loop(self, node: ast.For | ast.While, header: str, turn: Callable[[], object]) -> None:
-        """Translate the body again and again, until the types that go around it stop widening."""
+    def _loop(self, node: ast.For | ast.While, header: str, head: Callable[[], None]) -> None:
+        """Translate the body repeatedly, until the loop-carried locals' types stop widening.
+
+        `head` translates what begins each iteration: the test, or the loop variable's assignment.
+        """
         if node.orelse:
             raise UntranslatableError("a loop has no else")
-        before, returns = self.names, len(self.returns)
-        later = (node.end_lineno or 0) + 1
-        carried = [n for n in _assigned(node) if n in before or self._last_read.get(n, 0) >= later]
-        templates = _templates(carried, [_Way(before, [])])
+        before, returns = self.scope, len(self.returns)
+        carried = [n for n in _assigned(node) if n in before or self._is_read_after(n, node)]
+        statics = _joined_types(carried, [_Edge(before, [])])
         while True:
             del self.returns[returns:]
             with self.out.into([]) as lines:
-                variables = {name: self.out.declare(each, name) for name, each in templates.items()}
-                entry = _Way(before, self.out.hole())
+                variables = {name: self.out.declare(each, name) for name, each in statics.items()}
+                entry = _Edge(before, self.out.placeholder())
                 self.out.write(header)
-                self.names = before | {n: self._copy(v, n) for n, v in variables.items()}
+                self.scope = before | {n: self._copy(v, n) for n, v in variables.items()}
                 self._loops.append([entry])
-                turn()
+                head()
                 if not self.block(node.body):
-                    self._loops[-1].append(_Way(self.names, self.out.hole()))
+                    self._loops[-1].append(_Edge(self.scope, self.out.placeholder()))
                 self.out.write("}")
-            ways = self._loops.pop()
-            wider = _templates(carried, [_Way(templates, []), *ways])
-            if identity(tuple(wider.items())) == identity(tuple(templates.items())):
+            edges = self._loops.pop()
+            wider = _joined_types(carried, [_Edge(statics, []), *edges])
+            if cache_key(tuple(wider.items())) == cache_key(tuple(statics.items())):
                 break
-            templates = wider
-        _fill(templates, variables, ways)
+            statics = wider
+        _assign_on_edges(statics, variables, edges)
         self.out.write(lines)
-        self.names = before | variables
+        self.scope = before | variables
 
     def _copy(self, value: Value, hint: str) -> Value:
-        """A loop's variables change, and `Code` must not."""
-        return mapped(
-            lambda v: self.out.let(v.text, v.kind, hint) if isinstance(v, Code) else v, value
+        """Copy a loop's variables, since they change and `Code` must not."""
+        return map_leaves(
+            lambda v: self.out.let(v.text, v.type, hint) if isinstance(v, Code) else v, value
         )
 
-    def _share(self, templates: dict[str, Value], ways: list[_Way]) -> dict[str, Value]:
-        variables = {name: self.out.declare(each, name) for name, each in templates.items()}
-        _fill(templates, variables, ways)
+    def _merge(self, statics: _Types, edges: list[_Edge]) -> Scope:
+        """Declare the shared variables of a merge point, and have each edge assign to them."""
+        variables = {name: self.out.declare(each, name) for name, each in statics.items()}
+        _assign_on_edges(statics, variables, edges)
         return variables
 
-    def _is_needed_after(self, name: str, node: ast.stmt) -> bool:
-        repeats = self._loops or self._unrolling
-        return bool(repeats) or self._last_read.get(name, 0) > (node.end_lineno or 0)
+    def _is_live_after(self, name: str, node: ast.stmt) -> bool:
+        """Whether a local may be read after `node`. Inside a loop, any may."""
+        return bool(self._loops or self._unrolling) or self._is_read_after(name, node)
+
+    def _is_read_after(self, name: str, node: ast.stmt) -> bool:
+        return self._last_read.get(name, 0) > (node.end_lineno or 0)
 
     def _assign(self, target: ast.expr, value: Value) -> None:
         if isinstance(target, ast.Name):
-            self.names[target.id] = self.out.settled(value, target.id)
+            self.scope[target.id] = self.out.materialise(value, target.id)
         elif isinstance(target, ast.Tuple):
             if not isinstance(value, tuple) or len(value) != len(target.elts):
                 raise UntranslatableError(f"it needs a tuple of {len(target.elts)}")
             for part, item in zip(target.elts, value, strict=True):
                 self._assign(part, item)
         elif isinstance(target, ast.Attribute):
-            self._setter(target, "set_attribute")(self.out, target.attr, self.out.settled(value))
+            self._store(target, "set_attribute", target.attr, value)
         elif isinstance(target, ast.Subscript):
-            key = self.visit(target.slice)
-            self._setter(target, "set_item")(self.out, key, self.out.settled(value))
+            self._store(target, "set_item", self.visit(target.slice), value)
         else:
             raise UntranslatableError(f"it cannot assign to a {type(target).__name__}")
 
-    def _setter(self, target: ast.Attribute | ast.Subscript, name: str) -> Value:
-        setter = getattr(self.visit(target.value), name, None)
+    def _store(self, to: ast.Attribute | ast.Subscript, how: str, key: Value, value: Value) -> None:
+        setter = getattr(self.visit(to.value), how, None)
         if setter is None:
             raise UntranslatableError("only arrays and records can be changed")
-        return setter
+        setter(self.out, key, self.out.materialise(value))
 
 
 def _names(tree: ast.AST, context: type) -> list[ast.Name]:
-    """An augmented assignment both reads and writes."""
+    """The names that are read (`ast.Load`) or written (`ast.Store`). `x += 1` does both."""
     found = [n for n in ast.walk(tree) if isinstance(n, ast.Name) and isinstance(n.ctx, context)]
     updates = (each.target for each in ast.walk(tree) if isinstance(each, ast.AugAssign))
     found += [target for target in updates if isinstance(target, ast.Name)]
@@ -235,28 +243,27 @@ def _assigned(node: ast.AST) -> list[str]:
     return list(dict.fromkeys(name.id for name in _names(node, ast.Store)))
 
 
-def _has(loop: ast.AST, jump: type) -> bool:
+def _has_jump(loop: ast.AST, jump: type) -> bool:
     """Whether a `break` or a `continue` belongs to this loop, and not to one inside it."""
-    parts = (
-        part for part in ast.iter_child_nodes(loop) if not isinstance(part, ast.For | ast.While)
-    )
-    return any(isinstance(part, jump) or _has(part, jump) for part in parts)
+    parts = (n for n in ast.iter_child_nodes(loop) if not isinstance(n, ast.For | ast.While))
+    return any(isinstance(part, jump) or _has_jump(part, jump) for part in parts)
 
 
-def _templates(names: list[str], ways: list[_Way]) -> dict[str, Value]:
-    templates: dict[str, Value] = {}
+def _joined_types(names: list[str], edges: list[_Edge]) -> _Types:
+    """The static type of each named local at a merge point, or a `Conflict`."""
+    statics: _Types = {}
     for name in names:
-        values = [way.names[name] for way in ways if name in way.names]
+        values = [edge.scope[name] for edge in edges if name in edge.scope]
         try:
             for value in values:
-                templates[name] = joined(templates.get(name, template_of(value)), value)
+                statics[name] = join(statics.get(name, static_type(value)), value)
         except UntranslatableError as reason:
-            templates[name] = Unusable(str(reason))
-    return templates
+            statics[name] = Conflict(str(reason))
+    return statics
 
 
-def _fill(templates: dict[str, Value], variables: dict[str, Value], ways: list[_Way]) -> None:
-    for way in ways:
-        for name, template in templates.items():
-            if name in way.names and not isinstance(template, Unusable):
-                way.lines.extend(assignments(template, variables[name], way.names[name]))
+def _assign_on_edges(statics: _Types, variables: Scope, edges: list[_Edge]) -> None:
+    for edge in edges:
+        for name, static in statics.items():
+            if name in edge.scope and not isinstance(static, Conflict):
+                edge.lines.extend(assignments(static, variables[name], edge.scope[name]))

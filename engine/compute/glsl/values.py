@@ -1,12 +1,15 @@
-"""What an expression is worth during translation: `Code`, a constant, or a tuple of these.
+"""The translator's values and types, and the rules that convert between them.
 
-A constant is any other Python object. A *template* is a value whose `Code` is replaced by its
-`GlslType`, and says what several values have in common.
+A *value* is what an expression gives during translation: `Code` if only the running shader will
+know it, a tuple of values, or else a *constant*, which is any other Python object.
+
+A *static type* is all that the translator knows of a value: the value with each `Code` in it
+replaced by its `GlslType`. A constant is its own static type, so code can be specialised for it.
 """
 
 import enum
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,44 +18,53 @@ import numpy as np
 from tuftfx.systems.storage.pool import wrapped
 
 Value: TypeAlias = Any
+StaticType: TypeAlias = Any
 
 
 class TranslationError(TypeError):
-    """Python that has no GLSL. The message starts with its file and line."""
+    """Raised for Python that has no GLSL. The message starts with its file and line."""
 
 
 class UntranslatableError(Exception):
-    """The reason for a `TranslationError`, before its place is known."""
+    """The reason for a `TranslationError`, before its line is known."""
 
 
 class GlslType(enum.Enum):
-    """In order of width: where two meet, the later holds both."""
+    """The types of `Code`, in order of rank: where two meet, the later holds both.
+
+    LONG is a 64-bit integer, which GLSL lacks, so it is kept as two halves.
+    """
 
     BOOL, UINT, INT, LONG = "bool", "uint", "int", "uvec2"
     FLOAT, DOUBLE, VEC, DVEC = "float", "double", "vec3", "dvec3"
 
 
-BOOL, UINT, INT, LONG, FLOAT, DOUBLE, VEC, DVEC = _KINDS = tuple(GlslType)
-WHOLE, REAL = (BOOL, UINT, INT, LONG), (FLOAT, DOUBLE)
-AXIS_OF = {VEC: FLOAT, DVEC: DOUBLE}
+BOOL, UINT, INT, LONG, FLOAT, DOUBLE, VEC, DVEC = _BY_RANK = tuple(GlslType)
+INTEGER_TYPES, FLOAT_TYPES = (BOOL, UINT, INT, LONG), (FLOAT, DOUBLE)
+ELEMENT_TYPE = {VEC: FLOAT, DVEC: DOUBLE}
 
 
 @dataclass(frozen=True)
 class Code:
-    """A GLSL expression with no side effects, whose value never changes."""
+    """A run-time value: a GLSL expression with no side effects.
+
+    Like an SSA value it never changes, so its text can be repeated, or moved to a later line.
+    """
 
     text: str
-    kind: GlslType
+    type: GlslType
 
 
 def is_number(value: Value) -> bool:
+    """Whether a value or a static type has a `GlslType`. A vector counts."""
     return isinstance(value, Code | GlslType | int | float | np.number | np.bool_)
 
 
-def kind_of(value: Value) -> GlslType:
+def type_of(value: Value) -> GlslType:
+    """The GLSL type of a number. A constant int is INT, and a Python float is DOUBLE."""
     match value:
         case Code():
-            return value.kind
+            return value.type
         case GlslType():
             return value
         case bool() | np.bool_():
@@ -66,46 +78,49 @@ def kind_of(value: Value) -> GlslType:
     raise UntranslatableError(f"a {type(value).__name__} is not a number")
 
 
-def widest(*values: Value) -> GlslType:
-    """As in a kernel: a whole number widens float32, but no scalar widens a vector."""
-    kinds = set(map(kind_of, values))
-    if all(isinstance(v, Code | GlslType) or kind_of(v) is INT for v in values) and UINT in kinds:
-        kinds = {kind_of(v) for v in values if isinstance(v, Code | GlslType)}
-    kind = max(kinds, key=_KINDS.index)
-    return DOUBLE if kind is FLOAT and kinds & {INT, UINT, LONG} else kind
+def promoted(*values: Value) -> GlslType:
+    """The type in which an operation on `values` is done.
+
+    As in a kernel, an integer widens float32 to float64, but no scalar widens a vector.
+    """
+    types = set(map(type_of, values))
+    if all(isinstance(v, Code | GlslType) or type_of(v) is INT for v in values) and UINT in types:
+        types = {type_of(v) for v in values if isinstance(v, Code | GlslType)}
+    ty = max(types, key=_BY_RANK.index)
+    return DOUBLE if ty is FLOAT and types & {INT, UINT, LONG} else ty
 
 
-def converted(value: Value, kind: GlslType) -> Value:
-    """A constant stays one, unless it is spread over a vector."""
-    have = kind_of(value)
-    if have in AXIS_OF and kind not in AXIS_OF:
+def convert(value: Value, ty: GlslType) -> Value:
+    """Cast a number to `ty`. A constant stays one, unless it is broadcast to a vector."""
+    source = type_of(value)
+    if source in ELEMENT_TYPE and ty not in ELEMENT_TYPE:
         raise UntranslatableError("a Vec is used where a number is needed")
-    if kind in AXIS_OF and have not in AXIS_OF:
-        return Code(f"{kind.value}({text(value, AXIS_OF[kind])})", kind)
+    if ty in ELEMENT_TYPE and source not in ELEMENT_TYPE:
+        return Code(f"{ty.value}({text(value, ELEMENT_TYPE[ty])})", ty)
     if isinstance(value, Code):
-        return value if have is kind else Code(_cast(value, kind), kind)
+        return value if source is ty else Code(_cast(value, ty), ty)
     with np.errstate(over="ignore"):
-        return _CONSTANT[kind](value)
+        return _CAST_CONSTANT[ty](value)
 
 
-def _cast(value: Code, kind: GlslType) -> str:
-    if kind is LONG:
-        return f"long_of({text(value, DOUBLE if value.kind in REAL else INT)})"
-    if value.kind is LONG and kind is BOOL:
+def _cast(value: Code, ty: GlslType) -> str:
+    if ty is LONG:
+        return f"long_of({text(value, DOUBLE if value.type in FLOAT_TYPES else INT)})"
+    if value.type is LONG and ty is BOOL:
         return f"({value.text} != uvec2(0u))"
-    if value.kind is LONG and kind in REAL:
-        return f"{kind.value}(double_of({value.text}))"
-    return f"{kind.value}({value.text})"
+    if value.type is LONG and ty in FLOAT_TYPES:
+        return f"{ty.value}(double_of({value.text}))"
+    return f"{ty.value}({value.text})"
 
 
-def lengthened(value: Value) -> Value:
-    """With 64 bits, if it is a whole number that varies or needs them."""
-    if is_number(value) and kind_of(value) is INT and converted(value, INT) != value:
+def widen_to_int64(value: Value) -> Value:
+    """Make an INT a LONG, unless it is a constant that fits 32 bits. Other values are unchanged."""
+    if is_number(value) and type_of(value) is INT and convert(value, INT) != value:
         return Code(text(value, LONG), LONG)
-    return converted(value, LONG) if isinstance(value, Code) and value.kind is INT else value
+    return convert(value, LONG) if isinstance(value, Code) and value.type is INT else value
 
 
-_CONSTANT: dict[GlslType, Callable[[Any], Any]] = {
+_CAST_CONSTANT: dict[GlslType, Callable[[Any], Any]] = {
     BOOL: bool,
     UINT: lambda value: int(value) % 2**32,
     INT: lambda value: wrapped(int(value)),
@@ -115,65 +130,68 @@ _CONSTANT: dict[GlslType, Callable[[Any], Any]] = {
 }
 
 
-def text(value: Value, kind: GlslType) -> str:
-    value = converted(value, kind)
+def text(value: Value, ty: GlslType) -> str:
+    """The GLSL source of a number, converted to `ty`."""
+    value = convert(value, ty)
     if isinstance(value, Code):
         return value.text
-    if kind is BOOL:
+    if ty is BOOL:
         return str(value).lower()
-    if kind is UINT:
+    if ty is UINT:
         return f"{value}u"
-    if kind is LONG:
+    if ty is LONG:
         return f"uvec2({value % 2**32}u, {(value >> 32) % 2**32}u)"
-    if value == -(2**31) and kind is INT:
+    if value == -(2**31) and ty is INT:
         return "int(0x80000000u)"
     if str(value) == "-0.0":
-        return f"{kind.value}(MINUS_ZERO)"
+        return f"{ty.value}(MINUS_ZERO)"
     if not math.isfinite(value):
-        return f"{kind.value}(uintBitsToFloat({np.float32(value).view(np.uint32):#x}u))"
-    digits = str(value) + "lf" * (kind is DOUBLE)
+        return f"{ty.value}(uintBitsToFloat({np.float32(value).view(np.uint32):#x}u))"
+    digits = str(value) + "lf" * (ty is DOUBLE)
     return f"({digits})" if digits.startswith("-") else digits
 
 
-def rebuilt(like: tuple[Any, ...], items: Any) -> tuple[Any, ...]:
+def tuple_like(like: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
+    """A tuple of `items`, of the same class as `like`, which may be a NamedTuple."""
     return tuple.__new__(type(like), items)
 
 
-def mapped(function: Callable[[Value], Value], value: Value) -> Value:
+def map_leaves(function: Callable[[Value], Value], value: Value) -> Value:
+    """Apply `function` to all but the tuples in a value, keeping their nesting."""
     if isinstance(value, tuple):
-        return rebuilt(value, [mapped(function, item) for item in value])
+        return tuple_like(value, [map_leaves(function, item) for item in value])
     return function(value)
 
 
-def template_of(value: Value) -> Value:
-    return mapped(lambda leaf: leaf.kind if isinstance(leaf, Code) else leaf, value)
+def static_type(value: Value) -> StaticType:
+    return map_leaves(lambda leaf: leaf.type if isinstance(leaf, Code) else leaf, value)
 
 
-def identity(template: Value) -> Any:
-    """A key, in which 1, 1.0 and True differ."""
-    if isinstance(template, tuple):
-        return (type(template), *map(identity, template))
-    return id(template) if isinstance(template, np.ndarray) else (type(template), template)
+def cache_key(static: StaticType) -> object:
+    """A dictionary key for a static type, in which 1, 1.0 and True differ."""
+    if isinstance(static, tuple):
+        return (type(static), *map(cache_key, static))
+    return id(static) if isinstance(static, np.ndarray) else (type(static), static)
 
 
-def joined(template: Value, value: Value) -> Value:
-    """The template that holds `value` too."""
-    if isinstance(template, tuple) and type(value) is type(template):
-        if len(value) == len(template):
-            return rebuilt(template, map(joined, template, value))
-    elif not isinstance(value, Code) and identity(template) == identity(value):
-        return template
-    elif is_number(template) and is_number(value):
-        kinds = kind_of(template), kind_of(value)
-        if (kinds[0] in AXIS_OF) == (kinds[1] in AXIS_OF):
-            return widest(*kinds)
+def join(static: StaticType, value: Value) -> StaticType:
+    """The narrowest static type that covers both. Two different constants become a GlslType."""
+    if isinstance(static, tuple) and type(value) is type(static):
+        if len(value) == len(static):
+            return tuple_like(static, map(join, static, value))
+    elif not isinstance(value, Code) and cache_key(static) == cache_key(value):
+        return static
+    elif is_number(static) and is_number(value):
+        types = type_of(static), type_of(value)
+        if (types[0] in ELEMENT_TYPE) == (types[1] in ELEMENT_TYPE):
+            return promoted(*types)
     raise UntranslatableError("it has a different type on each way here")
 
 
-def slots(template: Value, value: Value) -> Iterator[tuple[GlslType, Value]]:
-    """The kind of each variable that `template` needs, and what `value` puts in it."""
-    if isinstance(template, GlslType):
-        yield template, value
-    elif isinstance(template, tuple):
-        for part, item in zip(template, value, strict=True):
-            yield from slots(part, item)
+def variables_in(static: StaticType, value: Value) -> Iterator[tuple[GlslType, Value]]:
+    """The type of each GLSL variable that `static` needs, and the part of `value` in it."""
+    if isinstance(static, GlslType):
+        yield static, value
+    elif isinstance(static, tuple):
+        for part, item in zip(static, value, strict=True):
+            yield from variables_in(part, item)

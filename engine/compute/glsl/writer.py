@@ -1,4 +1,4 @@
-"""Lines of GLSL, and the variables in them."""
+"""Collects lines of GLSL, and names and declares the variables in them."""
 
 import contextlib
 import itertools
@@ -6,83 +6,100 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from tuftfx.compute.glsl.values import Code, GlslType, Value, mapped, rebuilt, slots, text
+from tuftfx.compute.glsl.values import (
+    Code,
+    GlslType,
+    StaticType,
+    Value,
+    map_leaves,
+    text,
+    tuple_like,
+    variables_in,
+)
 
 Lines: TypeAlias = list[Any]
-"""Strings, and other `Lines`, which can be filled in later."""
+"""Strings and nested `Lines`. A nested list can be filled in after later lines are written."""
 
 
 class CodeWriter:
-    """Every variable is `precise`, which stops a driver from reordering or fusing arithmetic."""
+    """Appends GLSL statements to the current block, `lines`.
+
+    Every variable is `precise`, which stops a driver from reordering or fusing arithmetic.
+    """
 
     def __init__(self) -> None:
         self.lines: Lines = []
         self._numbers = itertools.count(1)
 
-    def name(self, hint: str) -> str:
-        """Never used before, and never a GLSL keyword."""
+    def unique_name(self, hint: str) -> str:
+        """An identifier like `hint` that was never used before, and is never a GLSL keyword."""
         plain = "_".join(re.findall(r"[A-Za-z0-9]+", hint)).removeprefix("gl_")
         return f"{plain if plain[:1].isalpha() else 't'}_{next(self._numbers)}"
 
     def write(self, *lines: str | Lines) -> None:
         self.lines.extend(lines)
 
-    def hole(self) -> Lines:
-        hole: Lines = []
-        self.lines.append(hole)
-        return hole
+    def placeholder(self) -> Lines:
+        """Reserve this point in the output, for lines that are not known yet."""
+        placeholder: Lines = []
+        self.lines.append(placeholder)
+        return placeholder
 
     @contextlib.contextmanager
     def into(self, lines: Lines) -> Iterator[Lines]:
+        """Write to `lines` for a while, in place of the current block."""
         outer, self.lines = self.lines, lines
         try:
             yield lines
         finally:
             self.lines = outer
 
-    def let(self, expression: str, kind: GlslType, hint: str = "t") -> Code:
-        """Evaluate `expression` here and now."""
-        name = self.name(hint)
-        self.write(f"precise {kind.value} {name} = {expression};")
-        return Code(name, kind)
+    def let(self, expression: str, ty: GlslType, hint: str = "t") -> Code:
+        """Evaluate `expression` at this point, into a new variable."""
+        name = self.unique_name(hint)
+        self.write(f"precise {ty.value} {name} = {expression};")
+        return Code(name, ty)
 
-    def settled(self, value: Value, hint: str = "t") -> Value:
-        """`value` in a form that is cheap to mention twice."""
+    def materialise(self, value: Value, hint: str = "t") -> Value:
+        """Put each compound expression in `value` in a variable, so that it is evaluated once."""
 
-        def settle(leaf: Value) -> Value:
-            is_long = isinstance(leaf, Code) and not leaf.text.isidentifier()
-            return self.let(leaf.text, leaf.kind, hint) if is_long else leaf
+        def bind(leaf: Value) -> Value:
+            is_compound = isinstance(leaf, Code) and not leaf.text.isidentifier()
+            return self.let(leaf.text, leaf.type, hint) if is_compound else leaf
 
-        return mapped(settle, value)
+        return map_leaves(bind, value)
 
-    def named(self, template: Value, hint: str) -> Value:
-        """New names for a template's variables."""
-        if isinstance(template, tuple):
-            fields = getattr(template, "_fields", [""] * len(template))
-            parts = zip(template, fields, strict=True)
-            return rebuilt(template, [self.named(part, f"{hint}_{field}") for part, field in parts])
-        return Code(self.name(hint), template) if isinstance(template, GlslType) else template
+    def name_variables(self, static: StaticType, hint: str) -> Value:
+        """A value of this static type, made of new variables, which are not yet declared."""
+        if isinstance(static, tuple):
+            fields = getattr(static, "_fields", [""] * len(static))
+            hints = [f"{hint}_{field}" for field in fields]
+            return tuple_like(static, map(self.name_variables, static, hints))
+        return Code(self.unique_name(hint), static) if isinstance(static, GlslType) else static
 
-    def declare(self, template: Value, hint: str) -> Value:
-        variables = self.named(template, hint)
-        for kind, variable in slots(template, variables):
-            self.write(f"precise {kind.value} {variable.text} = {text(0, kind)};")
+    def declare(self, static: StaticType, hint: str) -> Value:
+        """Like `name_variables`, but it also declares them, as zeros."""
+        variables = self.name_variables(static, hint)
+        for ty, variable in variables_in(static, variables):
+            self.write(f"precise {ty.value} {variable.text} = {text(0, ty)};")
         return variables
 
 
-def assignments(template: Value, variables: Value, value: Value) -> list[str]:
-    pairs = zip(slots(template, variables), slots(template, value), strict=True)
-    return [f"{variable.text} = {text(item, kind)};" for (kind, variable), (_, item) in pairs]
+def assignments(static: StaticType, variables: Value, value: Value) -> list[str]:
+    """The statements that copy `value` into `variables`, which have the type `static`."""
+    pairs = zip(variables_in(static, variables), variables_in(static, value), strict=True)
+    return [f"{variable.text} = {text(item, ty)};" for (ty, variable), (_, item) in pairs]
 
 
-def flattened(lines: Lines) -> Iterator[str]:
+def flatten(lines: Lines) -> Iterator[str]:
     for line in lines:
-        yield from [line] if isinstance(line, str) else flattened(line)
+        yield from [line] if isinstance(line, str) else flatten(line)
 
 
-def indented(lines: Lines) -> str:
+def indent(lines: Lines) -> str:
+    """Join lines into one text, indented by their braces."""
     depth, result = 0, []
-    for line in flattened(lines):
+    for line in flatten(lines):
         depth -= line.startswith("}")
         result.append("    " * depth + line)
         depth += line.endswith("{")

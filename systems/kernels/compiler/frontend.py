@@ -42,11 +42,6 @@ def compile_kernel(kernel: Kernel) -> machine.Build:
         return machine.build(module)
 
 
-def build(kernel: Kernel) -> None:
-    """Compile `kernel` and bind it, with no cache."""
-    calling.bind(kernel, machine.load(compile_kernel(kernel)))
-
-
 def export_helpers() -> None:
     """Let loaded code find the C functions that numba provides."""
     cpu_target.target_context.refresh()

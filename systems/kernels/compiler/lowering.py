@@ -12,6 +12,7 @@ from llvmlite import ir
 from llvmlite.ir import IRBuilder as Builder
 from numba import types
 from numba.core import cgutils
+from numba.core.cgutils import false_bit
 from numba.extending import (
     lower_builtin,
     make_attribute_wrapper,
@@ -20,7 +21,7 @@ from numba.extending import (
     type_callable,
 )
 
-from tuftfx.systems.kernels import primitives
+from tuftfx.systems.kernels import primitives as p
 from tuftfx.systems.kernels.compiler.machine import HIGH_PRODUCT
 from tuftfx.systems.kernels.primitives import LANES
 
@@ -67,7 +68,7 @@ def _register(function: Any, typer: _Callback, lower: Any, *argument_types: Any)
     lower_builtin(function, *argument_types or [types.VarArg(types.Any)])(lower)
 
 
-def _define(function: Any, typer: _Callback, emit: _Callback) -> None:
+def _define(function: Any, typer: _Callback, emit: _Callback, *argument_types: Any) -> None:
     """Register a function whose code comes from `emit(builder, *values)`. An array is a pointer."""
 
     def lower(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
@@ -80,7 +81,7 @@ def _define(function: Any, typer: _Callback, emit: _Callback) -> None:
         result = emit(builder, *plain)
         return context.get_dummy_value() if signature.return_type == types.none else result
 
-    _register(function, typer, lower)
+    _register(function, typer, lower, *argument_types)
 
 
 def _only(argument: Any, result: Any) -> Callable[[Any], Any]:
@@ -152,7 +153,7 @@ def _define_binary(function: Any, typer: _Callback, emit: _Callback) -> None:
     for vector in (_VecType, _LanesType):
         for pair in ((vector, vector), (vector, types.Number), (types.Number, vector)):
             lower_builtin(function, *pair)(lower)
-    if function.__module__ == primitives.__name__:
+    if function.__module__ == p.__name__:
         lower_builtin(function, types.Number, types.Number)(lower)
 
 
@@ -190,19 +191,19 @@ def _define_operators() -> None:
         _define_arithmetic(name, instruction, instruction)
     for name, symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
         _define_comparison(getattr(operator, name), symbol)
-    _define_min_or_max(primitives.minimum, "<")
-    _define_min_or_max(primitives.maximum, ">")
+    _define_min_or_max(p.minimum, "<")
+    _define_min_or_max(p.maximum, ">")
 
-    _register(operator.neg, lambda v: v if isinstance(v, _VecType) else None, _negate, _VecType)
-    _register(abs, _only(FLOATS, FLOATS), _absolute, _LanesType)
-
-
-def _negate(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
-    return _by_axis(builder, Builder.fneg, *values)
+    _define(operator.neg, lambda v: v if isinstance(v, _VecType) else None, _negate, _VecType)
+    _define(abs, _only(FLOATS, FLOATS), _absolute, _LanesType)
 
 
-def _absolute(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
-    return _call(builder, f"llvm.fabs.v{LANES}f32", _FLOATS, *values)
+def _negate(builder: Builder, vec: Any) -> Any:
+    return _by_axis(builder, Builder.fneg, vec)
+
+
+def _absolute(builder: Builder, lanes: Any) -> Any:
+    return _call(builder, f"llvm.fabs.v{LANES}f32", _FLOATS, lanes)
 
 
 def _vec(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
@@ -247,10 +248,6 @@ def _copy_record(context: Any, builder: Builder, signature: Any, values: Any) ->
 def _floor(builder: Builder, value: Any) -> Any:
     width = 32 if value.type == _F32 else 64
     return _call(builder, f"llvm.floor.f{width}", value.type, value)
-
-
-def _trailing_zeros(builder: Builder, bits: Any) -> Any:
-    return builder.cttz(bits, cgutils.false_bit)
 
 
 def _is_set(builder: Builder, mask: Any) -> Any:
@@ -337,7 +334,7 @@ def _spread_top_byte(builder: Builder, pixels: Any) -> Any:
 
 
 def _define_functions() -> None:
-    p, xyz = primitives, [types.Number] * 3
+    xyz = [types.Number] * 3
     _register(p.Vec, lambda x, y, z: VEC64 if types.float64 in (x, y, z) else VEC32, _vec, *xyz)
     _register(p.select, lambda mask, a, b: _vector_type(a, b), _select)
     _register(p.held, lambda record: record, _copy_record, types.Record)
@@ -346,16 +343,12 @@ def _define_functions() -> None:
     _define(p.floor, lambda value: value if isinstance(value, types.Float) else None, _floor)
     _define(p.float_from_bits, _only(types.int32, types.float32), lambda b, x: b.bitcast(x, _F32))
     _define(p.bits_from_float, _only(types.float32, types.int32), lambda b, x: b.bitcast(x, _I32))
-    _define(p.trailing_zeros, _only(types.int64, types.int64), _trailing_zeros)
+    _define(p.trailing_zeros, _only(types.int64, types.int64), lambda b, x: b.cttz(x, false_bit))
     _define(p.wrapping_product, lambda a, b: a if a == b == types.uint32 else None, Builder.mul)
     _define(p.lane_numbers, lambda: INTS, lambda builder: _INTS(list(range(LANES))))
-    _define(p.to_floats, lambda lanes: FLOATS, lambda builder, x: builder.sitofp(x, _FLOATS))
-    _define(p.to_ints, lambda lanes: INTS, lambda builder, x: builder.fptosi(x, _INTS))
-    _define(
-        p.load,
-        lambda array, start: INTS,
-        lambda builder, data, start: builder.load(_address(builder, data, start), align=4),
-    )
+    _define(p.to_floats, lambda lanes: FLOATS, lambda b, x: b.sitofp(x, _FLOATS))
+    _define(p.to_ints, lambda lanes: INTS, lambda b, x: b.fptosi(x, _INTS))
+    _define(p.load, lambda array, start: INTS, lambda b, *at: b.load(_address(b, *at), align=4))
     _define(
         p.store,
         lambda array, start, lanes: types.none,

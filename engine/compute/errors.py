@@ -1,0 +1,9 @@
+"""The error for a machine that cannot run the GL back end. Importing this needs no OpenGL."""
+
+
+def no_opengl(reason: str) -> RuntimeError:
+    """The error to raise. `reason` follows "needs OpenGL 4.3, but"."""
+    return RuntimeError(
+        f'World.backend: "gl" needs OpenGL 4.3, but {reason}. '
+        'Use backend="cpu", which `tuftfx.gl.Renderer` can draw with OpenGL 3.3'
+    )
