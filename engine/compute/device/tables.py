@@ -18,7 +18,7 @@ def frozen(table: Array) -> Array:
     return copy
 
 
-class _Upload(NamedTuple):
+class _Uploaded(NamedTuple):
     first: int
     content: bytes
     frozen: Array | None
@@ -29,7 +29,7 @@ class TableBuffer:
 
     def __init__(self, device: "Device", constants: bytes) -> None:
         self._device, self._constants = device, frozen(np.frombuffer(constants, np.int32))
-        self._uploads: list[_Upload] = []
+        self._uploads: list[_Uploaded] = []
         self.buffer = Buffer(device, 0)
 
     def update(self, tables: list[tuple[int, Array]], words: int) -> None:
@@ -37,12 +37,12 @@ class TableBuffer:
         needed = words + len(self._constants)
         if needed > self.buffer.words or self.buffer.words > self._device.max_texels:
             self.buffer, self._uploads = Buffer(self._device, needed), []
-        earlier = self._uploads or [_Upload(-1, b"", None)] * (len(tables) + 1)
+        earlier = self._uploads or [_Uploaded(-1, b"", None)] * (len(tables) + 1)
         self._uploads, changed = [], []
         for (first, table), old in zip([*tables, (words, self._constants)], earlier, strict=True):
             is_same = _is_frozen(table) and table is old.frozen
             content = old.content if is_same else table.tobytes()
-            self._uploads.append(_Upload(first, content, table if _is_frozen(table) else None))
+            self._uploads.append(_Uploaded(first, content, table if _is_frozen(table) else None))
             if (first, content) != (old.first, old.content):
                 changed.append((first, content))
         self.buffer.write_parts(changed)
