@@ -31,19 +31,19 @@ def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> 
     settle_deaths(pool, sources, counts)
     any_changed = False
     for slot in range(1, count):
-        source, news = sources[slot], 0
+        source, pending_events = sources[slot], 0
         childless = source.alive == 0 and source.descendants == 0
         if source.state == ORPHANED:
-            news = _FORGOTTEN if childless else 0
+            pending_events = _FORGOTTEN if childless else 0
         else:
             if source.ran and source.state != RUNNING:
-                source.state, news = RUNNING, _STARTED
+                source.state, pending_events = RUNNING, _STARTED
             if source.state == RUNNING and not source.runs_on:
-                source.state, news = STOPPED, news | _STOPPED
+                source.state, pending_events = STOPPED, pending_events | _STOPPED
             if source.state == STOPPED and childless:
-                source.state, news = IDLE, news | _FINISHED
-        source.news, source.ran = news, False
-        any_changed |= news != 0
+                source.state, pending_events = IDLE, pending_events | _FINISHED
+        source.pending_events, source.ran = pending_events, False
+        any_changed |= pending_events != 0
     return any_changed
 
 
@@ -101,18 +101,18 @@ class Events(System):
 
     def _queue_events(self) -> None:
         sim, emission = self.sim, self._emission
-        news = sim.sources.table.rows["news"]
+        pending_events = sim.sources.table.rows["pending_events"]
         events = []
-        for slot in np.flatnonzero(news).tolist():
-            if news[slot] == _FORGOTTEN:
+        for slot in np.flatnonzero(pending_events).tolist():
+            if pending_events[slot] == _FORGOTTEN:
                 emission.rows.free(slot)
                 continue
             instance = emission.instances[slot]
             events += [
                 Event(name, instance.entity)
                 for bit, name in _EVENT_NAMES.items()
-                if news[slot] & bit
+                if pending_events[slot] & bit
             ]
-            if news[slot] & _FINISHED and instance.emitter.remove_when_finished:
+            if pending_events[slot] & _FINISHED and instance.emitter.remove_when_finished:
                 sim.finished.append(instance)
         sim.events += sorted(events, key=lambda event: event.entity)

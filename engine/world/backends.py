@@ -10,6 +10,7 @@ from typing import Protocol
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect
+from tuftfx.compute.errors import no_opengl
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
 from tuftfx.systems.order import STEP
@@ -96,13 +97,6 @@ def by_default(name: str) -> Iterator[None]:
         yield
     finally:
         _default.reset(token)
-
-
-def no_opengl(reason: str) -> RuntimeError:
-    return RuntimeError(
-        f'World.backend: "gl" needs OpenGL 4.3, but {reason}. '
-        'Use backend="cpu", which `tuftfx.gl.Renderer` can draw with OpenGL 3.3'
-    )
 
 
 def make_backend(name: str, settings: SimulationSettings) -> Backend:

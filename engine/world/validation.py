@@ -12,6 +12,7 @@ from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.data import Check, Component, Data, check_axes
 from tuftfx.components.base.errors import abridged, named, suggestion
 from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.formula import Formula
@@ -55,6 +56,8 @@ def validate_components(components: Sequence[object], sim: Simulation) -> None:
 def _hint(mistake: object) -> str:
     if isinstance(mistake, Effect):
         return ": use fx.Emitter(effect, fx.Rate(50)), or world.burst(effect, 50)"
+    if isinstance(mistake, Deflector):
+        return ": derive it from a built-in deflector, or register it in systems/deflectors/kinds.py"
     if checks.is_rect(mistake):
         return ": use fx.BoxDeflector(rect), or fx.Emitter(..., shape=rect)"
     if isinstance(mistake, tuple | list) and mistake:

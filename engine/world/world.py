@@ -20,7 +20,7 @@ from tuftfx.components.springs import Attractor, SpringPoints, attractor_center
 from tuftfx.components.transform import Transform
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
-from tuftfx.render.geometry.debug import transform_points
+from tuftfx.systems.math.points import transform_points
 from tuftfx.render.software.renderer import SurfaceRenderer
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission

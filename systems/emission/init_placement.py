@@ -4,7 +4,7 @@ Each function fills `count` rows of the spawn buffer from `row`, with a request'
 """
 
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
-from tuftfx.systems.emission.shapes import POINT, POINTS, element_at, sample_shape
+from tuftfx.systems.shapes import POINT, POINTS, element_at, sample_shape
 from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, fill_vec, set_vec
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum, minimum

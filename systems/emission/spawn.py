@@ -14,7 +14,7 @@ from tuftfx.systems.emission.init_attributes import (
 )
 from tuftfx.systems.emission.init_placement import init_parentage, init_placement, init_timing
 from tuftfx.systems.emission.requests import NO_RING, SpawnRequests
-from tuftfx.systems.emission.shapes import Elements
+from tuftfx.systems.shapes import Elements
 from tuftfx.systems.emission.spawn_buffer import SPAWN_BUFFER_ROWS, SpawnContext, at, fill
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import bits_from_float, int_window, minimum

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuftfx.systems.emission.shapes import Elements
+from tuftfx.systems.shapes import Elements
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float
 from tuftfx.systems.kernels.types import Array, index

@@ -46,12 +46,6 @@ _BUILT_IN_SOURCES = {
     "parent_color": (c.PARENT_CHANNELS, 4),
 }
 _CHANNELS = {"number": (None,), "vector": range(3), "color": range(4)}
-_RUN_LAST = (
-    "yaw", "pitch", "size", "end_size", "end_orbit_radius", "end_rotation", "start_frame",
-    "frame_time", "stretch", "velocity", "acceleration", "color", "end_color",
-)  # fmt: skip
-_RULE_ORDER = (*(name for name in ATTRIBUTES if name not in _RUN_LAST), *_RUN_LAST)
-"""No rule reads what another writes, so a new field needs no particular place in this."""
 
 
 class Sampler(NamedTuple):
@@ -86,8 +80,8 @@ class Rule(NamedTuple):
 def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> list[Rule]:
     """The rules of an effect, from its `attribute_values`."""
     sources, rules = _BUILT_IN_SOURCES | stamp_columns(stamps), []
-    for name in _RULE_ORDER:
-        field = seeded_by = ATTRIBUTES[name]
+    for name, field in ATTRIBUTES.items():
+        seeded_by = field
         if values[name] is None and name == "end_rotation":
             continue  # nothing reads it
         if values[name] is None and field.end_of:

@@ -29,7 +29,7 @@ SOURCE = record_type(
     # The state. `start` and `duration` are in steps; `shared` and `ring` index the counts.
     start="f8", turn="i8", ring_turn="i8", strand="i4",
     alive="i4", descendants="i4", previous=VEC, position=VEC,
-    just_started="?", state="i4", ran="?", runs_on="?", news="i4",
+    just_started="?", state="i4", ran="?", runs_on="?", pending_events="i4",
 )  # fmt: skip
 SourceRows: TypeAlias = Annotated[Array, ArrayType(SOURCE)]
 

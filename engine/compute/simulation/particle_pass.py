@@ -124,7 +124,8 @@ class ParticlePass:
 
     def _after_motion(self) -> None:
         if self._sim.pool.any_set(c.ORBITING):
-            self._queued.append((move_on_orbits, (*ONE_ROW, self._sim.dt)))
+            for apply, arguments in self._sim.systems[Motion].field_kernels():
+                self._queued.append((apply, (*ONE_ROW, *arguments)))
         self._queued.append((move, ONE_ROW))
 
     def _after_deflectors(self) -> None:

@@ -19,7 +19,7 @@ from tuftfx.components.transform import Transform
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array
-from tuftfx.systems.math.points import transform_points as transform_points
+from tuftfx.systems.math.points import transform_points
 from tuftfx.systems.math.vectors import VEC, axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.heap import record_type
