@@ -1,9 +1,8 @@
-"""The OpenGL renderer."""
+"""Draws a world's batches with OpenGL, into whichever context is current."""
 
 import weakref
 from collections import deque
 from dataclasses import dataclass
-from typing import Any, cast
 
 import numpy as np
 from OpenGL import GL
@@ -13,15 +12,13 @@ from tuftfx.components.base.errors import named
 from tuftfx.components.looks import BLEND_FACTORS
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike, MatrixCamera
-from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.batches import QUAD, QUADS, VERTEX, VERTICES
+from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.pipeline import Pipeline
 from tuftfx.world.internals import build_for_gl
 from tuftfx.world.world import World
-
-ON_THE_GPU = 7
-"""The kind of a batch that is yet to be painted, by one of the `jobs` of a GPU world's painter."""
 
 _FACTORS = list(BLEND_FACTORS.values())
 _QUAD_FLOATS = [("x", 2), ("ux", 4), ("depth", 2)]
@@ -56,26 +53,26 @@ class Renderer:
         _require_context()
         _, _, width, height = state.integers(GL.GL_VIEWPORT)
         builder = build_for_gl(world, (width, height), camera, layer, debug)
-        if len(builder.batches):
-            resources = self._current_kit()
+        if builder.device_draws or len(builder.batches):
+            resources = self._current_resources()
             if resources is None:
                 self._resources.appendleft(resources := _ContextResources())
             resources.draw(builder, (width, height), bool(depth_test))
 
     def close(self) -> None:
         """Delete the GL objects that it has in the current context. It can be used again."""
-        if resources := contexts.version() and self._current_kit():
+        if resources := contexts.version() and self._current_resources():
             self._resources.remove(resources)
             resources.delete()
 
-    def _current_kit(self) -> "_ContextResources | None":
-        return next(
-            (resources for resources in self._resources if resources.mark.is_current()), None
-        )
+    def _current_resources(self) -> "_ContextResources | None":
+        return next((each for each in self._resources if each.context.is_current()), None)
 
 
 @dataclass
-class _Upload:
+class _AtlasTexture:
+    """One world's atlas in a context, as a buffer texture, and the revision that it holds."""
+
     atlas: weakref.ref[Atlas]
     buffer: int
     texture: int
@@ -87,11 +84,11 @@ class _Upload:
 
 
 class _ContextResources:
-    """What a renderer keeps in one context."""
+    """The pipelines and the textures that a renderer keeps in one context."""
 
     def __init__(self) -> None:
-        self.mark, self._state_guard = contexts.ContextId(), state.StateGuard()
-        self._uploads: list[_Upload] = []
+        self.context, self._state_guard = contexts.ContextId(), state.StateGuard()
+        self._uploads: list[_AtlasTexture] = []
         self._quads = [
             Pipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
             for only_masks in (False, True)
@@ -109,13 +106,13 @@ class _ContextResources:
                 self._pipelines[kind].aim(size, sign)
                 if builder.counts[kind]:
                     self._pipelines[kind].upload(rows[: builder.counts[kind]])
+            for device_draw in builder.device_draws:
+                device_draw(self._select)
             for kind, blend, first, count in builder.batches.tolist():
-                if kind == ON_THE_GPU:
-                    cast(Any, builder).jobs[first](self._ready)
-                else:
-                    self._ready(kind, blend).draw(first, count)
+                self._select(kind, blend).draw(first, count)
 
-    def _ready(self, kind: int, blend: int) -> Pipeline:
+    def _select(self, kind: int, blend: int) -> Pipeline:
+        """Set a blend, and return the pipeline for a kind of primitive."""
         source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
         self._state_guard.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         return self._pipelines[kind]
@@ -125,16 +122,17 @@ class _ContextResources:
             pipeline.delete()
         for upload in self._uploads:
             upload.delete()
-        self.mark.delete()
+        self.context.delete()
 
     def _bind(self, atlas: Atlas) -> None:
+        """Bind an atlas's texture, uploading it if it changed. Those of closed worlds go."""
         for upload in [upload for upload in self._uploads if upload.atlas() is None]:
             self._uploads.remove(upload)
             upload.delete()
         found = next((upload for upload in self._uploads if upload.atlas() is atlas), None)
         if found is None:
-            found = _Upload(weakref.ref(atlas), int(GL.glGenBuffers(1)), int(GL.glGenTextures(1)))
-            self._uploads.append(found)
+            names = int(GL.glGenBuffers(1)), int(GL.glGenTextures(1))
+            self._uploads.append(found := _AtlasTexture(weakref.ref(atlas), *names))
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, found.texture)
         if found.revision != atlas.revision:
             texels = atlas.texels.rows[: atlas.texels.used]

@@ -1,4 +1,4 @@
-"""What the GPU paints is what the CPU would, in the same order."""
+"""What the GPU draws is what the CPU would, in the same order."""
 
 import numpy as np
 import pytest
@@ -7,13 +7,14 @@ from support.gpu import device, strict_device  # noqa: F401
 from support.pictures import near
 
 import tuftfx as fx
+from tuftfx.render.geometry.looks import LOOKS
 
 pytestmark = pytest.mark.usefixtures("device")
 
 BLENDS = ("alpha", "multiply", "add", "screen", "alpha")
 
 
-def heaps(backend, dims, *, as_one_effect, layers):
+def overlapping_bursts(backend, dims, *, as_one_effect, layers):
     """Bursts of each blend in turn, which overlap."""
     world = fx.World(backend=backend, dims=dims)
     at, size = (axes(dims, 64, 48), 40) if dims == 2 else (None, 4)
@@ -33,7 +34,8 @@ def heaps(backend, dims, *, as_one_effect, layers):
 )
 def test_blends_are_drawn_in_the_cpus_order(gl, dims, as_one_effect, layers):
     ours, theirs = (
-        heaps(b, dims, as_one_effect=as_one_effect, layers=layers) for b in ("gl", "cpu")
+        overlapping_bursts(b, dims, as_one_effect=as_one_effect, layers=layers)
+        for b in ("gl", "cpu")
     )
     camera = None if dims == 2 else fx.Camera3D((0, 2, 12), (0, 0, 0))
     for layer in (None, 0, [2, 0], "absent"):
@@ -42,7 +44,7 @@ def test_blends_are_drawn_in_the_cpus_order(gl, dims, as_one_effect, layers):
     assert (gl(theirs, "gray40", camera=camera) != 102).any(axis=2).sum() > 1000
 
 
-def test_drawing_one_layer_draws_no_piece_of_another(gl):
+def test_drawing_one_layer_draws_no_quad_of_another(gl):
     from OpenGL import GL
 
     world, query = fx.World(backend="gl"), int(np.ravel(GL.glGenQueries(1))[0])
@@ -53,3 +55,19 @@ def test_drawing_one_layer_draws_no_piece_of_another(gl):
     GL.glEndQuery(GL.GL_PRIMITIVES_GENERATED)
     assert GL.glGetQueryObjectuiv(query, GL.GL_QUERY_RESULT) == 2 * 105
     GL.glDeleteQueries(1, [query])
+
+
+@pytest.mark.parametrize("max_quads", [2, 5])
+def test_looks_with_room_for_several_quads_keep_their_order_among_blades(
+    gl, max_quads, monkeypatch
+):
+    kinds = [(mode, kind._replace(max_quads=max_quads)) for mode, kind in LOOKS.kinds]
+    monkeypatch.setattr(LOOKS, "kinds", kinds)
+    pictures = []
+    for backend in ("gl", "cpu"):
+        world = overlapping_bursts(backend, 3, as_one_effect=False, layers=1)
+        roots = [(x, -3, z) for x in range(-3, 4) for z in (-2, 0.1, 2)]
+        world.add(fx.GrassPatch(roots, height=6, width=0.5, layer=0))
+        pictures.append(gl(world, "gray40", camera=fx.Camera3D((0, 0, 12), (0, 0, 0))))
+    assert (pictures[1] != 102).any(axis=2).sum() > 1000
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).mean() < 0.002

@@ -18,13 +18,13 @@ def blade_image(width=5, height=24):
     return pixels
 
 
-def lawn(roots, dims=2, **fields):
+def grass_world(roots, dims=2, **fields):
     world = fx.World(dims=dims)
     return world, world.add(fx.GrassPatch(roots, **fields))
 
 
 def test_a_blade_tapers_from_its_root_colour_to_its_tip(draw):
-    world, _ = lawn([(64, 90)], height=80, width=10, color="red", root_color="blue")
+    world, _ = grass_world([(64, 90)], height=80, width=10, color="red", root_color="blue")
     picture = draw(world)
     _, top, _, height = lit(picture)
     assert (abs(top - 10) <= 1, top + height) == (True, 90)
@@ -34,7 +34,7 @@ def test_a_blade_tapers_from_its_root_colour_to_its_tip(draw):
 
 
 def test_a_sharp_bend_leaves_no_crack(draw):
-    world, entity = lawn([(30, 90)], height=100, width=18, curl=130, **RED)
+    world, entity = grass_world([(30, 90)], height=100, width=18, curl=130, **RED)
     red = draw(world)[..., 0]
     for x, y in world.blades(entity)[0, 1:4].astype(int):
         assert red[y - 2 : y + 3, x - 2 : x + 3].min() > 245
@@ -44,7 +44,7 @@ def test_a_sharp_bend_leaves_no_crack(draw):
 @pytest.mark.parametrize("zoom", [1, 3])
 def test_an_upright_crisp_image_is_drawn_pixel_for_pixel(draw, width, zoom):
     image = blade_image(width)
-    world, _ = lawn([(20, 30)], textures=[image], crisp=True)
+    world, _ = grass_world([(20, 30)], textures=[image], crisp=True)
     picture = draw(world, camera=fx.Camera2D(zoom=zoom))
     assert lit(picture) == (18 * zoom, 6 * zoom, width * zoom, 24 * zoom)
     assert (
@@ -59,7 +59,7 @@ def test_an_upright_crisp_image_is_drawn_pixel_for_pixel(draw, width, zoom):
 def test_an_image_follows_its_blade(draw, crisp, tangent, up):
     image = blade_image(3, 40)
     image[..., :3], image[:3, :, 1] = (90, 0, 0), 255
-    world, entity = lawn(
+    world, entity = grass_world(
         [(64, 48)], textures=[image], crisp=crisp, up=up, tangent=tangent, lean=15, curl=45
     )
     picture = draw(world)
@@ -78,7 +78,7 @@ def test_an_image_follows_its_blade(draw, crisp, tangent, up):
     ],
 )
 def test_a_cut_blade_is_short_and_blunt(draw, fields):
-    world, entity = lawn([(64, 60)], **fields)
+    world, entity = grass_world([(64, 60)], **fields)
     whole = draw(world)
     world.grass(entity).cut(0, keep=0.5)
     stubble = draw(world)
@@ -87,7 +87,7 @@ def test_a_cut_blade_is_short_and_blunt(draw, fields):
 
 
 def test_nearer_blades_cover_further_ones(draw):
-    world, _ = lawn([(64, 80), (64, 60)], height=50, width=9, color=["red", "blue"])
+    world, _ = grass_world([(64, 80), (64, 60)], height=50, width=9, color=["red", "blue"])
     world.add(fx.GrassPatch([(64, 70)], height=50, width=30, color="green", root_color="green"))
     picture = draw(world)
     assert [picture[55, 64].argmax(), picture[25, 64].argmax(), picture[15, 64].argmax()] == [
@@ -98,7 +98,7 @@ def test_nearer_blades_cover_further_ones(draw):
 
 
 def test_a_player_can_stand_between_two_layers_of_one_patch(draw):
-    world, entity = lawn(
+    world, entity = grass_world(
         [(30, 50), (90, 70)], height=20, layer="behind", front_layer="front", front_from=60
     )
     assert lit(draw(world, layer="behind"))[0] < 40 < lit(draw(world, layer="front"))[0]
@@ -108,8 +108,8 @@ def test_a_player_can_stand_between_two_layers_of_one_patch(draw):
     assert lit(draw(world, layer="other")) is None
 
 
-def test_side_on_a_share_of_blades_stands_in_front():
-    world, _ = lawn(
+def test_side_on_a_fraction_of_blades_stands_in_front():
+    world, _ = grass_world(
         [(x + 0.5, 9) for x in range(1000)],
         height=8,
         width=1,
@@ -127,7 +127,7 @@ def test_side_on_a_share_of_blades_stands_in_front():
 
 
 def test_layers_order_grass_and_particles(draw):
-    world, entity = lawn([(64, 80)], height=60, width=12, **RED)
+    world, entity = grass_world([(64, 80)], height=60, width=12, **RED)
     world.burst(fx.Effect(size=30, color="blue", look=SQUARE), 1, at=(64, 60))
     assert tuple(draw(world)[60, 64]) == (0, 0, 255)
     world.get(entity, fx.GrassPatch).layer = 1
@@ -135,8 +135,8 @@ def test_layers_order_grass_and_particles(draw):
     assert tuple(draw(world, layer=[1, "default"])[60, 64]) == (0, 0, 255)
 
 
-def test_a_draw_takes_its_particles_moments_once_for_all_layers(monkeypatch):
-    world, taken, take = lawn([(64, 80)], height=60)[0], [], particles.interpolated_states
+def test_a_draw_interpolates_its_particles_once_for_all_layers(monkeypatch):
+    world, taken, take = grass_world([(64, 80)], height=60)[0], [], particles.interpolated_states
     monkeypatch.setattr(
         particles, "interpolated_states", lambda *given: taken.append(0) or take(*given)
     )
@@ -151,7 +151,7 @@ def test_a_draw_takes_its_particles_moments_once_for_all_layers(monkeypatch):
     "look", [SQUARE, fx.Object([fx.Mesh([(-1, -1, 0), (1, -1, 0), (0, 1, 0)], [(0, 1, 2)])])]
 )
 def test_in_3d_particles_stand_among_the_blades(draw, look):
-    world, _ = lawn(
+    world, _ = grass_world(
         [(-0.1, 0, 1), (0.1, 0, -1)],
         3,
         height=1,
@@ -168,7 +168,9 @@ def test_in_3d_particles_stand_among_the_blades(draw, look):
 
 def test_in_3d_facing_turns_a_blade_edge_on(draw):
     def cover(facing):
-        world, _ = lawn([(0, 0, 0)], 3, height=1, width=0.2, tangent=(1, 0, 0), facing=facing)
+        world, _ = grass_world(
+            [(0, 0, 0)], 3, height=1, width=0.2, tangent=(1, 0, 0), facing=facing
+        )
         return (draw(world, camera=CAMERA).max(axis=2) > 20).sum()
 
     assert cover((0, 0, 1)) > 1.2 * cover((1, 0, 1)) > 2 * cover((1, 0, 0)) > 0
@@ -186,7 +188,7 @@ def test_in_3d_facing_turns_a_blade_edge_on(draw):
 )
 def test_both_renderers_agree(gl, dims, fields):
     area, scale = (pygame.Rect(-9, 20, 150, 90), 30) if dims == 2 else (fx.DiscShape(3), 0.7)
-    world, _ = lawn(area, dims, density=9 / scale**2, height=(0.6 * scale, scale), **fields)
+    world, _ = grass_world(area, dims, density=9 / scale**2, height=(0.6 * scale, scale), **fields)
     world.add(fx.GlobalWind(3 * scale, gusts=1))
     world.update(0.21)
     camera = fx.Camera3D((0, 1, 2.5)) if dims == 3 else None
@@ -207,25 +209,25 @@ def test_blades_are_drawn_between_steps():
 
 
 @pytest.mark.parametrize("dims", [2, 3])
-def test_what_is_off_screen_is_not_painted_and_the_edges_lose_nothing(dims, monkeypatch):
+def test_what_is_off_screen_is_not_drawn_and_the_edges_lose_nothing(dims, monkeypatch):
     area, height = (
         (pygame.Rect(-900, -900, 1800, 1800), 25) if dims == 2 else (fx.DiscShape(20), 0.5)
     )
-    world, entity = lawn(area, dims, density=3 / height**2, height=height, lean=(-80, 80))
+    world, entity = grass_world(area, dims, density=3 / height**2, height=height, lean=(-80, 80))
     camera = fx.Camera2D(rotation=30) if dims == 2 else fx.Camera3D((0, 2, 1))
-    sorted_counts, order = [], world._builder._grass_batcher._order
+    sorted_counts, order = [], world._builder._grass._drawn
     monkeypatch.setattr(
         order, "sort", lambda count, sort=order.sort: sorted_counts.append(count) or sort(count)
     )
     culled = SurfacePainter()(world, camera=camera)
     assert max(sorted_counts) < len(world.grass(entity)) / 10
-    world._builder._grass_batcher.blade_styles["widest"] = 1e6
+    world._builder.planner.grass.rows["max_width"] = 1e6
     assert (SurfacePainter()(world, camera=camera) == culled).all()
     assert sorted_counts[-1] == len(world.grass(entity))
 
 
 def test_a_clip_and_a_transparent_layer_give_the_same_picture():
-    world, _ = lawn(pygame.Rect(0, 20, 128, 90), density=0.02, height=30)
+    world, _ = grass_world(pygame.Rect(0, 20, 128, 90), density=0.02, height=30)
     whole, layer = SurfacePainter()(world), pygame.Surface(PICTURE, pygame.SRCALPHA)
     layer.set_clip((13, 9, 70, 60))
     world.draw(layer)
@@ -236,7 +238,7 @@ def test_a_clip_and_a_transparent_layer_give_the_same_picture():
 
 
 def test_the_overlay_shows_colliders_contacts_grabbed_and_buckled_blades(draw):
-    world, _ = lawn(
+    world, _ = grass_world(
         [(20, 90), (90, 90)], height=60, lean=3, grabbing=True, break_angle=55, color="black"
     )
     lid, foot = fx.Transform((20, 25)), fx.Transform((70, 80))
@@ -249,6 +251,6 @@ def test_the_overlay_shows_colliders_contacts_grabbed_and_buckled_blades(draw):
 
 
 def test_a_new_colour_shows_before_the_next_step(draw):
-    world, entity = lawn([(64, 80)], height=60, width=12, color="red")
+    world, entity = grass_world([(64, 80)], height=60, width=12, color="red")
     world.get(entity, fx.GrassPatch).color = "blue"
     assert draw(world)[50, 64].argmax() == 2

@@ -1,4 +1,4 @@
-"""Animated textures, objects and ribbons, in both renderers."""
+"""The registry of looks, and animated textures, objects and ribbons in both renderers."""
 
 import numpy as np
 import pytest
@@ -6,9 +6,44 @@ from support import FOREVER, PICTURE, cube, lit, throw, world_with
 from support.pictures import FACING, MIDDLE, near, one
 
 import tuftfx as fx
+from tuftfx.components import looks
+from tuftfx.render.geometry.look_registry import LookKind, LookRegistry
+from tuftfx.render.geometry.looks import LOOKS
 
 
-def sheet(count, columns, rows):
+def test_every_look_is_registered():
+    classes = {c for c in vars(looks).values() if isinstance(c, type) and issubclass(c, looks.Look)}
+    assert {kind.component for _, kind in LOOKS.kinds} == classes - {looks.Look}
+
+
+def test_a_look_with_no_registration_raises(draw):
+    class Halo(looks.Look):
+        pass
+
+    with pytest.raises(TypeError, match=r"Effect\.look: Halo cannot be drawn"):
+        draw(one(look=Halo()))
+
+
+@pytest.mark.parametrize("base", [fx.Point, fx.Sprite, fx.OrientedSprite, fx.Ribbon])
+def test_a_subclass_of_a_look_is_drawn_as_its_base(base, draw):
+    ours, theirs = (
+        draw(one(velocity=(600, 0), steps=2, size=6, look=look()))
+        for look in (base, type("Mine", (base,), {}))
+    )
+    assert ours.any()
+    assert np.array_equal(ours, theirs)
+
+
+def test_looks_share_a_parameter_only_if_it_has_one_type():
+    registry = LookRegistry()
+    registry.kinds = [(0, LookKind(fx.Point, parameters={"arm": ("f4", id)}))] * 2
+    assert registry.row_type()["arm"] == np.float32
+    registry.kinds.append((1, LookKind(fx.Line, parameters={"arm": ("i4", id)})))
+    with pytest.raises(ValueError, match="arm"):
+        registry.row_type()
+
+
+def frame_grid(count, columns, rows):
     """Frame n is all of red n * 20 + 20."""
     reds = np.zeros(columns * rows, np.uint8)
     reds[:count] = np.arange(count) * 20 + 20
@@ -28,13 +63,16 @@ def sheet(count, columns, rows):
         ({"start_frame": 2}, [2, 3, 0, 1, 2, 3, 0, 1]),
         ({"playback": "life"}, [0, 0, 1, 1, 2, 2, 3, 3]),
         ({"start_frame": 3, "frame_time": 0}, [3] * 8),
-        ({"texture": sheet(7, 3, 3), "frames": 7}, [0, 1, 2, 3, 4, 5, 6, 0]),
-        ({"texture": sheet(5, 5, 1), "frames": None, "grid": (5, 1)}, [0, 1, 2, 3, 4, 0, 1, 2]),
-        ({"texture": np.hsplit(sheet(3, 3, 1), 3), "frames": None}, [0, 1, 2, 0, 1, 2, 0, 1]),
+        ({"texture": frame_grid(7, 3, 3), "frames": 7}, [0, 1, 2, 3, 4, 5, 6, 0]),
+        (
+            {"texture": frame_grid(5, 5, 1), "frames": None, "grid": (5, 1)},
+            [0, 1, 2, 3, 4, 0, 1, 2],
+        ),
+        ({"texture": np.hsplit(frame_grid(3, 3, 1), 3), "frames": None}, [0, 1, 2, 0, 1, 2, 0, 1]),
     ],
 )
 def test_frames_play_in_order_with_no_bleeding(options, frames, draw):
-    look = fx.Sprite(**{"texture": sheet(4, 2, 2), "frames": 4, "frame_time": 0.1} | options)
+    look = fx.Sprite(**{"texture": frame_grid(4, 2, 2), "frames": 4, "frame_time": 0.1} | options)
     world = throw(one(size=40, life=0.8, look=look), (10, 10), size=2, life=0.8, look=look)
     for frame in frames:
         reds = draw(world)[..., 0]
@@ -53,12 +91,12 @@ def picks(look, draw):
 
 
 def test_start_frames_and_objects_are_picked_at_birth(draw):
-    assert picks(fx.Sprite(sheet(4, 2, 2), frames=4, start_frame=(1, 3)), draw).keys() == {
+    assert picks(fx.Sprite(frame_grid(4, 2, 2), frames=4, start_frame=(1, 3)), draw).keys() == {
         40,
         60,
         80,
     }
-    images = picks(fx.Object(np.hsplit(sheet(3, 3, 1), 3)), draw)
+    images = picks(fx.Object(np.hsplit(frame_grid(3, 3, 1), 3)), draw)
     assert images.keys() == {20, 40, 60}
     assert min(images.values()) > 45
     square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
@@ -140,6 +178,15 @@ def test_a_mutation_box_changes_the_texture(draw):
     world.step()
     world.remove(1)
     assert np.array_equal(draw(world), draw(one(size=20, look=fx.Sprite("ring"))))
+
+
+@pytest.mark.parametrize("look", [fx.Point(), fx.Line(), fx.Object([fx.Mesh(*cube(0.5))])])
+def test_a_new_texture_leaves_a_look_with_no_image_as_it_was(look, draw):
+    plain, mutated = (one((0, 0, 0), (60, 0, 0), dims=3, size=3, look=look) for _ in range(2))
+    mutated.add(fx.MutationBox(0, size=1000, to_texture="ring"))
+    pictures = [world.step(2) or draw(world, camera=FACING) for world in (plain, mutated)]
+    assert pictures[0].any()
+    assert np.array_equal(*pictures)
 
 
 @pytest.mark.parametrize("through", ["path", "emitter"])

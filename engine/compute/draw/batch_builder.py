@@ -1,195 +1,160 @@
-"""Chooses what the GPU paints. The renderer has each job done when its turn comes."""
+"""Carries out a draw plan on the GPU, as draws for the GL renderer to call."""
 
 import functools
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.compute.device.buffers import ScratchBuffers
 from tuftfx.compute.device.calls import Local
-from tuftfx.compute.draw import geometry_shaders, passes
-from tuftfx.compute.draw.geometry_shaders import GrassInputs, ParticleInputs
-from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw, Ready
+from tuftfx.compute.draw import geometry_shaders as shaders
+from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw
+from tuftfx.compute.draw.passes import BLADES_ALONE, Passes, sorted_passes, unsorted_passes
 from tuftfx.compute.simulation.device_pool import DevicePool
+from tuftfx.compute.simulation.grass import DeviceGrass
 from tuftfx.compute.simulation.pages import Page
-from tuftfx.gl.renderer import ON_THE_GPU
+from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import BATCH, BATCHES, QUAD, QUADS, STYLE, VERTEX, VERTICES
-from tuftfx.render.geometry.blades import PLAIN, POSED, STRIP
-from tuftfx.render.geometry.grass import Painted
-from tuftfx.render.geometry.look_table import LookTable
-from tuftfx.render.geometry.ordering import EVERY_LAYER
-from tuftfx.render.geometry.particles import ParticleBatcher
+from tuftfx.render.geometry.batches import (
+    BATCH,
+    QUAD,
+    QUADS,
+    STYLE,
+    VERTEX,
+    VERTICES,
+    SelectPipeline,
+)
+from tuftfx.render.geometry.blade_styles import PLAIN, POSED, STRIP
+from tuftfx.render.geometry.draw_plan import DrawItem, Layers
+from tuftfx.render.geometry.grass import Primitives
+from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
+from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.appearance import VISIBLE
 from tuftfx.systems.storage.pool import NOW
 
-_BLADE_PIECES = {PLAIN: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
-_NO_PARTICLES = Painted._make(Local(dtype, (0,)) for dtype in (QUAD, VERTEX, BATCH))
+_BLADE_OUTPUT = {PLAIN: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
+"""What a blade of each mode becomes, and how many of them at most."""
+
+_NO_PARTICLES = Primitives._make(Local(dtype, (0,)) for dtype in (QUAD, VERTEX, BATCH))
 
 
 class DeviceBatchBuilder(BatchBuilder):
-    """It leaves `jobs` among its batches."""
+    """Builds the draws of a world that is on the GPU, as `device_draws`.
 
-    def __init__(self, store: DevicePool) -> None:
+    Its batches hold only the debug overlay.
+    """
+
+    def __init__(self, device_pool: DevicePool) -> None:
         super().__init__()
-        self.jobs: list[Callable[[Ready], None]] = []
-        self._store = store
+        self._pool = device_pool
         self._scratch_buffers: ScratchBuffers | None = None
 
-    def build(self, *arguments: Any) -> None:
-        self.jobs = []
-        super().build(*arguments)
+    def build(
+        self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
+        layer: Layers | None, debug: bool, step_fraction: float,
+    ) -> None:  # fmt: skip
+        self.device_draws = []
+        plan = self.planner.plan(sim, size, camera, layer)
+        if self.planner.grass.layers:
+            sim.systems[Grass].settle_there()
+        for item in plan:
+            (self._add_springs if item.is_springs else self._add_layer)(sim, item, step_fraction)
+        self.fill_batches(sim, [], debug, step_fraction)
 
     def forget(self) -> None:
-        self._scratch_buffers, self.jobs = None, []
+        """Drop all that refers to the GPU's buffers."""
+        self._scratch_buffers, self.device_draws = None, []
 
-    def _paint(
-        self,
-        sim: Simulation,
-        particle_batcher: ParticleBatcher,
-        layer: Any,
-        by_depth: bool,
-        step_fraction: float,
-        edges: Any,
-    ) -> None:
-        if sim is self._store.sim:
-            self._paint_particles(particle_batcher.looks, layer, by_depth, step_fraction, [])
-        else:
-            self._paint_puppets(sim, particle_batcher.looks, layer, by_depth, step_fraction, edges)
-
-    def _paint_with_grass(
-        self, grass: Any, chosen: Any, by_depth: bool, step_fraction: float
-    ) -> None:
+    def _add_layer(self, sim: Simulation, item: DrawItem, step_fraction: float) -> None:
         """Blades that are strips of an image are triangles, and go under all that is quads."""
-        grass.settle_there()
-        for layer in self._layers(chosen):
-            strips, quads = (
-                self._blades(grass, layer, step_fraction, k) for k in (VERTICES, QUADS)
-            )
-            self._defer(VERTICES, strips, passes.BLADES_ALONE)
-            self._paint_particles(
-                self._particle_batcher.looks, layer, by_depth, step_fraction, quads
-            )
+        looks, slots, blades = self.planner.particles, self._pool.effect_slots, []
+        if item.grass_layer != NO_LAYER:
+            grass, layer = sim.systems[Grass], item.grass_layer
+            self._queue(VERTICES, self._blades(grass, layer, VERTICES, step_fraction), BLADES_ALONE)
+            blades = self._blades(grass, layer, QUADS, step_fraction)
+        drawn = _in_layer(looks, slots, item.layer)
+        if not len(drawn):
+            self._queue(QUADS, blades, BLADES_ALONE)
+            return
+        passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=bool(blades))
+        self._queue(QUADS, blades + _particles(sim, looks, self._pool.pages, step_fraction), passes)
 
-    def _paint_particles(
-        self,
-        looks: LookTable,
-        layer: Any,
-        by_depth: bool,
-        step_fraction: float,
-        blades: list[Dispatch],
-    ) -> None:
-        """A layer's blades go under them, or among them if they are sorted by depth."""
-        store, slots = self._store, self._store.effect_slots
-        drawn = _in_layer(looks, slots, layer)
-        if not (by_depth and len(drawn)):
-            self._defer(QUADS, blades, passes.BLADES_ALONE)
-            blades = []
-        if len(drawn):
-            are_all = len(drawn) == len(slots)
-            plan = passes.plan(drawn, are_all=are_all, by_depth=by_depth, with_blades=bool(blades))
-            self._defer(
-                QUADS, blades + _particles(store.sim, looks, step_fraction, store.pages), plan
-            )
-
-    def _paint_puppets(
-        self, sim: Simulation, looks: LookTable, layer: Any, by_depth: bool, step_fraction: float,
-        edges: Array,
-    ) -> None:  # fmt: skip
-        slots, page = list(sim.effects.entries), self._store.sim.systems[Springs].page()
-        drawn = _in_layer(looks, slots, layer)
+    def _add_springs(self, host: Simulation, item: DrawItem, step_fraction: float) -> None:
+        springs, looks = host.systems[Springs], self.planner.springs
+        sim, edges, page = springs.sprites.sim, springs.sprites.edges, springs.page()
+        slots = list(sim.effects.entries)
+        drawn = _in_layer(looks, slots, item.layer)
         if not (len(drawn) and page.rows):
             return
         if len(edges):
-            pool, place = page.argument(sim.dims, sim.pool.header[NOW]), _place_of(looks, layer)
-            own = (Local(np.int32, (1, 2)), Local(STYLE, (1,)))
-            arguments = (
-                pool,
-                _scenery(sim, looks, step_fraction, 2),
-                edges,
-                self.atlas.solid,
-                place,
-                *own,
-            )
-            lot = Dispatch(len(edges), 1, None, geometry_shaders.paint_edge, arguments)
-            self._defer(QUADS, [lot], passes.unsorted(drawn))
-        are_all = len(drawn) == len(slots)
-        plan = passes.plan(drawn, are_all=are_all, by_depth=by_depth, with_blades=False)
-        self._defer(QUADS, _particles(sim, looks, step_fraction, [page]), plan)
+            scratch = Local(np.int32, (1, 2)), Local(STYLE, (1,))
+            own = shaders.EdgeInputs._make([edges, item.layer, self.atlas.solid, *scratch])
+            arguments = (_particle_inputs(sim, looks, page, step_fraction, rows=2), own)
+            dispatch = Dispatch(len(edges), 1, shaders.build_edge, arguments)
+            self._queue(QUADS, [dispatch], unsorted_passes(drawn))
+        passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=False)
+        self._queue(QUADS, _particles(sim, looks, [page], step_fraction), passes)
 
-    def _blades(self, grass: Any, layer: Any, step_fraction: float, kind: int) -> list[Dispatch]:
-        place = self._grass_batcher.layers.get(layer, -1)
-        blade_styles = self._grass_batcher.blade_styles[
-            [instance.number for instance in grass.instances.values()]
+    def _blades(
+        self, grass: DeviceGrass, layer: int, kind: int, step_fraction: float
+    ) -> list[Dispatch]:
+        """The dispatches for those of a layer's blades that are made of one `kind` of primitive."""
+        styles = self.planner.grass.rows
+        in_use = styles[[instance.number for instance in grass.instances.values()]]
+        modes = in_use["mode"][(in_use["layer"] == layer) | (in_use["front_layer"] == layer)]
+        sizes = [
+            _BLADE_OUTPUT[mode][1] for mode in modes.tolist() if _BLADE_OUTPUT[mode][0] == kind
         ]
-        modes = blade_styles["mode"][
-            (blade_styles["layer"] == place) | (blade_styles["front_layer"] == place)
-        ].tolist()
-        pieces = [_BLADE_PIECES[mode][1] for mode in modes if _BLADE_PIECES[mode][0] == kind]
-        if not pieces:
+        if not sizes:
             return []
-        tables = (
-            grass.storage.patches.rows,
-            self._grass_batcher.blade_styles,
-            place,
-            np.float32(step_fraction),
-        )
-        meadow = GrassInputs._make([*tables, *[Local(np.int32, (2,))] * 2, _NO_PARTICLES])
-        brush = (geometry_shaders.key_blade, geometry_shaders.paint_blade)
+        tables = (grass.storage.patches.rows, styles, layer, np.float32(step_fraction))
+        inputs = shaders.GrassInputs._make([*tables, *[Local(np.int32, (2,))] * 2, _NO_PARTICLES])
         return [
-            Dispatch(each.count, max(pieces), *brush, (each, meadow))
+            Dispatch(each.count, max(sizes), shaders.build_blade, (each, inputs), shaders.key_blade)
             for each in grass.tufts.strips()
         ]
 
-    def _defer(self, kind: int, lots: list[Dispatch], plan: passes.Plan) -> None:
-        if lots:
-            self.counts[BATCHES] += 1
-            last = min(self.counts[BATCHES], len(self._batches) - 1)
-            self._batches[last] = (ON_THE_GPU, 0, len(self.jobs), 0)
-            self.jobs.append(functools.partial(self._draw, kind, lots, plan))
+    def _queue(self, kind: int, dispatches: list[Dispatch], passes: Passes) -> None:
+        if dispatches:
+            self.device_draws.append(functools.partial(self._draw, kind, dispatches, passes))
 
-    def _draw(self, kind: int, lots: list[Dispatch], plan: passes.Plan, ready: Ready) -> None:
-        self._scratch_buffers = self._scratch_buffers or ScratchBuffers(self._store.device)
-        IndirectDraw(self._scratch_buffers, ready, kind, self.atlas.frames.rows, self._view).draw(
-            lots, plan
-        )
+    def _draw(
+        self, kind: int, dispatches: list[Dispatch], passes: Passes, select: SelectPipeline
+    ) -> None:
+        buffers = self._scratch_buffers = self._scratch_buffers or ScratchBuffers(self._pool.device)
+        frames, view = self.atlas.frames.rows, self.planner.view
+        IndirectDraw(buffers, select, kind, frames, view).draw(dispatches, passes)
 
 
-def _place_of(looks: LookTable, layer: Any) -> int:
-    return EVERY_LAYER if layer is None else looks.layers.get(layer, len(looks.layers))
-
-
-def _in_layer(looks: LookTable, slots: list[int], layer: Any) -> Array:
+def _in_layer(looks: LookTable, slots: list[int], layer: int) -> Array:
+    """The LOOK rows of those effects that are in a layer."""
     rows = looks.rows[slots]
-    return rows if layer is None else rows[rows["layer"] == _place_of(looks, layer)]
+    return rows if layer == EVERY_LAYER else rows[rows["layer"] == layer]
 
 
 def _particles(
-    sim: Simulation, looks: LookTable, step_fraction: float, pages: list[Page]
+    sim: Simulation, looks: LookTable, pages: list[Page], step_fraction: float
 ) -> list[Dispatch]:
-    scenery, brush = (
-        _scenery(sim, looks, step_fraction, 1),
-        (geometry_shaders.key_particle, geometry_shaders.paint_particle),
-    )
-    now = sim.pool.header[NOW]
+    build, key, size = shaders.build_particle, shaders.key_particle, looks.max_quads
     return [
-        Dispatch(page.rows, 1, *brush, (page.argument(sim.dims, now), scenery)) for page in pages
+        Dispatch(page.rows, size, build, (_particle_inputs(sim, looks, page, step_fraction),), key)
+        for page in pages
     ]
 
 
-def _scenery(
-    sim: Simulation, looks: LookTable, step_fraction: float, particles: int
-) -> ParticleInputs:
-    effects = sim.effects.table.rows
-    has_curves = int(sim.effects.has_curves)
-    states = Local(np.float32, (VISIBLE + 1, particles))
-    times = (np.float32(step_fraction), np.float32(sim.dt))
-    tables = (looks.rows, looks.new_frames, sim.sources.table.rows)
-    return ParticleInputs._make(
-        [states, effects, sim.effects.numbers.rows, has_curves, *times, *tables]
+def _particle_inputs(
+    sim: Simulation, looks: LookTable, page: Page, step_fraction: float, rows: int = 1
+) -> shaders.ParticleInputs:
+    """The inputs of a shader that has room for the states of so many `rows` of a page."""
+    pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
+    states = Local(np.float32, (VISIBLE + 1, rows))
+    tables = pool, effects.table.rows, states, looks.mutated_frames, sim.sources.table.rows
+    draw = ParticleDrawInputs._make([*tables, None, None, None])
+    times = np.float32(step_fraction), np.float32(sim.dt)
+    return shaders.ParticleInputs._make(
+        [draw, looks.rows, effects.numbers.rows, int(effects.has_curves), *times]
     )

@@ -1,16 +1,21 @@
-"""What one invocation paints. Each has a canvas of its own, with room for just its own pieces."""
+"""The compute shaders that turn particles, spring edges and blades into quads or triangles.
+
+One invocation handles one item. A `key_` shader says whether it is drawn and what it is sorted by.
+A `build_` shader runs the CPU's own equations on a `BatchWriter` of its own, with room for just
+that item, and then copies the result to the item's place in the output.
+"""
 
 from typing import Any, NamedTuple
 
 from tuftfx.compute.simulation.row import select_row
 from tuftfx.compute.simulation.tufts import Tuft
-from tuftfx.render.geometry.batches import BATCHES, BatchArrays, BatchWriter
-from tuftfx.render.geometry.blades import BladeStyles
-from tuftfx.render.geometry.grass import Painted, list_blades, paint_blades
-from tuftfx.render.geometry.look_table import Looks
+from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter
+from tuftfx.render.geometry.blade_styles import BladeStyles
+from tuftfx.render.geometry.grass import GrassDrawInputs, Primitives, add_blades, list_blades
+from tuftfx.render.geometry.look_table import LookRows
+from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
-from tuftfx.render.geometry.particle_kernels import paint_edges
-from tuftfx.render.geometry.sprites import paint_quad
+from tuftfx.render.geometry.particle_kernels import add_edges
 from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.grass.storage.patches import PatchRows
 from tuftfx.systems.kernels import equation
@@ -18,43 +23,43 @@ from tuftfx.systems.kernels.primitives import minimum
 from tuftfx.systems.kernels.types import Array, Ints, Record, index
 from tuftfx.systems.math.sort import sortable
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.appearance import (
-    VISIBLE,
-    StateArray,
-    interpolate_block,
-    position_of,
-    state_of,
-)
-from tuftfx.systems.storage.effects import EffectRows, Numbers
-from tuftfx.systems.storage.pool import PoolArray, get_int
-from tuftfx.systems.storage.sources import SourceRows
+from tuftfx.systems.storage.appearance import VISIBLE, interpolate_block, position_of
+from tuftfx.systems.storage.effects import Numbers
+from tuftfx.systems.storage.pool import get_int
 
-BLANK = -1
-"""The blend of a piece that was not painted."""
+NO_BLEND = -1
+"""The blend of a row of the output that nothing was built in."""
+
+_add_particle = LOOKS.dispatcher(on_gpu=True)
 
 
 class OutputBuffer(NamedTuple):
-    """`room` places, from `start` in the drawing order, for the pieces of one kind.
+    """Where a dispatch puts its quads or its vertices, as `kind` says.
 
-    Item n has `pieces` of them. If `places` is None, they are from `first` + n * `pieces`.
-    Otherwise they are from `places[first + n]`. Unless `blends` is None, it notes each piece's.
+    Attributes:
+        rows: Holds `length` of the draw's primitives, from `start` in the drawing order.
+        blends: Unless it is None, it takes the blend of each row.
+        places: Item n starts at `places[first + n]` or, if this is None, at `first + n * size`.
+        size: How many rows each item has.
+        writer: The invocation's own.
     """
 
-    out: Array
-    blends: Any
-    kind: Any
+    rows: Array
+    blends: Ints | None
+    kind: int
     start: int
-    room: int
-    places: Any
+    length: int
+    places: Ints | None
     first: int
-    pieces: Any
-    canvas: BatchArrays
+    size: int
+    writer: BatchWriter
 
 
-class Keys(NamedTuple):
-    """For items from `first` on: whether each is drawn, and what it is sorted by.
+class SortKeys(NamedTuple):
+    """Where a dispatch notes, for items from `first` on, whether each is drawn, and its keys.
 
-    The ranks from `lowest` to `highest` are drawn. Keys count from `lowest` and `first_layer`.
+    The ranks from `min_rank` to `max_rank` are drawn. Keys count from `min_rank` and `min_layer`.
+    `depths` and `layers` are None unless the sort is by depth.
     """
 
     marks: Ints
@@ -62,153 +67,139 @@ class Keys(NamedTuple):
     depths: Ints
     layers: Ints
     first: int
-    lowest: int
-    highest: int
-    first_layer: int
+    min_rank: int
+    max_rank: int
+    min_layer: int
 
 
 class ParticleInputs(NamedTuple):
-    states: StateArray
-    effects: EffectRows
+    """What a shader needs to work out a particle's state at the drawn time, and to draw it."""
+
+    draw: ParticleDrawInputs
+    looks: LookRows
     numbers: Numbers
     has_curves: int
     step_fraction: float
     dt: float
-    looks: Looks
-    new_frames: Ints
-    sources: SourceRows
 
 
-@equation
-def _place_on(sheet: OutputBuffer, nth: int) -> int:
-    if sheet.places is None:
-        return int(sheet.first + nth * sheet.pieces - sheet.start)
-    return int(sheet.places[sheet.first + nth] - sheet.start)
+class EdgeInputs(NamedTuple):
+    """The pairs of rows to join, and the rest of `add_edges`'s arguments.
 
+    `own_edge` and `own_style` are the invocation's own, with one row each to work in.
+    """
 
-@equation
-def _is_on(sheet: OutputBuffer, place: int) -> bool:
-    return bool(-sheet.pieces < place < sheet.room)
-
-
-@equation
-def _hand_in(sheet: OutputBuffer, place: int) -> None:
-    """A piece that was not painted is still zeros, which draw nothing."""
-    batches, counts = sheet.canvas[2], sheet.canvas[3]
-    for nth in range(sheet.pieces):
-        if 0 <= place + nth < sheet.room:
-            sheet.out[place + nth] = sheet.canvas[sheet.kind][nth]
-            if sheet.blends is not None and counts[sheet.kind]:
-                sheet.blends[place + nth] = batches[counts[BATCHES]].blend
-
-
-@equation
-def _take_moment(pool: PoolArray, it: ParticleInputs, place: int) -> None:
-    interpolate_block(
-        pool,
-        it.states,
-        place,
-        1,
-        it.effects,
-        it.numbers,
-        it.has_curves != 0,
-        it.step_fraction,
-        it.dt,
-    )
-
-
-@equation
-def _look_of(pool: PoolArray, it: ParticleInputs) -> Record:
-    """A dead row's effect may have gone."""
-    return it.looks[index(minimum(get_int(pool, c.EFFECT, 0), len(it.looks) - 1))]
-
-
-@equation
-def key_particle(nth: int, keys: Keys, view: View, pool: PoolArray, it: ParticleInputs) -> None:
-    _take_moment(pool, it, 0)
-    look, item = _look_of(pool, it), keys.first + nth
-    keys.marks[item] = it.states[VISIBLE, 0] > 0.0 and keys.lowest <= look.rank <= keys.highest
-    keys.ranks[item] = look.rank - keys.lowest
-    if keys.depths is not None:
-        keys.depths[item] = sortable(-distance_ahead(view[0], position_of(it.states, 0)))
-        keys.layers[item] = look.layer - keys.first_layer
-
-
-@equation
-def paint_particle(nth: int, sheet: OutputBuffer, pool: PoolArray, it: ParticleInputs) -> None:
-    place = _place_on(sheet, nth)
-    if not _is_on(sheet, place):
-        return
-    _take_moment(pool, it, 0)
-    look = _look_of(pool, it)
-    if it.states[VISIBLE, 0] > 0.0:
-        quads, vertices, batches, counts, frames, view = sheet.canvas
-        canvas = BatchWriter(quads, vertices, batches, counts, frames, view[0])
-        stage = ParticleDrawInputs(pool, it.effects, it.states, it.new_frames, it.step_fraction)
-        paint_quad(canvas, stage, look, it.sources, 0, state_of(it.states, 0))
-    _hand_in(sheet, place)
-
-
-@equation
-def paint_edge(
-    nth: int, sheet: OutputBuffer, pool: PoolArray, it: ParticleInputs, edges: Array, solid: int, layer: int,
-    own_edge: Array, styles: Array,
-) -> None:  # fmt: skip
-    place = _place_on(sheet, nth)
-    if not _is_on(sheet, place):
-        return
-    for end in (1, 0):
-        select_row(edges[nth, end])
-        _take_moment(pool, it, end)
-        own_edge[0, end] = end
-    tables = (pool, it.effects, it.states, it.looks)
-    paint_edges(*sheet.canvas, *tables, solid, layer, own_edge, styles)
-    _hand_in(sheet, place)
+    edges: Array
+    layer: int
+    solid: int
+    own_edge: Array
+    own_style: Array
 
 
 class GrassInputs(NamedTuple):
-    """`keys` and `slots` are room for `list_blades`, and `others` are no particles."""
+    """What a shader needs to draw a blade. `keys` and `slots` are room for `list_blades`."""
 
     patches: PatchRows
-    blade_styles: BladeStyles
+    styles: BladeStyles
     layer: int
     step_fraction: float
     keys: Ints
     slots: Ints
-    others: Painted
+    no_particles: Primitives
 
 
 @equation
-def _is_listed(view: View, tuft: Tuft, it: GrassInputs) -> bool:
-    blades, rows = tuft
-    return (
-        list_blades(blades, rows, it.patches, it.blade_styles, view, it.layer, it.keys, it.slots)
-        > 0
+def _first_row(output: OutputBuffer, nth: int) -> int:
+    """Where an item starts in the output, which may be outside it."""
+    if output.places is None:
+        return int(output.first + nth * output.size - output.start)
+    return int(output.places[output.first + nth] - output.start)
+
+
+@equation
+def _overlaps(output: OutputBuffer, first: int) -> bool:
+    return bool(-output.size < first < output.length)
+
+
+@equation
+def _copy_out(output: OutputBuffer, first: int) -> None:
+    """Copy an item's rows to the output. Those that were not built are zeros, and draw nothing."""
+    writer = output.writer
+    built = writer.quads if output.kind == QUADS else writer.vertices
+    for nth in range(output.size):
+        if 0 <= first + nth < output.length:
+            output.rows[first + nth] = built[nth]
+            if output.blends is not None and writer.counts[output.kind]:
+                output.blends[first + nth] = writer.batches[writer.counts[BATCHES]].blend
+
+
+@equation
+def _interpolate(inputs: ParticleInputs, slot: int) -> None:
+    """Work out the selected row's state, into a slot of the invocation's own `states`."""
+    draw, _, numbers, has_curves, step_fraction, dt = inputs
+    interpolate_block(
+        draw.pool, draw.states, slot, 1, draw.effects, numbers, has_curves != 0, step_fraction, dt
     )
 
 
 @equation
-def key_blade(nth: int, keys: Keys, view: View, tuft: Tuft, it: GrassInputs) -> None:
-    item = keys.first + nth
-    keys.marks[item] = _is_listed(view, tuft, it)
-    keys.ranks[item], keys.depths[item], keys.layers[item] = 0, it.keys[0], 0
+def _look_of(inputs: ParticleInputs) -> Record:
+    slot = get_int(inputs.draw.pool, c.EFFECT, 0)
+    return inputs.looks[index(minimum(slot, len(inputs.looks) - 1))]  # a dead row's may have gone
 
 
 @equation
-def paint_blade(nth: int, sheet: OutputBuffer, tuft: Tuft, it: GrassInputs) -> None:
-    place = _place_on(sheet, nth)
-    if not _is_on(sheet, place):
-        return
-    if _is_listed(sheet.canvas[5], tuft, it):
-        first: Any = (0,)
-        paint_blades(
-            *sheet.canvas,
-            *it.others,
-            *tuft,
-            it.patches,
-            it.blade_styles,
-            first,
-            1,
-            it.step_fraction,
-        )
-    _hand_in(sheet, place)
+def key_particle(nth: int, keys: SortKeys, view: View, inputs: ParticleInputs) -> None:
+    _interpolate(inputs, 0)
+    look, item, states = _look_of(inputs), keys.first + nth, inputs.draw.states
+    keys.marks[item] = states[VISIBLE, 0] > 0.0 and keys.min_rank <= look.rank <= keys.max_rank
+    keys.ranks[item] = look.rank - keys.min_rank
+    if keys.depths is not None:
+        keys.depths[item] = sortable(-distance_ahead(view[0], position_of(states, 0)))
+        keys.layers[item] = look.layer - keys.min_layer
+
+
+@equation
+def build_particle(nth: int, output: OutputBuffer, inputs: ParticleInputs) -> None:
+    first, draw = _first_row(output, nth), inputs.draw
+    if _overlaps(output, first):
+        _interpolate(inputs, 0)
+        if draw.states[VISIBLE, 0] > 0.0:
+            _add_particle(output.writer, draw, _look_of(inputs), 0, inputs.step_fraction)
+        _copy_out(output, first)
+
+
+@equation
+def build_edge(nth: int, output: OutputBuffer, inputs: ParticleInputs, grid: EdgeInputs) -> None:
+    first, (edges, layer, solid, edge, style) = _first_row(output, nth), grid
+    if _overlaps(output, first):
+        for end in (1, 0):  # which leaves the first end selected, for its look
+            select_row(edges[nth, end])
+            _interpolate(inputs, end)
+            edge[0, end] = end
+        add_edges(output.writer, inputs.draw, inputs.looks, layer, edge, solid, style)
+        _copy_out(output, first)
+
+
+@equation
+def _is_drawn(view: View, tuft: Tuft, inputs: GrassInputs) -> bool:
+    grass = GrassDrawInputs(tuft.blades, tuft.rows, inputs.patches, inputs.styles)
+    return list_blades(grass, view, inputs.layer, inputs.keys, inputs.slots) > 0
+
+
+@equation
+def key_blade(nth: int, keys: SortKeys, view: View, tuft: Tuft, inputs: GrassInputs) -> None:
+    item = keys.first + nth
+    keys.marks[item] = _is_drawn(view, tuft, inputs)
+    keys.ranks[item], keys.depths[item], keys.layers[item] = 0, inputs.keys[0], 0
+
+
+@equation
+def build_blade(nth: int, output: OutputBuffer, tuft: Tuft, inputs: GrassInputs) -> None:
+    first, writer = _first_row(output, nth), output.writer
+    if _overlaps(output, first):
+        if _is_drawn(writer.camera, tuft, inputs):
+            slots: Any = (0,)  # a constant in place of an array, for a tuft of one blade
+            grass = GrassDrawInputs(tuft.blades, tuft.rows, inputs.patches, inputs.styles)
+            add_blades(writer, grass, inputs.no_particles, slots, 1, inputs.step_fraction)
+        _copy_out(output, first)

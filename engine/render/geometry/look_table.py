@@ -1,189 +1,113 @@
-"""The table of how each effect in use is drawn."""
+"""The table of how each effect in use is drawn, and of the order that effects are drawn in."""
 
 from collections.abc import Hashable, Iterable
-from typing import Annotated, Any, TypeAlias, cast
+from typing import Annotated, TypeAlias, cast
 
 import numpy as np
 
-from tuftfx.components import looks
-from tuftfx.components.base.checks import in_3d
-from tuftfx.components.base.outlines import padded
-from tuftfx.components.mesh import Mesh
+from tuftfx.components.looks import PLAYBACKS, Look, Sprite, frame_pixels
 from tuftfx.render.atlas import Atlas
-from tuftfx.render.geometry.batches import CRISP, HARD_EDGED, OVER, STYLE, blend_code
+from tuftfx.render.geometry.batches import style_of
+from tuftfx.render.geometry.looks import LOOKS
+from tuftfx.render.geometry.mesh_table import MeshTable
 from tuftfx.systems.kernels.types import Array, ArrayType
-from tuftfx.systems.math.ramps import SPAN
-from tuftfx.systems.math.vectors import VEC, axes_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import EffectEntry
-from tuftfx.systems.storage.heap import Heap, grown_to, record_type, set_fields
+from tuftfx.systems.storage.heap import grown_to, set_fields
 
-SPRITE, POINT, LINE, ORIENTED, RADIAL, PATH, STRAND, MESHES = range(8)
-LOOP, ONCE, PING_PONG, OVER_LIFE = range(len(looks.PLAYBACKS))
+LOOK = LOOKS.row_type()
+"""How one effect is drawn. `frames` is a run of the atlas's frames or, for meshes, of models.
+`layer` and `rank` are the places of its layer, and of the effect, in the drawing order."""
 
-LOOK = record_type(
-    mode="i4", style=STYLE, frames=SPAN, playback="i4", center=VEC, from_emitter="?", taper="?",
-    layer="i4", rank="i4",
-)  # fmt: skip
-"""For MESHES, `frames` is a run of models."""
+LookRows: TypeAlias = Annotated[Array, ArrayType(LOOK)]
+LayerName: TypeAlias = str | int
 
-MODEL = record_type(facets=SPAN, outward="f4")
-"""`outward` is 1 or -1 if the mesh is closed and wound one way, so its far side can be skipped."""
+EVERY_LAYER, NO_LAYER = -1, -2
+"""These can stand where a layer's index does."""
 
-FACET = record_type(a=VEC, b=VEC, c=VEC, a_color="i4", b_color="i4", c_color="i4")
-
-Looks: TypeAlias = Annotated[Array, ArrayType(LOOK)]
-Models: TypeAlias = Annotated[Array, ArrayType(MODEL)]
-Facets: TypeAlias = Annotated[Array, ArrayType(FACET)]
-
-_NAMED = {
-    "alpha": (OVER, 0, True, False),
-    "add": (OVER, 0, True, True),
-    "multiply": (blend_code("dst_color", "one_minus_src_alpha"), 0, True, False),
-    "screen": (blend_code("one", "one_minus_src_color"), 0, True, False),
-}
-_SYNONYMS = {("src_alpha", "one_minus_src_alpha"): "alpha", ("src_alpha", "one"): "add"}
+_MESHES = object()
+"""Takes the place of an atlas key for a look whose frames are models."""
 
 
-def style_of(blend: Any, flags: int = 0) -> tuple[int, int, bool, bool]:
-    blend = _SYNONYMS.get(blend, blend)
-    if isinstance(blend, str):
-        code, _, premultiplies, glows = _NAMED[blend]
-        return code, flags, premultiplies, glows
-    # Texels already carry their alpha, so a source factor of src_alpha goes into the tint.
-    source, destination = blend
-    folds = source == "src_alpha" and "src_color" not in destination
-    # With most pairs a transparent source still changes the picture, so edges cannot fade.
-    return blend_code("one" if folds else source, destination), flags | HARD_EDGED, folds, False
-
-
-def in_drawing_order(layers: Iterable[str | int]) -> list[str | int]:
-    """By number, with names counting as 0."""
+def in_drawing_order(layers: Iterable[LayerName]) -> list[LayerName]:
+    """Sort layers by number, with names counting as 0."""
     return sorted(layers, key=lambda name: 0 if isinstance(name, str) else name)
 
 
 class LookTable:
-    """Follows one simulation's effects.
+    """A LOOK row for each of one simulation's effects, at the effect's slot.
 
     Attributes:
-        layers: The place of each layer in the drawing order.
-        new_frames: The frame for each number in the NEW_TEXTURE column.
+        layers: The index of each layer in the drawing order.
+        mutated_frames: The atlas frame for each number in the NEW_TEXTURE column.
         textures: The atlas keys in use.
-        modes: The modes in use.
-        all_glow: Whether every effect is additive, so that their order makes no difference.
+        ranks: How many places the drawing order of effects has.
+        max_quads: How many quads a particle of any of the effects can become.
+        all_additive: Whether every effect is additive, so that their order makes no difference.
+        has_strands: Whether any effect is a ribbon through its emitter's particles.
     """
 
-    def __init__(self) -> None:
-        self.rows = np.zeros(8, LOOK)
-        self.models, self.facets = Heap(MODEL), Heap(FACET)
-        self.layers: dict[str | int, int] = {}
-        self.new_frames = np.zeros(1, np.int32)
+    def __init__(self, atlas: Atlas) -> None:
+        self.atlas, self.rows, self.meshes = atlas, np.zeros(8, LOOK), MeshTable(atlas.solid)
+        self.layers: dict[LayerName, int] = {}
+        self.mutated_frames = np.zeros(1, np.int32)
         self.textures: set[Hashable] = set()
-        self.modes: set[int] = set()
-        self.all_glow, self.ranks, self.max_facets = False, 0, 0
+        self.ranks, self.max_quads, self.all_additive, self.has_strands = 0, 1, False, False
         self._entries: dict[int, tuple[EffectEntry, Hashable]] = {}
-        self._seen = (-1, -1)
+        self._revision = (-1, -1)
 
-    def follow(self, sim: Simulation, atlas: Atlas) -> bool:
-        """Says whether anything changed."""
-        state, entries = (sim.effects.revision, len(sim.new_textures)), sim.effects.entries
-        if state == self._seen:
+    def update(self, sim: Simulation) -> bool:
+        """Bring the rows up to date with the effects in use, and say whether anything changed."""
+        revision, entries = (sim.effects.revision, len(sim.new_textures)), sim.effects.entries
+        if revision == self._revision:
             return False
         for slot in [s for s, (entry, _) in self._entries.items() if entries.get(s) is not entry]:
-            self._forget(slot)
+            if self._entries.pop(slot)[1] is _MESHES:
+                self.meshes.free(*self.rows[slot]["frames"].item())
         self.rows = grown_to(self.rows, sim.effects.table.used)
         for slot in sorted(entries.keys() - self._entries.keys()):
-            key = self._describe(slot, entries[slot].variant.effect.look, atlas)
+            key = self._fill_row(slot, entries[slot].variant.effect.look)
             self._entries[slot] = (entries[slot], key)
-        frames = [atlas.frames_for(t, lambda t=t: [t.pixels])[0] for t in sim.new_textures]  # type: ignore[misc]
-        self.new_frames = np.array([0, *frames], np.int32)
+        frames = [self.atlas.frames_for(t, lambda t=t: [t.pixels])[0] for t in sim.new_textures]  # type: ignore[misc]
+        self.mutated_frames = np.array([0, *frames], np.int32)
         self.textures = {key for _, key in self._entries.values()} | set(sim.new_textures)
         self._rank(entries)
-        self._seen = state
+        self._revision = revision
         return True
+
+    def layer_index(self, name: LayerName | None) -> int:
+        """The index of a layer, which is EVERY_LAYER for None, and NO_LAYER if it is unused."""
+        return EVERY_LAYER if name is None else self.layers.get(name, NO_LAYER)
 
     def _rank(self, entries: dict[int, EffectEntry]) -> None:
         """Layers go by number and then by first use; within one, effects go by first use."""
         names = dict.fromkeys(entry.variant.effect.layer for entry in entries.values())
-        self.layers = {name: place for place, name in enumerate(in_drawing_order(names))}
+        self.layers = {name: nth for nth, name in enumerate(in_drawing_order(names))}
         groups = [(self.layers[e.variant.effect.layer], e.variant.family) for e in entries.values()]
         ranks = {g: i for i, g in enumerate(sorted(dict.fromkeys(groups), key=lambda g: g[0]))}
-        slots = list(entries)
-        self.rows["layer"][slots] = [layer for layer, _ in groups]
-        self.rows["rank"][slots] = [ranks[group] for group in groups]
-        self.ranks, self.modes = len(ranks), set(self.rows["mode"][slots].tolist())
-        self.all_glow = bool(self.rows["style"]["glows"][slots].all())
+        rows, slots = self.rows, list(entries)
+        rows["layer"][slots] = [layer for layer, _ in groups]
+        rows["rank"][slots] = [ranks[group] for group in groups]
+        self.ranks, self.max_quads = len(ranks), max(rows["max_quads"][slots].tolist(), default=1)
+        self.all_additive = all(rows["style"]["is_additive"][slots].tolist())
+        self.has_strands = any(rows["is_strand"][slots].tolist())
 
-    def _describe(self, slot: int, look: Any, atlas: Atlas) -> Hashable:
-        """Fill a row, and return the atlas key of its frames."""
-        self.rows[slot] = np.zeros((), LOOK)
-        flags = CRISP | HARD_EDGED if getattr(look, "crisp", False) else 0
+    def _fill_row(self, slot: int, look: Look) -> Hashable:
+        """Fill a row as the look's kind says, and return the atlas key of its frames."""
+        mode, kind = LOOKS.find(look)
+        source, frames = kind.frames(look), (self.atlas.solid, 1)
+        fields = {name: value_of(look) for name, (_, value_of) in kind.parameters.items()}
         key: Hashable = None
-        mode, frames = SPRITE, (atlas.solid, 1)
-        match look:
-            case looks.Sprite():
-                key = (cast(Hashable, look.texture), look.frames, look.grid)
-                frames = atlas.frames_for(key, lambda: looks.frame_pixels(look))
-                mode = self._describe_sprite(slot, look)
-            case looks.Object() if isinstance(look.members[0], Mesh):
-                mode, frames = MESHES, self._store_models(look.members)
-            case looks.Object():
-                images: Any = look.members
-                key = (images, None, None)
-                frames = atlas.frames_for(key, lambda: [image.pixels for image in images])
-            case looks.Ribbon():
-                image: Any = look.texture
-                key = (image, None, None)
-                frames = atlas.frames_for(key, lambda: [image.pixels])
-                mode = PATH if look.through == "path" else STRAND
-                self.rows[slot]["taper"] = look.taper
-            case _:
-                mode, flags = LINE if isinstance(look, looks.Line) else POINT, CRISP | HARD_EDGED
-        set_fields(self.rows, slot, mode=mode, style=style_of(look.blend, flags), frames=frames)
+        if isinstance(source, Sprite):
+            key = (cast(Hashable, source.texture), source.frames, source.grid)
+            frames = self.atlas.frames_for(key, lambda: frame_pixels(source))
+            fields |= {"is_textured": True, "playback": PLAYBACKS.index(source.playback)}
+        elif source:
+            key, frames = _MESHES, self.meshes.store(source)
+        style = style_of(look.blend, kind.crisp or getattr(look, "crisp", False))
+        self.rows[slot] = np.zeros((), LOOK)
+        set_fields(
+            self.rows, slot, mode=mode, style=style, frames=frames, max_quads=kind.max_quads,
+            **fields,
+        )  # fmt: skip
         return key
-
-    def _describe_sprite(self, slot: int, look: looks.Sprite) -> int:
-        set_fields(self.rows, slot, playback=looks.PLAYBACKS.index(look.playback))
-        if not isinstance(look, looks.RadialSprite):
-            return ORIENTED if isinstance(look, looks.OrientedSprite) else SPRITE
-        center = in_3d(look.center) if isinstance(look.center, tuple) else (0, 0, 0)
-        set_fields(self.rows, slot, center=center, from_emitter=look.center == "emitter")
-        return RADIAL
-
-    def _store_models(self, meshes: Any) -> tuple[int, int]:
-        models = []
-        for mesh in meshes:
-            corners, facets = padded(mesh.vertices)[mesh.faces], np.zeros(len(mesh.faces), FACET)
-            colors = None if mesh.colors is None else mesh.colors.view(np.int32)[mesh.faces, 0]
-            for nth, name in enumerate("abc"):
-                axes_of(facets[name])[:] = corners[:, nth]
-                facets[f"{name}_color"] = -1 if colors is None else colors[:, nth]
-            models.append(((self.facets.store(facets), len(facets)), _outward(mesh, corners)))
-            self.max_facets = max(self.max_facets, len(facets))
-        return self.models.store(models), len(models)
-
-    def _forget(self, slot: int) -> None:
-        del self._entries[slot]
-        if self.rows[slot]["mode"] == MESHES:
-            first, count = self.rows[slot]["frames"].item()
-            for facets in self.models.rows["facets"]["first"][first : first + count]:
-                self.facets.free(facets)
-            self.models.free(first)
-
-
-def _outward(mesh: Mesh, corners: Array) -> float:
-    areas = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-    volume = (corners[:, 0] * areas).sum()
-    may_be_closed = np.abs(areas.sum(axis=0)).sum() <= 1e-6 * np.abs(areas).sum()
-    is_solid = may_be_closed and abs(volume) > 1e-9 * np.ptp(corners) ** 3 and _is_closed(mesh)
-    return float(np.sign(volume)) if is_solid else 0.0
-
-
-def _is_closed(mesh: Mesh) -> bool:
-    """Whether each edge is walked as often one way as the other. This is the slow test."""
-    points = padded(mesh.vertices) + 0.0  # adding 0 makes -0 into 0
-    _, welded = np.unique(points.view(f"V{3 * points.itemsize}"), return_inverse=True)
-    tails = welded.reshape(-1)[mesh.faces]
-    heads = np.roll(tails, 1, axis=1)
-    there, back = (np.sort(a * len(points) + b, None) for a, b in ((tails, heads), (heads, tails)))
-    return np.array_equal(there, back)

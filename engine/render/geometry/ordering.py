@@ -1,6 +1,6 @@
-"""Which particles are drawn, and in what order."""
+"""Kernels that list the particles to draw, and give them keys for a `Sorter`."""
 
-from tuftfx.render.geometry.look_table import STRAND, Looks
+from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
 from tuftfx.render.geometry.ribbons import NO_LINK
 from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.kernels import kernel
@@ -11,14 +11,12 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE, StateArray, position_of
 from tuftfx.systems.storage.pool import ROWS, PoolArray, get_int
 
-EVERY_LAYER = -1
-
 
 @kernel
 def list_drawn(
-    pool: PoolArray, states: StateArray, looks: Looks, layer: int, keys: Ints, rows: Ints
+    pool: PoolArray, states: StateArray, looks: LookRows, layer: int, keys: Ints, rows: Ints
 ) -> int:
-    """List the rows to draw in birth order, each with its effect's rank as its key."""
+    """List a layer's visible rows in birth order, keyed by their effects' ranks, and count them."""
     count = 0
     for row in range(pool[ROWS]):
         look = looks[index(get_int(pool, c.EFFECT, row))]
@@ -30,25 +28,27 @@ def list_drawn(
 
 @kernel
 def key_by_depth(states: StateArray, view: View, keys: Ints, rows: Ints, count: int) -> None:
+    """Give the listed rows keys that put the far ones first."""
     for i in range(count):
         keys[i] = sortable(-distance_ahead(view[0], position_of(states, rows[i])))
 
 
 @kernel
-def key_by_layer(pool: PoolArray, looks: Looks, keys: Ints, rows: Ints, count: int) -> None:
+def key_by_layer(pool: PoolArray, looks: LookRows, keys: Ints, rows: Ints, count: int) -> None:
+    """Give the listed rows the indices of their layers as keys."""
     for i in range(count):
         keys[i] = looks[index(get_int(pool, c.EFFECT, rows[i]))].layer
 
 
 @kernel
 def list_strands(
-    pool: PoolArray, looks: Looks, drawn: Ints, count: int, keys: Ints, rows: Ints
+    pool: PoolArray, looks: LookRows, drawn: Ints, count: int, keys: Ints, rows: Ints
 ) -> int:
-    """List the drawn rows that ribbons run through, with a key for each ribbon."""
+    """List the drawn rows that strands run through, with a key for each strand, and count them."""
     found = 0
     for i in range(count):
         look = looks[index(get_int(pool, c.EFFECT, drawn[i]))]
-        if look.mode == STRAND:
+        if look.is_strand:
             keys[found] = derive_key(look.rank, get_int(pool, c.STRAND, drawn[i]))
             rows[found] = drawn[i]
             found += 1
@@ -59,7 +59,6 @@ def list_strands(
 def link_strands(keys: Ints, rows: Ints, count: int, links: Ints) -> None:
     """With the rows sorted by key, note each one's older and newer neighbour."""
     for i in range(count):
-        links[2 * rows[i]] = rows[i - 1] if i > 0 and keys[i - 1] == keys[i] else NO_LINK
-        links[2 * rows[i] + 1] = (
-            rows[i + 1] if i + 1 < count and keys[i + 1] == keys[i] else NO_LINK
-        )
+        older = rows[i - 1] if i > 0 and keys[i - 1] == keys[i] else NO_LINK
+        newer = rows[i + 1] if i + 1 < count and keys[i + 1] == keys[i] else NO_LINK
+        links[2 * rows[i]], links[2 * rows[i] + 1] = older, newer

@@ -1,45 +1,79 @@
-"""What drawing needs to know of a particle beyond its moment: its tail, its angle, its frame."""
+"""What a look's equation is given, and helpers that read a particle's tail, angle and frame."""
 
 from typing import NamedTuple
 
-from tuftfx.render.geometry.look_table import LOOP, OVER_LIFE, PING_PONG
+from tuftfx.components.looks import PLAYBACKS
+from tuftfx.render.geometry.mesh_table import MeshInputs
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, minimum
-from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
+from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, ticks_lived
+from tuftfx.systems.storage.sources import SourceRows
+
+LOOP, ONCE, PING_PONG, OVER_LIFE = range(len(PLAYBACKS))
 
 
 class ParticleDrawInputs(NamedTuple):
-    """`step_fraction` is how far through the latest step the drawn time is."""
+    """The tables that looks read in one draw. A shader has None for the last three.
+
+    Attributes:
+        states: Every row's position, size and colour at the drawn time.
+        mutated_frames: The atlas frame for each number in the NEW_TEXTURE column.
+        paths: The recent positions of the particles that keep them.
+        links: Two for each row of a strand: the rows of its older and its newer neighbour.
+    """
 
     pool: PoolArray
     effects: EffectRows
     states: StateArray
-    new_frames: Ints
+    mutated_frames: Ints
+    sources: SourceRows
+    paths: Floats
+    links: Ints
+    meshes: MeshInputs
+
+
+class DrawnParticle(NamedTuple):
+    """The particle that a look is to draw.
+
+    Attributes:
+        row: Its row of the pool.
+        look: Its effect's LOOK row, which has the look's own parameters.
+        state: Its position, age, size and colour at the drawn time.
+        frame: The row of the atlas's frames that it shows now or, for a mesh, of the models.
+        step_fraction: How far through the latest step the drawn time is, from 0 to 1.
+    """
+
+    row: int
+    look: Record
+    state: InterpolatedState
+    frame: int
     step_fraction: float
 
 
 @equation
-def position_a_step_ago(pool: PoolArray, row: int, step_fraction: float) -> Vec:
-    since = get(pool, c.PHASE, row) if ticks_lived(pool, row) == 2 else 0.0
-    share = clamp((step_fraction - since) / (1.0 - since), 0.0, 1.0)
-    return lerp(get_vec(pool, c.OLDER, row), get_vec(pool, c.PREVIOUS, row), share)
+def frame_of(inputs: ParticleDrawInputs, look: Record, row: int, state: InterpolatedState) -> int:
+    """The frame that a particle shows now. A MutationBox's texture replaces a look's images."""
+    pool, mutated = inputs.pool, get_int(inputs.pool, c.NEW_TEXTURE, row)
+    if mutated and look.is_textured:
+        return i64(inputs.mutated_frames[index(mutated)])
+    first, count = i64(look.frames.first), look.frames.count
+    if count == 1:
+        return first
+    seconds, start = get(pool, c.FRAME_TIME, row), clamp(get(pool, c.FRAME, row), 0.0, 1e9)
+    played = state.age / seconds if seconds > 0.0 else 0.0
+    return first + _frame_number(look.playback, count, start, played, state.time)
 
 
 @equation
-def angle_of(pool: PoolArray, row: int, moment: InterpolatedState) -> float:
-    return get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * moment.age
-
-
-@equation
-def frame_number(playback: int, count: int, start: float, played: float, time: float) -> int:
-    """`played` is the frames' worth of time since birth, and `time` the share of its life."""
+def _frame_number(playback: int, count: int, start: float, played: float, t: float) -> int:
+    """`played` is the time since birth in frames, and `t` is that as a fraction of the life."""
     if playback == OVER_LIFE:
-        return (i64(start) + minimum(i64(time * f32(count) + 1e-4), count - 1)) % count
+        return (i64(start) + minimum(i64(t * f32(count) + 1e-4), count - 1)) % count
     number = i64(start) + i64(floor(clamp(played * (1.0 + 1e-6) + 1e-4, 0.0, 1e15)))
     if playback == PING_PONG:
         number %= 2 * count - 2
@@ -48,20 +82,14 @@ def frame_number(playback: int, count: int, start: float, played: float, time: f
 
 
 @equation
-def frame_of(stage: ParticleDrawInputs, look: Record, row: int, moment: InterpolatedState) -> int:
-    """A row of the atlas's frames or, for meshes, of the models."""
-    pool = stage.pool
-    if look.frames.count == 1:
-        return i64(look.frames.first)
-    seconds, start = get(pool, c.FRAME_TIME, row), clamp(get(pool, c.FRAME, row), 0.0, 1e9)
-    played = moment.age / seconds if seconds > 0.0 else 0.0
-    return i64(
-        look.frames.first
-        + frame_number(look.playback, look.frames.count, start, played, moment.time)
-    )
+def position_a_step_ago(pool: PoolArray, p: DrawnParticle) -> Vec:
+    """Where a particle was one step before the drawn time, or else where it was born."""
+    since = get(pool, c.PHASE, p.row) if ticks_lived(pool, p.row) == 2 else 0.0
+    t = clamp((p.step_fraction - since) / (1.0 - since), 0.0, 1.0)
+    return lerp(get_vec(pool, c.OLDER, p.row), get_vec(pool, c.PREVIOUS, p.row), t)
 
 
 @equation
-def texture_of(stage: ParticleDrawInputs, look: Record, row: int, moment: InterpolatedState) -> int:
-    mutated = get_int(stage.pool, c.NEW_TEXTURE, row)
-    return i64(stage.new_frames[index(mutated)]) if mutated else frame_of(stage, look, row, moment)
+def angle_of(pool: PoolArray, p: DrawnParticle) -> float:
+    """A particle's rotation at the drawn time, in degrees."""
+    return get(pool, c.ROTATION, p.row) + get(pool, c.SPIN, p.row) * p.state.age

@@ -1,14 +1,13 @@
-"""Chooses the particles to draw, orders them, and paints them."""
-
-from typing import Any
+"""Chooses the particles to draw on the CPU, sorts them, and adds them to the batches."""
 
 import numpy as np
 
-from tuftfx.render.atlas import Atlas
 from tuftfx.render.geometry import ordering
-from tuftfx.render.geometry.batches import STYLE, BatchArrays
-from tuftfx.render.geometry.look_table import STRAND, LookTable
-from tuftfx.render.geometry.particle_kernels import paint_edges, paint_particles
+from tuftfx.render.geometry.batches import STYLE, BatchWriter
+from tuftfx.render.geometry.draw_plan import DrawItem
+from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
+from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
+from tuftfx.render.geometry.particle_kernels import add_edges, add_particles
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.math.sort import Sorter
 from tuftfx.systems.simulation import Simulation
@@ -18,69 +17,62 @@ from tuftfx.systems.storage.pool import ROWS
 
 
 class ParticleBatcher:
-    """Follows one simulation's particles: a world's own, or the puppets of its spring points."""
+    """Builds the primitives of one simulation's particles: a world's own, or its spring sprites.
 
-    def __init__(self, atlas: Atlas) -> None:
-        self.looks, self._atlas = LookTable(), atlas
-        self._states, self._has_states = np.zeros((0, 0), np.float32), False
-        self._rows, self._spare = Sorter(), Sorter()
-        self._links, self._edge_style = np.zeros(0, np.int32), np.zeros(1, STYLE)
+    Attributes:
+        inputs: What all the layers of a draw share. Set it to None when a new draw begins.
+    """
 
-    def follow(self, sim: Simulation) -> bool:
-        """Begin a draw, whose layers will share their moments. Says whether any look changed."""
-        self._has_states = False
-        return self.looks.follow(sim, self._atlas)
+    def __init__(self, looks: LookTable) -> None:
+        self.inputs: ParticleDrawInputs | None = None
+        self._looks, self._drawn, self._strands = looks, Sorter(), Sorter()
+        self._states, self._links = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
+        self._edge_style = np.zeros(1, STYLE)
 
-    def paint(
-        self, sim: Simulation, canvas: BatchArrays, layer: Any, by_depth: bool, step_fraction: float,
-        edges: Array | None,
+    def add(
+        self, writer: BatchWriter, sim: Simulation, item: DrawItem, step_fraction: float,
+        edges: Array | None = None,
     ) -> None:  # fmt: skip
-        """A `layer` of None is all of them. `edges` are pairs of rows to join by lines."""
-        looks, spare, solid = self.looks, self._spare, self._atlas.solid
-        place = ordering.EVERY_LAYER if layer is None else looks.layers.get(layer)
-        if place is None or not sim.pool.header[ROWS]:
+        """Add the particles of an item, over `edges`: pairs of rows to join by lines."""
+        looks, rows = self._looks, sim.pool.header[ROWS]
+        if not rows:
             return
-        if not self._has_states:
-            self._states, self._has_states = (
-                interpolated_states(sim, step_fraction, self._states),
-                True,
-            )
-        tables = (sim.pool.data, sim.effects.table.rows, self._states, looks.rows)
+        if self.inputs is None:
+            self._states = interpolated_states(sim, step_fraction, self._states)
+            if looks.has_strands:
+                self._links = grown_to(self._links, 2 * rows)
+            self.inputs = ParticleDrawInputs(
+                sim.pool.data, sim.effects.table.rows, self._states, looks.mutated_frames,
+                sim.sources.table.rows, sim.paths.floats, self._links, looks.meshes.inputs,
+            )  # fmt: skip
         if edges is not None:
-            paint_edges(*canvas, *tables, solid, place, edges, self._edge_style)
-        count = self._order(sim, canvas[-1], place, by_depth)
-        spare.reserve(looks.max_facets)
-        paint_particles(
-            *canvas, *tables, looks.new_frames, step_fraction,
-            looks.models.rows, looks.facets.rows, solid, spare.keys, spare.items, spare.scratch,
-            sim.sources.table.rows, sim.paths.floats, self._links, self._rows.items, count,
-        )  # fmt: skip
+            solid = looks.atlas.solid
+            add_edges(writer, self.inputs, looks.rows, item.layer, edges, solid, self._edge_style)
+        self._drawn.reserve(rows)
+        count = self._sort(sim.pool.data, writer.camera, item)
+        add_particles(writer, self.inputs, looks.rows, self._drawn.items, count, step_fraction)
 
-    def _order(self, sim: Simulation, view: Array, layer: int, by_depth: bool) -> int:
+    def _sort(self, pool: Array, view: Array, item: DrawItem) -> int:
         """List the rows to draw, in order, and return how many there are."""
-        pool, looks, rows = sim.pool.data, self.looks, self._rows
-        rows.reserve(sim.pool.header[ROWS])
-        count = ordering.list_drawn(pool, self._states, looks.rows, layer, rows.keys, rows.items)
-        if STRAND in looks.modes:
-            self._link_strands(sim, count)
+        looks, drawn, states = self._looks, self._drawn, self._states
+        count = ordering.list_drawn(pool, states, looks.rows, item.layer, drawn.keys, drawn.items)
+        if looks.has_strands:
+            self._link_strands(pool, count)
         bits = 16 if looks.ranks < 2**16 else 32
         if looks.ranks > 1:
-            rows.sort(count, bits)
-        if by_depth and not looks.all_glow:
-            ordering.key_by_depth(self._states, view, rows.keys, rows.items, count)
-            rows.sort(count)
-            if layer == ordering.EVERY_LAYER and len(looks.layers) > 1:
-                ordering.key_by_layer(pool, looks.rows, rows.keys, rows.items, count)
-                rows.sort(count, bits)
+            drawn.sort(count, bits)
+        if item.by_depth:
+            ordering.key_by_depth(states, view, drawn.keys, drawn.items, count)
+            drawn.sort(count)
+            if item.layer == EVERY_LAYER and len(looks.layers) > 1:
+                ordering.key_by_layer(pool, looks.rows, drawn.keys, drawn.items, count)
+                drawn.sort(count, bits)
         return count
 
-    def _link_strands(self, sim: Simulation, count: int) -> None:
-        """The rows to draw are still in birth order."""
-        strands, drawn = self._spare, self._rows.items
+    def _link_strands(self, pool: Array, count: int) -> None:
+        """Find each strand particle's neighbours, while the drawn rows are in birth order."""
+        strands, looks, drawn = self._strands, self._looks.rows, self._drawn.items
         strands.reserve(count)
-        self._links = grown_to(self._links, 2 * sim.pool.header[ROWS])
-        found = ordering.list_strands(
-            sim.pool.data, self.looks.rows, drawn, count, strands.keys, strands.items
-        )
+        found = ordering.list_strands(pool, looks, drawn, count, strands.keys, strands.items)
         strands.sort(found)
         ordering.link_strands(strands.keys, strands.items, found, self._links)

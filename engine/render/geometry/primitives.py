@@ -1,4 +1,7 @@
-"""Adds sprites, lines, tapers and triangles to a canvas, on grids that both renderers hold."""
+"""Adds sprites, lines, tapers and triangles to a draw's batches. Lengths are in pixels.
+
+Positions are rounded to grids that both renderers hold exactly, so that their pictures agree.
+"""
 
 import math
 from typing import NamedTuple
@@ -13,7 +16,7 @@ from tuftfx.render.geometry.batches import (
     TAPERED,
     VERTICES,
     BatchWriter,
-    claim,
+    reserve,
 )
 from tuftfx.render.view import ScreenPoint, in_depth
 from tuftfx.systems.kernels import equation
@@ -23,17 +26,52 @@ from tuftfx.systems.math.vectors import clamp
 from tuftfx.systems.storage.appearance import Color, pack_color
 
 MAX_CACHED_SIZE = 64
-_FARTHEST = f32(1e9)
-_GUARD = f32(30000)
+_MAX_PIXELS = f32(1e9)
+_GUARD_BAND = f32(30000)
 
 
 class QuadStyle(NamedTuple):
+    """What fills a quad: a STYLE row, a frame of the atlas, and the colour that multiplies it."""
+
     style: Record
     frame: int
     color: Color
 
 
+class ScreenRect(NamedTuple):
+    """Where a sprite lies on screen. Its width, and the texture's x, run along (cos, sin).
+
+    `slope` is the depth that it gains from its centre to its leading edge.
+    """
+
+    center: ScreenPoint
+    width: float
+    height: float
+    cos: float
+    sin: float
+    slope: float
+
+
+class ScreenHeading(NamedTuple):
+    """The direction and the length of a segment on screen."""
+
+    cos: float
+    sin: float
+    length: float
+
+
+class CrossSection(NamedTuple):
+    """One end of a piece of a blade, `fraction` of the way along it. `color` is from `tint`."""
+
+    point: ScreenPoint
+    fraction: float
+    half_width: float
+    color: int
+
+
 class Corner(NamedTuple):
+    """A corner of a triangle, with the fields of a VERTEX. `color` is from `tint`."""
+
     x: float
     y: float
     depth: float
@@ -43,21 +81,33 @@ class Corner(NamedTuple):
     color: int
 
 
+class _Parallelogram(NamedTuple):
+    """The shape of a QUAD."""
+
+    center: ScreenPoint
+    slope: float
+    ux: float
+    uy: float
+    vx: float
+    vy: float
+
+
 @equation
-def shaded(style: Record, color: Color, coverage: float) -> int:
-    """A colour as it multiplies premultiplied texels."""
+def tint(style: Record, color: Color, coverage: float) -> int:
+    """Pack a colour in the form that multiplies premultiplied texels. `coverage` fades it."""
     alpha = color.alpha * coverage
-    share = alpha * (1.0 / 255.0) if style.premultiplies else 1.0
-    red, green, blue = color.red * share, color.green * share, color.blue * share
-    return pack_color(Color(red, green, blue, 0.0 if style.glows else alpha))
+    scale = alpha * (1.0 / 255.0) if style.premultiplies else 1.0
+    red, green, blue = color.red * scale, color.green * scale, color.blue * scale
+    return pack_color(Color(red, green, blue, 0.0 if style.is_additive else alpha))
 
 
 @equation
 def _set_paint(
     paint: Record, frame: Record, color: int, flags: int, width: float, height: float
 ) -> None:
+    """Choose the level of `frame` that suits a size on screen."""
     if flags & CRISP:
-        width = height = _FARTHEST
+        width = height = _MAX_PIXELS
     left, columns = level_for(width, frame.width)
     top, rows = level_for(height, frame.height)
     paint.color, paint.first_texel = color, frame.first_texel + top * frame.pitch + left
@@ -66,23 +116,30 @@ def _set_paint(
 
 
 @equation
+def _set_shape(quad: Record, shape: _Parallelogram) -> None:
+    center, quad.slope, quad.ux, quad.uy, quad.vx, quad.vy = shape
+    quad.x, quad.y, quad.depth = center.x, center.y, center.depth
+
+
+@equation
 def _add_quad(
-    canvas: BatchWriter, brush: QuadStyle, coverage: float, flags: int, center: ScreenPoint, slope: float,
-    ux: float, uy: float, vx: float, vy: float, width: float, height: float,
+    writer: BatchWriter, fill: QuadStyle, shape: _Parallelogram, coverage: float, flags: int,
+    width: float, height: float,
 ) -> None:  # fmt: skip
-    reach_x, reach_y, view = abs(ux) + abs(vx) + 1.0, abs(uy) + abs(vy) + 1.0, canvas.camera
+    """Add a textured quad, unless it is out of view or would change no pixel."""
+    center, view, style = shape.center, writer.camera[0], fill.style
+    reach_x, reach_y = abs(shape.ux) + abs(shape.vx) + 1.0, abs(shape.uy) + abs(shape.vy) + 1.0
     on_screen = (
         -reach_x < center.x < view.width + reach_x and -reach_y < center.y < view.height + reach_y
     )
-    color = shaded(brush.style, brush.color, coverage)
-    shows = color != 0 or not brush.style.premultiplies or brush.style.flags & HARD_EDGED != 0
+    color = tint(style, fill.color, coverage)
+    shows = color != 0 or not style.premultiplies or style.flags & HARD_EDGED != 0
     if on_screen and in_depth(center) and shows:
-        place = claim(canvas, QUADS, brush.style.blend, 1)
-        if place < len(canvas.quads):
-            quad = canvas.quads[index(place)]
-            quad.x, quad.y, quad.depth, quad.slope = center.x, center.y, center.depth, slope
-            quad.ux, quad.uy, quad.vx, quad.vy = ux, uy, vx, vy
-            _set_paint(quad.paint, canvas.frames[index(brush.frame)], color, flags, width, height)
+        slot = reserve(writer, QUADS, style.blend, 1)
+        if slot < len(writer.quads):
+            quad = writer.quads[index(slot)]
+            _set_shape(quad, shape)
+            _set_paint(quad.paint, writer.frames[index(fill.frame)], color, flags, width, height)
 
 
 @equation
@@ -92,29 +149,14 @@ def _rounded(value: float, steps: float, step: float) -> float:
 
 
 @equation
-def add_sprite(
-    canvas: BatchWriter,
-    brush: QuadStyle,
-    center: ScreenPoint,
-    width: float,
-    height: float,
-    cos: float,
-    sin: float,
-) -> None:
-    """The texture's x runs along (cos, sin). What is thinner than a pixel is drawn fainter."""
-    add_sloping_sprite(canvas, brush, center, 0.0, width, height, cos, sin)
-
-
-@equation
-def add_sloping_sprite(
-    canvas: BatchWriter, brush: QuadStyle, center: ScreenPoint, slope: float,
-    width: float, height: float, cos: float, sin: float,
-) -> None:  # fmt: skip
+def add_sprite(writer: BatchWriter, fill: QuadStyle, rect: ScreenRect) -> None:
+    """Add a textured rectangle. One that is thinner than a pixel is a pixel wide, and fainter."""
+    center, width, height, cos, sin, slope = rect
     if not (width > 0.0 and height > 0.0):
         return
-    flags = i64(brush.style.flags)
+    flags = i64(fill.style.flags)
     coverage = 1.0 if flags & CRISP else minimum(width, 1.0) * minimum(height, 1.0)
-    width, height = clamp(width, 1.0, _FARTHEST), clamp(height, 1.0, _FARTHEST)
+    width, height = clamp(width, 1.0, _MAX_PIXELS), clamp(height, 1.0, _MAX_PIXELS)
     if sin == 0.0 and cos > 0.0:
         # An upright sprite snaps to a fine grid, so that the Surface renderer can reuse its pixels.
         side = maximum(width, height)
@@ -131,97 +173,86 @@ def add_sloping_sprite(
     elif flags & HARD_EDGED:
         center = _nudged(center)
     u, v = 0.5 * width, 0.5 * height
-    _add_quad(
-        canvas, brush, coverage, flags, center, slope,
-        cos * u, sin * u, -sin * v, cos * v, width, height,
-    )  # fmt: skip
+    shape = _Parallelogram(center, slope, cos * u, sin * u, -sin * v, cos * v)
+    _add_quad(writer, fill, shape, coverage, flags, width, height)
 
 
 @equation
-def _nudged(spot: ScreenPoint) -> ScreenPoint:
-    """Hard edges at round numbers would pass through pixel centres, and leave a tie."""
-    return ScreenPoint(spot.x + 1.0 / 64.0, spot.y + 1.0 / 128.0, spot.depth, spot.pixels_per_unit)
+def _nudged(at: ScreenPoint) -> ScreenPoint:
+    """Move a point off round numbers, where a hard edge would tie with pixel centres."""
+    return ScreenPoint(at.x + 1.0 / 64.0, at.y + 1.0 / 128.0, at.depth, at.pixels_per_unit)
 
 
 @equation
-def _apart(tail: ScreenPoint, head: ScreenPoint) -> tuple[float, float]:
+def _offset(tail: ScreenPoint, head: ScreenPoint) -> tuple[float, float]:
     dx, dy = head.x - tail.x, head.y - tail.y
-    return clamp(dx, -_FARTHEST, _FARTHEST), clamp(dy, -_FARTHEST, _FARTHEST)
+    return clamp(dx, -_MAX_PIXELS, _MAX_PIXELS), clamp(dy, -_MAX_PIXELS, _MAX_PIXELS)
 
 
 @equation
-def add_line(canvas: BatchWriter, brush: QuadStyle, tail: ScreenPoint, head: ScreenPoint) -> None:
-    """One pixel in each column, or in each row if it is steep."""
+def add_line(writer: BatchWriter, fill: QuadStyle, tail: ScreenPoint, head: ScreenPoint) -> None:
+    """Add a line, as a quad that covers one pixel in each column, or in each row if it is steep."""
     if not (in_depth(tail) and in_depth(head)):
         return
-    dx, dy = _apart(tail, head)
+    dx, dy = _offset(tail, head)
     steep, run = abs(dy) > abs(dx), maximum(abs(dx), abs(dy))
     ux, uy = (dx * (0.5 + 0.5 / run), dy * (0.5 + 0.5 / run)) if run > 1e-6 else (0.5, 0.0)
     vx, vy = (0.5, 0.0) if steep and run > 1e-6 else (0.0, 0.5)
     slope = 0.5 * (head.depth - tail.depth)
-    middle = ScreenPoint(
-        head.x - 0.5 * dx, head.y - 0.5 * dy, head.depth - slope, head.pixels_per_unit
-    )
-    center, flags = _nudged(middle), i64(brush.style.flags)
-    _add_quad(canvas, brush, 1.0, flags, center, slope, ux, uy, vx, vy, 1.0, 1.0)
+    x, y = head.x - 0.5 * dx, head.y - 0.5 * dy
+    center = _nudged(ScreenPoint(x, y, head.depth - slope, head.pixels_per_unit))
+    shape = _Parallelogram(center, slope, ux, uy, vx, vy)
+    _add_quad(writer, fill, shape, 1.0, i64(fill.style.flags), 1.0, 1.0)
 
 
 @equation
 def add_taper(
-    canvas: BatchWriter, style: Record, tail: ScreenPoint, head: ScreenPoint, cos: float, sin: float, span: float,
-    overlap: float, tail_half: float, head_half: float, tail_color: int, head_color: int,
+    writer: BatchWriter, style: Record, tail: CrossSection, head: CrossSection,
+    heading: ScreenHeading, overlap: float,
 ) -> None:  # fmt: skip
-    """A piece of a blade, along (cos, sin). It starts `overlap` pixels behind its tail."""
-    view, u, v = canvas.camera, 0.5 * (span + overlap), maximum(maximum(tail_half, head_half), 0.5)
-    x, y, reach = head.x - cos * u, head.y - sin * u, u + v + 1.0
+    """Add a piece of a blade, as a TAPERED quad that starts `overlap` pixels behind its tail."""
+    view, (cos, sin, length) = writer.camera[0], heading
+    u, v = 0.5 * (length + overlap), maximum(maximum(tail.half_width, head.half_width), 0.5)
+    x, y, reach = head.point.x - cos * u, head.point.y - sin * u, u + v + 1.0
     if u > 1e-3 and -reach < x < view.width + reach and -reach < y < view.height + reach:
-        place = claim(canvas, QUADS, style.blend, 1)
-        if place < len(canvas.quads):
-            quad, slope = canvas.quads[index(place)], 0.5 * (head.depth - tail.depth)
-            center = _nudged(ScreenPoint(x, y, head.depth - slope, 1.0))
-            quad.x, quad.y, quad.depth, quad.slope = center.x, center.y, center.depth, slope
-            quad.ux, quad.uy, quad.vx, quad.vy = cos * u, sin * u, -sin * v, cos * v
+        slot = reserve(writer, QUADS, style.blend, 1)
+        if slot < len(writer.quads):
+            quad, slope = writer.quads[index(slot)], 0.5 * (head.point.depth - tail.point.depth)
+            center = _nudged(ScreenPoint(x, y, head.point.depth - slope, 1.0))
+            _set_shape(quad, _Parallelogram(center, slope, cos * u, sin * u, -sin * v, cos * v))
             paint, per_pixel = quad.paint, 65535.0 / v
-            paint.color, paint.first_texel = tail_color, head_color
+            paint.color, paint.first_texel = tail.color, head.color
             paint.pitch, paint.flags = 0, style.flags | TAPERED
-            paint.width = i64(clamp(tail_half * per_pixel, 0.0, 65535.0))
-            paint.height = i64(clamp(head_half * per_pixel, 0.0, 65535.0))
+            paint.width = i64(clamp(tail.half_width * per_pixel, 0.0, 65535.0))
+            paint.height = i64(clamp(head.half_width * per_pixel, 0.0, 65535.0))
 
 
 @equation
 def add_triangle(
-    canvas: BatchWriter,
-    style: Record,
-    frame: int,
-    flags: int,
-    width: float,
-    a: Corner,
-    b: Corner,
-    c: Corner,
+    writer: BatchWriter, style: Record, frame: int, height: float, a: Corner, b: Corner, c: Corner
 ) -> None:
-    """`width` is the texture's height on screen, in pixels."""
-    view = canvas.camera
+    """Add a textured triangle, unless it is out of view. `height` is the texture's, on screen."""
+    view, flags = writer.camera[0], i64(style.flags)
     left, right = minimum(minimum(a.x, b.x), c.x), maximum(maximum(a.x, b.x), c.x)
     top, bottom = minimum(minimum(a.y, b.y), c.y), maximum(maximum(a.y, b.y), c.y)
     if not (right > 0.0 and left < view.width and bottom > 0.0 and top < view.height):
         return
-    place = claim(canvas, VERTICES, style.blend, 3)
-    if place + 3 <= len(canvas.vertices):
+    first = reserve(writer, VERTICES, style.blend, 3)
+    if first + 3 <= len(writer.vertices):
         for nth, corner in enumerate((a, b, c)):
-            vertex = canvas.vertices[index(place + nth)]
+            vertex, texture = writer.vertices[index(first + nth)], writer.frames[index(frame)]
             # Both renderers hold this grid exactly, and no corner is level with a pixel's centre.
-            vertex.x = _rounded(clamp(corner.x, -_GUARD, _GUARD), 8.0, 0.125) + 1.0 / 16.0
-            vertex.y = _rounded(clamp(corner.y, -_GUARD, _GUARD), 8.0, 0.125) + 1.0 / 16.0
+            vertex.x = _rounded(clamp(corner.x, -_GUARD_BAND, _GUARD_BAND), 8.0, 0.125) + 1.0 / 16.0
+            vertex.y = _rounded(clamp(corner.y, -_GUARD_BAND, _GUARD_BAND), 8.0, 0.125) + 1.0 / 16.0
             vertex.depth, vertex.along = corner.depth, clamp(corner.along, -0.9999, 0.9999)
             vertex.across, vertex.half_width = corner.across, corner.half_width
-            _set_paint(
-                vertex.paint, canvas.frames[index(frame)], corner.color, flags, _FARTHEST, width
-            )
+            _set_paint(vertex.paint, texture, corner.color, flags, _MAX_PIXELS, height)
 
 
 @equation
-def screen_heading(tail: ScreenPoint, head: ScreenPoint) -> tuple[float, float, float]:
-    """The cosine, the sine and the length of a segment in the picture."""
-    dx, dy = _apart(tail, head)
-    span = math.sqrt(dx * dx + dy * dy)
-    return (dx / span, dy / span, span) if span > 0.0 else (1.0, 0.0, span)
+def screen_heading(tail: ScreenPoint, head: ScreenPoint) -> ScreenHeading:
+    """The heading from `tail` to `head`, which is along +X if they coincide."""
+    dx, dy = _offset(tail, head)
+    length = math.sqrt(dx * dx + dy * dy)
+    cos, sin = (dx / length, dy / length) if length > 0.0 else (1.0, 0.0)
+    return ScreenHeading(cos, sin, length)

@@ -1,79 +1,85 @@
-"""Ribbons. Neighbouring pieces share the two corners of their joint, so there is no gap."""
+"""Adds ribbons to the batches, as strips of triangles.
+
+A ribbon runs along a *path*, which is one particle's recent positions, or a *strand*, which is an
+emitter's particles in birth order. Neighbouring pieces share the two corners of their joint, so
+there is no gap.
+"""
 
 import math
 from typing import NamedTuple
 
 from tuftfx.render.geometry.batches import BatchWriter
-from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs, texture_of
-from tuftfx.render.geometry.primitives import Corner, add_triangle, screen_heading, shaded
+from tuftfx.render.geometry.particle_inputs import DrawnParticle, ParticleDrawInputs
+from tuftfx.render.geometry.primitives import Corner, add_triangle, screen_heading, tint
 from tuftfx.render.view import ScreenPoint, in_depth, project
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
+from tuftfx.systems.kernels.types import Record, f32, i64, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.appearance import Color, InterpolatedState, position_of, state_of
+from tuftfx.systems.storage.appearance import Color, position_of, state_of
 from tuftfx.systems.storage.paths import path_point
 from tuftfx.systems.storage.pool import get, get_int, ticks_lived
 
 NO_LINK = -1
 OLDER, NEWER = 0, 1
 _MAX_HOPS = 24
-_LONGEST_MITRE = f32(2)
+_MAX_MITRE = f32(2)
 
 
-class Joint(NamedTuple):
+class _RibbonJoint(NamedTuple):
+    """The two corners where a piece of a ribbon meets the next."""
+
     left: Corner
     right: Corner
     visible: bool
 
 
-class Chain(NamedTuple):
-    """A ribbon's nodes. On a path they count places behind the particle in `row`, up to `pieces`.
+class _Nodes(NamedTuple):
+    """The points that one ribbon runs through.
 
-    On a strand they are rows, and `links` holds the older and the newer neighbour of each.
+    On a path, which keeps `points` positions, a node is how many of them it lies behind the
+    particle in `row`, up to `pieces`. On a strand `points` is 0, and a node is a row.
     """
 
-    stage: ParticleDrawInputs
-    paths: Floats
-    links: Ints
+    inputs: ParticleDrawInputs
     row: int
     points: int
     pieces: int
+    step_fraction: float
 
 
 @equation
-def _next(chain: Chain, node: int, side: int) -> int:
-    if not chain.points:
-        return i64(chain.links[2 * node + side])
+def _next(nodes: _Nodes, node: int, side: int) -> int:
+    """The neighbour of a node on its OLDER or NEWER side, or NO_LINK."""
+    if not nodes.points:
+        return i64(nodes.inputs.links[2 * node + side])
     other = node + 1 - 2 * side
-    return other if 0 <= other <= chain.pieces else NO_LINK
+    return other if 0 <= other <= nodes.pieces else NO_LINK
 
 
 @equation
-def _locate(chain: Chain, node: int) -> tuple[Vec, float]:
+def _locate(nodes: _Nodes, node: int) -> tuple[Vec, float]:
     """Where a node is and, on a path, how many steps behind the particle."""
-    stage, row, points = chain.stage, chain.row, chain.points
+    inputs, row, points, _, step_fraction = nodes
     if not points or node == 0:
-        return position_of(stage.states, row if points else node), 0.0
-    pool = stage.pool
+        return position_of(inputs.states, row if points else node), 0.0
+    pool = inputs.pool
     path, lived = get_int(pool, c.PATH, row), i64(ticks_lived(pool, row))
     nth = lived - node
     piece = 1.0 - get(pool, c.PHASE, row) if nth == 0 else 1.0
-    point, behind = (
-        path_point(chain.paths, path, points, nth),
-        f32(node - 2) + piece + stage.step_fraction,
-    )
+    point = path_point(inputs.paths, path, points, nth)
+    behind = f32(node - 2) + piece + step_fraction
     excess = behind - f32(points - 2)
     if excess > 0.0:  # the tail slides along the oldest piece, so the length stays even
-        after = path_point(chain.paths, path, points, nth + 1)
+        after = path_point(inputs.paths, path, points, nth + 1)
         point = lerp(point, after, minimum(excess / piece, 1.0))
     return point, minimum(behind, f32(points - 2))
 
 
 @equation
 def _heading(
-    view: Record, chain: Chain, node: int, here: ScreenPoint, side: int, width: float
+    view: Record, nodes: _Nodes, node: int, here: ScreenPoint, side: int, width: float
 ) -> Vec:
     """The unit direction to one side, with how many nodes away it was measured as its z.
 
@@ -81,80 +87,65 @@ def _heading(
     """
     heading = Vec(0.0, 0.0, 0.0)
     for hop in range(_MAX_HOPS):
-        node = _next(chain, node, side)
+        node = _next(nodes, node, side)
         if node == NO_LINK:
             break
-        there = project(view, _locate(chain, node)[0])
-        cos, sin, span = screen_heading(here, there)
-        if span > 1e-3 and in_depth(there):
+        there = project(view, _locate(nodes, node)[0])
+        cos, sin, length = screen_heading(here, there)
+        if length > 1e-3 and in_depth(there):
             heading = Vec(cos, sin, f32(hop + 1))
-        if span >= width:
+        if length >= width:
             break
     return heading
 
 
 @equation
 def _joint(
-    view: Record,
-    style: Record,
-    chain: Chain,
-    node: int,
-    here: ScreenPoint,
-    size: float,
-    color: Color,
-    time: float,
-) -> Joint:
+    view: Record, style: Record, nodes: _Nodes, node: int, here: ScreenPoint, size: float,
+    color: Color, t: float,
+) -> _RibbonJoint:  # fmt: skip
+    """The mitred joint at a node. `t` runs from 0 at the newest end of the ribbon to 1."""
     width = size * here.pixels_per_unit
     half, tangent, hops = 0.5 * clamp(width, 1.0, 1e4), Vec(0.0, 0.0, 0.0), 1.0
     for side in (OLDER, NEWER):
-        heading = _heading(view, chain, node, here, side, 2.0 * half)
+        heading = _heading(view, nodes, node, here, side, 2.0 * half)
         tangent, hops = tangent + heading * f32(2 * side - 1), hops * heading.z
     bend = math.sqrt(tangent.x * tangent.x + tangent.y * tangent.y)
     if bend < 1e-3:  # it doubles back
         tangent, bend = heading, 1.0
     reach = half + 0.5  # the edge fades over one pixel
-    mitre = reach / bend * (minimum(2.0 / bend, _LONGEST_MITRE) if hops == 1.0 else 1.0)
-    packed, along = shaded(style, color, clamp(width, 0.0, 1.0)), 1.0 - 2.0 * time
+    mitre = reach / bend * (minimum(2.0 / bend, _MAX_MITRE) if hops == 1.0 else 1.0)
+    packed, along = tint(style, color, clamp(width, 0.0, 1.0)), 1.0 - 2.0 * t
     dx, dy = -tangent.y * mitre, tangent.x * mitre
     left = Corner(here.x - dx, here.y - dy, here.depth, along, -reach, half, packed)
     right = Corner(here.x + dx, here.y + dy, here.depth, along, reach, half, packed)
-    return Joint(left, right, in_depth(here) and (dx != 0.0 or dy != 0.0))
+    return _RibbonJoint(left, right, in_depth(here) and (dx != 0.0 or dy != 0.0))
 
 
 @equation
-def paint_ribbon(
-    canvas: BatchWriter,
-    stage: ParticleDrawInputs,
-    look: Record,
-    paths: Floats,
-    links: Ints,
-    row: int,
-    moment: InterpolatedState,
-) -> None:
-    """A particle's whole path, or the piece of a strand from it to the one born before it."""
-    pool, style = stage.pool, look.style
-    points = i64(stage.effects[index(get_int(pool, c.EFFECT, row))].path_points)
+def add_ribbon(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> None:
+    """Add a particle's whole path, or the piece of a strand from it to the one born before it."""
+    pool, view, row, state = inputs.pool, writer.camera[0], p.row, p.state
+    points = i64(inputs.effects[index(get_int(pool, c.EFFECT, row))].path_points)
     pieces = minimum(i64(ticks_lived(pool, row)), points - 1) if points else 1
-    chain, node = Chain(stage, paths, links, row, points, pieces), 0 if points else i64(row)
-    if _next(chain, node, OLDER) == NO_LINK or (points and not get_int(pool, c.PATH, row)):
+    nodes, node = _Nodes(inputs, row, points, pieces, p.step_fraction), 0 if points else i64(row)
+    if _next(nodes, node, OLDER) == NO_LINK or (points and not get_int(pool, c.PATH, row)):
         return
-    frame = texture_of(stage, look, row, moment)
-    extent = _locate(chain, pieces)[1] if points else 1.0
+    extent = _locate(nodes, pieces)[1] if points else 1.0
 
     corner = Corner(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0)
-    last = Joint(corner, corner, False)
+    last, style = _RibbonJoint(corner, corner, False), p.look.style
     for _ in range(pieces + 1):
-        point, behind = _locate(chain, node)
+        position, behind = _locate(nodes, node)
         if points:
-            time = clamp(behind / extent, 0.0, 1.0)
-            size = moment.size * (1.0 - time if look.taper else 1.0)
+            t = clamp(behind / extent, 0.0, 1.0)
+            size = state.size * (1.0 - t if p.look.taper else 1.0)
         else:
-            moment = state_of(stage.states, node)
-            size, time = moment.size, moment.time
-        here = project(canvas.camera, point)
-        joint = _joint(canvas.camera, style, chain, node, here, size, moment.color, time)
+            state = state_of(inputs.states, node)
+            size, t = state.size, state.time
+        joint = _joint(view, style, nodes, node, project(view, position), size, state.color, t)
         if last.visible and joint.visible:
             width = 2.0 * maximum(last.left.half_width, joint.left.half_width)
             for a, b in ((last.right, joint.right), (joint.right, joint.left)):
-                add_triangle(canvas, style, frame, i64(style.flags), width, last.left, a, b)
-        last, node = joint, _next(chain, node, OLDER)
+                add_triangle(writer, style, p.frame, width, last.left, a, b)
+        last, node = joint, _next(nodes, node, OLDER)
