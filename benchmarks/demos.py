@@ -64,8 +64,8 @@ def frame_times(player: Player, name: str, *, is_played: bool) -> str:
 def main() -> None:
     if not window.has_display():
         sys.exit("This needs a display; Xvfb will do.")
-    window.FRAMES_A_SECOND = 0  # no waiting
-    screen = window.Window("gl" if "gl" in sys.argv else "surface", (960, 672))
+    window.FRAME_RATE = 0  # no waiting
+    screen = window.PlayerWindow("gl" if "gl" in sys.argv else "surface", (960, 672))
     print(
         f"{'':12}{'Left alone':>16}{'Played hard':>16}\n{'ms':12}" + f"{'mean':>8}{'99th':>8}" * 2
     )
@@ -77,7 +77,7 @@ def main() -> None:
         player._frame(SECONDS)  # the first draws the backdrop
         figures = (frame_times(player, name, is_played=is_played) for is_played in (False, True))
         print(f"{name:12}{''.join(figures)}", flush=True)
-        player._close_view()
+        player._close_renderer()
         player.playback.close()
 
 

@@ -48,7 +48,7 @@ def layer_name(value: Any) -> str | int:
     """Check a layer, which is a name or an integer."""
     if not isinstance(value, str) and not checks.is_number(value):
         raise TypeError(f"must be one name or one whole number, not {value!r}")
-    return value if isinstance(value, str) else int(checks.whole(-(2**31), 2**31)(value))
+    return value if isinstance(value, str) else int(checks.integer(-(2**31), 2**31)(value))
 
 
 def an_effect(value: Any) -> "Effect":
@@ -75,7 +75,7 @@ class Child(Value):
     """
 
     effect: Annotated["Effect", an_effect]
-    count: Annotated[VaryingNumber, uniform_number(0, MAX_PARTICLES, whole=True)] = 1
+    count: Annotated[VaryingNumber, uniform_number(0, MAX_PARTICLES, integer=True)] = 1
     _: KW_ONLY
     aimed: Annotated[bool, checks.flag] = False
 

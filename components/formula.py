@@ -7,7 +7,7 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.data import described
 from tuftfx.components.interactors import Interactor
 
-_CHECKS = {float: checks.number, int: checks.whole(-(2**31), 2**31 - 1), bool: checks.flag}
+_CHECKS = {float: checks.number, int: checks.integer(-(2**31), 2**31 - 1), bool: checks.flag}
 
 
 @dataclass_transform(eq_default=False)

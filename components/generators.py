@@ -19,7 +19,7 @@ MAX_RATE = 1e9
 MAX_TIME = 1e9
 
 seconds = checks.within(0, MAX_TIME)
-_count = uniform_number(0, MAX_PARTICLES, whole=True)
+_count = uniform_number(0, MAX_PARTICLES, integer=True)
 _burst_position = checks.one_of("normalized", "linear")
 
 
@@ -91,7 +91,7 @@ class Burst(Value):
     time: Annotated[float, seconds]
     count: Annotated[VaryingNumber, _count]
     _: KW_ONLY
-    cycles: Annotated[int, checks.whole(1, 10**9)] = 1
+    cycles: Annotated[int, checks.integer(1, 10**9)] = 1
     interval: Annotated[float, seconds] = 0
     probability: Annotated[float, checks.fraction] = 1
 
@@ -165,7 +165,7 @@ class EvenRing(Generator):
     _: KW_ONLY
     percent: Annotated[float | None, checks.optional(checks.within(1e-7, 1e6))] = None
     life: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
-    burst: Annotated[int, checks.whole(1, MAX_PARTICLES)] = 1
+    burst: Annotated[int, checks.integer(1, MAX_PARTICLES)] = 1
     delay: Annotated[float, seconds] = 0
     start_phase: Annotated[float, checks.fraction] = 1
     time_limit: Annotated[float | None, checks.optional(seconds)] = None

@@ -135,8 +135,8 @@ class GrassPatch(Component):
 
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
     gap: Annotated[float, _gain] = 0
-    halving_steps: Annotated[int, checks.whole(0, 20)] = 8
-    refinement: Annotated[int, checks.whole(0, MAX_REFINEMENT)] = 0
+    halving_steps: Annotated[int, checks.integer(0, 20)] = 8
+    refinement: Annotated[int, checks.integer(0, MAX_REFINEMENT)] = 0
     grabbing: Annotated[bool, checks.flag] = False
     grab_bias: Annotated[float, checks.within(-1, 1)] = 0
 

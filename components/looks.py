@@ -43,7 +43,7 @@ Blend: TypeAlias = str | tuple[str | int, str | int]
 
 def _factor(value: Any) -> str:
     names = {number: name for name, number in BLEND_FACTORS.items()}
-    name = value.lower() if isinstance(value, str) else names.get(checks.whole(0, 2**16)(value))
+    name = value.lower() if isinstance(value, str) else names.get(checks.integer(0, 2**16)(value))
     return str(checks.one_of(*BLEND_FACTORS)(name or str(value)))
 
 
@@ -63,7 +63,7 @@ def _images(value: Any) -> Texture | tuple[Texture, ...]:
     return tuple(map(as_texture, value))
 
 
-_grid = checks.pair(checks.whole(1, MAX_FRAMES), "(columns, rows)")
+_grid = checks.pair(checks.integer(1, MAX_FRAMES), "(columns, rows)")
 _meshes_or_textures = checks.several(
     lambda m: m if isinstance(m, Mesh) else as_texture(m), MAX_FRAMES
 )
@@ -138,7 +138,7 @@ class Sprite(Look):
     texture: Annotated[TextureLike | Sequence[TextureLike], _images] = "soft"
     _: KW_ONLY
     crisp: Annotated[bool, checks.flag] = False
-    frames: Annotated[int | None, checks.optional(checks.whole(1, MAX_FRAMES))] = None
+    frames: Annotated[int | None, checks.optional(checks.integer(1, MAX_FRAMES))] = None
     grid: Annotated[tuple[int, int] | None, checks.optional(_grid)] = None
     start_frame: Annotated[
         VaryingNumber, Attribute(column="frame", min=0, max=MAX_FRAMES, integer=True, salt="frame")

@@ -14,7 +14,7 @@ from tuftfx.components.emitter import check_driven
 from tuftfx.components.looks import Point
 
 _DOTS = Effect(look=Point())
-_grid = checks.optional(checks.pair(checks.whole(1, 2**24), "(columns, rows)"))
+_grid = checks.optional(checks.pair(checks.integer(1, 2**24), "(columns, rows)"))
 _viewer_position = checks.optional(checks.pair(checks.number, "(x, y)"))
 
 

@@ -18,7 +18,7 @@ from tuftfx.components.deflectors import Deflector
 from tuftfx.components.shapes import Shape
 
 MAX_CELLS = 2**26
-_cell_number = checks.whole(-(2**30), 2**30)
+_cell_number = checks.integer(-(2**30), 2**30)
 
 
 class Cells:

@@ -164,7 +164,7 @@ def _color_variance(value: Any) -> tuple[float, ...]:
     return (*channels, 0.0)[:4]
 
 
-def uniform_number(low: float, high: float, *, whole: bool = False) -> Check:
+def uniform_number(low: float, high: float, *, integer: bool = False) -> Check:
     """The check of a number that is constant or uniform, as those of a generator are."""
     varying = varying_number(low, high)
 
@@ -172,7 +172,7 @@ def uniform_number(low: float, high: float, *, whole: bool = False) -> Check:
         if isinstance(value, Choice | Driven):
             raise TypeError("takes a number, a range, fx.between or fx.vary")
         checked = varying(value)
-        if whole and not all(end.is_integer() for end in bounds(checked)):
+        if integer and not all(end.is_integer() for end in bounds(checked)):
             raise ValueError(f"must be whole numbers, not {value!r}")
         if bounds(checked).high > high:
             raise ValueError(f"must be at most {high:g}, not {value!r}")

@@ -108,7 +108,7 @@ def _play(options: argparse.Namespace) -> None:
 
 
 def _render(options: argparse.Namespace) -> None:
-    print(job.Job(options).run(load_scene(options.scene)))
+    print(job.RenderJob(options).run(load_scene(options.scene)))
 
 
 def _check(options: argparse.Namespace) -> bool:

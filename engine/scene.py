@@ -43,12 +43,12 @@ def _sky(value: Any) -> tuple[ColorLike, ...]:
 
 SETTINGS: dict[str, Check] = {
     "title": checks.text,
-    "size": checks.pair(checks.whole(1, MAX_SIDE), "(width, height)"),
-    "upscale": checks.whole(1, 64),
+    "size": checks.pair(checks.integer(1, MAX_SIDE), "(width, height)"),
+    "upscale": checks.integer(1, 64),
     "sky": _sky,
     "picture_time": checks.within(0, 3600),
     "camera": lambda camera: camera,  # it depends on the world, so `__init__` checks it
-    "entities": _by_name(checks.whole(0, 2**63)),
+    "entities": _by_name(checks.integer(0, 2**63)),
     "effects": _by_name(an_effect),
     "controls": _by_name(checks.text),
     "status": checks.text,

@@ -11,14 +11,14 @@ from tuftfx.systems.kernels.types import Array, Ints
 from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Event, Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, PoolArray, wrapped
+from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, PoolArray, wrap_int32
 from tuftfx.systems.storage.sources import (
     IDLE,
     ORPHANED,
     RUNNING,
     STOPPED,
     SourceRows,
-    settle_deaths,
+    count_listed_deaths,
 )
 
 _STARTED, _STOPPED, _FINISHED, _FORGOTTEN = 1, 2, 4, 8
@@ -28,7 +28,7 @@ _EVENT_NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
 @kernel
 def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> bool:
     """Count the last deaths, and note each emitter's change of state. Says whether there is any."""
-    settle_deaths(pool, sources, counts)
+    count_listed_deaths(pool, sources, counts)
     any_changed = False
     for slot in range(1, count):
         source, pending_events = sources[slot], 0
@@ -64,8 +64,8 @@ class Events(System):
             return
         if sim.parents:
             self._spawn_children()
-        if self._hits.count > self._hits.before_step:
-            sim.events += self._hits.close_step(sim.effects)
+        if self._hits.count > self._hits.step_start:
+            sim.events += self._hits.finish_step(sim.effects)
         if end_step(sim.pool.data, sources.rows, sources.used, sim.sources.counts.rows):
             self._queue_events()
         self._emission.spawner.put_in_birth_order()
@@ -79,7 +79,7 @@ class Events(System):
         if not sim.deaths_pending:
             has_on_death = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
             waits = np.isin(pool.column(c.EFFECT, np.int32)[rows], has_on_death)
-            expiry[rows[waits]], rows, now = wrapped(now + 1), rows[~waits], wrapped(now - 1)
+            expiry[rows[waits]], rows, now = wrap_int32(now + 1), rows[~waits], wrap_int32(now - 1)
         expiry[rows] = now
         pool.column(c.DEATHS, np.int32)[pool.header[DIED] :][: len(rows)] = rows
         pool.header[DIED] += len(rows)
@@ -89,7 +89,7 @@ class Events(System):
         """Run sub-emitters. Children live the rest of the step, and may have children in it."""
         pool = self.sim.pool
         window = first = pool.header[FIRST]
-        last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.before_step
+        last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.step_start
         while first < last:
             self._sub_emitters.spawn_children(first, last, hits.rows[first_hit : hits.count])
             first, last, first_hit = last, pool.header[ROWS], hits.count

@@ -16,13 +16,13 @@ from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import (
     ALIVE,
     BLOCK,
+    DEATHS_COUNTED,
     DIED,
     DIMS,
     FIRST,
     NEWBORN,
     NOW,
     ROWS,
-    SETTLED,
     PoolArray,
     floats,
     get_int,
@@ -33,7 +33,7 @@ from tuftfx.systems.storage.pool import (
     put_vec,
     word_index,
 )
-from tuftfx.systems.storage.sources import SourceRows, count_lives, settle_deaths
+from tuftfx.systems.storage.sources import SourceRows, count_listed_deaths, count_lives
 
 MIN_ROWS_PER_THREAD = 150 * BLOCK
 """The fewest that are worth waking a thread for, in a pass that does little but read them."""
@@ -119,7 +119,7 @@ def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, 
     newborn = floats(pool, c.DURATION, pool[NEWBORN], pool[ROWS] - pool[NEWBORN])
     for i in range(len(newborn)):
         newborn[i] = dt
-    pool[NEWBORN], pool[DIED], pool[SETTLED] = pool[ROWS], 0, 0
+    pool[NEWBORN], pool[DIED], pool[DEATHS_COUNTED] = pool[ROWS], 0, 0
     for start in range(pool[FIRST], pool[ROWS], BLOCK):
         deaths = dying[start // BLOCK]
         if deaths == _MIXED:
@@ -127,7 +127,7 @@ def begin_step(pool: PoolArray, sources: SourceRows, counts: Ints, dying: Ints, 
         elif deaths:
             count_lives(sources, counts, get_int(pool, c.SOURCE, start), 0, -deaths)
             pool[ALIVE] -= deaths
-    settle_deaths(pool, sources, counts)
+    count_listed_deaths(pool, sources, counts)
 
 
 class Lifetime(System):
@@ -148,7 +148,9 @@ class Lifetime(System):
             for release_unused in sim.on_release_unused:
                 release_unused()
         sim.deaths_pending = True
-        sim.is_fused = not (sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.ORBITING))
+        sim.is_fused = not (
+            sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
+        )
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE]
             if dead * _COMPACT_AT_ONE_IN > rows or (

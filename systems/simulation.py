@@ -12,7 +12,7 @@ from tuftfx.systems.storage.component_index import ComponentIndex
 from tuftfx.systems.storage.effects import EffectTable
 from tuftfx.systems.storage.filters import Filters
 from tuftfx.systems.storage.paths import Paths
-from tuftfx.systems.storage.pool import NOW, Pool, wrapped
+from tuftfx.systems.storage.pool import NOW, Pool, wrap_int32
 from tuftfx.systems.storage.pose_history import PoseHistory
 from tuftfx.systems.storage.sources import Sources
 from tuftfx.systems.storage.state import State
@@ -108,7 +108,7 @@ class Simulation(State):
     def set_tick(self, tick: int) -> None:
         """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
         self.tick = tick
-        self.pool.header[NOW] = wrapped(tick)
+        self.pool.header[NOW] = wrap_int32(tick)
 
     def recount(self) -> None:
         """Make `room` and the emitters' counts exact. They lag behind early deaths on a GPU."""

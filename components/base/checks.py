@@ -92,7 +92,7 @@ def extent(value: Any) -> float:
     return float(value)
 
 
-def whole(low: int, high: int) -> Check:
+def integer(low: int, high: int) -> Check:
     """An integer from `low` to `high`. A float with no fraction will do."""
 
     def check(value: Any) -> int:
@@ -108,8 +108,8 @@ def whole(low: int, high: int) -> Check:
     return check
 
 
-particle_count = whole(0, MAX_PARTICLES)
-any_seed = whole(-(2**63), 2**64 - 1)
+particle_count = integer(0, MAX_PARTICLES)
+any_seed = integer(-(2**63), 2**64 - 1)
 
 
 def flag(value: Any) -> bool:

@@ -42,7 +42,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--debug", action="store_true", help="draw the debug overlay")
 
 
-class Job:
+class RenderJob:
     """One run of `tuftfx render`: a picture, an animation, a sequence or a sprite sheet.
 
     Making one checks the options, so that no time is spent before a mistake is reported.
@@ -52,7 +52,9 @@ class Job:
         self._seconds = named("--seconds", checks.optional(_check_seconds), options.seconds)
         self._start = named("--start", _check_seconds, options.start)
         self._scale = named("--scale", checks.within(0.01, 16), options.scale)
-        self._columns = named("--columns", checks.optional(checks.whole(1, 4096)), options.columns)
+        self._columns = named(
+            "--columns", checks.optional(checks.integer(1, 4096)), options.columns
+        )
         self._is_sheet = options.sheet or self._columns is not None
         self._renderer, self._trims, self._debug = options.renderer, options.trim, options.debug
         background = options.background or ("transparent" if self._is_sheet else "scene")

@@ -96,18 +96,18 @@ class GLBackend:
 
     def clear(self) -> None:
         self.device_pool.clear()
-        if not self.device_pool.device.is_in_reach():
+        if not self.device_pool.device.is_available():
             self._move_to(Device.current())
             for system in self._device_systems:
                 system.start_afresh()
 
     def reset(self) -> None:
         device = self.device_pool.device
-        self._move_to(device if device.is_in_reach() else Device.current())
+        self._move_to(device if device.is_available() else Device.current())
 
     def close(self) -> None:
         self._move_to(self.device_pool.device)
-        if self.device_pool.device.is_in_reach():
+        if self.device_pool.device.is_available():
             with self.scope():  # leaving it deletes the buffers
                 pass
 

@@ -7,7 +7,7 @@ from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import SpringPoints
 from tuftfx.compute.simulation.particle_pass import ParticlePass
 from tuftfx.render.geometry.looks import LOOKS
-from tuftfx.systems.interactors.custom import compiled
+from tuftfx.systems.interactors.custom import compile_formula
 
 _CPU_ONLY_FIELDS = ("attached", "on_birth", "on_death", "on_hit", "message")
 
@@ -30,6 +30,6 @@ def validate(particle_pass: ParticlePass, component: object) -> None:
     """Raise if a component has such an effect, or is a formula that cannot become GLSL."""
     if isinstance(component, Formula):
         kind: type = type(component)
-        particle_pass.try_translating(compiled(kind))
+        particle_pass.try_translating(compile_formula(kind))
     if isinstance(component, Emitter | spawn | SpringPoints) and component.effect is not None:
         validate_effect(component.effect)

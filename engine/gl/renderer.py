@@ -16,7 +16,7 @@ from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.batches import QUAD, QUADS, VERTEX, VERTICES
 from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts, state
-from tuftfx.render.opengl.pipeline import Pipeline
+from tuftfx.render.opengl.pipeline import DrawPipeline
 from tuftfx.world.internals import build_for_gl
 from tuftfx.world.world import World
 
@@ -51,7 +51,7 @@ class Renderer:
         if named("depth_test", checks.optional(checks.flag), depth_test) is None:
             depth_test = world.dims == 3 and isinstance(camera, MatrixCamera)
         _require_context()
-        _, _, width, height = state.integers(GL.GL_VIEWPORT)
+        _, _, width, height = state.get_integers(GL.GL_VIEWPORT)
         builder = build_for_gl(world, (width, height), camera, layer, debug)
         if builder.device_draws or len(builder.batches):
             resources = self._current_resources()
@@ -90,10 +90,10 @@ class _ContextResources:
         self.context, self._state_guard = contexts.ContextId(), state.StateGuard()
         self._uploads: list[_AtlasTexture] = []
         self._quads = [
-            Pipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
+            DrawPipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
             for only_masks in (False, True)
         ]
-        triangles = Pipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False)
+        triangles = DrawPipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False)
         self._pipelines = {QUADS: self._quads[0], VERTICES: triangles}
 
     def draw(self, builder: BatchBuilder, size: tuple[int, int], depth_test: bool) -> None:
@@ -103,7 +103,7 @@ class _ContextResources:
         with self._state_guard.drawing(comparison if depth_test else None):
             self._bind(builder.atlas)
             for kind, rows in ((QUADS, builder.quads), (VERTICES, builder.vertices)):
-                self._pipelines[kind].aim(size, sign)
+                self._pipelines[kind].set_uniforms(size, sign)
                 if builder.counts[kind]:
                     self._pipelines[kind].upload(rows[: builder.counts[kind]])
             for device_draw in builder.device_draws:
@@ -111,7 +111,7 @@ class _ContextResources:
             for kind, blend, first, count in builder.batches.tolist():
                 self._select(kind, blend).draw(first, count)
 
-    def _select(self, kind: int, blend: int) -> Pipeline:
+    def _select(self, kind: int, blend: int) -> DrawPipeline:
         """Set a blend, and return the pipeline for a kind of primitive."""
         source, destination = _FACTORS[blend >> 4], _FACTORS[blend & 15]
         self._state_guard.blend(source, destination, GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
@@ -136,7 +136,7 @@ class _ContextResources:
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, found.texture)
         if found.revision != atlas.revision:
             texels = atlas.texels.rows[: atlas.texels.used]
-            if len(texels) > state.integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE):
+            if len(texels) > state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE):
                 raise ValueError("texture: the textures in use are more than this GL driver holds")
             GL.glBindBuffer(GL.GL_ARRAY_BUFFER, found.buffer)
             GL.glBufferData(

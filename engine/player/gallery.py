@@ -9,7 +9,7 @@ from tuftfx.capture.scene_renderer import SceneRenderer
 from tuftfx.catalogue import demo_names, description_of, find_demo
 from tuftfx.player import text
 from tuftfx.player.overlay import title_of
-from tuftfx.player.window import FRAMES_A_SECOND, Window, fitted
+from tuftfx.player.window import FRAME_RATE, PlayerWindow, fitted
 from tuftfx.scene import Scene
 
 _HEADER, _FOOTER, _GAP, _CAPTION = 76, 58, 16, 26
@@ -40,8 +40,8 @@ class _Card:
             self._renderer = SceneRenderer(find_demo(self.name)(), "surface")
             self.title = title_of(self._renderer.scene)
         scene = self._renderer.scene
-        scene.update(1 / FRAMES_A_SECOND)
-        self._time += 1 / FRAMES_A_SECOND
+        scene.update(1 / FRAME_RATE)
+        self._time += 1 / FRAME_RATE
         self.is_warm = self._time >= scene.picture_time
         if self.is_warm or self.picture is None:
             self.picture, self._thumbnail = self._renderer.picture(), None
@@ -68,7 +68,7 @@ class Gallery:
         self._selected, self._columns = 0, 1
         self._areas: list[pygame.Rect] = []
 
-    def pick(self, window: Window) -> str | None:
+    def pick(self, window: PlayerWindow) -> str | None:
         """Show the gallery until a demo is picked, and return its name, or None to quit."""
         pygame.display.set_caption("tuftfx")
         while True:

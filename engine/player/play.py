@@ -14,7 +14,7 @@ from tuftfx.player.gallery import Gallery
 from tuftfx.player.overlay import BOTTOM_BAR, TOP_BAR, Overlay, title_of
 from tuftfx.player.panel import PANEL_WIDTH, Panel
 from tuftfx.player.playback import Playback
-from tuftfx.player.window import Window, fitted
+from tuftfx.player.window import PlayerWindow, fitted
 from tuftfx.scene import Scene
 
 _MIN_WINDOW_WIDTH = 800  # when it opens, so that the bars fit
@@ -28,13 +28,13 @@ def play(source: str, renderer: str, record: Path | None = None) -> None:
     player = Player(source)  # before the window opens, which would not answer during a cold compile
     if record:
         player.playback.record(record)
-    player.run(Window(renderer, _window_size(player.playback.scene)))
+    player.run(PlayerWindow(renderer, _window_size(player.playback.scene)))
 
 
 def browse() -> None:
     """Play whatever is picked from the gallery, and come back to it after each."""
     gallery = Gallery()
-    window = Window("surface", _window_size(Scene))
+    window = PlayerWindow("surface", _window_size(Scene))
     while (name := gallery.pick(window)) and Player(name, escape="gallery").run(window):
         pass
 
@@ -50,7 +50,7 @@ class Player:
     `source` is a demo's name or a path. `escape` is the word for where the Esc key leads.
     """
 
-    _window: Window
+    _window: PlayerWindow
 
     def __init__(self, source: str, escape: str = "quit") -> None:
         playback = self.playback = Playback(source, lambda notice: self._overlay.notify(notice))
@@ -71,7 +71,7 @@ class Player:
         self._panel, self._shows_panel = Panel(self._overlay.notify), False
         self._renderer: SceneRenderer | None = None
 
-    def run(self, window: Window) -> bool:
+    def run(self, window: PlayerWindow) -> bool:
         """Play until Esc, or until the window is closed. Returns whether it is still open."""
         self._window, last = window, perf_counter()
         try:
@@ -85,7 +85,7 @@ class Player:
                 seconds, last = perf_counter() - last, perf_counter()
                 self._frame(seconds)
         finally:
-            self._close_view()
+            self._close_renderer()
             self.playback.close()
 
     def _handle(self, event: pygame.event.Event) -> None:
@@ -154,12 +154,12 @@ class Player:
     def _current_renderer(self) -> SceneRenderer:
         scene = self.playback.scene
         if self._renderer is None or self._renderer.scene is not scene:
-            self._close_view()
+            self._close_renderer()
             self._renderer = SceneRenderer(scene, self._window.renderer)
             pygame.display.set_caption(f"tuftfx: {text.printable(title_of(scene))}")
         return self._renderer
 
-    def _close_view(self) -> None:
+    def _close_renderer(self) -> None:
         if self._renderer:
             self._renderer.close()
         self._renderer = None
@@ -178,7 +178,7 @@ class Player:
     def _switch_renderer(self) -> None:
         if self._window.renderer == self.playback.scene.world.backend == "gl":
             raise RuntimeError("The particles are in this window's GL context, so it must stay.")
-        self._close_view()
+        self._close_renderer()
         self._window.switch_renderer()
 
     def _take_screenshot(self) -> None:

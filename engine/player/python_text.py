@@ -30,7 +30,7 @@ def as_python(value: Any) -> str:
         case Data():
             return _call(*_constructor_of(value))
         case Texture():
-            return repr(literals.known_as(value, Path()) or _save_to_file(value))
+            return repr(literals.texture_name(value, Path()) or _save_to_file(value))
         case Cells():
             rows = literals.as_rows(value)
             return as_python(rows) if rows else repr(set(value))

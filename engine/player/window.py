@@ -7,7 +7,7 @@ import pygame
 from tuftfx.capture.canvases import open_window
 from tuftfx.player.text import BAR
 
-FRAMES_A_SECOND = 60
+FRAME_RATE = 60
 
 
 def has_display() -> bool:
@@ -19,7 +19,7 @@ def has_display() -> bool:
     return pygame.display.get_driver() not in ("dummy", "offscreen")
 
 
-class Window:
+class PlayerWindow:
     """The window that the player draws in, with a `canvas` of the `renderer` that is in use.
 
     It is pygame's one display, and is no larger than the desktop when it opens.
@@ -57,7 +57,7 @@ class Window:
     def end_frame(self) -> None:
         """Show the frame, and wait so as to keep to the frame rate."""
         pygame.display.flip()
-        self._clock.tick(FRAMES_A_SECOND)
+        self._clock.tick(FRAME_RATE)
 
 
 def fitted(size: tuple[int, int], bounds: pygame.Rect, *, crisp: bool = False) -> pygame.Rect:

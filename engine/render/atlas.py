@@ -38,7 +38,7 @@ _LEVEL_FOR = np.searchsorted(_LEVEL_SIZES, np.arange(MAX_LEVEL_SIZE + 1)).astype
 
 
 @equation
-def level_for(pixels: float, full_size: int) -> tuple[int, int]:
+def mip_level_for(pixels: float, full_size: int) -> tuple[int, int]:
     """Pick the mip level for one axis of a frame that is drawn so many `pixels` long.
 
     Returns the level's offset along that axis, and its size, in texels.

@@ -11,10 +11,10 @@ import numpy as np
 from tuftfx.components.texture import Texture
 from tuftfx.systems.kernels.types import Array, f32
 
-LEANS, CUTS = 61, 4
+LEAN_COUNT, CUT_COUNT = 61, 4
 """Poses lean from flat one way to flat the other, and keep from a quarter to all of the blade."""
 
-DEGREES_A_LEAN = f32(180 / (LEANS - 1))
+DEGREES_PER_LEAN = f32(180 / (LEAN_COUNT - 1))
 MAX_POSED_SIZE = 48  # pixels
 
 
@@ -42,19 +42,19 @@ def bake_poses(image: Texture) -> BakedPoses:
     inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
     packed = image.pixels.view(np.uint32)[..., 0]
     bent = np.where(inside, packed[rows.clip(0, height - 1), columns.clip(0, width - 1)], 0)
-    cut_heights = np.arange(1, CUTS + 1)[:, None, None, None] * (height / CUTS)
+    cut_heights = np.arange(1, CUT_COUNT + 1)[:, None, None, None] * (height / CUT_COUNT)
     shown = ((bent >> 24 > 0) & (along < cut_heights)).reshape(-1, len(ys), len(xs))
 
     (in_x, left), (in_y, top) = _covered_spans(shown.any(axis=1)), _covered_spans(shown.any(axis=2))
     in_box = in_y[:, :, None] & in_x[:, None]
-    pixels = np.tile(bent, (CUTS, 1, 1))[in_box] * shown[in_box]
+    pixels = np.tile(bent, (CUT_COUNT, 1, 1))[in_box] * shown[in_box]
     boxes = np.column_stack([xs[left], ys[top], in_x.sum(axis=1), in_y.sum(axis=1)])
     return BakedPoses(pixels.astype(np.uint32).view(np.uint8).reshape(-1, 4), boxes)
 
 
 def _arc_coordinates(x: Array, y: Array, length: int) -> tuple[Array, Array]:
     """For each lean, how far along and across the bent blade each point is. Here y is up."""
-    lean = np.radians(np.linspace(-90, 90, LEANS) + 1e-4)[:, None, None]
+    lean = np.radians(np.linspace(-90, 90, LEAN_COUNT) + 1e-4)[:, None, None]
     root_angle = lean * (0.4 + 0.59 * (lean / (np.pi / 2)) ** 2)  # a flattened blade is straight
     radius = length / (2 * (lean - root_angle))
     right = (x - radius * np.cos(root_angle)) * np.sign(radius)

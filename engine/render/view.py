@@ -159,7 +159,7 @@ def project(view: Record, point: Vec) -> ScreenPoint:
 
 
 @equation
-def in_depth(point: ScreenPoint) -> bool:
+def in_depth_range(point: ScreenPoint) -> bool:
     """Whether a projected point lies between the near and the far plane."""
     return (point.pixels_per_unit > 0.0) & (abs(point.depth) <= 1.0)
 
@@ -186,7 +186,7 @@ def _overlaps(row: Record, w: Record, low: float, high: float, center: Vec, half
 
 
 @equation
-def sees_box(view: Record, low: Vec, high: Vec) -> bool:
+def box_in_frustum(view: Record, low: Vec, high: Vec) -> bool:
     """Frustum culling for an axis-aligned box: false only if all of it is out of the picture."""
     center, half = (low + high) * 0.5 - read_vec(view.origin), (high - low) * 0.5
     return (

@@ -23,7 +23,7 @@ _MODIFIERS = {
 def key_code(key: Any) -> int:
     """The code of a key, given a name such as "space", one character, or such as `pygame.K_a`."""
     if not isinstance(key, str):
-        code: int = checks.whole(0, 2**31)(key)
+        code: int = checks.integer(0, 2**31)(key)
         if code < 8:  # no key has such a code, so it was meant as a digit
             raise ValueError(f'a digit\'s key is a string: write "{code}"')
         return code

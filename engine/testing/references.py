@@ -83,7 +83,7 @@ class References:
         """
         named("picture", checks.instance_of(pygame.Surface, "a pygame.Surface"), surface)
         name = named("picture name", reference_name, name)
-        tolerance = named("tolerance", checks.whole(0, 254), tolerance)
+        tolerance = named("tolerance", checks.integer(0, 254), tolerance)
         share = named("share", checks.within(0, 0.5), share)
         scale = named("scale", checks.within(0.01, 1), scale)
         path, actual = self.folder / f"{name}.png", resized(as_image(surface), scale)

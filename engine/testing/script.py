@@ -13,7 +13,7 @@ from tuftfx.formats.load import scene_of
 from tuftfx.formats.problems import FileError, Place, Problem
 from tuftfx.formats.scene_toml import type_registry
 from tuftfx.formats.scene_toml.document import Document
-from tuftfx.formats.scene_toml.hints import no_component
+from tuftfx.formats.scene_toml.hints import unknown_component
 from tuftfx.formats.scene_toml.reader import SceneReader
 from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene
 from tuftfx.scene import Scene
@@ -141,7 +141,7 @@ class _ScriptedTest(SceneTest):
         self, reader: SceneReader, key_path: Place, entity: str, kind: str, fields: dict[str, Any]
     ) -> None:
         if kind not in type_registry.components():
-            raise ValueError(no_component(kind))
+            raise ValueError(unknown_component(kind))
         component = self.world.get(self._entity(entity), type_registry.components()[kind])
         self.set(entity, type(component), **_changes(component, fields, reader, key_path))
 

@@ -159,7 +159,7 @@ class Timeline:
 
     def wheel(self, notches: int) -> None:
         """Turn the mouse's wheel: up, or down if negative."""
-        self.scene.handle(self._input.wheel(checks.whole(-1000, 1000)(notches)))
+        self.scene.handle(self._input.wheel(checks.integer(-1000, 1000)(notches)))
 
     def _start_movement(
         self,
@@ -193,7 +193,7 @@ class Timeline:
     def _entity(self, entity: str | int) -> int:
         if isinstance(entity, str):
             return _look_up("entity", entity, self.scene.entities)
-        return int(named("entity", checks.whole(1, 2**63), entity))
+        return int(named("entity", checks.integer(1, 2**63), entity))
 
     def _effect(self, effect: str | Effect) -> Effect:
         if isinstance(effect, str):

@@ -56,7 +56,7 @@ class GrassView:
             "near radius", checks.non_negative, 0 if region and radius is None else radius
         )
         half = np.array(half_of(region) if region else (0, 0, 0)) + reach
-        grass.settle()
+        grass.place_new_blades()
         outside = np.maximum(axes_of(rows["low"]) - center, center - axes_of(rows["high"]))
         tufts = np.flatnonzero((rows["patch"] == instance.number) & (outside <= half).all(axis=1))
         nth, i = np.nonzero(np.arange(t.BLADES) < rows["count"][tufts, None])
@@ -160,7 +160,7 @@ class GrassView:
     def asleep(self) -> NDArray[np.bool_]:
         """Whether each is at rest, and costs nothing until something near it changes."""
         grass, instance = self._find()
-        grass.settle()
+        grass.place_new_blades()
         return np.asarray(
             grass.storage.tufts.rows["calm"][instance.slots // t.BLADES] >= t.CALM_TO_SLEEP
         )

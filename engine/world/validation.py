@@ -37,7 +37,7 @@ def validate_components(components: Sequence[object], sim: Simulation) -> None:
     roles: set[type] = set()
     for component in components:
         if isinstance(component, Formula):
-            sim.systems[Interactors].learn(type(component))
+            sim.systems[Interactors].add_formula_type(type(component))
         role = sim.entities.role(type(component))
         if isinstance(component, Component) and sim.entities.is_known(role):
             check_dims(component, sim.dims)
@@ -57,7 +57,9 @@ def _hint(mistake: object) -> str:
     if isinstance(mistake, Effect):
         return ": use fx.Emitter(effect, fx.Rate(50)), or world.burst(effect, 50)"
     if isinstance(mistake, Deflector):
-        return ": derive it from a built-in deflector, or register it in systems/deflectors/kinds.py"
+        return (
+            ": derive it from a built-in deflector, or register it in systems/deflectors/kinds.py"
+        )
     if checks.is_rect(mistake):
         return ": use fx.BoxDeflector(rect), or fx.Emitter(..., shape=rect)"
     if isinstance(mistake, tuple | list) and mistake:

@@ -20,7 +20,6 @@ from tuftfx.components.springs import Attractor, SpringPoints, attractor_center
 from tuftfx.components.transform import Transform
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
-from tuftfx.systems.math.points import transform_points
 from tuftfx.render.software.renderer import SurfaceRenderer
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission
@@ -28,6 +27,7 @@ from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels import load_kernels
 from tuftfx.systems.lifetime import Lifetime
+from tuftfx.systems.math.points import transform_points
 from tuftfx.systems.simulation import Event, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.pool import ALIVE
@@ -45,7 +45,7 @@ from tuftfx.world.validation import effect_of, esper_world_name, world_vector
 
 _Component = TypeVar("_Component")
 _CLOSED = "this world is closed"
-_step_count = checks.whole(0, 2**40)
+_step_count = checks.integer(0, 2**40)
 
 
 class World:
@@ -95,7 +95,7 @@ class World:
         backend: str | None = None,
     ) -> None:
         self._backend_name = backends.backend_name(backend)
-        dims = named("World.dims", checks.whole(2, 3), dims)
+        dims = named("World.dims", checks.integer(2, 3), dims)
         seed = named("World.seed", checks.any_seed, seed)
         dt = named("World.dt", checks.within(1e-5, 1), dt)
         max_particles = named("World.max_particles", checks.particle_count, max_particles)
@@ -251,7 +251,7 @@ class World:
         self._backend.clear()
         sim.systems[Lifetime].clear()
         hits = sim.systems[Deflectors].hits
-        hits.before_step = hits.count  # their rows are gone, so they set nothing off
+        hits.step_start = hits.count  # their rows are gone, so they set nothing off
 
     def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
         """Call `system.process(world)` in every step, with this world current in esper.

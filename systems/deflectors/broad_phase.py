@@ -6,7 +6,7 @@ from tuftfx.systems.deflectors.kinds import TILES
 from tuftfx.systems.deflectors.sweep import DeflectorTables, skin_at, to_unit_space
 from tuftfx.systems.deflectors.tiles import grid_corner
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor, held, maximum, minimum
+from tuftfx.systems.kernels.primitives import Vec, copy_record, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i32, index
 from tuftfx.systems.math.vectors import box_gap, dot, largest_axis, read_vec, to_float32
 from tuftfx.systems.storage import columns as c
@@ -77,7 +77,7 @@ def mark_near(pool: PoolArray, start: int, count: int, tables: DeflectorTables, 
         next_normal = to_float32(read_vec(deflector.from_end.y) * abs(last.scale.y))
         rounding = f32(4.0 * (skin_at(origin) + skin_at(next_origin)))
         if deflector.shape.kind == TILES:
-            tiles, cells = held(deflector), tables.geometry.cells
+            tiles, cells = copy_record(deflector), tables.geometry.cells
             for i in range(count):  # this one vectorises, and the next only looks cells up
                 code = _tiles_under(tiles, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i]))
                 near[i] = near[i] if near[i] else code

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from tuftfx.systems.deflectors import response
 from tuftfx.systems.deflectors.broad_phase import mark_near
 from tuftfx.systems.deflectors.geometry import CellRows
-from tuftfx.systems.deflectors.hits import Hits
+from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.deflectors.kinds import TILES
 from tuftfx.systems.deflectors.shapes import round_mask
 from tuftfx.systems.deflectors.sweep import (
@@ -188,7 +188,13 @@ def _dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> t
 
 @equation
 def _deflect_one(
-    pool: PoolArray, row: int, tables: DeflectorTables, mode: int, hits: Hits, count: int, dt: float
+    pool: PoolArray,
+    row: int,
+    tables: DeflectorTables,
+    mode: int,
+    hits: HitRows,
+    count: int,
+    dt: float,
 ) -> int:
     """Collide one particle, whose effect's contact is `mode`, and return the new number of hits.
 
@@ -295,7 +301,7 @@ def _is_still_stuck(deflector: Record, cells: CellRows, pool: PoolArray, row: in
 @kernel
 def deflect(
     pool: PoolArray, first: int, last: int, tables: DeflectorTables,
-    near: Ints, hits: Hits, count: int, dt: float,
+    near: Ints, hits: HitRows, count: int, dt: float,
 ) -> tuple[int, int]:  # fmt: skip
     """Collide the particles in rows `first` up to `last`, and add to the `count` rows of `hits`.
 

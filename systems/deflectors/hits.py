@@ -15,7 +15,7 @@ HIT = record_type(
     position=VEC, normal=VEC, speed="f4", entity="i8",
     row="i4", effect="i4", phase="f4",  # these three hold only until the step ends
 )  # fmt: skip
-Hits: TypeAlias = Annotated[Array, ArrayType(HIT)]
+HitRows: TypeAlias = Annotated[Array, ArrayType(HIT)]
 
 _MAX_IDLE_ROWS = 2**16
 
@@ -30,18 +30,18 @@ class HitList(State):
 
     def __init__(self) -> None:
         self.rows = np.zeros(256, HIT)
-        self.count = self.before_step = 0
+        self.count = self.step_start = 0
         self._messages: dict[int, str] = {}
         self._messages_revision = -1
 
     def clear(self) -> None:
         if len(self.rows) > max(_MAX_IDLE_ROWS, 8 * self.count):  # one long call made it grow
             self.rows = np.zeros(_MAX_IDLE_ROWS, HIT)
-        self.count = self.before_step = 0
+        self.count = self.step_start = 0
 
-    def close_step(self, effects: EffectTable) -> list[Event]:
+    def finish_step(self, effects: EffectTable) -> list[Event]:
         """End a step, and return the messages that its hits send, each once for each deflector."""
-        first, self.before_step = self.before_step, self.count
+        first, self.step_start = self.step_start, self.count
         if self._messages_revision != effects.revision:
             messages = {
                 slot: entry.variant.effect.message for slot, entry in effects.entries.items()

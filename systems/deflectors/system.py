@@ -74,7 +74,7 @@ class Deflectors(System):
         return self._table.rows
 
     @contextlib.contextmanager
-    def out_of_time(self) -> Iterator[None]:
+    def prewarming(self) -> Iterator[None]:
         """A context for prewarm steps, which leaves a change of size for the next real step."""
         fits = self._table.rows["last_fit"].copy()
         yield

@@ -88,7 +88,7 @@ class EmitterRows(State):
         `family` is the effect that its particles are drawn and read as.
         """
         sim, inputs, capacity = self._sim, self._inputs[slot], capacity_of(emitter)
-        self.reshape(slot, emitter.shape)
+        self.set_shape(slot, emitter.shape)
         settings = (family, inputs.stamps, capacity, *_SETTINGS(emitter))
         if not restart and settings == inputs.settings and self._change_rates(slot, emitter):
             return
@@ -106,14 +106,14 @@ class EmitterRows(State):
         row["duration"] = np.inf if emitter.duration is None else emitter.duration / sim.dt
         row["capacity"] = min(limit for limit in limits if limit is not None)
         self._set_particle_set(slot, shared)
-        self.redirect(slot, emitter.direction)
+        self.set_direction(slot, emitter.direction)
         self._schedule(slot, emitter, restart)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
             self._set_ring_size(slot, capacity or 1)
 
     def retire(self, slot: int) -> None:
         """Free all that only births need. The row stays, to count its particles' deaths."""
-        self.reshape(slot, _POINT)
+        self.set_shape(slot, _POINT)
         self._replace_schedules(slot, [], [])
         self._sim.effects.release_hold(self._row(slot)["effect"])
         set_fields(
@@ -137,13 +137,13 @@ class EmitterRows(State):
         first, count = self._row(slot)["shape"]["elements"].item()
         return self.elements.rows[first : first + count]
 
-    def redirect(self, slot: int, direction: object) -> None:
+    def set_direction(self, slot: int, direction: object) -> None:
         """Set what a source's speed goes along, from a checked `Emitter.direction`."""
         row = self._row(slot)
         row["aim"] = in_3d(direction) if isinstance(direction, tuple) else (0, 0, 0)
         row["along_normal"] = direction == "normal"
 
-    def reshape(self, slot: int, shape: object) -> None:
+    def set_shape(self, slot: int, shape: object) -> None:
         """Give a source a checked `Emitter.shape`. The one that it has already costs nothing."""
         inputs = self._inputs[slot]
         if shape is inputs.shape:

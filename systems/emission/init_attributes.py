@@ -9,7 +9,7 @@ from tuftfx.systems.kernels.types import Record, f32, i32
 from tuftfx.systems.math.ramps import key_before, ramp_value
 from tuftfx.systems.math.random import random, random_direction, random_radius, salt
 from tuftfx.systems.math.vectors import (
-    DEGREES,
+    DEGREES_PER_RADIAN,
     SNAP,
     ceiling,
     clamp,
@@ -141,7 +141,7 @@ def init_rotation(context: SpawnContext, effect: Record, count: int) -> None:
         buffer[at(c.SPIN, row)] = clamp(turn / life, -1e18, 1e18)
     for row in range(count if effect.aligned else 0):
         way = normalized(vec_in(buffer, c.VELOCITY, row), vec_in(buffer, c.HEADING, row))
-        buffer[at(c.ROTATION, row)] += math.atan2(way.y, way.x) * DEGREES
+        buffer[at(c.ROTATION, row)] += math.atan2(way.y, way.x) * DEGREES_PER_RADIAN
 
 
 @equation

@@ -4,7 +4,6 @@ Each function fills `count` rows of the spawn buffer from `row`, with a request'
 """
 
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
-from tuftfx.systems.shapes import POINT, POINTS, element_at, sample_shape
 from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, fill_vec, set_vec
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum, minimum
@@ -22,6 +21,7 @@ from tuftfx.systems.math.vectors import (
     perpendicular,
     read_vec,
 )
+from tuftfx.systems.shapes import POINT, POINTS, element_at, sample_shape
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import unpack_color
 from tuftfx.systems.storage.pool import DIMS, is_stored

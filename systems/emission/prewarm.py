@@ -23,7 +23,7 @@ def prewarm_emitters(sim: Simulation) -> None:
     tracks["start"] = tracks["end"]
     sim.tracks.revision += 1
     needs_prewarm, emission.needs_prewarm = emission.needs_prewarm, []
-    with sim.systems[Deflectors].out_of_time():
+    with sim.systems[Deflectors].prewarming():
         for slot in needs_prewarm:
             _prewarm(sim, emission, slot)
     sim.events[:] = [event for event in sim.events if event.message is None]

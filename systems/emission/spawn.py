@@ -14,11 +14,11 @@ from tuftfx.systems.emission.init_attributes import (
 )
 from tuftfx.systems.emission.init_placement import init_parentage, init_placement, init_timing
 from tuftfx.systems.emission.requests import NO_RING, SpawnRequests
-from tuftfx.systems.shapes import Elements
 from tuftfx.systems.emission.spawn_buffer import SPAWN_BUFFER_ROWS, SpawnContext, at, fill
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import bits_from_float, int_window, minimum
+from tuftfx.systems.kernels.primitives import bits_from_float, int_view, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Record, i64
+from tuftfx.systems.shapes import Elements
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Numbers, Rules
 from tuftfx.systems.storage.pool import (
@@ -89,7 +89,7 @@ def spawn_particles(
     """Fill as much of each request as there is room for, and return the number of births."""
     effects, rules, numbers, elements, sources, counts = tables
     request_count, born, first_id, max_particles, dt = batch
-    context = SpawnContext(pool, buffer, int_window(buffer, 0, len(buffer)), numbers, elements)
+    context = SpawnContext(pool, buffer, int_view(buffer, 0, len(buffer)), numbers, elements)
     births = current = nth = 0
     while current < request_count:
         slot, everywhere, filled = requests[current].effect, requests[current].everywhere, 0

@@ -35,7 +35,7 @@ from tuftfx.systems.storage.pool import (
     get,
     ints,
     ticks_lived,
-    wrapped,
+    wrap_int32,
 )
 from tuftfx.systems.storage.state import State
 
@@ -119,20 +119,20 @@ class Spawner(State):
 
     Attributes:
         requests, totals: The queue, which kernels add to, and its running totals.
-        burst_births: How many particles bursts have asked for, which seeds the next burst.
+        next_burst_number: How many particles bursts have asked for, which seeds the next burst.
     """
 
-    scratch_attributes = ("orders", "_spawn_buffer")
+    scratch_attributes = ("requests", "_spawn_buffer")
 
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
         # One particle can overshoot the pause by all that its generators and children request.
         overshoot = 2 * MAX_ATTACHED_GENERATORS * max_requests(sim.dt) + 2 * MAX_CHILDREN + 1
-        self.orders = np.zeros(MAX_PENDING_REQUESTS + overshoot, SPAWN_REQUEST)
-        self.tally = np.zeros(3, np.int64)
-        self._totals = self.tally.data
+        self.requests = np.zeros(MAX_PENDING_REQUESTS + overshoot, SPAWN_REQUEST)
+        self.totals = np.zeros(3, np.int64)
+        self._totals = self.totals.data
         self._sim, self._rows = sim, rows
         self._spawn_buffer = empty_spawn_buffer()
-        self._burst_key, self.burst_births = key_of(sim.seed, "burst"), 0
+        self._burst_key, self.next_burst_number = key_of(sim.seed, "burst"), 0
         self._next_id = self._burst_source = 0
         self._requests_this_step = 0
         self._sorter = Sorter()
@@ -153,24 +153,24 @@ class Spawner(State):
         """
         if not counts[1]:
             return
-        sim, key, number, source = self._sim, self._burst_key, self.burst_births, 0
+        sim, key, number, source = self._sim, self._burst_key, self.next_burst_number, 0
         effect = sim.effects.slot(variant)
         if c.BURST_AMOUNT not in sim.effects.entries[effect].columns:
             sim.effects.store(effect, c.BURST_POSITION, c.BURST_AMOUNT)
         if burst_shape is not None:
             source = self._burst_source = self._burst_source or self._rows.allocate()
-            self._rows.reshape(source, burst_shape.shape)
-            self._rows.redirect(source, burst_shape.direction)
+            self._rows.set_shape(source, burst_shape.shape)
+            self._rows.set_direction(source, burst_shape.direction)
         count, max_count = counts
         if max_count > count:
             count += key_of(key, number) % (max_count - count + 1)
         # Plain tuples stand in for the kernel's named ones, which are slow to build.
         births = (effect, source, count, key, number)
-        request_burst(self.orders, self.tally, births, sim.dims, at, aim)  # type: ignore[arg-type]
-        self.burst_births += max(count, 1)
-        self.deliver(in_step=False)
+        request_burst(self.requests, self.totals, births, sim.dims, at, aim)  # type: ignore[arg-type]
+        self.next_burst_number += max(count, 1)
+        self.spawn_requested(in_step=False)
 
-    def deliver(self, *, in_step: bool = True) -> None:
+    def spawn_requested(self, *, in_step: bool = True) -> None:
         """Fill the requests, with births in the latest step or else at its end."""
         sim, totals = self._sim, self._totals
         request_count, requested, max_births = totals
@@ -187,9 +187,9 @@ class Spawner(State):
             effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
             sources.table.rows, sources.counts.rows,
         )  # fmt: skip
-        born = wrapped(pool.header[NOW] - in_step)
+        born = wrap_int32(pool.header[NOW] - in_step)
         batch = (request_count, born, self._next_id, sim.room, sim.dt)
-        births = spawn_particles(pool.data, self._spawn_buffer, self.orders, tables, batch)  # type: ignore[arg-type]
+        births = spawn_particles(pool.data, self._spawn_buffer, self.requests, tables, batch)  # type: ignore[arg-type]
         totals[0] = totals[1] = totals[2] = 0
         self._next_id += births
         self._requests_this_step += request_count * in_step

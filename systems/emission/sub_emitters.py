@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 
 from tuftfx.components.variation import bounds
-from tuftfx.systems.deflectors.hits import Hits
+from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.init_attributes import LIFE_PRECISION
 from tuftfx.systems.emission.requests import (
@@ -182,7 +182,7 @@ def request_children(
                 until = minimum(until, first_segment.until)
         # A birth that is due at the time of death does not happen, however life was rounded.
         emits_until = minimum(until, life - life * LIFE_PRECISION - age) if left == 0 else until
-        column = c.CARRIES
+        column = c.GENERATOR_STATE
         for nth in range(span.first, span.first + span.count):
             child = children.rows[nth]
             at_birth = child.trigger == AT_BIRTH
@@ -202,7 +202,7 @@ def request_children(
 
 @kernel
 def request_hit_children(
-    queue: RequestQueue, children: ChildTables, pool: PoolArray, hits: Hits, first: int
+    queue: RequestQueue, children: ChildTables, pool: PoolArray, hits: HitRows, first: int
 ) -> int:
     """Queue the `on_hit` children of the hits from `first` on.
 
@@ -234,27 +234,27 @@ class SubEmitters(State):
         sim.effects.on_added.append(self._add)
         sim.effects.on_released.append(self._release)
 
-    def spawn_children(self, first: int, last: int, hits: Hits) -> None:
+    def spawn_children(self, first: int, last: int, hits: HitRows) -> None:
         """Spawn this step's children of the rows from `first` to `last`, which made `hits`."""
         sim, spawner, hit = self._sim, self._spawner, 0
         # Plain tuples are quicker to build than the kernels' records. Spawning moves none of these.
-        queue: Any = spawner.orders, spawner.tally
+        queue: Any = spawner.requests, spawner.totals
         children: Any = self._spans, self._children.rows
         tables: Any = sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows
         while hit < len(hits):
             hit = request_hit_children(queue, children, sim.pool.data, hits, hit)
-            spawner.deliver()
+            spawner.spawn_requested()
         while first < last:
             first = request_children(
                 queue, tables, children, sim.effects.table.rows, sim.pool.data, first, last, sim.dt
             )
-            spawner.deliver()
+            spawner.spawn_requested()
 
     def _add(self, slot: int) -> None:
         sim = self._sim
         effect: Any = sim.effects.entries[slot].variant.effect
         children: list[tuple[int, ...]] = []
-        column = c.CARRIES
+        column = c.GENERATOR_STATE
         for emitter in effect.attached:
             source = self._rows.allocate()
             self._rows.update(source, emitter, emitter.effect, restart=True)

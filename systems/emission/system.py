@@ -30,7 +30,7 @@ from tuftfx.systems.shapes import POINTS, Elements
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.entity_table import EntityTable
-from tuftfx.systems.storage.pool import wrapped
+from tuftfx.systems.storage.pool import wrap_int32
 from tuftfx.systems.storage.pose_history import TrackRows
 from tuftfx.systems.storage.sources import ORPHANED
 from tuftfx.systems.storage.state import State
@@ -176,10 +176,10 @@ class Emission(System):
         while cursor != _DONE:
             # The kernel takes plain tuples for its records, and those are quicker to build.
             tables: Any = sim.sources.table.rows, rows.generators.rows, sim.effects.numbers.rows
-            queue: Any = spawner.orders, spawner.tally
+            queue: Any = spawner.requests, spawner.totals
             tracks, elements = sim.tracks.heap.rows, rows.elements.rows
             cursor = run_emitters(queue, tables, tracks, elements, slots, cursor, sim.tick, sim.dt)
-            spawner.deliver()
+            spawner.spawn_requested()
 
     def begin_call(self) -> None:
         """Called before the steps of an `update` or `step` call in which time passes."""
@@ -288,4 +288,4 @@ class Emission(System):
     def _new_strand(self) -> int:
         """A number for a new ribbon, which joins only particles that have the same one."""
         self._strand_count += 1
-        return wrapped(self._strand_count)
+        return wrap_int32(self._strand_count)

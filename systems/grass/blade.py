@@ -13,7 +13,7 @@ from tuftfx.systems.math.vectors import VecRows, cross, sin_cos, write_vec
 _BEND_THAT_HALVES_TWIST = f32(25)
 
 
-class Plane(NamedTuple):
+class BladePlane(NamedTuple):
     """The plane that a blade bends in, and `segment`, the length of each of its segments.
 
     A *heading* in it is degrees from up toward the tangent.
@@ -55,21 +55,21 @@ def squared_distance(x: Angles, y: Angles) -> float:
 
 
 @equation
-def plane_of(tuft: Array, i: int) -> Plane:
+def plane_of(tuft: Array, i: int) -> BladePlane:
     segment = get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i) / f32(SEGMENTS)
     up, tangent = get_vec(tuft, t.UP, i), get_vec(tuft, t.TANGENT, i)
-    return Plane(get_vec(tuft, t.ROOT, i), up, tangent, segment)
+    return BladePlane(get_vec(tuft, t.ROOT, i), up, tangent, segment)
 
 
 @equation
-def direction(plane: Plane, heading: float) -> Vec:
+def direction(plane: BladePlane, heading: float) -> Vec:
     """The unit vector of a heading."""
     sin, cos = sin_cos(heading)
     return plane.up * cos + plane.tangent * sin
 
 
 @equation
-def facing_at(plane: Plane, along: Vec, twist: float, bent: float) -> Vec:
+def facing_at(plane: BladePlane, along: Vec, twist: float, bent: float) -> Vec:
     """The normal of a blade's flat side, on a segment that runs `along` a unit vector.
 
     A blade bends most easily flat, so being `bent` by some degrees takes away some of its `twist`.

@@ -23,7 +23,7 @@ from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
 from tuftfx.systems.grass.storage.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, held, int_window, maximum, minimum, prefetch
+from tuftfx.systems.kernels.primitives import Vec, copy_record, int_view, maximum, minimum, prefetch
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import read_vec
@@ -90,7 +90,7 @@ def _prefetch_next(blades: Floats, number: int, first: int, last: int) -> None:
 
 @equation
 def _swing_tuft(tuft: Array, patch: Record, scratch: Floats, stride: int, dt: float) -> None:
-    material = held(patch.material)
+    material = copy_record(patch.material)
     for i in range(BLADES):
         a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
         c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)
@@ -148,7 +148,7 @@ def step_tufts(
     """
     patches, loads, winds, colliders, geometry, tick, seconds = inputs
     dt, clock, capacity = f32(seconds), f32(winds.time % FLUTTER_PERIOD), len(colliders)
-    in_group, near = int_window(lists, 0, capacity), int_window(lists, capacity, capacity)
+    in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
     listed = 0
     for number in range(first, last):
         if (number - first) % GROUP_TUFTS == 0:
@@ -177,7 +177,7 @@ def step_tufts(
         _swing_tuft(tuft, patch, scratch, stride, dt)
         _prefetch_next(blades, number, t.PLASTIC, t.ROOT)
         if count or row.touched:
-            spare = int_window(lists, 2 * capacity, capacity)
+            spare = int_view(lists, 2 * capacity, capacity)
             nearby = NearbyColliders(colliders, geometry, near, count, spare)
             row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
         passed = minimum(dt, 0.05)  # a step or two says little, however long they are

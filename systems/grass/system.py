@@ -98,7 +98,7 @@ class Grass(System):
 
         threads.parallel_for(step, 0, len(tufts.rows), min_per_thread=_MIN_TUFTS, align=GROUP_TUFTS)
 
-    def settle(self) -> None:
+    def place_new_blades(self) -> None:
         """Place new and teleported blades, as the next step would, so that `storage` can be read.
 
         A back end that keeps blades elsewhere extends this, to download them.
@@ -107,7 +107,7 @@ class Grass(System):
         mode = JUMP_TO_END if self._stepped_tick == self.sim.tick else ONLY_NEW
         self.place(self._placement_inputs(), mode)
 
-    def show_assigned(self) -> None:
+    def apply_assignments(self) -> None:
         """Apply what was assigned since the last step, short of planting anything again."""
         entities = self.sim.entities
         for watcher in list(entities.changed) if self.instances else ():
@@ -117,7 +117,7 @@ class Grass(System):
 
     def trace(self, slots: Array) -> tuple[Array, Array]:
         """The vertices of some blades and the facings there, each with shape (n, 5, dims)."""
-        self.settle()
+        self.place_new_blades()
         rows = np.empty((2, len(slots), SEGMENTS + 1, 3), np.float32)
         trace_blades(self.storage.tufts.blades, slots, *rows.view(VEC)[..., 0])
         vertices, facings = rows[..., : self.sim.dims]

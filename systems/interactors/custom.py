@@ -70,7 +70,7 @@ def _vec(x: float, y: float, z: float) -> Vec:
 
 
 @functools.cache
-def compiled(component: type[Formula]) -> InteractorKind:
+def compile_formula(component: type[Formula]) -> InteractorKind:
     """Make and load the interactor kind of a `Formula` subclass, once for each class.
 
     It raises TypeError if the formula does what is forbidden, or does not compile.

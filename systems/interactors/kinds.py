@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, float_window, held, minimum
+from tuftfx.systems.kernels.primitives import Vec, copy_record, float_view, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i32, index
 from tuftfx.systems.math.pose import Pose, read_pose, rotate
 from tuftfx.systems.math.random import derive_key
@@ -162,7 +162,7 @@ def _exposures(
     effects = ints(pool, c.EFFECT, start, count)
     for i in range(count):
         scratch[i] = 0.0 if ignored[index(filter_class), index(effects[i])] else seconds[i]
-    return float_window(scratch, 0, count)
+    return float_view(scratch, 0, count)
 
 
 def _column_loop(formula: Callable[..., Vec], changes: int) -> Callable[..., None]:
@@ -185,7 +185,7 @@ def _column_loop(formula: Callable[..., Vec], changes: int) -> Callable[..., Non
             born, phase = ints(pool, c.BORN, start, count), floats(pool, c.PHASE, start, count)
             life, now = floats(pool, c.LIFE, start, count), pool[NOW]
             for nth in range(len(table)):
-                params = held(table[nth])
+                params = copy_record(table[nth])
                 site, step_key = site_of(params, tracks, time, dims), derive_key(params.key, now)
                 dt = _exposures(pool, start, count, ignored, params.filter_class, scratch)
                 for i in range(count):  # whatever the formula does not use is never loaded

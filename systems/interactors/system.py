@@ -6,7 +6,7 @@ import numpy as np
 
 from tuftfx.components.interactors import Atmosphere, GlobalWind, Gravity, Interactor, MutationBox
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
-from tuftfx.systems.interactors.custom import compiled
+from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.interactors.kinds import KINDS, InteractorInputs, InteractorKind
 from tuftfx.systems.kernels import threads
 from tuftfx.systems.kernels.types import Array
@@ -36,15 +36,15 @@ class Interactors(System):
         self._by_component = {kind.component: table for kind, table in self._tables}
         self._active: list[tuple[InteractorKind, EntityTable]] = []
         self._exposure_buffers = list(np.zeros((threads.MAX_THREADS, BLOCK), np.float32))
-        self.steady = [self._by_component[kind.component] for kind in FUSIBLE_KINDS]
+        self.fusible_tables = [self._by_component[kind.component] for kind in FUSIBLE_KINDS]
         for kind, table in self._tables:
             self._listen(kind, table)
         sim.on_release_unused.append(self._release_unused_textures)
 
-    def learn(self, component: type) -> None:
+    def add_formula_type(self, component: type) -> None:
         """Compile a game's `Formula`, and add its table. It acts last, but for kill zones."""
         if not self.sim.entities.is_known(component):
-            kind = compiled(component)
+            kind = compile_formula(component)
             self._tables.insert(-1, (kind, table := EntityTable(kind.dtype)))
             self._listen(kind, table)
 
@@ -131,7 +131,7 @@ class Interactors(System):
 
     def _update_active(self) -> None:
         self._active = [(kind, table) for kind, table in self._tables if table.entities]
-        others = (t for kind, t in self._active if kind.component and t not in self.steady)
+        others = (t for kind, t in self._active if kind.component and t not in self.fusible_tables)
         gusts = self.rows_of(GlobalWind)["gusts"].tolist()
-        is_plain = not any(gusts) and all(len(table.entities) < 2 for table in self.steady)
+        is_plain = not any(gusts) and all(len(table.entities) < 2 for table in self.fusible_tables)
         self.sim.block_fusion(Interactors, applies=any(others) or not is_plain)

@@ -99,17 +99,17 @@ def wrapping_product(a: int, b: int) -> int:
     return cast(int, np.multiply(a, b, dtype=np.uint32))
 
 
-def held(record: Any) -> Any:
+def copy_record(record: Any) -> Any:
     """Copy a record into registers, or else a loop that writes to arrays keeps reloading it."""
     return record.copy()
 
 
-def int_window(array: Array, start: int, count: int) -> Array:
+def int_view(array: Array, start: int, count: int) -> Array:
     """View part of an array of 32-bit values as int32. Unlike a slice, it is not clipped."""
     return array[start : start + count].view(np.int32)
 
 
-def float_window(array: Array, start: int, count: int) -> Array:
+def float_view(array: Array, start: int, count: int) -> Array:
     """Like `int_view`, as float32."""
     return array[start : start + count].view(np.float32)
 
@@ -181,13 +181,13 @@ def add_bytes(pixels: Lanes, others: Lanes) -> Lanes:
     return np.minimum(total, 255).astype(np.uint8).view(np.int32)
 
 
-def scale_halves(lanes: Lanes, factors: Lanes) -> Lanes:
+def scale_shorts(lanes: Lanes, factors: Lanes) -> Lanes:
     """Each of the 16 unsigned 16-bit values times its factor over 65536, rounded down."""
     product = lanes.view(np.uint16).astype(np.uint32) * factors.view(np.uint16)
     return (product >> 16).astype(np.uint16).view(np.int32)
 
 
-def add_halves(lanes: Lanes, others: Lanes) -> Lanes:
+def add_shorts(lanes: Lanes, others: Lanes) -> Lanes:
     """Add each of the 16 unsigned 16-bit values, saturating at 65535."""
     total = lanes.view(np.uint16).astype(np.int32) + others.view(np.uint16)
     return np.minimum(total, 65535).astype(np.uint16).view(np.int32)

@@ -8,9 +8,9 @@ import numpy as np
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, minimum
 from tuftfx.systems.kernels.types import Record, f32
-from tuftfx.systems.math.random import float_key
+from tuftfx.systems.math.random import hash_float
 from tuftfx.systems.math.vectors import (
-    DEGREES,
+    DEGREES_PER_RADIAN,
     VEC,
     VEC64,
     cross,
@@ -60,13 +60,13 @@ def same_pose(a: Pose, b: Pose) -> bool:
 
 @equation
 def _hash_vec(key: int, v: Vec) -> int:
-    return float_key(float_key(float_key(key, v.x), v.y), v.z)
+    return hash_float(hash_float(hash_float(key, v.x), v.y), v.z)
 
 
 @equation
-def pose_key(key: int, pose: Pose) -> int:
+def hash_pose(key: int, pose: Pose) -> int:
     """Mix a float32 pose into the hash `key`, to tell later whether it has changed."""
-    return float_key(
+    return hash_float(
         _hash_vec(_hash_vec(_hash_vec(key, pose.position), pose.axis), pose.scale), pose.w
     )
 
@@ -129,7 +129,7 @@ def _lerp_scale(a: float, b: float, t: float) -> float:
 @equation
 def look_along(position: Vec, direction: Vec, dims: int) -> Pose:
     """A pose whose forward is `direction`, with no roll. No direction leaves it unturned."""
-    half_degrees = 0.5 * DEGREES
+    half_degrees = 0.5 * DEGREES_PER_RADIAN
     unscaled = Vec(1.0, 1.0, 1.0)
     if dims == 2:
         sin, cos = sin_cos(f32(math.atan2(direction.y, direction.x + 0.0)) * half_degrees)

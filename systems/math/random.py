@@ -41,7 +41,7 @@ def derive_key(key: int, number: int) -> int:
 
 
 @equation
-def float_key(key: int, value: float) -> int:
+def hash_float(key: int, value: float) -> int:
     """Mix a float32 into the hash `key`, to tell later whether it has changed."""
     return _scramble(key + bits_from_float(value))
 

@@ -17,7 +17,7 @@ VecRows: TypeAlias = Annotated[Array, ArrayType(VEC, 2)]
 GOLDEN = (math.sqrt(5) - 1) / 2
 """The golden ratio less 1. Its multiples, modulo 1, spread evenly however few are taken."""
 
-DEGREES = f32(180 / math.pi)
+DEGREES_PER_RADIAN = f32(180 / math.pi)
 
 SNAP = 1e-6
 """A tolerance: a number of steps or births this near an integer counts as that integer."""

@@ -49,13 +49,13 @@ class Motion(System):
 
     def _move_fused(self, first: int, last: int, thread: int) -> None:
         sim = self.sim
-        gravity, atmosphere, wind = sim.systems[Interactors].steady
+        gravity, atmosphere, wind = sim.systems[Interactors].fusible_tables
         forces = (gravity.rows, atmosphere.rows, wind.rows)
         move_fused(sim.pool.data, first, last, *forces, sim.tracks.heap.rows)
 
     def _move(self, first: int, last: int, thread: int) -> None:
         pool = self.sim.pool
-        if pool.any_set(c.ORBITING):
+        if pool.any_set(c.MOTION_FIELDS):
             for apply, arguments in self.field_kernels():
                 apply(pool.data, first, last, *arguments)
         move(pool.data, first, last)

@@ -48,7 +48,7 @@ class SpringSprites(State):
         for effect, count, grid in groups:
             starts.append(self.sim.pool.header[ROWS])
             variant = EffectVariant(effect.replace(life=MAX_MAGNITUDE), effect)
-            self._spawner.burst_births = starts[-1]  # so that each keeps its random look
+            self._spawner.next_burst_number = starts[-1]  # so that each keeps its random look
             self._spawner.burst(variant, (count, count), _ZERO, _ZERO)
             if grid:
                 rows = np.arange(count, dtype=np.int32).reshape(grid[::-1]) + starts[-1]

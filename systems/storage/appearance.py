@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, float_window, minimum
+from tuftfx.systems.kernels.primitives import Vec, float_view, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
 from tuftfx.systems.math.ramps import locate
 from tuftfx.systems.math.vectors import clamp, lerp
@@ -85,7 +85,7 @@ def state_of(states: StateArray, row: int) -> InterpolatedState:
 
 @equation
 def _window(states: StateArray, field: int, start: int, count: int) -> Array:
-    return float_window(states, field * states.shape[1] + start, count)
+    return float_view(states, field * states.shape[1] + start, count)
 
 
 @equation

@@ -78,7 +78,7 @@ BURST_AMOUNT = _add("burst_amount")
 SHOT = _add("shot")
 RING_SLOT = _add("ring_slot")  # the slot of an even ring that it holds, from 1, as int32
 STAMPS = _add("stamps", MAX_STAMP_NUMBERS)
-CARRIES = _add("generator_state", 2 * MAX_ATTACHED_GENERATORS)  # of its attached emitters
+GENERATOR_STATE = _add("generator_state", 2 * MAX_ATTACHED_GENERATORS)  # of its attached emitters
 
 OLD_VELOCITY = _add("old_velocity", 3)  # before this step's forces
 CONTACTS = _add("contacts")  # how many it made in this step, as int32
@@ -125,10 +125,10 @@ END_CHANNELS = _add("end_color_channels", 4)
 PARENT_CHANNELS = _add("parent_color_channels", 4)
 END_ROTATION = _add("end_rotation")
 
-ORBITING = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
+MOTION_FIELDS = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
 """While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""
 
-LASTING = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
+MUTATIONS = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Mutations outlast the box that made them, so each of these is stored while any row has one."""
 
 BOOKKEEPING = (EFFECT, SOURCE, PATH, STRAND, DEATHS)

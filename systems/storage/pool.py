@@ -28,8 +28,8 @@ from tuftfx.systems.kernels.primitives import (
     Vec,
     bits_from_float,
     float_from_bits,
-    float_window,
-    int_window,
+    float_view,
+    int_view,
 )
 from tuftfx.systems.kernels.types import Array, ArrayType, f32, f64, i32, i64, index, u32
 from tuftfx.systems.storage import columns as c
@@ -49,7 +49,7 @@ BLOCK = 1024
     ALIVE,  # living particles
     NOW,  # the tick at the end of the latest step, as int32 that wraps
     DIED,  # the length of the DEATHS list
-    SETTLED,  # how much of that list has been counted
+    DEATHS_COUNTED,  # how much of that list has been counted
     DIMS,  # 2 or 3
     STORED,  # the length of the list at STORED_COLUMNS
     STORED_COLUMNS,  # the start of the list of stored columns, which leaves out DEATHS
@@ -75,13 +75,13 @@ def is_stored(pool: PoolArray, column: int) -> bool:
 @equation
 def ints(pool: PoolArray, column: int, start: int, count: int) -> Array:
     """A view of `count` rows of a column: at most a `BLOCK`, unless the column is stored."""
-    return int_window(pool, word_index(pool, column, start), count)
+    return int_view(pool, word_index(pool, column, start), count)
 
 
 @equation
 def floats(pool: PoolArray, column: int, start: int, count: int) -> Array:
     """The same view as `ints` gives, as float32."""
-    return float_window(pool, word_index(pool, column, start), count)
+    return float_view(pool, word_index(pool, column, start), count)
 
 
 @equation
@@ -179,7 +179,7 @@ def kill(pool: PoolArray, row: int) -> None:
         list_death(pool, row)
 
 
-def wrapped(number: int) -> int:
+def wrap_int32(number: int) -> int:
     """The low 32 bits, as an int32."""
     return (number + 2**31) % 2**32 - 2**31
 
@@ -248,7 +248,7 @@ class Pool(State):
                 for column, bits in claim.items():
                     wanted[column] = bits if wanted.get(column, bits) == bits else None
             spare = {column for column in stored if wanted.get(column, 0) is not None}
-            mutated = {column for column in spare & c.LASTING if self.column(column).any()}
+            mutated = {column for column in spare & c.MUTATIONS if self.column(column).any()}
             stored = [column for column in stored if column not in spare - mutated]
             single = {column: bits for column, bits in wanted.items() if bits is not None}
             self._has_stale_claims = bool(mutated)
@@ -261,7 +261,7 @@ class Pool(State):
 
     def empty(self) -> None:
         """Remove every row."""
-        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, SETTLED):
+        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, DEATHS_COUNTED):
             self.header[field] = 0
 
     def is_stored(self, column: int) -> bool:

@@ -25,7 +25,7 @@ from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.math.random import salt
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import record_type
-from tuftfx.systems.storage.pool import wrapped
+from tuftfx.systems.storage.pool import wrap_int32
 
 CONSTANT, UNIFORM, PICK, COPY, RAMP, IN_TURN = range(6)
 
@@ -115,7 +115,7 @@ def single_values(rules: list[Rule]) -> dict[int, int | None]:
     for column, first in ((c.COLOR, c.CHANNELS), (c.END_COLOR, c.END_CHANNELS)):
         channels = [constants.get(first + channel) for channel in range(4)]
         packed = sum(int((v or 0) + 0.5) << 8 * i for i, v in enumerate(channels))
-        values[column] = None if None in channels else wrapped(packed)
+        values[column] = None if None in channels else wrap_int32(packed)
     return values
 
 

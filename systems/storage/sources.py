@@ -10,7 +10,7 @@ from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import Heap, record_type
-from tuftfx.systems.storage.pool import ALIVE, DIED, SETTLED, PoolArray, get_int
+from tuftfx.systems.storage.pool import ALIVE, DEATHS_COUNTED, DIED, PoolArray, get_int
 from tuftfx.systems.storage.state import State
 
 SHAPE = record_type(
@@ -61,11 +61,11 @@ def count_lives(sources: SourceRows, counts: Ints, owner: int, ring_slot: int, c
 
 
 @equation
-def settle_deaths(pool: PoolArray, sources: SourceRows, counts: Ints) -> None:
+def count_listed_deaths(pool: PoolArray, sources: SourceRows, counts: Ints) -> None:
     """Take the deaths that are listed, but not yet counted, off every count of the living."""
-    for death in range(pool[SETTLED], pool[DIED]):
+    for death in range(pool[DEATHS_COUNTED], pool[DIED]):
         row = get_int(pool, c.DEATHS, death)
         owner, ring_slot = get_int(pool, c.SOURCE, row), get_int(pool, c.RING_SLOT, row)
         count_lives(sources, counts, owner, ring_slot, -1)
-    pool[ALIVE] -= pool[DIED] - pool[SETTLED]
-    pool[SETTLED] = pool[DIED]
+    pool[ALIVE] -= pool[DIED] - pool[DEATHS_COUNTED]
+    pool[DEATHS_COUNTED] = pool[DIED]

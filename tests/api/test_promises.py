@@ -1,6 +1,6 @@
 """What every later release must keep of the public surface. For files, see test_kept_files.py.
 
-After adding to the surface, run `python tests/api/test_promises.py`. No line may ever be taken away.
+After adding to the surface, run this file with Python. No line may ever be taken away.
 """
 
 import argparse

@@ -124,7 +124,7 @@ def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
     rows["v"]["x"], rows["v"]["y"], rows["v"]["z"] = random.normal(size=(3, 200))
     with device.context_scope():
         results = Buffer(device, 400)
-        arguments = (function, rows, results.of(np.float64))
+        arguments = (function, rows, results.as_array(np.float64))
         device.run(tabulate, 200, *arguments)
         found = results.read(0, np.zeros(200))
     with np.errstate(invalid="ignore"):
@@ -180,13 +180,15 @@ def a_wide_integer(row):
     ids=lambda function: function.__name__,
 )
 def test_what_has_no_glsl_is_an_error_with_its_file_and_line(gl, function):
-    from tuftfx.compute.device.calls import Call, Resident
+    from tuftfx.compute.device.calls import BufferArray, ShaderCall
     from tuftfx.compute.glsl import TranslationError
 
     lines, first = inspect.getsourcelines(function)
     line = first + next(i for i, text in enumerate(lines) if "# here" in text)
     with pytest.raises(TranslationError, match=rf"test_glsl\.py:{line}: .* cannot become GLSL"):
-        Call(tabulate, (function, np.zeros(1, ROW), Resident(1, np.dtype("f8")))).translated()
+        ShaderCall(
+            tabulate, (function, np.zeros(1, ROW), BufferArray(1, np.dtype("f8")))
+        ).translated()
 
 
 @pytest.mark.parametrize("count", [1, 64, 65, 70_000])

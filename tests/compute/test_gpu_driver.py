@@ -148,8 +148,8 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
             GL.GL_IMAGE_BINDING_FORMAT,
         )
         return [
-            *map(state.integer, plain),
-            *(state.indexed(n, i) for n in ranged for i in range(6)),
+            *map(state.get_integer, plain),
+            *(state.get_indexed(n, i) for n in ranged for i in range(6)),
         ]
 
     def play(close):
@@ -177,7 +177,7 @@ def test_the_renderers_shaders_are_valid_glsl(tmp_path):
     from tuftfx.render.opengl.pipeline import source_of
 
     validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")
-    validate([source_of("paint.frag")], tmp_path, "frag")
+    validate([source_of("shade.frag")], tmp_path, "frag")
 
 
 def test_the_tests_bounds_checks_would_find_a_fault(strict_device):  # noqa: F811

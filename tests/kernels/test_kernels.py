@@ -435,8 +435,8 @@ def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:
         x, y, at = load(a, start), load(b, start), 8 * start
         store(out, at, p.scale_bytes(x, y))
         store(out, at + 8, p.add_bytes(x, y))
-        store(out, at + 16, p.scale_halves(x, y))
-        store(out, at + 24, p.add_halves(x, y))
+        store(out, at + 16, p.scale_shorts(x, y))
+        store(out, at + 24, p.add_shorts(x, y))
         store(out, at + 32, p.spread_top_byte(x) ^ p.permute(x, y & 7))
         store(out, at + 40, p.select(x < y, p.gather(a, y & 255), p.minimum(x, y)))
         store(out, at + 48, p.to_ints(p.to_floats(x & 1023) * 0.5) + p.mask_bits(x > y))

@@ -47,7 +47,7 @@ def test_pyinstaller_is_shown_one_package_with_its_data(tmp_path):
     assert (package / "scene.py").exists()
     assert (package / "systems" / "kernels" / "native.py").exists()
     places = {Path(source).name: Path(place) for source, place in freezing.data_files()}
-    assert places["paint.frag"] == Path("tuftfx", "render", "opengl")
+    assert places["shade.frag"] == Path("tuftfx", "render", "opengl")
     assert "tuftfx.scenes.presets" in freezing.modules_found_by_name()
 
 

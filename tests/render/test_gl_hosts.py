@@ -19,7 +19,7 @@ def host(gl):
 
     from tuftfx.render.opengl import state
 
-    framebuffer = state.integer(GL.GL_DRAW_FRAMEBUFFER_BINDING)
+    framebuffer = state.get_integer(GL.GL_DRAW_FRAMEBUFFER_BINDING)
     yield Host()
     GL.glDisable(GL.GL_DEPTH_TEST)
     GL.glDisable(GL.GL_SCISSOR_TEST)

@@ -66,10 +66,10 @@ def test_unusual_state_neither_spoils_the_picture_nor_is_changed(gl, opengl):
     GL.glBindVertexArray(GL.glGenVertexArrays(1))
     GL.glActiveTexture(GL.GL_TEXTURE5)
     try:
-        before, renderer = [state.integers(name) for name in watched], Renderer()
+        before, renderer = [state.get_integers(name) for name in watched], Renderer()
         renderer.draw(scene())
         renderer.close()
-        assert [state.integers(name) for name in watched] == before
+        assert [state.get_integers(name) for name in watched] == before
     finally:
         for name in switches:
             GL.glDisable(name)

@@ -7,7 +7,7 @@ from ctypes import c_int64
 from OpenGL import GL
 
 from tuftfx.compute.device.buffers import READ, WRITE, Buffer
-from tuftfx.compute.device.calls import Image
+from tuftfx.compute.device.calls import BufferImage
 from tuftfx.render.opengl import state
 
 _STORAGE = GL.GL_SHADER_STORAGE_BUFFER
@@ -29,12 +29,16 @@ class Bindings:
 
     def __init__(self, undo: contextlib.ExitStack) -> None:
         self._undo, self._buffers_saved, self._images_saved = undo, 0, 0
-        state.note_program_and_texture(undo)
-        undo.callback(GL.glBindBuffer, _STORAGE, state.integer(GL.GL_SHADER_STORAGE_BUFFER_BINDING))
+        state.save_program_and_texture(undo)
+        undo.callback(
+            GL.glBindBuffer, _STORAGE, state.get_integer(GL.GL_SHADER_STORAGE_BUFFER_BINDING)
+        )
         for target in (READ, WRITE):  # each is its own query
-            undo.callback(GL.glBindBuffer, target, state.integer(target))
+            undo.callback(GL.glBindBuffer, target, state.get_integer(target))
 
-    def bind(self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[Image]) -> None:
+    def bind(
+        self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[BufferImage]
+    ) -> None:
         """Bind a call's storage blocks and images in order, and its tables to texture unit 0."""
         GL.glActiveTexture(GL.GL_TEXTURE0)  # a game's system may have used GL meanwhile
         for unit, buffer in enumerate(buffers):
@@ -50,7 +54,7 @@ class Bindings:
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
 
     def _save_buffer(self, unit: int) -> None:
-        name = state.indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, unit)[0]
+        name = state.get_indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, unit)[0]
         start, size = _Int64(), _Int64()
         if name:
             GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, unit, start)
@@ -62,8 +66,8 @@ class Bindings:
         self._buffers_saved += 1
 
     def _save_image(self, unit: int) -> None:
-        name = state.indexed(GL.GL_IMAGE_BINDING_NAME, unit)[0]
+        name = state.get_indexed(GL.GL_IMAGE_BINDING_NAME, unit)[0]
         unused = [0, False, 0, GL.GL_READ_ONLY, GL.GL_R8]
-        settings = [state.indexed(each, unit)[0] for each in _IMAGE_STATE] if name else unused
+        settings = [state.get_indexed(each, unit)[0] for each in _IMAGE_STATE] if name else unused
         self._undo.callback(GL.glBindImageTexture, unit, name, *settings)
         self._images_saved += 1

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
-from tuftfx.compute.device.calls import Resident
+from tuftfx.compute.device.calls import BufferArray
 from tuftfx.systems.kernels.types import Array
 
 if TYPE_CHECKING:
@@ -40,9 +40,9 @@ class Buffer:
         GL.glBindBuffer(WRITE, self.name)
         GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
 
-    def of(self, dtype: DTypeLike = np.int32) -> Resident:
+    def as_array(self, dtype: DTypeLike = np.int32) -> BufferArray:
         """This buffer as an argument of `Device.run`: an array that the shader can change."""
-        return Resident(self, np.dtype(dtype))
+        return BufferArray(self, np.dtype(dtype))
 
     def texture(self, texel_format: int = GL.GL_R32UI) -> int:
         """GL's number for a buffer texture over its words, for a sampler or an image."""

@@ -24,7 +24,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from tuftfx.compute.glsl import Shader
-from tuftfx.compute.glsl.memory import ImageWords, SamplerWords, Table, Words
+from tuftfx.compute.glsl.memory import ArrayRef, ImageWords, SamplerWords, Words
 from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Value, tuple_like
 from tuftfx.systems.kernels.types import Array
 
@@ -53,7 +53,7 @@ class Constant:
 
     value: Any
 
-    def bind(self, call: "Call") -> Value:
+    def bind(self, call: "ShaderCall") -> Value:
         return self.value
 
 
@@ -63,7 +63,7 @@ class Overrides:
 
     overrides: dict[Any, Any]
 
-    def bind(self, call: "Call") -> None:
+    def bind(self, call: "ShaderCall") -> None:
         call.overrides |= self.overrides
 
 
@@ -73,23 +73,23 @@ class OneRow:
 
     table: Array
 
-    def bind(self, call: "Call") -> Value:
+    def bind(self, call: "ShaderCall") -> Value:
         return call.bind(self.table)._replace(shape=(1,))
 
 
 @dataclass(frozen=True)
-class Resident:
+class BufferArray:
     """An argument: a GPU buffer, as an array of `dtype` that the shader can read and write."""
 
     buffer: "Buffer"
     dtype: np.dtype[Any]
 
-    def bind(self, call: "Call") -> Table:
-        return Table(call.buffer(self.buffer), self.dtype, 0, (2**30,))
+    def bind(self, call: "ShaderCall") -> ArrayRef:
+        return ArrayRef(call.buffer(self.buffer), self.dtype, 0, (2**30,))
 
 
 @dataclass(frozen=True)
-class Image:
+class BufferImage:
     """An argument: a GPU buffer, as int32 words that the shader reaches through an image.
 
     It suits words that neighbouring invocations read side by side, as they do a page's. Software GL
@@ -100,23 +100,23 @@ class Image:
     buffer: "Buffer"
     in_fours: bool = False
 
-    def bind(self, call: "Call") -> Table:
-        return Table(call.image(self), np.dtype("i4"), 0, (2**30,))
+    def bind(self, call: "ShaderCall") -> ArrayRef:
+        return ArrayRef(call.image(self), np.dtype("i4"), 0, (2**30,))
 
 
 @dataclass(frozen=True)
-class Local:
+class LocalArray:
     """An argument: a scratch array that is private to each invocation."""
 
     dtype: DTypeLike
     shape: tuple[int, ...]
     starts_as_zeros: bool = True
 
-    def bind(self, call: "Call") -> Table:
+    def bind(self, call: "ShaderCall") -> ArrayRef:
         dtype, name = np.dtype(self.dtype), f"local_{len(call.locals)}"
         words = max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1)
         call.locals.append((name, words, self.starts_as_zeros))
-        return Table(Words(name), dtype, 0, self.shape)
+        return ArrayRef(Words(name), dtype, 0, self.shape)
 
 
 @functools.lru_cache(1024)
@@ -132,7 +132,7 @@ def _uniform_double(index: int) -> Code:
     return Code(f"packDouble2x32(uvec2({uniform(index).text}, {uniform(index + 1).text}))", DOUBLE)
 
 
-class Call:
+class ShaderCall:
     """An equation and its arguments, sorted into the inputs of one dispatch.
 
     Attributes:
@@ -150,11 +150,11 @@ class Call:
         self.tables: list[tuple[int, Array]] = []
         self.table_words = 0
         self.buffers: list[Buffer] = []
-        self.images: list[Image] = []
+        self.images: list[BufferImage] = []
         self.locals: list[tuple[str, int, bool]] = []
-        self.frames: list[Any] = []
+        self.wrappers: list[Any] = []
         self.overrides: dict[Any, Any] = {}
-        self._bound: dict[int, Table] = {}
+        self._bound: dict[int, ArrayRef] = {}
         self._entry, self._values = entry, self.bind(arguments)
         self.key = (entry, self._values, *self.overrides.items())
 
@@ -185,7 +185,7 @@ class Call:
         """Add a buffer as a storage block, and return the shader's access to it."""
         return Words(f"buffer_{self._binding_among(self.buffers, buffer)}")
 
-    def image(self, image: Image) -> Words:
+    def image(self, image: BufferImage) -> Words:
         """Add an image, and return the shader's access to it."""
         return ImageWords(f"image_{self._binding_among(self.images, image)}")
 
@@ -196,7 +196,7 @@ class Call:
 
     def translated(self) -> tuple[str, bytes]:
         """The shader's text, and the constants that must follow the tables."""
-        constants = Table(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ())
+        constants = ArrayRef(_TABLES, np.dtype("i4"), uniform(_CONSTANTS), ())
         shader = Shader(constants, OVERRIDES | self.overrides)
         block = "layout(std430, binding = {0}) restrict buffer Block{0} {{ uint buffer_{0}[]; }};"
         image = "layout({1}, binding = {0}) restrict uniform uimageBuffer image_{0};"
@@ -220,7 +220,7 @@ class Call:
                 out.write(f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;")
         prologue = out.placeholder()
         shader.call(self._entry, [INVOCATION, *self._values], {})
-        for before, after in (each.frame(shader) for each in self.frames):
+        for before, after in (each.wrap(shader) for each in self.wrappers):
             prologue += before
             out.write(after)
         return shader.source(), shader.constants
@@ -232,12 +232,12 @@ class Call:
         assert len(self.buffers) + len(self.images) <= MAX_BUFFERS
         return bound.index(resource)
 
-    def _add_table(self, array: Array) -> Table:
+    def _add_table(self, array: Array) -> ArrayRef:
         """An array that is passed several times is uploaded once."""
         start, shape = self._add_word(self.table_words), tuple(map(self._add_word, array.shape))
         self.tables.append((self.table_words, array))
         self.table_words += -(-array.nbytes // 4)
-        self._bound[id(array)] = Table(_TABLES, array.dtype, start, shape)
+        self._bound[id(array)] = ArrayRef(_TABLES, array.dtype, start, shape)
         return self._bound[id(array)]
 
     def _add_word(self, value: Any) -> Code:

@@ -11,7 +11,7 @@ from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_2_0
 
 from tuftfx.compute.device.bindings import Bindings
-from tuftfx.compute.device.calls import GROUP_SIZE, Call
+from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
 from tuftfx.compute.device.hidden_context import HiddenContext
 from tuftfx.compute.device.tables import TableBuffer
 from tuftfx.compute.errors import no_opengl
@@ -50,8 +50,8 @@ class Device:
         block_size = np.zeros(1, np.int64)
         GL.glGetInteger64v(GL.GL_MAX_SHADER_STORAGE_BLOCK_SIZE, block_size)
         self.max_buffer_bytes = min(int(block_size[0]), 2**31 - 1)
-        self.max_groups = state.indexed(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0)[0] % 2**32
-        self.max_texels = state.integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
+        self.max_groups = state.get_indexed(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0)[0] % 2**32
+        self.max_texels = state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
         self.staging = int(GL.glGenBuffers(1))
         self.garbage: list[tuple[Callable[..., None], int]] = []
         self._programs: dict[Hashable, _Program] = {}
@@ -82,7 +82,7 @@ class Device:
     def is_current(self) -> bool:
         return bool(contexts.version()) and self._context_id.is_current()
 
-    def is_in_reach(self) -> bool:
+    def is_available(self) -> bool:
         """Whether `context_scope` will work: its context is current, or is our hidden one."""
         return self.is_current() or (self._hidden is not None and self._hidden.exists())
 
@@ -117,7 +117,7 @@ class Device:
             return
         assert self._bindings
         self._collect_garbage()
-        call = Call(entry, arguments)
+        call = ShaderCall(entry, arguments)
         program = self._programs.get(call.key) or self._compile(call)
         program.tables.update(call.tables, call.table_words)
         GL.glUseProgram(program.name)
@@ -132,7 +132,7 @@ class Device:
         """Have later shaders' writes follow what earlier draws read. The CPU does not wait."""
         GL.glMemoryBarrier(GL.GL_SHADER_STORAGE_BARRIER_BIT)
 
-    def _compile(self, call: Call) -> _Program:
+    def _compile(self, call: ShaderCall) -> _Program:
         source, constants = call.translated()
         if source not in self._compiled:
             self._compiled[source] = link({GL.GL_COMPUTE_SHADER: source})

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
-from tuftfx.compute.device.calls import Local, Resident
+from tuftfx.compute.device.calls import BufferArray, LocalArray
 from tuftfx.compute.device.device import Device
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
@@ -45,9 +45,9 @@ def prefix_sum(device: Device, values: Buffer, count: int, first: int = 0) -> No
     """Replace each value by the sum of those before it: an exclusive scan."""
     runs = math.ceil(count / _RUN)
     if runs > 1:
-        device.run(_sum_run, runs, values.of(), first, count)
+        device.run(_sum_run, runs, values.as_array(), first, count)
         prefix_sum(device, values, runs, first + count)
-    device.run(_scan_run, runs, values.of(), first, count)
+    device.run(_scan_run, runs, values.as_array(), first, count)
 
 
 class _Marked(NamedTuple):
@@ -131,38 +131,40 @@ class DeviceSort:
         self.marks = scratch.buffer("marks", prefix_sum_size(count + 1))
         self.keys = [scratch.buffer(f"keys {i}", count) for i in range(len(bits))]
         self.places = scratch.buffer("places", count)
-        self._marked = _Marked(scratch.buffer("items", count).of(), self.marks.of(), count)
-        self._starts: Resident | None = None
+        self._marked = _Marked(
+            scratch.buffer("items", count).as_array(), self.marks.as_array(), count
+        )
+        self._starts: BufferArray | None = None
 
     def sort(self, wide: int = 0, width: int = 1) -> None:
         """Fill `places`. The first `wide` items take `width` places each, and the others one."""
         device, count = self._scratch.device, self._count
         prefix_sum(device, self.marks, count + 1)
-        device.run(_compact, count, self._marked, self.places.of())
+        device.run(_compact, count, self._marked, self.places.as_array())
         if any(self._bits):
             self._sort_by_digits()
         if wide:
             starts = self._scratch.buffer("starts", prefix_sum_size(count + 1))
-            device.run(_write_width, count + 1, self._marked, wide, width, starts.of())
+            device.run(_write_width, count + 1, self._marked, wide, width, starts.as_array())
             prefix_sum(device, starts, count + 1)
-            self._starts = starts.of()
-        device.run(_write_place, count, self._marked, self._starts, self.places.of())
+            self._starts = starts.as_array()
+        device.run(_write_place, count, self._marked, self._starts, self.places.as_array())
 
     def bounds(self, targets: Array) -> Buffer:
         """For each target, the first place whose most significant key is at least that."""
-        found, major = self._scratch.buffer("bounds", len(targets)), self.keys[-1].of()
-        arguments = (self._marked, self._starts, major, targets, found.of())
+        found, major = self._scratch.buffer("bounds", len(targets)), self.keys[-1].as_array()
+        arguments = (self._marked, self._starts, major, targets, found.as_array())
         self._scratch.device.run(_find_bound, len(targets), *arguments)
         return found
 
     def _sort_by_digits(self) -> None:
         scratch, runs = self._scratch, math.ceil(self._count / _RUN)
-        counts = Local(np.int32, (_DIGITS,))
+        counts = LocalArray(np.int32, (_DIGITS,))
         starts = scratch.buffer("starts", prefix_sum_size(_DIGITS * runs))
-        spare = scratch.buffer("spare items", self._count).of()
+        spare = scratch.buffer("spare items", self._count).as_array()
         for keys, bits in zip(self.keys, self._bits, strict=True):
             for shift in range(0, bits, _DIGIT_BITS):
-                arguments = (self._marked, keys.of(), shift, starts.of(), runs, counts)
+                arguments = (self._marked, keys.as_array(), shift, starts.as_array(), runs, counts)
                 scratch.device.run(_count_digits, runs, *arguments)
                 prefix_sum(scratch.device, starts, _DIGITS * runs)
                 scratch.device.run(_scatter, runs, *arguments, spare)

@@ -6,7 +6,7 @@ import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.compute.device.buffers import ScratchBuffers
-from tuftfx.compute.device.calls import Local
+from tuftfx.compute.device.calls import LocalArray
 from tuftfx.compute.draw import geometry_shaders as shaders
 from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw
 from tuftfx.compute.draw.passes import BLADES_ALONE, Passes, sorted_passes, unsorted_passes
@@ -39,7 +39,7 @@ from tuftfx.systems.storage.pool import NOW
 _BLADE_OUTPUT = {PLAIN: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
 """What a blade of each mode becomes, and how many of them at most."""
 
-_NO_PARTICLES = Primitives._make(Local(dtype, (0,)) for dtype in (QUAD, VERTEX, BATCH))
+_NO_PARTICLES = Primitives._make(LocalArray(dtype, (0,)) for dtype in (QUAD, VERTEX, BATCH))
 
 
 class DeviceBatchBuilder(BatchBuilder):
@@ -60,7 +60,7 @@ class DeviceBatchBuilder(BatchBuilder):
         self.device_draws = []
         plan = self.planner.plan(sim, size, camera, layer)
         if self.planner.grass.layers:
-            sim.systems[Grass].settle_there()
+            sim.systems[Grass].place_new_blades_on_device()
         for item in plan:
             (self._add_springs if item.is_springs else self._add_layer)(sim, item, step_fraction)
         self.fill_batches(sim, [], debug, step_fraction)
@@ -91,7 +91,7 @@ class DeviceBatchBuilder(BatchBuilder):
         if not (len(drawn) and page.rows):
             return
         if len(edges):
-            scratch = Local(np.int32, (1, 2)), Local(STYLE, (1,))
+            scratch = LocalArray(np.int32, (1, 2)), LocalArray(STYLE, (1,))
             own = shaders.EdgeInputs._make([edges, item.layer, self.atlas.solid, *scratch])
             arguments = (_particle_inputs(sim, looks, page, step_fraction, rows=2), own)
             dispatch = Dispatch(len(edges), 1, shaders.build_edge, arguments)
@@ -112,10 +112,12 @@ class DeviceBatchBuilder(BatchBuilder):
         if not sizes:
             return []
         tables = (grass.storage.patches.rows, styles, layer, np.float32(step_fraction))
-        inputs = shaders.GrassInputs._make([*tables, *[Local(np.int32, (2,))] * 2, _NO_PARTICLES])
+        inputs = shaders.GrassInputs._make(
+            [*tables, *[LocalArray(np.int32, (2,))] * 2, _NO_PARTICLES]
+        )
         return [
             Dispatch(each.count, max(sizes), shaders.build_blade, (each, inputs), shaders.key_blade)
-            for each in grass.tufts.strips()
+            for each in grass.tufts.buffers()
         ]
 
     def _queue(self, kind: int, dispatches: list[Dispatch], passes: Passes) -> None:
@@ -151,7 +153,7 @@ def _particle_inputs(
 ) -> shaders.ParticleInputs:
     """The inputs of a shader that has room for the states of so many `rows` of a page."""
     pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
-    states = Local(np.float32, (VISIBLE + 1, rows))
+    states = LocalArray(np.float32, (VISIBLE + 1, rows))
     tables = pool, effects.table.rows, states, looks.mutated_frames, sim.sources.table.rows
     draw = ParticleDrawInputs._make([*tables, None, None, None])
     times = np.float32(step_fraction), np.float32(sim.dt)

@@ -9,7 +9,7 @@ import numpy as np
 from OpenGL import GL
 
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
-from tuftfx.compute.device.calls import Constant, Local
+from tuftfx.compute.device.calls import Constant, LocalArray
 from tuftfx.compute.device.sort import DeviceSort
 from tuftfx.compute.draw.geometry_shaders import NO_BLEND, OutputBuffer, SortKeys
 from tuftfx.compute.draw.passes import Passes
@@ -99,7 +99,10 @@ class IndirectDraw:
 
     def _sort(self, dispatches: list[Dispatch], passes: Passes) -> DeviceSort:
         order = DeviceSort(self._buffers, sum(each.items for each in dispatches), passes.bits)
-        arrays, first = [order.marks.of(), *(each.of() for each in order.keys), None, None][:4], 0
+        arrays, first = (
+            [order.marks.as_array(), *(each.as_array() for each in order.keys), None, None][:4],
+            0,
+        )
         for each in dispatches:
             assert each.key
             keys = SortKeys._make([*arrays, first, *passes.ranks, passes.min_layer])
@@ -119,12 +122,18 @@ class IndirectDraw:
     ) -> None:  # fmt: skip
         """Fill `rows` with `length` of the draw's primitives, from `start`."""
         kind = self._kind
-        common = rows.of(_ROW_TYPES[kind]), blends and blends.of(), Constant(kind), start, length
+        common = (
+            rows.as_array(_ROW_TYPES[kind]),
+            blends and blends.as_array(),
+            Constant(kind),
+            start,
+            length,
+        )
         item = row = 0
         for each in dispatches:
             end = row + each.items * each.size
             if order or (row < start + length and end > start):
-                places = (order.places.of(), item) if order else (None, row)
+                places = (order.places.as_array(), item) if order else (None, row)
                 own = Constant(each.size), self._local_writer(each.size)
                 output = OutputBuffer._make([*common, *places, *own])
                 self._device.run(each.build, each.items, output, *each.arguments)
@@ -132,28 +141,36 @@ class IndirectDraw:
 
     def _local_writer(self, size: int) -> BatchWriter:
         """A writer for each invocation, with room for one item."""
-        rows = [Local(dtype, (size * (kind == self._kind),)) for kind, dtype in _ROW_TYPES.items()]
-        batches, counts = Local(BATCH, (2,)), Local(np.int32, (3,))
+        rows = [
+            LocalArray(dtype, (size * (kind == self._kind),)) for kind, dtype in _ROW_TYPES.items()
+        ]
+        batches, counts = LocalArray(BATCH, (2,)), LocalArray(np.int32, (3,))
         return BatchWriter._make([*rows, batches, counts, self._frames, self._view])
 
     def _commands(self, bounds: Buffer, count: int, start: int, length: int) -> Buffer:
         commands = self._buffers.buffer("commands", count * _COMMAND.itemsize // 4)
-        arguments = (Constant(self._kind), bounds.of(), start, length, commands.of(_COMMAND))
+        arguments = (
+            Constant(self._kind),
+            bounds.as_array(),
+            start,
+            length,
+            commands.as_array(_COMMAND),
+        )
         self._device.run(_write_command, count, *arguments)
         return commands
 
     def _draw_commands(self, output: Buffer, commands: Buffer, blends: list[int]) -> None:
         """Draw passes whose lengths only the GPU knows."""
-        previous = state.integer(GL.GL_DRAW_INDIRECT_BUFFER_BINDING)
+        previous = state.get_integer(GL.GL_DRAW_INDIRECT_BUFFER_BINDING)
         GL.glBindBuffer(GL.GL_DRAW_INDIRECT_BUFFER, commands.name)
-        self._select(self._kind, blends[0]).feed(output.name)
+        self._select(self._kind, blends[0]).bind_vertices(output.name)
         for nth, blend in enumerate(blends):
             self._select(self._kind, blend)
             GL.glDrawArraysIndirect(_GL_MODES[self._kind], c_void_p(nth * _COMMAND.itemsize))
         GL.glBindBuffer(GL.GL_DRAW_INDIRECT_BUFFER, previous)
 
     def _draw_runs(self, output: Buffer, runs: list[tuple[int, int, int]]) -> None:
-        self._select(self._kind, runs[0][0]).feed(output.name)
+        self._select(self._kind, runs[0][0]).bind_vertices(output.name)
         for blend, first, count in runs:
             self._select(self._kind, blend)
             vertices, instances, vertex, instance = _command(self._kind, first, count)

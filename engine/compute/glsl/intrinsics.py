@@ -126,7 +126,7 @@ INTRINSICS: dict[Any, Callable[..., Value]] = {
     primitives.float_from_bits: lambda bits: Code(f"intBitsToFloat({text(bits, INT)})", FLOAT),
     primitives.bits_from_float: lambda value: Code(f"floatBitsToInt({text(value, FLOAT)})", INT),
     primitives.wrapping_product: lambda a, b: Code(f"({text(a, UINT)} * {text(b, UINT)})", UINT),
-    primitives.held: lambda record: record,
+    primitives.copy_record: lambda record: record,
     primitives.prefetch: lambda array, index: None,
     **_rounding(_to_int),
     math.fabs: partial(_float_call, "abs"),

@@ -86,7 +86,7 @@ class ElementRef(NamedTuple):
             if self.byte % 4:
                 raise UntranslatableError("an array in a record must start at a multiple of 4")
             element, shape = self.dtype.subdtype
-            return Table(self.words, element, self._word_index(), shape)
+            return ArrayRef(self.words, element, self._word_index(), shape)
         form, bits = (self.dtype.kind, self.dtype.itemsize), self._word()
         if form == ("f", 4):
             return out.let(f"uintBitsToFloat({bits})", FLOAT, hint)
@@ -149,7 +149,7 @@ class ElementRef(NamedTuple):
         return f"{text(first, INT)}, {8 * self.dtype.itemsize}"
 
 
-class Table(NamedTuple):
+class ArrayRef(NamedTuple):
     """A reference to an array that begins at the word `start`.
 
     With a `stride` of n, it has only every nth element of the storage.
@@ -170,10 +170,10 @@ class Table(NamedTuple):
     def set_item(self, out: CodeWriter, key: Value, value: Value) -> None:
         self._element(out, key).store(out, value)
 
-    def view(self, out: CodeWriter, start: Value, count: Value, dtype: type) -> "Table":
+    def view(self, out: CodeWriter, start: Value, count: Value, dtype: type) -> "ArrayRef":
         """Part of an array of 32-bit values, as the primitives `int_view` and `float_view` give."""
         word = out.materialise(binary(ast.Add, self.start, binary(ast.Mult, start, self.stride)))
-        return Table(self.words, np.dtype(dtype), word, (count,), self.stride)
+        return ArrayRef(self.words, np.dtype(dtype), word, (count,), self.stride)
 
     def _element(self, out: CodeWriter, key: Value) -> ElementRef:
         keys, size = key if isinstance(key, tuple) else (key,), self.dtype.itemsize

@@ -14,7 +14,7 @@ import numpy as np
 
 from tuftfx.compute.glsl import operators
 from tuftfx.compute.glsl.intrinsics import INTRINSICS
-from tuftfx.compute.glsl.memory import Table
+from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.statements import FunctionTranslator
 from tuftfx.compute.glsl.values import (
     FLOAT,
@@ -36,7 +36,7 @@ from tuftfx.compute.glsl.writer import CodeWriter, Lines, assignments, flatten, 
 from tuftfx.systems.kernels import primitives
 from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, Kernel
 
-_VIEWS = {primitives.int_window: np.int32, primitives.float_window: np.float32}
+_VIEWS = {primitives.int_view: np.int32, primitives.float_view: np.float32}
 
 
 class _Specialisation(NamedTuple):
@@ -63,14 +63,14 @@ class Shader:
         constants: The bytes of the global arrays that it reads, which the caller must upload.
     """
 
-    def __init__(self, constant_storage: Table, overrides: Mapping[Any, Any]) -> None:
+    def __init__(self, constant_storage: ArrayRef, overrides: Mapping[Any, Any]) -> None:
         self.out = CodeWriter()
         self.declarations: Lines = []
         self.constants = b""
         self._storage, self._overrides = constant_storage, overrides
         self._definitions: Lines = []
         self._specialisations: dict[object, _Specialisation | None] = {}
-        self._arrays: dict[int, Table] = {}
+        self._arrays: dict[int, ArrayRef] = {}
 
     def source(self) -> str:
         """The shader's complete text."""
@@ -89,7 +89,7 @@ class Shader:
             return value
         if id(value) not in self._arrays:
             start = operators.binary(ast.Add, self._storage.start, len(self.constants) // 4)
-            self._arrays[id(value)] = Table(self._storage.words, value.dtype, start, value.shape)
+            self._arrays[id(value)] = ArrayRef(self._storage.words, value.dtype, start, value.shape)
             self.constants += value.tobytes() + bytes(-value.nbytes % 4)
         return self._arrays[id(value)]
 

@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tuftfx.systems.storage.pool import wrapped
+from tuftfx.systems.storage.pool import wrap_int32
 
 Value: TypeAlias = Any
 StaticType: TypeAlias = Any
@@ -123,7 +123,7 @@ def widen_to_int64(value: Value) -> Value:
 _CAST_CONSTANT: dict[GlslType, Callable[[Any], Any]] = {
     BOOL: bool,
     UINT: lambda value: int(value) % 2**32,
-    INT: lambda value: wrapped(int(value)),
+    INT: lambda value: wrap_int32(int(value)),
     LONG: int,
     FLOAT: np.float32,
     DOUBLE: float,

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import INVOCATION, Call, Constant, Local
+from tuftfx.compute.device.calls import INVOCATION, Constant, LocalArray, ShaderCall
 from tuftfx.compute.device.device import Device
-from tuftfx.compute.glsl.memory import Table
+from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.compute.simulation.device_pool import DevicePool
@@ -29,7 +29,7 @@ _HEADER = 2  # words: the count, and padding
 class _HitAppender:
     """Stands in for the array of hits. Whatever the index, it gives the next free record."""
 
-    entries: Table
+    entries: ArrayRef
     step: Code
     first_row: Code
 
@@ -54,8 +54,8 @@ class _HitsArgument:
     step: int
     first_row: int
 
-    def bind(self, call: Call) -> _HitAppender:
-        entries = Table(call.buffer(self.buffer), _ENTRY, _HEADER, (MAX_HITS + 1,))
+    def bind(self, call: ShaderCall) -> _HitAppender:
+        entries = ArrayRef(call.buffer(self.buffer), _ENTRY, _HEADER, (MAX_HITS + 1,))
         return _HitAppender(entries, call.bind(self.step), call.bind(self.first_row))
 
 
@@ -85,7 +85,7 @@ class DeviceHits:
             self._buffer = Buffer(device, _HEADER + (MAX_HITS + 1) * _ENTRY.itemsize // 4)
         if not self._cpu_counts:
             self._buffer.fill(0, _HEADER, 0)
-        self._cpu_counts.append(self._hits.before_step)
+        self._cpu_counts.append(self._hits.step_start)
 
     def argument(self, first_row: int) -> _HitsArgument:
         """What `deflect` lists this step's hits in, for the page that starts at `first_row`."""
@@ -104,7 +104,7 @@ class DeviceHits:
         merged = np.insert(hits.rows[: hits.count], places, entries["hit"])
         hits.rows = grown_to(hits.rows, len(merged))
         hits.rows[: len(merged)], hits.count = merged, len(merged)
-        hits.before_step += len(entries)
+        hits.step_start += len(entries)
         self._cpu_counts, self.overflowed = [], self.overflowed or count > MAX_HITS
 
     def _reset_if_new_call(self) -> None:
@@ -119,7 +119,7 @@ def deflect_pages(device_pool: DevicePool, hits: DeviceHits) -> None:
     tables = sim.systems[Deflectors].tables()._replace(geometry=device_pool.geometry.arrays())
     hits.begin_step(device_pool.device)
     for page in device_pool.pages:
-        scratch = (Local(np.int32, (1,)), hits.argument(first), Constant(0))
+        scratch = (LocalArray(np.int32, (1,)), hits.argument(first), Constant(0))
         stage = (deflect, (*ONE_ROW, tables, *scratch, sim.dt))
         pool = page.argument(sim.dims, sim.pool.header[NOW])
         device_pool.device.run(run_stages, page.rows, pool, (stage,))

@@ -10,7 +10,7 @@ from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import FORCED_COMPACTION_INTERVAL
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrapped
+from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrap_int32
 
 _COMPACT_AT_ONE_IN = 3
 _RELEASE_INTERVAL = 32
@@ -73,7 +73,7 @@ class DevicePool:
             )
             page.note_cohort(rows.stop - first, end)
             first = rows.stop
-        if any(pool.column(column).any() for column in c.LASTING.intersection(columns.stored)):
+        if any(pool.column(column).any() for column in c.MUTATIONS.intersection(columns.stored)):
             self.note_mutation()
         pool.empty()
         self._update_room()
@@ -166,7 +166,7 @@ class DevicePool:
         An array can be one value that all the rows have.
         """
         sim, tick = self.sim, self._tick
-        left = expiry - np.int32(wrapped(tick))
+        left = expiry - np.int32(wrap_int32(tick))
         latest = _max_by_slot(effects, left)
         for slot, steps in latest.items():
             sim.effects.entries[slot].holds += slot not in self._last_death
@@ -218,7 +218,7 @@ class DevicePool:
             room = self._capacity_for(alive) if group[-1] is self.pages[-1] else alive
             page = Page(self.device, group[0].columns, room)
             for old in group:
-                page.take_survivors(old, wrapped(self._tick))
+                page.take_survivors(old, wrap_int32(self._tick))
             self.pages[first : first + len(group)] = [page]
 
     def _capacity_for(self, rows: int) -> int:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tuftfx.compute.device.calls import Local, Overrides
+from tuftfx.compute.device.calls import LocalArray, Overrides
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
 from tuftfx.systems.deflectors.kinds import KINDS, miss
@@ -59,27 +59,27 @@ class DeviceGrass(cpu.Grass):
             is_due = patches["jumped"].any() or rows["needs_placing"].any()
         if is_due:
             with self._device_pool.device.context_scope() as device:
-                for part in self.tufts.strips():
+                for part in self.tufts.buffers():
                     device.run(_place_blade, part.count, part, inputs, mode)
             rows["needs_placing"] &= mode == TRAVEL
 
     def step(self, inputs: GrassStepInputs) -> None:
         # A list's length is part of the shader, so it is a power of two that seldom changes.
         length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
-        scratch = Local(np.float32, (SCRATCH_SIZE // BLADES,))
-        lists = Local(np.int32, (3 * length,), False)
+        scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
+        lists = LocalArray(np.int32, (3 * length,), False)
         device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
         inputs = inputs._replace(geometry=self._device_pool.geometry.arrays())
-        for part in self.tufts.strips():
+        for part in self.tufts.buffers():
             device.run(_step_blade, part.count, scratch, lists, part, inputs, overrides)
 
-    def settle(self) -> None:
-        super().settle()
+    def place_new_blades(self) -> None:
+        super().place_new_blades()
         self.tufts.download()
 
-    def settle_there(self) -> None:
+    def place_new_blades_on_device(self) -> None:
         """Place new and teleported blades, and leave them on the GPU to be drawn."""
-        super().settle()
+        super().place_new_blades()
 
     def download(self) -> None:
         """Bring the blades to the CPU."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import Image
+from tuftfx.compute.device.calls import BufferImage
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.sort import prefix_sum, prefix_sum_size
 from tuftfx.compute.simulation.death_schedule import DeathSchedule
@@ -142,13 +142,15 @@ class Page:
         """Append the rows of another page that are alive at tick `now`."""
         device, rows, expected = self._device, old.rows, old.death_schedule.alive
         marks = Buffer(device, prefix_sum_size(rows + 1))
-        source, target = Image(old._buffer), Image(self._buffer)
+        source, target = BufferImage(old._buffer), BufferImage(self._buffer)
         starts = np.array(
             [(old._starts[n], at + self.rows) for n, at in self._starts.items()], "i4"
         )
-        device.run(_mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.of())
+        device.run(
+            _mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.as_array()
+        )
         prefix_sum(device, marks, rows + 1)
-        device.run(_move_row, rows, source, rows, marks.of(), target, expected, starts)
+        device.run(_move_row, rows, source, rows, marks.as_array(), target, expected, starts)
         self.rows += expected
         self.death_schedule.merge(old.death_schedule)
         self.note_cohort(expected, max(tick for _, tick in old._cohorts))

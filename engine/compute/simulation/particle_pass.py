@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
-from tuftfx.compute.device.calls import Call, Local, OneRow
+from tuftfx.compute.device.calls import LocalArray, OneRow, ShaderCall
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
@@ -23,7 +23,6 @@ from tuftfx.systems.interactors.kinds import InteractorKind
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
-from tuftfx.systems.motion.orbits import move_on_orbits
 from tuftfx.systems.motion.system import Motion, move
 from tuftfx.systems.simulation import NamedSystem, System
 from tuftfx.systems.storage import columns as c
@@ -75,7 +74,7 @@ class ParticlePass:
             pool = RegisterRows(
                 None, PageLayout.of({}, {}), self._sim.dims, 0, 0, has_swapped=False
             )
-            Call(
+            ShaderCall(
                 run_stages, (pool, (self._interactor_call(kind, np.zeros(0, kind.dtype)),))
             ).translated()
             self._translated.add(kind)
@@ -123,7 +122,7 @@ class ParticlePass:
                 self._device_pool.note_mutation()
 
     def _after_motion(self) -> None:
-        if self._sim.pool.any_set(c.ORBITING):
+        if self._sim.pool.any_set(c.MOTION_FIELDS):
             for apply, arguments in self._sim.systems[Motion].field_kernels():
                 self._queued.append((apply, (*ONE_ROW, *arguments)))
         self._queued.append((move, ONE_ROW))
@@ -139,7 +138,10 @@ class ParticlePass:
         """Take an entity's local-space particles along when it is teleported."""
         sim, emission = self._sim, self._sim.systems[Emission]
         for slot in [slot for slot in emission.local if emission.instances[slot].entity == entity]:
-            track, no_paths = int(sim.sources.table.rows["track"][slot]), Local(np.float32, (1,))
+            track, no_paths = (
+                int(sim.sources.table.rows["track"][slot]),
+                LocalArray(np.float32, (1,)),
+            )
             arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
             self._queued.append((jump_particles, arguments))
             with self._device_pool.device.context_scope():
@@ -149,7 +151,7 @@ class ParticlePass:
         # Most worlds have one gravity and one atmosphere, and a loop costs more than they do.
         is_single = len(rows) == 1 and (kind in FUSIBLE_KINDS or kind.component is None)
         table = OneRow(rows) if is_single else rows
-        exposures = Local(np.float32, (int(self._sim.filters.in_use),))
+        exposures = LocalArray(np.float32, (int(self._sim.filters.in_use),))
         return kind.apply, (*ONE_ROW, table, self._interactors.inputs(), exposures)
 
     def _counts_matter(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import OVERRIDES, ROW, Call, Image, uniform
+from tuftfx.compute.device.calls import OVERRIDES, ROW, BufferImage, ShaderCall, uniform
 from tuftfx.compute.glsl import Shader
 from tuftfx.compute.glsl.memory import Words
 from tuftfx.compute.glsl.operators import binary
@@ -57,8 +57,8 @@ class Rows:
     dims: int
     now: int
 
-    def bind(self, call: Call) -> "Row":
-        page, first = call.image(Image(self.buffer)), len(call.words)
+    def bind(self, call: ShaderCall) -> "Row":
+        page, first = call.image(BufferImage(self.buffer)), len(call.words)
         call.words += self.layout.words
         return Row(page, first, call.bind(self.now), call.bind(self.dims))
 
@@ -78,12 +78,12 @@ class RegisterRows(Rows):
     count: int
     has_swapped: bool
 
-    def bind(self, call: Call) -> "Row":
-        page, first = call.image(Image(self.buffer, in_fours=True)), len(call.words)
+    def bind(self, call: ShaderCall) -> "Row":
+        page, first = call.image(BufferImage(self.buffer, in_fours=True)), len(call.words)
         call.words += self.layout.words
         now, count, stored = call.bind(self.now), call.bind(self.count), self.layout.stored
         row = RegisterRow(page, first, now, self.dims, stored, count, self.has_swapped)
-        call.frames.append(row)
+        call.wrappers.append(row)
         return row
 
 
@@ -145,7 +145,7 @@ class RegisterRow(Row):
         if self.is_stored(column):
             out.write(f"{self._variable(column, changes=True)} = {bits};")
 
-    def frame(self, shader: Shader) -> tuple[Lines, Lines]:
+    def wrap(self, shader: Shader) -> tuple[Lines, Lines]:
         """The GLSL before and after the kernels: a loop that loads and stores four rows."""
         swapped = SWAPPED_COLUMNS.keys() & self.stored if self.has_swapped else set()
         used = sorted({*self.changes, *swapped})

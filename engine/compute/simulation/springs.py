@@ -140,7 +140,7 @@ class DeviceSprings(Springs):
             gpu.homes = frozen(rows["home"])
         tracks = self.sim.tracks.heap.rows
         return _SetInputs._make(
-            (gpu.points.of(POINT), gpu.homes, self.sets.rows, number, tracks, t)
+            (gpu.points.as_array(POINT), gpu.homes, self.sets.rows, number, tracks, t)
         )
 
     def _download_points(self, first: int, count: int) -> None:

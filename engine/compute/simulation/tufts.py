@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import INVOCATION, Call
+from tuftfx.compute.device.calls import INVOCATION, ShaderCall
 from tuftfx.compute.device.device import Device
-from tuftfx.compute.glsl.memory import Table
+from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.systems.grass.storage import tufts as cpu
 from tuftfx.systems.grass.storage.tufts import BLADES, COLUMNS, SIZE, TUFT
@@ -27,13 +27,15 @@ class TuftBuffers:
         self.blades.write(0, blades)
         self.rows.write(0, rows)
 
-    def bind(self, call: Call) -> "Tuft":
+    def bind(self, call: ShaderCall) -> "Tuft":
         call.overrides["BLADES"] = 1
         nth = INVOCATION.text
         first = Code(f"({nth} / {BLADES} * {SIZE} + {nth} % {BLADES})", INT)
-        blades: Value = Table(call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES)
+        blades: Value = ArrayRef(
+            call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES
+        )
         row_start = Code(f"({nth} * {_ROW_WORDS})", INT)
-        rows: Value = Table(call.buffer(self.rows), TUFT, row_start, (1,))
+        rows: Value = ArrayRef(call.buffer(self.rows), TUFT, row_start, (1,))
         return Tuft(blades, rows)
 
 
@@ -49,7 +51,7 @@ class _UploadedTufts:
 
     def __init__(self, device: Callable[[], Device]) -> None:
         self.device = device
-        self.strips: list[TuftBuffers] | None = None
+        self.buffers: list[TuftBuffers] | None = None
 
 
 class DeviceTufts(cpu.Tufts):
@@ -61,28 +63,28 @@ class DeviceTufts(cpu.Tufts):
         self._blade_rows = np.zeros((0, BLADES), TUFT)
         """Each blade's TUFT row, as it was when they were last downloaded."""
 
-    def strips(self) -> list[TuftBuffers]:
+    def buffers(self) -> list[TuftBuffers]:
         """The buffers that hold the blades, which are uploaded first if they are on the CPU."""
-        if self._gpu.strips is None:
+        if self._gpu.buffers is None:
             device, rows = self._gpu.device(), self._row_for_each_blade()
             max_tufts = device.max_buffer_bytes // (4 * SIZE)
-            self._gpu.strips = [
+            self._gpu.buffers = [
                 TuftBuffers(
                     device, self.blades[first * SIZE :][: len(part) * SIZE], part.reshape(-1)
                 )
                 for first in range(0, len(rows), max_tufts)
                 if len(part := rows[first : first + max_tufts])
             ]
-        return self._gpu.strips
+        return self._gpu.buffers
 
     def download(self) -> None:
         """Bring the blades to the CPU, and combine each tuft's row from those of its blades."""
-        if not self._gpu.strips:
+        if not self._gpu.buffers:
             self.forget()
             return
         blade_rows, first = np.zeros(len(self.rows) * BLADES, TUFT), 0
         with self._gpu.device().context_scope():
-            for part in self._gpu.strips:
+            for part in self._gpu.buffers:
                 part.blades.read(0, self.blades[first * COLUMNS :][: part.count * COLUMNS])
                 part.rows.read(0, blade_rows[first : first + part.count])
                 first += part.count
@@ -96,7 +98,7 @@ class DeviceTufts(cpu.Tufts):
 
     def forget(self) -> None:
         """Drop the GPU's copy, without downloading it."""
-        self._gpu.strips = None
+        self._gpu.buffers = None
 
     def add(self, patch: int, points: Array) -> Array:
         self.download()

@@ -52,7 +52,7 @@ def read_particle_designer(
     _check_is_effect(settings)
     if y_up is None:
         y_up = settings.number("yCoordFlipped", 1 if settings.is_plist else -1) >= 0
-    is_radial = settings.number("emitterType", _GRAVITY_MODE, checks.whole(0, 1)) == _RADIUS_MODE
+    is_radial = settings.number("emitterType", _GRAVITY_MODE, checks.integer(0, 1)) == _RADIUS_MODE
     # Ours is y down. Mirroring turns every angle of motion, but not a sprite's own, the other way.
     y_sign = -1 if y_up else 1
     motion = (_radius_mode if is_radial else _gravity_mode)(settings, y_sign)

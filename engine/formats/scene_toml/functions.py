@@ -9,7 +9,7 @@ from tuftfx.components.variation import Choice, between, driven, vary
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.formats.scene_toml.type_registry import filter_kinds
 
-_cell_number = checks.whole(-(2**30), 2**30)
+_cell_number = checks.integer(-(2**30), 2**30)
 
 
 def call_function(name: str, table: dict[str, Any]) -> object:

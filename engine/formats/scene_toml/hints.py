@@ -40,7 +40,7 @@ def unknown_field(kind: Callable[..., object], name: str) -> str:
     return f"{kind.__name__} has no field {name!r}{hint}"
 
 
-def no_component(name: str) -> str:
+def unknown_component(name: str) -> str:
     """The message for a key of an entity that is not a component."""
     public = vars(importlib.import_module("tuftfx")).get(name)
     owners = [owner for owner, kind in components().items() if name in parameters(kind)]

@@ -41,7 +41,7 @@ def as_rows(cells: Cells) -> list[str] | None:
     return ["".join(".#"[solid] for solid in row) for row in cells.grid.tolist()]
 
 
-def known_as(texture: Texture, folder: Path) -> str | None:
+def texture_name(texture: Texture, folder: Path) -> str | None:
     """A built-in name, or the path from a folder to a file that still holds these pixels."""
     if texture.name in SHAPES and as_texture(texture.name) == texture:
         return texture.name

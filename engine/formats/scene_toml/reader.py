@@ -21,7 +21,7 @@ from tuftfx.formats.problems import Place, ReportedError
 from tuftfx.formats.scene_toml.budgets import ExpansionLimit, numbers_in
 from tuftfx.formats.scene_toml.document import Document, TomlTable, TomlValue
 from tuftfx.formats.scene_toml.functions import call_function
-from tuftfx.formats.scene_toml.hints import hint_for, no_component, unknown_field, unknown_name
+from tuftfx.formats.scene_toml.hints import hint_for, unknown_component, unknown_field, unknown_name
 from tuftfx.formats.scene_toml.type_registry import (
     FUNCTIONS,
     REFERENCES,
@@ -129,7 +129,7 @@ class SceneReader:
         """The component that `name = raw` stands for in an entity's table."""
         with self.document.required(place):
             if name not in components():
-                raise ValueError(no_component(name))
+                raise ValueError(unknown_component(name))
             component: Component = self.call(components()[name], raw, place)
             return component
 

@@ -144,7 +144,7 @@ def _populate(world: World, reader: SceneReader) -> dict[str, int]:
         if number is not None:
             with reader.document.at(("entities", name, "id")):
                 # An entity's number seeds its randomness, so a saved world keeps the gaps in them.
-                set_next_entity(world, checks.whole(last + 1, MAX_ENTITY_ID)(number))
+                set_next_entity(world, checks.integer(last + 1, MAX_ENTITY_ID)(number))
         with reader.document.at(("entities", name)):
             last = entities[name] = add_without_warnings(world, components)
     return entities

@@ -171,7 +171,7 @@ class SceneWriter:
 
     def _texture(self, texture: Texture) -> str:
         if texture not in self._textures:
-            name = literals.known_as(texture, self._path.parent)
+            name = literals.texture_name(texture, self._path.parent)
             self._textures[texture] = name or self._sidecar(texture)
         return self._textures[texture]
 

@@ -80,7 +80,7 @@ class BatchBuilder:
         """Build one draw, `size` pixels large, of the time `step_fraction` into the latest step."""
         plan = self.planner.plan(sim, size, camera, layer)
         if self.planner.grass.layers:
-            sim.systems[Grass].settle()
+            sim.systems[Grass].place_new_blades()
         self.fill_batches(sim, plan, debug, step_fraction)
 
     def fill_batches(

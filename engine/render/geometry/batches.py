@@ -12,7 +12,7 @@ from tuftfx.systems.kernels.types import Array, ArrayType, Longs, i64, index
 from tuftfx.systems.storage.heap import record_type
 
 if TYPE_CHECKING:
-    from tuftfx.render.opengl.pipeline import Pipeline
+    pass
 
 PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width="u2", height="u2")
 """What fills a primitive: one level of an atlas frame, and the colour that multiplies it."""

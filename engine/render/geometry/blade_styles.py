@@ -47,7 +47,7 @@ class BladeStyleTable:
 
         What was assigned to a patch since the last step shows at once.
         """
-        grass.show_assigned()
+        grass.apply_assignments()
         if self._revision == grass.revision:
             return False
         self.rows = grown_to(self.rows, grass.storage.patches.used)

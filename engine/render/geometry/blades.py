@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.render.blade_atlas import CUTS, DEGREES_A_LEAN, LEANS
+from tuftfx.render.blade_atlas import CUT_COUNT, DEGREES_PER_LEAN, LEAN_COUNT
 from tuftfx.render.geometry.batches import HARD_EDGED, BatchWriter
 from tuftfx.render.geometry.blade_styles import STRIP
 from tuftfx.render.geometry.primitives import (
@@ -18,8 +18,8 @@ from tuftfx.render.geometry.primitives import (
     screen_heading,
     tint,
 )
-from tuftfx.render.view import ScreenPoint, in_depth, project, toward_eye
-from tuftfx.systems.grass.blade import Plane, direction, facing_at, plane_of
+from tuftfx.render.view import ScreenPoint, in_depth_range, project, toward_eye
+from tuftfx.systems.grass.blade import BladePlane, direction, facing_at, plane_of
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.tufts import get, get_int, get_vec
 from tuftfx.systems.kernels import equation
@@ -34,7 +34,7 @@ class DrawnBlade(NamedTuple):
 
     tuft: Array
     i: int
-    plane: Plane
+    plane: BladePlane
     step_fraction: float
     scale: float
 
@@ -47,7 +47,7 @@ def read_blade(tuft: Array, i: int, step_fraction: float, travels: bool) -> Draw
         root = lerp(get_vec(tuft, t.OLD_ROOT, i), plane.root, step_fraction)
         up = lerp(get_vec(tuft, t.OLD_UP, i), plane.up, step_fraction)
         tangent = lerp(get_vec(tuft, t.OLD_TANGENT, i), plane.tangent, step_fraction)
-        plane = Plane(root, up, tangent, plane.segment)
+        plane = BladePlane(root, up, tangent, plane.segment)
     scale = get(tuft, t.LENGTH, i) / get(tuft, t.HEIGHT, i)
     return DrawnBlade(tuft, i, plane, step_fraction, scale)
 
@@ -60,7 +60,9 @@ def _angle(blade: DrawnBlade, joint: int) -> float:
 
 @equation
 def _image_of(style: Record, blade: DrawnBlade) -> int:
-    return minimum(i64(get(blade.tuft, t.PICK, blade.i) * f32(style.images)), style.images - 1)
+    return minimum(
+        i64(get(blade.tuft, t.IMAGE_RANDOM, blade.i) * f32(style.images)), style.images - 1
+    )
 
 
 @equation
@@ -125,7 +127,7 @@ def add_bent_blade(writer: BatchWriter, style: Record, blade: DrawnBlade) -> Non
         head = _cross_section(view, style, blade, position, along, fraction, bent)
         new_cos, new_sin, _ = heading = screen_heading(tail.point, head.point)
         cos, sin = (cos, sin) if begun else (new_cos, new_sin)
-        if in_depth(tail.point) and in_depth(head.point):
+        if in_depth_range(tail.point) and in_depth_range(head.point):
             if style.mode == STRIP:
                 frame = style.first_frame + _image_of(style, blade)
                 for nth in range(2):
@@ -153,9 +155,9 @@ def add_posed_blade(writer: BatchWriter, style: Record, blade: DrawnBlade) -> No
     lean += 0.25 * _angle(blade, 3)
     if dot(plane.tangent, across) * cos + dot(plane.tangent, down) * sin < 0.0:
         lean = -lean
-    pose = i64(clamp((lean + 90.0) * (1.0 / DEGREES_A_LEAN) + 0.5, 0.0, LEANS - 1))
-    cut = i64(clamp(get(blade.tuft, t.GROWN, blade.i) * f32(CUTS) - 0.5, 0.0, CUTS - 1))
-    number = style.first_frame + (_image_of(style, blade) * CUTS + cut) * LEANS + pose
+    pose = i64(clamp((lean + 90.0) * (1.0 / DEGREES_PER_LEAN) + 0.5, 0.0, LEAN_COUNT - 1))
+    cut = i64(clamp(get(blade.tuft, t.GROWN, blade.i) * f32(CUT_COUNT) - 0.5, 0.0, CUT_COUNT - 1))
+    number = style.first_frame + (_image_of(style, blade) * CUT_COUNT + cut) * LEAN_COUNT + pose
     frame = writer.frames[index(number)]
     scale = get(blade.tuft, t.LENGTH, blade.i) * root.pixels_per_unit / frame.blade_length
     x, y = frame.x * scale, frame.y * scale

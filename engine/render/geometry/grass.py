@@ -17,7 +17,7 @@ from tuftfx.render.geometry.batches import (
 )
 from tuftfx.render.geometry.blade_styles import POSED, BladeStyles, BladeStyleTable
 from tuftfx.render.geometry.blades import add_bent_blade, add_posed_blade, read_blade
-from tuftfx.render.view import View, distance_ahead, project, sees_box
+from tuftfx.render.view import View, box_in_frustum, distance_ahead, project
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patch_instance import GrassStorage
 from tuftfx.systems.grass.storage.patches import PatchRows
@@ -71,11 +71,11 @@ def list_blades(grass: GrassDrawInputs, view: View, layer: int, keys: Ints, slot
             continue
         scale = read_vec(grass.patches[index(row.patch)].placed.scale)
         margin = style.max_width * largest_axis(scale)
-        if not sees_box(camera, read_vec(row.low) - margin, read_vec(row.high) + margin):
+        if not box_in_frustum(camera, read_vec(row.low) - margin, read_vec(row.high) + margin):
             continue
         tuft = tuft_at(grass.blades, number)
         for i in range(row.count):
-            root, chance = get_vec(tuft, t.ROOT, i), get(tuft, t.CHANCE, i)
+            root, chance = get_vec(tuft, t.ROOT, i), get(tuft, t.RANDOM, i)
             nearness = root.y + chance * 1e-3 * get(tuft, t.LENGTH, i)  # which shuffles a level row
             key = nearness if style.is_2d else -distance_ahead(camera, root)
             keys[index(count)], slots[index(count)] = sortable(key), number * BLADES + i

@@ -25,7 +25,7 @@ from tuftfx.render.geometry.primitives import (
     screen_heading,
 )
 from tuftfx.render.geometry.ribbons import add_ribbon
-from tuftfx.render.view import ScreenPoint, in_depth, project, project_segment
+from tuftfx.render.view import ScreenPoint, in_depth_range, project, project_segment
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum
 from tuftfx.systems.kernels.types import index
@@ -74,7 +74,7 @@ def _stretched(
     tail: ScreenPoint, head: ScreenPoint, heading: ScreenHeading, size: float
 ) -> ScreenRect:
     """A rectangle from `tail` to `head`, `size` world units across and never shorter than that."""
-    if not in_depth(head):
+    if not in_depth_range(head):
         return NO_RECT
     (cos, sin, length), height = heading, size * head.pixels_per_unit
     slope = 0.5 * (head.depth - clamp(tail.depth, -1.0, 1.0))

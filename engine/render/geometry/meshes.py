@@ -3,7 +3,7 @@
 from tuftfx.render.geometry.batches import BatchWriter
 from tuftfx.render.geometry.particle_inputs import DrawnParticle, ParticleDrawInputs, angle_of
 from tuftfx.render.geometry.primitives import Corner, add_triangle, tint
-from tuftfx.render.view import ScreenPoint, distance_ahead, in_depth, project, toward_eye
+from tuftfx.render.view import ScreenPoint, distance_ahead, in_depth_range, project, toward_eye
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum
 from tuftfx.systems.kernels.types import Record, i64, index
@@ -59,7 +59,7 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
             light = 0.35 + 0.65 * maximum(facing * dot(normal, read_vec(view.light)), 0.0)
             color = Color(color.red * light, color.green * light, color.blue * light, color.alpha)
         at_a, at_b, at_d = project(view, a), project(view, b), project(view, d)
-        if in_depth(at_a) and in_depth(at_b) and in_depth(at_d):
+        if in_depth_range(at_a) and in_depth_range(at_b) and in_depth_range(at_d):
             add_triangle(
                 writer, style, solid, 1.0,
                 _corner(style, at_a, color, facet.a_color),

@@ -16,7 +16,7 @@ from tuftfx.render.geometry.primitives import (
     add_sprite,
     screen_heading,
 )
-from tuftfx.render.view import ScreenPoint, in_depth, project_segment
+from tuftfx.render.view import ScreenPoint, in_depth_range, project_segment
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Ints, f32, index
 from tuftfx.systems.math.vectors import read_vec
@@ -57,7 +57,11 @@ def add_edges(
         look = looks[index(get_int(inputs.pool, c.EFFECT, row))]
         ends = position_of(states, row), position_of(states, edges[i, 1])
         tail, head = project_segment(writer.camera[0], *ends)
-        if (layer == EVERY_LAYER or look.layer == layer) and in_depth(tail) and in_depth(head):
+        if (
+            (layer == EVERY_LAYER or look.layer == layer)
+            and in_depth_range(tail)
+            and in_depth_range(head)
+        ):
             style.blend, style.flags = look.style.blend, 0
             style.premultiplies = look.style.premultiplies
             style.is_additive = look.style.is_additive

@@ -6,7 +6,7 @@ Positions are rounded to grids that both renderers hold exactly, so that their p
 import math
 from typing import NamedTuple
 
-from tuftfx.render.atlas import level_for
+from tuftfx.render.atlas import mip_level_for
 from tuftfx.render.geometry.batches import (
     CACHED,
     CRISP,
@@ -18,7 +18,7 @@ from tuftfx.render.geometry.batches import (
     BatchWriter,
     reserve,
 )
-from tuftfx.render.view import ScreenPoint, in_depth
+from tuftfx.render.view import ScreenPoint, in_depth_range
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import floor, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f32, i64, index
@@ -108,8 +108,8 @@ def _set_paint(
     """Choose the level of `frame` that suits a size on screen."""
     if flags & CRISP:
         width = height = _MAX_PIXELS
-    left, columns = level_for(width, frame.width)
-    top, rows = level_for(height, frame.height)
+    left, columns = mip_level_for(width, frame.width)
+    top, rows = mip_level_for(height, frame.height)
     paint.color, paint.first_texel = color, frame.first_texel + top * frame.pitch + left
     paint.pitch, paint.flags = frame.pitch, flags | (MASK if frame.is_mask else 0)
     paint.width, paint.height = columns, rows
@@ -134,7 +134,7 @@ def _add_quad(
     )
     color = tint(style, fill.color, coverage)
     shows = color != 0 or not style.premultiplies or style.flags & HARD_EDGED != 0
-    if on_screen and in_depth(center) and shows:
+    if on_screen and in_depth_range(center) and shows:
         slot = reserve(writer, QUADS, style.blend, 1)
         if slot < len(writer.quads):
             quad = writer.quads[index(slot)]
@@ -192,7 +192,7 @@ def _offset(tail: ScreenPoint, head: ScreenPoint) -> tuple[float, float]:
 @equation
 def add_line(writer: BatchWriter, fill: QuadStyle, tail: ScreenPoint, head: ScreenPoint) -> None:
     """Add a line, as a quad that covers one pixel in each column, or in each row if it is steep."""
-    if not (in_depth(tail) and in_depth(head)):
+    if not (in_depth_range(tail) and in_depth_range(head)):
         return
     dx, dy = _offset(tail, head)
     steep, run = abs(dy) > abs(dx), maximum(abs(dx), abs(dy))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tuftfx.render.geometry.batches import BatchWriter
 from tuftfx.render.geometry.particle_inputs import DrawnParticle, ParticleDrawInputs
 from tuftfx.render.geometry.primitives import Corner, add_triangle, screen_heading, tint
-from tuftfx.render.view import ScreenPoint, in_depth, project
+from tuftfx.render.view import ScreenPoint, in_depth_range, project
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f32, i64, index
@@ -92,7 +92,7 @@ def _heading(
             break
         there = project(view, _locate(nodes, node)[0])
         cos, sin, length = screen_heading(here, there)
-        if length > 1e-3 and in_depth(there):
+        if length > 1e-3 and in_depth_range(there):
             heading = Vec(cos, sin, f32(hop + 1))
         if length >= width:
             break
@@ -119,7 +119,7 @@ def _joint(
     dx, dy = -tangent.y * mitre, tangent.x * mitre
     left = Corner(here.x - dx, here.y - dy, here.depth, along, -reach, half, packed)
     right = Corner(here.x + dx, here.y + dy, here.depth, along, reach, half, packed)
-    return _RibbonJoint(left, right, in_depth(here) and (dx != 0.0 or dy != 0.0))
+    return _RibbonJoint(left, right, in_depth_range(here) and (dx != 0.0 or dy != 0.0))
 
 
 @equation

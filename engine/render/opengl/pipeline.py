@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from OpenGL import GL
 
 
-class Pipeline:
+class DrawPipeline:
     """A shader program that draws quads or triangles, with its vertex buffer and layout.
 
     Args:
@@ -29,7 +29,7 @@ class Pipeline:
         instanced: bool,
         only_masks: bool = False,
     ) -> None:
-        stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "paint.frag"}
+        stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "shade.frag"}
         define = ("ONLY_MASKS = false", f"ONLY_MASKS = {str(only_masks).lower()}")
         self.program = link({stage: source_of(n).replace(*define) for stage, n in stages.items()})
         self._screen = GL.glGetUniformLocation(self.program, "screen")
@@ -40,7 +40,7 @@ class Pipeline:
         self._floats = [(offsets[name], count) for name, count in floats]
         self._color_offset = offsets["paint"]
 
-    def aim(self, screen: tuple[int, int], depth_sign: float) -> None:
+    def set_uniforms(self, screen: tuple[int, int], depth_sign: float) -> None:
         """Give the shaders the viewport's size in pixels, and the view's `depth_sign`."""
         GL.glUseProgram(self.program)
         GL.glUniform2f(self._screen, *screen)
@@ -51,7 +51,7 @@ class Pipeline:
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
         GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
 
-    def feed(self, buffer: int, first: int = 0) -> None:
+    def bind_vertices(self, buffer: int, first: int = 0) -> None:
         """Have the next draw call use this program, and read a GL buffer from row `first` on."""
         GL.glUseProgram(self.program)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
@@ -59,7 +59,7 @@ class Pipeline:
 
     def draw(self, first: int, count: int) -> None:
         """Draw a run of the rows that were uploaded."""
-        self.feed(self._buffer, first)
+        self.bind_vertices(self._buffer, first)
         if self._instanced:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
         else:

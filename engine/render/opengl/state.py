@@ -34,33 +34,33 @@ _BLEND_FACTORS = (
 )
 
 
-def integers(name: int) -> list[int]:
+def get_integers(name: int) -> list[int]:
     """The values of a piece of GL state, padded to four with -1."""
     values = _FourInts(-1, -1, -1, -1)
     GL_1_1.glGetIntegerv(name, values)
     return values[:]
 
 
-def integer(name: int) -> int:
-    return integers(name)[0]
+def get_integer(name: int) -> int:
+    return get_integers(name)[0]
 
 
-def indexed(name: int, index: int) -> list[int]:
+def get_indexed(name: int, index: int) -> list[int]:
     """The values of GL state that has an index, such as a binding point, padded to four with -1."""
     values = _FourInts(-1, -1, -1, -1)
     GL_3_0.glGetIntegeri_v(name, index, values)
     return values[:]
 
 
-def note_program_and_texture(undo: contextlib.ExitStack) -> None:
+def save_program_and_texture(undo: contextlib.ExitStack) -> None:
     """Have `undo` restore the program, the active texture unit and unit 0's buffer texture.
 
     Unit 0 is left active.
     """
-    undo.callback(_restore_program, integer(GL.GL_CURRENT_PROGRAM))
-    undo.callback(GL.glActiveTexture, integer(GL.GL_ACTIVE_TEXTURE))
+    undo.callback(_restore_program, get_integer(GL.GL_CURRENT_PROGRAM))
+    undo.callback(GL.glActiveTexture, get_integer(GL.GL_ACTIVE_TEXTURE))
     GL.glActiveTexture(GL.GL_TEXTURE0)
-    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, integer(GL.GL_TEXTURE_BINDING_BUFFER))
+    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, get_integer(GL.GL_TEXTURE_BINDING_BUFFER))
 
 
 def _restore_program(program: int) -> None:
@@ -75,9 +75,9 @@ class StateGuard:
     """
 
     def __init__(self) -> None:
-        is_core = integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
+        is_core = get_integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
         self._disabled = _DISABLED if is_core else _DISABLED + _DISABLED_IN_COMPATIBILITY
-        self._draw_buffers = integer(GL.GL_MAX_DRAW_BUFFERS)
+        self._draw_buffers = get_integer(GL.GL_MAX_DRAW_BUFFERS)
         self._blends_each_buffer = contexts.version() >= (4, 0)
 
     def blend(self, *factors: int) -> None:
@@ -101,11 +101,11 @@ class StateGuard:
                     (GL.glEnable if wanted else GL.glDisable)(name)
                     undo.callback(GL.glDisable if wanted else GL.glEnable, name)
             if depth_test:
-                undo.callback(GL.glDepthFunc, integer(GL.GL_DEPTH_FUNC))
-                undo.callback(GL.glDepthMask, integer(GL.GL_DEPTH_WRITEMASK))
+                undo.callback(GL.glDepthFunc, get_integer(GL.GL_DEPTH_FUNC))
+                undo.callback(GL.glDepthMask, get_integer(GL.GL_DEPTH_WRITEMASK))
                 GL.glDepthFunc(depth_test)
                 GL.glDepthMask(False)
-            front, back, *_ = integers(GL.GL_POLYGON_MODE)
+            front, back, *_ = get_integers(GL.GL_POLYGON_MODE)
             if back not in (front, -1):
                 undo.callback(GL.glPolygonMode, GL.GL_BACK, back)
             undo.callback(GL.glPolygonMode, GL.GL_FRONT_AND_BACK, front)
@@ -117,14 +117,14 @@ class StateGuard:
     def _set_color_state(self, undo: contextlib.ExitStack) -> None:
         """Our shaders leave other draw buffers undefined, so those are masked."""
         for index in range(self._draw_buffers):
-            if index == 0 or integer(GL.GL_DRAW_BUFFER0 + index):
-                undo.callback(GL.glColorMaski, index, *indexed(GL.GL_COLOR_WRITEMASK, index))
+            if index == 0 or get_integer(GL.GL_DRAW_BUFFER0 + index):
+                undo.callback(GL.glColorMaski, index, *get_indexed(GL.GL_COLOR_WRITEMASK, index))
                 GL.glColorMaski(index, *[index == 0] * 4)
         if not GL.glIsEnabledi(GL.GL_BLEND, 0):
             undo.callback(GL.glDisablei, GL.GL_BLEND, 0)
             GL.glEnablei(GL.GL_BLEND, 0)
-        undo.callback(self.blend, *map(integer, _BLEND_FACTORS))
-        equations = integer(GL.GL_BLEND_EQUATION_RGB), integer(GL.GL_BLEND_EQUATION_ALPHA)
+        undo.callback(self.blend, *map(get_integer, _BLEND_FACTORS))
+        equations = get_integer(GL.GL_BLEND_EQUATION_RGB), get_integer(GL.GL_BLEND_EQUATION_ALPHA)
         undo.callback(self._set_blend_equations, *equations)
         self._set_blend_equations(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
 
@@ -136,10 +136,10 @@ class StateGuard:
 
 
 def _set_bindings(undo: contextlib.ExitStack) -> None:
-    note_program_and_texture(undo)
-    undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, integer(GL.GL_ARRAY_BUFFER_BINDING))
+    save_program_and_texture(undo)
+    undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, get_integer(GL.GL_ARRAY_BUFFER_BINDING))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.
     array = int(GL.glGenVertexArrays(1))
     undo.callback(GL.glDeleteVertexArrays, 1, [array])
-    undo.callback(GL.glBindVertexArray, integer(GL.GL_VERTEX_ARRAY_BINDING))
+    undo.callback(GL.glBindVertexArray, get_integer(GL.GL_VERTEX_ARRAY_BINDING))
     GL.glBindVertexArray(array)

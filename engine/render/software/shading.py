@@ -13,7 +13,7 @@ from tuftfx.systems.kernels.primitives import (
     LANES,
     Lanes,
     add_bytes,
-    add_halves,
+    add_shorts,
     gather,
     lane_numbers,
     load,
@@ -21,7 +21,7 @@ from tuftfx.systems.kernels.primitives import (
     maximum,
     minimum,
     scale_bytes,
-    scale_halves,
+    scale_shorts,
     select,
     spread_top_byte,
     store,
@@ -206,8 +206,8 @@ def mix_tints(a: Tint, b: Tint, t: float) -> Tint:
     """Interpolate from `a` to `b`, as `t` goes from 0 to 1."""
     weight_b = lane_numbers() * 0 + i32(t * 65535.0) * 0x10001
     weight_a = weight_b ^ -1
-    even = scale_halves(a.even | 0x800080, weight_a) + scale_halves(b.even | 0x800080, weight_b)
-    odd = scale_halves(a.odd | 0x800080, weight_a) + scale_halves(b.odd | 0x800080, weight_b)
+    even = scale_shorts(a.even | 0x800080, weight_a) + scale_shorts(b.even | 0x800080, weight_b)
+    odd = scale_shorts(a.odd | 0x800080, weight_a) + scale_shorts(b.odd | 0x800080, weight_b)
     return Tint(even & _ODD, odd & _ODD, spread_top_byte(odd))
 
 
@@ -218,9 +218,9 @@ def blend_mask(target: RenderTarget, offset: int, mask: Lanes, tint: Tint) -> No
     It is `over` for a target without alpha, in half the instructions and with one rounding.
     """
     dst = load(target.pixels, offset)
-    keep, rounding = scale_halves(mask, tint.alpha) ^ -1, lane_numbers() * 0 + 0x800080
-    even = add_halves(scale_halves(dst << 8 & _ODD, keep) + rounding, scale_halves(mask, tint.even))
-    odd = add_halves(scale_halves(dst & _ODD, keep) + rounding, scale_halves(mask, tint.odd))
+    keep, rounding = scale_shorts(mask, tint.alpha) ^ -1, lane_numbers() * 0 + 0x800080
+    even = add_shorts(scale_shorts(dst << 8 & _ODD, keep) + rounding, scale_shorts(mask, tint.even))
+    odd = add_shorts(scale_shorts(dst & _ODD, keep) + rounding, scale_shorts(mask, tint.odd))
     store(target.pixels, offset, (even & _ODD) >> 8 | odd & _ODD)
 
 

@@ -6,7 +6,7 @@ from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.grass.blade import (
     Angles,
-    Plane,
+    BladePlane,
     direction,
     read_angles,
     squared_distance,
@@ -42,7 +42,7 @@ class CollidingBlade(NamedTuple):
 
     tuft: Array
     i: int
-    plane: Plane
+    plane: BladePlane
     colliders: Colliders
     geometry: Geometry
     near: Ints

@@ -7,7 +7,7 @@ from tuftfx.systems.deflectors.table import DeflectorRows
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Array, ArrayType, Record
-from tuftfx.systems.math.pose import POSE, Pose, pose_key, read_pose, write_pose
+from tuftfx.systems.math.pose import POSE, Pose, hash_pose, read_pose, write_pose
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import VEC, box_gap, clamp, largest_axis, read_vec, write_vec
 from tuftfx.systems.storage.heap import record_type
@@ -38,7 +38,7 @@ def _pose_pusher(collider: Record, track: Record) -> None:
     write_vec(collider.low, pose.position - radius)
     write_vec(collider.high, pose.position + radius)
     write_vec(collider.travel, pose.position - read_vec(track.start.position))
-    collider.moving, collider.key = True, pose_key(collider.tag, read_pose(collider.pose))
+    collider.moving, collider.key = True, hash_pose(collider.tag, read_pose(collider.pose))
 
 
 @equation
@@ -50,7 +50,7 @@ def _pose_deflector(collider: Record, deflector: Record) -> None:
     travel = read_vec(deflector.end.position) - read_vec(deflector.start.position)
     write_vec(collider.travel, travel)
     collider.moving = deflector.moving
-    collider.key = derive_key(pose_key(collider.tag, read_pose(collider.pose)), deflector.revision)
+    collider.key = derive_key(hash_pose(collider.tag, read_pose(collider.pose)), deflector.revision)
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import Plane, direction, plane_of, read_angles
+from tuftfx.systems.grass.blade import BladePlane, direction, plane_of, read_angles
 from tuftfx.systems.grass.collision.avoidance import (
     NONE,
     UNTESTED_BASE,
@@ -80,7 +80,13 @@ def _mark_near(collider: Record, gap: float, scratch: Floats) -> None:
 
 @equation
 def _list_and_press(
-    tuft: Array, i: int, plane: Plane, nearby: NearbyColliders, gap: float, side: float, dt: float
+    tuft: Array,
+    i: int,
+    plane: BladePlane,
+    nearby: NearbyColliders,
+    gap: float,
+    side: float,
+    dt: float,
 ) -> int:
     """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
     count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)

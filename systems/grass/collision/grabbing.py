@@ -13,7 +13,14 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
 from tuftfx.systems.kernels.types import f32, index
 from tuftfx.systems.math.pose import read_pose, rotate, to_local, to_world
-from tuftfx.systems.math.vectors import DEGREES, cross, dot, length, normalized, to_float32
+from tuftfx.systems.math.vectors import (
+    DEGREES_PER_RADIAN,
+    cross,
+    dot,
+    length,
+    normalized,
+    to_float32,
+)
 
 _MIN_CHORD = f32(0.3)
 _MAX_OUT_OF_PLANE = f32(0.2)
@@ -29,7 +36,7 @@ def arch_angle(chord: float) -> float:
     c = f32(1.0)
     for _ in range(6):
         c -= (2.0 * c * c * c - c - chord) / (6.0 * c * c - 1.0)
-    return 2.0 * DEGREES * math.acos(minimum(c, 1.0))
+    return 2.0 * DEGREES_PER_RADIAN * math.acos(minimum(c, 1.0))
 
 
 @equation
@@ -69,7 +76,7 @@ def bend_to_pin(blade: CollidingBlade) -> bool:
             return False
         curl = heading_of(tuft, i, t.OLD_ANGLE, SEGMENTS - 1) - get(tuft, t.OLD_ANGLE, i)
         bend = arch_angle(chord) * (-1.0 if curl < 0.0 else 1.0)
-        at_root = math.atan2(across, up) * DEGREES - 1.5 * bend
+        at_root = math.atan2(across, up) * DEGREES_PER_RADIAN - 1.5 * bend
         if squareness < _GLANCING or abs(at_root) > ROOT_LIMIT:
             return False
         for joint in range(SEGMENTS):

@@ -10,10 +10,10 @@ from tuftfx.systems.grass.storage.tufts import BLADES, get, get_vec, put, put_ve
 from tuftfx.systems.interactors.formulas import global_wind, local_wind
 from tuftfx.systems.interactors.kinds import KINDS, Particle, Site, site_of
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor, held, maximum
+from tuftfx.systems.kernels.primitives import Vec, copy_record, floor, maximum
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i64, index
-from tuftfx.systems.math.pose import pose_key
-from tuftfx.systems.math.random import derive_key, float_key
+from tuftfx.systems.math.pose import hash_pose
+from tuftfx.systems.math.random import derive_key, hash_float
 from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, read_vec
 from tuftfx.systems.storage.filters import Ignored
 from tuftfx.systems.storage.pose_history import TrackRows
@@ -122,7 +122,7 @@ def _reaches(site: Site, wind: Record, row: Record) -> bool:
 @equation
 def _wind_key(key: int, site: Site, wind: Record, patch: Record, tick: int) -> int:
     changes = wind.gusts > 0.0 or patch.material.flutter > 0.0
-    return derive_key(float_key(pose_key(key, site.pose), wind.force), tick if changes else 0)
+    return derive_key(hash_float(hash_pose(key, site.pose), wind.force), tick if changes else 0)
 
 
 @equation
@@ -139,7 +139,7 @@ def winds_key(winds: WindInputs, row: Record, patch: Record, tick: int) -> int:
         site = _site(winds, local)
         if _blows_on(winds, local, row) and _reaches(site, local, row):
             key = _wind_key(key, site, local, patch, tick)
-            key = float_key(float_key(key, local.radius), local.decay)
+            key = hash_float(hash_float(key, local.radius), local.decay)
     return key
 
 
@@ -152,7 +152,7 @@ def gather_winds(winds: WindInputs, row: Record, tuft: Array, scratch: Floats) -
         wind = winds.global_winds[nth]
         site = _site(winds, wind)
         if _blows_on(winds, wind, row):
-            global_copy = held(wind)
+            global_copy = copy_record(wind)
             for i in range(BLADES):
                 air = global_wind(_test_particle(get_vec(tuft, t.ROOT, i)), site, global_copy, 1.0)
                 put_vec(scratch, WIND, i, get_vec(scratch, WIND, i) + air)
@@ -160,7 +160,7 @@ def gather_winds(winds: WindInputs, row: Record, tuft: Array, scratch: Floats) -
         local = winds.local_winds[nth]
         site = _site(winds, local)
         if _blows_on(winds, local, row) and _reaches(site, local, row):
-            local_copy = held(local)
+            local_copy = copy_record(local)
             for i in range(BLADES):
                 half_height = 0.5 * get(tuft, t.LENGTH, i) * get(tuft, t.GROWN, i)
                 middle = get_vec(tuft, t.ROOT, i) + get_vec(tuft, t.UP, i) * half_height
@@ -170,7 +170,7 @@ def gather_winds(winds: WindInputs, row: Record, tuft: Array, scratch: Floats) -
 
 @equation
 def _wind_at(scratch: Floats, tuft: Array, i: int, clock: float, amount: float) -> Vec:
-    return get_vec(scratch, WIND, i) * (1.0 + amount * flutter(clock, get(tuft, t.CHANCE, i)))
+    return get_vec(scratch, WIND, i) * (1.0 + amount * flutter(clock, get(tuft, t.RANDOM, i)))
 
 
 @equation

@@ -10,7 +10,7 @@ from tuftfx.systems.grass.storage.tufts import get, put
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import floor
 from tuftfx.systems.kernels.types import Array, Record, f32
-from tuftfx.systems.math.vectors import DEGREES, clamp
+from tuftfx.systems.math.vectors import DEGREES_PER_RADIAN, clamp
 
 ROOT_LIMIT, JOINT_LIMIT = f32(90), f32(180)
 
@@ -79,9 +79,12 @@ def torques_on(
     tip = _add_segment(JointLoad(-0.0, -0.0, -0.0), third + get(tuft, t.ANGLE + 3, i), d, viscosity)
     upper = _add_segment(tip, third, c, viscosity)
     lower = _add_segment(upper, second, b, viscosity)
-    root = _add_segment(lower, first, a, viscosity).torque * (DEGREES / 10.0)
+    root = _add_segment(lower, first, a, viscosity).torque * (DEGREES_PER_RADIAN / 10.0)
     return Angles(
-        root, lower.torque * (DEGREES / 6.0), upper.torque * (DEGREES / 3.0), tip.torque * DEGREES
+        root,
+        lower.torque * (DEGREES_PER_RADIAN / 6.0),
+        upper.torque * (DEGREES_PER_RADIAN / 3.0),
+        tip.torque * DEGREES_PER_RADIAN,
     )
 
 

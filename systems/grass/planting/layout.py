@@ -50,7 +50,7 @@ def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> BladeLayout:
     local = {t.LOCAL_ROOT: roots - origins, t.LOCAL_UP: up, t.LOCAL_TANGENT: tangent}
     columns = {column: (axes @ v[..., None])[..., 0] for column, v in local.items()}
     columns |= {t.UNDEFORMED_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
-    columns |= {t.CHANCE: chances(key, ids, "chance"), t.PICK: chances(key, ids, "image")}
+    columns |= {t.RANDOM: chances(key, ids, "chance"), t.IMAGE_RANDOM: chances(key, ids, "image")}
     return BladeLayout(roots, columns | ({} if bindings is None else {t.BINDING: bindings}))
 
 

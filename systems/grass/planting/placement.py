@@ -12,7 +12,7 @@ from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i64, index
 from tuftfx.systems.math.pose import Pose, read_pose, rotate, same_pose, to_world, write_pose
 from tuftfx.systems.math.vectors import (
-    DEGREES,
+    DEGREES_PER_RADIAN,
     clamp,
     dot,
     keep_finite,
@@ -71,7 +71,7 @@ def _place_blade(
         root, up = frame.origin + _in_frame(frame, root), _in_frame(frame, up)
         tangent = _in_frame(frame, tangent)
         sine = dot(get_vec(tuft, t.UNDEFORMED_UP, i), tangent)
-        tilt = math.asin(clamp(sine, -1.0, 1.0)) * DEGREES
+        tilt = math.asin(clamp(sine, -1.0, 1.0)) * DEGREES_PER_RADIAN
     root, stretched = keep_finite(to_world(pose, root)), rotate(pose, up * pose.scale)
     up, tangent = normalized(stretched, up), rotate(pose, tangent * pose.scale)
     tangent = normalized(tangent - up * dot(tangent, up), perpendicular(up))

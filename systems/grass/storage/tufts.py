@@ -11,7 +11,7 @@ import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, float_window, int_window
+from tuftfx.systems.kernels.primitives import Vec, float_view, int_view
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, f32, i32, index
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage.heap import grown_to, record_type
@@ -33,7 +33,7 @@ ANGLE, OLD_ANGLE, RATE, REST, PLASTIC = map(_column, [SEGMENTS] * 5)
 ROOT, UP, TANGENT = map(_column, [3] * 3)
 LENGTH, GROWN = _column(), _column()
 TILT = _column()  # degrees from up to where up would be if the skin were not deformed
-CHANCE = _column()  # random, for its flutter and its layer
+RANDOM = _column()  # random, for its flutter and its layer
 HOT_COLUMNS = _starts[-1]  # those that every step reads
 OLD_ROOT, OLD_UP, OLD_TANGENT, ROOT_VELOCITY, ROOT_ACCELERATION = map(_column, [3] * 5)
 HAS_VELOCITY = _column()  # 0 while it is new on a moving patch, and its velocity is not yet known
@@ -45,7 +45,7 @@ SIDE = _column()  # the sign of the push
 UNDER = _column()  # whether it lies under a collider, and so has to slip out
 PINNED_TO, PIN, PIN_NORMAL = map(_column, [1, 3, 3])  # a collider's tag, and its local frame
 WIDTH, TWIST, COLOR, ROOT_COLOR = map(_column, [1] * 4)
-PICK = _column()  # random, for its image
+IMAGE_RANDOM = _column()  # random, for its image
 NUMBER = _column()  # its place in the order that users see
 COLUMNS = _starts[-1]
 SIZE = COLUMNS * BLADES
@@ -67,7 +67,7 @@ CALM_TO_SLEEP = 0.25
 @equation
 def tuft_at(blades: Floats, number: int) -> Array:
     """One tuft's block of columns, for `get` and `put`."""
-    return float_window(blades, number * SIZE, SIZE)
+    return float_view(blades, number * SIZE, SIZE)
 
 
 @equation
@@ -82,12 +82,12 @@ def put(tuft: Array, column: int, i: int, value: float) -> None:
 
 @equation
 def get_int(tuft: Array, column: int, i: int) -> int:
-    return i32(int_window(tuft, 0, SIZE)[index(column * BLADES + i)])
+    return i32(int_view(tuft, 0, SIZE)[index(column * BLADES + i)])
 
 
 @equation
 def put_int(tuft: Array, column: int, i: int, value: int) -> None:
-    int_window(tuft, 0, SIZE)[index(column * BLADES + i)] = value
+    int_view(tuft, 0, SIZE)[index(column * BLADES + i)] = value
 
 
 @equation

@@ -337,9 +337,9 @@ def _define_functions() -> None:
     xyz = [types.Number] * 3
     _register(p.Vec, lambda x, y, z: VEC64 if types.float64 in (x, y, z) else VEC32, _vec, *xyz)
     _register(p.select, lambda mask, a, b: _vector_type(a, b), _select)
-    _register(p.held, lambda record: record, _copy_record, types.Record)
-    _define_view(p.int_window, types.int32)
-    _define_view(p.float_window, types.float32)
+    _register(p.copy_record, lambda record: record, _copy_record, types.Record)
+    _define_view(p.int_view, types.int32)
+    _define_view(p.float_view, types.float32)
     _define(p.floor, lambda value: value if isinstance(value, types.Float) else None, _floor)
     _define(p.float_from_bits, _only(types.int32, types.float32), lambda b, x: b.bitcast(x, _F32))
     _define(p.bits_from_float, _only(types.float32, types.int32), lambda b, x: b.bitcast(x, _I32))
@@ -361,8 +361,8 @@ def _define_functions() -> None:
     _define(p.mask_bits, lambda mask: types.int64, _mask_bits)
     _define(p.scale_bytes, lambda pixels, factors: INTS, _scale_bytes)
     _define(p.add_bytes, lambda pixels, others: INTS, _saturating_add(_BYTES))
-    _define(p.scale_halves, lambda lanes, factors: INTS, _scale_shorts)
-    _define(p.add_halves, lambda lanes, others: INTS, _saturating_add(_SHORTS))
+    _define(p.scale_shorts, lambda lanes, factors: INTS, _scale_shorts)
+    _define(p.add_shorts, lambda lanes, others: INTS, _saturating_add(_SHORTS))
     _define(p.prefetch, lambda array, index: types.none, _prefetch)
     _define(p.spread_top_byte, lambda pixels: INTS, _spread_top_byte)
 
