@@ -1,5 +1,6 @@
 """Decides what a draw shows, and in what order. Both back ends carry out the same plan."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -42,6 +43,9 @@ class DrawItem(NamedTuple):
     is_springs: bool = False
 
 
+_item = functools.lru_cache(256)(DrawItem)  # a small draw would notice the time to make them anew
+
+
 def plan_draw(
     chosen: LayerName | tuple[LayerName, ...] | None, by_depth: bool, particles: LookTable,
     springs: LookTable | None, grass_layers: Mapping[LayerName, int],
@@ -54,7 +58,7 @@ def plan_draw(
     plan, sorts = [], by_depth and not particles.all_additive
     for name in chosen if isinstance(chosen, tuple) else (chosen,):
         if springs and (layer := springs.layer_index(name)) != NO_LAYER:
-            plan.append(DrawItem(layer, by_depth and not springs.all_additive, is_springs=True))
+            plan.append(_item(layer, by_depth and not springs.all_additive, is_springs=True))
         names: Sequence[LayerName | None] = (name,)
         if name is None and grass_layers:  # without grass, one item can hold every layer
             only_grass = [each for each in grass_layers if each not in particles.layers]
@@ -63,10 +67,10 @@ def plan_draw(
             layer = particles.layer_index(each)
             blades = NO_LAYER if each is None else grass_layers.get(each, NO_LAYER)
             if blades != NO_LAYER and (layer == NO_LAYER or not by_depth):
-                plan.append(DrawItem(NO_LAYER, False, blades))
+                plan.append(_item(NO_LAYER, False, blades))
                 blades = NO_LAYER
             if layer != NO_LAYER:
-                plan.append(DrawItem(layer, sorts, blades))
+                plan.append(_item(layer, sorts, blades))
     return plan
 
 

@@ -1,5 +1,7 @@
 """Chooses the particles to draw on the CPU, sorts them, and adds them to the batches."""
 
+from typing import cast
+
 import numpy as np
 
 from tuftfx.render.geometry import ordering
@@ -41,10 +43,11 @@ class ParticleBatcher:
             self._states = interpolated_states(sim, step_fraction, self._states)
             if looks.has_strands:
                 self._links = grown_to(self._links, 2 * rows)
-            self.inputs = ParticleDrawInputs(
+            tables = (
                 sim.pool.data, sim.effects.table.rows, self._states, looks.mutated_frames,
                 sim.sources.table.rows, sim.paths.floats, self._links, looks.meshes.inputs,
             )  # fmt: skip
+            self.inputs = cast(ParticleDrawInputs, tables)  # a plain tuple is quicker to make
         if edges is not None:
             solid = looks.atlas.solid
             add_edges(writer, self.inputs, looks.rows, item.layer, edges, solid, self._edge_style)
