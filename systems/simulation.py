@@ -144,7 +144,7 @@ class System(esper.Processor, State):
         self.sim = sim
         role = next(kind for kind in type(self).__mro__ if System in kind.__bases__)
         self.name = role.__name__
-        sim.systems[role] = self
+        sim.systems[role] = sim.systems[type(self)] = self
 
 
 _System = TypeVar("_System", bound=System)

@@ -18,7 +18,8 @@ from tuftfx.compute.simulation.grass import DeviceGrass
 from tuftfx.compute.simulation.particle_pass import ParticlePass
 from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batch_builder import BatchBuilder
+from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.order import STEP
@@ -37,9 +38,9 @@ class GLBackend:
         sim = self.sim = Simulation(settings, self)
         pool = self.device_pool = DevicePool(sim, Device.current())
         systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
-        self._device_systems = [s for s in systems if isinstance(s, DeviceSprings | DeviceGrass)]
+        self._device_systems = sim.systems[DeviceSprings], sim.systems[DeviceGrass]
         self._particle_pass = ParticlePass(pool)
-        self._builder = DeviceBatchBuilder(pool)
+        self._builder = DeviceBatchBuilder(pool, *self._device_systems)
         self.systems: Sequence[NamedSystem] = list(map(self._particle_pass.wrap, systems))
 
     @property

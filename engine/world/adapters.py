@@ -8,7 +8,7 @@ import pygame
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batch_builder import Layers, chosen_layers
+from tuftfx.render.geometry.draw_plan import Layers, chosen_layers
 from tuftfx.world.world import World
 
 _world = checks.instance_of(World, "a World")

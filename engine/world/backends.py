@@ -12,7 +12,8 @@ from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect
 from tuftfx.compute.errors import no_opengl
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batch_builder import BatchBuilder
+from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
 

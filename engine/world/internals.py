@@ -6,7 +6,8 @@ These are functions and not methods, because every public method of `World` is p
 from collections.abc import Sequence
 
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batch_builder import BatchBuilder
+from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.systems.simulation import Simulation
 from tuftfx.world.world import World
 

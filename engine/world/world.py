@@ -19,7 +19,8 @@ from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints, attractor_center
 from tuftfx.components.transform import Transform
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batch_builder import BatchBuilder, Layers
+from tuftfx.render.geometry.batch_builder import BatchBuilder
+from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.software.renderer import SurfaceRenderer
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.system import Emission

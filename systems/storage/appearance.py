@@ -47,11 +47,11 @@ class Color(NamedTuple):
 
 
 class InterpolatedState(NamedTuple):
-    """One particle's row of a `StateArray`. `time` is the fraction of its life that has passed."""
+    """One particle's row of a `StateArray`."""
 
     position: Vec
     age: float
-    time: float
+    life_fraction: float
     size: float
     color: Color
 

@@ -13,6 +13,7 @@ from tuftfx.compute.draw.passes import BLADES_ALONE, Passes, sorted_passes, unso
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
 from tuftfx.compute.simulation.pages import Page
+from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.batches import (
@@ -29,10 +30,8 @@ from tuftfx.render.geometry.draw_plan import DrawItem, Layers
 from tuftfx.render.geometry.grass import Primitives
 from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
-from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
-from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.appearance import VISIBLE
 from tuftfx.systems.storage.pool import NOW
 
@@ -48,9 +47,9 @@ class DeviceBatchBuilder(BatchBuilder):
     Its batches hold only the debug overlay.
     """
 
-    def __init__(self, device_pool: DevicePool) -> None:
+    def __init__(self, device_pool: DevicePool, springs: DeviceSprings, grass: DeviceGrass) -> None:
         super().__init__()
-        self._pool = device_pool
+        self._pool, self._device_springs, self._device_grass = device_pool, springs, grass
         self._scratch_buffers: ScratchBuffers | None = None
 
     def build(
@@ -60,7 +59,7 @@ class DeviceBatchBuilder(BatchBuilder):
         self.device_draws = []
         plan = self.planner.plan(sim, size, camera, layer)
         if self.planner.grass.layers:
-            sim.systems[Grass].place_new_blades_on_device()
+            self._device_grass.place_new_blades_on_device()
         for item in plan:
             (self._add_springs if item.is_springs else self._add_layer)(sim, item, step_fraction)
         self.fill_batches(sim, [], debug, step_fraction)
@@ -73,9 +72,9 @@ class DeviceBatchBuilder(BatchBuilder):
         """Blades that are strips of an image are triangles, and go under all that is quads."""
         looks, slots, blades = self.planner.particles, self._pool.effect_slots, []
         if item.grass_layer != NO_LAYER:
-            grass, layer = sim.systems[Grass], item.grass_layer
-            self._queue(VERTICES, self._blades(grass, layer, VERTICES, step_fraction), BLADES_ALONE)
-            blades = self._blades(grass, layer, QUADS, step_fraction)
+            layer = item.grass_layer
+            self._queue(VERTICES, self._blades(layer, VERTICES, step_fraction), BLADES_ALONE)
+            blades = self._blades(layer, QUADS, step_fraction)
         drawn = _in_layer(looks, slots, item.layer)
         if not len(drawn):
             self._queue(QUADS, blades, BLADES_ALONE)
@@ -84,8 +83,9 @@ class DeviceBatchBuilder(BatchBuilder):
         self._queue(QUADS, blades + _particles(sim, looks, self._pool.pages, step_fraction), passes)
 
     def _add_springs(self, host: Simulation, item: DrawItem, step_fraction: float) -> None:
-        springs, looks = host.systems[Springs], self.planner.springs
-        sim, edges, page = springs.sprites.sim, springs.sprites.edges, springs.page()
+        sprites, looks = self._device_springs.sprites, self.planner.springs
+        assert sprites is not None
+        sim, edges, page = sprites.sim, sprites.edges, self._device_springs.page()
         slots = list(sim.effects.entries)
         drawn = _in_layer(looks, slots, item.layer)
         if not (len(drawn) and page.rows):
@@ -99,11 +99,9 @@ class DeviceBatchBuilder(BatchBuilder):
         passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=False)
         self._queue(QUADS, _particles(sim, looks, [page], step_fraction), passes)
 
-    def _blades(
-        self, grass: DeviceGrass, layer: int, kind: int, step_fraction: float
-    ) -> list[Dispatch]:
+    def _blades(self, layer: int, kind: int, step_fraction: float) -> list[Dispatch]:
         """The dispatches for those of a layer's blades that are made of one `kind` of primitive."""
-        styles = self.planner.grass.rows
+        grass, styles = self._device_grass, self.planner.grass.rows
         in_use = styles[[instance.number for instance in grass.instances.values()]]
         modes = in_use["mode"][(in_use["layer"] == layer) | (in_use["front_layer"] == layer)]
         sizes = [

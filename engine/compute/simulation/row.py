@@ -52,7 +52,7 @@ class PageLayout(NamedTuple):
 class Rows:
     """A shader argument: a page's rows, one for each invocation."""
 
-    buffer: Buffer | None
+    buffer: Buffer
     layout: PageLayout
     dims: int
     now: int

@@ -17,9 +17,7 @@ from tuftfx.render.geometry.batches import (
     style_of,
 )
 from tuftfx.render.geometry.debug import Wireframes
-from tuftfx.render.geometry.draw_plan import DrawItem, DrawPlanner
-from tuftfx.render.geometry.draw_plan import Layers as Layers
-from tuftfx.render.geometry.draw_plan import chosen_layers as chosen_layers
+from tuftfx.render.geometry.draw_plan import DrawItem, DrawPlanner, Layers
 from tuftfx.render.geometry.grass import NO_PARTICLES, GrassBatcher, Primitives
 from tuftfx.render.geometry.look_table import NO_LAYER
 from tuftfx.render.geometry.particle_kernels import add_wires
@@ -97,8 +95,7 @@ class BatchBuilder:
             writer = self._writer
             self.counts[QUADS] = self.counts[VERTICES] = self.counts[BATCHES] = 0
             for item in plan:
-                if item.is_springs:
-                    sprites = sim.systems[Springs].sprites
+                if item.is_springs and (sprites := sim.systems[Springs].sprites):
                     self._springs.add(writer, sprites.sim, item, step_fraction, sprites.edges)
                 elif item.grass_layer == NO_LAYER:
                     self._particles.add(writer, sim, item, step_fraction)

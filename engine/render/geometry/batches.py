@@ -12,7 +12,7 @@ from tuftfx.systems.kernels.types import Array, ArrayType, Longs, i64, index
 from tuftfx.systems.storage.heap import record_type
 
 if TYPE_CHECKING:
-    pass
+    from tuftfx.render.opengl.pipeline import DrawPipeline
 
 PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width="u2", height="u2")
 """What fills a primitive: one level of an atlas frame, and the colour that multiplies it."""
@@ -51,7 +51,7 @@ Quads: TypeAlias = Annotated[Array, ArrayType(QUAD)]
 Vertices: TypeAlias = Annotated[Array, ArrayType(VERTEX)]
 Batches: TypeAlias = Annotated[Array, ArrayType(BATCH)]
 
-SelectPipeline: TypeAlias = Callable[[int, int], "Pipeline"]
+SelectPipeline: TypeAlias = Callable[[int, int], "DrawPipeline"]
 """Given a kind and a blend code, sets GL's blend and returns the pipeline for that kind."""
 
 DeviceDraw: TypeAlias = Callable[[SelectPipeline], None]

@@ -66,7 +66,7 @@ def frame_of(inputs: ParticleDrawInputs, look: Record, row: int, state: Interpol
         return first
     seconds, start = get(pool, c.FRAME_TIME, row), clamp(get(pool, c.FRAME, row), 0.0, 1e9)
     played = state.age / seconds if seconds > 0.0 else 0.0
-    return first + _frame_number(look.playback, count, start, played, state.time)
+    return first + _frame_number(look.playback, count, start, played, state.life_fraction)
 
 
 @equation

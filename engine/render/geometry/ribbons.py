@@ -142,7 +142,7 @@ def add_ribbon(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle
             size = state.size * (1.0 - t if p.look.taper else 1.0)
         else:
             state = state_of(inputs.states, node)
-            size, t = state.size, state.time
+            size, t = state.size, state.life_fraction
         joint = _joint(view, style, nodes, node, project(view, position), size, state.color, t)
         if last.visible and joint.visible:
             width = 2.0 * maximum(last.left.half_width, joint.left.half_width)
