@@ -56,7 +56,7 @@ def test_the_fused_path_is_the_same_as_each_system_in_turn(dims, traits):
 @pytest.mark.parametrize("more", [(), (fx.Turbulence(99, size=9), fx.KillZone(30, outside=True))])
 def test_any_number_of_threads_gives_the_same_bits(monkeypatch, dims, more):
     monkeypatch.setattr(lifetime, "MIN_ROWS_PER_THREAD", BLOCK)
-    monkeypatch.setattr(system, "_WORTH_A_THREAD", BLOCK)
+    monkeypatch.setattr(system, "_MIN_ROWS_PER_THREAD", BLOCK)
     monkeypatch.setattr(compaction, "_MIN_WORDS_PER_THREAD", 1)
     traits, results = {"interactors": fx.Turbulence} if more else {}, []
     for count in (1, 2, 5):

@@ -140,7 +140,7 @@ def test_releasing_unused_storage_changes_nothing_that_can_be_seen(monkeypatch):
         return [frame[1:] for frame in seen[:20] + game.play(20)], seen[20:]
 
     rarely = run()
-    monkeypatch.setattr(lifetime, "_TIDY_EVERY", 1)
+    monkeypatch.setattr(lifetime, "_RELEASE_INTERVAL", 1)
     assert run() == rarely
 
 

@@ -7,10 +7,12 @@ row is loaded once and stored once. The deflectors' sweep is large, and has a sh
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
+from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import LocalArray, OneRow, ShaderCall
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
@@ -71,12 +73,10 @@ class ParticlePass:
     def try_translating(self, kind: InteractorKind) -> None:
         """Raise now, and not in a step, for an interactor that has no GLSL."""
         if kind not in self._translated:
-            pool = RegisterRows(
-                None, PageLayout.of({}, {}), self._sim.dims, 0, 0, has_swapped=False
-            )
-            ShaderCall(
-                run_stages, (pool, (self._interactor_call(kind, np.zeros(0, kind.dtype)),))
-            ).translated()
+            no_buffer, layout = cast(Buffer, None), PageLayout.of({}, {})
+            pool = RegisterRows(no_buffer, layout, self._sim.dims, 0, 0, has_swapped=False)
+            call = self._interactor_call(kind, np.zeros(0, kind.dtype))
+            ShaderCall(run_stages, (pool, (call,))).translated()
             self._translated.add(kind)
 
     def count_deaths(self) -> None:
