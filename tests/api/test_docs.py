@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import pytest
 from support import ROOT
@@ -76,6 +77,22 @@ def test_the_render_commands_run_as_written(tmp_path, monkeypatch):
         assert (tmp_path / words[words.index("-o") + 1]).exists()
 
 
-def test_the_sample_interactor_is_the_real_one():
-    (sample,) = re.findall(r"(?s)```py\n(.*?)```", PAGES["architecture.md"].read_text("utf-8"))
-    assert sample in (ROOT / "systems" / "interactors" / "formulas.py").read_text("utf-8")
+SOURCE = [
+    path
+    for folder in ("components", "systems", "engine", "scenes", "tests")
+    for path in (ROOT / folder, *(ROOT / folder).rglob("*"))
+]
+
+
+def test_the_recipes_samples_are_in_the_source():
+    samples = re.findall(r"(?s)```py\n(.*?) *```", PAGES["architecture.md"].read_text("utf-8"))
+    source = "".join(path.read_text("utf-8") for path in SOURCE if path.suffix == ".py")
+    assert len(samples) == 6
+    assert [each for each in samples if textwrap.dedent(each).strip() not in source] == []
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "gpu.md"])
+def test_the_files_and_folders_that_are_named_exist(name):
+    named = re.findall(r"`([\w/]+(?:\.py|\.frag|/))`", PAGES[name].read_text("utf-8"))
+    assert len(named) > 10
+    assert [each for each in named if not any(path.match(each) for path in SOURCE)] == []
