@@ -58,18 +58,17 @@ def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Bui
 
 def _compile(jobs: list[_CompileJob]) -> None:
     """Processes divide the jobs, largest first, and none ever waits for another."""
-    try:
-        with _worker_processes([job.kernel.name for job in jobs]):
-            with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
-                for job in jobs:
-                    job.run_if_unclaimed()
-                    bar.update(job.size)
-            for job in jobs:  # whoever claimed these may have died
-                if not job.is_done():
-                    job.run()
-    finally:
+    with contextlib.ExitStack() as cleanup:
         for job in jobs:
-            cache.release(*job.key)
+            cleanup.callback(cache.release, *job.key)
+        _start_workers([job.kernel.name for job in jobs], cleanup)
+        with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
+            for job in jobs:
+                job.run_if_unclaimed()
+                bar.update(job.size)
+        for job in jobs:  # whoever claimed these may have died
+            if not job.is_done():
+                job.run()
     if not all(job.saved for job in jobs):
         _log.warning(
             "tuftfx cannot write to %s, so it will compile at every start. "
@@ -102,30 +101,23 @@ def _gc_disabled() -> Iterator[None]:
             gc.enable()
 
 
-@contextlib.contextmanager
-def _worker_processes(names: list[str]) -> Iterator[None]:
-    """Have other processes fill the cache too, if they can. Nothing depends on them."""
-    processes = []
+def _start_workers(names: list[str], cleanup: contextlib.ExitStack) -> None:
+    """Have other processes fill the cache too, until `cleanup` closes. Nothing depends on them."""
     is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
     spare_cores = usable_cores() - 1
     wanted = min(spare_cores, len(names) // _KERNELS_PER_WORKER, _MAX_WORKERS) * is_python
     program = f"import sys, {__name__} as builds; builds.fill_cache(sys.argv[1:])"
-    try:
-        with contextlib.suppress(OSError):
-            for _ in range(wanted):
-                worker = subprocess.Popen(
-                    [sys.executable, "-P", "-c", program, *names],
-                    env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                )
-                processes.append(worker)
-        yield
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+    with contextlib.suppress(OSError):
+        for _ in range(wanted):
+            worker = subprocess.Popen(
+                [sys.executable, "-P", "-c", program, *names],
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+            )
+            cleanup.callback(worker.wait)
+            cleanup.callback(worker.kill)
 
 
 def fill_cache(names: list[str]) -> None:

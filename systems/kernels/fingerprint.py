@@ -110,9 +110,8 @@ def _describe_dtype(dtype: np.dtype[Any]) -> str:
     if dtype.shape:
         return digest(repr(dtype.shape), _describe_dtype(dtype.base))
     fields = (dtype.fields or {}).items()
-    return digest(
-        dtype.str, *(f"{name} {at} {_describe_dtype(of)}" for name, (of, at, *_) in fields)
-    )
+    parts = (f"{name} {offset} {_describe_dtype(ty)}" for name, (ty, offset, *_) in fields)
+    return digest(dtype.str, *parts)
 
 
 def _describe_code(code: CodeType, docstring: str | None = None) -> str:

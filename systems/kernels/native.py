@@ -18,11 +18,8 @@ from tuftfx.systems.kernels.fingerprint import Fingerprints, digest
 from tuftfx.systems.kernels.registry import KERNELS, Kernel
 
 SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-PROCESSORS = (
-    ("x86-64-v2", "x86-64-v3")
-    if platform.machine().lower() in ("x86_64", "amd64")
-    else ("generic",)
-)
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+PROCESSORS = ("x86-64-v2", "x86-64-v3") if _IS_X86 else ("generic",)
 """LLVM's targets, each with a copy of every kernel. On x86: any since 2009, and those with AVX2."""
 
 _log = logging.getLogger("tuftfx")
@@ -37,9 +34,8 @@ def symbol(kernel: Kernel, processor: str) -> str:
 def this_processor() -> str:
     """The best of `PROCESSORS` that can run here."""
     features = getattr(sys.modules.get("numpy._core._multiarray_umath"), "__cpu_features__", {})
-    return PROCESSORS[
-        -1 if features.get("X86_V3", features.get("AVX2") and features.get("FMA3")) else 0
-    ]
+    has_avx2 = features.get("X86_V3", features.get("AVX2") and features.get("FMA3"))
+    return PROCESSORS[-1 if has_avx2 else 0]
 
 
 def save(library: bytes, kernels: Sequence[Kernel], fingerprints: Fingerprints) -> Path:

@@ -10,7 +10,7 @@ from tuftfx.compute.device.buffers import READ, WRITE, Buffer
 from tuftfx.compute.device.calls import BufferImage
 from tuftfx.render.opengl import state
 
-_STORAGE = GL.GL_SHADER_STORAGE_BUFFER
+_STORAGE, _STORAGE_BINDING = GL.GL_SHADER_STORAGE_BUFFER, GL.GL_SHADER_STORAGE_BUFFER_BINDING
 _IMAGE_STATE = (
     GL.GL_IMAGE_BINDING_LEVEL,
     GL.GL_IMAGE_BINDING_LAYERED,
@@ -30,9 +30,7 @@ class Bindings:
     def __init__(self, undo: contextlib.ExitStack) -> None:
         self._undo, self._buffers_saved, self._images_saved = undo, 0, 0
         state.save_program_and_texture(undo)
-        undo.callback(
-            GL.glBindBuffer, _STORAGE, state.get_integer(GL.GL_SHADER_STORAGE_BUFFER_BINDING)
-        )
+        undo.callback(GL.glBindBuffer, _STORAGE, state.get_integer(_STORAGE_BINDING))
         for target in (READ, WRITE):  # each is its own query
             undo.callback(GL.glBindBuffer, target, state.get_integer(target))
 
@@ -54,7 +52,7 @@ class Bindings:
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
 
     def _save_buffer(self, unit: int) -> None:
-        name = state.get_indexed(GL.GL_SHADER_STORAGE_BUFFER_BINDING, unit)[0]
+        name = state.get_indexed(_STORAGE_BINDING, unit)[0]
         start, size = _Int64(), _Int64()
         if name:
             GL.glGetInteger64i_v(GL.GL_SHADER_STORAGE_BUFFER_START, unit, start)

@@ -8,17 +8,16 @@
 | `BufferArray` | A storage block, which it can also change |
 | `BufferImage` | The same, seen as an image of integers |
 | `LocalArray` | An array of each invocation's own |
-| A tuple or a NamedTuple | The same for each item |
+| Any other tuple or NamedTuple | The same for each item |
 | A bool, None, a function or `Constant` | A constant, for which the shader is specialised |
-| Anything else | What its `bind(call)` returns |
+| Anything with a `bind(call)` method | What that returns |
 """
 
 import functools
 import math
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -31,9 +30,8 @@ from tuftfx.systems.kernels.types import Array
 if TYPE_CHECKING:
     from tuftfx.compute.device.buffers import Buffer
 
-GROUP_SIZE = 128
-MAX_BUFFERS = 7
-"""Invocations per work group, and buffers plus images per call. GL 4.3 promises 1,024 and 8."""
+GROUP_SIZE = 128  # invocations per work group; GL 4.3 promises 1,024
+MAX_BUFFERS = 7  # buffers plus images per call; GL 4.3 promises 8
 
 INVOCATION = Code("invocation", INT)
 ROW = "row"
@@ -47,8 +45,7 @@ _FIRST, _COUNT, _CONSTANTS = range(3)
 """The uniforms that every shader has: the range of invocations, and where its constants start."""
 
 
-@dataclass(frozen=True)
-class Constant:
+class Constant(NamedTuple):
     """An argument that is compiled into the shader. Each value makes another shader."""
 
     value: Any
@@ -57,8 +54,7 @@ class Constant:
         return self.value
 
 
-@dataclass(frozen=True)
-class Overrides:
+class Overrides(NamedTuple):
     """An argument that adds `Shader` overrides for this call alone. The equation gets None."""
 
     overrides: dict[Any, Any]
@@ -67,8 +63,7 @@ class Overrides:
         call.overrides |= self.overrides
 
 
-@dataclass(frozen=True)
-class OneRow:
+class OneRow(NamedTuple):
     """An argument: a table of one row, so that the shader's loop over it folds away."""
 
     table: Array
@@ -77,8 +72,7 @@ class OneRow:
         return call.bind(self.table)._replace(shape=(1,))
 
 
-@dataclass(frozen=True)
-class BufferArray:
+class BufferArray(NamedTuple):
     """An argument: a GPU buffer, as an array of `dtype` that the shader can read and write."""
 
     buffer: "Buffer"
@@ -88,8 +82,7 @@ class BufferArray:
         return ArrayRef(call.buffer(self.buffer), self.dtype, 0, (2**30,))
 
 
-@dataclass(frozen=True)
-class BufferImage:
+class BufferImage(NamedTuple):
     """An argument: a GPU buffer, as int32 words that the shader reaches through an image.
 
     It suits words that neighbouring invocations read side by side, as they do a page's. Software GL
@@ -104,8 +97,7 @@ class BufferImage:
         return ArrayRef(call.image(self), np.dtype("i4"), 0, (2**30,))
 
 
-@dataclass(frozen=True)
-class LocalArray:
+class LocalArray(NamedTuple):
     """An argument: a scratch array that is private to each invocation."""
 
     dtype: DTypeLike

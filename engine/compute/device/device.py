@@ -66,7 +66,7 @@ class Device:
         """
         version, hidden = contexts.version(), None
         for device in _devices:
-            if device.is_current() if version else device._hidden and device._hidden.exists():
+            if device.is_current() if version else device.is_available():
                 return device
         if not version:
             try:
@@ -74,8 +74,7 @@ class Device:
             except pygame.error as error:
                 raise no_opengl(f"there is none ({error})") from None
         elif version < (4, 3):
-            found = ".".join(map(str, version))
-            raise no_opengl(f"the current context has {found}")
+            raise no_opengl(f"the current context has {'.'.join(map(str, version))}")
         _devices.appendleft(Device(hidden))
         return _devices[0]
 

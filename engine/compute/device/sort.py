@@ -131,9 +131,8 @@ class DeviceSort:
         self.marks = scratch.buffer("marks", prefix_sum_size(count + 1))
         self.keys = [scratch.buffer(f"keys {i}", count) for i in range(len(bits))]
         self.places = scratch.buffer("places", count)
-        self._marked = _Marked(
-            scratch.buffer("items", count).as_array(), self.marks.as_array(), count
-        )
+        items = scratch.buffer("items", count)
+        self._marked = _Marked(items.as_array(), self.marks.as_array(), count)
         self._starts: BufferArray | None = None
 
     def sort(self, wide: int = 0, width: int = 1) -> None:

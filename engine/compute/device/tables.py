@@ -40,13 +40,9 @@ class TableBuffer:
         earlier = self._uploads or [_Uploaded(-1, b"", None)] * (len(tables) + 1)
         self._uploads, changed = [], []
         for (first, table), old in zip([*tables, (words, self._constants)], earlier, strict=True):
-            is_same = _is_frozen(table) and table is old.frozen
-            content = old.content if is_same else table.tobytes()
-            self._uploads.append(_Uploaded(first, content, table if _is_frozen(table) else None))
+            is_frozen = table.base is None and not table.flags.writeable
+            content = old.content if is_frozen and table is old.frozen else table.tobytes()
+            self._uploads.append(_Uploaded(first, content, table if is_frozen else None))
             if (first, content) != (old.first, old.content):
                 changed.append((first, content))
         self.buffer.write_parts(changed)
-
-
-def _is_frozen(table: Array) -> bool:
-    return table.base is None and not table.flags.writeable

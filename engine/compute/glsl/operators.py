@@ -110,10 +110,8 @@ def _bitwise(op: type[ast.AST], a: Value, b: Value) -> Value:
 
 def _shift(a: Value, symbol: str, count: Value) -> Value:
     """A 32-bit shift by any count. GLSL leaves a count over 31 undefined."""
-    ty, clamped = (
-        UINT if type_of(a) is UINT else INT,
-        min_or_max("minimum", convert(count, INT), 31),
-    )
+    ty = UINT if type_of(a) is UINT else INT
+    clamped = min_or_max("minimum", convert(count, INT), 31)
     shifted = Code(f"({text(a, ty)} {symbol} {text(clamped, INT)})", ty)
     is_zero = (symbol, ty) != (">>", INT) and compare(ast.Gt, count, 31)
     if isinstance(is_zero, Code):
@@ -134,11 +132,8 @@ def compare(op: type[ast.AST], a: Value, b: Value) -> Value:
     if ty in ELEMENT_TYPE:
         raise UntranslatableError("vectors cannot be compared")
     for value, other in ((a, b), (b, a)):  # float64 is slow on a GPU, so use it only if it matters
-        if (
-            type_of(value) is FLOAT
-            and all_constant(other)
-            and float(convert(other, FLOAT)) == other
-        ):
+        meets_constant = type_of(value) is FLOAT and all_constant(other)
+        if meets_constant and float(convert(other, FLOAT)) == other:
             ty = FLOAT
     if ty is LONG:
         return Code(f"({call('long_compare', LONG, a, b).text} {symbol} 0)", BOOL)

@@ -34,7 +34,7 @@ from tuftfx.compute.glsl.values import (
 )
 from tuftfx.compute.glsl.writer import CodeWriter, Lines, assignments, flatten, indent
 from tuftfx.systems.kernels import primitives
-from tuftfx.systems.kernels.registry import EQUATIONS, KERNELS, Kernel
+from tuftfx.systems.kernels.registry import EQUATIONS, Kernel
 
 _VIEWS = {primitives.int_view: np.int32, primitives.float_view: np.float32}
 
@@ -101,7 +101,8 @@ class Shader:
         intrinsics: Mapping[Any, Any] = INTRINSICS,
     ) -> Value:
         """Translate a call of an override, a NamedTuple, an intrinsic, an equation or a kernel."""
-        callee = callee.source if isinstance(callee, Kernel) else callee
+        is_kernel = isinstance(callee, Kernel)
+        callee = callee.source if is_kernel else callee
         override = self._overrides.get(callee)
         try:
             if override is not None and override not in EQUATIONS:
@@ -112,7 +113,7 @@ class Shader:
                 return arguments[0].view(self.out, *arguments[1:], _VIEWS[callee])
             if callee in intrinsics:
                 return intrinsics[callee](*self.out.materialise(tuple(arguments)), **keywords)
-            if not isinstance(callee, FunctionType) or not _is_listed(callee):
+            if not is_kernel and callee not in EQUATIONS:
                 raise UntranslatableError("only equations and `math` functions can be called")
             callee = override or callee
             bound = inspect.signature(callee).bind(*arguments, **keywords)
@@ -126,8 +127,7 @@ class Shader:
     def _call_equation(self, function: FunctionType, arguments: tuple[Value, ...]) -> Value:
         # Constant integers and bools steer control flow, so specialise on them, but not on floats.
         static = map_leaves(
-            lambda v: type_of(v) if is_number(v) and type_of(v) is FLOAT else v,
-            static_type(arguments),
+            lambda v: FLOAT if is_number(v) and type_of(v) is FLOAT else v, static_type(arguments)
         )
         key = (function, cache_key(static))
         if key not in self._specialisations:
@@ -184,10 +184,6 @@ class Shader:
 def _parameters(qualifiers: str, variables: Value) -> list[str]:
     pairs = variables_in(static_type(variables), variables)
     return [f"{qualifiers}{ty.value} {variable.text}" for ty, variable in pairs]
-
-
-def _is_listed(function: FunctionType) -> bool:
-    return function in EQUATIONS or any(kernel.source is function for kernel in KERNELS)
 
 
 def _tree_of(function: FunctionType) -> ast.FunctionDef:

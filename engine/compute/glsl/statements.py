@@ -97,10 +97,14 @@ class FunctionTranslator(ExpressionTranslator):
             self.scope = dict(before)
             with self.out.into([]) as lines:
                 if not self.block(statements):
-                    edges.append(_Edge(self.scope, self.out.placeholder()))
+                    edges.append(self._edge())
             arms.append(lines)
-        changed = [name for name in _assigned(node) if self._is_live_after(name, node)]
-        self.scope = before | self._merge(_joined_types(changed, edges), edges)
+        in_loop = self._loops or self._unrolling  # where any local may be read again
+        live = [name for name in _assigned(node) if in_loop or self._is_read_after(name, node)]
+        statics = _joined_types(live, edges)
+        variables = self._declare(statics)
+        _assign_on_edges(statics, variables, edges)
+        self.scope = before | variables
         self.branch(test, *arms)
         return not edges
 
@@ -121,11 +125,10 @@ class FunctionTranslator(ExpressionTranslator):
     def on_for(self, node: ast.For) -> bool:
         """Unroll a loop over a tuple or a short constant range. Any other range becomes a loop."""
         items = self.visit(node.iter)
-        jumps = _has_jump(node, ast.Break) or _has_jump(node, ast.Continue)
+        jumps = _has_jump(node, ast.Break, ast.Continue)
         if isinstance(items, Range):
-            if any(isinstance(part, Code) for part in items):
-                return self._counted_loop(node, items)
-            if len(range(*items)) > (1 if jumps else _MAX_UNROLLED):
+            max_unrolled = 1 if jumps else _MAX_UNROLLED
+            if not operators.all_constant(*items) or len(range(*items)) > max_unrolled:
                 return self._counted_loop(node, items)
             items = tuple(range(*items))
         if not isinstance(items, tuple) or hasattr(items, "get_item") or node.orelse:
@@ -146,7 +149,7 @@ class FunctionTranslator(ExpressionTranslator):
         return ended
 
     def on_break(self, node: ast.Break | ast.Continue) -> bool:
-        self._loops[-1].append(_Edge(dict(self.scope), self.out.placeholder()))
+        self._loops[-1].append(self._edge())
         self.out.write("break;" if isinstance(node, ast.Break) else "continue;")
         return True
 
@@ -172,14 +175,14 @@ class FunctionTranslator(ExpressionTranslator):
         while True:
             del self.returns[returns:]
             with self.out.into([]) as lines:
-                variables = {name: self.out.declare(each, name) for name, each in statics.items()}
+                variables = self._declare(statics)
                 entry = _Edge(before, self.out.placeholder())
                 self.out.write(header)
                 self.scope = before | {n: self._copy(v, n) for n, v in variables.items()}
                 self._loops.append([entry])
                 head()
                 if not self.block(node.body):
-                    self._loops[-1].append(_Edge(self.scope, self.out.placeholder()))
+                    self._loops[-1].append(self._edge())
                 self.out.write("}")
             edges = self._loops.pop()
             wider = _joined_types(carried, [_Edge(statics, []), *edges])
@@ -196,15 +199,13 @@ class FunctionTranslator(ExpressionTranslator):
             lambda v: self.out.let(v.text, v.type, hint) if isinstance(v, Code) else v, value
         )
 
-    def _merge(self, statics: _Types, edges: list[_Edge]) -> Scope:
-        """Declare the shared variables of a merge point, and have each edge assign to them."""
-        variables = {name: self.out.declare(each, name) for name, each in statics.items()}
-        _assign_on_edges(statics, variables, edges)
-        return variables
+    def _edge(self) -> _Edge:
+        """The path from this point to a merge point."""
+        return _Edge(dict(self.scope), self.out.placeholder())
 
-    def _is_live_after(self, name: str, node: ast.stmt) -> bool:
-        """Whether a local may be read after `node`. Inside a loop, any may."""
-        return bool(self._loops or self._unrolling) or self._is_read_after(name, node)
+    def _declare(self, statics: _Types) -> Scope:
+        """Declare the shared variables of a merge point."""
+        return {name: self.out.declare(each, name) for name, each in statics.items()}
 
     def _is_read_after(self, name: str, node: ast.stmt) -> bool:
         return self._last_read.get(name, 0) > (node.end_lineno or 0)
@@ -243,10 +244,10 @@ def _assigned(node: ast.AST) -> list[str]:
     return list(dict.fromkeys(name.id for name in _names(node, ast.Store)))
 
 
-def _has_jump(loop: ast.AST, jump: type) -> bool:
+def _has_jump(loop: ast.AST, *jumps: type) -> bool:
     """Whether a `break` or a `continue` belongs to this loop, and not to one inside it."""
     parts = (n for n in ast.iter_child_nodes(loop) if not isinstance(n, ast.For | ast.While))
-    return any(isinstance(part, jump) or _has_jump(part, jump) for part in parts)
+    return any(isinstance(part, jumps) or _has_jump(part, *jumps) for part in parts)
 
 
 def _joined_types(names: list[str], edges: list[_Edge]) -> _Types:

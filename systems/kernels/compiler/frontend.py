@@ -1,6 +1,5 @@
 """The compiler's driver: takes a kernel from Python, through numba, to machine code."""
 
-import functools
 from types import FunctionType
 from typing import Any
 
@@ -19,7 +18,6 @@ from tuftfx.systems.kernels.types import ArrayType
 
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 _declared: set[FunctionType] = set()
-_define_primitives = functools.cache(define_primitives)
 
 
 def compile_kernel(kernel: Kernel) -> machine.Build:
@@ -27,7 +25,7 @@ def compile_kernel(kernel: Kernel) -> machine.Build:
     if numba.config.DISABLE_JIT:
         raise RuntimeError("tuftfx needs compiled kernels: unset NUMBA_DISABLE_JIT")
     with global_compiler_lock:
-        _define_primitives()
+        define_primitives()
         for function in EQUATIONS:
             if function not in _declared:
                 inlining.declare(function, _with_float32_literals(function))
@@ -56,9 +54,8 @@ def _with_float32_literals(function: FunctionType) -> FunctionType:
         return np.float32(constant) if isinstance(constant, float) else constant
 
     code = function.__code__.replace(co_consts=narrow(function.__code__.co_consts))
-    copy = FunctionType(
-        code, function.__globals__, None, function.__defaults__, function.__closure__
-    )
+    defaults, closure = function.__defaults__, function.__closure__
+    copy = FunctionType(code, function.__globals__, None, defaults, closure)
     copy.__qualname__ = function.__qualname__
     return copy
 

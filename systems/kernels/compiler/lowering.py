@@ -1,25 +1,20 @@
 """Lowers the primitives to LLVM instructions, which cost nothing to compile or to call.
 
 To add one, define it in `primitives.py`, and give it a typing rule and an emitter in
-`_define_functions`.
+`define_primitives`.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
 from llvmlite.ir import IRBuilder as Builder
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.cgutils import false_bit
-from numba.extending import (
-    lower_builtin,
-    make_attribute_wrapper,
-    models,
-    register_model,
-    type_callable,
-)
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from tuftfx.systems.kernels import primitives as p
 from tuftfx.systems.kernels.compiler.machine import HIGH_PRODUCT
@@ -56,7 +51,7 @@ register_model(_VecType)(
     lambda manager, ty: models.StructModel(manager, ty, [(a, ty.element) for a in "xyz"])
 )
 for _axis in "xyz":
-    make_attribute_wrapper(_VecType, _axis, _axis)
+    extending.make_attribute_wrapper(_VecType, _axis, _axis)
 
 
 def _register(function: Any, typer: _Callback, lower: Any, *argument_types: Any) -> None:
@@ -185,9 +180,8 @@ def _define_operators() -> None:
     for name in ("add", "sub", "mul"):
         _define_arithmetic(name, f"f{name}", name)
     _define_arithmetic("truediv", "fdiv", "sdiv")
-    for name, instruction in {
-        "and": "and_", "or": "or_", "xor": "xor", "lshift": "shl", "rshift": "lshr"
-    }.items():  # fmt: skip
+    bitwise = {"and": "and_", "or": "or_", "xor": "xor", "lshift": "shl", "rshift": "lshr"}
+    for name, instruction in bitwise.items():
         _define_arithmetic(name, instruction, instruction)
     for name, symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
         _define_comparison(getattr(operator, name), symbol)
@@ -333,7 +327,10 @@ def _spread_top_byte(builder: Builder, pixels: Any) -> Any:
     return builder.bitcast(_shuffle(builder, builder.bitcast(pixels, _BYTES), indices), _INTS)
 
 
-def _define_functions() -> None:
+@functools.cache
+def define_primitives() -> None:
+    """Teach numba all of `primitives.py`. Only the first call does anything."""
+    _define_operators()
     xyz = [types.Number] * 3
     _register(p.Vec, lambda x, y, z: VEC64 if types.float64 in (x, y, z) else VEC32, _vec, *xyz)
     _register(p.select, lambda mask, a, b: _vector_type(a, b), _select)
@@ -365,9 +362,3 @@ def _define_functions() -> None:
     _define(p.add_shorts, lambda lanes, others: INTS, _saturating_add(_SHORTS))
     _define(p.prefetch, lambda array, index: types.none, _prefetch)
     _define(p.spread_top_byte, lambda pixels: INTS, _spread_top_byte)
-
-
-def define_primitives() -> None:
-    """Teach numba all of `primitives.py`. Call it once, before the first compile."""
-    _define_operators()
-    _define_functions()

@@ -57,7 +57,7 @@ def host() -> str:
     return repr((processor, llvmlite.__version__))
 
 
-def _target_machine(processor: str | None) -> Any:
+def _target_machine(processor: str | None = None) -> Any:
     """LLVM's code generator for a shared library on `processor`, or else for this process."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
@@ -77,13 +77,13 @@ def build(module: Any) -> Build:
             value.linkage = "internal"
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_vectorization, tuning.slp_vectorization = True, False
-    passes = llvm.create_pass_builder(_target_machine(None), tuning)
+    passes = llvm.create_pass_builder(_target_machine(), tuning)
     passes.getModulePassManager().run(module, passes)
     if any(function.name == HIGH_PRODUCT for function in module.functions):
         module.link_in(llvm.parse_assembly(_HIGH_PRODUCT_IR))
         inliner = llvm.create_new_module_pass_manager()
         inliner.add_always_inliner_pass()
-        inliner.run(module, llvm.create_pass_builder(_target_machine(None), tuning))
+        inliner.run(module, llvm.create_pass_builder(_target_machine(), tuning))
 
     bitcode = bytes(module.as_bitcode())
     symbol = f"tuftfx_{hashlib.sha256(bitcode).hexdigest()[:32]}"
@@ -108,7 +108,7 @@ def object_code(bitcode: bytes, symbol: str, processor: str | None = None) -> by
 
 @functools.cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine(None))
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
 
 
 def load(build: Build) -> int:
