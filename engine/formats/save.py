@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component, Data
@@ -16,17 +17,21 @@ from tuftfx.formats.effects import emitter_for
 from tuftfx.formats.importers import IMPORTERS
 from tuftfx.formats.io import disk
 from tuftfx.formats.problems import FileError
-from tuftfx.formats.scene_toml.document import Document, TomlTable, TomlValue
+from tuftfx.formats.scene_toml.document import Document, TomlTable
 from tuftfx.formats.scene_toml.scenes import PICTURE_KEYS, open_scene, read_entities, read_names
 from tuftfx.formats.scene_toml.toml_text import dumps
 from tuftfx.formats.scene_toml.type_registry import VERSION, parameters, public_kind
 from tuftfx.formats.scene_toml.writer import SceneWriter, snake_case, unused_name
+from tuftfx.formats.source_file import SourceFile
 from tuftfx.render.cameras import Camera2D, Camera3D, CameraLike
 from tuftfx.render.view import scroll_of
 from tuftfx.scene import SETTINGS, Scene
 from tuftfx.systems.grass.system import Grass
 from tuftfx.world.internals import max_catch_up_of, simulation_of
 from tuftfx.world.world import World
+
+_Components: TypeAlias = Mapping[int, Mapping[type, object]]
+"""By entity, and then by type."""
 
 
 def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
@@ -37,23 +42,13 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     """
     scene = Scene(scene) if isinstance(scene, World) else scene
     named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
-    path = _destination(path)
-    writer = SceneWriter(path, scene.effects)
-    header = _header(scene, path, writer)
-    for name, effect in scene.effects.items():
-        writer.effects[name] = writer.fields(effect)
     components = simulation_of(scene.world).entities.components
-    _warn_of_edits(scene.world, components)
-    _write(path, writer, header, _entities(components, scene.entities, writer))
+    _save(scene, _destination(path), scene.effects, components)
 
 
 def save_entity(scene: Scene, entity: int, path: Path) -> None:
     """Write a scene with only one of its entities."""
-    writer = SceneWriter(path)
-    components = {entity: simulation_of(scene.world).entities.components[entity]}
-    _warn_of_edits(scene.world, components)
-    header = _header(scene, path, writer)
-    _write(path, writer, header, _entities(components, scene.entities, writer))
+    _save(scene, path, {}, {entity: simulation_of(scene.world).entities.components[entity]})
 
 
 def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
@@ -70,6 +65,18 @@ def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
         check_dims(emitter, 3)
         header = {"world": {"dims": 3}}
     _write(path, writer, header, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
+
+
+def _save(scene: Scene, path: Path, effects: Mapping[str, Effect], components: _Components) -> None:
+    """Write a scene's settings, with those of its effects and components that are given."""
+    writer = SceneWriter(path, effects)
+    header = _header(scene, path, writer)
+    for name, effect in effects.items():
+        writer.effects[name] = writer.fields(effect)
+    patches = map(simulation_of(scene.world).systems[Grass].instances.get, components)
+    if any(patch and patch.is_edited and patch.is_current for patch in patches):
+        warn("a file cannot hold blades that were planted or removed, so a patch is as it began")
+    _write(path, writer, header, _entities(components, scene.entities, writer))
 
 
 def _destination(given: disk.PathLike) -> Path:
@@ -112,16 +119,13 @@ def _camera(camera: CameraLike, dims: int, writer: SceneWriter) -> TomlTable:
     return writer.fields(camera) if is_usual else writer.component(camera)
 
 
-def _entities(
-    components: Mapping[int, Mapping[type, object]], names: Mapping[str, int], writer: SceneWriter
-) -> dict[str, TomlTable]:
+def _entities(components: _Components, names: Mapping[str, int], writer: SceneWriter) -> TomlTable:
     """The `[entities]` table. An entity that has no name is called after its main component."""
     savable = {entity: _savable(held.values()) for entity, held in sorted(components.items())}
     writer.count_uses(component for held in savable.values() for component in held)
     name_of = {entity: name for name, entity in reversed([*names.items()])}
-    tables: dict[str, TomlTable] = {}
-    taken = set(names)
-    last = 0
+    tables: TomlTable = {}
+    taken, last = set(names), 0
     for entity, held in savable.items():
         if not held and entity not in name_of:
             continue
@@ -131,17 +135,11 @@ def _entities(
         name = name_of.get(entity) or unused_name(stem, taken)
         taken.add(name)
         writer.effect_name = name if entity in name_of else "effect"
-        tables[name] = {} if entity == last + 1 else {"id": entity}
+        table: TomlTable = {} if entity == last + 1 else {"id": entity}
         for component in held:
-            tables[name] |= writer.component(component)
-        last = entity
+            table |= writer.component(component)
+        tables[name], last = table, entity
     return tables
-
-
-def _warn_of_edits(world: World, entities: Iterable[int]) -> None:
-    instances = filter(None, map(simulation_of(world).systems[Grass].instances.get, entities))
-    if any(instance.is_edited and instance.is_current for instance in instances):
-        warn("a file cannot hold blades that were planted or removed, so a patch is as it began")
 
 
 def _savable(components: Iterable[object]) -> list[Component]:
@@ -151,12 +149,11 @@ def _savable(components: Iterable[object]) -> list[Component]:
         if public_kind(type(each)):
             kept.append(each)
         else:
-            kind = type(each).__name__
-            warn(f"a file cannot hold a {kind}, so it is left out")
+            warn(f"a file cannot hold a {type(each).__name__}, so it is left out")
     return kept
 
 
-def _write(path: Path, writer: SceneWriter, header: TomlTable, entities: TomlValue) -> None:
+def _write(path: Path, writer: SceneWriter, header: TomlTable, entities: TomlTable) -> None:
     """Write the file and its sidecars, if it would load again. A failure changes nothing."""
     tables = header | {"shared": writer.shared, "effects": writer.effects, "entities": entities}
     # With no [entities] at all, it could pass for a file of effects, which loads as a show of them.
@@ -177,22 +174,11 @@ def _write(path: Path, writer: SceneWriter, header: TomlTable, entities: TomlVal
         undo.pop_all()
 
 
-class _UnsavedDocument(Document):
-    """A document that is read from memory, as though it were already at its path."""
-
-    def __init__(self, path: Path, text: bytes) -> None:
-        self._bytes = text
-        super().__init__(path)
-
-    def read(self) -> bytes:
-        if len(self._bytes) > limits.MAX_DESCRIPTION_BYTES:
-            self.stop(f"it is over the limit of {limits.MAX_DESCRIPTION_BYTES // limits.MIB} MiB")
-        return self._bytes
-
-
 def _check_loads(path: Path, text: bytes) -> None:
     try:
-        reader = open_scene(_UnsavedDocument(path, text))
+        if len(text) > (limit := limits.MAX_DESCRIPTION_BYTES):
+            SourceFile(path).stop(f"it is over the limit of {limit // limits.MIB} MiB")
+        reader = open_scene(Document(path, contents=text))
         read_names(reader)
         read_entities(reader)
         reader.document.finish()

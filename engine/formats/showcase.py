@@ -22,14 +22,10 @@ def showcase(emitter: Emitter, title: str) -> Scene:
     picture_time = min(max(life, 1), 5)
     if emitter.duration is not None:
         picture_time = min(picture_time, emitter.duration / 2 + life / 4)
-    return _RepeatingScene(
-        world,
-        title=title,
-        sky=_SKY,
-        picture_time=picture_time,
-        entities={"effect": world.add(middle, emitter)},
-        effects={"effect": emitter.effect},
-    )
+    scene = _RepeatingScene(world, title=title, sky=_SKY, picture_time=picture_time)
+    scene.entities = {"effect": world.add(middle, emitter)}
+    scene.effects = {"effect": emitter.effect}
+    return scene
 
 
 def show_effects(scene: Scene) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,11 +11,9 @@ from tuftfx.components.base.errors import suggestion
 from tuftfx.components.texture import Texture, texture_from_file
 from tuftfx.formats import limits
 from tuftfx.formats.io import disk
-from tuftfx.formats.limits import RunningTotal
 from tuftfx.formats.problems import FileError, MissingFileError, Place, Problem, ReportedError
 
 
-@dataclass
 class LoadSession:
     """The caches and totals of one load, shared by a file and all that it names, however deeply.
 
@@ -26,13 +23,12 @@ class LoadSession:
         arrays, pixels: How much the values that have been made so far hold.
     """
 
-    files: dict[Path, None] = field(default_factory=dict)
-    results: dict[object, Any] = field(default_factory=dict)
-    textures: dict[Path, Texture] = field(default_factory=dict)
-    arrays: RunningTotal = field(default_factory=limits.array_total)
-    pixels: RunningTotal = field(
-        default_factory=lambda: RunningTotal(limits.MAX_TEXTURE_BYTES, "bytes of pixels")
-    )
+    def __init__(self) -> None:
+        self.files: dict[Path, None] = {}
+        self.results: dict[object, Any] = {}
+        self.textures: dict[Path, Texture] = {}
+        self.arrays = limits.array_total()
+        self.pixels = limits.RunningTotal(limits.MAX_TEXTURE_BYTES, "bytes of pixels")
 
 
 class SourceFile:
@@ -60,10 +56,8 @@ class SourceFile:
     def read(self) -> bytes:
         """Its bytes. Raises `FileError` if it is missing, empty, unreadable or too large."""
         if not os.path.exists(self.path):
-            missing = Problem(
-                self.path, None, (), f"there is no such file{disk.spelling_hint(self.path)}"
-            )
-            raise MissingFileError([missing], self.files)
+            message = f"there is no such file{disk.spelling_hint(self.path)}"
+            raise MissingFileError([Problem(self.path, None, (), message)], self.files)
         with self.at(()):
             disk.check_size(self.path, limits.MAX_DESCRIPTION_BYTES)
             if data := self.path.read_bytes():

@@ -8,7 +8,7 @@ import numpy as np
 
 from tuftfx.formats import limits
 from tuftfx.formats.io import disk
-from tuftfx.formats.problems import FileError, Problem
+from tuftfx.formats.source_file import SourceFile
 
 MeshFields: TypeAlias = dict[str, Any]
 """Arguments for `Mesh`: `vertices`, `faces` and, if every vertex has one, `colors`."""
@@ -22,7 +22,8 @@ def read_obj(path: Path) -> MeshFields:
     text = disk.decode_text(path.read_bytes(), errors="surrogateescape").replace("\udca0", " ")
     vertices: list[list[float]] = []
     faces = []
-    _check_length(path, text)
+    file = SourceFile(path)
+    _check_length(file, text)
     for line in _MESH_LINE.finditer(text):
         is_vertex, parts = line[1] in "vV", line[2].split()
         try:
@@ -32,10 +33,9 @@ def read_obj(path: Path) -> MeshFields:
                 faces.append(_face(parts, len(vertices)))
         except ValueError:
             rule = "a vertex is x y z" if is_vertex else "a face is three or more earlier vertices"
-            number = text.count("\n", 0, line.start()) + 1
-            raise FileError([Problem(path, number, (), f"{rule}, not {line[0]!r}")]) from None
+            file.stop(f"{rule}, not {line[0]!r}", text.count("\n", 0, line.start()) + 1)
     if not faces:
-        raise FileError([Problem(path, None, (), "it has no faces")])
+        file.stop("it has no faces")
     mesh = {"vertices": np.array([vertex[:3] for vertex in vertices]), "faces": faces}
     if all(len(vertex) == 6 for vertex in vertices):
         colors = np.clip([vertex[3:] for vertex in vertices], 0, 1)
@@ -43,13 +43,12 @@ def read_obj(path: Path) -> MeshFields:
     return mesh
 
 
-def _check_length(path: Path, text: str) -> None:
+def _check_length(file: SourceFile, text: str) -> None:
     max_words, count = limits.MAX_MESH_WORDS, 0
     for line in _MESH_LINE.finditer(text):
         count += len(line[0].split(maxsplit=max_words))
         if count > max_words:
-            message = f"its vertices and faces are over the limit of {max_words:,} words"
-            raise FileError([Problem(path, None, (), message)])
+            file.stop(f"its vertices and faces are over the limit of {max_words:,} words")
 
 
 def _vertex(parts: list[str]) -> list[float]:

@@ -39,13 +39,13 @@ def find(folder: Path, name: str) -> Path:
 
     As on Windows and macOS, letter case and the way that an accent is encoded make no difference.
     """
-    if portable(name).startswith(_REMOTE):
+    slashed = portable(name)
+    if slashed.startswith(_REMOTE):
         raise ValueError(f"{name!r} is on another machine: copy it to a folder near this file")
-    path = folder / portable(name)
-    if os.path.exists(path):
-        return path
+    if os.path.exists(folder / slashed):
+        return folder / slashed
     found = folder
-    for part in Path(portable(name)).parts:
+    for part in Path(slashed).parts:
         alike = [each for each in _names_in(found) if _folded(each) == _folded(part)]
         if len(alike) > 1 and part not in alike:
             raise ValueError(f"{name!r} could be {' or '.join(map(repr, sorted(alike)))}")

@@ -87,11 +87,9 @@ def _check_is_effect(settings: Settings) -> None:
 
 
 def _particle_count(value: float) -> float:
-    if not 0 <= checks.number(value) <= MAX_IMPORTED_PARTICLES:
-        raise ValueError(
-            f"must be from 0 to the limit of {MAX_IMPORTED_PARTICLES:,}, not {value:g}"
-        )
-    return float(value)
+    if 0 <= checks.number(value) <= MAX_IMPORTED_PARTICLES:
+        return value
+    raise ValueError(f"must be from 0 to the limit of {MAX_IMPORTED_PARTICLES:,}, not {value:g}")
 
 
 def _duration(value: object) -> float:
@@ -109,10 +107,8 @@ def _schedule(settings: Settings, capacity: int) -> tuple[Generator, float | Non
 
 
 def _gravity_mode(settings: Settings, y_sign: int) -> _EffectFields:
-    gravity = (
-        _short_float(settings.number("gravityx")),
-        _short_float(y_sign * settings.number("gravityy")),
-    )
+    x, y = settings.number("gravityx"), settings.number("gravityy")
+    gravity = (_short_float(x), _short_float(y_sign * y))
     return {
         "speed": _varying(settings, "speed"),
         "acceleration": gravity if any(gravity) else None,

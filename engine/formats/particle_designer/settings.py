@@ -32,7 +32,10 @@ class Settings:
 
     def __init__(self, file: SourceFile, data: bytes) -> None:
         self.file = file
-        self._all, self.is_plist = read_settings(file, data)
+        settings, self.is_plist = read_settings(file, data)
+        # A repeated key takes the last value, as in the files' own engines.
+        self._all = {each.key.lower(): each for each in settings}
+        file.lines = {(each.name,): each.line for each in settings if each.line}
         # A set, because a binary file can give one long text to every key.
         texts = {each.value for each in self._all.values() if isinstance(each.value, str)}
         self._has_decimal_commas = any(
@@ -46,7 +49,7 @@ class Settings:
     def number(self, key: str, default: float = 0, check: Check = _in_range) -> float:
         """A setting as a number that has passed `check`, however the file spells it."""
         if key in self:
-            name, value = self._all[key.lower()]
+            _, name, value, _ = self._all[key.lower()]
             with self.file.at((name,)):
                 number = self._parsed(value.strip()) if isinstance(value, str) else value
                 return float(check(int(number) if isinstance(number, bool) else number))
@@ -65,14 +68,11 @@ class Settings:
 
     def texture(self) -> Texture | None:
         """The embedded image, else the file that is named, else None."""
-        for key, read in (
-            ("textureimagedata", self._embedded),
-            ("texturefilename", self._from_file),
-        ):
-            name, value = self._all.get(key, ("", ""))
+        readers = {"textureimagedata": self._embedded, "texturefilename": self._from_file}
+        for key, name, value, _ in (self._all[key] for key in readers if key in self):
             if not isinstance(value, str | bytes) or value.strip():
                 with self.file.at((name,)):
-                    return read(value)
+                    return readers[key.lower()](value)
                 break
         return None
 
@@ -81,9 +81,8 @@ class Settings:
         if data.startswith((_GZIP, _ZLIB)):
             data = _inflated(data)
         if data[12:16] == b"CgBI":
-            raise ValueError(
-                "the embedded image is in Xcode's own kind of PNG, which only iOS reads"
-            )
+            message = "the embedded image is in Xcode's own kind of PNG, which only iOS reads"
+            raise ValueError(message)
         texture = Texture(decode_image(io.BytesIO(data), "the embedded image"), "<embedded>")
         self.file.session.pixels.add(texture.pixels.nbytes)
         return texture

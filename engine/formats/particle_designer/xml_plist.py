@@ -1,9 +1,11 @@
-"""Reads a .pex or a .plist into one flat table of settings, under the property list's names."""
+"""Reads a .pex or a .plist into one flat list of settings, under the property list's names."""
 
 import contextlib
 import io
+import itertools
 import plistlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 from xml.parsers import expat
@@ -20,10 +22,18 @@ _TEXTURE_KEYS = {"name": "textureFileName", "data": "textureImageData"}
 
 
 class Setting(NamedTuple):
-    """One setting: its name as the file spells it, and its value, which XML gives as text."""
+    """One setting of a file.
 
+    Attributes:
+        key: Its name in a property list, in any letter case.
+        name: As the file spells it, for messages.
+        value: XML gives all but booleans as text.
+    """
+
+    key: str
     name: str
     value: object
+    line: int | None
 
 
 @dataclass
@@ -55,14 +65,13 @@ class _ReadLimitedBytes(io.BytesIO):
         return piece
 
 
-def read_settings(file: SourceFile, data: bytes) -> tuple[dict[str, Setting], bool]:
-    """The settings by their names in lower case, and whether the file is a property list."""
+def read_settings(file: SourceFile, data: bytes) -> tuple[list[Setting], bool]:
+    """The settings in the file's order, and whether the file is a property list."""
     if data.startswith(b"bplist"):
-        return _from_binary(file, data), True
+        return list(_from_binary(file, data)), True
     root = _parse(file, _text(data))
-    if root.tag.lower() in ("plist", "dict"):
-        return _from_plist(file, root), True
-    return _from_pex(file, root), False
+    is_plist = root.tag.lower() in ("plist", "dict")
+    return list(_from_plist(file, root) if is_plist else _from_pex(root)), is_plist
 
 
 def _text(data: bytes) -> str:
@@ -119,40 +128,30 @@ def _parse(file: SourceFile, text: str) -> _Element:
     return top.children[0]
 
 
-def _from_pex(file: SourceFile, root: _Element) -> dict[str, Setting]:
-    settings: dict[str, Setting] = {}
+def _from_pex(root: _Element) -> Iterator[Setting]:
     for element in root.children:
+        tag = element.tag
         for name, value in element.attributes.items():
-            key = element.tag + ("" if name.lower() == "value" else name)
-            if element.tag.lower() == "texture":
+            key, shown = (tag, tag) if name.lower() == "value" else (tag + name, f"{tag}.{name}")
+            if tag.lower() == "texture":
                 key = _TEXTURE_KEYS.get(name.lower(), key)
-            shown = element.tag if name.lower() == "value" else f"{element.tag}.{name}"
-            _put(file, settings, key, Setting(shown, value), element.line)
+            yield Setting(key, shown, value, element.line)
         if not element.attributes and (text := "".join(element.text).strip()):
-            _put(file, settings, element.tag, Setting(element.tag, text), element.line)
-    return settings
+            yield Setting(tag, tag, text, element.line)
 
 
-def _from_plist(file: SourceFile, root: _Element) -> dict[str, Setting]:
+def _from_plist(file: SourceFile, root: _Element) -> Iterator[Setting]:
     table = root.children[0] if root.tag.lower() == "plist" and root.children else root
-    settings: dict[str, Setting] = {}
     items = table.children if table.tag.lower() == "dict" else []
-    for index in range(0, len(items), 2):
-        key, name = items[index], "".join(items[index].text).strip()
-        if (
-            key.tag.lower() != "key"
-            or index + 1 == len(items)
-            or items[index + 1].tag.lower() == "key"
-        ):
+    for key, value in itertools.zip_longest(items[::2], items[1::2]):
+        if key.tag.lower() != "key" or value is None or (kind := value.tag.lower()) == "key":
             file.stop("it is damaged: each <key> must be followed by one value", key.line)
-        value = items[index + 1]
-        is_word = value.tag.lower() in ("true", "false", "dict", "array")
-        text = f"<{value.tag.lower()}>" if is_word else "".join(value.text)
-        _put(file, settings, name, Setting(name, _BOOLEANS.get(text, text)), value.line)
-    return settings
+        name = "".join(key.text).strip()
+        text = f"<{kind}>" if kind in ("true", "false", "dict", "array") else "".join(value.text)
+        yield Setting(name, name, _BOOLEANS.get(text, text), value.line)
 
 
-def _from_binary(file: SourceFile, data: bytes) -> dict[str, Setting]:
+def _from_binary(file: SourceFile, data: bytes) -> Iterator[Setting]:
     if int.from_bytes(data[-24:-16], "big") > limits.MAX_XML_ELEMENTS:  # the trailer's count
         file.stop(f"it is damaged, or has over {limits.MAX_XML_ELEMENTS:,} values")
     try:
@@ -161,18 +160,7 @@ def _from_binary(file: SourceFile, data: bytes) -> dict[str, Setting]:
         file.stop(f"it nests deeper than the limit of {limits.MAX_NESTING}")
     except Exception:  # a damaged table of offsets raises many kinds
         file.stop("it is a damaged binary property list")
-    settings: dict[str, Setting] = {}
     for name, value in table.items() if isinstance(table, dict) else ():
         # A container can hold itself, or one list many times over, so it is never looked into.
         shown = f"<{type(value).__name__}>" if isinstance(value, dict | list) else value
-        _put(file, settings, str(name), Setting(str(name), shown), None)
-    return settings
-
-
-def _put(
-    file: SourceFile, settings: dict[str, Setting], key: str, setting: Setting, line: int | None
-) -> None:
-    """Store a setting. A repeated key takes the last value, as in the files' own engines."""
-    settings[key.lower()] = setting
-    if line:
-        file.lines[(setting.name,)] = line
+        yield Setting(str(name), str(name), shown, None)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from tuftfx.formats.io import disk
 from tuftfx.formats.problems import Place
 from tuftfx.formats.scene_toml.hints import hint_for, in_toml
-from tuftfx.formats.scene_toml.toml_lines import LimitError, lines_of
+from tuftfx.formats.scene_toml.toml_lines import find_lines
 from tuftfx.formats.source_file import SourceFile
 
 TomlValue: TypeAlias = "bool | int | float | str | Sequence[TomlValue] | Mapping[str, TomlValue]"
@@ -29,16 +29,19 @@ _HINTS = {
 
 
 class Document(SourceFile):
-    """A parsed TOML file, whose top table is `data`. Making one raises `FileError` if it fails."""
+    """A parsed TOML file, whose top table is `data`. Making one raises `FileError` if it fails.
 
-    def __init__(self, path: disk.PathLike, named_by: SourceFile | None = None) -> None:
+    `contents` stands in for the bytes of a file that is not yet saved.
+    """
+
+    def __init__(
+        self, path: disk.PathLike, named_by: SourceFile | None = None, contents: bytes = b""
+    ) -> None:
         super().__init__(path, named_by)
-        text = self._text()
+        text = self._text(contents or self.read())
+        find_lines(self, text)
         try:
-            self.lines = lines_of(text)
             self.data: dict[str, Any] = tomllib.loads(text)
-        except LimitError as error:
-            self.stop(*error.args)
         except ValueError as error:
             position = _POSITION.search(str(error))
             line = int(position[1]) if position else text.count("\n") + 1
@@ -61,8 +64,7 @@ class Document(SourceFile):
             self.report((*place, key), f"unknown key{hint_for(key, known)}")
         return {key: value for key, value in raw.items() if key in known}
 
-    def _text(self) -> str:
-        data = self.read()
+    def _text(self, data: bytes) -> str:
         try:
             return disk.decode_text(data, errors="strict")  # names and titles must not be garbled
         except UnicodeDecodeError as error:

@@ -7,7 +7,7 @@ import pygame
 from tuftfx.components.base import checks
 from tuftfx.components.variation import Choice, between, driven, vary
 from tuftfx.formats.scene_toml.hints import hint_for
-from tuftfx.formats.scene_toml.type_registry import filter_kinds
+from tuftfx.formats.scene_toml.type_registry import FUNCTIONS, filter_kinds
 
 _cell_number = checks.integer(-(2**30), 2**30)
 
@@ -15,7 +15,7 @@ _cell_number = checks.integer(-(2**30), 2**30)
 def call_function(name: str, table: dict[str, Any]) -> object:
     """The value of a table such as `{ vary = [1, 2] }`, whose own values have been read.
 
-    `name` is the key of the table that is among `type_registry.FUNCTIONS`.
+    `name` is the key of the table that is among `FUNCTIONS`.
     """
     given = table.pop(name)
     weights = table.pop("weights", ()) if name == "choice" else ()
@@ -43,19 +43,7 @@ def call_function(name: str, table: dict[str, Any]) -> object:
             return filter_kinds()[given]
         case "None", True:
             return None
-    raise ValueError(f"write {{ {name} = {_FORMS[name]} }}, not {given!r}")
-
-
-_FORMS = {
-    "between": "[a, b]",
-    "vary": "[mean, variance]",
-    "choice": "[a, b, ...]",
-    "driven": '["source", a, b, ...]',
-    "Rect": "[left, top, width, height]",
-    "set": "[[row, column], ...]",
-    "type": '"Gravity"',
-    "None": "true",
-}
+    raise ValueError(f"write {{ {name} = {FUNCTIONS[name]} }}, not {given!r}")
 
 
 def _rect(numbers: list[float]) -> "pygame.Rect | pygame.FRect":

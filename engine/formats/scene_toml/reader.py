@@ -33,6 +33,7 @@ from tuftfx.formats.scene_toml.type_registry import (
     kinds,
     parameters,
     preset_options,
+    tags,
     takes_a_dict,
 )
 
@@ -113,9 +114,8 @@ class SceneReader:
                 return self._expansion.check(self._table(raw, place, annotation))
             if not isinstance(raw, list) or all(type(item) in (int, float) for item in raw):
                 return raw
-            items = self._read_all(
-                range(len(raw)), lambda n: self.value(raw[n], (*place, n), annotation)
-            )
+            indices = range(len(raw))
+            items = _read_all(indices, lambda n: self.value(raw[n], (*place, n), annotation))
             return self._expansion.check(list(items.values()))
 
     def field(self, kind: Any, name: str, raw: TomlValue, place: Place) -> Any:
@@ -123,7 +123,12 @@ class SceneReader:
         with self.document.required(place):
             if name not in parameters(kind):
                 raise ValueError(unknown_field(kind, name))
-            return self._checked(kind, name, self.value(raw, place, field_annotation(kind, name)))
+            value = self.value(raw, place, field_annotation(kind, name))
+            if isinstance(kind, type) and name in field_checks(kind):
+                with textures_found_by(self.document.texture):
+                    return field_checks(kind)[name](value)
+            is_path = name == "font" and isinstance(value, str)
+            return self.document.locate(value) if is_path else value
 
     def component(self, name: str, raw: TomlValue, place: Place) -> Component:
         """The component that `name = raw` stands for in an entity's table."""
@@ -144,10 +149,8 @@ class SceneReader:
             if isinstance(inner, dict) and (tag is None or _names_a_mesh(inner, kind)):
                 return self._build(kind, _with_places(inner, place) | rest, place)
             if isinstance(inner, dict) and tag in REFERENCES:
-                annotation = (
-                    kind if kind is Emitter or first is None else field_annotation(kind, first)
-                )
-                inner = self._reference(inner, place, annotation)
+                wanted = kind if kind is Emitter or first is None else field_annotation(kind, first)
+                inner = self._reference(inner, place, wanted)
                 if isinstance(inner, kind):
                     return self._with_changes(inner, rest)
             if first is None:
@@ -162,15 +165,14 @@ class SceneReader:
         if tag in REFERENCES:
             return self._reference(raw, place, annotation)
         if tag in kinds():
-            rest = {key: each for key, each in _with_places(raw, place).items() if key != tag}
-            return self.call(kinds()[tag], raw[tag], (*place, tag), rest)
+            rest = _with_places(raw, place)
+            return self.call(kinds()[tag], *rest.pop(tag), rest)
         if tag is None and implied:
             return self._build(implied, _with_places(raw, place), place)
         if tag is None and not takes_a_dict(annotation):
-            names = [*kinds(), *FUNCTIONS, *REFERENCES]
-            hint = next(filter(None, (suggestion(key, names) for key in raw)), "")
+            hint = next(filter(None, (suggestion(key, tags()) for key in raw)), "")
             raise ValueError(f"a table here starts with what it is, as {{ Rate = 50 }} does{hint}")
-        values = self._read_all(raw, lambda key: self.value(raw[key], (*place, key)))
+        values = _read_all(raw, lambda key: self.value(raw[key], (*place, key)))
         return values if tag is None else call_function(tag, values)
 
     def _reference(self, raw: TomlTable, place: Place, annotation: object) -> Any:
@@ -257,26 +259,20 @@ class SceneReader:
             return made
 
     def _arguments(self, make: Callable[..., Any], given: _RawFields) -> dict[str, Any]:
-        return self._read_all(given, lambda name: self.field(make, name, *given[name]))
+        return _read_all(given, lambda name: self.field(make, name, *given[name]))
 
-    def _checked(self, make: Callable[..., Any], name: str, value: Any) -> Any:
-        if not isinstance(make, type) or name not in field_checks(make):
-            is_path = name == "font" and isinstance(value, str)
-            return self.document.locate(value) if is_path else value
-        with textures_found_by(self.document.texture):
-            return field_checks(make)[name](value)
 
-    def _read_all(self, keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
-        """Read every key before giving up, so that each one's problems are reported."""
-        values, failed = {}, False
-        for key in keys:
-            try:
-                values[key] = read(key)
-            except ReportedError:
-                failed = True
-        if failed:
-            raise ReportedError
-        return values
+def _read_all(keys: Iterable[_Key], read: Callable[[_Key], Any]) -> dict[_Key, Any]:
+    """Read every key before giving up, so that each one's problems are reported."""
+    values, failed = {}, False
+    for key in keys:
+        try:
+            values[key] = read(key)
+        except ReportedError:
+            failed = True
+    if failed:
+        raise ReportedError
+    return values
 
 
 def _tag(table: TomlTable, fields: Iterable[str] = ()) -> str | None:

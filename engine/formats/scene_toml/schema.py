@@ -55,12 +55,11 @@ def schema() -> Schema:
     entity = {name: _inner(kind) for name, kind in components().items()}
     number = {"type": "integer", "minimum": 1, "maximum": MAX_ENTITY_ID}
     cameras = [kind for kind in get_args(CameraLike) if kind in kinds().values()]
+    version = {"const": VERSION, "description": "The version of the format."}
+    world = {key: _documented(_world_option(key), World, key) for key in WORLD_KEYS}
     top = {
-        "tuftfx": {"const": VERSION, "description": "The version of the format."},
         **{key: _documented(_setting(key), Scene, key) for key in PICTURE_KEYS},
-        "world": _strict_table(
-            {key: _documented(_world_option(key), World, key) for key in WORLD_KEYS}
-        ),
+        "world": _strict_table(world),
         "camera": _any_of([*map(_fields_of, cameras), *map(_call_of, cameras), _NUMBERS]),
         "effects": _by_name(_field(Effect)),
         "shared": _by_name({}),
@@ -73,25 +72,25 @@ def schema() -> Schema:
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A tuftfx scene",
-        **_strict_table(top, ["tuftfx"]),
+        **_tagged("tuftfx", version, **top),
         "definitions": definitions,
     }
 
 
 def _common_definitions() -> dict[str, Schema]:
     variations = [
-        _strict_table({"between": _PAIR}, ["between"]),
-        _strict_table({"vary": _PAIR}, ["vary"]),
-        _strict_table({"choice": _ARRAY, "weights": _NUMBERS}, ["choice"]),
-        _strict_table({"driven": _any_of([_STRING, _ARRAY])}, ["driven"]),
+        _tagged("between", _PAIR),
+        _tagged("vary", _PAIR),
+        _tagged("choice", _ARRAY, weights=_NUMBERS),
+        _tagged("driven", _any_of([_STRING, _ARRAY])),
     ]
     keys = {key: {key: _STRING} for key in REFERENCES} | {"preset": _preset()}
     named = [{"type": "object", "properties": keys[key], "required": [key]} for key in keys]
     return {
-        "reference": _any_of([*named, _strict_table({"None": {"const": True}}, ["None"])]),
+        "reference": _any_of([*named, _tagged("None", {"const": True})]),
         "variation": _any_of(variations),
-        "Rect": _strict_table({"Rect": _NUMBERS | {"minItems": 4, "maxItems": 4}}, ["Rect"]),
-        "type": _strict_table({"type": {"enum": list(filter_kinds())}}, ["type"]),
+        "Rect": _tagged("Rect", _NUMBERS | {"minItems": 4, "maxItems": 4}),
+        "type": _tagged("type", {"enum": list(filter_kinds())}),
     }
 
 
@@ -120,8 +119,8 @@ def _fields(kind: type[Data]) -> Schema:
 
 def _call(kind: type[Data]) -> Schema:
     """The schema of `{ Name = inner, key = value }`."""
-    beside = {name: _field_of(kind, name) for name in parameters(kind)}
-    return _strict_table({kind.__name__: _inner(kind), **beside}, [kind.__name__])
+    beside = {key: _ref(f"{kind.__name__}.fields/properties/{key}") for key in parameters(kind)}
+    return _tagged(kind.__name__, _inner(kind), **beside)
 
 
 def _inner(kind: type[Data]) -> Schema:
@@ -183,17 +182,12 @@ def _world_option(key: str) -> Schema:
 
 def _documented(plain: Schema, owner: type, name: str) -> Schema:
     """Add what the owner's docstring says of a field, and its default if that is a scalar."""
-    entries = (
-        entry for base in owner.__mro__ for entry in _ENTRY.findall(inspect.getdoc(base) or "")
-    )
+    entries = _ENTRY.findall("\n\n".join(inspect.getdoc(base) or "" for base in owner.__mro__))
     note = next((text for names, text in entries if name in names.split(", ")), None)
     declared = dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
     default = next((field.default for field in declared if field.name == name), None)
-    return (
-        plain
-        | ({"description": " ".join(note.split())} if note else {})
-        | ({"default": default} if type(default) in _SCALARS else {})
-    )
+    description = {"description": " ".join(note.split())} if note else {}
+    return plain | description | ({"default": default} if type(default) in _SCALARS else {})
 
 
 def _summary(owner: object) -> Schema:
@@ -212,10 +206,6 @@ def _fields_of(kind: type) -> Schema:
     return _ref(f"{kind.__name__}.fields")
 
 
-def _field_of(kind: type, name: str) -> Schema:
-    return _ref(f"{kind.__name__}.fields/properties/{name}")
-
-
 def _any_of(options: list[Schema]) -> Schema:
     return {"anyOf": [each for index, each in enumerate(options) if each not in options[:index]]}
 
@@ -224,9 +214,13 @@ def _by_name(each: Schema) -> Schema:
     return {"type": "object", "additionalProperties": each}
 
 
-def _strict_table(properties: dict[str, Schema], required: list[str] | None = None) -> Schema:
-    table = {"type": "object", "properties": properties, "additionalProperties": False}
-    return table | ({"required": required} if required else {})
+def _strict_table(properties: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _tagged(tag: str, value: Schema, /, **others: Schema) -> Schema:
+    """The schema of a table that must have the key `tag`, and may have the others."""
+    return _strict_table({tag: value} | others) | {"required": [tag]}
 
 
 def as_text(value: Any, indent: str = "") -> str:

@@ -5,6 +5,7 @@ import tomllib
 
 from tuftfx.formats import limits
 from tuftfx.formats.problems import Place
+from tuftfx.formats.source_file import SourceFile
 
 _MAX_WORD_LENGTH = 1000
 # A string that is never closed matches to its end, so that no text is scanned twice.
@@ -16,16 +17,12 @@ _TOKEN = re.compile(
 )
 
 
-class LimitError(ValueError):
-    """The text is past one of the limits. Its arguments are the message and the line."""
-
-
-def lines_of(text: str) -> dict[Place, int]:
-    """The line of each key, and of each table in an array.
+def find_lines(file: SourceFile, text: str) -> None:
+    """Fill in `file.lines`, with the line of each key and of each table in an array.
 
     It takes any text, so that it can refuse what would overwhelm the parser.
     """
-    lines: dict[Place, int] = {}
+    lines = file.lines
     counts: dict[Place, int] = {}  # of the tables so far in each [[array]]
     containers: list[tuple[str, Place]] = [("", ())]  # the section, then each open [ and {
     place: Place = ()
@@ -60,13 +57,12 @@ def lines_of(text: str) -> dict[Place, int]:
         elif token == "," or (token == "\n" and len(containers) == 1):
             place, in_value = containers[-1][1], False
         if max(len(place), len(containers)) > limits.MAX_NESTING:
-            raise LimitError(f"it nests deeper than the limit of {limits.MAX_NESTING}", line)
+            file.stop(f"it nests deeper than the limit of {limits.MAX_NESTING}", line)
         if len(lines) > limits.MAX_KEYS:
-            raise LimitError(f"it has over the limit of {limits.MAX_KEYS:,} keys and tables", line)
+            file.stop(f"it has over the limit of {limits.MAX_KEYS:,} keys and tables", line)
         if len(token) > _MAX_WORD_LENGTH and token[0] not in "\"'#":
-            raise LimitError(f"a number or a key is over {_MAX_WORD_LENGTH} characters long", line)
+            file.stop(f"a number or a key is over {_MAX_WORD_LENGTH} characters long", line)
         line += token.count("\n")
-    return lines
 
 
 def _key_in(token: str) -> str:

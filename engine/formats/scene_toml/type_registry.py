@@ -22,8 +22,17 @@ VERSION = 1
 REFERENCES = ("use", "file", "preset")
 """The keys that take a table's value from elsewhere."""
 
-FUNCTIONS = ("between", "vary", "choice", "driven", "Rect", "set", "type", "None")
-"""The keys that `functions.call_function` reads."""
+FUNCTIONS = {
+    "between": "[a, b]",
+    "vary": "[mean, variance]",
+    "choice": "[a, b, ...]",
+    "driven": '["source", a, b, ...]',
+    "Rect": "[left, top, width, height]",
+    "set": "[[row, column], ...]",
+    "type": '"Gravity"',
+    "None": "true",
+}
+"""The keys that `functions.call_function` reads, each with the form of its value."""
 
 
 @functools.cache
@@ -45,6 +54,11 @@ def components() -> dict[str, type[Data]]:
 def filter_kinds() -> dict[str, type]:
     """The classes that an effect's `interactors` and `deflectors` filters can name."""
     return {n: kind for n, kind in kinds().items() if issubclass(kind, Interactor | Deflector)}
+
+
+def tags() -> list[str]:
+    """Every key that can say what a table is."""
+    return [*kinds(), *FUNCTIONS, *REFERENCES]
 
 
 def public_kind(kind: type) -> type[Data] | None:

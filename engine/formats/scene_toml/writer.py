@@ -84,10 +84,10 @@ class SceneWriter:
         match value:
             case None:
                 return {"None": True}
-            case bool() | int() | str():
+            case str():
                 return value
-            case float():
-                return _number(value)
+            case int() | float():
+                return _numbers(value)
             case Effect():
                 name = self._name(value, self.effect_name)
                 return name if implied_kind(annotation) is Effect else {"use": name}
@@ -114,10 +114,9 @@ class SceneWriter:
         raise TypeError(f"a file cannot hold {value!r}")
 
     def _kind(self, data: Data) -> type[Data]:
-        kind = public_kind(type(data))
-        if kind is None:
-            raise TypeError(f"a file cannot hold a {type(data).__name__}")
-        return kind
+        if kind := public_kind(type(data)):
+            return kind
+        raise TypeError(f"a file cannot hold a {type(data).__name__}")
 
     def _name(self, data: Data, stem: str) -> str:
         """The name of a value under `[effects]` or `[shared]`, to which it is added once."""
@@ -182,14 +181,13 @@ class SceneWriter:
         return path
 
 
-def _number(value: float) -> float:
-    return int(value) if repr(float(value)).endswith(".0") and str(value) != "-0.0" else value
-
-
-def _numbers(rows: TomlValue) -> TomlValue:
-    if isinstance(rows, list):
-        return list(map(_numbers, rows))
-    return _number(rows) if isinstance(rows, float) else rows
+def _numbers(value: TomlValue) -> TomlValue:
+    """A number, or nested lists of them, with 1 in place of 1.0."""
+    if isinstance(value, list):
+        return list(map(_numbers, value))
+    if isinstance(value, float) and repr(float(value)).endswith(".0") and str(value) != "-0.0":
+        return int(value)
+    return value
 
 
 def snake_case(name: str) -> str:
