@@ -59,19 +59,12 @@ def _parser() -> argparse.ArgumentParser:
     player = command("play", _play, "play a scene in a window, and follow edits to its files")
     render = command("render", _render, "save a picture, an animation or a sprite sheet")
     scene_help = f"a demo's name, or a {listed(effect_suffixes())}"
+    renderer_help = "to draw with (default: surface, but gl with --backend gl)"
+    backend_help = "to simulate on (default: cpu)"
     for each in (player, render):
         each.add_argument("scene", metavar="SCENE", help=scene_help)
-        each.add_argument(
-            "--renderer",
-            choices=RENDERERS,
-            help="to draw with (default: surface, but gl with --backend gl)",
-        )
-        each.add_argument(
-            "--backend",
-            choices=backends.BACKENDS,
-            default="cpu",
-            help="to simulate on (default: cpu)",
-        )
+        each.add_argument("--renderer", choices=RENDERERS, help=renderer_help)
+        each.add_argument("--backend", choices=backends.BACKENDS, default="cpu", help=backend_help)
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
     check = command("check", _check, "report every problem in scene, effect and test files")

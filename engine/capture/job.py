@@ -5,9 +5,9 @@ import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pygame
+from PIL.Image import Image
 
 from tuftfx.capture import outputs
 from tuftfx.capture.frames import frames_at, resized
@@ -15,14 +15,12 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.scene import MAX_SIDE, Scene
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
 MAX_PIXELS_IN_MEMORY = 500_000_000
 """The limit on all the frames of an animation or a sprite sheet, which are held together."""
 
 _ANIMATIONS = {".gif": outputs.save_gif, ".webp": outputs.save_webp}
 _check_seconds = checks.within(0, 3600)
+_check_columns = checks.integer(1, 4096)
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -52,9 +50,7 @@ class RenderJob:
         self._seconds = named("--seconds", checks.optional(_check_seconds), options.seconds)
         self._start = named("--start", _check_seconds, options.start)
         self._scale = named("--scale", checks.within(0.01, 16), options.scale)
-        self._columns = named(
-            "--columns", checks.optional(checks.integer(1, 4096)), options.columns
-        )
+        self._columns = named("--columns", checks.optional(_check_columns), options.columns)
         self._is_sheet = options.sheet or self._columns is not None
         self._renderer, self._trims, self._debug = options.renderer, options.trim, options.debug
         background = options.background or ("transparent" if self._is_sheet else "scene")
@@ -100,7 +96,7 @@ class RenderJob:
         outputs.save_picture(sheet, path)
         return f"Wrote {path}: frames={len(frames)}, grid={grid}, each {size}"
 
-    def _frames(self, scene: Scene, times: list[float]) -> Iterator["Image"]:
+    def _frames(self, scene: Scene, times: list[float]) -> Iterator[Image]:
         size = [math.ceil(side * scene.upscale * self._scale) for side in scene.size]
         if max(size) > MAX_SIDE:
             raise ValueError(f"--scale: a frame can be {MAX_SIDE} pixels a side")
@@ -110,12 +106,9 @@ class RenderJob:
                 f"{len(times):,} frames of {size[0]}x{size[1]} are too much to hold at once: "
                 "lower --seconds, --fps or --scale, or write a sequence to FOLDER/"
             )
+        times = [self._start + time for time in times]
         frames = frames_at(
-            scene,
-            [self._start + time for time in times],
-            renderer=self._renderer,
-            background=self._background,
-            progress=True,
+            scene, times, renderer=self._renderer, background=self._background, progress=True
         )
         return (resized(frame, self._scale) for frame in frames)
 

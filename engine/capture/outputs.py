@@ -6,14 +6,14 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import PIL.Image
+from PIL import ImageChops
+from PIL.Image import Dither, Image, Quantize, Resampling
 
 from tuftfx.formats.io.disk import write_atomically
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 NUMBER_IN_NAME = re.compile(r"%(0\d)?d")
 MAX_SHEET_SIDE = 16384
@@ -29,14 +29,14 @@ def unused_path(stem: str, suffix: str) -> Path:
     return next(path for path in paths if not path.exists())
 
 
-def save_picture(image: "Image", path: Path, file_format: str = "PNG", **options: Any) -> None:
+def save_picture(image: Image, path: Path, file_format: str = "PNG", **options: Any) -> None:
     """Write an image atomically. The format and the options are Pillow's."""
     encoded = io.BytesIO()
     image.save(encoded, file_format, **options)
     write_atomically(path, encoded.getvalue())
 
 
-def save_sequence(frames: Iterable["Image"], pattern: Path) -> None:
+def save_sequence(frames: Iterable[Image], pattern: Path) -> None:
     """Write a PNG for each frame. The pattern's name has %d, or such as %04d, for its number."""
     for number, frame in enumerate(frames):
         save_picture(frame, _numbered(pattern, number), compress_level=3)
@@ -64,7 +64,7 @@ def _numbered(pattern: Path, number: int) -> Path:
     return pattern.with_name(f"{before}{number:{width or ''}d}{after}")
 
 
-def trimmed(frames: Sequence["Image"]) -> list["Image"]:
+def trimmed(frames: Sequence[Image]) -> list[Image]:
     """Every frame cut to the one box that holds whatever is not clear in any of them."""
     boxes = [box for frame in frames if (box := frame.getbbox())]
     if not boxes:
@@ -73,13 +73,11 @@ def trimmed(frames: Sequence["Image"]) -> list["Image"]:
     return [frame.crop((min(lefts), min(tops), max(rights), max(bottoms))) for frame in frames]
 
 
-def sprite_sheet(frames: Sequence["Image"], columns: int | None) -> tuple["Image", tuple[int, int]]:
+def sprite_sheet(frames: Sequence[Image], columns: int | None) -> tuple[Image, tuple[int, int]]:
     """One image of the frames, row by row, and its (columns, rows).
 
     By default the grid is square, as `Sprite.frames` expects.
     """
-    from PIL import Image
-
     side = math.isqrt(len(frames) - 1) + 1
     columns, rows = (columns, math.ceil(len(frames) / columns)) if columns else (side, side)
     width, height = frames[0].size
@@ -88,36 +86,32 @@ def sprite_sheet(frames: Sequence["Image"], columns: int | None) -> tuple["Image
             f"a sheet of {columns}x{rows} frames of {width}x{height} is over "
             f"{MAX_SHEET_SIDE:,} pixels a side: use --trim, --scale or a lower --fps"
         )
-    sheet = Image.new(frames[0].mode, (columns * width, rows * height))
+    sheet = PIL.Image.new(frames[0].mode, (columns * width, rows * height))
     for number, frame in enumerate(frames):
         sheet.paste(frame, (number % columns * width, number // columns * height))
     return sheet, (columns, rows)
 
 
-def save_webp(frames: Sequence["Image"], path: Path, fps: float, quality: int = 85) -> None:
+def save_webp(frames: Sequence[Image], path: Path, fps: float, quality: int = 85) -> None:
     """Write a looping WebP. Every frame is a key frame, or what moves would leave a smear."""
     options = _animation_options(frames, fps, 1)
     save_picture(frames[0], path, "WEBP", quality=quality, method=4, kmax=1, **options)
 
 
-def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
+def save_gif(frames: Sequence[Image], path: Path, fps: float) -> None:
     """Write a looping GIF. The frames share one palette, so what stands still does not flicker."""
-    from PIL import Image, ImageChops
-
     width, height = (min(side, _SAMPLE_SIDE) for side in frames[0].size)
-    samples = [
-        frame.convert("RGB").resize((width, height), Image.Resampling.NEAREST)
-        for frame in frames[:: math.ceil(len(frames) / _SAMPLES)]
-    ]
+    chosen = frames[:: math.ceil(len(frames) / _SAMPLES)]
+    samples = [frame.convert("RGB").resize((width, height), Resampling.NEAREST) for frame in chosen]
     sheet, _ = sprite_sheet(samples, 1)
-    palette = sheet.quantize(_TRANSPARENT, Image.Quantize.MAXCOVERAGE, kmeans=20_000)
+    palette = sheet.quantize(_TRANSPARENT, Quantize.MAXCOVERAGE, kmeans=20_000)
     # Pillow's own dither would crawl from frame to frame. An ordered one stands still.
     y, x = np.indices(frames[0].size[::-1])
-    dither = Image.fromarray(_DITHER_MATRIX[y % 3, x % 3]).convert("RGB")
+    dither = PIL.Image.fromarray(_DITHER_MATRIX[y % 3, x % 3]).convert("RGB")
     has_alpha, indexed = frames[0].mode == "RGBA", []
     for frame in frames:
         dithered = ImageChops.add(frame.convert("RGB"), dither, offset=-4)
-        indexed.append(dithered.quantize(palette=palette, dither=Image.Dither.NONE))
+        indexed.append(dithered.quantize(palette=palette, dither=Dither.NONE))
         if has_alpha:  # a GIF's pixel is either clear or solid
             clear = frame.getchannel("A").point(lambda a: 255 * (a < 128))
             indexed[-1].paste(_TRANSPARENT, mask=clear)
@@ -125,7 +119,7 @@ def save_gif(frames: Sequence["Image"], path: Path, fps: float) -> None:
     save_picture(indexed[0], path, "GIF", **options, **_animation_options(indexed, fps, 10))
 
 
-def _animation_options(frames: Sequence["Image"], fps: float, tick_ms: int) -> dict[str, Any]:
+def _animation_options(frames: Sequence[Image], fps: float, tick_ms: int) -> dict[str, Any]:
     """Pillow's options for a loop, in a format that counts time in ticks of `tick_ms`.
 
     Rounding the running sums keeps the total length right.

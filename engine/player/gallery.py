@@ -25,7 +25,7 @@ _CONTROLS = {"Click or Enter": "play", "Arrows": "choose", "Esc": "quit"}
 
 
 class _Card:
-    """One demo in the gallery. It *is warm* once it has played up to its `picture_time`."""
+    """One demo in the gallery. It is warmed up once it has played up to its `picture_time`."""
 
     def __init__(self, name: str) -> None:
         self.name, self.title = name, name.capitalize()

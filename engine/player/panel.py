@@ -151,7 +151,7 @@ class Panel:
         color = "#2d3a66" if channel is None else _CHANNEL_COLORS[channel % 4]
         pygame.draw.rect(image, color, filled, border_radius=4)
         shown = text.render(f"{value:.5g}", text.ACCENT if is_dragged else text.BRIGHT, text.SMALL)
-        image.blit(shown, shown.get_rect(center=(area.centerx, area.centery + 1)))
+        image.blit(shown, shown.get_rect(center=area.center).move(0, 1))
 
     def _draw_button(
         self, image: pygame.Surface, area: pygame.Rect, label: str, press: Callable[[Tuning], None]

@@ -14,7 +14,8 @@ from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 from tuftfx.formats.io import disk
-from tuftfx.formats.scene_toml import literals, type_registry
+from tuftfx.formats.scene_toml import literals
+from tuftfx.formats.scene_toml.type_registry import kinds, parameters, public_kind
 
 _LINE_LENGTH = 96
 _MAX_INLINE_NUMBERS = 100
@@ -28,7 +29,9 @@ def as_python(value: Any) -> str:
     """
     match value:
         case Data():
-            return _call(*_constructor_of(value))
+            name, positional, keywords = _constructor_of(value)
+            named = [f"{key}={as_python(each)}" for key, each in keywords.items()]
+            return _bracketed(f"{name}(", [*map(as_python, positional), *named], ")")
         case Texture():
             return repr(literals.texture_name(value, Path()) or _save_to_file(value))
         case Cells():
@@ -41,7 +44,7 @@ def as_python(value: Any) -> str:
         case np.ndarray():
             return repr(value.tolist())
         case type():
-            return "fx." * (type_registry.kinds().get(value.__name__) is value) + value.__name__
+            return "fx." * (kinds().get(value.__name__) is value) + value.__name__
         case float():
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
         case _ if literals.is_color(value):
@@ -80,8 +83,8 @@ def _constructor_of(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
             keys = fields.pop("keys")
             times = dict(keys)
             return f"fx.{type(data).__name__}", [times if len(times) == len(keys) else keys], fields
-    kind, positional = type_registry.public_kind(type(data)) or type(data), list[Any]()
-    for name, parameter in type_registry.parameters(kind).items():
+    kind, positional = public_kind(type(data)) or type(data), list[Any]()
+    for name, parameter in parameters(kind).items():
         if name not in fields or parameter.kind is parameter.KEYWORD_ONLY:
             break
         value = fields.pop(name)
@@ -89,11 +92,6 @@ def _constructor_of(data: Data) -> tuple[str, list[Any], dict[str, Any]]:
     if "stamps" in fields:
         fields["stamps"] = dict(fields["stamps"])
     return f"fx.{kind.__name__}", positional, fields
-
-
-def _call(name: str, positional: list[Any], keywords: dict[str, Any]) -> str:
-    arguments = [*map(as_python, positional), *(f"{k}={as_python(v)}" for k, v in keywords.items())]
-    return _bracketed(f"{name}(", arguments, ")")
 
 
 def _bracketed(opening: str, items: list[str], closing: str) -> str:

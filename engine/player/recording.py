@@ -21,7 +21,7 @@ _PICTURE_SCALE = 0.5
 
 
 class Recording:
-    """Takes a scene's input and time in its stead, and writes them down as a test file at `path`.
+    """Takes a scene's input and time in its place, and writes them down as a test file at `path`.
 
     The scene must be fresh. It is played through a `SceneTest`, so a replay cannot differ. `source`
     is the demo's name or the path that the scene came from.

@@ -75,13 +75,13 @@ def shortened(text: str, width: int, size: int = NORMAL) -> str:
     return shown
 
 
-def wrapped(text: str, width: int, size: int = NORMAL) -> list[str]:
+def wrapped(text: str, width: int) -> list[str]:
     """The text as lines that fit a width in pixels. They break at a space where there is one."""
     lines = []
     text = printable(text[:2000])
     while text:
         ends = range(1, min(len(text), 300) + 1)
-        end = max(bisect.bisect(ends, width, key=lambda end: _width(text[:end], size)), 1)
+        end = max(bisect.bisect(ends, width, key=lambda end: _width(text[:end], NORMAL)), 1)
         if end < len(text) and " " in text[1 : end + 1]:
             end = text.rindex(" ", 1, end + 1)
         lines.append(text[:end])

@@ -48,7 +48,7 @@ def _c_compiler() -> list[str]:
     for name, *options in [chosen] if chosen else [[name] for name in _COMPILERS]:
         if path := shutil.which(name.strip('"')):
             return [os.path.abspath(path), *options]
-    missing = f"CC names {chosen[0]!r}, which" if chosen else f"{' or '.join(_COMPILERS)}"
+    missing = f"CC names {chosen[0]!r}, which" if chosen else " or ".join(_COMPILERS)
     raise RuntimeError(
         f"there is no C compiler to link the native module with: {missing} was not found.\n"
         f"{_HOW_TO_GET_ONE}, or name one in the variable CC.\n"
@@ -64,10 +64,8 @@ def _link(compiler: list[str], folder: Path) -> Path:
         options = ["/nologo", "/LD", f"/Fe{library}", "/link", "/DEFAULTLIB:libcmt"]
     else:
         options = ["-shared", "-o", library, "-llibcmt" if sys.platform == "win32" else "-lm"]
-    result = subprocess.run(
-        [*compiler, *objects, *options],
-        cwd=folder, capture_output=True, text=True, errors="replace", check=False,
-    )  # fmt: skip
+    command = [*compiler, *objects, *options]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
     if result.returncode or not (folder / library).exists():
         output = (result.stdout + result.stderr).strip()
         raise RuntimeError(f"{compiler[0]} could not link the native module:\n{output}")

@@ -1,17 +1,20 @@
 """Keys and mouse buttons by name, and the events that a scene gets for them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pygame
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import suggestion
+from tuftfx.scene import Scene
 
 # pygame's own lookup needs a display, and its names differ from one version to the next.
 KEYS: dict[str, int] = {
     name[2:].lower(): code for name, code in vars(pygame.constants).items() if name[:2] == "K_"
 }
 BUTTONS = {"left": 1, "middle": 2, "right": 3}
+check_button = checks.one_of(*BUTTONS)
 START_POINTER = (0, 0)
 _MODIFIERS = {
     KEYS[side + key]: getattr(pygame, f"KMOD_{side}{key}".upper())
@@ -20,7 +23,7 @@ _MODIFIERS = {
 }
 
 
-def key_code(key: Any) -> int:
+def _key_code(key: Any) -> int:
     """The code of a key, given a name such as "space", one character, or such as `pygame.K_a`."""
     if not isinstance(key, str):
         code: int = checks.integer(0, 2**31)(key)
@@ -39,39 +42,38 @@ def key_name(code: int) -> str | int:
     return next((name for name, known in KEYS.items() if known == code), code)
 
 
-class InputState:
-    """A simulated keyboard and mouse. Each change returns the pygame event that reports it."""
+class InputDevices:
+    """A simulated keyboard and mouse, which send a scene the pygame event for each change."""
 
-    def __init__(self) -> None:
+    def __init__(self, scene: Scene) -> None:
         self.pointer = START_POINTER
+        self._scene = scene
         self._keys: set[int] = set()
         self._buttons: set[int] = set()
 
-    def key(self, code: int, is_down: bool) -> pygame.event.Event:
+    def key(self, key: str | int, is_down: bool) -> None:
+        code = _key_code(key)
         (self._keys.add if is_down else self._keys.discard)(code)
         mod = sum(_MODIFIERS.get(held, 0) for held in self._keys)
         typed = chr(code) if 32 <= code < 0x110000 and code != pygame.K_DELETE else ""
-        return pygame.event.Event(
-            pygame.KEYDOWN if is_down else pygame.KEYUP,
-            key=code,
-            mod=mod,
-            unicode=typed.upper() if mod & pygame.KMOD_SHIFT else typed,
-            scancode=0,
-        )
+        typed = typed.upper() if mod & pygame.KMOD_SHIFT else typed
+        kind = pygame.KEYDOWN if is_down else pygame.KEYUP
+        self._send(kind, key=code, mod=mod, unicode=typed, scancode=0)
 
-    def button(self, button: int, is_down: bool) -> pygame.event.Event:
+    def button(self, name: str, is_down: bool) -> None:
+        button = BUTTONS[check_button(name)]
         (self._buttons.add if is_down else self._buttons.discard)(button)
         kind = pygame.MOUSEBUTTONDOWN if is_down else pygame.MOUSEBUTTONUP
-        return pygame.event.Event(kind, pos=self.pointer, button=button)
+        self._send(kind, pos=self.pointer, button=button)
 
-    def move(self, x: float, y: float) -> pygame.event.Event:
-        before, self.pointer = self.pointer, (round(x), round(y))
-        return pygame.event.Event(
-            pygame.MOUSEMOTION,
-            pos=self.pointer,
-            rel=(self.pointer[0] - before[0], self.pointer[1] - before[1]),
-            buttons=tuple(int(button in self._buttons) for button in BUTTONS.values()),
-        )
+    def move(self, point: Sequence[float]) -> None:
+        x, y = map(round, point)
+        rel, self.pointer = (x - self.pointer[0], y - self.pointer[1]), (x, y)
+        held = tuple(int(button in self._buttons) for button in BUTTONS.values())
+        self._send(pygame.MOUSEMOTION, pos=self.pointer, rel=rel, buttons=held)
 
-    def wheel(self, notches: int) -> pygame.event.Event:
-        return pygame.event.Event(pygame.MOUSEWHEEL, x=0, y=notches, flipped=False)
+    def wheel(self, notches: int) -> None:
+        self._send(pygame.MOUSEWHEEL, x=0, y=notches, flipped=False)
+
+    def _send(self, kind: int, **attributes: object) -> None:
+        self._scene.handle(pygame.event.Event(kind, attributes))

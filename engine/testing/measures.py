@@ -72,8 +72,7 @@ class QueryBox:
         """Raise `AssertionError` unless there are points, and all of them are inside."""
         if not len(points):
             raise AssertionError(f"expected {what} within {self}, but there are none at all")
-        outside = np.count_nonzero(~self.contains(points))
-        if outside:
+        if outside := np.count_nonzero(~self.contains(points)):
             extent = _format_box(points.min(axis=0), points.max(axis=0))
             raise AssertionError(
                 f"{outside:,} of {len(points):,} {what} are outside {self}: they reach {extent}"

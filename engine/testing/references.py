@@ -3,20 +3,19 @@
 import platform
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import PIL.Image
 import pygame
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 from tuftfx.capture.frames import as_image, resized
 from tuftfx.capture.outputs import save_picture
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.formats.io.disk import write_atomically
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 _ROLES = ("expected", "actual", "difference")
 _HOW_TO_UPDATE = "`tuftfx test --update` or `pytest --tuftfx-update`"
@@ -125,34 +124,27 @@ class References:
         return path
 
 
-def _read_image(path: Path) -> "Image | None":
-    from PIL import Image
-
+def _read_image(path: Path) -> Image | None:
     try:
-        with Image.open(path) as image:
-            pixels: Image.Image = image.convert("RGBA")
-        return pixels
+        with PIL.Image.open(path) as image:
+            return image.convert("RGBA")
     except Exception:  # Pillow's decoders raise many kinds for a damaged file
         return None
 
 
-def _distance(one: "Image", other: "Image") -> NDArray[np.int16]:
+def _distance(one: Image, other: Image) -> NDArray[np.int16]:
     """For each pixel, the most that a channel differs. Colour counts as far as it is opaque."""
     a, b = (np.asarray(image.convert("RGBA").convert("RGBa"), np.int16) for image in (one, other))
     return np.asarray(np.abs(a - b).max(axis=2))
 
 
-def _solid_like(image: "Image") -> "Image":
+def _solid_like(image: Image) -> Image:
     """An image of the same size, filled with its commonest colour."""
-    from PIL import Image
-
     colors, counts = np.unique(np.asarray(image.convert("RGBA")).view("u4"), return_counts=True)
-    return Image.new("RGBA", image.size, tuple(colors[counts.argmax()].tobytes()))
+    return PIL.Image.new("RGBA", image.size, tuple(colors[counts.argmax()].tobytes()))
 
 
-def _highlighted(actual: "Image", wrong: NDArray[np.bool_]) -> "Image":
+def _highlighted(actual: Image, wrong: NDArray[np.bool_]) -> Image:
     """The picture in dim grey, with what is wrong in magenta."""
-    from PIL import Image
-
     grey = np.asarray(actual.convert("L"))[..., None] // 3
-    return Image.fromarray(np.where(wrong[..., None], (255, 0, 255), grey).astype(np.uint8))
+    return PIL.Image.fromarray(np.where(wrong[..., None], (255, 0, 255), grey).astype(np.uint8))

@@ -1,7 +1,6 @@
 """The expectations of a scene test."""
 
 import contextlib
-import os
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +13,7 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect
+from tuftfx.formats.io.disk import PathLike
 from tuftfx.scene import Scene
 from tuftfx.testing.measures import Amount, Corners, QueryBox
 from tuftfx.testing.references import References
@@ -38,12 +38,7 @@ class SceneTest(Timeline):
     """
 
     def __init__(
-        self,
-        scene: Scene | World,
-        file: str | os.PathLike[str],
-        *,
-        update: bool = False,
-        case: str = "",
+        self, scene: Scene | World, file: PathLike, *, update: bool = False, case: str = ""
     ) -> None:
         scene = Scene(scene) if isinstance(scene, World) else scene
         super().__init__(named("scene", checks.instance_of(Scene, "a Scene or a World"), scene))
@@ -105,11 +100,8 @@ class SceneTest(Timeline):
         number = None if entity is None else self._entity(entity)
         if number is not None and not any(number in hits for _, hits in self._hits):
             self.world.get(number, Deflector)  # or else "no hits" could never fail
-        found = sum(
-            hits.total() if number is None else hits[number]
-            for frame, hits in self._hits
-            if frame >= first
-        )
+        recent = (hits for frame, hits in self._hits if frame >= first)
+        found = sum(hits.total() if number is None else hits[number] for hits in recent)
         amount.expect(found, "hits" if entity is None else f"hits on {entity!r}")
 
     def expect_events(
@@ -162,10 +154,8 @@ class SceneTest(Timeline):
         if not len(bends):
             raise AssertionError(f"there are no blades in {what}")
         is_average = named("average", checks.flag, average)
-        amount.expect(
-            float(bends.mean() if is_average else bends.max()),
-            f"degrees of {'average' if is_average else 'greatest'} bend in {what}",
-        )
+        found, measure = (bends.mean(), "average") if is_average else (bends.max(), "greatest")
+        amount.expect(float(found), f"degrees of {measure} bend in {what}")
 
     def expect_status(self, text: str) -> None:
         """The scene's status line holds some text, such as a score."""

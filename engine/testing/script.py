@@ -11,11 +11,11 @@ from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.formats.load import scene_of
 from tuftfx.formats.problems import FileError, Place, Problem
-from tuftfx.formats.scene_toml import type_registry
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.hints import unknown_component
 from tuftfx.formats.scene_toml.reader import SceneReader
 from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene
+from tuftfx.formats.scene_toml.type_registry import components, public_kind, tags
 from tuftfx.scene import Scene
 from tuftfx.testing.scene_test import SceneTest
 from tuftfx.testing.steps import StepCall, read_steps
@@ -48,7 +48,7 @@ def run_script(path: Path, *, update: bool = False) -> ScriptResult:
             reader.document.finish()
             result.updated = test.updated
             for call in calls:
-                with reader.document.at(call.key_path):
+                with reader.document.at(call.place):
                     result.met += test.perform(call, reader)
                     continue
                 break
@@ -64,10 +64,10 @@ def problems_in_script(path: Path) -> list[Problem]:
         reader, scene, calls = _open_script(path)
         with (
             tempfile.TemporaryDirectory() as scratch,
-            _DryRun(scene, Path(scratch, "rehearsal"), update=True) as test,
+            _DryRun(scene, Path(scratch, "dry_run"), update=True) as test,
         ):
             for call in calls:
-                with reader.document.at(call.key_path):
+                with reader.document.at(call.place):
                     test.perform(call, reader)
         reader.document.finish()
     except FileError as error:
@@ -110,9 +110,9 @@ class _ScriptedTest(SceneTest):
 
     def perform(self, call: StepCall, reader: SceneReader) -> bool:
         """Make one call. Returns whether it was an expectation, and was met."""
-        key_path, method, arguments = call
+        place, method, arguments = call
         if isinstance(arguments.get("inside"), dict):  # a Rect, or a name for a box
-            inside = reader.value(arguments["inside"], (*key_path, "inside"))
+            inside = reader.value(arguments["inside"], (*place, "inside"))
             arguments = arguments | {"inside": inside}
         if method == "at":
             frames = self._frames_in(arguments["seconds"]) - self._frame
@@ -121,9 +121,9 @@ class _ScriptedTest(SceneTest):
                 raise ValueError(message)
             self.wait(frames * self.world.dt)
         elif method == "set":
-            self._assign(reader, key_path, **arguments)
+            self._assign(reader, place, **arguments)
         elif method == "burst":
-            self.burst(**_burst_arguments(reader, key_path, arguments))
+            self.burst(**_burst_arguments(reader, place, arguments))
         else:
             try:
                 getattr(self, method)(**arguments)
@@ -133,17 +133,17 @@ class _ScriptedTest(SceneTest):
                 if not method.startswith("expect_"):
                     raise
                 if not isinstance(self, _DryRun):
-                    reader.document.report(key_path, f"at {self.time:.4g} s, {error}")
+                    reader.document.report(place, f"at {self.time:.4g} s, {error}")
                 return False
         return method.startswith("expect_")
 
     def _assign(
-        self, reader: SceneReader, key_path: Place, entity: str, kind: str, fields: dict[str, Any]
+        self, reader: SceneReader, place: Place, entity: str, kind: str, fields: dict[str, Any]
     ) -> None:
-        if kind not in type_registry.components():
+        if kind not in components():
             raise ValueError(unknown_component(kind))
-        component = self.world.get(self._entity(entity), type_registry.components()[kind])
-        self.set(entity, type(component), **_changes(component, fields, reader, key_path))
+        component = self.world.get(self._entity(entity), components()[kind])
+        self.set(entity, type(component), **_changes(component, fields, reader, place))
 
 
 class _DryRun(_ScriptedTest):
@@ -154,28 +154,27 @@ class _DryRun(_ScriptedTest):
 
 
 def _changes(
-    holder: Data, fields: dict[str, Any], reader: SceneReader, key_path: Place
+    holder: Data, fields: dict[str, Any], reader: SceneReader, place: Place
 ) -> dict[str, Any]:
     """The new values for some of the fields of `holder`, from a `set` table.
 
     An inner table that does not say what it is changes some fields of the value that is there.
     """
-    changes, kind = {}, type_registry.public_kind(type(holder))
-    tags = {*type_registry.kinds(), *type_registry.FUNCTIONS, *type_registry.REFERENCES}
+    changes, kind = {}, public_kind(type(holder))
     for name, raw in fields.items():
         inner = field_values(holder).get(name)
-        if isinstance(inner, Data) and isinstance(raw, dict) and tags.isdisjoint(raw):
-            changes[name] = inner.replace(**_changes(inner, raw, reader, (*key_path, name)))
+        if isinstance(inner, Data) and isinstance(raw, dict) and raw.keys().isdisjoint(tags()):
+            changes[name] = inner.replace(**_changes(inner, raw, reader, (*place, name)))
         else:
-            changes[name] = reader.field(kind, name, raw, (*key_path, name))
+            changes[name] = reader.field(kind, name, raw, (*place, name))
     return changes
 
 
-def _burst_arguments(reader: SceneReader, key_path: Place, given: dict[str, Any]) -> dict[str, Any]:
+def _burst_arguments(reader: SceneReader, place: Place, given: dict[str, Any]) -> dict[str, Any]:
     def read(name: str, raw: Any) -> Any:
         if name in ("count", "at", "toward") or (name == "effect" and isinstance(raw, str)):
             return raw
         kind = Emitter if name in ("effect", "shape") else Effect
-        return reader.field(kind, name, raw, (*key_path, name))
+        return reader.field(kind, name, raw, (*place, name))
 
     return {name: read(name, raw) for name, raw in given.items()}

@@ -27,12 +27,12 @@ class StepCall(NamedTuple):
     """One call that a test file asks for.
 
     Attributes:
-        key_path: Where the file has it, for a message.
+        place: Where the file has it, for a message.
         method: The name of a method of `SceneTest`, or "at".
         arguments: By name, as the file has them.
     """
 
-    key_path: Place
+    place: Place
     method: str
     arguments: dict[str, Any]
 
@@ -52,52 +52,51 @@ def read_steps(document: Document) -> list[StepCall]:
     return calls
 
 
-def _read_step(document: Document, raw: Any, key_path: Place) -> Iterator[StepCall]:
-    step = document.table(raw, key_path, (*TIMES, *ACTIONS, "expect"))
+def _read_step(document: Document, raw: Any, place: Place) -> Iterator[StepCall]:
+    step = document.table(raw, place, (*TIMES, *ACTIONS, "expect"))
     if step.keys() >= set(TIMES):
-        document.report(key_path, "give `at`, from the start, or `wait`, from the step before")
+        document.report(place, "give `at`, from the start, or `wait`, from the step before")
     for key in (key for key in TIMES if key in step):
-        with document.at((*key_path, key)):
-            yield StepCall((*key_path, key), key, {"seconds": check_duration(step[key])})
+        with document.at((*place, key)):
+            yield StepCall((*place, key), key, {"seconds": check_duration(step[key])})
     for key in (key for key in step if key in ACTIONS):
         if key == "set":
-            yield from _read_set(document, step[key], (*key_path, key))
+            yield from _read_set(document, step[key], (*place, key))
         else:
-            yield from _read_calls(document, ACTIONS[key], step[key], (*key_path, key))
-    key_path = (*key_path, "expect")
-    for key, each in document.table(step.get("expect", {}), key_path, EXPECTATIONS).items():
-        yield from _read_calls(document, EXPECTATIONS[key], each, (*key_path, key))
+            yield from _read_calls(document, ACTIONS[key], step[key], (*place, key))
+    place = (*place, "expect")
+    for key, each in document.table(step.get("expect", {}), place, EXPECTATIONS).items():
+        yield from _read_calls(document, EXPECTATIONS[key], each, (*place, key))
 
 
-def _read_set(document: Document, raw: Any, key_path: Place) -> Iterator[StepCall]:
-    for entity, components in document.table(raw, key_path).items():
-        for kind, fields in document.table(components, (*key_path, entity)).items():
-            inner = (*key_path, entity, kind)
+def _read_set(document: Document, raw: Any, place: Place) -> Iterator[StepCall]:
+    for entity, components in document.table(raw, place).items():
+        for kind, fields in document.table(components, (*place, entity)).items():
+            inner = (*place, entity, kind)
             if isinstance(fields, dict):
-                arguments = {"entity": entity, "kind": kind, "fields": fields}
-                yield StepCall(inner, "set", arguments)
+                yield StepCall(inner, "set", {"entity": entity, "kind": kind, "fields": fields})
             else:
                 document.report(inner, "write set.ENTITY.Component.field = value")
 
 
-def _read_calls(
-    document: Document, method: _Method, raw: Any, key_path: Place
-) -> Iterator[StepCall]:
+def _read_calls(document: Document, method: _Method, raw: Any, place: Place) -> Iterator[StepCall]:
     """The calls for one key: a table names the arguments, a bare value is the first.
 
     A list of tables or of strings makes a call for each.
     """
     if isinstance(raw, list) and raw and all(isinstance(each, dict | str) for each in raw):
         for nth, each in enumerate(raw):
-            yield from _read_calls(document, method, each, (*key_path, nth))
+            yield from _read_calls(document, method, each, (*place, nth))
         return
     _, *parameters = inspect.signature(method).parameters.values()
     takes_more = parameters[-1].kind is inspect.Parameter.VAR_KEYWORD
     named = parameters[:-1] if takes_more else parameters
     given = raw if isinstance(raw, dict) and "Rect" not in raw else {named[0].name: raw}
-    arguments = document.table(given, key_path, None if takes_more else [p.name for p in named])
+    arguments = document.table(given, place, None if takes_more else [p.name for p in named])
     missing = [p.name for p in named if p.default is p.empty and p.name not in arguments]
-    if len(arguments) == len(given) and missing:  # else it is likely to be there, misspelt
-        document.report(key_path, f"it needs {' and '.join(missing)}")
-    elif len(arguments) == len(given):
-        yield StepCall(key_path, method.__name__, arguments)
+    if len(arguments) < len(given):  # what is missing is likely to be there, misspelt
+        return
+    if missing:
+        document.report(place, f"it needs {' and '.join(missing)}")
+    else:
+        yield StepCall(place, method.__name__, arguments)

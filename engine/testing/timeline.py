@@ -1,8 +1,7 @@
 """The actions of a scene test: time, changes to the world, and input."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -17,32 +16,25 @@ from tuftfx.components.transform import Transform
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
-from tuftfx.testing.inputs import BUTTONS, InputState, key_code
+from tuftfx.testing.inputs import InputDevices, check_button
 from tuftfx.testing.measures import Corners, QueryBox
 from tuftfx.world.world import World
 
 Waypoints: TypeAlias = VectorLike | Sequence[VectorLike]
 """One point, or several to pass through in turn."""
 
+_Mover: TypeAlias = Callable[[tuple[float, ...]], None]
 _Named = TypeVar("_Named")
 check_duration = checks.within(0, 86400)
-_POINTER = "pointer"
 
 
-@dataclass
-class _Movement:
-    """Moves an entity or the pointer through `points`, at one speed, over some frames."""
-
-    points: NDArray[np.float64]
-    frames: int
-    move_to: Callable[[tuple[float, ...]], None]
-    frames_done: int = 0
-
-    def advance(self) -> None:
-        self.frames_done += 1
-        along = np.r_[0, np.linalg.norm(np.diff(self.points, axis=0), axis=1).cumsum()]
-        reached = along[-1] * self.frames_done / self.frames
-        self.move_to(tuple(float(np.interp(reached, along, axis)) for axis in self.points.T))
+def _movement(points: NDArray[np.float64], frames: int, move_to: _Mover) -> Iterator[None]:
+    """Move something through `points` at one speed, yielding after each of its frames."""
+    along = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+    for frame in range(1, frames + 1):
+        reached = along[-1] * frame / frames
+        move_to(tuple(float(np.interp(reached, along, axis)) for axis in points.T))
+        yield
 
 
 class Timeline:
@@ -54,8 +46,8 @@ class Timeline:
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
         self._dt, self._frame = scene.world.dt, 0
-        self._input = InputState()
-        self._movements: dict[int | str, _Movement] = {}
+        self._input = InputDevices(scene)
+        self._movements: dict[int | str, Iterator[None]] = {}
         # Each with the frame in which it happened. Hits are counted by deflector.
         self._hits: list[tuple[int, Counter[int]]] = []
         self._events: list[tuple[int, Event]] = []
@@ -72,10 +64,8 @@ class Timeline:
     def wait(self, seconds: float) -> None:
         """Let time pass, to the nearest whole step."""
         for _ in range(self._frames_in(named("seconds", check_duration, seconds))):
-            for key, movement in list(self._movements.items()):
-                movement.advance()
-                if movement.frames_done == movement.frames:
-                    del self._movements[key]
+            for movement in list(self._movements.values()):
+                next(movement, None)
             before = self.world.time
             self.scene.update(self._dt)
             if self.world.time != before:  # else it would report its last step again
@@ -127,23 +117,19 @@ class Timeline:
 
     def key_down(self, key: str | int) -> None:
         """Press a key and hold it."""
-        self.scene.handle(self._input.key(key_code(key), True))
+        self._input.key(key, True)
 
     def key_up(self, key: str | int) -> None:
         """Let go of a key."""
-        self.scene.handle(self._input.key(key_code(key), False))
+        self._input.key(key, False)
 
     def pointer(self, to: Waypoints, *, seconds: float = 0) -> None:
         """Send the pointer as `move` does an entity, in the canvas's pixels. It starts at 0, 0."""
-
-        def move_to(point: tuple[float, ...]) -> None:
-            self.scene.handle(self._input.move(*point))
-
-        self._start_movement(_POINTER, self._input.pointer, to, seconds, move_to)
+        self._start_movement("pointer", self._input.pointer, to, seconds, self._input.move)
 
     def click(self, at: VectorLike | None = None, *, button: str = "left") -> None:
         """Press a button and let go, at a point or where the pointer is."""
-        named("button", checks.one_of(*BUTTONS), button)
+        named("button", check_button, button)
         if at is not None:
             self.pointer(named("at", checks.vector, at))
         self.button_down(button)
@@ -151,23 +137,18 @@ class Timeline:
 
     def button_down(self, button: str = "left") -> None:
         """Press a mouse button and hold it: "left", "middle" or "right"."""
-        self.scene.handle(self._input.button(BUTTONS[checks.one_of(*BUTTONS)(button)], True))
+        self._input.button(button, True)
 
     def button_up(self, button: str = "left") -> None:
         """Let go of a mouse button."""
-        self.scene.handle(self._input.button(BUTTONS[checks.one_of(*BUTTONS)(button)], False))
+        self._input.button(button, False)
 
     def wheel(self, notches: int) -> None:
         """Turn the mouse's wheel: up, or down if negative."""
-        self.scene.handle(self._input.wheel(checks.integer(-1000, 1000)(notches)))
+        self._input.wheel(checks.integer(-1000, 1000)(notches))
 
     def _start_movement(
-        self,
-        key: int | str,
-        start: VectorLike,
-        to: Waypoints,
-        seconds: float,
-        move_to: Callable[[tuple[float, ...]], None],
+        self, key: int | str, start: VectorLike, to: Waypoints, seconds: float, move_to: _Mover
     ) -> None:
         """Replace any movement of `key`, an entity or the pointer. With no time it is a jump."""
         is_list = checks.is_sequence(to) and any(map(checks.is_sequence, to))
@@ -176,7 +157,7 @@ class Timeline:
         frames = max(self._frames_in(named("seconds", check_duration, seconds)), 1)
         self._movements.pop(key, None)
         if seconds:
-            self._movements[key] = _Movement(np.array([start, *points], float), frames, move_to)
+            self._movements[key] = _movement(np.array([start, *points], float), frames, move_to)
         else:
             for point in points:
                 move_to(point)
