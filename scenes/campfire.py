@@ -9,6 +9,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.events import horizontal_arrow, pressed_key
 from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 
 WIDTH, HEIGHT = fx.Scene.size
@@ -111,12 +112,11 @@ class Campfire(fx.Scene):
             self.sparkler.enabled = event.type == pygame.MOUSEBUTTONDOWN
         elif event.type == pygame.MOUSEWHEEL:
             self.change_wind(20 * event.y)
-        elif event.type == pygame.KEYDOWN and event.key in (pygame.K_LEFT, pygame.K_RIGHT):
-            self.change_wind(40 if event.key == pygame.K_RIGHT else -40)
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
-            self.world.burst(
-                self.effects["ember"], 140, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38
-            )
+        elif side := horizontal_arrow(event):
+            self.change_wind(40 * side)
+        elif pressed_key(event) == pygame.K_SPACE:
+            ember = self.effects["ember"]
+            self.world.burst(ember, 140, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38)
 
     def change_wind(self, change: float) -> None:
         self.wind.force = clamp(self.wind.force + change, -MAX_WIND, MAX_WIND)

@@ -201,9 +201,8 @@ class Fireflies(fx.Scene):
         if self.caught >= self.goal:
             self.state = "won" if self.night < len(GOALS) else "finished"
             self.score += 25 * math.ceil(self.time_left)
-            self.world.burst(
-                self.effects["fly"], 90, at=(JAR.centerx, JAR.top - 30), jitter=900, life=(2, 5)
-            )
+            above_jar = (JAR.centerx, JAR.top - 30)
+            self.world.burst(self.effects["fly"], 90, at=above_jar, jitter=900, life=(2, 5))
             self.world.add(fx.Transform((WIDTH / 2, 330)), fx.presets.confetti(scale=1.6))
         elif not self.time_left:
             self.state = "lost"

@@ -7,6 +7,7 @@ import pygame
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.water import Water
 
 WIDTH, HEIGHT = fx.Scene.size
@@ -99,11 +100,11 @@ class Fireworks(fx.Scene):
         if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self.launch(*event.pos)
             self.next_launch = self.world.time + 1  # the automatic launches pause
-        elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_0 <= len(SHELLS):
+        elif 0 <= pressed_key(event) - pygame.K_0 <= len(SHELLS):
             self.shell = (None, *SHELLS)[event.key - pygame.K_0]
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_a:
+        elif pressed_key(event) == pygame.K_a:
             self.automatic = not self.automatic
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_f:
+        elif pressed_key(event) == pygame.K_f:
             self.finale_ends = self.world.time + FINALE_SECONDS
 
     def update(self, seconds: float) -> None:
@@ -131,17 +132,13 @@ class Fireworks(fx.Scene):
         landscape.stars(surface, 420, 400, seed=8)
         landscape.glow(surface, (560, GROUND), 620, "#70304c", aspect=3.4)
         rng = random.Random(8)
-        for color, max_height, lit_fraction in (
-            ("#281a50", 150, 0.04),
-            ("#171038", 104, 0.14),
-            ("#090720", 52, 0.3),
-        ):
+        rows = (("#281a50", 150, 0.04), ("#171038", 104, 0.14), ("#090720", 52, 0.3))
+        for color, max_height, lit_fraction in rows:
             left = -10
             while left < WIDTH:
                 downtown = 0.3 + 0.7 * math.exp(-(((left - 600) / 230) ** 2))
-                tower = pygame.Rect(
-                    left, 0, rng.randint(14, 36), 8 + max_height * downtown * rng.uniform(0.3, 1)
-                )
+                width = rng.randint(14, 36)
+                tower = pygame.Rect(left, 0, width, 8 + max_height * downtown * rng.uniform(0.3, 1))
                 tower.bottom = GROUND
                 draw_building(surface, tower, color, lit_fraction, rng)
                 left = tower.right + rng.randint(0, 4)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.text import draw_text, text_image
 
 WIDTH, HEIGHT = fx.Scene.size
@@ -70,9 +71,8 @@ class Forces(fx.Scene):
         self.world = fx.World(seed=2)
         emitter = fx.Emitter(STREAM, fx.Rate(1500), shape=fx.LineShape(110))
         stream = self.world.add(fx.Transform((PALETTE_WIDTH + 8, 150)), emitter)
-        self.world.add(
-            fx.KillZone(pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340), outside=True)
-        )
+        bounds = pygame.Rect(PALETTE_WIDTH, -300, WIDTH + 200, HEIGHT + 340)
+        self.world.add(fx.KillZone(bounds, outside=True))
         self.placed: dict[int, str] = {}
         self.tool = "magnet"
         # The entity that is being dragged, and its offset from the pointer.
@@ -96,15 +96,15 @@ class Forces(fx.Scene):
 
     def under_pointer(self) -> int | None:
         """The placed entity nearest to the pointer, if one is within `PICK_RADIUS` pixels."""
-        distance, entity = min(
-            ((self.offset_to(e).length(), e) for e in self.placed), default=(0, None)
-        )
+        distances = ((self.offset_to(entity).length(), entity) for entity in self.placed)
+        distance, entity = min(distances, default=(0, None))
         return entity if distance < PICK_RADIUS else None
 
     def handle(self, event: pygame.event.Event) -> None:
         self.pointer.update(getattr(event, "pos", self.pointer))
         target = self.under_pointer()
-        if event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
+        pressed = event.button if event.type == pygame.MOUSEBUTTONDOWN else None
+        if pressed == pygame.BUTTON_LEFT:
             self.click(target)
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self.held = None
@@ -112,11 +112,9 @@ class Forces(fx.Scene):
             self.world.get(self.held[0], fx.Transform).position = self.pointer + self.held[1]
         elif event.type == pygame.MOUSEWHEEL and target:
             self.world.get(target, fx.Transform).rotation += 7.5 * event.y
-        elif (
-            event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_RIGHT and target
-        ):
+        elif pressed == pygame.BUTTON_RIGHT and target:
             self.delete([target])
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_c:
+        elif pressed_key(event) == pygame.K_c:
             self.delete(list(self.placed))
 
     def click(self, target: int | None) -> None:

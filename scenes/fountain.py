@@ -7,6 +7,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.events import horizontal_arrow, numbered_choice, pressed_key
 from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 from tuftfx.scenes.scenery.water import Water
 
@@ -41,7 +42,7 @@ class Fountain(fx.Scene):
 
     def __init__(self) -> None:
         self.mode, self.blend = "oriented sprite", "add"
-        self.nozzle = fx.Transform((WIDTH / 2, FLOOR - 12), toward=(0, -1))
+        self.spout = fx.Transform((WIDTH / 2, FLOOR - 12), toward=(0, -1))
         self.target = pygame.Vector2(WIDTH / 2, FLOOR - 12)
         self.wind = fx.GlobalWind(0)
         self.jet, self.skirt = fx.Emitter(fx.Effect()), fx.Emitter(fx.Effect())
@@ -54,10 +55,10 @@ class Fountain(fx.Scene):
 
         self.world = fx.World(seed=1)
         add = self.world.add
-        halo = add(self.nozzle, fx.Emitter(glow, fx.Rate(40), space="local"))
+        halo = add(self.spout, fx.Emitter(glow, fx.Rate(40), space="local"))
         self.entities = {
-            "jet": add(self.nozzle, self.jet),
-            "skirt": add(self.nozzle, self.skirt),
+            "jet": add(self.spout, self.jet),
+            "skirt": add(self.spout, self.skirt),
             "glow": halo,
             "air": add(fx.Gravity(520), fx.Atmosphere(0.15), self.wind),
             "floor": add(fx.Transform((0, FLOOR)), fx.InfinitePlaneDeflector(friction=0.12)),
@@ -77,10 +78,8 @@ class Fountain(fx.Scene):
         )  # fmt: skip
         self.jet.effect, self.jet.generators = water, [fx.Rate(0.6 * rate)]
         arcs = fx.choice(-34, -19, 19, 34)
-        self.skirt.effect = water.replace(
-            life=(1.6, 2.6), speed=(440, 470), spread=1.2, jitter=9, yaw=arcs
-        )
-        self.skirt.generators = [fx.Rate(0.4 * rate)]
+        spray = water.replace(life=(1.6, 2.6), speed=(440, 470), spread=1.2, jitter=9, yaw=arcs)
+        self.skirt.effect, self.skirt.generators = spray, [fx.Rate(0.4 * rate)]
         embers = water.replace(speed=(60, 420), life=(0.6, 1.6), color=EMBERS)
         self.effects = {"water": water, "embers": embers}
         self.status = f"{self.mode}, {self.blend} blend"
@@ -91,24 +90,19 @@ class Fountain(fx.Scene):
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             count = round(MODES[self.mode][2] / 5)
             self.world.burst(self.effects["embers"], count, at=self.target)
-        elif event.type == pygame.KEYDOWN:
-            self.press(event.key)
-
-    def press(self, key: int) -> None:
-        if 0 <= key - pygame.K_1 < len(MODES):
-            self.mode = list(MODES)[key - pygame.K_1]
+        elif mode := numbered_choice(event, MODES):
+            self.mode = mode
             self.restyle()
-        elif key == pygame.K_b:
+        elif pressed_key(event) == pygame.K_b:
             self.blend = "alpha" if self.blend == "add" else "add"
             self.restyle()
-        elif key in (pygame.K_LEFT, pygame.K_RIGHT):
-            force = self.wind.force + (90 if key == pygame.K_RIGHT else -90)
-            self.wind.force = clamp(force, -MAX_WIND, MAX_WIND)
+        elif side := horizontal_arrow(event):
+            self.wind.force = clamp(self.wind.force + 90 * side, -MAX_WIND, MAX_WIND)
 
     def update(self, seconds: float) -> None:
         eased = 1 - math.exp(-14 * seconds)
-        self.nozzle.position = pygame.Vector2(*self.nozzle.position).lerp(self.target, eased)
-        self.nozzle.rotation = -90 + 3 * math.sin(1.3 * self.world.time)
+        self.spout.position = pygame.Vector2(*self.spout.position).lerp(self.target, eased)
+        self.spout.rotation = -90 + 3 * math.sin(1.3 * self.world.time)
         self.world.update(seconds)
 
     def draw(self, canvas: fx.Canvas) -> None:

@@ -16,6 +16,7 @@ LIFE = (5, 9)
 MIN_STARS, USUAL_STARS, MAX_STARS = 15_000, 36_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
+STAR = fx.Effect(life=LIFE, jitter=0.05, look=fx.Point(blend="add"))
 
 
 def arm_points(count: int, blur: float, seed: int) -> Array:
@@ -39,11 +40,7 @@ class Galaxy(fx.Scene):
 
     sky = ("#020208", "#060616")
     picture_time = 0.5
-    controls = {  # noqa: RUF012
-        "Hold click": "black hole",
-        "Right drag": "tilt",
-        "Wheel": "zoom",
-    }
+    controls = {"Hold click": "black hole", "Right drag": "tilt", "Wheel": "zoom"}  # noqa: RUF012
 
     def __init__(self) -> None:
         world = self.world = fx.World(dims=3, seed=3)
@@ -65,7 +62,7 @@ class Galaxy(fx.Scene):
         arms = arm_points(4000, 0.1, 4)
         inner_arms = arms[np.linalg.norm(arms, axis=1) < 7]  # further out, clouds would be blots
         self.clouds: list[fx.Emitter] = []
-        glow = fx.Effect(life=LIFE, jitter=0.05, look=fx.Sprite(blend="add"))
+        glow = STAR.replace(look=fx.Sprite(blend="add"))
         for points, rate, effect in (
             (inner_arms, 42, glow.replace(size=(0.9, 1.4), color=fading("#3558ff1a"))),
             (bulge[:300] * 0.5, 3, glow.replace(size=(1.5, 3), color=fading("#ffa05a1c"))),
@@ -84,12 +81,7 @@ class Galaxy(fx.Scene):
         alpha = round(clamp(215 * (USUAL_STARS / count) ** 0.9, 5, 255))
         kinds = (("#6f9cff", 0.6), ("#7a60b0", 0.26), ("#9a6c40", 0.14))
         for emitter, (color, fraction) in zip(self.stars, kinds, strict=True):
-            emitter.effect = fx.Effect(
-                life=LIFE,
-                jitter=0.05,
-                color=fading(f"{color}{alpha:02x}"),
-                look=fx.Point(blend="add"),
-            )
+            emitter.effect = STAR.replace(color=fading(f"{color}{alpha:02x}"))
             emitter.generators = [fx.Rate(fraction * count / (sum(LIFE) / 2))]
 
     def aim(self) -> None:

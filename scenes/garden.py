@@ -28,18 +28,18 @@ class Garden(fx.Scene):
 
     def __init__(self) -> None:
         self.world = world = fx.World()
-        area, middle = fx.MaskShape(art.lawn_mask()), (WIDTH / 2, HEIGHT / 2 + 10)
-        lawn = fx.GrassPatch(
+        area, middle = fx.MaskShape(art.grass_mask()), (WIDTH / 2, HEIGHT / 2 + 10)
+        grass = fx.GrassPatch(
             area, density=0.055, textures=pixel_images(art.BLADES), crisp=True,
             color=fx.choice("white", "#e4f0e0", "#fff6c8"), layer="behind", front_layer="front",
             break_angle=45, recovery_rate=25,
         )  # fmt: skip
-        flowers = lawn.replace(density=0.0016, textures=pixel_images(art.FLOWERS), color=None)
-        self.patches = [lawn, flowers]
+        flowers = grass.replace(density=0.0016, textures=pixel_images(art.FLOWERS), color=None)
+        self.patches = [grass, flowers]
         self.feet, self.heading = pygame.Vector2(60, 140), pygame.Vector2(1, 0)
         self.transform = fx.Transform(self.feet)
         self.entities = {
-            "grass": world.add(fx.Transform(middle), lawn),
+            "grass": world.add(fx.Transform(middle), grass),
             "flowers": world.add(fx.Transform(middle), flowers),
             "gardener": world.add(self.transform, fx.Pusher(8)),
             "wind": world.add(fx.GlobalWind(19, gusts=1.2, gust_time=3, gust_length=230)),
@@ -49,9 +49,8 @@ class Garden(fx.Scene):
             for n in (*range(3, 20), *range(36, 46))
         ]
         world.add(fx.GrassPatch(bank, textures=pixel_images(art.REEDS), crisp=True, layer="behind"))
-        butterflies = fx.Emitter(
-            BUTTERFLY, fx.Rate(0.8), shape=pygame.Rect(0, 0, WIDTH, HEIGHT), prewarm=10
-        )
+        everywhere = pygame.Rect(0, 0, WIDTH, HEIGHT)
+        butterflies = fx.Emitter(BUTTERFLY, fx.Rate(0.8), shape=everywhere, prewarm=10)
         world.add(butterflies, fx.Turbulence(90, size=22))
         self.duck = pixel_image(art.DUCK)
         self.effects = {
@@ -98,14 +97,11 @@ class Garden(fx.Scene):
         canvas.draw(self.world, layer="behind")
         lap = 0.4 * self.world.time
         duck = pygame.transform.flip(self.duck, math.cos(lap) < 0, False)
-        canvas.blit(
-            duck, (POND.centerx - 5 + 24 * math.sin(lap), POND.centery - 5 + 4 * math.cos(lap))
-        )
+        x, y = POND.centerx - 5 + 24 * math.sin(lap), POND.centery - 5 + 4 * math.cos(lap)
+        canvas.blit(duck, (x, y))
         pose = self.poses[1 + int(self.walked / 9) % 2 if self.walked else 0]
-        canvas.blit(
-            pygame.transform.flip(pose, self.heading.x < 0, False),
-            (self.feet.x - 6, self.feet.y - 16),
-        )
+        gardener = pygame.transform.flip(pose, self.heading.x < 0, False)
+        canvas.blit(gardener, (self.feet.x - 6, self.feet.y - 16))
         canvas.draw(self.world, layer=["front", "air"], debug=self.debug)
         if self.swing_left > 0:
             arc, center = pygame.Surface((48, 48), pygame.SRCALPHA), pygame.Vector2(24, 24)

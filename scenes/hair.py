@@ -7,6 +7,7 @@ import pygame
 from pygame.math import clamp
 
 import tuftfx as fx
+from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.geometry_3d import Array, SmoothMesh, X, Y, rotation_matrix
 from tuftfx.scenes.scenery.hair_art import Face, draw_sunset_and_shoulders
 
@@ -24,9 +25,8 @@ def spikes(centers: Array) -> tuple[Array, Array, Array, Array]:
     rng = np.random.default_rng(2)
     chosen = [0]
     for _ in range(SPIKES - 1):  # each as far as it can be from the others
-        chosen.append(
-            np.linalg.norm(centers[:, None] - centers[chosen], axis=2).min(axis=1).argmax()
-        )
+        distances = np.linalg.norm(centers[:, None] - centers[chosen], axis=2)
+        chosen.append(distances.min(axis=1).argmax())
     bunch = np.repeat(np.arange(SPIKES), HAIRS_EACH)
     bases = centers[chosen]
     points = bases * rng.uniform(1.75, 2.15, (SPIKES, 1)) + Y * 0.3
@@ -41,12 +41,7 @@ class Hair(fx.Scene):
 
     sky = ("#0c0a26", "#5a1c66")
     picture_time = 2.6
-    controls = {  # noqa: RUF012
-        "Mouse": "turn the head",
-        "Hold click": "blow",
-        "Space": "squash",
-        "C": "colour",
-    }
+    controls = {"Mouse": "turn the head", "Hold click": "blow", "Space": "squash", "C": "colour"}  # noqa: RUF012
 
     def __init__(self) -> None:
         self.world = fx.World(dims=3)
@@ -77,9 +72,9 @@ class Hair(fx.Scene):
             self.target = pygame.Vector2(*(np.divide(event.pos, self.size).clip(0, 1) - 0.5))
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             self.blowing = event.type == pygame.MOUSEBUTTONDOWN
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
+        elif pressed_key(event) == pygame.K_SPACE:
             self.squash_rate -= 4
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_c:
+        elif pressed_key(event) == pygame.K_c:
             self.restyle()
 
     def update(self, seconds: float) -> None:
@@ -105,9 +100,8 @@ class Hair(fx.Scene):
     def restyle(self) -> None:
         """Change to the next of the hair colours."""
         self.style += 1
-        one, other, root = (
-            np.array(pygame.Color(c), int)[:3] for c in STYLES[self.style % len(STYLES)]
-        )
+        colors = STYLES[self.style % len(STYLES)]
+        one, other, root = (np.array(pygame.Color(color), int)[:3] for color in colors)
         t = (self.bunch * 0.618 % 1)[:, None] ** 2
         self.hair.color, self.hair.root_color = one + (other - one) * t, root
         self.stubble = root

@@ -9,6 +9,7 @@ from pygame.math import clamp
 import tuftfx as fx
 from tuftfx.scenes.scenery import geometry_3d
 from tuftfx.scenes.scenery.direction_keys import DirectionKeys
+from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.geometry_3d import Array, SmoothMesh, X, Y, rotation_matrix, shaded
 from tuftfx.scenes.scenery.meadow_art import draw_valley, flower_image
 
@@ -81,11 +82,7 @@ class Meadow(fx.Scene):
     """Roll a gourd through tall grass in a gusting wind."""
 
     picture_time = 5.2
-    controls = {  # noqa: RUF012
-        "Mouse or arrows": "roll",
-        "Wheel": "wind",
-        "B": "buckling",
-    }
+    controls = {"Mouse or arrows": "roll", "Wheel": "wind", "B": "buckling"}  # noqa: RUF012
 
     def __init__(self) -> None:
         rng = np.random.default_rng(3)
@@ -114,7 +111,7 @@ class Meadow(fx.Scene):
             self.goal = geometry_3d.point_under_pixel(self.view, self.size, event.pos, level=RADIUS)
         elif event.type == pygame.MOUSEWHEEL:
             self.wind.force = clamp(self.wind.force + 0.4 * event.y, -6, 6)
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_b:
+        elif pressed_key(event) == pygame.K_b:
             self.grass.break_angle = None if self.grass.break_angle else 30
 
     def update(self, seconds: float) -> None:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import pygame
 
 import tuftfx as fx
+from tuftfx.scenes.scenery.events import numbered_choice, pressed_key
 from tuftfx.scenes.scenery.text import draw_text
 
 WIDTH, HEIGHT = fx.Scene.size
@@ -45,7 +46,7 @@ SAMPLES = {
     "Object": Sample(fx.Object([GEM, SHARD]), 72, 17, 14, ("#ffb35c", "#ff2e63")),
     "Ribbon, by path": Sample(TAIL, 66, 3.6, 12, ("#e0a8ff", "#4d7dff")),
     "Ribbon, by emitter": Sample(BAND, 180, 24, 0, ("#ffd75c", "#ff3d6e")),
-}  # fmt: skip
+}
 MOTIONS: dict[str, dict[str, Any]] = {
     "spiral": {"speed": 150, "drag": 1.5, "tangential_acceleration": -150},
     "fountain": {"speed": 420, "acceleration": (0, 350), "drag": 0.6},
@@ -64,11 +65,8 @@ class Modes(fx.Scene):
         self.world = fx.World(seed=4)
         self.motion, self.blend = "spiral", "add"
         self.push = fx.Magnet(0, radius=32)
-        self.entities = {
-            "pointer": self.world.add(
-                fx.Transform((-2000, 0)), fx.Vortex(260, radius=40), self.push
-            )
-        }
+        pointer = self.world.add(fx.Transform((-2000, 0)), fx.Vortex(260, radius=40), self.push)
+        self.entities = {"pointer": pointer}
         self.arms: dict[str, list[int]] = {}
         for name in SAMPLES:
             self.arms[name] = [self.world.add(fx.Transform()) for _ in range(ARMS)]
@@ -107,10 +105,10 @@ class Modes(fx.Scene):
             self.world.teleport(self.entities["pointer"], event.pos)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             self.push.force = -0.16 if event.type == pygame.MOUSEBUTTONDOWN else 0
-        elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_1 < len(MOTIONS):
-            self.motion = list(MOTIONS)[event.key - pygame.K_1]
+        elif motion := numbered_choice(event, MOTIONS):
+            self.motion = motion
             self.restyle()
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_b:
+        elif pressed_key(event) == pygame.K_b:
             self.blend = "alpha" if self.blend == "add" else "add"
             self.restyle()
 

@@ -7,6 +7,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import rain_art as art
+from tuftfx.scenes.scenery.events import horizontal_arrow, numbered_choice, pressed_key
 from tuftfx.scenes.scenery.pen import Point
 from tuftfx.scenes.scenery.rain_art import CANOPY, HEIGHT, LANTERNS, LEVEL, POND, TILE, WIDTH
 
@@ -99,13 +100,11 @@ class Rain(fx.Scene):
             self.drag_fills = None
         elif event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEMOTION):
             self.point_at(*event.pos, is_click=getattr(event, "button", 0) == pygame.BUTTON_LEFT)
-        elif event.type == pygame.KEYDOWN and 0 <= event.key - pygame.K_1 < len(SHOWERS):
-            self.shower = list(SHOWERS)[event.key - pygame.K_1]
-            self.rate.per_second = SHOWERS[self.shower]
-        elif event.type == pygame.KEYDOWN and event.key in (pygame.K_LEFT, pygame.K_RIGHT):
-            push = 50 if event.key == pygame.K_RIGHT else -50
-            self.wind.force = clamp(self.wind.force + push, -200, 250)
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_SPACE:
+        elif shower := numbered_choice(event, SHOWERS):
+            self.shower, self.rate.per_second = shower, SHOWERS[shower]
+        elif side := horizontal_arrow(event):
+            self.wind.force = clamp(self.wind.force + 50 * side, -200, 250)
+        elif pressed_key(event) == pygame.K_SPACE:
             self.strike_lightning()
 
     def point_at(self, x: int, y: int, *, is_click: bool) -> None:
@@ -136,9 +135,8 @@ class Rain(fx.Scene):
         points = [start]
         while points[-1][1] < bottom:
             x, y = points[-1]
-            points.append(
-                (x + slant + self.rng.uniform(-9, 9), min(y + self.rng.uniform(4, 15), bottom))
-            )
+            across, down = self.rng.uniform(-9, 9), self.rng.uniform(4, 15)
+            points.append((x + slant + across, min(y + down, bottom)))
         return points
 
     def update(self, seconds: float) -> None:

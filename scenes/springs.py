@@ -8,6 +8,7 @@ from pygame.math import clamp
 
 import tuftfx as fx
 from tuftfx.scenes.scenery import landscape
+from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.text import text_image
 
 WIDTH, HEIGHT = fx.Scene.size
@@ -56,9 +57,8 @@ class Springs(fx.Scene):
             homes, spring_return=0.018, spring_bounce=0.3, damping=0.93, effect=KNOT,
             grid=(COLUMNS, ROWS),
         )  # fmt: skip
-        self.word = self.net.replace(
-            points=text_points("springs"), effect=BEAD, grid=None, damping=0.96
-        )
+        letters = text_points("springs")
+        self.word = self.net.replace(points=letters, effect=BEAD, grid=None, damping=0.96)
         self.attractor = fx.Attractor(strength=-STRENGTH, radius=150, falloff_power=1.6)
         self.cursor = fx.Transform((WIDTH / 2, HEIGHT / 2))
         self.wandering = True
@@ -77,9 +77,9 @@ class Springs(fx.Scene):
             self.attractor.strength = STRENGTH if is_held else -STRENGTH
         elif event.type == pygame.MOUSEWHEEL:
             self.attractor.radius = clamp(self.attractor.radius * 1.12**event.y, 30, 500)
-        elif event.type == pygame.KEYDOWN and event.key == pygame.K_g:
+        elif pressed_key(event) == pygame.K_g:
             self.net.grid = None if self.net.grid else (COLUMNS, ROWS)
-        elif event.type == pygame.KEYDOWN and event.key in (pygame.K_UP, pygame.K_DOWN):
+        elif pressed_key(event) in (pygame.K_UP, pygame.K_DOWN):
             factor = 1.4 if event.key == pygame.K_UP else 1 / 1.4
             self.net.spring_return = clamp(self.net.spring_return * factor, 0.003, 0.4)
             self.word.spring_return = self.net.spring_return
@@ -87,10 +87,8 @@ class Springs(fx.Scene):
     def update(self, seconds: float) -> None:
         if self.wandering:
             time = self.world.time
-            self.cursor.position = (
-                WIDTH / 2 + 300 * math.sin(1.3 * time),
-                HEIGHT / 2 + 110 * math.sin(2.1 * time),
-            )
+            x, y = 300 * math.sin(1.3 * time), 110 * math.sin(2.1 * time)
+            self.cursor.position = (WIDTH / 2 + x, HEIGHT / 2 + y)
         verb = "attracting" if self.attractor.strength > 0 else "repelling"
         count = len(self.net.points) + len(self.word.points)
         self.status = f"{verb} {count:,} points, spring return {self.net.spring_return:.3f}"

@@ -18,9 +18,8 @@ def fire(
     """A camp fire about 90 pixels tall. Its flames go with their entity, and shed embers."""
     options = PresetOptions.checked(scale, color, layer, dims)
     hearth = fx.SphereShape(10 * options.unit)
-    return fx.Emitter(
-        options.build(_flame), fx.Rate(95), shape=hearth, direction=options.up, space="local"
-    )
+    flame = options.build(_flame)
+    return fx.Emitter(flame, fx.Rate(95), shape=hearth, direction=options.up, space="local")
 
 
 def _flame(options: PresetOptions) -> fx.Effect:
@@ -83,9 +82,8 @@ def explosion(
 def _blast(options: PresetOptions) -> fx.Effect:
     tone = options.tone
     # Left to chance, so few particles make a lopsided blast.
-    around: dict[str, Any] = (
-        {"yaw": fx.driven("burst_position", 0, 360), "spread": 8} if options.dims == 2 else {}
-    )
+    evenly: dict[str, Any] = {"yaw": fx.driven("burst_position", 0, 360), "spread": 8}
+    around = evenly if options.dims == 2 else {}
     soot = fx.between((70, 64, 72, options.color[3]), (128, 120, 126, options.color[3]))
     fumes = options.effect(
         life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
@@ -114,13 +112,8 @@ def _blast(options: PresetOptions) -> fx.Effect:
         look=fx.Sprite(textures.shock_ring()),
     )  # fmt: skip
     shrapnel = _spark(options).replace(speed=(260, 560), drag=2.8, **around)
-    counts = {
-        ring: 1,
-        fumes: 26,
-        shrapnel: 28,
-        fireball: 12 * options.dims,
-        heart: 10 if options.dims == 2 else 20,
-    }
+    hearts = 10 if options.dims == 2 else 20
+    counts = {ring: 1, fumes: 26, shrapnel: 28, fireball: 12 * options.dims, heart: hearts}
     return options.effect(
         life=0.45, size=fx.Curve({0: 120, 0.15: 280, 1: 240}), area=0, look=_GLOW,
         color=fx.Gradient({0: tone(1.5, 0.8), 0.3: tone(0.8, 0.35), 1: tone(0.6, 0)}),

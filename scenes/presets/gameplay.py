@@ -35,11 +35,7 @@ def _dust(options: PresetOptions) -> fx.Effect:
 
 
 def confetti(
-    *,
-    scale: float = 1,
-    color: Color | None = None,
-    layer: str | int = "default",
-    dims: int = 2,
+    *, scale: float = 1, color: Color | None = None, layer: str | int = "default", dims: int = 2
 ) -> fx.Emitter:
     """One pop of paper, about 170 pixels high, in shades of `color` or else in seven colours."""
     options = PresetOptions.checked(scale, "white" if color is None else color, layer, dims)

@@ -81,18 +81,17 @@ class PresetOptions(NamedTuple):
             fields["acceleration"] = self.vector(0, lift)
         return fx.Effect(weight=0, layer=self.layer, **fields)
 
+    @functools.lru_cache(256)  # noqa: B019
     def build(self, describe: Callable[["PresetOptions"], fx.Effect]) -> fx.Effect:
-        """The effect that `describe` gives in pixels, scaled to world units and cached."""
-        return _build(self, describe)
+        """The effect that `describe` gives in pixels, scaled to world units.
+
+        It is cached, so that an explosion in every frame costs little.
+        """
+        return describe(self).scaled(self.unit)
 
     def one_shot(self, effect: fx.Effect, count: int, **settings: Any) -> fx.Emitter:
         """An emitter that fires one burst at once, and removes its entity when it finishes."""
         return fx.Emitter(effect, fx.Bursts((0, count)), remove_when_finished=True, **settings)
-
-
-@functools.lru_cache(256)  # so that an explosion in every frame costs little
-def _build(options: PresetOptions, describe: Callable[[PresetOptions], fx.Effect]) -> fx.Effect:
-    return describe(options).scaled(options.unit)
 
 
 def by_chance(effect: fx.Effect, probability: float, after: float = 0) -> fx.Emitter:

@@ -53,13 +53,11 @@ def _draw_tree(pen: Pen) -> None:
     for color, count in (("#0a2a2e", 420), (bark, 520)):
         for _ in range(count):
             x = 980 - 400 * rng.random() ** 1.3
-            stalk = pygame.Vector2(
-                x, rng.uniform(-20, 8 + 0.17 * (x - 580) + 14 * math.sin(x / 23))
-            )
+            y = rng.uniform(-20, 8 + 0.17 * (x - 580) + 14 * math.sin(x / 23))
             along = pygame.Vector2(rng.uniform(14, 26), 0).rotate(rng.uniform(20, 170))
             across = along.rotate(90) * 0.24
             leaf = [along * t + across * w for t, w in ((0, 0), (0.4, 1), (1, 0), (0.4, -1))]
-            pen.polygon(color, [(stalk.x + p.x, stalk.y + p.y) for p in leaf])
+            pen.polygon(color, [(x + point.x, y + point.y) for point in leaf])
 
 
 def jar_image() -> pygame.Surface:
@@ -77,17 +75,12 @@ def jar_image() -> pygame.Surface:
 
 def spider_image() -> pygame.Surface:
     image = pygame.Surface((40, 40), pygame.SRCALPHA)
+    legs = (((8, 8), (10, 2)), ((12, 14), (18, 11)), ((12, 24), (17, 31)), ((7, 29), (8, 38)))
     with smooth_pen(image) as pen:
         for side in (-1, 1):
-            for knee, foot in (
-                ((8, 8), (10, 2)),
-                ((12, 14), (18, 11)),
-                ((12, 24), (17, 31)),
-                ((7, 29), (8, 38)),
-            ):
-                pen.stroke(
-                    "#02080c", [(20, 22), *((20 + side * x, y) for x, y in (knee, foot))], 2, 1
-                )
+            for knee_and_foot in legs:
+                joints = [(20 + side * x, y) for x, y in knee_and_foot]
+                pen.stroke("#02080c", [(20, 22), *joints], 2, 1)
         pen.ellipse("#02080c", (20, 16), 6.5, 8)
         pen.ellipse("#02080c", (20, 26), 4.5, 4.5)
         for x in (18, 22):

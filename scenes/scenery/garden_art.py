@@ -66,7 +66,7 @@ def _path_y(x: float) -> float:
     return 66 + 22 * math.sin(x / 52) + x * 0.04
 
 
-def lawn_mask() -> pygame.Surface:
+def grass_mask() -> pygame.Surface:
     """White where grass grows, and black on the path and the pond."""
     mask = pygame.Surface((WIDTH, HEIGHT + 20))
     mask.fill("white")
@@ -97,10 +97,8 @@ def draw_ground(surface: pygame.Surface) -> None:
         pygame.draw.ellipse(surface, shade, POND.inflate(-shrink, -shrink).move(0, drop))
     for angle in np.linspace(0, math.tau, 34, endpoint=False).tolist():
         stone = pygame.Rect(0, 0, *rng.integers((6, 4), (10, 7)).tolist())
-        stone.center = (
-            POND.centerx + round(44 * math.cos(angle)),
-            POND.centery + round(26 * math.sin(angle)),
-        )
+        stone.center = POND.center
+        stone.move_ip(round(44 * math.cos(angle)), round(26 * math.sin(angle)))
         for drop, shade in ((2, "#3c4a58"), (0, "#c8ccc4"), (1, "#98a0a4")):
             pygame.draw.ellipse(surface, shade, stone.move(0, drop))
     for x, y in ((236, 138), (270, 153), (278, 137)):

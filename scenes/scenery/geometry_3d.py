@@ -31,9 +31,8 @@ def rotation_matrix(axis: Array, radians: float) -> Array:
     """A rotation about an axis of length 1, to apply as `points @ matrix`."""
     x, y, z = axis
     cross = np.array([(0, z, -y), (-z, 0, x), (y, -x, 0)])
-    return np.asarray(
-        np.eye(3) + math.sin(radians) * cross + (1 - math.cos(radians)) * cross @ cross
-    )
+    sin, cos = math.sin(radians), math.cos(radians)
+    return np.asarray(np.eye(3) + sin * cross + (1 - cos) * cross @ cross)
 
 
 class SmoothMesh:

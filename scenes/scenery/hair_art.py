@@ -24,11 +24,8 @@ class Face:
         self.skull = sphere * SKULL * (1 + 0.1 * np.maximum(-sphere[:, 1:2], 0) * (1, 0, 1))
         ball, ball_faces = unit_sphere(6, 12)
         parts = [(self.skull, self.skull_faces, sphere)]
-        for size, at in (
-            ((0.15, 0.17, 0.2), (0, -0.2, 1)),
-            ((0.13, 0.23, 0.15), (-0.95, -0.08, 0)),
-            ((0.13, 0.23, 0.15), (0.95, -0.08, 0)),
-        ):
+        nose, ear = (0.15, 0.17, 0.2), (0.13, 0.23, 0.15)
+        for size, at in ((nose, (0, -0.2, 1)), (ear, (-0.95, -0.08, 0)), (ear, (0.95, -0.08, 0))):
             parts.append((ball * size + at, ball_faces, ball))
         self._normals = np.concatenate([normals for *_, normals in parts])
         strips = _mouth_and_glasses()
@@ -61,12 +58,10 @@ def _mouth_and_glasses() -> list[tuple[Array, Array, Array]]:
     along = np.linspace(-1, 1, 37)
     lens = np.sin((np.abs(along) * 1.62).clip(0, 1) * np.pi).clip(0) ** 0.5
     brow = 0.27 + 0.05 * np.abs(along)
-    smile, open_ = -0.55 + 0.15 * along**2 + 0.05 * along, (1 - along**2) ** 0.7
+    smile, gape = -0.55 + 0.15 * along**2 + 0.05 * along, (1 - along**2) ** 0.7
     return [
-        _strip(
-            0.56 * along + 0.05, smile + 0.02, smile - 0.22 * open_ - 0.01, "#5a1430", "#8a2848"
-        ),
-        _strip(0.5 * along + 0.05, smile - 0.01, smile - 0.13 * open_ - 0.01, "white", "#f0e0e8"),
+        _strip(0.56 * along + 0.05, smile + 0.02, smile - 0.22 * gape - 0.01, "#5a1430", "#8a2848"),
+        _strip(0.5 * along + 0.05, smile - 0.01, smile - 0.13 * gape - 0.01, "white", "#f0e0e8"),
         _strip(1.5 * along, brow, brow - 0.08 - 0.36 * lens, "#100a20", "#100a20"),
         _strip(1.5 * along, brow - 0.07, brow - 0.07 - 0.32 * lens**1.5, "#3a1470", "#ff7a8a"),
     ]

@@ -85,9 +85,7 @@ def crescent(pen: Pen, color: str, center: Point, radius: float) -> None:
     """Draw a crescent moon."""
     arc = [pygame.Vector2(0, radius).rotate(6 * n) for n in range(31)]
     outline = [*arc, *(pygame.Vector2(0.42 * point.x, point.y) for point in reversed(arc))]
-    pen.polygon(
-        color, [(center[0] + p.x, center[1] + p.y) for p in (p.rotate(-28) for p in outline)]
-    )
+    pen.polygon(color, [point.rotate(-28) + center for point in outline])
 
 
 def cloud(
@@ -97,20 +95,11 @@ def cloud(
     image, rng = pygame.Surface((width, width // 3), pygame.SRCALPHA), random.Random(seed)
     image.fill(colors[0][:7] + "00")
     base = image.get_height()
-    puffs = [
-        (
-            width * (0.06 + 0.88 * n / 11),
-            width * rng.uniform(0.6, 1.2) * (0.03 + 0.11 * math.sin(n * math.pi / 11) ** 2),
-        )
-        for n in range(12)
-    ]
+    swells = [0.03 + 0.11 * math.sin(n * math.pi / 11) ** 2 for n in range(12)]
+    radii = [width * rng.uniform(0.6, 1.2) * swell for swell in swells]
     with smooth_pen(image) as pen:
         for drop, color in enumerate(colors):
-            for x, radius in puffs:
-                pen.ellipse(
-                    color,
-                    (x + drop * radius / 5, base + (drop - 1) * radius / 3),
-                    1.3 * radius,
-                    radius,
-                )
+            for n, radius in enumerate(radii):
+                x = width * (0.06 + 0.88 * n / 11) + drop * radius / 5
+                pen.ellipse(color, (x, base + (drop - 1) * radius / 3), 1.3 * radius, radius)
     surface.blit(image, image.get_rect(midbottom=center))

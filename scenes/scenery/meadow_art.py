@@ -35,9 +35,8 @@ def draw_valley(surface: pygame.Surface) -> None:
         surface.fill(blue.lerp("#f8c490", min(1.25 * t, 1) ** 2.5), (0, y, width, 1))
     landscape.glow(surface, SUN, 420, "#44280c", aspect=1.6)
     landscape.glow(surface, SUN, 90, "#303038")
-    for seed, (x, y, cloud_width) in enumerate(
-        ((690, 104, 300), (90, 74, 190), (450, 62, 130), (900, 140, 170))
-    ):
+    clouds = ((690, 104, 300), (90, 74, 190), (450, 62, 130), (900, 140, 170))
+    for seed, (x, y, cloud_width) in enumerate(clouds):
         landscape.cloud(surface, (x, y), cloud_width, ("#fff6e4f0", "#f0dcdce0"), seed)
     with smooth_pen(surface) as pen:
         pen.ellipse("#fffdf0", SUN, 27, 27)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pygame
 
-Point = tuple[float, float]
+Point = tuple[float, float] | pygame.Vector2
 Color = str | pygame.Color
 _SUPERSAMPLING = 3
 
@@ -22,9 +22,8 @@ class Pen:
         self.size = (surface.get_width() // scale, surface.get_height() // scale)
 
     def polygon(self, color: Color, points: Sequence[Point]) -> None:
-        pygame.draw.polygon(
-            self._surface, color, [(x * self._scale, y * self._scale) for x, y in points]
-        )
+        scaled = [(x * self._scale, y * self._scale) for x, y in points]
+        pygame.draw.polygon(self._surface, color, scaled)
 
     def ellipse(self, color: Color, center: Point, radius_x: float, radius_y: float) -> None:
         box = (center[0] - radius_x, center[1] - radius_y, 2 * radius_x, 2 * radius_y)
@@ -40,13 +39,8 @@ class Pen:
             if n and point != points[n - 1]:
                 a, b = pygame.Vector2(points[n - 1]), pygame.Vector2(point)
                 side = (b - a).normalize().rotate(90)
-                ends = (
-                    a + side * radii[n - 1],
-                    b + side * radius,
-                    b - side * radius,
-                    a - side * radii[n - 1],
-                )
-                self.polygon(color, [(end.x, end.y) for end in ends])
+                at_a, at_b = side * radii[n - 1], side * radius
+                self.polygon(color, [a + at_a, b + at_b, b - at_b, a - at_a])
 
 
 @contextlib.contextmanager
