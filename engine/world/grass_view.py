@@ -49,12 +49,10 @@ class GrassView:
         grass, instance = self._find()
         dims, rows = grass.sim.dims, grass.storage.tufts.rows
         region = named("near place", box_size, place) if checks.is_rect(place) else None
-        center = np.array(
-            world_vector("near place", checks.vector, region.center if region else place, dims)
-        )
-        reach = named(
-            "near radius", checks.non_negative, 0 if region and radius is None else radius
-        )
+        point = region.center if region else place
+        center = np.array(world_vector("near place", checks.vector, point, dims))
+        radius = 0 if region and radius is None else radius
+        reach = named("near radius", checks.non_negative, radius)
         half = np.array(half_of(region) if region else (0, 0, 0)) + reach
         grass.place_new_blades()
         outside = np.maximum(axes_of(rows["low"]) - center, center - axes_of(rows["high"]))
@@ -102,8 +100,8 @@ class GrassView:
         patch = instance.component
         for name in own.keys() - _OWN:
             raise TypeError(f"plant: a blade has no {name!r} of its own{suggestion(name, _OWN)}")
-        for name in [name for name in _OWN if name not in own]:
-            if isinstance(getattr(patch, name), np.ndarray):
+        for name in _OWN:
+            if name not in own and isinstance(getattr(patch, name), np.ndarray):
                 raise ValueError(f"plant {name}: is needed, as the patch's has a row for each root")
         roots = named("plant roots", field_checks(GrassPatch)["roots"], roots)
         if density is None and not isinstance(roots, np.ndarray):
@@ -161,9 +159,8 @@ class GrassView:
         """Whether each is at rest, and costs nothing until something near it changes."""
         grass, instance = self._find()
         grass.place_new_blades()
-        return np.asarray(
-            grass.storage.tufts.rows["calm"][instance.slots // t.BLADES] >= t.CALM_TO_SLEEP
-        )
+        calm = grass.storage.tufts.rows["calm"][instance.slots // t.BLADES]
+        return np.asarray(calm >= t.CALM_TO_SLEEP)
 
     def _read(self, column: int, width: int = 1) -> _Floats:
         grass, instance = self._find()
@@ -191,9 +188,8 @@ def _distances(vertices: Array) -> Array:
     """The distance of each blade from the origin."""
     starts, steps = vertices[:, :-1], np.diff(vertices, axis=1)
     fractions = -(starts * steps).sum(axis=2) / np.maximum((steps * steps).sum(axis=2), 1e-60)
-    return np.asarray(
-        np.linalg.norm(starts + steps * fractions.clip(0, 1)[..., None], axis=2).min(axis=1)
-    )
+    nearest = starts + steps * fractions.clip(0, 1)[..., None]
+    return np.asarray(np.linalg.norm(nearest, axis=2).min(axis=1))
 
 
 def _in_box(vertices: Array, half: Array) -> Array:

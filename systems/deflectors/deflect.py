@@ -2,28 +2,18 @@
 
 from typing import NamedTuple
 
-from tuftfx.systems.deflectors import response
+from tuftfx.systems.deflectors import response, sweep
 from tuftfx.systems.deflectors.broad_phase import mark_near
 from tuftfx.systems.deflectors.geometry import CellRows
 from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.deflectors.kinds import TILES
 from tuftfx.systems.deflectors.shapes import round_mask
-from tuftfx.systems.deflectors.sweep import (
-    NONE,
-    Contact,
-    DeflectorTables,
-    Leg,
-    first_contact,
-    no_contact,
-    pose_at,
-    skin_at,
-    world_normal,
-)
+from tuftfx.systems.deflectors.sweep import NONE, Contact, DeflectorTables, Leg, pose_at, skin_at
 from tuftfx.systems.deflectors.table import DeflectorRows
 from tuftfx.systems.deflectors.tiles import is_clear_of_tiles
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.kernels.types import Ints, Record, f64, i64, index
+from tuftfx.systems.kernels.types import Ints, Record, f64, index
 from tuftfx.systems.math.pose import read_pose, rotate_back, to_local, to_world
 from tuftfx.systems.math.vectors import (
     absolute,
@@ -180,7 +170,7 @@ def _dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> t
     if same(leg.start, leg.end):
         local = to_local(pose_at(deflector, leg.start_time), to_float64(leg.start))
         return _storable(to_world(read_pose(deflector.end), local)), last_normal
-    normal = world_normal(deflector, contact, f64(1.0))
+    normal = sweep.world_normal(deflector, contact, f64(1.0))
     away = normal + last_normal
     distance = 3.0 * contact.skin / maximum(dot(away, normal), 1e-4)
     return to_float32(leg.end + away * distance), normal
@@ -188,29 +178,24 @@ def _dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> t
 
 @equation
 def _deflect_one(
-    pool: PoolArray,
-    row: int,
-    tables: DeflectorTables,
-    mode: int,
-    hits: HitRows,
-    count: int,
-    dt: float,
+    pool: PoolArray, row: int, tables: DeflectorTables, hits: HitRows, count: int, dt: float
 ) -> int:
-    """Collide one particle, whose effect's contact is `mode`, and return the new number of hits.
+    """Collide one particle as its effect's `contact` says, and return the new number of hits.
 
     Each turn of the loop sweeps one leg, so that the large sweep is compiled once. It looks for a
     contact; or checks the way to one; or, when contacts have run out, checks a place to stop.
     """
     effect, start_time = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
+    mode = tables.effects[index(effect)].contact
     leg = Leg(get_vec(pool, c.PREVIOUS, row), start_time, get_vec(pool, c.POSITION, row), f64(1.0))
     zero = to_float64(leg.start) * 0.0
     particle, gained, wall_normal = SweptParticle(zero, zero, zero, f64(0.0)), zero, zero
-    contact, contacts, checking = no_contact(), 0, False
+    contact, contacts, checking = sweep.no_contact(), 0, False
     while True:
         stopping = contacts >= MAX_CONTACTS
         # Looking two skins ahead keeps a resting particle in contact, however weak the force.
         lookahead = 1e-8 if checking or stopping else 2.0 * skin_at(leg.start)
-        found = first_contact(tables, leg, effect, lookahead)
+        found = sweep.first_contact(tables, leg, effect, lookahead)
         clear = found.deflector == NONE
         if not checking:
             # If it is crushed, it runs out of dodges, and the moving deflector passes over it.
@@ -242,7 +227,7 @@ def _deflect_one(
             put_vec(pool, c.BEND, row, at)
             put(pool, c.BEND + 3, row, time)
         deflector, skin = tables.deflectors[contact.deflector], contact.skin
-        normal = world_normal(deflector, contact, time)
+        normal = sweep.world_normal(deflector, contact, time)
         surface_velocity = _surface_velocity(deflector, contact.local, dt)
         if mode == BOUNCE:
             surface = ContactSurface(surface_velocity, normal, time, skin)
@@ -272,10 +257,9 @@ def _deflect_one(
         relative = keep_finite(particle.velocity - surface_velocity)
         travel = (relative * dt + particle.drift) * (1.0 - time)
         is_settled = not deflector.moving and same(travel, zero) and contact.gap >= 0.5 * skin
-        if is_settled or contacts == MAX_CONTACTS:
-            leg = Leg(at, time, at, f64(1.0))
-        else:
-            leg = Leg(at, time, _next_leg_end(deflector, contact, at, time, travel), f64(1.0))
+        stops = is_settled or contacts == MAX_CONTACTS
+        end = at if stops else _next_leg_end(deflector, contact, at, time, travel)
+        leg = Leg(at, time, end, f64(1.0))
 
 
 @equation
@@ -324,6 +308,5 @@ def deflect(
                 _move_with(pool, row, deflectors[stuck_to], dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)
-                mode = i64(tables.effects[index(get_int(pool, c.EFFECT, row))].contact)
-                count = _deflect_one(pool, row, tables, mode, hits, count, dt)
+                count = _deflect_one(pool, row, tables, hits, count, dt)
     return last, count

@@ -101,8 +101,7 @@ def _pose_and_bound(deflector: Record, tracks: TrackRows, dims: int) -> None:
     write_pose(deflector.end, end)
     _write_matrix(deflector.from_start, start)
     _write_matrix(deflector.from_end, end)
-    write_vec(deflector.last_fit.center, read_vec(shape.fit.center))
-    write_vec(deflector.last_fit.half, read_vec(shape.fit.half))
+    deflector.last_fit = shape.fit
     deflector.moving = not same_pose(start, end)
 
     axes = Vec(1.0, 1.0, f32(dims - 2))

@@ -43,17 +43,13 @@ class HitList(State):
         """End a step, and return the messages that its hits send, each once for each deflector."""
         first, self.step_start = self.step_start, self.count
         if self._messages_revision != effects.revision:
-            messages = {
-                slot: entry.variant.effect.message for slot, entry in effects.entries.items()
-            }
-            self._messages = {slot: text for slot, text in messages.items() if text is not None}
+            texts = {slot: entry.variant.effect.message for slot, entry in effects.entries.items()}
+            self._messages = {slot: text for slot, text in texts.items() if text is not None}
             self._messages_revision = effects.revision
         if not self._messages:
             return []
         hits = self.rows[first : self.count]
-        pairs = [
-            divmod(pair, 2**24)
-            for pair in np.unique(hits["entity"] << 24 | hits["effect"]).tolist()
-        ]
+        packed = np.unique(hits["entity"] << 24 | hits["effect"]).tolist()
+        pairs = [divmod(pair, 2**24) for pair in packed]
         sent = {(entity, self._messages[slot]) for entity, slot in pairs if slot in self._messages}
         return [Event("message", entity, message) for entity, message in sorted(sent)]

@@ -52,8 +52,7 @@ class UnitShape(NamedTuple):
     traits: Traits = Traits()
 
 
-_DTYPES = {bool: "?", int: "i4", float: "f8"}
-TRAITS = record_type(**{name: _DTYPES[kind] for name, kind in Traits.__annotations__.items()})
+TRAITS = record_type(**Traits.__annotations__)
 FIT = record_type(center=VEC64, half=VEC64)
 SHAPE = record_type(
     kind="i4", traits=TRAITS, tree=TREE, grid=TILE_GRID,  # all that a query may read
@@ -66,14 +65,14 @@ Query: TypeAlias = Callable[[Geometry, Record, _Segment], Crossing]
 """An equation that finds where a segment first hits the shape in a row."""
 
 _Store: TypeAlias = Callable[[GeometryStorage, Any, Record], None]
-_Describe = TypeVar("_Describe", bound=Callable[[Any], UnitShape])
+_Describe: TypeAlias = Callable[[Any], UnitShape]
 
 
 class DeflectorKind(NamedTuple):
     """One registration. `number` is its rows' `kind`, and `deflector` explains the rest."""
 
     number: int
-    describe: Callable[[Any], UnitShape]
+    describe: _Describe
     particle_query: Query[ParticleRay]
     blade_query: Query[BladeSegment]
     store: _Store | None
@@ -128,7 +127,7 @@ def deflector(
 
 
 @deflector(components.InfinitePlaneDeflector, shapes.cross_plane, shapes.intersect_convex)
-def _infinite_plane(plane: components.InfinitePlaneDeflector) -> UnitShape:
+def _infinite_plane(_: components.InfinitePlaneDeflector) -> UnitShape:
     return UnitShape(traits=Traits(is_flat=True, is_infinite=True))
 
 
@@ -158,7 +157,7 @@ def _box(box: components.BoxDeflector) -> UnitShape:
     components.MeshDeflector, mesh.cross_mesh, mesh.intersect_mesh,
     store=GeometryStorage.store_mesh, stored_fields=("vertices", "faces", "closed"),
 )  # fmt: skip
-def _mesh(mesh: components.MeshDeflector) -> UnitShape:
+def _mesh(_: components.MeshDeflector) -> UnitShape:
     return UnitShape()
 
 
@@ -166,8 +165,8 @@ def _mesh(mesh: components.MeshDeflector) -> UnitShape:
     TileDeflector, tiles.cross_tiles, tiles.intersect_tiles,
     store=GeometryStorage.store_tiles, stored_fields=("cells",),
 )  # fmt: skip
-def _tiles(tiles: TileDeflector) -> UnitShape:
-    return UnitShape((*np.asarray(tiles.size), 1.0), in_3d(tuple(tiles.offset)))
+def _tiles(tile_map: TileDeflector) -> UnitShape:
+    return UnitShape((*np.asarray(tile_map.size), 1.0), in_3d(tuple(tile_map.offset)))
 
 
 # Registrations end here: what follows is made from them.

@@ -1,18 +1,8 @@
 """Segment tests against a mesh, for particles and for blades. Both walk its tree of triangles."""
 
+from tuftfx.systems.deflectors import shapes
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.deflectors.shapes import (
-    THIN,
-    BladeSegment,
-    Crossing,
-    ParticleRay,
-    Span,
-    box_span,
-    first_inside,
-    no_crossing,
-    overlap,
-    slab_span,
-)
+from tuftfx.systems.deflectors.shapes import BladeSegment, Crossing, ParticleRay, Span, no_crossing
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Record, index
@@ -87,8 +77,8 @@ def cross_mesh(geometry: Geometry, shape: Record, ray: ParticleRay) -> Crossing:
 
 @equation
 def _bounds_span(segment: BladeSegment, a: Vec, b: Vec) -> Span:
-    half = absolute(a - b) * 0.5 + (segment.gap + THIN * largest_axis(segment.step))
-    return box_span((segment.start - (a + b) * 0.5) / half, segment.step / half)
+    half = absolute(a - b) * 0.5 + (segment.gap + shapes.THIN * largest_axis(segment.step))
+    return shapes.box_span((segment.start - (a + b) * 0.5) / half, segment.step / half)
 
 
 @equation
@@ -96,9 +86,9 @@ def _axis_span(segment: BladeSegment, axis: Vec, a: Vec, b: Vec, c: Vec) -> Span
     """Where a segment is level with a triangle and its gap, as measured along a unit axis."""
     at_a, at_b, at_c = dot(a, axis), dot(b, axis), dot(c, axis)
     low, high = minimum(minimum(at_a, at_b), at_c), maximum(maximum(at_a, at_b), at_c)
-    half = 0.5 * (high - low) + segment.gap + THIN * largest_axis(segment.step)
+    half = 0.5 * (high - low) + segment.gap + shapes.THIN * largest_axis(segment.step)
     start = segment.start - axis * (0.5 * (low + high))
-    span = slab_span(start / half, segment.step / half, axis)
+    span = shapes.slab_span(start / half, segment.step / half, axis)
     outward = axis * (-1.0 if dot(segment.step, axis) > 0.0 else 1.0)
     return Span(span.enter, outward, span.leave, -outward)
 
@@ -111,8 +101,8 @@ def _intersect_face(segment: BladeSegment, a: Vec, b: Vec, c: Vec) -> Crossing:
     for nth in range(4):
         edge = b - a if nth == 0 else c - b if nth == 1 else a - c
         axis = normal if nth == 3 else normalized(cross(edge, normal), normal)
-        span = overlap(span, _axis_span(segment, axis, a, b, c))
-    return first_inside(span, a * 0.0 + 1.0)
+        span = shapes.overlap(span, _axis_span(segment, axis, a, b, c))
+    return shapes.first_inside(span, a * 0.0 + 1.0)
 
 
 @equation

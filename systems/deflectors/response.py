@@ -35,9 +35,8 @@ def bounce(
     if approach * (1.0 - restitution) < 2.0 * pressing:
         # A step's velocity is the true one at mid-step. For a slow particle, using it at another
         # time can give back more than the bounce takes, and it would hop for ever.
-        rebound = maximum(
-            rebound + (1.0 + restitution) * (time - 0.5) * maximum(pressing, 0.0), 0.0
-        )
+        correction = (1.0 + restitution) * (time - 0.5) * maximum(pressing, 0.0)
+        rebound = maximum(rebound + correction, 0.0)
     return along_surface(v, normal) * (1.0 - friction) + normal * rebound
 
 
@@ -47,11 +46,8 @@ def is_wedged(v: Vec, normal: Vec, other: Vec, gained: Vec, max_resting_speed: f
     crease = cross(normal, other)
     if dot(crease, crease) < 1e-6:
         return False
-    pressed_in = (
-        dot(along_surface(gained, normal), other) < 0.0
-        and dot(along_surface(gained, other), normal) < 0.0
-    )
-    sliding = along_surface(v, normal)
+    sliding, push = along_surface(v, normal), along_surface(gained, normal)
+    pressed_in = dot(push, other) < 0.0 and dot(along_surface(gained, other), normal) < 0.0
     across = along_surface(sliding, normalized(crease, normal))
     return dot(sliding, other) < 0.0 or (pressed_in and length(across) <= max_resting_speed)
 

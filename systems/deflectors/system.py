@@ -24,7 +24,9 @@ from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
 
 
 class Deflectors(System):
-    """Sweeps each particle from where its step began, so nothing can pull it through a wall.
+    """Collides particles with deflectors.
+
+    It sweeps each particle from where its step began, so nothing can pull it through a wall.
 
     Attributes:
         hits: Those of the latest `update` or `step` call.

@@ -1,16 +1,8 @@
 """Segment tests against a tile map, for particles and for blades. Its unit cells are 1 wide."""
 
+from tuftfx.systems.deflectors import shapes
 from tuftfx.systems.deflectors.geometry import CellRows, Geometry
-from tuftfx.systems.deflectors.shapes import (
-    HUGE_HALF,
-    NEVER,
-    BladeSegment,
-    Crossing,
-    ParticleRay,
-    box_span,
-    first_inside,
-    no_crossing,
-)
+from tuftfx.systems.deflectors.shapes import NEVER, BladeSegment, Crossing, ParticleRay, no_crossing
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f64, i64, index
@@ -32,9 +24,10 @@ def _is_solid(cells: CellRows, grid: Record, column: int, row: int) -> bool:
 @equation
 def is_clear_of_tiles(cells: CellRows, grid: Record, low: Vec, high: Vec) -> bool:
     """Whether a box is small, and touches no solid cell."""
-    low, high = low - grid_corner(grid), high - grid_corner(grid)
-    left, right = i64(floor(clamp(low.x, -1e9, 1e9))), i64(floor(clamp(high.x, -1e9, 1e9)))
-    top, bottom = i64(floor(clamp(low.y, -1e9, 1e9))), i64(floor(clamp(high.y, -1e9, 1e9)))
+    corner = grid_corner(grid)
+    low, high = clamp(low - corner, -1e9, 1e9), clamp(high - corner, -1e9, 1e9)
+    left, right = i64(floor(low.x)), i64(floor(high.x))
+    top, bottom = i64(floor(low.y)), i64(floor(high.y))
     solid = _is_solid(cells, grid, left, top) | _is_solid(cells, grid, right, top)
     solid |= _is_solid(cells, grid, left, bottom) | _is_solid(cells, grid, right, bottom)
     return (right <= left + 1) & (bottom <= top + 1) & (not solid)
@@ -58,7 +51,7 @@ def cross_tiles(geometry: Geometry, shape: Record, ray: ParticleRay) -> Crossing
     start, step = ray.start - grid_corner(grid), ray.step
     # Only the part over the grid and its border is walked, so a long segment costs no more.
     half = Vec(0.5 * grid.width, 0.5 * grid.height, NEVER)
-    over = box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))
+    over = shapes.box_span((start - Vec(half.x, half.y, 0.0)) / (half + 0.5), step / (half + 0.5))
     first, last = maximum(over.enter, 0.0), minimum(over.leave, ray.max_t)
     if not first <= last:
         return no_crossing()
@@ -86,7 +79,7 @@ def intersect_tiles(geometry: Geometry, shape: Record, segment: BladeSegment) ->
     """The blade query of a tile map. Each solid cell is a solid box."""
     grid, scale = shape.grid, segment.scale
     found, half = no_crossing(), absolute(scale) * 0.5 + segment.gap
-    half = Vec(half.x, half.y, HUGE_HALF)
+    half = Vec(half.x, half.y, shapes.HUGE_HALF)
     start, end = segment.start / scale, (segment.start + segment.step) / scale
     margin = absolute(segment.gap / scale)
     low = minimum(start, end) - margin - grid_corner(grid)
@@ -96,7 +89,7 @@ def intersect_tiles(geometry: Geometry, shape: Record, segment: BladeSegment) ->
         for column in range(left, i64(clamp(floor(high.x) + 1.0, 0.0, grid.width))):
             if _is_solid(geometry.cells, grid, column, row):
                 center = (grid_corner(grid) + Vec(column + 0.5, row + 0.5, 0.0)) * scale
-                span = box_span((segment.start - center) / half, segment.step / half)
-                crossing = first_inside(span, half)
+                span = shapes.box_span((segment.start - center) / half, segment.step / half)
+                crossing = shapes.first_inside(span, half)
                 found = crossing if crossing.t < found.t else found
     return found

@@ -49,9 +49,10 @@ def write_angles(tuft: Array, i: int, column: int, angles: Angles) -> None:
 
 
 @equation
-def squared_distance(x: Angles, y: Angles) -> float:
-    a, b, c, d = x.a - y.a, x.b - y.b, x.c - y.c, x.d - y.d
-    return a * a + b * b + c * c + d * d
+def headings_of(tuft: Array, i: int) -> Angles:
+    """Each segment's degrees from up: the sum of the angles at its joint and those below."""
+    a, b, c, d = read_angles(tuft, i, t.ANGLE)
+    return Angles(a, a + b, a + b + c, a + b + c + d)
 
 
 @equation

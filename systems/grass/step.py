@@ -4,26 +4,15 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import read_angles, write_angles
 from tuftfx.systems.grass.collision.colliders import ANY_REFINEMENT, Colliders, may_touch
 from tuftfx.systems.grass.collision.contacts import NearbyColliders, collide_tuft
-from tuftfx.systems.grass.dynamics.loads import (
-    FLUTTER_PERIOD,
-    LOAD,
-    MAX_LOAD,
-    TORQUE,
-    WindInputs,
-    gather_loads,
-    gather_winds,
-    read_load,
-    winds_key,
-)
-from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, buckle, swing, torques_on
+from tuftfx.systems.grass.dynamics import loads
+from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, buckle, swing_tuft
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
 from tuftfx.systems.grass.storage.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec, copy_record, int_view, maximum, minimum, prefetch
+from tuftfx.systems.kernels.primitives import Vec, int_view, maximum, minimum, prefetch
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import read_vec
@@ -39,11 +28,11 @@ _TIME_TO_JAM = f32(5)
 
 
 class GrassStepInputs(NamedTuple):
-    """All that acts on blades in a step of `dt` seconds. `loads` are those of `GrassStorage`."""
+    """What acts on blades in a step of `dt` seconds. `segment_loads` is `GrassStorage.loads`."""
 
     patches: PatchRows
-    loads: Vectors
-    winds: WindInputs
+    segment_loads: Vectors
+    winds: loads.WindInputs
     colliders: Colliders
     geometry: Geometry
     tick: int
@@ -86,17 +75,6 @@ def _prefetch_next(blades: Floats, number: int, first: int, last: int) -> None:
     """
     for word in range(first * BLADES, last * BLADES, 16):
         prefetch(blades, (number + 1) * t.SIZE + word)
-
-
-@equation
-def _swing_tuft(tuft: Array, patch: Record, scratch: Floats, stride: int, dt: float) -> None:
-    material = copy_record(patch.material)
-    for i in range(BLADES):
-        a, b = read_load(scratch, LOAD, i), read_load(scratch, LOAD + stride, i)
-        c, d = read_load(scratch, LOAD + 2 * stride, i), read_load(scratch, LOAD + 3 * stride, i)
-        write_angles(scratch, i, TORQUE, torques_on(tuft, i, material.viscosity, a, b, c, d))
-    for i in range(BLADES):  # in one loop, the chain is too long for the processor to overlap
-        swing(tuft, i, material, read_angles(scratch, i, TORQUE), get(scratch, MAX_LOAD, i), dt)
 
 
 @equation
@@ -146,8 +124,8 @@ def step_tufts(
     It skips a tuft that is at rest, while the hash of the winds and colliders on it stays the same.
     `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
     """
-    patches, loads, winds, colliders, geometry, tick, seconds = inputs
-    dt, clock, capacity = f32(seconds), f32(winds.time % FLUTTER_PERIOD), len(colliders)
+    patches, segment_loads, winds, colliders, geometry, tick, seconds = inputs
+    dt, clock, capacity = f32(seconds), f32(winds.time % loads.FLUTTER_PERIOD), len(colliders)
     in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
     listed = 0
     for number in range(first, last):
@@ -158,7 +136,7 @@ def step_tufts(
         if not row.count:
             continue
         patch, tuft = patches[index(row.patch)], tuft_at(blades, number)
-        key, count = derive_key(winds_key(winds, row, patch, tick), patch.revision), 0
+        key, count = derive_key(loads.winds_key(winds, row, patch, tick), patch.revision), 0
         for nth in range(listed):
             collider = colliders[index(in_group[nth])]
             if _avoids(row, patch.material, collider, winds.ignored):
@@ -170,11 +148,11 @@ def step_tufts(
             continue
 
         _prefetch_next(blades, number, t.ROOT, t.HOT_COLUMNS)
-        gather_winds(winds, row, tuft, scratch)
+        loads.gather_winds(winds, row, tuft, scratch)
         _prefetch_next(blades, number, t.ANGLE, t.RATE)
-        stride = gather_loads(row, patch, loads, tuft, scratch, clock)
+        stride = loads.gather_loads(row, patch, segment_loads, tuft, scratch, clock)
         _prefetch_next(blades, number, t.RATE, t.PLASTIC)
-        _swing_tuft(tuft, patch, scratch, stride, dt)
+        swing_tuft(tuft, patch.material, scratch, stride, dt)
         _prefetch_next(blades, number, t.PLASTIC, t.ROOT)
         if count or row.touched:
             spare = int_view(lists, 2 * capacity, capacity)

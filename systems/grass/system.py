@@ -10,14 +10,8 @@ from tuftfx.systems.grass.blade import trace_blades
 from tuftfx.systems.grass.collision.collider_table import ColliderTable
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE
 from tuftfx.systems.grass.dynamics.loads import WindInputs
-from tuftfx.systems.grass.planting.placement import (
-    JUMP_TO_END,
-    JUMP_TO_START,
-    ONLY_NEW,
-    TRAVEL,
-    GrassPlacementInputs,
-    place_blades,
-)
+from tuftfx.systems.grass.planting import placement
+from tuftfx.systems.grass.planting.placement import GrassPlacementInputs
 from tuftfx.systems.grass.step import GROUP_TUFTS, GrassStepInputs, step_tufts
 from tuftfx.systems.grass.storage.patch_instance import GrassStorage, PatchInstance
 from tuftfx.systems.grass.storage.tufts import Tufts
@@ -67,25 +61,24 @@ class Grass(System):
         sim = self.sim
         if self._ignored is None or self._filters_revision != sim.filters.revision:
             self._ignored, self._filters_revision = self._scan_patches(), sim.filters.revision
-        placement = self._placement_inputs()
-        self.place(placement, JUMP_TO_START)
+        placed_on = self._placement_inputs()
+        self.place(placed_on, placement.JUMP_TO_START)
         for instance in self._skinned:
             instance.deform(1 / max(sim.until - (sim.tick - 1), 1))
-        self.place(placement, TRAVEL)
+        self.place(placed_on, placement.TRAVEL)
         colliders, interactors = self._colliders.posed(self._refinements), sim.systems[Interactors]
         winds = WindInputs(
-            interactors.rows_of(GlobalWind), interactors.rows_of(LocalWind), placement.tracks,
+            interactors.rows_of(GlobalWind), interactors.rows_of(LocalWind), placed_on.tracks,
             self._ignored, sim.tick * sim.dt, sim.dims,
         )  # fmt: skip
-        loads, geometry = self.storage.loads.rows, sim.systems[Deflectors].geometry.arrays
-        self.step(
-            GrassStepInputs(placement.patches, loads, winds, colliders, geometry, sim.tick, sim.dt)
-        )
+        patches, loads = placed_on.patches, self.storage.loads.rows
+        geometry = sim.systems[Deflectors].geometry.arrays
+        self.step(GrassStepInputs(patches, loads, winds, colliders, geometry, sim.tick, sim.dt))
 
     def place(self, inputs: GrassPlacementInputs, mode: int) -> None:
         """Run `place_blades` on every tuft. A back end overrides this."""
         tufts = self.storage.tufts
-        place_blades(tufts.blades, tufts.rows, inputs, mode)
+        placement.place_blades(tufts.blades, tufts.rows, inputs, mode)
 
     def step(self, inputs: GrassStepInputs) -> None:
         """Run `step_tufts` on every tuft. A back end overrides this."""
@@ -104,7 +97,7 @@ class Grass(System):
         A back end that keeps blades elsewhere extends this, to download them.
         """
         # Earlier in a step than this system, the tracks have moved on and the blades have not.
-        mode = JUMP_TO_END if self._stepped_tick == self.sim.tick else ONLY_NEW
+        mode = placement.JUMP_TO_END if self._stepped_tick == self.sim.tick else placement.ONLY_NEW
         self.place(self._placement_inputs(), mode)
 
     def apply_assignments(self) -> None:

@@ -66,9 +66,8 @@ def _hash_vec(key: int, v: Vec) -> int:
 @equation
 def hash_pose(key: int, pose: Pose) -> int:
     """Mix a float32 pose into the hash `key`, to tell later whether it has changed."""
-    return hash_float(
-        _hash_vec(_hash_vec(_hash_vec(key, pose.position), pose.axis), pose.scale), pose.w
-    )
+    mixed = _hash_vec(_hash_vec(_hash_vec(key, pose.position), pose.axis), pose.scale)
+    return hash_float(mixed, pose.w)
 
 
 @equation
@@ -103,11 +102,8 @@ def lerp_poses(a: Pose, b: Pose, t: float) -> Pose:
     if t >= 1.0:
         return b
     position = lerp(a.position, b.position, t)
-    scale = Vec(
-        _lerp_scale(a.scale.x, b.scale.x, t),
-        _lerp_scale(a.scale.y, b.scale.y, t),
-        _lerp_scale(a.scale.z, b.scale.z, t),
-    )
+    x, y = _lerp_scale(a.scale.x, b.scale.x, t), _lerp_scale(a.scale.y, b.scale.y, t)
+    scale = Vec(x, y, _lerp_scale(a.scale.z, b.scale.z, t))
     if t <= 0.0 or same_rotation(a, b):
         return Pose(position, a.axis, a.w, scale)
     cosine = dot(a.axis, b.axis) + a.w * b.w

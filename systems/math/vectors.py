@@ -140,7 +140,7 @@ def normalized(v: Vec, fallback: Vec) -> Vec:
 @equation
 def keep_finite(v: Vec) -> Vec:
     """Clamp each component, so that it is finite and small enough to square in float32."""
-    return Vec(clamp(v.x, -1e18, 1e18), clamp(v.y, -1e18, 1e18), clamp(v.z, -1e18, 1e18))
+    return clamp(v, -1e18, 1e18)
 
 
 @equation

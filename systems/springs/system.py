@@ -85,8 +85,8 @@ class Springs(System):
 
     def step_points(self, t: float) -> None:
         """Take one spring step, which falls `t` of the way through the world's step."""
-        tables = (self.sets.rows, self.points.rows, self.attractors.rows)
-        dynamics.step_springs(*tables, self.sim.tracks.heap.rows, t)
+        tracks = self.sim.tracks.heap.rows
+        dynamics.step_springs(self.sets.rows, self.points.rows, self.attractors.rows, tracks, t)
 
     def place_sprites(self, sprites: SpringSprites, t: float, *, jump: bool) -> None:
         """Put the sprites where their points are, `t` of the way through the last spring step."""
@@ -97,12 +97,12 @@ class Springs(System):
         """Write the rows of a component that was added or changed."""
         old, count, resets = self.instances.get(entity), len(new.points), reset_count(new)
         row = self.sets.row(entity).copy() if old else np.zeros((), dynamics.SPRING_SET)
-        resized = old is None or len(old.homes) != count
-        restart = resized or old is None or old.component is not new or old.resets != resets
-        restart |= old is not None and new.enabled and not old.enabled
-        if old and resized:
-            self.points.free(old.first)
-        first = self.points.allocate(count) if old is None or resized else old.first
+        if old and len(old.homes) == count:
+            first, is_switched_on = old.first, new.enabled and not old.enabled
+            restart = old.component is not new or old.resets != resets or is_switched_on
+        else:
+            self.points.free(old.first if old else 0)
+            first, restart = self.points.allocate(count), True
         if old is None or old.homes is not new.points:
             axes_of(self.points.rows["home"])[first : first + count] = padded(new.points)
         group = SpriteGroup(new.effect, count, new.grid)

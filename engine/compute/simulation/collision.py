@@ -1,6 +1,7 @@
 """Collides particles on the GPU, where their hits stay until they are asked for."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,8 +47,7 @@ class _HitAppender:
         return entry.get_attribute(out, "hit")
 
 
-@dataclass(frozen=True)
-class _HitsArgument:
+class _HitsArgument(NamedTuple):
     """The `hits` argument of `deflect`, for one page in one step."""
 
     buffer: Buffer

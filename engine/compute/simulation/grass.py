@@ -9,12 +9,8 @@ from tuftfx.systems.deflectors.kinds import KINDS, miss
 from tuftfx.systems.grass import system as cpu
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_tuft
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
-from tuftfx.systems.grass.planting.placement import (
-    TRAVEL,
-    GrassPlacementInputs,
-    place_blades,
-    place_tufts,
-)
+from tuftfx.systems.grass.planting import placement
+from tuftfx.systems.grass.planting.placement import TRAVEL, GrassPlacementInputs
 from tuftfx.systems.grass.step import GrassStepInputs, step_tufts
 from tuftfx.systems.grass.storage.tufts import BLADES
 from tuftfx.systems.kernels import equation
@@ -26,7 +22,7 @@ _BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
 
 @equation
 def _place_blade(nth: int, tuft: Tuft, inputs: GrassPlacementInputs, mode: int) -> None:
-    place_tufts(tuft.blades, tuft.rows, inputs, mode)
+    placement.place_tufts(tuft.blades, tuft.rows, inputs, mode)
 
 
 @equation
@@ -52,7 +48,7 @@ class DeviceGrass(cpu.Grass):
     def place(self, inputs: GrassPlacementInputs, mode: int) -> None:
         patches, rows = inputs.patches, self.tufts.rows
         # The patches' rows stay on the CPU. With no tufts, this only notes which have moved.
-        place_blades(self.tufts.blades, rows[:0], inputs, mode)
+        placement.place_blades(self.tufts.blades, rows[:0], inputs, mode)
         if mode == TRAVEL:
             is_due = patches["motion"].any()
         else:

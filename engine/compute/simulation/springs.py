@@ -1,6 +1,6 @@
 """Steps spring points, and places their sprites, on the GPU."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -138,10 +138,8 @@ class DeviceSprings(Springs):
                 gpu.points.copy(0, old, 0, old.words)
         if gpu.homes is None:
             gpu.homes = frozen(rows["home"])
-        tracks = self.sim.tracks.heap.rows
-        return _SetInputs._make(
-            (gpu.points.as_array(POINT), gpu.homes, self.sets.rows, number, tracks, t)
-        )
+        points: Any = gpu.points.as_array(POINT)  # the shader sees it as `Points`
+        return _SetInputs(points, gpu.homes, self.sets.rows, number, self.sim.tracks.heap.rows, t)
 
     def _download_points(self, first: int, count: int) -> None:
         if buffer := self._gpu.points:

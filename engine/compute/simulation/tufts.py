@@ -22,8 +22,8 @@ class TuftBuffers:
     """As many tufts as one buffer holds, with `count` blades. A shader receives it as a `Tuft`."""
 
     def __init__(self, device: Device, blades: Array, rows: Array) -> None:
-        self.count = len(rows)
-        self.blades, self.rows = Buffer(device, len(blades)), Buffer(device, len(rows) * _ROW_WORDS)
+        self.count = rows.size
+        self.blades, self.rows = Buffer(device, blades.size), Buffer(device, rows.size * _ROW_WORDS)
         self.blades.write(0, blades)
         self.rows.write(0, rows)
 
@@ -31,9 +31,8 @@ class TuftBuffers:
         call.overrides["BLADES"] = 1
         nth = INVOCATION.text
         first = Code(f"({nth} / {BLADES} * {SIZE} + {nth} % {BLADES})", INT)
-        blades: Value = ArrayRef(
-            call.buffer(self.blades), np.dtype("f4"), first, (COLUMNS,), BLADES
-        )
+        words = call.buffer(self.blades)
+        blades: Value = ArrayRef(words, np.dtype("f4"), first, (COLUMNS,), BLADES)
         row_start = Code(f"({nth} * {_ROW_WORDS})", INT)
         rows: Value = ArrayRef(call.buffer(self.rows), TUFT, row_start, (1,))
         return Tuft(blades, rows)
@@ -68,12 +67,10 @@ class DeviceTufts(cpu.Tufts):
         if self._gpu.buffers is None:
             device, rows = self._gpu.device(), self._row_for_each_blade()
             max_tufts = device.max_buffer_bytes // (4 * SIZE)
+            blocks = super().blocks()[: len(rows)]
             self._gpu.buffers = [
-                TuftBuffers(
-                    device, self.blades[first * SIZE :][: len(part) * SIZE], part.reshape(-1)
-                )
+                TuftBuffers(device, blocks[first:][:max_tufts], rows[first:][:max_tufts])
                 for first in range(0, len(rows), max_tufts)
-                if len(part := rows[first : first + max_tufts])
             ]
         return self._gpu.buffers
 

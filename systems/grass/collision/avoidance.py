@@ -4,14 +4,7 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import (
-    Angles,
-    BladePlane,
-    direction,
-    read_angles,
-    squared_distance,
-    write_angles,
-)
+from tuftfx.systems.grass.blade import Angles, BladePlane, direction, read_angles, write_angles
 from tuftfx.systems.grass.collision.colliders import Colliders
 from tuftfx.systems.grass.collision.segment_cast import blocks
 from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, ROOT_LIMIT
@@ -198,6 +191,12 @@ def avoid(
 
 
 @equation
+def _squared_distance(x: Angles, y: Angles) -> float:
+    a, b, c, d = x.a - y.a, x.b - y.b, x.c - y.c, x.d - y.d
+    return a * a + b * b + c * c + d * d
+
+
+@equation
 def revert_unless_closer(blade: CollidingBlade, unblocked: Angles, lowest: int) -> None:
     """Go back to the last step's pose if that is free, and at least as near the `unblocked` one.
 
@@ -205,10 +204,8 @@ def revert_unless_closer(blade: CollidingBlade, unblocked: Angles, lowest: int) 
     """
     tuft, i = blade.tuft, blade.i
     now, was = read_angles(tuft, i, t.ANGLE), read_angles(tuft, i, t.OLD_ANGLE)
-    if lowest < SEGMENTS and (
-        get(tuft, t.UNDER, i)
-        or squared_distance(now, unblocked) >= squared_distance(was, unblocked)
-    ):
+    was_closer = _squared_distance(now, unblocked) >= _squared_distance(was, unblocked)
+    if lowest < SEGMENTS and (get(tuft, t.UNDER, i) or was_closer):
         write_angles(tuft, i, t.ANGLE, was)
         if _is_free(blade, SegmentRange(lowest, SEGMENTS - 1), 0.0):
             write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))

@@ -10,12 +10,8 @@ from tuftfx.components.grass import Pusher
 from tuftfx.systems.deflectors.kinds import KINDS, Traits
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.deflectors.table import DEFLECTOR
-from tuftfx.systems.grass.collision.colliders import (
-    ANY_REFINEMENT,
-    COLLIDER,
-    SHAPE_FIELDS,
-    pose_colliders,
-)
+from tuftfx.systems.grass.collision import colliders
+from tuftfx.systems.grass.collision.colliders import ANY_REFINEMENT, COLLIDER
 from tuftfx.systems.grass.collision.refinement import refined
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
@@ -35,6 +31,9 @@ class _Refined(NamedTuple):
     bulge: float
 
 
+_RefinedMeshes = dict[tuple[int, int], _Refined]  # by entity and level
+
+
 class ColliderTable(State):
     """Lists what blades avoid: the deflectors, and then the pushers, which are solid spheres.
 
@@ -45,7 +44,7 @@ class ColliderTable(State):
         self._sim = sim
         self._deflectors: Deflectors = sim.systems[Deflectors]
         self._pushers, self._rows = EntityTable(COLLIDER), np.zeros(0, COLLIDER)
-        self._refined: dict[tuple[int, int], _Refined] = {}
+        self._refined: _RefinedMeshes = {}
         self._listed_for: tuple[int, frozenset[int]] | None = None
         sim.entities.listen(Pusher, self._put_pusher, self._drop_pusher)
 
@@ -57,7 +56,7 @@ class ColliderTable(State):
             rows = [*self._deflector_rows(deflectors, levels), self._pushers.rows]
             self._rows = np.concatenate(rows, dtype=COLLIDER)
         if len(self._rows):
-            pose_colliders(self._rows, deflectors, self._sim.tracks.heap.rows)
+            colliders.pose_colliders(self._rows, deflectors, self._sim.tracks.heap.rows)
         return self._rows
 
     def release_meshes(self) -> None:
@@ -67,7 +66,7 @@ class ColliderTable(State):
 
     def _deflector_rows(self, deflectors: Array, levels: frozenset[int]) -> list[Array]:
         rows = np.zeros(len(deflectors), COLLIDER)
-        for name in SHAPE_FIELDS:
+        for name in colliders.SHAPE_FIELDS:
             rows[name] = deflectors["shape"][name]
         rows["tag"], rows["filter_class"] = deflectors["tag"], deflectors["filter_class"]
         rows["source"] = np.arange(len(rows))
@@ -82,9 +81,7 @@ class ColliderTable(State):
             self._deflectors.geometry.free_tree(unused.tree)
         return lists
 
-    def _refine(
-        self, entity: int, level: int, earlier: dict[tuple[int, int], _Refined]
-    ) -> _Refined:
+    def _refine(self, entity: int, level: int, earlier: _RefinedMeshes) -> _Refined:
         mesh = self._sim.entities.components[entity][MeshDeflector]
         geometry, values = self._deflectors.geometry, _MESH.stored_values(mesh)
         if (entity, level) in earlier and same_objects(earlier[entity, level].made_from, values):

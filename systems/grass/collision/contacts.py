@@ -4,17 +4,9 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import BladePlane, direction, plane_of, read_angles
-from tuftfx.systems.grass.collision.avoidance import (
-    NONE,
-    UNTESTED_BASE,
-    CollidingBlade,
-    SegmentRange,
-    avoid,
-    first_blocked,
-    press,
-    revert_unless_closer,
-)
+from tuftfx.systems.grass.blade import direction, headings_of, plane_of, read_angles
+from tuftfx.systems.grass.collision import avoidance
+from tuftfx.systems.grass.collision.avoidance import NONE, CollidingBlade, SegmentRange
 from tuftfx.systems.grass.collision.colliders import Colliders, may_touch
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
 from tuftfx.systems.grass.collision.segment_cast import blocks
@@ -35,27 +27,25 @@ SCRATCH_SIZE = (MARK + 1) * BLADES
 class NearbyColliders(NamedTuple):
     """The colliders near a tuft, which are the first `listed` of `rows`.
 
-    `scratch` is as long as `rows`, for each blade in turn to list its own.
+    `blade_list` is as long as `rows`, for each blade in turn to list its own.
     """
 
     colliders: Colliders
     geometry: Geometry
     rows: Ints
     listed: int
-    scratch: Ints
+    blade_list: Ints
 
 
 @equation
 def _write_bounds(tuft: Array, i: int, scratch: Floats) -> None:
     """Write a blade's bounding box in the scratch block, and mark it if it was in contact."""
-    plane, first = plane_of(tuft, i), get(tuft, t.ANGLE, i)
-    second = first + get(tuft, t.ANGLE + 1, i)
-    third = second + get(tuft, t.ANGLE + 2, i)
-    foot = direction(plane, first) * plane.segment
-    base, a = plane.root + foot * UNTESTED_BASE, plane.root + foot
-    b = a + direction(plane, second) * plane.segment
-    c = b + direction(plane, third) * plane.segment
-    d = c + direction(plane, third + get(tuft, t.ANGLE + 3, i)) * plane.segment
+    plane, headings = plane_of(tuft, i), headings_of(tuft, i)
+    foot = direction(plane, headings.a) * plane.segment
+    base, a = plane.root + foot * avoidance.UNTESTED_BASE, plane.root + foot
+    b = a + direction(plane, headings.b) * plane.segment
+    c = b + direction(plane, headings.c) * plane.segment
+    d = c + direction(plane, headings.d) * plane.segment
     put_vec(scratch, LOW, i, minimum(minimum(minimum(base, a), minimum(b, c)), d))
     put_vec(scratch, HIGH, i, maximum(maximum(maximum(base, a), maximum(b, c)), d))
     put(scratch, MARK, i, get(tuft, t.CONTACT, i))
@@ -80,58 +70,51 @@ def _mark_near(collider: Record, gap: float, scratch: Floats) -> None:
 
 @equation
 def _list_and_press(
-    tuft: Array,
-    i: int,
-    plane: BladePlane,
-    nearby: NearbyColliders,
-    gap: float,
-    side: float,
-    dt: float,
-) -> int:
+    tuft: Array, i: int, nearby: NearbyColliders, gap: float, side: float, dt: float
+) -> CollidingBlade:
     """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
+    colliders, geometry, rows, listed, blade_list = nearby
+    plane = plane_of(tuft, i)
     count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
-    for nth in range(nearby.listed):
-        row = nearby.rows[nth]
-        collider = nearby.colliders[index(row)]
+    for nth in range(listed):
+        collider = colliders[index(rows[nth])]
         if not may_touch(collider, plane.root - reach, plane.root + reach, gap):
             continue
         has_gap = gap > 0.0
         if collider.is_pusher:
             offset = plane.root - read_vec(collider.pose.position)
-            radius = collider.pose.scale.x + gap + UNTESTED_BASE * plane.segment
+            radius = collider.pose.scale.x + gap + avoidance.UNTESTED_BASE * plane.segment
             if length(offset) < radius:
                 nearest = offset + plane.up * clamp(-dot(offset, plane.up), 0.0, reach)
                 if 1.0 - length(nearest) / radius > depth:
                     depth, away = 1.0 - length(nearest) / radius, dot(offset, plane.tangent)
                 continue
         elif has_gap:  # what a blade stands on has none
-            base = UNTESTED_BASE * reach
-            has_gap = not blocks(nearby.geometry, collider, plane.root, plane.up, base, gap)
-        nearby.scratch[index(count)] = 2 * row + has_gap
+            base = avoidance.UNTESTED_BASE * reach
+            has_gap = not blocks(geometry, collider, plane.root, plane.up, base, gap)
+        blade_list[index(count)] = 2 * rows[nth] + has_gap
         count += 1
     if depth > 0.0:
-        press(tuft, i, side if side else -1.0 if away < 0.0 else 1.0, depth, dt)
+        avoidance.press(tuft, i, side if side else -1.0 if away < 0.0 else 1.0, depth, dt)
         put(tuft, t.CONTACT, i, 1.0)
-    return count
+    return CollidingBlade(tuft, i, plane, colliders, geometry, blade_list, count, gap)
 
 
 @routine
 def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt: float) -> None:
     """Free one blade's segments from the root up, and note what it touches."""
-    plane, side, was_free = plane_of(tuft, i), get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
+    side, was_free = get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
     put(tuft, t.CONTACT, i, 0.0)
     put(tuft, t.SIDE, i, 0.0)
-    count = _list_and_press(tuft, i, plane, nearby, material.gap, side, dt)
-    blade = CollidingBlade(
-        tuft, i, plane, nearby.colliders, nearby.geometry, nearby.scratch, count, material.gap
-    )
+    blade = _list_and_press(tuft, i, nearby, material.gap, side, dt)
     is_pressed = get(tuft, t.CONTACT, i) > 0.0
     may_grab = material.grab_cosine <= 1.0 and not is_pressed
     lowest, tested, is_under, unblocked = 0, 0, False, read_angles(tuft, i, t.ANGLE)
     while tested < SEGMENTS:
         is_pinned = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and bend_to_pin(blade)
         last = SEGMENTS - 2 if is_pinned else SEGMENTS - 1
-        segment, row = first_blocked(blade, SegmentRange(0, last), 0.0, SegmentRange(tested, last))
+        whole, untested = SegmentRange(0, last), SegmentRange(tested, last)
+        segment, row = avoidance.first_blocked(blade, whole, 0.0, untested)
         if is_pinned and segment == NONE:
             put(tuft, t.CONTACT, i, f32(SEGMENTS))
             return
@@ -143,7 +126,7 @@ def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt:
             was_free = False
             continue
         put(tuft, t.CONTACT, i, f32(segment + 1))
-        if not avoid(blade, segment, row, lowest, side, material.halving_steps, dt):
+        if not avoidance.avoid(blade, segment, row, lowest, side, material.halving_steps, dt):
             is_under = get(tuft, t.UNDER, i) > 0.0 and get(tuft, t.SIDE, i) != 0.0
             if is_under:
                 break
@@ -151,7 +134,7 @@ def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt:
         tested = segment + 1
     put(tuft, t.UNDER, i, f32(is_under))
     if tested or is_under:
-        revert_unless_closer(blade, unblocked, lowest)
+        avoidance.revert_unless_closer(blade, unblocked, lowest)
     if is_pressed:
         put(tuft, t.UNDER, i, 1.0)
 

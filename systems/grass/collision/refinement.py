@@ -40,9 +40,8 @@ def _corner_normals(elements: Array) -> Array:
     else:
         angles = np.arccos((ahead * behind).sum(axis=2, keepdims=True).clip(-1, 1))
         normals = unit_vectors(np.cross(ahead, behind)) * angles
-    _, vertex, uses = np.unique(
-        elements.reshape(-1, 3), axis=0, return_inverse=True, return_counts=True
-    )
+    corners = elements.reshape(-1, 3)
+    _, vertex, uses = np.unique(corners, axis=0, return_inverse=True, return_counts=True)
     vertex, sums = vertex.reshape(elements.shape[:2]), np.zeros((len(uses), 3))
     np.add.at(sums, vertex, normals)
     is_smooth = (uses > 1)[:, None] & (np.abs(sums).sum(axis=1, keepdims=True) > _FLAT)
@@ -52,6 +51,6 @@ def _corner_normals(elements: Array) -> Array:
 def _split(corners: Array, middles: Array, chosen: Array) -> Array:
     """Split the `chosen` elements. `middles[:, n]` lies between corner n and the next."""
     points = np.concatenate([corners, middles], axis=1)[chosen]
-    is_flat = corners.shape[1] == 2
-    pieces = [(0, 2), (2, 1)] if is_flat else [(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]
+    is_2d = corners.shape[1] == 2
+    pieces = [(0, 2), (2, 1)] if is_2d else [(0, 3, 5), (3, 1, 4), (5, 4, 2), (3, 4, 5)]
     return np.concatenate([corners[~chosen], points[:, pieces].reshape(-1, *corners.shape[1:])])

@@ -52,11 +52,11 @@ class BladeLoad(NamedTuple):
 
 
 @equation
-def read_load(scratch: Floats, column: int, i: int) -> BladeLoad:
-    force_across, force_up = get(scratch, column, i), get(scratch, column + 1, i)
-    return BladeLoad(
-        force_across, force_up, get(scratch, column + 2, i), get(scratch, column + 3, i)
-    )
+def read_load(scratch: Floats, i: int, segment: int, stride: int) -> BladeLoad:
+    """The load on a segment of a blade. `stride` is what `gather_loads` returned."""
+    column = LOAD + segment * stride
+    first = get_vec(scratch, column, i)
+    return BladeLoad(first.x, first.y, first.z, get(scratch, column + 3, i))
 
 
 @equation
@@ -132,8 +132,7 @@ def winds_key(winds: WindInputs, row: Record, patch: Record, tick: int) -> int:
     for nth in range(len(winds.global_winds)):
         wind = winds.global_winds[nth]
         if _blows_on(winds, wind, row):
-            site = _site(winds, wind)
-            key = _wind_key(key, site, wind, patch, tick)
+            key = _wind_key(key, _site(winds, wind), wind, patch, tick)
     for nth in range(len(winds.local_winds)):
         local = winds.local_winds[nth]
         site = _site(winds, local)
@@ -187,18 +186,16 @@ def gather_loads(
     for i in range(BLADES):
         wind = air + _wind_at(scratch, tuft, i, clock, amount)
         put(scratch, MAX_LOAD, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
-    if not (patch.motion or patch.forces or patch.velocities):
+    if not (patch.motion or patch.force or patch.velocity):
         return 0
     for i in range(row.count):
         inertia = get_vec(tuft, t.ROOT_ACCELERATION, i) * (material.mass * _INERTIA)
         wind = air + _wind_at(scratch, tuft, i, clock, amount) - get_vec(tuft, t.ROOT_VELOCITY, i)
         for segment in range(SEGMENTS):
             place = i64(get(tuft, t.NUMBER, i)) * SEGMENTS + segment
-            own_force = read_vec(loads[index(patch.forces + place if patch.forces else 0)])
-            own_air = read_vec(loads[index(patch.velocities + place if patch.velocities else 0)])
-            column = LOAD + LOAD_WIDTH * segment
-            push = _write_load(
-                scratch, column, tuft, i, force + own_force - inertia, wind + own_air, viscosity
-            )
+            own_force = read_vec(loads[index(patch.force + place if patch.force else 0)])
+            own_air = read_vec(loads[index(patch.velocity + place if patch.velocity else 0)])
+            column, total = LOAD + LOAD_WIDTH * segment, force + own_force - inertia
+            push = _write_load(scratch, column, tuft, i, total, wind + own_air, viscosity)
             put(scratch, MAX_LOAD, i, maximum(get(scratch, MAX_LOAD, i), push))
     return LOAD_WIDTH

@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.systems.grass.blade import Angles
-from tuftfx.systems.grass.dynamics.loads import BladeLoad
+from tuftfx.systems.grass.blade import Angles, headings_of, read_angles, write_angles
+from tuftfx.systems.grass.dynamics.loads import MAX_LOAD, TORQUE, BladeLoad, read_load
 from tuftfx.systems.grass.storage import tufts as t
-from tuftfx.systems.grass.storage.tufts import get, put
+from tuftfx.systems.grass.storage.tufts import BLADES, get, put
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import floor
-from tuftfx.systems.kernels.types import Array, Record, f32
+from tuftfx.systems.kernels.primitives import copy_record, floor
+from tuftfx.systems.kernels.types import Array, Floats, Record, f32
 from tuftfx.systems.math.vectors import DEGREES_PER_RADIAN, clamp
 
 ROOT_LIMIT, JOINT_LIMIT = f32(90), f32(180)
@@ -65,23 +65,19 @@ def _turn_joint(
 
 
 @equation
-def torques_on(
-    tuft: Array, i: int, viscosity: float, a: BladeLoad, b: BladeLoad, c: BladeLoad, d: BladeLoad
-) -> Angles:
+def _torques(tuft: Array, i: int, viscosity: float, scratch: Floats, stride: int) -> Angles:
     """The torque at each joint, from the loads on the segments from the root up.
 
     Each is divided by the sum of its lever arms, as if the blade tapered to suit them. So a force
     of one length a second squared across it turns each joint by 1 / tension radians.
     """
-    first = get(tuft, t.ANGLE, i)
-    second = first + get(tuft, t.ANGLE + 1, i)
-    third = second + get(tuft, t.ANGLE + 2, i)
-    tip = _add_segment(JointLoad(-0.0, -0.0, -0.0), third + get(tuft, t.ANGLE + 3, i), d, viscosity)
-    upper = _add_segment(tip, third, c, viscosity)
-    lower = _add_segment(upper, second, b, viscosity)
-    root = _add_segment(lower, first, a, viscosity).torque * (DEGREES_PER_RADIAN / 10.0)
+    headings, unloaded = headings_of(tuft, i), JointLoad(-0.0, -0.0, -0.0)
+    tip = _add_segment(unloaded, headings.d, read_load(scratch, i, 3, stride), viscosity)
+    upper = _add_segment(tip, headings.c, read_load(scratch, i, 2, stride), viscosity)
+    lower = _add_segment(upper, headings.b, read_load(scratch, i, 1, stride), viscosity)
+    root = _add_segment(lower, headings.a, read_load(scratch, i, 0, stride), viscosity)
     return Angles(
-        root,
+        root.torque * (DEGREES_PER_RADIAN / 10.0),
         lower.torque * (DEGREES_PER_RADIAN / 6.0),
         upper.torque * (DEGREES_PER_RADIAN / 3.0),
         tip.torque * DEGREES_PER_RADIAN,
@@ -89,10 +85,9 @@ def torques_on(
 
 
 @equation
-def swing(
-    tuft: Array, i: int, material: Record, torques: Angles, max_load: float, dt: float
-) -> None:
-    """Step one blade's joints. `max_load` bounds how fast the torques change as it turns."""
+def _swing(tuft: Array, i: int, material: Record, scratch: Floats, dt: float) -> None:
+    """Step one blade's joints. Its MAX_LOAD bounds how fast the torques change as it turns."""
+    torques, max_load = read_angles(scratch, i, TORQUE), get(scratch, MAX_LOAD, i)
     stiffness = material.tension + material.restoration + f32(SEGMENTS) * max_load
     compliance = 1.0 / (material.mass + dt * (material.drag + dt * stiffness))
     lean = _turn_joint(tuft, i, 0, material, -get(tuft, t.TILT, i), torques.a, compliance, dt)
@@ -102,18 +97,26 @@ def swing(
 
 
 @equation
+def swing_tuft(tuft: Array, shared: Record, scratch: Floats, stride: int, dt: float) -> None:
+    """Step a tuft's joints under the loads in the scratch block. `shared` is a MATERIAL row."""
+    material = copy_record(shared)
+    for i in range(BLADES):
+        write_angles(scratch, i, TORQUE, _torques(tuft, i, material.viscosity, scratch, stride))
+    for i in range(BLADES):  # in one loop, the chain is too long for the processor to overlap
+        _swing(tuft, i, material, scratch, dt)
+
+
+@equation
 def buckle(
-    plastic: float,
-    bend: float,
-    break_angle: float,
-    elastic_angle: float,
-    recovered: float,
-    pop_angle: float,
+    plastic: float, bend: float, break_angle: float, elastic: float, recovered: float, pop: float
 ) -> float:
-    """A joint's new plastic angle, given its `bend` and the degrees `recovered` in this step."""
+    """A joint's new plastic angle, given its `bend` and the degrees `recovered` in this step.
+
+    `break_angle`, `elastic` and `pop` are its patch's break, elastic and pop angles.
+    """
     left = abs(plastic) - recovered
-    left = left if left > pop_angle + 1e-3 else 0.0  # 30 less 300 / 60 must count as 25
-    yielded = abs(bend) - elastic_angle if abs(bend) > break_angle else 0.0
+    left = left if left > pop + 1e-3 else 0.0  # 30 less 300 / 60 must count as 25
+    yielded = abs(bend) - elastic if abs(bend) > break_angle else 0.0
     if yielded > left:
         return yielded if bend > 0.0 else -yielded
     return left if plastic > 0.0 else -left

@@ -1,4 +1,4 @@
-"""Draws each blade's size, resting shape and colours from its patch's fields."""
+"""Samples each blade's size, resting shape and colours from its patch's fields."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -31,52 +31,53 @@ _WIDTH_TO_HEIGHT, _CRISP_WIDTH_TO_HEIGHT = 1 / 11, 1 / 5
 _NATURAL_LEAN, _NATURAL_CURL = Vary(0, 12), Vary(0, 40)
 
 
-def draw_blade_attributes(
+def sample_blade_attributes(
     fields: dict[str, Any], key: int, ids: Array, first_id: int
 ) -> dict[int, Array]:
-    """The values of the blades `ids`, by their first column. A blade always draws the same ones.
+    """The values of the blades `ids`, by their first column. A blade always gets the same ones.
 
     Row 0 of an array among the `fields` is for the blade with `first_id`.
     """
     patch, scattered = SimpleNamespace(**fields), fields["density"] is not None
 
-    def drawn(name: str, default: Any, use: str | None = None) -> Array:
+    def sampled(name: str, default: Any, use: str | None = None) -> Array:
         value = getattr(patch, name)
         if isinstance(value, np.ndarray):  # blades that were planted later go round it again
             return np.asarray(value[(ids - first_id) % len(value)], np.float64)
-        return _draw(default if value is None else value, key, ids, use or name)
+        return _sample(default if value is None else value, key, ids, use or name)
 
     sizes = np.array([image.pixels.shape[:2] for image in patch.textures] or [(1, 1)])
-    tall, wide = sizes[(chances(key, ids, "image") * len(sizes)).astype(int)].T[..., None]
-    height = (tall if patch.height is None else drawn("height", None)).clip(1e-6, 1e9)
+    images = (chances(key, ids, "image") * len(sizes)).astype(int)
+    image_height, image_width = sizes[images].T[..., None]
+    height = (image_height if patch.height is None else sampled("height", None)).clip(1e-6, 1e9)
     slimness = _CRISP_WIDTH_TO_HEIGHT if patch.crisp else _WIDTH_TO_HEIGHT
-    usual_width = height * (wide / tall if patch.textures else slimness)
+    usual_width = height * (image_width / image_height if patch.textures else slimness)
     natural = scattered and not patch.textures
-    lean = drawn("lean", _NATURAL_LEAN if scattered else 0)
-    curl = drawn("curl", _NATURAL_CURL if natural else 0) / (SEGMENTS - 1)
-    color = drawn("color", _WHITE if patch.textures else _GREENS)
+    lean = sampled("lean", _NATURAL_LEAN if scattered else 0)
+    curl = sampled("curl", _NATURAL_CURL if natural else 0) / (SEGMENTS - 1)
+    color = sampled("color", _WHITE if patch.textures else _GREENS)
     shaded = color if patch.textures else color * _ROOT_SHADE
-    root_color = shaded if patch.root_color is None else drawn("root_color", None, "color")
+    root_color = shaded if patch.root_color is None else sampled("root_color", None, "color")
     return {
         t.HEIGHT: height,
-        t.WIDTH: usual_width if patch.width is None else drawn("width", None).clip(1e-6, 1e9),
+        t.WIDTH: usual_width if patch.width is None else sampled("width", None).clip(1e-6, 1e9),
         t.REST: np.hstack([lean, *[curl] * (SEGMENTS - 1)]) + patch.rest_angles,
         t.COLOR: _packed(color),
         t.ROOT_COLOR: _packed(root_color),
     }
 
 
-def _draw(value: Any, key: int, ids: Array, use: str) -> Array:
+def _sample(value: Any, key: int, ids: Array, use: str) -> Array:
     """A row for each blade: one number, or four channels."""
-    drawn, chance = distribution_of(value, np.asarray), chances(key, ids, use)[:, None]
-    if isinstance(drawn, WeightedOptions):
-        ends = np.cumsum(drawn.weights)
+    variation, chance = distribution_of(value, np.asarray), chances(key, ids, use)[:, None]
+    if isinstance(variation, WeightedOptions):
+        ends = np.cumsum(variation.weights)
         picks = np.searchsorted(ends, chance[:, 0] * ends[-1], "right")
-        return np.asarray(np.array(drawn.options, np.float64).reshape(len(ends), -1)[picks])
-    if drawn.is_centered:
-        channels = range(drawn.origin.size)
+        return np.asarray(np.array(variation.options, np.float64).reshape(len(ends), -1)[picks])
+    if variation.is_centered:
+        channels = range(variation.origin.size)
         chance = 2 * np.column_stack([chances(key, ids, f"{use} {nth}") for nth in channels]) - 1
-    return np.asarray(drawn.origin + chance * drawn.extent)
+    return np.asarray(variation.origin + chance * variation.extent)
 
 
 def _packed(colors: Array) -> Array:

@@ -1,7 +1,5 @@
 """Chooses where a patch's blades stand, and which way each one grows and bends."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from tuftfx.components.base.checks import VectorLike
@@ -10,12 +8,7 @@ from tuftfx.components.base.outlines import padded
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin
-from tuftfx.systems.grass.planting.binding import (
-    corners_of,
-    frames_at,
-    nearest_bindings,
-    scattered_bindings,
-)
+from tuftfx.systems.grass.planting import binding
 from tuftfx.systems.grass.planting.scatter import chances, scatter
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.kernels.types import Array
@@ -24,23 +17,20 @@ from tuftfx.systems.math.vectors import unit_vectors
 _NATURAL_TWIST = 70
 
 
-class BladeLayout(NamedTuple):
-    """New blades: their roots in the patch's frame, and their values by first column."""
+def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> dict[int, Array]:
+    """Lay out one blade for each of `ids`, which with `key` seed its random values.
 
-    roots: Array
-    columns: dict[int, Array]
-
-
-def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> BladeLayout:
-    """Lay out one blade for each of `ids`, which with `key` seed its random values."""
+    Returns their values by first column. ROOT is in the patch's frame, until they are placed.
+    """
     roots, normals, bindings = _roots_of(patch, key + int(ids[:1].sum()), len(ids), dims)
     origins, axes = np.zeros_like(roots), np.eye(3)
     if patch.skin and bindings is not None:
-        origins, axes = frames_at(patch.skin, bindings)
+        origins, axes = binding.frames_at(patch.skin, bindings)
         normals = axes[:, 2] if dims == 3 else _outward_in_2d(patch.skin, axes)
-    up = unit_vectors(normals, (0, -1 if dims == 2 else 1, 0))
+    world_up = (0, -1 if dims == 2 else 1, 0)
+    up = unit_vectors(normals, world_up)
     if not isinstance(patch.up, str) and (patch.up is not None or not patch.skin):
-        up = 0 * roots + directions((0, -1 if dims == 2 else 1) if patch.up is None else patch.up)
+        up = 0 * roots + directions(world_up if patch.up is None else patch.up)
     tangent = _tangents(patch.tangent, up, chances(key, ids, "tangent"), dims)
     twist = (2 * chances(key, ids, "twist") - 1) * _NATURAL_TWIST * (dims == 3)
     if patch.facing is not None:
@@ -49,9 +39,9 @@ def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> BladeLayout:
         twist = np.degrees(np.arctan2(across, ahead))
     local = {t.LOCAL_ROOT: roots - origins, t.LOCAL_UP: up, t.LOCAL_TANGENT: tangent}
     columns = {column: (axes @ v[..., None])[..., 0] for column, v in local.items()}
-    columns |= {t.UNDEFORMED_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
+    columns |= {t.ROOT: roots, t.UNDEFORMED_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
     columns |= {t.RANDOM: chances(key, ids, "chance"), t.IMAGE_RANDOM: chances(key, ids, "image")}
-    return BladeLayout(roots, columns | ({} if bindings is None else {t.BINDING: bindings}))
+    return columns if bindings is None else columns | {t.BINDING: bindings}
 
 
 def _roots_of(
@@ -61,14 +51,14 @@ def _roots_of(
     skin = patch.skin
     bindings = skin.bindings if skin else None
     if skin and patch.roots is None:
-        bindings = scattered_bindings(skin, count, key) if bindings is None else bindings
-        return frames_at(skin, bindings)[0], np.zeros((count, 3)), bindings
+        bindings = binding.scattered_bindings(skin, count, key) if bindings is None else bindings
+        return binding.frames_at(skin, bindings)[0], np.zeros((count, 3)), bindings
     if isinstance(patch.roots, Shape):
         roots, normals = scatter(patch.roots, count, key, dims)
     else:
         roots, normals = padded(patch.roots), np.zeros((count, 3))
     if skin and bindings is None:
-        bindings = nearest_bindings(skin, roots)
+        bindings = binding.nearest_bindings(skin, roots)
     return roots, normals, bindings
 
 
@@ -76,7 +66,7 @@ def _outward_in_2d(skin: Skin, axes: Array) -> Array:
     """An outline's normals face away from what it encloses. A filled mesh has none."""
     if skin.faces is not None and skin.faces.shape[1] == 3:
         return np.zeros_like(axes[:, 0])
-    a, b, _ = (corners_of(skin) - padded(skin.vertices).mean(axis=0)).transpose(1, 0, 2)
+    a, b, _ = (binding.corners_of(skin) - padded(skin.vertices).mean(axis=0)).transpose(1, 0, 2)
     return np.asarray(axes[:, 1] * (1 if np.cross(a, b)[:, 2].sum() < 0 else -1))
 
 

@@ -13,7 +13,7 @@ from tuftfx.components.base.outlines import padded
 from tuftfx.components.grass import LOADS, GrassPatch, blade_count, check_loads, layout_inputs
 from tuftfx.components.skin import skin_triangles
 from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, ROOT_LIMIT
-from tuftfx.systems.grass.planting.blade_attributes import COLUMNS_OF, draw_blade_attributes
+from tuftfx.systems.grass.planting.blade_attributes import COLUMNS_OF, sample_blade_attributes
 from tuftfx.systems.grass.planting.layout import lay_out
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PATCH, material_of
@@ -23,7 +23,6 @@ from tuftfx.systems.math.vectors import VEC, axes_of
 from tuftfx.systems.storage.heap import Heap, new_revision
 from tuftfx.systems.storage.state import State
 
-_LOAD_FIELDS = {"force": "forces", "velocity": "velocities"}
 _LIMITS = np.array([ROOT_LIMIT, *[JOINT_LIMIT] * (SEGMENTS - 1)])
 _SPARE_TUFTS = 8
 
@@ -138,11 +137,10 @@ class PatchInstance(State):
         if kept and len(ids):
             self._plantings.append(_Planting(self._next_id, self._next_id + len(ids), kept))
         pose = attributes[t.REST].clip(-_LIMITS, _LIMITS)
-        slots = tufts.add(self.number, layout.roots)
-        columns = layout.columns | attributes | {t.ANGLE: pose, t.OLD_ANGLE: pose}
+        slots = tufts.add(self.number, layout[t.ROOT])
+        columns = layout | attributes | {t.ANGLE: pose, t.OLD_ANGLE: pose}
         for column, values in columns.items():
             tufts.write(slots, column, values)
-        tufts.write(slots, t.ROOT, layout.roots)
         self._next_id += len(ids)
         self._reindex(np.arange(len(self.slots) + len(ids)), slots, ids)
 
@@ -160,8 +158,8 @@ class PatchInstance(State):
         """Free all that it has in the storage."""
         storage, row = self._storage, self.row
         storage.tufts.remove(self.slots, np.ones(len(self.slots), bool))
-        for field in _LOAD_FIELDS.values():
-            storage.loads.free(row[field])
+        for name in LOADS:
+            storage.loads.free(row[name])
         storage.vertices.free(row["first_vertex"])
         storage.corners.free(row["first_corner"])
         storage.patches.free(self.number)
@@ -172,8 +170,8 @@ class PatchInstance(State):
         `numbers` has the number that each blade, old or new, had until now.
         """
         tufts, known = self._storage.tufts, len(numbers) - len(new_slots)
-        for name, field in _LOAD_FIELDS.items():
-            if first := self.row[field]:
+        for name in LOADS:
+            if first := self.row[name]:
                 given = axes_of(self._storage.loads.rows)[first:]
                 loads = np.zeros((len(numbers), SEGMENTS, 3), np.float32)
                 loads[:known] = given[numbers[:known, None] * SEGMENTS + np.arange(SEGMENTS)]
@@ -209,7 +207,7 @@ class PatchInstance(State):
                 self._storage.tufts.write(self.slots[part], column, attributes[column])
 
     def _attributes(self, own: dict[str, Any], ids: Array, first_id: int) -> dict[int, Array]:
-        attributes = draw_blade_attributes(self.fields | own, self._key, ids, first_id)
+        attributes = sample_blade_attributes(self.fields | own, self._key, ids, first_id)
         self.widest = max(self.widest, float(attributes[t.WIDTH].max(initial=0)))
         self.revision = new_revision()
         return attributes
@@ -221,7 +219,7 @@ class PatchInstance(State):
             self._assigned_vertices, self._target_vertices = shape, padded(shape).astype(np.float32)
 
     def _has_rows(self, name: str) -> bool:
-        return isinstance(self.fields[name], np.ndarray) or bool(self.row[_LOAD_FIELDS[name]])
+        return isinstance(self.fields[name], np.ndarray) or bool(self.row[name])
 
     def _store_load(self, name: str, given: object) -> None:
         """Store a load by segment. A force acts at the top of each, and air along all of it."""
@@ -236,6 +234,6 @@ class PatchInstance(State):
         self._store_rows(name, tops if name == "force" else (tops + loads[:, :-1]) / 2)
 
     def _store_rows(self, name: str, loads: Array) -> None:
-        heap, field = self._storage.loads, _LOAD_FIELDS[name]
-        heap.free(self.row[field])
-        self.row[field] = heap.store(np.ascontiguousarray(loads, np.float32).reshape(-1).view(VEC))
+        heap = self._storage.loads
+        heap.free(self.row[name])
+        self.row[name] = heap.store(np.ascontiguousarray(loads, np.float32).reshape(-1).view(VEC))

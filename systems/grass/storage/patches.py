@@ -22,7 +22,7 @@ MATERIAL = record_type(
 )  # fmt: skip
 PATCH = record_type(
     material=MATERIAL, track="i4", revision="i4",
-    forces="i4", velocities="i4",  # where its runs of vectors start, or 0
+    force="i4", velocity="i4",  # where the loads given for each segment start, or 0
     first_vertex="i4", first_corner="i4",  # of its skin, or 0
     placed=POSE, deforming="?",  # the pose that its blades are at, and whether its skin is moving
     jumped="?",  # whether the latest placement teleports it
@@ -38,15 +38,15 @@ _HEAD_ON_DEGREES = 30
 
 def material_of(patch: GrassPatch) -> tuple[object, ...]:
     """A patch's MATERIAL row: how its blades respond, and the loads that all of them feel."""
+    grab_cosine = math.cos(math.radians(_HEAD_ON_DEGREES * (1 + patch.grab_bias)))
     return (
         *(getattr(patch, name) for name in _COPIED_FIELDS),
         _UNBREAKABLE if patch.break_angle is None else patch.break_angle,
         patch.halving_steps,
         patch.refinement,
-        math.cos(math.radians(_HEAD_ON_DEGREES * (1 + patch.grab_bias)))
-        if patch.grabbing
-        else _NO_GRABBING,
-        *(_uniform(load) for load in (patch.force, patch.velocity)),
+        grab_cosine if patch.grabbing else _NO_GRABBING,
+        _uniform(patch.force),
+        _uniform(patch.velocity),
     )
 
 

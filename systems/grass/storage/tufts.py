@@ -33,7 +33,7 @@ ANGLE, OLD_ANGLE, RATE, REST, PLASTIC = map(_column, [SEGMENTS] * 5)
 ROOT, UP, TANGENT = map(_column, [3] * 3)
 LENGTH, GROWN = _column(), _column()
 TILT = _column()  # degrees from up to where up would be if the skin were not deformed
-RANDOM = _column()  # random, for its flutter and its layer
+RANDOM = _column()  # from 0 to 1, for its flutter and its layer
 HOT_COLUMNS = _starts[-1]  # those that every step reads
 OLD_ROOT, OLD_UP, OLD_TANGENT, ROOT_VELOCITY, ROOT_ACCELERATION = map(_column, [3] * 5)
 HAS_VELOCITY = _column()  # 0 while it is new on a moving patch, and its velocity is not yet known
@@ -45,7 +45,7 @@ SIDE = _column()  # the sign of the push
 UNDER = _column()  # whether it lies under a collider, and so has to slip out
 PINNED_TO, PIN, PIN_NORMAL = map(_column, [1, 3, 3])  # a collider's tag, and its local frame
 WIDTH, TWIST, COLOR, ROOT_COLOR = map(_column, [1] * 4)
-IMAGE_RANDOM = _column()  # random, for its image
+IMAGE_RANDOM = _column()  # from 0 to 1, to choose its image
 NUMBER = _column()  # its place in the order that users see
 COLUMNS = _starts[-1]
 SIZE = COLUMNS * BLADES
@@ -144,7 +144,7 @@ class Tufts(State):
         groups, slots = list(compact_groups(points, BLADES)), np.zeros(len(points), np.int64)
         free = np.flatnonzero(self.rows["count"] == 0).tolist()
         numbers = [*free, *range(len(self.rows), len(self.rows) + len(groups))][: len(groups)]
-        used = max([len(self.rows), *(number + 1 for number in numbers[-1:])])
+        used = max(len(self.rows), max(numbers, default=-1) + 1)
         self._all_rows = grown_to(self._all_rows, used)
         self.blades = grown_to(self.blades, used * SIZE)
         self.rows = self._all_rows[:used]
