@@ -1,10 +1,13 @@
 """Lays out a saved TOML file: what is a section, what is inline, and where long arrays wrap.
 
-tomlkit quotes and spells each key and scalar. Its arrays and tables are not used: they do not wrap,
-and are slow to build for many numbers. It is imported late, so that only saving waits.
+tomlkit writes the keys and values. Functions import it, so that only saving waits for the import.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tomlkit.items import Item
 
 _WIDTH = 100
 
@@ -15,35 +18,43 @@ def dumps(data: Mapping[str, object]) -> str:
     A table at the top is a section, and so is each table in a list, or in a table of nothing but
     tables. Deeper ones are inline or, if they are too long for a line, have dotted keys.
     """
+    import tomlkit
+
+    def section(brackets: str, table: Mapping[str, object], *keys: str) -> str:
+        return brackets.format(tomlkit.key(keys).as_string()) + "\n" + "".join(_entries(table))
+
     sections, top = [], {}
     for key, value in data.items():
         if isinstance(value, Mapping) and _all_tables(value.values()):
-            sections += [f"[{_key(key, name)}]\n{_entries(each)}" for name, each in value.items()]
+            sections += [section("[{}]", table, key, name) for name, table in value.items()]
         elif isinstance(value, Mapping):
-            sections.append(f"[{_key(key)}]\n{_entries(value)}")
+            sections.append(section("[{}]", value, key))
         elif isinstance(value, list) and _all_tables(value):
-            sections += [f"[[{_key(key)}]]\n{_entries(each)}" for each in value]
+            sections += [section("[[{}]]", table, key) for table in value]
         else:
             top[key] = value
-    return "\n".join(filter(None, [_entries(top), *sections]))
+    return "\n".join(filter(None, ["".join(_entries(top)), *sections]))
 
 
 def _all_tables(values: Collection[object]) -> bool:
     return len(values) > 0 and all(isinstance(value, Mapping) for value in values)
 
 
-def _entries(table: Mapping[str, object], *outer_keys: str) -> str:
-    """The lines of a table's `key = value` pairs."""
-    text = ""
+def _entries(table: Mapping[str, object], *outer_keys: str) -> Iterator[str]:
+    """The text of each `key = value`, with its line end.
+
+    Each is a document of its own: within one, tomlkit copies a table for every dotted key of it.
+    """
+    import tomlkit
+
     for name, value in table.items():
-        key = _key(*outer_keys, name)
-        if not value or not isinstance(value, dict | list | tuple) or _fits(key, value):
-            text += f"{key} = {_inline(value)}\n"
+        key = tomlkit.key([*outer_keys, name])
+        if not value or not isinstance(value, dict | list | tuple) or _fits(key.as_string(), value):
+            yield tomlkit.document().add(key, _inline(value)).as_string()
         elif isinstance(value, dict):
-            text += _entries(value, *outer_keys, name)
+            yield from _entries(value, *outer_keys, name)
         else:
-            text += f"{key} = [\n{_wrapped(value)}\n]\n"
-    return text
+            yield tomlkit.document().add(key, _wrapped(value)).as_string()
 
 
 def _fits(key: str, value: object) -> bool:
@@ -51,7 +62,7 @@ def _fits(key: str, value: object) -> bool:
     has_tile_map = any(map(_is_tile_map, value.values() if isinstance(value, dict) else [value]))
     if has_tile_map or len(repr(value)) > 4 * _WIDTH:
         return False
-    return len(f"{key} = {_inline(value)}") <= _WIDTH
+    return len(f"{key} = {_inline(value).as_string()}") <= _WIDTH
 
 
 def _is_tile_map(value: object) -> bool:
@@ -61,31 +72,36 @@ def _is_tile_map(value: object) -> bool:
     return all(isinstance(row, str) and not row.strip("#.") for row in value)
 
 
-def _wrapped(values: Sequence[object]) -> str:
-    """The lines of a long array, each with as many items as fit, or with one row of a tile map."""
-    lines: list[str] = []
-    width = 0 if _is_tile_map(values) else _WIDTH
-    for item in map(_inline, values):
-        if lines and len(longer := f"{lines[-1]} {item},") <= width:
-            lines[-1] = longer
-        else:
-            lines.append(f"  {item},")
-    return "\n".join(lines)
-
-
-def _key(*parts: str) -> str:
-    import tomlkit
-
-    return tomlkit.key(parts).as_string()
-
-
-def _inline(value: object) -> str:
+def _inline(value: object) -> "Item":
+    """A value on one line. tomlkit's own conversion would make sections of its tables."""
     import tomlkit
 
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_inline, value))}]"
+        comma = tomlkit.ws(", ")
+        parts = [part for each in value for part in (comma, _inline(each))]
+        return tomlkit.items.Array(parts[1:], tomlkit.items.Trivia())
     if isinstance(value, dict):
-        pairs = ", ".join(f"{_key(key)} = {_inline(each)}" for key, each in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    item: tomlkit.items.Item = tomlkit.item(value)
-    return item.as_string()
+        padding = tomlkit.ws(" " if value else "")
+        table = tomlkit.inline_table().add(padding)
+        for key, each in value.items():
+            table.add(key, _inline(each))
+        return table.add(padding)
+    item: Item = tomlkit.item(value)
+    return item
+
+
+def _wrapped(values: Sequence[object]) -> "Item":
+    """An array over several lines, each with as many items as fit, or one row of a tile map.
+
+    It is made in one call, because `Array.add_line` indexes the whole array again each time.
+    """
+    import tomlkit
+
+    parts: list[Item] = []
+    width, column = 0 if _is_tile_map(values) else _WIDTH, _WIDTH
+    for item in map(_inline, values):
+        length = len(item.as_string()) + 2
+        fits = column + length <= width
+        parts += [tomlkit.ws(", " if fits else ",\n  " if parts else "\n  "), item]
+        column = length + (column if fits else 1)
+    return tomlkit.items.Array([*parts, tomlkit.ws(",\n")], tomlkit.items.Trivia())
