@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from tuftfx.components.base.data import Component
-from tuftfx.components.effect import Effect
 from tuftfx.compute import unsupported
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
@@ -40,6 +39,7 @@ class GLBackend:
         systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
         self._device_systems = sim.systems[DeviceSprings], sim.systems[DeviceGrass]
         self._particle_pass = ParticlePass(pool)
+        self._hits = self._particle_pass.hits
         self._builder = DeviceBatchBuilder(pool, *self._device_systems)
         self.systems: Sequence[NamedSystem] = list(map(self._particle_pass.wrap, systems))
 
@@ -53,14 +53,13 @@ class GLBackend:
     def validate_component(self, component: Component) -> None:
         unsupported.validate(self._particle_pass, component)
 
-    def validate_effect(self, effect: Effect) -> None:
-        unsupported.validate_effect(effect)
+    validate_effect = staticmethod(unsupported.validate_effect)
 
     def download(self) -> None:
         sim = self.sim
         with self.scope():
             self._particle_pass.flush()
-            self._particle_pass.hits.fetch()
+            self._hits.fetch()
             self.device_pool.download()
             for system in self._device_systems:
                 system.download()
@@ -70,25 +69,31 @@ class GLBackend:
 
     def download_hits(self) -> None:
         with self.scope():
-            self._particle_pass.hits.fetch()
-        if self._particle_pass.hits.overflowed:
+            self._hits.fetch()
+        if self._hits.overflowed:
             raise RuntimeError(
                 f'hits: backend="gl" keeps {MAX_HITS:,} from one call, and the last made more'
             )
 
     def count_offloaded(self) -> int:
-        self._particle_pass.count_deaths()
+        """This waits for the GPU, if it may have killed any early."""
+        if self.device_pool.needs_recount:
+            with self.scope():
+                self._particle_pass.flush()
+                self.device_pool.recount()
         return self.device_pool.alive
 
     def build_on_device(
         self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool,
         step_fraction: float,
     ) -> BatchBuilder | None:  # fmt: skip
-        """For a renderer in another context, the world first moves there if it can."""
-        if not self.device_pool.device.is_current() and contexts.version() >= (4, 3):
+        """Build on the GPU. A world in another context first moves to this one, if it can."""
+        if not self.device_pool.device.is_current():
+            if contexts.version() < (4, 3):
+                return None
             self.download()
             self._move_to(Device.current())
-        if not self.device_pool.device.is_current() or self.sim.is_stepping or self.sim.is_edited:
+        if self.sim.is_stepping or self.sim.is_edited:
             return None
         with self.scope():
             self.device_pool.upload()
@@ -111,11 +116,10 @@ class GLBackend:
         if self.device_pool.device.is_available():
             with self.scope():  # leaving it deletes the buffers
                 pass
+        del self._builder  # `sim` refers to us, and a renderer keeps a texture while an atlas lives
 
     def _move_to(self, device: Device) -> None:
         """Drop all that is on the GPU, and use `device` from now on."""
-        for holder in (self.device_pool, self._particle_pass.hits, self._builder):
+        for holder in (self.device_pool, self._hits, self._builder, *self._device_systems):
             holder.forget()
-        for system in self._device_systems:
-            system.forget()
         self.device_pool.device = device

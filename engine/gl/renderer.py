@@ -1,10 +1,8 @@
 """Draws a world's batches with OpenGL, into whichever context is current."""
 
 import weakref
-from collections import deque
-from dataclasses import dataclass
+from collections import defaultdict, deque
 
-import numpy as np
 from OpenGL import GL
 
 from tuftfx.components.base import checks
@@ -13,15 +11,14 @@ from tuftfx.components.looks import BLEND_FACTORS
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike, MatrixCamera
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import QUAD, QUADS, VERTEX, VERTICES
+from tuftfx.render.geometry.batches import QUADS, VERTICES
 from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts, state
-from tuftfx.render.opengl.pipeline import DrawPipeline
+from tuftfx.render.opengl.pipeline import DrawPipeline, upload_array
 from tuftfx.world.internals import build_for_gl
 from tuftfx.world.world import World
 
 _FACTORS = list(BLEND_FACTORS.values())
-_QUAD_FLOATS = [("x", 2), ("ux", 4), ("depth", 2)]
 _MAX_CONTEXTS = 8  # nothing says when a context has gone, so the oldest is forgotten
 
 
@@ -69,18 +66,27 @@ class Renderer:
         return next((each for each in self._resources if each.context.is_current()), None)
 
 
-@dataclass
 class _AtlasTexture:
-    """One world's atlas in a context, as a buffer texture, and the revision that it holds."""
+    """One world's atlas in a context, as a buffer texture."""
 
-    atlas: weakref.ref[Atlas]
-    buffer: int
-    texture: int
-    revision: int = -1
+    def __init__(self) -> None:
+        self._buffer, self._texture = int(GL.glGenBuffers(1)), int(GL.glGenTextures(1))
+        self._revision = -1
+
+    def bind(self, atlas: Atlas) -> None:
+        """Bind the texture, and upload the atlas if it has changed."""
+        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
+        if self._revision != atlas.revision:
+            texels = atlas.texels.rows[: atlas.texels.used]
+            if len(texels) > state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE):
+                raise ValueError("texture: the textures in use are more than this GL driver holds")
+            upload_array(self._buffer, texels, GL.GL_STATIC_DRAW)
+            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA8, self._buffer)
+            self._revision = atlas.revision
 
     def delete(self) -> None:
-        GL.glDeleteTextures([self.texture])
-        GL.glDeleteBuffers(1, [self.buffer])
+        GL.glDeleteTextures([self._texture])
+        GL.glDeleteBuffers(1, [self._buffer])
 
 
 class _ContextResources:
@@ -88,24 +94,23 @@ class _ContextResources:
 
     def __init__(self) -> None:
         self.context, self._state_guard = contexts.ContextId(), state.StateGuard()
-        self._uploads: list[_AtlasTexture] = []
-        self._quads = [
-            DrawPipeline("quad.vert", QUAD, _QUAD_FLOATS, instanced=True, only_masks=only_masks)
-            for only_masks in (False, True)
-        ]
-        triangles = DrawPipeline("triangle.vert", VERTEX, [("x", 3), ("along", 3)], instanced=False)
-        self._pipelines = {QUADS: self._quads[0], VERTICES: triangles}
+        self._textures: dict[weakref.ref[Atlas], _AtlasTexture] = defaultdict(_AtlasTexture)
+        self._quads = DrawPipeline(QUADS), DrawPipeline(QUADS, only_masks=True)
+        self._pipelines = {QUADS: self._quads[0], VERTICES: DrawPipeline(VERTICES)}
 
     def draw(self, builder: BatchBuilder, size: tuple[int, int], depth_test: bool) -> None:
         sign = builder.depth_sign
         comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
         self._pipelines[QUADS] = self._quads[builder.has_only_masks]
         with self._state_guard.drawing(comparison if depth_test else None):
-            self._bind(builder.atlas)
-            for kind, rows in ((QUADS, builder.quads), (VERTICES, builder.vertices)):
-                self._pipelines[kind].set_uniforms(size, sign)
-                if builder.counts[kind]:
-                    self._pipelines[kind].upload(rows[: builder.counts[kind]])
+            for gone in [atlas for atlas in self._textures if atlas() is None]:  # of closed worlds
+                self._textures.pop(gone).delete()
+            self._textures[weakref.ref(builder.atlas)].bind(builder.atlas)
+            for kind, rows in ((QUADS, builder.writer.quads), (VERTICES, builder.writer.vertices)):
+                pipeline, count = self._pipelines[kind], builder.counts[kind]
+                pipeline.set_uniforms(size, sign)
+                if count:
+                    upload_array(pipeline.buffer, rows[:count], GL.GL_STREAM_DRAW)
             for device_draw in builder.device_draws:
                 device_draw(self._select)
             for kind, blend, first, count in builder.batches.tolist():
@@ -120,30 +125,9 @@ class _ContextResources:
     def delete(self) -> None:
         for pipeline in (*self._quads, self._pipelines[VERTICES]):
             pipeline.delete()
-        for upload in self._uploads:
-            upload.delete()
+        for texture in self._textures.values():
+            texture.delete()
         self.context.delete()
-
-    def _bind(self, atlas: Atlas) -> None:
-        """Bind an atlas's texture, uploading it if it changed. Those of closed worlds go."""
-        for upload in [upload for upload in self._uploads if upload.atlas() is None]:
-            self._uploads.remove(upload)
-            upload.delete()
-        found = next((upload for upload in self._uploads if upload.atlas() is atlas), None)
-        if found is None:
-            names = int(GL.glGenBuffers(1)), int(GL.glGenTextures(1))
-            self._uploads.append(found := _AtlasTexture(weakref.ref(atlas), *names))
-        GL.glBindTexture(GL.GL_TEXTURE_BUFFER, found.texture)
-        if found.revision != atlas.revision:
-            texels = atlas.texels.rows[: atlas.texels.used]
-            if len(texels) > state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE):
-                raise ValueError("texture: the textures in use are more than this GL driver holds")
-            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, found.buffer)
-            GL.glBufferData(
-                GL.GL_ARRAY_BUFFER, texels.nbytes, texels.view(np.uint8), GL.GL_STATIC_DRAW
-            )
-            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA8, found.buffer)
-            found.revision = atlas.revision
 
 
 def _require_context() -> None:

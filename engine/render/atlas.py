@@ -30,6 +30,9 @@ FRAME = record_type(
 Frames: TypeAlias = Annotated[Array, ArrayType(FRAME)]
 _FrameRow: TypeAlias = tuple[int, int, int, int, float, bool, float, float, float]
 
+SOLID = 1
+"""The frame that is plain white. Every atlas stores it first, and a `Heap` starts at row 1."""
+
 MAX_LEVEL_SIZE = 1024
 MAX_TEXELS = 2**28
 _LEVEL_SIZES = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, MAX_LEVEL_SIZE])
@@ -60,9 +63,8 @@ def _mip_levels(image: Array, axis: int) -> Array:
         edges = np.arange(size + 1) * (length / size)
         texel = np.minimum(edges.astype(int), length - 1)
         integral = sums[texel] + image[texel] * (edges - texel).astype(np.float32)[:, None, None]
-        levels.append(
-            image if size == length else np.diff(integral, axis=0) * np.float32(size / length)
-        )
+        scale = np.float32(size / length)
+        levels.append(image if size == length else np.diff(integral, axis=0) * scale)
     return np.moveaxis(np.concatenate(levels), 0, axis)
 
 
@@ -92,7 +94,6 @@ class Atlas:
         frames: A FRAME row for each. A frame's number is its index here.
         revision: Changes whenever texels do, so that a renderer knows when its copy is stale.
         has_colors: Whether any frame but a blade's pose has ever been more than a mask.
-        solid: The number of a frame that is plain white.
     """
 
     def __init__(self) -> None:
@@ -100,7 +101,7 @@ class Atlas:
         self.revision, self.has_colors = 0, False
         # For each key: its first frame, its number of frames, and its blocks of texels.
         self._entries: dict[Hashable, tuple[int, int, list[int]]] = {}
-        self.solid = self.frames.store([self._store(np.full((1, 1, 4), 255, np.uint8))])
+        self.frames.store([self._store(np.full((1, 1, 4), 255, np.uint8))])  # SOLID
 
     def frames_for(
         self, key: Hashable, images: Callable[[], Sequence[NDArray[np.uint8]]]

@@ -55,7 +55,7 @@ def view_of(
         return _view_from_matrices(matrices, width, height, dims), camera.sort and dims == 3
     if isinstance(camera, Camera3D) or (camera is None and dims == 3):
         camera = camera or _DEFAULT_3D
-        matrices = np.array(camera.matrices((width or 1, height or 1)), np.float64).tobytes()
+        matrices = np.array(camera.matrices((width or 1, height or 1))).tobytes()
         return _view_from_matrices(matrices, width, height, 3), camera.sort
     if dims == 3:
         raise TypeError(f"camera: a 3D world needs a Camera3D or a MatrixCamera, not {camera!r}")

@@ -78,7 +78,7 @@ class CpuBackend:
         return 0
 
     def _do_nothing(self, *arguments: object) -> None:
-        return None
+        pass
 
     validate_effect = download = download_hits = build_on_device = _do_nothing
     clear = reset = close = _do_nothing

@@ -5,6 +5,7 @@ from typing import Any
 
 import pygame
 
+from tuftfx.components import shapes
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import check_axes
 from tuftfx.components.base.errors import named, warn
@@ -12,14 +13,14 @@ from tuftfx.components.base.introspection import check_dims, field_checks
 from tuftfx.components.effect import Child, Effect, an_effect, with_inner_layers
 from tuftfx.components.emitter import Emitter, check_driven
 from tuftfx.components.generators import Bursts
-from tuftfx.components.shapes import Shape, shape
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission.spawner import BurstShape
 from tuftfx.systems.storage.effects import EffectVariant
 from tuftfx.world.mistakes import PLACED_TWICE, is_placed_twice
 from tuftfx.world.validation import world_vector
 
-_counts, _shape = field_checks(Child)["count"], checks.optional(shape)
+_Axes = tuple[float, ...]
+_counts = field_checks(Child)["count"]
 _ZERO, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
 _SIMPLE_TYPES, _MAX_CACHED = {int, float, str, pygame.Color}, 64
 _BURST_ARGUMENTS = {"position": "at", "pos": "at", "direction": "toward"}
@@ -37,18 +38,19 @@ class BurstResolver:
 
     def resolve(
         self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
-    ) -> tuple[
-        EffectVariant, tuple[int, int], tuple[float, ...], tuple[float, ...], BurstShape | None
-    ]:
+    ) -> tuple[EffectVariant, tuple[int, int], _Axes, _Axes, BurstShape | None]:
         """The arguments of `Spawner.burst`, from those that a game gave to `World.burst`."""
         dims, counts = self._dims, _count_range(effect, count)
         position = _ZERO if at is None else world_vector("burst at", checks.vector, at, dims)
-        aim: tuple[float, ...] = _ZERO
+        aim: _Axes = _ZERO
         if toward is not None:
             aim = world_vector("burst toward", checks.direction, toward, dims)
-        burst_shape = None if shape is None else BurstShape(_burst_shape(shape, dims), "forward")
-        if burst_shape and is_placed_twice(burst_shape.shape, position):
-            warn(f"burst shape: {PLACED_TWICE}")
+        burst_shape = None
+        if shape is not None:
+            burst_shape = BurstShape(named("burst shape", shapes.shape, shape), "forward")
+            check_axes(burst_shape.shape, dims)
+            if is_placed_twice(burst_shape.shape, position):
+                warn(f"burst shape: {PLACED_TWICE}")
         if isinstance(effect, Emitter):
             check_dims(effect, dims)
             direction = effect.direction
@@ -83,9 +85,8 @@ class BurstResolver:
 def _cache_key(effect: Effect, overrides: dict[str, Any]) -> Hashable:
     """A key for an effect with overrides. None unless their `repr` says all about them."""
     for value in overrides.values():
-        if not _SIMPLE_TYPES.issuperset(
-            map(type, value if type(value) in (tuple, list) else (value,))
-        ):
+        items = value if type(value) in (tuple, list) else (value,)
+        if not _SIMPLE_TYPES.issuperset(map(type, items)):
             return None
     return id(effect), repr(overrides)
 
@@ -104,9 +105,3 @@ def _count_range(effect: Any, count: Any) -> tuple[int, int]:
         return count, count
     low, high = bounds(named("burst count", _counts, count))
     return max(int(low), 0), int(high)
-
-
-def _burst_shape(value: Any, dims: int) -> Shape | None:
-    checked: Shape | None = named("burst shape", _shape, value)
-    check_axes(checked, dims)
-    return checked

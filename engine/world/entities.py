@@ -1,6 +1,6 @@
 """Keeps the simulation's entities the same as esper's, whoever changes those."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import esper
@@ -14,7 +14,7 @@ from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.transforms.system import Transforms
 from tuftfx.world.esper_context import EsperContext
-from tuftfx.world.validation import EntityError, validate_components
+from tuftfx.world.validation import EntityError, validate_components, world_vector
 
 _Component = TypeVar("_Component")
 
@@ -91,6 +91,8 @@ class EntitySync:
 
     def teleport(self, entity: int, position: VectorLike | None) -> None:
         parts = self.parts(entity)
+        if position is not None:
+            world_vector("teleport position", checks.vector, position, self._sim.dims)
         if Transform not in parts:
             self.set(entity, Transform())
         if position is not None:
@@ -115,7 +117,7 @@ class EntitySync:
             # A deferred delete changes no query.
             maybe_changed = {entity for entity in known if not esper.entity_exists(entity)}
             if esper.get_component(_ChangeSentinel) is not self._unchanged:
-                maybe_changed.update(_entities_with_our_components(), known)
+                maybe_changed.update(_entities_with(Component), known)
             self._unchanged = None
             for entity in sorted(maybe_changed):
                 self._mirror(entity)
@@ -156,13 +158,8 @@ def _remove_component(entity: int, component: object) -> None:
             return
 
 
-def _entities_with_our_components() -> Iterable[int]:
-    return (
-        entity for kind in _all_subclasses(Component) for entity, _ in esper.get_component(kind)
-    )
-
-
-def _all_subclasses(kind: type[Any]) -> Iterator[type]:
-    for child in kind.__subclasses__():
-        yield child
-        yield from _all_subclasses(child)
+def _entities_with(base: type[Any]) -> Iterator[int]:
+    """The entities in esper that have a component of any class derived from `base`."""
+    for kind in base.__subclasses__():
+        yield from (entity for entity, _ in esper.get_component(kind))
+        yield from _entities_with(kind)

@@ -40,16 +40,8 @@ class EsperContext:
         if esper.current_world != outer:
             esper.switch_world(outer)
 
-    @property
-    def next_entity(self) -> int:
-        """The number that the next entity will get."""
-        with self:
-            number = next(esper._entity_count)
-            esper._entity_count = itertools.count(number)
-        return number
-
-    @next_entity.setter
-    def next_entity(self, number: int) -> None:
+    def set_next_entity(self, number: int) -> None:
+        """Choose the number that the next entity will get."""
         with self:
             esper._entity_count = itertools.count(number)
 
@@ -57,7 +49,9 @@ class EsperContext:
         """Which entities exist, and which components each holds."""
         with self:
             entities = {entity: parts.copy() for entity, parts in esper._entities.items()}
-            return entities, set(esper._dead_entities), self.next_entity
+            next_entity = next(esper._entity_count)
+            self.set_next_entity(next_entity)  # reading the number used it up
+            return entities, set(esper._dead_entities), next_entity
 
     def load(self, saved: SavedEntities) -> None:
         """Put back what `save` returned."""
@@ -69,9 +63,9 @@ class EsperContext:
                 for kind in parts:
                     esper._components.setdefault(kind, set()).add(entity)
             esper._dead_entities.update(dead)
-            self.next_entity = next_entity
+            self.set_next_entity(next_entity)
 
 
 def _delete(name: str | None) -> None:
-    if name is not None and name in esper.list_worlds() and name != esper.current_world:
+    if name in esper.list_worlds() and name != esper.current_world:
         esper.delete_world(name)

@@ -29,7 +29,7 @@ def add_without_warnings(world: World, components: Sequence[object]) -> int:
 
 def set_next_entity(world: World, entity: int) -> None:
     """Choose the number of the next entity that is added. It must never have been in use."""
-    world._context.next_entity = entity
+    world._context.set_next_entity(entity)
 
 
 def build_for_gl(
@@ -40,6 +40,9 @@ def build_for_gl(
     debug: bool,
 ) -> BatchBuilder:
     """Make the batches of one draw, for a renderer in the current GL context."""
-    draw = (size, camera, layer, debug)
     simulation_of(world)  # it raises if the world is closed
-    return world._backend.build_on_device(*draw, world._clock.step_fraction) or world._build(*draw)
+    draw = size, camera, layer, debug, world._clock.step_fraction
+    if builder := world._backend.build_on_device(*draw):
+        return builder
+    world._builder.build(world._downloaded(), *draw)
+    return world._builder

@@ -69,20 +69,20 @@ class ParticleEdit:
         age, id: Read-only.
     """
 
-    __slots__ = ("_arrays", "_download", "_effect", "_is_open", "_rows", "_sim", "_teleports")
+    __slots__ = ("_arrays", "_effect", "_is_open", "_prepare", "_rows", "_sim", "_teleports")
 
     def __init__(
-        self, sim: Simulation, effect: Effect | None, teleports: bool, download: Callable[[], None]
+        self, sim: Simulation, effect: Effect | None, teleports: bool, prepare: Callable[[], object]
     ) -> None:
         self._sim, self._effect, self._teleports = sim, effect, teleports
         self._arrays: dict[str, _Array] = {}
         self._is_open = False
-        self._download = download  # the back end's, which brings every particle to the pool
+        self._prepare = prepare  # it brings every particle to the pool
 
     def __enter__(self) -> Self:
         if self._sim.is_edited:
             raise RuntimeError("World.edit: another edit is still open")
-        self._download()
+        self._prepare()
         self._rows = rows_of(self._sim, self._effect)
         self._sim.is_edited = self._is_open = True
         return self
@@ -129,8 +129,8 @@ class ParticleEdit:
             raise RuntimeError("use this inside a block: with world.edit() as particles:")
         return self._rows
 
-    def _column(self, column: int, dtype: type = np.float32) -> _Array:
-        return self._sim.pool.column(column, dtype).take(self._rows)
+    def _column(self, column: int) -> _Array:
+        return self._sim.pool.column(column).take(self._rows)
 
     def _states(self, first: int, count: int = 1) -> _Array:
         states = appearance.interpolated_states(self._sim, 1.0)

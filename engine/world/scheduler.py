@@ -1,6 +1,5 @@
 """Runs the steps of one `update` or `step` call, and tells handlers what happened in them."""
 
-from collections.abc import Sequence
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -11,8 +10,9 @@ from tuftfx.components.transform import Transform
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.prewarm import prewarm_emitters
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.simulation import Event, NamedSystem, Simulation
+from tuftfx.systems.simulation import Event, NamedSystem
 from tuftfx.systems.transforms.system import Transforms
+from tuftfx.world.backends import Backend
 from tuftfx.world.entities import EntitySync
 from tuftfx.world.esper_context import EsperContext
 from tuftfx.world.events import Handlers
@@ -30,19 +30,14 @@ class Scheduler:
     """
 
     def __init__(
-        self,
-        sim: Simulation,
-        systems: Sequence[NamedSystem],
-        context: EsperContext,
-        entity_sync: EntitySync,
-        handlers: Handlers,
+        self, backend: Backend, context: EsperContext, entity_sync: EntitySync, handlers: Handlers
     ) -> None:
-        self.systems: list[NamedSystem | esper.Processor] = list(systems)
+        self.systems: list[NamedSystem | esper.Processor] = list(backend.systems)
         self.times = [0.0] * len(self.systems)
-        self._sim, self._context, self._entity_sync = sim, context, entity_sync
-        self._handlers = handlers
-        self._user_systems: list[esper.Processor] = []
-        self._emission = sim.systems[Emission]
+        self._sim, self._context, self._entity_sync = backend.sim, context, entity_sync
+        self._handlers, self._emission = handlers, backend.sim.systems[Emission]
+        self._built_in_names = {id(system): system.name for system in backend.systems}
+        self._has_user_systems = False
 
     def add(self, system: Any, before: Any, after: Any) -> None:
         """Insert a game's system: last, or else `before` or `after` another."""
@@ -57,41 +52,35 @@ class Scheduler:
             position = self._position_of("after", after) + 1
         self.systems.insert(position, system)
         self.times.insert(position, 0.0)
-        self._user_systems.append(system)
-        self._update_fusion_blocker()
+        self._note_user_systems()
 
     def remove(self, system: Any) -> None:
         """Take out a game's system."""
         position = self._position_of("system", system)
-        others = [other for other in self._user_systems if other is not self.systems[position]]
-        if len(others) == len(self._user_systems):
+        if id(self.systems[position]) in self._built_in_names:
             raise ValueError(f"system: {system!r} is built in, and stays")
         del self.systems[position], self.times[position]
-        self._user_systems = others
-        self._update_fusion_blocker()
+        self._note_user_systems()
 
-    def name_of(self, system: Any) -> str:
+    def name_of(self, system: object) -> str:
         """A system's name in `stats.times`. A game's own goes by its type's."""
-        is_users = any(system is other for other in self._user_systems)
-        return type(system).__name__ if is_users else str(system.name)
+        return self._built_in_names.get(id(system), type(system).__name__)
 
     def _position_of(self, argument: str, system: Any) -> int:
         """Where a system is in the order. It is given as itself, as its type, or by its name."""
+        names = list(map(self.name_of, self.systems))
         for position, other in enumerate(self.systems):
-            if system is other or system in (type(other), self.name_of(other)):
+            if system is other or system in (type(other), names[position]):
                 return position
-        names = [self.name_of(other) for other in self.systems]
-        raise ValueError(
-            f"{argument}: there is no system {system!r} among {', '.join(names)}"
-            f"{suggestion(system, names)}"
-        )
+        known = ", ".join(names) + suggestion(system, names)
+        raise ValueError(f"{argument}: there is no system {system!r} among {known}")
 
-    def _update_fusion_blocker(self) -> None:
+    def _note_user_systems(self) -> None:
+        """Note whether there are any, and whether one lies where the fused path would skip it."""
+        is_users = [id(system) not in self._built_in_names for system in self.systems]
         start, end = (self._position_of("system", name) for name in ("Lifetime", "Motion"))
-        between = {id(system) for system in self.systems[start:end]}
-        self._sim.block_fusion(
-            Scheduler, applies=any(id(system) in between for system in self._user_systems)
-        )
+        self._sim.block_fusion(Scheduler, applies=any(is_users[start:end]))
+        self._has_user_systems = any(is_users)
 
     def sync_host(self) -> None:
         """Read the game's changes to esper and to what is followed, before any time passes."""
@@ -110,7 +99,7 @@ class Scheduler:
         try:
             if until > since:
                 emission.begin_call()
-            if self._user_systems:
+            if self._has_user_systems:
                 with self._context:
                     self._take_steps(world, steps)
             else:
@@ -144,7 +133,7 @@ class Scheduler:
             started = ended
         if len(sim.events) > events_before:
             self._dispatch(world, sim.events[events_before:])
-        elif self._user_systems:
+        elif self._has_user_systems:
             self._entity_sync.sync()
         self._flush()
         if failure:
@@ -154,7 +143,7 @@ class Scheduler:
         """Call the handlers, and then remove finished emitters that they did not start again."""
         sim = self._sim
         finished, sim.finished = [(each, each.runs) for each in sim.finished], []
-        has_listeners = bool(self._user_systems or self._handlers)
+        has_listeners = self._has_user_systems or bool(self._handlers)
         try:
             if has_listeners:
                 self._handlers.dispatch(events)

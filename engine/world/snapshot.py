@@ -119,8 +119,7 @@ class _Savers(dict[type, Any]):
     """By type, the method that saves such objects and returns what they hold, or else None."""
 
     def __missing__(self, kind: type) -> Any:
-        self[kind] = _saver_for(kind)
-        return self[kind]
+        return self.setdefault(kind, _saver_for(kind))
 
 
 def _saver_for(kind: type) -> Any:

@@ -69,15 +69,12 @@ def _hint(mistake: object) -> str:
     return f": call it, as {name}(...)" if isinstance(mistake, _UNCALLED) else ""
 
 
-def esper_world_name(name: Any) -> str | None:
+def esper_world_name(name: str | None) -> str | None:
     """Check the name of a game's esper world. None stands for a private one."""
-    if (
-        name is not None
-        and named("World.esper_world", checks.text, name) not in esper.list_worlds()
-    ):
-        hint = suggestion(name, esper.list_worlds())
-        raise ValueError(f"World.esper_world: esper has no world {name!r}{hint}")
-    return cast(str | None, name)
+    known = esper.list_worlds()
+    if name is not None and named("World.esper_world", checks.text, name) not in known:
+        raise ValueError(f"World.esper_world: esper has no world {name!r}{suggestion(name, known)}")
+    return name
 
 
 def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float, ...]:

@@ -42,7 +42,7 @@ from tuftfx.world.grass_view import GrassView
 from tuftfx.world.particle_edit import ParticleEdit
 from tuftfx.world.scheduler import Scheduler
 from tuftfx.world.snapshot import Snapshot
-from tuftfx.world.validation import effect_of, esper_world_name, world_vector
+from tuftfx.world.validation import effect_of, esper_world_name
 
 _Component = TypeVar("_Component")
 _CLOSED = "this world is closed"
@@ -105,10 +105,10 @@ class World:
         load_kernels()
         settings = SimulationSettings(dims, seed, dt, max_particles)
         self._backend = backends.make_backend(self._backend_name, settings)
-        sim, systems = self._backend.sim, self._backend.systems
+        sim = self._backend.sim
         self._entity_sync = EntitySync(sim, self._context)
         self._handlers = Handlers(self._context)
-        self._scheduler = Scheduler(sim, systems, self._context, self._entity_sync, self._handlers)
+        self._scheduler = Scheduler(self._backend, self._context, self._entity_sync, self._handlers)
         self._emission = sim.systems[Emission]
         self._bursts = BurstResolver(dims, self._backend.validate_effect)
         self._builder, self._surfaces = BatchBuilder(), SurfaceRenderer()
@@ -167,11 +167,9 @@ class World:
     def get(self, entity: int, kind: type[_Component]) -> _Component:
         """The entity's component of a type. Assign to its fields to change it."""
         try:
-            component: _Component = self._components[entity][kind]
+            return self._components[entity][kind]  # type: ignore[no-any-return]
         except KeyError:
             pass
-        else:
-            return component
         return self._entities.get(entity, kind)
 
     def set(self, entity: int, component: object) -> None:
@@ -191,9 +189,6 @@ class World:
         A new rotation or scale takes effect at once too. Without a `position`, it jumps to what
         it follows, or else to where its Transform is.
         """
-        self._entities.parts(entity)
-        if position is not None:
-            world_vector("teleport position", checks.vector, position, self.dims)
         self._entities.teleport(entity, position)
 
     def burst(
@@ -219,9 +214,8 @@ class World:
         """
         if self._closed:
             raise RuntimeError(_CLOSED)
-        self._emission.spawner.burst(
-            *self._bursts.resolve(effect, count, at, toward, shape, overrides)
-        )
+        request = self._bursts.resolve(effect, count, at, toward, shape, overrides)
+        self._emission.spawner.burst(*request)
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""
@@ -297,8 +291,9 @@ class World:
         """
         if not isinstance(surface, pygame.Surface):
             raise TypeError(f"draw surface: must be a pygame.Surface, not {surface!r}")
-        builder = self._build(surface.get_size(), camera, layer, debug)
-        self._surfaces.draw(builder, surface)
+        sim, size = self._downloaded(), surface.get_size()
+        self._builder.build(sim, size, camera, layer, debug, self._clock.step_fraction)
+        self._surfaces.draw(self._builder, surface)
 
     def particles(self, effect: Effect | Emitter | None = None) -> queries.Particles:
         """The live particles, or those of one effect, with or without overrides."""
@@ -313,7 +308,7 @@ class World:
         deflectors stop and lines show, unless `teleport`.
         """
         teleport = named("edit teleport", checks.flag, teleport)
-        return ParticleEdit(self._sim, effect_of(effect), teleport, self._backend.download)
+        return ParticleEdit(self._sim, effect_of(effect), teleport, self._downloaded)
 
     def hits(self) -> queries.Hits:
         """The hits of the last `update` or `step` call."""
@@ -427,11 +422,3 @@ class World:
         sim = self._sim
         self._backend.download()
         return sim
-
-    def _build(
-        self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool
-    ) -> BatchBuilder:
-        self._builder.build(
-            self._downloaded(), size, camera, layer, debug, self._clock.step_fraction
-        )
-        return self._builder

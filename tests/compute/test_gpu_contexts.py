@@ -92,10 +92,10 @@ def test_without_opengl_4_3_it_says_so():
 
 COMMANDS = """
 from tuftfx import cli
-from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
+from tuftfx.compute.draw.indirect_draw import IndirectDraw
 from tuftfx.scenes import galaxy
-draws, draw, galaxy.USUAL_STARS = [], DeviceBatchBuilder._draw, 2000
-DeviceBatchBuilder._draw = lambda *arguments: draws.append(1) or draw(*arguments)
+draws, draw, galaxy.USUAL_STARS = [], IndirectDraw.__call__, 2000
+IndirectDraw.__call__ = lambda *arguments: draws.append(1) or draw(*arguments)
 assert cli.main(["render", "galaxy", "--backend", "gl", "-o", {path!r}]) == 0 and draws
 assert cli.main(["render", "fireworks", "--backend", "gl", "-o", {path!r}]) == 1
 """

@@ -1,5 +1,7 @@
 """What the GPU draws is what the CPU would, in the same order."""
 
+import weakref
+
 import numpy as np
 import pytest
 from support import FOREVER, axes
@@ -42,6 +44,27 @@ def test_blends_are_drawn_in_the_cpus_order(gl, dims, as_one_effect, layers):
         expected = gl(theirs, "gray40", camera=camera, layer=layer)
         near(gl(ours, "gray40", camera=camera, layer=layer), expected, 2)
     assert (gl(theirs, "gray40", camera=camera) != 102).any(axis=2).sum() > 1000
+
+
+def test_additive_particles_are_sorted_among_blades_though_not_among_themselves(gl):
+    glow = FOREVER.replace(size=3, color="red", look=fx.Sprite("disc", blend="add"))
+    camera, pictures = fx.Camera3D((0, 0, 12), (0, 0, 0)), {}
+    for z in (2, -2):
+        world = fx.World(backend="gl", dims=3)
+        world.add(fx.GrassPatch([(0, -3, 0)], height=9, width=2, lean=0, color="blue", layer=0))
+        world.burst(glow, 1, at=(0, 0, z), speed=0, layer=0)
+        pictures[z] = gl(world, camera=camera)
+    assert pictures[2][48, 64, 0] > 200
+    assert pictures[-2][48, 64, 0] < 50
+
+
+def test_closing_a_world_lets_its_atlas_go_while_a_snapshot_lives(gl):
+    world = overlapping_bursts("gl", 2, as_one_effect=True, layers=1)
+    snapshot, atlas = world.snapshot(), weakref.ref(world._backend._builder.atlas)
+    gl(world)
+    world.close()
+    assert atlas() is None  # so the renderer deletes its texture in its next draw
+    del snapshot
 
 
 def test_drawing_one_layer_draws_no_quad_of_another(gl):

@@ -134,10 +134,12 @@ def test_a_closed_or_forgotten_world_leaves_nothing_behind():
     contexts, shared = len(esper.list_worlds()), fx.Transform((1, 2))
     with world_with(shared) as closed:
         world_with(shared).set_handler("started", print)
+        edit = closed.edit()
     gc.collect()
     assert len(esper.list_worlds()) == contexts
     shared.position = (1, 2, 3)  # no 2D world objects any more
-    for use in (closed.step, closed.particles, closed.add, lambda: closed.get(1, fx.Transform)):
+    uses = (closed.step, closed.particles, closed.add, edit.__enter__)
+    for use in (*uses, lambda: closed.get(1, fx.Transform)):
         with pytest.raises(RuntimeError, match="closed"):
             use()
 

@@ -1,7 +1,5 @@
 """Carries out a draw plan on the GPU, as draws for the GL renderer to call."""
 
-import functools
-
 import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
@@ -16,18 +14,9 @@ from tuftfx.compute.simulation.pages import Page
 from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import (
-    BATCH,
-    QUAD,
-    QUADS,
-    STYLE,
-    VERTEX,
-    VERTICES,
-    SelectPipeline,
-)
+from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, STYLE, VERTICES, Primitives
 from tuftfx.render.geometry.blade_styles import PLAIN, POSED, STRIP
 from tuftfx.render.geometry.draw_plan import DrawItem, Layers
-from tuftfx.render.geometry.grass import Primitives
 from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.systems.kernels.types import Array
@@ -35,10 +24,10 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.appearance import VISIBLE
 from tuftfx.systems.storage.pool import NOW
 
-_BLADE_OUTPUT = {PLAIN: (QUADS, SEGMENTS), POSED: (QUADS, 1), STRIP: (VERTICES, 6 * SEGMENTS)}
-"""What a blade of each mode becomes, and how many of them at most."""
+_BLADE_SIZES = {QUADS: {PLAIN: SEGMENTS, POSED: 1}, VERTICES: {STRIP: 6 * SEGMENTS}}
+"""For each kind of primitive, the modes of blade that are made of it, and how many at most."""
 
-_NO_PARTICLES = Primitives._make(LocalArray(dtype, (0,)) for dtype in (QUAD, VERTEX, BATCH))
+_NO_PARTICLES = Primitives._make(LocalArray(dtype, (0,)) for dtype in ROW_TYPES)
 
 
 class DeviceBatchBuilder(BatchBuilder):
@@ -50,7 +39,7 @@ class DeviceBatchBuilder(BatchBuilder):
     def __init__(self, device_pool: DevicePool, springs: DeviceSprings, grass: DeviceGrass) -> None:
         super().__init__()
         self._pool, self._device_springs, self._device_grass = device_pool, springs, grass
-        self._scratch_buffers: ScratchBuffers | None = None
+        self._buffers: ScratchBuffers | None = None
 
     def build(
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
@@ -61,28 +50,29 @@ class DeviceBatchBuilder(BatchBuilder):
         if self.planner.grass.layers:
             self._device_grass.place_new_blades_on_device()
         for item in plan:
-            (self._add_springs if item.is_springs else self._add_layer)(sim, item, step_fraction)
+            (self._add_springs if item.is_springs else self._add_layer)(item, step_fraction)
         self.fill_batches(sim, [], debug, step_fraction)
 
     def forget(self) -> None:
         """Drop all that refers to the GPU's buffers."""
-        self._scratch_buffers, self.device_draws = None, []
+        self._buffers, self.device_draws = None, []
 
-    def _add_layer(self, sim: Simulation, item: DrawItem, step_fraction: float) -> None:
-        """Blades that are strips of an image are triangles, and go under all that is quads."""
-        looks, slots, blades = self.planner.particles, self._pool.effect_slots, []
-        if item.grass_layer != NO_LAYER:
-            layer = item.grass_layer
+    def _add_layer(self, item: DrawItem, step_fraction: float) -> None:
+        """Queue an item's blades and particles. Strips are triangles, and go under all quads."""
+        pool, looks, blades = self._pool, self.planner.particles, []
+        if (layer := item.grass_layer) != NO_LAYER:
             self._queue(VERTICES, self._blades(layer, VERTICES, step_fraction), BLADES_ALONE)
             blades = self._blades(layer, QUADS, step_fraction)
+        slots = pool.effect_slots
         drawn = _in_layer(looks, slots, item.layer)
-        if not len(drawn):
+        if len(drawn):
+            passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=bool(blades))
+            particles = _particles(pool.sim, looks, pool.pages, step_fraction)
+            self._queue(QUADS, blades + particles, passes)
+        else:
             self._queue(QUADS, blades, BLADES_ALONE)
-            return
-        passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=bool(blades))
-        self._queue(QUADS, blades + _particles(sim, looks, self._pool.pages, step_fraction), passes)
 
-    def _add_springs(self, host: Simulation, item: DrawItem, step_fraction: float) -> None:
+    def _add_springs(self, item: DrawItem, step_fraction: float) -> None:
         sprites, looks = self._device_springs.sprites, self.planner.springs
         assert sprites is not None
         sim, edges, page = sprites.sim, sprites.edges, self._device_springs.page()
@@ -92,7 +82,7 @@ class DeviceBatchBuilder(BatchBuilder):
             return
         if len(edges):
             scratch = LocalArray(np.int32, (1, 2)), LocalArray(STYLE, (1,))
-            own = shaders.EdgeInputs._make([edges, item.layer, self.atlas.solid, *scratch])
+            own = shaders.EdgeInputs._make([edges, item.layer, *scratch])
             arguments = (_particle_inputs(sim, looks, page, step_fraction, rows=2), own)
             dispatch = Dispatch(len(edges), 1, shaders.build_edge, arguments)
             self._queue(QUADS, [dispatch], unsorted_passes(drawn))
@@ -104,15 +94,12 @@ class DeviceBatchBuilder(BatchBuilder):
         grass, styles = self._device_grass, self.planner.grass.rows
         in_use = styles[[instance.number for instance in grass.instances.values()]]
         modes = in_use["mode"][(in_use["layer"] == layer) | (in_use["front_layer"] == layer)]
-        sizes = [
-            _BLADE_OUTPUT[mode][1] for mode in modes.tolist() if _BLADE_OUTPUT[mode][0] == kind
-        ]
+        sizes = [size for mode, size in _BLADE_SIZES[kind].items() if mode in modes]
         if not sizes:
             return []
         tables = (grass.storage.patches.rows, styles, layer, np.float32(step_fraction))
-        inputs = shaders.GrassInputs._make(
-            [*tables, *[LocalArray(np.int32, (2,))] * 2, _NO_PARTICLES]
-        )
+        scratch = LocalArray(np.int32, (2,))
+        inputs = shaders.GrassInputs._make([*tables, scratch, scratch, _NO_PARTICLES])
         return [
             Dispatch(each.count, max(sizes), shaders.build_blade, (each, inputs), shaders.key_blade)
             for each in grass.tufts.buffers()
@@ -120,14 +107,9 @@ class DeviceBatchBuilder(BatchBuilder):
 
     def _queue(self, kind: int, dispatches: list[Dispatch], passes: Passes) -> None:
         if dispatches:
-            self.device_draws.append(functools.partial(self._draw, kind, dispatches, passes))
-
-    def _draw(
-        self, kind: int, dispatches: list[Dispatch], passes: Passes, select: SelectPipeline
-    ) -> None:
-        buffers = self._scratch_buffers = self._scratch_buffers or ScratchBuffers(self._pool.device)
-        frames, view = self.atlas.frames.rows, self.planner.view
-        IndirectDraw(buffers, select, kind, frames, view).draw(dispatches, passes)
+            self._buffers = self._buffers or ScratchBuffers(self._pool.device)
+            tables = self.atlas.frames.rows, self.planner.view
+            self.device_draws.append(IndirectDraw(self._buffers, kind, dispatches, passes, *tables))
 
 
 def _in_layer(looks: LookTable, slots: list[int], layer: int) -> Array:
@@ -154,7 +136,6 @@ def _particle_inputs(
     states = LocalArray(np.float32, (VISIBLE + 1, rows))
     tables = pool, effects.table.rows, states, looks.mutated_frames, sim.sources.table.rows
     draw = ParticleDrawInputs._make([*tables, None, None, None])
+    curves = effects.numbers.rows, int(effects.has_curves)
     times = np.float32(step_fraction), np.float32(sim.dt)
-    return shaders.ParticleInputs._make(
-        [draw, looks.rows, effects.numbers.rows, int(effects.has_curves), *times]
-    )
+    return shaders.ParticleInputs._make([draw, looks.rows, *curves, *times])

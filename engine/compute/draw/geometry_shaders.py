@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from tuftfx.compute.simulation.row import select_row
 from tuftfx.compute.simulation.tufts import Tuft
-from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter
+from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter, Primitives
 from tuftfx.render.geometry.blade_styles import BladeStyles
-from tuftfx.render.geometry.grass import GrassDrawInputs, Primitives, add_blades, list_blades
+from tuftfx.render.geometry.grass import GrassDrawInputs, add_blades, list_blades
 from tuftfx.render.geometry.look_table import LookRows
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
@@ -91,7 +91,6 @@ class EdgeInputs(NamedTuple):
 
     edges: Array
     layer: int
-    solid: int
     own_edge: Array
     own_style: Array
 
@@ -171,13 +170,13 @@ def build_particle(nth: int, output: OutputBuffer, inputs: ParticleInputs) -> No
 
 @equation
 def build_edge(nth: int, output: OutputBuffer, inputs: ParticleInputs, grid: EdgeInputs) -> None:
-    first, (edges, layer, solid, edge, style) = _first_row(output, nth), grid
+    first, (edges, layer, edge, style) = _first_row(output, nth), grid
     if _overlaps(output, first):
         for end in (1, 0):  # which leaves the first end selected, for its look
             select_row(edges[nth, end])
             _interpolate(inputs, end)
             edge[0, end] = end
-        add_edges(output.writer, inputs.draw, inputs.looks, layer, edge, solid, style)
+        add_edges(output.writer, inputs.draw, inputs.looks, layer, edge, style)
         _copy_out(output, first)
 
 

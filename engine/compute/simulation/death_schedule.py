@@ -29,7 +29,7 @@ class Deaths(NamedTuple):
 
 
 def _grouped(ticks: Array, counters: Array, counts: Array | None = None) -> Deaths:
-    """One entry for each tick and account."""
+    """One entry for each tick and counter."""
     first_tick, width = int(ticks.min()), int(counters.max()) + 1
     if (int(ticks.max()) - first_tick) * width + width < 8 * len(ticks) + 1024:
         totals = np.bincount((ticks - first_tick) * width + counters, counts)
@@ -68,6 +68,7 @@ class DeathSchedule:
                 self._sort()
 
     def merge(self, other: "DeathSchedule") -> None:
+        """Add the deaths of another page, whose survivors have moved to this one."""
         self.alive += other.alive
         for deaths in other.entries():
             self._insert(deaths)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tuftfx.compute.device.device import Device
-from tuftfx.compute.simulation import death_schedule
+from tuftfx.compute.simulation.death_schedule import DeathSchedule, add_to_counts
 from tuftfx.compute.simulation.geometry import FrozenGeometry
 from tuftfx.compute.simulation.pages import Columns, Page, max_page_rows
 from tuftfx.systems.kernels.types import Array
@@ -39,7 +39,7 @@ class DevicePool:
 
     @property
     def alive(self) -> int:
-        return sum(page.death_schedule.alive for page in self.pages)
+        return _alive_in(self.pages)
 
     @property
     def rows(self) -> int:
@@ -68,10 +68,8 @@ class DevicePool:
             page = self._page_for(last - first, columns)
             rows = slice(first, min(last, first + page.capacity - page.rows))
             page.append(pool, rows)
-            end = self._schedule_deaths(
-                page, *(_values(pool, column, rows) for column in _SCHEDULE_COLUMNS)
-            )
-            page.note_cohort(rows.stop - first, end)
+            values = (_values(pool, column, rows) for column in _SCHEDULE_COLUMNS)
+            page.note_cohort(rows.stop - first, self._schedule_deaths(page, *values))
             first = rows.stop
         if any(pool.column(column).any() for column in c.MUTATIONS.intersection(columns.stored)):
             self.note_mutation()
@@ -135,11 +133,8 @@ class DevicePool:
     def count_expired(self) -> None:
         """Take the lives that run out in this step off their emitters' counts."""
         sim, self._tick = self.sim, self.sim.tick
-        death_schedule.add_to_counts(
-            sim.sources,
-            [d for page in self.pages for d in page.death_schedule.pop_due(sim.tick)],
-            -1,
-        )
+        for page in self.pages:
+            add_to_counts(sim.sources, page.death_schedule.pop_due(sim.tick), -1)
         self._update_room()
         if sim.tick % _RELEASE_INTERVAL == 0:
             for slot in [slot for slot, tick in self._last_death.items() if tick < sim.tick]:
@@ -151,10 +146,10 @@ class DevicePool:
         if self.needs_recount:
             self._last_death = dict.fromkeys(self._last_death, 0)
             for page in self.pages:
-                death_schedule.add_to_counts(self.sim.sources, page.death_schedule.entries(), -1)
-                page.death_schedule = death_schedule.DeathSchedule()
+                add_to_counts(self.sim.sources, page.death_schedule.entries(), -1)
+                page.death_schedule = DeathSchedule()
                 self._schedule_deaths(page, *map(page.read, _SCHEDULE_COLUMNS))
-                death_schedule.add_to_counts(self.sim.sources, page.death_schedule.entries(), 1)
+                add_to_counts(self.sim.sources, page.death_schedule.entries(), 1)
             self.needs_recount = False
             self._update_room()
 
@@ -187,11 +182,8 @@ class DevicePool:
         page = self.pages[-1]
         if page.rows + rows > page.capacity:
             page.reclaim_dropped()
-        if (
-            page.rows + rows > page.capacity
-            and page.rows < max_rows // 2
-            and page.capacity < max_rows
-        ):
+        can_grow = page.rows < max_rows // 2 and page.capacity < max_rows
+        if page.rows + rows > page.capacity and can_grow:
             page.reshape(columns, self._capacity_for(page.rows + rows))
         elif page.rows == page.capacity:
             self.pages.append(Page(self.device, columns, max_rows))
@@ -202,7 +194,7 @@ class DevicePool:
         groups: list[list[Page]] = []
         few = max_page_rows(self.device) // 4
         for page in self.pages:
-            if groups and sum(each.death_schedule.alive for each in (*groups[-1], page)) < few:
+            if groups and _alive_in([*groups[-1], page]) < few:
                 groups[-1].append(page)
             else:
                 groups.append([page])
@@ -211,10 +203,7 @@ class DevicePool:
     def _rebuild(self, group: list[Page]) -> None:
         """Put the survivors of some pages on one new page."""
         if len(group) > 1 or group[0].dead:
-            alive, first = (
-                sum(page.death_schedule.alive for page in group),
-                self.pages.index(group[0]),
-            )
+            alive, first = _alive_in(group), self.pages.index(group[0])
             room = self._capacity_for(alive) if group[-1] is self.pages[-1] else alive
             page = Page(self.device, group[0].columns, room)
             for old in group:
@@ -226,6 +215,10 @@ class DevicePool:
 
     def _update_room(self) -> None:
         self.sim.room = self.sim.max_particles - self.alive
+
+
+def _alive_in(pages: list[Page]) -> int:
+    return sum(page.death_schedule.alive for page in pages)
 
 
 def _values(pool: Pool, column: int, rows: slice) -> Array:

@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -20,21 +19,19 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import Pool
 
 MAX_PAGE_ROWS = 2**20
-_CACHE_LINE = 32  # words; a strip starts on a line, and strips do not share cache sets
+_CACHE_LINE = 32  # words; a column starts on a line, and columns do not share cache sets
 
 
 class Columns(NamedTuple):
     """Which columns are stored, and the bits of the others."""
 
     stored: tuple[int, ...]
-    singles: Mapping[int, int]
+    singles: dict[int, int]
 
     @staticmethod
     def of(pool: Pool, dt: float) -> "Columns":
         """A pool's columns, as a page has them. No row there is newborn, so each lives `dt`."""
-        stored = tuple(
-            column for column in pool.stored_columns if column not in (c.DURATION, c.DEATHS)
-        )
+        stored = tuple(n for n in pool.stored_columns if n not in (c.DURATION, c.DEATHS))
         return Columns(stored, pool.single_values | {c.DURATION: bits_from_float(dt)})
 
 
@@ -56,8 +53,8 @@ def _move_row(
     """Copy a survivor to a new page. If too few survive, dead rows make up the number."""
     place = before[row] if before[row + 1] > before[row] else before[rows] + row - before[row]
     if place < expected:
-        for strip in range(len(starts)):
-            new[starts[strip, 1] + place] = old[starts[strip, 0] + row]
+        for column in range(len(starts)):
+            new[starts[column, 1] + place] = old[starts[column, 0] + row]
 
 
 class Page:
@@ -67,9 +64,14 @@ class Page:
         self.rows, self.death_schedule, self._device = 0, DeathSchedule(), device
         self._cohorts: deque[tuple[int, int]] = deque()
         """Runs of rows, each as its length and a tick by which all of it has died."""
-        self._starts: dict[int, int] = {}
-        self.capacity, self._dropped = capacity, 0
         self._allocate(columns, capacity)
+
+    def _allocate(self, columns: Columns, capacity: int) -> None:
+        pitch = _CACHE_LINE * (math.ceil(capacity / _CACHE_LINE) | 1)
+        self._buffer = Buffer(self._device, pitch * len(columns.stored))
+        self.columns, self.capacity, self._dropped = columns, capacity, 0
+        self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
+        self._layout = PageLayout.of(self._starts, columns.singles)
 
     @property
     def dead(self) -> int:
@@ -87,9 +89,8 @@ class Page:
 
     def append(self, pool: Pool, rows: slice) -> None:
         """Upload some rows of the pool, after those that are here."""
-        parts = [
-            (at + self.rows, pool.column_words(n)[rows].tobytes()) for n, at in self._starts.items()
-        ]
+        starts, end = self._starts.items(), self.rows
+        parts = [(start + end, pool.column_words(n)[rows].tobytes()) for n, start in starts]
         self._buffer.write_parts(parts)
         self.rows += rows.stop - rows.start
 
@@ -143,24 +144,14 @@ class Page:
         device, rows, expected = self._device, old.rows, old.death_schedule.alive
         marks = Buffer(device, prefix_sum_size(rows + 1))
         source, target = BufferImage(old._buffer), BufferImage(self._buffer)
-        starts = np.array(
-            [(old._starts[n], at + self.rows) for n, at in self._starts.items()], "i4"
-        )
-        device.run(
-            _mark_survivor, rows + 1, source, old._starts[c.EXPIRY], now, rows, marks.as_array()
-        )
+        starts = [(old._starts[n], start + self.rows) for n, start in self._starts.items()]
+        expiry, before = old._starts[c.EXPIRY], marks.as_array()
+        device.run(_mark_survivor, rows + 1, source, expiry, now, rows, before)
         prefix_sum(device, marks, rows + 1)
-        device.run(_move_row, rows, source, rows, marks.as_array(), target, expected, starts)
+        device.run(_move_row, rows, source, rows, before, target, expected, np.array(starts, "i4"))
         self.rows += expected
         self.death_schedule.merge(old.death_schedule)
         self.note_cohort(expected, max(tick for _, tick in old._cohorts))
-
-    def _allocate(self, columns: Columns, capacity: int) -> None:
-        pitch = _CACHE_LINE * (math.ceil(capacity / _CACHE_LINE) | 1)
-        self._buffer = Buffer(self._device, pitch * len(columns.stored))
-        self.columns, self.capacity, self._dropped = columns, capacity, 0
-        self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
-        self._layout = PageLayout.of(self._starts, dict(columns.singles))
 
     def _start_at(self, starts: dict[int, int]) -> None:
         self._starts, self._layout = starts, self._layout.moved(starts)

@@ -52,7 +52,7 @@ class ParticlePass:
 
     def __init__(self, device_pool: DevicePool) -> None:
         self._device_pool, self._sim = device_pool, device_pool.sim
-        self.hits = DeviceHits(device_pool.sim)
+        self.hits = DeviceHits(self._sim)
         self._queued: list[KernelCall] = []
         self._alive_at_recount = 0
         self._translated: set[InteractorKind] = set()
@@ -78,13 +78,6 @@ class ParticlePass:
             call = self._interactor_call(kind, np.zeros(0, kind.dtype))
             ShaderCall(run_stages, (pool, (call,))).translated()
             self._translated.add(kind)
-
-    def count_deaths(self) -> None:
-        """Make the counts exact. This waits for the GPU, if it may have killed any early."""
-        if self._device_pool.needs_recount:
-            with self._device_pool.device.context_scope():
-                self.flush()
-                self._device_pool.recount()
 
     def flush(self) -> None:
         """Run the kernels that are queued."""
@@ -138,10 +131,8 @@ class ParticlePass:
         """Take an entity's local-space particles along when it is teleported."""
         sim, emission = self._sim, self._sim.systems[Emission]
         for slot in [slot for slot in emission.local if emission.instances[slot].entity == entity]:
-            track, no_paths = (
-                int(sim.sources.table.rows["track"][slot]),
-                LocalArray(np.float32, (1,)),
-            )
+            track = int(sim.sources.table.rows["track"][slot])
+            no_paths = LocalArray(np.float32, (1,))
             arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
             self._queued.append((jump_particles, arguments))
             with self._device_pool.device.context_scope():

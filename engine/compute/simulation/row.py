@@ -37,11 +37,11 @@ class PageLayout(NamedTuple):
     def of(starts: dict[int, int], singles: dict[int, int]) -> "PageLayout":
         mask = sum(1 << column for column in starts)
         words = [starts.get(column, singles.get(column, 0)) for column in range(c.COUNT)]
-        return PageLayout(
-            frozenset(starts), words + [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
-        )
+        words += [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
+        return PageLayout(frozenset(starts), words)
 
     def moved(self, starts: dict[int, int]) -> "PageLayout":
+        """The same layout, with new starts for its stored columns."""
         words = self.words.copy()
         for column, start in starts.items():
             words[column] = start
@@ -103,8 +103,8 @@ class Row:
         return header[key]
 
     def is_stored(self, column: Value) -> Value:
-        mask, bit = self._word(binary(ast.Add, c.COUNT, binary(ast.RShift, column, 5))), column
-        return Code(f"(({mask} >> ({text(bit, INT)} & 31) & 1) != 0)", BOOL)
+        mask = self._word(binary(ast.Add, c.COUNT, binary(ast.RShift, column, 5)))
+        return Code(f"(({mask} >> ({text(column, INT)} & 31) & 1) != 0)", BOOL)
 
     def load(self, out: CodeWriter, column: Value) -> Code:
         stored, single = self.is_stored(column).text, self._word(column)

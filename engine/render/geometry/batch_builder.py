@@ -1,24 +1,14 @@
 """Turns a world into batches on the CPU. It never changes the simulation."""
 
-import numpy as np
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batches import (
-    BATCH,
-    BATCHES,
-    QUAD,
-    QUADS,
-    STYLE,
-    VERTEX,
-    VERTICES,
-    BatchWriter,
-    DeviceDraw,
-    style_of,
-)
-from tuftfx.render.geometry.debug import Wireframes
+from tuftfx.render.geometry.batches import BATCHES, QUADS, VERTICES, Primitives, empty_writer
+from tuftfx.render.geometry.debug import WIRE_STYLE, Wireframes
 from tuftfx.render.geometry.draw_plan import DrawItem, DrawPlanner, Layers
-from tuftfx.render.geometry.grass import NO_PARTICLES, GrassBatcher, Primitives
+from tuftfx.render.geometry.grass import NO_PARTICLES, GrassBatcher
 from tuftfx.render.geometry.look_table import NO_LAYER
 from tuftfx.render.geometry.particle_kernels import add_wires
 from tuftfx.render.geometry.particles import ParticleBatcher
@@ -28,7 +18,9 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.heap import grown_to
 
-_WIRE_STYLE = np.array([style_of("alpha", crisp=True)], STYLE)
+if TYPE_CHECKING:
+    from tuftfx.render.opengl.pipeline import SelectPipeline
+
 _CLOSED = 16
 """Added to a batch's kind, so that nothing more joins it."""
 
@@ -37,24 +29,21 @@ class BatchBuilder:
     """Builds what a renderer draws, for one world. Its attributes are those of the latest `build`.
 
     Attributes:
-        quads, vertices: The primitives, which `batches` lists in runs and `atlas` has textures for.
+        writer: Has the primitives, which `batches` lists in runs and `atlas` has textures for.
         counts: How many are in use, at QUADS, VERTICES and BATCHES.
-        device_draws: What the GL renderer calls before it draws the batches. Only the GPU back end
-            has any.
+        device_draws: Each builds primitives on the GPU and draws them, so only that back end has
+            any. The GL renderer calls them with its state set up, before it draws the batches.
     """
 
     def __init__(self) -> None:
         self.atlas = Atlas()
         self.planner = planner = DrawPlanner(self.atlas)
-        self.device_draws: list[DeviceDraw] = []
-        self.quads, self.vertices = np.zeros(256, QUAD), np.zeros(0, VERTEX)
-        self._batches, self._counts = np.zeros(16, BATCH), np.zeros(3, np.int64)
-        self._batches["kind"][0] = -1
-        self.counts = self._counts.data
+        self.device_draws: list[Callable[[SelectPipeline], None]] = []
+        self.writer = empty_writer(self.atlas.frames.rows, planner.view)
+        self.counts = self.writer.counts.data  # quicker to index than the array
         self._particles = ParticleBatcher(planner.particles)
         self._springs = ParticleBatcher(planner.springs)
         self._grass, self._wireframes = GrassBatcher(planner.grass), Wireframes()
-        self._make_room()
 
     @property
     def has_only_masks(self) -> bool:
@@ -69,7 +58,7 @@ class BatchBuilder:
     @property
     def batches(self) -> Array:
         """The BATCH rows to draw, in order."""
-        return self._batches[1 : self.counts[BATCHES] + 1]
+        return self.writer.batches[1 : self.counts[BATCHES] + 1]
 
     def build(
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
@@ -89,10 +78,10 @@ class BatchBuilder:
         Kernels cannot allocate, so if the arrays prove too short, they grow and it starts again.
         """
         self._particles.inputs = self._springs.inputs = None
-        if self._writer.frames is not self.atlas.frames.rows:
+        if self.writer.frames is not self.atlas.frames.rows:
             self._make_room()
         while True:
-            writer = self._writer
+            writer = self.writer
             self.counts[QUADS] = self.counts[VERTICES] = self.counts[BATCHES] = 0
             for item in plan:
                 if item.is_springs and (sprites := sim.systems[Springs].sprites):
@@ -104,7 +93,7 @@ class BatchBuilder:
                     storage = sim.systems[Grass].storage
                     self._grass.add(writer, storage, item.grass_layer, among, step_fraction)
             if debug:
-                add_wires(writer, self._wireframes.of(sim), self.atlas.solid, _WIRE_STYLE)
+                add_wires(writer, self._wireframes.of(sim), WIRE_STYLE)
             if self._fits():
                 return
             self._make_room()
@@ -113,32 +102,31 @@ class BatchBuilder:
         """Build an item's particles, and take them out again, for its blades to go among them."""
         if item.layer == NO_LAYER:
             return NO_PARTICLES
-        before = self._counts.copy()
-        last_kind = self._batches["kind"][before[BATCHES] :][:1]  # empty if they overran
+        writer, before = self.writer, self.writer.counts.copy()
+        last_kind = writer.batches["kind"][before[BATCHES] :][:1]  # empty if they overran
         last_kind += _CLOSED
-        self._particles.add(self._writer, sim, item, step_fraction)
+        self._particles.add(writer, sim, item, step_fraction)
         last_kind -= _CLOSED
         if not self._fits():
             return NO_PARTICLES  # it will all be built again
-        quads = self.quads[before[QUADS] : self.counts[QUADS]].copy()
-        vertices = self.vertices[before[VERTICES] : self.counts[VERTICES]].copy()
+        quads = writer.quads[before[QUADS] : self.counts[QUADS]].copy()
+        vertices = writer.vertices[before[VERTICES] : self.counts[VERTICES]].copy()
         batches = self.batches[before[BATCHES] :].copy()
         batches["first"] -= before[batches["kind"]]
-        self._counts[:] = before
+        writer.counts[:] = before
         return Primitives(quads, vertices, batches)
 
     def _fits(self) -> bool:
-        quads, vertices, batches = self.counts
-        return (
-            quads <= len(self.quads)
-            and vertices <= len(self.vertices)
-            and batches < len(self._batches)
-        )
+        (quads, vertices, batches), writer = self.counts, self.writer
+        fits = quads <= len(writer.quads) and vertices <= len(writer.vertices)
+        return fits and batches < len(writer.batches)
 
     def _make_room(self) -> None:
-        """Grow the arrays to hold `counts`, and make a writer of them and the atlas's frames."""
-        quads, vertices, batches = self.counts
-        self.quads, self.vertices = grown_to(self.quads, quads), grown_to(self.vertices, vertices)
-        self._batches = grown_to(self._batches, batches + 1)
-        arrays = self.quads, self.vertices, self._batches, self._counts
-        self._writer = BatchWriter(*arrays, self.atlas.frames.rows, self.planner.view)
+        """Grow the writer's arrays to hold `counts`, and give it the atlas's latest frames."""
+        (quads, vertices, batches), old = self.counts, self.writer
+        self.writer = old._replace(
+            quads=grown_to(old.quads, quads),
+            vertices=grown_to(old.vertices, vertices),
+            batches=grown_to(old.batches, batches + 1),
+            frames=self.atlas.frames.rows,
+        )

@@ -1,7 +1,8 @@
 """What both renderers draw: quads and triangles in pixels, in batches of one kind and blend."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple, TypeAlias
+
+import numpy as np
 
 from tuftfx.components.looks import BLEND_FACTORS, Blend
 from tuftfx.render.atlas import Frames
@@ -10,9 +11,6 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, Longs, i64, index
 from tuftfx.systems.storage.heap import record_type
-
-if TYPE_CHECKING:
-    from tuftfx.render.opengl.pipeline import DrawPipeline
 
 PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width="u2", height="u2")
 """What fills a primitive: one level of an atlas frame, and the colour that multiplies it."""
@@ -45,17 +43,13 @@ BATCH = record_type(kind="i4", blend="i4", first="i4", count="i4")
 """A run of quads or of vertices that share a `blend_code`."""
 
 QUADS, VERTICES, BATCHES = range(3)
-"""Indices into `counts`. The first two are also the kinds of batch."""
+"""Indices into `counts` and `ROW_TYPES`. The first two are also the kinds of batch."""
+
+ROW_TYPES = (QUAD, VERTEX, BATCH)
 
 Quads: TypeAlias = Annotated[Array, ArrayType(QUAD)]
 Vertices: TypeAlias = Annotated[Array, ArrayType(VERTEX)]
 Batches: TypeAlias = Annotated[Array, ArrayType(BATCH)]
-
-SelectPipeline: TypeAlias = Callable[[int, int], "DrawPipeline"]
-"""Given a kind and a blend code, sets GL's blend and returns the pipeline for that kind."""
-
-DeviceDraw: TypeAlias = Callable[[SelectPipeline], None]
-"""Builds primitives on the GPU and draws them. The GL renderer calls it with its state set up."""
 
 FACTORS = list(BLEND_FACTORS)
 
@@ -95,6 +89,14 @@ def style_of(blend: Blend, crisp: bool) -> tuple[int, int, bool, bool]:
     return blend_code("one" if folds else source, destination), flags | HARD_EDGED, folds, False
 
 
+class Primitives(NamedTuple):
+    """A layer's particles, from far to near, set aside so that blades can go between them."""
+
+    quads: Quads
+    vertices: Vertices
+    batches: Batches
+
+
 class BatchWriter(NamedTuple):
     """The arrays that a draw's primitives are added to, and the frames and view that it uses.
 
@@ -109,6 +111,13 @@ class BatchWriter(NamedTuple):
     camera: View  # numba takes any attribute named `view` for the method of an array
 
 
+def empty_writer(frames: Array, view: Array) -> BatchWriter:
+    """A writer with short arrays. Its batch 0 matches no kind, and is never drawn."""
+    quads, vertices, batches = map(np.zeros, (256, 0, 16), ROW_TYPES)
+    batches["kind"][0] = -1
+    return BatchWriter(quads, vertices, batches, np.zeros(3, np.int64), frames, view)
+
+
 @equation
 def reserve(writer: BatchWriter, kind: int, blend: int, count: int) -> int:
     """Add `count` quads or vertices to the last batch, or to a new one, and return the first.
@@ -118,7 +127,7 @@ def reserve(writer: BatchWriter, kind: int, blend: int, count: int) -> int:
     counts, first = writer.counts, writer.counts[kind]
     counts[kind] += count
     last = writer.batches[index(minimum(counts[BATCHES], len(writer.batches) - 1))]
-    if last.kind != kind or last.blend != blend:  # batch 0 matches nothing, and is not drawn
+    if last.kind != kind or last.blend != blend:
         counts[BATCHES] += 1
         last = writer.batches[index(minimum(counts[BATCHES], len(writer.batches) - 1))]
         last.kind, last.blend, last.first, last.count = kind, blend, first, 0

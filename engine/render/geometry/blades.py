@@ -60,9 +60,8 @@ def _angle(blade: DrawnBlade, joint: int) -> float:
 
 @equation
 def _image_of(style: Record, blade: DrawnBlade) -> int:
-    return minimum(
-        i64(get(blade.tuft, t.IMAGE_RANDOM, blade.i) * f32(style.images)), style.images - 1
-    )
+    chance = get(blade.tuft, t.IMAGE_RANDOM, blade.i)
+    return minimum(i64(chance * f32(style.images)), style.images - 1)
 
 
 @equation

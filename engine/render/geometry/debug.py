@@ -16,6 +16,7 @@ from tuftfx.components.shapes import PointsShape
 from tuftfx.components.spawn import emitter_of, spawn
 from tuftfx.components.springs import Attractor
 from tuftfx.components.transform import Transform
+from tuftfx.render.geometry.batches import STYLE, style_of
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array
@@ -29,6 +30,8 @@ WIRE = record_type(tail=VEC, head=VEC, color="i4", pixels="f4")
 
 If `pixels` is not 0, it is a mark of that length on screen, from `tail` toward `head`.
 """
+
+WIRE_STYLE = np.array([style_of("alpha", crisp=True)], STYLE)
 
 _RGB: TypeAlias = tuple[int, int, int]
 
@@ -74,11 +77,8 @@ class Wireframes:
                         wires = _component_wires(component, transform, sim.dims, rgb)
                         earlier[key] = _CachedWires(inputs, wires)
                     self._cache[key] = earlier[key]
-        runs = [
-            *(cached.wires for cached in self._cache.values()),
-            _grass_wires(sim.systems[Grass]),
-        ]
-        return np.frombuffer(bytearray().join(runs), WIRE)
+        runs = [cached.wires for cached in self._cache.values()]
+        return np.frombuffer(bytearray().join([*runs, _grass_wires(sim.systems[Grass])]), WIRE)
 
 
 def _color_of(component: object) -> _RGB | None:

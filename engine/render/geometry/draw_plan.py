@@ -12,7 +12,7 @@ from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.blade_styles import BladeStyleTable
 from tuftfx.render.geometry.look_table import NO_LAYER, LayerName, LookTable, in_drawing_order
-from tuftfx.render.view import VIEW, view_of
+from tuftfx.render.view import VIEW, ViewValues, view_of
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.springs.system import Springs
@@ -79,6 +79,7 @@ class DrawPlanner:
 
     Attributes:
         view: One VIEW row, for the latest draw.
+        grass: The styles of its patches.
         particles, springs: The looks of the world's particles, and of its spring sprites.
     """
 
@@ -86,7 +87,7 @@ class DrawPlanner:
         self.view, self._atlas = np.zeros(1, VIEW), atlas
         self.particles, self.springs = LookTable(atlas), LookTable(atlas)
         self.grass = BladeStyleTable(atlas)
-        self._last_view: tuple[object, ...] = ()
+        self._last_view: ViewValues = ()
 
     def plan(
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,

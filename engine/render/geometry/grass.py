@@ -4,31 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tuftfx.render.geometry.batches import (
-    BATCH,
-    QUAD,
-    QUADS,
-    VERTEX,
-    Batches,
-    BatchWriter,
-    Quads,
-    Vertices,
-    reserve,
-)
+from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, BatchWriter, Primitives, reserve
 from tuftfx.render.geometry.blade_styles import POSED, BladeStyles, BladeStyleTable
 from tuftfx.render.geometry.blades import add_bent_blade, add_posed_blade, read_blade
 from tuftfx.render.view import View, box_in_frustum, distance_ahead, project
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patch_instance import GrassStorage
 from tuftfx.systems.grass.storage.patches import PatchRows
-from tuftfx.systems.grass.storage.tufts import (
-    BLADES,
-    CALM_TO_SLEEP,
-    TuftRows,
-    get,
-    get_vec,
-    tuft_at,
-)
+from tuftfx.systems.grass.storage.tufts import BLADES, TuftRows, get, get_vec, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Floats, Ints, f32, i64, index
 from tuftfx.systems.math.sort import Sorter, sortable
@@ -44,15 +27,7 @@ class GrassDrawInputs(NamedTuple):
     styles: BladeStyles
 
 
-class Primitives(NamedTuple):
-    """A layer's particles, from far to near, set aside so that blades can go between them."""
-
-    quads: Quads
-    vertices: Vertices
-    batches: Batches
-
-
-NO_PARTICLES = Primitives(np.zeros(0, QUAD), np.zeros(0, VERTEX), np.zeros(0, BATCH))
+NO_PARTICLES = Primitives._make(np.zeros(0, dtype) for dtype in ROW_TYPES)
 
 
 @kernel
@@ -118,7 +93,7 @@ def add_blades(
         number, i = index(slots[nth]) // index(BLADES), i64(slots[nth] & (BLADES - 1))
         row = grass.tufts[number]
         style, travels = grass.styles[index(row.patch)], grass.patches[index(row.patch)].motion > 0
-        fraction = f32(step_fraction) if row.calm < CALM_TO_SLEEP or travels else 1.0
+        fraction = f32(step_fraction) if row.calm < t.CALM_TO_SLEEP or travels else 1.0
         blade = read_blade(tuft_at(grass.blades, i64(number)), i, fraction, travels)
         if batch < len(particles.batches):
             depth = project(writer.camera[0], blade.plane.root).depth

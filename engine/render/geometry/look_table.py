@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias, cast
 import numpy as np
 
 from tuftfx.components.looks import PLAYBACKS, Look, Sprite, frame_pixels
-from tuftfx.render.atlas import Atlas
+from tuftfx.render.atlas import SOLID, Atlas
 from tuftfx.render.geometry.batches import style_of
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.mesh_table import MeshTable
@@ -48,7 +48,7 @@ class LookTable:
     """
 
     def __init__(self, atlas: Atlas) -> None:
-        self.atlas, self.rows, self.meshes = atlas, np.zeros(8, LOOK), MeshTable(atlas.solid)
+        self._atlas, self.rows, self.meshes = atlas, np.zeros(8, LOOK), MeshTable()
         self.layers: dict[LayerName, int] = {}
         self.mutated_frames = np.zeros(1, np.int32)
         self.textures: set[Hashable] = set()
@@ -68,7 +68,7 @@ class LookTable:
         for slot in sorted(entries.keys() - self._entries.keys()):
             key = self._fill_row(slot, entries[slot].variant.effect.look)
             self._entries[slot] = (entries[slot], key)
-        frames = [self.atlas.frames_for(t, lambda t=t: [t.pixels])[0] for t in sim.new_textures]  # type: ignore[misc]
+        frames = [self._atlas.frames_for(t, lambda t=t: [t.pixels])[0] for t in sim.new_textures]  # type: ignore[misc]
         self.mutated_frames = np.array([0, *frames], np.int32)
         self.textures = {key for _, key in self._entries.values()} | set(sim.new_textures)
         self._rank(entries)
@@ -95,12 +95,12 @@ class LookTable:
     def _fill_row(self, slot: int, look: Look) -> Hashable:
         """Fill a row as the look's kind says, and return the atlas key of its frames."""
         mode, kind = LOOKS.find(look)
-        source, frames = kind.frames(look), (self.atlas.solid, 1)
+        source, frames = kind.frames(look), (SOLID, 1)
         fields = {name: value_of(look) for name, (_, value_of) in kind.parameters.items()}
         key: Hashable = None
         if isinstance(source, Sprite):
             key = (cast(Hashable, source.texture), source.frames, source.grid)
-            frames = self.atlas.frames_for(key, lambda: frame_pixels(source))
+            frames = self._atlas.frames_for(key, lambda: frame_pixels(source))
             fields |= {"is_textured": True, "playback": PLAYBACKS.index(source.playback)}
         elif source:
             key, frames = _MESHES, self.meshes.store(source)

@@ -22,11 +22,10 @@ FACET = record_type(a=VEC, b=VEC, c=VEC, a_color="i4", b_color="i4", c_color="i4
 
 
 class MeshInputs(NamedTuple):
-    """What drawing a mesh needs: its tables, the atlas's white frame, and a `Sorter`'s arrays."""
+    """What drawing a mesh needs: its tables, and a `Sorter`'s arrays."""
 
     models: Annotated[Array, ArrayType(MODEL)]
     facets: Annotated[Array, ArrayType(FACET)]
-    solid: int
     keys: Ints
     items: Ints
     scratch: Ints
@@ -35,9 +34,8 @@ class MeshInputs(NamedTuple):
 class MeshTable:
     """Keeps a run of models for each look that is drawn as meshes. Kernels read `inputs`."""
 
-    def __init__(self, solid: int) -> None:
+    def __init__(self) -> None:
         self._models, self._facets, self._sorter = Heap(MODEL), Heap(FACET), Sorter()
-        self._solid = solid
         self.store(())
 
     def store(self, meshes: Sequence[Mesh]) -> tuple[int, int]:
@@ -52,7 +50,7 @@ class MeshTable:
             models.append(((self._facets.store(facets), len(facets)), _outward(mesh, corners)))
             sorter.reserve(len(facets))
         first = self._models.store(models)
-        tables = self._models.rows, self._facets.rows, self._solid
+        tables = self._models.rows, self._facets.rows
         self.inputs = MeshInputs(*tables, sorter.keys, sorter.items, sorter.scratch)
         return first, len(models)
 

@@ -1,5 +1,6 @@
 """Adds a particle that is a mesh to the batches. No depth is written, so facets are sorted."""
 
+from tuftfx.render.atlas import SOLID
 from tuftfx.render.geometry.batches import BatchWriter
 from tuftfx.render.geometry.particle_inputs import DrawnParticle, ParticleDrawInputs, angle_of
 from tuftfx.render.geometry.primitives import Corner, add_triangle, tint
@@ -30,7 +31,7 @@ def _corner(style: Record, point: ScreenPoint, color: Color, vertex_color: int) 
 def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> None:
     """Add a mesh's facets. In 3D they are shaded, sorted, and turned about a random axis."""
     pool, view, style, is_2d = inputs.pool, writer.camera[0], p.look.style, inputs.pool[DIMS] == 2
-    models, facets, solid, keys, order, scratch = inputs.meshes
+    models, facets, keys, order, scratch = inputs.meshes
     model = models[index(p.frame)]
     axis = Vec(0.0, 0.0, 1.0) if is_2d else random_direction(get_int(pool, c.KEY, p.row), _AXIS, 3)
     sin, cos = sin_cos(0.5 * angle_of(pool, p))
@@ -61,7 +62,7 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
         at_a, at_b, at_d = project(view, a), project(view, b), project(view, d)
         if in_depth_range(at_a) and in_depth_range(at_b) and in_depth_range(at_d):
             add_triangle(
-                writer, style, solid, 1.0,
+                writer, style, SOLID, 1.0,
                 _corner(style, at_a, color, facet.a_color),
                 _corner(style, at_b, color, facet.b_color),
                 _corner(style, at_d, color, facet.c_color),

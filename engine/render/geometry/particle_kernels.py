@@ -4,6 +4,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
+from tuftfx.render.atlas import SOLID
 from tuftfx.render.geometry.batches import STYLE, BatchWriter
 from tuftfx.render.geometry.debug import WIRE
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
@@ -45,11 +46,11 @@ def add_particles(
 @kernel
 def add_edges(
     writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, layer: int, edges: _Edges,
-    solid: int, scratch: _Styles,
+    scratch: _Styles,
 ) -> None:  # fmt: skip
     """Join pairs of rows by smooth lines, each with the layer, blend and colour of its first row.
 
-    `solid` is the atlas's white frame, and `scratch` has one row to work in.
+    `scratch` has one row to work in.
     """
     style, states = scratch[0], inputs.states
     for i in range(len(edges)):
@@ -57,22 +58,19 @@ def add_edges(
         look = looks[index(get_int(inputs.pool, c.EFFECT, row))]
         ends = position_of(states, row), position_of(states, edges[i, 1])
         tail, head = project_segment(writer.camera[0], *ends)
-        if (
-            (layer == EVERY_LAYER or look.layer == layer)
-            and in_depth_range(tail)
-            and in_depth_range(head)
-        ):
+        is_chosen = layer == EVERY_LAYER or look.layer == layer
+        if is_chosen and in_depth_range(tail) and in_depth_range(head):
             style.blend, style.flags = look.style.blend, 0
             style.premultiplies = look.style.premultiplies
             style.is_additive = look.style.is_additive
             cos, sin, length = screen_heading(tail, head)
             middle = ScreenPoint(0.5 * (tail.x + head.x), 0.5 * (tail.y + head.y), head.depth, 1.0)
-            fill = QuadStyle(style, solid, state_of(states, row).color)
+            fill = QuadStyle(style, SOLID, state_of(states, row).color)
             add_sprite(writer, fill, ScreenRect(middle, length, 1.0, cos, sin, 0.0))
 
 
 @kernel
-def add_wires(writer: BatchWriter, wires: _Wires, solid: int, styles: _Styles) -> None:
+def add_wires(writer: BatchWriter, wires: _Wires, styles: _Styles) -> None:
     """Add the debug overlay's lines, in the first of `styles`."""
     for i in range(len(wires)):
         wire = wires[i]
@@ -81,4 +79,4 @@ def add_wires(writer: BatchWriter, wires: _Wires, solid: int, styles: _Styles) -
             cos, sin, _ = screen_heading(tail, head)
             x, y = tail.x + cos * wire.pixels, tail.y + sin * wire.pixels
             head = ScreenPoint(x, y, tail.depth, tail.pixels_per_unit)
-        add_line(writer, QuadStyle(styles[0], solid, unpack_color(wire.color)), tail, head)
+        add_line(writer, QuadStyle(styles[0], SOLID, unpack_color(wire.color)), tail, head)

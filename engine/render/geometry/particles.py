@@ -49,8 +49,7 @@ class ParticleBatcher:
             )  # fmt: skip
             self.inputs = cast(ParticleDrawInputs, tables)  # a plain tuple is quicker to make
         if edges is not None:
-            solid = looks.atlas.solid
-            add_edges(writer, self.inputs, looks.rows, item.layer, edges, solid, self._edge_style)
+            add_edges(writer, self.inputs, looks.rows, item.layer, edges, self._edge_style)
         self._drawn.reserve(rows)
         count = self._sort(sim.pool.data, writer.camera, item)
         add_particles(writer, self.inputs, looks.rows, self._drawn.items, count, step_fraction)

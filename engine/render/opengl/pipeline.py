@@ -1,43 +1,44 @@
 """Builds the renderer's shader programs, and feeds them their vertices."""
 
 import ctypes
+from collections.abc import Callable
 from importlib import resources
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from OpenGL import GL
+
+from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, VERTICES
+from tuftfx.systems.kernels.types import Array
+
+SelectPipeline: TypeAlias = Callable[[int, int], "DrawPipeline"]
+"""Given a kind and a blend code, sets GL's blend and returns the pipeline for that kind."""
+
+_VERTEX_INPUTS = {
+    QUADS: ("quad.vert", {"x": 2, "ux": 4, "depth": 2}),
+    VERTICES: ("triangle.vert", {"x": 3, "along": 3}),
+}
+"""Each kind's vertex shader, and the first field and the length of each of its float attributes, in
+order of location. The colour and the mip level come after them."""
 
 
 class DrawPipeline:
-    """A shader program that draws quads or triangles, with its vertex buffer and layout.
+    """A shader program that draws one `kind` of primitive, with its vertex buffer and layout.
 
-    Args:
-        vertex_shader: The name of a file in this package.
-        dtype: Of the rows that it draws, QUAD or VERTEX.
-        floats: The first field and the length of each float attribute, in order of location. The
-            colour and the mip level come after them.
-        instanced: Each row is a whole quad, and not one vertex of a triangle.
-        only_masks: Leave out the code for coloured textures and tapers, which makes it faster.
+    `only_masks` leaves out the code for coloured textures and tapers, which makes it faster.
     """
 
-    def __init__(
-        self,
-        vertex_shader: str,
-        dtype: np.dtype[np.void],
-        floats: list[tuple[str, int]],
-        *,
-        instanced: bool,
-        only_masks: bool = False,
-    ) -> None:
+    def __init__(self, kind: int, *, only_masks: bool = False) -> None:
+        (vertex_shader, floats), dtype = _VERTEX_INPUTS[kind], ROW_TYPES[kind]
         stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "shade.frag"}
         define = ("ONLY_MASKS = false", f"ONLY_MASKS = {str(only_masks).lower()}")
         self.program = link({stage: source_of(n).replace(*define) for stage, n in stages.items()})
         self._screen = GL.glGetUniformLocation(self.program, "screen")
         self._depth_sign = GL.glGetUniformLocation(self.program, "depth_sign")
-        self._buffer = int(GL.glGenBuffers(1))
-        self._stride, self._instanced = dtype.itemsize, instanced
+        self.buffer = int(GL.glGenBuffers(1))
+        self._stride, self._instanced = dtype.itemsize, kind == QUADS
         offsets = {name: field[1] for name, field in (dtype.fields or {}).items()}
-        self._floats = [(offsets[name], count) for name, count in floats]
+        self._floats = [(offsets[name], count) for name, count in floats.items()]
         self._color_offset = offsets["paint"]
 
     def set_uniforms(self, screen: tuple[int, int], depth_sign: float) -> None:
@@ -46,31 +47,12 @@ class DrawPipeline:
         GL.glUniform2f(self._screen, *screen)
         GL.glUniform1f(self._depth_sign, depth_sign)
 
-    def upload(self, rows: NDArray[np.void]) -> None:
-        """Replace the contents of its own vertex buffer."""
-        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
-        GL.glBufferData(GL.GL_ARRAY_BUFFER, rows.nbytes, rows.view(np.uint8), GL.GL_STREAM_DRAW)
-
     def bind_vertices(self, buffer: int, first: int = 0) -> None:
         """Have the next draw call use this program, and read a GL buffer from row `first` on."""
         GL.glUseProgram(self.program)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
-        self._set_attributes(first * self._stride)  # GL 3.3 cannot start from a later instance
-
-    def draw(self, first: int, count: int) -> None:
-        """Draw a run of the rows that were uploaded."""
-        self.bind_vertices(self._buffer, first)
-        if self._instanced:
-            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
-        else:
-            GL.glDrawArrays(GL.GL_TRIANGLES, 0, count)
-
-    def delete(self) -> None:
-        GL.glDeleteProgram(self.program)
-        GL.glDeleteBuffers(1, [self._buffer])
-
-    def _set_attributes(self, start: int) -> None:
         stride, pointer = self._stride, ctypes.c_void_p
+        start = first * stride  # GL 3.3 cannot start from a later instance
         for location, (offset, count) in enumerate(self._floats):
             address = pointer(start + offset)
             GL.glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, address)
@@ -81,6 +63,24 @@ class DrawPipeline:
             GL.glEnableVertexAttribArray(location)
             GL.glVertexAttribDivisor(location, int(self._instanced))
         GL.glDisableVertexAttribArray(color + 2)  # a quad has one more than a vertex
+
+    def draw(self, first: int, count: int) -> None:
+        """Draw a run of the rows in its own `buffer`."""
+        self.bind_vertices(self.buffer, first)
+        if self._instanced:
+            GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
+        else:
+            GL.glDrawArrays(GL.GL_TRIANGLES, 0, count)
+
+    def delete(self) -> None:
+        GL.glDeleteProgram(self.program)
+        GL.glDeleteBuffers(1, [self.buffer])
+
+
+def upload_array(buffer: int, array: Array, usage: int) -> None:
+    """Replace the contents of a GL buffer. `usage` is a hint such as GL_STREAM_DRAW."""
+    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
+    GL.glBufferData(GL.GL_ARRAY_BUFFER, array.nbytes, array.view(np.uint8), usage)
 
 
 def source_of(name: str) -> str:

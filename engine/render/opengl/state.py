@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 from collections.abc import Iterator
+from functools import partial
 
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
@@ -72,20 +73,19 @@ class StateGuard:
     """Sets the GL state for drawing, and puts the host's back afterward.
 
     It serves the context that was current when it was made, and draws into the first draw buffer.
+
+    Attributes:
+        blend: Sets the blend factors: source and destination for colour, and then for alpha.
     """
 
     def __init__(self) -> None:
         is_core = get_integer(GL.GL_CONTEXT_PROFILE_MASK) & GL.GL_CONTEXT_CORE_PROFILE_BIT
         self._disabled = _DISABLED if is_core else _DISABLED + _DISABLED_IN_COMPATIBILITY
         self._draw_buffers = get_integer(GL.GL_MAX_DRAW_BUFFERS)
-        self._blends_each_buffer = contexts.version() >= (4, 0)
-
-    def blend(self, *factors: int) -> None:
-        """Set the blend factors: the source's and the destination's for colour, then for alpha."""
-        if self._blends_each_buffer:
-            GL.glBlendFuncSeparatei(0, *factors)
-        else:
-            GL.glBlendFuncSeparate(*factors)
+        self.blend, self._set_blend_equations = GL.glBlendFuncSeparate, GL.glBlendEquationSeparate
+        if contexts.version() >= (4, 0):  # each draw buffer has its own
+            self.blend = partial(GL.glBlendFuncSeparatei, 0)
+            self._set_blend_equations = partial(GL.glBlendEquationSeparatei, 0)
 
     @contextlib.contextmanager
     def drawing(self, depth_test: int | None) -> Iterator[None]:
@@ -127,12 +127,6 @@ class StateGuard:
         equations = get_integer(GL.GL_BLEND_EQUATION_RGB), get_integer(GL.GL_BLEND_EQUATION_ALPHA)
         undo.callback(self._set_blend_equations, *equations)
         self._set_blend_equations(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
-
-    def _set_blend_equations(self, color: int, alpha: int) -> None:
-        if self._blends_each_buffer:
-            GL.glBlendEquationSeparatei(0, color, alpha)
-        else:
-            GL.glBlendEquationSeparate(color, alpha)
 
 
 def _set_bindings(undo: contextlib.ExitStack) -> None:

@@ -17,21 +17,8 @@ from tuftfx.render.geometry.batches import (
     Quads,
     Vertices,
 )
-from tuftfx.render.software.shading import (
-    RenderTarget,
-    blend_mask,
-    blend_onto,
-    clip_row,
-    coverage,
-    has_fast_blend,
-    pixel_centres,
-    pixel_offset,
-    read_sampler,
-    sample,
-    sample_mask,
-    split_tint,
-    swizzle,
-)
+from tuftfx.render.software import shading
+from tuftfx.render.software.shading import RenderTarget
 from tuftfx.render.software.sprite_cache import SpriteCache, draw_cached
 from tuftfx.render.software.tapers import draw_taper
 from tuftfx.render.software.triangles import draw_triangle
@@ -76,7 +63,7 @@ def _scanline_extent(dx_ds: float, limit: float, ds_dy: float) -> tuple[float, f
 @equation
 def _draw_quad(target: RenderTarget, texels: Ints, quad: Record, blend: int) -> None:
     """Draw a textured parallelogram of any size and angle, one span of each scanline at a time."""
-    sampler, cx, cy = read_sampler(quad.paint), quad.x, quad.y
+    sampler, cx, cy = shading.read_sampler(quad.paint), quad.x, quad.y
     ux, uy, vx, vy = quad.ux, quad.uy, quad.vx, quad.vy
     area = ux * vy - uy * vx
     ds_dx, ds_dy, dt_dx, dt_dy = vy / area, -vx / area, -uy / area, ux / area
@@ -86,13 +73,14 @@ def _draw_quad(target: RenderTarget, texels: Ints, quad: Record, blend: int) -> 
     s_extent, s_slope = _scanline_extent(area / vy, s_limit, ds_dy)
     t_extent, t_slope = _scanline_extent(-area / uy, t_limit, dt_dy)
     extent_y = abs(uy) * s_limit + abs(vy) * t_limit
-    tint = swizzle(target, lane_numbers() * 0 + quad.paint.color)
-    split = split_tint(tint)
-    is_fast = has_fast_blend(target, blend) and sampler.flags & (MASK | CRISP | HARD_EDGED) == MASK
+    tint = shading.swizzle(target, lane_numbers() * 0 + quad.paint.color)
+    split = shading.split_tint(tint)
+    is_soft_mask = sampler.flags & (MASK | CRISP | HARD_EDGED) == MASK
+    is_fast = shading.has_fast_blend(target, blend) and is_soft_mask
     left, right = f32(target.left), f32(target.right)
 
-    top = clip_row(target, floor(cy - extent_y + 0.49))
-    bottom = clip_row(target, ceiling(cy + extent_y - 0.49))
+    top = shading.clip_row(target, floor(cy - extent_y + 0.49))
+    bottom = shading.clip_row(target, ceiling(cy + extent_y - 0.49))
     extent_x = abs(ux) * s_limit + abs(vx) * t_limit
     span_start = i64(clamp(cx - extent_x + 0.49, left, right))
     span_end = i64(clamp(cx + extent_x + 0.51, left, right))
@@ -105,17 +93,17 @@ def _draw_quad(target: RenderTarget, texels: Ints, quad: Record, blend: int) -> 
             high = minimum(dy * s_slope + s_extent, dy * t_slope + t_extent)
             span_start = i64(clamp(cx + low + 0.49, left, right))
             span_end = i64(clamp(cx + high + 0.51, left, right))
-        x, row = span_start, pixel_offset(target, 0, y)
+        x, row = span_start, shading.pixel_offset(target, 0, y)
         while x < span_end:
-            dx = pixel_centres(x) - cx
+            dx = shading.pixel_centres(x) - cx
             s, t = dx * ds_dx + dy * ds_dy, dx * dt_dx + dy * dt_dy
-            covered = coverage(sampler, s, t, half_width, half_height)
+            covered = shading.coverage(sampler, s, t, half_width, half_height)
             if is_fast and x + LANES <= target.right:
-                mask = sample_mask(texels, sampler, s, t, covered)
-                blend_mask(target, row + x, mask, split)
+                mask = shading.sample_mask(texels, sampler, s, t, covered)
+                shading.blend_mask(target, row + x, mask, split)
             else:
-                source = scale_bytes(sample(target, texels, sampler, s, t, covered), tint)
-                blend_onto(target, x, y, source, covered > 0.0, blend)
+                source = scale_bytes(shading.sample(target, texels, sampler, s, t, covered), tint)
+                shading.blend_onto(target, x, y, source, covered > 0.0, blend)
             x += LANES
 
 
@@ -132,8 +120,9 @@ def _prefetch_rows(target: RenderTarget, quad: Record) -> None:
     x = i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6))
     y = i64(clamp(quad.y - extent_y, 0.0, 1e6))
     for row in range(i64(clamp(2.0 * extent_y + 1.0, 0.0, 12.0))):
-        prefetch(target.pixels, pixel_offset(target, x, y + row))
-        prefetch(target.pixels, pixel_offset(target, x, y + row) + 2 * LANES - 1)
+        offset = shading.pixel_offset(target, x, y + row)
+        prefetch(target.pixels, offset)
+        prefetch(target.pixels, offset + 2 * LANES - 1)
 
 
 @equation

@@ -61,7 +61,7 @@ class SurfaceRenderer:
             self._atlas_revision = builder.atlas.revision
             for scratch in self._scratch.values():
                 scratch.sprite_cache.directory[:] = 0
-        batches, quads, vertices = builder.batches, builder.quads, builder.vertices
+        batches, quads, vertices = builder.batches, builder.writer.quads, builder.writer.vertices
         texels, left, right, spent = builder.atlas.texels.rows, clip.left, clip.right, []
 
         def draw_band(top: int, bottom: int, thread: int) -> None:

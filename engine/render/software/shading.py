@@ -242,12 +242,8 @@ def _unpremultiplied(pixels: Lanes) -> Lanes:
     red, green, blue = channel(pixels, 0), channel(pixels, 8), channel(pixels, 16)
     alpha = maximum(maximum(red, green), maximum(blue, channel(pixels, 24)))
     gain = 255.0 / maximum(alpha, 1.0)
-    rgb = (
-        to_ints(red * gain + 0.5)
-        | to_ints(green * gain + 0.5) << 8
-        | to_ints(blue * gain + 0.5) << 16
-    )
-    return rgb | to_ints(alpha) << 24
+    low = to_ints(red * gain + 0.5) | to_ints(green * gain + 0.5) << 8
+    return low | to_ints(blue * gain + 0.5) << 16 | to_ints(alpha) << 24
 
 
 @equation

@@ -5,20 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tuftfx.render.geometry.batches import MASK
-from tuftfx.render.software.shading import (
-    RenderTarget,
-    blend_mask,
-    blend_onto,
-    coverage,
-    has_fast_blend,
-    over,
-    pixel_centres,
-    pixel_offset,
-    read_sampler,
-    sample,
-    split_tint,
-    swizzle,
-)
+from tuftfx.render.software import shading
+from tuftfx.render.software.shading import RenderTarget
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import (
     LANES,
@@ -78,7 +66,7 @@ def _find_or_sample(
 ) -> int:
     """The offset of a sprite's pixels in the cache, into which a miss first samples them."""
     x, y, pitch, rows = footprint
-    sampler, directory = read_sampler(quad.paint), cache.directory
+    sampler, directory = shading.read_sampler(quad.paint), cache.directory
     shape = i64(quad.ux * 16.0) << 14 | i64(quad.vy * 16.0) << 4
     shape |= i64((x - quad.ux) * 4.0) << 2 | i64((y - quad.vy) * 4.0)
     key = (i64(sampler.first_texel) << 24 | shape) << 5 | sampler.flags << 1 | target.blue_first
@@ -90,11 +78,11 @@ def _find_or_sample(
         first, is_cutout = directory[_USED] + _HEADER_WORDS, True
         directory[slot], directory[slot + 1], directory[_USED] = key, first, first + pitch * rows
         for column in range(0, pitch, LANES):
-            s, start_row, end_row = (pixel_centres(column) - x) / quad.ux, rows, 0
+            s, start_row, end_row = (shading.pixel_centres(column) - x) / quad.ux, rows, 0
             for row in range(rows):
                 t = s * 0.0 + (f32(row) + 0.5 - y) / quad.vy
-                covered = coverage(sampler, s, t, quad.ux, quad.vy)
-                pixels = sample(target, texels, sampler, s, t, covered)
+                covered = shading.coverage(sampler, s, t, quad.ux, quad.vy)
+                pixels = shading.sample(target, texels, sampler, s, t, covered)
                 store(cache.pixels, first + row * pitch + column, pixels)
                 is_cutout &= mask_bits((pixels == 0) | (pixels >> 24 == 255)) == 255
                 if mask_bits(pixels == 0) != 255:
@@ -115,11 +103,12 @@ def draw_cached(
     pitch = (columns + LANES - 1) & -LANES
     footprint = _Footprint(quad.x - f32(left), quad.y - f32(top), pitch, rows)
     first = _find_or_sample(target, texels, cache, quad, footprint)
-    tint = swizzle(target, lane_numbers() * 0 + quad.paint.color)
+    tint = shading.swizzle(target, lane_numbers() * 0 + quad.paint.color)
     top_row, bottom_row = maximum(target.top - top, 0), minimum(target.bottom - top, rows)
 
-    if has_fast_blend(target, blend) and target.left <= left and left + pitch <= target.right:
-        corner, split = pixel_offset(target, left, top), split_tint(tint)
+    is_fast = shading.has_fast_blend(target, blend)
+    if is_fast and target.left <= left and left + pitch <= target.right:
+        corner, split = shading.pixel_offset(target, left, top), shading.split_tint(tint)
         is_copy = cache.pixels[index(first - 1)] and quad.paint.color == -1
         for column in range(0, pitch, LANES):
             start_row = maximum(top_row, cache.pixels[index(first - 2 - (column >> 2))])
@@ -135,12 +124,12 @@ def draw_cached(
                     read, write = read + pitch, write + target.pitch
             elif quad.paint.flags & MASK:
                 for _ in range(start_row, end_row):
-                    blend_mask(target, write, load(cache.pixels, read), split)
+                    shading.blend_mask(target, write, load(cache.pixels, read), split)
                     read, write = read + pitch, write + target.pitch
             else:
                 for _ in range(start_row, end_row):
                     source = scale_bytes(load(cache.pixels, read), tint)
-                    store(target.pixels, write, over(source, load(target.pixels, write)))
+                    store(target.pixels, write, shading.over(source, load(target.pixels, write)))
                     read, write = read + pitch, write + target.pitch
         return
     start, end = maximum(target.left - left, 0), minimum(target.right - left, columns)
@@ -149,4 +138,4 @@ def draw_cached(
             # A read that starts mid-row runs into the next; those lanes are not touched.
             source = scale_bytes(load(cache.pixels, first + row * pitch + column), tint)
             touched = lane_numbers() < columns - column
-            blend_onto(target, left + column, top + row, source, touched, blend)
+            shading.blend_onto(target, left + column, top + row, source, touched, blend)

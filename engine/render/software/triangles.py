@@ -44,8 +44,7 @@ def draw_triangle(
 ) -> None:
     """Draw the triangle of three VERTEX rows, in either winding, a scanline at a time.
 
-    Colours and texture coordinates are interpolated in screen space, by the barycentric `u` and
-    `v`.
+    Colours and texture coordinates are interpolated on screen, by the barycentric `u` and `v`.
     """
     if b.y < a.y:
         a, b = b, a
