@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.checks import Extent, Flag, Fraction, NonNegative, OptionalText
 from tuftfx.components.base.data import Component, described
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.mesh import check_faces, edges_of, edges_or_triangles
@@ -32,9 +33,9 @@ class Deflector(Component):
     """
 
     _: KW_ONLY
-    friction: Annotated[float, checks.fraction] = 0
-    response: Annotated[float, checks.non_negative] = 1
-    group: Annotated[str | None, checks.optional(checks.text)] = None
+    friction: Fraction = 0
+    response: NonNegative = 1
+    group: OptionalText = None
 
 
 @described
@@ -45,7 +46,7 @@ class InfinitePlaneDeflector(Deflector):
         if dims == 2:
             return outlines.polyline([(x, 0) for x in np.linspace(-2e4, 2e4, 41)])
         rows = [[(x, 0, z), (x + 1, 0, z)] for x in range(-10, 10) for z in range(-10, 11)]
-        return outlines.joined(np.array(rows, float), np.array(rows, float)[..., ::-1])
+        return np.vstack([rows, np.flip(rows, axis=2)], dtype=float)
 
 
 @described
@@ -73,7 +74,7 @@ def plane_half_size(plane: PlaneDeflector) -> tuple[float, float]:
 class SphereDeflector(Deflector):
     """A sphere of `radius`. In 2D it is a circle."""
 
-    radius: Annotated[float, checks.extent] = 1
+    radius: Extent = 1
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims)
@@ -83,10 +84,10 @@ class SphereDeflector(Deflector):
 class CylinderDeflector(Deflector):
     """A cylinder of `radius` and `length` about local Z, closed if `caps`. In 2D, a circle."""
 
-    radius: Annotated[float, checks.extent] = 1
+    radius: Extent = 1
     _: KW_ONLY
-    length: Annotated[float, checks.extent] = 2
-    caps: Annotated[bool, checks.flag] = True
+    length: Extent = 2
+    caps: Flag = True
 
     def _outline(self, dims: int) -> Segments:
         if dims == 2:
@@ -123,7 +124,7 @@ class MeshDeflector(Deflector):
     vertices: Annotated[Any, checks.vectors(2)]
     faces: Annotated[Any, edges_or_triangles] = None
     _: KW_ONLY
-    closed: Annotated[bool, checks.flag] = True
+    closed: Flag = True
 
     def _check_together(self) -> None:
         check_faces(self)

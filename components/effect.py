@@ -10,7 +10,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.attributes import Attribute, declared_attributes
-from tuftfx.components.base.checks import MAX_PARTICLES
+from tuftfx.components.base.checks import MAX_PARTICLES, Flag, OptionalText
 from tuftfx.components.base.data import Check, Component, Value, described
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.curves import Curve, Gradient
@@ -77,7 +77,7 @@ class Child(Value):
     effect: Annotated["Effect", an_effect]
     count: Annotated[VaryingNumber, uniform_number(0, MAX_PARTICLES, integer=True)] = 1
     _: KW_ONLY
-    aimed: Annotated[bool, checks.flag] = False
+    aimed: Flag = False
 
 
 _children = checks.several(checks.instance_of(Child, "a Child(effect, count)"), MAX_CHILDREN)
@@ -137,55 +137,40 @@ class Effect(Value):
     """
 
     _: KW_ONLY
-    life: Annotated[VaryingNumber, Attribute(column="life", min=0, unit="s", editable=True)] = 1
-    speed: Annotated[VaryingNumber, Attribute(column="speed", unit="units/s")] = 0
-    spread: Annotated[VaryingNumber, Attribute(column="spread", min=0, max=180, unit="degrees")] = 0
-    yaw: Annotated[VaryingNumber, Attribute(column="yaw", unit="degrees", plus_or_minus=True)] = 0
-    pitch: Annotated[
-        VaryingNumber, Attribute(column="pitch", unit="degrees", plus_or_minus=True)
-    ] = 0
+    life: Annotated[VaryingNumber, Attribute(min=0, unit="s", editable=True)] = 1
+    speed: Annotated[VaryingNumber, Attribute(unit="units/s")] = 0
+    spread: Annotated[VaryingNumber, Attribute(min=0, max=180, unit="degrees")] = 0
+    yaw: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
+    pitch: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
     velocity: Annotated[
         VaryingVector | None, Attribute(column="extra_velocity", unit="units/s")
     ] = None
-    jitter: Annotated[VaryingNumber, Attribute(column="jitter", min=0, unit="units/s")] = 0
-    inherit: Annotated[VaryingNumber, Attribute(column="inherit")] = 0
-    size: Annotated[
-        VaryingNumber | Curve, Attribute(column="size", min=0, unit="units", editable=True)
-    ] = 1
-    end_size: Annotated[
-        VaryingNumber | None, Attribute(column="end_size", min=0, unit="units", end_of="size")
-    ] = None
-    color: Annotated[VaryingColor | Gradient, Attribute(column="color", editable=True)] = "white"
-    end_color: Annotated[VaryingColor | None, Attribute(column="end_color", end_of="color")] = None
-    rotation: Annotated[
-        VaryingNumber, Attribute(column="rotation", unit="degrees", editable=True)
-    ] = 0
-    spin: Annotated[VaryingNumber, Attribute(column="spin", unit="degrees/s")] = 0
-    end_rotation: Annotated[
-        VaryingNumber | None, Attribute(column="end_rotation", unit="degrees")
-    ] = None
-    aligned: Annotated[bool, checks.flag] = False
-    weight: Annotated[VaryingNumber, Attribute(column="weight", editable=True)] = 1
-    area: Annotated[VaryingNumber, Attribute(column="area", min=0, editable=True)] = 1
-    bounce: Annotated[VaryingNumber, Attribute(column="bounce", min=0, editable=True)] = 0.8
-    acceleration: Annotated[
-        VaryingVector | None, Attribute(column="acceleration", unit="units/s^2", editable=True)
-    ] = None
-    drag: Annotated[VaryingNumber, Attribute(column="drag", min=0, unit="1/s", editable=True)] = 0
+    jitter: Annotated[VaryingNumber, Attribute(min=0, unit="units/s")] = 0
+    inherit: Annotated[VaryingNumber, Attribute()] = 0
+    size: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="units", editable=True)] = 1
+    end_size: Annotated[VaryingNumber | None, Attribute(min=0, unit="units", end_of="size")] = None
+    color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
+    end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
+    rotation: Annotated[VaryingNumber, Attribute(unit="degrees", editable=True)] = 0
+    spin: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
+    end_rotation: Annotated[VaryingNumber | None, Attribute(unit="degrees")] = None
+    aligned: Flag = False
+    weight: Annotated[VaryingNumber, Attribute(editable=True)] = 1
+    area: Annotated[VaryingNumber, Attribute(min=0, editable=True)] = 1
+    bounce: Annotated[VaryingNumber, Attribute(min=0, editable=True)] = 0.8
+    acceleration: Annotated[VaryingVector | None, Attribute(unit="units/s^2", editable=True)] = None
+    drag: Annotated[VaryingNumber, Attribute(min=0, unit="1/s", editable=True)] = 0
     radial_acceleration: Annotated[
-        VaryingNumber, Attribute(column="radial", unit="units/s^2", affects_motion=True)
+        VaryingNumber, Attribute(unit="units/s^2", affects_motion=True)
     ] = 0
     tangential_acceleration: Annotated[
-        VaryingNumber, Attribute(column="tangential", unit="units/s^2", affects_motion=True)
+        VaryingNumber, Attribute(unit="units/s^2", affects_motion=True)
     ] = 0
-    orbit_radius: Annotated[
-        VaryingNumber, Attribute(column="orbit_radius", unit="units", affects_motion=True)
-    ] = 0
+    orbit_radius: Annotated[VaryingNumber, Attribute(unit="units", affects_motion=True)] = 0
     end_orbit_radius: Annotated[
-        VaryingNumber | None,
-        Attribute(column="end_orbit_radius", unit="units", end_of="orbit_radius"),
+        VaryingNumber | None, Attribute(unit="units", end_of="orbit_radius")
     ] = None
-    orbit_speed: Annotated[VaryingNumber, Attribute(column="orbit_speed", unit="degrees/s")] = 0
+    orbit_speed: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
@@ -193,7 +178,7 @@ class Effect(Value):
     on_death: Annotated[Child | Sequence[Child], _children] = ()
     on_hit: Annotated[Child | Sequence[Child], _children] = ()
     contact: Annotated[str, checks.one_of(*CONTACTS)] = "bounce"
-    message: Annotated[str | None, checks.optional(checks.text)] = None
+    message: OptionalText = None
     interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
 
@@ -216,15 +201,14 @@ class Effect(Value):
     def _check_together(self) -> None:
         if self.spin != 0 and self.end_rotation is not None:
             raise ValueError("Effect.end_rotation: a spin already says how it turns")
+        values = vars(self)
         for end, start in _ENDS:
-            if vars(self)[end] is not None and isinstance(
-                vars(self)[start.name], start.curve_types
-            ):
+            if values[end] is not None and isinstance(values[start.name], start.curve_types):
                 raise ValueError(
                     f"Effect.{end}: a {start.curve_types[0].__name__} as the {start.name} "
                     "already says how it ends"
                 )
-        generators = [each for part in vars(self)["attached"] for each in part.generators]
+        generators = [each for part in values["attached"] for each in part.generators]
         if sum(len(getattr(g, "entries", [g])) for g in generators) > MAX_ATTACHED_GENERATORS:
             raise ValueError(
                 f"Effect.attached: at most {MAX_ATTACHED_GENERATORS} generators and Bursts entries"
@@ -233,7 +217,7 @@ class Effect(Value):
         depth = 1 + max((vars(inner)["_depth"] for inner in inner_effects(self)), default=0)
         if depth > MAX_NESTING:
             raise ValueError(f"Effect: effects nest at most {MAX_NESTING} deep")
-        vars(self)["_depth"] = depth
+        values["_depth"] = depth
 
     def _check_dims(self, dims: int) -> None:
         # Bursts ask again every frame, and effects can share inner effects many times over.

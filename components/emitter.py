@@ -8,7 +8,7 @@ import pygame
 
 from tuftfx.components import shapes
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Flag, OptionalText, VectorLike
 from tuftfx.components.base.data import Component, Data, described, frozen
 from tuftfx.components.base.errors import suggestion, warn
 from tuftfx.components.base.outlines import Segments
@@ -74,14 +74,14 @@ class Emitter(Component):
     direction: Annotated[str | VectorLike, _direction] = "forward"
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     limit: Annotated[int | None, checks.optional(checks.particle_count)] = None
-    enabled: Annotated[bool, checks.flag] = True
+    enabled: Flag = True
     duration: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
-    loop: Annotated[bool, checks.flag] = False
+    loop: Flag = False
     prewarm: Annotated[float, checks.within(0, MAX_PREWARM)] = 0
-    remove_when_finished: Annotated[bool, checks.flag] = False
+    remove_when_finished: Flag = False
     space: Annotated[str, checks.one_of("world", "local")] = "world"
     seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
-    stream: Annotated[str | None, checks.optional(checks.text)] = None
+    stream: OptionalText = None
 
     _advice: ClassVar[Mapping[str, str]] = {
         "rate": "give it a generator, such as fx.Rate(50)",
@@ -185,21 +185,14 @@ def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     vars(effect)["_driven_by"] = known
 
 
-_ENTITY_ONLY = {
-    "capacity": None,
-    "limit": None,
-    "prewarm": 0,
-    "remove_when_finished": False,
-    "space": "world",
-    "stream": None,
-}
-"""The fields that only an emitter on an entity may set, with their defaults."""
+_ENTITY_ONLY = ("capacity", "limit", "prewarm", "remove_when_finished", "space", "stream")
+"""The fields that only an emitter on an entity may set."""
 
 
 def attachable(value: Any) -> Emitter:
     """The check for an emitter that particles carry. It returns an immutable copy."""
     emitter: Emitter = checks.instance_of(Emitter, "an Emitter")(value)
-    for name, default in _ENTITY_ONLY.items():
-        if getattr(emitter, name) != default:
+    for name in _ENTITY_ONLY:
+        if getattr(emitter, name) != getattr(Emitter, name):  # the class has the default
             raise ValueError(f"an emitter that particles carry cannot have {name}")
     return frozen(emitter)

@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import MAX_PARTICLES
+from tuftfx.components.base.checks import MAX_PARTICLES, Fraction
 from tuftfx.components.base.data import Data, Value, described
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
@@ -19,6 +19,7 @@ MAX_RATE = 1e9
 MAX_TIME = 1e9
 
 seconds = checks.within(0, MAX_TIME)
+_rate = checks.within(0, MAX_RATE)
 _count = uniform_number(0, MAX_PARTICLES, integer=True)
 _burst_position = checks.one_of("normalized", "linear")
 
@@ -26,10 +27,10 @@ _burst_position = checks.one_of("normalized", "linear")
 def birth_rate(value: Any) -> Any:
     """The check for a rate of births: a number, or a `Curve` whose times are seconds."""
     if not isinstance(value, Curve):
-        return checks.within(0, MAX_RATE)(value)
+        return _rate(value)
     for time, rate in value.keys:
         seconds(time)
-        checks.within(0, MAX_RATE)(rate * checks.number(value.scale))
+        _rate(rate * checks.number(value.scale))
     return value
 
 
@@ -93,7 +94,7 @@ class Burst(Value):
     _: KW_ONLY
     cycles: Annotated[int, checks.integer(1, 10**9)] = 1
     interval: Annotated[float, seconds] = 0
-    probability: Annotated[float, checks.fraction] = 1
+    probability: Fraction = 1
 
     def _check_together(self) -> None:
         if self.cycles > 1 and self.interval < 1e-4:
@@ -167,7 +168,7 @@ class EvenRing(Generator):
     life: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
     burst: Annotated[int, checks.integer(1, MAX_PARTICLES)] = 1
     delay: Annotated[float, seconds] = 0
-    start_phase: Annotated[float, checks.fraction] = 1
+    start_phase: Fraction = 1
     time_limit: Annotated[float | None, checks.optional(seconds)] = None
     shots_limit: Annotated[float | None, checks.optional(checks.non_negative)] = None
     burst_position: Annotated[str, _burst_position] = "normalized"

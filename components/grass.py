@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
 from tuftfx.components.base import checks, grass_checks, outlines
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Extent, Flag, Fraction, VectorLike
 from tuftfx.components.base.data import Component, described, same_objects
-from tuftfx.components.base.errors import named
+from tuftfx.components.base.errors import abridged
 from tuftfx.components.base.grass_checks import MAX_BLADES, SEGMENTS, BladeColor, BladeNumber
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.deflectors import Deflector
@@ -32,6 +32,8 @@ MAX_REFINEMENT = 3
 _MAX_TEXTURES = 256
 
 _length = checks.optional(grass_checks.blade_number(1e-6, 1e9))
+_lean = checks.optional(grass_checks.blade_number(-90, 90))
+_curl = checks.optional(grass_checks.blade_number(-360, 360))
 _color = checks.optional(grass_checks.blade_color)
 _direction = checks.optional(grass_checks.blade_direction)
 _load = checks.optional(grass_checks.load)
@@ -107,21 +109,19 @@ class GrassPatch(Component):
     up: Annotated[VectorLike | str | None, _up] = None
     tangent: Annotated[VectorLike | None, _direction] = None
     facing: Annotated[VectorLike | None, _direction] = None
-    lean: Annotated[BladeNumber | None, checks.optional(grass_checks.blade_number(-90, 90))] = None
-    curl: Annotated[BladeNumber | None, checks.optional(grass_checks.blade_number(-360, 360))] = (
-        None
-    )
+    lean: Annotated[BladeNumber | None, _lean] = None
+    curl: Annotated[BladeNumber | None, _curl] = None
     rest_angles: Annotated[Sequence[float], _joint_angles] = (0, 0, 0, 0)
 
     width: Annotated[BladeNumber | None, _length] = None
     color: Annotated[BladeColor | None, _color] = None
     root_color: Annotated[BladeColor | None, _color] = None
     textures: Annotated[Sequence[TextureLike], checks.several(as_texture, _MAX_TEXTURES)] = ()
-    crisp: Annotated[bool, checks.flag] = False
+    crisp: Flag = False
     layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
     front_from: Annotated[float | None, checks.optional(checks.number)] = None
-    front_share: Annotated[float, checks.fraction] = 0.3
+    front_share: Fraction = 0.3
 
     tension: Annotated[float, _gain] = 70
     drag: Annotated[float, _gain] = 6
@@ -137,7 +137,7 @@ class GrassPatch(Component):
     gap: Annotated[float, _gain] = 0
     halving_steps: Annotated[int, checks.integer(0, 20)] = 8
     refinement: Annotated[int, checks.integer(0, MAX_REFINEMENT)] = 0
-    grabbing: Annotated[bool, checks.flag] = False
+    grabbing: Flag = False
     grab_bias: Annotated[float, checks.within(-1, 1)] = 0
 
     break_angle: Annotated[float | None, checks.optional(_bend)] = None
@@ -145,7 +145,7 @@ class GrassPatch(Component):
     recovery_rate: Annotated[float, _gain] = 4
     pop_angle: Annotated[float, _bend] = 5
 
-    _has_parts: ClassVar[bool] = True
+    _has_parts = True
     _counted = None  # what the last count was made from, and the count
 
     def _check_together(self) -> None:
@@ -162,7 +162,7 @@ class GrassPatch(Component):
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
         self._check_layout(dims)
-        check_loads(self, LOADS, self._count(dims))
+        check_loads(self, LOADS, blade_count(self, dims))
 
     def _dims(self) -> int:
         """The number of axes of its world or, if it is in none, of its roots."""
@@ -172,7 +172,7 @@ class GrassPatch(Component):
         return 3 if points is None else int(points.shape[1])
 
     def _check_layout(self, dims: int) -> None:
-        count = self._count(dims)
+        count = blade_count(self, dims)
         for name in (*BLADE_ATTRIBUTES, "up", "tangent", "facing"):
             _check_rows(name, getattr(self, name), count)
         if isinstance(self.up, str) and not self.skin and not isinstance(self.roots, Shape):
@@ -182,13 +182,6 @@ class GrassPatch(Component):
         up = grass_checks.directions((0, 1) if self.up is None else self.up)
         if (np.abs((up * grass_checks.directions(self.tangent)).sum(axis=1)) > 1 - 1e-6).any():
             raise ValueError("GrassPatch.tangent: is parallel to up, so it gives no way to bend")
-
-    def _count(self, dims: int) -> int:
-        """How many blades the layout plants. Measuring a mesh is too slow to do every frame."""
-        inputs = (self.roots, self.density, dims, *_skin_inputs(self.skin))
-        if self._counted is None or not same_objects(self._counted[0], inputs):
-            vars(self)["_counted"] = (inputs, self._recount(dims))
-        return int(vars(self)["_counted"][1])
 
     def _recount(self, dims: int) -> int:
         skin = self.skin
@@ -209,10 +202,10 @@ class GrassPatch(Component):
             raise ValueError("GrassPatch.density: is needed, to scatter blades over a shape")
         elif skin and self.roots is None:
             count = self.density * face_measures(skin).sum()
+        elif (extent := self.roots._measure(dims)) is None:
+            rule = "grass is scattered along a line or over an area"
+            raise ValueError(abridged(f"GrassPatch.roots: {rule}, and {self.roots!r} is neither"))
         else:
-            extent = named(
-                "GrassPatch.roots", lambda roots: grass_checks.measure(roots, dims), self.roots
-            )
             count = self.density * extent
         if count > MAX_BLADES:
             culprit = "roots" if self.density is None else "density"
@@ -246,7 +239,7 @@ class Pusher(Component):
         radius: World units. The Transform's largest scale multiplies it.
     """
 
-    radius: Annotated[float, checks.extent]
+    radius: Extent
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims)
@@ -254,7 +247,11 @@ class Pusher(Component):
 
 def blade_count(patch: GrassPatch, dims: int) -> int:
     """How many blades a patch plants in a world of `dims` axes."""
-    return patch._count(dims)
+    inputs = (patch.roots, patch.density, dims, *_skin_inputs(patch.skin))
+    # Measuring a mesh is too slow to do in every frame.
+    if patch._counted is None or not same_objects(patch._counted[0], inputs):
+        vars(patch)["_counted"] = (inputs, patch._recount(dims))
+    return int(vars(patch)["_counted"][1])
 
 
 def layout_inputs(patch: GrassPatch) -> tuple[object, ...]:

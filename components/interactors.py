@@ -7,8 +7,18 @@ local frame. A Transform's scale multiplies every radius, length and size.
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
+import numpy as np
+
 from tuftfx.components.base import checks, outlines
-from tuftfx.components.base.checks import ColorLike, VectorLike
+from tuftfx.components.base.checks import (
+    ColorLike,
+    Extent,
+    Flag,
+    NonNegative,
+    Number,
+    OptionalText,
+    VectorLike,
+)
 from tuftfx.components.base.data import Component, described
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
@@ -34,7 +44,7 @@ class Interactor(Component):
     """
 
     _: KW_ONLY
-    group: Annotated[str | None, checks.optional(checks.text)] = None
+    group: OptionalText = None
 
 
 @described
@@ -61,7 +71,7 @@ class Atmosphere(Interactor):
         force: The fraction of speed lost in a second, at the current rate.
     """
 
-    force: Annotated[float, checks.non_negative]
+    force: NonNegative
 
 
 @described
@@ -103,8 +113,8 @@ class LocalWind(Wind):
     """
 
     _: KW_ONLY
-    radius: Annotated[float, checks.extent]
-    decay: Annotated[float, checks.non_negative] = 0
+    radius: Extent
+    decay: NonNegative = 0
 
     def _outline(self, dims: int) -> Segments:
         return outlines.tube(self.radius, 0, 4 * self.radius, dims)
@@ -121,9 +131,9 @@ class Magnet(Interactor):
         radius: Where it moves particles fastest. It reaches further.
     """
 
-    force: Annotated[float, checks.number]
+    force: Number
     _: KW_ONLY
-    radius: Annotated[float, checks.extent]
+    radius: Extent
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims)
@@ -142,14 +152,14 @@ class Vortex(Interactor):
 
     force: Annotated[float | VectorLike, _number_or_vector]
     _: KW_ONLY
-    radius: Annotated[float, checks.extent]
+    radius: Extent
 
     def _check_together(self) -> None:
         if isinstance(self.force, Vector) and len(self.force) != 3:
             raise ValueError("Vortex.force: must be a number, or (x, y, z) in 3D")
 
     def _outline(self, dims: int) -> Segments:
-        return outlines.joined(*(outlines.ball(self.radius * k / 3, dims) for k in (1, 2, 3)))
+        return np.vstack([outlines.ball(self.radius * k / 3, dims) for k in (1, 2, 3)])
 
 
 @described
@@ -164,9 +174,9 @@ class Turbulence(Interactor):
         period: Roughly the seconds in which the pattern changes completely.
     """
 
-    force: Annotated[float, checks.number]
+    force: Number
     _: KW_ONLY
-    size: Annotated[float, checks.extent]
+    size: Extent
     period: Annotated[float, _period] = 2
 
 
@@ -189,7 +199,7 @@ class DisruptionBox(_Box):
         size: The box's full extent, on all axes or on each, or a `pygame.Rect`.
     """
 
-    force: Annotated[float, checks.number]
+    force: Number
     _: KW_ONLY
     size: Annotated[BoxSize, box_size] = 2
 
@@ -208,7 +218,7 @@ class MutationBox(_Box):
         to_texture: Replaces a sprite's or a ribbon's texture at once.
     """
 
-    speed: Annotated[float, checks.non_negative]
+    speed: NonNegative
     _: KW_ONLY
     size: Annotated[BoxSize, box_size] = 2
     to_size: Annotated[float | None, checks.optional(checks.non_negative)] = None
@@ -230,18 +240,18 @@ class Tunnel(Interactor):
         absorption_radius: How far from the mouth it draws particles in.
     """
 
-    velocity: Annotated[float, checks.non_negative]
+    velocity: NonNegative
     _: KW_ONLY
-    radius: Annotated[float, checks.extent]
-    length: Annotated[float, checks.extent]
-    absorption_radius: Annotated[float, checks.non_negative] = 0
+    radius: Extent
+    length: Extent
+    absorption_radius: NonNegative = 0
     shape: Annotated[float, checks.within(0, 100)] = 1
-    attraction_speed: Annotated[float, checks.non_negative] = 10
-    attraction_direction: Annotated[float, checks.non_negative] = 10
+    attraction_speed: NonNegative = 10
+    attraction_direction: NonNegative = 10
 
     def _outline(self, dims: int) -> Segments:
         tube = outlines.tube(self.radius, 0, self.length, dims)
-        return outlines.joined(tube, outlines.ball(self.absorption_radius, dims))
+        return np.vstack([tube, outlines.ball(self.absorption_radius, dims)])
 
 
 @described
@@ -255,4 +265,4 @@ class KillZone(_Box):
 
     size: Annotated[BoxSize, box_size]
     _: KW_ONLY
-    outside: Annotated[bool, checks.flag] = False
+    outside: Flag = False

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.attributes import Attribute
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Flag, VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.mesh import Mesh
 from tuftfx.components.texture import Texture, TextureLike, as_texture
@@ -64,17 +64,18 @@ def _images(value: Any) -> Texture | tuple[Texture, ...]:
 
 
 _grid = checks.pair(checks.integer(1, MAX_FRAMES), "(columns, rows)")
-_meshes_or_textures = checks.several(
-    lambda m: m if isinstance(m, Mesh) else as_texture(m), MAX_FRAMES
-)
 
 
 def _center(value: Any) -> Any:
     return checks.one_of("emitter")(value) if isinstance(value, str) else checks.vector(value)
 
 
+def _member(value: Any) -> Mesh | Texture:
+    return value if isinstance(value, Mesh) else as_texture(value)
+
+
 def _members(value: Any) -> tuple[Mesh | Texture, ...]:
-    members = _meshes_or_textures(value)
+    members = checks.several(_member, MAX_FRAMES)(value)
     if len({type(member) for member in members}) != 1:
         raise ValueError("needs at least one member, and either all meshes or all images")
     return tuple(members)
@@ -137,13 +138,13 @@ class Sprite(Look):
 
     texture: Annotated[TextureLike | Sequence[TextureLike], _images] = "soft"
     _: KW_ONLY
-    crisp: Annotated[bool, checks.flag] = False
+    crisp: Flag = False
     frames: Annotated[int | None, checks.optional(checks.integer(1, MAX_FRAMES))] = None
     grid: Annotated[tuple[int, int] | None, checks.optional(_grid)] = None
     start_frame: Annotated[
-        VaryingNumber, Attribute(column="frame", min=0, max=MAX_FRAMES, integer=True, salt="frame")
+        VaryingNumber, Attribute(min=0, max=MAX_FRAMES, integer=True, salt="frame")
     ] = 0
-    frame_time: Annotated[VaryingNumber, Attribute(column="frame_time", min=0, unit="s")] = 0
+    frame_time: Annotated[VaryingNumber, Attribute(min=0, unit="s")] = 0
     playback: Annotated[str, checks.one_of(*PLAYBACKS)] = "loop"
 
     def _check_together(self) -> None:
@@ -169,18 +170,6 @@ class Sprite(Look):
         columns, rows = self.grid or (side, side)
         return self.frames or columns * rows, columns, rows
 
-    def _frame_pixels(self) -> list[NDArray[np.uint8]]:
-        if not isinstance(self.texture, Texture):
-            return [image.pixels for image in checks.several(as_texture)(self.texture)]
-        count, columns, rows = self._layout()
-        pixels = self.texture.pixels
-        height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
-        corners = [
-            (row * pixels.shape[0] // rows, column * pixels.shape[1] // columns)
-            for row, column in (divmod(frame, columns) for frame in range(count))
-        ]
-        return [pixels[top : top + height, left : left + width] for top, left in corners]
-
 
 @described
 class OrientedSprite(Sprite):
@@ -193,7 +182,7 @@ class OrientedSprite(Sprite):
     """
 
     _: KW_ONLY
-    stretch: Annotated[VaryingNumber, Attribute(column="stretch", min=0)] = 1
+    stretch: Annotated[VaryingNumber, Attribute(min=0)] = 1
 
     def _columns(self) -> tuple[str, ...]:
         return ("older", "heading")
@@ -228,7 +217,7 @@ class Object(Look):
 
     members: Annotated[Sequence[Mesh | TextureLike], _members]
     _: KW_ONLY
-    crisp: Annotated[bool, checks.flag] = False
+    crisp: Flag = False
 
     def _columns(self) -> tuple[str, ...]:
         return ("key",)
@@ -253,7 +242,7 @@ class Ribbon(Look):
     _: KW_ONLY
     through: Annotated[str, checks.one_of("path", "emitter")] = "path"
     length: Annotated[float, checks.positive] = 0.25
-    taper: Annotated[bool, checks.flag] = False
+    taper: Flag = False
 
     def _columns(self) -> tuple[str, ...]:
         return ("path" if self.through == "path" else "strand",)
@@ -278,4 +267,13 @@ def path_seconds(look: Look) -> float:
 
 def frame_pixels(sprite: Sprite) -> list[NDArray[np.uint8]]:
     """The RGBA pixels of each of a sprite's frames."""
-    return sprite._frame_pixels()
+    if not isinstance(sprite.texture, Texture):
+        return [image.pixels for image in checks.several(as_texture)(sprite.texture)]
+    count, columns, rows = sprite._layout()
+    pixels = sprite.texture.pixels
+    height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
+    corners = [
+        (row * pixels.shape[0] // rows, column * pixels.shape[1] // columns)
+        for row, column in (divmod(frame, columns) for frame in range(count))
+    ]
+    return [pixels[top : top + height, left : left + width] for top, left in corners]

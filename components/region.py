@@ -38,6 +38,5 @@ def center_of(size: BoxSize | Region) -> tuple[float, ...]:
 def half_of(size: Any) -> tuple[float, ...]:
     """The half extents of a checked box, with three axes. A 2D size gets a half depth of 1."""
     full = size.size if isinstance(size, Region) else size
-    return tuple(
-        axis / 2 for axis in (in_3d(full, 2.0) if isinstance(full, tuple) else (full,) * 3)
-    )
+    axes = in_3d(full, 2.0) if isinstance(full, tuple) else (full,) * 3
+    return tuple(axis / 2 for axis in axes)

@@ -16,7 +16,7 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks, outlines
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Flag, NonNegative, VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.base.outlines import Segments, padded
@@ -69,7 +69,7 @@ class PointShape(Shape):
 class LineShape(Shape):
     """A line of `length` across the emitter's forward, which is its normal."""
 
-    length: Annotated[float, checks.non_negative]
+    length: NonNegative
 
     def _outline(self, dims: int) -> Segments:
         end = np.eye(3, dtype=np.float32)[1 if dims == 2 else 0] * self.length / 2
@@ -93,7 +93,7 @@ class RectangleShape(Shape):
     size: Annotated[VectorLike, _width_and_height]
     _: KW_ONLY
     center: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
-    hollow: Annotated[bool, checks.flag] = False
+    hollow: Flag = False
 
     def _outline(self, dims: int) -> Segments:
         return outlines.box(self.center or (0, 0), np.array(self.size) / 2, 2)
@@ -107,7 +107,7 @@ class BoxShape(Shape):
 
     size: Annotated[VectorLike, _extent]
     _: KW_ONLY
-    hollow: Annotated[bool, checks.flag] = False
+    hollow: Flag = False
 
     def _outline(self, dims: int) -> Segments:
         return outlines.box((0, 0), np.array(self.size) / 2, dims)
@@ -119,7 +119,7 @@ class BoxShape(Shape):
 class DiscShape(Shape):
     """A filled circle of `radius`."""
 
-    radius: Annotated[float, checks.non_negative]
+    radius: NonNegative
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, 2)
@@ -132,7 +132,7 @@ class DiscShape(Shape):
 class CircleShape(Shape):
     """The outline of a circle of `radius`."""
 
-    radius: Annotated[float, checks.non_negative]
+    radius: NonNegative
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, 2)
@@ -145,10 +145,10 @@ class CircleShape(Shape):
 class CylinderShape(Shape):
     """A cylinder of `radius` and `length` about Z; its wall if `hollow`. In 2D, a disc."""
 
-    radius: Annotated[float, checks.non_negative]
-    length: Annotated[float, checks.non_negative]
+    radius: NonNegative
+    length: NonNegative
     _: KW_ONLY
-    hollow: Annotated[bool, checks.flag] = False
+    hollow: Flag = False
 
     def _outline(self, dims: int) -> Segments:
         if dims == 2:
@@ -160,9 +160,9 @@ class CylinderShape(Shape):
 class SphereShape(Shape):
     """A ball of `radius`; its skin if `hollow`. In 2D, a disc."""
 
-    radius: Annotated[float, checks.non_negative]
+    radius: NonNegative
     _: KW_ONLY
-    hollow: Annotated[bool, checks.flag] = False
+    hollow: Flag = False
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims)
@@ -181,7 +181,7 @@ class CurveShape(Shape):
 
     points: Annotated[Any, checks.vectors(2)]
     _: KW_ONLY
-    closed: Annotated[bool, checks.flag] = False
+    closed: Flag = False
 
     def _check_together(self) -> None:
         if (self.points == self.points[0]).all():
@@ -202,7 +202,7 @@ class MeshShape(Shape):
     vertices: Annotated[Any, checks.vectors(3)]
     faces: Annotated[Any, triangles]
     _: KW_ONLY
-    hollow: Annotated[bool, checks.flag] = True
+    hollow: Flag = True
 
     def _check_together(self) -> None:
         check_faces(self)
@@ -247,12 +247,8 @@ def _stamps(value: Any) -> Stamps:
 
 def _ids(value: Any) -> NDArray[np.int64]:
     ids = np.array(value)
-    if (
-        ids.ndim != 1
-        or ids.dtype.kind not in "iuf"
-        or not (np.abs(ids) < 2.0**63).all()
-        or (ids % 1).any()
-    ):
+    is_numbers = ids.ndim == 1 and ids.dtype.kind in "iuf"
+    if not is_numbers or not (np.abs(ids) < 2.0**63).all() or (ids % 1).any():
         raise ValueError("must be one whole number for each point")
     if len(np.unique(ids)) != len(ids):
         raise ValueError("must all differ")
@@ -319,7 +315,7 @@ class MaskShape(Shape):
     image: Annotated[Any, _mask]
     _: KW_ONLY
     pixel_size: Annotated[float, checks.positive] = 1
-    hollow: Annotated[bool, checks.flag] = False
+    hollow: Flag = False
 
     @classmethod
     def from_text(

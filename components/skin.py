@@ -68,11 +68,7 @@ class Skin(Data):
         for name, numbers in (("bind_to", self.bind_to), ("bindings", bound)):
             if numbers is not None and ((numbers < 0) | (numbers >= count)).any():
                 raise ValueError(f"Skin.{name}: names a face outside 0 to {count - 1}")
-        if (
-            bound is not None
-            and self.bind_to is not None
-            and not np.isin(bound, self.bind_to).all()
-        ):
+        if not (bound is None or self.bind_to is None or np.isin(bound, self.bind_to).all()):
             raise ValueError("Skin.bindings: names a face that is not in bind_to")
 
     def _outline(self) -> outlines.Segments:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Flag, NonNegative, Number, VectorLike
 from tuftfx.components.base.data import Component, check_axes, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.curves import Curve
@@ -104,6 +104,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
 
     kind: ClassVar[str] = "sim.spawn"
     _has_parts = True
+    _translation: ClassVar[Emitter]  # not a field: `_check_together` gives each spawn its own
 
     points: Annotated[Any, _attributes]
     _: KW_ONLY
@@ -112,16 +113,16 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     bursts: Annotated[Sequence[Any], burst_entries] = ()
     lifetime: Annotated[VaryingNumber, varying_number(0)] = (1, 2)
     velocity: Annotated[VectorLike, _velocity] = _Up((0.0, 1.0, 0.0))
-    jitter: Annotated[float, checks.non_negative] = 0
+    jitter: NonNegative = 0
     speed: Annotated[VaryingNumber, varying_number()] = (0, 0)
     along: Annotated[str, checks.text] = "N"
     size: Annotated[VaryingNumber | Curve, Effect._checks["size"]] = (0.1, 0.1)
     stream: Annotated[str, checks.text] = "main"
-    seed: Annotated[float, checks.number] = 0
+    seed: Number = 0
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
     effect: Annotated[Effect, _base_effect] = _DEFAULT_EFFECT
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
-    enabled: Annotated[bool, checks.flag] = True
+    enabled: Flag = True
 
     @property
     def in_turn(self) -> bool:
@@ -140,7 +141,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     @property
     def rows(self) -> Mapping[str, NDArray[Any]]:
         """The points as they are used: P, A (along), M (moved), I (id or place), stamp_NAME."""
-        shape = self._emitter.shape
+        shape = self._translation.shape
         assert isinstance(shape, PointsShape)
         zeros = np.zeros(shape.points.shape, np.float32)
         return MappingProxyType({
@@ -150,12 +151,6 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
             "I": np.arange(len(zeros)) if shape.ids is None else shape.ids,
             **{f"stamp_{name}": values for name, values in shape.stamps},
         })  # fmt: skip
-
-    @property
-    def _emitter(self) -> Emitter:
-        """The same description as an emitter, which is what a world runs."""
-        emitter: Emitter = vars(self)["_translation"]
-        return emitter
 
     def _check_together(self) -> None:
         dims = self.points["P"].shape[1]
@@ -168,7 +163,7 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
         # Points can move in every frame, so the rest is translated only when it changes.
         rest = (dims, along is None, *(v for k, v in self._values().items() if k != "points"))
         if vars(self).get("_rest") == rest:
-            vars(self)["_translation"] = self._emitter.replace(shape=shape)
+            vars(self)["_translation"] = self._translation.replace(shape=shape)
             return
         effect = self.effect.replace(
             life=self.lifetime,
@@ -210,4 +205,4 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
 
 def emitter_of(component: Emitter | spawn) -> Emitter:
     """The emitter that a world runs for `component`: itself, or a spawn's translation."""
-    return component._emitter if isinstance(component, spawn) else component
+    return component._translation if isinstance(component, spawn) else component

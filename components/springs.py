@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from tuftfx.components.base import checks, outlines
+from tuftfx.components.base.checks import Flag, Fraction, Number
 from tuftfx.components.base.data import Component, described
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.effect import Effect, an_effect
@@ -29,7 +30,7 @@ class SpringPoints(Component):
         points: The homes, in the local frame, with shape (n, dims). Assign to move them.
         spring_return: k, from 0 to 1.
         spring_bounce: b, from 0 to 1.
-        damping: The share of its speed that a point keeps in a step.
+        damping: The fraction of its speed that a point keeps in a step.
         use_3d: If False, Z takes no part, and `World.points` leaves it out.
         effect: Gives the points their size, colour, look and layer, as at a particle's birth.
         grid: (columns, rows): also join neighbours by lines. The points go row by row.
@@ -37,11 +38,11 @@ class SpringPoints(Component):
 
     points: Annotated[Any, checks.vectors(1)]
     _: KW_ONLY
-    spring_return: Annotated[float, checks.fraction] = 0.1
-    spring_bounce: Annotated[float, checks.fraction] = 0.9
-    damping: Annotated[float, checks.fraction] = 0.9
-    use_3d: Annotated[bool, checks.flag] = True
-    enabled: Annotated[bool, checks.flag] = True
+    spring_return: Fraction = 0.1
+    spring_bounce: Fraction = 0.9
+    damping: Fraction = 0.9
+    use_3d: Flag = True
+    enabled: Flag = True
     effect: Annotated[Effect, an_effect] = _DOTS
     grid: Annotated[tuple[int, int] | None, _grid] = None
 
@@ -77,11 +78,11 @@ class Attractor(Component):
     """
 
     _: KW_ONLY
-    strength: Annotated[float, checks.number] = 0.001
+    strength: Number = 0.001
     radius: Annotated[float, checks.within(1e-6, 1e9)] = 1
     falloff_power: Annotated[float, checks.within(0.01, 100)] = 1
     viewer_position: Annotated[tuple[float, float] | None, _viewer_position] = None
-    viewer_z: Annotated[float, checks.number] = 0.5
+    viewer_z: Number = 0.5
     multiplier: Annotated[float, checks.within(1e-6)] = 1
 
     def _outline(self, dims: int) -> Segments:

@@ -97,9 +97,8 @@ def texture_from_file(path: Path) -> Texture:
     key = (path.resolve(), status.st_mtime_ns, status.st_size)
     found = _files.get(key)
     if found is None:
-        found = _files[key] = Texture(
-            decode_image(path, f"the image {str(path)!r}"), str(path), key[0]
-        )
+        pixels = decode_image(path, f"the image {str(path)!r}")
+        found = _files[key] = Texture(pixels, str(path), key[0])
     return found
 
 
@@ -125,17 +124,14 @@ def decode_image(file: Path | IO[bytes], description: str) -> NDArray[np.uint8]:
 def _from_surface(surface: pygame.Surface) -> Texture:
     width, height = surface.get_size()
     _check_size(width, height)
-    pixels = np.empty((height, width, 4), np.uint8)
-    pixels[..., :3] = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(
-        height, width, 3
-    )
+    rgb = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3)
     has_alpha = surface.get_masks()[3] != 0
     alpha = pygame.surfarray.array_alpha(surface).T if has_alpha else np.full((height, width), 255)
     key, overall = surface.get_colorkey(), surface.get_alpha()
     if key is not None:
-        alpha = np.where((pixels[..., :3] == key[:3]).all(axis=2), 0, alpha)
-    pixels[..., 3] = np.rint(alpha * ((255 if overall is None else overall) / 255))
-    return Texture(pixels, "<Surface>")
+        alpha = np.where((rgb == key[:3]).all(axis=2), 0, alpha)
+    alpha = np.rint(alpha * ((255 if overall is None else overall) / 255))
+    return Texture(np.dstack([rgb, alpha.astype(np.uint8)]), "<Surface>")
 
 
 def _as_rgba(array: NDArray[Any]) -> NDArray[np.uint8]:

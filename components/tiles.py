@@ -4,13 +4,14 @@ import numbers
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import KW_ONLY
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks, outlines
-from tuftfx.components.base.checks import VectorLike
+from tuftfx.components.base.checks import Flag, VectorLike
 from tuftfx.components.base.data import Check, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.base.outlines import Segments
@@ -127,6 +128,10 @@ def _on_both_axes(check: Check) -> Check:
     return lambda value: both(value if checks.is_sequence(value) else (value, value))
 
 
+_CellSize = Annotated[float | VectorLike, _on_both_axes(checks.extent)]
+_Offset = Annotated[VectorLike, _on_both_axes(checks.number)]
+
+
 @described
 class TileDeflector(Deflector):
     """Solid cells on a grid. In 3D they run without end along local Z.
@@ -143,8 +148,8 @@ class TileDeflector(Deflector):
 
     cells: Annotated[Any, _cells]
     _: KW_ONLY
-    size: Annotated[float | VectorLike, _on_both_axes(checks.extent)]
-    offset: Annotated[VectorLike, _on_both_axes(checks.number)] = (0, 0)
+    size: _CellSize
+    offset: _Offset = (0, 0)
 
     __iter__ = None  # __getitem__ answers for every cell, so Python's fallback would never end
 
@@ -154,9 +159,8 @@ class TileDeflector(Deflector):
     def __setitem__(self, cell: tuple[int, int], tile: Any) -> None:
         solid = _is_solid(tile)
         if self[cell] != solid:
-            self.cells = named(
-                "TileDeflector cell", lambda at: self.cells.changed(*_cell(at), solid), cell
-            )
+            change = partial(self.cells.changed, *_cell(cell))
+            self.cells = named("TileDeflector cell", change, solid)
 
     def _outline(self, dims: int) -> Segments:
         return _solid_outline(self)
@@ -173,9 +177,9 @@ class TileShape(Shape):
 
     cells: Annotated[Any, _cells]
     _: KW_ONLY
-    size: Annotated[float | VectorLike, _on_both_axes(checks.extent)]
-    offset: Annotated[VectorLike, _on_both_axes(checks.number)] = (0, 0)
-    tops: Annotated[bool, checks.flag] = False
+    size: _CellSize
+    offset: _Offset = (0, 0)
+    tops: Flag = False
 
     def _check_together(self) -> None:
         if not self.cells.grid.any():

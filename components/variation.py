@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import MAX_MAGNITUDE, ColorLike, VectorLike
+from tuftfx.components.base.checks import MAX_MAGNITUDE, ColorLike, Flag, VectorLike
 from tuftfx.components.base.data import Check, Value, described
 from tuftfx.components.vector import Vector
 
@@ -59,7 +59,7 @@ class Driven(Variation):
 
     source: Annotated[str, checks.text]
     keys: Annotated[tuple[tuple[float, Any], ...], _anything] = ()
-    in_turn: Annotated[bool, checks.flag] = False
+    in_turn: Flag = False
 
 
 VaryingNumber: TypeAlias = float | tuple[float, float] | Variation
@@ -82,8 +82,8 @@ def vary(mean: Any, variance: Any) -> Variation:
 
 def choice(*options: Any, weights: Any = ()) -> Variation:
     """One of `options` at random, in proportion to `weights` if they are given."""
-    return Choice(tuple(options[0]) if len(options) == 1 and type(options[0]) is list else options,
-                  weights)  # fmt: skip
+    listed = len(options) == 1 and type(options[0]) is list
+    return Choice(options[0] if listed else options, weights)
 
 
 def driven(source: str, *values: Any) -> Variation:

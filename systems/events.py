@@ -107,12 +107,9 @@ class Events(System):
             if pending_events[slot] == _FORGOTTEN:
                 emission.rows.free(slot)
                 continue
-            instance = emission.instances[slot]
-            events += [
-                Event(name, instance.entity)
-                for bit, name in _EVENT_NAMES.items()
-                if pending_events[slot] & bit
-            ]
-            if pending_events[slot] & _FINISHED and instance.emitter.remove_when_finished:
+            instance, pending = emission.instances[slot], pending_events[slot]
+            names = [name for bit, name in _EVENT_NAMES.items() if pending & bit]
+            events += [Event(name, instance.entity) for name in names]
+            if pending & _FINISHED and instance.emitter.remove_when_finished:
                 sim.finished.append(instance)
         sim.events += sorted(events, key=lambda event: event.entity)

@@ -148,23 +148,16 @@ class Lifetime(System):
             for release_unused in sim.on_release_unused:
                 release_unused()
         sim.deaths_pending = True
-        sim.is_fused = not (
-            sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
-        )
+        is_blocked = sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
+        sim.is_fused = not is_blocked
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE]
-            if dead * _COMPACT_AT_ONE_IN > rows or (
-                dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
-            ):
+            is_due = dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
+            if is_due or dead * _COMPACT_AT_ONE_IN > rows:
                 compact(pool)
             self._dying, sources = grown_to(self._dying, rows // BLOCK + 1), sim.sources
-            threads.parallel_for(
-                self._scan,
-                pool.header[FIRST],
-                pool.header[ROWS],
-                min_per_thread=MIN_ROWS_PER_THREAD,
-                align=BLOCK,
-            )
+            first, last, min_rows = pool.header[FIRST], pool.header[ROWS], MIN_ROWS_PER_THREAD
+            threads.parallel_for(self._scan, first, last, min_per_thread=min_rows, align=BLOCK)
             begin_step(pool.data, sources.table.rows, sources.counts.rows, self._dying, sim.dt)
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()

@@ -2,7 +2,7 @@
 
 Such a field is written once, with an `Attribute` in the place of its check:
 
-    drag: Annotated[VaryingNumber, Attribute(column="drag", min=0, unit="1/s")] = 0
+    drag: Annotated[VaryingNumber, Attribute(min=0, unit="1/s")] = 0
 
 Its check, its column in the pool, its spawn rule, its curve, and what `scaled` and `World.edit`
 do with it all follow from that line. A kernel reads it from `columns.column_of(name)` or, if it
@@ -13,19 +13,12 @@ from dataclasses import Field, dataclass, fields
 from types import NoneType
 from typing import Any, get_args
 
+from tuftfx.components import variation
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.components.base.data import Check
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.variation import (
-    Variation,
-    VaryingColor,
-    VaryingNumber,
-    VaryingVector,
-    varying_color,
-    varying_number,
-    varying_vector,
-)
+from tuftfx.components.variation import Variation, VaryingColor, VaryingNumber, VaryingVector
 
 LENGTH_UNITS = ("units", "units/s", "units/s^2")
 """World units, and their rates. `scaled` multiplies a field that has one of these."""
@@ -42,9 +35,9 @@ class Attribute:
     with `| Curve` if the number can change over life, and `| None` if it is optional.
 
     Attributes:
-        column: The name of its column in `systems/storage/columns.py`. A new field leaves this
-            out, and gets a new column with the field's name. That is stored whenever an effect
-            in use gives the field a value, so `is_stored` says whether to do its work.
+        column: The name of its column, if that is not the field's own. A new field needs no line
+            in `systems/storage/columns.py`: it gets the next column. That is stored whenever an
+            effect in use gives the field a value, so `is_stored` says whether to do its work.
         min, max: A given number outside these is refused, and a drawn one is clamped.
         unit: "s", "1/s", "degrees", "degrees/s", "units", "units/s" or "units/s^2".
         editable: Whether `World.edit` offers its column.
@@ -79,13 +72,13 @@ class Attribute:
             raise TypeError(f"{field.name}: must be a VaryingNumber, VaryingVector or VaryingColor")
         self.name, self.kind, self.unit = field.name, kinds[0], _unit(self.unit)
         self.default: Any = field.default
-        self.has_new_column, self.column = not self.column, self.column or field.name
+        self.column = self.column or field.name
         self.is_optional, self.curve_types = NoneType in types, tuple(types & {Curve, Gradient})
-        self._check: Check = varying_number(self.min, self.max)
+        self._check: Check = variation.varying_number(self.min, self.max)
         if self.kind == "vector":
-            self._check = varying_vector
+            self._check = variation.varying_vector
         elif self.kind == "color":
-            self._check, self.min, self.max = varying_color, 0, 255
+            self._check, self.min, self.max = variation.varying_color, 0, 255
 
     def __call__(self, value: Any) -> Any:
         if value is None and self.is_optional:

@@ -51,8 +51,7 @@ def _smoke(x: _Grid, y: _Grid) -> _Grid:
         billows += np.sin(phase.astype(np.float32)) / frequency  # float64 would cost a frame
     radius = np.hypot(x, y)
     body = _smooth((0.95 - radius + 0.17 * billows) / 0.7) * _smooth((1 - radius) / 0.2)
-    density: _Grid = body * np.clip(0.72 + 0.2 * billows, 0, 1)
-    return density
+    return np.asarray(body * np.clip(0.72 + 0.2 * billows, 0, 1))
 
 
 SHAPES: dict[str, Callable[[_Grid, _Grid], _Grid]] = {

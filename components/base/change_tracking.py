@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tuftfx.components.base.data import Check, Component, Data
+from tuftfx.components.base.introspection import mutable_parts
 from tuftfx.components.vector import Vector
 
 
@@ -28,8 +29,8 @@ class Watcher:
         changed: dict[Watcher, None],
         moved: dict[int, Vector],
     ) -> None:
-        self.moved = moved
-        self.entity, self.component, self.dims, self.changed = entity, component, dims, changed
+        self.entity, self.component, self.dims = entity, component, dims
+        self.changed, self.moved = changed, moved
         self.parts: list[Data] = []
         self.validate: Check | None = None
         component._enter(dims)
@@ -38,7 +39,7 @@ class Watcher:
     def refresh(self) -> None:
         """Watch the component and the mutable parts that it holds now."""
         self.release()
-        self.parts = [self.component, *self.component._mutable_parts()]
+        self.parts = [self.component, *mutable_parts(self.component)]
         self.attach()
 
     def attach(self) -> None:
@@ -47,10 +48,9 @@ class Watcher:
             vars(part)["_watchers"] = (*part._watchers, self)
 
     def release(self) -> None:
-        """Stop watching."""
+        """Stop watching, until the next `attach`."""
         for part in self.parts:
             vars(part)["_watchers"] = tuple(w for w in part._watchers if w is not self)
-        self.parts = []
 
 
 def has_mutable_parts(component: Component) -> bool:

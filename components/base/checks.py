@@ -2,13 +2,13 @@
 
 A check takes what the user gave, and returns it in its stored form. Or it raises `TypeError` or
 `ValueError` with a message that reads on from the field's name, such as "must be a number".
-Functions that return a `Check` make one.
+Functions that return a `Check` make one. The aliases at the end declare the commonest fields.
 """
 
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 import pygame
@@ -179,11 +179,8 @@ def vector(value: Any) -> Vector:
     """Two or three numbers."""
     if type(value) in PLAIN_PAIRS and len(value) == 2:  # a game passes dozens of these in a frame
         x, y = value
-        if (
-            type(x) in PLAIN_NUMBERS
-            and type(y) in PLAIN_NUMBERS
-            and abs(x) <= MAX_MAGNITUDE >= abs(y)
-        ):
+        is_plain = type(x) in PLAIN_NUMBERS and type(y) in PLAIN_NUMBERS
+        if is_plain and abs(x) <= MAX_MAGNITUDE >= abs(y):
             return Vector((x * 1.0, y * 1.0))
     if type(value) is not tuple and not is_sequence(value):
         raise TypeError(f"must be a vector such as (x, y) or (x, y, z), not {value!r}")
@@ -284,3 +281,11 @@ def vectors(min_count: int = 1) -> Check:
         return array.view(Vectors)
 
     return check
+
+
+Flag = Annotated[bool, flag]
+Number = Annotated[float, number]
+NonNegative = Annotated[float, non_negative]
+Fraction = Annotated[float, fraction]
+Extent = Annotated[float, extent]
+OptionalText = Annotated[str | None, optional(text)]

@@ -1,8 +1,9 @@
 """The base of every description: dataclasses whose fields check what is assigned to them.
 
 A field is declared once, as `name: Annotated[type, check] = default`. The check returns the
-value in its stored form, or raises. Assigning to a field of a component also tells each world
-that holds it (see `change_tracking`). Other packages use `introspection`, not private members.
+value in its stored form, or raises; `checks` has the usual ones, and aliases such as `Flag` for the
+commonest pairs. Assigning to a field of a component also tells each world that holds it (see
+`change_tracking`). Other packages use `introspection`, not private members.
 """
 
 from __future__ import annotations
@@ -11,17 +12,8 @@ import dataclasses
 import functools
 import inspect
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import (
-    TYPE_CHECKING,
-    Any,
-    ClassVar,
-    Self,
-    TypeAlias,
-    TypeVar,
-    dataclass_transform,
-    get_args,
-)
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +24,7 @@ from tuftfx.components.vector import Vector, Vectors
 if TYPE_CHECKING:
     from tuftfx.components.base.change_tracking import Watcher
 
-Check: TypeAlias = Callable[[Any], Any]
+Check = Callable[[Any], Any]
 _Data = TypeVar("_Data", bound="Data")
 
 
@@ -180,12 +172,6 @@ class Data:
     def _non_default_values(self) -> dict[str, Any]:
         values = self._values()
         return {f.name: values[f.name] for f in _fields(self) if not _is_default(f, values[f.name])}
-
-    def _mutable_parts(self) -> Iterator[Data]:
-        for value in self._values().values():
-            for part in value if type(value) is tuple else (value,):
-                if isinstance(part, Data) and not part._frozen:
-                    yield part
 
     def _check_dims(self, dims: int) -> None:
         """Raise unless this fits a world of `dims` axes."""

@@ -5,18 +5,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components import shapes
+from tuftfx.components import shapes, variation
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Check
 from tuftfx.components.base.outlines import padded
 from tuftfx.components.tiles import TileDeflector, TileShape
-from tuftfx.components.variation import (
-    Driven,
-    VaryingColor,
-    VaryingNumber,
-    varying_color,
-    varying_number,
-)
+from tuftfx.components.variation import Driven, VaryingColor, VaryingNumber
 from tuftfx.components.vector import Vector, Vectors
 
 SEGMENTS = 4
@@ -45,16 +39,6 @@ def roots(value: Any) -> Any:
     return shapes.shape(value)
 
 
-def measure(shape: shapes.Shape, dims: int) -> float:
-    """The length or the area that a density applies to. Raises for a shape that has neither."""
-    extent = shape._measure(dims)
-    if extent is None:
-        raise ValueError(
-            f"grass is scattered along a line or over an area, and {shape!r} is neither"
-        )
-    return extent
-
-
 def _not_driven(value: Any) -> Any:
     if isinstance(value, Driven):
         raise TypeError("fx.driven is for particles: give an array, with a value for each blade")
@@ -66,7 +50,7 @@ def blade_number(low: float, high: float) -> Check:
 
     An array is stored as a column, so that no file can mistake two values for a range.
     """
-    varying = varying_number(low, high)
+    varying = variation.varying_number(low, high)
 
     def check(value: Any) -> Any:
         is_range = checks.is_sequence(value) and len(value) == 2 and checks.is_number(value[0])
@@ -91,7 +75,7 @@ def blade_color(value: Any) -> Any:
     """The check for a colour that can vary, or be given for each blade."""
     if isinstance(value, tuple) and _has_rows(value):
         raise TypeError("takes fx.between(a, b), fx.choice(...), or a list with one for each root")
-    return checks.colors(value) if _has_rows(value) else _not_driven(varying_color(value))
+    return checks.colors(value) if _has_rows(value) else _not_driven(variation.varying_color(value))
 
 
 def blade_direction(value: Any) -> Vector | Vectors:

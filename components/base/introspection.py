@@ -29,7 +29,10 @@ def non_default_values(data: Data) -> dict[str, Any]:
 
 def mutable_parts(data: Data) -> Iterator[Data]:
     """The data in its fields that can itself be changed, such as an emitter's generators."""
-    return data._mutable_parts()
+    for value in data._values().values():
+        for part in value if type(value) is tuple else (value,):
+            if isinstance(part, Data) and not part._frozen:
+                yield part
 
 
 def is_frozen(data: Data) -> bool:

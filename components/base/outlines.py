@@ -20,10 +20,6 @@ def padded(vectors: Any) -> NDArray[np.float64]:
     return np.concatenate([array, np.zeros((*array.shape[:-1], 3 - array.shape[-1]))], axis=-1)
 
 
-def joined(*parts: Segments) -> Segments:
-    return np.concatenate(parts)
-
-
 def polyline(points: ArrayLike, *, closed: bool = False) -> Segments:
     """Segments through `points` in turn, and back to the first if `closed`."""
     corners = padded(points)
@@ -40,7 +36,7 @@ def circle_points(radius: float) -> NDArray[np.float64]:
 def ball(radius: float, dims: int) -> Segments:
     """A circle about the origin or, in 3D, one about each axis."""
     ring = polyline(circle_points(radius))
-    return ring if dims == 2 else joined(*(np.roll(ring, shift, axis=2) for shift in range(3)))
+    return ring if dims == 2 else np.vstack([np.roll(ring, shift, axis=2) for shift in range(3)])
 
 
 def tube(radius: float, start: float, end: float, dims: int) -> Segments:
@@ -48,7 +44,7 @@ def tube(radius: float, start: float, end: float, dims: int) -> Segments:
     if dims == 2:
         return box(((start + end) / 2, 0), ((end - start) / 2, radius), 2)
     rims = [circle_points(radius) + np.array((0, 0, z)) for z in (start, end)]
-    return joined(*map(polyline, rims), np.stack(rims, axis=1)[:-1:16])
+    return np.vstack([*map(polyline, rims), np.stack(rims, axis=1)[:-1:16]])
 
 
 def box(center: Any, half: Any, dims: int) -> Segments:

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -22,15 +21,13 @@ from tuftfx.systems.shapes.registry import ELEMENT, registration_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
-from tuftfx.systems.storage.heap import Heap, set_fields
+from tuftfx.systems.storage.heap import Heap
 from tuftfx.systems.storage.rules import StampLayout
 from tuftfx.systems.storage.state import State
 
 _UNLIMITED = np.iinfo(np.int32).max
 _POINT = PointShape()
-_SETTINGS = attrgetter(
-    *(name for name in field_checks(Emitter) if name not in ("shape", "generators"))
-)
+_SETTINGS = attrgetter(*sorted(field_checks(Emitter).keys() - {"shape", "generators"}))
 
 
 class _Schedule(NamedTuple):
@@ -40,14 +37,12 @@ class _Schedule(NamedTuple):
         values: Its fields at the time, and then the capacity that it was timed for.
         number: Seeds it apart from its emitter's other generators, and stays as they come and go.
         row_count: How many rows it has in the table of generators.
-        ramps: Where its rates start in the heap of numbers.
     """
 
     generator: Generator
     values: tuple[object, ...]
     number: int
     row_count: int
-    ramps: list[int]
 
 
 @dataclass
@@ -114,11 +109,10 @@ class EmitterRows(State):
     def retire(self, slot: int) -> None:
         """Free all that only births need. The row stays, to count its particles' deaths."""
         self.set_shape(slot, _POINT)
-        self._replace_schedules(slot, [], [])
-        self._sim.effects.release_hold(self._row(slot)["effect"])
-        set_fields(
-            self._sim.sources.table.rows, slot, effect=0, enabled=False, local=False, track=0
-        )
+        self._set_schedules(slot, [], [])
+        row = self._row(slot)
+        self._sim.effects.release_hold(row["effect"])
+        row["effect"] = row["enabled"] = row["local"] = row["track"] = 0
 
     def free(self, slot: int) -> None:
         """Free a retired source, once nothing that it gave birth to is alive."""
@@ -134,8 +128,7 @@ class EmitterRows(State):
 
     def elements_of(self, slot: int) -> Array:
         """A writable view of the elements of a source's shape."""
-        first, count = self._row(slot)["shape"]["elements"].item()
-        return self.elements.rows[first : first + count]
+        return self.elements.run(self._row(slot)["shape"]["elements"])
 
     def set_direction(self, slot: int, direction: object) -> None:
         """Set what a source's speed goes along, from a checked `Emitter.direction`."""
@@ -206,13 +199,13 @@ class EmitterRows(State):
                     return False
                 row, time = self.generators.rows[first], self._time(slot, emitter)
                 generator_rows.change_rate(generator, row, sim.effects.numbers.rows, time, sim.dt)
-                schedules[nth] = _Schedule(generator, values, *old[2:])
+                schedules[nth] = _Schedule(generator, values, old.number, old.row_count)
             first += old.row_count
         return True
 
     def _schedule(self, slot: int, emitter: Emitter, restart: bool) -> None:
         """Rebuild the rows of the generators that have changed, and keep those of the rest."""
-        sim, row = self._sim, self._row(slot)
+        sim, row, numbers = self._sim, self._row(slot), self._sim.effects.numbers
         time, earlier = self._time(slot, emitter), [] if restart else self._inputs[slot].schedules
         first = int(row["generators"]["first"])
         ends = list(itertools.accumulate((old.row_count for old in earlier), initial=first))
@@ -224,38 +217,30 @@ class EmitterRows(State):
             old = None if nth is None else earlier[nth]
             before = None if nth is None else self.generators.rows[ends[nth] : ends[nth + 1]].copy()
             values = _values_of(generator, emitter)
+            number = old.number if old else next(free_numbers)
             if old and before is not None and old.values == values:
-                schedule, rows = old._replace(generator=generator), before
+                rows = before
             else:
-                number, ramps = old.number if old else next(free_numbers), list[int]()
-                store = partial(self._store_ramp, ramps)
-                rows = generator_rows.rows_for(generator, number, values[-1], sim.dt, store)
+                rows = generator_rows.rows_for(generator, number, values[-1], sim.dt, numbers)
                 if not restart:
-                    numbers = sim.effects.numbers.rows
-                    generator_rows.resume(generator, rows, before, numbers, time, sim.dt)
-                schedule = _Schedule(generator, values, number, len(rows), ramps)
-            schedules.append(schedule)
+                    generator_rows.resume(generator, rows, before, numbers.rows, time, sim.dt)
+            schedules.append(_Schedule(generator, values, number, len(rows)))
             blocks.append(rows)
         if not all(isinstance(generator, Rate | PerDistance) for generator in emitter.generators):
             sim.effects.store(row["effect"], c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
         if restart or schedules != earlier:
-            self._replace_schedules(slot, schedules, blocks)
+            self._set_schedules(slot, schedules, blocks)
 
-    def _store_ramp(self, ramps: list[int], numbers: list[float]) -> int:
-        ramps.append(self._sim.effects.numbers.store(numbers))
-        return ramps[-1]
-
-    def _replace_schedules(
-        self, slot: int, schedules: list[_Schedule], blocks: list[Array]
-    ) -> None:
-        inputs = self._inputs[slot]
-        kept = {ramp for schedule in schedules for ramp in schedule.ramps}
-        for ramp in {ramp for schedule in inputs.schedules for ramp in schedule.ramps} - kept:
-            self._sim.effects.numbers.free(ramp)
-        self.generators.free(self._row(slot)["generators"]["first"])
+    def _set_schedules(self, slot: int, schedules: list[_Schedule], blocks: list[Array]) -> None:
+        """Replace a source's generator rows, and free the rates that only the old ones used."""
+        span = self._row(slot)["generators"]
         rows = np.frombuffer(b"".join(block.tobytes() for block in blocks), GENERATOR)
-        self._row(slot)["generators"] = (self.generators.store(rows), len(rows))
-        inputs.schedules = schedules
+        kept = rows["rate"]["first"].tolist()
+        for ramp in set(self.generators.run(span)["rate"]["first"].tolist()).difference(kept):
+            self._sim.effects.numbers.free(ramp)
+        self.generators.free(span["first"])
+        span["first"], span["count"] = self.generators.store(rows), len(rows)
+        self._inputs[slot].schedules = schedules
 
     def _set_ring_size(self, slot: int, size: int) -> None:
         """Give an even ring a counter for each of its slots.
@@ -286,9 +271,8 @@ def _match_schedules(generators: Sequence[Generator], earlier: list[_Schedule]) 
         lambda new, old: tuple(field_values(new).values()) == old.values[:-1],
         lambda new, old: True,
     )
-    for test, (i, new), (nth, old) in itertools.product(
-        tests, enumerate(generators), enumerate(earlier)
-    ):
+    candidates = itertools.product(tests, enumerate(generators), enumerate(earlier))
+    for test, (i, new), (nth, old) in candidates:
         is_free = found[i] is None and nth not in found
         if is_free and type(new) is type(old.generator) and test(new, old):
             found[i] = nth

@@ -1,7 +1,6 @@
 """Turns generators into `GENERATOR` rows, and carries a schedule on when its generator changes."""
 
 import math
-from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -13,27 +12,23 @@ from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.schedules import GENERATOR, IRREGULAR, SERIES, STREAM, TRAVEL
 from tuftfx.systems.kernels.types import Array, Record
 from tuftfx.systems.math.vectors import SNAP
-from tuftfx.systems.storage.heap import set_fields
-
-StoreNumbers: TypeAlias = Callable[[list[float]], int]
-"""Puts the keys of a ramp in the heap of numbers, and returns where they start."""
+from tuftfx.systems.storage.heap import Heap, set_fields
 
 _Fields: TypeAlias = dict[str, Any]
 
 
-def rows_for(
-    generator: Generator, number: int, capacity: int, dt: float, store: StoreNumbers
-) -> Array:
+def rows_for(generator: Generator, number: int, capacity: int, dt: float, numbers: Heap) -> Array:
     """The rows of one generator: one for each entry of a `Bursts`, and otherwise just one.
 
     `number` seeds it apart from its emitter's other generators. `capacity` is that emitter's.
+    The keys of a rate are stored in `numbers`, and the caller frees them along with the rows.
     """
     row_fields: list[_Fields]
     match generator:
         case Rate():
-            row_fields = [{"kind": STREAM, "rate": _ramp(generator.per_second, dt, dt, store)}]
+            row_fields = [{"kind": STREAM, "rate": _ramp(generator.per_second, dt, dt, numbers)}]
         case PerDistance():
-            row_fields = [{"kind": TRAVEL, "rate": _ramp(generator.per_unit, 1, dt, store)}]
+            row_fields = [{"kind": TRAVEL, "rate": _ramp(generator.per_unit, 1, dt, numbers)}]
         case Periodic():
             row_fields = [_periodic(generator, dt)]
         case Bursts():
@@ -51,11 +46,11 @@ def rows_for(
     return rows
 
 
-def _ramp(rate: float | Curve, unit: float, dt: float, store: StoreNumbers) -> tuple[int, int]:
+def _ramp(rate: float | Curve, unit: float, dt: float, numbers: Heap) -> tuple[int, int]:
     """Store a rate as keys of (steps, value times `unit`), and return their span."""
     keys, scale = (rate.keys, rate.scale) if isinstance(rate, Curve) else (((0, rate),), 1)
-    numbers = [n for time, value in keys for n in (time / dt, value * scale * unit)]
-    return store(numbers), len(keys)
+    flat = [n for time, value in keys for n in (time / dt, value * scale * unit)]
+    return numbers.store(flat), len(keys)
 
 
 def _counts(count: VaryingNumber) -> dict[str, int]:

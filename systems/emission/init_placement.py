@@ -21,7 +21,8 @@ from tuftfx.systems.math.vectors import (
     perpendicular,
     read_vec,
 )
-from tuftfx.systems.shapes import POINT, POINTS, element_at, sample_shape
+from tuftfx.systems.shapes.elements import POINTS, element_at
+from tuftfx.systems.shapes.formulas import POINT, sample_shape
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import unpack_color
 from tuftfx.systems.storage.pool import DIMS, is_stored

@@ -41,9 +41,9 @@ class RequestQueue(NamedTuple):
 
 
 @equation
-def draft(requests: SpawnRequests, totals: Longs) -> Record:
+def draft(queue: RequestQueue) -> Record:
     """The next request. Set its source, path and timing, and then `submit` it once or more."""
-    return requests[totals[QUEUED]]
+    return queue.requests[queue.totals[QUEUED]]
 
 
 @equation
@@ -71,8 +71,9 @@ def set_timing(request: Record, number: int, count: int, phase: float, interval:
 
 
 @equation
-def submit(requests: SpawnRequests, totals: Longs, capacity: int) -> None:
+def submit(queue: RequestQueue, capacity: int) -> None:
     """Queue the draft, unless it is empty, and leave a copy of it as the next draft."""
+    requests, totals = queue
     queued = totals[QUEUED]
     count = requests[queued].count
     if count > 0:

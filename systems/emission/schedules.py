@@ -140,10 +140,10 @@ def _request_stream(
     if count > 0.0:
         interval = (window.end - window.begin) / (after - before)
         phase = window.begin - window.step_start + (first - before) * interval
-        request = draft(queue.requests, queue.totals)
+        request = draft(queue)
         set_timing(request, int(number), int(count), phase, interval)
         request.key, request.by_travel = window.key, generator.kind == TRAVEL
-        submit(queue.requests, queue.totals, source.capacity)
+        submit(queue, source.capacity)
 
 
 @equation
@@ -172,7 +172,7 @@ def _request_shots(
             generator.fired += 1
         size = random_integer(key, _COUNT_SALT, generator.min_count, generator.max_count)
         if size > 0 and random(key, _CHANCE_SALT) < generator.probability:
-            request = draft(queue.requests, queue.totals)
+            request = draft(queue)
             number, phase = shot * generator.max_count, time - window.step_start
             set_timing(request, number, shots * size, phase, generator.interval)
             request.key, request.linear = window.key, generator.linear
@@ -180,5 +180,5 @@ def _request_shots(
             if generator.ring:
                 request.ring_turn = source.ring_turn
                 source.ring_turn = (source.ring_turn + request.count) % source.ring_size
-            submit(queue.requests, queue.totals, source.capacity)
+            submit(queue, source.capacity)
         shot += shots

@@ -6,19 +6,14 @@ appends them to the pool.
 
 from typing import NamedTuple
 
-from tuftfx.systems.emission.init_attributes import (
-    apply_rule,
-    init_lifetime,
-    init_rotation,
-    init_velocity,
-)
+from tuftfx.systems.emission import init_attributes
 from tuftfx.systems.emission.init_placement import init_parentage, init_placement, init_timing
 from tuftfx.systems.emission.requests import NO_RING, SpawnRequests
 from tuftfx.systems.emission.spawn_buffer import SPAWN_BUFFER_ROWS, SpawnContext, at, fill
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import bits_from_float, int_view, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Record, i64
-from tuftfx.systems.shapes import Elements
+from tuftfx.systems.shapes.elements import Elements
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, Numbers, Rules
 from tuftfx.systems.storage.pool import (
@@ -98,9 +93,8 @@ def spawn_particles(
             if request.effect != slot or request.everywhere != everywhere:
                 break
             source = sources[request.source]
-            count = minimum(
-                request.count - nth, _free_capacity(pool, source, counts, max_particles)
-            )
+            room = _free_capacity(pool, source, counts, max_particles)
+            count = minimum(request.count - nth, room)
             on_ring = request.ring_turn != NO_RING
             if count <= 0 or (on_ring and nth >= source.ring_size):
                 current, nth = current + 1, 0
@@ -122,12 +116,12 @@ def spawn_particles(
         fill(context.bits, c.EFFECT, 0, filled, slot)
         for rule in range(effect.rules.first, effect.rules.first + effect.rules.count):
             if is_stored(pool, rules[rule].needs):
-                apply_rule(context, rules[rule], filled)
+                init_attributes.apply_rule(context, rules[rule], filled)
         if everywhere and not effect.aims:
             fill(context.bits, c.SPREAD, 0, filled, bits_from_float(180.0))
-        init_velocity(context, filled)
-        init_rotation(context, effect, filled)
-        init_lifetime(context, filled, born, first_id + births, dt)
+        init_attributes.init_velocity(context, filled)
+        init_attributes.init_rotation(context, effect, filled)
+        init_attributes.init_lifetime(context, filled, born, first_id + births, dt)
         _append(context, filled)
         births += filled
     return births

@@ -10,7 +10,7 @@ import numpy as np
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float
 from tuftfx.systems.kernels.types import Array, index
-from tuftfx.systems.shapes import Elements
+from tuftfx.systems.shapes.elements import Elements
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.pool import PoolArray

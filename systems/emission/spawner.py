@@ -8,19 +8,19 @@ import pygame
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.effect import MAX_ATTACHED_GENERATORS, MAX_CHILDREN
 from tuftfx.components.shapes import Shape
-from tuftfx.systems.emission import requests as o
+from tuftfx.systems.emission import requests
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.emission.requests import SPAWN_REQUEST, SpawnRequests
+from tuftfx.systems.emission.requests import SPAWN_REQUEST, RequestQueue
 from tuftfx.systems.emission.schedules import max_requests
 from tuftfx.systems.emission.spawn import spawn_particles
 from tuftfx.systems.emission.spawn_buffer import empty_spawn_buffer
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float
-from tuftfx.systems.kernels.types import Ints, Longs, f32, index
+from tuftfx.systems.kernels.types import Ints, f32, index
 from tuftfx.systems.math.pose import look_along
 from tuftfx.systems.math.random import derive_key, key_of
 from tuftfx.systems.math.sort import Sorter, sortable
-from tuftfx.systems.math.vectors import to_float32
+from tuftfx.systems.math.vectors import read_vec, to_float32
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
@@ -70,23 +70,18 @@ class BurstBirths(NamedTuple):
 
 @kernel
 def request_burst(
-    requests: SpawnRequests,
-    totals: Longs,
-    births: BurstBirths,
-    dims: int,
-    at: Float64Vec,
-    aim: Float64Vec,
+    queue: RequestQueue, births: BurstBirths, dims: int, at: Float64Vec, aim: Float64Vec
 ) -> None:
     """Add a burst to the spawn requests. An `aim` of zeros is all directions."""
     effect, source, count, key, number = births
-    request = o.draft(requests, totals)
-    pose = look_along(to_float32(Vec(at.x, at.y, at.z)), to_float32(Vec(aim.x, aim.y, aim.z)), dims)
-    o.set_parentage(request, effect, source, 0, key)
-    o.set_path(request, pose, pose, Vec(0.0, 0.0, 0.0))
-    o.set_timing(request, number, count, 0.0, 0.0)
+    request = requests.draft(queue)
+    pose = look_along(to_float32(read_vec(at)), to_float32(read_vec(aim)), dims)
+    requests.set_parentage(request, effect, source, 0, key)
+    requests.set_path(request, pose, pose, Vec(0.0, 0.0, 0.0))
+    requests.set_timing(request, number, count, 0.0, 0.0)
     request.shot_size, request.everywhere = count, aim.x == 0.0 and aim.y == 0.0 and aim.z == 0.0
     request.strand = derive_key(key, number)
-    o.submit(requests, totals, count)
+    requests.submit(queue, count)
 
 
 @kernel
@@ -118,18 +113,19 @@ class Spawner(State):
     """Owns the queue of spawn requests, and turns it into particles.
 
     Attributes:
-        requests, totals: The queue, which kernels add to, and its running totals.
+        queue: The requests that wait, which kernels add to.
         next_burst_number: How many particles bursts have asked for, which seeds the next burst.
     """
 
-    scratch_attributes = ("requests", "_spawn_buffer")
+    scratch_attributes = ("queue", "_spawn_buffer")
 
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
         # One particle can overshoot the pause by all that its generators and children request.
         overshoot = 2 * MAX_ATTACHED_GENERATORS * max_requests(sim.dt) + 2 * MAX_CHILDREN + 1
-        self.requests = np.zeros(MAX_PENDING_REQUESTS + overshoot, SPAWN_REQUEST)
-        self.totals = np.zeros(3, np.int64)
-        self._totals = self.totals.data
+        totals = np.zeros(3, np.int64)
+        self.queue = RequestQueue(np.zeros(MAX_PENDING_REQUESTS + overshoot, SPAWN_REQUEST), totals)
+        # Snapshots skip the queue but must find its totals. Python reads a memoryview quickest.
+        self._saved_totals, self._totals = totals, totals.data
         self._sim, self._rows = sim, rows
         self._spawn_buffer = empty_spawn_buffer()
         self._burst_key, self.next_burst_number = key_of(sim.seed, "burst"), 0
@@ -166,7 +162,7 @@ class Spawner(State):
             count += key_of(key, number) % (max_count - count + 1)
         # Plain tuples stand in for the kernel's named ones, which are slow to build.
         births = (effect, source, count, key, number)
-        request_burst(self.requests, self.totals, births, sim.dims, at, aim)  # type: ignore[arg-type]
+        request_burst(self.queue, births, sim.dims, at, aim)  # type: ignore[arg-type]
         self.next_burst_number += max(count, 1)
         self.spawn_requested(in_step=False)
 
@@ -189,7 +185,7 @@ class Spawner(State):
         )  # fmt: skip
         born = wrap_int32(pool.header[NOW] - in_step)
         batch = (request_count, born, self._next_id, sim.room, sim.dt)
-        births = spawn_particles(pool.data, self._spawn_buffer, self.requests, tables, batch)  # type: ignore[arg-type]
+        births = spawn_particles(pool.data, self._spawn_buffer, self.queue.requests, tables, batch)  # type: ignore[arg-type]
         totals[0] = totals[1] = totals[2] = 0
         self._next_id += births
         self._requests_this_step += request_count * in_step
@@ -199,8 +195,8 @@ class Spawner(State):
     def put_in_birth_order(self) -> None:
         """Sort this step's births by time. Each request's are in order, but several interleave."""
         pool = self._sim.pool
-        requests, self._requests_this_step = self._requests_this_step, 0
-        if requests < 2:
+        request_count, self._requests_this_step = self._requests_this_step, 0
+        if request_count < 2:
             return
         count, sorter = pool.header[ROWS] - pool.header[NEWBORN], self._sorter
         sorter.reserve(count)

@@ -6,24 +6,11 @@ import numpy as np
 
 from tuftfx.components.variation import bounds
 from tuftfx.systems.deflectors.hits import HitRows
+from tuftfx.systems.emission import requests, schedules
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.init_attributes import LIFE_PRECISION
-from tuftfx.systems.emission.requests import (
-    QUEUED,
-    RequestQueue,
-    draft,
-    set_parentage,
-    set_path,
-    set_timing,
-    submit,
-)
-from tuftfx.systems.emission.schedules import (
-    IRREGULAR,
-    TRAVEL,
-    EmitterTables,
-    TimeWindow,
-    run_generator,
-)
+from tuftfx.systems.emission.requests import QUEUED, RequestQueue
+from tuftfx.systems.emission.schedules import IRREGULAR, TRAVEL, EmitterTables, TimeWindow
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
@@ -35,7 +22,7 @@ from tuftfx.systems.math.vectors import clamp, length, lerp, read_vec
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import DIE, EffectRows, EffectVariant
-from tuftfx.systems.storage.heap import Heap, grown_to, record_type, set_fields
+from tuftfx.systems.storage.heap import Heap, grown_to, record_type
 from tuftfx.systems.storage.pool import (
     DIMS,
     NOW,
@@ -101,9 +88,10 @@ def _position_at(segment: ParentSegment, time: float) -> Vec:
 
 @equation
 def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
-    request = draft(queue.requests, queue.totals)
+    request = requests.draft(queue)
     key = derive_key(get_int(pool, c.KEY, row), child.salt)
-    set_parentage(request, child.effect, child.source, -abs(get_int(pool, c.SOURCE, row)), key)
+    owner = -abs(get_int(pool, c.SOURCE, row))
+    requests.set_parentage(request, child.effect, child.source, owner, key)
     request.parent_color, request.strand = get_int(pool, c.COLOR, row), key
     return request
 
@@ -118,10 +106,10 @@ def _request_burst(
     request.key = derive_key(request.key, number)
     count = random_integer(request.key, _COUNT_SALT, child.min_count, child.max_count)
     pose = look_along(position, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
-    set_path(request, pose, pose, get_vec(pool, c.VELOCITY, row))
-    set_timing(request, 0, count, phase, 0.0)
+    requests.set_path(request, pose, pose, get_vec(pool, c.VELOCITY, row))
+    requests.set_timing(request, 0, count, phase, 0.0)
     request.shot_size, request.everywhere = count, not child.aimed
-    submit(queue.requests, queue.totals, count)
+    requests.submit(queue, count)
 
 
 @equation
@@ -138,7 +126,7 @@ def _run_attached(
     last = _position_at(segment, until)
     start = look_along(segment.start, velocity, pool[DIMS])
     request = _draft_from_parent(queue, pool, row, child)
-    set_path(request, start, Pose(last, start.axis, start.w, start.scale), velocity)
+    requests.set_path(request, start, Pose(last, start.axis, start.w, start.scale), velocity)
     request.since, request.until = segment.since, until
     request.ring_slot = get_int(pool, c.RING_SLOT, row)
     distance = length(last - segment.start)
@@ -150,7 +138,7 @@ def _run_attached(
         if has_state:
             generator.carry = get(pool, column, row)
             generator.fired = get_int(pool, column + 1, row)
-        run_generator(queue, tables.numbers, source, generator, window)
+        schedules.run_generator(queue, tables.numbers, source, generator, window)
         if has_state:
             put(pool, column, row, generator.carry)
             put_int(pool, column + 1, row, generator.fired)
@@ -212,16 +200,14 @@ def request_hit_children(
         if queue.totals[QUEUED] >= MAX_PENDING_REQUESTS:
             return nth
         hit = hits[nth]
-        position, normal = read_vec(hit.position), read_vec(hit.normal)
+        phase, position, normal = f64(hit.phase), read_vec(hit.position), read_vec(hit.normal)
         # The time is coarse, so that another processor's last bits give the same children.
         number = derive_key(pool[NOW], i32(hit.phase * 16.0))
         span = children.spans[hit.effect]
         for i in range(span.count):
             child = children.rows[span.first + i]
             if child.trigger == AT_HIT:
-                _request_burst(
-                    queue, pool, hit.row, child, f64(hit.phase), position, normal, number
-                )
+                _request_burst(queue, pool, hit.row, child, phase, position, normal, number)
     return len(hits)
 
 
@@ -236,18 +222,16 @@ class SubEmitters(State):
 
     def spawn_children(self, first: int, last: int, hits: HitRows) -> None:
         """Spawn this step's children of the rows from `first` to `last`, which made `hits`."""
-        sim, spawner, hit = self._sim, self._spawner, 0
+        sim, spawner, queue, hit = self._sim, self._spawner, self._spawner.queue, 0
         # Plain tuples are quicker to build than the kernels' records. Spawning moves none of these.
-        queue: Any = spawner.requests, spawner.totals
         children: Any = self._spans, self._children.rows
         tables: Any = sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows
         while hit < len(hits):
             hit = request_hit_children(queue, children, sim.pool.data, hits, hit)
             spawner.spawn_requested()
         while first < last:
-            first = request_children(
-                queue, tables, children, sim.effects.table.rows, sim.pool.data, first, last, sim.dt
-            )
+            effects, pool = sim.effects.table.rows, sim.pool.data
+            first = request_children(queue, tables, children, effects, pool, first, last, sim.dt)
             spawner.spawn_requested()
 
     def _add(self, slot: int) -> None:
@@ -259,8 +243,7 @@ class SubEmitters(State):
             source = self._rows.allocate()
             self._rows.update(source, emitter, emitter.effect, restart=True)
             row = sim.sources.table.rows[source]
-            first, count = row["generators"].item()
-            for kind in self._rows.generators.rows["kind"][first : first + count]:
+            for kind in self._rows.generators.run(row["generators"])["kind"]:
                 if kind in (TRAVEL, IRREGULAR):
                     sim.effects.store(slot, column, column + 1)
                 column += 2
@@ -273,14 +256,14 @@ class SubEmitters(State):
                 children.append((trigger, inner, 0, key_of(len(children)), *counts, aimed))
                 sim.effects.store(inner, c.BURST_POSITION, c.BURST_AMOUNT)
         self._spans = grown_to(self._spans, slot + 1)
-        set_fields(self._spans, slot, first=self._children.store(children), count=len(children))
+        self._spans[slot] = self._children.store(children), len(children)
         if children:
             sim.parents += 1
             sim.effects.store(slot, c.KEY)
 
     def _release(self, slot: int) -> None:
         first, count = self._spans[slot].item()
-        for child in self._children.rows[first : first + count]:
+        for child in self._children.run(self._spans[slot]):
             if child["trigger"] == ATTACHED:
                 self._rows.retire(int(child["source"]))
                 self._rows.free(int(child["source"]))

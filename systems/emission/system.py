@@ -9,24 +9,19 @@ import numpy as np
 from tuftfx.components.emitter import Emitter, restart_count
 from tuftfx.components.shapes import PointsShape
 from tuftfx.components.spawn import emitter_of, spawn
+from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.emitter_rows import EmitterRows
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.moving_points import MovingPoints
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue, draft, set_parentage, set_path
-from tuftfx.systems.emission.schedules import (
-    TRAVEL,
-    EmitterTables,
-    TimeWindow,
-    is_exhausted,
-    run_generator,
-)
+from tuftfx.systems.emission.schedules import TRAVEL, EmitterTables, TimeWindow
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Ints, Record, f64
 from tuftfx.systems.math.pose import Pose, read_pose, same_pose, to_world
 from tuftfx.systems.math.random import key_of
 from tuftfx.systems.math.vectors import SNAP, length, read_vec, to_float64, write_vec
-from tuftfx.systems.shapes import POINTS, Elements
+from tuftfx.systems.shapes.elements import POINTS, Elements
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.entity_table import EntityTable
@@ -83,7 +78,7 @@ def run_emitters(
             source.runs_on = False
         if not source.enabled or begin < 0.0:
             continue
-        request = draft(queue.requests, queue.totals)
+        request = draft(queue)
         set_parentage(request, source.effect, slots[i], slots[i], source.key)
         set_path(request, start, end, (end.position - start.position) / dt)
         request.strand = source.strand
@@ -96,11 +91,10 @@ def run_emitters(
             if generator.kind == TRAVEL and (rate.count > 1 or numbers[rate.first + 1]):
                 distance = _travel(source, elements, start, end)
             window = TimeWindow(begin, begin + 1.0, begin, distance, source.key)
-            run_generator(queue, numbers, source, generator, window)
+            schedules.run_generator(queue, numbers, source, generator, window)
             in_time = window.end < source.duration - SNAP
-            source.runs_on |= source.loop or (
-                in_time and not is_exhausted(generator, numbers, window.end)
-            )
+            has_more = in_time and not schedules.is_exhausted(generator, numbers, window.end)
+            source.runs_on |= source.loop or has_more
             source.ran |= source.runs_on or queue.totals[QUEUED] > queued
         skipped = 0
     return _DONE
@@ -172,14 +166,13 @@ class Emission(System):
 
     def run(self, slots: Ints) -> None:
         """Spawn this step's births of the emitters in `slots`."""
-        sim, rows, spawner, cursor = self.sim, self.rows, self.spawner, 0
+        sim, rows, queue, cursor = self.sim, self.rows, self.spawner.queue, 0
         while cursor != _DONE:
-            # The kernel takes plain tuples for its records, and those are quicker to build.
+            # A plain tuple is quicker to build than the kernel's record.
             tables: Any = sim.sources.table.rows, rows.generators.rows, sim.effects.numbers.rows
-            queue: Any = spawner.requests, spawner.totals
             tracks, elements = sim.tracks.heap.rows, rows.elements.rows
             cursor = run_emitters(queue, tables, tracks, elements, slots, cursor, sim.tick, sim.dt)
-            spawner.spawn_requested()
+            self.spawner.spawn_requested()
 
     def begin_call(self) -> None:
         """Called before the steps of an `update` or `step` call in which time passes."""
@@ -199,10 +192,8 @@ class Emission(System):
         for instance in filter(None, map(self._by_key.get, (2 * entity, 2 * entity + 1))):
             row, tracks = sim.sources.table.rows[instance.slot], sim.tracks.heap.rows
             if instance.slot in self.local:
-                effects = sim.effects.table.rows
-                jump_particles(
-                    sim.pool.data, effects, sim.paths.floats, instance.slot, tracks, row["track"]
-                )
+                pool, effects, paths = sim.pool.data, sim.effects.table.rows, sim.paths.floats
+                jump_particles(pool, effects, paths, instance.slot, tracks, row["track"])
             else:
                 row["strand"] = self._new_strand()
             row["previous"] = row["position"] = tracks[row["track"]]["target"]["position"]
@@ -215,7 +206,11 @@ class Emission(System):
         sim, key = self.sim, 2 * entity + type_index
         old = self._by_key.get(key)
         is_new = old is None or old.component is not component
-        instance = old or self._add_instance(key, entity, component)
+        instance = old or EmitterInstance(entity, self.rows.allocate(), component)
+        if old is None:
+            self._by_key[key] = self.instances[instance.slot] = instance
+            self._entity_table.put(key, instance.slot)
+            self.rows.claim_column(instance.slot, c.SOURCE)
         instance.component = component
         emitter, slot = emitter_of(component), instance.slot
         enabled, restarts = emitter.enabled and entity not in sim.paused, restart_count(emitter)
@@ -230,13 +225,6 @@ class Emission(System):
         sim.sources.table.rows[slot]["enabled"] = enabled
         self._set_local(slot, is_local=emitter.space == "local")
         self._update_points(instance, emitter.shape, is_new)
-
-    def _add_instance(self, key: int, entity: int, component: Emitter | spawn) -> EmitterInstance:
-        instance = self._by_key[key] = EmitterInstance(entity, self.rows.allocate(), component)
-        self.instances[instance.slot] = instance
-        self._entity_table.put(key, instance.slot)
-        self.rows.claim_column(instance.slot, c.SOURCE)
-        return instance
 
     def _start(self, instance: EmitterInstance, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
@@ -253,9 +241,10 @@ class Emission(System):
             row["just_started"] = self._just_started = True
 
     def _drop(self, type_index: int, entity: int) -> None:
-        slot = self._by_key.pop(2 * entity + type_index).slot
+        key = 2 * entity + type_index
+        slot = self._by_key.pop(key).slot
         del self.instances[slot]
-        self._entity_table.drop(2 * entity + type_index)
+        self._entity_table.drop(key)
         self._set_local(slot, is_local=False)
         self._moving.pop(slot, None)
         self.needs_prewarm = [other for other in self.needs_prewarm if other != slot]

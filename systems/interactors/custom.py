@@ -168,10 +168,9 @@ def _restricted_value(value: Any, label: str, code: CodeType, name: str, callers
 
 def _attributes_used(code: CodeType, label: str) -> set[str]:
     """The names that follow `label` and a dot."""
-    instructions = list(dis.get_instructions(code))
     return {
         then.argval
-        for first, then in itertools.pairwise(instructions)
+        for first, then in itertools.pairwise(dis.get_instructions(code))
         if first.argval == label and then.opname in ("LOAD_ATTR", "LOAD_METHOD")
     }
 

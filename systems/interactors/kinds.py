@@ -115,11 +115,9 @@ def interactor(
     own: dict[str, Any] = dict.fromkeys([*plain, *(numbers or ())], np.dtype("f4"))
     own |= dict.fromkeys(vectors or (), VEC)
 
-    def pack(params: Any, sim: Simulation) -> tuple[Any, ...]:
-        return (
-            *(getattr(params, name) for name in plain),
-            *(get(params, sim) for get in derived.values()),
-        )
+    def pack(instance: Any, sim: Simulation) -> tuple[Any, ...]:
+        given = (getattr(instance, name) for name in plain)
+        return (*given, *(derive(instance, sim) for derive in derived.values()))
 
     def register(formula: _Formula) -> _Formula:
         KINDS.append(kind_of(component, formula, own, pack, changes))
@@ -214,11 +212,8 @@ def _row_loop(formula: Callable[..., None]) -> Callable[..., None]:
             site = site_of(params, tracks, time, pool[DIMS])
             for row in range(first, last):
                 dt, effect = get(pool, c.DURATION, row), get_int(pool, c.EFFECT, row)
-                if (
-                    dt > 0.0
-                    and ticks_left(pool, row) >= 0
-                    and not ignored[params.filter_class, effect]
-                ):
+                is_active = dt > 0.0 and ticks_left(pool, row) >= 0
+                if is_active and not ignored[params.filter_class, effect]:
                     formula(pool, row, site, params, dt)
 
     return loop

@@ -49,17 +49,15 @@ class Interactors(System):
             self._listen(kind, table)
 
     def process(self, world: object = None) -> None:
-        pool = self.sim.pool
-        if self.sim.is_fused or pool.header[FIRST] == pool.header[ROWS]:
+        header = self.sim.pool.header
+        if self.sim.is_fused or header[FIRST] == header[ROWS]:
             return
-        first, last = pool.header[FIRST], pool.header[ROWS]
+        first, last = header[FIRST], header[ROWS]
         inputs = self.inputs()
         for kind, rows in self.acting():
             job = partial(self._apply, kind, rows, inputs)
-            min_per_thread = _MIN_ROWS_PER_THREAD // len(rows) if kind.is_separable else last
-            threads.parallel_for(
-                job, first, last, min_per_thread=max(min_per_thread, BLOCK), align=BLOCK
-            )
+            min_rows = max(_MIN_ROWS_PER_THREAD // len(rows) if kind.is_separable else last, BLOCK)
+            threads.parallel_for(job, first, last, min_per_thread=min_rows, align=BLOCK)
 
     def acting(self) -> list[tuple[InteractorKind, Array]]:
         """The kinds that have anything to do, in order, each with its table."""
@@ -68,10 +66,8 @@ class Interactors(System):
 
     def inputs(self) -> InteractorInputs:
         """What every kind's kernel needs to know of this step."""
-        sim = self.sim
-        return InteractorInputs(
-            sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt, sim.filters.ignored
-        )
+        sim, tracks = self.sim, self.sim.tracks.heap.rows
+        return InteractorInputs(tracks, sim.tick * sim.dt, sim.dt, sim.filters.ignored)
 
     def _apply(
         self, kind: InteractorKind, rows: Array, inputs: InteractorInputs,
@@ -96,12 +92,9 @@ class Interactors(System):
         self, kind: InteractorKind, table: EntityTable, entity: int, component: Interactor
     ) -> None:
         sim = self.sim
-        common = (
-            sim.tracks.slot(entity),
-            sim.filters.class_of(component),
-            key_of(sim.seed, entity),
-        )
-        table.put(entity, (*common, *kind.pack(component, sim)))
+        track, filter_class = sim.tracks.slot(entity), sim.filters.class_of(component)
+        key = key_of(sim.seed, entity)
+        table.put(entity, (track, filter_class, key, *kind.pack(component, sim)))
         self._update_active()
 
     def _drop(self, table: EntityTable, entity: int) -> None:

@@ -41,9 +41,8 @@ def move_on_orbits(pool: PoolArray, first: int, last: int, dt: float) -> None:
         axis = Vec(0.0, 0.0, 1.0) if pool[DIMS] == 2 else get_vec(pool, c.AXIS, row)
         radial, tangential = get(pool, c.RADIAL, row), get(pool, c.TANGENTIAL, row)
         if radial != 0.0 or tangential != 0.0:
-            push = _acceleration_about(
-                position - get_vec(pool, c.ORIGIN, row), axis, radial, tangential
-            )
+            outward = position - get_vec(pool, c.ORIGIN, row)
+            push = _acceleration_about(outward, axis, radial, tangential)
             velocity = get_vec(pool, c.VELOCITY, row) + push * lived
             put_vec(pool, c.VELOCITY, row, keep_finite(velocity))
         if get(pool, c.ORBIT_RADIUS, row) != 0.0 or get(pool, c.END_ORBIT_RADIUS, row) != 0.0:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from tuftfx.systems import lifetime
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel, threads
 from tuftfx.systems.kernels.primitives import minimum
 from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.lifetime import MIN_ROWS_PER_THREAD
 from tuftfx.systems.math.vectors import clamp
 from tuftfx.systems.motion.fused import move_fused
 from tuftfx.systems.motion.orbits import move_on_orbits
@@ -37,7 +37,7 @@ class Motion(System):
         if first < last:
             job = self._move_fused if sim.is_fused else self._move
             threads.parallel_for(
-                job, first, last, min_per_thread=lifetime.MIN_ROWS_PER_THREAD, align=BLOCK, pieces=6
+                job, first, last, min_per_thread=MIN_ROWS_PER_THREAD, align=BLOCK, pieces=6
             )
 
     def field_kernels(self) -> list[tuple[Callable[..., None], tuple[Array | float, ...]]]:

@@ -21,7 +21,7 @@ from tuftfx.systems.math.vectors import (
     perpendicular,
     read_vec,
     sin_cos,
-)  # fmt: skip
+)
 from tuftfx.systems.shapes.registry import ELEMENT, ElementSamples, Roots, ShapeRows
 
 Elements: TypeAlias = Annotated[Array, ArrayType(ELEMENT)]

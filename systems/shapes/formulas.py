@@ -18,7 +18,7 @@ from tuftfx.systems.shapes.elements import (
     TRIANGLES,
     Elements,
     sample_elements,
-)  # fmt: skip
+)
 from tuftfx.systems.shapes.registry import ElementSamples, Roots, ShapeRows, register_shape
 
 POINT, BALL, CYLINDER, DISC = range(4)

@@ -77,10 +77,8 @@ def position_of(states: StateArray, row: int) -> Vec:
 def state_of(states: StateArray, row: int) -> InterpolatedState:
     at = index(row)
     color = Color(states[RED, at], states[GREEN, at], states[BLUE, at], states[ALPHA, at])
-    position = position_of(states, row)
-    return InterpolatedState(
-        position, states[AGE, at], states[LIFE_FRACTION, at], states[SIZE, at], color
-    )
+    age, life_fraction, size = states[AGE, at], states[LIFE_FRACTION, at], states[SIZE, at]
+    return InterpolatedState(position_of(states, row), age, life_fraction, size, color)
 
 
 @equation

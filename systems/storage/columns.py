@@ -4,8 +4,9 @@ A constant here is the number of a column, or of the first of a run such as x, y
 column is 32 bits wide, and holds a float32 unless it says int32. Components cannot import this
 module, so they refer to a column by the name in quotes.
 
-A new field of an effect or a look needs no line here: its `Attribute` gives it the next column,
-which `column_of` finds by the field's name. `World.digest` hashes the numbers, so keep the order.
+`_field` adds the column of a field of an effect or a look, and `_add` one that the engine keeps for
+itself. A new field needs no line here: it gets the next column, which `column_of` finds by the
+field's name. `World.digest` hashes the numbers, so keep the order.
 """
 
 from tuftfx.components.base.errors import suggestion
@@ -17,6 +18,7 @@ NAMES: list[str] = []
 """The name of each column, by number."""
 
 _RUNS: dict[str, range] = {}
+_unplaced = dict(ATTRIBUTES)  # the fields that have no column yet
 
 
 def _add(name: str, width: int = 1) -> int:
@@ -25,6 +27,11 @@ def _add(name: str, width: int = 1) -> int:
     _RUNS[name] = range(len(NAMES), len(NAMES) + width)
     NAMES.extend([name] * width)
     return _RUNS[name].start
+
+
+def _field(name: str) -> int:
+    field = _unplaced.pop(name)
+    return _add(field.column, 3 if field.kind == "vector" else 1)
 
 
 def columns_of(name: str, dims: int) -> range:
@@ -45,28 +52,28 @@ PREVIOUS = _add("previous", 3)  # the position when the step began
 BORN = _add("born")  # the tick of birth, as an int32 that wraps
 PHASE = _add("phase")  # the fraction of that step that had passed at birth
 EXPIRY = _add("expiry")  # the first tick at which it is dead, as an int32 that wraps
-LIFE = _add("life")  # in seconds
+LIFE = _field("life")  # in seconds
 DURATION = _add("duration")  # the seconds that it lives of this step
 ID = _add("id", 2)  # the low and high halves, as int32
 KEY = _add("key")  # what its random numbers are hashed from, as int32
 EFFECT = _add("effect")  # its slot in the effect table, as int32
 SOURCE = _add("source")  # its emitter's slot, as int32; negative for a descendant, 0 for a burst
 
-SIZE = _add("size")  # at birth
-END_SIZE = _add("end_size")
-COLOR = _add("color")  # at birth, as RGBA bytes
-END_COLOR = _add("end_color")
-ROTATION = _add("rotation")  # degrees at birth
-SPIN = _add("spin")
-WEIGHT = _add("weight")
-AREA = _add("area")
-BOUNCE = _add("bounce")
-ACCELERATION = _add("acceleration", 3)  # its effect's own, as is the drag
-DRAG = _add("drag")
+SIZE = _field("size")  # at birth
+END_SIZE = _field("end_size")
+COLOR = _field("color")  # at birth, as RGBA bytes
+END_COLOR = _field("end_color")
+ROTATION = _field("rotation")  # degrees at birth
+SPIN = _field("spin")
+WEIGHT = _field("weight")
+AREA = _field("area")
+BOUNCE = _field("bounce")
+ACCELERATION = _field("acceleration")  # its effect's own, as is the drag
+DRAG = _field("drag")
 
-STRETCH = _add("stretch")
-FRAME = _add("frame")  # the start frame, or which member of an Object it is
-FRAME_TIME = _add("frame_time")
+STRETCH = _field("stretch")
+FRAME = _field("start_frame")  # or which member of an Object it is
+FRAME_TIME = _field("frame_time")
 OLDER = _add("older", 3)  # the position when the step before began
 HEADING = _add("heading", 3)  # the last direction of travel
 ORIGIN = _add("origin", 3)  # where its emitter stood at birth
@@ -89,41 +96,39 @@ NEW_SIZE = _add("new_size", 2)  # the fraction of its size that mutation replace
 NEW_COLOR = _add("new_color", 5)  # the same for its colour
 NEW_TEXTURE = _add("new_texture")  # the number of the texture that mutation gave it, as int32
 
-RADIAL = _add("radial")  # its acceleration away from its origin
-TANGENTIAL = _add("tangential")  # its acceleration around its origin
-ORBIT_RADIUS = _add("orbit_radius")
-END_ORBIT_RADIUS = _add("end_orbit_radius")
-ORBIT_SPEED = _add("orbit_speed")
+RADIAL = _field("radial_acceleration")  # away from its origin
+TANGENTIAL = _field("tangential_acceleration")  # around its origin
+ORBIT_RADIUS = _field("orbit_radius")
+END_ORBIT_RADIUS = _field("end_orbit_radius")
+ORBIT_SPEED = _field("orbit_speed")
 SPOKE = _add("spoke", 3)  # its direction of launch, along which its orbit starts
 AXIS = _add("axis", 3)  # what it turns about in 3D: its emitter's forward at birth
 
 DEATHS = _add("deaths")  # not by particle: the list of the rows that died in this step, as int32
 
+_LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
+
+NEW_FIELDS = [f for f in _unplaced.values() if f.name not in (*_LAUNCH_FIELDS, "end_rotation")]
+"""The fields that this module does not name. They get the last columns of the pool."""
+
 DEFAULT_BITS = {
     column: bits_from_float(field.if_none if field.default is None else field.default)
-    for field in ATTRIBUTES.values()
-    if field.has_new_column
-    for column in range(_add(field.name, 3 if field.kind == "vector" else 1), len(NAMES))
+    for field in NEW_FIELDS
+    for column in range(_field(field.name), len(NAMES))
 }
-"""The columns that fields added for themselves, and what each holds when its field is not given."""
+"""What each of those columns holds when its field is not given."""
 
 COUNT = len(NAMES)
 """How many columns the pool has. Those below are in the spawn buffer only, for a birth to use."""
 
-SPEED = _add("speed")
-SPREAD = _add("spread")
-YAW = _add("yaw")
-PITCH = _add("pitch")
-JITTER = _add("jitter")
-INHERIT = _add("inherit")
-EXTRA_VELOCITY = _add("extra_velocity", 3)  # `Effect.velocity`
+SPEED, SPREAD, YAW, PITCH, JITTER, INHERIT, EXTRA_VELOCITY = map(_field, _LAUNCH_FIELDS)
 AIM = _add("aim", 3)  # what it is launched along, before yaw, pitch and spread
 SIDE = _add("side", 3)  # what yaw turns the aim toward
 PARENT_VELOCITY = _add("parent_velocity", 3)  # its emitter's, or its parent particle's
 CHANNELS = _add("color_channels", 4)  # COLOR before it is packed
 END_CHANNELS = _add("end_color_channels", 4)
 PARENT_CHANNELS = _add("parent_color_channels", 4)
-END_ROTATION = _add("end_rotation")
+END_ROTATION = _field("end_rotation")
 
 MOTION_FIELDS = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
 """While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""

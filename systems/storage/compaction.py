@@ -26,9 +26,8 @@ from tuftfx.systems.storage.pool import (
 
 _SURVIVES = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
 _SOURCE_LANES = np.argsort(1 - _SURVIVES, axis=1, kind="stable")
-_SHUFFLES = (
-    (_SOURCE_LANES << 3 * np.arange(LANES)).sum(axis=1).astype(np.int32)
-)  # three bits a lane
+# For each byte, the lanes of its survivors, in three bits each.
+_SHUFFLES = (_SOURCE_LANES << 3 * np.arange(LANES)).sum(axis=1).astype(np.int32)
 _SURVIVORS = _SURVIVES.sum(axis=1).astype(np.int32)
 _MIN_WORDS_PER_THREAD = 1_000_000
 

@@ -155,10 +155,7 @@ class ComponentIndex(State):
     @contextlib.contextmanager
     def unwatched(self) -> Iterator[None]:
         """Suspend watching, so that a rollback can swap the watchers for earlier ones."""
-        watchers = [(watcher, watcher.parts) for watcher in self._watchers.values()]
         self.release()
-        for watcher, parts in watchers:  # kept, in case nothing is swapped after all
-            watcher.parts = parts
         try:
             yield
         finally:

@@ -130,11 +130,9 @@ class EffectTable(State):
 
     def release_unused(self) -> None:
         """Drop idle effects' claims on columns. Each keeps its slot and its turn to be drawn."""
-        unheld = [
-            (s, e) for s, e in self.entries.items() if not e.holds and e.idle_count < _MAX_IDLE
-        ]
+        unheld = {s: e for s, e in self.entries.items() if not e.holds and e.idle_count < _MAX_IDLE}
         used = self._slots_with_rows() if unheld else set()
-        for slot, entry in unheld:
+        for slot, entry in unheld.items():
             entry.idle_count = 0 if slot in used else entry.idle_count + 1
             if entry.idle_count == _MAX_IDLE:
                 self._pool.release(entry)
@@ -158,23 +156,20 @@ class EffectTable(State):
         def store_keys(keys: Sequence[tuple[float, ...]]) -> tuple[int, int]:
             if not keys:
                 return 0, 0
-            entry.numbers.append(self.numbers.store(np.array(keys, np.float64).reshape(-1)))
+            entry.numbers.append(self.numbers.store(np.ravel(keys)))
             return entry.numbers[-1], len(keys)
 
-        def rule_row(rule: Rule) -> tuple[float, ...]:
-            sampler = rule.sampler
-            indices = (sampler.mode, rule.target, rule.needs, sampler.source, rule.salt)
-            keys = store_keys(sampler.keys)
-            return (*indices, *keys, sampler.low, sampler.high, rule.min, rule.max)
+        def rule_row(rule: Rule) -> tuple[object, ...]:
+            *fields, (mode, low, high, source, keys, _) = rule
+            return (*fields, mode, low, high, source, *store_keys(keys))
 
         curves, color = map(values.get, CURVED_FIELDS), effect.color
+        gradient = [(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else []
         self.table.rows[slot] = (
             (self.rules.store([rule_row(rule) for rule in rules]), len(rules)),
             [store_keys(curve.keys if isinstance(curve, Curve) else ()) for curve in curves],
-            store_keys(
-                [(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else ()
-            ),
-            any(angle != 0 for angle in (effect.yaw, effect.pitch)),
+            store_keys(gradient),
+            effect.yaw != 0 or effect.pitch != 0,
             self._path_points(path_seconds(effect.look)),
             CONTACTS.index(effect.contact),
             effect.end_rotation is not None,
@@ -212,11 +207,10 @@ def _stored_columns(effect: Effect, values: dict[str, Any], dims: int) -> list[s
     if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
         names += ["rotation", "spin"]  # births and contacts work them out
     if effect.radial_acceleration != 0 or effect.tangential_acceleration != 0:
-        names += ["radial", "origin"]
+        names += ["radial_acceleration", "origin"]
     if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
         names += ["orbit_radius", "spoke"]
-    if dims == 3 and ("radial" in names or "spoke" in names):
+    if dims == 3 and ("radial_acceleration" in names or "spoke" in names):
         names.append("axis")
     # So `is_stored` tells a new field's reader whether any effect uses it.
-    added = (each for each in ATTRIBUTES.values() if each.has_new_column)
-    return names + [each.name for each in added if values[each.name] != each.default]
+    return names + [each.column for each in c.NEW_FIELDS if values[each.name] != each.default]

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuftfx.components.base.data import Component
 from tuftfx.components.deflectors import Deflector
+from tuftfx.components.interactors import Interactor
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.storage.component_index import ComponentIndex
 from tuftfx.systems.storage.effects import EffectTable
@@ -44,7 +45,7 @@ class Filters(State):
         self.revision = 0
         effects.on_added.append(self._add_effect)
 
-    def class_of(self, component: Any) -> int:
+    def class_of(self, component: Interactor | Deflector) -> int:
         """The class of an interactor or a deflector, from 1. Class 0 is never ignored."""
         key = (type(component), component.group)
         if key not in self.classes:
@@ -74,10 +75,7 @@ class Filters(State):
         effect = self._effects.entries[slot].variant.effect
         self.ignored[self.classes[key], slot] = ignores(effect, *key)
 
-    def _make_room(self, *indices: int) -> None:
-        extra = [
-            (0, at if at >= size else 0)
-            for at, size in zip(indices, self.ignored.shape, strict=True)
-        ]
-        if any(after for _, after in extra):
-            self.ignored = np.pad(self.ignored, extra)
+    def _make_room(self, number: int, slot: int) -> None:
+        classes, slots = self.ignored.shape
+        if number >= classes or slot >= slots:
+            self.ignored = np.pad(self.ignored, ((0, number), (0, slot)))

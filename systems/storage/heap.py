@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from tuftfx.systems.kernels.types import Record
 from tuftfx.systems.storage.state import State
 
 new_revision = itertools.count(1).__next__
@@ -66,6 +67,11 @@ class Heap(State):
         if start:
             self.rows[start : start + len(rows)] = rows
         return start
+
+    def run(self, span: Record) -> NDArray[Any]:
+        """A writable view of the rows that a `SPAN` field points to."""
+        first, count = span.item()
+        return self.rows[first : first + count]
 
     def free(self, start: int) -> None:
         """Zero a run, and merge it with the gaps on either side."""

@@ -255,9 +255,8 @@ class Pool(State):
         is_oversized = self.capacity > 8 * max(peak, BLOCK)
         if stored != self.stored_columns or is_oversized:
             self.single_values = single
-            self._lay_out(
-                _round_up_to_blocks(2 * peak + 1) if is_oversized else self.capacity, stored
-            )
+            capacity = _round_up_to_blocks(2 * peak + 1) if is_oversized else self.capacity
+            self._lay_out(capacity, stored)
 
     def empty(self) -> None:
         """Remove every row."""
@@ -294,10 +293,8 @@ class Pool(State):
     def arrays_in_use(self) -> list[NDArray[np.int32]]:
         """What a snapshot saves. The blocks of single values never change, so it skips them."""
         rows = self.header[ROWS]
-        return [
-            self.data[:STORED],
-            *(self.column_words(column)[:rows] for column in self.stored_columns),
-        ]
+        columns = (self.column_words(column)[:rows] for column in self.stored_columns)
+        return [self.data[:STORED], *columns]
 
     def column_words(self, column: int) -> NDArray[np.int32]:
         """The array from the start of a column on."""

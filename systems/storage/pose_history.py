@@ -23,7 +23,7 @@ TRACK = record_type(
 )
 TrackRows: TypeAlias = Annotated[Array, ArrayType(TRACK)]
 
-_POSE = struct.Struct("10f")
+_POSE, _TRACK = struct.Struct("10f"), struct.Struct("40f")
 _pack_xy = struct.Struct("2f").pack_into
 _NO_ROTATION, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
@@ -106,5 +106,4 @@ class PoseHistory(State):
 
     def _fill_track(self, slot: int, pose: tuple[float, ...]) -> None:
         self.revision += 1
-        for offset in range(0, TRACK.itemsize, POSE.itemsize):
-            _POSE.pack_into(self._bytes, slot * TRACK.itemsize + offset, *pose)
+        _TRACK.pack_into(self._bytes, slot * TRACK.itemsize, *pose * 4)

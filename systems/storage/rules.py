@@ -1,7 +1,7 @@
 """Turns an effect's attributes into rules, each of which gives one number to every new particle.
 
-Particles are made in the spawn buffer: a few rows that have every column of the pool, and more
-that only a birth needs. `apply_rule` fills one of its columns, in a loop that vectorises.
+A rule fills one column of the spawn buffer, in which particles are made before they join the pool.
+`apply_rule`, in `systems/emission/init_attributes.py`, runs it.
 """
 
 from collections.abc import Sequence
@@ -9,18 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components import variation
 from tuftfx.components.base.attributes import Attribute
 from tuftfx.components.base.checks import MAX_MAGNITUDE, in_3d
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import ATTRIBUTES
-from tuftfx.components.variation import (
-    Between,
-    Driven,
-    Vary,
-    WeightedOptions,
-    bounds,
-    distribution_of,
-)
+from tuftfx.components.variation import Between, Driven, Vary, WeightedOptions
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.math.random import salt
 from tuftfx.systems.storage import columns as c
@@ -30,10 +24,10 @@ from tuftfx.systems.storage.pool import wrap_int32
 CONSTANT, UNIFORM, PICK, COPY, RAMP, IN_TURN = range(6)
 
 RULE = record_type(
-    mode="i4", target="i4", needs="i4", source="i4", salt="i4", first_key="i4", keys="i4",
-    low="f4", high="f4", min="f4", max="f4",
+    target="i4", needs="i4", salt="i4", min="f4", max="f4",
+    mode="i4", low="f4", high="f4", source="i4", first_key="i4", keys="i4",
 )  # fmt: skip
-"""A `Rule` as kernels read it. Its keys are in `EffectTable.numbers`."""
+"""A `Rule` and then its `Sampler`, as kernels read them. The keys are in `EffectTable.numbers`."""
 
 StampLayout = tuple[tuple[str, int], ...]
 """The name and the width of each stamp, in column order."""
@@ -107,11 +101,8 @@ def single_values(rules: list[Rule]) -> dict[int, int | None]:
         for rule in rules
         if rule.sampler.mode == CONSTANT
     }
-    values = {
-        rule.target: bits_from_float(constants[rule.target]) if rule.target in constants else None
-        for rule in rules
-        if rule.target < c.COUNT
-    }
+    targets = [rule.target for rule in rules if rule.target < c.COUNT]
+    values = {at: bits_from_float(constants[at]) if at in constants else None for at in targets}
     for column, first in ((c.COLOR, c.CHANNELS), (c.END_COLOR, c.END_CHANNELS)):
         channels = [constants.get(first + channel) for channel in range(4)]
         packed = sum(int((v or 0) + 0.5) << 8 * i for i, v in enumerate(channels))
@@ -132,7 +123,7 @@ def _at_birth(field: Attribute, value: Any) -> tuple[Any, float, float]:
     if field.integer:
         if not isinstance(value, tuple | Between | Vary):
             return value, field.min, MAX_MAGNITUDE
-        low, high = bounds(value)
+        low, high = variation.bounds(value)
         return (low, high + 1), field.min, max(high, field.min)  # its reader rounds it down
     if value is None:
         value = field.if_none
@@ -162,7 +153,7 @@ def _sampler(value: Any, channel: int | None, field: Attribute, sources: _Source
         if (channel or 0) < width or (width == 1 and channel != 3):
             return Sampler(COPY, source=column + min(channel or 0, width - 1))
         return Sampler(CONSTANT, 255.0 if is_color and channel == 3 else 0.0)
-    drawn = distribution_of(value, part)
+    drawn = variation.distribution_of(value, part)
     if isinstance(drawn, WeightedOptions):
         starts = (np.cumsum(drawn.weights) - drawn.weights) / drawn.weights.sum()
         return Sampler(PICK, keys=list(zip(starts, drawn.options, strict=True)))

@@ -1,6 +1,7 @@
 """What follows from a field's one declaration, and that a faulty declaration raises."""
 
 import pickle
+import runpy
 import sys
 from typing import Annotated
 
@@ -52,6 +53,26 @@ def test_a_wrong_type_or_unit_raises_where_it_is_declared(declaration, message):
         @described
         class Wrong(fx.Effect):
             glow: declaration = 0
+
+
+def columns_with_a_new_field(monkeypatch, name):
+    """The globals of `columns.py`, had an effect also a number of that name, with default 2."""
+    declared = {"__annotations__": {name: Annotated[VaryingNumber, Attribute()]}, name: 2}
+    extended = described(type("Extended", (fx.Effect,), declared))
+    monkeypatch.setitem(ATTRIBUTES, name, declared_attributes(extended)[name])
+    return runpy.run_path(columns.__file__)
+
+
+def test_a_new_field_gets_the_next_column_of_the_pool(monkeypatch):
+    new = columns_with_a_new_field(monkeypatch, "glow")
+    assert new["NAMES"][: new["COUNT"]] == [*columns.NAMES[: columns.COUNT], "glow"]
+    assert new["DEFAULT_BITS"][columns.COUNT] == np.float32(2).view(np.int32)
+
+
+@pytest.mark.parametrize("name", ["heading", "origin", "aim", "extra_velocity"])
+def test_a_new_field_cannot_share_a_column_that_has_its_name(monkeypatch, name):
+    with pytest.raises(ValueError, match=f"there is already a column named '{name}'"):
+        columns_with_a_new_field(monkeypatch, name)
 
 
 def test_a_look_gets_the_columns_that_it_names_and_a_wrong_name_raises(dims):

@@ -11,6 +11,7 @@ from support import world_with
 from support.busy_world import Game
 
 import tuftfx as fx
+from tuftfx.components.spawn import emitter_of
 from tuftfx.systems import lifetime
 from tuftfx.systems.kernels import threads
 from tuftfx.systems.storage.heap import Heap
@@ -158,12 +159,12 @@ def test_groups_that_come_and_go_leave_nothing_behind_and_filters_still_hold():
 
 def test_moving_a_spawns_points_leaves_its_schedule_and_effect_as_they_are(monkeypatch):
     world = world_with(spawn := fx.spawn([(0, 0)], rate=60, velocity=(0, 0)))
-    effect = spawn._emitter.effect
+    effect = emitter_of(spawn).effect
     monkeypatch.setattr(world._emission.rows, "_schedule", None)
     spawn.points = [(5, 0)]
     world.step(2)
     assert world.particles().position.tolist() == [[0, 0], [2.5, 0]]
-    assert spawn._emitter.effect is effect
+    assert emitter_of(spawn).effect is effect
 
 
 @pytest.mark.parametrize("count", [1, 2, 8])

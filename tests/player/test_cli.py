@@ -15,6 +15,7 @@ from support.scene_files import DOTS, check_the_sandwich
 import tuftfx as fx
 from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.cli import main
+from tuftfx.components.looks import frame_pixels
 
 
 @pytest.fixture
@@ -105,7 +106,7 @@ def test_only_the_command_hides_the_banner_of_pygame():
 def test_a_sheet_has_true_transparency_and_plays_as_a_sprite(tuftfx):
     _, said, _ = tuftfx("render dots.toml -o sheet.png --sheet --seconds 0.5 --fps 10 --trim")
     assert "frames=5, grid=(3, 3), each 34x30" in said
-    frames = fx.Sprite("sheet.png", frames=5)._frame_pixels()
+    frames = frame_pixels(fx.Sprite("sheet.png", frames=5))
     assert [red_x(np.roll(frame.astype(int), 15, axis=0)) for frame in frames] == [
         5,
         11,
