@@ -67,6 +67,24 @@ def test_closing_a_world_lets_its_atlas_go_while_a_snapshot_lives(gl):
     del snapshot
 
 
+@pytest.mark.parametrize(
+    "kind",
+    [kind for _, kind in LOOKS.kinds if not kind.cpu_only],
+    ids=lambda k: k.component.__name__,
+)
+def test_each_look_is_drawn_as_on_the_cpu(gl, kind):
+    """A shader drops the quads that are past a look's `max_quads`, and says nothing."""
+    look = kind.component(["star", "ring"]) if kind.component is fx.Object else kind.component()
+    pictures = []
+    for backend in ("gl", "cpu"):
+        world = fx.World(backend=backend)
+        world.burst(FOREVER.replace(look=look, size=12, speed=(200, 600)), 30, at=(64, 48))
+        world.step(4)
+        pictures.append(gl(world))
+    assert pictures[1].any(axis=2).sum() > 20
+    assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).sum() < 3
+
+
 def test_drawing_one_layer_draws_no_quad_of_another(gl):
     from OpenGL import GL
 

@@ -43,6 +43,13 @@ def test_every_word_of_the_format_is_in_a_kept_scene():
     assert {*forms, *PICTURE_KEYS, *TABLES, *WORLD_KEYS} - set(keys_in(scenes)) == set()
 
 
+@pytest.mark.parametrize("path", sorted(KEPT.glob("*/scene.toml")), ids=lambda p: p.parent.name)
+def test_every_kept_scene_opens_and_runs(path):
+    with fx.load_scene(path).world as world:
+        world.step(30)
+        assert world.stats.born > 0
+
+
 def test_a_written_scene_and_a_saved_one_mean_what_they_did(kept):
     written, saved = (fx.load_scene(kept / name) for name in ("scene.toml", "saved.toml"))
     written.entities = dict(written.entities)

@@ -24,7 +24,6 @@ from tuftfx.systems.kernels.types import Array, Ints, Record, index
 from tuftfx.systems.math.sort import sortable
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE, interpolate_block, position_of
-from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.pool import get_int
 
 NO_BLEND = -1
@@ -77,7 +76,6 @@ class ParticleInputs(NamedTuple):
 
     draw: ParticleDrawInputs
     looks: LookRows
-    numbers: Numbers
     has_curves: int
     step_fraction: float
     dt: float
@@ -135,10 +133,9 @@ def _copy_out(output: OutputBuffer, first: int) -> None:
 @equation
 def _interpolate(inputs: ParticleInputs, slot: int) -> None:
     """Work out the selected row's state, into a slot of the invocation's own `states`."""
-    draw, _, numbers, has_curves, step_fraction, dt = inputs
-    interpolate_block(
-        draw.pool, draw.states, slot, 1, draw.effects, numbers, has_curves != 0, step_fraction, dt
-    )
+    draw, _, has_curves, step_fraction, dt = inputs
+    pool, effects, numbers, states = draw.pool, draw.effects, draw.numbers, draw.states
+    interpolate_block(pool, states, slot, 1, effects, numbers, has_curves != 0, step_fraction, dt)
 
 
 @equation

@@ -1,8 +1,8 @@
 """How each look is drawn, on both back ends. A new look needs no other drawing code.
 
 A look is one equation, registered with a `LookKind` that says how its row, `p.look`, is filled.
-The equation returns the rectangle on screen that shows the particle's frame in its colour. For any
-other shape it adds its own primitives to `writer`, and returns `NO_RECT`.
+The equation returns the rectangle on screen that shows the particle's frame in its colour. It can
+also add primitives of its own to `writer`, and return `NO_RECT` if it has no rectangle.
 """
 
 from tuftfx.components import looks

@@ -10,7 +10,7 @@ from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
-from tuftfx.systems.storage.effects import EffectRows
+from tuftfx.systems.storage.effects import EffectRows, Numbers
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, ticks_lived
 from tuftfx.systems.storage.sources import SourceRows
 
@@ -21,6 +21,7 @@ class ParticleDrawInputs(NamedTuple):
     """The tables that looks read in one draw. A shader has None for the last three.
 
     Attributes:
+        numbers: The keys of the effects' curves, for `value_over_life`.
         states: Every row's position, size and colour at the drawn time.
         mutated_frames: The atlas frame for each number in the NEW_TEXTURE column.
         paths: The recent positions of the particles that keep them.
@@ -29,6 +30,7 @@ class ParticleDrawInputs(NamedTuple):
 
     pool: PoolArray
     effects: EffectRows
+    numbers: Numbers
     states: StateArray
     mutated_frames: Ints
     sources: SourceRows

@@ -44,8 +44,9 @@ class ParticleBatcher:
             if looks.has_strands:
                 self._links = grown_to(self._links, 2 * rows)
             tables = (
-                sim.pool.data, sim.effects.table.rows, self._states, looks.mutated_frames,
-                sim.sources.table.rows, sim.paths.floats, self._links, looks.meshes.inputs,
+                sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, self._states,
+                looks.mutated_frames, sim.sources.table.rows, sim.paths.floats, self._links,
+                looks.meshes.inputs,
             )  # fmt: skip
             self.inputs = cast(ParticleDrawInputs, tables)  # a plain tuple is quicker to make
         if edges is not None:
