@@ -111,5 +111,5 @@ class Events(System):
             names = [name for bit, name in _EVENT_NAMES.items() if pending & bit]
             events += [Event(name, instance.entity) for name in names]
             if pending & _FINISHED and instance.emitter.remove_when_finished:
-                sim.finished.append(instance)
+                emission.finished.append(instance)
         sim.events += sorted(events, key=lambda event: event.entity)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar, cast
 
 import esper
 
@@ -65,7 +65,6 @@ class Simulation(State):
         tick: Steps so far, counting the one in progress.
         since, until: The time at the last `update` or `step` call and at this one, in steps.
         room: The most that can be alive in the pool: `max_particles`, less any that are offloaded.
-        finished: The emitter instances whose entities are to be removed after this step.
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
         is_stepping: Whether an `update` or `step` call is in progress.
@@ -81,6 +80,7 @@ class Simulation(State):
     def __init__(
         self, settings: SimulationSettings, backend: OffloadingBackend | None = None
     ) -> None:
+        # CPython reads attributes more slowly once an object has 30, and this has 29.
         self.dims, self.seed, self.dt, self.max_particles = settings
         self.backend = backend
         self.room = self.max_particles
@@ -97,13 +97,12 @@ class Simulation(State):
         self.since = self.until = 0.0
         self.born = self.dropped = 0
         self.events: list[Event] = []
-        self.finished: list[Any] = []
         self.is_stepping = self.is_edited = self.deaths_pending = self.is_fused = False
         self.paused: set[int] = set()
         self.fusion_blockers: set[type] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
         self.on_release_unused: list[Callable[[], None]] = [each.release_unused for each in tables]
-        self.systems = SystemsByType()
+        self.systems = cast(SystemsByType, {})
 
     def set_tick(self, tick: int) -> None:
         """Move both clocks. In a step only `tick` moves at first, and Lifetime moves the pool's."""
@@ -150,9 +149,8 @@ class System(esper.Processor, State):
 _System = TypeVar("_System", bound=System)
 
 
-class SystemsByType(dict[type, Any]):
-    """Finds a system by its class: `sim.systems[Emission]`."""
+class SystemsByType(Protocol):
+    """The type of a dict in which each system is under its class: `sim.systems[Emission]`."""
 
-    if TYPE_CHECKING:  # only the result's type is new, and a method would slow each look-up
-
-        def __getitem__(self, kind: type[_System]) -> _System: ...
+    def __getitem__(self, kind: type[_System], /) -> _System: ...
+    def __setitem__(self, kind: type[System], system: System, /) -> None: ...

@@ -94,7 +94,8 @@ class Scheduler:
         sim.since, sim.until, sim.events = since, until, []
         sim.systems[Deflectors].hits.clear()
         self.times = [0.0] * len(self.times)
-        sim.entities.flush()
+        if sim.entities.changed or sim.entities.moved:
+            sim.entities.flush()
         sim.is_stepping = True
         try:
             if until > since:
@@ -141,8 +142,8 @@ class Scheduler:
 
     def _dispatch(self, world: "World", events: list[Event]) -> None:
         """Call the handlers, and then remove finished emitters that they did not start again."""
-        sim = self._sim
-        finished, sim.finished = [(each, each.runs) for each in sim.finished], []
+        emission = self._emission
+        finished, emission.finished = [(each, each.runs) for each in emission.finished], []
         has_listeners = self._has_user_systems or bool(self._handlers)
         try:
             if has_listeners:

@@ -242,7 +242,7 @@ class World:
 
     def clear(self) -> None:
         """Remove every particle. Entities stay, and emitters carry on."""
-        sim = self._require_no_edit()
+        sim = self._require_idle(may_be_stepping=True)
         self._backend.clear()
         sim.systems[Lifetime].clear()
         hits = sim.systems[Deflectors].hits
@@ -406,16 +406,12 @@ class World:
         system = self._sim.systems[Grass]
         return system, system.instances[entity]
 
-    def _require_idle(self) -> Simulation:
-        sim = self._require_no_edit()
-        if sim.is_stepping:
-            raise RuntimeError("this cannot be done from inside a step")
-        return sim
-
-    def _require_no_edit(self) -> Simulation:
+    def _require_idle(self, *, may_be_stepping: bool = False) -> Simulation:
         sim = self._sim
         if sim.is_edited:
             raise RuntimeError("this cannot be done inside a `with world.edit()` block")
+        if sim.is_stepping and not may_be_stepping:
+            raise RuntimeError("this cannot be done from inside a step")
         return sim
 
     def _downloaded(self) -> Simulation:

@@ -35,7 +35,7 @@ class HitList(State):
         self._messages_revision = -1
 
     def clear(self) -> None:
-        if len(self.rows) > max(_MAX_IDLE_ROWS, 8 * self.count):  # one long call made it grow
+        if _MAX_IDLE_ROWS < len(self.rows) > 8 * self.count:  # one long call made it grow
             self.rows = np.zeros(_MAX_IDLE_ROWS, HIT)
         self.count = self.step_start = 0
 

@@ -175,7 +175,7 @@ class Spawner(State):
         pool, effects, sources = sim.pool, sim.effects, sim.sources
         if max_births > sim.room - pool.header[ALIVE]:
             sim.recount()
-        max_births = min(max_births, sim.room - pool.header[ALIVE])
+            max_births = min(max_births, sim.room - pool.header[ALIVE])
         pool.reserve(max_births)
         if self._next_id + max_births >= 2**32:
             pool.store(c.ID + 1)

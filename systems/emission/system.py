@@ -135,6 +135,7 @@ class Emission(System):
     Attributes:
         instances: By slot in the source table.
         needs_prewarm: The slots of emitters that have yet to be prewarmed.
+        finished: The emitters whose entities are to be removed after this step.
         local: The slots of emitters that carry their particles along.
     """
 
@@ -144,6 +145,7 @@ class Emission(System):
         self.spawner = Spawner(sim, self.rows)
         self.instances: dict[int, EmitterInstance] = {}
         self.needs_prewarm: list[int] = []
+        self.finished: list[EmitterInstance] = []
         self.local: set[int] = set()
         self._entity_table = EntityTable(np.int32)
         self._by_key: dict[int, EmitterInstance] = {}  # by 2 * entity, plus 1 for a spawn

@@ -88,19 +88,24 @@ class DrawPlanner:
         self.particles, self.springs = LookTable(atlas), LookTable(atlas)
         self.grass = BladeStyleTable(atlas)
         self._last_view: ViewValues = ()
+        self._default_view_size: tuple[int, int] | None = None  # if the last draw had no camera
+        self._by_depth = False
 
     def plan(
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
         layer: Layers | None,
     ) -> list[DrawItem]:  # fmt: skip
         """Bring the view, the tables and the atlas up to date, and list what to draw."""
-        view, by_depth = view_of(camera, sim.dims, *size)
-        if view != self._last_view:
-            self.view[0] = self._last_view = view
+        if camera is not None or size != self._default_view_size:
+            view, self._by_depth = view_of(camera, sim.dims, *size)
+            self._default_view_size = size if camera is None else None
+            if view != self._last_view:
+                self.view[0] = self._last_view = view
         chosen = None if layer is None else named("layer", chosen_layers, layer)
         particles, springs, grass = self.particles, self.springs, self.grass
         sprites = sim.systems[Springs].sprites
         changed = particles.update(sim) | grass.update(sim.systems[Grass])
         if (sprites and springs.update(sprites.sim)) or changed:
             self._atlas.keep_only(particles.textures | springs.textures | grass.textures)
-        return plan_draw(chosen, by_depth, particles, springs if sprites else None, grass.layers)
+        in_use = springs if sprites else None
+        return plan_draw(chosen, self._by_depth, particles, in_use, grass.layers)
