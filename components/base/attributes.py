@@ -9,6 +9,7 @@ do with it all follow from that line. A kernel reads it from `columns.column_of(
 takes a curve, with `value_over_life` in `systems/storage/curves.py`.
 """
 
+import math
 from dataclasses import Field, dataclass, fields
 from types import NoneType
 from typing import Any, get_args
@@ -79,8 +80,12 @@ class Attribute:
             self._check = variation.varying_vector
         elif self.kind == "color":
             self._check, self.min, self.max = variation.varying_color, 0, 255
+        is_plain = self.kind == "number" and not self.plus_or_minus
+        self._plain_min = self.min if is_plain else math.inf
 
     def __call__(self, value: Any) -> Any:
+        if type(value) in checks.PLAIN_NUMBERS and self._plain_min <= value <= self.max:
+            return float(value)  # most fields of most effects
         if value is None and self.is_optional:
             return None
         if isinstance(value, self.curve_types):

@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,7 +25,7 @@ class _CompileJob:
     """One kernel's build, which this process or another may make. `key` names it in the cache."""
 
     def __init__(self, kernel: Kernel, fingerprints: Fingerprints) -> None:
-        self.kernel, self.size = kernel, fingerprints.size(kernel)
+        self.kernel, self.size = kernel, 0
         self.key = (kernel.name, digest(fingerprints.of(kernel), machine.host()))
         self.build: Build | None = None
         self.saved = True
@@ -52,6 +51,8 @@ def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Bui
     """The compiled code of each kernel, in order. What the cache lacks is compiled and saved."""
     jobs = [_CompileJob(kernel, fingerprints) for kernel in kernels]
     if missing := [job for job in jobs if not job.is_done()]:
+        for job in missing:
+            job.size = fingerprints.size(job.kernel)
         _compile(sorted(missing, key=lambda job: -job.size))
     return [job.build for job in jobs if job.build]
 
@@ -103,6 +104,8 @@ def _gc_disabled() -> Iterator[None]:
 
 def _start_workers(names: list[str], cleanup: contextlib.ExitStack) -> None:
     """Have other processes fill the cache too, until `cleanup` closes. Nothing depends on them."""
+    import subprocess  # a warm start does not wait for it
+
     is_python = Path(sys.executable or "").name.startswith("python") and not hasattr(sys, "frozen")
     spare_cores = usable_cores() - 1
     wanted = min(spare_cores, len(names) // _KERNELS_PER_WORKER, _MAX_WORKERS) * is_python

@@ -39,6 +39,7 @@ class Fingerprints:
 
     def __init__(self) -> None:
         self._equations = set(EQUATIONS)
+        self._describe_class = functools.cache(self._class_text)
         self._hashes: dict[FunctionType, str] = {}
         self._callees: dict[FunctionType, list[FunctionType]] = {}
 
@@ -68,8 +69,14 @@ class Fingerprints:
             self._hashes[function] = digest(code, inlining, *map(self._describe, used))
         return self._hashes[function]
 
+    def _class_text(self, kind: type) -> str:
+        defaults = map(self._describe, getattr(kind, "_field_defaults", {}).values())
+        return repr([*(getattr(kind, name, None) for name in _CLASS_ATTRIBUTES), *defaults])
+
     def _describe(self, value: object) -> str:
         """Text that is the same in every process, and differs if compiled code would."""
+        if type(value) is int:  # most are, such as columns' numbers
+            return str(value)
         if self._is_equation(value):
             return self._hash(value)
         if isinstance(value, np.ndarray):
@@ -79,8 +86,7 @@ class Fingerprints:
         if isinstance(value, tuple):
             return digest(*map(self._describe, (type(value), *value)))
         if isinstance(value, type):
-            defaults = map(self._describe, getattr(value, "_field_defaults", {}).values())
-            return repr([*(getattr(value, name, None) for name in _CLASS_ATTRIBUTES), *defaults])
+            return self._describe_class(value)
         # The repr of a library's function or module holds an address or a path.
         name = getattr(value, "__name__", None)
         return f"{getattr(value, '__module__', '')}.{name}" if name else repr(value)
