@@ -310,6 +310,7 @@ def test_a_file_in_a_real_window(display, dots, gl, tmp_path):
 def test_the_gallery_in_a_real_window(display, dots, tmp_path):
     with in_a_window(display) as ui:
         ui.until(lambda: ui.pixels((0, 0, 300, 70)).max() > 200)
+        title = ui.pixels((0, 30, 120, 60))
         ui.do("mousemove 5 5 key" + " Right" * demo_names().index("fountain") + " Return")
         for x in (100, 860):
             jet = (x - 20, 466, x + 20, 506)
@@ -318,6 +319,6 @@ def test_the_gallery_in_a_real_window(display, dots, tmp_path):
         ui.do("key F9 3 F9")
         ui.until((tmp_path / "test_fountain.toml").exists)
         ui.do("key Escape")
-        ui.until(lambda: ui.pixels((0, 30, 300, 70)).max() > 200)
+        ui.until(lambda: (ui.pixels((0, 30, 120, 60)) == title).all())  # a star is as bright
         ui.do("key Escape")
     assert run_script(tmp_path / "test_fountain.toml").met == 3

@@ -90,7 +90,7 @@ class DeviceGrass(cpu.Grass):
         self.tufts.rows["needs_placing"] = True
 
     def _unused_equations(self, colliders: Array) -> Overrides:
-        """Stand-ins for what cannot happen. GLSL inlines every call, which is slow to compile."""
+        """Overrides for what cannot happen. GLSL inlines every call, which is slow to compile."""
         self._has_had_colliders |= len(colliders) > 0
         if not self._has_had_colliders:
             return Overrides({collide_tuft: _false})
