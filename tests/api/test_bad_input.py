@@ -10,12 +10,10 @@ from support import FOREVER, cube, world_with
 
 import tuftfx as fx
 from tuftfx.components.base.data import Data
-from tuftfx.components.effect import ATTRIBUTES
 
 NAN, INF = math.nan, math.inf
 LINE = [(0, 0), (1, 0)]
 
-CURVED = " and ".join(", ".join(n for n, a in ATTRIBUTES.items() if a.curve_types).rsplit(", ", 1))
 EXAMPLES = [
     fx.Transform((0, 0)),
     fx.Effect(),
@@ -114,7 +112,7 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.Effect(life=-1), "Effect.life: must be at least 0"),
         (lambda: fx.Effect(life=(2, 1)), r"Effect.life: a range is \(low, high\)"),
         (lambda: fx.Effect(life=fx.choice(1, -1)), "Effect.life"),
-        (lambda: fx.Effect(speed=fx.Curve(1, 2)), f"only {CURVED} change over life"),
+        (lambda: fx.Effect(speed=fx.Curve(1, 2)), "only size and color change over life"),
         (
             lambda: fx.Effect(color="gld"),
             "Effect.color: 'gld' is not a colour; did you mean 'gold'",
