@@ -214,3 +214,62 @@ def pixel_meadow():
     eight, one, *baselines = (each.mean for each in contenders)
     verdict("Beside the faster fblits", min(baselines) / eight, 3)
     verdict("Eight pushers beside one", eight / one, 1.3, at_most=True)
+
+
+def _side_on_level(screens):
+    """A world with a patch of tapered blades for each screen of its ground, and its first view."""
+    world, (width, height) = fx.World(), PICTURE
+    world.add(fx.Transform((0, 330)), fx.InfinitePlaneDeflector())
+    world.add(fx.GlobalWind(40, gusts=0.8, gust_length=300))
+    for screen in range(screens):
+        ground = pygame.Rect(screen * width, 330, width, 0)
+        world.add(fx.GrassPatch(ground, density=3, height=(14, 30)))
+    return world, pygame.Rect(0, 0, width, height)
+
+
+def _top_down_level(screens):
+    """The same for one patch of image blades, on a square of screens."""
+    world, (width, height), side = fx.World(), PICTURE, math.isqrt(screens)
+    world.add(fx.GlobalWind(40, gusts=0.8, gust_length=300))
+    area = pygame.Rect(0, 0, side * width, side * height)
+    world.add(fx.GrassPatch(area, density=0.02, textures=blade_images(), crisp=True))
+    return world, pygame.Rect(0, 0, width, height)
+
+
+def long_level(screens=100):
+    """A player runs through a level of gusting grass, beside one who runs about a single screen."""
+    surface = pygame.Surface(PICTURE, depth=32)
+
+    def contender(name, level, screens, *, has_region):
+        (world, view), player = level(screens), fx.Transform()
+        world.add(player, fx.Pusher(12))
+        nearby = view.inflate(64, 64)
+        world.grass_region = nearby if has_region else None
+
+        def frame():
+            run = round(120 * world.time)
+            view.x = PICTURE[0] + run if screens > 1 else 0
+            nearby.center = view.center
+            player.position = (view.x + (320 if screens > 1 else 60 + run % 520), 320)
+            world.update(DT)
+            world.draw(surface, camera=view)
+
+        def work():
+            surface.fill(0)
+            frame()
+            return np.count_nonzero(pygame.surfarray.array2d(surface) & 0xFFFFFF)
+
+        for _ in range(30):
+            frame()
+        return Contender(name, frame, work)
+
+    for title, level in (("side-on", _side_on_level), ("top-down", _top_down_level)):
+        contenders = [
+            contender(f"{screens} screens, with a region", level, screens, has_region=True),
+            contender("one screen", level, 1, has_region=False),
+            contender(f"{screens} screens, with none", level, screens, has_region=False),
+        ]
+        measure(contenders, 240, may_cut=True)
+        heading = f"Long level, {title}: update and draw"
+        report(heading, contenders, items=screens, work_name="pixels lit", tolerance=0.1)
+        verdict("Beside one screen", contenders[0].mean / contenders[1].mean, 1.5, at_most=True)

@@ -4,6 +4,8 @@ import gc
 import time
 import tracemalloc
 
+import growth_grass
+import growth_levels
 import numpy as np
 import pygame
 from harness import Contender, measure, verdict
@@ -97,7 +99,7 @@ def _costs(fill, count):
     return Contender("", frame, int), seconds, size
 
 
-def growth():
+def ten_times_as_many():
     """Print how the frame time, the time to make a world and its memory grow with each count."""
     print("\nGrowth: ten times as many, updated and drawn")
     print(f"  {'':22}{'a frame':>24}{'making it':>24}{'memory':>24}")
@@ -114,3 +116,12 @@ def growth():
             cells.append(f"{more * scale:13.2f} {unit}{more / less:7.1f}x")
         print(f"  {10 * count:9,} {fill.__name__:12}{''.join(cells)}")
     verdict("The steepest", max(ratios), 12, at_most=True)
+
+
+def growth():
+    """Print how costs grow with the size of a world, and what one change to a large one costs."""
+    ten_times_as_many()
+    growth_levels.loading()
+    growth_levels.outliers()
+    growth_levels.one_change()
+    growth_grass.grass_changes()

@@ -8,6 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 import numpy as np
+import pygame
 
 ROUNDS = 12
 MAX_SECONDS = 3
@@ -31,6 +32,22 @@ class Contender:
     @property
     def mean(self):
         return float(np.mean(self.seconds))
+
+
+def yardstick():
+    """A fixed job that puts a time into a unit which carries from one machine to another.
+
+    It is `fblits` of 500 soft 96 px images with per-pixel alpha, spread over a 1280x720 Surface.
+    Measure it along with the contenders, and leave it out of their `report`.
+    """
+    side, size = 96, (1280, 720)
+    surface, image = pygame.Surface(size, depth=32), pygame.Surface((side, side), pygame.SRCALPHA)
+    image.fill((200, 180, 160))
+    radius = np.hypot(*(np.mgrid[:side, :side] - (side - 1) / 2)) / (side / 2)
+    pygame.surfarray.pixels_alpha(image)[:] = 200 * np.clip(1 - radius, 0, 1)
+    corners = np.random.default_rng(0).integers(0, np.subtract(size, side), (500, 2)).tolist()
+    blits = [(image, corner) for corner in corners]
+    return Contender("the yardstick", lambda: surface.fblits(blits), lambda: len(blits))
 
 
 def measure(contenders, frames, *, may_cut=False):
@@ -59,12 +76,13 @@ def report(title, contenders, *, items, work_name, tolerance=0.03):
     """
     ours = contenders[0]
     print(f"\n{title}")
-    print(f"  {'':30}{'mean':>11}{'99th pct':>11}{'each':>11}{work_name:>14}{'/ tuftfx':>10}")
+    print(f"  {'':30}{'mean':>11}{'99th pct':>11}{'each':>14}{work_name:>14}{'/ tuftfx':>10}")
     for contender in contenders:
         work, p99 = contender.work(), np.percentile(contender.seconds, 99)
         print(
             f"  {contender.name:30}{contender.mean * 1e6:8.1f} us{p99 * 1e6:8.1f} us"
-            f"{contender.mean / items * 1e9:8.2f} ns{work:14,.0f}{contender.mean / ours.mean:9.2f}x"
+            f"{contender.mean / items * 1e9:11.2f} ns{work:14,.0f}"
+            f"{contender.mean / ours.mean:9.2f}x"
         )
         if tolerance is not None and abs(work - ours.work()) > tolerance * ours.work():
             raise SystemExit(f"{contender.name} did not do the same work as {ours.name}")
@@ -76,6 +94,12 @@ def verdict(claim, ratio, target, *, at_most=False):
     bound = "at most" if at_most else "at least"
     outcome = "met" if met else "MISSED"
     print(f"  {claim}: {ratio:.2f}x; the target of {bound} {target:g}x is {outcome}")
+
+
+def verdict_in_yardsticks(claim, seconds, stick, target):
+    """Print a time as a multiple of a measured `yardstick`, and whether it is within its target."""
+    claim = f"{claim}, in yardsticks of {stick.mean * 1e3:.2f} ms"
+    verdict(claim, seconds / stick.mean, target, at_most=True)
 
 
 def describe_machine():

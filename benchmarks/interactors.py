@@ -2,6 +2,7 @@
 
 import math
 import re
+import zlib
 
 import esper
 import llvmlite.binding as llvm
@@ -9,7 +10,7 @@ from harness import Contender, measure
 
 import tuftfx as fx
 from tuftfx.systems.interactors.system import Interactors
-from tuftfx.systems.kernels.compiler import frontend
+from tuftfx.systems.kernels.compiler import frontend, machine
 
 ALIVE = 20_000
 
@@ -41,8 +42,9 @@ EXAMPLES = [
 
 
 def _is_vectorised(kernel):
-    code = str(llvm.parse_bitcode(frontend.compile_kernel(kernel).bitcode))
-    return bool(re.search(r"= f(mul|add|div) <\d+ x float>", code))
+    module = llvm.parse_bitcode(zlib.decompress(frontend.compile_kernel(kernel).bitcode))
+    machine._optimise(module, machine._host_machine())
+    return bool(re.search(r"= f(mul|add|div) <\d+ x float>", str(module)))
 
 
 def interactors():

@@ -4,6 +4,8 @@ import argparse
 
 import backends
 import deflectors
+import fill_rate
+import first_use
 import fountain
 import grass
 import growth
@@ -21,17 +23,30 @@ ROWS = {
         fountain.million,
         fountain.small_fountain,
         small_game.small_game,
+        small_game.rollback,
         sprites.sprites,
         sprites.turned_sprites,
         sprites.gl_sprites,
+        fill_rate.large_sprites,
+        fill_rate.spinning_sprites,
+        fill_rate.stretched_sprites,
+        fill_rate.growing_sprites,
+        fill_rate.colored_sprites,
+        fill_rate.transparent_target,
+        fill_rate.points,
+        fill_rate.lines,
+        fill_rate.preset_frames,
+        fill_rate.tall_grass,
         deflectors.mesh_deflector,
         deflectors.many_deflectors,
         grass.meadow,
         grass.pixel_meadow,
+        grass.long_level,
         interactors.interactors,
+        first_use.first_frame,
+        first_use.new_image,
         smoothness.slowest_frames,
         smoothness.allocation,
-        smoothness.rollback,
         growth.growth,
         start.start,
         backends.backends,

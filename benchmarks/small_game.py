@@ -2,6 +2,8 @@
 
 import math
 import random
+import tracemalloc
+from collections import deque
 
 import numpy as np
 import pygame
@@ -153,5 +155,36 @@ def small_game():
     print(f"  Pixels lit: {lit[0]:,} and {lit[1]:,}. An empty world takes {idle.mean * 1e6:.1f} us")
     if not 0.75 < lit[0] / lit[1] < 1.33:
         raise SystemExit("the two did not draw as much as each other")
-    verdict("Faster than lists", lists.mean / tuftfx.mean, 4)
+    verdict("Faster than lists", lists.mean / tuftfx.mean, 6)
     verdict("An empty world's share of the baseline", idle.mean / lists.mean, 0.05, at_most=True)
+
+
+def rollback():
+    """A snapshot after each frame of the small game, and a restore, beside one of its frames.
+
+    The game keeps its last eight snapshots, as one that predicts another player's input would.
+    """
+    game, frame = _contender("a frame", WithTuftfx)
+    world, recent = game.world, deque(maxlen=8)
+
+    def play():
+        frame.prepare()
+        game.frame()
+
+    def play_and_add():
+        play()
+        world.remove(world.add(fx.Transform(), fx.Vortex(1, radius=1)))
+
+    def take():
+        recent.append(world.snapshot())
+
+    snapshot = Contender("a snapshot", take, game.alive, play)
+    changed = Contender("one after an add and a remove", take, game.alive, play_and_add)
+    restore = Contender("a restore", lambda: world.restore(recent[-1]), game.alive, play)
+    measure(contenders := [frame, snapshot, changed, restore], 4 * LOOP)
+    report("Rollback: the small game", contenders, items=1000, work_name="alive")
+    tracemalloc.start()
+    take()
+    print(f"  A snapshot holds {tracemalloc.get_traced_memory()[0] / 1000:.0f} kB")
+    tracemalloc.stop()
+    verdict("A snapshot, in frames", snapshot.mean / frame.mean, 1.5, at_most=True)

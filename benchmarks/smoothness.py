@@ -1,20 +1,23 @@
-"""What could cost a game a frame: first uses, growth, large bursts, garbage and snapshots."""
+"""What could cost a game a frame: first uses, growth, large bursts and garbage."""
 
 import gc
+import sys
 import time
 import tracemalloc
 
 import numpy as np
 import pygame
 import small_game
+from first_use import in_new_processes, place_for
 from fountain import fountain_world
-from harness import Contender, measure, report, verdict
+from harness import verdict
 
 import tuftfx as fx
 
 FRAME = 1 / 60
 PUFF = fx.Effect(life=1, jitter=150, size=4)
 PICTURE = np.random.default_rng(0).integers(2, 255, (128, 128, 4))
+BLADE = np.random.default_rng(0).integers(2, 255, (32, 5, 4))
 _HILL = np.column_stack([np.linspace(0, 640, 200), 300 + 20 * np.sin(np.linspace(0, 20, 200))])
 
 
@@ -24,6 +27,10 @@ def _burst(count=30, **fields):
 
 def _add(*makers):
     return lambda world: world.add(fx.Transform((320, 150)), *(make() for make in makers))
+
+
+def _preset(name):
+    return lambda world: world.add(place_for(name), getattr(fx.presets, name)())
 
 
 FIRST_USES = {
@@ -41,6 +48,10 @@ FIRST_USES = {
     "a mutation box": _add(lambda: fx.MutationBox(5, size=99, to_color="red", to_texture="ring")),
     "a deflector of 200 segments": _add(lambda: fx.MeshDeflector(_HILL)),
     "1,000 spring points": _add(lambda: fx.SpringPoints(np.mgrid[:40, :25].reshape(2, -1).T * 5)),
+    "grass with a crisp blade image": _add(
+        lambda: fx.GrassPatch(fx.BoxShape((300, 0)), density=0.3, textures=[BLADE], crisp=True)
+    ),
+    **{f"presets.{name}()": _preset(name) for name in fx.presets.__all__},
 }
 
 
@@ -58,18 +69,21 @@ def _seconds(*calls):
     return time.perf_counter() - started
 
 
+def _slowest_frame_here(name):
+    """The worst of the six frames that follow one first use, in this process."""
+    game = _small_game()
+    gc.collect()
+    first = _seconds(lambda: FIRST_USES[name](game.world), game.frame)
+    return max(first, *(_seconds(game.frame) for _ in range(5)))
+
+
 def slowest_frames():
     """The worst frame after each first use, and while the pool grows.
 
-    Each is timed once, because only the first time is in question.
+    Only the first time is in question, so each has new processes, and the median is taken.
     """
     print("\nSlowest frames: the small game's worst, in the six after something new")
-    slowest = {}
-    for name, first_use in FIRST_USES.items():
-        game = _small_game()
-        gc.collect()
-        first = _seconds(lambda: first_use(game.world), game.frame)  # noqa: B023
-        slowest[name] = max(first, *(_seconds(game.frame) for _ in range(5)))
+    slowest = in_new_processes(__file__, list(FIRST_USES), repeats=3)
     world = fountain_world(100_000)
     slowest["a pool that grows to 100,000 (no drawing)"] = max(
         _seconds(world.step) for _ in range(240)
@@ -97,22 +111,5 @@ def allocation():
     verdict("At 100,000 beside 1,000", peaks[-1] / peaks[0], 3, at_most=True)
 
 
-def rollback():
-    """A snapshot and a restore of the small game, beside one of its frames."""
-    game = _small_game()
-    world, snapshots = game.world, [game.world.snapshot()]
-
-    def take():
-        snapshots[0] = world.snapshot()
-
-    contenders = [
-        Contender("a frame", game.frame, game.alive),
-        Contender("a snapshot", take, game.alive),
-        Contender("a restore", lambda: world.restore(snapshots[0]), game.alive),
-    ]
-    measure(contenders, 600)
-    report("Rollback: the small game", contenders, items=1000, work_name="alive")
-    tracemalloc.start()
-    take()
-    print(f"  A snapshot holds {tracemalloc.get_traced_memory()[0] / 1000:.0f} kB")
-    tracemalloc.stop()
+if __name__ == "__main__":
+    print(_slowest_frame_here(sys.argv[1]))

@@ -90,7 +90,7 @@ def sprites():
     report(
         "Sprites: onto a Surface", contenders, items=COUNT, work_name="pixels lit", tolerance=0.05
     )
-    verdict("Faster than fblits", contenders[1].mean / contenders[0].mean, 3)
+    verdict("Faster than fblits", contenders[1].mean / contenders[0].mean, 4)
 
 
 def turned_sprites():

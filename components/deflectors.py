@@ -13,7 +13,7 @@ from tuftfx.components.base import checks, outlines
 from tuftfx.components.base.checks import Extent, Flag, Fraction, NonNegative, OptionalText
 from tuftfx.components.base.data import Component, described
 from tuftfx.components.base.outlines import Segments
-from tuftfx.components.mesh import check_faces, edges_of, edges_or_triangles
+from tuftfx.components.mesh import check_faces, edges_of, edges_or_triangles, without_repeats
 from tuftfx.components.region import BoxSize, box_size, center_of, half_of
 
 
@@ -134,5 +134,5 @@ class MeshDeflector(Deflector):
             return outlines.polyline(self.vertices, closed=self.closed)
         if dims == 3 or self.faces.shape[1] == 2:
             return outlines.mesh(self.vertices, self.faces)
-        edges, uses = edges_of(self.faces)
+        edges, uses = edges_of(without_repeats(self.faces))
         return outlines.padded(np.asarray(self.vertices)[edges[uses != 2]])

@@ -4,13 +4,14 @@ A field with an `Attribute` gives each particle a value. That line is its only d
 """
 
 import functools
+import operator
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.attributes import Attribute, declared_attributes
-from tuftfx.components.base.checks import MAX_PARTICLES, Flag, OptionalText
+from tuftfx.components.base.checks import Flag, OptionalText
 from tuftfx.components.base.data import Check, Component, Value, described
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.curves import Curve, Gradient
@@ -18,15 +19,16 @@ from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.looks import LOOK_TYPES, Look, Sprite
 from tuftfx.components.variation import (
+    BirthCount,
     VaryingColor,
     VaryingNumber,
     VaryingVector,
-    uniform_number,
 )
 
 MAX_NESTING = 8
 MAX_CHILDREN = 8
 MAX_ATTACHED_GENERATORS = 4
+MAX_NESTED_RINGS = 3
 CONTACTS = ("bounce", "stick", "die")
 _NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
@@ -71,11 +73,12 @@ class Child(Value):
         effect: What is born.
         count: How many: a whole number, or a range that includes both ends.
         aimed: Go along the parent's heading, within the effect's spread, and not in all
-            directions. A child at a hit always goes along the normal.
+            directions. A still parent keeps its last heading, or else the one that it was
+            launched with. A child at a hit always goes along the normal.
     """
 
     effect: Annotated["Effect", an_effect]
-    count: Annotated[VaryingNumber, uniform_number(0, MAX_PARTICLES, integer=True)] = 1
+    count: BirthCount = 1
     _: KW_ONLY
     aimed: Flag = False
 
@@ -218,6 +221,11 @@ class Effect(Value):
         if depth > MAX_NESTING:
             raise ValueError(f"Effect: effects nest at most {MAX_NESTING} deep")
         values["_depth"] = depth
+        # An attached emitter has a capacity only if it has a ring.
+        rings = (nested_rings(part.effect) + bool(part.capacity) for part in values["attached"])
+        values["_nested_rings"] = max(rings, default=0)
+        if values["_nested_rings"] > MAX_NESTED_RINGS:
+            raise ValueError(f"Effect.attached: even rings nest at most {MAX_NESTED_RINGS} deep")
 
     def _check_dims(self, dims: int) -> None:
         # Bursts ask again every frame, and effects can share inner effects many times over.
@@ -229,18 +237,26 @@ class Effect(Value):
 ATTRIBUTES = declared_attributes(Effect, *LOOK_TYPES)
 """Every field of an effect or a look that gives each particle a value, by name."""
 
+_DEFAULTS = {name: field.default for name, field in ATTRIBUTES.items()}
+_EACH_ATTRIBUTE = operator.itemgetter(*ATTRIBUTES)
 _ENDS = [(name, ATTRIBUTES[field.end_of]) for name, field in ATTRIBUTES.items() if field.end_of]
 
 
 def attribute_values(effect: Effect) -> dict[str, Any]:
     """An effect's value for each of `ATTRIBUTES`. Those of other looks have their defaults."""
-    given = effect.look._attribute_values() | effect._values()
-    return {name: given.get(name, field.default) for name, field in ATTRIBUTES.items()}
+    given = _DEFAULTS | effect.look._attribute_values() | vars(effect)
+    return dict(zip(ATTRIBUTES, _EACH_ATTRIBUTE(given), strict=True))
 
 
 def inner_effects(effect: Effect) -> Iterator[Effect]:
     """The effects of its children and of its attached emitters."""
     return (part.effect for name in _NESTING_FIELDS for part in getattr(effect, name))
+
+
+def nested_rings(effect: Effect) -> int:
+    """The most even rings on any one chain of its attached emitters, and of theirs in turn."""
+    count: int = vars(effect).get("_nested_rings", 0)  # an older pickle has none
+    return count
 
 
 def with_inner_layers(effect: Effect, old: str | int, new: str | int) -> Effect:

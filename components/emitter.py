@@ -15,7 +15,7 @@ from tuftfx.components.base.outlines import Segments
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.generators import MAX_TIME, EvenRing, Generator
-from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, stamps_of
+from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, is_empty, stamps_of
 from tuftfx.components.variation import Driven
 
 MAX_PREWARM = 600
@@ -115,8 +115,8 @@ class Emitter(Component):
     def restart(self) -> None:
         """Turn it on, and run its schedule again from the start. Live particles carry on."""
         self.enabled = True
+        self._announce()  # first, so that an exception cannot leave a change unheard
         vars(self)["_restarts"] = self._restarts + 1
-        self._announce()
 
     def scaled(self, factor: float) -> Self:
         """A copy whose shape and effect are `factor` times as large. Its timing is the same."""
@@ -129,6 +129,9 @@ class Emitter(Component):
         if self.loop and self.duration is None:
             raise ValueError("Emitter.loop: a loop needs a duration")
         self._check_rings()
+        if is_empty(self.shape):  # what its points carry is checked when there are some
+            check_driven(self.effect, stamps_needed(self.effect))
+            return
         has_no_normals = isinstance(self.shape, PointsShape) and self.shape.normals is None
         if has_no_normals and self.direction == "normal":
             raise ValueError('Emitter.direction: "normal" needs points that have normals')
@@ -169,6 +172,11 @@ def _driven_fields(data: Data) -> Iterator[tuple[str, str]]:
             yield from ((name, source) for _, source in _driven_fields(value))
 
 
+def stamps_needed(effect: Effect) -> list[str]:
+    """The names of the stamps that drive an effect."""
+    return sorted({source for _, source in _driven_fields(effect)} - set(BUILT_IN_SOURCES))
+
+
 def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     """Raise if `effect` is driven by something that its births will not have."""
     known = (*BUILT_IN_SOURCES, *stamps)
@@ -185,7 +193,7 @@ def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     vars(effect)["_driven_by"] = known
 
 
-_ENTITY_ONLY = ("capacity", "limit", "prewarm", "remove_when_finished", "space", "stream")
+_ENTITY_ONLY = ("prewarm", "remove_when_finished", "space", "stream")
 """The fields that only an emitter on an entity may set."""
 
 
@@ -195,4 +203,12 @@ def attachable(value: Any) -> Emitter:
     for name in _ENTITY_ONLY:
         if getattr(emitter, name) != getattr(Emitter, name):  # the class has the default
             raise ValueError(f"an emitter that particles carry cannot have {name}")
+    if isinstance(emitter.capacity, ParticleSet):
+        raise ValueError(
+            "an emitter that particles carry cannot have a ParticleSet as its capacity"
+        )
+    has_ring = any(isinstance(generator, EvenRing) for generator in emitter.generators)
+    for name in () if has_ring else ("capacity", "limit"):
+        if getattr(emitter, name) is not None:
+            raise ValueError(f"an emitter that particles carry cannot have {name} with no EvenRing")
     return frozen(emitter)

@@ -4,6 +4,8 @@ import operator
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
+import pygame
+
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Component, check_axes, described
@@ -60,10 +62,12 @@ class Follow(Component):
         target_position(self, dims)
 
 
-def target_position(follow: Follow, dims: int) -> Vector:
+def target_position(follow: Follow, dims: int) -> tuple[float, ...]:
     """Where a follower belongs now. This may call the game's own function."""
     target = follow.target
     target = getattr(target, "rect", target)
+    if type(target) is pygame.Rect and dims == 2 and follow.offset is None:  # the usual case
+        return getattr(target, follow.anchor)  # type: ignore[no-any-return]
     if callable(target):
         target = target()
     if checks.is_rect(target):

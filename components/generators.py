@@ -13,14 +13,13 @@ from tuftfx.components.base.checks import MAX_PARTICLES, Fraction
 from tuftfx.components.base.data import Data, Value, described
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
-from tuftfx.components.variation import VaryingNumber, uniform_number
+from tuftfx.components.variation import BirthCount, VaryingNumber, uniform_number
 
 MAX_RATE = 1e9
 MAX_TIME = 1e9
 
 seconds = checks.within(0, MAX_TIME)
 _rate = checks.within(0, MAX_RATE)
-_count = uniform_number(0, MAX_PARTICLES, integer=True)
 _burst_position = checks.one_of("normalized", "linear")
 
 
@@ -72,7 +71,7 @@ class Periodic(Generator):
     """
 
     interval: Annotated[VaryingNumber, uniform_number(0, MAX_TIME)]
-    count: Annotated[VaryingNumber, _count] = 1
+    count: BirthCount = 1
     _: KW_ONLY
     burst_position: Annotated[str, _burst_position] = "normalized"
 
@@ -83,14 +82,15 @@ class Burst(Value):
 
     Attributes:
         time: Seconds until it first fires.
-        count: Births, or a range that includes both ends, drawn at each firing.
+        count: Births, or a range that includes both ends, drawn at each firing. A range is
+            `(fewest, most)` or `{"x": fewest, "y": most}`.
         cycles: How many times it fires.
         interval: Seconds between firings: at least 0.0001 if there are several.
         probability: The chance that a firing happens.
     """
 
     time: Annotated[float, seconds]
-    count: Annotated[VaryingNumber, _count]
+    count: BirthCount
     _: KW_ONLY
     cycles: Annotated[int, checks.integer(1, 10**9)] = 1
     interval: Annotated[float, seconds] = 0

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tuftfx.components.base import checks, grass_checks, outlines
 from tuftfx.components.base.checks import Extent, Flag, Fraction, VectorLike
@@ -19,10 +20,12 @@ from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin, face_measures
 from tuftfx.components.texture import TextureLike, as_texture
 
-LAYOUT = ("roots", "density", "seed", "skin", "up", "tangent", "facing")
+DIRECTIONS = ("up", "tangent", "facing")
+
+LAYOUT = ("roots", "density", "seed", "skin", *DIRECTIONS)
 """Assigning one of these plants the patch again."""
 
-BLADE_ATTRIBUTES = ("height", "width", "lean", "curl", "color", "root_color")
+BLADE_ATTRIBUTES = ("height", "width", "lean", "curl", "rest_angles", "color", "root_color")
 """Each blade draws its own value of these."""
 
 LOADS = ("force", "velocity")
@@ -36,6 +39,7 @@ _lean = checks.optional(grass_checks.blade_number(-90, 90))
 _curl = checks.optional(grass_checks.blade_number(-360, 360))
 _color = checks.optional(grass_checks.blade_color)
 _direction = checks.optional(grass_checks.blade_direction)
+_facing = checks.optional(grass_checks.facing)
 _load = checks.optional(grass_checks.load)
 _gain, _bend = checks.within(0, 1e9), checks.within(0, 180)
 _skin = checks.optional(checks.instance_of(Skin, "a Skin"))
@@ -43,12 +47,6 @@ _skin = checks.optional(checks.instance_of(Skin, "a Skin"))
 
 def _up(value: Any) -> Any:
     return checks.one_of("normal")(value) if isinstance(value, str) else _direction(value)
-
-
-def _joint_angles(value: Any) -> tuple[float, ...]:
-    if not checks.is_sequence(value) or len(value) != SEGMENTS:
-        raise ValueError(f"must be {SEGMENTS} angles, from the root up, not {value!r}")
-    return tuple(map(checks.within(-180, 180), value))
 
 
 @described
@@ -64,18 +62,21 @@ class GrassPatch(Component):
     Attributes:
         roots: Points in the local frame, with shape (n, dims); or a shape, a Rect or a
             `TileDeflector`'s tops to scatter over. A line, and in 3D a flat shape, lies on the
-            ground. With a skin it can be left out.
-        height: A blade's length in world units. The default is its texture's height in pixels.
+            ground. With a skin it can be left out. Curves, with shape (n, points, dims), each give
+            a blade its root and its shape at rest.
+        height: A blade's length in world units. The default is its curve's, or else its texture's
+            height in pixels.
         density: Blades for each unit of a shape's length or area.
         seed: Patches with one seed grow alike. By default each differs.
         skin: A mesh for the roots to ride.
         up: The direction of growth, or "normal" for the shape's. The default is -Y in 2D, +Y in
             3D, and a skin's normal.
         tangent: The direction of a positive bend. In 3D it is random by default.
-        facing: In 3D, the way that the flat of a blade looks. It twists toward a bend.
+        facing: In 3D, the way that the flat of a blade looks, which can also be given for each
+            vertex, or each point of the curves. It twists toward a bend.
         lean, curl: Degrees of bend at rest: at the root, and over the joints above it. By default
             scattered blades vary, and others are straight.
-        rest_angles: Degrees more at each joint, for all blades.
+        rest_angles: Degrees more at each joint: four for all blades, or a row of four for each.
         width: At the widest, in world units. The default follows the height, or the texture.
         color, root_color: At the tip, and at the root, which by default is darker. The colour
             multiplies a texture.
@@ -108,10 +109,10 @@ class GrassPatch(Component):
     skin: Annotated[Skin | None, _skin] = None
     up: Annotated[VectorLike | str | None, _up] = None
     tangent: Annotated[VectorLike | None, _direction] = None
-    facing: Annotated[VectorLike | None, _direction] = None
+    facing: Annotated[VectorLike | None, _facing] = None
     lean: Annotated[BladeNumber | None, _lean] = None
     curl: Annotated[BladeNumber | None, _curl] = None
-    rest_angles: Annotated[Sequence[float], _joint_angles] = (0, 0, 0, 0)
+    rest_angles: Annotated[Sequence[float] | NDArray[Any], grass_checks.rest_angles] = (0, 0, 0, 0)
 
     width: Annotated[BladeNumber | None, _length] = None
     color: Annotated[BladeColor | None, _color] = None
@@ -147,10 +148,11 @@ class GrassPatch(Component):
 
     _has_parts = True
     _counted = None  # what the last count was made from, and the count
+    _load_ids = ()  # see `note_load_ids`
 
     def _check_together(self) -> None:
-        if self.height is None and not self.textures:
-            raise ValueError("GrassPatch.height: is needed, unless there are textures")
+        if self.height is None and not self.textures and not has_curves(self):
+            raise ValueError("GrassPatch.height: is needed, unless there are textures or curves")
         if self.break_angle is not None and self.pop_angle > self.break_angle:
             raise ValueError(
                 f"GrassPatch.pop_angle: must be at most the break angle, {self.break_angle:g}, "
@@ -162,19 +164,27 @@ class GrassPatch(Component):
     def _check_dims(self, dims: int) -> None:
         super()._check_dims(dims)
         self._check_layout(dims)
-        check_loads(self, LOADS, blade_count(self, dims))
+        unfitted = [name for name in LOADS if _noted_ids(self, getattr(self, name)) is None]
+        check_loads(self, unfitted, blade_count(self, dims))
 
     def _dims(self) -> int:
         """The number of axes of its world or, if it is in none, of its roots."""
         if self._watchers:
             return self._watchers[0].dims
         points = self.skin.vertices if self.skin else self.roots
-        return 3 if points is None else int(points.shape[1])
+        return 3 if points is None else int(points.shape[-1])
 
     def _check_layout(self, dims: int) -> None:
         count = blade_count(self, dims)
-        for name in (*BLADE_ATTRIBUTES, "up", "tangent", "facing"):
+        for name in (*BLADE_ATTRIBUTES, *DIRECTIONS):
             _check_rows(name, getattr(self, name), count)
+        if isinstance(self.facing, np.ndarray) and self.facing.ndim == 3:
+            given, vertices = self.facing.shape[1], SEGMENTS + 1
+            if given not in (vertices, self.roots.shape[1] if has_curves(self) else vertices):
+                raise ValueError(
+                    f"GrassPatch.facing: has {given} for each blade, but needs one for each of its "
+                    f"{vertices} vertices, or for each point of its curve"
+                )
         if isinstance(self.up, str) and not self.skin and not isinstance(self.roots, Shape):
             raise ValueError('GrassPatch.up: "normal" needs a shape or a skin')
         if self.tangent is None or isinstance(self.up, str) or (self.up is None and self.skin):
@@ -217,6 +227,11 @@ class GrassPatch(Component):
 
     def _outline(self, dims: int) -> Segments:
         return self.skin._outline() if self.skin else outlines.NOTHING
+
+
+def has_curves(patch: GrassPatch) -> bool:
+    """Whether a patch's `roots` give each blade's whole shape at rest."""
+    return isinstance(patch.roots, np.ndarray) and patch.roots.ndim == 3
 
 
 def _skin_inputs(skin: Skin | None) -> tuple[object, ...]:
@@ -266,3 +281,35 @@ def check_loads(patch: GrassPatch, names: Iterable[str], blades: int) -> None:
     """
     for name in names:
         _check_rows(name, getattr(patch, name), blades)
+
+
+def note_load_ids(patch: GrassPatch, name: str, ids: NDArray[np.int64]) -> None:
+    """Note the id of the blade that each row of a load is for. Ids count the blades ever planted.
+
+    The load then stays valid if the patch is planted afresh, without the edits it was made for.
+    """
+    if isinstance(load := getattr(patch, name), np.ndarray):
+        notes: dict[str, Any] = dict(patch._load_ids)
+        vars(patch)["_load_ids"] = tuple((notes | {name: (load, ids)}).items())
+
+
+def _noted_ids(patch: GrassPatch, load: object) -> NDArray[np.int64] | None:
+    notes: dict[str, Any] = dict(patch._load_ids)
+    return next((ids for noted, ids in notes.values() if noted is load), None)
+
+
+def load_on(patch: GrassPatch, load: NDArray[Any], ids: NDArray[np.int64]) -> NDArray[np.float32]:
+    """The rows of a patch's load for some blades. One that it was not given for has zeros."""
+    noted = _noted_ids(patch, load)
+    given_for = np.arange(len(load)) if noted is None else noted
+    rows = np.zeros((len(ids), *load.shape[1:]), np.float32)
+    rows[np.isin(ids, given_for)] = load[np.isin(given_for, ids)]
+    return rows
+
+
+def as_planted(patch: GrassPatch, dims: int) -> GrassPatch:
+    """The patch, or else a copy whose loads have a row for each blade as it was first planted."""
+    ids, loads = np.arange(blade_count(patch, dims)), {name: getattr(patch, name) for name in LOADS}
+    noted = {name: load for name, load in loads.items() if _noted_ids(patch, load) is not None}
+    fitted = {name: load_on(patch, load, ids) for name, load in noted.items()}
+    return patch.replace(**fitted) if fitted else patch

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, TypeAlias
 
-import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
@@ -16,7 +15,7 @@ from tuftfx.components.base.attributes import Attribute
 from tuftfx.components.base.checks import Flag, VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.mesh import Mesh
-from tuftfx.components.texture import Texture, TextureLike, as_texture
+from tuftfx.components.texture import Texture, TextureLike, as_texture, drawn_pixels
 from tuftfx.components.variation import VaryingNumber
 
 BLENDS = ("alpha", "add", "multiply", "screen")
@@ -126,7 +125,8 @@ class Sprite(Look):
     Attributes:
         texture: "soft", "disc", "square", "spark", "ring", "star" or "smoke"; a path; a Surface;
             an array as `[row, column, channel]`; or a list of these, as frames.
-        crisp: Take the nearest texel and keep hard edges, for pixel art.
+        crisp: Take the nearest texel and keep hard edges, for pixel art. A built-in texture
+            becomes a solid shape.
         frames: How many frames the texture holds, row by row, in a square grid of side
             ceil(sqrt(frames)).
         grid: (columns, rows), for a grid that is not square.
@@ -178,14 +178,14 @@ class OrientedSprite(Sprite):
     It is as wide as the particle's size, never shorter than that, and keeps its heading at rest.
 
     Attributes:
-        stretch: Multiplies its length.
+        stretch: Multiplies its length, up to the distance that the particle has travelled.
     """
 
     _: KW_ONLY
     stretch: Annotated[VaryingNumber, Attribute(min=0)] = 1
 
     def _columns(self) -> tuple[str, ...]:
-        return ("older", "heading")
+        return ("older", "heading", "travelled")
 
 
 @described
@@ -265,12 +265,18 @@ def path_seconds(look: Look) -> float:
     return look._path_seconds()
 
 
-def frame_pixels(sprite: Sprite) -> list[NDArray[np.uint8]]:
-    """The RGBA pixels of each of a sprite's frames."""
+def textures_of(sprite: Sprite) -> tuple[Texture, ...]:
+    """A sprite's one texture, or its list of them."""
+    value = _images(sprite.texture)
+    return value if isinstance(value, tuple) else (value,)
+
+
+def frame_pixels(sprite: Sprite, crisp: bool = False) -> list[NDArray[Any]]:
+    """Each of a sprite's frames, in the form that `drawn_pixels` gives."""
     if not isinstance(sprite.texture, Texture):
-        return [image.pixels for image in checks.several(as_texture)(sprite.texture)]
+        return [drawn_pixels(image, crisp) for image in textures_of(sprite)]
     count, columns, rows = sprite._layout()
-    pixels = sprite.texture.pixels
+    pixels = drawn_pixels(sprite.texture, crisp)
     height, width = pixels.shape[0] // rows, pixels.shape[1] // columns
     corners = [
         (row * pixels.shape[0] // rows, column * pixels.shape[1] // columns)

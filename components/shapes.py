@@ -20,7 +20,7 @@ from tuftfx.components.base.checks import Flag, NonNegative, VectorLike
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.base.outlines import Segments, padded
-from tuftfx.components.mesh import check_faces, edges_of, triangles
+from tuftfx.components.mesh import check_faces, edges_of, triangles, without_repeats
 from tuftfx.components.texture import MAX_SIDE, as_texture
 from tuftfx.components.vector import Vector
 
@@ -55,6 +55,11 @@ class Shape(Value):
 def stamps_of(shape: object) -> Stamps:
     """What particles keep of the point that they are born on. Only a set of points can have any."""
     return getattr(shape, "stamps", ())
+
+
+def is_empty(shape: object) -> bool:
+    """Whether it is a set of no points, on which nothing is born."""
+    return isinstance(shape, PointsShape) and not len(shape.points)
 
 
 @described
@@ -197,7 +202,7 @@ class CurveShape(Shape):
 
 @described
 class MeshShape(Shape):
-    """Triangles, uniform by area. Unless `hollow`, the inside of a closed 3D mesh."""
+    """Faces, convex or not, uniform by area. Unless `hollow`, the inside of a closed 3D mesh."""
 
     vertices: Annotated[Any, checks.vectors(3)]
     faces: Annotated[Any, triangles]
@@ -211,8 +216,10 @@ class MeshShape(Shape):
             raise ValueError("MeshShape.faces: every triangle has zero area")
         if not self.hollow and self.vertices.shape[1] == 3:
             _, welded = np.unique(np.asarray(self.vertices), axis=0, return_inverse=True)
-            faces = welded.reshape(-1)[self.faces][normals.any(axis=1)]
-            if (edges_of(faces)[1] % 2).any():
+            faces = welded.reshape(-1)[self.faces]
+            # A triangle with no area may be a stray one, or may join corners that are in line.
+            choices = faces[normals.any(axis=1)], without_repeats(faces)
+            if all((edges_of(choice)[1] % 2).any() for choice in choices):
                 raise ValueError("MeshShape.hollow: only a closed mesh has an inside")
 
     def _face_normals(self) -> NDArray[np.float64]:
@@ -245,6 +252,14 @@ def _stamps(value: Any) -> Stamps:
     return stamps
 
 
+def vectors_or_empty(value: Any) -> NDArray[np.float32]:
+    """The check for a vector at each point of a set. An empty array fits a world of any axes."""
+    if checks.is_sequence(value) and not len(value):
+        return checks.float_array(np.zeros((0, 2 if np.shape(value) == (0, 2) else 3)))
+    vectors: NDArray[np.float32] = checks.vectors(1)(value)
+    return vectors
+
+
 def _ids(value: Any) -> NDArray[np.int64]:
     ids = np.array(value)
     is_numbers = ids.ndim == 1 and ids.dtype.kind in "iuf"
@@ -260,7 +275,7 @@ class PointsShape(Shape):
     """A set of points. Giving an emitter a new set moves each point there, as travel.
 
     Attributes:
-        points: Shape (n, dims).
+        points: Shape (n, dims). While there are none, nothing is born.
         normals: A vector for each point. Speed along it is multiplied by its length.
         ids: A number for each point, by which it is found in the next set. Else its place is.
         moved: A vector for each point, whose length counts as travel in each `update` or `step`.
@@ -268,11 +283,11 @@ class PointsShape(Shape):
         order: "random", or "in_turn" to take the points one after another.
     """
 
-    points: Annotated[Any, checks.vectors(1)]
+    points: Annotated[Any, vectors_or_empty]
     _: KW_ONLY
-    normals: Annotated[Any, checks.optional(checks.vectors(1))] = None
+    normals: Annotated[Any, checks.optional(vectors_or_empty)] = None
     ids: Annotated[Any, checks.optional(_ids)] = None
-    moved: Annotated[Any, checks.optional(checks.vectors(1))] = None
+    moved: Annotated[Any, checks.optional(vectors_or_empty)] = None
     stamps: Annotated[Any, _stamps] = ()
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
 

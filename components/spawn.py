@@ -19,13 +19,20 @@ from tuftfx.components.curves import Curve
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter, ParticleSet, any_capacity
 from tuftfx.components.generators import Bursts, PerDistance, Rate, birth_rate, burst_entries
-from tuftfx.components.shapes import PointsShape
-from tuftfx.components.variation import VaryingNumber, varying_number, varying_vector
+from tuftfx.components.shapes import PointsShape, vectors_or_empty
+from tuftfx.components.variation import (
+    RangeXY,
+    VaryingNumber,
+    or_range_xy,
+    varying_number,
+    varying_vector,
+)
 
 _NEVER_STAMPED = {
     "P", "N", "id", "v", "age", "life", "lifetime", "seed", "size", "stream", "alive", "slot",
 }  # fmt: skip
 _DEFAULT_EFFECT = Effect()
+_size = or_range_xy(Effect._checks["size"])
 
 
 class _Attributes(Mapping[str, NDArray[Any]]):
@@ -51,7 +58,7 @@ def _attributes(value: Any) -> _Attributes:
     given = dict(value) if isinstance(value, Mapping) else {"P": value}
     if "P" not in given:
         raise ValueError('a dict of attributes needs the positions, as "P"')
-    arrays = {"P": named("P", checks.vectors(1), given.pop("P"))}
+    arrays = {"P": named("P", vectors_or_empty, given.pop("P"))}
     for name, values in given.items():
         if checks.is_sequence(values) and len(values) and isinstance(values[0], str):
             continue  # only numbers and vectors can be stamps
@@ -85,11 +92,11 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     Attributes:
         points: Shape (n, dims), or a dict of attributes: "P" (positions), "id", "moved", the
             one that `along` names, and any others, which are stamped onto the particles.
-            Assign new points to move them.
+            Assign new points to move them. While there are none, nothing is born.
         rate: Births a second, or a `Curve` over seconds.
         per_meter: Births for each world unit that the points travel in all, or a `Curve`.
         bursts: Entries as for `Bursts`.
-        lifetime: Seconds.
+        lifetime: Seconds. Here and in `speed` and `size`, a range can be `{"x": low, "y": high}`.
         velocity: The velocity of every birth.
         jitter: The length of the largest random velocity that is added.
         speed: Added along the attribute that `along` names.
@@ -111,12 +118,12 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
     rate: Annotated[float | Curve, birth_rate] = 20
     per_meter: Annotated[float | Curve, birth_rate] = 0
     bursts: Annotated[Sequence[Any], burst_entries] = ()
-    lifetime: Annotated[VaryingNumber, varying_number(0)] = (1, 2)
+    lifetime: Annotated[VaryingNumber | RangeXY, or_range_xy(varying_number(0))] = (1, 2)
     velocity: Annotated[VectorLike, _velocity] = _Up((0.0, 1.0, 0.0))
     jitter: NonNegative = 0
-    speed: Annotated[VaryingNumber, varying_number()] = (0, 0)
+    speed: Annotated[VaryingNumber | RangeXY, or_range_xy(varying_number())] = (0, 0)
     along: Annotated[str, checks.text] = "N"
-    size: Annotated[VaryingNumber | Curve, Effect._checks["size"]] = (0.1, 0.1)
+    size: Annotated[VaryingNumber | RangeXY | Curve, _size] = (0.1, 0.1)
     stream: Annotated[str, checks.text] = "main"
     seed: Number = 0
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
@@ -153,15 +160,19 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
         })  # fmt: skip
 
     def _check_together(self) -> None:
-        dims = self.points["P"].shape[1]
+        count, dims = self.points["P"].shape
         along = self.points.get(self.along)
-        if along is None and self.speed not in (0, (0, 0)):
+        if count and along is None and self.speed not in (0, (0, 0)):
             raise ValueError(f"spawn.speed: the points have no {self.along!r} for it to go along")
         shape = named("spawn.points", self._points_shape, along)
         for axes in (dims, *(watcher.dims for watcher in self._watchers)):
             named("spawn.points", shape._check_dims, axes)
         # Points can move in every frame, so the rest is translated only when it changes.
-        rest = (dims, along is None, *(v for k, v in self._values().items() if k != "points"))
+        rest = (
+            count and dims,
+            along is None,
+            *(v for k, v in self._values().items() if k != "points"),
+        )
         if vars(self).get("_rest") == rest:
             vars(self)["_translation"] = self._translation.replace(shape=shape)
             return
@@ -172,7 +183,8 @@ class spawn(Component):  # noqa: N801  # it is spelt as the solver spells it
             speed=self.speed,
             size=self.size,
         )
-        named("spawn.velocity", lambda velocity: check_axes(velocity, dims), effect.velocity)
+        if count:
+            named("spawn.velocity", lambda velocity: check_axes(velocity, dims), effect.velocity)
         vars(self)["_translation"] = Emitter(
             effect,
             Rate(self.rate),

@@ -19,6 +19,17 @@ _grid = checks.optional(checks.pair(checks.integer(1, 2**24), "(columns, rows)")
 _viewer_position = checks.optional(checks.pair(checks.number, "(x, y)"))
 
 
+class _DefaultZ(float):
+    """The `viewer_z` of an attractor that was given none."""
+
+
+_DEFAULT_Z = _DefaultZ(0.5)
+
+
+def _viewer_z(value: Any) -> float:
+    return value if isinstance(value, _DefaultZ) else checks.number(value)
+
+
 @described
 class SpringPoints(Component):
     """Points that spring back to their homes. Read them with `World.points`.
@@ -50,8 +61,8 @@ class SpringPoints(Component):
 
     def reset(self) -> None:
         """Start again from home, at rest."""
+        self._announce()  # first, so that an exception cannot leave a change unheard
         vars(self)["_resets"] = self._resets + 1
-        self._announce()
 
     def _check_together(self) -> None:
         check_driven(self.effect, ())
@@ -75,6 +86,8 @@ class Attractor(Component):
         radius: World units; try 100 in pixels. The Transform's largest scale multiplies it.
         viewer_position: Optionally (x, y) in a viewer whose centre is (0.5, 0.5). It puts the
             attractor at ((x - 0.5) / multiplier, (y - 0.5) / multiplier, viewer_z), locally.
+        viewer_z: Given alone, it puts the attractor at (0, 0, viewer_z). With neither this nor
+            `viewer_position`, the attractor is at its entity's origin. It does nothing in 2D.
     """
 
     _: KW_ONLY
@@ -82,11 +95,25 @@ class Attractor(Component):
     radius: Annotated[float, checks.within(1e-6, 1e9)] = 1
     falloff_power: Annotated[float, checks.within(0.01, 100)] = 1
     viewer_position: Annotated[tuple[float, float] | None, _viewer_position] = None
-    viewer_z: Number = 0.5
+    viewer_z: Annotated[float, _viewer_z] = _DEFAULT_Z
     multiplier: Annotated[float, checks.within(1e-6)] = 1
 
     def _outline(self, dims: int) -> Segments:
         return outlines.ball(self.radius, dims) + attractor_center(self, dims)
+
+    def _non_default_values(self) -> dict[str, Any]:
+        """A `viewer_z` that was given has an effect even if it equals the default."""
+        given = {} if isinstance(self.viewer_z, _DefaultZ) else {"viewer_z": self.viewer_z}
+        return super()._non_default_values() | given
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_marks_default_z": True}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In an older pickle, the default is a plain number."""
+        super().__setstate__(state)
+        if not vars(self).pop("_marks_default_z", False) and self.viewer_z == _DEFAULT_Z:
+            vars(self)["viewer_z"] = _DEFAULT_Z
 
 
 def reset_count(points: SpringPoints) -> int:
@@ -96,7 +123,7 @@ def reset_count(points: SpringPoints) -> int:
 
 def attractor_center(attractor: Attractor, dims: int) -> tuple[float, float, float]:
     """Where an attractor pulls toward, in its entity's frame."""
-    if attractor.viewer_position is None:
+    if attractor.viewer_position is None and isinstance(attractor.viewer_z, _DefaultZ):
         return (0.0, 0.0, 0.0)
-    x, y = ((axis - 0.5) / attractor.multiplier for axis in attractor.viewer_position)
+    x, y = ((axis - 0.5) / attractor.multiplier for axis in attractor.viewer_position or (0.5, 0.5))
     return (x, y, attractor.viewer_z if dims == 3 else 0.0)

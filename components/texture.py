@@ -4,45 +4,69 @@ import contextlib
 import functools
 import hashlib
 import os
-import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from tuftfx.components.base.builtin_textures import SHAPES, builtin_pixels
-from tuftfx.components.base.checks import read_only
+from tuftfx.components.base.builtin_textures import SHAPES, builtin_pixels, builtin_silhouette
 from tuftfx.components.base.errors import suggestion
+from tuftfx.components.base.image_pixels import image_rgba
+from tuftfx.components.base.surface_pixels import blitted_rgba
 
 MAX_SIDE = 4096
 # Pillow knows more, but for some, such as EPS, it starts another program.
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "TGA", "DDS", "QOI", "PPM", "PCX")
+_Derived = TypeVar("_Derived")
 
 
 class Texture:
     """Immutable RGBA pixels, as `[row, column, channel]` with straight alpha. Equal by content."""
 
-    __slots__ = ("__weakref__", "_digest", "_pixels", "name", "path")
+    __slots__ = ("__weakref__", "_cache", "_hash", "_pixels", "name", "path")
 
     def __init__(self, pixels: NDArray[np.uint8], name: str, path: Path | None = None) -> None:
         _check_size(pixels.shape[1], pixels.shape[0])
-        self._pixels, self.name, self.path = read_only(pixels), name, path
-        self._digest = (pixels.shape, hashlib.blake2b(self._pixels.data, digest_size=16).digest())
+        content = pixels.tobytes()  # numpy will never make an array of a bytes object writable
+        self._pixels = np.frombuffer(content, np.uint8).reshape(pixels.shape)
+        self.name, self.path, self._hash = name, path, hash((pixels.shape, content))
+        self._cache: dict[Hashable, Any] = {}
 
     @property
     def pixels(self) -> NDArray[np.uint8]:
         return self._pixels
 
+    def cached(self, key: Hashable, make: Callable[[], _Derived]) -> _Derived:
+        """Something that `make` works out from the pixels, kept for as long as the texture is."""
+        if key not in self._cache:
+            self._cache.setdefault(key, make())  # another thread may have been quicker
+        derived: _Derived = self._cache[key]
+        return derived
+
+    def _digest(self) -> Hashable:
+        """Stands for the pixels, so that comparing large textures again and again is cheap."""
+        pixels = self._pixels
+        return self.cached("digest", lambda: (pixels.shape, hashlib.blake2b(pixels.data).digest()))
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Texture) and self._digest == other._digest
+        if not isinstance(other, Texture) or self._hash != other._hash:
+            return False
+        return self is other or self._digest() == other._digest()
 
     def __hash__(self) -> int:
-        return hash(self._digest)
+        return self._hash
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """A copy or a pickle hashes afresh, and has nothing cached."""
+        return None, {"_pixels": self._pixels, "name": self.name, "path": self.path}
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        Texture.__init__(self, *map(state[1].__getitem__, ("_pixels", "name", "path")))
 
     def __repr__(self) -> str:
         return repr(self.name)
@@ -76,7 +100,8 @@ def as_texture(value: Any) -> Texture:
         case str() | os.PathLike():
             return texture_from_file(Path(value))
         case pygame.Surface():
-            return _from_surface(value)
+            _check_size(*value.get_size())
+            return Texture(blitted_rgba(value), "<Surface>")
         case np.ndarray():
             return Texture(_as_rgba(value), "<array>")
     raise TypeError(f"must be a built-in name, a path, a Surface or an array, not {value!r}")
@@ -85,6 +110,23 @@ def as_texture(value: Any) -> Texture:
 @functools.cache
 def _builtin(name: str) -> Texture:
     return Texture(builtin_pixels(name), name)
+
+
+def _is_builtin(texture: Texture) -> bool:
+    return texture.name in SHAPES and texture == _builtin(texture.name)
+
+
+def drawn_pixels(texture: Texture, crisp: bool) -> NDArray[Any]:
+    """What is drawn for a texture: its RGBA pixels or, for a crisp built-in one, a silhouette.
+
+    That is booleans, as `[row, column]`, because soft edges would mix colours.
+    """
+    return builtin_silhouette(texture.name) if crisp and _is_builtin(texture) else texture.pixels
+
+
+def drawn_key(textures: Sequence[Texture], crisp: bool) -> Hashable:
+    """A key that is equal for lists of textures that are drawn alike."""
+    return crisp, *(each.name if crisp and _is_builtin(each) else each for each in textures)
 
 
 def texture_from_file(path: Path) -> Texture:
@@ -107,31 +149,16 @@ def decode_image(file: Path | IO[bytes], description: str) -> NDArray[np.uint8]:
 
     Its bytes say what type it is, and its size is checked before its pixels are unpacked.
     """
-    from PIL import Image, ImageOps, UnidentifiedImageError
+    from PIL import Image, UnidentifiedImageError
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
+        with Image.open(file, formats=_FORMATS) as image:
             _check_size(*image.size)
-            if image.mode.startswith("I;16"):  # Pillow would clip these to 8 bits, not scale them
-                return _as_rgba(np.repeat(np.asarray(image)[..., None] >> 8, 3, axis=2))
-            return np.asarray(ImageOps.exif_transpose(image).convert("RGBA"))
+            return image_rgba(image)
     except Exception as error:  # Pillow's decoders raise many kinds for a damaged file
         is_unknown = isinstance(error, UnidentifiedImageError)
         cause = f"it is damaged, or is none of {', '.join(_FORMATS)}" if is_unknown else error
         raise ValueError(f"cannot read {description}: {cause}") from None
-
-
-def _from_surface(surface: pygame.Surface) -> Texture:
-    width, height = surface.get_size()
-    _check_size(width, height)
-    rgb = np.frombuffer(pygame.image.tobytes(surface, "RGB"), np.uint8).reshape(height, width, 3)
-    has_alpha = surface.get_masks()[3] != 0
-    alpha = pygame.surfarray.array_alpha(surface).T if has_alpha else np.full((height, width), 255)
-    key, overall = surface.get_colorkey(), surface.get_alpha()
-    if key is not None:
-        alpha = np.where((rgb == key[:3]).all(axis=2), 0, alpha)
-    alpha = np.rint(alpha * ((255 if overall is None else overall) / 255))
-    return Texture(np.dstack([rgb, alpha.astype(np.uint8)]), "<Surface>")
 
 
 def _as_rgba(array: NDArray[Any]) -> NDArray[np.uint8]:
@@ -139,6 +166,8 @@ def _as_rgba(array: NDArray[Any]) -> NDArray[np.uint8]:
     if array.ndim != 2 and (array.ndim != 3 or array.shape[2] not in (3, 4)):
         raise ValueError(f"must have shape (h, w), (h, w, 3) or (h, w, 4), not {array.shape}")
     _check_size(array.shape[1], array.shape[0])
+    if array.dtype == np.uint8 and array.shape[2:] == (4,):
+        return array
     if array.dtype.kind == "b":
         array = array * np.uint8(255)
     if array.dtype.kind not in "iuf" or not ((array >= 0) & (array <= 255)).all():

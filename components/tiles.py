@@ -27,20 +27,25 @@ class Cells:
 
     __slots__ = ("_grid", "_left", "_top")
 
+    _flipped: frozenset[int] = frozenset()
+    """The places in the flattened `_grid` that are the other way round in `grid`."""
+
     def __init__(self, grid: NDArray[np.bool_], top: int = 0, left: int = 0) -> None:
         self._grid, self._top, self._left = checks.read_only(grid), top, left
 
-    grid = property(lambda self: self._grid)
+    @property
+    def grid(self) -> NDArray[np.bool_]:
+        return self._grid
+
     top = property(lambda self: self._top)
     left = property(lambda self: self._left)
 
     def __contains__(self, cell: tuple[int, int]) -> bool:
-        row, column = cell[0] - self._top, cell[1] - self._left
-        height, width = self._grid.shape
-        return 0 <= row < height and 0 <= column < width and bool(self._grid[row, column])
+        place = self._place_of(*cell)
+        return place is not None and bool(self._grid.flat[place]) != (place in self._flipped)
 
     def __iter__(self) -> Iterator[tuple[int, ...]]:
-        return map(tuple, (np.argwhere(self._grid) + np.array((self._top, self._left))).tolist())
+        return map(tuple, (np.argwhere(self.grid) + np.array((self._top, self._left))).tolist())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Cells) and self._content() == other._content()
@@ -49,23 +54,61 @@ class Cells:
         return hash(self._content())
 
     def _content(self) -> tuple[int, int, tuple[int, ...], bytes]:
-        return (self._top, self._left, self._grid.shape, self._grid.tobytes())
+        return (self._top, self._left, self._grid.shape, self.grid.tobytes())
 
     def __len__(self) -> int:
-        return int(self._grid.sum())
+        return int(self.grid.sum())
 
     def __repr__(self) -> str:
         return f"<{len(self)} solid cells>"
 
     def changed(self, row: int, column: int, solid: bool) -> "Cells":
         """A copy with one cell set, whose grid grows to hold that cell."""
+        place = self._place_of(row, column)
+        # Each change copies the set of flips, so past this many it is cheaper to copy the grid.
+        if place is not None and 64 * len(self._flipped) ** 2 < self._grid.size:
+            flips = {place} if ((row, column) in self) != solid else set()
+            return _EditedCells(self, self._flipped ^ flips)
         height, width = self._grid.shape
         corners = [(self._top, self._left), (self._top + height - 1, self._left + width - 1)]
         grid, top, left = _empty_grid([(row, column), *(corners if height * width else [])])
         if height * width:
-            grid[self._top - top :, self._left - left :][:height, :width] = self._grid
+            grid[self._top - top :, self._left - left :][:height, :width] = self.grid
         grid[row - top, column - left] = solid
         return Cells(grid, top, left)
+
+    def differences(self, other: "Cells") -> list[int] | None:
+        """The places in the flattened grid at which `other` differs, or None if that is not known.
+
+        It is known while both come from one grid by a few calls of `changed`.
+        """
+        is_related = (self._top, self._left) == (other._top, other._left)
+        is_related = is_related and self._grid is other._grid
+        return list(self._flipped ^ other._flipped) if is_related else None
+
+    def _place_of(self, row: int, column: int) -> int | None:
+        """Where a cell is in the flattened grid, if it is in the grid."""
+        row, column, (height, width) = row - self._top, column - self._left, self._grid.shape
+        return row * width + column if 0 <= row < height and 0 <= column < width else None
+
+
+class _EditedCells(Cells):
+    """Cells that share the grid of those that they came from, so that one change copies little."""
+
+    __slots__ = ("_flipped",)
+
+    def __init__(self, original: Cells, flipped: frozenset[int]) -> None:
+        self._grid, self._top, self._left = original._grid, original._top, original._left
+        self._flipped = flipped
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Cells, (self.grid, self._top, self._left)
+
+    @property
+    def grid(self) -> NDArray[np.bool_]:
+        grid = self._grid.copy()
+        grid.reshape(-1)[list(self._flipped)] ^= True
+        return checks.read_only(grid)
 
 
 def _empty_grid(cells: Sequence[tuple[int, int]]) -> tuple[NDArray[np.bool_], int, int]:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import MAX_MAGNITUDE, PLAIN_NUMBERS, PLAIN_PAIRS, VectorLike
+from tuftfx.components.base.checks import MAX_MAGNITUDE, PLAIN_PAIRS, VectorLike
 from tuftfx.components.base.data import Component, check_axes, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.vector import Vector
@@ -16,6 +16,8 @@ class _Origin(Vector):
 
 
 _ORIGIN = _Origin((0.0, 0.0))
+_MAX_SQUARE = MAX_MAGNITUDE**2
+_angles = checks.number_or_vector(checks.number)
 
 
 def _position(value: Any) -> Any:
@@ -23,7 +25,7 @@ def _position(value: Any) -> Any:
 
 
 def _rotation(value: Any) -> Any:
-    rotation = checks.number_or_vector(checks.number)(value)
+    rotation = _angles(value)
     if isinstance(rotation, Vector) and len(rotation) != 3:
         raise ValueError(f"must be an angle, or angles about (x, y, z) in 3D, not {value!r}")
     return rotation
@@ -74,17 +76,28 @@ class Transform(Component):
             vars(self)["_first_toward"] = checks.direction(toward)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        """Check and store a field, with a fast path for what games do most: moving in 2D."""
+        """Check and store a field, with a fast path for what games do most: moving in a world."""
         watchers = self._watchers
-        if name == "position" and watchers and type(value) in PLAIN_PAIRS and len(value) == 2:
+        if name != "position" or not watchers:
+            return super().__setattr__(name, value)
+        x = y = None
+        if type(value) in PLAIN_PAIRS and len(value) == 2 and watchers[0].dims == 2:
             x, y = value
-            is_plain = type(x) in PLAIN_NUMBERS and type(y) in PLAIN_NUMBERS
-            if is_plain and abs(x) <= MAX_MAGNITUDE >= abs(y) and watchers[0].dims == 2:
-                self.__dict__["position"] = position = Vector((x * 1.0, y * 1.0))
-                for watcher in watchers:
-                    watcher.moved[watcher.entity] = position
-                return
-        super().__setattr__(name, value)
+        if type(x) is float and type(y) is float and x * x + y * y < _MAX_SQUARE:
+            value = x, y
+        elif type(x) is int and type(y) is int and abs(x) + abs(y) < MAX_MAGNITUDE:
+            value = x * 1.0, y * 1.0
+        else:
+            value = named(f"{type(self).__name__}.position", _position, value)
+            if type(value) is _Origin or len(value) != watchers[0].dims:
+                return super().__setattr__(name, value)
+        try:
+            self.__dict__["position"] = Vector(value)
+            for watcher in watchers:
+                watcher.moved[watcher.entity] = value
+        except BaseException:  # a Ctrl-C, before every world has heard
+            self._announce()
+            raise
 
     @property
     def toward(self) -> VectorLike:

@@ -1,7 +1,7 @@
 """Values that differ from one particle to the next, and the checks for fields that take them."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,24 @@ class Driven(Variation):
 VaryingNumber: TypeAlias = float | tuple[float, float] | Variation
 VaryingVector: TypeAlias = VectorLike | Variation
 VaryingColor: TypeAlias = ColorLike | Variation
+
+
+class RangeXY(TypedDict):
+    """A range as a particle solver writes it: from `x` to `y`."""
+
+    x: float
+    y: float
+
+
+def or_range_xy(check: Check) -> Check:
+    """The same check, which also takes its range as a `RangeXY`."""
+
+    def check_either(value: Any) -> Any:
+        if isinstance(value, Mapping) and value.keys() != {"x", "y"}:
+            raise ValueError(f"a range has the keys x (lowest) and y (highest), not {value!r}")
+        return check((value["x"], value["y"]) if isinstance(value, Mapping) else value)
+
+    return check_either
 
 
 def between(a: Any, b: Any) -> Variation:
@@ -179,6 +197,12 @@ def uniform_number(low: float, high: float, *, integer: bool = False) -> Check:
         return checked
 
     return check
+
+
+BirthCount: TypeAlias = Annotated[
+    VaryingNumber | RangeXY, or_range_xy(uniform_number(0, checks.MAX_PARTICLES, integer=True))
+]
+"""The births of one burst: a whole number, or a range that includes both ends."""
 
 
 class Bounds(NamedTuple):

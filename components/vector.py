@@ -5,6 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pygame
+
+_PLAIN_VECTORS = (tuple, list, pygame.Vector2, pygame.Vector3)
 
 
 def _axis(axis: int) -> Any:
@@ -14,11 +17,20 @@ def _axis(axis: int) -> Any:
     return property(lambda vector: vector[axis] if axis < len(vector) else 0.0, refuse)
 
 
+def _rank(value: Any) -> int:
+    """0 for a number, 1 for a vector, and more for an array of them. numpy is slow to say."""
+    if type(value) in (float, int):
+        return 0
+    is_plain = isinstance(value, _PLAIN_VECTORS) and len(value) and type(value[0]) in (float, int)
+    return 1 if is_plain else np.ndim(value)
+
+
 def _arithmetic(operate: Callable[[Any, Any], Any]) -> Any:
     def method(vector: "Vector", other: Any) -> Any:
-        if np.ndim(other) > 1:
+        rank = _rank(other)
+        if rank > 1:
             return operate(np.array(vector), other)
-        others = other if np.ndim(other) else [other] * len(vector)
+        others = other if rank else [other] * len(vector)
         if len(others) != len(vector):
             raise ValueError(f"{vector} and {other} have different numbers of axes")
         return Vector(map(operate, vector, others))

@@ -105,19 +105,19 @@ def presets() -> Image.Image:
 
 
 def speeds() -> Image.Image:
-    """A bar for each row of performance.md that is some times faster, and a tick at its target."""
+    """A bar for each row of performance.md that is some times faster than its baseline."""
     table = (DOCS / "performance.md").read_text("utf-8")
-    rows = re.findall(r"^\| \*\*(.+?)\*\*.*\| ([\d.]+)x faster \| ([\d.]+)x", table, re.MULTILINE)
-    chart = Image.new("RGB", (1440, 90 + 64 * len(rows)), "#10121a")
+    rows = re.findall(r"^\| \*\*(.+?)\*\*.*\| ([\d.]+)x faster \|", table, re.MULTILINE)
+    chart = Image.new("RGB", (1440, 90 + 52 * len(rows)), "#10121a")
     draw, font = ImageDraw.Draw(chart), ImageFont.load_default(26)
-    draw.text((30, 22), "Times faster than the baseline. The tick is the target.", "#868a9a", font)
-    left, unit = 360, 960 / max(float(figure) for row in rows for figure in row[1:])
-    for index, (name, ratio, target) in enumerate(rows):
-        y, end, tick = 104 + 64 * index, left + unit * float(ratio), left + unit * float(target)
+    draw.text((30, 22), "Times faster than the baseline, which is the line.", "#868a9a", font)
+    left, unit = 360, 960 / max(float(ratio) for _, ratio in rows)
+    for index, (name, ratio) in enumerate(rows):
+        y, end = 100 + 52 * index, left + unit * float(ratio)
         draw.text((left - 20, y), name, "#e8e8ee", font, "rm")
-        draw.rectangle((left, y - 18, end, y + 18), "#74bd4c" if end >= tick else "#d9a441")
-        draw.rectangle((tick - 2, y - 26, tick + 2, y + 26), "#e8e8ee")
-        draw.text((max(end, tick) + 14, y), f"{ratio}x", "#e8e8ee", font, "lm")
+        draw.rectangle((left, y - 16, end, y + 16), "#74bd4c")
+        draw.text((end + 14, y), f"{ratio}x", "#e8e8ee", font, "lm")
+    draw.line((left + unit, 74, left + unit, chart.height - 16), "#e8e8ee", 2)
     return chart
 
 

@@ -170,16 +170,16 @@ __all__ = [
 sys.modules["tuftfx.admission"] = sys.modules[EntityError.__module__]
 sys.modules["tuftfx.reading"] = sys.modules[Particles.__module__]
 
+# Last, because presets are built on the names above.
+from tuftfx.scenes import presets as presets  # noqa: E402
+
 if TYPE_CHECKING:
     from tuftfx.formats.load import load_effect, load_scene
     from tuftfx.formats.save import save_effect, save_scene
-    from tuftfx.scenes import presets as presets
 else:
 
     def __getattr__(name: str) -> object:
-        # Found on first use: presets are built on the names above, and not every game reads files.
-        if name == "presets":
-            return importlib.import_module("tuftfx.scenes.presets")
+        # Found on first use, because not every game reads files.
         if name in ("load_effect", "load_scene"):
             return getattr(importlib.import_module("tuftfx.formats.load"), name)
         if name in ("save_effect", "save_scene"):

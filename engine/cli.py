@@ -72,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     for each in (check, test):
         each.add_argument("files", metavar="FILE", type=Path, nargs="+", help="or a folder of them")
     test.add_argument("--update", action="store_true", help="write missing and changed references")
-    command("compile", _compile, "build the native module, for shipping a game")
+    command("compile", _compile, "build the native module, unless a wheel brought it")
     return parser
 
 

@@ -1,7 +1,7 @@
 """A shooter whose entities live in its own esper world: python shooter.py
 
 Arrows or WASD fly, and space fires. Effects are components on the game's entities, and end with
-them. Backspace rewinds the last three seconds.
+them. Backspace rewinds the last three seconds. It is written for esper 3.
 """
 
 import collections
@@ -211,7 +211,7 @@ screen, clock, font = (
 )
 history = collections.deque(maxlen=180)
 
-world = fx.World(esper_world=esper.current_world)
+world = fx.World(esper_world="default")
 for processor in (PilotSystem(), RaiderSystem(), CollisionSystem(), fx.WorldProcessor(world)):
     esper.add_processor(processor)
 esper.create_entity(fx.KillZone(SCREEN.inflate(500, 400), outside=True))

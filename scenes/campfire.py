@@ -35,7 +35,7 @@ SPARK = EMBER.replace(
 )
 SMOKE = fx.Effect(
     life=(3.2, 4.4), speed=(80, 110), spread=10, drag=0.7, acceleration=(0, -58), area=(0.6, 0.8),
-    size=fx.Curve({0: 50, 0.3: 100, 1: 165}, scale=(0.75, 1.1)), rotation=(0, 360), spin=(-25, 25),
+    size=fx.Curve({0: 50, 0.3: 105, 1: 190}, scale=(0.75, 1.1)), rotation=(0, 360), spin=(-25, 25),
     color=fx.Gradient({0: "#ff903000", 0.14: "#d0805878", 0.4: "#8c80a068", 1: "#7078a800"}),
     look=fx.Sprite("smoke"), layer="smoke", interactors=fx.GlobalWind,
 )  # fmt: skip
@@ -63,7 +63,7 @@ def grass_patch(count: int, top: float, bottom: float, layer: str) -> fx.GrassPa
     moonlit = np.outer(rng.uniform(0.45, 1.1, len(x)) * (1 - 0.45 * nearness), (36, 72, 88))
     return fx.GrassPatch(
         np.column_stack([x, y]), height=height * rng.uniform(0.6, 1.3, len(x)),
-        width=2.5 + 4.4 * nearness, lean=(-14, 14), curl=(-40, 40),
+        width=1.9 + 3.4 * nearness, lean=(-14, 14), curl=(-40, 40),
         tension=50 if layer == "near" else 130, layer=layer,
         color=moonlit * (1 - lit) + lit * (250, 176, 62),
         root_color=(1 - lit) * (7, 12, 20) + lit * (62, 34, 16),
@@ -93,16 +93,15 @@ class Campfire(fx.Scene):
         embers = fx.Emitter(EMBER, fx.Rate(70), shape=fx.DiscShape(30), direction=(0, -1))
         fire = fx.presets.fire(scale=2.3, layer="fire")
         fire.effect = fire.effect.replace(attached=())  # this scene has its own glow and embers
-        fire.generators = [fx.Rate(68)]  # flames this large are slow to draw
         self.entities = {
             "embers": add(fx.Transform((x, y - 40)), embers),
             "fire": add(fx.Transform((x, y - 36)), fire),
-            "smoke": add(fx.Transform((x, y - 100), toward=(0, -1)), fx.Emitter(SMOKE, fx.Rate(6))),
+            "smoke": add(fx.Transform((x, y - 100), toward=(0, -1)), fx.Emitter(SMOKE, fx.Rate(9))),
             "firelight": add(fx.Transform((x, y - 50)), fx.Emitter(FIRELIGHT, fx.Rate(7))),
             "hand": add(self.hand, self.sparkler, fx.Pusher(30)),
             "air": add(self.wind, fx.Turbulence(130, size=110)),
-            "far grass": add(grass_patch(1550, FAR_EDGE, y, "far")),
-            "near grass": add(grass_patch(1050, y, HEIGHT + 25, "near")),
+            "far grass": add(grass_patch(3400, FAR_EDGE, y, "far")),
+            "near grass": add(grass_patch(2200, y, HEIGHT + 25, "near")),
         }
 
     def handle(self, event: pygame.event.Event) -> None:
@@ -116,7 +115,7 @@ class Campfire(fx.Scene):
             self.change_wind(40 * side)
         elif pressed_key(event) == pygame.K_SPACE:
             ember = self.effects["ember"]
-            self.world.burst(ember, 140, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38)
+            self.world.burst(ember, 200, at=HEARTH, toward=(0, -1), speed=(80, 560), spread=38)
 
     def change_wind(self, change: float) -> None:
         self.wind.force = clamp(self.wind.force + change, -MAX_WIND, MAX_WIND)

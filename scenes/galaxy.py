@@ -13,7 +13,7 @@ from tuftfx.scenes.scenery.geometry_3d import Array, point_under_pixel
 
 WIDTH, HEIGHT = fx.Scene.size
 LIFE = (5, 9)
-MIN_STARS, USUAL_STARS, MAX_STARS = 15_000, 36_000, 5_000_000
+MIN_STARS, USUAL_STARS, MAX_STARS = 15_000, 64_000, 5_000_000
 FRAME_BUDGET = 1 / 45
 PATTERN_SPEED = 5  # degrees a second
 STAR = fx.Effect(life=LIFE, jitter=0.05, look=fx.Point(blend="add"))
@@ -45,7 +45,7 @@ class Galaxy(fx.Scene):
     def __init__(self) -> None:
         world = self.world = fx.World(dims=3, seed=3)
         self.view = self.camera = fx.Camera3D(up=(0, 0, 1), fov=40, sort=False)
-        self.tilt, self.distance, self.pointer = 42.0, 22.0, (WIDTH / 2, HEIGHT / 2)
+        self.tilt, self.distance, self.pointer = 42.0, 20.5, (WIDTH / 2, HEIGHT / 2)
         self.pattern, self.hole = fx.Transform(), fx.Transform()
         self.pull, self.swirl = fx.Magnet(0, radius=0.9), fx.Vortex(0, radius=0.9)
         world.add(fx.Vortex(16, radius=5))  # the stars overtake their arms, or lag behind
@@ -64,7 +64,7 @@ class Galaxy(fx.Scene):
         self.clouds: list[fx.Emitter] = []
         glow = STAR.replace(look=fx.Sprite(blend="add"))
         for points, rate, effect in (
-            (inner_arms, 42, glow.replace(size=(0.9, 1.4), color=fading("#3558ff1a"))),
+            (inner_arms, 70, glow.replace(size=(1, 1.6), color=fading("#3558ff15"))),
             (bulge[:300] * 0.5, 3, glow.replace(size=(1.5, 3), color=fading("#ffa05a1c"))),
             (arm_points(90, 0.1, 3), 55, glow.replace(size=(0.1, 0.4), color=fading("#ff4f9c70"))),
             (star_points[0], 70, glow.replace(size=(0.07, 0.16), color=fading("#d8e8ffff"))),
@@ -78,7 +78,7 @@ class Galaxy(fx.Scene):
 
     def set_star_count(self, count: float) -> None:
         """Emit at the rate that keeps `count` stars alive. The more there are, the fainter."""
-        alpha = round(clamp(215 * (USUAL_STARS / count) ** 0.9, 5, 255))
+        alpha = round(clamp(200 * (USUAL_STARS / count) ** 0.9, 5, 255))
         kinds = (("#6f9cff", 0.6), ("#7a60b0", 0.26), ("#9a6c40", 0.14))
         for emitter, (color, fraction) in zip(self.stars, kinds, strict=True):
             emitter.effect = STAR.replace(color=fading(f"{color}{alpha:02x}"))
@@ -95,7 +95,7 @@ class Galaxy(fx.Scene):
         if event.type == pygame.MOUSEMOTION and event.buttons[2]:
             self.tilt = clamp(self.tilt + 0.25 * event.rel[1], 6, 89)
         elif event.type == pygame.MOUSEWHEEL:
-            self.distance = clamp(self.distance * 0.9**event.y, 17, 40)
+            self.distance = clamp(self.distance * 0.9**event.y, 14, 40)
         elif getattr(event, "button", None) == pygame.BUTTON_LEFT:
             is_held = event.type == pygame.MOUSEBUTTONDOWN
             self.pull.force, self.swirl.force = 0.035 * is_held, 500 * is_held

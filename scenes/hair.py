@@ -11,7 +11,7 @@ from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.geometry_3d import Array, SmoothMesh, X, Y, rotation_matrix
 from tuftfx.scenes.scenery.hair_art import Face, draw_sunset_and_shoulders
 
-SPIKES, HAIRS_EACH = 60, 10
+SPIKES, HAIRS_EACH = 64, 16
 NECK = np.array((0, -1.1, 0))
 STYLES = [
     ("#22d3ee", "#b8ff5c", "#1c2470"),
@@ -53,7 +53,7 @@ class Hair(fx.Scene):
         roots, ups, lengths, self.bunch = spikes(centers[scalp])
         self.skin = fx.Skin(face.skull, face.skull_faces, bind_to=scalp)
         self.hair = fx.GrassPatch(
-            roots, skin=self.skin, up=ups, height=lengths, width=0.125, tangent=(1, 0.01, 0.2),
+            roots, skin=self.skin, up=ups, height=lengths, width=0.09, tangent=(1, 0.01, 0.2),
             tension=110, drag=8, restoration=0,
         )  # fmt: skip
         self.entities = {"hair": self.world.add(self.hair)}

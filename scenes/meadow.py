@@ -13,44 +13,67 @@ from tuftfx.scenes.scenery.events import pressed_key
 from tuftfx.scenes.scenery.geometry_3d import Array, SmoothMesh, X, Y, rotation_matrix, shaded
 from tuftfx.scenes.scenery.meadow_art import draw_valley, flower_image
 
-BLADES, FLOWERS = 2_200, 34
+NEAR_BLADES, FAR_BLADES, FLOWERS = 4_600, 9_400, 220
+BLADES = NEAR_BLADES + FAR_BLADES
 RADIUS, MAX_SPEED = 0.7, 3.4
 EYE, TARGET, FOV = (0, 5, 8.6), (0, 2.2, 0), 42
 FIELD_LOW, FIELD_HIGH = (-4.4, RADIUS, -4.6), (4.4, RADIUS, 1.7)
-GREEN, STRAW, SUNLIT = np.array([(92, 184, 64), (244, 226, 104), (255, 226, 130)])
+NEAREST, BROW, FURTHEST = 5.4, 14, 130
+"""Distances from the eye. The field is level up to the brow, and then rolls down a valley."""
+
+HORIZON_SLOPE = 0.205  # how steeply the eye looks down at the furthest blades
+GREEN, STRAW = np.array([(92, 184, 64), (244, 226, 104)])
+SHADE, SUNLIT = np.array([(20, 66, 42), (255, 228, 140)])
 
 POLLEN = fx.Effect(
     life=(4, 7), jitter=0.2, size=(0.04, 0.1), drag=1.1, area=(0.6, 1.2),
     color=fx.Gradient("#fff3c000", "#fff3c0", "#fff3c0", "#fff3c000"),
 )  # fmt: skip
+FAR_FLOWER = fx.Effect(life=1e6, size=(0.16, 0.28), look=fx.Sprite("disc"), interactors=())
 CHAFF = POLLEN.replace(
     life=(1, 2.4), velocity=(0, 2, 0), jitter=1.2, inherit=0.3, drag=1.8, size=(0.06, 0.13),
     color=fx.Gradient({0.6: "#fffbe8", 1: "#fffbe800"}),
 )  # fmt: skip
 
 
-def hilltop_roots(count: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Roots that thin out as they shrink on screen, and their depths: 0 is near, 1 the brow."""
-    depth, across = rng.random(count), rng.uniform(-1, 1, count)
-    distance = 5.4 * ((15.5 - 2.6 * across**2) / 5.4) ** depth
-    roots = np.column_stack([across * (0.58 * distance + 1.7), 0 * depth, EYE[2] - distance])
-    return roots, depth
+def scattered_roots(near: int, far: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Roots that fill the view, and how far each is: from -1, to 0 at the brow, to 1."""
+    depth = np.concatenate([-(rng.random(near) ** 1.25), rng.random(far) ** 0.7])
+    distance = BROW * np.where(depth < 0, BROW / NEAREST, FURTHEST / BROW) ** depth
+    x = rng.uniform(-1, 1, near + far) * (0.62 * distance + 1.4)
+    beyond = depth.clip(0)
+    swell = np.sin(6 * x / distance + 9 * depth) + 0.6 * np.sin(11 * x / distance - 17 * depth)
+    slope = HORIZON_SLOPE + (EYE[1] / BROW - HORIZON_SLOPE) * (1 - beyond) ** 1.15
+    slope += 0.045 * swell * beyond * (1 - beyond)
+    y = np.where(depth > 0, EYE[1] - distance * slope, 0)
+    return np.column_stack([x, y, EYE[2] - distance]), depth
+
+
+def drifts(roots: Array, length: float, phase: float) -> Array:
+    """From 0 to 1, in patches about `length` across nearby, and wider further off."""
+    distance = EYE[2] - roots[:, 2]
+    x = roots[:, 0] / (length * np.maximum(distance / BROW, 1) ** 0.7)
+    z = BROW * np.log(distance) / length
+    waves = np.sin(6 * x + 2 * np.sin(4 * z) + phase) + np.sin(5 * z - 3 * x + 2 * phase)
+    return np.asarray(0.5 + 0.25 * waves)
 
 
 def grass_patch(rng: np.random.Generator) -> fx.GrassPatch:
-    roots, depth = hilltop_roots(BLADES, rng)
-    x, _, z = roots.T
-    lush = 0.5 + 0.25 * np.sin(0.9 * x + 2 * np.sin(0.6 * z)) + 0.25 * np.sin(0.8 * z - 0.4 * x)
-    dry = (0.7 - 0.7 * lush + rng.uniform(-0.25, 0.25, BLADES)).clip(0, 1)[:, None]
-    tips, glow = GREEN + (STRAW - GREEN) * dry, 0.75 * depth[:, None] ** 2.5
+    """Far blades are wider than life, and paler in the haze."""
+    roots, depth = scattered_roots(NEAR_BLADES, FAR_BLADES, rng)
+    lush, haze = drifts(roots, 7, 0), ((depth[:, None] + 0.6) / 1.6).clip(0)
+    dry = (0.75 - 0.8 * lush + rng.uniform(-0.22, 0.22, BLADES)).clip(0, 1)[:, None]
+    tips = GREEN + (STRAW - GREEN) * dry
+    tips += (SUNLIT - tips) * 0.55 * haze
+    bases = SHADE + haze * (SUNLIT - SHADE) * (1 - 0.7 * lush[:, None])
     return fx.GrassPatch(
         roots,
-        height=(0.62 + 0.38 * lush) * rng.uniform(0.75, 1.25, BLADES),
-        width=0.125 + 0.05 * depth,
+        height=(0.62 + 0.38 * lush) * rng.uniform(0.75, 1.25, BLADES) * 1.3 ** depth.clip(0),
+        width=0.115 * np.where(depth < 0, 1.3, 3.6) ** depth,
+        color=tips * (1 + 0.28 * depth[:, None].clip(max=0) ** 3),
+        root_color=bases,
         lean=(-12, 12),
         curl=(-50, 50),
-        color=(tips + (SUNLIT - tips) * glow) * (0.72 + 0.28 * depth[:, None] ** 0.5),
-        root_color=np.array((20, 66, 42)) + glow * (110, 100, 20),
         tension=45,
         drag=5,
         grabbing=True,
@@ -62,16 +85,27 @@ def grass_patch(rng: np.random.Generator) -> fx.GrassPatch:
 
 def flower_patch(rng: np.random.Generator) -> fx.GrassPatch:
     poppy, daisy = flower_image("#ff4a2e", "#38101c", 5), flower_image("#fffaf0", "#ffc020", 11)
+    roots, depth = scattered_roots(FLOWERS // 5, FLOWERS - FLOWERS // 5, rng)
     return fx.GrassPatch(
-        hilltop_roots(FLOWERS, rng)[0], textures=[poppy, poppy, daisy], height=(1, 1.3),
+        roots[depth < 0.5], textures=[poppy, poppy, daisy], height=(0.95, 1.25),
         lean=(-8, 8), tangent=(0.85, 0, 0.5), facing=(-0.5, 0, 0.85), root_color="white",
         tension=80, break_angle=40, recovery_rate=12,
     )  # fmt: skip
 
 
+def sow_far_flowers(world: fx.World, rng: np.random.Generator) -> None:
+    """Add drifts of flowers that are too far off to be seen to sway, so each is only a dot."""
+    for color, phase, count in (("#f4563a", 2, 9000), ("#fffaec", 5, 3500)):
+        roots, depth = scattered_roots(0, count, rng)
+        is_sown = (depth > 0.42) & (rng.random(count) < 2.5 * drifts(roots, 9, phase) - 1.75)
+        heads = fx.PointsShape((roots + Y * 1.1)[is_sown], order="in_turn")
+        once = fx.Bursts((0, int(is_sown.sum())))
+        world.add(fx.Emitter(FAR_FLOWER.replace(color=color), once, shape=heads))
+
+
 def gourd_mesh() -> tuple[Array, Array, Array]:
     """The gourd's vertices, faces and colours."""
-    vertices, faces = geometry_3d.unit_sphere(10, 36)
+    vertices, faces = geometry_3d.unit_sphere(12, 40)
     groove = (np.arange(len(vertices)) % 4 == 0)[:, None]
     colors = np.where(groove, (216, 92, 16), (255, 168, 44))
     colors = np.where(np.abs(vertices[:, 1:2]) > 0.99, (86, 104, 36), colors)
@@ -99,6 +133,7 @@ class Meadow(fx.Scene):
             "wind": world.add(fx.Transform(toward=(1, 0, 0.3)), self.wind),
             "pollen": world.add(fx.Transform((-3, 1.7, -1)), motes),
         }
+        sow_far_flowers(world, rng)
         self.keys, self.velocity = DirectionKeys(), np.zeros(3)
         self.goal: Array | None = None
         self.vertices, faces, self.colors = gourd_mesh()

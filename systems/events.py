@@ -1,5 +1,8 @@
 """Step 9: acts on what the step set off: child effects, the last deaths, and emitters' events."""
 
+import contextlib
+from collections.abc import Callable, Iterator
+
 import numpy as np
 
 from tuftfx.systems.deflectors.system import Deflectors
@@ -31,13 +34,14 @@ def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> 
     count_listed_deaths(pool, sources, counts)
     any_changed = False
     for slot in range(1, count):
-        source, pending_events = sources[slot], 0
+        source = sources[slot]
+        pending_events = int(source.pending_events)  # not 0 only if an exception kept them back
         childless = source.alive == 0 and source.descendants == 0
         if source.state == ORPHANED:
             pending_events = _FORGOTTEN if childless else 0
         else:
             if source.ran and source.state != RUNNING:
-                source.state, pending_events = RUNNING, _STARTED
+                source.state, pending_events = RUNNING, pending_events | _STARTED
             if source.state == RUNNING and not source.runs_on:
                 source.state, pending_events = STOPPED, pending_events | _STOPPED
             if source.state == STOPPED and childless:
@@ -48,10 +52,17 @@ def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> 
 
 
 class Events(System):
-    """Spawns child effects, and queues the events that handlers hear after the step."""
+    """Spawns child effects, and queues the events that handlers hear after the step.
+
+    Attributes:
+        delivered: How many of `sim.events` the handlers have been given.
+        calls: While they are being given one, the calls of those that have yet to hear of it.
+    """
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
+        self.delivered = 0
+        self.calls: Iterator[Callable[[], object]] | None = None
         self._emission = sim.systems[Emission]
         self._hits = sim.systems[Deflectors].hits
         self._movers = [sim.systems[kind] for kind in (Interactors, Motion, Deflectors)]
@@ -59,11 +70,34 @@ class Events(System):
 
     def process(self, world: object = None) -> None:
         sim = self.sim
-        sources, sim.deaths_pending = sim.sources.table, False
-        if not sim.pool.header[ROWS] and sources.used == 1:
+        sim.deaths_pending = False
+        if not sim.pool.header[ROWS] and sim.sources.table.used == 1:
             return
-        if sim.parents:
+        hits = self._hits
+        if self._sub_emitters.active_without_hits or (sim.parents and hits.count > hits.step_start):
             self._spawn_children()
+        self._end_step()
+
+    def recover(self) -> None:
+        """Mend the sub-emitters, and then all that depends on which sources there are."""
+        sim, emission, sub_emitters = self.sim, self._emission, self._sub_emitters
+        attached, held = sub_emitters.recover()
+        emission.rows.retire_all_but({*emission.instances, *attached, emission.spawner.source})
+        sim.effects.set_holds([*held, *sim.sources.table.rows["effect"].tolist()])
+        sim.sources.recount(sim.pool)
+
+    def resume(self) -> None:
+        """End the step without the children that are not yet born, as some may be."""
+        sim = self.sim
+        sim.deaths_pending = False
+        if sim.pool.header[FIRST]:  # those that were just born may have moved through a wall
+            with contextlib.suppress(MemoryError):
+                sim.systems[Deflectors].process()
+            sim.pool.header[FIRST] = 0
+        self._end_step()
+
+    def _end_step(self) -> None:
+        sim, sources = self.sim, self.sim.sources.table
         if self._hits.count > self._hits.step_start:
             sim.events += self._hits.finish_step(sim.effects)
         if end_step(sim.pool.data, sources.rows, sources.used, sim.sources.counts.rows):
@@ -72,15 +106,22 @@ class Events(System):
         if sim.pool.is_stored(c.PATH):
             sim.paths.extend()
 
-    def kill(self, rows: Array) -> None:
-        """End living rows now. One that has children to set off waits for a step to do it in."""
+    def expiries_of_killed(self, rows: Array) -> Array:
+        """The EXPIRY that ends each of some living rows now. Write it, then `count_killed`.
+
+        One that has children to set off waits for a step to do it in.
+        """
+        sim, now = self.sim, self.sim.pool.header[NOW]
+        if sim.deaths_pending:
+            return np.full(len(rows), now, np.int32)
+        has_on_death = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
+        waits = np.isin(sim.pool.column(c.EFFECT, np.int32)[rows], has_on_death)
+        return np.where(waits, np.int32(wrap_int32(now + 1)), np.int32(wrap_int32(now - 1)))
+
+    def count_killed(self, rows: Array) -> None:
+        """Take some rows off the counts of the living, but for those that wait for a step."""
         sim, pool = self.sim, self.sim.pool
-        expiry, now = pool.column(c.EXPIRY, np.int32), pool.header[NOW]
-        if not sim.deaths_pending:
-            has_on_death = [s for s, e in sim.effects.entries.items() if e.variant.effect.on_death]
-            waits = np.isin(pool.column(c.EFFECT, np.int32)[rows], has_on_death)
-            expiry[rows[waits]], rows, now = wrap_int32(now + 1), rows[~waits], wrap_int32(now - 1)
-        expiry[rows] = now
+        rows = rows[pool.column(c.EXPIRY, np.int32)[rows] - np.int32(pool.header[NOW]) <= 0]
         pool.column(c.DEATHS, np.int32)[pool.header[DIED] :][: len(rows)] = rows
         pool.header[DIED] += len(rows)
         end_step(pool.data, sim.sources.table.rows, 0, sim.sources.counts.rows)  # only counts them
@@ -102,7 +143,7 @@ class Events(System):
     def _queue_events(self) -> None:
         sim, emission = self.sim, self._emission
         pending_events = sim.sources.table.rows["pending_events"]
-        events = []
+        events, finished = [], emission.finished.copy()
         for slot in np.flatnonzero(pending_events).tolist():
             if pending_events[slot] == _FORGOTTEN:
                 emission.rows.free(slot)
@@ -111,5 +152,7 @@ class Events(System):
             names = [name for bit, name in _EVENT_NAMES.items() if pending & bit]
             events += [Event(name, instance.entity) for name in names]
             if pending & _FINISHED and instance.emitter.remove_when_finished:
-                emission.finished.append(instance)
-        sim.events += sorted(events, key=lambda event: event.entity)
+                finished.append((instance, instance.runs))
+        events.sort(key=lambda event: event.entity)
+        # One statement, so that an exception can neither lose an event nor have it come twice.
+        sim.events[len(sim.events) :], emission.finished[:], pending_events[:] = events, finished, 0

@@ -8,7 +8,7 @@ import numpy as np
 from tuftfx.systems.kernels import equation, kernel, threads
 from tuftfx.systems.kernels.primitives import LANES, load, mask_bits, minimum, trailing_zeros
 from tuftfx.systems.kernels.types import Ints, i32
-from tuftfx.systems.math.vectors import normalized
+from tuftfx.systems.math.vectors import length, normalized
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.compaction import compact
@@ -89,6 +89,11 @@ def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
         for row in range(start, start + count):
             travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
             put_vec(pool, c.HEADING, row, normalized(travel, get_vec(pool, c.HEADING, row)))
+    if is_stored(pool, c.TRAVELLED):
+        travelled = floats(pool, c.TRAVELLED, start, count)
+        for i in range(count):
+            moved = get_vec(pool, c.POSITION, start + i) - get_vec(pool, c.PREVIOUS, start + i)
+            travelled[i] += length(moved)
     contacts = ints(pool, c.CONTACTS, start, count)
     for i in range(count if is_stored(pool, c.CONTACTS) else 0):
         contacts[i] = 0
@@ -141,26 +146,44 @@ class Lifetime(System):
         super().__init__(sim)
         self._dying = np.zeros(1, np.int32)
 
-    def process(self, world: object = None) -> None:
+    def process(self, world: object = None, dead_before_first: int = 0) -> None:
+        """Dead rows before FIRST are no reason to compact the pool, as they would stay."""
         sim, pool = self.sim, self.sim.pool
         sim.set_tick(sim.tick)
         if sim.tick % _RELEASE_INTERVAL == 0:
             for release_unused in sim.on_release_unused:
                 release_unused()
-        sim.deaths_pending = True
-        is_blocked = sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
-        sim.is_fused = not is_blocked
         if rows := pool.header[ROWS]:
-            dead = rows - pool.header[ALIVE]
+            dead = rows - pool.header[ALIVE] - dead_before_first
             is_due = dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
             if is_due or dead * _COMPACT_AT_ONE_IN > rows:
                 compact(pool)
-            self._dying, sources = grown_to(self._dying, rows // BLOCK + 1), sim.sources
-            first, last, min_rows = pool.header[FIRST], pool.header[ROWS], MIN_ROWS_PER_THREAD
-            threads.parallel_for(self._scan, first, last, min_per_thread=min_rows, align=BLOCK)
-            begin_step(pool.data, sources.table.rows, sources.counts.rows, self._dying, sim.dt)
+        self._begin_step(rows)
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
+
+    def resume(self) -> None:
+        sim = self.sim
+        sim.set_tick(sim.tick)
+        self._begin_step(sim.pool.header[ROWS])
+        sim.sources.recount(sim.pool)  # recovery had counted this step's deaths already
+
+    def _begin_step(self, rows: int) -> None:
+        """Prepare each row for the step. There were `rows` before any compaction."""
+        sim, pool = self.sim, self.sim.pool
+        sim.deaths_pending = True
+        is_blocked = sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
+        sim.is_fused = not is_blocked
+        if rows:
+            if rows // BLOCK >= len(self._dying):
+                self._dying = grown_to(self._dying, rows // BLOCK + 1)
+            first, last, min_rows = pool.header[FIRST], pool.header[ROWS], MIN_ROWS_PER_THREAD
+            if last - first < min_rows:  # a small step would notice the two calls on the way
+                scan_blocks(pool.data, first, last, self._dying, not is_blocked)
+            else:
+                threads.parallel_for(self._scan, first, last, min_per_thread=min_rows, align=BLOCK)
+            sources = sim.sources
+            begin_step(pool.data, sources.table.rows, sources.counts.rows, self._dying, sim.dt)
 
     def _scan(self, first: int, last: int, thread: int) -> None:
         scan_blocks(self.sim.pool.data, first, last, self._dying, self.sim.is_fused)
@@ -169,6 +192,5 @@ class Lifetime(System):
         """Remove every particle at once, setting nothing off."""
         sim = self.sim
         sim.pool.empty()
-        sim.sources.counts.rows[:] = 0
-        sim.sources.table.rows[["alive", "descendants"]] = np.int32(0)
+        sim.sources.recount(sim.pool)
         sim.effects.sweep()

@@ -68,7 +68,7 @@ class Simulation(State):
         parents: How many of the effects in use have effects within them.
         new_textures: The number, from 1, of each texture that a mutation box gives out.
         is_stepping: Whether an `update` or `step` call is in progress.
-        is_edited: Whether the game holds arrays that are to be written back to particles.
+        open_edit: Returns something for as long as the latest `World.edit` block is open.
         deaths_pending: Whether Events is still to come in this step, to act on a death.
         fusion_blockers: Whatever acts on particles between Lifetime and Motion, and so rules out
             the fused path in `motion/fused.py`.
@@ -97,7 +97,8 @@ class Simulation(State):
         self.since = self.until = 0.0
         self.born = self.dropped = 0
         self.events: list[Event] = []
-        self.is_stepping = self.is_edited = self.deaths_pending = self.is_fused = False
+        self.is_stepping = self.deaths_pending = self.is_fused = False
+        self.open_edit: Callable[[], object] | None = None
         self.paused: set[int] = set()
         self.fusion_blockers: set[type] = set()
         tables = (self.effects, self.pool, self.paths, self.filters)
@@ -117,6 +118,11 @@ class Simulation(State):
     def block_fusion(self, cause: type, *, applies: bool) -> None:
         """Say whether `cause` now rules out the fused path."""
         (self.fusion_blockers.add if applies else self.fusion_blockers.discard)(cause)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the game holds arrays that are to be written back to particles."""
+        return self.open_edit is not None and self.open_edit() is not None
 
     @property
     def travelled(self) -> float:
@@ -144,6 +150,20 @@ class System(esper.Processor, State):
         role = next(kind for kind in type(self).__mro__ if System in kind.__bases__)
         self.name = role.__name__
         sim.systems[role] = sim.systems[type(self)] = self
+
+    def recover(self) -> None:
+        """Make this system's state whole, after an exception at any line of any of its methods.
+
+        It brings its tables into line with `sim.entities.components`, and every component is then
+        put again. It changes nothing that is whole, and can itself be cut short and called again.
+        """
+
+    def resume(self) -> None:
+        """Do what the rest of the step needs of this system, after its `process` was cut short.
+
+        That call may have done none of its work, or all of it. The world has recovered since. By
+        default what was not done stays undone.
+        """
 
 
 _System = TypeVar("_System", bound=System)

@@ -1,6 +1,10 @@
 import os
+import sys
 
-os.environ["SDL_VIDEODRIVER"] = "offscreen"  # a real GL context on Mesa, with no display
+if sys.platform == "linux":
+    os.environ["SDL_VIDEODRIVER"] = "offscreen"  # a real GL context on Mesa, with no display
+else:  # pygame's Windows wheel lacks that driver. Name "windows" or "cocoa" to run the GL tests.
+    os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
 
 import pygame
 import pytest

@@ -29,6 +29,7 @@ ColorLike: TypeAlias = str | int | Sequence[float] | pygame.Color
 RGBA: TypeAlias = tuple[int, int, int, int]
 
 PLAIN_NUMBERS, PLAIN_PAIRS = {float, int}, {tuple, list, Vector, pygame.Vector2}
+_SEQUENCES = (tuple, list, range, pygame.Vector2, pygame.Vector3)
 _RECTS = (pygame.Rect, getattr(pygame, "FRect", pygame.Rect))
 
 
@@ -37,9 +38,7 @@ def is_number(value: Any) -> bool:
 
 
 def is_sequence(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim > 0
-    return isinstance(value, tuple | list | range | pygame.Vector2 | pygame.Vector3)
+    return isinstance(value, _SEQUENCES) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def is_rect(value: Any) -> bool:
@@ -222,7 +221,13 @@ def color(value: Any) -> RGBA:
     return (known.r, known.g, known.b, known.a)
 
 
+def _is_byte(value: Any) -> bool:
+    return type(value) is int and 0 <= value <= 255
+
+
 def _channels(value: Sequence[Any]) -> RGBA:
+    if type(value) is tuple and len(value) == 4 and all(map(_is_byte, value)):
+        return value  # its stored form, as every key of a gradient that is copied has
     if any(isinstance(part, str | pygame.Color) or is_sequence(part) for part in value):
         ways = "fx.between(a, b), fx.choice(a, b, c) or fx.Gradient(a, b, c)"
         raise TypeError(f"must be one colour, not {value!r}; for several, use {ways}")

@@ -9,8 +9,6 @@ commonest pairs. Assigning to a field of a component also tells each world that 
 from __future__ import annotations
 
 import dataclasses
-import functools
-import inspect
 import itertools
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform, get_args
@@ -18,6 +16,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transf
 import numpy as np
 from numpy.typing import NDArray
 
+from tuftfx.components.base.constructors import init_for, with_hints
 from tuftfx.components.base.errors import renamed, suggestion
 from tuftfx.components.vector import Vector, Vectors
 
@@ -31,44 +30,15 @@ _Data = TypeVar("_Data", bound="Data")
 @dataclass_transform(eq_default=False)
 def described(cls: type[_Data]) -> type[_Data]:
     """Make `cls` a dataclass with checked fields. It keeps an `__init__` of its own."""
-    dataclasses.dataclass(cls, eq=False, repr=False, init="__init__" not in vars(cls))
-    cls.__init__.__annotations__ = {}  # with their checks spelt out, they would drown help()
-    cls.__init__ = _with_hints(cls.__init__)  # type: ignore[method-assign]
+    dataclasses.dataclass(cls, eq=False, repr=False, init=False)
+    init = vars(cls).get("__init__") or init_for(cls)
+    init.__annotations__ = {}  # with their checks spelt out, they would drown help()
+    cls.__init__ = with_hints(init)  # type: ignore[method-assign]
     cls._checks = {field.name: get_args(field.type)[1] for field in _fields(cls)}
     for field in _fields(cls):
         if bind_field := getattr(cls._checks[field.name], "bind_field", None):  # an `Attribute`
             bind_field(field)
     return cls
-
-
-def _with_hints(init: Any) -> Any:
-    """Wrap an `__init__`, as Python's own errors for a wrong call do not say what was meant."""
-
-    @functools.wraps(init)
-    def hinting(self: Data, /, *arguments: Any, **fields: Any) -> None:
-        try:
-            init(self, *arguments, **fields)
-        except TypeError:
-            _explain_call(self, inspect.signature(init).parameters, len(arguments), fields)
-            raise
-
-    return hinting
-
-
-def _explain_call(
-    data: Data, parameters: Mapping[str, inspect.Parameter], positional: int, names: Iterable[str]
-) -> None:
-    for name in names:
-        if name not in parameters:
-            raise TypeError(data._no_field_message(name)) from None
-    kinds = [each.kind for each in parameters.values()]
-    named_only = [each for each in parameters.values() if each.kind is each.KEYWORD_ONLY]
-    max_positional = len(parameters) - len(named_only) - 1
-    if named_only and positional > max_positional and inspect.Parameter.VAR_POSITIONAL not in kinds:
-        needed = [each for each in named_only if each.default is each.empty]
-        wanted = ", ".join(f"{each.name}=..." for each in needed or named_only[:4])
-        takes = f"{type(data).__name__} takes {max_positional} by position"
-        raise TypeError(f"{takes}: name the rest, as in {wanted}") from None
 
 
 def _fields(data: Any) -> tuple[dataclasses.Field[Any], ...]:
@@ -120,22 +90,42 @@ class Data:
                 check_axes(value, watcher.dims)
         except (TypeError, ValueError) as error:
             raise renamed(f"{type(self).__name__}.{name}", error) from None
-        before, fields[name] = fields.get(name), value
-        if self._ready and value is not before:
+        if not self._ready or value is fields.get(name):
+            fields[name] = value
+            return
+        before = fields.copy()  # with all that `_check_together` works out from the fields
+        try:
             try:
-                self._check_together()
-                for watcher in self._watchers:
-                    if watcher.component is not self:
-                        watcher.component._check_together()
-                    if watcher.validate:
-                        watcher.validate(watcher.component)
+                fields[name] = value
+                self._check_in_worlds()
+                self._announce()
+                if self._has_parts:
+                    self._watch_parts()
             except BaseException:  # a check may call the game's own code
-                fields[name] = before
+                self._put_back(before)
                 raise
-            if self._has_parts:
-                for watcher in self._watchers:
-                    watcher.refresh()
-            self._announce()
+        except BaseException:  # again, so that a Ctrl-C just above cannot leave a refused value
+            self._put_back(before)
+            raise
+
+    def _put_back(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields)
+        if self._has_parts:
+            self._watch_parts()
+
+    def _watch_parts(self) -> None:
+        """Have each world that holds it check and hear of assignments to its present parts."""
+        for watcher in self._watchers:
+            watcher.refresh()
+
+    def _check_in_worlds(self) -> None:
+        """Raise unless its fields suit each other, what it is a part of, and each world."""
+        self._check_together()
+        for watcher in self._watchers:
+            if watcher.component is not self:
+                watcher.component._check_together()
+            if watcher.validate:
+                watcher.validate(watcher.component)
 
     def _announce(self) -> None:
         """Mark it as changed in each world that holds it."""
@@ -161,8 +151,9 @@ class Data:
         """A copy with some fields changed. It belongs to no world."""
         copy = object.__new__(type(self))
         vars(copy).update(self._values())
-        for name in changes.keys() - self._checks.keys():
-            raise TypeError(self._no_field_message(name))
+        for name in changes:
+            if name not in self._checks:
+                raise TypeError(self._no_field_message(name))
         copy._assign(**changes)
         return copy
 
@@ -177,14 +168,15 @@ class Data:
         """Raise unless this fits a world of `dims` axes."""
         for name, value in self._values().items():
             try:
-                check_axes(value, dims)
+                if isinstance(value, _MAY_HAVE_AXES):
+                    check_axes(value, dims)
             except ValueError as error:
                 raise renamed(f"{type(self).__name__}.{name}", error) from None
 
     def _identity(self) -> tuple[int, tuple[Any, ...]]:
         """The hash of frozen data, and the key that it is compared by."""
         if "_key" not in self.__dict__:
-            key = (type(self), *map(_hashable, self._values().values()))
+            key = (type(self), _hashable(tuple(map(self.__dict__.__getitem__, self._checks))))
             vars(self)["_key"] = (hash(key), key)
         identity: tuple[int, tuple[Any, ...]] = self.__dict__["_key"]
         return identity
@@ -232,6 +224,9 @@ class Component(Data):
         return np.zeros((0, 2, 3))
 
 
+_MAY_HAVE_AXES = (tuple, Data, Vectors)
+
+
 def frozen(data: _Data) -> _Data:
     """An immutable copy of `data` and its parts."""
     if data._frozen:
@@ -262,14 +257,18 @@ def check_axes(value: Any, dims: int) -> None:
         value._check_dims(dims)
     elif isinstance(value, tuple):
         for item in value:
-            check_axes(item, dims)
+            if isinstance(item, _MAY_HAVE_AXES):
+                check_axes(item, dims)
+
+
+_NESTED = (tuple, np.ndarray)
 
 
 def _hashable(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return (value.shape, value.tobytes())
     if isinstance(value, tuple):
-        return (type(value), *map(_hashable, value))
+        return (type(value), *[_hashable(v) if isinstance(v, _NESTED) else v for v in value])
     return value
 
 

@@ -4,7 +4,7 @@ import difflib
 import inspect
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 
 def named(name: str, check: Callable[[Any], Any], value: Any) -> Any:
@@ -32,9 +32,25 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     return f"; did you mean {spellings[close[0]]!r}?" if close else ""
 
 
-def warn(message: str) -> None:
-    """Warn at the nearest caller outside tuftfx, however deep in it the mistake was found."""
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").startswith("tuftfx."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)
+class SourceLine(NamedTuple):
+    """A line of a game's code, with the globals of its module."""
+
+    file: str
+    number: int
+    module: dict[str, Any]
+
+
+def callers_line() -> SourceLine:
+    """The line of the nearest caller outside tuftfx, however deep in it this is called."""
+    frame: Any = inspect.currentframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("tuftfx."):
+        frame = frame.f_back
+    return SourceLine(frame.f_code.co_filename, frame.f_lineno, frame.f_globals)
+
+
+def warn(message: str, line: SourceLine | None = None) -> None:
+    """Warn at a line that was noted earlier, or else at the caller's."""
+    file, number, module = line or callers_line()
+    name = module.get("__name__", "<string>")
+    registry = module.setdefault("__warningregistry__", {})
+    warnings.warn_explicit(message, UserWarning, file, number, name, registry)

@@ -27,23 +27,27 @@ def scaled(data: _Data, factor: float) -> _Data:
     return copy
 
 
-def _scaled(part: Any, factor: float, done: dict[Data, Any]) -> Any:
+def _scaled(part: Any, factor: float, done: dict[int, Any]) -> Any:
     """`done` keeps an effect that many others share from being visited once for each."""
     if isinstance(part, tuple):
         return tuple(_scaled(each, factor, done) for each in part)
-    if part not in done:
+    if id(part) not in done:
         changes = {}
         for name, value in part._values().items():
             check = part._checks[name]
             unit = check.unit if isinstance(check, Attribute) else _UNITS.get(name)
-            if name in _PARTS:
+            if name in _PARTS and value != ():
                 changes[name] = _scaled(value, factor, done)
-            elif unit in LENGTH_UNITS and value is not None:
+            elif unit in LENGTH_UNITS and not _is_nothing(value):
                 changes[name] = _times(value, factor)
             elif unit == "1/units":
                 changes[name] = _times(value, 1 / factor)
-        done[part] = part.replace(**changes)
-    return done[part]
+        done[id(part)] = part.replace(**changes)
+    return done[id(part)]
+
+
+def _is_nothing(value: Any) -> bool:
+    return value is None or (type(value) is float and value == 0)
 
 
 def _times(value: Any, factor: float) -> Any:

@@ -9,13 +9,14 @@ import pygame
 from PIL.Image import Image, Resampling, frombytes
 
 from tuftfx.capture.scene_renderer import SceneRenderer
+from tuftfx.components.base.surface_pixels import has_pixel_alpha
 from tuftfx.scene import Scene
 from tuftfx.systems.math.vectors import SNAP
 
 
 def as_image(surface: pygame.Surface) -> Image:
     """A copy of a Surface for Pillow: RGBA if it has per-pixel alpha, and otherwise RGB."""
-    mode: Literal["RGBA", "RGB"] = "RGBA" if surface.get_masks()[3] else "RGB"
+    mode: Literal["RGBA", "RGB"] = "RGBA" if has_pixel_alpha(surface) else "RGB"
     return frombytes(mode, surface.get_size(), pygame.image.tobytes(surface, mode))
 
 

@@ -1,15 +1,16 @@
 """The back end that `World(backend="gl")` holds. `world/backends.py` describes each method.
 
 Whatever reads particles, or changes them with numpy, first downloads them to the CPU's pool, where
-the CPU's own code does the work. The next step or GL draw uploads them again.
+the CPU's own code does the work. The next step or GL draw uploads them again. An exception
+is mended in the same way: all comes back to the CPU, and the GPU's side is built again from that.
 """
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from tuftfx.components.base.data import Component
 from tuftfx.compute import unsupported
-from tuftfx.compute.device.device import Device
+from tuftfx.compute.device.device import NOT_CURRENT, Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
 from tuftfx.compute.simulation.collision import MAX_HITS
 from tuftfx.compute.simulation.device_pool import DevicePool
@@ -28,6 +29,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NEWBORN, ROWS
 
 _DEVICE_SYSTEMS = {Springs: DeviceSprings, Grass: DeviceGrass}
+_Result = TypeVar("_Result")
 
 
 class GLBackend:
@@ -35,20 +37,22 @@ class GLBackend:
 
     def __init__(self, settings: SimulationSettings) -> None:
         sim = self.sim = Simulation(settings, self)
-        pool = self.device_pool = DevicePool(sim, Device.current())
+        pool = self.device_pool = DevicePool(sim, Device.current(), self._on_device)
         systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
         self._device_systems = sim.systems[DeviceSprings], sim.systems[DeviceGrass]
         self._particle_pass = ParticlePass(pool)
         self._hits = self._particle_pass.hits
-        self._builder = DeviceBatchBuilder(pool, *self._device_systems)
+        self._builder: DeviceBatchBuilder | None = None
+        self._accepts_loss = False
         self.systems: Sequence[NamedSystem] = list(map(self._particle_pass.wrap, systems))
 
     @property
     def has_mutated_particles(self) -> bool:
         return self.device_pool.has_mutated_particles
 
-    def scope(self) -> AbstractContextManager[Device]:
-        return self.device_pool.device.context_scope()
+    def require_ready(self) -> None:
+        """Only checks, because each part of a step enters the context for itself."""
+        self._require_device()
 
     def validate_component(self, component: Component) -> None:
         unsupported.validate(self._particle_pass, component)
@@ -56,20 +60,27 @@ class GLBackend:
     validate_effect = staticmethod(unsupported.validate_effect)
 
     def download(self) -> None:
-        sim = self.sim
-        with self.scope():
-            self._particle_pass.flush()
-            self._hits.fetch()
-            self.device_pool.download()
-            for system in self._device_systems:
-                system.download()
-        if not sim.is_stepping:  # as newborns would be, had they been uploaded and downloaded
-            sim.pool.column(c.DURATION)[:] = sim.dt
-            sim.pool.header[NEWBORN] = sim.pool.header[ROWS]
+        if self._is_on_device():
+            self._on_device(self._download)
+        else:
+            self.device_pool.clear()
+        self._age_newborns()
+
+    def recover(self) -> None:
+        if self._accepts_loss:
+            self._drop_if_lost()
+            self._accepts_loss = False
+        if self._is_on_device():
+            self._on_device(self._recover)
+        else:
+            self._recover()
+
+    def accept_loss(self) -> None:
+        self._accepts_loss = True
 
     def download_hits(self) -> None:
-        with self.scope():
-            self._hits.fetch()
+        if self._hits.is_on_device:
+            self._on_device(self._hits.fetch)
         if self._hits.overflowed:
             raise RuntimeError(
                 f'hits: backend="gl" keeps {MAX_HITS:,} from one call, and the last made more'
@@ -77,10 +88,8 @@ class GLBackend:
 
     def count_offloaded(self) -> int:
         """This waits for the GPU, if it may have killed any early."""
-        if self.device_pool.needs_recount:
-            with self.scope():
-                self._particle_pass.flush()
-                self.device_pool.recount()
+        if self.device_pool.needs_recount and self.device_pool.pages:
+            self._on_device(self._recount)
         return self.device_pool.alive
 
     def build_on_device(
@@ -95,31 +104,85 @@ class GLBackend:
             self._move_to(Device.current())
         if self.sim.is_stepping or self.sim.is_edited:
             return None
-        with self.scope():
-            self.device_pool.upload()
-            self._builder.build(self.sim, size, camera, layer, debug, step_fraction)
-        return self._builder
+        return self._on_device(self._build, size, camera, layer, debug, step_fraction)
 
     def clear(self) -> None:
         self.device_pool.clear()
-        if not self.device_pool.device.is_available():
-            self._move_to(Device.current())
-            for system in self._device_systems:
-                system.start_afresh()
+        self._drop_if_lost()
 
     def reset(self) -> None:
-        device = self.device_pool.device
-        self._move_to(device if device.is_available() else Device.current())
+        self._move_to(self.device_pool.device)
 
     def close(self) -> None:
-        self._move_to(self.device_pool.device)
-        if self.device_pool.device.is_available():
-            with self.scope():  # leaving it deletes the buffers
-                pass
-        del self._builder  # `sim` refers to us, and a renderer keeps a texture while an atlas lives
+        device = self.device_pool.device
+        self._move_to(device)
+        # `sim` refers to us, and a renderer keeps a texture for as long as an atlas lives.
+        self._builder = None
+        if device.is_available():
+            device.call(lambda: None)  # leaving it deletes the buffers
+
+    def _is_on_device(self) -> bool:
+        """Whether the GPU has anything that the CPU lacks. If not, any context will do."""
+        holders = (self._hits, *self._device_systems)
+        return bool(self.device_pool.pages) or any(each.is_on_device for each in holders)
+
+    def _require_device(self) -> None:
+        """Move to another context if ours cannot be used, or raise if that would lose anything."""
+        if not self.device_pool.device.is_available():
+            if self._is_on_device():
+                raise RuntimeError(NOT_CURRENT)
+            self._move_to(Device.current())
+
+    def _drop_if_lost(self) -> None:
+        if self._is_on_device() and not self.device_pool.device.is_available():
+            for system in self._device_systems:
+                system.start_afresh()
+            self.device_pool.clear()
+            self._move_to(self.device_pool.device)
+
+    def _on_device(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Return `work(*arguments)`, which runs in the GL context."""
+        self._require_device()
+        return self.device_pool.device.call(work, *arguments)
+
+    def _recover(self) -> None:
+        self._particle_pass.flush()
+        self.device_pool.recover()
+        self._hits.fetch()
+        for system in self._device_systems:
+            system.save_from_device()
+        self._age_newborns()
+
+    def _download(self) -> None:
+        self._particle_pass.flush()
+        self._hits.fetch()
+        self.device_pool.download()
+        for system in self._device_systems:
+            system.download()
+
+    def _age_newborns(self) -> None:
+        """Leave them as they would be, had they been uploaded and downloaded."""
+        sim = self.sim
+        if not sim.is_stepping:
+            sim.pool.column(c.DURATION)[:] = sim.dt
+            sim.pool.header[NEWBORN] = sim.pool.header[ROWS]
+
+    def _recount(self) -> None:
+        self._particle_pass.flush()
+        self.device_pool.recount()
+
+    def _build(self, *draw: Any) -> BatchBuilder:
+        self.device_pool.upload()
+        builder, self._builder = self._builder, None  # one that is cut short is not used again
+        builder = builder or DeviceBatchBuilder(self.device_pool, *self._device_systems)
+        builder.build(self.sim, *draw)
+        self._builder = builder
+        return builder
 
     def _move_to(self, device: Device) -> None:
         """Drop all that is on the GPU, and use `device` from now on."""
-        for holder in (self.device_pool, self._hits, self._builder, *self._device_systems):
+        for holder in (self.device_pool, self._particle_pass, self._hits, *self._device_systems):
             holder.forget()
+        if self._builder:
+            self._builder.forget()
         self.device_pool.device = device

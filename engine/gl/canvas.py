@@ -7,7 +7,9 @@ import numpy as np
 import pygame
 from OpenGL import GL
 
+from tuftfx.components.base.surface_pixels import blitted_rgba, has_pixel_alpha
 from tuftfx.gl.renderer import Renderer
+from tuftfx.render.opengl import contexts
 from tuftfx.render.opengl.pipeline import link
 from tuftfx.world.world import World
 
@@ -45,8 +47,8 @@ class GLCanvas:
     """
 
     def __init__(self, size: tuple[int, int], *, is_window: bool = False) -> None:
-        self.size = size
-        self._renderer = Renderer()
+        contexts.require_for_drawing()
+        self.size, self._context, self._renderer = size, contexts.ContextId(), Renderer()
         self._program = link({GL.GL_VERTEX_SHADER: _BLIT_VERT, GL.GL_FRAGMENT_SHADER: _BLIT_FRAG})
         self._empty_vertex_array, self._blit_texture = int(GL.glGenVertexArrays(1)), _new_texture()
         self._framebuffer = self._color_texture = 0
@@ -74,8 +76,11 @@ class GLCanvas:
         # pygame knows best how palettes, colour keys and both kinds of alpha combine.
         rgba = pygame.Surface(area.size, pygame.SRCALPHA, 32)
         rgba.blit(image, (0, 0))
+        if image.get_masks()[3] and not has_pixel_alpha(image):  # its alpha bytes mean nothing
+            pygame.surfarray.pixels_alpha(rgba)[:] = blitted_rgba(image)[..., 3].T
         self._bind()
         GL.glViewport(area.left, self.size[1] - area.bottom, *area.size)
+        GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._blit_texture)
         _upload_texture(area.size, GL.GL_RGBA8, rgba.get_buffer().raw)
         GL.glUseProgram(self._program)
@@ -100,6 +105,9 @@ class GLCanvas:
         return pygame.image.frombytes(pixels[::-1, :, :3].tobytes(), self.size, "RGB")
 
     def close(self) -> None:
+        if not self._context.is_current():  # in another, these numbers are someone else's
+            return
+        self._context.delete()
         self._renderer.close()
         GL.glDeleteProgram(self._program)
         GL.glDeleteVertexArrays(1, [self._empty_vertex_array])
@@ -107,6 +115,8 @@ class GLCanvas:
         GL.glDeleteFramebuffers(1, [self._framebuffer])
 
     def _bind(self) -> None:
+        if not self._context.is_current():
+            raise RuntimeError("the OpenGL context that this picture is drawn in is not current")
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
         GL.glViewport(0, 0, *self.size)
 

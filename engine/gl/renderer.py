@@ -3,6 +3,7 @@
 import weakref
 from collections import defaultdict, deque
 
+import numpy as np
 from OpenGL import GL
 
 from tuftfx.components.base import checks
@@ -15,6 +16,7 @@ from tuftfx.render.geometry.batches import QUADS, VERTICES
 from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.pipeline import DrawPipeline, upload_array
+from tuftfx.render.opengl.undo import Undo, with_undo
 from tuftfx.world.internals import build_for_gl
 from tuftfx.world.world import World
 
@@ -47,18 +49,18 @@ class Renderer:
             raise TypeError(f"world: must be a World, not {world!r}")
         if named("depth_test", checks.optional(checks.flag), depth_test) is None:
             depth_test = world.dims == 3 and isinstance(camera, MatrixCamera)
-        _require_context()
+        contexts.require_for_drawing()
         _, _, width, height = state.get_integers(GL.GL_VIEWPORT)
         builder = build_for_gl(world, (width, height), camera, layer, debug)
         if builder.device_draws or len(builder.batches):
             resources = self._current_resources()
             if resources is None:
                 self._resources.appendleft(resources := _ContextResources())
-            resources.draw(builder, (width, height), bool(depth_test))
+            with_undo(resources.draw, builder, (width, height), bool(depth_test))
 
     def close(self) -> None:
         """Delete the GL objects that it has in the current context. It can be used again."""
-        if resources := contexts.version() and self._current_resources():
+        if resources := self._current_resources():
             self._resources.remove(resources)
             resources.delete()
 
@@ -71,18 +73,33 @@ class _AtlasTexture:
 
     def __init__(self) -> None:
         self._buffer, self._texture = int(GL.glGenBuffers(1)), int(GL.glGenTextures(1))
-        self._revision = -1
+        self._length = self._writes = 0
 
     def bind(self, atlas: Atlas) -> None:
-        """Bind the texture, and upload the atlas if it has changed."""
+        """Bind the texture, and upload the texels that have been added since it was last bound."""
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
-        if self._revision != atlas.revision:
-            texels = atlas.texels.rows[: atlas.texels.used]
-            if len(texels) > state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE):
-                raise ValueError("texture: the textures in use are more than this GL driver holds")
-            upload_array(self._buffer, texels, GL.GL_STATIC_DRAW)
-            GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA8, self._buffer)
-            self._revision = atlas.revision
+        if self._writes == atlas.writes:
+            return
+        texels, runs = atlas.texels.rows, atlas.written_since(self._writes)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffer)
+        if runs is None or any(run.stop > self._length for run in runs):
+            runs = [slice(0, atlas.texels.used)]
+            self._allocate(atlas.texels.used)
+        for run in runs:
+            part = texels[run].view(np.uint8)
+            GL.glBufferSubData(GL.GL_ARRAY_BUFFER, run.start * texels.itemsize, len(part), part)
+        self._writes = atlas.writes
+
+    def _allocate(self, needed: int) -> None:
+        """Empty the bound buffer, and give it room for more texels than are `needed` now."""
+        limit = state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
+        if needed > limit:
+            raise ValueError("texture: the textures in use are more than this GL driver holds")
+        length = min(needed * 3 // 2, limit)
+        self._length = self._writes = 0  # so if this is cut short, all is sent again
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, 4 * length, None, GL.GL_DYNAMIC_DRAW)
+        GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA8, self._buffer)
+        self._length = length
 
     def delete(self) -> None:
         GL.glDeleteTextures([self._texture])
@@ -98,23 +115,25 @@ class _ContextResources:
         self._quads = DrawPipeline(QUADS), DrawPipeline(QUADS, only_masks=True)
         self._pipelines = {QUADS: self._quads[0], VERTICES: DrawPipeline(VERTICES)}
 
-    def draw(self, builder: BatchBuilder, size: tuple[int, int], depth_test: bool) -> None:
+    def draw(
+        self, undo: Undo, builder: BatchBuilder, size: tuple[int, int], depth_test: bool
+    ) -> None:
         sign = builder.depth_sign
         comparison = GL.GL_LEQUAL if sign > 0 else GL.GL_GEQUAL
         self._pipelines[QUADS] = self._quads[builder.has_only_masks]
-        with self._state_guard.drawing(comparison if depth_test else None):
-            for gone in [atlas for atlas in self._textures if atlas() is None]:  # of closed worlds
-                self._textures.pop(gone).delete()
-            self._textures[weakref.ref(builder.atlas)].bind(builder.atlas)
-            for kind, rows in ((QUADS, builder.writer.quads), (VERTICES, builder.writer.vertices)):
-                pipeline, count = self._pipelines[kind], builder.counts[kind]
-                pipeline.set_uniforms(size, sign)
-                if count:
-                    upload_array(pipeline.buffer, rows[:count], GL.GL_STREAM_DRAW)
-            for device_draw in builder.device_draws:
-                device_draw(self._select)
-            for kind, blend, first, count in builder.batches.tolist():
-                self._select(kind, blend).draw(first, count)
+        self._state_guard.prepare(undo, comparison if depth_test else None)
+        for gone in [atlas for atlas in self._textures if atlas() is None]:  # of closed worlds
+            self._textures.pop(gone).delete()
+        self._textures[weakref.ref(builder.atlas)].bind(builder.atlas)
+        for kind, rows in ((QUADS, builder.writer.quads), (VERTICES, builder.writer.vertices)):
+            pipeline, count = self._pipelines[kind], builder.counts[kind]
+            pipeline.set_uniforms(size, sign)
+            if count:
+                upload_array(pipeline.buffer, rows[:count], GL.GL_STREAM_DRAW)
+        for device_draw in builder.device_draws:
+            device_draw(self._select)
+        for kind, blend, first, count in builder.batches.tolist():
+            self._select(kind, blend).draw(first, count)
 
     def _select(self, kind: int, blend: int) -> DrawPipeline:
         """Set a blend, and return the pipeline for a kind of primitive."""
@@ -128,11 +147,3 @@ class _ContextResources:
         for texture in self._textures.values():
             texture.delete()
         self.context.delete()
-
-
-def _require_context() -> None:
-    version = contexts.version()
-    if not version:
-        raise RuntimeError("there is no current OpenGL context: open a window with pygame.OPENGL")
-    if version < (3, 3):
-        raise RuntimeError("tuftfx needs OpenGL 3.3, but this context is {}.{}".format(*version))

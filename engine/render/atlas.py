@@ -1,164 +1,238 @@
-"""The texture atlas: every image that a world draws, in one array that both renderers read.
+"""The texture atlas: the texels that a world draws, in one array that both renderers read.
 
-A *frame* is one image. It has mip levels for its width and its height separately (a ripmap), each
-an exact average, so a sprite of any size or stretch reads about one texel a pixel and does not
-shimmer. Frames do not overlap, and reads are clamped to one, so they never bleed.
-
-A texel is premultiplied RGBA, with red in the lowest byte. A *mask*, which is a white image, holds
-instead the alphas of a 2x2 neighbourhood, so that one read serves a bilinear sample.
+A *frame* is one image. It has a *slot* for each of its mip levels, which says where that level's
+texels are. A level is copied in only once something is drawn with it: `find_level` marks an empty
+slot as wanted, and `Atlas.add_wanted_levels` fills it before the draw is rasterised.
+`mip_levels.py` makes the levels, and describes their texels.
 """
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 from typing import Annotated, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tuftfx.components.texture import Texture
 from tuftfx.render.blade_atlas import bake_poses
+from tuftfx.render.mip_levels import MipImage, last_level, mip_level_for
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, i64, index
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Record, f32, index
 from tuftfx.systems.storage.heap import Heap, record_type
 
 FRAME = record_type(
-    first_texel="i4", pitch="i4", width="i4", height="i4", aspect="f4", is_mask="?",
+    first_slot="i4", slots_across="i4", width="i4", height="i4", aspect="f4", max_crisp_level="i4",
     x="f4", y="f4", blade_length="f4",  # for a pose of a blade: its centre, from the root
+    first_texel="i4",  # for a pose, which is stored whole and is never a mask
 )  # fmt: skip
-"""Where an image lies in the atlas. Sizes are in texels, and `aspect` is height over width."""
+"""An image in the atlas. Sizes are in texels, and `aspect` is height over width.
+
+Its slots are a grid, by level of height and then of width. A crisp draw reads the full size, unless
+it is at most `max_crisp_level` pixels long."""
 
 Frames: TypeAlias = Annotated[Array, ArrayType(FRAME)]
-_FrameRow: TypeAlias = tuple[int, int, int, int, float, bool, float, float, float]
+_WantedSlots: TypeAlias = dict[int, list[int]]  # by frame
 
 SOLID = 1
 """The frame that is plain white. Every atlas stores it first, and a `Heap` starts at row 1."""
 
-MAX_LEVEL_SIZE = 1024
+SOLID_TEXEL = 1
+"""Where that frame's one texel is, for the same reason."""
+
 MAX_TEXELS = 2**28
-_LEVEL_SIZES = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256, 512, MAX_LEVEL_SIZE])
-_LEVEL_STARTS = np.cumsum(_LEVEL_SIZES) - _LEVEL_SIZES
-_LEVEL_FOR = np.searchsorted(_LEVEL_SIZES, np.arange(MAX_LEVEL_SIZE + 1)).astype(np.uint8)
+_ANY_WANTED = 0  # the slot that is no level's, and says whether any other is wanted
+_MAX_SILHOUETTE_LEVEL = 4  # in fewer pixels, the nearest texels can miss a thin shape
+_MAX_REMEMBERED_WRITES = 64
+_FULL_SIZE = f32(1e9)
+_WHITE = MipImage(np.full((1, 1, 4), 255, np.uint8))
 
 
 @equation
-def mip_level_for(pixels: float, full_size: int) -> tuple[int, int]:
-    """Pick the mip level for one axis of a frame that is drawn so many `pixels` long.
+def find_level(frame: Record, width: float, height: float, is_crisp: bool) -> tuple[int, int, int]:
+    """The slot of the level that suits a size in pixels, and that level's width and height."""
+    if is_crisp:
+        width = width if width <= f32(frame.max_crisp_level) else _FULL_SIZE
+        height = height if height <= f32(frame.max_crisp_level) else _FULL_SIZE
+    across, columns = mip_level_for(width, frame.width)
+    down, rows = mip_level_for(height, frame.height)
+    return frame.first_slot + down * frame.slots_across + across, columns, rows
 
-    Returns the level's offset along that axis, and its size, in texels.
+
+@equation
+def is_filled(slots: Ints, slot: int) -> bool:
+    return bool(slots[index(slot)] > 0)
+
+
+@equation
+def read_slot(slots: Ints, slot: int) -> tuple[int, int]:
+    """The first texel of the level in a filled slot, and 1 if it is a mask, or else 0."""
+    return slots[index(slot)] >> 1, slots[index(slot)] & 1
+
+
+@equation
+def want_level(slots: Ints, slot: int, frame: int) -> None:
+    """Mark an empty slot of a frame as wanted. Any number of threads may do so at once."""
+    slots[index(slot)], slots[_ANY_WANTED] = -frame, 1
+
+
+@dataclass(eq=False)
+class _Entry:
+    """What is stored under one key: a run of frames, a run of slots, and runs of texels.
+
+    Attributes:
+        images: Those of its frames. The poses of blades have none, as they are stored whole.
+        is_complete: Whether it has every level that a draw could want.
     """
-    # A finer level is sharper, but in a tiny sprite its detail would flicker.
-    wanted = minimum(pixels + (0.75 if pixels > 4.0 else 0.125), full_size)
-    level = _LEVEL_FOR[index(i64(wanted))]
-    return i64(_LEVEL_STARTS[level]), minimum(i64(_LEVEL_SIZES[level]), full_size)
 
-
-def _mip_levels(image: Array, axis: int) -> Array:
-    """Every mip level along one axis, side by side from the smallest, each box filtered."""
-    image = np.moveaxis(image, axis, 0)
-    length = len(image)
-    full_size = min(length, MAX_LEVEL_SIZE)
-    sums = np.concatenate([np.zeros_like(image[:1]), np.cumsum(image, axis=0)])
-    levels = []
-    for size in [*_LEVEL_SIZES[full_size > _LEVEL_SIZES], full_size]:
-        edges = np.arange(size + 1) * (length / size)
-        texel = np.minimum(edges.astype(int), length - 1)
-        integral = sums[texel] + image[texel] * (edges - texel).astype(np.float32)[:, None, None]
-        scale = np.float32(size / length)
-        levels.append(image if size == length else np.diff(integral, axis=0) * scale)
-    return np.moveaxis(np.concatenate(levels), 0, axis)
-
-
-def _premultiplied(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
-    alpha = pixels[..., 3:].astype(np.float32)
-    return np.concatenate([pixels[..., :3] * (alpha / 255), alpha], axis=-1)
-
-
-def _packed_levels(pixels: NDArray[np.uint8]) -> tuple[NDArray[np.int32], bool]:
-    """An image's mip levels as a 2D array of texels, and whether it is a mask."""
-    is_mask = bool((pixels[..., :3][pixels[..., 3] > 0] == 255).all())
-    image = pixels[..., 3:].astype(np.float32) if is_mask else _premultiplied(pixels)
-    levels = np.rint(_mip_levels(_mip_levels(image, 1), 0)).clip(0, 255).astype(np.uint8)
-    # A sample on the last row or column also reads its neighbours, with no weight.
-    levels = np.pad(levels, ((0, 1), (0, 1), (0, 0)))
-    if is_mask:
-        shifts = ((0, 0), (0, -1), (-1, 0), (-1, -1))
-        levels = np.concatenate([np.roll(levels, shift, (0, 1)) for shift in shifts], axis=2)
-    return np.ascontiguousarray(levels).view(np.int32)[..., 0], is_mask
+    first_frame: int
+    first_slot: int
+    images: Sequence[MipImage] = ()
+    is_crisp: bool = True
+    is_complete: bool = False
+    blocks: list[int] = field(default_factory=list)
 
 
 class Atlas:
     """Stores sequences of frames by key, until `keep_only` leaves the key out.
 
     Attributes:
-        texels: Those of every frame, as int32.
+        texels: Those of the levels in use, as int32.
         frames: A FRAME row for each. A frame's number is its index here.
-        revision: Changes whenever texels do, so that a renderer knows when its copy is stale.
-        has_colors: Whether any frame but a blade's pose has ever been more than a mask.
+        slots: For each level, 0 if it is not here; minus its frame if it is wanted; or else twice
+            its first texel, plus 1 if it is a mask.
+        revision: Changes whenever texels are freed, after which their place may hold others.
+        writes: How many times texels have been added.
+        has_colors: Whether any level but a blade's pose has ever been more than a mask.
     """
 
     def __init__(self) -> None:
-        self.texels, self.frames = Heap(np.int32), Heap(FRAME)
-        self.revision, self.has_colors = 0, False
-        # For each key: its first frame, its number of frames, and its blocks of texels.
-        self._entries: dict[Hashable, tuple[int, int, list[int]]] = {}
-        self.frames.store([self._store(np.full((1, 1, 4), 255, np.uint8))])  # SOLID
+        self.texels, self.frames, self.slots = Heap(np.int32), Heap(FRAME), Heap(np.int32)
+        self.revision, self.writes, self.has_colors = 0, 0, False
+        self._entries: dict[Hashable, _Entry] = {}
+        self._owners: dict[int, _Entry] = {}  # by frame
+        self._written: deque[slice] = deque(maxlen=_MAX_REMEMBERED_WRITES)
+        self._complete(self._add_frames([_WHITE], crisp=False))  # SOLID
 
     def frames_for(
-        self, key: Hashable, images: Callable[[], Sequence[NDArray[np.uint8]]]
+        self, key: Hashable, images: Callable[[], Sequence[MipImage]], *, crisp: bool
     ) -> tuple[int, int]:
         """The first frame and the number of frames that are stored under `key`.
 
-        If the key is new, `images` is called for them: RGBA arrays of shape (height, width, 4).
+        If the key is new, `images` is called for them. `crisp` is how they are always drawn.
         """
-        if key not in self._entries:
-            rows = [self._store(pixels) for pixels in images()]
-            self._entries[key] = (self.frames.store(rows), len(rows), [row[0] for row in rows])
-        return self._entries[key][:2]
+        entry = self._entries.get(key)
+        if entry is None:
+            entry = self._entries[key] = self._add_frames(images(), crisp)
+        return entry.first_frame, len(entry.images)
 
     def poses_for(self, key: Hashable, images: Sequence[Texture]) -> int:
-        """The first frame of the baked poses of some blade images, stored under `key`.
-
-        They are baked if the key is new. Poses are drawn crisp, so they have one mip level.
-        """
+        """The first frame of the baked poses of some blade images, stored under `key`."""
         if key not in self._entries:
-            blocks, poses = zip(*map(self._store_poses, images), strict=True)
-            rows = np.concatenate(poses, dtype=FRAME)
-            self._entries[key] = (self.frames.store(rows), len(rows), list(blocks))
-        return self._entries[key][0]
+            self._entries[key] = self._add_poses(images)
+        return self._entries[key].first_frame
+
+    def add_wanted_levels(self) -> bool:
+        """Fill the slots that `want_level` has marked, and say whether there were any."""
+        slots = self.slots.rows
+        if not slots[_ANY_WANTED]:
+            return False
+        by_entry: dict[_Entry, _WantedSlots] = defaultdict(lambda: defaultdict(list))
+        for slot in (slots < 0).nonzero()[0].tolist():
+            frame = -slots.item(slot)
+            by_entry[self._owners[frame]][frame].append(slot)
+        for entry, wanted in by_entry.items():
+            self._add_levels(entry, wanted)
+        slots[_ANY_WANTED] = 0
+        return True
+
+    def add_every_level(self) -> None:
+        """Fill every slot that a draw could want, for a builder that cannot mark any."""
+        for entry in self._entries.values():
+            if not entry.is_complete:
+                self._complete(entry)
 
     def keep_only(self, keys: set[Hashable]) -> None:
         """Free the frames and the texels of every other key."""
         for key in self._entries.keys() - keys:
-            first, _, blocks = self._entries.pop(key)
-            for block in blocks:
+            entry = self._entries.pop(key)
+            self.revision += 1
+            for block in entry.blocks:
                 self.texels.free(block)
-            self.frames.free(first)
+            for nth in range(len(entry.images)):
+                del self._owners[entry.first_frame + nth]
+            self.slots.free(entry.first_slot)
+            self.frames.free(entry.first_frame)
 
-    def _store(self, pixels: NDArray[np.uint8]) -> _FrameRow:
-        texels, is_mask = _packed_levels(pixels)
-        self.has_colors |= not is_mask
-        height, width = pixels.shape[:2]
-        size = (min(width, MAX_LEVEL_SIZE), min(height, MAX_LEVEL_SIZE))
-        first = self._store_texels(texels)
-        return (first, texels.shape[1], *size, height / width, is_mask, 0, 0, 0)
+    def written_since(self, writes: int) -> list[slice] | None:
+        """The texels that have been added since there were so many `writes`, if that is known."""
+        unknown = len(self._written) - (self.writes - writes)
+        return list(self._written)[unknown:] if unknown >= 0 else None
 
-    def _store_poses(self, image: Texture) -> tuple[int, Array]:
-        pixels, boxes = bake_poses(image)
-        left, top, width, height = boxes.T
-        rgba = np.rint(_premultiplied(pixels)).astype(np.uint8)
-        first = self._store_texels(np.pad(rgba.view(np.int32)[:, 0], (0, width.max() + 1)))
-        rows, sizes = np.zeros(len(boxes), FRAME), width * height
-        # Drawing adds the offset of the largest mip level, which is the only one that is stored.
-        offsets = _LEVEL_STARTS[_LEVEL_FOR[height]] * width + _LEVEL_STARTS[_LEVEL_FOR[width]]
-        rows["first_texel"] = first + np.cumsum(sizes) - sizes - offsets
-        rows["pitch"], rows["width"], rows["height"] = width, width, height
-        rows["x"] = left + width / 2
-        rows["y"] = top + height / 2
-        rows["blade_length"] = len(image.pixels)
-        return first, rows
+    def _add_frames(self, images: Sequence[MipImage], crisp: bool) -> _Entry:
+        first_slot = slot = self.slots.allocate(sum(each.across * each.down for each in images))
+        rows = []
+        for each in images:
+            size = each.width, each.height, each.aspect
+            max_crisp_level = _MAX_SILHOUETTE_LEVEL * each.is_silhouette
+            rows.append((slot, each.across, *size, max_crisp_level, 0, 0, 0, 0))
+            slot += each.across * each.down
+        entry = _Entry(self.frames.store(rows), first_slot, images, crisp)
+        frames = range(entry.first_frame, entry.first_frame + len(images))
+        self._owners |= dict.fromkeys(frames, entry)
+        return entry
 
-    def _store_texels(self, texels: NDArray[np.int32]) -> int:
-        if self.texels.used + texels.size > MAX_TEXELS:
+    def _complete(self, entry: _Entry) -> None:
+        wanted, first = {}, entry.first_slot
+        for frame, image in enumerate(entry.images, entry.first_frame):
+            end = first + image.across * image.down
+            only_full_size = entry.is_crisp and not image.is_silhouette
+            wanted[frame], first = list(range(end - 1 if only_full_size else first, end)), end
+        if wanted:
+            self._add_levels(entry, wanted)
+        entry.is_complete = True
+
+    def _add_levels(self, entry: _Entry, wanted: _WantedSlots) -> None:
+        """Store some levels of an entry's frames, in one run of texels."""
+        first_slots, slots, levels = self.frames.rows["first_slot"], self.slots.rows, []
+        for frame, its_slots in wanted.items():
+            image, first_slot = entry.images[frame - entry.first_frame], first_slots.item(frame)
+            levels += image.levels([slot - first_slot for slot in its_slots])
+        first = self._add_texels(entry, [level.texels for level in levels])
+        for slot, (texels, is_mask) in zip(chain(*wanted.values()), levels, strict=True):
+            slots[slot] = 2 * first + is_mask
+            self.has_colors |= not is_mask
+            first += len(texels)
+
+    def _add_poses(self, images: Sequence[Texture]) -> _Entry:
+        baked = [bake_poses(image) for image in images]
+        boxes = np.concatenate([each.boxes for each in baked])
+        entry = _Entry(self.frames.allocate(len(boxes)), self.slots.allocate(len(boxes)))
+        first = self._add_texels(entry, [each.texels for each in baked])
+        lengths = [len(each.texels) for each in baked]
+        per_image = len(boxes) // len(baked)
+        starts = first + np.repeat(np.cumsum(lengths) - lengths, per_image) + boxes["first_texel"]
+        slots = entry.first_slot + np.arange(len(boxes))
+        self.slots.rows[slots] = 2 * starts
+        rows = self.frames.rows[entry.first_frame :][: len(boxes)]
+        # A pose is drawn crisp, so its one slot is put where that of its largest level would be.
+        rows["first_slot"] = slots - last_level(boxes["width"])
+        rows["width"], rows["height"] = boxes["width"], boxes["height"]
+        rows["first_texel"] = starts
+        rows["x"] = boxes["left"] + boxes["width"] / 2
+        rows["y"] = boxes["top"] + boxes["height"] / 2
+        rows["blade_length"] = np.repeat([len(image.pixels) for image in images], per_image)
+        return entry
+
+    def _add_texels(self, entry: _Entry, parts: list[Array]) -> int:
+        """Store arrays of texels end to end, and return where the first starts."""
+        length = sum(map(len, parts))
+        if self.texels.used + length > MAX_TEXELS:
             raise ValueError("texture: the textures in use need over a gigabyte; use smaller ones")
-        self.revision += 1
-        return self.texels.store(texels.reshape(-1))
+        first = self.texels.allocate(length)
+        run = slice(first, first + length)
+        np.concatenate(parts, out=self.texels.rows[run])
+        entry.blocks.append(first)
+        self._written.append(run)
+        self.writes += 1
+        return first

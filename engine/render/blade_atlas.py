@@ -3,13 +3,17 @@
 A pose is the image bent along an arc to one lean, and cut to one height. `atlas.py` stores them.
 """
 
-import functools
-from typing import NamedTuple
+import math
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from tuftfx.components.texture import Texture
-from tuftfx.systems.kernels.types import Array, f32
+from tuftfx.render.mip_levels import MARGIN, premultiplied
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import floor, maximum, minimum
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Record, f32, f64, i64, index
+from tuftfx.systems.storage.heap import record_type
 
 LEAN_COUNT, CUT_COUNT = 61, 4
 """Poses lean from flat one way to flat the other, and keep from a quarter to all of the blade."""
@@ -17,54 +21,125 @@ LEAN_COUNT, CUT_COUNT = 61, 4
 DEGREES_PER_LEAN = f32(180 / (LEAN_COUNT - 1))
 MAX_POSED_SIZE = 48  # pixels
 
+_BOX = record_type(left="i4", top="i4", width="i4", height="i4", first_texel="i4")
+_ARC = record_type(cos="f8", sin="f8", turn="f8")
+"""The direction of a bent blade at its root, from upright, and the radians that it then turns."""
+
+_BENT = record_type(texel="i4", cut="i4")
+"""A pixel of a bent blade, and the shortest cut that keeps it."""
+
+
+def _arcs() -> Array:
+    lean = np.radians(np.linspace(-90, 90, LEAN_COUNT) + 1e-4)  # so that every arc has a radius
+    root_angle = lean * (0.4 + 0.59 * (lean / (np.pi / 2)) ** 2)  # a flattened blade is straight
+    fields = np.cos(root_angle), np.sin(root_angle), 2 * (lean - root_angle)
+    return np.column_stack(fields).view(_ARC)[:, 0]
+
+
+_ARCS = _arcs()
+
 
 class BakedPoses(NamedTuple):
     """The poses of one image: every lean of the shortest cut, then every lean of the next.
 
     Attributes:
-        pixels: RGBA of shape (n, 4), pose after pose, each row by row and trimmed to its box.
-        boxes: (left, top, width, height) of each pose, in pixels from the root.
+        texels: Premultiplied RGBA. Each pose is trimmed to its box, and lies row by row.
+        boxes: For each pose, its `left`, `top`, `width` and `height` in pixels from the root, and
+            its `first_texel`.
     """
 
-    pixels: Array
+    texels: Ints
     boxes: Array
 
 
-@functools.lru_cache(maxsize=32)
 def bake_poses(image: Texture) -> BakedPoses:
-    """Bend and cut an upright image, whose root is the middle of its bottom edge."""
-    height, width = image.pixels.shape[:2]
+    """Bend and cut an upright image, whose root is the middle of its bottom edge.
+
+    The poses are kept with the texture, for every world to use.
+    """
+    return image.cached(BakedPoses, lambda: _bake(image.pixels))
+
+
+def _bake(pixels: Array) -> BakedPoses:
+    height, width = pixels.shape[:2]
     margin = width // 2 + 1
-    xs, ys = np.arange(-height - margin, height + margin), np.arange(-height - margin, margin)
+    canvas = np.empty((height + 2 * margin, 2 * (height + margin)), _BENT)
+    boxes = np.zeros(CUT_COUNT * LEAN_COUNT, _BOX)
+    room = np.empty(len(boxes) * canvas.size, np.int32)  # memory that is not written costs nothing
+    used = bend_and_cut(premultiplied(pixels)[0].view(np.int32)[..., 0], _ARCS, canvas, boxes, room)
+    after = np.zeros(canvas.shape[1] + 1 + MARGIN, np.int32)
+    return BakedPoses(np.concatenate([room[:used], after]), boxes)
+
+
+@equation
+def _small_arctan(tangent: float) -> float:
+    """By its series, which is good to 1e-7 for a `tangent` within a half of 0."""
+    total, power = f64(0.0), tangent
+    for term in range(9):
+        total += power / f64(2 * term + 1)
+        power *= -tangent * tangent
+    return total
+
+
+@equation
+def _arc_coordinates(
+    arc: Record, length: int, width: int, x: float, y: float
+) -> tuple[float, float]:
+    """How far along and across a bent blade a point is, with y up. Far off, along is -1."""
+    radius, side = abs(f64(length) / arc.turn), 1.0 if arc.turn > 0.0 else -1.0
+    # From the arc's centre: along the blade's direction at its root, and toward that root.
+    ahead, outward = x * arc.sin + y * arc.cos, radius - side * (x * arc.cos - y * arc.sin)
+    distance = math.sqrt(ahead * ahead + outward * outward)
+    across = side * (radius - distance)
+    if abs(across) > 0.5 * f64(width) or not abs(ahead) < 0.5 * (distance + outward):
+        return f64(-1.0), across
+    return 2.0 * radius * _small_arctan(ahead / (distance + outward)), across
+
+
+@kernel
+def bend_and_cut(
+    image: Annotated[Array, ArrayType(np.int32, 2)],
+    arcs: Annotated[Array, ArrayType(_ARC)],
+    canvas: Annotated[Array, ArrayType(_BENT, 2)],
+    boxes: Annotated[Array, ArrayType(_BOX)],
+    texels: Ints,
+) -> int:
+    """Fill `boxes` and `texels` as `BakedPoses` has them, and return how many texels that takes.
+
+    Each lean is first drawn whole on `canvas`, which reaches as far up from the root as sideways.
+    """
+    (height, width), (rows, columns), used = image.shape, canvas.shape, 0
+    reach = columns >> 1
     # The root of a blade of odd width is the middle of a pixel, and of any other a corner.
-    along, across = _arc_coordinates(xs + 0.5 - width % 2 / 2, -(ys[:, None] + 0.5), height)
-    rows, columns = np.floor(height - along).astype(int), np.floor(across + width / 2).astype(int)
-    inside = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
-    packed = image.pixels.view(np.uint32)[..., 0]
-    bent = np.where(inside, packed[rows.clip(0, height - 1), columns.clip(0, width - 1)], 0)
-    cut_heights = np.arange(1, CUT_COUNT + 1)[:, None, None, None] * (height / CUT_COUNT)
-    shown = ((bent >> 24 > 0) & (along < cut_heights)).reshape(-1, len(ys), len(xs))
-
-    (in_x, left), (in_y, top) = _covered_spans(shown.any(axis=1)), _covered_spans(shown.any(axis=2))
-    in_box = in_y[:, :, None] & in_x[:, None]
-    pixels = np.tile(bent, (CUT_COUNT, 1, 1))[in_box] * shown[in_box]
-    boxes = np.column_stack([xs[left], ys[top], in_x.sum(axis=1), in_y.sum(axis=1)])
-    return BakedPoses(pixels.astype(np.uint32).view(np.uint8).reshape(-1, 4), boxes)
-
-
-def _arc_coordinates(x: Array, y: Array, length: int) -> tuple[Array, Array]:
-    """For each lean, how far along and across the bent blade each point is. Here y is up."""
-    lean = np.radians(np.linspace(-90, 90, LEAN_COUNT) + 1e-4)[:, None, None]
-    root_angle = lean * (0.4 + 0.59 * (lean / (np.pi / 2)) ** 2)  # a flattened blade is straight
-    radius = length / (2 * (lean - root_angle))
-    right = (x - radius * np.cos(root_angle)) * np.sign(radius)
-    up = (y + radius * np.sin(root_angle)) * np.sign(radius)
-    along = (np.arctan2(up, -right) - root_angle) * radius
-    return along, radius - np.sign(radius) * np.hypot(right, up)
-
-
-def _covered_spans(covered: Array) -> tuple[Array, Array]:
-    """For each row: a mask from its first true element to its last, and the index of the first."""
-    first, last = covered.argmax(axis=1), covered.shape[1] - 1 - covered[:, ::-1].argmax(axis=1)
-    indices = np.arange(covered.shape[1])
-    return (indices >= first[:, None]) & (indices <= (last * covered.any(axis=1))[:, None]), first
+    centre_x = 0.0 if width & 1 else 0.5
+    for lean in range(LEAN_COUNT):
+        for cut in range(CUT_COUNT):  # for now, a box holds its least and its greatest x and y
+            box = boxes[index(cut * LEAN_COUNT + lean)]
+            box.left, box.top, box.width, box.height = columns, rows, 0, 0
+        for y in range(rows):
+            for x in range(columns):
+                at_x, at_y = f64(x - reach) + centre_x, f64(reach - y) - 0.5
+                along, across = _arc_coordinates(arcs[index(lean)], height, width, at_x, at_y)
+                row, column = i64(floor(f64(height) - along)), i64(floor(across + 0.5 * f64(width)))
+                pixel = canvas[index(y), index(x)]
+                pixel.cut = CUT_COUNT
+                if 0 <= row < height and 0 <= column < width and image[index(row), index(column)]:
+                    pixel.texel = image[index(row), index(column)]
+                    pixel.cut = i64(along * f64(CUT_COUNT) / f64(height))
+                    for cut in range(pixel.cut, CUT_COUNT):
+                        box = boxes[index(cut * LEAN_COUNT + lean)]
+                        box.left, box.top = minimum(box.left, x), minimum(box.top, y)
+                        box.width, box.height = maximum(box.width, x), maximum(box.height, y)
+        for cut in range(CUT_COUNT):
+            box = boxes[index(cut * LEAN_COUNT + lean)]
+            # A pose that shows nothing is one clear texel.
+            left, top = minimum(box.left, box.width), minimum(box.top, box.height)
+            right, bottom, box.first_texel = box.width + 1, box.height + 1, used
+            for y in range(top, bottom):
+                for x in range(left, right):
+                    pixel = canvas[index(y), index(x)]
+                    texels[index(used)] = pixel.texel if pixel.cut <= cut else 0
+                    used += 1
+            box.left, box.top = left - reach, top - reach
+            box.width, box.height = right - left, bottom - top
+    return used

@@ -219,12 +219,16 @@ class MatrixCamera(Data):
         view: From the world to the eye.
         projection: Perspective or orthographic. Its depth can be reversed, or have no far end.
         sort: In a 3D world, draw each layer from far to near, and not by effect and birth.
+        flip_y: Draw the world's (x, y) where the matrices put (x, -y). It is for a 2D game whose y
+            is up, such as Arcade's or pyglet's. The world keeps y down, so every effect, image and
+            blade is the right way up, and the game gives it positions as (x, -y).
     """
 
     view: Annotated[ArrayLike, _matrix_check(_is_affine, "(0, 0, 0, 1)")]
     projection: Annotated[ArrayLike, _matrix_check(_is_projection, "(0, 0, -1, 0) or (0, 0, 0, 1)")]
     _: KW_ONLY
     sort: Annotated[bool, checks.flag] = True
+    flip_y: Annotated[bool, checks.flag] = False
 
 
 CameraLike: TypeAlias = Camera2D | Camera3D | MatrixCamera | VectorLike | pygame.Rect

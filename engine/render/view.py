@@ -39,6 +39,7 @@ ViewValues: TypeAlias = tuple[object, ...]
 
 _DEFAULT_3D = Camera3D()
 _NO_AXIS = (0.0, 0.0, 0.0)
+_FLIP_Y = (1, -1, 1, 1)  # for each column of a view matrix
 _LIGHT = np.array([-0.4, 0.7, 0.6]) / math.hypot(0.4, 0.7, 0.6)  # right, up and back
 _check_2d = with_axes(2)
 
@@ -51,7 +52,8 @@ def view_of(
     `dims` is the world's. This raises if the camera does not suit it.
     """
     if isinstance(camera, MatrixCamera):
-        matrices = np.array((camera.view, camera.projection), np.float64).tobytes()
+        view = np.multiply(camera.view, _FLIP_Y) if camera.flip_y else camera.view
+        matrices = np.array((view, camera.projection), np.float64).tobytes()
         return _view_from_matrices(matrices, width, height, dims), camera.sort and dims == 3
     if isinstance(camera, Camera3D) or (camera is None and dims == 3):
         camera = camera or _DEFAULT_3D

@@ -8,7 +8,6 @@ from pathlib import Path
 from types import CodeType
 
 from tuftfx.systems.kernels import native
-from tuftfx.systems.kernels.fingerprint import Fingerprints
 from tuftfx.systems.kernels.registry import KERNELS
 
 NATIVE_FOLDER = native.__name__.rpartition(".")[0].replace(".", "/")
@@ -24,7 +23,8 @@ def hook_folders() -> list[str]:
 
 def native_module() -> Path | None:
     """The native module's path, if there is one that is up to date and holds every kernel."""
-    return native.find(KERNELS, Fingerprints(), needs_all=True)
+    module, _ = native.find()
+    return module.path if module and all(map(module.address_of, KERNELS)) else None
 
 
 def _folders() -> Iterator[tuple[Path, Path]]:
@@ -53,7 +53,7 @@ def data_files() -> list[tuple[str, str]]:
         (str(path), str(destination / path.parent.relative_to(source)))
         for source, destination in _folders()
         for path in source.rglob("*.*")
-        if path.is_file() and path.suffix not in (".py", ".pyc")
+        if path.is_file() and path.suffix not in (".py", ".pyc") and not native.is_module(path)
     }
     return sorted(found)
 

@@ -9,6 +9,7 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.draw_plan import Layers, chosen_layers
+from tuftfx.world.esper_context import ESPER_2_WORLD
 from tuftfx.world.world import World
 
 _world = checks.instance_of(World, "a World")
@@ -67,6 +68,17 @@ class WorldProcessor(esper.Processor):
 
     def __init__(self, world: World) -> None:
         self.world: World = named("WorldProcessor.world", _world, world)
+
+    if ESPER_2_WORLD:
+        # esper 2 sets a processor's `world` to its own as it adds one, and clears it on removal.
+
+        def __setattr__(self, name: str, value: object) -> None:
+            if name != "world" or isinstance(value, World):
+                super().__setattr__(name, value)
+
+        def __delattr__(self, name: str) -> None:
+            if name != "world":
+                super().__delattr__(name)
 
     def process(self, seconds: float | None = None, *args: Any, **kwargs: Any) -> None:
         if seconds is None:

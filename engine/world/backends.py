@@ -19,7 +19,6 @@ from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSetting
 
 BACKENDS = ("cpu", "gl")
 _default = ContextVar("backend", default="cpu")
-_NO_SCOPE = contextlib.nullcontext()
 
 
 class Backend(Protocol):
@@ -33,14 +32,24 @@ class Backend(Protocol):
     sim: Simulation
     systems: Sequence[NamedSystem]
 
-    def scope(self) -> contextlib.AbstractContextManager[object]:
-        """What must be entered around a run of steps, such as a GL context."""
+    def require_ready(self) -> None:
+        """Raise if no step can run now, as in another GL context. It changes nothing."""
 
     def validate_effect(self, effect: Effect) -> None:
         """Raise `ValueError` for a burst's effect that this back end cannot run."""
 
     def download(self) -> None:
         """Bring all state into the simulation's own arrays, to be read, edited or saved."""
+
+    def recover(self) -> None:
+        """After an exception at any line, bring all state into the simulation's own arrays.
+
+        It comes before the systems' `recover`, and can be cut short and called again. It raises
+        `RuntimeError`, and loses nothing, if the state is in a GL context that is not current.
+        """
+
+    def accept_loss(self) -> None:
+        """Let `recover` drop the state that it cannot reach, because `clear` or `reset` follows."""
 
     def download_hits(self) -> None:
         """Bring only the hits of the last call."""
@@ -71,17 +80,14 @@ class CpuBackend:
         self.sim = Simulation(settings)
         self.systems: Sequence[NamedSystem] = [system(self.sim) for system in STEP]
 
-    def scope(self) -> contextlib.AbstractContextManager[object]:
-        return _NO_SCOPE
-
     def count_offloaded(self) -> int:
         return 0
 
     def _do_nothing(self, *arguments: object) -> None:
         pass
 
-    validate_effect = download = download_hits = build_on_device = _do_nothing
-    clear = reset = close = _do_nothing
+    require_ready = validate_effect = download = download_hits = build_on_device = _do_nothing
+    clear = reset = recover = accept_loss = close = _do_nothing
 
 
 def backend_name(name: object) -> str:

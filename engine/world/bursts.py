@@ -66,7 +66,7 @@ class BurstResolver:
 
     def _check(self, key: Hashable, effect: Effect, overrides: dict[str, Any]) -> EffectVariant:
         named("burst effect", an_effect, effect)
-        for name in overrides.keys() & _BURST_ARGUMENTS.keys():
+        for name in filter(_BURST_ARGUMENTS.__contains__, overrides):
             raise TypeError(f"burst has no {name!r}; did you mean {_BURST_ARGUMENTS[name]!r}?")
         changed = effect.replace(**overrides) if overrides else effect
         if "layer" in overrides:
@@ -93,6 +93,8 @@ def _cache_key(effect: Effect, overrides: dict[str, Any]) -> Hashable:
 
 def _count_range(effect: Any, count: Any) -> tuple[int, int]:
     """The lowest and the highest number of particles that a burst may have."""
+    if type(count) is int and 0 <= count <= checks.MAX_PARTICLES:
+        return count, count
     if count is None:
         generators = effect.generators if isinstance(effect, Emitter) else ()
         entries = [e for each in generators if isinstance(each, Bursts) for e in each.entries]

@@ -29,15 +29,17 @@ class Clock(State):
 
     def advance(self, seconds: float) -> int:
         """Let a frame pass, and return the steps that are now due."""
-        self._long_frames = self._long_frames + 1 if seconds > max(1, self.max_frame) else 0
+        is_capped = seconds > self.max_frame
+        self._long_frames = self._long_frames + 1 if is_capped and seconds > 1 else 0
         if self._long_frames == _SUSPICIOUS_FRAME_COUNT:
             warn(
                 f"update seconds: {seconds:g} looks like milliseconds, so write "
                 "world.update(clock.tick(60) / 1000); to skip ahead, use prewarm"
             )
-        due = self.remainder + min(seconds, self.max_frame) * self.scale / self._dt
+        due = self.remainder + (self.max_frame if is_capped else seconds) * self.scale / self._dt
         steps = math.floor(due + SNAP)
         self.remainder = due - steps
         # After `World.step` the drawn time is ahead of the remainder, and must not run backward.
-        self.step_fraction = max(self.remainder, 0.0 if steps else self.step_fraction)
+        earliest = 0.0 if steps else self.step_fraction
+        self.step_fraction = earliest if earliest > self.remainder else self.remainder
         return steps

@@ -1,9 +1,9 @@
 """Keeps the simulation's entities the same as esper's, whoever changes those."""
 
-from collections.abc import Iterator, Sequence
+import contextlib
+from collections.abc import Iterable, Sequence
+from operator import is_not
 from typing import Any, TypeVar
-
-import esper
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import VectorLike
@@ -13,14 +13,10 @@ from tuftfx.components.follow import Follow
 from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.transforms.system import Transforms
-from tuftfx.world.esper_context import EsperContext
+from tuftfx.world.esper_context import EsperContext, Parts
 from tuftfx.world.validation import EntityError, validate_components, world_vector
 
 _Component = TypeVar("_Component")
-
-
-class _ChangeSentinel:
-    """A type that no entity has. esper replaces its cached query when any entity changes."""
 
 
 class EntitySync:
@@ -35,35 +31,45 @@ class EntitySync:
         self._sim, self._context, self._entities = sim, context, sim.entities
         self._following = sim.systems[Transforms].following
         self.fast_lookup = {} if context.is_shared else sim.entities.components
-        self._unchanged: object = None
+        self._unfinished: set[int] = set()  # the entities whose copies may be half made
 
     def add(self, components: Sequence[object]) -> int:
         validate_components(components, self._sim)
-        with self._context:
-            entity = esper.create_entity(*components)
-            self._mirror(entity, validated=True)
+        context = self._context
+        entity = context.next_entity()
+        try:
+            context.set_next_entity(entity + 1)
+            self._change(entity, {type(part): part for part in components})
+        except BaseException:  # the caller never learns its number, so could never remove it
+            context.put(entity, None)
+            if context.next_entity() == entity + 1:
+                context.set_next_entity(entity)
+            self._unfinished.add(entity)
+            raise
         return entity
 
     def set(self, entity: int, component: object) -> None:
         present = self.parts(entity)
         validate_components([component], self._sim)
-        role = self._entities.role(type(component))
-        with self._context:
-            if role in present:
-                _remove_component(entity, present[role])
-            esper.add_component(entity, component)
+        role, before = self._entities.role(type(component)), self._context.entities[entity]
+        parts = _without(before, present[role]) if role in present else before
+        try:
             if present.get(role) is component:  # setting it again starts it again
                 self._entities.attach(entity, component)
-            self._mirror(entity, validated=True)
+            self._change(entity, parts | {type(component): component})
+        except Exception:  # such as a lack of memory, which a second try would meet again
+            self._context.put(entity, before)
+            self._unfinished.add(entity)
+            raise
 
     def remove(self, entity: int, kind: type | None = None) -> None:
-        with self._context:
-            if kind is None:
+        if kind is None:
+            if self._context.parts(entity) is None:  # `parts` would refuse a bad component
                 self.parts(entity)
-                esper.delete_entity(entity, immediate=True)
-            else:
-                _remove_component(entity, self.get(entity, kind))
-            self._mirror(entity)
+            self._change(entity, None)
+        else:
+            component: object = self.get(entity, kind)
+            self._change(entity, _without(self._context.entities[entity], component))
 
     def get(self, entity: int, kind: type[_Component]) -> _Component:
         if not isinstance(kind, type):
@@ -84,9 +90,7 @@ class EntitySync:
         return self._entities.components[entity]
 
     def __contains__(self, entity: int) -> bool:
-        if entity not in self.fast_lookup:
-            with self._context:
-                self._mirror(entity)
+        self._mirror(entity)
         return entity in self._entities.components
 
     def teleport(self, entity: int, position: VectorLike | None) -> None:
@@ -110,56 +114,88 @@ class EntitySync:
 
     def sync(self) -> None:
         """Copy to the simulation whatever was done through esper itself."""
-        known = self._entities.components
-        with self._context:
-            if not self._context.is_shared:
-                esper.clear_dead_entities()
-            # A deferred delete changes no query.
-            maybe_changed = {entity for entity in known if not esper.entity_exists(entity)}
-            if esper.get_component(_ChangeSentinel) is not self._unchanged:
-                maybe_changed.update(_entities_with(Component), known)
-            self._unchanged = None
-            for entity in sorted(maybe_changed):
+        context = self._context
+        if context.dead:
+            for entity in sorted(context.dead):
                 self._mirror(entity)
-            self._unchanged = esper.get_component(_ChangeSentinel)
+                if not context.is_shared:
+                    context.put(entity, None)
+        if context.has_changed():
+            for entity in sorted(self._maybe_changed()):
+                self._mirror(entity)
+            context.mark_read()
+
+    def recover(self) -> None:
+        """Make esper's tables and the simulation's entities agree, after an exception at any line.
+
+        The systems' tables must be whole by now, as it puts and drops components. What the game
+        has done to a shared world waits for `sync`, as does the error for a bad component.
+        """
+        context = self._context
+        context.reindex()
+        suspects = {*self._unfinished}
+        if not context.is_shared:  # a system or a handler may have been cut short
+            suspects.update(context.dead, self._maybe_changed())
+        for entity in sorted(suspects):
+            with contextlib.suppress(TypeError, ValueError):
+                self._mirror(entity)
+        self._unfinished.clear()
+
+    def _maybe_changed(self) -> Iterable[int]:
+        """The entities that esper has gained or lost, and those whose components differ."""
+        known, held = self._entities.components, self._context.entities
+        changed = self._context.entities_with(Component) - known.keys()
+        for entity, ours in known.items():  # esper cannot say which of them changed
+            theirs = held.get(entity)
+            if (
+                theirs is None
+                or len(ours) != len(theirs)
+                or any(map(is_not, ours.values(), theirs.values()))
+            ):
+                changed.add(entity)
+        return changed
+
+    def _change(self, entity: int, parts: Parts | None) -> None:
+        """Give an entity these checked components, or delete it: in esper, and then in the copy."""
+        self._unfinished.add(entity)
+        self._context.put(entity, parts)
+        self._mirror(entity, validated=True)
+        self._unfinished.discard(entity)
 
     def _mirror(self, entity: int, *, validated: bool = False) -> None:
-        """Make the simulation's copy of one entity match. Its context must be current."""
-        entities = self._entities
+        """Make the simulation's copy of one entity match esper's."""
+        entities, held = self._entities, self._context.parts(entity)
         old = entities.components.get(entity)
-        if not esper.entity_exists(entity):
-            if old is not None:
-                entities.remove(entity)
+        if held is None and old is None:
             return
-        held: tuple[Any, ...] = esper.components_for_entity(entity)
-        if old is not None and same_objects(held, old.values()):
+        if held is not None and old is not None and same_objects(held.values(), old.values()):
             return
-        if not validated:
-            ours = [part for part in held if isinstance(part, Component)]
+        if held and not validated:
+            ours = [part for part in held.values() if isinstance(part, Component)]
             named(f"entity {entity}", lambda parts: validate_components(parts, self._sim), ours)
-        new = {entities.role(type(part)): part for part in held}
-        if old and not validated and not any(new.get(role) is old[role] for role in old):
+        self._unfinished.add(entity)
+        if held is None:
+            entities.remove(entity)
+        else:
+            self._replace(entity, held, may_be_another=not validated)
+        self._unfinished.discard(entity)
+
+    def _replace(self, entity: int, held: Parts, *, may_be_another: bool) -> None:
+        entities = self._entities
+        old = entities.components.get(entity, {})
+        new = {entities.role(type(part)): part for part in held.values()}
+        if old and may_be_another and not any(new.get(role) is old[role] for role in old):
             entities.remove(entity)  # `esper.clear_database` gives its number to a new entity
-            old = None
-        follows_anew = Follow in new and new[Follow] is not (old or {}).get(Follow)
+            old = {}
+        follows_anew = Follow in new and new[Follow] is not old.get(Follow)
         if follows_anew and Transform not in new:
             new[Transform] = Transform()
-            esper.add_component(entity, new[Transform])
+            self._context.put(entity, held | {Transform: new[Transform]})
         entities.replace(entity, new)
         if follows_anew:
             self.teleport(entity, None)
 
 
-def _remove_component(entity: int, component: object) -> None:
-    """Remove a component from esper, which may keep it under one of its bases (`type_alias`)."""
-    for kind in type(component).__mro__:
-        if esper.try_component(entity, kind) is component:
-            esper.remove_component(entity, kind)
-            return
-
-
-def _entities_with(base: type[Any]) -> Iterator[int]:
-    """The entities in esper that have a component of any class derived from `base`."""
-    for kind in base.__subclasses__():
-        yield from (entity for entity, _ in esper.get_component(kind))
-        yield from _entities_with(kind)
+def _without(parts: Parts, component: object) -> Parts:
+    """Leave a component out. esper may keep it under one of its bases (`type_alias`)."""
+    return {kind: part for kind, part in parts.items() if part is not component}

@@ -24,7 +24,7 @@ def max_catch_up_of(world: World) -> float:
 
 def add_without_warnings(world: World, components: Sequence[object]) -> int:
     """As `World.add`, for a caller that reports likely mistakes in its own way."""
-    return world._entities.add(components)
+    return world._guard.run(lambda: world._entity_sync.add(components))
 
 
 def set_next_entity(world: World, entity: int) -> None:
@@ -40,9 +40,15 @@ def build_for_gl(
     debug: bool,
 ) -> BatchBuilder:
     """Make the batches of one draw, for a renderer in the current GL context."""
-    simulation_of(world)  # it raises if the world is closed
-    draw = size, camera, layer, debug, world._clock.step_fraction
-    if builder := world._backend.build_on_device(*draw):
-        return builder
-    world._builder.build(world._downloaded(), *draw)
-    return world._builder
+
+    def build() -> BatchBuilder:
+        draw = size, camera, layer, debug, world._clock.step_fraction
+        if builder := world._backend.build_on_device(*draw):
+            return builder
+        world._builder.build(world._downloaded(), *draw)
+        return world._builder
+
+    builder = world._guard.run(build)
+    if layer is not None:
+        world._spelling.note_draw(layer)
+    return builder

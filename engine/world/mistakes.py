@@ -6,9 +6,11 @@ In Python each is a warning, and in a file `tuftfx check` reports it.
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component
 from tuftfx.components.base.introspection import field_values
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.follow import Follow
 from tuftfx.components.region import Region
 from tuftfx.components.shapes import RectangleShape
 from tuftfx.components.transform import Transform, initial_direction
@@ -17,6 +19,7 @@ PLACED_TWICE = (
     "a Rect counts from the position that it is given with, so this one's place is counted "
     "twice; give only its size, or leave the position out"
 )
+_VECTOR_LIBRARIES = ("pygame", "numpy", "glm", "pyglm", "panda3d")
 
 
 def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
@@ -32,6 +35,26 @@ def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
             values = field_values(part).values() if isinstance(part, Component) else ()
             if any(is_placed_twice(value, transform.position) for value in values):
                 yield type(part), PLACED_TWICE
+
+
+def about_vector(part: Any, components: Collection[object]) -> str | None:
+    """Describe a vector that was given as one of an entity's `components`, if `part` is one.
+
+    A game's own subclass, such as a Velocity, is a component. So is a vector beside a `Follow`,
+    which may be its target. A tuple, a list and a Rect are refused before this.
+    """
+    if type(part).__module__.partition(".")[0] not in _VECTOR_LIBRARIES:
+        return None
+    try:
+        checks.vector(part)
+    except (TypeError, ValueError):
+        return None
+    if any(isinstance(each, Follow) for each in components):
+        return None
+    return (
+        f"a bare {type(part).__name__} places nothing; did you mean fx.Transform(position), or "
+        "fx.Follow(position)? To keep it as data of your own, give it a class of its own"
+    )
 
 
 def is_placed_twice(value: Any, position: Sequence[float]) -> bool:

@@ -2,11 +2,13 @@
 
 The arrays are not the pool's own memory: that holds dead rows and indices too, and an array that
 the game kept could put a NaN in it at any time. So they are gathered when first asked for, and
-checked and written back when the block ends.
+checked and written back when the block ends: all of them, or after an exception perhaps none.
 """
 
+import functools
+import weakref
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +23,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import appearance
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NOW
+from tuftfx.world.guard import Guard, guarded
 from tuftfx.world.queries import ids_of, rows_of
 
 _Array = NDArray[Any]
@@ -55,7 +58,38 @@ def _edited(field: Attribute) -> _EditedField:
 
 _FIELDS = {"position": _EditedField(c.POSITION, _AXES), "velocity": _EditedField(c.VELOCITY, _AXES)}
 _FIELDS |= {name: _edited(field) for name, field in ATTRIBUTES.items() if field.editable}
-_FIELDS["life"] = _FIELDS.pop("life")  # it is written last, as it changes what the others read
+
+
+class _Changes(NamedTuple):
+    """All that an edit is to change, worked out before any of it is.
+
+    Attributes:
+        writes: Each is a column, some rows, and their new values.
+        shifts: Some rows, and how far the past positions of each are to move.
+        killed: The rows whose lives end.
+    """
+
+    writes: list[tuple[int, _Array, _Array]]
+    shifts: list[tuple[_Array, _Array]]
+    killed: list[_Array]
+
+
+class _BlockExit:
+    """Makes an `__exit__` that is a new object for each `with` block, which alone holds it.
+
+    A weak reference to that shows whether the block is open, even if a Ctrl-C lands just as
+    `__exit__` is called, and so none of it runs.
+    """
+
+    def __init__(self, method: Callable[..., None]) -> None:
+        self._method = method
+
+    def __get__(self, edit: "ParticleEdit | None", owner: type) -> Callable[..., None]:
+        if edit is None:
+            return self._method
+        bound = functools.partial(self._method, edit)
+        edit._block = weakref.ref(bound)
+        return bound
 
 
 class ParticleEdit:
@@ -69,34 +103,58 @@ class ParticleEdit:
         age, id: Read-only.
     """
 
-    __slots__ = ("_arrays", "_effect", "_is_open", "_prepare", "_rows", "_sim", "_teleports")
+    __slots__ = (
+        "_arrays",
+        "_block",
+        "_effect",
+        "_guard",
+        "_is_open",
+        "_prepare",
+        "_rows",
+        "_sim",
+        "_teleports",
+    )
 
     def __init__(
-        self, sim: Simulation, effect: Effect | None, teleports: bool, prepare: Callable[[], object]
+        self,
+        sim: Simulation,
+        effect: Effect | None,
+        teleports: bool,
+        prepare: Callable[[], object],
+        guard: Guard,
     ) -> None:
-        self._sim, self._effect, self._teleports = sim, effect, teleports
+        self._sim, self._effect, self._teleports, self._guard = sim, effect, teleports, guard
         self._arrays: dict[str, _Array] = {}
-        self._is_open = False
+        self._block: Callable[[], object] = lambda: None
+        self._is_open: Callable[[], object] = self._block
         self._prepare = prepare  # it brings every particle to the pool
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "an edit cannot be copied or pickled: for arrays to keep, use World.particles; to go "
+            "back to a moment, use World.snapshot and World.restore"
+        )
+
+    @guarded
     def __enter__(self) -> Self:
         if self._sim.is_edited:
             raise RuntimeError("World.edit: another edit is still open")
         self._prepare()
-        self._rows = rows_of(self._sim, self._effect)
-        self._sim.is_edited = self._is_open = True
+        self._rows, self._arrays = rows_of(self._sim, self._effect), {}
+        # Without a `with` statement, as under an ExitStack, it is open until `__exit__` says not.
+        self._is_open = self._block if self._block() else lambda: True
+        self._sim.open_edit = self._is_open
         return self
 
+    @_BlockExit
     def __exit__(self, error: type[BaseException] | None, *rest: object) -> None:
-        arrays, self._arrays = self._arrays, {}
-        self._sim.is_edited = self._is_open = False
+        arrays, self._arrays, self._sim.open_edit = self._arrays, {}, None
         if error is None:
             for name, array in arrays.items():
                 if not np.isfinite(array).all():
                     row = np.argwhere(~np.isfinite(array))[0, 0]
                     raise ValueError(f"edit {name}: must be finite, but row {row} is not")
-            for name in filter(arrays.__contains__, _FIELDS):
-                self._write(name, arrays[name])
+            self._write_back(arrays)
 
     def __len__(self) -> int:
         return len(self._open_rows())
@@ -125,7 +183,7 @@ class ParticleEdit:
         self.life[which] = 0
 
     def _open_rows(self) -> _Array:
-        if not self._is_open:
+        if self._sim.open_edit is not self._is_open or not self._sim.is_edited:
             raise RuntimeError("use this inside a block: with world.edit() as particles:")
         return self._rows
 
@@ -152,12 +210,30 @@ class ParticleEdit:
             values += self._column(c.SPIN) * self._read("age")
         return np.asarray(values[0] if field.width == 1 else values.T)
 
-    def _write(self, name: str, array: _Array) -> None:
+    @guarded
+    def _write_back(self, arrays: dict[str, _Array]) -> None:
+        sim, changes = self._sim, _Changes([], [], [])
+        for name in filter(arrays.__contains__, _FIELDS):
+            self._plan(name, arrays[name], changes)
+
+        def write() -> None:
+            for column, rows, values in changes.writes:
+                dtype = np.int32 if column == c.EXPIRY else np.float32
+                sim.pool.column(column, dtype)[rows] = values
+
+        self._guard.complete(write)
+        for rows, shifts in changes.shifts:
+            sim.paths.shift(rows, shifts)
+        for rows in changes.killed:
+            sim.systems[Events].count_killed(rows)
+
+    def _plan(self, name: str, array: _Array, changes: _Changes) -> None:
+        """Add one array to `changes`, and have the pool store the columns that it needs."""
         field, sim, pool = _FIELDS[name], self._sim, self._sim.pool
         new = np.atleast_2d(array.T).clip(field.min, field.max)
         if name == "velocity":  # the usual case, and always stored
-            for axis, values in enumerate(new):
-                pool.column(field.column + axis)[self._rows] = values
+            for column, values in enumerate(new, field.column):
+                changes.writes.append((column, self._rows, values))
             return
         old = np.atleast_2d(self._read(name).T)
         changed = np.flatnonzero((new != old).any(axis=0))
@@ -165,32 +241,32 @@ class ParticleEdit:
         if name == "rotation":
             new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
         columns = dict(enumerate(new, field.column))
-        if field.state is not None:
-            columns[field.column - 1] = 1.0  # the fraction that is replaced, as by a mutation box
+        if field.state is not None:  # the fraction that is replaced, as by a mutation box
+            columns[field.column - 1] = np.ones(1, np.float32)
         if not len(rows):
             return
         for slot in np.flatnonzero(np.bincount(pool.column(c.EFFECT, np.int32)[rows])).tolist():
             sim.effects.store(slot, *columns)
-        for column, values in columns.items():
-            pool.column(column)[rows] = values
+        changes.writes.extend((column, rows, values) for column, values in columns.items())
         if name == "position" and self._teleports:
-            self._shift_history(rows, new - old)
+            self._plan_history(rows, new - old, changes)
         if name == "life":
-            self._reschedule(rows, new[0])
+            self._plan_expiry(rows, new[0], changes)
 
-    def _shift_history(self, rows: _Array, shifts: _Array) -> None:
+    def _plan_history(self, rows: _Array, shifts: _Array, changes: _Changes) -> None:
         pool = self._sim.pool
         for first in filter(pool.is_stored, (c.PREVIOUS, c.OLDER)):
             for column, shift in enumerate(shifts, first):
-                past = pool.column(column)
-                past[rows] = (past[rows] + shift).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
-        self._sim.paths.shift(rows, shifts.T)
+                past = (pool.column(column)[rows] + shift).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+                changes.writes.append((column, rows, past))
+        changes.shifts.append((rows, shifts.T))
 
-    def _reschedule(self, rows: _Array, lives: Any) -> None:
+    def _plan_expiry(self, rows: _Array, lives: Any, changes: _Changes) -> None:
         pool = self._sim.pool
         phase: Any = pool.column(c.PHASE)[rows]
         ticks: Any = ticks_of_life(phase, lives.astype(np.float64), 1 / self._sim.dt)
         expiry = pool.column(c.BORN, np.int32)[rows] + ticks.astype(np.int32)
         is_over = (expiry - np.int32(pool.header[NOW]) <= 0) | (lives == 0)
-        pool.column(c.EXPIRY, np.int32)[rows[~is_over]] = expiry[~is_over]
-        self._sim.systems[Events].kill(rows[is_over])
+        expiry[is_over] = self._sim.systems[Events].expiries_of_killed(rows[is_over])
+        changes.writes.append((c.EXPIRY, rows, expiry))
+        changes.killed.append(rows[is_over])

@@ -5,12 +5,10 @@ from functools import partial
 from types import FunctionType, MethodType
 from typing import Any, cast
 
-import esper
-
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.data import Check, Component, Data, check_axes
-from tuftfx.components.base.errors import abridged, named, suggestion
+from tuftfx.components.base.errors import abridged, named, renamed
 from tuftfx.components.base.introspection import check_dims
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect, an_effect
@@ -43,7 +41,7 @@ def validate_components(components: Sequence[object], sim: Simulation) -> None:
             check_dims(component, sim.dims)
             if sim.entities.validate:
                 sim.entities.validate(component)
-        elif isinstance(component, (Data, *_PLAIN, *_UNCALLED)) or checks.is_rect(component):
+        elif isinstance(component, Data) or is_mistake(component):
             raise TypeError(abridged(f"{component!r} is not a component{_hint(component)}"))
         if role in roles:
             raise ValueError(
@@ -51,6 +49,11 @@ def validate_components(components: Sequence[object], sim: Simulation) -> None:
                 "with the same Transform"
             )
         roles.add(role)
+
+
+def is_mistake(given: object) -> bool:
+    """Whether something is plainly no component of a game's own, as a string or a class is."""
+    return isinstance(given, (*_PLAIN, *_UNCALLED)) or checks.is_rect(given)
 
 
 def _hint(mistake: object) -> str:
@@ -69,19 +72,14 @@ def _hint(mistake: object) -> str:
     return f": call it, as {name}(...)" if isinstance(mistake, _UNCALLED) else ""
 
 
-def esper_world_name(name: str | None) -> str | None:
-    """Check the name of a game's esper world. None stands for a private one."""
-    known = esper.list_worlds()
-    if name is not None and named("World.esper_world", checks.text, name) not in known:
-        raise ValueError(f"World.esper_world: esper has no world {name!r}{suggestion(name, known)}")
-    return name
-
-
 def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float, ...]:
     """Check a vector argument against the world's `dims`, and return it with three axes."""
-    vector = named(name, check, value)
-    if len(vector) != dims:
-        named(name, lambda wrong: check_axes(wrong, dims), vector)
+    try:
+        vector = check(value)
+        if len(vector) != dims:
+            check_axes(vector, dims)
+    except (TypeError, ValueError) as error:
+        raise renamed(name, error) from None
     return in_3d(vector)
 
 

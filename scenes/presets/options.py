@@ -14,6 +14,7 @@ Color: TypeAlias = str | pygame.Color | Sequence[float]
 RGBA: TypeAlias = tuple[int, ...]
 
 PIXELS_PER_METRE = 64
+_WEIGHTLESS = fx.Effect(weight=0)  # `replace` checks only the fields that it is given
 
 
 def check_positive(name: str, value: object) -> float:
@@ -41,7 +42,7 @@ class PresetOptions(NamedTuple):
         """Check a preset's keywords. A bad one raises an error that names it."""
         if dims not in (2, 3):
             raise ValueError(f"dims: must be 2 or 3, not {dims!r}")
-        effect = fx.Effect(color=color, layer=layer)
+        effect = _WEIGHTLESS.replace(color=color, layer=layer)
         if not isinstance(effect.color, tuple):
             raise TypeError(f"color: a preset takes one colour, not {color!r}")
         unit = check_positive("scale", scale) / (PIXELS_PER_METRE if dims == 3 else 1)
@@ -79,15 +80,18 @@ class PresetOptions(NamedTuple):
         """An effect in pixels, on the chosen layer. `lift` is its acceleration upward."""
         if lift:
             fields["acceleration"] = self.vector(0, lift)
-        return fx.Effect(weight=0, layer=self.layer, **fields)
+        return _WEIGHTLESS.replace(layer=self.layer, **fields)
 
     @functools.lru_cache(256)  # noqa: B019
     def build(self, describe: Callable[["PresetOptions"], fx.Effect]) -> fx.Effect:
         """The effect that `describe` gives in pixels, scaled to world units.
 
-        It is cached, so that an explosion in every frame costs little.
+        It is cached, so that an explosion in every frame costs little. Every scale starts from
+        the one description.
         """
-        return describe(self).scaled(self.unit)
+        if self.unit == 1:
+            return describe(self)
+        return self._replace(unit=1).build(describe).scaled(self.unit)
 
     def one_shot(self, effect: fx.Effect, count: int, **settings: Any) -> fx.Emitter:
         """An emitter that fires one burst at once, and removes its entity when it finishes."""

@@ -123,7 +123,7 @@ def _leaf(options: PresetOptions) -> fx.Effect:
     fallen = options.effect(
         life=(2, 4), size=(16, 21), rotation=fx.choice(-12, 6, 172, 190), area=0, deflectors=(),
         color=options.fade({0.7: 1, 1: 0}, fx.driven("parent_color")),
-        look=fx.Sprite(textures.leaf(0.5)),
+        look=fx.Sprite(textures.fallen_leaf()),
     )  # fmt: skip
     drift = fx.between(options.vector(-26, -36, -20), options.vector(26, -60, 20))
     return options.effect(

@@ -1,4 +1,4 @@
-"""The meadow demo's flower images, and its backdrop: the view from a hill."""
+"""The meadow demo's flower images, and its backdrop: the view down a valley."""
 
 import random
 
@@ -7,7 +7,7 @@ import pygame
 from tuftfx.scenes.scenery import landscape
 from tuftfx.scenes.scenery.pen import Pen, smooth_pen
 
-HORIZON, SUN = 230, (250, 138)
+HORIZON, SUN = 212, (250, 118)
 
 
 def flower_image(petal: str, heart: str, petals: int) -> pygame.Surface:
@@ -27,7 +27,7 @@ def flower_image(petal: str, heart: str, petals: int) -> pygame.Surface:
 
 
 def draw_valley(surface: pygame.Surface) -> None:
-    """Draw the sky, the far hills and the lake, and the hilltop that the grass stands on."""
+    """Draw the sky, the far hills and woods, and the ground that the grass stands on."""
     width = surface.get_width()
     for y in range(HORIZON):
         t = y / HORIZON
@@ -35,37 +35,26 @@ def draw_valley(surface: pygame.Surface) -> None:
         surface.fill(blue.lerp("#f8c490", min(1.25 * t, 1) ** 2.5), (0, y, width, 1))
     landscape.glow(surface, SUN, 420, "#44280c", aspect=1.6)
     landscape.glow(surface, SUN, 90, "#303038")
-    clouds = ((690, 104, 300), (90, 74, 190), (450, 62, 130), (900, 140, 170))
+    clouds = ((690, 90, 300), (90, 64, 190), (450, 52, 130), (900, 122, 170))
     for seed, (x, y, cloud_width) in enumerate(clouds):
         landscape.cloud(surface, (x, y), cloud_width, ("#fff6e4f0", "#f0dcdce0"), seed)
     with smooth_pen(surface) as pen:
         pen.ellipse("#fffdf0", SUN, 27, 27)
-        landscape.hill(pen, "#b4aec0", landscape.ridge(186, 22, 560, 12))
-        landscape.hill(pen, "#8fa0b0", landscape.ridge(216, 12, 430, 5))
-        landscape.forest(pen, "#6f948e", landscape.ridge(246, 6, 600, 2), 13, 2)
-        pen.ellipse("#a8c8d4", (300, 274), 330, 21)
-        for n in range(6):  # the sun's reflection
-            pen.ellipse("#fff4d8", (SUN[0] + n % 3 * 7 - 7, 257 + 4.4 * n), 22 + n * 13 % 25, 1.1)
-        _draw_slope(pen, ("#94b068", "#5a8a66"), level=278, tilt=-0.075, trees=9)
-        _draw_slope(pen, ("#729c4c", "#3f7450"), level=312, tilt=0.05, trees=15)
-        for step in range(40):  # the ground under the grass darkens as it comes nearer
-            soil = pygame.Color("#74903a").lerp("#123426", (step / 39) ** 0.6)
-            pen.ellipse(soil, (width / 2, 706 + 6 * step), 1050, 400)
-    landscape.glow(surface, (SUN[0], 210), 380, "#4a3410", aspect=2)
+        landscape.hill(pen, "#b4aec0", landscape.ridge(164, 20, 560, 12))
+        landscape.hill(pen, "#94a2b4", landscape.ridge(190, 10, 430, 5))
+        landscape.forest(pen, "#7c9c98", landscape.ridge(HORIZON - 4, 3, 600, 2), 10, 2)
+        _draw_copses(pen)
+    for y in range(HORIZON, surface.get_height()):  # the ground darkens as it comes nearer
+        lit = pygame.Color("#c0c87c").lerp("#5c8838", min((y - HORIZON) / 80, 1))
+        surface.fill(lit.lerp("#123426", min(max(y - HORIZON - 60, 0) / 130, 1)), (0, y, width, 1))
+    landscape.glow(surface, (SUN[0], HORIZON - 20), 380, "#4a3410", aspect=2)
 
 
-def _draw_slope(
-    pen: Pen, colors: tuple[str, str], *, level: int, tilt: float, trees: float
-) -> None:
-    """Draw a green slope with copses on it. `trees` is about half of their height."""
-    rng, ridge = random.Random(level), landscape.ridge(level, 9, 520, 3)
-
-    def skyline(x: float) -> float:
-        return ridge(x + 9 * level) + tilt * (x - pen.size[0] / 2)
-
-    landscape.hill(pen, colors[0], skyline)
-    for _ in range(5):
-        middle = rng.uniform(0, pen.size[0])
-        for _ in range(6):
-            x = rng.gauss(middle, 2 * trees)
-            landscape.pine(pen, colors[1], (x, skyline(x) + 3), trees * rng.uniform(1.4, 2.6), rng)
+def _draw_copses(pen: Pen) -> None:
+    """Draw the clumps of trees at the far edge of the meadow."""
+    rng = random.Random(7)
+    for middle, height in ((40, 30), (520, 20), (640, 26), (880, 38)):
+        for color in ("#648c7c", "#4f7c68"):
+            for _ in range(7):
+                foot = (rng.gauss(middle, height), HORIZON + 2)
+                landscape.pine(pen, color, foot, height * rng.uniform(0.55, 1.1), rng)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from tuftfx.systems.deflectors import response, sweep
 from tuftfx.systems.deflectors.broad_phase import mark_near
 from tuftfx.systems.deflectors.geometry import CellRows
+from tuftfx.systems.deflectors.grid import NONE
 from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.deflectors.kinds import TILES
 from tuftfx.systems.deflectors.shapes import round_mask
-from tuftfx.systems.deflectors.sweep import NONE, Contact, DeflectorTables, Leg, pose_at, skin_at
+from tuftfx.systems.deflectors.sweep import Contact, DeflectorTables, Leg, pose_at, skin_at
 from tuftfx.systems.deflectors.table import DeflectorRows
 from tuftfx.systems.deflectors.tiles import is_clear_of_tiles
 from tuftfx.systems.kernels import equation, kernel
@@ -179,8 +180,8 @@ def _dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> t
 @equation
 def _deflect_one(
     pool: PoolArray, row: int, tables: DeflectorTables, hits: HitRows, count: int, dt: float
-) -> int:
-    """Collide one particle as its effect's `contact` says, and return the new number of hits.
+) -> tuple[int, int]:
+    """Collide one particle as its effect's `contact` says. Returns the new `count`, and its tests.
 
     Each turn of the loop sweeps one leg, so that the large sweep is compiled once. It looks for a
     contact; or checks the way to one; or, when contacts have run out, checks a place to stop.
@@ -190,20 +191,20 @@ def _deflect_one(
     leg = Leg(get_vec(pool, c.PREVIOUS, row), start_time, get_vec(pool, c.POSITION, row), f64(1.0))
     zero = to_float64(leg.start) * 0.0
     particle, gained, wall_normal = SweptParticle(zero, zero, zero, f64(0.0)), zero, zero
-    contact, contacts, checking = sweep.no_contact(), 0, False
+    contact, contacts, checking, tests = sweep.no_contact(), 0, False, 0
     while True:
         stopping = contacts >= MAX_CONTACTS
         # Looking two skins ahead keeps a resting particle in contact, however weak the force.
         lookahead = 1e-8 if checking or stopping else 2.0 * skin_at(leg.start)
-        found = sweep.first_contact(tables, leg, effect, lookahead)
-        clear = found.deflector == NONE
+        found, tested = sweep.first_contact(tables, leg, effect, lookahead)
+        clear, tests = found.deflector == NONE, tests + tested
         if not checking:
             # If it is crushed, it runs out of dodges, and the moving deflector passes over it.
             if clear or contacts == MAX_CONTACTS + _MAX_DODGES:
                 if contacts:
                     put_vec(pool, c.POSITION, row, leg.end if clear else leg.start)
                     put_vec(pool, c.VELOCITY, row, _storable(particle.velocity))
-                return count
+                return count, tests
             deflector = tables.deflectors[found.deflector]
             if stopping:
                 target, wall_normal = _dodge(deflector, found, leg, wall_normal)
@@ -244,7 +245,7 @@ def _deflect_one(
         if mode == DIE:
             put_vec(pool, c.POSITION, row, at)
             kill(pool, row)
-            return count
+            return count, tests
         if mode != BOUNCE or (speed == 0.0 and same(particle.velocity, surface_velocity)):
             _stop_spinning(pool, row, time, dt)
         if mode != BOUNCE:
@@ -252,7 +253,7 @@ def _deflect_one(
             anchor = to_local(pose_at(deflector, time), to_float64(at))
             put_vec(pool, c.ANCHOR, row, to_float32(anchor))
             _move_with(pool, row, deflector, dt)
-            return count
+            return count, tests
 
         relative = keep_finite(particle.velocity - surface_velocity)
         travel = (relative * dt + particle.drift) * (1.0 - time)
@@ -269,7 +270,7 @@ def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if deflectors[middle].tag < tag else (low, middle)
-    return low if deflectors[low].tag == tag else NONE
+    return low if deflectors[low].tag == tag and not deflectors[low].is_removed else NONE
 
 
 @equation
@@ -286,27 +287,29 @@ def _is_still_stuck(deflector: Record, cells: CellRows, pool: PoolArray, row: in
 def deflect(
     pool: PoolArray, first: int, last: int, tables: DeflectorTables,
     near: Ints, hits: HitRows, count: int, dt: float,
-) -> tuple[int, int]:  # fmt: skip
+) -> tuple[int, int, int]:  # fmt: skip
     """Collide the particles in rows `first` up to `last`, and add to the `count` rows of `hits`.
 
-    `near` is scratch space for one block. Returns the row that it reached, and the new count. It
-    stops early if `hits` may overflow, so that the caller can grow that and go on.
+    `near` is scratch space for one block. Returns the row that it reached, the new count, and how
+    many cells and deflectors it tested. It stops early if `hits` may overflow, so that the caller
+    can grow that and go on.
     """
-    deflectors, cells = tables.deflectors, tables.geometry.cells
+    deflectors, cells, tests = tables.deflectors, tables.geometry.cells, 0
     for start in range(first, last, BLOCK):
         rows = minimum(last - start, BLOCK)
-        mark_near(pool, start, rows, tables, near)
+        tests += rows * mark_near(pool, start, rows, tables, near)
         for row in range(start, start + rows):
             is_near = near[index(row - start)]
             if not is_near or ticks_left(pool, row) < 0 or not ticks_lived(pool, row):
                 continue
             if count + MAX_CONTACTS > len(hits):
-                return row, count
+                return row, count, tests
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
             if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], cells, pool, row):
                 _move_with(pool, row, deflectors[stuck_to], dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)
-                count = _deflect_one(pool, row, tables, hits, count, dt)
-    return last, count
+                count, tested = _deflect_one(pool, row, tables, hits, count, dt)
+                tests += tested
+    return last, count, tests

@@ -11,7 +11,7 @@ import numpy as np
 from tuftfx.components.base.introspection import outline_of
 from tuftfx.components.base.outlines import padded
 from tuftfx.components.deflectors import MeshDeflector
-from tuftfx.components.tiles import TileDeflector
+from tuftfx.components.tiles import Cells, TileDeflector
 from tuftfx.systems.kernels.types import Array, ArrayType, Record
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage.heap import Heap, new_revision, record_type
@@ -48,25 +48,40 @@ class GeometryStorage(State):
     def __init__(self, dims: int) -> None:
         self._nodes, self._faces, self._cells = Heap(NODE), Heap(FACE), Heap(np.bool_)
         self._dims = dims
+        self._lent_trees: set[tuple[int, ...]] = set()
         self._publish()
 
     def store_mesh(self, mesh: MeshDeflector, shape: Record) -> None:
         """Store a mesh, and write its tree and its extent in a SHAPE row."""
-        shape["tree"] = tree = self.store_tree(self.elements_of(mesh))
+        shape["tree"] = tree = self._store_tree(self.elements_of(mesh))
         low, high = np.array(self._nodes.rows[tree[0] + 1].item(), np.float64)
         shape["extent"] = (tuple((low + high) / 2), tuple((high - low) / 2))
 
     def store_tiles(self, tiles: TileDeflector, shape: Record) -> None:
         """Store a tile map's cells, and write their place and their extent in a SHAPE row."""
         cells = tiles.cells
-        (height, width), left, top = cells.grid.shape, cells.left, cells.top
-        shape["grid"] = (self._cells.store(cells.grid.reshape(-1)), width, height, left, top)
+        grid, left, top = cells.grid, cells.left, cells.top
+        height, width = grid.shape
+        shape["grid"] = (self._cells.store(grid.reshape(-1)), width, height, left, top)
         middle = (left + width / 2, top + height / 2, 0)
         shape["extent"] = (middle, (width / 2, height / 2, ENDLESS))
         self._publish()
 
+    def edit_tiles(self, stored: Cells, tiles: TileDeflector, shape: Record) -> bool:
+        """Change a SHAPE row's `stored` cells into a tile map's in place, if few differ."""
+        places = stored.differences(tiles.cells)
+        if places is None:
+            return False
+        self._cells.rows[shape["grid"]["first"] :][places] ^= True
+        self._publish()
+        return True
+
     def store_tree(self, elements: Array) -> tuple[int, ...]:
-        """Store triangles or, in 2D, segments. Returns their TREE row."""
+        """Store triangles or, in 2D, segments, until `free_tree`. Returns their TREE row."""
+        self._lent_trees.add(tree := self._store_tree(elements))
+        return tree
+
+    def _store_tree(self, elements: Array) -> tuple[int, ...]:
         corners = _upright_triangles(elements) if self._dims == 2 else elements
         nodes, faces = _build_tree(corners if len(corners) else np.zeros((1, 3, 3)))
         leaves = len(nodes) // 2
@@ -80,8 +95,17 @@ class GeometryStorage(State):
         self._cells.free(shape["grid"]["first"])
 
     def free_tree(self, tree: tuple[int, ...]) -> None:
+        self._lent_trees.discard(tree)
         self._nodes.free(tree[0])
         self._faces.free(tree[1])
+
+    def keep_only(self, shapes: Array) -> None:
+        """Free what an exception leaked: all but these SHAPE rows', and what `store_tree` gave."""
+        trees = [*shapes["tree"].tolist(), *self._lent_trees]
+        self._nodes.keep_only(tree[0] for tree in trees)
+        self._faces.keep_only(tree[1] for tree in trees)
+        self._cells.keep_only(shapes["grid"]["first"].tolist())
+        self._publish()
 
     def elements_of(self, mesh: MeshDeflector) -> Array:
         """The corners of a mesh's triangles or, in 2D, of its segments. Shape (n, 3 or 2, 3)."""

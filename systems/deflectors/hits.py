@@ -8,7 +8,7 @@ from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.simulation import Event
 from tuftfx.systems.storage.effects import EffectTable
-from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.storage.heap import new_revision, record_type
 from tuftfx.systems.storage.state import State
 
 HIT = record_type(
@@ -26,18 +26,24 @@ class HitList(State):
     Attributes:
         rows: The first `count` are in use.
         step_start: How many of those the call's earlier steps made.
+        revision: Changes whenever the list is cleared.
     """
+
+    scratch_attributes = ("rows",)
 
     def __init__(self) -> None:
         self.rows = np.zeros(256, HIT)
-        self.count = self.step_start = 0
+        self.count = self.step_start = self.revision = 0
         self._messages: dict[int, str] = {}
         self._messages_revision = -1
 
+    def arrays_in_use(self) -> list[Array]:
+        return [self.rows[: self.count]] if self.count else []
+
     def clear(self) -> None:
-        if _MAX_IDLE_ROWS < len(self.rows) > 8 * self.count:  # one long call made it grow
+        count, self.count, self.step_start, self.revision = self.count, 0, 0, new_revision()
+        if _MAX_IDLE_ROWS < len(self.rows) > 8 * count:  # one long call made it grow
             self.rows = np.zeros(_MAX_IDLE_ROWS, HIT)
-        self.count = self.step_start = 0
 
     def finish_step(self, effects: EffectTable) -> list[Event]:
         """End a step, and return the messages that its hits send, each once for each deflector."""

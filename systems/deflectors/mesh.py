@@ -48,7 +48,7 @@ def _cross_face(face: Record, start: Vec, step: Vec, max_t: float) -> Crossing:
 
 
 @equation
-def _node_after(node: int) -> int:
+def node_after(node: int) -> int:
     """The next to visit once a node's subtree is finished, or 0 at the end."""
     while node & 1:
         node >>= 1
@@ -71,7 +71,7 @@ def cross_mesh(geometry: Geometry, shape: Record, ray: ParticleRay) -> Crossing:
                 crossing = _cross_face(geometry.faces[index(face)], start, step, max_t)
                 if crossing.t < found.t:
                     found, max_t = crossing, crossing.t
-        node = _node_after(node)
+        node = node_after(node)
     return found
 
 
@@ -124,5 +124,5 @@ def intersect_mesh(geometry: Geometry, shape: Record, segment: BladeSegment) -> 
                 a, b, c = read_vec(face.a), read_vec(face.b), read_vec(face.c)
                 crossing = _intersect_face(segment, a * scale, b * scale, c * scale)
                 found = crossing if crossing.t < found.t else found
-        node = _node_after(node)
+        node = node_after(node)
     return found

@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.deflectors.grid import UniformGrid, cell_of
+from tuftfx.systems.deflectors.grid import (
+    NONE,
+    HashGrid,
+    deflector_of,
+    first_entry,
+    is_first_in_slot,
+    later_axes,
+    search_of,
+    slot_in_search,
+)
 from tuftfx.systems.deflectors.kinds import cross_shape
 from tuftfx.systems.deflectors.shapes import NEVER, ParticleRay
 from tuftfx.systems.deflectors.table import DeflectorRows
@@ -23,8 +32,6 @@ from tuftfx.systems.math.vectors import (
 from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.filters import Ignored
 
-NONE = -1
-_MAX_CELLS_VISITED = 32
 _JUST_PAST = 1 + 1e-9
 
 
@@ -34,7 +41,7 @@ class DeflectorTables(NamedTuple):
     effects: EffectRows
     deflectors: DeflectorRows
     geometry: Geometry
-    grid: UniformGrid
+    grid: HashGrid
     ignored: Ignored
 
 
@@ -125,40 +132,43 @@ def _contact_with(
 
 
 @equation
-def first_contact(tables: DeflectorTables, leg: Leg, effect: int, lookahead: float) -> Contact:
-    """The earliest contact on a leg, among the deflectors that an effect does not ignore.
+def first_contact(
+    tables: DeflectorTables, leg: Leg, effect: int, lookahead: float
+) -> tuple[Contact, int]:
+    """The earliest contact on a leg, and how many cells and deflectors it took to find.
 
-    It looks `lookahead` past the end, so that a leg which ends on a surface always finds it.
+    It passes over the deflectors that an effect ignores, and a tie goes to the oldest. It looks
+    `lookahead` past the end, so that a leg which ends on a surface always finds it.
     """
-    grid, lists = tables.grid.layout[0], tables.grid.lists
-    margin = f32(lookahead)
+    grid, margin = tables.grid, f32(lookahead)
     low, high = minimum(leg.start, leg.end) - margin, maximum(leg.start, leg.end) + margin
-    x0, y0, z0 = cell_of(grid, low)
-    x1, y1, z1 = cell_of(grid, high)
-    rows = (y1 - y0 + 1) * (z1 - z0 + 1) if grid.cells else 0
-    tests_all = rows * (x1 - x0 + 1) > _MAX_CELLS_VISITED
-
-    found = no_contact()
-    y, z = y0, z0
-    for row in range(-1, 0 if tests_all else rows):
-        # A row of cells has its lists side by side. Row -1 is the list of large deflectors.
-        first, last = i64(lists[index(grid.cells)]), i64(lists[index(grid.cells + 1)])
-        if tests_all:
-            first, last = 0, len(tables.deflectors)
-        elif row >= 0:
-            cell = (z * grid.height + y) * grid.width
-            first, last = i64(lists[index(cell + x0)]), i64(lists[index(cell + x1 + 1)])
-            y, z = (y + 1, z) if y < y1 else (y0, z + 1)
-        for place in range(first, last):
-            nth = place if tests_all else i64(lists[index(place)])
-            deflector = tables.deflectors[index(nth)]
-            if box_gap(low, high, read_vec(deflector.low), read_vec(deflector.high)) > 0.0:
-                continue
-            if not tables.ignored[index(deflector.filter_class), index(effect)]:
-                contact = _contact_with(tables.geometry, deflector, nth, leg, lookahead)
-                if contact.t < found.t:
-                    found = contact
-    return found
+    found, tested = no_contact(), 0
+    level = 0 if grid.levels[0].members else i64(grid.levels[0].next)
+    while True:
+        search = search_of(grid, level, low, high)
+        dx, dy, dz = 0, 0, 0
+        while dz <= search.last_z:
+            slot, later = slot_in_search(grid, search, dx, dy, dz), later_axes(dx, dy, dz)
+            link, tested = first_entry(grid, slot), tested + 1
+            while link != NONE:
+                entry, nth = grid.entries[index(link)], deflector_of(link)
+                link, tested = i64(entry.next), tested + 1
+                if not is_first_in_slot(entry, slot, later):
+                    continue
+                deflector = tables.deflectors[index(nth)]
+                if box_gap(low, high, read_vec(deflector.low), read_vec(deflector.high)) > 0.0:
+                    continue
+                if not tables.ignored[index(deflector.filter_class), index(effect)]:
+                    contact = _contact_with(tables.geometry, deflector, nth, leg, lookahead)
+                    if contact.t < found.t or (contact.t == found.t and nth < found.deflector):
+                        found = contact
+            ends_row = dx == search.last_x
+            ends_layer = ends_row & (dy == search.last_y)
+            dx, dy = 0 if ends_row else dx + 1, 0 if ends_layer else dy + ends_row
+            dz += ends_layer
+        level = i64(grid.levels[index(level)].next)
+        if not level:
+            return found, tested
 
 
 @equation

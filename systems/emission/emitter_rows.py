@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -11,9 +11,9 @@ import numpy as np
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of
+from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of, stamps_needed
 from tuftfx.components.generators import EvenRing, Generator, PerDistance, Rate
-from tuftfx.components.shapes import PointShape, stamps_of
+from tuftfx.components.shapes import PointShape, is_empty, stamps_of
 from tuftfx.systems.emission import generator_rows
 from tuftfx.systems.emission.schedules import GENERATOR
 from tuftfx.systems.kernels.types import Array, Record
@@ -23,6 +23,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
 from tuftfx.systems.storage.heap import Heap
 from tuftfx.systems.storage.rules import StampLayout
+from tuftfx.systems.storage.sources import ORPHANED
 from tuftfx.systems.storage.state import State
 
 _UNLIMITED = np.iinfo(np.int32).max
@@ -51,7 +52,7 @@ class _SourceInputs(State):
 
     shape: object = None
     stamps: StampLayout = ()
-    schedules: list[_Schedule] = field(default_factory=list)
+    schedules: tuple[_Schedule, ...] = ()
     particle_set: ParticleSet | None = None
     ring_length: int = 0
     settings: tuple[object, ...] = ()
@@ -64,6 +65,8 @@ class EmitterRows(State):
     the source table.
     """
 
+    record_attributes = ("_inputs",)
+
     def __init__(self, sim: Simulation) -> None:
         self.generators, self.elements = Heap(GENERATOR), Heap(ELEMENT)
         self._sim = sim
@@ -73,8 +76,8 @@ class EmitterRows(State):
     def allocate(self) -> int:
         """The slot of a new source, which is a point with no effect and no limit."""
         slot = self._sim.sources.table.allocate()
-        self._inputs[slot] = _SourceInputs()
         self._row(slot)["capacity"] = _UNLIMITED
+        self._inputs[slot] = _SourceInputs()
         return slot
 
     def update(self, slot: int, emitter: Emitter, family: Effect, *, restart: bool) -> None:
@@ -84,14 +87,17 @@ class EmitterRows(State):
         """
         sim, inputs, capacity = self._sim, self._inputs[slot], capacity_of(emitter)
         self.set_shape(slot, emitter.shape)
-        settings = (family, inputs.stamps, capacity, *_SETTINGS(emitter))
+        stamps = inputs.stamps
+        if is_empty(emitter.shape):  # nothing is born, but the effect's rules need columns to name
+            stamps = tuple((name, 1) for name in stamps_needed(emitter.effect))
+        settings = (family, stamps, capacity, *_SETTINGS(emitter))
         if not restart and settings == inputs.settings and self._change_rates(slot, emitter):
             return
-        inputs.settings = settings
+        inputs.settings = ()  # until it is done, in case this call is cut short
         effect = emitter.effect
         if emitter.space == "local" and effect.inherit != 0:  # carried, they would get it twice
             effect = effect.replace(inherit=0)
-        effect_slot = sim.effects.hold(EffectVariant(effect, family, inputs.stamps, emitter.stream))
+        effect_slot = sim.effects.hold(EffectVariant(effect, family, stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
         sim.effects.release_hold(row["effect"])
         shared = emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None
@@ -105,6 +111,7 @@ class EmitterRows(State):
         self._schedule(slot, emitter, restart)
         if any(isinstance(generator, EvenRing) for generator in emitter.generators):
             self._set_ring_size(slot, capacity or 1)
+        inputs.settings = settings
 
     def retire(self, slot: int) -> None:
         """Free all that only births need. The row stays, to count its particles' deaths."""
@@ -113,18 +120,43 @@ class EmitterRows(State):
         row = self._row(slot)
         self._sim.effects.release_hold(row["effect"])
         row["effect"] = row["enabled"] = row["local"] = row["track"] = 0
+        row["state"], row["previous"] = ORPHANED, row["position"]
+
+    def retire_all_but(self, slots: set[int]) -> None:
+        """Retire the sources that an exception has left with no owner."""
+        for slot in sorted(self._inputs.keys() - slots):
+            if self._row(slot)["state"] != ORPHANED:
+                self._row(slot)["effect"] = 0  # it may have gone, and holds are counted afresh
+                self.retire(slot)
+
+    def recover(self) -> None:
+        """Turn off each half-built source, free what has leaked, and list each set's members."""
+        sources, sets = self._sim.sources, self._particle_sets
+        sources.table.keep_only(self._inputs)
+        self.generators.keep_only(sources.table.rows["generators"]["first"].tolist())
+        self.elements.keep_only(sources.table.rows["shape"]["elements"]["first"].tolist())
+        for _, members in sets.values():
+            members.clear()
+        for slot, inputs in self._inputs.items():
+            row = self._row(slot)
+            row["enabled"] &= bool(inputs.settings)
+            row["shared"] = 0
+            if inputs.particle_set is not None:
+                self._join(slot, inputs.particle_set)
+        for unused in [shared for shared, (_, members) in sets.items() if not members]:
+            sources.counts.free(sets.pop(unused)[0])
 
     def free(self, slot: int) -> None:
         """Free a retired source, once nothing that it gave birth to is alive."""
         self._set_particle_set(slot, None)
-        self._sim.sources.counts.free(self._row(slot)["ring"])
-        self._sim.sources.table.free(slot)
         self._sim.pool.release((self, slot))
         del self._inputs[slot]
+        self._sim.sources.counts.free(self._row(slot)["ring"])
+        self._sim.sources.table.free(slot)
 
-    def claim_column(self, slot: int, column: int) -> None:
+    def claim_column(self, slot: int, column: int, *, postpone: bool = False) -> None:
         """Keep a column of the pool for as long as an emitter or any of its particles lasts."""
-        self._sim.pool.store(column, owner=(self, slot))
+        self._sim.pool.claim({column: None}, (self, slot), postpone=postpone)
 
     def elements_of(self, slot: int) -> Array:
         """A writable view of the elements of a source's shape."""
@@ -143,14 +175,15 @@ class EmitterRows(State):
             return
         *fields, elements = registration_of(shape).rows(shape, self._sim.dims)
         numbers, row = self._sim.effects.numbers, self._row(slot)
-        self.elements.free(row["shape"]["elements"]["first"])
-        numbers.free(row["shape"]["first_stamp"])
+        old_elements, old_stamps = row["shape"]["elements"]["first"], row["shape"]["first_stamp"]
         stamps = stamps_of(shape)
         table = np.column_stack([values for _, values in stamps]) if stamps else np.zeros((0, 0))
         span = (self.elements.store(elements), max(len(elements) - 1, 0))
-        row["shape"] = (*fields, False, span, numbers.store(table.ravel()), table.shape[1])
-        inputs.shape = shape
-        inputs.stamps = tuple((name, values[:1].size) for name, values in stamps)
+        new = (*fields, False, span, numbers.store(table.ravel()), table.shape[1])
+        layout = tuple((name, values[:1].size) for name, values in stamps)
+        row["shape"], inputs.shape, inputs.stamps = new, shape, layout
+        self.elements.free(old_elements)
+        numbers.free(old_stamps)
 
     def _row(self, slot: int) -> Record:
         return self._sim.sources.table.rows[slot]
@@ -167,12 +200,15 @@ class EmitterRows(State):
                     counts.free(sets.pop(old)[0])
             row["shared"], inputs.particle_set = 0, shared
             if shared is not None:
-                if shared not in sets:
-                    sets[shared] = (counts.allocate(), set())
-                row["shared"], members = sets[shared]
-                members.add(slot)
+                self._join(slot, shared)
             counts.rows[row["shared"]] += row["alive"]
         row["shared_capacity"] = shared.capacity if shared else 0
+
+    def _join(self, slot: int, shared: ParticleSet) -> None:
+        if shared not in self._particle_sets:
+            self._particle_sets[shared] = (self._sim.sources.counts.allocate(), set())
+        self._row(slot)["shared"], members = self._particle_sets[shared]
+        members.add(slot)
 
     def _time(self, slot: int, emitter: Emitter) -> float:
         """Steps since the emitter, or its loop, started."""
@@ -185,7 +221,8 @@ class EmitterRows(State):
 
         Returns False if a generator has changed in some other way.
         """
-        sim, schedules = self._sim, self._inputs[slot].schedules
+        sim, inputs = self._sim, self._inputs[slot]
+        schedules = list(inputs.schedules)
         if len(schedules) != len(emitter.generators):
             return False
         first = int(self._row(slot)["generators"]["first"])
@@ -200,13 +237,14 @@ class EmitterRows(State):
                 row, time = self.generators.rows[first], self._time(slot, emitter)
                 generator_rows.change_rate(generator, row, sim.effects.numbers.rows, time, sim.dt)
                 schedules[nth] = _Schedule(generator, values, old.number, old.row_count)
+                inputs.schedules = tuple(schedules)
             first += old.row_count
         return True
 
     def _schedule(self, slot: int, emitter: Emitter, restart: bool) -> None:
         """Rebuild the rows of the generators that have changed, and keep those of the rest."""
         sim, row, numbers = self._sim, self._row(slot), self._sim.effects.numbers
-        time, earlier = self._time(slot, emitter), [] if restart else self._inputs[slot].schedules
+        time, earlier = self._time(slot, emitter), () if restart else self._inputs[slot].schedules
         first = int(row["generators"]["first"])
         ends = list(itertools.accumulate((old.row_count for old in earlier), initial=first))
         matches = _match_schedules(emitter.generators, earlier)
@@ -228,7 +266,7 @@ class EmitterRows(State):
             blocks.append(rows)
         if not all(isinstance(generator, Rate | PerDistance) for generator in emitter.generators):
             sim.effects.store(row["effect"], c.BURST_POSITION, c.BURST_AMOUNT, c.SHOT)
-        if restart or schedules != earlier:
+        if restart or tuple(schedules) != earlier:
             self._set_schedules(slot, schedules, blocks)
 
     def _set_schedules(self, slot: int, schedules: list[_Schedule], blocks: list[Array]) -> None:
@@ -236,11 +274,13 @@ class EmitterRows(State):
         span = self._row(slot)["generators"]
         rows = np.frombuffer(b"".join(block.tobytes() for block in blocks), GENERATOR)
         kept = rows["rate"]["first"].tolist()
-        for ramp in set(self.generators.run(span)["rate"]["first"].tolist()).difference(kept):
+        unused = set(self.generators.run(span)["rate"]["first"].tolist()).difference(kept)
+        old, new = span["first"], self.generators.store(rows)
+        inputs = self._inputs[slot]
+        span["first"], span["count"], inputs.schedules = new, len(rows), tuple(schedules)
+        self.generators.free(old)
+        for ramp in unused:
             self._sim.effects.numbers.free(ramp)
-        self.generators.free(span["first"])
-        span["first"], span["count"] = self.generators.store(rows), len(rows)
-        self._inputs[slot].schedules = schedules
 
     def _set_ring_size(self, slot: int, size: int) -> None:
         """Give an even ring a counter for each of its slots.
@@ -252,8 +292,8 @@ class EmitterRows(State):
         if size > inputs.ring_length:
             old, new = int(row["ring"]), counts.allocate(size)
             counts.rows[new:][: inputs.ring_length] = counts.rows[old:][: inputs.ring_length]
-            counts.free(old)
             row["ring"], inputs.ring_length = new, size
+            counts.free(old)
         row["ring_size"] = size
 
 
@@ -263,7 +303,9 @@ def _values_of(generator: Generator, emitter: Emitter) -> tuple[Any, ...]:
     return (*field_values(generator).values(), capacity)
 
 
-def _match_schedules(generators: Sequence[Generator], earlier: list[_Schedule]) -> list[int | None]:
+def _match_schedules(
+    generators: Sequence[Generator], earlier: Sequence[_Schedule]
+) -> list[int | None]:
     """For each generator, the schedule that it carries on: its own, an equal one, or its type's."""
     found: list[int | None] = [None] * len(generators)
     tests: tuple[Callable[[Generator, _Schedule], bool], ...] = (

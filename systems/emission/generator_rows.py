@@ -7,7 +7,7 @@ import numpy as np
 
 from tuftfx.components.curves import Curve
 from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistance, Periodic, Rate
-from tuftfx.components.variation import VaryingNumber, bounds
+from tuftfx.components.variation import bounds
 from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.schedules import GENERATOR, IRREGULAR, SERIES, STREAM, TRAVEL
 from tuftfx.systems.kernels.types import Array, Record
@@ -53,7 +53,7 @@ def _ramp(rate: float | Curve, unit: float, dt: float, numbers: Heap) -> tuple[i
     return numbers.store(flat), len(keys)
 
 
-def _counts(count: VaryingNumber) -> dict[str, int]:
+def _counts(count: object) -> dict[str, int]:
     min_count, max_count = bounds(count)
     return {"min_count": int(min_count), "max_count": int(max_count)}
 

@@ -132,6 +132,24 @@ def _init_orbits(context: SpawnContext, count: int) -> None:
 
 
 @equation
+def init_facing(context: SpawnContext, count: int, everywhere: bool) -> None:
+    """Face along the velocity or, with none, along the launch.
+
+    A launch `everywhere` has no direction to keep, so those rows stay unturned.
+    """
+    buffer = context.buffer
+    for row in range(count if is_stored(context.pool, c.FACING) else 0):
+        launch = vec_in(buffer, c.AIM if everywhere else c.HEADING, row)
+        set_vec(buffer, c.FACING, row, direction_or(vec_in(buffer, c.VELOCITY, row), launch))
+
+
+@equation
+def direction_or(motion: Vec, fallback: Vec) -> Vec:
+    """`motion` as it is, or `fallback` if it is too short to have a direction."""
+    return motion if length(motion) > 1e-18 else fallback
+
+
+@equation
 def init_rotation(context: SpawnContext, effect: Record, count: int) -> None:
     """Turn an `end_rotation` into a spin, and add the launch direction if the effect is aligned."""
     buffer = context.buffer

@@ -4,6 +4,8 @@ Each function fills `count` rows of the spawn buffer from `row`, with a request'
 """
 
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
+from tuftfx.systems.emission.held_slots import HELD_SLOTS_END, OWN_BIRTH, slot_tag
+from tuftfx.systems.emission.requests import NO_PARENT
 from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, fill_vec, set_vec
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum, minimum
@@ -21,11 +23,11 @@ from tuftfx.systems.math.vectors import (
     perpendicular,
     read_vec,
 )
-from tuftfx.systems.shapes.elements import POINTS, element_at
+from tuftfx.systems.shapes.elements import POINTS, Elements, element_at, element_past, total_weight
 from tuftfx.systems.shapes.formulas import POINT, sample_shape
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import unpack_color
-from tuftfx.systems.storage.pool import DIMS, is_stored
+from tuftfx.systems.storage.pool import DIMS, get_int, is_stored
 
 _POINT = salt("point")
 
@@ -67,6 +69,25 @@ def init_parentage(context: SpawnContext, request: Record, row: int, count: int)
     fill_vec(bits, c.PARENT_VELOCITY, row, count, read_vec(request.velocity))
     for channel, value in enumerate(unpack_color(request.parent_color)):
         fill(bits, c.PARENT_CHANNELS + channel, row, count, bits_from_float(value))
+
+
+@equation
+def init_held_slots(
+    context: SpawnContext, request: Record, slot: int, row: int, count: int
+) -> None:
+    """Hold `slot` of the parent's ring, if there is one, and every slot that the parent holds."""
+    pool, parent = context.pool, request.parent
+    for column in range(c.HELD_SLOTS, HELD_SLOTS_END, 2):
+        if is_stored(pool, column):
+            serial = tag = i32(0)
+            if column == request.held_column:
+                serial = get_int(pool, c.SERIAL, parent)
+                tag = i32(slot_tag(request.attachment, slot) | OWN_BIRTH)
+            elif parent != NO_PARENT:
+                serial = get_int(pool, column, parent)
+                tag = i32(get_int(pool, column + 1, parent) & ~OWN_BIRTH)
+            fill(context.bits, column, row, count, serial)
+            fill(context.bits, column + 1, row, count, tag)
 
 
 @equation
@@ -121,17 +142,29 @@ def _clear_stamps(context: SpawnContext, row: int, count: int) -> None:
 
 
 @equation
+def _take_turn(elements: Elements, source: Record, by_travel: bool) -> int:
+    """The number of the next point. A birth `by_travel` passes over those that stood still."""
+    shape, first = source.shape, source.shape.elements.first
+    nth = int(source.turn) if source.turn < shape.elements.count else 0
+    if by_travel:
+        passed = f64(elements[first + nth - 1].total) if nth else f64(0.0)
+        passed = passed if passed < total_weight(elements, shape) else f64(0.0)
+        nth = element_past(elements, shape, passed) - first
+    source.turn = nth + 1
+    return nth
+
+
+@equation
 def _take_point(
     context: SpawnContext, request: Record, source: Record, number: int, row: int
 ) -> tuple[Vec, Vec]:
     """Choose one point of a `PointsShape`, copy its stamps, and return its position and normal."""
     shape, buffer = source.shape, context.buffer
-    if request.by_travel:  # a sequence that spreads births evenly, even a few at a time
+    if shape.in_turn:
+        nth = _take_turn(context.elements, source, request.by_travel)
+    elif request.by_travel:  # a sequence that spreads births evenly, even a few at a time
         t = number * GOLDEN
         nth = element_at(context.elements, shape, t - floor(t)) - shape.elements.first
-    elif shape.in_turn:
-        nth = source.turn % shape.elements.count
-        source.turn += 1
     else:
         nth = random_integer(context.bits[at(c.KEY, row)], _POINT, 0, shape.elements.count - 1)
     for stamp in range(shape.stamp_width):

@@ -6,13 +6,14 @@ The clock is wound back, and the usual systems run on rows added after all the o
 import numpy as np
 
 from tuftfx.systems.deflectors.system import Deflectors
-from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.emission.system import Emission, Prewarming
 from tuftfx.systems.events import Events
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.motion.system import Motion
-from tuftfx.systems.simulation import Simulation
-from tuftfx.systems.storage.pool import FIRST, ROWS
+from tuftfx.systems.simulation import Event, Simulation
+from tuftfx.systems.storage.pool import ALIVE, FIRST, NEWBORN, ROWS
+from tuftfx.systems.storage.sources import RUNNING
 
 
 def prewarm_emitters(sim: Simulation) -> None:
@@ -22,25 +23,51 @@ def prewarm_emitters(sim: Simulation) -> None:
     # Everything stands still meanwhile. The next step would begin with this anyway.
     tracks["start"] = tracks["end"]
     sim.tracks.revision += 1
-    needs_prewarm, emission.needs_prewarm = emission.needs_prewarm, []
     with sim.systems[Deflectors].prewarming():
-        for slot in needs_prewarm:
+        for slot in list(emission.needs_prewarm):
             _prewarm(sim, emission, slot)
-    sim.events[:] = [event for event in sim.events if event.message is None]
+
+
+def abandon_prewarm(sim: Simulation) -> None:
+    """End a prewarm that an exception has cut short, if any. Its particles are removed."""
+    emission, header = sim.systems[Emission], sim.pool.header
+    if emission.prewarming is None:
+        return
+    slot, present, first_row = emission.prewarming
+    emission.needs_prewarm.pop(slot, None)
+    emission.spawner.recover()  # so that the ids of those particles are not used again
+    header[ROWS], header[NEWBORN] = first_row, min(header[NEWBORN], first_row)
+    sim.systems[Deflectors].hits.clear()
+    row, started = sim.sources.table.rows[slot], Event("started", emission.instances[slot].entity)
+    if row["state"] != RUNNING and not row["pending_events"] and started not in sim.events:
+        row["start"] = present  # it has not run a whole step, so it has yet to report its start
+    _return_to_present(sim, emission, present)
 
 
 def _prewarm(sim: Simulation, emission: Emission, slot: int) -> None:
     steps, present = round(emission.instances[slot].emitter.prewarm / sim.dt), sim.tick
+    prewarming = Prewarming(slot, present, sim.pool.header[ROWS])
+    emission.prewarming = prewarming
+    del emission.needs_prewarm[slot]
     sim.sources.table.rows[slot]["start"] -= steps
-    sim.pool.header[FIRST] = sim.pool.header[ROWS]
-    try:
-        for tick in range(present - steps + 1, present + 1):
-            sim.tick = tick
-            sim.systems[Lifetime].process()
-            emission.run(np.array([slot], np.int32))
-            for kind in (Interactors, Motion, Deflectors, Events):
-                sim.systems[kind].process()
-            sim.systems[Deflectors].hits.clear()
-    finally:
-        sim.set_tick(present)
-        sim.pool.header[FIRST] = 0
+    sim.pool.header[FIRST] = prewarming.first_row
+    slots, systems = np.array([slot], np.int32), sim.systems
+    lifetime, interactors, motion = systems[Lifetime], systems[Interactors], systems[Motion]
+    deflectors, events, hits = systems[Deflectors], systems[Events], systems[Deflectors].hits
+    dead_before_first = prewarming.first_row - sim.pool.header[ALIVE]
+    for sim.tick in range(present - steps + 1, present + 1):
+        lifetime.process(None, dead_before_first)
+        emission.run(slots)
+        interactors.process()
+        motion.process()
+        deflectors.process()
+        events.process()
+        if hits.count:
+            hits.clear()
+    _return_to_present(sim, emission, present)
+
+
+def _return_to_present(sim: Simulation, emission: Emission, present: int) -> None:
+    sim.set_tick(present)
+    sim.events[:] = [event for event in sim.events if event.message is None]
+    sim.pool.header[FIRST], sim.deaths_pending, emission.prewarming = 0, False, None

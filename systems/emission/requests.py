@@ -17,12 +17,16 @@ SPAWN_REQUEST = record_type(
     # With `everywhere`, an effect that sets no aim of its own is launched in all directions.
     effect="i4", source="i4", owner="i4", ring_slot="i4", strand="i4", parent_color="i4",
     everywhere="?",
+    # An attached emitter is number `attachment` on the particle in the row `parent`. If it has an
+    # even ring, its births note their slots in the pair of columns at `held_column`.
+    parent="i4", attachment="i4", held_column="i4",
     # The pose runs from `start`, at `since` of the way through the step, to `end` at `until`.
     since="f4", until="f4", start=POSE, end=POSE, velocity=VEC,
     # Birth j has the key of `number` + j. It is in shot j // `shot_size`, and shots are
     # `interval` apart from `phase`, in steps. A `shot_size` of 0 is a stream with no shots.
-    key="i4", number="i8", count="i8", phase="f8", interval="f8",
-    shot="i8", shot_size="i8", linear="?", by_travel="?", ring_turn="i8",
+    # The spawner counts in `done` the births that it has made or dropped.
+    key="i4", number="i8", count="i8", done="i8", phase="f8", interval="f8",
+    shot="i8", shot_size="i8", linear="?", by_travel="?", on_ring="?",
 )  # fmt: skip
 SpawnRequests: TypeAlias = Annotated[Array, ArrayType(SPAWN_REQUEST)]
 
@@ -30,7 +34,7 @@ QUEUED, REQUESTED_BIRTHS, MAX_BIRTHS = range(3)
 """A queue's totals: its requests, the births that they ask for, and how many could fit."""
 
 WHITE = -1
-NO_RING = -1
+NO_PARENT = -1
 
 
 class RequestQueue(NamedTuple):
@@ -48,9 +52,10 @@ def draft(queue: RequestQueue) -> Record:
 
 @equation
 def set_parentage(request: Record, effect: int, source: int, owner: int, key: int) -> None:
-    """Say who gives birth, with no ring slot, ribbon or parent's colour."""
+    """Say who gives birth, with no ring slot, ribbon or parent particle."""
     request.effect, request.source, request.owner, request.key = effect, source, owner, key
     request.ring_slot, request.strand, request.parent_color, request.everywhere = 0, 0, WHITE, False
+    request.parent, request.attachment, request.held_column = NO_PARENT, 0, 0
 
 
 @equation
@@ -67,7 +72,7 @@ def set_timing(request: Record, number: int, count: int, phase: float, interval:
     """Ask for a plain stream of `count` births, numbered from `number`. Times are in steps."""
     request.number, request.count, request.phase, request.interval = number, count, phase, interval
     request.shot, request.shot_size, request.linear = 0, 0, True
-    request.by_travel, request.ring_turn = False, NO_RING
+    request.by_travel, request.on_ring, request.done = False, False, 0
 
 
 @equation

@@ -15,6 +15,7 @@ from tuftfx.systems.kernels.types import Array, ArrayType, Record, f64
 from tuftfx.systems.math.ramps import SPAN, ramp_area, ramp_value
 from tuftfx.systems.math.random import derive_key, random, random_integer, salt
 from tuftfx.systems.math.vectors import SNAP, ceiling, clamp, lerp
+from tuftfx.systems.shapes.elements import has_no_points
 from tuftfx.systems.storage.effects import Numbers
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.sources import SourceRows
@@ -137,7 +138,7 @@ def _request_stream(
         first, number, count = f64(1.0), f64(generator.fired), floor(after + _TRAVEL_SNAP)
         generator.carry = after - count
         generator.fired += int(count)
-    if count > 0.0:
+    if count > 0.0 and not has_no_points(source.shape):
         interval = (window.end - window.begin) / (after - before)
         phase = window.begin - window.step_start + (first - before) * interval
         request = draft(queue)
@@ -171,14 +172,13 @@ def _request_shots(
             generator.carry = time + maximum(delay, generator.first) if delay > 0.0 else window.end
             generator.fired += 1
         size = random_integer(key, _COUNT_SALT, generator.min_count, generator.max_count)
-        if size > 0 and random(key, _CHANCE_SALT) < generator.probability:
+        happens = size > 0 and random(key, _CHANCE_SALT) < generator.probability
+        if happens and not has_no_points(source.shape):
             request = draft(queue)
             number, phase = shot * generator.max_count, time - window.step_start
             set_timing(request, number, shots * size, phase, generator.interval)
             request.key, request.linear = window.key, generator.linear
+            request.on_ring = generator.ring
             request.shot, request.shot_size = generator.first_shot + shot, size
-            if generator.ring:
-                request.ring_turn = source.ring_turn
-                source.ring_turn = (source.ring_turn + request.count) % source.ring_size
             submit(queue, source.capacity)
         shot += shots

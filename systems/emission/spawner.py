@@ -7,10 +7,16 @@ import pygame
 
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.effect import MAX_ATTACHED_GENERATORS, MAX_CHILDREN
-from tuftfx.components.shapes import Shape
-from tuftfx.systems.emission import requests
+from tuftfx.components.shapes import PointsShape, Shape, is_empty
+from tuftfx.systems.emission import held_slots, requests
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.emission.requests import SPAWN_REQUEST, RequestQueue
+from tuftfx.systems.emission.requests import (
+    MAX_BIRTHS,
+    QUEUED,
+    REQUESTED_BIRTHS,
+    SPAWN_REQUEST,
+    RequestQueue,
+)
 from tuftfx.systems.emission.schedules import max_requests
 from tuftfx.systems.emission.spawn import spawn_particles
 from tuftfx.systems.emission.spawn_buffer import empty_spawn_buffer
@@ -41,6 +47,8 @@ from tuftfx.systems.storage.state import State
 
 MAX_PENDING_REQUESTS = 2048
 """A kernel that has made this many requests pauses, so that they can be filled."""
+
+_MAX_REMEMBERED_TURNS = 64
 
 
 class BurstShape(NamedTuple):
@@ -115,9 +123,11 @@ class Spawner(State):
     Attributes:
         queue: The requests that wait, which kernels add to.
         next_burst_number: How many particles bursts have asked for, which seeds the next burst.
+        source: The slot of the source that bursts with a shape use, or 0 before the first.
+        held_slots: The table of attached rings' slots, which is made afresh before each use.
     """
 
-    scratch_attributes = ("queue", "_spawn_buffer")
+    scratch_attributes = ("queue", "held_slots", "_spawn_buffer")
 
     def __init__(self, sim: Simulation, rows: EmitterRows) -> None:
         # One particle can overshoot the pause by all that its generators and children request.
@@ -128,8 +138,11 @@ class Spawner(State):
         self._saved_totals, self._totals = totals, totals.data
         self._sim, self._rows = sim, rows
         self._spawn_buffer = empty_spawn_buffer()
+        self.held_slots = held_slots.empty_table()
         self._burst_key, self.next_burst_number = key_of(sim.seed, "burst"), 0
-        self._next_id = self._burst_source = 0
+        self._next_id = self.source = 0
+        # By the size and hash of a burst's set of points. The last one's turn is in `source`.
+        self._turns: dict[tuple[int, int], int] = {}
         self._requests_this_step = 0
         self._sorter = Sorter()
         sim.pool.claim({c.BURST_AMOUNT: bits_from_float(1.0), c.SOURCE: 0})
@@ -147,31 +160,54 @@ class Spawner(State):
         `counts` is the fewest and the most. `at` and `aim` have three axes, and an `aim` of zeros
         is all directions.
         """
-        if not counts[1]:
+        if not counts[1] or (burst_shape and is_empty(burst_shape.shape)):
             return
         sim, key, number, source = self._sim, self._burst_key, self.next_burst_number, 0
         effect = sim.effects.slot(variant)
         if c.BURST_AMOUNT not in sim.effects.entries[effect].columns:
             sim.effects.store(effect, c.BURST_POSITION, c.BURST_AMOUNT)
         if burst_shape is not None:
-            source = self._burst_source = self._burst_source or self._rows.allocate()
+            source = self.source = self.source or self._rows.allocate()
             self._rows.set_shape(source, burst_shape.shape)
             self._rows.set_direction(source, burst_shape.direction)
+            if isinstance(burst_shape.shape, PointsShape) and burst_shape.shape.order == "in_turn":
+                self._swap_turn_in(burst_shape.shape)
         count, max_count = counts
         if max_count > count:
             count += key_of(key, number) % (max_count - count + 1)
         # Plain tuples stand in for the kernel's named ones, which are slow to build.
         births = (effect, source, count, key, number)
         request_burst(self.queue, births, sim.dims, at, aim)  # type: ignore[arg-type]
-        self.next_burst_number += max(count, 1)
         self.spawn_requested(in_step=False)
+        self.next_burst_number += max(count, 1)
+
+    def _swap_turn_in(self, shape: PointsShape) -> None:
+        """Have the source that all bursts share go on from where this set of points left off.
+
+        A new set goes on from the latest of its size, which may be the same points before a move.
+        """
+        row, turns = self._sim.sources.table.rows[self.source], dict(self._turns)
+        if turns:
+            turns[next(reversed(turns))] = int(row["turn"])
+        size = len(shape.points)
+        by_size = {other: turn for (other, _), turn in turns.items()}
+        turn = turns[size, hash(shape)] = turns.pop((size, hash(shape)), by_size.get(size, 0))
+        self._turns, row["turn"] = dict(list(turns.items())[-_MAX_REMEMBERED_TURNS:]), turn
+
+    def recover(self) -> None:
+        """Drop the requests that wait, and count any births that an exception followed."""
+        pool, self._saved_totals[:] = self._sim.pool, 0
+        if pool.header[ROWS]:
+            low, high = pool.column(c.ID, np.uint32)[-1], pool.column(c.ID + 1, np.int32)[-1]
+            missed = max((int(high) << 32 | int(low)) + 1 - self._next_id, 0)
+            self._next_id, self._sim.born = self._next_id + missed, self._sim.born + missed
 
     def spawn_requested(self, *, in_step: bool = True) -> None:
         """Fill the requests, with births in the latest step or else at its end."""
         sim, totals = self._sim, self._totals
-        request_count, requested, max_births = totals
-        if not request_count:
+        if not (request_count := totals[QUEUED]):
             return
+        requested, max_births = totals[REQUESTED_BIRTHS], totals[MAX_BIRTHS]
         pool, effects, sources = sim.pool, sim.effects, sim.sources
         if max_births > sim.room - pool.header[ALIVE]:
             sim.recount()
@@ -181,25 +217,23 @@ class Spawner(State):
             pool.store(c.ID + 1)
         tables = (
             effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
-            sources.table.rows, sources.counts.rows,
+            sources.table.rows, sources.counts.rows, self.held_slots,
         )  # fmt: skip
         born = wrap_int32(pool.header[NOW] - in_step)
         batch = (request_count, born, self._next_id, sim.room, sim.dt)
+        self._requests_this_step += request_count * in_step
         births = spawn_particles(pool.data, self._spawn_buffer, self.queue.requests, tables, batch)  # type: ignore[arg-type]
         totals[0] = totals[1] = totals[2] = 0
-        self._next_id += births
-        self._requests_this_step += request_count * in_step
-        sim.born += births
+        self._next_id, sim.born = self._next_id + births, sim.born + births
         sim.dropped += requested - births
 
     def put_in_birth_order(self) -> None:
         """Sort this step's births by time. Each request's are in order, but several interleave."""
-        pool = self._sim.pool
-        request_count, self._requests_this_step = self._requests_this_step, 0
-        if request_count < 2:
-            return
-        count, sorter = pool.header[ROWS] - pool.header[NEWBORN], self._sorter
-        sorter.reserve(count)
-        if list_birth_times(pool.data, sorter.keys, sorter.items):
-            sorter.sort(count)
-            reorder_newborns(pool.data, sorter.items, sorter.scratch)
+        if self._requests_this_step > 1:
+            pool = self._sim.pool
+            count, sorter = pool.header[ROWS] - pool.header[NEWBORN], self._sorter
+            sorter.reserve(count)
+            if list_birth_times(pool.data, sorter.keys, sorter.items):
+                sorter.sort(count)
+                reorder_newborns(pool.data, sorter.items, sorter.scratch)
+        self._requests_this_step = 0

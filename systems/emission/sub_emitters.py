@@ -4,11 +4,12 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components.effect import nested_rings
 from tuftfx.components.variation import bounds
 from tuftfx.systems.deflectors.hits import HitRows
-from tuftfx.systems.emission import requests, schedules
+from tuftfx.systems.emission import held_slots, requests, schedules
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.emission.init_attributes import LIFE_PRECISION
+from tuftfx.systems.emission.init_attributes import LIFE_PRECISION, direction_or
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue
 from tuftfx.systems.emission.schedules import IRREGULAR, TRAVEL, EmitterTables, TimeWindow
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
@@ -34,6 +35,7 @@ from tuftfx.systems.storage.pool import (
     get_vec,
     put,
     put_int,
+    put_vec,
     ticks_left,
     ticks_lived,
 )
@@ -44,9 +46,13 @@ _TRIGGERS = {"on_birth": AT_BIRTH, "on_death": AT_DEATH, "on_hit": AT_HIT}
 _COUNT_SALT = salt("children")
 
 CHILD = record_type(
-    trigger="i4", effect="i4", source="i4", salt="i4", min_count="i4", max_count="i4", aimed="?"
-)
-"""One sub-emitter of an effect. An ATTACHED one has a `source`, and the others have counts."""
+    trigger="i4", effect="i4", source="i4", salt="i4", min_count="i4", max_count="i4", aimed="?",
+    attachment="i4", held_column="i4",
+)  # fmt: skip
+"""One sub-emitter of an effect. The bursts have counts.
+
+An ATTACHED one has a `source`, and the `attachment` and `held_column` of its spawn requests.
+"""
 
 
 class ChildTables(NamedTuple):
@@ -87,6 +93,16 @@ def _position_at(segment: ParentSegment, time: float) -> Vec:
 
 
 @equation
+def _facing(pool: PoolArray, row: int) -> Vec:
+    """The way that a parent goes in this step or, if it is still, the way that it last faced."""
+    motion = get_vec(pool, c.VELOCITY, row)
+    orbits = get(pool, c.ORBIT_RADIUS, row) != 0.0 or get(pool, c.END_ORBIT_RADIUS, row) != 0.0
+    if orbits and not get_int(pool, c.CONTACTS, row):  # an orbit is no part of the velocity
+        motion = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
+    return direction_or(motion, get_vec(pool, c.FACING, row))
+
+
+@equation
 def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
     request = requests.draft(queue)
     key = derive_key(get_int(pool, c.KEY, row), child.salt)
@@ -122,13 +138,12 @@ def _run_attached(
     The particle keeps two columns of state for each generator, from `state_column` on.
     """
     source, age = tables.sources[child.source], age_in_steps(pool, row, 0.0)
-    until, velocity = minimum(until, segment.until), get_vec(pool, c.VELOCITY, row)
+    until, first_request = minimum(until, segment.until), queue.totals[QUEUED]
     last = _position_at(segment, until)
-    start = look_along(segment.start, velocity, pool[DIMS])
     request = _draft_from_parent(queue, pool, row, child)
-    requests.set_path(request, start, Pose(last, start.axis, start.w, start.scale), velocity)
-    request.since, request.until = segment.since, until
     request.ring_slot = get_int(pool, c.RING_SLOT, row)
+    request.parent, request.attachment = row, child.attachment
+    request.held_column = child.held_column
     distance = length(last - segment.start)
     window = TimeWindow(maximum(age + segment.since, 0.0), age + until, age, distance, request.key)
     for nth in range(source.generators.count):
@@ -142,6 +157,14 @@ def _run_attached(
         if has_state:
             put(pool, column, row, generator.carry)
             put_int(pool, column + 1, row, generator.fired)
+    # The path comes last, as it is slow to work out, and in most steps nothing is requested.
+    if queue.totals[QUEUED] > first_request:
+        start = look_along(segment.start, get_vec(pool, c.FACING, row), pool[DIMS])
+        end = Pose(last, start.axis, start.w, start.scale)
+        for nth in range(first_request, queue.totals[QUEUED]):
+            queued = queue.requests[nth]
+            requests.set_path(queued, start, end, get_vec(pool, c.VELOCITY, row))
+            queued.since, queued.until = segment.since, until
 
 
 @kernel
@@ -170,6 +193,9 @@ def request_children(
                 until = minimum(until, first_segment.until)
         # A birth that is due at the time of death does not happen, however life was rounded.
         emits_until = minimum(until, life - life * LIFE_PRECISION - age) if left == 0 else until
+        # At its birth, this step's forces and contacts had not yet turned it.
+        launch = direction_or(get_vec(pool, c.OLD_VELOCITY, row), get_vec(pool, c.FACING, row))
+        put_vec(pool, c.FACING, row, _facing(pool, row))
         column = c.GENERATOR_STATE
         for nth in range(span.first, span.first + span.count):
             child = children.rows[nth]
@@ -183,7 +209,8 @@ def request_children(
             elif (at_birth and lived == 1) or (child.trigger == AT_DEATH and left == 0):
                 phase = first_segment.since if at_birth else until
                 segment = _parent_segment(pool, row, phase > first_segment.until)
-                position, aim = _position_at(segment, phase), get_vec(pool, c.VELOCITY, row)
+                position = _position_at(segment, phase)
+                aim = launch if at_birth else get_vec(pool, c.FACING, row)
                 _request_burst(queue, pool, row, child, phase, position, aim, i32(0))
     return last
 
@@ -212,9 +239,14 @@ def request_hit_children(
 
 
 class SubEmitters(State):
-    """Keeps the `CHILD` rows of each effect in use, and spawns what they ask for."""
+    """Keeps the `CHILD` rows of each effect in use, and spawns what they ask for.
+
+    Attributes:
+        active_without_hits: The slots of effects that have sub-emitters other than `on_hit`.
+    """
 
     def __init__(self, sim: Simulation, rows: EmitterRows, spawner: Spawner) -> None:
+        self.active_without_hits: set[int] = set()
         self._spans, self._children = np.zeros(8, SPAN), Heap(CHILD)
         self._sim, self._rows, self._spawner = sim, rows, spawner
         sim.effects.on_added.append(self._add)
@@ -226,19 +258,35 @@ class SubEmitters(State):
         # Plain tuples are quicker to build than the kernels' records. Spawning moves none of these.
         children: Any = self._spans, self._children.rows
         tables: Any = sim.sources.table.rows, self._rows.generators.rows, sim.effects.numbers.rows
+        if sim.pool.is_stored(c.SERIAL):
+            spawner.held_slots = held_slots.table_of(sim.pool.data)
         while hit < len(hits):
             hit = request_hit_children(queue, children, sim.pool.data, hits, hit)
             spawner.spawn_requested()
-        while first < last:
+        while first < last and self.active_without_hits:
             effects, pool = sim.effects.table.rows, sim.pool.data
             first = request_children(queue, tables, children, effects, pool, first, last, sim.dt)
             spawner.spawn_requested()
+
+    def recover(self) -> tuple[list[int], list[int]]:
+        """Forget the effects that have gone.
+
+        Returns the slots of the attached sources, and of the effects that the other children hold.
+        """
+        for slot in set(range(len(self._spans))) - self._sim.effects.entries.keys():
+            self._spans[slot] = 0, 0
+        self.active_without_hits &= self._sim.effects.entries.keys()
+        self._children.keep_only(self._spans["first"].tolist())
+        self._sim.parents = int(np.count_nonzero(self._spans["count"]))
+        rows = self._children.rows[self._children.rows["effect"] != 0]
+        is_attached = rows["trigger"] == ATTACHED
+        return rows["source"][is_attached].tolist(), rows["effect"][~is_attached].tolist()
 
     def _add(self, slot: int) -> None:
         sim = self._sim
         effect: Any = sim.effects.entries[slot].variant.effect
         children: list[tuple[int, ...]] = []
-        column = c.GENERATOR_STATE
+        column, attachment = c.GENERATOR_STATE, 0
         for emitter in effect.attached:
             source = self._rows.allocate()
             self._rows.update(source, emitter, emitter.effect, restart=True)
@@ -248,18 +296,37 @@ class SubEmitters(State):
                     sim.effects.store(slot, column, column + 1)
                 column += 2
             key = key_of(len(children), emitter.seed)
-            children.append((ATTACHED, row["effect"], source, key, 0, 0, False))
+            held = c.HELD_SLOTS + 2 * nested_rings(emitter.effect) if row["ring_size"] else 0
+            children.append((ATTACHED, row["effect"], source, key, 0, 0, True, attachment, held))
+            if row["generators"]["count"]:  # only these are limited in number
+                self._store_turns(slot, row, attachment, held)
+                attachment += 1
         for name, trigger in _TRIGGERS.items():
             for child in getattr(effect, name):
                 inner = sim.effects.hold(EffectVariant(child.effect, child.effect))
                 counts, aimed = map(int, bounds(child.count)), child.aimed or trigger == AT_HIT
-                children.append((trigger, inner, 0, key_of(len(children)), *counts, aimed))
+                children.append((trigger, inner, 0, key_of(len(children)), *counts, aimed, 0, 0))
                 sim.effects.store(inner, c.BURST_POSITION, c.BURST_AMOUNT)
+        if len(children) > len(effect.on_hit):
+            self.active_without_hits.add(slot)
         self._spans = grown_to(self._spans, slot + 1)
         self._spans[slot] = self._children.store(children), len(children)
         if children:
             sim.parents += 1
             sim.effects.store(slot, c.KEY)
+        aims_at_birth = any(child.aimed for child in effect.on_birth)
+        if aims_at_birth:
+            sim.effects.store(slot, *c.columns_of("old_velocity", sim.dims))
+        if aims_at_birth or effect.attached or any(child.aimed for child in effect.on_death):
+            sim.effects.store(slot, *c.columns_of("facing", sim.dims))
+
+    def _store_turns(self, slot: int, source: Record, attachment: int, held_column: int) -> None:
+        """Claim the columns in which each parent's attached emitter takes its own turns."""
+        turns = c.TURNS + 2 * attachment
+        if source["shape"]["in_turn"]:
+            self._sim.effects.store(slot, turns)
+        if held_column:
+            self._sim.effects.store(slot, turns + 1, c.SERIAL, held_column, held_column + 1)
 
     def _release(self, slot: int) -> None:
         first, count = self._spans[slot].item()
@@ -269,5 +336,7 @@ class SubEmitters(State):
                 self._rows.free(int(child["source"]))
             else:
                 self._sim.effects.release_hold(child["effect"])
+        self._spans[slot] = 0, 0
+        self.active_without_hits.discard(slot)
         self._children.free(first)
         self._sim.parents -= count > 0

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from tuftfx.systems.emission.moving_points import MovingPoints
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue, draft, set_parentage, set_path
 from tuftfx.systems.emission.schedules import TRAVEL, EmitterTables, TimeWindow
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
+from tuftfx.systems.emission.turns import takes_turns
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Ints, Record, f64
 from tuftfx.systems.math.pose import Pose, read_pose, same_pose, to_world
@@ -27,11 +28,12 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.entity_table import EntityTable
 from tuftfx.systems.storage.pool import wrap_int32
 from tuftfx.systems.storage.pose_history import TrackRows
-from tuftfx.systems.storage.sources import ORPHANED
 from tuftfx.systems.storage.state import State
 
 _GENERATOR_BITS = 20  # a cursor is an emitter's index and a generator's, in one number
 _DONE = -1
+_KINDS = (Emitter, spawn)
+_MUST_RESTART = -1  # no emitter has this count of restarts
 
 
 @equation
@@ -67,6 +69,8 @@ def run_emitters(
     skipped = cursor & ((1 << _GENERATOR_BITS) - 1)
     for i in range(cursor >> _GENERATOR_BITS, len(slots)):
         source = sources[slots[i]]
+        if takes_turns(source) and queue.totals[QUEUED] > MAX_PENDING_REQUESTS // 2:
+            return i << _GENERATOR_BITS  # only requests that are queued together can be merged
         start, end = read_pose(tracks[source.track].start), read_pose(tracks[source.track].end)
         if source.just_started and not source.local:  # it was idle on its way here
             start = end = read_pose(tracks[source.track].target)
@@ -110,21 +114,27 @@ class EmitterInstance(State):
         runs: Counts its starts, so that each has its own random numbers. Starts with no step
             between them count once, as they would in a world loaded from its file.
         started_at: The tick of its latest start.
-        points: The motion of its shape, if that is a set of points.
     """
 
     entity: int
     slot: int
     component: Emitter | spawn
     enabled: bool = False
-    restarts: int = 0
+    restarts: int = _MUST_RESTART
     runs: int = 0
     started_at: int = -1
-    points: MovingPoints | None = None
 
     @property
     def emitter(self) -> Emitter:
         return emitter_of(self.component)
+
+
+class Prewarming(NamedTuple):
+    """A prewarm of the source in `slot`, up to the tick `present`, on the rows from `first_row`."""
+
+    slot: int
+    present: int
+    first_row: int
 
 
 class Emission(System):
@@ -135,24 +145,31 @@ class Emission(System):
     Attributes:
         instances: By slot in the source table.
         needs_prewarm: The slots of emitters that have yet to be prewarmed.
-        finished: The emitters whose entities are to be removed after this step.
+        prewarming: The prewarm that is in progress.
+        finished: The emitters whose entities are to be removed after this step, unless they are
+            started again, each with its `runs` so far.
         local: The slots of emitters that carry their particles along.
     """
+
+    flat_attributes = ("_by_key",)
+    record_attributes = ("instances",)
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self.rows = EmitterRows(sim)
         self.spawner = Spawner(sim, self.rows)
         self.instances: dict[int, EmitterInstance] = {}
-        self.needs_prewarm: list[int] = []
-        self.finished: list[EmitterInstance] = []
+        self.needs_prewarm: dict[int, None] = {}
+        self.prewarming: Prewarming | None = None
+        self.finished: list[tuple[EmitterInstance, int]] = []
         self.local: set[int] = set()
         self._entity_table = EntityTable(np.int32)
         self._by_key: dict[int, EmitterInstance] = {}  # by 2 * entity, plus 1 for a spawn
-        self._moving: dict[int, MovingPoints] = {}
+        self._points: dict[int, MovingPoints] = {}  # by slot, for shapes that are sets of points
+        self._moving: dict[int, MovingPoints] = {}  # those of them that are not at rest
         self._strand_count = 0
         self._just_started = False
-        for type_index, kind in enumerate((Emitter, spawn)):
+        for type_index, kind in enumerate(_KINDS):
             put, drop = partial(self._put, type_index), partial(self._drop, type_index)
             sim.entities.listen(kind, put, drop)
         sim.tracks.on_jump.append(self._jump)
@@ -165,6 +182,29 @@ class Emission(System):
             if self.local:
                 carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
             self.run(self._entity_table.rows)
+
+    def recover(self) -> None:
+        """Rebuild each list of emitters. Events, which knows the attached ones, mends the rest."""
+        self.spawner.recover()
+        self.rows.recover()
+        having = [self.sim.entities.entities_with(kind) for kind in _KINDS]
+        self._by_key = {key: i for key, i in self._by_key.items() if i.entity in having[key % 2]}
+        instances = self.instances = {instance.slot: instance for instance in self._by_key.values()}
+        self._entity_table = EntityTable(np.int32)
+        for key, instance in self._by_key.items():
+            self._entity_table.put(key, instance.slot)
+        self.needs_prewarm = {slot: None for slot in self.needs_prewarm if slot in instances}
+        self.local &= instances.keys()
+        self.sim.block_fusion(Emission, applies=bool(self.local))
+        self._points = {slot: each for slot, each in self._points.items() if slot in instances}
+        self._moving = {s: each for s, each in self._moving.items() if self._points.get(s) is each}
+
+    def resume(self) -> None:
+        """Give up the births not yet made. An emitter that began in this step has still begun."""
+        rows = self.sim.sources.table.rows
+        for slot in self.instances:
+            if rows[slot]["enabled"] and rows[slot]["start"] == self.sim.tick - 1:
+                rows[slot]["ran"] = rows[slot]["runs_on"] = True
 
     def run(self, slots: Ints) -> None:
         """Spawn this step's births of the emitters in `slots`."""
@@ -199,9 +239,9 @@ class Emission(System):
             else:
                 row["strand"] = self._new_strand()
             row["previous"] = row["position"] = tracks[row["track"]]["target"]["position"]
-            if instance.points:
-                instance.points.jump()
-                self._moving[instance.slot] = instance.points
+            if points := self._points.get(instance.slot):
+                points.jump()
+                self._moving[instance.slot] = points
 
     def _put(self, type_index: int, entity: int, component: Emitter | spawn) -> None:
         """Take up a component that has been added, replaced or changed."""
@@ -210,15 +250,16 @@ class Emission(System):
         is_new = old is None or old.component is not component
         instance = old or EmitterInstance(entity, self.rows.allocate(), component)
         if old is None:
+            self.rows.claim_column(instance.slot, c.SOURCE, postpone=True)  # until its effect's
             self._by_key[key] = self.instances[instance.slot] = instance
             self._entity_table.put(key, instance.slot)
-            self.rows.claim_column(instance.slot, c.SOURCE)
-        instance.component = component
         emitter, slot = emitter_of(component), instance.slot
         enabled, restarts = emitter.enabled and entity not in sim.paused, restart_count(emitter)
         resumed = enabled and not instance.enabled
         restart = is_new or resumed or restarts != instance.restarts
-        instance.enabled, instance.restarts = enabled, restarts
+        if restart:
+            instance.restarts = _MUST_RESTART  # until it has, in case this call is cut short
+        instance.component, instance.enabled = component, enabled
         if restart:
             self._start(instance, was_idle=old is not None)
         identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
@@ -226,7 +267,8 @@ class Emission(System):
         self.rows.update(slot, emitter, component.effect, restart=restart)
         sim.sources.table.rows[slot]["enabled"] = enabled
         self._set_local(slot, is_local=emitter.space == "local")
-        self._update_points(instance, emitter.shape, is_new)
+        self._update_points(slot, emitter.shape, is_new)
+        instance.restarts = restarts
 
     def _start(self, instance: EmitterInstance, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
@@ -238,7 +280,7 @@ class Emission(System):
         if emitter.prewarm and instance.enabled and slot not in self.needs_prewarm:
             sim.recount()
             if not row["alive"]:
-                self.needs_prewarm.append(slot)
+                self.needs_prewarm[slot] = None
         if emitter.prewarm or (instance.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
@@ -248,25 +290,25 @@ class Emission(System):
         del self.instances[slot]
         self._entity_table.drop(key)
         self._set_local(slot, is_local=False)
-        self._moving.pop(slot, None)
-        self.needs_prewarm = [other for other in self.needs_prewarm if other != slot]
+        self._update_points(slot, None, is_new=False)
+        self.needs_prewarm.pop(slot, None)
         self.rows.retire(slot)
-        row = self.sim.sources.table.rows[slot]
-        row["state"], row["previous"] = ORPHANED, row["position"]
 
     def _set_local(self, slot: int, *, is_local: bool) -> None:
         (self.local.add if is_local else self.local.discard)(slot)
         self.sim.block_fusion(Emission, applies=bool(self.local))
 
-    def _update_points(self, instance: EmitterInstance, shape: object, is_new: bool) -> None:
+    def _update_points(self, slot: int, shape: object, is_new: bool) -> None:
+        points = self._points.get(slot)
         if not isinstance(shape, PointsShape):
-            instance.points = None
-            self._moving.pop(instance.slot, None)
-        elif instance.points is None or is_new:
-            instance.points = self._moving[instance.slot] = MovingPoints(shape)
-        elif instance.points.shape is not shape:
-            instance.points.move_to(shape)
-            self._moving[instance.slot] = instance.points
+            self._points.pop(slot, None)
+            self._moving.pop(slot, None)
+        elif points is None or is_new:
+            self._points[slot] = self._moving[slot] = MovingPoints(shape)
+        elif points.shape is not shape:
+            del self._points[slot]  # half moved, it would be of no use
+            points.move_to(shape)
+            self._points[slot] = self._moving[slot] = points
 
     def _move_points(self) -> None:
         sim = self.sim

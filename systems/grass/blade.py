@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.grass.storage import tufts as t
-from tuftfx.systems.grass.storage.tufts import BLADES, get, get_vec, put, tuft_at
+from tuftfx.systems.grass.storage.tufts import BLADES, get, get_int, get_vec, put, tuft_at
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, floor
 from tuftfx.systems.kernels.types import Array, Floats, Longs, f32
 from tuftfx.systems.math.vectors import VecRows, cross, sin_cos, write_vec
 
 _BEND_THAT_HALVES_TWIST = f32(25)
+_DEGREES_PER_TWIST_STEP = f32(360 / 2**16)
 
 
 class BladePlane(NamedTuple):
@@ -70,6 +71,16 @@ def direction(plane: BladePlane, heading: float) -> Vec:
 
 
 @equation
+def twist_at(tuft: Array, i: int, vertex: int) -> float:
+    """Degrees by which a blade's flat side is turned about it at rest. Vertex 0 is the root."""
+    twist = get(tuft, t.TWIST, i)
+    if vertex:
+        pair = get_int(tuft, t.TWIST_ABOVE + ((vertex - 1) >> 1), i)
+        twist += f32((pair if vertex & 1 else pair >> 16) & 0xFFFF) * _DEGREES_PER_TWIST_STEP
+    return twist
+
+
+@equation
 def facing_at(plane: BladePlane, along: Vec, twist: float, bent: float) -> Vec:
     """The normal of a blade's flat side, on a segment that runs `along` a unit vector.
 
@@ -86,7 +97,7 @@ def trace_blades(blades: Floats, slots: Longs, vertices: VecRows, facings: VecRo
     """Write the vertices of the blades in `slots`, and the facing at each, from the root up."""
     for nth in range(len(slots)):
         tuft, i = tuft_at(blades, slots[nth] // BLADES), slots[nth] % BLADES
-        plane, twist = plane_of(tuft, i), get(tuft, t.TWIST, i)
+        plane, twist = plane_of(tuft, i), twist_at(tuft, i, 0)
         point, heading, bent = plane.root, f32(0.0), f32(0.0)
         write_vec(vertices[nth, 0], point)
         for joint in range(SEGMENTS):
@@ -98,4 +109,5 @@ def trace_blades(blades: Floats, slots: Longs, vertices: VecRows, facings: VecRo
             point += along * plane.segment
             bent += abs(angle - get(tuft, t.REST + joint, i))
             write_vec(vertices[nth, joint + 1], point)
+            twist = twist_at(tuft, i, joint + 1)
             write_vec(facings[nth, joint + 1], facing_at(plane, along, twist, bent))

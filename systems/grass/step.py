@@ -6,20 +6,32 @@ from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.grass.collision.colliders import ANY_REFINEMENT, Colliders, may_touch
 from tuftfx.systems.grass.collision.contacts import NearbyColliders, collide_tuft
+from tuftfx.systems.grass.collision.surroundings import surroundings_key
 from tuftfx.systems.grass.dynamics import loads
-from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, buckle, swing_tuft
+from tuftfx.systems.grass.dynamics.solver import (
+    JOINT_LIMIT,
+    buckle,
+    can_buckle,
+    swing_tuft,
+    write_torques,
+)
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
-from tuftfx.systems.grass.storage.tufts import BLADES, CALM_TO_SLEEP, TuftRows, get, put, tuft_at
+from tuftfx.systems.grass.storage.tufts import (
+    BLADES,
+    CALM_TO_SLEEP,
+    GROUP_TUFTS,
+    TuftRows,
+    get,
+    put,
+    tuft_at,
+)
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, int_view, maximum, minimum, prefetch
-from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, index
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i32, i64, index
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import read_vec
 from tuftfx.systems.storage.filters import Ignored
-
-GROUP_TUFTS = 32
-"""So many tufts, which were planted side by side, look for colliders together."""
 
 # Degrees a second. Bisection leaves a blade that touches something less exact.
 _STILL, _STILL_IN_CONTACT = f32(0.02), f32(1.5)
@@ -41,16 +53,14 @@ class GrassStepInputs(NamedTuple):
 
 @equation
 def _list_near_group(
-    tufts: TuftRows, first: int, last: int, patches: PatchRows, colliders: Colliders, rows: Ints
+    tufts: TuftRows, numbers: Ints, patches: PatchRows, colliders: Colliders, rows: Ints
 ) -> int:
-    """List in `rows` the colliders that may touch a range of tufts, and return how many."""
+    """List in `rows` the colliders that may touch some tufts, and return how many."""
     low, high, count = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30), 0
-    for number in range(first, last if len(colliders) else first):
-        row = tufts[index(number)]
-        if row.count:
-            gap = patches[index(row.patch)].material.gap
-            low = minimum(low, read_vec(row.low) - gap)
-            high = maximum(high, read_vec(row.high) + gap)
+    for nth in range(len(numbers) if len(colliders) else 0):
+        row = tufts[index(numbers[nth])]
+        gap = patches[index(row.patch)].material.gap
+        low, high = minimum(low, read_vec(row.low) - gap), maximum(high, read_vec(row.high) + gap)
     for nth in range(len(colliders)):
         rows[index(count)] = nth
         count += may_touch(colliders[nth], low, high, 0.0)
@@ -68,13 +78,13 @@ def _avoids(row: Record, material: Record, collider: Record, ignored: Ignored) -
 
 
 @equation
-def _prefetch_next(blades: Floats, number: int, first: int, last: int) -> None:
-    """Prefetch some of the next tuft's columns.
+def _prefetch(blades: Floats, number: int, first: int, last: int) -> None:
+    """Prefetch some of a tuft's columns.
 
     They are too short for the processor to foresee, and it drops too many hints at once.
     """
     for word in range(first * BLADES, last * BLADES, 16):
-        prefetch(blades, (number + 1) * t.SIZE + word)
+        prefetch(blades, number * t.SIZE + word)
 
 
 @equation
@@ -103,11 +113,12 @@ def _is_folded(tuft: Array, i: int) -> bool:
 
 
 @equation
-def _has_moved(tuft: Array, count: int, is_jammed: bool, dt: float) -> bool:
-    for i in range(count):
-        if is_jammed and (get(tuft, t.CONTACT, i) or _is_folded(tuft, i)):
+def _has_moved(tuft: Array, row: Record, is_jammed: bool, dt: float) -> bool:
+    for i in range(row.count):
+        touches = row.touched and get(tuft, t.CONTACT, i) > 0.0  # which spares a read from memory
+        if is_jammed and (touches or _is_folded(tuft, i)):
             continue
-        still = (_STILL_IN_CONTACT if get(tuft, t.CONTACT, i) else _STILL) * dt
+        still = (_STILL_IN_CONTACT if touches else _STILL) * dt
         for joint in range(SEGMENTS):
             if abs(get(tuft, t.ANGLE + joint, i) - get(tuft, t.OLD_ANGLE + joint, i)) > still:
                 return True
@@ -116,51 +127,67 @@ def _has_moved(tuft: Array, count: int, is_jammed: bool, dt: float) -> bool:
 
 @kernel
 def step_tufts(
-    first: int, last: int, scratch: Floats, lists: Ints,
+    numbers: Ints, scratch: Floats, lists: Ints,
     blades: Floats, tufts: TuftRows, inputs: GrassStepInputs,
 ) -> None:  # fmt: skip
-    """Load, swing, collide and buckle the blades of the tufts from `first` up to `last`.
+    """Load, swing, collide and buckle the blades of the tufts with these `numbers`.
 
-    It skips a tuft that is at rest, while the hash of the winds and colliders on it stays the same.
+    It skips a tuft that is at rest, while its patch, its winds and what it can touch stay the same.
     `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
     """
     patches, segment_loads, winds, colliders, geometry, tick, seconds = inputs
     dt, clock, capacity = f32(seconds), f32(winds.time % loads.FLUTTER_PERIOD), len(colliders)
     in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
-    listed = 0
-    for number in range(first, last):
-        if (number - first) % GROUP_TUFTS == 0:
-            end = minimum(number + GROUP_TUFTS, last)
-            listed = _list_near_group(tufts, number, end, patches, colliders, in_group)
+    listed, latest_patch, on_patch = 0, i32(-1), loads.PatchWinds(i32(0), -1, i32(0), f32(0.0))
+    for place in range(len(numbers)):
+        if place % GROUP_TUFTS == 0:  # neighbours look for colliders together
+            group = int_view(numbers, place, minimum(len(numbers) - place, GROUP_TUFTS))
+            listed = _list_near_group(tufts, group, patches, colliders, in_group)
+        number = i64(numbers[place])
         row = tufts[index(number)]
-        if not row.count:
-            continue
         patch, tuft = patches[index(row.patch)], tuft_at(blades, number)
-        key, count = derive_key(loads.winds_key(winds, row, patch, tick), patch.revision), 0
+        patch_key = derive_key(patch.placed_key, patch.revision)
+        if row.patch != latest_patch:
+            latest_patch, on_patch = row.patch, loads.winds_on_patch(winds, row, patch, tick)
+        blowing = loads.with_local_winds(on_patch, winds, row, patch, tick)
+        key = derive_key(blowing.key, patch_key)
+        colliders_key, count = patch_key, 0
         for nth in range(listed):
             collider = colliders[index(in_group[nth])]
             if _avoids(row, patch.material, collider, winds.ignored):
                 near[index(count)] = in_group[nth]
-                key, count = derive_key(key, collider.key), count + 1
-        if key != row.inputs_key:
+                colliders_key, count = derive_key(colliders_key, collider.key), count + 1
+        is_disturbed = key != row.inputs_key
+        if colliders_key != row.colliders_key:
+            surroundings = surroundings_key(row, patch, colliders, geometry, near, count)
+            is_disturbed |= surroundings != row.surroundings_key
+            row.colliders_key, row.surroundings_key = colliders_key, surroundings
+        if is_disturbed:
             row.inputs_key, row.calm, row.unchanged_for = key, 0.0, 0.0
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
-        _prefetch_next(blades, number, t.ROOT, t.HOT_COLUMNS)
-        loads.gather_winds(winds, row, tuft, scratch)
-        _prefetch_next(blades, number, t.ANGLE, t.RATE)
-        stride = loads.gather_loads(row, patch, segment_loads, tuft, scratch, clock)
-        _prefetch_next(blades, number, t.RATE, t.PLASTIC)
-        swing_tuft(tuft, patch.material, scratch, stride, dt)
-        _prefetch_next(blades, number, t.PLASTIC, t.ROOT)
+        following, stride = i64(numbers[index(minimum(place + 1, len(numbers) - 1))]), 0
+        if count:
+            _prefetch(blades, number, t.ROOT, t.PIN)
+        _prefetch(blades, following, t.RANDOM, t.RATE)
+        if blowing.only >= 0:
+            loads.load_from_only_wind(blowing, winds, row, patch.material, tuft, scratch, clock)
+        else:
+            loads.gather_winds(winds, row, tuft, scratch)
+            _prefetch(blades, following, t.ROOT, t.CONTACT)
+            stride = loads.gather_loads(row, patch, segment_loads, tuft, scratch, clock)
+        _prefetch(blades, following, t.RATE, t.OLD_ANGLE)
+        write_torques(tuft, patch, scratch, stride)
+        _prefetch(blades, following, t.OLD_ANGLE, t.PLASTIC)
+        swing_tuft(tuft, patch.material, scratch, dt)
         if count or row.touched:
             spare = int_view(lists, 2 * capacity, capacity)
             nearby = NearbyColliders(colliders, geometry, near, count, spare)
             row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
         passed = minimum(dt, 0.05)  # a step or two says little, however long they are
         row.unchanged_for += passed
-        is_jammed, buckles = row.unchanged_for > _TIME_TO_JAM, patch.material.break_angle <= 360.0
+        is_jammed, buckles = row.unchanged_for > _TIME_TO_JAM, can_buckle(patch.material)
         is_busy = buckles and _buckle_tuft(tuft, patch.material, is_jammed, dt)
-        is_busy = is_busy or _has_moved(tuft, row.count, is_jammed, dt)
+        is_busy = is_busy or _has_moved(tuft, row, is_jammed, dt)
         row.calm = 0.0 if is_busy else row.calm + passed

@@ -18,9 +18,8 @@ import numpy as np
 
 from tuftfx.components.formula import Formula
 from tuftfx.systems.interactors.kinds import InteractorKind, Particle, Site, kind_of
-from tuftfx.systems.kernels import equation, load_kernels
+from tuftfx.systems.kernels import equation, load_unlisted
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.registry import KERNELS
 from tuftfx.systems.kernels.types import Record, f32
 from tuftfx.systems.math.pose import to_local
 from tuftfx.systems.math.random import random
@@ -101,9 +100,8 @@ def compile_formula(component: type[Formula]) -> InteractorKind:
         lambda instance, sim: ((*(getattr(instance, field) for field in own), 0),),
     )
     try:
-        load_kernels()
-    except BaseException as error:
-        KERNELS.remove(kind.apply)  # type: ignore[arg-type]  # or every later world would fail too
+        load_unlisted(kind.apply, f"the formula {component.__name__}")
+    except Exception as error:
         if type(error).__module__.startswith("numba") or isinstance(error, TypeError):
             hint = "it must return an fx.Vec of three numbers, on every path"
             raise TypeError(f"{name}: it does not compile; {hint}\n{error}") from None
@@ -128,14 +126,15 @@ def _restricted_copy(function: object, name: str, callers: _Callers) -> Callable
         for part, action in _FORBIDDEN.items():
             if part in operation:
                 raise TypeError(f"{name}: a formula cannot {action}; a vector has .x, .y and .z")
-        if operation == "LOAD_CONST" and not _is_numeric(instruction.argval):
-            raise TypeError(f"{name}: a formula cannot use {instruction.argval!r}")
         if operation == "LOAD_GLOBAL":
             label = instruction.argval
             scope = function.__globals__ if label in function.__globals__ else vars(builtins)
             if label not in scope:
                 raise TypeError(f"{name}: {label} is not defined")
             names[label] = copy(label, scope[label])
+    for constant in _constants_used(code):
+        if not _is_numeric(constant):
+            raise TypeError(f"{name}: a formula cannot use {constant!r}")
     cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
     closure = tuple(CellType(copy(label, cell.cell_contents)) for label, cell in cells)
     if function.__kwdefaults__:
@@ -164,6 +163,20 @@ def _restricted_value(value: Any, label: str, code: CodeType, name: str, callers
         f"{name}: it uses {label}, but a formula can use only numbers, math, fx.Vec and plain "
         "functions; p.random is a random number"
     )
+
+
+def _constants_used(code: CodeType) -> list[object]:
+    """The constants that `code` computes with: not its docstring, nor the keywords of its calls.
+
+    Each version of Python loads constants with instructions of its own, which `dis.hasconst` lists.
+    Keywords are a constant that is loaded by KW_NAMES or, from 3.13 on, just before CALL_KW.
+    """
+    instructions = [each for each in dis.get_instructions(code) if each.opcode != dis.EXTENDED_ARG]
+    return [
+        code.co_consts[load.arg or 0]
+        for load, then in itertools.pairwise([*instructions, instructions[0]])
+        if load.opcode in dis.hasconst and load.opname != "KW_NAMES" and then.opname != "CALL_KW"
+    ]
 
 
 def _attributes_used(code: CodeType, label: str) -> set[str]:

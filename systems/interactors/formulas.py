@@ -72,13 +72,34 @@ def _along_and_across(site: Site, position: Vec) -> tuple[float, float]:
 
 
 @equation
-def _wind_force(site: Site, params: Record, position: Vec) -> float:
-    """A wind's force at a position, with its gusts."""
+def distance_downwind(site: Site, position: Vec) -> float:
+    return dot(position - site.pose.position, site.forward)
+
+
+@equation
+def gust_clock(site: Site, params: Record) -> float:
+    """How many of a wind's gusts have passed, wrapped as its noise is."""
+    return wrap_time(site.time / params.gust_time)
+
+
+@equation
+def gust_phase(clock: float, params: Record, distance: float) -> float:
+    """Where a wind reads its noise, at a `gust_clock` and a `distance_downwind`."""
+    return 2.0 * (clock - f32(distance * params.gusts_per_unit))
+
+
+@equation
+def gusting_force(params: Record, noise: float) -> float:
+    return f32(params.force * (1.0 + params.gusts * noise))
+
+
+@equation
+def wind_force(site: Site, params: Record, distance: float) -> float:
+    """A wind's force, with its gusts, at a `distance_downwind`."""
     if params.gusts == 0.0:
         return f32(params.force)
-    downwind = dot(position - site.pose.position, site.forward) * params.gusts_per_unit
-    gust = value_noise(2.0 * (wrap_time(site.time / params.gust_time) - downwind), site.key)
-    return f32(params.force * (1.0 + params.gusts * gust))
+    phase = gust_phase(gust_clock(site, params), params, distance)
+    return gusting_force(params, value_noise(phase, site.key))
 
 
 @interactor(components.Gravity, vectors=_force_vector(1))
@@ -99,15 +120,16 @@ def atmosphere(p: Particle, site: Site, params: Record, dt: float) -> Vec:
 
 @interactor(components.GlobalWind, numbers=_GUSTS)
 def global_wind(p: Particle, site: Site, params: Record, dt: float) -> Vec:
-    return p.velocity + site.forward * (p.area * dt) * _wind_force(site, params, p.position)
+    force = wind_force(site, params, distance_downwind(site, p.position))
+    return p.velocity + site.forward * (p.area * dt) * force
 
 
 @interactor(components.LocalWind, numbers=_GUSTS)
 def local_wind(p: Particle, site: Site, params: Record, dt: float) -> Vec:
-    ahead = dot(p.position - site.pose.position, site.forward)
+    ahead = distance_downwind(site, p.position)
     inside = (ahead >= 0.0) & (_along_and_across(site, p.position)[1] <= params.radius)
     falloff = 1.0 / (1.0 + ahead * params.decay) if inside else 0.0
-    force = _wind_force(site, params, p.position)
+    force = wind_force(site, params, ahead)
     return p.velocity + site.forward * (falloff * p.area * dt) * force
 
 

@@ -2,12 +2,14 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args
+from types import FunctionType
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_args
 
 import numpy as np
 
-from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, copy_record, float_view, minimum
+from tuftfx.systems.kernels.registry import KERNELS, Kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i32, index
 from tuftfx.systems.math.pose import Pose, read_pose, rotate
 from tuftfx.systems.math.random import derive_key
@@ -83,7 +85,7 @@ class InteractorKind(NamedTuple):
     component: type | None
     dtype: np.dtype[Any]
     pack: Callable[[Any, Simulation], tuple[Any, ...]]
-    apply: Callable[..., None]
+    apply: Kernel
     is_separable: bool
 
 
@@ -120,7 +122,8 @@ def interactor(
         return (*given, *(derive(instance, sim) for derive in derived.values()))
 
     def register(formula: _Formula) -> _Formula:
-        KINDS.append(kind_of(component, formula, own, pack, changes))
+        KINDS.append(kind := kind_of(component, formula, own, pack, changes))
+        KERNELS.append(kind.apply)
         return formula
 
     return register
@@ -133,13 +136,15 @@ def kind_of(
     pack: Callable[[Any, Simulation], tuple[Any, ...]],
     changes: int | None = c.VELOCITY,
 ) -> InteractorKind:
-    """Make a formula's row type and kernel. `fields` are the types of what `pack` gives."""
+    """Make a formula's row type and unlisted kernel. `fields` types what `pack` gives."""
     dtype = record_type(track="i4", filter_class="i4", key="i4", **fields)
     equation(formula)
     loop = _row_loop(formula) if changes is None else _column_loop(formula, changes)
     loop.__annotations__["table"] = Annotated[Array, ArrayType(dtype)]
     loop.__module__, loop.__qualname__ = formula.__module__, f"apply_{formula.__name__}"
-    return InteractorKind(component, dtype, pack, kernel(loop), changes is not None)
+    return InteractorKind(
+        component, dtype, pack, Kernel(cast(FunctionType, loop)), changes is not None
+    )
 
 
 @equation

@@ -1,10 +1,12 @@
 """Keeps a table for each kind of interactor, and applies them."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from tuftfx.components.interactors import Atmosphere, GlobalWind, Gravity, Interactor, MutationBox
+from tuftfx.components.texture import Texture
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
 from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.interactors.kinds import KINDS, InteractorInputs, InteractorKind
@@ -22,7 +24,15 @@ FUSIBLE_KINDS = [kind for kind in KINDS if kind.component in (Gravity, Atmospher
 
 _MIN_ROWS_PER_THREAD = 100 * BLOCK
 _OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
-_UNFILTERED = np.zeros(0, np.float32)
+_UNFILTERED: list[Array] = [np.zeros(0, np.float32)] * threads.MAX_THREADS
+
+
+class _TextureNumbers(NamedTuple):
+    """The number of each texture that mutation boxes give out, and all that refers to those."""
+
+    by_texture: dict[Texture, int]
+    of_boxes: Array
+    of_particles: Array
 
 
 class Interactors(System):
@@ -35,7 +45,9 @@ class Interactors(System):
         self._tables = [(kind, EntityTable(kind.dtype)) for kind in KINDS]
         self._by_component = {kind.component: table for kind, table in self._tables}
         self._active: list[tuple[InteractorKind, EntityTable]] = []
+        self._on_entities = self._active[:]  # the same, but for effects' own forces
         self._exposure_buffers = list(np.zeros((threads.MAX_THREADS, BLOCK), np.float32))
+        self._renumbering: _TextureNumbers | None = None
         self.fusible_tables = [self._by_component[kind.component] for kind in FUSIBLE_KINDS]
         for kind, table in self._tables:
             self._listen(kind, table)
@@ -49,20 +61,38 @@ class Interactors(System):
             self._listen(kind, table)
 
     def process(self, world: object = None) -> None:
-        header = self.sim.pool.header
-        if self.sim.is_fused or header[FIRST] == header[ROWS]:
+        sim, pool = self.sim, self.sim.pool
+        if sim.is_fused or (first := pool.header[FIRST]) == (last := pool.header[ROWS]):
             return
-        first, last = header[FIRST], header[ROWS]
-        inputs = self.inputs()
-        for kind, rows in self.acting():
-            job = partial(self._apply, kind, rows, inputs)
-            min_rows = max(_MIN_ROWS_PER_THREAD // len(rows) if kind.is_separable else last, BLOCK)
-            threads.parallel_for(job, first, last, min_per_thread=min_rows, align=BLOCK)
+        # A plain tuple is quicker to build than the kernels' record.
+        inputs = sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt, sim.filters.ignored
+        buffers = self._exposure_buffers if sim.filters.in_use else _UNFILTERED
+        for kind, table in self._active if pool.any_set(_OWN_FORCES) else self._on_entities:
+            if last - first < 2 * BLOCK or not kind.is_separable:
+                kind.apply(pool.data, first, last, table.rows, inputs, buffers[0])
+            else:
+                job = partial(self._apply, kind, table.rows, inputs, buffers)
+                min_rows = max(_MIN_ROWS_PER_THREAD // len(table.rows), BLOCK)
+                threads.parallel_for(job, first, last, min_per_thread=min_rows, align=BLOCK)
+
+    def recover(self) -> None:
+        entities = self.sim.entities
+        self._finish_renumbering()
+        self._tables = [
+            (kind, table)
+            for kind, table in self._tables
+            if kind.component is None or entities.is_known(kind.component)
+        ]
+        for kind, table in self._tables:
+            for entity in table.entities if kind.component else ():
+                if kind.component not in entities.components.get(entity, ()):
+                    table.drop(entity)
+        self._update_active()
 
     def acting(self) -> list[tuple[InteractorKind, Array]]:
         """The kinds that have anything to do, in order, each with its table."""
-        has_own = self.sim.pool.any_set(_OWN_FORCES)
-        return [(kind, table.rows) for kind, table in self._active if kind.component or has_own]
+        tables = self._active if self.sim.pool.any_set(_OWN_FORCES) else self._on_entities
+        return [(kind, table.rows) for kind, table in tables]
 
     def inputs(self) -> InteractorInputs:
         """What every kind's kernel needs to know of this step."""
@@ -70,11 +100,10 @@ class Interactors(System):
         return InteractorInputs(tracks, sim.tick * sim.dt, sim.dt, sim.filters.ignored)
 
     def _apply(
-        self, kind: InteractorKind, rows: Array, inputs: InteractorInputs,
+        self, kind: InteractorKind, rows: Array, inputs: tuple[object, ...], buffers: list[Array],
         first: int, last: int, thread: int,
     ) -> None:  # fmt: skip
-        scratch = self._exposure_buffers[thread] if self.sim.filters.in_use else _UNFILTERED
-        kind.apply(self.sim.pool.data, first, last, rows, inputs, scratch)
+        kind.apply(self.sim.pool.data, first, last, rows, inputs, buffers[thread])
 
     def _listen(self, kind: InteractorKind, table: EntityTable) -> None:
         if kind.component is None:
@@ -116,15 +145,25 @@ class Interactors(System):
         kept[0] = kept[in_use] = kept[given] = True
         if not kept.all():
             numbers = np.cumsum(kept) - 1
-            sim.new_textures = {t: int(numbers[n]) for t, n in sim.new_textures.items() if kept[n]}
-            boxes["to_texture"] = numbers[given]
-            if in_use.flags.writeable:
-                in_use[:] = numbers[in_use]
-            sim.effects.revision = new_revision()
+            by_texture = {t: int(numbers[n]) for t, n in sim.new_textures.items() if kept[n]}
+            self._renumbering = _TextureNumbers(by_texture, numbers[given], numbers[in_use])
+            self._finish_renumbering()
+
+    def _finish_renumbering(self) -> None:
+        """Write the textures' new numbers everywhere. If that is cut short, it is done again."""
+        sim, numbers = self.sim, self._renumbering
+        if numbers is None:
+            return
+        sim.new_textures = numbers.by_texture
+        self.rows_of(MutationBox)["to_texture"] = numbers.of_boxes
+        if sim.pool.is_stored(c.NEW_TEXTURE):
+            sim.pool.column(c.NEW_TEXTURE, np.int32)[:] = numbers.of_particles
+        sim.effects.revision, self._renumbering = new_revision(), None
 
     def _update_active(self) -> None:
-        self._active = [(kind, table) for kind, table in self._tables if table.entities]
-        others = (t for kind, t in self._active if kind.component and t not in self.fusible_tables)
-        gusts = self.rows_of(GlobalWind)["gusts"].tolist()
-        is_plain = not any(gusts) and all(len(table.entities) < 2 for table in self.fusible_tables)
+        self._active = [(kind, table) for kind, table in self._tables if table]
+        self._on_entities = [(kind, table) for kind, table in self._active if kind.component]
+        others = (table for _, table in self._on_entities if table not in self.fusible_tables)
+        is_plain = all(len(table) < 2 for table in self.fusible_tables)
+        is_plain = is_plain and not any(self.rows_of(GlobalWind)["gusts"].tolist())
         self.sim.block_fusion(Interactors, applies=any(others) or not is_plain)

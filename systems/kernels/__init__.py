@@ -11,12 +11,13 @@ signature. Three rules hold inside all of them:
 To write one, you need `registry` (the decorators), `types` (annotations and casts), `primitives`
 (vectors, SIMD lanes and other intrinsics) and perhaps `threads` (a parallel for).
 
-The rest gives kernels their code. `loader` first tries `native`, the prebuilt shared library. For
-what is left it asks `builds`, which reads `cache` or else runs `compiler/`. Both stores are keyed
-by `fingerprint`. Last, `calling` makes a Python function of each entry point.
+The rest gives kernels their code. `loader` first tries `native`, the prebuilt shared library, whose
+`manifest` says whether it fits. For what is left it asks `builds`, which reads `cache`, keyed by
+`fingerprint`, or else runs `compiler/`. Last, `calling` makes a Python function of each entry
+point, which reads objects as `layout` describes them.
 """
 
-from tuftfx.systems.kernels.loader import load_kernels
+from tuftfx.systems.kernels.loader import load_kernels, load_unlisted
 from tuftfx.systems.kernels.registry import equation, kernel, routine
 
-__all__ = ["equation", "kernel", "load_kernels", "routine"]
+__all__ = ["equation", "kernel", "load_kernels", "load_unlisted", "routine"]

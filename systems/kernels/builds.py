@@ -6,12 +6,12 @@ import logging
 import os
 import pickle
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from tuftfx.systems.kernels import cache
-from tuftfx.systems.kernels.compiler import machine
+from tuftfx.systems.kernels.compiler import machine, requirement
 from tuftfx.systems.kernels.compiler.machine import Build
 from tuftfx.systems.kernels.fingerprint import Fingerprints, digest
 from tuftfx.systems.kernels.registry import KERNELS, Kernel
@@ -36,6 +36,7 @@ class _CompileJob:
         return self.build is not None
 
     def run(self) -> None:
+        requirement.check_numba()
         from tuftfx.systems.kernels.compiler import frontend
 
         with _gc_disabled():
@@ -47,17 +48,23 @@ class _CompileJob:
             self.run()
 
 
-def builds_of(kernels: Sequence[Kernel], fingerprints: Fingerprints) -> list[Build]:
-    """The compiled code of each kernel, in order. What the cache lacks is compiled and saved."""
+def builds_of(
+    kernels: Sequence[Kernel], before_each: Callable[[], None] = lambda: None
+) -> list[Build]:
+    """The compiled code of each kernel, in order. What the cache lacks is compiled and saved.
+
+    `before_each` is called before each compile, and can raise to stop them.
+    """
+    fingerprints = Fingerprints()
     jobs = [_CompileJob(kernel, fingerprints) for kernel in kernels]
     if missing := [job for job in jobs if not job.is_done()]:
         for job in missing:
             job.size = fingerprints.size(job.kernel)
-        _compile(sorted(missing, key=lambda job: -job.size))
+        _compile(sorted(missing, key=lambda job: -job.size), before_each)
     return [job.build for job in jobs if job.build]
 
 
-def _compile(jobs: list[_CompileJob]) -> None:
+def _compile(jobs: list[_CompileJob], before_each: Callable[[], None]) -> None:
     """Processes divide the jobs, largest first, and none ever waits for another."""
     with contextlib.ExitStack() as cleanup:
         for job in jobs:
@@ -65,10 +72,12 @@ def _compile(jobs: list[_CompileJob]) -> None:
         _start_workers([job.kernel.name for job in jobs], cleanup)
         with progress("compiling kernels, once", sum(job.size for job in jobs)) as bar:
             for job in jobs:
+                before_each()
                 job.run_if_unclaimed()
                 bar.update(job.size)
         for job in jobs:  # whoever claimed these may have died
             if not job.is_done():
+                before_each()
                 job.run()
     if not all(job.saved for job in jobs):
         _log.warning(
@@ -78,7 +87,7 @@ def _compile(jobs: list[_CompileJob]) -> None:
         )
 
 
-def progress(label: str, total: int) -> Any:
+def progress(label: str, total: float) -> Any:
     """A tqdm progress bar on stderr."""
     from tqdm import tqdm
 

@@ -42,14 +42,16 @@ def write(name: str, fingerprint: str, saved: bytes) -> bool:
 
 def write_atomically(name: str, suffix: str, content: bytes) -> Path:
     """Write the file `name-suffix` in the cache, and delete the oldest versions of it."""
-    import tempfile
-
-    path = cache_folder() / f"{name}-{suffix}"
+    path = cache_folder().absolute() / f"{name}-{suffix}"
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        partial = Path(scratch, path.name)
+    # Not tempfile: in a folder that Windows does not let it write to, that tries names for ever.
+    partial = path.with_name(f"{os.urandom(8).hex()}.partial")
+    try:
         partial.write_bytes(content)
         partial.replace(path)
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
     with contextlib.suppress(OSError):  # another process may be pruning too
         versions = sorted(path.parent.glob(f"{name}-*{path.suffix}"), key=os.path.getmtime)
         for old in versions[:-_VERSIONS_KEPT]:

@@ -16,6 +16,7 @@ from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
+from tuftfx.systems.kernels.layout import check_layout
 from tuftfx.systems.kernels.registry import Kernel
 from tuftfx.systems.kernels.types import ArrayType
 
@@ -93,6 +94,7 @@ def _declared_types(owner: Callable[..., Any], names: tuple[str, ...]) -> dict[s
 
 def bind(kernel: Kernel, address: int) -> None:
     """Send calls of `kernel` to the entry point at `address`, which must stay loaded."""
+    check_layout()
     types = checked_values(kernel).values()
     dtypes = [np.dtype(ty.dtype) if isinstance(ty, ArrayType) else None for ty in types]
     objects = [np.ndarray, functools.partial(_raise_error, kernel), *dtypes]

@@ -12,7 +12,6 @@ import functools
 import hashlib
 import importlib.util
 import os
-import platform
 import sys
 from collections.abc import Iterator
 from importlib.machinery import SourceFileLoader
@@ -25,10 +24,10 @@ from tuftfx.systems.kernels import calling
 from tuftfx.systems.kernels.registry import EQUATIONS, ROUTINES, Kernel
 
 _COMPILER_MODULES = (
-    "calling", "primitives", "compiler.frontend", "compiler.entry", "compiler.inlining",
+    "calling", "layout", "primitives", "compiler.frontend", "compiler.entry", "compiler.inlining",
     "compiler.lowering", "compiler.machine",
 )  # fmt: skip
-"""The code that shapes every kernel. A test checks that none of `compiler/` is missing."""
+"""The code that shapes every kernel. A test checks the list against `compiler/`."""
 
 _CLASS_ATTRIBUTES = ("__qualname__", "_fields", "__members__")
 """What compiled code can tell of a class, besides the defaults of a NamedTuple's fields."""
@@ -50,11 +49,15 @@ class Fingerprints:
 
     def size(self, kernel: Kernel) -> int:
         """The bytes of bytecode that a kernel reaches, which tells how long it takes to compile."""
+        return sum(len(function.__code__.co_code) for function in self.reached(kernel))
+
+    def reached(self, kernel: Kernel) -> list[FunctionType]:
+        """A kernel's own function, and each equation that it calls, directly or not."""
         self._hash(kernel.source)
         reached = [kernel.source]
         for function in reached:
             reached += [f for f in dict.fromkeys(self._callees[function]) if f not in reached]
-        return sum(len(function.__code__.co_code) for function in reached)
+        return reached
 
     def _is_equation(self, value: object) -> TypeGuard[FunctionType]:
         return isinstance(value, FunctionType) and value in self._equations
@@ -95,7 +98,7 @@ class Fingerprints:
 @functools.cache
 def _common() -> str:
     """What all kernels depend on, on any processor."""
-    settings = (platform.machine(), np.__version__, os.environ.get("NUMBA_BOUNDSCHECK", ""))
+    settings = (np.__version__, os.environ.get("NUMBA_BOUNDSCHECK", ""))
     return digest(sys.version, *settings, *map(_module_code, _COMPILER_MODULES))
 
 

@@ -128,6 +128,16 @@ def to_ints(lanes: Lanes) -> Lanes:
     return lanes.astype(np.int32)
 
 
+def lanes_from_bits(lanes: Lanes) -> Lanes:
+    """Reinterpret int32 lanes as float32."""
+    return lanes.view(np.float32)
+
+
+def bits_from_lanes(lanes: Lanes) -> Lanes:
+    """Reinterpret float32 lanes as int32."""
+    return lanes.view(np.int32)
+
+
 def select(mask: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
     """Lanes from `chosen` where the mask is set, and from `otherwise` elsewhere."""
     return np.where(mask != 0, chosen, otherwise)
@@ -157,6 +167,17 @@ def store_masked(array: Array, start: int, mask: Lanes, lanes: Lanes) -> None:
 def gather(array: Array, indices: Lanes) -> Lanes:
     """The int32 element at each lane's index."""
     return array[indices]
+
+
+def gather_listed(array: Array, indices: Array, start: int) -> Lanes:
+    """The int32 elements at eight consecutive `indices`, which are cheapest to read from memory."""
+    return array[indices[start : start + LANES]]
+
+
+def gather_pairs(array: Array, indices: Array, start: int) -> tuple[Lanes, Lanes]:
+    """What `gather_listed` gives, and the element after each of those, with one read for both."""
+    listed = indices[start : start + LANES]
+    return array[listed], array[listed + 1]
 
 
 def permute(lanes: Lanes, indices: Lanes) -> Lanes:
@@ -197,6 +218,30 @@ def prefetch(array: Array, position: int) -> None:
     """Hint that an element will be needed. It may lie outside the array."""
 
 
+def _shuffle_bytes(lanes: Lanes, *order: int) -> Lanes:
+    return lanes.view(np.uint8).reshape(LANES, 4)[:, order].ravel().view(np.int32)
+
+
 def spread_top_byte(pixels: Lanes) -> Lanes:
     """Each lane's highest byte, copied into all four."""
-    return np.repeat(pixels.view(np.uint8)[3::4], 4).view(np.int32)
+    return _shuffle_bytes(pixels, 3, 3, 3, 3)
+
+
+def widen_even_bytes(pixels: Lanes) -> Lanes:
+    """Bytes 0 and 2 of each lane as two 16-bit values, scaled so that 255 becomes 65535."""
+    return _shuffle_bytes(pixels, 0, 0, 2, 2)
+
+
+def widen_odd_bytes(pixels: Lanes) -> Lanes:
+    """Like `widen_even_bytes`, for bytes 1 and 3."""
+    return _shuffle_bytes(pixels, 1, 1, 3, 3)
+
+
+def spread_low_short(lanes: Lanes) -> Lanes:
+    """Each lane's low 16 bits, copied into both halves."""
+    return _shuffle_bytes(lanes, 0, 1, 0, 1)
+
+
+def spread_high_short(lanes: Lanes) -> Lanes:
+    """Each lane's high 16 bits, copied into both halves."""
+    return _shuffle_bytes(lanes, 2, 3, 2, 3)

@@ -17,6 +17,7 @@ class Kernel:
 
     # A slot named __call__ sends a call straight to the machine code, with no Python frame.
     __slots__ = ("__call__", "loaded", "name", "source")
+    __call__: Callable[..., Any]
 
     def __init__(self, source: FunctionType) -> None:
         self.source = source

@@ -34,6 +34,22 @@ count = _thread_count()
 """The most threads that one job uses, the caller's included."""
 
 
+class _LastJob(threading.local):
+    """The job that a thread last shared out. Worlds on several threads share the same workers.
+
+    Attributes:
+        starts: Where its pieces start. Emptying the list leaves the workers no more to take.
+        locks: One for each worker, which holds it while it works on the job.
+    """
+
+    def __init__(self) -> None:
+        self.starts: list[int] = []
+        self.locks: list[threading.RLock] = []
+
+
+_last_job = _LastJob()
+
+
 def parallel_for(
     job: _Job, first: int, last: int, *, min_per_thread: int, align: int = 1, pieces: int = 2
 ) -> None:
@@ -51,28 +67,47 @@ def parallel_for(
         _split(job, first, last, min(count, (last - first) // min_per_thread), align, pieces)
 
 
+def wait_for_workers() -> None:
+    """Call off what is left of this thread's last job, and wait until no piece of it is running.
+
+    `parallel_for` does this however it ends, but a second Ctrl-C can cut that short.
+    """
+    _last_job.starts.clear()
+    for lock in _last_job.locks:
+        lock.acquire()  # for good, which also keeps out a worker that wakes late
+
+
 def _split(job: _Job, first: int, last: int, threads: int, align: int, pieces: int) -> None:
     size = align * -((first - last) // (threads * pieces * align))
-    starts = list(range(first, last, size))
-    pending, outcomes = iter(starts), SimpleQueue[BaseException | None]()
+    starts, locks = list(range(first, last, size)), [threading.RLock() for _ in range(1, threads)]
+    pending, failures = iter(starts), list[BaseException]()
 
     def work(thread: int) -> None:
         for start in pending:
-            try:
-                job(start, min(start + size, last), thread)
-            except BaseException as error:  # the caller raises it, once no piece is running
-                outcomes.put(error)
-            else:
-                outcomes.put(None)
+            job(start, min(start + size, last), thread)
 
-    for thread in range(1, threads):
-        with contextlib.suppress(RuntimeError):  # no thread can be started, so this one does more
-            inbox = _inbox(os.getpid(), thread)
-            if inbox.empty():  # or else it has not woken since the last job, and they would pile up
-                inbox.put(work)
-    work(0)
-    for failure in filter(None, [outcomes.get() for _ in starts]):
-        raise failure
+    def work_on_worker(thread: int) -> None:
+        if locks[thread - 1].acquire(blocking=False):
+            try:
+                work(thread)
+            except BaseException as error:  # the caller raises it, once no piece is running
+                failures.append(error)
+            finally:
+                locks[thread - 1].release()
+
+    wait_for_workers()  # those of another world's job, which is about to be forgotten
+    _last_job.starts, _last_job.locks = starts, locks
+    try:
+        for thread in range(1, threads):
+            with contextlib.suppress(RuntimeError):  # no thread can start, so this one does more
+                inbox = _inbox(os.getpid(), thread)
+                if inbox.empty():  # or else it has not woken since the last job, and they pile up
+                    inbox.put(work_on_worker)
+        work(0)
+    finally:
+        wait_for_workers()
+    if failures:
+        raise failures[0]
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """Smooth noise. It repeats every `PERIOD` cells, so a wrapped clock keeps it smooth for ever."""
 
+from typing import NamedTuple
+
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor
 from tuftfx.systems.kernels.types import f32, i32
@@ -34,11 +36,42 @@ def _fade_slope(t: float) -> float:
 
 
 @equation
+def _across_cell(left: float, right: float, offset: float) -> float:
+    return lerp(left, right, _fade(offset)) * 2.0 - 1.0
+
+
+@equation
 def value_noise(x: float, key: int) -> float:
     """Noise along a line, from -1 to 1 with a mean of 0. Each `key` gives another pattern."""
     cell, offset = _cell_and_offset(x)
     left, right = random(key, cell & _WRAP), random(key, (cell + 1) & _WRAP)
-    return lerp(left, right, _fade(offset)) * 2.0 - 1.0
+    return _across_cell(left, right, offset)
+
+
+class NoiseSpan(NamedTuple):
+    """Two cells of `value_noise` from `start` on, so that many points can share their hashes."""
+
+    start: float
+    left: float
+    middle: float
+    right: float
+
+
+@equation
+def noise_span(x: float, key: int) -> NoiseSpan:
+    """The cell that `x` is in, and the next."""
+    cell = _cell_and_offset(x)[0]
+    left, middle = random(key, cell & _WRAP), random(key, (cell + 1) & _WRAP)
+    return NoiseSpan(f32(cell), left, middle, random(key, (cell + 2) & _WRAP))
+
+
+@equation
+def noise_in_span(span: NoiseSpan, x: float) -> float:
+    """The same as `value_noise`, where `x` lies in the span."""
+    offset = clamp(x - span.start, 0.0, 2.0)
+    is_second = offset >= 1.0
+    left, right = span.middle if is_second else span.left, span.right if is_second else span.middle
+    return _across_cell(left, right, offset - 1.0 if is_second else offset)
 
 
 @equation

@@ -49,7 +49,7 @@ def hash_float(key: int, value: float) -> int:
 @equation
 def random_bits(key: int, use: int) -> int:
     """32 random bits, as a uint32. Here and below, `use` is a salt."""
-    return u32(_scramble(key + use * 0x61C88647))
+    return u32(_scramble(i32(key + use * 0x61C88647)))  # as 64 bits, a vector would hold half
 
 
 @equation

@@ -62,8 +62,9 @@ class Sorter(State):
 
     def reserve(self, count: int) -> None:
         if count > len(self.keys):
-            self.keys, self.items = grown_to(self.keys, count), grown_to(self.items, count)
-            self.scratch = np.zeros(2 * len(self.keys) + 256, np.int32)
+            keys, items = grown_to(self.keys, count), grown_to(self.items, count)
+            scratch = np.zeros(2 * len(keys) + 256, np.int32)
+            self.keys, self.items, self.scratch = keys, items, scratch
 
     def sort(self, count: int, bits: int = 32) -> None:
         _sort(self.keys, self.items, count, self.scratch, bits)

@@ -34,11 +34,22 @@ class Motion(System):
     def process(self, world: object = None) -> None:
         sim = self.sim
         first, last = sim.pool.header[FIRST], sim.pool.header[ROWS]
-        if first < last:
+        if last - first >= MIN_ROWS_PER_THREAD:
             job = self._move_fused if sim.is_fused else self._move
             threads.parallel_for(
                 job, first, last, min_per_thread=MIN_ROWS_PER_THREAD, align=BLOCK, pieces=6
             )
+        elif first < last and sim.is_fused:
+            self._move_fused(first, last, 0)
+        elif first < last:
+            self._move(first, last, 0)
+
+    def resume(self) -> None:
+        """Leave each row where it is. The fused path may not have saved where it was before."""
+        pool = self.sim.pool
+        if self.sim.is_fused and not pool.is_stored(c.OLD_VELOCITY):  # see `pack_columns`
+            for axis in range(pool.dims):
+                pool.column(c.PREVIOUS + axis)[:] = pool.column(c.POSITION + axis)
 
     def field_kernels(self) -> list[tuple[Callable[..., None], tuple[Array | float, ...]]]:
         """The kernels for effects' fields that affect motion, in order. They run before `move`.

@@ -60,14 +60,30 @@ def roots_on_elements(rows: ShapeRows, samples: ElementSamples, dims: int) -> Ro
 
 
 @equation
+def has_no_points(shape: Record) -> bool:
+    """Whether it is an empty set of points, on which nothing can be born."""
+    return bool(shape.kind == POINTS and shape.elements.count == 0)
+
+
+@equation
+def total_weight(elements: Elements, shape: Record) -> float:
+    return f64(elements[index(shape.elements.first + shape.elements.count - 1)].total)
+
+
+@equation
 def element_at(elements: Elements, shape: Record, fraction: float) -> int:
     """The row of the element that lies `fraction` of the way through the shape's total weight."""
+    return element_past(elements, shape, fraction * total_weight(elements, shape))
+
+
+@equation
+def element_past(elements: Elements, shape: Record, weight: float) -> int:
+    """The row of the first element whose running total is above `weight`, or else of the last."""
     low = int(shape.elements.first)
     high = low + shape.elements.count - 1
-    wanted = fraction * elements[index(high)].total
     while low < high:
         middle = (low + high) >> 1
-        if elements[index(middle)].total > wanted:
+        if elements[index(middle)].total > weight:
             high = middle
         else:
             low = middle + 1

@@ -41,7 +41,7 @@ class Springs(System):
         self.attractors = EntityTable(dynamics.ATTRACTOR)
         self.instances: dict[int, SpringInstance] = {}
         self._sprites: SpringSprites | None = None
-        self._needs_rebuild = False
+        self._stale: dict[int, None] = {}  # the entities whose sprites are to be replaced
         sim.entities.listen(SpringPoints, self.put_points, self._drop_points)
         sim.entities.listen(Attractor, self._put_attractor, self.attractors.drop)
         sim.tracks.on_jump.append(self.restart)
@@ -60,20 +60,50 @@ class Springs(System):
         self.place_sprites(sprites, min(end - last + (end - start), 1.0), jump=False)
         sprites.end_step()
 
+    def recover(self) -> None:
+        entities, instances = self.sim.entities, self.instances
+        whole = entities.entities_with(SpringPoints) & instances.keys()
+        for entity in {*instances, *self.sets.entities} - whole:
+            self._stale[entity] = None
+            self.sets.drop(entity)
+            instances.pop(entity, None)
+        for entity in set(self.attractors.entities) - entities.entities_with(Attractor):
+            self.attractors.drop(entity)
+        self.points.keep_only(instance.first for instance in instances.values())
+
+    def resume(self) -> None:
+        """Leave the points where they are, and make their sprites afresh."""
+        self._stale.update(dict.fromkeys(self.instances))
+        self._sprites = None
+
     @property
     def sprites(self) -> SpringSprites | None:
-        """The particles that the points are drawn as, or None if there have never been points."""
-        if self._needs_rebuild:
-            self._needs_rebuild, self._sprites = False, self._sprites or SpringSprites(self.sim)
-            groups = [self.instances[entity].sprites for entity in self.sets.entities]
-            self.sets.rows["first_row"] = self._sprites.rebuild(groups)
-            self.place_sprites(self._sprites, 1.0, jump=True)
+        """The particles that the points are drawn as, which may be None if there are no points."""
+        if self._stale:
+            self._replace_stale_sprites()
         return self._sprites
+
+    @property
+    def sprites_if_current(self) -> SpringSprites | None:
+        """The same, or None if reading `sprites` would have to replace some."""
+        return None if self._stale else self._sprites
+
+    def _replace_stale_sprites(self) -> None:
+        instances = self.instances
+        # Until they are whole nothing else has them, so an exception throws them all away.
+        sprites, self._sprites = self._sprites, None
+        stale = self._stale if sprites else instances
+        sprites = sprites or SpringSprites(self.sim)
+        sprites.replace({e: instances[e].sprites if e in instances else None for e in stale})
+        self.sets.rows["first_row"] = np.searchsorted(sprites.owners, self.sets.entities)
+        self.place_sprites(sprites, 1.0, jump=True)
+        self._sprites, self._stale = sprites, {}
 
     def restart(self, entity: int) -> None:
         """Send an entity's points home, if it has any."""
         if entity in self.instances:
-            self.sets.row(entity)["restart"] = self._needs_rebuild = True
+            self._stale[entity] = None
+            self.sets.row(entity)["restart"] = True
 
     def positions(self, entity: int) -> Array:
         """Where an entity's points are, with shape (n, dims)."""
@@ -101,23 +131,24 @@ class Springs(System):
             first, is_switched_on = old.first, new.enabled and not old.enabled
             restart = old.component is not new or old.resets != resets or is_switched_on
         else:
-            self.points.free(old.first if old else 0)
+            self.points.free(self.instances.pop(entity).first if old else 0)
             first, restart = self.points.allocate(count), True
         if old is None or old.homes is not new.points:
             axes_of(self.points.rows["home"])[first : first + count] = padded(new.points)
-        group = SpriteGroup(new.effect, count, new.grid)
-        self._needs_rebuild |= restart or old is None or old.sprites != group
-        self.instances[entity] = SpringInstance(new, new.points, first, group, resets, new.enabled)
+        group = SpriteGroup(new.effect, count, new.grid, first)
+        if restart or old is None or old.sprites != group:
+            self._stale[entity] = None
         self.sets.put(entity, (
             (first, count), self.sim.tracks.slot(entity), row["first_row"],
             new.spring_return, new.spring_bounce, new.damping,
             (1, 1, new.use_3d), new.enabled, restart or row["restart"],
         ))  # fmt: skip
+        self.instances[entity] = SpringInstance(new, new.points, first, group, resets, new.enabled)
 
     def _drop_points(self, entity: int) -> None:
+        self._stale[entity] = None
         self.points.free(self.instances.pop(entity).first)
         self.sets.drop(entity)
-        self._needs_rebuild = True
 
     def _put_attractor(self, entity: int, new: Attractor) -> None:
         own = (new.strength, new.radius, new.falloff_power, attractor_center(new, self.sim.dims))

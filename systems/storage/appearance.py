@@ -8,7 +8,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels import equation, kernel, threads
 from tuftfx.systems.kernels.primitives import Vec, float_view, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
 from tuftfx.systems.math.ramps import locate
@@ -188,21 +188,38 @@ def interpolate_states(
     has_curves: bool,
     step_fraction: float,
     dt: float,
+    first: int,
+    last: int,
 ) -> None:
-    """Fill in the state of every row."""
-    for start in range(0, pool[ROWS], BLOCK):
-        count = minimum(pool[ROWS] - start, BLOCK)
+    """Fill in the states of the rows from `first` up to `last`."""
+    for start in range(first, last, BLOCK):
+        count = minimum(last - start, BLOCK)
         interpolate_block(
             pool, states, start, count, effects, numbers, has_curves, f32(step_fraction), f32(dt)
         )
 
 
+def room_for_states(sim: Simulation, reuse: Array | None) -> Array:
+    """A `StateArray` to fill in, which is `reuse` if that is long enough."""
+    if reuse is None or reuse.shape[1] < sim.pool.header[ROWS]:
+        return np.empty((VISIBLE + 1, sim.pool.capacity + 16), np.float32)
+    return reuse
+
+
+def interpolate_rows(
+    sim: Simulation, step_fraction: float, states: Array, first: int, last: int
+) -> None:
+    interpolate_states(
+        sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, states,
+        sim.effects.has_curves, step_fraction, sim.dt, first, last,
+    )  # fmt: skip
+
+
 def interpolated_states(sim: Simulation, step_fraction: float, reuse: Array | None = None) -> Array:
     """A `StateArray` for every row of the pool. `reuse` is an earlier result to write over."""
-    if reuse is None or reuse.shape[1] < sim.pool.header[ROWS]:
-        reuse = np.empty((VISIBLE + 1, sim.pool.capacity + 16), np.float32)
-    interpolate_states(
-        sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, reuse,
-        sim.effects.has_curves, step_fraction, sim.dt,
+    states = room_for_states(sim, reuse)
+    threads.parallel_for(
+        lambda first, last, _: interpolate_rows(sim, step_fraction, states, first, last),
+        0, sim.pool.header[ROWS], min_per_thread=20_000, align=BLOCK,
     )  # fmt: skip
-    return reuse
+    return states

@@ -10,7 +10,7 @@ field's name. `World.digest` hashes the numbers, so keep the order.
 """
 
 from tuftfx.components.base.errors import suggestion
-from tuftfx.components.effect import ATTRIBUTES, MAX_ATTACHED_GENERATORS
+from tuftfx.components.effect import ATTRIBUTES, MAX_ATTACHED_GENERATORS, MAX_NESTED_RINGS
 from tuftfx.components.shapes import MAX_STAMP_NUMBERS
 from tuftfx.systems.kernels.primitives import bits_from_float
 
@@ -105,6 +105,12 @@ SPOKE = _add("spoke", 3)  # its direction of launch, along which its orbit start
 AXIS = _add("axis", 3)  # what it turns about in 3D: its emitter's forward at birth
 
 DEATHS = _add("deaths")  # not by particle: the list of the rows that died in this step, as int32
+TRAVELLED = _add("travelled")  # the length of its path, from its birthplace to PREVIOUS
+
+FACING = _add("facing", 3)  # what its children are aimed along while it is still; of any length
+SERIAL = _add("serial")  # the low half of its id before newborns were sorted, as int32
+TURNS = _add("turns", 2 * MAX_ATTACHED_GENERATORS)  # each attached emitter's next point and slot
+HELD_SLOTS = _add("held_slots", 2 * MAX_NESTED_RINGS)  # those it holds of attached even rings
 
 _LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
 

@@ -2,13 +2,17 @@
 
 Rows go in groups of eight. One byte says which of a group survive, and picks the shuffle that
 packs them. Columns do not depend on each other, so threads share a large pool by column.
+
+Until the last column is packed, a row is made of several particles. So the kernels note what they
+have done in `Pool.compaction`, and a compaction that an exception cuts short can be finished. That
+array holds one more than the rows to keep, and then whether each stored column is packed.
 """
 
 import numpy as np
 
 from tuftfx.systems.kernels import kernel, threads
 from tuftfx.systems.kernels.primitives import LANES, lane_numbers, load, mask_bits, permute, store
-from tuftfx.systems.kernels.types import index
+from tuftfx.systems.kernels.types import Ints, index
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import (
     FIRST,
@@ -33,8 +37,8 @@ _MIN_WORDS_PER_THREAD = 1_000_000
 
 
 @kernel
-def mark_survivors(pool: PoolArray) -> int:
-    """Put each group's byte in the DEATHS list, which is not in use. Returns the rows to keep."""
+def mark_survivors(pool: PoolArray, progress: Ints) -> None:
+    """Begin a compaction: put each group's byte in the DEATHS list, which is not in use."""
     count, kept = pool[ROWS] - pool[FIRST], int(pool[FIRST])
     expiry, now = word_index(pool, c.EXPIRY, pool[FIRST]), pool[NOW]
     marks = ints(pool, c.DEATHS, 0, (count + LANES - 1) // LANES)
@@ -44,16 +48,22 @@ def mark_survivors(pool: PoolArray) -> int:
             mark &= (1 << (count - group * LANES)) - 1
         marks[group] = mark
         kept += _SURVIVORS[index(mark)]
-    return kept
+    for stored in range(pool[STORED]):
+        progress[1 + stored] = 0
+    progress[0] = kept + 1
 
 
 @kernel
-def pack_columns(pool: PoolArray, first: int, last: int) -> None:
+def pack_columns(pool: PoolArray, progress: Ints, first: int, last: int) -> None:
     """Move the survivors together, in the stored columns from index `first` up to `last`."""
     marks = ints(pool, c.DEATHS, 0, (pool[ROWS] - pool[FIRST] + LANES - 1) // LANES)
+    # With deflectors, a step that is cut short before it sets PREVIOUS still sweeps from there.
+    needs_previous = is_stored(pool, c.OLDER) or is_stored(pool, c.OLD_VELOCITY)
     for stored in range(first, last):
-        column = pool[STORED_COLUMNS + stored]
-        if c.PREVIOUS <= column < c.PREVIOUS + 3 and not is_stored(pool, c.OLDER):
+        if progress[1 + stored]:
+            continue
+        progress[1 + stored], column = 1, pool[STORED_COLUMNS + stored]
+        if c.PREVIOUS <= column < c.PREVIOUS + 3 and not needs_previous:
             continue  # it is about to be set
         if column == c.DURATION:
             continue  # it is about to be the same in every row
@@ -67,9 +77,19 @@ def pack_columns(pool: PoolArray, first: int, last: int) -> None:
 
 def compact(pool: Pool) -> None:
     """Remove the rows, from FIRST on, that died before this step."""
-    header = pool.header
-    kept, min_columns = mark_survivors(pool.data), _MIN_WORDS_PER_THREAD // header[ROWS] + 1
-    threads.parallel_for(
-        lambda a, b, _: pack_columns(pool.data, a, b), 0, header[STORED], min_per_thread=min_columns
-    )
-    header[ROWS], header[NEWBORN] = kept, min(header[NEWBORN], kept)
+    mark_survivors(pool.data, pool.compaction)
+    finish_compaction(pool)
+
+
+def finish_compaction(pool: Pool) -> None:
+    """Pack the columns that are not yet packed, if a compaction has begun."""
+    header, progress, kept = pool.header, pool.compaction, int(pool.compaction[0]) - 1
+    if kept < 0:
+        return
+
+    def pack(first: int, last: int, thread: int) -> None:
+        pack_columns(pool.data, progress, first, last)
+
+    min_columns = _MIN_WORDS_PER_THREAD // header[ROWS] + 1
+    threads.parallel_for(pack, 0, header[STORED], min_per_thread=min_columns)
+    header[ROWS], header[NEWBORN], progress[0] = kept, min(header[NEWBORN], kept), 0

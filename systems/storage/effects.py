@@ -1,7 +1,9 @@
 """The effects in use, as tables that kernels read. A particle's EFFECT column is its slot here."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,9 +14,9 @@ from tuftfx.components.looks import look_columns, path_seconds
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.heap import Heap, new_revision, record_type
+from tuftfx.systems.storage.heap import Heap, bytes_of, new_revision, record_type
 from tuftfx.systems.storage.pool import Pool
-from tuftfx.systems.storage.rules import RULE, Rule, StampLayout, rules_for, single_values
+from tuftfx.systems.storage.rules import RULE, RuleSet, StampLayout, rules_for
 from tuftfx.systems.storage.state import State
 
 CURVED_FIELDS = tuple(name for name, each in ATTRIBUTES.items() if Curve in each.curve_types)
@@ -56,13 +58,15 @@ class EffectEntry(State):
         idle_count: How many times in a row `release_unused` has found it unused.
         holds: How many emitters and other effects keep it, whether or not it has rows.
         numbers: Where its runs in `EffectTable.numbers` start.
+        is_complete: False while it is being added or released, when no row can have its slot.
     """
 
     variant: EffectVariant
-    columns: dict[int, int | None] = field(default_factory=dict)
+    columns: Mapping[int, int | None] = field(default_factory=lambda: MappingProxyType({}))
     idle_count: int = 0
     holds: int = 0
-    numbers: list[int] = field(default_factory=list)
+    numbers: tuple[int, ...] = ()
+    is_complete: bool = False
 
 
 class EffectTable(State):
@@ -79,6 +83,9 @@ class EffectTable(State):
         on_added, on_released: Called with a slot, for tables that run parallel to this one.
     """
 
+    flat_attributes = ("_slots",)
+    record_attributes = ("entries",)
+
     def __init__(self, pool: Pool, dt: float) -> None:
         self.table, self.rules, self.numbers = Heap(EFFECT), Heap(RULE), Heap(np.float64)
         self.entries: dict[int, EffectEntry] = {}
@@ -90,6 +97,8 @@ class EffectTable(State):
         self.on_released: list[Callable[[int], None]] = []
         self._pool, self._dt = pool, dt
         self._slots: dict[EffectVariant, int] = {}
+        # Adding an effect adds those inside it, and one new layout of the pool serves them all.
+        self._adding = 0
 
     def slot(self, variant: EffectVariant) -> int:
         """The slot of a variant, which is added if it is new.
@@ -100,14 +109,16 @@ class EffectTable(State):
         entry = self.entries[slot]
         if entry.idle_count >= _MAX_IDLE:
             self._pool.claim(entry.columns, entry)
+        if self._pool.postponed and not self._adding:
+            self._pool.claim({})
         entry.idle_count = 0
         return slot
 
     def store(self, slot: int, *columns: int) -> None:
         """Let values differ in `columns` of the pool, for as long as an effect is in use."""
         entry = self.entries[slot]
-        entry.columns |= dict.fromkeys(columns)
-        self._pool.store(*columns, owner=entry)
+        self._pool.claim(dict.fromkeys(columns), entry, postpone=bool(self._adding))
+        entry.columns = MappingProxyType({**entry.columns, **dict.fromkeys(columns)})
 
     def hold(self, variant: EffectVariant) -> int:
         """The slot of a variant, which is kept until `release_hold`."""
@@ -126,6 +137,7 @@ class EffectTable(State):
         while unused := [s for s, e in self.entries.items() if not e.holds and s not in used]:
             for slot in unused:
                 self._release(slot)
+            self._note_change()
         self.sweep_above = max(_MIN_SWEEP_THRESHOLD, 2 * len(self.entries))
 
     def release_unused(self) -> None:
@@ -136,6 +148,25 @@ class EffectTable(State):
             entry.idle_count = 0 if slot in used else entry.idle_count + 1
             if entry.idle_count == _MAX_IDLE:
                 self._pool.release(entry)
+
+    def recover(self) -> None:
+        """Forget each effect that an exception left half added or half released.
+
+        Those who hold effects, or keep a table parallel to this one, then recover in their turn.
+        """
+        self._adding = 0
+        for slot in [slot for slot, entry in self.entries.items() if not entry.is_complete]:
+            self._forget(slot)
+        self._slots = {entry.variant: slot for slot, entry in self.entries.items()}
+        self.table.keep_only(self.entries)
+        self.rules.keep_only(self.table.rows["rules"]["first"].tolist())
+        self._note_change()
+
+    def set_holds(self, held: Iterable[int]) -> None:
+        """Replace every count of holds. `held` has a slot once for each hold on it."""
+        counts = Counter(held)
+        for slot, entry in self.entries.items():
+            entry.holds = counts[slot]
 
     def _slots_with_rows(self) -> set[int]:
         return set(np.flatnonzero(np.bincount(self._pool.column(c.EFFECT, np.int32))).tolist())
@@ -150,35 +181,46 @@ class EffectTable(State):
         entry = self.entries[slot] = EffectEntry(variant)
         if variant.stream is not None:
             self.streams.setdefault(variant.stream, len(self.streams))
-        entry.columns = single_values(rules) | {c.EFFECT: slot} | dict.fromkeys(stored)
-        pool.claim(entry.columns, entry)
-
-        def store_keys(keys: Sequence[tuple[float, ...]]) -> tuple[int, int]:
-            if not keys:
-                return 0, 0
-            entry.numbers.append(self.numbers.store(np.ravel(keys)))
-            return entry.numbers[-1], len(keys)
-
-        def rule_row(rule: Rule) -> tuple[object, ...]:
-            *fields, (mode, low, high, source, keys, _) = rule
-            return (*fields, mode, low, high, source, *store_keys(keys))
-
+        entry.columns = MappingProxyType(rules.columns | {c.EFFECT: slot} | dict.fromkeys(stored))
+        pool.claim(entry.columns, entry, postpone=True)
         curves, color = map(values.get, CURVED_FIELDS), effect.color
+        curve_keys = [curve.keys if isinstance(curve, Curve) else () for curve in curves]
         gradient = [(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else []
         self.table.rows[slot] = (
-            (self.rules.store([rule_row(rule) for rule in rules]), len(rules)),
-            [store_keys(curve.keys if isinstance(curve, Curve) else ()) for curve in curves],
-            store_keys(gradient),
+            self._store_rules(entry, rules),
+            [self._store_keys(entry, keys) for keys in curve_keys],
+            self._store_keys(entry, gradient),
             effect.yaw != 0 or effect.pitch != 0,
             self._path_points(path_seconds(effect.look)),
             CONTACTS.index(effect.contact),
             effect.end_rotation is not None,
             effect.aligned and pool.dims == 2,
         )
-        self._note_change()
+        self.revision = new_revision()
+        self.has_curves |= bool(gradient) or any(curve_keys)
+        self._adding += 1
         for listener in self.on_added:
             listener(slot)
+        self._adding -= 1
+        entry.is_complete = True
         return slot
+
+    def _store_rules(self, entry: EffectEntry, rules: RuleSet) -> tuple[int, int]:
+        """Store an effect's rules, and return their span."""
+        count = len(rules.rows) // RULE.itemsize
+        first = self.rules.allocate(count)
+        bytes_of(self.rules.rows)[first * RULE.itemsize :][: len(rules.rows)] = rules.rows
+        for nth, keys in rules.keys.items():
+            rule = self.rules.rows[first + nth]
+            rule["first_key"], rule["keys"] = self._store_keys(entry, keys)
+        return first, count
+
+    def _store_keys(self, entry: EffectEntry, keys: Sequence[tuple[float, ...]]) -> tuple[int, int]:
+        """Store the keys of a ramp in `numbers`, and return their span."""
+        if not keys:
+            return 0, 0
+        entry.numbers += (self.numbers.store([number for key in keys for number in key]),)
+        return entry.numbers[-1], len(keys)
 
     def _note_change(self) -> None:
         rows, self.revision = self.table.rows, new_revision()
@@ -189,16 +231,21 @@ class EffectTable(State):
         return steps + 2 if seconds else 0  # both ends lie between two steps
 
     def _release(self, slot: int) -> None:
+        self.entries[slot].is_complete = False
         for listener in self.on_released:
             listener(slot)
-        entry = self.entries.pop(slot)
-        del self._slots[entry.variant]
+        self._forget(slot)
+
+    def _forget(self, slot: int) -> None:
+        entry = self.entries[slot]
         self._pool.release(entry)
+        self._slots.pop(entry.variant, None)
+        del self.entries[slot]
         for start in entry.numbers:
             self.numbers.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
-        self._note_change()
+        self.revision = new_revision()
 
 
 def _stored_columns(effect: Effect, values: dict[str, Any], dims: int) -> list[str]:

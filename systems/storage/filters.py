@@ -1,5 +1,6 @@
 """A table of which effects ignore which interactors and deflectors, for kernels to look up."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -34,12 +35,14 @@ class Filters(State):
         revision: Changes when a number is given out, which may be that of a forgotten class.
         ignored: `[class, effect slot]`.
         in_use: Whether any effect has ever had a filter.
+        on_class_added: Called with the type and the group of each new class.
     """
 
     def __init__(self, effects: EffectTable, entities: ComponentIndex) -> None:
         self.ignored = np.zeros((4, 8), bool)
         self.in_use = False
         self.classes: dict[tuple[type, str | None], int] = {}
+        self.on_class_added: list[Callable[[type, str | None], None]] = []
         self._free: list[int] = []
         self._effects, self._entities = effects, entities
         self.revision = 0
@@ -49,11 +52,15 @@ class Filters(State):
         """The class of an interactor or a deflector, from 1. Class 0 is never ignored."""
         key = (type(component), component.group)
         if key not in self.classes:
-            self.classes[key] = self._free.pop() if self._free else len(self.classes) + 1
-            self._make_room(self.classes[key], 0)
+            number = self._free[-1] if self._free else len(self.classes) + 1
+            self._make_room(number, 0)
             self.revision += 1
             for slot in self._effects.entries:
-                self._fill(key, slot)
+                self._fill(key, number, slot)
+            for listener in self.on_class_added:
+                listener(*key)
+            # Last, so that a class which is cut short is simply made again.
+            self.classes[key] = self._free.pop() if self._free else number
         return self.classes[key]
 
     def release_unused(self) -> None:
@@ -62,20 +69,24 @@ class Filters(State):
             everything = (c for parts in self._entities.components.values() for c in parts.values())
             ours = (each for each in everything if isinstance(each, Component))
             live = {(type(each), getattr(each, "group", None)) for each in ours}
-            self._free += [self.classes.pop(key) for key in list(self.classes) if key not in live]
+            kept = {key: number for key, number in self.classes.items() if key in live}
+            freed = [number for key, number in self.classes.items() if key not in live]
+            self.classes, self._free = kept, self._free + freed
 
     def _add_effect(self, slot: int) -> None:
         effect = self._effects.entries[slot].variant.effect
         self.in_use |= effect.interactors is not None or effect.deflectors is not None
         self._make_room(0, slot)
-        for key in self.classes:
-            self._fill(key, slot)
+        for key, number in self.classes.items():
+            self._fill(key, number, slot)
 
-    def _fill(self, key: tuple[type, str | None], slot: int) -> None:
+    def _fill(self, key: tuple[type, str | None], number: int, slot: int) -> None:
         effect = self._effects.entries[slot].variant.effect
-        self.ignored[self.classes[key], slot] = ignores(effect, *key)
+        self.ignored[number, slot] = ignores(effect, *key)
 
     def _make_room(self, number: int, slot: int) -> None:
         classes, slots = self.ignored.shape
         if number >= classes or slot >= slots:
-            self.ignored = np.pad(self.ignored, ((0, number), (0, slot)))
+            larger = np.zeros((classes + number, slots + slot), self.ignored.dtype)
+            larger[:classes, :slots] = self.ignored
+            self.ignored = larger

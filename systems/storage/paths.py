@@ -8,7 +8,7 @@ import numpy as np
 
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.kernels.primitives import Vec, maximum
 from tuftfx.systems.kernels.types import Array, Floats, index
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows, EffectTable
@@ -65,7 +65,10 @@ def extend_paths(pool: PoolArray, effects: EffectRows, paths: Floats, used: int)
 
 @kernel
 def repack_paths(pool: PoolArray, effects: EffectRows, paths: Floats, packed: Floats) -> int:
-    """Copy the runs in use to `packed`, unless it is empty, and return their total length."""
+    """Copy the runs in use to `packed`, unless it is empty, and return their total length.
+
+    `packed[0]` is in no run. It is set to 1, to show that the rows now point into `packed`.
+    """
     used = 1
     for row in range(pool[ROWS]):
         path = get_int(pool, c.PATH, row)
@@ -76,7 +79,20 @@ def repack_paths(pool: PoolArray, effects: EffectRows, paths: Floats, packed: Fl
                     packed[used + i] = paths[path + i]
                 put_int(pool, c.PATH, row, used)
             used += size
+    if len(packed):
+        packed[0] = 1.0
     return used
+
+
+@kernel
+def end_of_paths(pool: PoolArray, effects: EffectRows) -> int:
+    """Where the last run that a row points to ends."""
+    end = 1
+    for row in range(pool[ROWS]):
+        path = get_int(pool, c.PATH, row)
+        if path:
+            end = maximum(end, path + 3 * effects[index(get_int(pool, c.EFFECT, row))].path_points)
+    return end
 
 
 class Paths(State):
@@ -85,6 +101,7 @@ class Paths(State):
     def __init__(self, pool: Pool, effects: EffectTable) -> None:
         self.floats = np.zeros(1, np.float32)
         self._used = 1
+        self._packed: Array | None = None  # the array that `floats` is moving to
         self._pool, self._effects = pool, effects
 
     def shift(self, rows: Array, shifts: Array) -> None:
@@ -101,6 +118,13 @@ class Paths(State):
         if not self._pool.is_stored(c.PATH):
             self.floats, self._used = np.zeros(1, np.float32), 1
 
+    def recover(self) -> None:
+        """Catch up with the runs that a kernel gave out or moved just before an exception."""
+        if self._packed is not None and self._packed[0]:
+            self.floats, self._used = self._packed, 1
+        self._packed = None
+        self._used = max(self._used, end_of_paths(self._pool.data, self._effects.table.rows))
+
     def extend(self) -> None:
         """Note where the step has left each particle."""
         pool, effects = self._pool.data, self._effects.table.rows
@@ -108,6 +132,8 @@ class Paths(State):
         if needed > len(self.floats):
             in_use = repack_paths(pool, effects, self.floats, self.floats[:0])
             packed = np.zeros(min(2 * (in_use + needed - self._used), _MAX_FLOATS), np.float32)
-            in_use, self.floats = repack_paths(pool, effects, self.floats, packed), packed
+            self._packed = packed
+            in_use = repack_paths(pool, effects, self.floats, packed)
+            self.floats, self._used, self._packed = packed, in_use, None
             needed = extend_paths(pool, effects, self.floats, in_use)
         self._used = min(needed, len(self.floats))

@@ -3,11 +3,11 @@
 A particle is a row, and each of its numbers is in a column: `columns.py` lists them. The array
 starts with a header, so it is the one argument that a kernel needs for everything about particles:
 
-    header fields (ROWS, NOW...) | stored columns | offsets | masks | column 0 | column 1 | ...
+    header fields (ROWS, NOW...) | list of stored columns | offsets | masks | columns | blocks
 
 A column is *stored* only once its values can differ. Until then it is one block of its single
 value, with a mask of 0 that maps every row to the start of that block. So it reads like any other
-column, and costs no memory traffic.
+column, and costs no memory traffic. Columns with the same value share the block.
 
 Rows are in birth order. A dead row stays where it is, and is stepped along with the rest, until
 enough are dead to make compaction worthwhile.
@@ -17,7 +17,8 @@ rows, in a loop that vectorises. Python uses the class `Pool`, which owns the ar
 """
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
+from types import MappingProxyType
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -33,6 +34,7 @@ from tuftfx.systems.kernels.primitives import (
 )
 from tuftfx.systems.kernels.types import Array, ArrayType, f32, f64, i32, i64, index, u32
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import CACHE_LINE, aligned_words
 from tuftfx.systems.storage.state import State
 
 PoolArray: TypeAlias = Annotated[Array, ArrayType(np.int32)]
@@ -56,8 +58,10 @@ BLOCK = 1024
 ) = range(10)
 _OFFSETS = STORED_COLUMNS + c.COUNT  # unsigned, which the particle limit leaves room for
 _MASKS = _OFFSETS + c.COUNT
-_CACHE_LINE = 16  # in words
-_HEADER_WORDS = _CACHE_LINE * math.ceil((_MASKS + c.COUNT) / _CACHE_LINE)
+_REWRITTEN = frozenset({c.POSITION + 2, c.VELOCITY + 2})
+"""In 2D, loops write zeros to these. They would not vectorise if others shared the block."""
+
+_HEADER_WORDS = CACHE_LINE * math.ceil((_MASKS + c.COUNT) / CACHE_LINE)
 
 
 @equation
@@ -181,7 +185,7 @@ def kill(pool: PoolArray, row: int) -> None:
 
 def wrap_int32(number: int) -> int:
     """The low 32 bits, as an int32."""
-    return (number + 2**31) % 2**32 - 2**31
+    return number if 0 <= number <= 0x3FFFFFFF else (number + 2**31) % 2**32 - 2**31
 
 
 class Pool(State):
@@ -196,9 +200,12 @@ class Pool(State):
         capacity: How many rows each stored column has room for.
         stored_columns: Their numbers, in order.
         single_values: The bits that every row has in a column, while that is not stored.
+        postponed: What has been claimed, and has yet to be laid out.
+        compaction: How far a compaction has got, for `compaction.py`. It starts with 0 if none has.
     """
 
     scratch_attributes = ("data",)
+    flat_attributes = ("single_values", "postponed", "_claims")
 
     def __init__(self, dims: int) -> None:
         self.dims = dims
@@ -208,8 +215,10 @@ class Pool(State):
         self.header = self.data.data
         self.stored_columns: list[int] = []
         self.single_values: dict[int, int] = {}
+        self.postponed: dict[int, int | None] = {}
+        self.compaction = np.zeros(1 + c.COUNT, np.int32)
         self._set_columns = frozenset[int]()
-        self._claims: dict[Hashable, dict[int, int | None]] = {}
+        self._claims: dict[Hashable, Mapping[int, int | None]] = {}
         self._has_stale_claims, self._peak_rows = False, 0
         vectors = [v + axis for v in (c.POSITION, c.VELOCITY, c.PREVIOUS) for axis in range(dims)]
         self.store(*vectors, c.BORN, c.PHASE, c.EXPIRY, c.LIFE, c.DURATION, c.ID, c.DEATHS)
@@ -222,16 +231,32 @@ class Pool(State):
         """Like `store`, for each of the world's axes of the vectors that start at `columns`."""
         self.store(*(first + axis for first in columns for axis in range(self.dims)), owner=owner)
 
-    def claim(self, values: dict[int, int | None], owner: Hashable = None) -> None:
-        """Prepare for rows that have these bits in these columns. None means any bits."""
-        self._claims.setdefault(owner, {}).update(values)
-        unstored = {column: bits for column, bits in values.items() if not self.is_stored(column)}
+    def claim(
+        self, values: Mapping[int, int | None], owner: Hashable = None, *, postpone: bool = False
+    ) -> None:
+        """Prepare for rows that have these bits in these columns. None means any bits.
+
+        A new layout copies the whole pool. With `postpone`, that is left for the next claim to do.
+        """
+        self._claims[owner] = MappingProxyType({**self._claims.get(owner, {}), **values})
+        header, known, earlier = self.header, self.single_values, self.postponed
+        unstored = earlier | {
+            column: bits if earlier.get(column, bits) == bits else None
+            for column, bits in values.items()
+            if not header[_MASKS + column] and (bits is None or known.get(column) != bits)
+        }
+        if postpone or not unstored:
+            self.postponed = unstored
+            return
         first = {k: v for k, v in unstored.items() if v is not None and k not in self.single_values}
-        self.single_values |= first
-        differing = [k for k, v in unstored.items() if v is None or self.single_values[k] != v]
+        single = self.single_values | first
+        differing = [k for k, v in unstored.items() if v is None or single[k] != v]
         if differing or any(first.values()):
-            self._lay_out(self.capacity, sorted({*self.stored_columns, *differing}))
             self._has_stale_claims = True  # the value that it differs from may be a released one
+            self._lay_out(self.capacity, sorted({*self.stored_columns, *differing}), single)
+        else:
+            self.single_values = single
+        self.postponed = {}
 
     def release(self, owner: Hashable) -> None:
         """Drop an owner's claims. `release_unused` frees the memory later."""
@@ -251,17 +276,22 @@ class Pool(State):
             mutated = {column for column in spare & c.MUTATIONS if self.column(column).any()}
             stored = [column for column in stored if column not in spare - mutated]
             single = {column: bits for column, bits in wanted.items() if bits is not None}
+            # A claim whose layout was cut short has no rows yet, so the old value still holds.
+            single |= {k: bits for k, bits in self.single_values.items() if k in self.postponed}
             self._has_stale_claims = bool(mutated)
         is_oversized = self.capacity > 8 * max(peak, BLOCK)
         if stored != self.stored_columns or is_oversized:
-            self.single_values = single
             capacity = _round_up_to_blocks(2 * peak + 1) if is_oversized else self.capacity
-            self._lay_out(capacity, stored)
+            self._lay_out(capacity, stored, single)
+
+    def recover(self) -> None:
+        """Catch up with a change of layout that an exception followed."""
+        self._note_set_columns()
 
     def empty(self) -> None:
         """Remove every row."""
-        for field in (ROWS, FIRST, NEWBORN, ALIVE, DIED, DEATHS_COUNTED):
-            self.header[field] = 0
+        h = self.header
+        h[ROWS] = h[FIRST] = h[NEWBORN] = h[ALIVE] = h[DIED] = h[DEATHS_COUNTED] = 0
 
     def is_stored(self, column: int) -> bool:
         return self.header[_MASKS + column] != 0
@@ -278,7 +308,8 @@ class Pool(State):
         if needed > self.capacity:
             # Small pools grow in leaps; large ones by little, because their slack is memory.
             grown = self.capacity + max(self.capacity // 4, min(self.capacity, 16 * BLOCK))
-            self._lay_out(_round_up_to_blocks(max(needed, grown)), self.stored_columns)
+            capacity = _round_up_to_blocks(max(needed, grown))
+            self._lay_out(capacity, self.stored_columns, self.single_values)
 
     def column(self, column: int, dtype: type = np.float32) -> NDArray[Any]:
         """A view of every row in use. It is writable if the column is stored."""
@@ -292,41 +323,47 @@ class Pool(State):
 
     def arrays_in_use(self) -> list[NDArray[np.int32]]:
         """What a snapshot saves. The blocks of single values never change, so it skips them."""
-        rows = self.header[ROWS]
-        columns = (self.column_words(column)[:rows] for column in self.stored_columns)
-        return [self.data[:STORED], *columns]
+        data, header, rows = self.data, self.header, self.header[ROWS]
+        starts = [header[_OFFSETS + column] % 2**32 for column in self.stored_columns]
+        return [data[:STORED], *[data[start : start + rows] for start in starts if rows]]
 
     def column_words(self, column: int) -> NDArray[np.int32]:
         """The array from the start of a column on."""
         return self.data[self.header[_OFFSETS + column] % 2**32 :]
 
-    def _lay_out(self, capacity: int, stored: list[int]) -> None:
-        """Move everything to a new array, which stores the columns `stored`."""
-        masks = np.zeros(c.COUNT, np.int64)
-        masks[stored] = -1
+    def _lay_out(self, capacity: int, stored: list[int], single: dict[int, int]) -> None:
+        """Move everything to a new array, with the columns `stored` and these `single` values."""
         # The extra line keeps columns from sharing cache sets, and lets a vector load overrun.
-        lengths = np.where(masks, capacity, BLOCK) + _CACHE_LINE
-        offsets = _HEADER_WORDS + np.cumsum(lengths) - lengths
-        data = _aligned_zeros(_HEADER_WORDS + int(lengths.sum()))
+        long, short, rows = capacity + CACHE_LINE, BLOCK + CACHE_LINE, self.header[ROWS]
+        starts = {column: _HEADER_WORDS + nth * long for nth, column in enumerate(stored)}
+        shared = {column: bits for column, bits in single.items() if column not in starts}
+        end = _HEADER_WORDS + len(stored) * long
+        for column in _REWRITTEN.difference(stored):
+            starts[column], end = end, end + short
+        blocks = {bits: end + nth * short for nth, bits in enumerate({0, *shared.values()})}
+        data = aligned_words(end + len(blocks) * short, np.int32)
         data[:STORED] = self.data[:STORED]
-        rows = self.header[ROWS]
-        for column, bits in self.single_values.items():
-            data[offsets[column] :][: rows if masks[column] else BLOCK] = bits
-        for column in filter(self.is_stored, stored):
-            data[offsets[column] :][:rows] = self.column_words(column)[:rows]
+        for bits, start in blocks.items():
+            data[start : start + BLOCK] = bits
+        for column in stored if rows else ():
+            is_new = not self.is_stored(column)
+            values = single.get(column, 0) if is_new else self.column_words(column)[:rows]
+            data[starts[column] :][:rows] = values
+        starts |= {column: blocks[bits] for column, bits in shared.items()}
+        offsets = [starts.get(column, blocks[0]) for column in range(c.COUNT)]
+        masks = np.zeros(c.COUNT, np.int32)
+        masks[stored] = -1
         listed = [column for column in stored if column != c.DEATHS]
         data[STORED : STORED_COLUMNS + len(listed)] = (len(listed), *listed)
-        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets, masks
+        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = np.array(offsets), masks
+        layout = data, data.data, capacity, stored, single
+        self.data, self.header, self.capacity, self.stored_columns, self.single_values = layout
+        self._note_set_columns()
+
+    def _note_set_columns(self) -> None:
         changed = (k for k, bits in self.single_values.items() if bits != c.DEFAULT_BITS.get(k, 0))
-        self._set_columns = frozenset((*stored, *changed))
-        self.data, self.header = data, data.data
-        self.capacity, self.stored_columns = capacity, stored
+        self._set_columns = frozenset((*self.stored_columns, *changed))
 
 
 def _round_up_to_blocks(rows: int) -> int:
     return BLOCK * math.ceil(rows / BLOCK)
-
-
-def _aligned_zeros(length: int) -> NDArray[np.int32]:
-    padded = np.zeros(length + _CACHE_LINE, np.int32)
-    return padded[-(padded.ctypes.data // 4) % _CACHE_LINE :][:length]

@@ -4,15 +4,12 @@ import struct
 from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
-import numpy as np
-
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.transform import Transform, quaternion
-from tuftfx.components.vector import Vector
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.pose import POSE
 from tuftfx.systems.storage.component_index import ComponentIndex
-from tuftfx.systems.storage.heap import Heap, record_type
+from tuftfx.systems.storage.heap import Heap, bytes_of, record_type
 from tuftfx.systems.storage.state import State
 
 TRACK = record_type(
@@ -24,7 +21,7 @@ TRACK = record_type(
 TrackRows: TypeAlias = Annotated[Array, ArrayType(TRACK)]
 
 _POSE, _TRACK = struct.Struct("10f"), struct.Struct("40f")
-_pack_xy = struct.Struct("2f").pack_into
+_pack_xy, _pack_xyz = struct.Struct("2f").pack_into, struct.Struct("3f").pack_into
 _NO_ROTATION, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
 
@@ -39,9 +36,11 @@ class PoseHistory(State):
         on_jump: Called with an entity that is about to be put at its target, without travel.
     """
 
+    flat_attributes = ("_slots", "_placed")
+
     def __init__(self, entities: ComponentIndex) -> None:
         self.heap = Heap(TRACK)
-        self._bytes = self.heap.rows.view(np.uint8).data  # struct writes a pose fastest
+        self._bytes = bytes_of(self.heap.rows)  # struct writes a pose fastest
         self.unrecorded = False
         self.steps_to_rest = 0
         self.revision = 0
@@ -56,10 +55,28 @@ class PoseHistory(State):
     def slot(self, entity: int) -> int:
         """The row of an entity's track, which starts at the origin if it is new."""
         if entity not in self._slots:
-            self._slots[entity] = self.heap.allocate()
-            self._bytes = self.heap.rows.view(np.uint8).data
-            self._fill_track(self._slots[entity], _AT_ORIGIN)
+            slot = self.heap.allocate()
+            self._bytes = bytes_of(self.heap.rows)
+            self._fill_track(slot, _AT_ORIGIN)
+            self._slots[entity] = slot
         return self._slots[entity]
+
+    def recover(self) -> None:
+        """Have a track for each Transform, and none for an entity that has gone."""
+        entities, self._bytes = self._entities, bytes_of(self.heap.rows)
+        self._slots = {e: slot for e, slot in self._slots.items() if e in entities.components}
+        self.heap.keep_only(self._slots.values())
+        with_transforms = entities.entities_with(Transform)
+        for entity in sorted(with_transforms):
+            self.slot(entity)
+        for entity in self._placed - with_transforms:
+            if entity in self._slots:
+                self._fill_track(self._slots[entity], _AT_ORIGIN)
+            self._placed.discard(entity)
+
+    def has_new_targets(self) -> bool:
+        """Whether any target differs from the pose that was last recorded."""
+        return self.heap.rows["target"].tobytes() != self.heap.rows["recorded"].tobytes()
 
     def teleport(self, entity: int) -> None:
         """Put the whole track where the entity's Transform says."""
@@ -73,10 +90,14 @@ class PoseHistory(State):
         track = self.heap.rows[self.slot(entity)]
         track["recorded"] = track["target"]
 
-    def _put_positions(self, positions: dict[int, Vector]) -> None:
+    def _put_positions(self, positions: dict[int, tuple[float, ...]]) -> None:
         slots, table, size = self._slots, self._bytes, TRACK.itemsize
-        for entity, (x, y) in positions.items():
-            _pack_xy(table, slots[entity] * size, x, y)
+        if self._entities.dims == 2:
+            for entity, (x, y) in positions.items():
+                _pack_xy(table, slots[entity] * size, x, y)
+        else:
+            for entity, (x, y, z) in positions.items():
+                _pack_xyz(table, slots[entity] * size, x, y, z)
         self.unrecorded = True
 
     def _put_transform(self, entity: int, transform: Any) -> None:
@@ -94,8 +115,8 @@ class PoseHistory(State):
             self._placed.add(entity)
 
     def _drop_transform(self, entity: int) -> None:
-        self._placed.discard(entity)
         self._teleport_to(entity, _AT_ORIGIN)
+        self._placed.discard(entity)
 
     def _teleport_to(self, entity: int, pose: tuple[float, ...]) -> None:
         slot = self.slot(entity)

@@ -4,16 +4,17 @@ A rule fills one column of the spawn buffer, in which particles are made before 
 `apply_rule`, in `systems/emission/init_attributes.py`, runs it.
 """
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tuftfx.components import variation
 from tuftfx.components.base.attributes import Attribute
-from tuftfx.components.base.checks import MAX_MAGNITUDE, in_3d
+from tuftfx.components.base.checks import MAX_MAGNITUDE, PLAIN_NUMBERS, in_3d
 from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.effect import ATTRIBUTES
+from tuftfx.components.effect import ATTRIBUTES, Effect, attribute_values
 from tuftfx.components.variation import Between, Driven, Vary, WeightedOptions
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.math.random import salt
@@ -27,7 +28,9 @@ RULE = record_type(
     target="i4", needs="i4", salt="i4", min="f4", max="f4",
     mode="i4", low="f4", high="f4", source="i4", first_key="i4", keys="i4",
 )  # fmt: skip
-"""A `Rule` and then its `Sampler`, as kernels read them. The keys are in `EffectTable.numbers`."""
+"""Fills the spawn buffer's column `target`, if the pool stores the column `needs`.
+
+From `mode` on it is a `Sampler`, whose keys are in `EffectTable.numbers`."""
 
 StampLayout = tuple[tuple[str, int], ...]
 """The name and the width of each stamp, in column order."""
@@ -60,20 +63,30 @@ class Sampler(NamedTuple):
     independent: bool = False
 
 
-class Rule(NamedTuple):
-    """Fills the spawn buffer's column `target`, if the pool stores the column `needs`."""
+class RuleSet(NamedTuple):
+    """The rules of an effect, or of one of its fields. It is cached, and must not be changed.
 
-    target: int
-    needs: int
-    salt: int
-    min: float
-    max: float
-    sampler: Sampler
+    Attributes:
+        rows: The bytes of their RULE rows, which do not yet say where their keys are.
+        keys: The keys of each that has any, by its index.
+        columns: For each pool column that they fill: its bits if they never vary, or else None.
+    """
+
+    rows: bytes
+    keys: Mapping[int, Sequence[tuple[float, float]]]
+    columns: dict[int, int | None]
 
 
-def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> list[Rule]:
+def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> RuleSet:
     """The rules of an effect, from its `attribute_values`."""
-    sources, rules = _BUILT_IN_SOURCES | stamp_columns(stamps), []
+    return _effect_rules(tuple(values.values()), stamps, dims)
+
+
+@functools.lru_cache(256)
+def _effect_rules(in_order: tuple[Any, ...], stamps: StampLayout, dims: int) -> RuleSet:
+    """Cached, for other worlds, and for effects that differ only in their image."""
+    values = dict(zip(ATTRIBUTES, in_order, strict=True))
+    rows, keys, columns = b"", {}, dict[int, int | None]()
     for name, field in ATTRIBUTES.items():
         seeded_by = field
         if values[name] is None and name == "end_rotation":
@@ -81,33 +94,48 @@ def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> list[Ru
         if values[name] is None and field.end_of:
             seeded_by = ATTRIBUTES[field.end_of]  # the start's value and salt make it equal
         given = 0.0 if name == "pitch" and dims == 2 else values[seeded_by.name]
-        value, low, high = _at_birth(field, given)
-        column, first_salt = c.column_of(field.column), salt(seeded_by.salt or seeded_by.name)
-        first = c.column_of(f"{field.column}_channels") if field.kind == "color" else column
-        for nth, channel in enumerate(_CHANNELS[field.kind]):
-            is_unused_axis = field.kind == "vector" and nth >= dims
-            sampler = _sampler(0.0 if is_unused_axis else value, channel, field, sources)
-            needs = column if field.kind == "color" else first + nth
-            needs = needs if needs < c.COUNT else c.LIFE  # which is always stored
-            own_salt = first_salt + nth * sampler.independent
-            rules.append(Rule(first + nth, needs, own_salt, low, high, sampler))
-    return rules
+        part = _field_rules(field, seeded_by, *_at_birth(field, given), stamps, dims)
+        for nth, each in part.keys.items():
+            keys[len(rows) // RULE.itemsize + nth] = each
+        rows += part.rows
+        columns |= part.columns
+    return RuleSet(rows, keys, columns)
 
 
-def single_values(rules: list[Rule]) -> dict[int, int | None]:
-    """For each pool column that the rules fill: its bits if they never vary, or else None."""
-    constants = {
-        rule.target: min(max(rule.sampler.low, rule.min), rule.max)
-        for rule in rules
-        if rule.sampler.mode == CONSTANT
-    }
-    targets = [rule.target for rule in rules if rule.target < c.COUNT]
-    values = {at: bits_from_float(constants[at]) if at in constants else None for at in targets}
-    for column, first in ((c.COLOR, c.CHANNELS), (c.END_COLOR, c.END_CHANNELS)):
-        channels = [constants.get(first + channel) for channel in range(4)]
-        packed = sum(int((v or 0) + 0.5) << 8 * i for i, v in enumerate(channels))
-        values[column] = None if None in channels else wrap_int32(packed)
-    return values
+@functools.lru_cache(512)
+def _field_rules(
+    field: Attribute, seeded_by: Attribute, value: Any, low: float, high: float,
+    stamps: StampLayout, dims: int,
+) -> RuleSet:  # fmt: skip
+    """Cached, because most fields of a new effect have their default, or a value seen before."""
+    column, first_salt = c.column_of(field.column), salt(seeded_by.salt or seeded_by.name)
+    first = c.column_of(f"{field.column}_channels") if field.kind == "color" else column
+    rows, keys, constants = [], {}, list[float | None]()
+    for nth, channel in enumerate(_CHANNELS[field.kind]):
+        is_unused_axis = field.kind == "vector" and nth >= dims
+        sampler = _sampler(0.0 if is_unused_axis else value, channel, field, stamps)
+        needs = column if field.kind == "color" else first + nth
+        needs = needs if needs < c.COUNT else c.LIFE  # which is always stored
+        own_salt = first_salt + nth * sampler.independent
+        # Adding zero makes -0.0 into 0.0, which the cache could not tell it from.
+        ends = sampler.low + 0.0, sampler.high + 0.0
+        rule = first + nth, needs, own_salt, low, high + 0.0, sampler.mode, *ends, sampler.source
+        rows.append((*rule, 0, 0))
+        constants.append(min(max(ends[0], low), high + 0.0) if sampler.mode == CONSTANT else None)
+        if sampler.keys:
+            keys[nth] = [(time + 0.0, number + 0.0) for time, number in sampler.keys]
+    return RuleSet(np.array(rows, RULE).tobytes(), keys, _single_values(field, column, constants))
+
+
+def _single_values(
+    field: Attribute, column: int, constants: list[float | None]
+) -> dict[int, int | None]:
+    """The `columns` of a field, from each of its axes or channels, or None for one that varies."""
+    if field.kind == "color":
+        packed = sum(int((v or 0) + 0.5) << 8 * i for i, v in enumerate(constants))
+        return {column: None if None in constants else wrap_int32(packed)}
+    in_pool = enumerate(constants if column < c.COUNT else (), column)
+    return {at: None if v is None else bits_from_float(v) for at, v in in_pool}
 
 
 def stamp_columns(stamps: StampLayout) -> _SourceColumns:
@@ -134,9 +162,9 @@ def _at_birth(field: Attribute, value: Any) -> tuple[Any, float, float]:
     return value, field.min, field.max
 
 
-def _sampler(value: Any, channel: int | None, field: Attribute, sources: _SourceColumns) -> Sampler:
+def _sampler(value: Any, channel: int | None, field: Attribute, stamps: StampLayout) -> Sampler:
     """The sampler of a number, or of one axis or channel of a vector or a colour."""
-    if type(value) is float:
+    if type(value) in PLAIN_NUMBERS:
         return Sampler(CONSTANT, value)
     is_color = field.kind == "color"
 
@@ -146,7 +174,7 @@ def _sampler(value: Any, channel: int | None, field: Attribute, sources: _Source
         return float(plain[channel] if is_color else in_3d(plain)[channel])
 
     if isinstance(value, Driven):
-        column, width = sources[value.source]
+        column, width = (_BUILT_IN_SOURCES | stamp_columns(stamps))[value.source]
         if value.keys:
             keys = [(time, part(plain)) for time, plain in value.keys]
             return Sampler(IN_TURN if value.in_turn else RAMP, source=column, keys=keys)
@@ -155,7 +183,10 @@ def _sampler(value: Any, channel: int | None, field: Attribute, sources: _Source
         return Sampler(CONSTANT, 255.0 if is_color and channel == 3 else 0.0)
     drawn = variation.distribution_of(value, part)
     if isinstance(drawn, WeightedOptions):
-        starts = (np.cumsum(drawn.weights) - drawn.weights) / drawn.weights.sum()
+        starts = ((drawn.weights.cumsum() - drawn.weights) / drawn.weights.sum()).tolist()
         return Sampler(PICK, keys=list(zip(starts, drawn.options, strict=True)))
     mode = CONSTANT if drawn.low == drawn.high else UNIFORM
     return Sampler(mode, drawn.low, drawn.high, independent=drawn.is_centered or not is_color)
+
+
+rules_for(attribute_values(Effect()), (), 2)  # so that no frame of a game pays for the defaults

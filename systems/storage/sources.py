@@ -4,13 +4,22 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Ints, index
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import Heap, record_type
-from tuftfx.systems.storage.pool import ALIVE, DEATHS_COUNTED, DIED, PoolArray, get_int
+from tuftfx.systems.storage.pool import (
+    ALIVE,
+    DEATHS_COUNTED,
+    DIED,
+    ROWS,
+    Pool,
+    PoolArray,
+    get_int,
+    ticks_left,
+)
 from tuftfx.systems.storage.state import State
 
 SHAPE = record_type(
@@ -46,6 +55,10 @@ class Sources(State):
         self.table, self.counts = Heap(SOURCE), Heap(np.int32)
         self.table.rows["capacity"][0] = np.iinfo(np.int32).max
 
+    def recount(self, pool: Pool) -> None:
+        """Work out every count of the living afresh, from the pool's rows."""
+        count_living(pool.data, self.table.rows, self.counts.rows)
+
 
 @equation
 def count_lives(sources: SourceRows, counts: Ints, owner: int, ring_slot: int, change: int) -> None:
@@ -69,3 +82,18 @@ def count_listed_deaths(pool: PoolArray, sources: SourceRows, counts: Ints) -> N
         count_lives(sources, counts, owner, ring_slot, -1)
     pool[ALIVE] -= pool[DIED] - pool[DEATHS_COUNTED]
     pool[DEATHS_COUNTED] = pool[DIED]
+
+
+@kernel
+def count_living(pool: PoolArray, sources: SourceRows, counts: Ints) -> None:
+    """Set every count to zero, and then count each living row."""
+    for slot in range(len(sources)):
+        sources[slot].alive, sources[slot].descendants = 0, 0
+    for nth in range(len(counts)):
+        counts[nth] = 0
+    pool[ALIVE], pool[DIED], pool[DEATHS_COUNTED] = 0, 0, 0
+    for row in range(pool[ROWS]):
+        if ticks_left(pool, row) > 0:
+            owner, ring_slot = get_int(pool, c.SOURCE, row), get_int(pool, c.RING_SLOT, row)
+            count_lives(sources, counts, owner, ring_slot, 1)
+            pool[ALIVE] += 1

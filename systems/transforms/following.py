@@ -56,12 +56,12 @@ class Following(State):
                 if follower.was_alive and follower.follow.when_killed == "remove":
                     lost_target.append(entity)
                     continue
+                self._set_paused(entity, paused=follower.was_alive)
                 follower.was_alive = follower.jumps = not follower.was_alive
-                self._set_paused(entity, paused=not follower.was_alive)
             self.move(entity)
             if follower.jumps and entity in followers:
-                follower.jumps = False
                 sim.tracks.teleport(entity)
+                follower.jumps = False
         return [entity for entity in lost_target if entity in followers]
 
     def move(self, entity: int) -> None:
@@ -71,6 +71,13 @@ class Following(State):
             position = target_position(self.followers[entity].follow, self._sim.dims)
             if position != transform.position:
                 transform.position = position
+
+    def recover(self) -> None:
+        """Forget the entities whose `Follow` has gone."""
+        following = self._sim.entities.entities_with(Follow)
+        self._sim.paused &= following
+        for entity in self.followers.keys() - following:
+            del self.followers[entity]
 
     def _set_paused(self, entity: int, *, paused: bool) -> None:
         sim = self._sim

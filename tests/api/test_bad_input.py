@@ -165,7 +165,7 @@ def test_every_field_refuses_nonsense_by_name(example):
             lambda: fx.Emitter(fx.Effect(size=fx.driven("heat"))),
             "Effect.size: it is driven by 'heat'",
         ),
-        (lambda: fx.spawn([]), "spawn.points: P: needs at least 1 point"),
+        (lambda: fx.spawn([1, 2]), "spawn.points: P: must have shape"),
         (lambda: fx.spawn(LINE, speed=(1, 2)), "spawn.speed: the points have no 'N'"),
         (lambda: fx.spawn({"P": LINE, "heat": [1]}), "heat has 1 rows for 2 points"),
         (lambda: fx.spawn({"P": LINE, "id": [4, 4]}), "id: must all differ"),
@@ -191,6 +191,13 @@ def test_every_field_refuses_nonsense_by_name(example):
 def test_mistakes_get_clear_errors(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+@pytest.mark.parametrize("first", ["colour", "lifetime", "sped", "sise"])
+def test_of_several_misspelt_fields_the_first_is_named(first):
+    fields = dict.fromkeys([first, "colour", "lifetime", "sped", "sise"], 1)
+    with pytest.raises(TypeError, match=f"has no field '{first}'"):
+        fx.Effect().replace(**fields)
 
 
 def test_a_guess_at_a_name_is_shown_those_like_it():
@@ -277,3 +284,16 @@ def test_vectors_take_what_pygame_takes_and_read_back_immutable():
         transform.position.x = 5
     colors = ("#ff8000", 0xFF8000FF, (255, 128, 0), [255.0, 128, 0, 255], pygame.Color(255, 128, 0))
     assert {fx.Effect(color=color) for color in colors} == {fx.Effect(color=(255, 128, 0, 255))}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: fx.Rate(), "Rate: missing a required argument: 'per_second'"),
+        (lambda: fx.Rate(1, per_second=2), "Rate: multiple values for argument 'per_second'"),
+        (lambda: fx.Rate(1, 2), "Rate: too many positional arguments"),
+    ],
+)
+def test_a_call_with_too_few_or_too_many_values_names_the_class(call, message):
+    with pytest.raises(TypeError, match=message):
+        call()

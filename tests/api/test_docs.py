@@ -9,6 +9,7 @@ import textwrap
 
 import pytest
 from support import ROOT
+from support.esper_versions import IS_ESPER_2
 
 import tuftfx as fx
 from tuftfx import cli
@@ -49,6 +50,8 @@ def examples_in(name):
 def test_a_pages_examples_run_in_order(name, request):
     if "tuftfx.gl" in examples_in(name):
         request.getfixturevalue("gl")
+    if IS_ESPER_2 and "esper.create_entity" in examples_in(name):
+        pytest.skip("the page is written for esper 3")
     run(examples_in(name))
 
 

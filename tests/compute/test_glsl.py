@@ -122,11 +122,9 @@ def test_a_shader_gives_what_python_does(device, function):  # noqa: F811
     rows["flag"], rows["number"] = random.random(200) < 0.5, random.uniform(-4, 4, 200)
     rows["small"], rows["integer"] = random.integers(-300, 300, (2, 200))
     rows["v"]["x"], rows["v"]["y"], rows["v"]["z"] = random.normal(size=(3, 200))
-    with device.context_scope():
-        results = Buffer(device, 400)
-        arguments = (function, rows, results.as_array(np.float64))
-        device.run(tabulate, 200, *arguments)
-        found = results.read(0, np.zeros(200))
+    results = device.call(Buffer, device, 400)
+    device.call(device.run, tabulate, 200, function, rows, results.as_array(np.float64))
+    found = device.call(results.read, 0, np.zeros(200))
     with np.errstate(invalid="ignore"):
         expected = [function(row) for row in rows.view(np.recarray)]
     np.testing.assert_allclose(found, np.array(expected, float), rtol=1e-6, atol=2e-5)
@@ -200,13 +198,17 @@ def test_the_sort_is_stable_and_leaves_out_the_unmarked(device, count):  # noqa:
     minor = random.choice(random.integers(0, 2**32, 500), count).astype(np.uint32)
     major = random.integers(0, 20, count).astype(np.uint32)
     marks = (np.arange(count) % 3 != 1).astype(np.int32)
-    with device.context_scope():
+
+    def sort():
         sorter = DeviceSort(ScratchBuffers(device), count, [32, 5])
         for buffer, values in zip((*sorter.keys, sorter.marks), (minor, major, marks), strict=True):
             buffer.write(0, values)
         sorter.sort()
         places = sorter.places.read(0, np.zeros(count, np.int32))
-        bounds = sorter.bounds(np.array([0, 7, 20], np.int32)).read(0, np.zeros(3, np.int32))
+        bounds = sorter.bounds(np.array([0, 7, 20], np.int32))
+        return places, bounds.read(0, np.zeros(3, np.int32))
+
+    places, bounds = device.call(sort)
     kept = marks > 0
     assert np.array_equal(places[kept], np.lexsort((minor[kept], major[kept])).argsort())
     assert (places[~kept] == NOWHERE).all()

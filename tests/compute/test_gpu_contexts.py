@@ -1,22 +1,14 @@
 """How the GL back end finds, loses and lacks a context. Each case needs a process of its own."""
 
-import os
-import subprocess
-import sys
-
 import pytest
-from support.gpu import device, strict_device  # noqa: F401
+from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
+from support.windows import run_program, x_display  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("device")
 
 
 def run(program, **environment):
-    result = subprocess.run(
-        [sys.executable, "-c", f"import pygame, pytest, tuftfx as fx\n{program}"],
-        env=os.environ | environment, capture_output=True, text=True, check=False,
-    )  # fmt: skip
-    assert result.returncode == 0, result.stderr
-    return result.stderr
+    return run_program(f"import pygame, pytest, tuftfx as fx\n{program}", **environment)
 
 
 CONTEXTS = """
@@ -42,6 +34,7 @@ tuftfx.gl.Renderer().draw(world)
 assert world._backend.device_pool.device.is_current() and x_after(2) == 6
 
 snapshot = world.snapshot()
+world.step()
 pygame.display.quit()
 pygame.display.set_mode((32, 32), pygame.OPENGL)
 with pytest.raises(RuntimeError, match="context is not current"):
@@ -53,6 +46,16 @@ assert x_after(2) == 8
 
 def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
     run(CONTEXTS)
+
+
+WINDOW_SYSTEMS = [("egl", "glx"), ("glx", "glx"), ("egl", "egl"), ("glx", "egl")]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), WINDOW_SYSTEMS if RUNS_ALL else WINDOW_SYSTEMS[:1])
+def test_it_never_touches_a_context_of_the_games_own(ours, theirs, x_display):  # noqa: F811
+    options = {"egl": "backend='egl'", "glx": ""}[theirs]
+    driver = {"SDL_VIDEODRIVER": {"egl": "offscreen", "glx": "x11"}[ours]}
+    run(f"from support.foreign_contexts import play; play({options})", **x_display | driver)
 
 
 LOST = """
@@ -75,10 +78,18 @@ def test_grass_and_springs_start_again_after_a_lost_context():
 
 
 WITHOUT = """
-for _ in range(2):
+import moderngl
+def is_refused():
     with pytest.raises(RuntimeError, match='"gl" needs OpenGL 4.3.*backend="cpu"'):
         fx.World(backend="gl")
-    pygame.display.set_mode((32, 32), pygame.OPENGL)
+is_refused()
+with moderngl.create_context(standalone=True, backend="egl") as host:
+    buffer = host.buffer(b"mine")
+    is_refused()
+    assert buffer.read() == b"mine"
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+is_refused()
+pygame.display.flip()
 """
 
 

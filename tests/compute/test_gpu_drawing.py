@@ -60,8 +60,8 @@ def test_additive_particles_are_sorted_among_blades_though_not_among_themselves(
 
 def test_closing_a_world_lets_its_atlas_go_while_a_snapshot_lives(gl):
     world = overlapping_bursts("gl", 2, as_one_effect=True, layers=1)
-    snapshot, atlas = world.snapshot(), weakref.ref(world._backend._builder.atlas)
     gl(world)
+    snapshot, atlas = world.snapshot(), weakref.ref(world._backend._builder.atlas)
     world.close()
     assert atlas() is None  # so the renderer deletes its texture in its next draw
     del snapshot

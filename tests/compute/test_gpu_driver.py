@@ -188,9 +188,12 @@ def test_the_tests_bounds_checks_would_find_a_fault(strict_device):  # noqa: F81
     device, faults = strict_device  # noqa: F811
     source = "#version 430\nlayout(local_size_x = 3) in;\nuint local_0[2];\n"
     source += "void main() { local_0[int(gl_LocalInvocationIndex)] = 1u; }"
-    with device.context_scope():
+
+    def overrun():
         GL.glUseProgram(link({GL.GL_COMPUTE_SHADER: checked(source)}))
         GL.glDispatchCompute(1, 1, 1)
         GL.glMemoryBarrier(GL.GL_BUFFER_UPDATE_BARRIER_BIT)
         assert faults.read(0, np.zeros(1, np.int32))[0]
         faults.fill(0, 1, 0)
+
+    device.call(overrun)

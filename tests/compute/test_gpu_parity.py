@@ -180,9 +180,11 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
     births = {"spawn_particles", "list_birth_times", "reorder_newborns", "end_step"}
     elsewhere = {
         "tuftfx.systems.storage.compaction",
+        "tuftfx.systems.emission.held_slots",  # of attached emitters, which are refused
         "tuftfx.systems.emission.sub_emitters",
         "tuftfx.systems.storage.paths",
     }
+    after_a_download = {"count_living"}
     by_their_parts = {
         "begin_step",
         "scan_blocks",
@@ -199,7 +201,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         and kernel.source.__module__.startswith("tuftfx.systems.")
         and kernel.source.__module__ not in {*elsewhere, "tuftfx.systems.interactors.formulas"}
         and kernel.source.__name__
-        not in {*births, *by_their_parts, *vars(particle_pass), *vars(collision)}
+        not in {*births, *after_a_download, *by_their_parts, *vars(particle_pass), *vars(collision)}
     ] == []
 
 
@@ -271,9 +273,10 @@ def test_a_steady_stream_moves_no_row_and_keeps_its_buffer():
         for backend in ("gl", "cpu")
     )
     ours.step(100)
-    (page,), buffer = ours._backend.device_pool.pages, ours._backend.device_pool.pages[0]._buffer
+    (page,) = ours._backend.device_pool.pages
+    buffer = page._at.buffer
     ours.step(101), theirs.step(201)
-    assert (ours._backend.device_pool.pages, page._buffer) == ([page], buffer)
+    assert (ours._backend.device_pool.pages, page._at.buffer) == ([page], buffer)
     assert page.rows < 1.3 * ours.stats.alive
     assert_alike(ours, theirs)
 

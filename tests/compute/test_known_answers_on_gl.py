@@ -18,10 +18,13 @@ SUBJECTS = (
     "emission.test_generators",
     "emission.test_shapes",
     "emission.test_spawn",
+    "emission.test_turns",
+    "emission.test_empty_points",
     "emission.test_effects",
     "forces.test_springs",
     "render.test_drawing",
     "grass.test_grass_motion",
+    "grass.test_grass_region",
 )
 SLOW_SUBJECTS = (
     "grass.test_grass_collision",
@@ -46,6 +49,8 @@ SLOW_TESTS = {
     "test_a_patch_chooses_its_winds_and_deflectors",
     "test_any_change_of_colliders_wakes_a_sleeping_blade",
     "test_any_change_of_load_wakes_a_sleeping_blade",
+    "test_grass_in_the_region_moves_just_as_it_does_without_one",
+    "test_a_lone_wind_blows_as_it_does_beside_a_second_that_is_too_faint_to_feel",
     "test_a_still_scene_comes_to_rest",
     "test_lengths_hold_and_nothing_blows_up",
     "test_gusts_are_as_smooth_after_a_hundred_hours",

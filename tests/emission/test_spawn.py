@@ -141,6 +141,51 @@ def test_the_readable_fields_are_the_source_record():
     assert not source.rows["A"].any()
 
 
+SOME = {"x": 2, "y": 4}
+
+
+@pytest.mark.parametrize(
+    "entry", [{"time": 1, "count": SOME}, {"x": 1, "y": SOME}, (1, SOME), fx.Burst(1, SOME)]
+)
+def test_a_count_can_be_x_and_y(entry):
+    assert fx.spawn(TWO, bursts=[entry]).firings == [(1, (2, 4))]
+
+
+def test_every_other_count_of_a_burst_can_be_x_and_y():
+    assert fx.Periodic(1, SOME).count == fx.Child(fx.Effect(), SOME).count == (2, 4)
+    world = fx.World()
+    for _ in range(40):
+        world.burst(fx.Effect(), SOME)
+    assert set(world.particles().burst_amount) == {2, 3, 4}
+
+
+@pytest.mark.parametrize("count", [{"x": 2}, {"x": 4, "y": 2}, {"x": 1, "y": 2.5}, SOME | {"z": 1}])
+def test_a_bad_x_and_y_names_the_count(count):
+    with pytest.raises(ValueError, match=r"spawn\.bursts: Burst\.count"):
+        fx.spawn(TWO, bursts=[{"count": count}])
+
+
+def test_a_file_can_give_ranges_as_x_and_y(tmp_path):
+    entry = "{ time = 0, count = { x = 2, y = 4 }, cycles = 40, interval = 0.001 }"
+    (tmp_path / "scene.toml").write_text(f"""
+        tuftfx = 1
+        [entities.a.spawn]
+        points = [[0, 0]]
+        rate = 0
+        bursts = [{entry}]
+        lifetime = {{ x = 3, y = 4 }}
+        size = {{ x = 5, y = 6 }}
+        [entities.b]
+        Emitter = {{ effect = {{}}, generators = [{{ Bursts = [{entry}] }}] }}
+    """)
+    world = fx.load_scene(tmp_path / "scene.toml").world
+    source = world.get(1, fx.spawn)
+    assert (source.lifetime, source.size) == ((3, 4), (5, 6))
+    assert source.bursts == world.get(2, fx.Emitter).generators[0].entries
+    world.step(3)
+    assert set(world.particles().burst_amount) == {2, 3, 4}
+
+
 def test_several_spawns_share_one_capacity():
     shared, world = fx.ParticleSet(30), fx.World(dims=3)
     first = world.add(fx.spawn(TWO, rate=600, capacity=shared, lifetime=99))

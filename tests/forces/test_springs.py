@@ -1,6 +1,9 @@
 """Spring points and attractors."""
 
+import pickle
+
 import numpy as np
+import pygame
 import pytest
 from support import SQUARE, axes, close, lit, world_with
 
@@ -116,6 +119,37 @@ def test_the_guide_and_the_viewer_mapping():
     close(x_after(world), 1.49955)
 
 
+def center_of(attractor, dims=3):
+    return world_with(attractor, dims=dims).guide(1)[:-1].mean(axis=0)
+
+
+@pytest.mark.parametrize("z", [-1, 0, 0.5, 2])
+def test_viewer_z_needs_no_viewer_position(z):
+    close(center_of(fx.Attractor(viewer_z=z)), (0, 0, z))
+    close(center_of(fx.Attractor(viewer_z=z), dims=2), (0, 0))
+    attractor = fx.Attractor()
+    world = world_with(fx.SpringPoints([(0.5, 0, z)]), attractor, dims=3)
+    attractor.viewer_z = z
+    world.step()
+    close(world.points(1), [(KNOWN[0], 0, z)], 1e-7)
+
+
+@pytest.mark.parametrize(("fields", "z"), [({}, 0), ({"viewer_z": 0.5}, 0.5)])
+def test_copies_and_files_remember_whether_viewer_z_was_given(fields, z, tmp_path):
+    attractor = fx.Attractor(**fields)
+    fx.save_scene(world_with(attractor, dims=3), tmp_path / "scene.toml")
+    loaded = fx.load_scene(tmp_path / "scene.toml").world.get(1, fx.Attractor)
+    for same in (attractor, loaded):
+        close(center_of(same.replace(radius=2)), (0, 0, z))
+    close(center_of(pickle.loads(pickle.dumps(attractor))), (0, 0, z))
+
+
+def test_an_attractor_from_an_older_pickle_stays_at_its_origin():
+    old = object.__new__(fx.Attractor)
+    old.__setstate__({"viewer_position": None, "viewer_z": 0.5, "_ready": True})
+    close(center_of(old), (0, 0, 0))
+
+
 def test_points_are_drawn_with_a_look_or_as_a_grid(draw):
     homes = [(x, y) for y in (20.5, 40.5) for x in (10.5, 40.5, 70.5)]
     points = fx.SpringPoints(homes, effect=fx.Effect(size=3, color="red", look=SQUARE, layer="net"))
@@ -146,3 +180,26 @@ def test_drawn_points_move_smoothly_at_any_step(hertz, draw):
         light = draw(world)[..., 0].sum(axis=0)
         places.append(np.average(np.arange(len(light)), weights=light))
     assert 0.3 < np.diff(places).min() <= np.diff(places).max() < 1.1
+
+
+def test_the_sprites_of_one_set_do_not_depend_on_how_the_others_came_and_went():
+    def net(x):
+        points = [(x + dx, y) for y in (10, 30) for dx in (0, 12)]
+        dots = fx.Effect(size=(3, 9), color=fx.between("red", "blue"))
+        return fx.SpringPoints(points, grid=(2, 2), effect=dots)
+
+    def picture(world):
+        world.step()
+        world.draw(surface := pygame.Surface((120, 40)))
+        return pygame.surfarray.array3d(surface)
+
+    world = fx.World()
+    first, middle, _ = (world.add(net(x)) for x in (10, 50, 90))
+    before = picture(world)
+    world.teleport(middle)
+    assert (picture(world) == before).all()
+    world.remove(first)
+    after = picture(world)
+    assert before[:40].any()
+    assert not after[:40].any()
+    assert (after[40:] == before[40:]).all()

@@ -1,9 +1,11 @@
 """Files from earlier releases, in tests/kept. None may be edited, and each must always open."""
 
+import re
 import shutil
 import tomllib
 
 import pytest
+from PIL import Image
 from support import ROOT
 
 import tuftfx as fx
@@ -50,6 +52,17 @@ def test_every_kept_scene_opens_and_runs(path):
         assert world.stats.born > 0
 
 
+def saved_lines(folder):
+    """The lines of saved.toml, with each saved image's pixels in place of its name."""
+
+    def pixels(name):
+        with Image.open(folder / name[0]) as image:
+            return f"{image.size} {image.convert('RGBA').tobytes().hex()}"
+
+    text = (folder / "saved.toml").read_text("utf-8")
+    return set(re.sub(r"saved_files/\w+\.png", pixels, text).splitlines())
+
+
 def test_a_written_scene_and_a_saved_one_mean_what_they_did(kept):
     written, saved = (fx.load_scene(kept / name) for name in ("scene.toml", "saved.toml"))
     written.entities = dict(written.entities)
@@ -57,8 +70,7 @@ def test_a_written_scene_and_a_saved_one_mean_what_they_did(kept):
         written.world.remove(written.entities.pop(name))
     for scene in (written, saved):
         fx.save_scene(scene, kept / "saved.toml")
-        lines = [(each / "saved.toml").read_text("utf-8") for each in (KEPT / "format-1", kept)]
-        assert set(lines[0].splitlines()) <= set(lines[1].splitlines())
+        assert saved_lines(KEPT / "format-1") <= saved_lines(kept)
         scene.world.step(60)
     assert written.world.stats.born == saved.world.stats.born > 100
 

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import tomllib
+from functools import partialmethod
 
 import jsonschema
 import numpy as np
@@ -13,6 +14,7 @@ import pytest
 from api.test_bad_input import EXAMPLES
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from support import FOREVER, ROOT, cube, world_with
 from support.effect_files import PIXELS, image_bytes, write
 
@@ -88,6 +90,11 @@ MORE = [
     fx.GrassPatch(fx.TileShape(["#."], size=8, tops=True), height=(1, 2), density=1, up="normal"),
     fx.GrassPatch(skin=fx.Skin(*cube(), bind_to=[0, 1], bindings=[(1, 0.1, 0.2)]), height=1),
     fx.spawn([(0, 0)], bursts=[(0, 5)]),
+    fx.spawn({"P": [], "id": [], "heat": []}, bursts=[(0, {"x": 2, "y": 5})]),
+    fx.PointsShape([]),
+    fx.Attractor(viewer_z=0.5),
+    fx.Effect(attached=fx.Emitter(EMBER, fx.EvenRing(life=1), capacity=4, limit=3)),
+    fx.MeshShape([(0, 0), (2, 1), (4, 0), (2, 3)], [(0, 1, 2, 3)]),
     fx.MaskShape(np.ones((3, 3))),
     fx.BoxDeflector(pygame.Rect(-5, 3, 11, 7)),
     fx.MeshDeflector([(0, 0), (1, 0), (0, 1)], [(0, 1), (1, 2)]),
@@ -281,7 +288,8 @@ def test_the_schema_accepts_what_people_write():
     manual = (ROOT / "docs/files.md").read_text("utf-8")
     example = (ROOT / "examples/campfire.toml").read_text("utf-8")
     kept = (ROOT / "tests/kept/format-1/scene.toml").read_text("utf-8")
-    for text in (example, kept, *re.findall(r"(?s)```toml\n(.*?)```", manual)):
+    solver = (ROOT / "tests/kept/solver-forms/scene.toml").read_text("utf-8")
+    for text in (example, kept, solver, *re.findall(r"(?s)```toml\n(.*?)```", manual)):
         VALIDATOR.validate(tomllib.loads(text))
 
 
@@ -296,6 +304,7 @@ def test_the_schema_accepts_what_people_write():
         "entities.a.MeshDeflector.frction = 1",
         "effects.a.colour = 1",
         "effects.a.life = true",
+        "entities.a.spawn = { points = [], lifetime = { x = 1, z = 2 } }",
         "effects.a.look = { Sprite = { blnd = 1 } }",
         "world.dims = 2.5",
         'entities.a.Emitter.preset = "fier"',
@@ -304,3 +313,17 @@ def test_the_schema_accepts_what_people_write():
 )
 def test_the_schema_refuses_mistakes(text):
     assert not VALIDATOR.is_valid(tomllib.loads(f"tuftfx = 1\n{text}"))
+
+
+def test_a_saved_image_has_the_same_name_however_it_is_compressed(tmp_path, monkeypatch):
+    def save(folder):
+        (tmp_path / folder).mkdir()
+        fx.save_effect(fx.Effect(look=fx.Sprite(PIXELS)), tmp_path / folder / "fire.toml")
+        (image,) = (tmp_path / folder / "fire_files").iterdir()
+        return image
+
+    usual = save("usual")
+    monkeypatch.setattr(Image.Image, "save", partialmethod(Image.Image.save, compress_level=0))
+    other = save("other")
+    assert other.read_bytes() != usual.read_bytes()
+    assert other.name == usual.name

@@ -22,6 +22,20 @@ def test_halving_keeps_the_free_angle(steps, angle):
     close(world.grass(blade).angles, [(angle, 0, 0, 0)], 1e-5)
 
 
+@pytest.mark.parametrize("steps", [0, 3, 4, 5, 9, 12])
+def test_halving_against_a_pusher_keeps_the_last_free_multiple_of_its_step(dims, steps):
+    """The first segment, of length 1, falls toward a ball. It grazes that at 35.3 degrees."""
+    world, blade, patch = lone_blade(dims, height=4, tension=1e9, drag=0, mass=1e-6)
+    patch.halving_steps, graze, clearance = steps, 35.3, np.degrees(np.arcsin(0.4 / 0.8))
+    toward = np.radians(graze + clearance)
+    centre = above(dims, 0.8 * np.sin(toward), 0.8 * np.cos(toward))
+    world.add(fx.Transform(centre), fx.Pusher(0.4))
+    patch.lean = 90
+    world.step()
+    step = 90 / 2**steps
+    close(world.grass(blade).angles[0, 0], graze // step * step, 1e-4)
+
+
 def wall(kind, dims):
     """Something whose near side is the plane x = 0.5."""
     flat, far = fx.Transform(axes(dims, 0.5), rotation=90), fx.Transform(axes(dims, 500.5))

@@ -102,6 +102,33 @@ def test_a_wind_is_air_at_the_speed_of_its_force(dims):
     close(world.blades(blade), other.blades(same))
 
 
+@pytest.mark.parametrize("gust_length", [None, 0.7, 30])  # none, many in a tuft, and few
+def test_a_lone_wind_blows_as_it_does_beside_a_second_that_is_too_faint_to_feel(dims, gust_length):
+    """A lone wind takes a shorter way, by what each blade has kept of how it meets that wind."""
+
+    def angles(has_second):
+        world, blades = row_of_blades(dims, count=150)
+        heading = fx.Transform(toward=axes(dims, 1))
+        world.add(heading, fx.GlobalWind(3, gusts=0.9, gust_time=0.3, gust_length=gust_length))
+        world.add(fx.Transform(), fx.GlobalWind(1e-12 * has_second))
+        for change in (
+            lambda: None,
+            lambda: setattr(heading, "rotation", 150),
+            lambda: setattr(heading, "position", axes(dims, 9)),
+            lambda: world.grass(blades).cut(np.arange(20), keep=0.5),
+            lambda: world.grass(blades).remove([3]),
+            lambda: setattr(world.get(blades, fx.GrassPatch), "height", 2),
+            lambda: world.set(blades, fx.Transform(axes(dims, 4), rotation=20)),
+        ):
+            change()
+            world.step(8)
+            yield world.grass(blades).angles
+
+    for alone, paired in zip(angles(has_second=False), angles(has_second=True), strict=True):
+        assert np.abs(alone).max() > 0.5
+        close(alone, paired, 1e-3)
+
+
 def test_a_local_wind_blows_only_in_its_cylinder():
     world, row = row_of_blades(count=200)
     world.add(fx.Transform((2, -0.5)), fx.LocalWind(3, radius=1))

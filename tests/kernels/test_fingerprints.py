@@ -108,4 +108,5 @@ def test_a_fingerprint_ignores_docstrings_and_the_names_of_locals(edit):
 
 def test_fingerprints_cover_every_module_of_the_compiler():
     modules = {module.name for module in pkgutil.iter_modules(compiler.__path__, "compiler.")}
-    assert {"calling", "primitives", *modules} == set(fingerprint._COMPILER_MODULES)
+    modules.remove("compiler.requirement")  # it shapes no code
+    assert {"calling", "layout", "primitives", *modules} == set(fingerprint._COMPILER_MODULES)

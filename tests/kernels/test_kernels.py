@@ -5,13 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
+from types import SimpleNamespace
 from typing import Annotated, NamedTuple
 
 import numpy as np
 import pytest
 from support import unavailable
 
-from tuftfx.systems.kernels import calling, native
+from tuftfx.systems.kernels import cache, calling, native
 from tuftfx.systems.kernels import primitives as p
 from tuftfx.systems.kernels.compiler import frontend, machine
 from tuftfx.systems.kernels.primitives import Vec, load, store
@@ -37,8 +39,10 @@ def answer(x: int) -> int:
 if sys.argv[1:] == ["compile"]:
     from tuftfx.cli import main
     sys.exit(main(["compile"]))
+if sys.argv[1:] == ["without numba"]:
+    sys.modules["numba"] = None
 load_kernels()
-print(*{"numba", "llvmlite"} & set(sys.modules))
+print(*filter(sys.modules.get, ("numba", "llvmlite")))
 print(answer(20))
 """
 
@@ -137,6 +141,67 @@ def test_nothing_is_written_beside_the_source_and_no_cache_is_no_error(project):
     assert {path.name for path in project.folder.iterdir()} == {"cache", "formula.py", "program.py"}
 
 
+def test_a_folder_that_windows_will_not_write_to_is_tried_once(tmp_path, monkeypatch):
+    """There, tempfile takes a PermissionError for a name that is in use, and tries another."""
+    tries = []
+
+    def refuse(*arguments):
+        tries.append(arguments)
+        assert len(tries) < 9
+        raise PermissionError
+
+    windows = vars(os) | {"name": "nt", "mkdir": refuse, "open": refuse}
+    monkeypatch.setattr(tempfile, "_os", SimpleNamespace(**windows))
+    monkeypatch.setattr("pathlib.Path.write_bytes", refuse)
+    monkeypatch.setenv("TUFTFX_CACHE_DIR", str(tmp_path))
+    assert (cache.write("kernel", "0", b""), len(tries)) == (False, 1)
+
+
+IMPATIENT = """
+import _thread, signal, sys, threading
+from tuftfx.systems.kernels import kernel, load_kernels, registry
+registry.KERNELS.clear()
+from formula import formula
+@kernel
+def answer(x: int) -> int:
+    return formula(x)
+@kernel
+def half(x: int) -> int:
+    return x // 2
+
+# Press Ctrl-C in numba's import and twice in a compile, and go on only once it has been caught.
+places = ["numba.core.typing.templates", "numba.core.typeinfer", "llvmlite.ir.builder"]
+caught = threading.Semaphore(0)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+def press(frame, event, argument):
+    if places and frame.f_globals.get("__name__") == places[0]:
+        _thread.interrupt_main()
+        assert caught.acquire(timeout=120)
+sys.settrace(press), threading.settrace(press)
+while places:
+    try:
+        load_kernels()
+        sys.exit(f"it was not interrupted in {places}")
+    except KeyboardInterrupt:
+        del places[0]
+        caught.release()
+
+results = []
+def play():
+    load_kernels()
+    results.append(half(answer(20)))
+threads = [threading.Thread(target=play) for _ in range(3)]
+[thread.start() for thread in threads], [thread.join() for thread in threads]
+print(sum(results))
+"""
+
+
+def test_compiling_goes_on_after_ctrl_c_and_from_several_threads_at_once(project):
+    (project.folder / "program.py").write_text(IMPATIENT)
+    assert project.run()[0] == 60
+    assert [path.suffix for path in project.cache.iterdir()] == [".kernel"] * 2
+
+
 def test_a_claim_that_a_killed_process_left_does_no_harm(project):
     project.run()
     (saved,) = project.cache.iterdir()
@@ -145,7 +210,6 @@ def test_a_claim_that_a_killed_process_left_does_no_harm(project):
     assert list(project.cache.iterdir()) == [saved]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere numba provides some C functions")
 def test_a_warm_start_does_not_import_numba(project):
     project.run()
     project.run()
@@ -186,10 +250,12 @@ def test_compile_says_what_is_wrong_with_the_c_compiler(project):
 
 
 def test_without_numba_only_the_native_module_can_be_loaded(project, native_module):
-    (project.folder / "program.py").write_text("import sys; sys.modules['numba'] = None" + PROGRAM)
-    assert project.run() == (41, False)
+    def start():
+        return project.start("without numba")
+
+    assert project.run(start()) == (41, False)
     native_module.unlink()
-    assert "needs numba to compile __main__.answer" in project.start().communicate()[1]
+    assert "needs numba to compile its kernels. Run `pip install" in start().communicate()[1]
 
 
 def test_importing_needs_neither_numba_nor_opengl():
@@ -328,7 +394,7 @@ def test_a_field_that_no_kernel_can_take_is_named(annotation):
 
 def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:
     for start in range(0, len(a), 8):
-        x, y, at = load(a, start), load(b, start), 8 * start
+        x, y, at = load(a, start), load(b, start), 14 * start
         store(out, at, p.scale_bytes(x, y))
         store(out, at + 8, p.add_bytes(x, y))
         store(out, at + 16, p.scale_shorts(x, y))
@@ -337,13 +403,20 @@ def mix_lanes(a: Ints, b: Ints, out: Ints) -> None:
         store(out, at + 40, p.select(x < y, p.gather(a, y & 255), p.minimum(x, y)))
         store(out, at + 48, p.to_ints(p.to_floats(x & 1023) * 0.5) + p.mask_bits(x > y))
         p.store_masked(out, at + 56, x < y, p.load_masked(b, start, x > 0))
+        store(out, at + 64, p.widen_even_bytes(x) ^ p.widen_odd_bytes(y))
+        store(out, at + 72, p.spread_low_short(x) ^ p.spread_high_short(y))
+        store(out, at + 80, y & 255)
+        here, after = p.gather_pairs(b, out, at + 80)
+        store(out, at + 88, here - after * 3)
+        store(out, at + 96, p.gather_listed(b, out, at + 80))
+        store(out, at + 104, p.bits_from_lanes(p.lanes_from_bits(x & 0x3FFFFFFF) * 2.0))
 
 
 def test_compiled_lanes_match_their_python_definitions():
     every_pair = np.mgrid[:256, :256].reshape(2, -1).astype(np.uint8).view(np.int32)
     noise = np.random.default_rng(0).integers(-(2**31), 2**31, (2, 800), np.int32)
     a, b = np.hstack([every_pair, noise])
-    expected, actual = np.zeros((2, 8 * len(a)), np.int32)
+    expected, actual = np.zeros((2, 14 * len(a)), np.int32)
     mix_lanes(a, b, expected)
     compiled(mix_lanes)(a, b, actual)
     assert np.array_equal(actual, expected)

@@ -146,6 +146,13 @@ def test_what_is_pointed_at_is_drawn_under_the_pointer(up, level):
     assert (point @ up, surface.get_at((150, 70)).r) == (pytest.approx(level), 255)
 
 
+@pytest.mark.parametrize(("name", "fewest"), [("meadow", 5500), ("campfire", 4000), ("hair", 1024)])
+def test_the_demos_of_grass_are_not_thinned(name, fewest):
+    demo = fx.load_scene(name)
+    patches = [entity for key, entity in demo.entities.items() if key.endswith(("grass", "hair"))]
+    assert sum(len(demo.world.grass(entity)) for entity in patches) >= fewest
+
+
 def test_the_galaxy_grows_with_room_to_spare_and_starts_again_when_overloaded():
     demo = galaxy.Galaxy()
     demo.update(1 / 60)

@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from importlib.util import find_spec
 
 from support.scene_files import TAP
 
+IN_PARALLEL = ("-n", "2") if find_spec("xdist") else ()  # today's xdist needs pytest 7
 IN_PYTHON = """
 import pygame, pytest
 
@@ -32,10 +34,10 @@ def test_references_are_updated_compared_and_missed(tmp_path):
 
     (tmp_path / "tap.toml").write_text(TAP)
     write(late=0)
-    assert "4 passed" in pytest_in(tmp_path, "-n", "2", "--tuftfx-update")
+    assert "4 passed" in pytest_in(tmp_path, *IN_PARALLEL, "--tuftfx-update")
     write(late=0.05)
     (tmp_path / "references" / "test_in_python" / "black.png").unlink()
-    broken = pytest_in(tmp_path, "--tb=line")
+    broken = pytest_in(tmp_path, "--tb=short")
     assert ("4 failed" in broken, "black.png is missing" in broken) == (True, True), broken
     assert "test_in_a_file.toml:5: step[0].expect.picture: at 1.05 s" in broken
     assert len(list(tmp_path.glob("tuftfx-failures/**/*.png"))) == 3 * 3 + 1

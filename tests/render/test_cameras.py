@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 import pytest
 from pyglm import glm
-from support import FOREVER, PICTURE, close, cube, lit
+from support import FOREVER, PICTURE, ROOT, close, cube, lit
 from support.pictures import QUARTERS, centroid, near, one
 
 import tuftfx as fx
@@ -128,3 +128,31 @@ def test_a_rect_scrolls_to_its_top_left(draw, tmp_path):
     assert fx.load_scene(tmp_path / "a.toml").camera.scroll == (310, 200)
     with pytest.raises(TypeError, match="a 3D world needs a Camera3D"):
         draw(fx.World(dims=3), camera=view)
+
+
+def upright_things():
+    """Whatever has a top and a bottom, by name."""
+    blade = np.repeat(np.repeat(QUARTERS, 8, axis=0), 2, axis=1)
+    ground = [(x, 20) for x in range(-40, 40, 9)]
+    return {
+        **{name: getattr(fx.presets, name)(scale=0.4) for name in fx.presets.__all__},
+        "loaded": fx.load_effect(ROOT / "examples" / "flame.pex"),
+        "image": fx.Emitter(fx.Effect(size=20, rotation=30, look=fx.Sprite(QUARTERS)), fx.Rate(9)),
+        "grass": fx.GrassPatch(ground, height=20, lean=20),
+        "strips": fx.GrassPatch(ground, textures=[blade], lean=20),
+        "poses": fx.GrassPatch(ground, textures=[blade], lean=20, crisp=True),
+    }
+
+
+def test_flip_y_gives_a_game_whose_y_is_up_the_picture_that_pygame_has(draw):
+    width, height = PICTURE
+    y_up = glm.translate((-16, -8, 0)), glm.ortho(0, width, 0, height, -100, 100)
+    for name, thing in upright_things().items():
+        world = fx.World()
+        entity = world.add(fx.Transform((70, -56)), thing)
+        world.get(entity, fx.Transform).position = (80, -56)  # a trail needs travel
+        world.step(12)
+        expected = draw(world, camera=(16, -8 - height))
+        found = draw(world, camera=fx.MatrixCamera(*y_up, flip_y=True))
+        assert expected.any(), name
+        assert np.abs(found - expected).sum() <= 0.01 * expected.sum(), name

@@ -35,14 +35,14 @@ def test_a_line_joins_the_last_step_to_this_one(travel, draw):
 @pytest.mark.parametrize(
     ("velocity", "stretch", "bounds"),
     [
-        ((1200, 0), 1, (64, 46, 20, 4)),
-        ((0, -600), 3, (62, 38, 4, 30)),
-        ((120, 0), 1, (63, 46, 4, 4)),
+        ((1200, 0), 1, (104, 46, 20, 4)),
+        ((0, -600), 3, (62, 18, 4, 30)),
+        ((120, 0), 1, (67, 46, 4, 4)),
     ],
 )
 def test_an_oriented_sprite_covers_its_travel(velocity, stretch, bounds, draw):
     look = fx.OrientedSprite("square", stretch=stretch)
-    assert lit(draw(one(velocity=velocity, steps=1, size=4, look=look)), 2) == bounds
+    assert lit(draw(one(velocity=velocity, steps=3, size=4, look=look)), 2) == bounds
 
 
 def test_an_oriented_sprite_keeps_its_last_heading_at_rest(draw):
@@ -229,6 +229,12 @@ def test_3d_draws_far_to_near_across_effects(draw):
     assert draw(world, camera=FACING)[48, 64].tolist() == [255, 0, 0]
     assert draw(world, camera=fx.Camera3D((0, 0, -10)))[48, 64].tolist() == [0, 0, 255]
     assert draw(world, camera=FACING.replace(sort=False))[48, 64].tolist() == [0, 0, 255]
+
+
+def test_3d_draws_a_later_layer_over_a_nearer_one(draw):
+    world = one((0, 0, -1), dims=3, size=3, color="red", layer=1)
+    throw(world, (0, 0, 1), size=3, color="blue", look=SQUARE)
+    assert draw(world, camera=FACING)[48, 64].tolist() == [255, 0, 0]
 
 
 def test_slow_motion_is_smooth_and_a_pause_is_still(draw):

@@ -1,14 +1,13 @@
 """Drawing into games' own contexts, beside moderngl."""
 
-import subprocess
-import sys
-
 import numpy as np
+import pygame
 import pytest
 from pyglm import glm
-from support import FOREVER, PICTURE, ROOT, SQUARE, lit
+from support import FOREVER, PICTURE, SQUARE, lit
 from support.gl_host import VIEW, Host
 from support.pictures import one
+from support.windows import run_program
 
 import tuftfx as fx
 
@@ -69,28 +68,23 @@ def test_an_error_that_the_host_has_not_read_is_not_ours(gl, host):
     assert lit(host.read()[..., :1]) == (62, 46, 4, 4)
 
 
-def run(program):
-    command = [
-        sys.executable,
-        "-c",
-        f"import sys; sys.path += ['tests', 'examples']\n{program}",
-    ]
-    result = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
-    assert result.returncode == 0, result.stderr
-
-
 REMADE = """
-import pygame, tuftfx.gl
+import pygame, pytest, tuftfx.gl
+from tuftfx.gl.canvas import hidden_canvas
 from pyglm import glm
 from support import PICTURE, lit
 from support.gl_host import Host
 from support.pictures import one
 renderer, world = tuftfx.gl.Renderer(), one(size=4, color="red")
+canvas = hidden_canvas(PICTURE)
 for others in (0, 12, 3):
     pygame.display.quit()
     renderer.close()
     pygame.display.set_mode(PICTURE, pygame.OPENGL)
     hosts = [Host() for _ in range(others + 1)]  # their objects take the numbers that ours had
+    with pytest.raises(RuntimeError, match="not current"):
+        canvas.read()
+    canvas.close()
     hosts[0].draw(glm.mat4())
     renderer.draw(world)
     assert lit(hosts[0].read()[..., :1]) == (62, 46, 4, 4)
@@ -101,7 +95,7 @@ for others in (0, 12, 3):
 
 
 def test_it_survives_a_context_that_is_made_again(gl):
-    run(REMADE)
+    run_program(REMADE)
 
 
 TEMPLE = """
@@ -134,4 +128,12 @@ temple.main()
 
 
 def test_the_temple_example_can_be_played(gl):
-    run(TEMPLE)
+    run_program(TEMPLE)
+
+
+def test_the_canvas_shows_an_opaque_surface_that_has_an_alpha_mask(gl):
+    as_on_macos = pygame.Surface((4, 4), 0, 32, (0xFF0000, 0xFF00, 0xFF, 0xFF000000))
+    pygame.surfarray.pixels2d(as_on_macos)[:] = 0x00FF0000
+    gl.clear("navy")
+    gl.window.blit(as_on_macos, (8, 8))
+    assert (gl.read()[8:12, 8:12] == (255, 0, 0)).all()

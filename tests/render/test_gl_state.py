@@ -1,11 +1,9 @@
 """The GL renderer as a guest in someone else's context."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from support import FOREVER, lit
+from support.windows import run_program
 
 import tuftfx as fx
 
@@ -79,6 +77,27 @@ def test_unusual_state_neither_spoils_the_picture_nor_is_changed(gl, opengl):
     assert np.array_equal(gl.read(), expected)
 
 
+@pytest.mark.parametrize("depth_mode", ["GL_NEGATIVE_ONE_TO_ONE", "GL_ZERO_TO_ONE"])
+def test_clip_control_neither_changes_the_picture_nor_is_changed(gl, opengl, depth_mode):
+    from tuftfx.render.opengl import state
+
+    GL = opengl  # noqa: N806
+    world = fx.World(dims=3)
+    world.burst(FOREVER.replace(jitter=9, size=0.5, look=fx.Sprite("star")), 20, at=(1, 2, 0))
+    world.step(8)
+    camera, mode = fx.Camera3D(near=5, far=5000), getattr(GL, depth_mode)  # either side of depth 0
+    expected = gl(world, camera=camera)
+    GL.glClipControl(GL.GL_UPPER_LEFT, mode)
+    try:
+        found = gl(world, camera=camera)
+        assert state.get_integer(GL.GL_CLIP_ORIGIN) == GL.GL_UPPER_LEFT
+        assert state.get_integer(GL.GL_CLIP_DEPTH_MODE) == mode
+    finally:
+        GL.glClipControl(GL.GL_LOWER_LEFT, GL.GL_NEGATIVE_ONE_TO_ONE)
+    assert not np.array_equal(expected, expected[::-1])
+    assert np.array_equal(found, expected)
+
+
 def test_it_draws_within_the_viewport(gl, opengl):
     world = fx.World()
     world.burst(FOREVER.replace(size=4, look=fx.Sprite("square")), 1, at=(10, 10))
@@ -112,9 +131,17 @@ def test_calls_do_not_grow_with_particles_and_textures_are_uploaded_once(gl, ope
         ]
 
 
-def test_without_a_context_it_says_so(gl):
-    program = "import tuftfx as fx, tuftfx.gl; fx.gl.Renderer().draw(fx.World())"
-    result = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, check=False
-    )
-    assert "RuntimeError: there is no current OpenGL context" in result.stderr
+TOO_OLD = """
+import pygame, pytest, tuftfx as fx, tuftfx.gl
+with pytest.raises(RuntimeError, match="there is no current OpenGL context"):
+    fx.gl.Renderer().draw(fx.World())
+pygame.display.set_mode((32, 32), pygame.OPENGL)
+with pytest.raises(RuntimeError, match="context is 2.1.*GL_CONTEXT_PROFILE_CORE"):
+    fx.gl.Renderer().draw(fx.World())
+"""
+
+
+def test_without_a_context_or_with_an_old_one_it_gives_the_remedy(gl, opengl):
+    if b"Mesa" not in opengl.glGetString(opengl.GL_VERSION):
+        pytest.skip("only Mesa can be told to be older")
+    run_program(TOO_OLD, MESA_GL_VERSION_OVERRIDE="2.1")

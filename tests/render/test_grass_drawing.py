@@ -166,6 +166,15 @@ def test_in_3d_particles_stand_among_the_blades(draw, look):
     assert [picture[52, x].argmax() for x in (55, 68, 2)] == [0, 2, 1]
 
 
+def test_in_3d_additive_particles_are_sorted_among_the_blades(draw):
+    flat = {"tangent": (0, 0, 1), "facing": (0, 0, 1)}
+    world, _ = grass_world([(0, 0, 0)], 3, height=1, width=0.4, **flat, **RED)
+    for z, color in ((1, (0, 255, 0)), (-1, (0, 0, 255))):  # the nearer one is born first
+        glow = fx.Effect(size=2, color=color, look=SQUARE.replace(blend="add"))
+        world.burst(glow, 1, at=(0, 0.5, z))
+    assert draw(world, camera=CAMERA)[52, 64, 1:].tolist() == [255, 0]
+
+
 def test_in_3d_facing_turns_a_blade_edge_on(draw):
     def cover(facing):
         world, _ = grass_world(
@@ -215,7 +224,7 @@ def test_what_is_off_screen_is_not_drawn_and_the_edges_lose_nothing(dims, monkey
     )
     world, entity = grass_world(area, dims, density=3 / height**2, height=height, lean=(-80, 80))
     camera = fx.Camera2D(rotation=30) if dims == 2 else fx.Camera3D((0, 2, 1))
-    sorted_counts, order = [], world._builder._grass._drawn
+    sorted_counts, order = [], world._builder._grass._order._sorter
     monkeypatch.setattr(
         order, "sort", lambda count, sort=order.sort: sorted_counts.append(count) or sort(count)
     )
@@ -224,6 +233,32 @@ def test_what_is_off_screen_is_not_drawn_and_the_edges_lose_nothing(dims, monkey
     world._builder.planner.grass.rows["max_width"] = 1e6
     assert (SurfacePainter()(world, camera=camera) == culled).all()
     assert sorted_counts[-1] == len(world.grass(entity))
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+def test_an_earlier_draw_leaves_nothing_of_its_order_in_the_next(dims):
+    area, size = (pygame.Rect(0, 20, 128, 90), 30) if dims == 2 else (fx.DiscShape(1), 0.6)
+
+    def picture_after(count, *, draws_each):
+        world, entity = grass_world(area, dims, density=20 / size**2, height=size, front_layer="a")
+        patch, camera = world.get(entity, fx.GrassPatch), None if dims == 2 else CAMERA.replace()
+        turned = fx.Transform((128, 100) if dims == 2 else (0, 0.5, 0), rotation=180)
+        changes = (
+            lambda: setattr(patch, "front_share", 0.7),
+            lambda: world.set(entity, turned),
+            lambda: world.grass(entity).remove([0, 9]),
+            lambda: camera and setattr(camera, "position", (0, 0.5, -3)),
+        )
+        for change in changes[:count]:
+            if draws_each:
+                SurfacePainter()(world, camera=camera)
+            change()
+        return SurfacePainter()(world, camera=camera)
+
+    for count in range(1, 5):
+        picture = picture_after(count, draws_each=True)
+        assert picture.any()
+        assert np.array_equal(picture, picture_after(count, draws_each=False))
 
 
 def test_a_clip_and_a_transparent_layer_give_the_same_picture():

@@ -138,7 +138,7 @@ def test_a_file_is_decoded_and_stored_once_and_namesakes_are_kept_apart(tmp_path
         look = fx.Sprite(tmp_path / ("red", "blue")[nth % 2] / "spark.png")
         throw(world, (10 + nth % 2 * 20, 10), size=8 + nth / 100, look=look)
     assert SurfacePainter()(world)[10, [10, 30]].tolist() == [[255, 0, 0], [0, 0, 255]]
-    assert (len(opened), world._builder.atlas.revision) == (2, 1 + 2)
+    assert (len(opened), world._builder.atlas.writes) == (2, 1 + 2)
 
 
 def test_textures_of_released_effects_are_released():

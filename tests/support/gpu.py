@@ -61,8 +61,7 @@ def strict_device(gl, tmp_path_factory):
         make(buffer, device, words)
         buffer.fill(0, words, _GARBAGE)
 
-    with device.context_scope():
-        faults = Buffer(device, 1)
+    faults = device.call(Buffer, device, 1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Buffer, "__init__", make_dirty)
         if RUNS_ALL:
@@ -78,12 +77,10 @@ def strict_device(gl, tmp_path_factory):
 @pytest.fixture
 def device(strict_device):
     device, faults = strict_device
-    with device.context_scope():
-        faults.fill(0, 1, 0)
+    device.call(faults.fill, 0, 1, 0)
     yield device
     if RUNS_ALL:
-        with device.context_scope():
-            line = faults.read(0, np.zeros(1, np.int32))[0]
+        line = device.call(faults.read, 0, np.zeros(1, np.int32))[0]
         assert not line, f"a shader went out of bounds: {_lines[line]}"
 
 

@@ -8,8 +8,11 @@ import pygame
 import pytest
 from support import FOREVER, ROOT, close, throw
 from support.busy_world import Game
+from support.esper_versions import current_world, entities_in_esper, needs_esper_3
 
 import tuftfx as fx
+
+pytestmark = needs_esper_3
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def test_components_on_the_hosts_entities_run_in_its_process_call(world):
 @pytest.mark.parametrize(
     "end",
     [
-        esper.delete_entity,
+        lambda entity: esper.delete_entity(entity),
         lambda entity: esper.delete_entity(entity, immediate=True),
         lambda entity: esper.remove_component(entity, fx.Emitter),
         lambda entity: esper.clear_database(),
@@ -90,7 +93,7 @@ def test_the_worlds_own_calls_act_on_the_host_whichever_world_is_current(world):
     puff = world.add(fx.Emitter(fx.Effect(life=0.1), fx.Bursts((0, 1)), remove_when_finished=True))
     throw(world, velocity=(0, 600)).step()
     assert world.hits().entity.tolist() == [bare]
-    assert (esper.current_world, list(esper.get_entities())) == ("default", [])
+    assert (current_world(), entities_in_esper()) == ("default", [])
     esper.switch_world("game")
     assert esper.entity_exists(puff)
     esper.process(0.2)

@@ -1,5 +1,7 @@
 """A game's own loop and objects: following them, and drawing among them."""
 
+import re
+
 import numpy as np
 import pygame
 import pytest
@@ -264,3 +266,33 @@ def test_a_first_slip_gets_a_short_hint(slip, hint):
     with pytest.raises(TypeError, match=hint) as caught:
         slip(fx.World())
     assert len(str(caught.value)) <= 500
+
+
+@pytest.mark.parametrize("dims", [2, 3])
+@pytest.mark.parametrize(
+    "value",
+    [
+        (1.5, -2.5), (3, 4), (3, 4.5), [1.5, 2.5], pygame.Vector2(5, 6), np.array([7, 8]),
+        (1.5, 2, 3), pygame.Vector3(4, 5, 6), (1e18, -1e18), (10**18, 10**18), (2e18, 0.0),
+        (10**400, 0), (10**400, 0.0), (1e200, 0.0), (np.nan, 0.0), (True, False), ("1", "2"), (1,),
+    ],
+    ids=lambda value: repr(value)[:20],
+)  # fmt: skip
+def test_moving_in_a_world_takes_and_refuses_what_adding_there_does(value, dims):
+    moved, placed = fx.World(dims=dims), fx.World(dims=dims)
+    moved.add(transform := fx.Transform())
+    try:
+        placed.add(expected := fx.Transform(value))
+    except (TypeError, ValueError) as error:
+        with pytest.raises(type(error), match=re.escape(str(error))):
+            transform.position = value
+        assert transform.position == (0,) * dims
+        return
+    transform.position = value
+    assert repr(transform.position) == repr(expected.position)
+    assert type(transform.position) is type(expected.position)
+    for world in (moved, placed):
+        world.step(2)
+        world.set(1, fx.Emitter(FOREVER, fx.Rate(60)))
+        world.step()
+    assert moved.particles().position.tolist() == placed.particles().position.tolist() != []

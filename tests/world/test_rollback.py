@@ -5,20 +5,24 @@ import subprocess
 import sys
 from dataclasses import is_dataclass
 from functools import partial
-from types import FunctionType, MethodType
+from types import FunctionType, MappingProxyType, MethodType
 
 import esper
 import numpy as np
 import pytest
 from support import FOREVER, ROOT, close, throw, world_with
 from support.busy_world import Game, scenery
+from support.esper_versions import esper_of
 
 import tuftfx as fx
+from tuftfx.components.base.change_tracking import Watcher
 from tuftfx.components.base.data import Component, Value
+from tuftfx.components.generators import Generator
 from tuftfx.components.texture import Texture
 from tuftfx.components.tiles import Cells
 from tuftfx.systems.kernels.registry import Kernel
-from tuftfx.world import snapshot as snapshots
+from tuftfx.systems.storage.state import State
+from tuftfx.world import state_walk
 
 
 def test_the_game_uses_every_component():
@@ -71,18 +75,70 @@ def is_frozen(kind):
     return is_dataclass(kind) and kind.__dataclass_params__.frozen
 
 
+def walk_everything(world, monkeypatch):
+    """Walk a world, and look inside even the attributes that are said to be flat."""
+    kinds = [State]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    with monkeypatch.context() as patch:
+        for kind in kinds:
+            patch.setattr(kind, "flat_attributes", ())
+            patch.setattr(kind, "record_attributes", ())
+        return state_walk.StateWalk([world._sim])
+
+
+def test_a_snapshot_has_every_container_that_the_simulation_reaches(monkeypatch):
+    """Nothing hides in a flat attribute or a record, and no walk is used after it is stale."""
+    game = Game()
+    for frame in range(24):
+        game.play(1) if frame % 2 else game.world.step()
+        snapshot, walk = game.world.snapshot(), walk_everything(game.world, monkeypatch)
+        saved = {*map(id, [*snapshot._dicts[0], *snapshot._sets[0], *snapshot._lists[0]])}
+        saved |= {*map(id, [*snapshot._arrays[0], *snapshot._fields[0]])}
+        reached = [*walk.dicts(), *walk.sets, *walk.lists, *walk._arrays, *walk.components]
+        missed = [each for each in reached if id(each) not in saved]
+        # The generators that a spawn makes for itself are never assigned to.
+        assert [each for each in missed if not isinstance(each, Generator)] == []
+
+
+def test_state_that_appears_between_snapshots_is_saved_with_no_code_for_it():
+    class Memory(State):
+        scratch_attributes = ("spare",)
+
+    world, memory = world_with(fx.Emitter(FOREVER, fx.Rate(60))), Memory()
+    memory.spare, memory.latest, memory.by_name = [0], None, {"first": 1}
+    world._emission.memory = memory
+    world.step(3)
+    kept = [world.snapshot()]
+    for change, find in [
+        (lambda: vars(memory).update(latest=memory.spare, spare=None), lambda: memory.latest),
+        (lambda: setattr(memory, "latest", [0]), lambda: memory.latest),
+        (lambda: memory.by_name.update(first=([0],)), lambda: memory.by_name["first"][0]),
+        (lambda: setattr(memory, "more", np.zeros(1)), lambda: memory.more),
+    ]:
+        world.step()
+        kept.append(world.snapshot())
+        assert kept[-1]._walk is kept[-2]._walk
+        change()
+        kept.append(world.snapshot())
+        find()[0] = 7
+        world.restore(kept[-1])
+        assert find()[0] == 0
+
+
 def test_the_walk_stops_only_at_things_that_cannot_change(monkeypatch):
     """State kept in a kind of container that snapshots do not know would be left out."""
     game = Game()
     game.play(20)
-    monkeypatch.setattr(snapshots, "_SAVERS", snapshots._Savers())
-    game.world.snapshot()
+    monkeypatch.setattr(state_walk, "_VISITS", {})
+    walk_everything(game.world, monkeypatch)
     unchanging = (
         int, float, str, bytes, type(None), tuple, frozenset, range, type, np.generic, np.dtype,
-        FunctionType, MethodType, partial, Kernel, Texture, Cells, Value,
+        FunctionType, MethodType, partial, Kernel, Texture, Cells, Value, MappingProxyType,
+        Watcher,  # which a snapshot takes from the index of components
         memoryview,  # of an array that is saved
     )  # fmt: skip
-    left = [kind for kind, save in snapshots._SAVERS.items() if save is None]
+    left = [kind for kind, visit in state_walk._VISITS.items() if visit is None]
     unknown = [k for k in left if not issubclass(k, unchanging) and not is_frozen(k)]
     assert len(left) > 8
     assert [kind for kind in unknown if kind.__module__ != "pygame.math"] == []
@@ -132,7 +188,7 @@ def test_a_snapshot_is_as_large_as_the_live_particles_and_not_as_the_pool():
     world.burst(FOREVER, 200_000)
     world.clear()
     world.burst(FOREVER, 1000)
-    assert sum(len(content) for _, content in world.snapshot()._arrays.values()) < 150_000
+    assert sum(map(len, world.snapshot()._arrays[1])) < 150_000
 
 
 def test_a_snapshot_is_for_its_own_world_between_steps():
@@ -159,7 +215,7 @@ def test_a_restore_leaves_the_games_own_objects_alone():
 
     class Give(esper.Processor):
         def process(self, world):
-            esper.add_component(1, bag)
+            esper_of(self).add_component(1, bag)
 
     world, places, place, bag = fx.World(), np.zeros((2, 2)), [0, 0], Inventory()
     world.add(fx.Follow(places[0]))

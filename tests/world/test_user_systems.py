@@ -1,5 +1,6 @@
 """A game's own systems: particles as numpy arrays, and interactors as formulas."""
 
+import itertools
 import math
 
 import esper
@@ -281,3 +282,26 @@ def test_a_formulas_helper_keeps_its_default_arguments(default):
     world = throw(world_with(Helped()))
     world.step()
     close(world.particles().velocity, [(5 * default, 5 * default + 1)])
+
+
+@pytest.mark.parametrize("steps", [1, 3, 200])
+def test_each_systems_time_is_summed_over_a_call_and_outlasts_a_change_of_order(steps, monkeypatch):
+    class Slow(esper.Processor):
+        def process(self, world):
+            for _ in range(4):
+                next(ticks)
+
+    class Late(Slow):
+        pass
+
+    ticks, world = itertools.count(), fx.World()
+    monkeypatch.setattr("tuftfx.world.scheduler.perf_counter", ticks.__next__)
+    built_in = dict.fromkeys(world.stats.times, steps)
+    world.add_system(Slow(), before="Motion")
+    world.step(2)
+    world.step(steps)
+    assert world.stats.times == built_in | {"Slow": 5 * steps}
+    world.add_system(Late(), before="Lifetime")
+    assert world.stats.times == built_in | {"Slow": 5 * steps, "Late": 0}
+    world.remove_system(Slow)
+    assert world.stats.times == built_in | {"Late": 0}

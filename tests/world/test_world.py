@@ -12,6 +12,13 @@ import numpy as np
 import pygame
 import pytest
 from support import FOREVER, ROOT, axes, birth_times, close, throw, world_with
+from support.esper_versions import (
+    current_world,
+    entities_in_esper,
+    esper_of,
+    needs_esper_3,
+    world_names,
+)
 
 import tuftfx as fx
 
@@ -112,6 +119,7 @@ def test_another_process_gives_the_same_bits():
     assert result.stdout.split()[-1] == world.digest()
 
 
+@needs_esper_3
 def test_worlds_leave_global_state_as_they_found_it():
     esper.switch_world("the game")
     try:
@@ -120,8 +128,8 @@ def test_worlds_leave_global_state_as_they_found_it():
         world = busy_world()
         world.update(0.1)
         world.remove(world.add(fx.Gravity(1)))
-        assert esper.current_world == "the game"
-        assert list(esper.get_entities()) == [theirs]
+        assert current_world() == "the game"
+        assert entities_in_esper() == [theirs]
         assert random.getstate() == python_state
         assert (np.random.get_state()[1] == numpy_state).all()
     finally:
@@ -131,12 +139,12 @@ def test_worlds_leave_global_state_as_they_found_it():
 
 def test_a_closed_or_forgotten_world_leaves_nothing_behind():
     gc.collect()
-    contexts, shared = len(esper.list_worlds()), fx.Transform((1, 2))
+    contexts, shared = world_names(), fx.Transform((1, 2))
     with world_with(shared) as closed:
         world_with(shared).set_handler("started", print)
         edit = closed.edit()
     gc.collect()
-    assert len(esper.list_worlds()) == contexts
+    assert world_names() == contexts
     shared.position = (1, 2, 3)  # no 2D world objects any more
     uses = (closed.step, closed.particles, closed.add, edit.__enter__)
     for use in (*uses, lambda: closed.get(1, fx.Transform)):
@@ -285,7 +293,8 @@ def test_unused_effects_are_released():
 def test_systems_run_where_they_are_put_and_see_this_world_in_esper():
     class Spy(esper.Processor):
         def process(self, world):
-            self.seen = (world.particles().position[0, 0], len(esper.get_component(fx.Gravity)))
+            found = esper_of(self).get_component(fx.Gravity)
+            self.seen = (world.particles().position[0, 0], len(found))
 
     world, early, late = throw(world_with(fx.Gravity(0)), velocity=(60, 0)), Spy(), Spy()
     world.add_system(early, before="Motion")
@@ -368,13 +377,13 @@ def test_a_system_that_raises_does_so_after_a_whole_step(place):
         def process(self, world):
             raise KeyError("mine")
 
-    faulty, sound, outside = busy_world(), busy_world(), esper.current_world
+    faulty, sound, outside = busy_world(), busy_world(), current_world()
     faulty.add_system(Faulty(), before=place)
     for _ in range(40):
         sound.step()
         with pytest.raises(KeyError, match="mine"):
             faulty.step(3)
-    assert esper.current_world == outside
+    assert current_world() == outside
     assert (faulty.digest(), faulty.stats.alive) == (sound.digest(), sound.stats.alive)
 
 

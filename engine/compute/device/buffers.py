@@ -1,4 +1,4 @@
-"""GPU memory. Every method must be called inside the device's `context_scope`."""
+"""GPU memory. Every method must be called inside the device's `call`."""
 
 import weakref
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
+from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.calls import BufferArray
 from tuftfx.systems.kernels.types import Array
 
@@ -52,10 +53,11 @@ class Buffer:
                 f"texture is {4 * self._device.max_texels:,}"
             )
         if texel_format not in self._textures:
-            name = self._textures[texel_format] = int(GL.glGenTextures(1))
+            name = int(GL.glGenTextures(1))
             weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
             GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
             GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, texel_format, self.name)
+            self._textures[texel_format] = name
         return self._textures[texel_format]
 
     def write(self, first: int, values: Array) -> None:
@@ -81,7 +83,7 @@ class Buffer:
         """Set `count` words to the int32 `bits`."""
         GL.glBindBuffer(WRITE, self.name)
         word = np.array([bits], np.int32)
-        GL.glClearBufferSubData(
+        core_functions.glClearBufferSubData(
             WRITE, GL.GL_R32I, 4 * first, 4 * count, GL.GL_RED_INTEGER, GL.GL_INT, word
         )
 

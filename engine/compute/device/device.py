@@ -1,15 +1,16 @@
 """One GL context, as a place to keep buffers and run compute shaders."""
 
-import contextlib
+import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pygame
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_2_0
 
+from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.bindings import Bindings
 from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
 from tuftfx.compute.device.hidden_context import HiddenContext
@@ -17,6 +18,7 @@ from tuftfx.compute.device.tables import TableBuffer
 from tuftfx.compute.errors import no_opengl
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.pipeline import link
+from tuftfx.render.opengl.undo import Undo, with_undo
 
 _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a draw
     GL.GL_SHADER_STORAGE_BARRIER_BIT
@@ -25,7 +27,15 @@ _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a d
     | GL.GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT
     | GL.GL_COMMAND_BARRIER_BIT
 )
-_devices: deque["Device"] = deque(maxlen=8)
+NOT_CURRENT = (
+    "this world's GL context is not current on this thread. Make it current, and nothing is lost. "
+    "If it has gone, the particles went with it: `clear()` or `restore(snapshot)` carries on in a "
+    "new one"
+)
+_Result = TypeVar("_Result")
+_host_devices: deque["Device"] = deque(maxlen=8)
+_hidden_device: deque["Device"] = deque(maxlen=1)
+_devices_lock = threading.RLock()
 
 
 class _Program(NamedTuple):
@@ -36,6 +46,9 @@ class _Program(NamedTuple):
 
 class Device:
     """A GL context's limits, and the shaders that were compiled in it. Get one from `current`.
+
+    Threads can share a device, and take turns. A host's context is never made current for it,
+    because nothing says whether that still exists.
 
     Attributes:
         max_buffer_bytes: The size of the largest storage block.
@@ -56,65 +69,55 @@ class Device:
         self.garbage: list[tuple[Callable[..., None], int]] = []
         self._programs: dict[Hashable, _Program] = {}
         self._compiled: dict[str, int] = {}
-        self._bindings: Bindings | None = None
+        self._lock = threading.RLock()
+        self._thread: int | None = None
 
     @staticmethod
     def current() -> "Device":
-        """The device of the current context. If there is none, that of a hidden one.
+        """The device of the current context if that has OpenGL 4.3, or else of a hidden one.
 
         It raises RuntimeError if OpenGL 4.3 cannot be had.
         """
-        version, hidden = contexts.version(), None
-        for device in _devices:
-            if device.is_current() if version else device.is_available():
-                return device
-        if not version:
-            try:
-                hidden = HiddenContext()
-            except pygame.error as error:
-                raise no_opengl(f"there is none ({error})") from None
-        elif version < (4, 3):
-            raise no_opengl(f"the current context has {'.'.join(map(str, version))}")
-        _devices.appendleft(Device(hidden))
-        return _devices[0]
+        return with_undo(_find_device)
 
     def is_current(self) -> bool:
-        return bool(contexts.version()) and self._context_id.is_current()
+        """Whether its context is the host's, and is current on this thread."""
+        return self._hidden is None and self._context_id.is_current()
 
     def is_available(self) -> bool:
-        """Whether `context_scope` will work: its context is current, or is our hidden one."""
-        return self.is_current() or (self._hidden is not None and self._hidden.exists())
+        """Whether `call` will work: its context is current, or is our hidden one."""
+        return self._hidden.exists() if self._hidden else self.is_current()
 
-    @contextlib.contextmanager
-    def context_scope(self) -> Iterator["Device"]:
-        """Make its context current, and afterwards restore every binding that we use. It nests."""
-        if self._bindings:
-            yield self
-            return
-        with contextlib.ExitStack() as undo:
-            if not self.is_current():
-                if self._hidden is None or not self._hidden.exists():
-                    raise RuntimeError(
-                        "this world's GL context is not current. If it has gone, the particles "
-                        "went with it: `clear()` or `restore(snapshot)` carries on in a new one"
-                    )
-                undo.enter_context(self._hidden.current())
-            self._bindings = Bindings(undo)
-            try:
-                yield self
-            finally:
-                self._bindings = None
-                self._collect_garbage()
+    def call(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        """Return `work(*arguments)`, which runs in this context, and must run no code of a game's.
+
+        The host's context and bindings are then as they were, whatever was raised. It nests.
+        """
+        if self._thread == threading.get_ident():
+            return work(*arguments)
+        return with_undo(self._enter_and_call, work, arguments)
+
+    def _enter_and_call(
+        self, undo: Undo, work: Callable[..., _Result], arguments: tuple[Any, ...]
+    ) -> _Result:
+        undo.hold(self._lock)
+        if not (self._hidden.enter(undo) if self._hidden else self.is_current()):
+            raise RuntimeError(NOT_CURRENT)
+        self._bindings = Bindings(undo)
+        undo.add(self._collect_garbage)
+        undo.add(setattr, self, "_thread", None)
+        self._thread = threading.get_ident()
+        return work(*arguments)
 
     def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
         """Call `entry(i, *arguments)` on the GPU for each `i` below `count`, without waiting.
 
         `entry` is an equation, and `calls` lists what the arguments can be. The first call of each
-        specialisation compiles a shader. It must be called inside `context_scope`.
+        specialisation compiles a shader. It must be called inside `call`.
         """
         if not count:
             return
-        assert self._bindings
+        assert self._thread == threading.get_ident()
         self._collect_garbage()
         call = ShaderCall(entry, arguments)
         program = self._programs.get(call.key) or self._compile(call)
@@ -124,12 +127,14 @@ class Device:
         for first in range(0, count, self.max_groups * GROUP_SIZE):
             uniforms = call.uniform_bytes(first, count)
             GL_2_0.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
-            GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1)
-        GL.glMemoryBarrier(_BARRIERS)
+            core_functions.glDispatchCompute(
+                min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1
+            )
+        core_functions.glMemoryBarrier(_BARRIERS)
 
     def await_reads(self) -> None:
         """Have later shaders' writes follow what earlier draws read. The CPU does not wait."""
-        GL.glMemoryBarrier(GL.GL_SHADER_STORAGE_BARRIER_BIT)
+        core_functions.glMemoryBarrier(GL.GL_SHADER_STORAGE_BARRIER_BIT)
 
     def _compile(self, call: ShaderCall) -> _Program:
         source, constants = call.translated()
@@ -144,3 +149,23 @@ class Device:
         while self.garbage:
             delete, name = self.garbage.pop()
             delete(1, [name])
+
+
+def _find_device(undo: Undo) -> Device:
+    undo.hold(_devices_lock)
+    version = contexts.version()
+    devices = _host_devices if version >= (4, 3) else _hidden_device
+    for device in devices:
+        if device.is_available():
+            return device
+    hidden = None
+    if devices is _hidden_device:
+        try:
+            hidden = HiddenContext()
+        except pygame.error as error:
+            found = f"the current context has {'.'.join(map(str, version))}"
+            raise no_opengl(found if version else f"there is none ({error})") from None
+        if not hidden.enter(undo):
+            raise no_opengl("a context that was made for it cannot be made current")
+    devices.appendleft(Device(hidden))
+    return devices[0]

@@ -38,11 +38,12 @@ class TableBuffer:
         if needed > self.buffer.words or self.buffer.words > self._device.max_texels:
             self.buffer, self._uploads = Buffer(self._device, needed), []
         earlier = self._uploads or [_Uploaded(-1, b"", None)] * (len(tables) + 1)
-        self._uploads, changed = [], []
+        self._uploads, uploads, changed = [], [], []  # if this is cut short, all is sent again
         for (first, table), old in zip([*tables, (words, self._constants)], earlier, strict=True):
             is_frozen = table.base is None and not table.flags.writeable
             content = old.content if is_frozen and table is old.frozen else table.tobytes()
-            self._uploads.append(_Uploaded(first, content, table if is_frozen else None))
+            uploads.append(_Uploaded(first, content, table if is_frozen else None))
             if (first, content) != (old.first, old.content):
                 changed.append((first, content))
         self.buffer.write_parts(changed)
+        self._uploads = uploads

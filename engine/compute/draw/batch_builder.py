@@ -14,7 +14,7 @@ from tuftfx.compute.simulation.pages import Page
 from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, STYLE, VERTICES, Primitives
+from tuftfx.render.geometry.batches import QUADS, STYLE, VERTICES
 from tuftfx.render.geometry.blade_styles import PLAIN, POSED, STRIP
 from tuftfx.render.geometry.draw_plan import DrawItem, Layers
 from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
@@ -26,8 +26,6 @@ from tuftfx.systems.storage.pool import NOW
 
 _BLADE_SIZES = {QUADS: {PLAIN: SEGMENTS, POSED: 1}, VERTICES: {STRIP: 6 * SEGMENTS}}
 """For each kind of primitive, the modes of blade that are made of it, and how many at most."""
-
-_NO_PARTICLES = Primitives._make(LocalArray(dtype, (0,)) for dtype in ROW_TYPES)
 
 
 class DeviceBatchBuilder(BatchBuilder):
@@ -41,12 +39,13 @@ class DeviceBatchBuilder(BatchBuilder):
         self._pool, self._device_springs, self._device_grass = device_pool, springs, grass
         self._buffers: ScratchBuffers | None = None
 
-    def build(
+    def plan_and_fill(
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
         layer: Layers | None, debug: bool, step_fraction: float,
     ) -> None:  # fmt: skip
         self.device_draws = []
         plan = self.planner.plan(sim, size, camera, layer)
+        self.atlas.add_every_level()  # only the GPU will know which are drawn
         if self.planner.grass.layers:
             self._device_grass.place_new_blades_on_device()
         for item in plan:
@@ -75,7 +74,7 @@ class DeviceBatchBuilder(BatchBuilder):
     def _add_springs(self, item: DrawItem, step_fraction: float) -> None:
         sprites, looks = self._device_springs.sprites, self.planner.springs
         assert sprites is not None
-        sim, edges, page = sprites.sim, sprites.edges, self._device_springs.page()
+        sim, edges, page = sprites.sim, sprites.edges, self._device_springs.page(sprites)
         slots = list(sim.effects.entries)
         drawn = _in_layer(looks, slots, item.layer)
         if not (len(drawn) and page.rows):
@@ -98,8 +97,7 @@ class DeviceBatchBuilder(BatchBuilder):
         if not sizes:
             return []
         tables = (grass.storage.patches.rows, styles, layer, np.float32(step_fraction))
-        scratch = LocalArray(np.int32, (2,))
-        inputs = shaders.GrassInputs._make([*tables, scratch, scratch, _NO_PARTICLES])
+        inputs = shaders.GrassInputs._make(tables)
         return [
             Dispatch(each.count, max(sizes), shaders.build_blade, (each, inputs), shaders.key_blade)
             for each in grass.tufts.buffers()
@@ -108,7 +106,7 @@ class DeviceBatchBuilder(BatchBuilder):
     def _queue(self, kind: int, dispatches: list[Dispatch], passes: Passes) -> None:
         if dispatches:
             self._buffers = self._buffers or ScratchBuffers(self._pool.device)
-            tables = self.atlas.frames.rows, self.planner.view
+            tables = self.atlas.frames.rows, self.atlas.slots.rows, self.planner.view
             self.device_draws.append(IndirectDraw(self._buffers, kind, dispatches, passes, *tables))
 
 

@@ -5,17 +5,22 @@ A `build_` shader runs the CPU's own equations on a `BatchWriter` of its own, wi
 that item, and then copies the result to the item's place in the output.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from tuftfx.compute.device.calls import OVERRIDES
 from tuftfx.compute.simulation.row import select_row
 from tuftfx.compute.simulation.tufts import Tuft
-from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter, Primitives
-from tuftfx.render.geometry.blade_styles import BladeStyles
-from tuftfx.render.geometry.grass import GrassDrawInputs, add_blades, list_blades
+from tuftfx.render.atlas import want_level
+from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter
+from tuftfx.render.geometry.bent_blades import add_bent_blade
+from tuftfx.render.geometry.blade_order import depth_key, layer_of, may_show
+from tuftfx.render.geometry.blade_styles import POSED, BladeStyles
+from tuftfx.render.geometry.blades import GrassDrawInputs, blade_in_tuft
 from tuftfx.render.geometry.look_table import LookRows
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges
+from tuftfx.render.geometry.posed_blades import add_pose, pose_of
 from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.grass.storage.patches import PatchRows
 from tuftfx.systems.kernels import equation
@@ -30,6 +35,9 @@ NO_BLEND = -1
 """The blend of a row of the output that nothing was built in."""
 
 _add_particle = LOOKS.dispatcher(on_gpu=True)
+
+# A shader cannot write to the atlas's tables, so every level is there before it runs.
+OVERRIDES[want_level] = lambda *arguments: None
 
 
 class OutputBuffer(NamedTuple):
@@ -94,15 +102,12 @@ class EdgeInputs(NamedTuple):
 
 
 class GrassInputs(NamedTuple):
-    """What a shader needs to draw a blade. `keys` and `slots` are room for `list_blades`."""
+    """What a shader needs to draw a blade."""
 
     patches: PatchRows
     styles: BladeStyles
     layer: int
     step_fraction: float
-    keys: Ints
-    slots: Ints
-    no_particles: Primitives
 
 
 @equation
@@ -178,24 +183,36 @@ def build_edge(nth: int, output: OutputBuffer, inputs: ParticleInputs, grid: Edg
 
 
 @equation
-def _is_drawn(view: View, tuft: Tuft, inputs: GrassInputs) -> bool:
-    grass = GrassDrawInputs(tuft.blades, tuft.rows, inputs.patches, inputs.styles)
-    return list_blades(grass, view, inputs.layer, inputs.keys, inputs.slots) > 0
+def _draw_inputs(tuft: Tuft, inputs: GrassInputs) -> GrassDrawInputs:
+    patches, styles, _, step_fraction = inputs
+    return GrassDrawInputs(tuft.blades, tuft.rows, patches, styles, step_fraction)
+
+
+@equation
+def _is_drawn(camera: Record, tuft: Tuft, inputs: GrassInputs) -> bool:
+    row = tuft.rows[0]
+    if not may_show(_draw_inputs(tuft, inputs), row, camera, inputs.layer):
+        return False
+    return layer_of(tuft.blades, 0, inputs.styles[row.patch]) == inputs.layer
 
 
 @equation
 def key_blade(nth: int, keys: SortKeys, view: View, tuft: Tuft, inputs: GrassInputs) -> None:
-    item = keys.first + nth
-    keys.marks[item] = _is_drawn(view, tuft, inputs)
-    keys.ranks[item], keys.depths[item], keys.layers[item] = 0, inputs.keys[0], 0
+    item, is_drawn = keys.first + nth, _is_drawn(view[0], tuft, inputs)
+    keys.marks[item], keys.ranks[item], keys.depths[item], keys.layers[item] = is_drawn, 0, 0, 0
+    if is_drawn:
+        keys.depths[item] = depth_key(tuft.blades, 0, inputs.styles[tuft.rows[0].patch], view[0])
 
 
 @equation
 def build_blade(nth: int, output: OutputBuffer, tuft: Tuft, inputs: GrassInputs) -> None:
     first, writer = _first_row(output, nth), output.writer
     if _overlaps(output, first):
-        if _is_drawn(writer.camera, tuft, inputs):
-            slots: Any = (0,)  # a constant in place of an array, for a tuft of one blade
-            grass = GrassDrawInputs(tuft.blades, tuft.rows, inputs.patches, inputs.styles)
-            add_blades(writer, grass, inputs.no_particles, slots, 1, inputs.step_fraction)
+        if _is_drawn(writer.camera[0], tuft, inputs):
+            style = inputs.styles[tuft.rows[0].patch]
+            blade = blade_in_tuft(_draw_inputs(tuft, inputs), 0, 0)
+            if style.mode == POSED:
+                add_pose(writer, style, pose_of(writer.camera[0], style, blade))
+            else:
+                add_bent_blade(writer, style, blade)
         _copy_out(output, first)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from OpenGL import GL
 
+from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
 from tuftfx.compute.device.calls import Constant, LocalArray
 from tuftfx.compute.device.sort import DeviceSort
@@ -17,6 +18,7 @@ from tuftfx.compute.draw.passes import Passes
 from tuftfx.render.geometry.batches import BATCH, QUADS, ROW_TYPES, VERTICES, BatchWriter
 from tuftfx.render.opengl import state
 from tuftfx.render.opengl.pipeline import SelectPipeline
+from tuftfx.render.opengl.undo import Undo, with_undo
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum, minimum
 from tuftfx.systems.kernels.types import Array, Ints
@@ -59,7 +61,8 @@ def _write_command(nth: int, kind: int, bounds: Ints, start: int, length: int, o
 class IndirectDraw:
     """Draws the items of some dispatches in one order, when the GL renderer calls it.
 
-    They are all made of one `kind` of primitive, with the atlas's `frames` and a draw's `view`.
+    They are all made of one `kind` of primitive, with the atlas's `frames` and `slots`, and a
+    draw's `view`.
     """
 
     buffers: ScratchBuffers
@@ -67,6 +70,7 @@ class IndirectDraw:
     dispatches: list[Dispatch]
     passes: Passes
     frames: Array
+    slots: Array
     view: Array
 
     def __post_init__(self) -> None:
@@ -80,27 +84,32 @@ class IndirectDraw:
         device, passes, row_bytes = self._device, self.passes, ROW_TYPES[self.kind].itemsize
         total = sum(each.items * each.size for each in self.dispatches)
         max_length = min(_MAX_OUTPUT_LENGTH, device.max_buffer_bytes // row_bytes // 3 * 3)
-        with device.context_scope():
-            order, bounds = self._sort() if passes.bits else None, None
-            if order and passes.blends:
-                bounds = order.bounds(np.array(passes.firsts, np.int32))
+        order, bounds = device.call(self._sort) if passes.bits else (None, None)
         for start in range(0, total, max_length):
-            length, blends = min(max_length, total - start), None
-            with device.context_scope():
-                device.await_reads()
-                output = self.buffers.buffer("output", length * row_bytes // 4)
-                if not passes.blends:
-                    blends = self.buffers.buffer("blends", length)
-                    blends.fill(0, length, NO_BLEND)
-                self._build(order, output, blends, start, length)
-                commands = bounds and self._commands(bounds, start, length)
-                runs = _runs_in(blends, length) if blends else [(passes.blends[0], 0, length)]
+            length = min(max_length, total - start)
+            output, commands, runs = device.call(self._build_part, order, bounds, start, length)
             if commands:
-                self._draw_commands(select, output, commands)
+                with_undo(self._draw_commands, select, output, commands)
             elif runs:
                 self._draw_runs(select, output, runs)
 
-    def _sort(self) -> DeviceSort:
+    def _build_part(
+        self, order: DeviceSort | None, bounds: Buffer | None, start: int, length: int
+    ) -> tuple[Buffer, Buffer | None, list[_Run]]:
+        """Build `length` rows from `start`, and return them with the commands or runs to draw."""
+        self._device.await_reads()
+        output = self.buffers.buffer("output", length * ROW_TYPES[self.kind].itemsize // 4)
+        blends = None
+        if not self.passes.blends:
+            blends = self.buffers.buffer("blends", length)
+            blends.fill(0, length, NO_BLEND)
+        self._build(order, output, blends, start, length)
+        commands = bounds and self._commands(bounds, start, length)
+        runs = _runs_in(blends, length) if blends else [(self.passes.blends[0], 0, length)]
+        return output, commands, runs
+
+    def _sort(self) -> tuple[DeviceSort, Buffer | None]:
+        """The order of the items and, if the passes are known, where each starts."""
         dispatches, passes, first = self.dispatches, self.passes, 0
         order = DeviceSort(self.buffers, sum(each.items for each in dispatches), passes.bits)
         arrays = [*(each.as_array() for each in (order.marks, *order.keys)), None, None][:4]
@@ -110,7 +119,7 @@ class IndirectDraw:
             self._device.run(each.key, each.items, keys, self.view, *each.arguments)
             first += each.items
         order.sort(sum(each.items for each in dispatches if each.size > 1), dispatches[0].size)
-        return order
+        return order, order.bounds(np.array(passes.firsts, np.int32)) if passes.blends else None
 
     def _build(
         self, order: DeviceSort | None, rows: Buffer, blends: Buffer | None, start: int, length: int
@@ -131,7 +140,7 @@ class IndirectDraw:
         """A writer for each invocation, with room for one item."""
         rows = [LocalArray(ROW_TYPES[k], (size * (k == self.kind),)) for k in (QUADS, VERTICES)]
         batches, counts = LocalArray(BATCH, (2,)), LocalArray(np.int32, (3,))
-        return BatchWriter._make([*rows, batches, counts, self.frames, self.view])
+        return BatchWriter._make([*rows, batches, counts, self.frames, self.slots, self.view])
 
     def _commands(self, bounds: Buffer, start: int, length: int) -> Buffer:
         """Have the GPU write a `_COMMAND` for each pass's part of some rows."""
@@ -141,15 +150,17 @@ class IndirectDraw:
         self._device.run(_write_command, count, kind, bounds.as_array(), start, length, out)
         return commands
 
-    def _draw_commands(self, select: SelectPipeline, output: Buffer, commands: Buffer) -> None:
+    def _draw_commands(
+        self, undo: Undo, select: SelectPipeline, output: Buffer, commands: Buffer
+    ) -> None:
         """Draw passes whose lengths only the GPU knows."""
         previous = state.get_integer(GL.GL_DRAW_INDIRECT_BUFFER_BINDING)
+        undo.add(GL.glBindBuffer, GL.GL_DRAW_INDIRECT_BUFFER, previous)
         GL.glBindBuffer(GL.GL_DRAW_INDIRECT_BUFFER, commands.name)
         select(self.kind, self.passes.blends[0]).bind_vertices(output.name)
         for nth, blend in enumerate(self.passes.blends):
             select(self.kind, blend)
             GL.glDrawArraysIndirect(_GL_MODES[self.kind], c_void_p(nth * _COMMAND.itemsize))
-        GL.glBindBuffer(GL.GL_DRAW_INDIRECT_BUFFER, previous)
 
     def _draw_runs(self, select: SelectPipeline, output: Buffer, runs: list[_Run]) -> None:
         kind, mode = self.kind, _GL_MODES[self.kind]
@@ -157,7 +168,9 @@ class IndirectDraw:
         for blend, first, count in runs:
             select(kind, blend)
             vertices, instances, vertex, instance = _command(kind, first, count)
-            GL.glDrawArraysInstancedBaseInstance(mode, vertex, vertices, instances, instance)
+            core_functions.glDrawArraysInstancedBaseInstance(
+                mode, vertex, vertices, instances, instance
+            )
 
 
 def _runs_in(buffer: Buffer, length: int) -> list[_Run]:

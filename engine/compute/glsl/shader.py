@@ -5,7 +5,6 @@ import functools
 import inspect
 import linecache
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -211,7 +210,7 @@ def _prelude() -> str:
     """The `.glsl` files. GLSL has no generics, so `floats.glsl` comes once for each precision."""
 
     def read(name: str) -> str:
-        return (resources.files(__package__) / f"{name}.glsl").read_text()
+        return Path(__file__).with_name(f"{name}.glsl").read_text()
 
     parts = [read("integers"), read("precision")]
     for scalar, vector, terms in (("float", "vec3", 6), ("double", "dvec3", 10)):

@@ -1,5 +1,8 @@
 """Keeps particles in GPU memory, and moves them there from the CPU's pool and back."""
 
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from tuftfx.compute.device.device import Device
@@ -10,7 +13,15 @@ from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import FORCED_COMPACTION_INTERVAL
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import ALIVE, DIED, NEWBORN, NOW, ROWS, Pool, wrap_int32
+from tuftfx.systems.storage.pool import (
+    ALIVE,
+    DIED,
+    NEWBORN,
+    NOW,
+    ROWS,
+    Pool,
+    wrap_int32,
+)
 
 _COMPACT_AT_ONE_IN = 3
 _RELEASE_INTERVAL = 32
@@ -18,16 +29,32 @@ _MIN_PAGE_ROWS = 1024
 _SCHEDULE_COLUMNS = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
 
 
+class _PoolRows(NamedTuple):
+    """A copy of a pool's rows, by column, and of the fields of its header that count them."""
+
+    columns: dict[int, Array]
+    header: dict[int, int]
+
+    @staticmethod
+    def of(pool: Pool) -> "_PoolRows":
+        columns = {column: pool.column(column, np.int32).copy() for column in pool.stored_columns}
+        return _PoolRows(columns, {field: pool.header[field] for field in (ROWS, NEWBORN, ALIVE)})
+
+
 class DevicePool:
-    """The pool's counterpart on the GPU. Call its methods inside the device's context scope.
+    """The pool's counterpart on the GPU. Call its methods through `on_device`.
+
+    The pages' rows are primary. The rest is derived from them, and `recover` does without it.
 
     Attributes:
+        on_device: Calls a function, with any arguments, in the GL context. A world that has nothing
+            on the GPU first moves to another `device`, if this one cannot be used.
         pages: In birth order.
         needs_recount: Whether particles may have been killed since the schedules were last right.
     """
 
-    def __init__(self, sim: Simulation, device: Device) -> None:
-        self.sim, self.device = sim, device
+    def __init__(self, sim: Simulation, device: Device, on_device: Callable[..., Any]) -> None:
+        self.sim, self.device, self.on_device = sim, device, on_device
         self.geometry = FrozenGeometry(sim)
         self.pages: list[Page] = []
         self.needs_recount = False
@@ -36,6 +63,10 @@ class DevicePool:
         self._mutated_until = -1
         self._last_death: dict[int, int] = {}
         """For each effect slot that we hold, the tick of its last death."""
+        self._rows_before_upload: int | None = None
+        """During an upload, how many of the pages' rows are not also in the pool."""
+        self._younger: _PoolRows | None = None
+        """During a download, which writes over them, the rows that the pool had."""
 
     @property
     def alive(self) -> int:
@@ -64,6 +95,7 @@ class DevicePool:
         sim, pool = self.sim, self.sim.pool
         self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
         columns, first, last = self.match_columns(), 0, pool.header[ROWS]
+        self._rows_before_upload = self.rows
         while first < last:
             page = self._page_for(last - first, columns)
             rows = slice(first, min(last, first + page.capacity - page.rows))
@@ -73,42 +105,63 @@ class DevicePool:
             first = rows.stop
         if any(pool.column(column).any() for column in c.MUTATIONS.intersection(columns.stored)):
             self.note_mutation()
+        pool.header[ROWS], self._rows_before_upload = 0, None
         pool.empty()
         self._update_room()
 
     def download(self) -> None:
         """Put every row back in the pool, ahead of the younger ones that are there."""
-        if not self.pages:
-            self.clear()
-            return
         self.recount()
-        pool, count = self.sim.pool, self.rows
-        columns, younger = self.match_columns(), pool.header[ROWS]
-        pool.reserve(count)
-        pool.header[ROWS] += count
-        for column in (*columns.stored, c.DURATION):
-            values, first = pool.column(column, np.int32), 0
-            values[count:] = values[:younger]
+        self._move_to_pool()
+
+    def recover(self) -> None:
+        """Put every row in the pool, after an exception at any line. Counts may be off."""
+        pool = self.sim.pool
+        if (left := self._rows_before_upload) is not None:
             for page in self.pages:
-                page.read(column, values[first : first + page.rows])
-                first += page.rows
-        if pool.is_stored(c.EFFECT):  # a dead row's effect may have gone, and kernels look it up
-            is_gone = pool.column(c.EXPIRY, np.int32)[:count] - np.int32(pool.header[NOW]) < 0
-            pool.column(c.EFFECT, np.int32)[:count][is_gone] = 0
-        pool.column(c.DEATHS, np.int32)[: pool.header[DIED]] += count
-        pool.header[NEWBORN] += count
-        pool.header[ALIVE] += self.alive
+                page.rows = min(page.rows, left)
+                left -= page.rows
+            self._rows_before_upload = None
+        if not pool.header[ROWS]:
+            pool.empty()
+        self._move_to_pool()
+
+    def _move_to_pool(self) -> None:
+        """If this is cut short, the pool is whole once it has been called again."""
+        pool, count = self.sim.pool, self.rows
+        if count:
+            if self._younger is None:
+                pool.reserve(count)
+                self._younger = _PoolRows.of(pool)
+            columns, header = self._younger
+            pool.header[ROWS] = header[ROWS] + count
+            for column, younger in columns.items():
+                values, first = pool.column(column, np.int32), 0
+                if column == c.DEATHS:  # a list of rows, and not a value for each
+                    values[: pool.header[DIED]] = younger[: pool.header[DIED]] + count
+                    continue
+                values[count:] = younger
+                for page in self.pages:
+                    page.read(column, values[first : first + page.rows])
+                    first += page.rows
+            if pool.is_stored(c.EFFECT):  # kernels look up a dead row's effect, which may have gone
+                is_gone = pool.column(c.EXPIRY, np.int32)[:count] - np.int32(pool.header[NOW]) < 0
+                pool.column(c.EFFECT, np.int32)[:count][is_gone] = 0
+            pool.header[NEWBORN] = header[NEWBORN] + count
+            pool.header[ALIVE] = header[ALIVE] + self.alive
         self.clear()
 
     def clear(self) -> None:
         """Drop every row, and release the effects that they held."""
-        for slot in self._last_death:
-            self.sim.effects.release_hold(slot)
+        self.pages, self._younger = [], None
+        for slot in list(self._last_death):
+            self._release(slot)
         self.forget()
 
     def forget(self) -> None:
         """Drop every row, when a rollback or a download has already settled the effects' holds."""
-        self.pages, self._last_death, self.needs_recount, self._mutated_until = [], {}, False, -1
+        self.pages, self._last_death, self._younger, self._rows_before_upload = [], {}, None, None
+        self.needs_recount, self._mutated_until = False, -1
         self._update_room()
 
     def match_columns(self) -> Columns:
@@ -138,8 +191,7 @@ class DevicePool:
         self._update_room()
         if sim.tick % _RELEASE_INTERVAL == 0:
             for slot in [slot for slot, tick in self._last_death.items() if tick < sim.tick]:
-                del self._last_death[slot]
-                sim.effects.release_hold(slot)
+                self._release(slot)
 
     def recount(self) -> None:
         """If particles may have been killed, wait for the GPU and count them."""
@@ -164,8 +216,9 @@ class DevicePool:
         left = expiry - np.int32(wrap_int32(tick))
         latest = _max_by_slot(effects, left)
         for slot, steps in latest.items():
-            sim.effects.entries[slot].holds += slot not in self._last_death
-            self._last_death[slot] = max(self._last_death.get(slot, 0), tick + steps)
+            entry, held = sim.effects.entries[slot], self._last_death
+            last_death = max(held.get(slot, 0), tick + steps)
+            entry.holds, held[slot] = entry.holds + (slot not in held), last_death
         if left.min() <= 0:
             living = left > 0
             left, owners, rings = (
@@ -173,6 +226,12 @@ class DevicePool:
             )
         page.death_schedule.add(left.astype(np.int64) + tick, owners, rings)
         return tick + max(latest.values(), default=0)
+
+    def _release(self, slot: int) -> None:
+        """Let go of an effect. The hold and our note of it change in one statement."""
+        entry = self.sim.effects.entries[slot]
+        others = {other: tick for other, tick in self._last_death.items() if other != slot}
+        entry.holds, self._last_death = entry.holds - 1, others
 
     def _page_for(self, rows: int, columns: Columns) -> Page:
         """The last page, with room for one or more rows. Only a short page is copied to grow."""

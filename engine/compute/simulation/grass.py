@@ -2,22 +2,26 @@
 
 import numpy as np
 
+from tuftfx.components.deflectors import MeshDeflector
 from tuftfx.compute.device.calls import LocalArray, Overrides
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
-from tuftfx.systems.deflectors.kinds import KINDS, miss
+from tuftfx.systems.deflectors.kinds import KINDS, TILES, miss
 from tuftfx.systems.grass import system as cpu
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_tuft
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
+from tuftfx.systems.grass.collision.surroundings import cells_key, faces_key, surroundings_key
 from tuftfx.systems.grass.planting import placement
 from tuftfx.systems.grass.planting.placement import TRAVEL, GrassPlacementInputs
+from tuftfx.systems.grass.region import Bounds, sleep_unless_inside
 from tuftfx.systems.grass.step import GrassStepInputs, step_tufts
-from tuftfx.systems.grass.storage.tufts import BLADES
+from tuftfx.systems.grass.storage.tufts import BLADES, tuft_at
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array, Floats, Ints
 
 _MIN_LIST_LENGTH = 16
 _BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
+_PART_KEYS = {TILES: cells_key, KINDS[MeshDeflector].number: faces_key}
 
 
 @equation
@@ -27,14 +31,27 @@ def _place_blade(nth: int, tuft: Tuft, inputs: GrassPlacementInputs, mode: int) 
 
 @equation
 def _step_blade(
-    nth: int, scratch: Floats, lists: Ints, tuft: Tuft, inputs: GrassStepInputs, overrides: None
+    nth: int,
+    scratch: Floats,
+    lists: Ints,
+    only_tuft: Ints,
+    tuft: Tuft,
+    inputs: GrassStepInputs,
+    bounds: Bounds,
+    overrides: None,
 ) -> None:
-    step_tufts(0, 1, scratch, lists, tuft.blades, tuft.rows, inputs)
+    if tuft.rows[0].count and sleep_unless_inside(tuft.rows[0], tuft_at(tuft.blades, 0), bounds[0]):
+        step_tufts(only_tuft, scratch, lists, tuft.blades, tuft.rows, inputs)
 
 
 def _false(out: object, *arguments: object) -> bool:
     """Stands in for an equation that has nothing to do."""
     return False
+
+
+def _zero(out: object, *arguments: object) -> int:
+    """Stands in for an equation that has nothing to hash."""
+    return 0
 
 
 class DeviceGrass(cpu.Grass):
@@ -44,30 +61,39 @@ class DeviceGrass(cpu.Grass):
         self.tufts = DeviceTufts(lambda: device_pool.device)
         super().__init__(device_pool.sim, self.tufts)
         self._device_pool, self._has_had_colliders = device_pool, False
+        self._is_placing = False
+
+    def recover(self) -> None:
+        super().recover()
+        if self._is_placing:  # a patch's row may say that it has jumped, when its blades have not
+            self.download()
+            self.start_afresh()
+            self._is_placing = False
 
     def place(self, inputs: GrassPlacementInputs, mode: int) -> None:
-        patches, rows = inputs.patches, self.tufts.rows
+        tufts, rows, self._is_placing = self.tufts, self.tufts.rows, True
         # The patches' rows stay on the CPU. With no tufts, this only notes which have moved.
-        placement.place_blades(self.tufts.blades, rows[:0], inputs, mode)
-        if mode == TRAVEL:
-            is_due = patches["motion"].any()
-        else:
-            is_due = patches["jumped"].any() or rows["needs_placing"].any()
-        if is_due:
-            with self._device_pool.device.context_scope() as device:
-                for part in self.tufts.buffers():
-                    device.run(_place_blade, part.count, part, inputs, mode)
+        if placement.place_blades(tufts.blades, rows[:0], tufts.needs_placing, inputs, mode):
+            self._device_pool.device.call(self._place_on_device, inputs, mode)
             rows["needs_placing"] &= mode == TRAVEL
+            rows["needs_waking"] &= mode == TRAVEL
+            tufts.needs_placing &= mode == TRAVEL
+        self._is_placing = False
 
-    def step(self, inputs: GrassStepInputs) -> None:
+    def _place_on_device(self, inputs: GrassPlacementInputs, mode: int) -> None:
+        for part in self.tufts.buffers():
+            self._device_pool.device.run(_place_blade, part.count, part, inputs, mode)
+
+    def step(self, inputs: GrassStepInputs, bounds: Array) -> None:
         # A list's length is part of the shader, so it is a power of two that seldom changes.
         length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
         scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
         lists = LocalArray(np.int32, (3 * length,), False)
         device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
         inputs = inputs._replace(geometry=self._device_pool.geometry.arrays())
+        own = scratch, lists, LocalArray(np.int32, (1,))
         for part in self.tufts.buffers():
-            device.run(_step_blade, part.count, scratch, lists, part, inputs, overrides)
+            device.run(_step_blade, part.count, *own, part, inputs, bounds, overrides)
 
     def place_new_blades(self) -> None:
         super().place_new_blades()
@@ -81,22 +107,29 @@ class DeviceGrass(cpu.Grass):
         """Bring the blades to the CPU."""
         self.tufts.download()
 
+    save_from_device = download
+
+    @property
+    def is_on_device(self) -> bool:
+        return self.tufts.is_on_device
+
     def forget(self) -> None:
         """Drop the GPU's copy of the blades."""
         self.tufts.forget()
 
     def start_afresh(self) -> None:
         """Have every blade placed again, for when the GPU's placed copy has been lost."""
-        self.tufts.rows["needs_placing"] = True
+        self.tufts.needs_placing = self.tufts.rows["needs_placing"] = True
 
     def _unused_equations(self, colliders: Array) -> Overrides:
         """Overrides for what cannot happen. GLSL inlines every call, which is slow to compile."""
         self._has_had_colliders |= len(colliders) > 0
         if not self._has_had_colliders:
-            return Overrides({collide_tuft: _false})
-        kinds, unused = colliders["kind"], dict[object, object]()
+            return Overrides({collide_tuft: _false, surroundings_key: _zero})
+        kinds, unused = colliders["kind"], dict[object, object]({"TRIALS": 2})
         if not any(instance.fields["grabbing"] for instance in self.instances.values()):
             unused |= {bend_to_pin: _false, try_to_grab: _false}
             kinds = kinds[~colliders["is_pusher"]]  # only a grab needs a pusher's blade query
+        unused |= {key: _zero for kind, key in _PART_KEYS.items() if kind not in kinds}
         used = {_BLADE_QUERIES[kind] for kind in set(kinds.tolist())}
         return Overrides(unused | {query: miss for query in _BLADE_QUERIES if query not in used})

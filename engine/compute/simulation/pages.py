@@ -12,9 +12,11 @@ from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.sort import prefix_sum, prefix_sum_size
 from tuftfx.compute.simulation.death_schedule import DeathSchedule
 from tuftfx.compute.simulation.row import SWAPPED_COLUMNS, PageLayout, RegisterRows, Rows
+from tuftfx.compute.simulation.stages import KernelCall, run_stages
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.kernels.types import Array, Ints, i32
+from tuftfx.systems.lifetime import begin_block
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import Pool
 
@@ -57,21 +59,57 @@ def _move_row(
             new[starts[column, 1] + place] = old[starts[column, 0] + row]
 
 
+class _Placement(NamedTuple):
+    """Where a page's rows are. It is replaced whole, so an exception cannot leave half of one.
+
+    Attributes:
+        starts: The first word of each stored column.
+        capacity: How many rows fit from there on.
+        dropped: How many would fit before that, where rows have been dropped.
+    """
+
+    buffer: Buffer
+    columns: Columns
+    starts: dict[int, int]
+    layout: PageLayout
+    capacity: int
+    dropped: int = 0
+
+    @staticmethod
+    def allocate(device: Device, columns: Columns, capacity: int) -> "_Placement":
+        pitch = _CACHE_LINE * (math.ceil(capacity / _CACHE_LINE) | 1)
+        starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
+        buffer = Buffer(device, pitch * len(starts))
+        return _Placement(buffer, columns, starts, PageLayout.of(starts, columns.singles), capacity)
+
+    def starting_at(self, starts: dict[int, int]) -> "_Placement":
+        return self._replace(starts=starts, layout=self.layout.moved(starts))
+
+    def shifted(self, rows: int) -> "_Placement":
+        """The placement whose first row is `rows` further on, or back."""
+        moved = self.starting_at({column: start + rows for column, start in self.starts.items()})
+        return moved._replace(capacity=self.capacity - rows, dropped=self.dropped + rows)
+
+
 class Page:
-    """One buffer of particles in birth order, with a run of words for each stored column."""
+    """One buffer of particles in birth order, with a run of words for each stored column.
+
+    Its `rows` can be read after an exception at any line. Its schedule and cohorts may be wrong.
+    """
 
     def __init__(self, device: Device, columns: Columns, capacity: int) -> None:
         self.rows, self.death_schedule, self._device = 0, DeathSchedule(), device
         self._cohorts: deque[tuple[int, int]] = deque()
         """Runs of rows, each as its length and a tick by which all of it has died."""
-        self._allocate(columns, capacity)
+        self._at = _Placement.allocate(device, columns, capacity)
 
-    def _allocate(self, columns: Columns, capacity: int) -> None:
-        pitch = _CACHE_LINE * (math.ceil(capacity / _CACHE_LINE) | 1)
-        self._buffer = Buffer(self._device, pitch * len(columns.stored))
-        self.columns, self.capacity, self._dropped = columns, capacity, 0
-        self._starts = {column: nth * pitch for nth, column in enumerate(columns.stored)}
-        self._layout = PageLayout.of(self._starts, columns.singles)
+    @property
+    def columns(self) -> Columns:
+        return self._at.columns
+
+    @property
+    def capacity(self) -> int:
+        return self._at.capacity
 
     @property
     def dead(self) -> int:
@@ -79,19 +117,22 @@ class Page:
 
     def argument(self, dims: int, now: int) -> Rows:
         """The rows, for a shader that has an invocation for each."""
-        return Rows(self._buffer, self._layout, dims, now)
+        return Rows(self._at.buffer, self._at.layout, dims, now)
 
-    def register_argument(self, dims: int, now: int, *, begins_step: bool) -> RegisterRows:
-        """The rows, for a shader with an invocation for each four. That must then be run, once."""
+    def run_stages(self, dims: int, now: int, stages: tuple[KernelCall, ...]) -> None:
+        """Run kernels on every row, in a shader with an invocation for each four."""
+        at, begins_step = self._at, stages[0][0] is begin_block
         if begins_step:
-            self._start_at({n: self._starts[SWAPPED_COLUMNS.get(n, n)] for n in self._starts})
-        return RegisterRows(self._buffer, self._layout, dims, now, self.rows, begins_step)
+            at = at.starting_at({n: at.starts[SWAPPED_COLUMNS.get(n, n)] for n in at.starts})
+        pool = RegisterRows(at.buffer, at.layout, dims, now, self.rows, begins_step)
+        self._device.run(run_stages, math.ceil(self.rows / 4), pool, stages)
+        self._at = at
 
     def append(self, pool: Pool, rows: slice) -> None:
         """Upload some rows of the pool, after those that are here."""
-        starts, end = self._starts.items(), self.rows
+        starts, end = self._at.starts.items(), self.rows
         parts = [(start + end, pool.column_words(n)[rows].tobytes()) for n, start in starts]
-        self._buffer.write_parts(parts)
+        self._at.buffer.write_parts(parts)
         self.rows += rows.stop - rows.start
 
     def note_cohort(self, rows: int, last_death: int) -> None:
@@ -109,49 +150,44 @@ class Page:
         if dead % _CACHE_LINE:
             self._cohorts.appendleft((dead % _CACHE_LINE, tick))
         if dropped := dead - dead % _CACHE_LINE:
-            self.rows, self.capacity = self.rows - dropped, self.capacity - dropped
-            self._dropped += dropped
-            self._start_at({column: start + dropped for column, start in self._starts.items()})
+            self.rows, self._at = self.rows - dropped, self._at.shifted(dropped)
 
     def reclaim_dropped(self) -> None:
         """Win back the room of dropped rows, if the others fit in it. A copy must not overlap."""
-        if self._dropped >= self.rows:
-            for start in self._starts.values():
-                self._buffer.copy(start - self._dropped, self._buffer, start, self.rows)
-            self._start_at({n: start - self._dropped for n, start in self._starts.items()})
-            self.capacity, self._dropped = self.capacity + self._dropped, 0
+        at = self._at
+        if at.dropped >= self.rows:
+            for start in at.starts.values():
+                at.buffer.copy(start - at.dropped, at.buffer, start, self.rows)
+            self._at = at.shifted(-at.dropped)
 
     def read(self, column: int, into: Array | None = None) -> Array:
         """Download one column, as int32."""
         into = np.empty(self.rows, np.int32) if into is None else into
-        if column in self._starts:
-            return self._buffer.read(self._starts[column], into)
+        if column in self._at.starts:
+            return self._at.buffer.read(self._at.starts[column], into)
         into[:] = self.columns.singles.get(column, 0)
         return into
 
     def reshape(self, columns: Columns, capacity: int) -> None:
         """Move the rows to a new buffer, which has other columns or another capacity."""
-        old, starts, singles = self._buffer, self._starts, self.columns.singles
-        self._allocate(columns, capacity)
-        for column, start in self._starts.items():
-            if column in starts:
-                self._buffer.copy(start, old, starts[column], self.rows)
+        old, new = self._at, _Placement.allocate(self._device, columns, capacity)
+        for column, start in new.starts.items():
+            if column in old.starts:
+                new.buffer.copy(start, old.buffer, old.starts[column], self.rows)
             else:
-                self._buffer.fill(start, self.rows, singles.get(column, 0))
+                new.buffer.fill(start, self.rows, old.columns.singles.get(column, 0))
+        self._at = new
 
     def take_survivors(self, old: "Page", now: int) -> None:
         """Append the rows of another page that are alive at tick `now`."""
         device, rows, expected = self._device, old.rows, old.death_schedule.alive
         marks = Buffer(device, prefix_sum_size(rows + 1))
-        source, target = BufferImage(old._buffer), BufferImage(self._buffer)
-        starts = [(old._starts[n], start + self.rows) for n, start in self._starts.items()]
-        expiry, before = old._starts[c.EXPIRY], marks.as_array()
+        source, target = BufferImage(old._at.buffer), BufferImage(self._at.buffer)
+        starts = [(old._at.starts[n], start + self.rows) for n, start in self._at.starts.items()]
+        expiry, before = old._at.starts[c.EXPIRY], marks.as_array()
         device.run(_mark_survivor, rows + 1, source, expiry, now, rows, before)
         prefix_sum(device, marks, rows + 1)
         device.run(_move_row, rows, source, rows, before, target, expected, np.array(starts, "i4"))
         self.rows += expected
         self.death_schedule.merge(old.death_schedule)
         self.note_cohort(expected, max(tick for _, tick in old._cohorts))
-
-    def _start_at(self, starts: dict[int, int]) -> None:
-        self._starts, self._layout = starts, self._layout.moved(starts)

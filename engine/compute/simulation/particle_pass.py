@@ -4,9 +4,9 @@ As each of those systems runs, its kernel is queued. All that are queued run as 
 row is loaded once and stored once. The deflectors' sweep is large, and has a shader of its own.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -21,12 +21,14 @@ from tuftfx.compute.simulation.stages import ONE_ROW, KernelCall, run_stages
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.interactors.kinds import InteractorKind
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
 from tuftfx.systems.motion.system import Motion, move
 from tuftfx.systems.simulation import NamedSystem, System
+from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import NOW
 from tuftfx.systems.storage.sources import RUNNING, STOPPED
@@ -40,7 +42,7 @@ class _WrappedSystem:
     """A CPU system, which works on this step's newborns, and then the GPU's part of its work."""
 
     name: str
-    parts: tuple[Callable[[], None], ...]
+    parts: tuple[Callable[[], object], ...]
 
     def process(self, world: object = None) -> None:
         for part in self.parts:
@@ -48,9 +50,14 @@ class _WrappedSystem:
 
 
 class ParticlePass:
-    """Does the GPU's part of each system that moves particles. Call it inside a context scope."""
+    """Does the GPU's part of each system that moves particles.
+
+    Each part enters the GL context for itself, so that a game's own systems and handlers, which run
+    between them, have the game's own context.
+    """
 
     def __init__(self, device_pool: DevicePool) -> None:
+        self._on_device = device_pool.on_device
         self._device_pool, self._sim = device_pool, device_pool.sim
         self.hits = DeviceHits(self._sim)
         self._queued: list[KernelCall] = []
@@ -61,12 +68,16 @@ class ParticlePass:
 
     def wrap(self, system: System) -> NamedSystem:
         """What runs in a system's place, under the same name."""
+        if isinstance(system, Springs | Grass):
+            return _WrappedSystem(system.name, (partial(self._run_on_device, system),))
+        before_lifetime = partial(self._on_device, self._before_lifetime)
+        after_deflectors = partial(self._on_device, self._after_deflectors)
         parts = {
-            Lifetime: (self._before_lifetime, system.process, self._after_lifetime),
+            Lifetime: (before_lifetime, system.process, self._after_lifetime),
             Emission: (system.process, self._after_emission),
             Interactors: (system.process, self._after_interactors),
             Motion: (system.process, self._after_motion),
-            Deflectors: (system.process, self._after_deflectors),
+            Deflectors: (system.process, after_deflectors),
         }.get(type(system))
         return system if parts is None else _WrappedSystem(system.name, parts)
 
@@ -85,8 +96,17 @@ class ParticlePass:
         dims, now = self._sim.dims, self._sim.pool.header[NOW]
         device_pool.match_columns()
         for page in device_pool.pages if stages else ():
-            pool = page.register_argument(dims, now, begins_step=stages[0][0] is begin_block)
-            device_pool.device.run(run_stages, math.ceil(page.rows / 4), pool, stages)
+            page.run_stages(dims, now, stages)
+
+    def forget(self) -> None:
+        """Drop the kernels that are queued."""
+        self._queued = []
+
+    def _run_on_device(self, system: Springs | Grass) -> None:
+        if system.instances:
+            self._on_device(system.process)
+        else:
+            system.process()
 
     def _before_lifetime(self) -> None:
         device_pool = self._device_pool
@@ -134,9 +154,12 @@ class ParticlePass:
             track = int(sim.sources.table.rows["track"][slot])
             no_paths = LocalArray(np.float32, (1,))
             arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
-            self._queued.append((jump_particles, arguments))
-            with self._device_pool.device.context_scope():
-                self.flush()
+            if self._device_pool.pages:
+                self._on_device(self._run_now, (jump_particles, arguments))
+
+    def _run_now(self, call: KernelCall) -> None:
+        self._queued.append(call)
+        self.flush()
 
     def _interactor_call(self, kind: InteractorKind, rows: Array) -> KernelCall:
         # Most worlds have one gravity and one atmosphere, and a loop costs more than they do.

@@ -58,7 +58,8 @@ def _place_sprite(nth: int, inputs: _SetInputs, pool: PoolArray, jump: int) -> N
 class _DeviceState:
     """The springs' GPU memory, in an object that snapshots skip.
 
-    `homes` is apart from the points because the CPU changes it.
+    Each is assigned only once it is filled, so an exception leaves none half made. `homes` is apart
+    from the points because the CPU changes it.
     """
 
     points: Buffer | None = None
@@ -73,25 +74,36 @@ class DeviceSprings(Springs):
         super().__init__(device_pool.sim)
         self._device_pool, self._gpu = device_pool, _DeviceState()
 
-    def page(self) -> Page:
+    def page(self, sprites: SpringSprites) -> Page:
         """The sprites' rows on the GPU, which are uploaded if they are not there."""
-        sprites, gpu = self.sprites, self._gpu
-        assert sprites is not None
+        gpu = self._gpu
         if gpu.page is None:
             pool, rows = sprites.sim.pool, sprites.sim.pool.header[ROWS]
-            gpu.page = Page(self._device_pool.device, Columns.of(pool, self.sim.dt), rows)
-            gpu.page.append(pool, slice(0, rows))
+            page = Page(self._device_pool.device, Columns.of(pool, self.sim.dt), rows)
+            page.append(pool, slice(0, rows))
+            gpu.page = page
         return gpu.page
+
+    @property
+    def is_on_device(self) -> bool:
+        """Whether the GPU has the points or their sprites, and the CPU's copy is stale."""
+        return bool(self._gpu.points or self._gpu.page)
 
     def positions(self, entity: int) -> Array:
         assert self.sprites is not None  # rebuilding them also puts new points at home
-        with self._device_pool.device.context_scope():
-            self._download_points(self.instances[entity].first, len(self.instances[entity].homes))
+        if self._gpu.points:
+            instance = self.instances[entity]
+            self._device_pool.on_device(self._download_points, instance.first, len(instance.homes))
         return super().positions(entity)
 
     def download(self) -> None:
         """Move the points and the sprites back to the CPU."""
-        sprites, page = self.sprites, self._gpu.page
+        if self.sprites is not None:  # which rebuilds them, if that is due
+            self.save_from_device()
+
+    def save_from_device(self) -> None:
+        """As `download`, after an exception. It leaves out sprites that are due to be rebuilt."""
+        sprites, page = self.sprites_if_current, self._gpu.page
         self._download_points(0, len(self.points.rows))
         if sprites and page:
             for column in filter(sprites.sim.pool.is_stored, page.columns.stored):
@@ -118,24 +130,30 @@ class DeviceSprings(Springs):
     def place_sprites(self, sprites: SpringSprites, t: float, *, jump: bool) -> None:
         if jump:  # they have just been rebuilt
             self._gpu.page = None
-        with self._device_pool.device.context_scope() as device:
-            pool = self.page().argument(self.sim.dims, sprites.sim.pool.header[NOW])
-            for number, count in enumerate(self.sets.rows["points"]["count"]):
-                device.run(_place_sprite, count, self._inputs(number, float(t)), pool, int(jump))
+        if self.is_on_device:
+            self._device_pool.on_device(self._place_on_device, sprites, float(t), jump)
+        else:
+            super().place_sprites(sprites, t, jump=jump)
+
+    def _place_on_device(self, sprites: SpringSprites, t: float, jump: bool) -> None:
+        device = self._device_pool.device
+        pool = self.page(sprites).argument(self.sim.dims, sprites.sim.pool.header[NOW])
+        for number, count in enumerate(self.sets.rows["points"]["count"]):
+            device.run(_place_sprite, count, self._inputs(number, t), pool, int(jump))
 
     def put_points(self, entity: int, new: SpringPoints) -> None:
-        super().put_points(entity, new)
         self._gpu.homes = None
+        super().put_points(entity, new)
 
     def _inputs(self, number: int, t: float) -> _SetInputs:
         """A dispatch's arguments, after uploading any points and homes that are new."""
         gpu, rows = self._gpu, self.points.rows
         if gpu.points is None or gpu.points.words < len(rows) * _WORDS_PER_POINT:
-            old = gpu.points
-            gpu.points = Buffer(self._device_pool.device, len(rows) * _WORDS_PER_POINT)
-            gpu.points.write(0, rows)
-            if old:
-                gpu.points.copy(0, old, 0, old.words)
+            grown = Buffer(self._device_pool.device, len(rows) * _WORDS_PER_POINT)
+            grown.write(0, rows)
+            if gpu.points:
+                grown.copy(0, gpu.points, 0, gpu.points.words)
+            gpu.points = grown
         if gpu.homes is None:
             gpu.homes = frozen(rows["home"])
         points: Any = gpu.points.as_array(POINT)  # the shader sees it as `Points`

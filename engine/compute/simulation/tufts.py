@@ -80,26 +80,28 @@ class DeviceTufts(cpu.Tufts):
             self.forget()
             return
         blade_rows, first = np.zeros(len(self.rows) * BLADES, TUFT), 0
-        with self._gpu.device().context_scope():
-            for part in self._gpu.buffers:
-                part.blades.read(0, self.blades[first * COLUMNS :][: part.count * COLUMNS])
-                part.rows.read(0, blade_rows[first : first + part.count])
-                first += part.count
-        self.forget()
+        for part in self._gpu.buffers:
+            blades = self.blades[first * COLUMNS :][: part.count * COLUMNS]
+            self._gpu.device().call(part.blades.read, 0, blades)
+            self._gpu.device().call(part.rows.read, 0, blade_rows[first : first + part.count])
+            first += part.count
         rows = self._blade_rows = blade_rows.reshape(-1, BLADES)
         is_blade = rows["count"] > 0
         low, high = axes_of(rows["low"]), axes_of(rows["high"])
         axes_of(self.rows["low"])[:] = low.min(axis=1, where=is_blade[..., None], initial=1e30)
         axes_of(self.rows["high"])[:] = high.max(axis=1, where=is_blade[..., None], initial=-1e30)
         self.rows["calm"] = rows["calm"].min(axis=1, where=is_blade, initial=1)
+        cpu.bound_groups(self.rows, self.groups)
+        self.forget()
+
+    @property
+    def is_on_device(self) -> bool:
+        """Whether the GPU has the blades, and the CPU's copy is stale."""
+        return bool(self._gpu.buffers)
 
     def forget(self) -> None:
         """Drop the GPU's copy, without downloading it."""
         self._gpu.buffers = None
-
-    def add(self, patch: int, points: Array) -> Array:
-        self.download()
-        return super().add(patch, points)
 
     def blocks(self) -> Array:
         self.download()
@@ -111,5 +113,6 @@ class DeviceTufts(cpu.Tufts):
         each[: len(self._blade_rows)] = self._blade_rows[: len(each)]
         each["patch"], each["count"] = rows["patch"], np.arange(BLADES) < rows["count"]
         each["needs_placing"] |= rows["needs_placing"]
+        each["needs_waking"] |= rows["needs_waking"]
         each["touched"] |= rows["needs_placing"]
         return each

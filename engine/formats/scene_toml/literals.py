@@ -57,17 +57,19 @@ def texture_name(texture: Texture, folder: Path) -> str | None:
 def as_file(value: Texture | NDArray[Any]) -> tuple[str, bytes]:
     """The name and bytes of a .png or .npy file that holds the value.
 
-    The name is a hash of the bytes, so writing the file harms no other version.
+    The name is a hash of the value, so writing the file harms no other version. It is not a hash
+    of the PNG, because the same pixels compress to other bytes on another platform.
     """
     from PIL import Image
 
     data = io.BytesIO()
-    if isinstance(value, Texture):
-        Image.fromarray(value.pixels).save(data, "PNG")
-    else:
-        np.save(data, np.asarray(value), allow_pickle=False)
-    suffix = ".png" if isinstance(value, Texture) else ".npy"
-    return hashlib.sha256(data.getvalue()).hexdigest()[:12] + suffix, data.getvalue()
+    np.save(data, value.pixels if isinstance(value, Texture) else value, allow_pickle=False)
+    stem = hashlib.sha256(data.getvalue()).hexdigest()[:12]
+    if not isinstance(value, Texture):
+        return f"{stem}.npy", data.getvalue()
+    image = io.BytesIO()
+    Image.fromarray(value.pixels).save(image, "PNG")
+    return f"{stem}.png", image.getvalue()
 
 
 def shortest_keys(keys: _Keys) -> list[object]:

@@ -10,7 +10,7 @@ import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, get_args, get_origin
+from typing import Any, Protocol, TypeAlias, get_args, get_origin, is_typeddict
 
 import numpy as np
 import pygame
@@ -149,6 +149,9 @@ def _schemas_for(option: Any) -> list[Schema]:
     origin = get_origin(option) or option
     if origin in _SCALARS:
         return [{"type": _SCALARS[origin]}]
+    if is_typeddict(option):
+        keys = {key: {"type": _SCALARS[kind]} for key, kind in option.__annotations__.items()}
+        return [_strict_table(keys) | {"required": list(keys)}]
     if option is Any or not isinstance(origin, type) or hasattr(origin, "items"):
         return [{}]
     if Protocol in origin.__bases__:  # as in numpy's ArrayLike

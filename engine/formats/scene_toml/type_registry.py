@@ -107,6 +107,8 @@ def alternatives(annotation: object) -> Iterator[Any]:
     elif origin in (Union, types.UnionType):
         for member in get_args(annotation):
             yield from alternatives(member)
+    elif aliased := getattr(origin or annotation, "__value__", None):  # NDArray, from numpy 2.5
+        yield from alternatives(aliased)
     elif isinstance(annotation, ForwardRef):
         yield kinds().get(annotation.__forward_arg__, Any)
     elif annotation is not types.NoneType:

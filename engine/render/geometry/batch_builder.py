@@ -5,18 +5,26 @@ from typing import TYPE_CHECKING
 
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike
-from tuftfx.render.geometry.batches import BATCHES, QUADS, VERTICES, Primitives, empty_writer
+from tuftfx.render.geometry.batches import (
+    BATCHES,
+    QUADS,
+    VERTICES,
+    Primitives,
+    empty_writer,
+    fits,
+    with_room,
+)
 from tuftfx.render.geometry.debug import WIRE_STYLE, Wireframes
 from tuftfx.render.geometry.draw_plan import DrawItem, DrawPlanner, Layers
 from tuftfx.render.geometry.grass import NO_PARTICLES, GrassBatcher
 from tuftfx.render.geometry.look_table import NO_LAYER
 from tuftfx.render.geometry.particle_kernels import add_wires
 from tuftfx.render.geometry.particles import ParticleBatcher
+from tuftfx.render.geometry.pending_levels import resolve_pending
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.springs.system import Springs
-from tuftfx.systems.storage.heap import grown_to
 
 if TYPE_CHECKING:
     from tuftfx.render.opengl.pipeline import SelectPipeline
@@ -36,10 +44,15 @@ class BatchBuilder:
     """
 
     def __init__(self) -> None:
+        self._is_whole = True
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        """Make every table and cache anew. They fill themselves from the simulation."""
         self.atlas = Atlas()
         self.planner = planner = DrawPlanner(self.atlas)
         self.device_draws: list[Callable[[SelectPipeline], None]] = []
-        self.writer = empty_writer(self.atlas.frames.rows, planner.view)
+        self.writer = empty_writer(self.atlas, planner.view)
         self.counts = self.writer.counts.data  # quicker to index than the array
         self._particles = ParticleBatcher(planner.particles)
         self._springs = ParticleBatcher(planner.springs)
@@ -64,7 +77,21 @@ class BatchBuilder:
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
         layer: Layers | None, debug: bool, step_fraction: float,
     ) -> None:  # fmt: skip
-        """Build one draw, `size` pixels large, of the time `step_fraction` into the latest step."""
+        """Build one draw, `size` pixels large, of the time `step_fraction` into the latest step.
+
+        An exception can leave any table half written, so the build after one trusts none of them.
+        """
+        if not self._is_whole:
+            self._start_afresh()
+        self._is_whole = False
+        self.plan_and_fill(sim, size, camera, layer, debug, step_fraction)
+        self._is_whole = True
+
+    def plan_and_fill(
+        self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
+        layer: Layers | None, debug: bool, step_fraction: float,
+    ) -> None:  # fmt: skip
+        """The work of `build`, which a back end can do in its own way."""
         plan = self.planner.plan(sim, size, camera, layer)
         if self.planner.grass.layers:
             sim.systems[Grass].place_new_blades()
@@ -78,7 +105,8 @@ class BatchBuilder:
         Kernels cannot allocate, so if the arrays prove too short, they grow and it starts again.
         """
         self._particles.inputs = self._springs.inputs = None
-        if self.writer.frames is not self.atlas.frames.rows:
+        atlas, writer = self.atlas, self.writer
+        if writer.frames is not atlas.frames.rows or writer.slots is not atlas.slots.rows:
             self._make_room()
         while True:
             writer = self.writer
@@ -94,9 +122,12 @@ class BatchBuilder:
                     self._grass.add(writer, storage, item.grass_layer, among, step_fraction)
             if debug:
                 add_wires(writer, self._wireframes.of(sim), WIRE_STYLE)
-            if self._fits():
-                return
+            if fits(writer):
+                break
             self._make_room()
+        if atlas.add_wanted_levels():
+            quads, vertices, _ = self.counts
+            resolve_pending(writer.quads[:quads], writer.vertices[:vertices], writer.slots)
 
     def _set_aside(self, sim: Simulation, item: DrawItem, step_fraction: float) -> Primitives:
         """Build an item's particles, and take them out again, for its blades to go among them."""
@@ -107,7 +138,7 @@ class BatchBuilder:
         last_kind += _CLOSED
         self._particles.add(writer, sim, item, step_fraction)
         last_kind -= _CLOSED
-        if not self._fits():
+        if not fits(writer):
             return NO_PARTICLES  # it will all be built again
         quads = writer.quads[before[QUADS] : self.counts[QUADS]].copy()
         vertices = writer.vertices[before[VERTICES] : self.counts[VERTICES]].copy()
@@ -116,17 +147,7 @@ class BatchBuilder:
         writer.counts[:] = before
         return Primitives(quads, vertices, batches)
 
-    def _fits(self) -> bool:
-        (quads, vertices, batches), writer = self.counts, self.writer
-        fits = quads <= len(writer.quads) and vertices <= len(writer.vertices)
-        return fits and batches < len(writer.batches)
-
     def _make_room(self) -> None:
-        """Grow the writer's arrays to hold `counts`, and give it the atlas's latest frames."""
-        (quads, vertices, batches), old = self.counts, self.writer
-        self.writer = old._replace(
-            quads=grown_to(old.quads, quads),
-            vertices=grown_to(old.vertices, vertices),
-            batches=grown_to(old.batches, batches + 1),
-            frames=self.atlas.frames.rows,
-        )
+        """Grow the writer's arrays to hold `counts`, and give it the atlas's latest tables."""
+        frames, slots = self.atlas.frames.rows, self.atlas.slots.rows
+        self.writer = with_room(self.writer)._replace(frames=frames, slots=slots)

@@ -5,25 +5,29 @@ from typing import Annotated, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.components.looks import BLEND_FACTORS, Blend
-from tuftfx.render.atlas import Frames
+from tuftfx.render.atlas import Atlas, Frames
 from tuftfx.render.view import View
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, Longs, i64, index
-from tuftfx.systems.storage.heap import record_type
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Longs, i64, index
+from tuftfx.systems.storage.heap import grown_to, record_type
 
 PAINT = record_type(color="i4", first_texel="i4", pitch="u2", flags="u2", width="u2", height="u2")
 """What fills a primitive: one level of an atlas frame, and the colour that multiplies it."""
 
-MASK, CRISP, HARD_EDGED, CACHED, TAPERED = 1, 2, 4, 8, 16
+MASK, CRISP, HARD_EDGED, CACHED, TAPERED, PIXEL = 1, 2, 4, 8, 16, 32
 """The bits of `flags`.
 
 MASK: the texture is white, and holds only alpha. CRISP: take the nearest texel. HARD_EDGED: edges
-do not fade. CACHED: the Surface renderer may keep the quad's samples for reuse.
+do not fade. CACHED: the Surface renderer may keep the quad's samples for reuse. PIXEL: it is one
+whole pixel of the picture, and its texture is plain white.
 
 A TAPERED quad has no texture. Its colour runs along its first axis from `color` to
 `first_texel`, and its width from `width` to `height`, where 65535 is the whole quad's.
 """
+
+PENDING = 1 << 15
+"""A flag that no renderer sees: the atlas lacks the level so far, and `first_texel` is its slot."""
 
 QUAD = record_type(
     x="f4", y="f4", ux="f4", uy="f4", vx="f4", vy="f4", depth="f4", slope="f4", paint=PAINT
@@ -98,7 +102,7 @@ class Primitives(NamedTuple):
 
 
 class BatchWriter(NamedTuple):
-    """The arrays that a draw's primitives are added to, and the frames and view that it uses.
+    """The arrays that a draw's primitives are added to, and the atlas and view that it uses.
 
     `counts` goes on past the end of a full array, which tells the caller to make it longer.
     """
@@ -108,14 +112,41 @@ class BatchWriter(NamedTuple):
     batches: Batches
     counts: Longs
     frames: Frames
+    slots: Ints
     camera: View  # numba takes any attribute named `view` for the method of an array
 
 
-def empty_writer(frames: Array, view: Array) -> BatchWriter:
-    """A writer with short arrays. Its batch 0 matches no kind, and is never drawn."""
+def _short_arrays() -> tuple[Array, Array, Array, Array]:
+    """A new writer's first four fields. Its batch 0 matches no kind, and is never drawn."""
     quads, vertices, batches = map(np.zeros, (256, 0, 16), ROW_TYPES)
     batches["kind"][0] = -1
-    return BatchWriter(quads, vertices, batches, np.zeros(3, np.int64), frames, view)
+    return quads, vertices, batches, np.zeros(3, np.int64)
+
+
+def empty_writer(atlas: Atlas, view: Array) -> BatchWriter:
+    return BatchWriter(*_short_arrays(), atlas.frames.rows, atlas.slots.rows, view)
+
+
+def with_new_arrays(writer: BatchWriter) -> BatchWriter:
+    """An empty writer for the same atlas and view."""
+    return BatchWriter(*_short_arrays(), writer.frames, writer.slots, writer.camera)
+
+
+def fits(writer: BatchWriter) -> bool:
+    """Whether a writer's arrays had room for all that was added to it."""
+    quads, vertices, batches = writer.counts.tolist()
+    has_room = quads <= len(writer.quads) and vertices <= len(writer.vertices)
+    return bool(has_room and batches < len(writer.batches))
+
+
+def with_room(writer: BatchWriter) -> BatchWriter:
+    """The same writer, with arrays that are long enough for its `counts`."""
+    quads, vertices, batches = writer.counts.tolist()
+    return writer._replace(
+        quads=grown_to(writer.quads, quads),
+        vertices=grown_to(writer.vertices, vertices),
+        batches=grown_to(writer.batches, batches + 1),
+    )
 
 
 @equation

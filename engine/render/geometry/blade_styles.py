@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Hashable
-from typing import Annotated, TypeAlias, cast
+from itertools import chain
+from operator import attrgetter
+from types import SimpleNamespace
+from typing import Annotated, Any, TypeAlias, cast
 
 import numpy as np
 
-from tuftfx.components.texture import Texture
+from tuftfx.components.texture import Texture, drawn_key, drawn_pixels
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.blade_atlas import MAX_POSED_SIZE
 from tuftfx.render.geometry.batches import STYLE, style_of
 from tuftfx.render.geometry.look_table import LayerName
+from tuftfx.render.mip_levels import MipImage
 from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array, ArrayType
@@ -22,6 +26,7 @@ PLAIN, STRIP, POSED = range(3)
 BLADE_STYLE = record_type(
     mode="i4", style=STYLE, first_frame="i4", images="i4", max_width="f4", is_2d="?",
     layer="i4", front_layer="i4", front_from="f4", front_fraction="f4",
+    is_twisted="?",  # whether any blade has a facing for each vertex
 )  # fmt: skip
 """How a patch is drawn. Its layers are indices from `BladeStyleTable.layers`."""
 
@@ -34,54 +39,72 @@ class BladeStyleTable:
     Attributes:
         layers: An index for each layer that has grass, in the order of first use.
         textures: The atlas keys in use.
+        modes: Those that any patch is drawn in.
     """
 
     def __init__(self, atlas: Atlas) -> None:
         self.rows, self._atlas, self._revision = np.zeros(0, BLADE_STYLE), atlas, 0
         self.layers: dict[LayerName, int] = {}
         self.textures: set[Hashable] = set()
-        self._filled: dict[int, tuple[int, Hashable]] = {}  # by entity: its revision and atlas key
+        self.modes: set[int] = set()
+        self._filled: dict[int, Hashable] = {}  # each row's atlas key, by its patch's revision
 
     def update(self, grass: Grass) -> bool:
         """Bring the rows up to date, and say whether the textures in use changed.
 
         What was assigned to a patch since the last step shows at once.
         """
-        grass.apply_assignments()
+        grass.show_assignments()
         if self._revision == grass.revision:
             return False
         self.rows = grown_to(self.rows, grass.storage.patches.used)
-        patches = [instance.component for instance in grass.instances.values()]
-        names = (name for p in patches for name in (p.layer, p.front_layer) if name is not None)
-        layers = {name: nth for nth, name in enumerate(dict.fromkeys(names))}
-        earlier = self._filled if layers == self.layers else {}
-        self._filled, self.layers = {}, layers
-        for entity, instance in grass.instances.items():
-            if earlier.get(entity, (0,))[0] != instance.revision:
-                earlier[entity] = (instance.revision, self._fill_row(instance, grass.sim.dims))
-            self._filled[entity] = earlier[entity]
-        self._revision = grass.revision
-        textures, self.textures = self.textures, {key for _, key in self._filled.values()}
-        return textures != self.textures
+        # Python's own loops run only over the patches that have changed.
+        instances = grass.instances.values()
+        names = dict.fromkeys(chain.from_iterable(map(attrgetter("layers"), instances)))
+        layers = {name: nth for nth, name in enumerate(names)}
+        if layers != self.layers:
+            self._filled, self.layers = {}, layers
+        by_revision = dict(zip(map(attrgetter("revision"), instances), instances, strict=True))
+        for revision in self._filled.keys() - by_revision.keys():
+            del self._filled[revision]
+        for revision in sorted(by_revision.keys() - self._filled.keys()):
+            self._filled[revision] = self._fill_row(by_revision[revision], grass.sim.dims)
+        earlier, self.textures = self.textures, set(self._filled.values())
+        in_use = list(map(attrgetter("number"), instances))
+        self.modes, self._revision = set(self.rows["mode"][in_use].tolist()), grass.revision
+        return earlier != self.textures
 
     def _fill_row(self, instance: PatchInstance, dims: int) -> Hashable:
         """Fill a patch's row, and return the atlas key of its frames."""
-        patch, mode, first = instance.component, PLAIN, 0
+        patch, mode, first = SimpleNamespace(**instance.shown), PLAIN, 0
         images = cast(tuple[Texture, ...], patch.textures)
-        is_small = all(max(image.pixels.shape[:2]) <= MAX_POSED_SIZE for image in images)
-        if images and patch.crisp and is_small and dims == 2 and patch.width is None:
-            mode, first = POSED, self._atlas.poses_for((images, POSED), images)
-        elif images:  # a strip's texture runs along its x
-            turned = [image.pixels.transpose(1, 0, 2) for image in images]
-            mode, first = STRIP, self._atlas.frames_for((images, STRIP), lambda: turned)[0]
+        key = drawn_key(images, patch.crisp)
+        if images and is_posed(patch, dims):
+            mode, first = POSED, self._atlas.poses_for((key, POSED), images)
+        elif images:
+            mode, strips = STRIP, [strip_image(image, patch.crisp) for image in images]
+            first, _ = self._atlas.frames_for((key, STRIP), lambda: strips, crisp=patch.crisp)
         has_line = patch.front_from is not None
-        front_layer = patch.layer if patch.front_layer is None else patch.front_layer
+        layer, front_layer = instance.layers
         set_fields(
             self.rows, instance.number,
             mode=mode, style=style_of("alpha", patch.crisp), first_frame=first,
             images=len(images), max_width=instance.widest, is_2d=dims == 2,
-            layer=self.layers[patch.layer], front_layer=self.layers[front_layer],
+            layer=self.layers[layer], front_layer=self.layers[front_layer],
             front_from=patch.front_from if has_line else math.inf,
-            front_fraction=0 if has_line else patch.front_share,
+            front_fraction=0 if has_line else patch.front_share, is_twisted=instance.is_twisted,
         )  # fmt: skip
-        return (images, mode)
+        return (key, mode)
+
+
+def is_posed(patch: Any, dims: int) -> bool:
+    """Whether a patch with images is pixel art, whose blades are drawn as baked poses."""
+    is_small = all(max(image.pixels.shape[:2]) <= MAX_POSED_SIZE for image in patch.textures)
+    return bool(patch.crisp and is_small and dims == 2 and patch.width is None)
+
+
+def strip_image(image: Texture, crisp: bool) -> MipImage:
+    """A blade's image on its side, because a strip's texture runs along its x."""
+    return image.cached(
+        ("strip", crisp), lambda: MipImage(drawn_pixels(image, crisp).swapaxes(0, 1))
+    )

@@ -53,7 +53,7 @@ def plan_draw(
     """List what to draw for the `chosen` layers, or for all of them, from back to front.
 
     Spring sprites come first. A layer's blades go under its particles, or among them if the camera
-    sorts `by_depth`. Particles that are all additive need no sorting.
+    sorts `by_depth`. Particles that are all additive need sorting only to go among blades.
     """
     plan, sorts = [], by_depth and not particles.all_additive
     for name in chosen if isinstance(chosen, tuple) else (chosen,):
@@ -70,7 +70,7 @@ def plan_draw(
                 plan.append(_item(NO_LAYER, False, blades))
                 blades = NO_LAYER
             if layer != NO_LAYER:
-                plan.append(_item(layer, sorts, blades))
+                plan.append(_item(layer, sorts or blades != NO_LAYER, blades))
     return plan
 
 

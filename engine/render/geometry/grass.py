@@ -1,69 +1,42 @@
-"""Chooses the blades in view, sorts them, and adds them to the batches, among any particles."""
-
-from typing import NamedTuple
+"""Adds the blades in view to the batches, from far to near, among any particles."""
 
 import numpy as np
 
+from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, BatchWriter, Primitives, reserve
-from tuftfx.render.geometry.blade_styles import POSED, BladeStyles, BladeStyleTable
-from tuftfx.render.geometry.blades import add_bent_blade, add_posed_blade, read_blade
-from tuftfx.render.view import View, box_in_frustum, distance_ahead, project
-from tuftfx.systems.grass.storage import tufts as t
-from tuftfx.systems.grass.storage.patch_instance import GrassStorage
-from tuftfx.systems.grass.storage.patches import PatchRows
-from tuftfx.systems.grass.storage.tufts import BLADES, TuftRows, get, get_vec, tuft_at
-from tuftfx.systems.kernels import equation, kernel
+from tuftfx.render.geometry.bent_blades import (
+    SECTIONS_SIZE,
+    TRACE_SCRATCH_SIZE,
+    add_traced_blade,
+    root_depth,
+    trace_tufts,
+)
+from tuftfx.render.geometry.blade_order import BladeOrder
+from tuftfx.render.geometry.blade_styles import POSED, BladeStyleTable
+from tuftfx.render.geometry.blades import GrassDrawInputs, blade_in_tuft
+from tuftfx.render.geometry.parallel import ParallelWriter
+from tuftfx.render.geometry.posed_blades import POSES_SIZE, add_pose, choose_poses, read_pose
+from tuftfx.systems.grass.storage.shared import GrassStorage
+from tuftfx.systems.grass.storage.tufts import BLADES
+from tuftfx.systems.kernels import equation, kernel, threads
+from tuftfx.systems.kernels.primitives import maximum, minimum, prefetch
 from tuftfx.systems.kernels.types import Floats, Ints, f32, i64, index
-from tuftfx.systems.math.sort import Sorter, sortable
-from tuftfx.systems.math.vectors import largest_axis, read_vec
-
-
-class GrassDrawInputs(NamedTuple):
-    """The tables that drawing blades reads. `styles` has a row for each of `patches`."""
-
-    blades: Floats
-    tufts: TuftRows
-    patches: PatchRows
-    styles: BladeStyles
-
+from tuftfx.systems.storage.heap import grown_to
 
 NO_PARTICLES = Primitives._make(np.zeros(0, dtype) for dtype in ROW_TYPES)
 
-
-@kernel
-def list_blades(grass: GrassDrawInputs, view: View, layer: int, keys: Ints, slots: Ints) -> int:
-    """List the slots of a layer's blades whose tufts are in view, and return their number.
-
-    Each has a key that puts the far ones first. In 2D those are the ones higher up.
-    """
-    count, camera = 0, view[0]
-    for number in range(len(grass.tufts)):
-        row = grass.tufts[number]
-        if not row.count:  # its patch may have gone before it was ever given a style
-            continue
-        style = grass.styles[index(row.patch)]
-        if style.layer != layer and style.front_layer != layer:
-            continue
-        scale = read_vec(grass.patches[index(row.patch)].placed.scale)
-        margin = style.max_width * largest_axis(scale)
-        if not box_in_frustum(camera, read_vec(row.low) - margin, read_vec(row.high) + margin):
-            continue
-        tuft = tuft_at(grass.blades, number)
-        for i in range(row.count):
-            root, chance = get_vec(tuft, t.ROOT, i), get(tuft, t.RANDOM, i)
-            nearness = root.y + chance * 1e-3 * get(tuft, t.LENGTH, i)  # which shuffles a level row
-            key = nearness if style.is_2d else -distance_ahead(camera, root)
-            keys[index(count)], slots[index(count)] = sortable(key), number * BLADES + i
-            in_front = (root.y > style.front_from) | (1.0 - chance <= style.front_fraction)
-            count += (style.front_layer if in_front else style.layer) == layer
-    return count
+_MIN_BLADES_PER_THREAD = 3000
 
 
 @equation
 def _add_beyond(
-    writer: BatchWriter, particles: Primitives, batch: int, done: int, depth: float
-) -> tuple[int, int]:
-    """Copy in the particles beyond `depth`, from `done` rows into `batch`. Returns both again."""
+    writer: BatchWriter, particles: Primitives, batch: int, done: int, depth: float,
+    copies: bool,
+) -> tuple[int, int]:  # fmt: skip
+    """Pass the particles beyond `depth`, from `done` rows into `batch`, and return both again.
+
+    If it `copies`, they are added to the writer.
+    """
     quads, vertices, batches = particles
     while batch < len(batches):
         run = batches[index(batch)]
@@ -73,52 +46,85 @@ def _add_beyond(
             continue
         if (quads[first].depth if size == 1 else vertices[first].depth) < depth:
             break
+        done += size
+        if not copies:
+            continue
         slot = reserve(writer, i64(run.kind), run.blend, size)
         if size == 1 and slot < len(writer.quads):
             writer.quads[index(slot)] = quads[first]
         for nth in range(size if size == 3 and slot + size <= len(writer.vertices) else 0):
             writer.vertices[index(slot + nth)] = vertices[first + nth]
-        done += size
     return batch, done
+
+
+@equation
+def _place_and_blade(entry: int) -> tuple[int, int]:
+    return i64(index(entry) // index(BLADES)), i64(entry & (BLADES - 1))
 
 
 @kernel
 def add_blades(
-    writer: BatchWriter, grass: GrassDrawInputs, particles: Primitives, slots: Ints, count: int,
-    step_fraction: float,
+    writer: BatchWriter, grass: GrassDrawInputs, particles: Primitives,
+    numbers: Ints, poses: Floats, sections: Floats, order: Ints, first: int, last: int,
 ) -> None:  # fmt: skip
-    """Add the blades in the first `count` of `slots`, with `particles` between them by depth."""
-    batch = done = 0
-    for nth in range(count):
-        number, i = index(slots[nth]) // index(BLADES), i64(slots[nth] & (BLADES - 1))
-        row = grass.tufts[number]
-        style, travels = grass.styles[index(row.patch)], grass.patches[index(row.patch)].motion > 0
-        fraction = f32(step_fraction) if row.calm < t.CALM_TO_SLEEP or travels else 1.0
-        blade = read_blade(tuft_at(grass.blades, i64(number)), i, fraction, travels)
+    """Add the blades of `order` from `first` up to `last`, and the `particles` that go among them.
+
+    `numbers` and `order` are as a `BladeOrder` gives them. `poses` is from `choose_poses`, and
+    `sections` from `trace_tufts`.
+    """
+    nearest = f32(2.0)
+    for nth in range(first if len(particles.batches) else 0):
+        place, i = _place_and_blade(order[nth])
+        nearest = minimum(nearest, maximum(root_depth(sections, place, i), -2.0))
+    batch, done = _add_beyond(writer, particles, 0, 0, nearest, False) if first else (0, 0)
+    for nth in range(first, last):
+        place, i = _place_and_blade(order[nth])
+        number = i64(numbers[index(place)])
+        style = grass.styles[index(grass.tufts[index(number)].patch)]
+        if style.mode == POSED:  # only in 2D, where no particles go between blades
+            add_pose(writer, style, read_pose(poses, place, i))
+            continue
         if batch < len(particles.batches):
-            depth = project(writer.camera[0], blade.plane.root).depth
-            batch, done = _add_beyond(writer, particles, batch, done, depth)
-        if style.mode == POSED:
-            add_posed_blade(writer, style, blade)
-        else:
-            add_bent_blade(writer, style, blade)
-    _add_beyond(writer, particles, batch, done, -2.0)
+            depth = minimum(maximum(root_depth(sections, place, i), -2.0), 2.0)
+            batch, done = _add_beyond(writer, particles, batch, done, depth, True)
+        for ahead in range(3):  # other threads read these rows in the last draw
+            prefetch(writer.quads, writer.counts[QUADS] + 16 + ahead * 4 // 3)
+        add_traced_blade(writer, style, blade_in_tuft(grass, number, i), sections, place)
+    if last == len(order):
+        _add_beyond(writer, particles, batch, done, -2.0, True)
 
 
 class GrassBatcher:
     """Builds the primitives of one world's blades."""
 
     def __init__(self, styles: BladeStyleTable) -> None:
-        self._styles, self._drawn = styles, Sorter()
+        self._styles, self._order, self._poses = styles, BladeOrder(), np.zeros(0, np.float32)
+        self._sections, self._parallel = np.zeros(0, np.float32), ParallelWriter()
+        self._scratch = np.zeros((threads.MAX_THREADS, TRACE_SCRATCH_SIZE), np.float32)
 
     def add(
         self, writer: BatchWriter, storage: GrassStorage, layer: int, particles: Primitives,
         step_fraction: float,
     ) -> None:  # fmt: skip
         """Add a layer's blades from far to near, with `particles` between them."""
-        tufts, drawn = storage.tufts, self._drawn
-        grass = GrassDrawInputs(tufts.blades, tufts.rows, storage.patches.rows, self._styles.rows)
-        drawn.reserve(BLADES * len(tufts.rows) + 1)
-        count = list_blades(grass, writer.camera, layer, drawn.keys, drawn.items)
-        drawn.sort(count)
-        add_blades(writer, grass, particles, drawn.items, count, step_fraction)
+        tufts, patches, styles = storage.tufts, storage.patches.rows, self._styles.rows
+        grass = GrassDrawInputs(tufts.blades, tufts.rows, patches, styles, step_fraction)
+        numbers, order = self._order.of_layer(grass, tufts.groups, writer.camera, layer)
+        if POSED in (modes := self._styles.modes):
+            self._poses = grown_to(self._poses, POSES_SIZE * len(numbers))
+            choose_poses(grass, writer.camera, numbers, self._poses)
+        self._sections = sections = grown_to(self._sections, SECTIONS_SIZE * len(numbers))
+
+        def trace(first: int, last: int, thread: int) -> None:
+            trace_tufts(grass, writer.camera, numbers, first, last, sections, self._scratch[thread])
+
+        def add(to: BatchWriter, first: int, last: int, thread: int) -> None:
+            add_blades(to, grass, particles, numbers, self._poses, sections, order, first, last)
+
+        if modes == {POSED}:  # joining the quads of threads would cost what making them does
+            add(writer, 0, len(order), 0)
+            return
+        min_tufts = _MIN_BLADES_PER_THREAD // BLADES
+        threads.parallel_for(trace, 0, len(numbers), min_per_thread=min_tufts)
+        among = len(particles.quads)
+        self._parallel.add(writer, add, len(order), _MIN_BLADES_PER_THREAD, SEGMENTS, among)

@@ -24,7 +24,7 @@ NO_RECT = ScreenRect(ScreenPoint(*[f32(0)] * 4), *[f32(0)] * 5)
 
 _COMMON_FIELDS: dict[str, DTypeLike] = {
     "mode": "i4", "style": STYLE, "frames": SPAN, "playback": "i4", "is_textured": "?",
-    "max_quads": "i4", "layer": "i4", "rank": "i4",
+    "is_crisp": "?", "max_quads": "i4", "layer": "i4", "rank": "i4",
 }  # fmt: skip
 
 

@@ -16,12 +16,14 @@ from tuftfx.render.geometry.particle_inputs import (
     ParticleDrawInputs,
     angle_of,
     position_a_step_ago,
+    streak_tail,
 )
 from tuftfx.render.geometry.primitives import (
     QuadStyle,
     ScreenHeading,
     ScreenRect,
     add_line,
+    add_point,
     screen_heading,
 )
 from tuftfx.render.geometry.ribbons import add_ribbon
@@ -31,7 +33,7 @@ from tuftfx.systems.kernels.primitives import maximum
 from tuftfx.systems.kernels.types import index
 from tuftfx.systems.math.vectors import VEC, clamp, largest_axis, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import get, get_int, get_vec
+from tuftfx.systems.storage.pool import get_int, get_vec
 
 LOOKS = LookRegistry()
 
@@ -54,10 +56,11 @@ def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
     return ScreenRect(center, width, width * writer.frames[index(p.frame)].aspect, cos, sin, 0.0)
 
 
-@LOOKS.register(LookKind(looks.Point, crisp=True))
+@LOOKS.register(LookKind(looks.Point, crisp=True, parameters={"is_point": ("?", lambda _: True)}))
 def point(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
-    """One pixel."""
-    return ScreenRect(project(writer.camera[0], p.state.position), 1.0, 1.0, 1.0, 0.0, 0.0)
+    """One pixel. On the CPU, `points.py` does the same for a long run of them."""
+    add_point(writer, p.look.style, p.state.color, project(writer.camera[0], p.state.position))
+    return NO_RECT
 
 
 @LOOKS.register(LookKind(looks.Line, crisp=True))
@@ -87,8 +90,7 @@ def _stretched(
 def oriented(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
     """An image over the last step's travel. At rest it lies along the particle's last heading."""
     pool, view, position = inputs.pool, writer.camera[0], p.state.position
-    behind = lerp(position, position_a_step_ago(pool, p), get(pool, c.STRETCH, p.row))
-    tail, head = project_segment(view, behind, position)
+    tail, head = project_segment(view, streak_tail(pool, p), position)
     cos, sin, length = screen_heading(tail, head)
     if length < 0.01:
         reach = maximum(4.0 / head.pixels_per_unit, 1e-3 * largest_axis(position))

@@ -31,6 +31,11 @@ class MeshInputs(NamedTuple):
     scratch: Ints
 
 
+def with_own_scratch(inputs: MeshInputs) -> MeshInputs:
+    """The same tables, with arrays to sort in that no other thread uses."""
+    return MeshInputs(inputs.models, inputs.facets, *map(np.empty_like, inputs[2:]))
+
+
 class MeshTable:
     """Keeps a run of models for each look that is drawn as meshes. Kernels read `inputs`."""
 

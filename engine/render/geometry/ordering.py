@@ -9,21 +9,32 @@ from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.sort import sortable
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE, StateArray, position_of
-from tuftfx.systems.storage.pool import ROWS, PoolArray, get_int
+from tuftfx.systems.storage.pool import PoolArray, get_int, is_stored
 
 
 @kernel
 def list_drawn(
-    pool: PoolArray, states: StateArray, looks: LookRows, layer: int, keys: Ints, rows: Ints
-) -> int:
-    """List a layer's visible rows in birth order, keyed by their effects' ranks, and count them."""
-    count = 0
-    for row in range(pool[ROWS]):
+    pool: PoolArray, states: StateArray, looks: LookRows, layer: int, first: int, last: int,
+    keys: Ints, rows: Ints,
+) -> int:  # fmt: skip
+    """List a layer's visible rows, of those from `first` up to `last`, keyed by their ranks.
+
+    They are in birth order. The list starts at `first`, and this returns its end.
+    """
+    end = first
+    if not is_stored(pool, c.EFFECT):  # they all have one look
+        only = looks[index(get_int(pool, c.EFFECT, 0))]
+        rank, is_chosen = only.rank, (layer == EVERY_LAYER) | (only.layer == layer)
+        for row in range(first, last if is_chosen else first):
+            keys[index(end)], rows[index(end)] = rank, row
+            end += states[VISIBLE, index(row)] > 0.0
+        return end
+    for row in range(first, last):
         look = looks[index(get_int(pool, c.EFFECT, row))]
-        keys[index(count)], rows[index(count)] = look.rank, row
+        keys[index(end)], rows[index(end)] = look.rank, row
         is_chosen = (layer == EVERY_LAYER) | (look.layer == layer)
-        count += is_chosen & (states[VISIBLE, index(row)] > 0.0)
-    return count
+        end += is_chosen & (states[VISIBLE, index(row)] > 0.0)
+    return end
 
 
 @kernel

@@ -7,7 +7,7 @@ from tuftfx.render.geometry.mesh_table import MeshInputs
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
-from tuftfx.systems.math.vectors import clamp, lerp
+from tuftfx.systems.math.vectors import clamp, length, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.effects import EffectRows, Numbers
@@ -23,7 +23,7 @@ class ParticleDrawInputs(NamedTuple):
     Attributes:
         numbers: The keys of the effects' curves, for `value_over_life`.
         states: Every row's position, size and colour at the drawn time.
-        mutated_frames: The atlas frame for each number in the NEW_TEXTURE column.
+        mutated_frames: Two frames for each number in the NEW_TEXTURE column: smooth, and crisp.
         paths: The recent positions of the particles that keep them.
         links: Two for each row of a strand: the rows of its older and its newer neighbour.
     """
@@ -62,7 +62,7 @@ def frame_of(inputs: ParticleDrawInputs, look: Record, row: int, state: Interpol
     """The frame that a particle shows now. A MutationBox's texture replaces a look's images."""
     pool, mutated = inputs.pool, get_int(inputs.pool, c.NEW_TEXTURE, row)
     if mutated and look.is_textured:
-        return i64(inputs.mutated_frames[index(mutated)])
+        return i64(inputs.mutated_frames[index(2 * mutated + (1 if look.is_crisp else 0))])
     first, count = i64(look.frames.first), look.frames.count
     if count == 1:
         return first
@@ -89,6 +89,18 @@ def position_a_step_ago(pool: PoolArray, p: DrawnParticle) -> Vec:
     since = get(pool, c.PHASE, p.row) if ticks_lived(pool, p.row) == 2 else 0.0
     t = clamp((p.step_fraction - since) / (1.0 - since), 0.0, 1.0)
     return lerp(get_vec(pool, c.OLDER, p.row), get_vec(pool, c.PREVIOUS, p.row), t)
+
+
+@equation
+def streak_tail(pool: PoolArray, p: DrawnParticle) -> Vec:
+    """The far end of the last step's travel, once that is multiplied by the particle's stretch.
+
+    A streak is no longer than the whole path so far, so it does not pass the birthplace.
+    """
+    position, stretch = p.state.position, get(pool, c.STRETCH, p.row)
+    behind, this_step = position_a_step_ago(pool, p), position - get_vec(pool, c.PREVIOUS, p.row)
+    travel, path = length(position - behind), get(pool, c.TRAVELLED, p.row) + length(this_step)
+    return lerp(position, behind, path / travel if travel * stretch > path else stretch)
 
 
 @equation

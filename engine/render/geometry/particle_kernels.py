@@ -5,11 +5,12 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from tuftfx.render.atlas import SOLID
-from tuftfx.render.geometry.batches import STYLE, BatchWriter
+from tuftfx.render.geometry.batches import QUADS, STYLE, BatchWriter
 from tuftfx.render.geometry.debug import WIRE
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
+from tuftfx.render.geometry.points import MAX_RUN, MIN_RUN, add_points
 from tuftfx.render.geometry.primitives import (
     QuadStyle,
     ScreenRect,
@@ -18,12 +19,13 @@ from tuftfx.render.geometry.primitives import (
     screen_heading,
 )
 from tuftfx.render.view import ScreenPoint, in_depth_range, project_segment
-from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Array, ArrayType, Ints, f32, index
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.primitives import minimum, prefetch
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Ints, f32, index
 from tuftfx.systems.math.vectors import read_vec
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import position_of, state_of, unpack_color
-from tuftfx.systems.storage.pool import get_int
+from tuftfx.systems.storage.pool import PoolArray, get_int, is_stored
 
 _Wires: TypeAlias = Annotated[Array, ArrayType(WIRE)]
 _Styles: TypeAlias = Annotated[Array, ArrayType(STYLE)]
@@ -32,15 +34,35 @@ _Edges: TypeAlias = Annotated[Array, ArrayType(np.int32, 2)]
 _add_particle = LOOKS.dispatcher(on_gpu=False)
 
 
+@equation
+def _run_of(pool: PoolArray, effect: int, rows: Ints, first: int, last: int) -> int:
+    """How many of `rows` from `first` on are of one effect, up to MAX_RUN."""
+    most = minimum(last - first, MAX_RUN)
+    run = 1 if is_stored(pool, c.EFFECT) else most
+    while run < most and get_int(pool, c.EFFECT, rows[index(first + run)]) == effect:
+        run += 1
+    return run
+
+
 @kernel
 def add_particles(
-    writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, rows: Ints, count: int,
-    step_fraction: float,
+    writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, rows: Ints,
+    first: int, last: int, step_fraction: float, scratch: Floats,
 ) -> None:  # fmt: skip
-    """Add the particles in the first `count` of `rows`, in that order, each by its look."""
-    for i in range(count):
-        look = looks[index(get_int(inputs.pool, c.EFFECT, rows[i]))]
-        _add_particle(writer, inputs, look, rows[i], f32(step_fraction))
+    """Add the particles of `rows` from `first` up to `last`, in that order, each by its look."""
+    pool = inputs.pool
+    while first < last:
+        row = rows[index(first)]
+        effect = get_int(pool, c.EFFECT, row)
+        look = looks[index(effect)]
+        run = _run_of(pool, effect, rows, first, last) if look.is_point else 0
+        if run >= MIN_RUN:
+            add_points(writer, inputs.states, look, rows, first, run, scratch)
+            first += run
+        else:
+            prefetch(writer.quads, writer.counts[QUADS] + 16)
+            _add_particle(writer, inputs, look, row, f32(step_fraction))
+            first += 1
 
 
 @kernel
@@ -48,9 +70,9 @@ def add_edges(
     writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, layer: int, edges: _Edges,
     scratch: _Styles,
 ) -> None:  # fmt: skip
-    """Join pairs of rows by smooth lines, each with the layer, blend and colour of its first row.
+    """Join pairs of rows by lines, each with the layer, blend and colour of its first row.
 
-    `scratch` has one row to work in.
+    A line is smooth, unless that row's look has `crisp` set. `scratch` has one row to work in.
     """
     style, states = scratch[0], inputs.states
     for i in range(len(edges)):
@@ -66,7 +88,11 @@ def add_edges(
             cos, sin, length = screen_heading(tail, head)
             middle = ScreenPoint(0.5 * (tail.x + head.x), 0.5 * (tail.y + head.y), head.depth, 1.0)
             fill = QuadStyle(style, SOLID, state_of(states, row).color)
-            add_sprite(writer, fill, ScreenRect(middle, length, 1.0, cos, sin, 0.0))
+            if look.is_crisp:
+                style.flags = look.style.flags
+                add_line(writer, fill, tail, head)
+            else:
+                add_sprite(writer, fill, ScreenRect(middle, length, 1.0, cos, sin, 0.0))
 
 
 @kernel

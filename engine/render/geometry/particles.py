@@ -8,14 +8,20 @@ from tuftfx.render.geometry import ordering
 from tuftfx.render.geometry.batches import STYLE, BatchWriter
 from tuftfx.render.geometry.draw_plan import DrawItem
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
+from tuftfx.render.geometry.mesh_table import with_own_scratch
+from tuftfx.render.geometry.parallel import ParallelWriter
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges, add_particles
+from tuftfx.render.geometry.points import POINT_SCRATCH_SIZE
+from tuftfx.systems.kernels import threads
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.math.sort import Sorter
 from tuftfx.systems.simulation import Simulation
-from tuftfx.systems.storage.appearance import interpolated_states
+from tuftfx.systems.storage.appearance import interpolate_rows, interpolated_states, room_for_states
 from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import ROWS
+
+_MIN_PARTICLES_PER_THREAD = 4000
 
 
 class ParticleBatcher:
@@ -29,7 +35,8 @@ class ParticleBatcher:
         self.inputs: ParticleDrawInputs | None = None
         self._looks, self._drawn, self._strands = looks, Sorter(), Sorter()
         self._states, self._links = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
-        self._edge_style = np.zeros(1, STYLE)
+        self._edge_style, self._parallel = np.zeros(1, STYLE), ParallelWriter()
+        self._scratch = list(np.zeros((threads.MAX_THREADS, POINT_SCRATCH_SIZE), np.float32))
 
     def add(
         self, writer: BatchWriter, sim: Simulation, item: DrawItem, step_fraction: float,
@@ -39,8 +46,14 @@ class ParticleBatcher:
         looks, rows = self._looks, sim.pool.header[ROWS]
         if not rows:
             return
+        # If birth order will do, each thread takes its own rows through every stage.
+        needs_order = looks.ranks > 1 or item.by_depth or looks.has_strands or edges is not None
+        streams = not needs_order and rows >= 2 * _MIN_PARTICLES_PER_THREAD
         if self.inputs is None:
-            self._states = interpolated_states(sim, step_fraction, self._states)
+            if streams:
+                self._states = room_for_states(sim, self._states)
+            else:
+                self._states = interpolated_states(sim, step_fraction, self._states)
             if looks.has_strands:
                 self._links = grown_to(self._links, 2 * rows)
             tables = (
@@ -52,13 +65,32 @@ class ParticleBatcher:
         if edges is not None:
             add_edges(writer, self.inputs, looks.rows, item.layer, edges, self._edge_style)
         self._drawn.reserve(rows)
-        count = self._sort(sim.pool.data, writer.camera, item)
-        add_particles(writer, self.inputs, looks.rows, self._drawn.items, count, step_fraction)
+        inputs, pool, states, drawn = self.inputs, sim.pool.data, self._states, self._drawn
 
-    def _sort(self, pool: Array, view: Array, item: DrawItem) -> int:
+        def add_listed(to: BatchWriter, first: int, last: int, thread: int) -> None:
+            own = inputs
+            if thread and len(looks.meshes.inputs.keys):
+                own = cast(ParticleDrawInputs, (*inputs[:-1], with_own_scratch(inputs[-1])))
+            scratch = self._scratch[thread]
+            add_particles(to, own, looks.rows, drawn.items, first, last, step_fraction, scratch)
+
+        def add_rows(to: BatchWriter, first: int, last: int, thread: int) -> None:
+            interpolate_rows(sim, step_fraction, states, first, last)
+            end = ordering.list_drawn(
+                pool, states, looks.rows, item.layer, first, last, drawn.keys, drawn.items
+            )
+            add_listed(to, first, end, thread)
+
+        count = rows if streams else self._sort(pool, writer.camera, item, rows)
+        job = add_rows if streams else add_listed
+        self._parallel.add(writer, job, count, _MIN_PARTICLES_PER_THREAD, looks.max_quads)
+
+    def _sort(self, pool: Array, view: Array, item: DrawItem, rows: int) -> int:
         """List the rows to draw, in order, and return how many there are."""
         looks, drawn, states = self._looks, self._drawn, self._states
-        count = ordering.list_drawn(pool, states, looks.rows, item.layer, drawn.keys, drawn.items)
+        count = ordering.list_drawn(
+            pool, states, looks.rows, item.layer, 0, rows, drawn.keys, drawn.items
+        )
         if looks.has_strands:
             self._link_strands(pool, count)
         bits = 16 if looks.ranks < 2**16 else 32

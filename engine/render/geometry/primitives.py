@@ -6,12 +6,14 @@ Positions are rounded to grids that both renderers hold exactly, so that their p
 import math
 from typing import NamedTuple
 
-from tuftfx.render.atlas import mip_level_for
+from tuftfx.render.atlas import SOLID_TEXEL, find_level, is_filled, read_slot, want_level
 from tuftfx.render.geometry.batches import (
     CACHED,
     CRISP,
     HARD_EDGED,
     MASK,
+    PENDING,
+    PIXEL,
     QUADS,
     TAPERED,
     VERTICES,
@@ -25,9 +27,10 @@ from tuftfx.systems.kernels.types import Record, f32, i64, index
 from tuftfx.systems.math.vectors import clamp
 from tuftfx.systems.storage.appearance import Color, pack_color
 
-MAX_CACHED_SIZE = 64
+MAX_CACHED_SIZE = 128
 _MAX_PIXELS = f32(1e9)
 _GUARD_BAND = f32(30000)
+_POINT_FLAGS = MASK | CRISP | HARD_EDGED | CACHED | PIXEL
 
 
 class QuadStyle(NamedTuple):
@@ -103,16 +106,18 @@ def tint(style: Record, color: Color, coverage: float) -> int:
 
 @equation
 def _set_paint(
-    paint: Record, frame: Record, color: int, flags: int, width: float, height: float
-) -> None:
+    writer: BatchWriter, paint: Record, frame: int, color: int, flags: int,
+    width: float, height: float,
+) -> None:  # fmt: skip
     """Choose the level of `frame` that suits a size on screen."""
-    if flags & CRISP:
-        width = height = _MAX_PIXELS
-    left, columns = mip_level_for(width, frame.width)
-    top, rows = mip_level_for(height, frame.height)
-    paint.color, paint.first_texel = color, frame.first_texel + top * frame.pitch + left
-    paint.pitch, paint.flags = frame.pitch, flags | (MASK if frame.is_mask else 0)
-    paint.width, paint.height = columns, rows
+    slot, columns, rows = find_level(writer.frames[index(frame)], width, height, flags & CRISP != 0)
+    paint.color, paint.pitch, paint.width, paint.height = color, columns, columns, rows
+    if is_filled(writer.slots, slot):
+        paint.first_texel, is_mask = read_slot(writer.slots, slot)
+        paint.flags = flags | MASK * is_mask
+    else:
+        want_level(writer.slots, slot, frame)
+        paint.first_texel, paint.flags = slot, flags | PENDING
 
 
 @equation
@@ -139,7 +144,7 @@ def _add_quad(
         if slot < len(writer.quads):
             quad = writer.quads[index(slot)]
             _set_shape(quad, shape)
-            _set_paint(quad.paint, writer.frames[index(fill.frame)], color, flags, width, height)
+            _set_paint(writer, quad.paint, fill.frame, color, flags, width, height)
 
 
 @equation
@@ -175,6 +180,54 @@ def add_sprite(writer: BatchWriter, fill: QuadStyle, rect: ScreenRect) -> None:
     u, v = 0.5 * width, 0.5 * height
     shape = _Parallelogram(center, slope, cos * u, sin * u, -sin * v, cos * v)
     _add_quad(writer, fill, shape, coverage, flags, width, height)
+
+
+@equation
+def add_whole_pose(
+    writer: BatchWriter, style: Record, frame: int, color: int, center: ScreenPoint
+) -> None:
+    """Do as `add_sprite` would for a blade's pose that is upright, at its size, on whole pixels.
+
+    `color` is from `tint`.
+    """
+    view, image = writer.camera[0], writer.frames[index(frame)]
+    width, height = f32(image.width), f32(image.height)
+    u, v = 0.5 * width, 0.5 * height
+    on_screen = (-u < center.x) & (center.x < view.width + u)
+    on_screen &= (-v < center.y) & (center.y < view.height + v)
+    if on_screen & in_depth_range(center):
+        slot = reserve(writer, QUADS, style.blend, 1)
+        if slot < len(writer.quads):
+            quad = writer.quads[index(slot)]
+            flags = style.flags | (CACHED if maximum(width, height) <= MAX_CACHED_SIZE else 0)
+            _set_shape(quad, _Parallelogram(center, 0.0, u, 0.0, 0.0, v))
+            paint = quad.paint
+            paint.color, paint.first_texel, paint.pitch = color, image.first_texel, image.width
+            paint.flags, paint.width, paint.height = flags, image.width, image.height
+
+
+@equation
+def point_shows(view: Record, at: ScreenPoint) -> bool:
+    on_screen = (at.x >= 0.0) & (at.x < view.width) & (at.y >= 0.0) & (at.y < view.height)
+    return bool(on_screen & in_depth_range(at))
+
+
+@equation
+def set_point(quad: Record, at: ScreenPoint, color: int) -> None:
+    """Make a quad the one pixel that a point lies in. `color` is from `tint`."""
+    center, paint = ScreenPoint(floor(at.x) + 0.5, floor(at.y) + 0.5, at.depth, 1.0), quad.paint
+    _set_shape(quad, _Parallelogram(center, 0.0, 0.5, 0.0, 0.0, 0.5))
+    paint.color, paint.first_texel, paint.pitch = color, SOLID_TEXEL, 1
+    paint.flags, paint.width, paint.height = _POINT_FLAGS, 1, 1
+
+
+@equation
+def add_point(writer: BatchWriter, style: Record, color: Color, at: ScreenPoint) -> None:
+    """Add the one pixel that a point lies in, as a quad that has the PIXEL flag."""
+    if point_shows(writer.camera[0], at):
+        slot = reserve(writer, QUADS, style.blend, 1)
+        if slot < len(writer.quads):
+            set_point(writer.quads[index(slot)], at, tint(style, color, 1.0))
 
 
 @equation
@@ -240,13 +293,13 @@ def add_triangle(
     first = reserve(writer, VERTICES, style.blend, 3)
     if first + 3 <= len(writer.vertices):
         for nth, corner in enumerate((a, b, c)):
-            vertex, texture = writer.vertices[index(first + nth)], writer.frames[index(frame)]
+            vertex = writer.vertices[index(first + nth)]
             # Both renderers hold this grid exactly, and no corner is level with a pixel's centre.
             vertex.x = _rounded(clamp(corner.x, -_GUARD_BAND, _GUARD_BAND), 8.0, 0.125) + 1.0 / 16.0
             vertex.y = _rounded(clamp(corner.y, -_GUARD_BAND, _GUARD_BAND), 8.0, 0.125) + 1.0 / 16.0
             vertex.depth, vertex.along = corner.depth, clamp(corner.along, -0.9999, 0.9999)
             vertex.across, vertex.half_width = corner.across, corner.half_width
-            _set_paint(vertex.paint, texture, corner.color, flags, _MAX_PIXELS, height)
+            _set_paint(writer, vertex.paint, frame, corner.color, flags, _MAX_PIXELS, height)
 
 
 @equation

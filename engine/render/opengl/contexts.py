@@ -4,10 +4,17 @@ import ctypes
 import re
 import uuid
 
-from OpenGL import GL, error
+from OpenGL import GL, platform
 from OpenGL.raw.GL.VERSION import GL_2_0  # the usual wrapper costs many times the call
 
+from tuftfx.render.opengl.window_systems import current_handles
+
 _MAX_PENDING_ERRORS = 16
+_ASK_FOR_CORE = (
+    "Ask for a core profile before the window opens. In pygame, call display.gl_set_attribute to "
+    "set GL_CONTEXT_MAJOR_VERSION and GL_CONTEXT_MINOR_VERSION to 3, and GL_CONTEXT_PROFILE_MASK "
+    "to GL_CONTEXT_PROFILE_CORE. If the driver has nothing newer, draw on a Surface with World.draw"
+)
 
 
 class ContextId:
@@ -24,7 +31,7 @@ class ContextId:
 
     def is_current(self) -> bool:
         """Whether that context, or one that shares its objects, is the current one."""
-        if not GL.glIsShader(self._shader):
+        if not (is_any_current() and GL.glIsShader(self._shader)):
             return False
         found = ctypes.create_string_buffer(len(self._text) + 1)
         GL_2_0.glGetShaderSource(self._shader, len(found), None, found)
@@ -34,15 +41,36 @@ class ContextId:
         GL.glDeleteShader(self._shader)
 
 
-def version() -> tuple[int, ...]:
-    """The (major, minor) version of the current context, or () if there is none.
+def is_any_current() -> bool:
+    """Whether this thread has a context. Without one, a GL call can crash the process.
 
-    PyOpenGL would raise the host's unread errors from our calls, so they are cleared first.
+    PyOpenGL would raise the host's unread errors from our calls, so this clears them.
     """
+    # PyOpenGL also knows CGL and OSMesa, but before version 4 only one of GLX and EGL.
+    if not (current_handles() or platform.GetCurrentContext()):
+        return False
     for _ in range(_MAX_PENDING_ERRORS):
-        try:
-            text = (GL.glGetString(GL.GL_VERSION) or b"").decode()
-        except error.Error:
-            continue
-        return tuple(map(int, re.findall(r"\d+", text)[:2]))
-    return ()
+        if not GL.glGetError():
+            break
+    return True
+
+
+def version() -> tuple[int, ...]:
+    """The (major, minor) version of the current context, or () if there is none."""
+    text = (is_any_current() and GL.glGetString(GL.GL_VERSION)) or b""
+    return tuple(map(int, re.findall(rb"\d+", text)[:2]))
+
+
+def require_for_drawing() -> None:
+    """Raise `RuntimeError` unless the current context has OpenGL 3.3."""
+    found = version()
+    if not found:
+        raise RuntimeError(
+            "there is no current OpenGL context on this thread: open a window with pygame.OPENGL, "
+            "or make your window's context current"
+        )
+    if found < (3, 3):
+        major, minor = found
+        raise RuntimeError(
+            f"tuftfx needs OpenGL 3.3, but this context is {major}.{minor}. {_ASK_FOR_CORE}"
+        )

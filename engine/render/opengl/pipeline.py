@@ -2,11 +2,16 @@
 
 import ctypes
 from collections.abc import Callable
-from importlib import resources
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from OpenGL import GL
+
+# PyOpenGL's wrappers note each pointer under the current context, over any that the host gave.
+# Before version 4, they also fail in an EGL context.
+from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer
+from OpenGL.raw.GL.VERSION.GL_3_0 import glVertexAttribIPointer
 
 from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, VERTICES
 from tuftfx.systems.kernels.types import Array
@@ -55,10 +60,10 @@ class DrawPipeline:
         start = first * stride  # GL 3.3 cannot start from a later instance
         for location, (offset, count) in enumerate(self._floats):
             address = pointer(start + offset)
-            GL.glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, address)
+            glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, address)
         color, offset = len(self._floats), start + self._color_offset
-        GL.glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, pointer(offset))
-        GL.glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, pointer(offset + 4))
+        glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, pointer(offset))
+        glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, pointer(offset + 4))
         for location in range(color + 2):
             GL.glEnableVertexAttribArray(location)
             GL.glVertexAttribDivisor(location, int(self._instanced))
@@ -85,7 +90,8 @@ def upload_array(buffer: int, array: Array, usage: int) -> None:
 
 def source_of(name: str) -> str:
     """The text of a shader in this package, after that of `common.glsl`."""
-    return "".join((resources.files(__package__) / n).read_text() for n in ("common.glsl", name))
+    # Not importlib.resources, which finds nothing in a package that pytest 6 has imported.
+    return "".join(Path(__file__).with_name(n).read_text() for n in ("common.glsl", name))
 
 
 def link(sources: dict[int, str]) -> int:

@@ -1,4 +1,4 @@
-// Shades quads and triangles. It samples as render/software/shading.py does, from the same atlas.
+// Shades quads and triangles. It samples as render/software/sampling.py does, from the same atlas.
 
 in vec4 local;
 in vec4 tint;

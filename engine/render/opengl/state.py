@@ -1,14 +1,13 @@
 """Queries GL state, sets what drawing needs in a host's context, and restores it afterward."""
 
-import contextlib
 import ctypes
-from collections.abc import Iterator
 from functools import partial
 
 from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
 
 from tuftfx.render.opengl import contexts
+from tuftfx.render.opengl.undo import Undo
 
 _FourInts = ctypes.c_int * 4
 _DISABLED = (
@@ -53,15 +52,22 @@ def get_indexed(name: int, index: int) -> list[int]:
     return values[:]
 
 
-def save_program_and_texture(undo: contextlib.ExitStack) -> None:
+def set_enabled(undo: Undo, name: int, wanted: bool) -> None:
+    """Turn a capability such as GL_DEPTH_TEST on or off, until `undo` restores it."""
+    if bool(GL.glIsEnabled(name)) != wanted:
+        undo.add(GL.glDisable if wanted else GL.glEnable, name)
+        (GL.glEnable if wanted else GL.glDisable)(name)
+
+
+def save_program_and_texture(undo: Undo) -> None:
     """Have `undo` restore the program, the active texture unit and unit 0's buffer texture.
 
     Unit 0 is left active.
     """
-    undo.callback(_restore_program, get_integer(GL.GL_CURRENT_PROGRAM))
-    undo.callback(GL.glActiveTexture, get_integer(GL.GL_ACTIVE_TEXTURE))
+    undo.add(_restore_program, get_integer(GL.GL_CURRENT_PROGRAM))
+    undo.add(GL.glActiveTexture, get_integer(GL.GL_ACTIVE_TEXTURE))
     GL.glActiveTexture(GL.GL_TEXTURE0)
-    undo.callback(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, get_integer(GL.GL_TEXTURE_BINDING_BUFFER))
+    undo.add(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, get_integer(GL.GL_TEXTURE_BINDING_BUFFER))
 
 
 def _restore_program(program: int) -> None:
@@ -86,54 +92,65 @@ class StateGuard:
         if contexts.version() >= (4, 0):  # each draw buffer has its own
             self.blend = partial(GL.glBlendFuncSeparatei, 0)
             self._set_blend_equations = partial(GL.glBlendEquationSeparatei, 0)
+        self._has_clip_control = contexts.version() >= (4, 5) or any(
+            GL.glGetStringi(GL.GL_EXTENSIONS, nth) == b"GL_ARB_clip_control"
+            for nth in range(get_integer(GL.GL_NUM_EXTENSIONS))
+        )
 
-    @contextlib.contextmanager
-    def drawing(self, depth_test: int | None) -> Iterator[None]:
-        """A scope in which the state is ready for drawing, and at whose end the host's is back.
+    def prepare(self, undo: Undo, depth_test: int | None) -> None:
+        """Make the state ready for drawing, and have `undo` put the host's back.
 
         `depth_test` is a comparison such as GL_LEQUAL, or None for no test. The framebuffer, the
         viewport and the scissor stay as the host set them.
         """
-        with contextlib.ExitStack() as undo:
-            enables = dict.fromkeys(self._disabled, False) | {GL.GL_DEPTH_TEST: bool(depth_test)}
-            for name, wanted in enables.items():
-                if bool(GL.glIsEnabled(name)) != wanted:
-                    (GL.glEnable if wanted else GL.glDisable)(name)
-                    undo.callback(GL.glDisable if wanted else GL.glEnable, name)
-            if depth_test:
-                undo.callback(GL.glDepthFunc, get_integer(GL.GL_DEPTH_FUNC))
-                undo.callback(GL.glDepthMask, get_integer(GL.GL_DEPTH_WRITEMASK))
-                GL.glDepthFunc(depth_test)
-                GL.glDepthMask(False)
-            front, back, *_ = get_integers(GL.GL_POLYGON_MODE)
-            if back not in (front, -1):
-                undo.callback(GL.glPolygonMode, GL.GL_BACK, back)
-            undo.callback(GL.glPolygonMode, GL.GL_FRONT_AND_BACK, front)
-            GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
-            self._set_color_state(undo)
-            _set_bindings(undo)
-            yield
+        for name in self._disabled:
+            set_enabled(undo, name, False)
+        set_enabled(undo, GL.GL_DEPTH_TEST, bool(depth_test))
+        if depth_test:
+            undo.add(GL.glDepthFunc, get_integer(GL.GL_DEPTH_FUNC))
+            undo.add(GL.glDepthMask, get_integer(GL.GL_DEPTH_WRITEMASK))
+            GL.glDepthFunc(depth_test)
+            GL.glDepthMask(False)
+        front, back, *_ = get_integers(GL.GL_POLYGON_MODE)
+        if back not in (front, -1):
+            undo.add(GL.glPolygonMode, GL.GL_BACK, back)
+        undo.add(GL.glPolygonMode, GL.GL_FRONT_AND_BACK, front)
+        GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
+        if self._has_clip_control:
+            _set_clipping(undo)
+        self._set_color_state(undo)
+        _set_bindings(undo)
 
-    def _set_color_state(self, undo: contextlib.ExitStack) -> None:
+    def _set_color_state(self, undo: Undo) -> None:
         """Our shaders leave other draw buffers undefined, so those are masked."""
         for index in range(self._draw_buffers):
             if index == 0 or get_integer(GL.GL_DRAW_BUFFER0 + index):
-                undo.callback(GL.glColorMaski, index, *get_indexed(GL.GL_COLOR_WRITEMASK, index))
+                undo.add(GL.glColorMaski, index, *get_indexed(GL.GL_COLOR_WRITEMASK, index))
                 GL.glColorMaski(index, *[index == 0] * 4)
         if not GL.glIsEnabledi(GL.GL_BLEND, 0):
-            undo.callback(GL.glDisablei, GL.GL_BLEND, 0)
+            undo.add(GL.glDisablei, GL.GL_BLEND, 0)
             GL.glEnablei(GL.GL_BLEND, 0)
-        undo.callback(self.blend, *map(get_integer, _BLEND_FACTORS))
+        undo.add(self.blend, *map(get_integer, _BLEND_FACTORS))
         equations = get_integer(GL.GL_BLEND_EQUATION_RGB), get_integer(GL.GL_BLEND_EQUATION_ALPHA)
-        undo.callback(self._set_blend_equations, *equations)
+        undo.add(self._set_blend_equations, *equations)
         self._set_blend_equations(GL.GL_FUNC_ADD, GL.GL_FUNC_ADD)
 
 
-def _set_bindings(undo: contextlib.ExitStack) -> None:
+def _set_clipping(undo: Undo) -> None:
+    """The depth mode stays the host's, so that our depths compare with those that it wrote."""
+    origin, depth_mode = get_integer(GL.GL_CLIP_ORIGIN), get_integer(GL.GL_CLIP_DEPTH_MODE)
+    if origin != GL.GL_LOWER_LEFT:
+        undo.add(GL.glClipControl, origin, depth_mode)
+        GL.glClipControl(GL.GL_LOWER_LEFT, depth_mode)
+    if depth_mode == GL.GL_ZERO_TO_ONE:  # which would clip whatever has a negative depth
+        set_enabled(undo, GL.GL_DEPTH_CLAMP, True)
+
+
+def _set_bindings(undo: Undo) -> None:
     save_program_and_texture(undo)
-    undo.callback(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, get_integer(GL.GL_ARRAY_BUFFER_BINDING))
+    undo.add(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, get_integer(GL.GL_ARRAY_BUFFER_BINDING))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.
     array = int(GL.glGenVertexArrays(1))
-    undo.callback(GL.glDeleteVertexArrays, 1, [array])
-    undo.callback(GL.glBindVertexArray, get_integer(GL.GL_VERTEX_ARRAY_BINDING))
+    undo.add(GL.glDeleteVertexArrays, 1, [array])
+    undo.add(GL.glBindVertexArray, get_integer(GL.GL_VERTEX_ARRAY_BINDING))
     GL.glBindVertexArray(array)

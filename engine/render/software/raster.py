@@ -1,153 +1,146 @@
-"""The rasteriser's kernel, which draws batches into 32-bit pixels, and its general quad.
+"""The rasteriser's kernel, which draws batches into 32-bit pixels.
 
 The work for a primitive is bounded by its part of the clip rectangle, however large it is.
 """
 
-import math
 from typing import NamedTuple
+
+import numpy as np
 
 from tuftfx.render.geometry.batches import (
     CACHED,
-    CRISP,
     HARD_EDGED,
-    MASK,
+    PIXEL,
     QUADS,
     TAPERED,
     Batches,
     Quads,
     Vertices,
 )
-from tuftfx.render.software import shading
-from tuftfx.render.software.shading import RenderTarget
-from tuftfx.render.software.sprite_cache import SpriteCache, draw_cached
+from tuftfx.render.software import blending, fragments
+from tuftfx.render.software.fragments import BLEND, empty_queue
+from tuftfx.render.software.points import draw_points
+from tuftfx.render.software.quads import draw_quad
+from tuftfx.render.software.sprite_cache import SpriteCache, draw_cached, empty_sprite_cache
+from tuftfx.render.software.steep_tapers import SCRATCH_SIZE, draw_steep_tapers
 from tuftfx.render.software.tapers import draw_taper
+from tuftfx.render.software.target import RenderTarget, pixel_offset
 from tuftfx.render.software.triangles import draw_triangle
+from tuftfx.render.software.trimming import Outlines, empty_outlines
 from tuftfx.systems.kernels import equation, kernel
-from tuftfx.systems.kernels.primitives import (
-    LANES,
-    floor,
-    lane_numbers,
-    maximum,
-    minimum,
-    prefetch,
-    scale_bytes,
-)
+from tuftfx.systems.kernels.primitives import LANES, minimum, prefetch
 from tuftfx.systems.kernels.types import Ints, Record, f32, i64, index
-from tuftfx.systems.math.vectors import ceiling, clamp
+from tuftfx.systems.math.vectors import clamp
+from tuftfx.systems.storage.heap import aligned_words
 
-_MAX_UNPREFETCHED_PIXELS = 2**18  # a picture of this size stays in the processor's cache
+_PREFETCH_DISTANCE = 8  # quads
+_PREFETCHED_ROWS = 9
+_QUADS_PER_CHUNK = 512
 
 
 class RasterScratch(NamedTuple):
     """The working memory of one thread, which is kept from draw to draw.
 
     Attributes:
+        queue: That of `fragments.py`.
         visible: Room for the indices of the quads that reach its rows, a chunk at a time.
+        lists: Room for `points.py` or `steep_tapers.py` to list what they draw.
     """
 
     sprite_cache: SpriteCache
+    outlines: Outlines
+    queue: Ints
     visible: Ints
+    lists: Ints
+
+
+def empty_scratch() -> RasterScratch:
+    visible = np.zeros(_QUADS_PER_CHUNK, np.int32)
+    lists = aligned_words(SCRATCH_SIZE, np.int32)
+    return RasterScratch(empty_sprite_cache(), empty_outlines(), empty_queue(), visible, lists)
+
+
+def forget_texels(scratch: RasterScratch) -> None:
+    """Drop all that was worked out from an atlas's texels, because some have been replaced."""
+    scratch.sprite_cache.directory.fill(0)
+    scratch.outlines.view(np.uint8).fill(0)
 
 
 @equation
-def _scanline_extent(dx_ds: float, limit: float, ds_dy: float) -> tuple[float, float]:
-    """The span of a scanline in which a texture coordinate is within `limit` of zero.
+def _list_visible(
+    target: RenderTarget, quads: Quads, first: int, last: int, stop_flag: int, visible: Ints
+) -> tuple[int, int]:
+    """List the quads that reach the target's rows, as the processor could not predict a branch.
 
-    Returns half its width, and how far its middle moves with each scanline, in pixels.
+    It stops at `last`, or at a quad with the `stop_flag`. It returns where, and how many it found.
     """
-    if not abs(dx_ds) < 1e9:  # the coordinate does not change along a scanline
-        return 1e18, 0.0
-    return limit * abs(dx_ds), -ds_dy * dx_ds
-
-
-@equation
-def _draw_quad(target: RenderTarget, texels: Ints, quad: Record, blend: int) -> None:
-    """Draw a textured parallelogram of any size and angle, one span of each scanline at a time."""
-    sampler, cx, cy = shading.read_sampler(quad.paint), quad.x, quad.y
-    ux, uy, vx, vy = quad.ux, quad.uy, quad.vx, quad.vy
-    area = ux * vy - uy * vx
-    ds_dx, ds_dy, dt_dx, dt_dy = vy / area, -vx / area, -uy / area, ux / area
-    half_width, half_height = math.sqrt(ux * ux + uy * uy), math.sqrt(vx * vx + vy * vy)
-    fringe = 0.0 if sampler.flags & HARD_EDGED else 0.5
-    s_limit, t_limit = 1.0 + fringe / half_width, 1.0 + fringe / half_height
-    s_extent, s_slope = _scanline_extent(area / vy, s_limit, ds_dy)
-    t_extent, t_slope = _scanline_extent(-area / uy, t_limit, dt_dy)
-    extent_y = abs(uy) * s_limit + abs(vy) * t_limit
-    tint = shading.swizzle(target, lane_numbers() * 0 + quad.paint.color)
-    split = shading.split_tint(tint)
-    is_soft_mask = sampler.flags & (MASK | CRISP | HARD_EDGED) == MASK
-    is_fast = shading.has_fast_blend(target, blend) and is_soft_mask
-    left, right = f32(target.left), f32(target.right)
-
-    top = shading.clip_row(target, floor(cy - extent_y + 0.49))
-    bottom = shading.clip_row(target, ceiling(cy + extent_y - 0.49))
-    extent_x = abs(ux) * s_limit + abs(vx) * t_limit
-    span_start = i64(clamp(cx - extent_x + 0.49, left, right))
-    span_end = i64(clamp(cx + extent_x + 0.51, left, right))
-    is_narrow = span_end - span_start <= LANES
-
-    for y in range(top, bottom):
-        dy = f32(y) + 0.5 - cy
-        if not is_narrow:
-            low = maximum(dy * s_slope - s_extent, dy * t_slope - t_extent)
-            high = minimum(dy * s_slope + s_extent, dy * t_slope + t_extent)
-            span_start = i64(clamp(cx + low + 0.49, left, right))
-            span_end = i64(clamp(cx + high + 0.51, left, right))
-        x, row = span_start, shading.pixel_offset(target, 0, y)
-        while x < span_end:
-            dx = shading.pixel_centres(x) - cx
-            s, t = dx * ds_dx + dy * ds_dy, dx * dt_dx + dy * dt_dy
-            covered = shading.coverage(sampler, s, t, half_width, half_height)
-            if is_fast and x + LANES <= target.right:
-                mask = shading.sample_mask(texels, sampler, s, t, covered)
-                shading.blend_mask(target, row + x, mask, split)
-            else:
-                source = scale_bytes(shading.sample(target, texels, sampler, s, t, covered), tint)
-                shading.blend_onto(target, x, y, source, covered > 0.0, blend)
-            x += LANES
-
-
-@equation
-def _overlaps_rows(target: RenderTarget, quad: Record) -> bool:
-    extent_y = abs(quad.uy) + abs(quad.vy) + 1.5
-    return bool((quad.y + extent_y > f32(target.top)) & (quad.y - extent_y < f32(target.bottom)))
+    middle, count = 0.5 * f32(target.top + target.bottom), 0
+    reach = 0.5 * f32(target.bottom - target.top) + 1.5
+    while first < last and not quads[index(first)].paint.flags & stop_flag:
+        prefetch(quads, first + 64)  # another thread may have made it
+        quad, visible[index(count)] = quads[index(first)], first
+        # A vast quad's numbers are rounded, and must not put it in one band and out of the next.
+        count += abs(quad.y - middle) * 0.999999 - abs(quad.uy) - abs(quad.vy) < reach
+        first += 1
+    return first, count
 
 
 @equation
 def _prefetch_rows(target: RenderTarget, quad: Record) -> None:
-    """Sprites land all over the picture, so start fetching the rows that a later one covers."""
-    extent_y = abs(quad.uy) + abs(quad.vy)
-    x = i64(clamp(quad.x - abs(quad.ux) - abs(quad.vx), 0.0, 1e6))
-    y = i64(clamp(quad.y - extent_y, 0.0, 1e6))
-    for row in range(i64(clamp(2.0 * extent_y + 1.0, 0.0, 12.0))):
-        offset = shading.pixel_offset(target, x, y + row)
+    """Start fetching the first rows of an upright sprite.
+
+    Even a small picture is out of the processor's cache, because `Surface.fill` writes past it.
+    """
+    x, y = i64(clamp(quad.x - quad.ux, 0.0, 1e6)), i64(clamp(quad.y - quad.vy, 0.0, 1e6))
+    last_column = i64(clamp(2.0 * quad.ux, 0.0, 15.0)) | LANES - 1
+    offset = pixel_offset(target, x, y)
+    last_offset = offset + i64(clamp(2.0 * quad.vy + 1.0, 0.0, 99.0)) * target.pitch
+    for _ in range(_PREFETCHED_ROWS):  # a fixed count, as the processor would mispredict another
         prefetch(target.pixels, offset)
-        prefetch(target.pixels, offset + 2 * LANES - 1)
+        prefetch(target.pixels, offset + last_column)
+        offset = minimum(offset + target.pitch, last_offset)
+
+
+@equation
+def _draw_listed(
+    target: RenderTarget, texels: Ints, scratch: RasterScratch, quads: Quads, count: int
+) -> None:
+    """Draw the first `count` of the `visible` quads."""
+    queue, visible, nth = scratch.queue, scratch.visible, 0
+    is_plain = blending.is_plain_blend(target, queue[BLEND])
+    while nth < count:
+        quad = quads[index(visible[index(nth)])]
+        if quad.paint.flags & CACHED:
+            ahead = visible[index(minimum(nth + _PREFETCH_DISTANCE, count - 1))]
+            _prefetch_rows(target, quads[index(ahead)])
+            draw_cached(target, texels, queue, scratch.sprite_cache, quad)
+        elif quad.paint.flags & TAPERED:
+            if is_plain and not quad.paint.flags & HARD_EDGED:
+                fragments.flush(target, queue)
+                end = draw_steep_tapers(target, quads, visible, nth, count, scratch.lists)
+                if end > nth:
+                    nth = end
+                    continue
+            draw_taper(target, queue, quad)
+        else:
+            draw_quad(target, texels, queue, scratch.outlines, quad)
+        nth += 1
 
 
 @equation
 def _draw_quads(
-    target: RenderTarget, texels: Ints, scratch: RasterScratch,
-    quads: Quads, first: int, last: int, blend: int,
-) -> None:  # fmt: skip
-    """Draw those of the quads from `first` up to `last` that reach the target's rows.
-
-    They are listed first, as the processor could not predict a branch on that.
-    """
-    visible, count = scratch.visible, 0
-    for i in range(first, last):
-        visible[index(count)] = i
-        count += _overlaps_rows(target, quads[index(i)])
-    for nth in range(count):
-        quad = quads[index(visible[nth])]
-        if len(target.pixels) > _MAX_UNPREFETCHED_PIXELS:
-            _prefetch_rows(target, quads[index(visible[index(minimum(nth + 2, count - 1))])])
-        if quad.paint.flags & TAPERED:
-            draw_taper(target, quad)
-        elif quad.paint.flags & CACHED:
-            draw_cached(target, texels, scratch.sprite_cache, quad, blend)
+    target: RenderTarget, texels: Ints, scratch: RasterScratch, quads: Quads, first: int, last: int
+) -> None:
+    """Draw the quads from `first` up to `last`. Points in any but a plain blend are CACHED."""
+    point_flag = PIXEL if blending.is_plain_blend(target, scratch.queue[BLEND]) else 0
+    while first < last:
+        if quads[index(first)].paint.flags & point_flag:
+            fragments.flush(target, scratch.queue)
+            first = draw_points(target, quads, first, last, scratch.lists)
         else:
-            _draw_quad(target, texels, quad, blend)
+            stop = minimum(first + len(scratch.visible), last)
+            first, count = _list_visible(target, quads, first, stop, point_flag, scratch.visible)
+            _draw_listed(target, texels, scratch, quads, count)
 
 
 @kernel
@@ -161,10 +154,11 @@ def rasterise(
     """
     for nth in range(len(batches)):
         first, count, blend = batches[nth].first, batches[nth].count, batches[nth].blend
+        scratch.queue[BLEND] = blend
         if batches[nth].kind == QUADS:
-            for start in range(first, first + count, len(scratch.visible)):
-                stop = minimum(start + len(scratch.visible), first + count)
-                _draw_quads(target, texels, scratch, quads, start, stop, blend)
+            _draw_quads(target, texels, scratch, quads, i64(first), i64(first + count))
         else:
             for i in range(first, first + count, 3):
-                draw_triangle(target, texels, vertices[i], vertices[i + 1], vertices[i + 2], blend)
+                corners = vertices[i], vertices[i + 1], vertices[i + 2]
+                draw_triangle(target, texels, scratch.queue, *corners)
+        fragments.flush(target, scratch.queue)

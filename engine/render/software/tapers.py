@@ -1,102 +1,99 @@
-"""Rasterises the segments of tapered blades of grass, which need no texture."""
+"""Rasterises the pieces of tapered blades of grass, which need no texture."""
 
 import math
+from typing import NamedTuple
 
-from tuftfx.render.geometry.batches import HARD_EDGED, OVER
-from tuftfx.render.software.shading import (
-    RenderTarget,
-    blend_mask,
-    blend_onto,
-    clip_row,
-    mix_bytes,
-    mix_tints,
-    pixel_centres,
-    pixel_offset,
-    splat_byte,
-    split_tint,
-    swizzle,
-)
-from tuftfx.systems.kernels import equation
+from tuftfx.render.geometry.batches import HARD_EDGED
+from tuftfx.render.software import fragments
+from tuftfx.render.software.blending import WideColor, broadcast, scaled, wide_color
+from tuftfx.render.software.fragments import COUNT, ConvexShape, Interpolant, slab_between
+from tuftfx.render.software.target import RenderTarget, clip_row, swizzle
+from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import (
-    LANES,
-    lane_numbers,
+    Lanes,
+    copy_record,
     maximum,
     minimum,
-    scale_bytes,
-    select,
-    to_floats,
+    spread_low_short,
+    to_ints,
 )
-from tuftfx.systems.kernels.types import Record, f32, i64
+from tuftfx.systems.kernels.types import Ints, Record, f32, i64
 from tuftfx.systems.math.vectors import clamp
+
+PIXEL_SIZE = f32(65535)
+"""A pixel of distance, and so full coverage, in fixed point."""
+
+LENGTH = f32(256)
+"""From a piece's tail to its head, in the steps by which its colour changes."""
+
+
+class TaperOutline(NamedTuple):
+    """The shape of a quad that has the TAPERED flag.
+
+    Attributes:
+        along: From 0 at the tail to LENGTH at the head.
+        across: The distance from the axis, in which a pixel is PIXEL_SIZE.
+        tail_radius, widening: The same distance to an edge, and what that gains with `along`.
+        half_width, extent_y: In pixels: its greatest radius, and how far it reaches up and down.
+    """
+
+    along: Interpolant
+    across: Interpolant
+    tail_radius: float
+    widening: float
+    half_width: float
+    extent_y: float
 
 
 @equation
-def draw_taper(target: RenderTarget, quad: Record) -> None:
-    """Draw a quad that has the TAPERED flag, whose width and colour change along its first axis.
-
-    `t` runs from 0 at the tail to 1 at the head, and coverage comes from the distance to the axis.
-    """
-    cx, cy, ux, uy, taper = quad.x, quad.y, quad.ux, quad.uy, quad.paint
+def outline_of(quad: Record) -> TaperOutline:
     half_width = math.sqrt(quad.vx * quad.vx + quad.vy * quad.vy)
-    across_x, across_y = quad.vx / half_width, quad.vy / half_width
-    per_length = 0.5 / (ux * ux + uy * uy)
-    along_x, along_y = ux * per_length, uy * per_length
-    tail_radius = half_width * f32(taper.width) * (1.0 / 65535.0)
-    widening = half_width * f32(taper.height) * (1.0 / 65535.0) - tail_radius
-    tail_color = swizzle(target, lane_numbers() * 0 + taper.color)
-    head_color = swizzle(target, lane_numbers() * 0 + taper.first_texel)
-    is_hard, left, right = taper.flags & HARD_EDGED, f32(target.left), f32(target.right)
+    per_width = 1.0 / half_width
+    per_length = 0.5 * LENGTH / (quad.ux * quad.ux + quad.uy * quad.uy)
+    along = Interpolant(quad.ux * per_length, quad.uy * per_length, 0.5 * LENGTH)
+    across = Interpolant(quad.vx * PIXEL_SIZE * per_width, quad.vy * PIXEL_SIZE * per_width, 0.0)
+    tail, head = f32(quad.paint.width), f32(quad.paint.height)
+    widening = (head - tail) * (1.0 / LENGTH) * half_width
+    extent_y = abs(quad.uy) + abs(quad.vy) + 0.5 * abs(quad.vy) * per_width
+    return TaperOutline(along, across, tail * half_width, widening, half_width, extent_y)
 
-    outer_radius = half_width + 0.5
-    extent_y = abs(uy) + abs(across_y) * outer_radius
-    extent_x = abs(ux) + abs(across_x) * outer_radius
-    min_x, max_x = maximum(cx - extent_x + 0.5, left), minimum(cx + extent_x + 0.5, right)
-    # The pixels of a scanline lie this far either side of where the axis crosses it.
-    half_span, slope = (
-        (outer_radius / abs(across_x), -across_y / across_x) if abs(across_x) > 1e-3 else (1e9, 0.0)
+
+@equation
+def color_along(target: RenderTarget, paint: Record, along: Lanes) -> WideColor:
+    """A piece's colour, where `along` is from 0 to LENGTH."""
+    tail = swizzle(target, broadcast(paint.color))
+    head = swizzle(target, broadcast(paint.first_texel))
+    # Two channels change in one product. If one falls, what it borrows from the other comes back.
+    even_gain = (head & 0xFF00FF) - (tail & 0xFF00FF)
+    odd_gain = (head >> 8 & 0xFF00FF) - (tail >> 8 & 0xFF00FF)
+    (even, odd), steps = wide_color(tail), to_ints(along)
+    return WideColor(even + steps * even_gain, odd + steps * odd_gain)
+
+
+@routine
+def draw_taper(target: RenderTarget, queue: Ints, quad: Record) -> None:
+    """Queue a quad that has the TAPERED flag. Coverage comes from the distance to its axis."""
+    along, across, tail_radius, widening, half_width, extent_y = outline_of(quad)
+    reach, paint = (half_width + 0.5) * PIXEL_SIZE, copy_record(quad.paint)
+    slabs = (
+        slab_between(quad.x, across.per_x, across.per_y, -reach, reach),
+        slab_between(quad.x, along.per_x, along.per_y, -0.501 * LENGTH, 0.501 * LENGTH),
     )
-    top, bottom = clip_row(target, cy - extent_y + 0.5), clip_row(target, cy + extent_y + 0.5)
-    margin = half_span + extent_y * abs(slope) + 2.0
-    is_inside = left < cx - margin and cx + margin + f32(LANES) < right
-    is_fast = is_inside and not is_hard and not target.has_alpha
-    if is_fast and abs(uy) > abs(ux):
-        # The usual segment is steep and narrow, and one colour serves a whole scanline of it.
-        # Here `ts` is zero at the middle, and distances are in 255ths of a pixel.
-        tail_tint, head_tint = split_tint(tail_color), split_tint(head_color)
-        span, lane_x = i64(2.0 * half_span) + 1, to_floats(lane_numbers())
-        across, along = lane_x * (255.0 * across_x), lane_x * along_x
-        for y in range(top, bottom):
-            dy = f32(y) + 0.5 - cy
-            start = i64(cx + 0.5 + dy * slope - half_span)
-            row_t = clamp(dy * (along_y + slope * along_x) + 0.5, 0.0, 1.0)
-            tint = mix_tints(tail_tint, head_tint, row_t)
-            for x in range(start, start + span, LANES):
-                dx, offset = f32(x) + 0.5 - cx, pixel_offset(target, x, y)
-                ts = along + (dx * along_x + dy * along_y)
-                radii = ts * (255.0 * widening) + 255.0 * (tail_radius + 0.5 * widening)
-                distances = abs(across + 255.0 * (dx * across_x + dy * across_y))
-                alphas = clamp(minimum(radii + 127.5 - distances, radii + radii), 0.0, 255.0)
-                mask = splat_byte(alphas) & (abs(ts) <= 0.5)
-                blend_mask(target, offset, mask, tint)
-        return
-    for y in range(top, bottom):
-        dy = f32(y) + 0.5 - cy
-        middle = cx + 0.5 + dy * slope
-        x = i64(clamp(middle - half_span, min_x, right))
-        end = i64(clamp(middle + half_span, left, max_x))
-        while x < end:
-            dx, offset = pixel_centres(x) - cx, pixel_offset(target, x, y)
-            t = dx * along_x + (dy * along_y + 0.5)
-            clamped_t = clamp(t, 0.0, 1.0)
+    shape, column = ConvexShape(quad.x, quad.y, slabs, along, across), 0
+    y, bottom = clip_row(target, quad.y - extent_y + 0.5), clip_row(target, quad.y + extent_y + 0.5)
+    while y < bottom:
+        first = i64(queue[COUNT])
+        y, column = fragments.list_blocks(target, queue, shape, y, column, bottom)
+        for block in range(first, i64(queue[COUNT])):
+            t, sideways = fragments.coordinates(target, queue, shape, block)
+            clamped_t, distance = clamp(t, 0.0, LENGTH), abs(sideways)
             radius = clamped_t * widening + tail_radius
-            distance = abs(dx * across_x + dy * across_y)
-            covered = clamp(minimum(radius + 0.5 - distance, radius + radius), 0.0, 1.0)
-            if is_hard:
-                covered = select(distance < maximum(radius, 0.5), clamped_t * 0.0 + 1.0, 0.0)
-            mask = splat_byte(covered * 255.0) & (t == clamped_t)
-            color = mix_bytes(tail_color, head_color, splat_byte(clamped_t * 255.0))
-            if x + LANES <= target.right and not target.has_alpha:
-                blend_mask(target, offset, mask, split_tint(color))
+            if paint.flags & HARD_EDGED:
+                covered = distance < maximum(radius, 0.5 * PIXEL_SIZE)
             else:
-                blend_onto(target, x, y, scale_bytes(color, mask), (mask & 255) > 0, OVER)
-            x += LANES
+                soft = radius + minimum(0.5 * PIXEL_SIZE - distance, radius)
+                covered = spread_low_short(to_ints(clamp(soft, 0.0, PIXEL_SIZE)))
+            color = color_along(target, paint, clamped_t)
+            fragments.write_color(queue, block, scaled(color, covered & (t == clamped_t)))
+        if fragments.is_nearly_full(queue):
+            fragments.flush(target, queue)

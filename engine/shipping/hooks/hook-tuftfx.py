@@ -1,9 +1,11 @@
 """PyInstaller's hook: a frozen game gets the native module if there is one, and else numba."""
 
+import importlib.util
 import logging
 from typing import Any
 
 from tuftfx.shipping import freezing
+from tuftfx.systems.kernels.compiler import requirement
 
 _log = logging.getLogger("PyInstaller.tuftfx")
 _native_module = freezing.native_module()
@@ -24,7 +26,15 @@ def hook(api: Any) -> None:
             "compiles when it first starts. Run `tuftfx compile` first to avoid both."
         )
     elif freezing.compiles_at_run_time(api.module_graph.get_code_using("tuftfx").values()):
-        _log.warning("tuftfx: this game has a Formula, which compiles as it runs, so numba stays")
-        api.add_imports("numba")
+        if importlib.util.find_spec("numba"):
+            _log.warning(
+                "tuftfx: this game has a Formula, which compiles as it runs, so numba stays"
+            )
+            api.add_imports("numba")
+        else:
+            _log.warning(
+                "tuftfx: this game's Formula needs numba. Run `%s`, and freeze it again.",
+                requirement.install_command(),
+            )
     else:
         _log.info("tuftfx: freezing with the native module, and without numba")

@@ -33,21 +33,39 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-    if file_path.suffix.lower() != ".toml":
-        return None
-    if file_path.name.lower().startswith("test_") or parent.session.isinitpath(file_path):
-        with file_path.open("rb") as file:
-            if _MARK.search(file.read(_HEAD_BYTES).replace(b"\0", b"")):  # it may be UTF-16
-                return SceneTestFile.from_parent(parent, path=file_path)
-    return None
+def _is_scene_test(path: Path, *, was_named: bool) -> bool:
+    """Whether a file is ours. One that `was_named` on the command line can have any name."""
+    if path.suffix.lower() != ".toml" or not (was_named or path.name.lower().startswith("test_")):
+        return False
+    with path.open("rb") as file:
+        return bool(_MARK.search(file.read(_HEAD_BYTES).replace(b"\0", b"")))  # it may be UTF-16
+
+
+# pytest 7 renamed its paths, and each version refuses a hook with an argument that it lacks.
+if hasattr(pytest, "version_tuple"):
+
+    def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        is_ours = _is_scene_test(file_path, was_named=parent.session.isinitpath(file_path))
+        return SceneTestFile.from_parent(parent, path=file_path) if is_ours else None
+
+    def _file_of(node: Any) -> Path:
+        return Path(node.path)
+
+else:
+
+    def pytest_collect_file(path: Any, parent: Any) -> pytest.File | None:  # type: ignore[misc]
+        is_ours = _is_scene_test(Path(path), was_named=parent.session.isinitpath(path))
+        return SceneTestFile.from_parent(parent, fspath=path) if is_ours else None
+
+    def _file_of(node: Any) -> Path:
+        return Path(node.fspath)
 
 
 class SceneTestFile(pytest.File):
     """A TOML file that pytest has collected. It holds one test."""
 
     def collect(self) -> Iterator[pytest.Item]:
-        yield SceneTestItem.from_parent(self, name=self.path.stem)
+        yield SceneTestItem.from_parent(self, name=_file_of(self).stem)
 
 
 class SceneTestItem(pytest.Item):
@@ -56,12 +74,12 @@ class SceneTestItem(pytest.Item):
     def runtest(self) -> None:
         from tuftfx.testing.script import run_script
 
-        result = run_script(self.path, update=self.config.getoption("tuftfx_update"))
+        result = run_script(_file_of(self), update=self.config.getoption("tuftfx_update"))
         if result.problems:
             pytest.fail("\n".join(map(str, result.problems)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.path.name
+        return _file_of(self), 0, _file_of(self).name
 
 
 @pytest.fixture
@@ -74,9 +92,9 @@ def scene_test(request: pytest.FixtureRequest) -> Iterator[Callable[..., SceneTe
 
         def start(scene: Scene | World | str | os.PathLike[str]) -> SceneTest:
             if isinstance(scene, str | os.PathLike):
-                scene = scene_beside(request.path, scene)
+                scene = scene_beside(_file_of(request.node), scene)
                 loaded.enter_context(scene.world)
-            return SceneTest(scene, request.path, **_options(request))
+            return SceneTest(scene, _file_of(request.node), **_options(request))
 
         yield start
 
@@ -86,7 +104,7 @@ def expect_picture(request: pytest.FixtureRequest) -> Callable[..., None]:
     """`expect_picture(surface, name)` compares any Surface, as `SceneTest.expect_picture` does."""
     from tuftfx.testing.references import References
 
-    return References(request.path, **_options(request)).expect_picture
+    return References(_file_of(request.node), **_options(request)).expect_picture
 
 
 def _options(request: pytest.FixtureRequest) -> dict[str, Any]:

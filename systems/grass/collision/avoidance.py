@@ -1,115 +1,30 @@
 """Bends a blade out of colliders, from base to tip, by bisecting a free and a blocked angle."""
 
-from typing import NamedTuple
-
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import Angles, BladePlane, direction, read_angles, write_angles
-from tuftfx.systems.grass.collision.colliders import Colliders
-from tuftfx.systems.grass.collision.segment_cast import blocks
+from tuftfx.systems.grass.blade import Angles, read_angles, write_angles
+from tuftfx.systems.grass.collision.trials import (
+    MAX_STRIDE,
+    NONE,
+    NOT_FOUND,
+    CollidingBlade,
+    SegmentRange,
+    bisect,
+    find_free_turn,
+    first_blocked,
+    turned,
+)
 from tuftfx.systems.grass.dynamics.solver import JOINT_LIMIT, ROOT_LIMIT
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.tufts import get, put
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum, minimum
-from tuftfx.systems.kernels.types import Array, Ints, f32, i64, index
-from tuftfx.systems.math.vectors import clamp, dot, read_vec
-
-NONE = -1
-UNTESTED_BASE = f32(0.02)
-"""This fraction of the first segment is not tested, so that a root can stand on a deflector."""
+from tuftfx.systems.kernels.types import Array, f32, index
+from tuftfx.systems.math.vectors import dot, read_vec
 
 # Angles are in degrees, and rates in degrees a second.
-_NOT_FOUND = f32(1e9)
-_FIRST_STRIDE, _MAX_STRIDE = f32(1), f32(10)
 _MAX_RETURN = f32(30)
 _SLIP_RATE = f32(200)
 _PRESS_RATE, _PRESSED_HEADING = f32(800), f32(88)
-
-
-class CollidingBlade(NamedTuple):
-    """Blade `i` of a tuft, and the colliders that it can reach: the first `listed` of `near`.
-
-    Each is listed as twice its row, plus one if the gap applies to it.
-    """
-
-    tuft: Array
-    i: int
-    plane: BladePlane
-    colliders: Colliders
-    geometry: Geometry
-    near: Ints
-    listed: int
-    gap: float
-
-
-class SegmentRange(NamedTuple):
-    """Segments `first` to `last`. In a turn, the last turns by all of it and the rest by less."""
-
-    first: int
-    last: int
-
-
-@equation
-def _turned(heading: float, segment: int, bent: SegmentRange, turn: float) -> float:
-    """A segment's heading after a turn. That stops at level, unless it already hangs lower."""
-    fraction = clamp(f32(segment - bent.first + 1) / f32(bent.last - bent.first + 1), 0.0, 1.0)
-    hangs = segment > 0 and abs(heading) > ROOT_LIMIT + 10.0
-    limit = maximum(JOINT_LIMIT if hangs else ROOT_LIMIT, abs(heading))
-    return clamp(heading + turn * fraction, -limit, limit)
-
-
-@equation
-def first_blocked(
-    blade: CollidingBlade, bent: SegmentRange, turn: float, tested: SegmentRange
-) -> tuple[int, int]:
-    """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
-    plane, base, heading = blade.plane, blade.plane.root, f32(0.0)
-    for segment in range(tested.last + 1):
-        heading += get(blade.tuft, t.ANGLE + segment, blade.i)
-        along = direction(plane, _turned(heading, segment, bent, turn))
-        skipped = 0.0 if segment else UNTESTED_BASE * plane.segment
-        for nth in range(blade.listed if segment >= tested.first else 0):
-            row, gap = blade.near[nth] >> 1, blade.gap if blade.near[nth] & 1 else 0.0
-            collider, start = blade.colliders[index(row)], base + along * skipped
-            if blocks(blade.geometry, collider, start, along, plane.segment - skipped, gap):
-                return segment, i64(row)
-        base += along * plane.segment
-    return NONE, NONE
-
-
-@equation
-def _is_free(blade: CollidingBlade, bent: SegmentRange, turn: float) -> bool:
-    return first_blocked(blade, bent, turn, bent)[0] == NONE
-
-
-@equation
-def _find_free_turn(
-    blade: CollidingBlade, bent: SegmentRange, back: float, side: float, max_turn: float
-) -> tuple[float, float]:
-    """A free turn and a blocked one. It tries `back`, and then further out on each side."""
-    trial, nearer, reach, stride, sign = back, f32(0.0), f32(0.0), _FIRST_STRIDE, -side
-    while not _is_free(blade, bent, trial):
-        sign = -sign
-        if sign == side:
-            nearer, reach, stride = reach, reach + stride, minimum(3.0 * stride, _MAX_STRIDE)
-        if nearer > max_turn:
-            return _NOT_FOUND, _NOT_FOUND
-        trial = sign * reach
-    return trial, sign * nearer
-
-
-@equation
-def _bisect(
-    blade: CollidingBlade, bent: SegmentRange, free: float, blocked: float, steps: int
-) -> float:
-    for _ in range(steps):
-        middle = 0.5 * (free + blocked)
-        if _is_free(blade, bent, middle):
-            free = middle
-        else:
-            blocked = middle
-    return free
 
 
 @equation
@@ -118,9 +33,9 @@ def _apply_turn(blade: CollidingBlade, bent: SegmentRange, turn: float, push: fl
     tuft, i, heading, below = blade.tuft, blade.i, f32(0.0), f32(0.0)
     for joint in range(SEGMENTS):
         heading += get(tuft, t.ANGLE + joint, i)
-        turned = _turned(heading, joint, bent, turn)
-        put(tuft, t.ANGLE + joint, i, turned - below)
-        below = turned
+        new_heading = turned(heading, joint, bent, turn)
+        put(tuft, t.ANGLE + joint, i, new_heading - below)
+        below = new_heading
         if bent.first <= joint <= bent.last and get(tuft, t.RATE + joint, i) * push <= 0.0:
             put(tuft, t.RATE + joint, i, 0.0)
 
@@ -155,23 +70,23 @@ def avoid(
     # One that lies under a travelling collider waits for it to pass, which spares a long search.
     slip, waits = _SLIP_RATE * dt, get(tuft, t.UNDER, i) > 0.0 and dot(travel, travel) > 0.0
     max_turn = abs(back) + slip if waits else JOINT_LIMIT + abs(heading)
-    bent, free, blocked = SegmentRange(lowest, segment), _NOT_FOUND, _NOT_FOUND
+    bent, free, blocked = SegmentRange(lowest, segment), NOT_FOUND, NOT_FOUND
     for attempt in range(2 if lowest < segment else 1):
         # If the joints below are wedged, the only way out that they give is a long way round.
         trial = SegmentRange(segment if attempt else lowest, segment)
-        found, beside = _find_free_turn(blade, trial, back, preferred, minimum(max_turn, abs(free)))
+        found, beside = find_free_turn(blade, trial, back, preferred, minimum(max_turn, abs(free)))
         if abs(found) < abs(free):
             bent, free, blocked = trial, found, beside
-        if free == back or abs(free) <= _MAX_STRIDE:
+        if free == back or abs(free) <= MAX_STRIDE:
             break
-    if free == _NOT_FOUND:
+    if free == NOT_FOUND:
         if collider.moving and side:
             _apply_turn(blade, SegmentRange(lowest, segment), back, 0.0)
             put(tuft, t.SIDE, i, side)
             put(tuft, t.UNDER, i, 1.0)
         return False
 
-    turn = _bisect(blade, bent, free, blocked, steps)
+    turn = bisect(blade, bent, free, blocked, steps)
     if get(tuft, t.UNDER, i):
         slips = free != back and abs(turn - back) > slip
     else:
@@ -207,7 +122,8 @@ def revert_unless_closer(blade: CollidingBlade, unblocked: Angles, lowest: int) 
     was_closer = _squared_distance(now, unblocked) >= _squared_distance(was, unblocked)
     if lowest < SEGMENTS and (get(tuft, t.UNDER, i) or was_closer):
         write_angles(tuft, i, t.ANGLE, was)
-        if _is_free(blade, SegmentRange(lowest, SEGMENTS - 1), 0.0):
+        movable = SegmentRange(lowest, SEGMENTS - 1)
+        if first_blocked(blade, movable, 0.0, movable)[0] == NONE:
             write_angles(tuft, i, t.RATE, Angles(0.0, 0.0, 0.0, 0.0))
             put(tuft, t.UNDER, i, 0.0)
         else:

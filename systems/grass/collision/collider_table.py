@@ -16,11 +16,12 @@ from tuftfx.systems.grass.collision.refinement import refined
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.entity_table import EntityTable
-from tuftfx.systems.storage.heap import set_fields
+from tuftfx.systems.storage.heap import set_fields, whole_row
 from tuftfx.systems.storage.state import State
 
 _MESH, _SPHERE = KINDS[MeshDeflector], KINDS[SphereDeflector]
 _SOLID_BALL = Traits(round_axes=3, is_solid=True)
+_WHOLE_ROW = whole_row(COLLIDER)
 
 
 class _Refined(NamedTuple):
@@ -29,9 +30,6 @@ class _Refined(NamedTuple):
     made_from: tuple[object, ...]
     tree: tuple[int, ...]
     bulge: float
-
-
-_RefinedMeshes = dict[tuple[int, int], _Refined]  # by entity and level
 
 
 class ColliderTable(State):
@@ -44,7 +42,8 @@ class ColliderTable(State):
         self._sim = sim
         self._deflectors: Deflectors = sim.systems[Deflectors]
         self._pushers, self._rows = EntityTable(COLLIDER), np.zeros(0, COLLIDER)
-        self._refined: _RefinedMeshes = {}
+        self._deflectors_listed, self._has_pushers_listed = self._rows, False
+        self._refined: dict[tuple[int, int], _Refined] = {}  # by entity and level
         self._listed_for: tuple[int, frozenset[int]] | None = None
         sim.entities.listen(Pusher, self._put_pusher, self._drop_pusher)
 
@@ -52,12 +51,21 @@ class ColliderTable(State):
         """The table for this step, with meshes at each of these levels of refinement."""
         deflectors = self._deflectors.placed_rows()
         if self._listed_for != (self._deflectors.revision, levels):
-            self._listed_for = (self._deflectors.revision, levels)
-            rows = [*self._deflector_rows(deflectors, levels), self._pushers.rows]
-            self._rows = np.concatenate(rows, dtype=COLLIDER)
+            self._deflectors_listed = _joined(self._deflector_rows(deflectors, levels))
+            self._listed_for, self._has_pushers_listed = (self._deflectors.revision, levels), False
+        if not self._has_pushers_listed:
+            self._rows = _joined([self._deflectors_listed, self._pushers.rows])
+            self._has_pushers_listed = True
         if len(self._rows):
             colliders.pose_colliders(self._rows, deflectors, self._sim.tracks.heap.rows)
         return self._rows
+
+    def recover(self) -> None:
+        """Forget the pushers that have gone, and have the next step list everything again."""
+        self._listed_for, components = None, self._sim.entities.components
+        for entity in self._pushers.entities:
+            if Pusher not in components.get(entity, ()):
+                self._pushers.drop(entity)
 
     def release_meshes(self) -> None:
         """Free the refined meshes, for when no patch is left."""
@@ -71,25 +79,28 @@ class ColliderTable(State):
         rows["tag"], rows["filter_class"] = deflectors["tag"], deflectors["filter_class"]
         rows["source"] = np.arange(len(rows))
         rows["refinement"] = np.where(rows["kind"] == _MESH.number, 0, ANY_REFINEMENT)
-        lists, earlier, self._refined = [rows], self._refined, {}
+        lists, unused = [rows], set(self._refined)
         for level in sorted(levels - {0}):
             lists.append(meshes := rows[rows["kind"] == _MESH.number])
             for place, entity in enumerate(deflectors["entity"][meshes["source"]].tolist()):
-                fine = self._refined[entity, level] = self._refine(entity, level, earlier)
+                fine = self._refine(entity, level)
                 set_fields(meshes, place, refinement=level, tree=fine.tree, bulge=fine.bulge)
-        for unused in earlier.values():
-            self._deflectors.geometry.free_tree(unused.tree)
+                unused.discard((entity, level))
+        for key in sorted(unused):
+            self._deflectors.geometry.free_tree(self._refined.pop(key).tree)
         return lists
 
-    def _refine(self, entity: int, level: int, earlier: _RefinedMeshes) -> _Refined:
-        mesh = self._sim.entities.components[entity][MeshDeflector]
+    def _refine(self, entity: int, level: int) -> _Refined:
+        mesh, key = self._sim.entities.components[entity][MeshDeflector], (entity, level)
         geometry, values = self._deflectors.geometry, _MESH.stored_values(mesh)
-        if (entity, level) in earlier and same_objects(earlier[entity, level].made_from, values):
-            return earlier.pop((entity, level))
-        coarse = geometry.elements_of(mesh)
-        fine = refined(coarse, level) if len(coarse) else coarse
-        bulge = sum(np.ptp(fine, axis=(0, 1)) - np.ptp(coarse, axis=(0, 1))) if len(fine) else 0
-        return _Refined(values, geometry.store_tree(fine), bulge)
+        if key in self._refined and not same_objects(self._refined[key].made_from, values):
+            geometry.free_tree(self._refined.pop(key).tree)
+        if key not in self._refined:
+            coarse = geometry.elements_of(mesh)
+            fine = refined(coarse, level) if len(coarse) else coarse
+            bulge = sum(np.ptp(fine, axis=(0, 1)) - np.ptp(coarse, axis=(0, 1))) if len(fine) else 0
+            self._refined[key] = _Refined(values, geometry.store_tree(fine), bulge)
+        return self._refined[key]
 
     def _put_pusher(self, entity: int, pusher: Pusher) -> None:
         row = np.zeros(1, COLLIDER)
@@ -98,8 +109,12 @@ class ColliderTable(State):
         set_fields(row, 0, tag=tag, radius=pusher.radius, refinement=ANY_REFINEMENT)
         row["source"] = self._sim.tracks.slot(entity)
         self._pushers.put(entity, row[0])
-        self._listed_for = None
+        self._has_pushers_listed = False
 
     def _drop_pusher(self, entity: int) -> None:
         self._pushers.drop(entity)
-        self._listed_for = None
+        self._has_pushers_listed = False
+
+
+def _joined(tables: list[Array]) -> Array:
+    return np.concatenate([table.view(_WHOLE_ROW) for table in tables]).view(COLLIDER)

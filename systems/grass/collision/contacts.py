@@ -4,20 +4,27 @@ from typing import NamedTuple
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.grass.blade import direction, headings_of, plane_of, read_angles
+from tuftfx.systems.grass.blade import plane_of, read_angles
 from tuftfx.systems.grass.collision import avoidance
-from tuftfx.systems.grass.collision.avoidance import NONE, CollidingBlade, SegmentRange
 from tuftfx.systems.grass.collision.colliders import Colliders, may_touch
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
+from tuftfx.systems.grass.collision.pushers import cast_segment, disc_of
 from tuftfx.systems.grass.collision.segment_cast import blocks
-from tuftfx.systems.grass.dynamics.loads import LOAD_COLUMNS
+from tuftfx.systems.grass.collision.trials import (
+    NONE,
+    UNTESTED_BASE,
+    CollidingBlade,
+    SegmentRange,
+    first_blocked,
+)
+from tuftfx.systems.grass.dynamics.loads import COS, LOAD_COLUMNS, SIN
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.tufts import BLADES, get, get_int, get_vec, put, put_int, put_vec
 from tuftfx.systems.kernels import equation, routine
-from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
+from tuftfx.systems.kernels.primitives import Vec, copy_record, maximum, minimum
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, index
 from tuftfx.systems.math.pose import read_pose, rotate
-from tuftfx.systems.math.vectors import absolute, box_gap, clamp, dot, length, read_vec
+from tuftfx.systems.math.vectors import absolute, box_gap, clamp, dot, length, read_vec, sin_cos
 
 # More columns of the scratch block: each blade's bounding box, and whether it needs the full test.
 LOW, HIGH, MARK = LOAD_COLUMNS, LOAD_COLUMNS + 3, LOAD_COLUMNS + 6
@@ -38,31 +45,55 @@ class NearbyColliders(NamedTuple):
 
 
 @equation
-def _write_bounds(tuft: Array, i: int, scratch: Floats) -> None:
-    """Write a blade's bounding box in the scratch block, and mark it if it was in contact."""
-    plane, headings = plane_of(tuft, i), headings_of(tuft, i)
-    foot = direction(plane, headings.a) * plane.segment
-    base, a = plane.root + foot * avoidance.UNTESTED_BASE, plane.root + foot
-    b = a + direction(plane, headings.b) * plane.segment
-    c = b + direction(plane, headings.c) * plane.segment
-    d = c + direction(plane, headings.d) * plane.segment
-    put_vec(scratch, LOW, i, minimum(minimum(minimum(base, a), minimum(b, c)), d))
-    put_vec(scratch, HIGH, i, maximum(maximum(maximum(base, a), maximum(b, c)), d))
+def _write_headings(tuft: Array, i: int, scratch: Floats) -> None:
+    """Write a blade's SIN and COS in the scratch block, and mark it if it was in contact."""
+    heading = f32(0.0)
+    for segment in range(SEGMENTS):
+        heading += get(tuft, t.ANGLE + segment, i)
+        sin, cos = sin_cos(heading)
+        put(scratch, SIN + segment, i, sin)
+        put(scratch, COS + segment, i, cos)
     put(scratch, MARK, i, get(tuft, t.CONTACT, i))
 
 
 @equation
+def _write_bounds(tuft: Array, i: int, scratch: Floats) -> None:
+    """Write a blade's bounding box in the scratch block."""
+    plane = plane_of(tuft, i)
+    point = low = high = plane.root
+    for segment in range(SEGMENTS):
+        sin, cos = get(scratch, SIN + segment, i), get(scratch, COS + segment, i)
+        step = (plane.up * cos + plane.tangent * sin) * plane.segment
+        if segment == 0:
+            low = high = point + step * UNTESTED_BASE
+        point += step
+        low, high = minimum(low, point), maximum(high, point)
+    put_vec(scratch, LOW, i, low)
+    put_vec(scratch, HIGH, i, high)
+
+
+@equation
+def _mark_pushed(tuft: Array, pusher: Record, gap: float, scratch: Floats) -> None:
+    """Mark each blade that touches a pusher, or is near enough to be pressed by it."""
+    for i in range(BLADES):
+        plane, is_near = plane_of(tuft, i), False
+        disc = disc_of(plane, pusher, gap + UNTESTED_BASE * plane.segment)
+        for segment in range(SEGMENTS):
+            sin, cos = get(scratch, SIN + segment, i), get(scratch, COS + segment, i)
+            touches, disc = cast_segment(disc, sin, cos, 0.0, plane.segment)
+            is_near |= touches
+        put(scratch, MARK, i, 1.0 if is_near else get(scratch, MARK, i))
+
+
+@equation
 def _mark_near(collider: Record, gap: float, scratch: Floats) -> None:
-    """Mark each blade whose bounding box comes within `gap` of a collider."""
+    """Mark each blade whose bounding box comes within `gap` of a deflector."""
     pose = read_pose(collider.pose)
-    is_ball, is_plane = collider.is_pusher, collider.traits.is_infinite
-    normal, reach = rotate(pose, Vec(0.0, 1.0, 0.0)), pose.scale.x + gap
+    normal, is_plane = rotate(pose, Vec(0.0, 1.0, 0.0)), collider.traits.is_infinite
     near, far = read_vec(collider.low), read_vec(collider.high)
     for i in range(BLADES):
         low, high = get_vec(scratch, LOW, i), get_vec(scratch, HIGH, i)
         is_near = box_gap(low, high, near, far) <= gap
-        apart = maximum(maximum(low - pose.position, pose.position - high), 0.0)
-        is_near &= (not is_ball) | (dot(apart, apart) <= 1.001 * reach * reach)
         height = abs(dot((low + high) * 0.5 - pose.position, normal))
         is_near &= (not is_plane) | (height <= gap + 0.5001 * dot(high - low, absolute(normal)))
         put(scratch, MARK, i, 1.0 if is_near else get(scratch, MARK, i))
@@ -75,7 +106,8 @@ def _list_and_press(
     """List the colliders that a blade can avoid. The pushers that stand on its root flatten it."""
     colliders, geometry, rows, listed, blade_list = nearby
     plane = plane_of(tuft, i)
-    count, depth, away, reach = 0, f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
+    depth, away, reach = f32(0.0), f32(0.0), plane.segment * f32(SEGMENTS)
+    deflectors = count = 0
     for nth in range(listed):
         collider = colliders[index(rows[nth])]
         if not may_touch(collider, plane.root - reach, plane.root + reach, gap):
@@ -83,21 +115,22 @@ def _list_and_press(
         has_gap = gap > 0.0
         if collider.is_pusher:
             offset = plane.root - read_vec(collider.pose.position)
-            radius = collider.pose.scale.x + gap + avoidance.UNTESTED_BASE * plane.segment
+            radius = collider.pose.scale.x + gap + UNTESTED_BASE * plane.segment
             if length(offset) < radius:
                 nearest = offset + plane.up * clamp(-dot(offset, plane.up), 0.0, reach)
                 if 1.0 - length(nearest) / radius > depth:
                     depth, away = 1.0 - length(nearest) / radius, dot(offset, plane.tangent)
                 continue
         elif has_gap:  # what a blade stands on has none
-            base = avoidance.UNTESTED_BASE * reach
+            base = UNTESTED_BASE * reach
             has_gap = not blocks(geometry, collider, plane.root, plane.up, base, gap)
         blade_list[index(count)] = 2 * rows[nth] + has_gap
         count += 1
+        deflectors += not collider.is_pusher  # which come first in the table
     if depth > 0.0:
         avoidance.press(tuft, i, side if side else -1.0 if away < 0.0 else 1.0, depth, dt)
         put(tuft, t.CONTACT, i, 1.0)
-    return CollidingBlade(tuft, i, plane, colliders, geometry, blade_list, count, gap)
+    return CollidingBlade(tuft, i, plane, colliders, geometry, blade_list, deflectors, count, gap)
 
 
 @routine
@@ -114,7 +147,7 @@ def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt:
         is_pinned = may_grab and get_int(tuft, t.PINNED_TO, i) != 0 and bend_to_pin(blade)
         last = SEGMENTS - 2 if is_pinned else SEGMENTS - 1
         whole, untested = SegmentRange(0, last), SegmentRange(tested, last)
-        segment, row = avoidance.first_blocked(blade, whole, 0.0, untested)
+        segment, row = first_blocked(blade, whole, 0.0, untested)
         if is_pinned and segment == NONE:
             put(tuft, t.CONTACT, i, f32(SEGMENTS))
             return
@@ -145,9 +178,16 @@ def collide_tuft(
 ) -> bool:
     """Collide the `count` blades of a tuft, and say whether any touches anything."""
     for i in range(BLADES):
-        _write_bounds(tuft, i, scratch)
+        _write_headings(tuft, i, scratch)
     for nth in range(nearby.listed):
-        _mark_near(nearby.colliders[index(nearby.rows[nth])], material.gap, scratch)
+        collider = nearby.colliders[index(nearby.rows[nth])]
+        if collider.is_pusher:
+            _mark_pushed(tuft, copy_record(collider), material.gap, scratch)
+            continue
+        if nth == 0:  # deflectors come first
+            for i in range(BLADES):
+                _write_bounds(tuft, i, scratch)
+        _mark_near(collider, material.gap, scratch)
     touched = False
     for i in range(count):
         if get(scratch, MARK, i):

@@ -4,14 +4,15 @@ import math
 
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.systems.grass.blade import direction
-from tuftfx.systems.grass.collision.avoidance import CollidingBlade, heading_of
+from tuftfx.systems.grass.collision.avoidance import heading_of
 from tuftfx.systems.grass.collision.segment_cast import intersect
+from tuftfx.systems.grass.collision.trials import CollidingBlade
 from tuftfx.systems.grass.dynamics.solver import ROOT_LIMIT
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.tufts import get, get_int, get_vec, put, put_int, put_vec
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import minimum
-from tuftfx.systems.kernels.types import f32, index
+from tuftfx.systems.kernels.primitives import Vec, minimum
+from tuftfx.systems.kernels.types import f32, i32, index
 from tuftfx.systems.math.pose import read_pose, rotate, to_local, to_world
 from tuftfx.systems.math.vectors import (
     DEGREES_PER_RADIAN,
@@ -25,6 +26,18 @@ from tuftfx.systems.math.vectors import (
 _MIN_CHORD = f32(0.3)
 _MAX_OUT_OF_PLANE = f32(0.2)
 _GLANCING = f32(0.4)  # the cosine at which a tip slides off
+
+
+@equation
+def _packed(normal: Vec) -> int:
+    """A unit vector in ten bits for each axis, which is enough to tell a glancing surface."""
+    steps = normal * 511.0 + 512.5
+    return i32(i32(steps.x) | i32(steps.y) << 10 | i32(steps.z) << 20)
+
+
+@equation
+def _unpacked(bits: int) -> Vec:
+    return (Vec(f32(bits & 1023), f32(bits >> 10 & 1023), f32(bits >> 20)) - 512.0) / 511.0
 
 
 @equation
@@ -54,7 +67,7 @@ def try_to_grab(blade: CollidingBlade, collider_row: int, min_cosine: float) -> 
         pin = base + along * (plane.segment * (f32(crossing.t) - 1e-3))
         put_int(tuft, t.PINNED_TO, i, collider.tag)
         put_vec(tuft, t.PIN, i, to_local(pose, pin))
-        put_vec(tuft, t.PIN_NORMAL, i, normal)
+        put_int(tuft, t.PIN_NORMAL, i, _packed(normal))
 
 
 @equation
@@ -70,7 +83,8 @@ def bend_to_pin(blade: CollidingBlade) -> bool:
         offset = offset / (plane.segment * f32(SEGMENTS))
         across, up = dot(offset, plane.tangent), dot(offset, plane.up)
         chord = math.sqrt(across * across + up * up)
-        squareness = -dot(offset, rotate(pose, get_vec(tuft, t.PIN_NORMAL, i))) / length(offset)
+        normal = rotate(pose, _unpacked(get_int(tuft, t.PIN_NORMAL, i)))
+        squareness = -dot(offset, normal) / length(offset)
         aside = abs(dot(offset, cross(plane.up, plane.tangent)))
         if not _MIN_CHORD <= chord <= 1.0 or aside > _MAX_OUT_OF_PLANE:
             return False

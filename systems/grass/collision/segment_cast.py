@@ -11,7 +11,7 @@ from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f64
 from tuftfx.systems.math.pose import read_pose, rotate_back
-from tuftfx.systems.math.vectors import clamp, dot, read_vec, to_float64
+from tuftfx.systems.math.vectors import to_float64
 
 
 @routine
@@ -28,11 +28,7 @@ def intersect(geometry: Geometry, collider: Record, start: Vec, end: Vec, gap: f
 def blocks(
     geometry: Geometry, collider: Record, start: Vec, along: Vec, length: float, gap: float
 ) -> bool:
-    """Whether a collider is within `gap` of a segment that runs `length` along a unit vector."""
-    if collider.is_pusher:
-        offset, reach = read_vec(collider.pose.position) - start, collider.pose.scale.x + gap
-        apart = offset - along * clamp(dot(offset, along), 0.0, length)
-        return bool(dot(apart, apart) < reach * reach)
+    """Whether a deflector is within `gap` of a segment that runs `length` along a unit vector."""
     end = start + along * length
     near = may_touch(collider, minimum(start, end), maximum(start, end), gap)
     return near and intersect(geometry, collider, start, end, gap).t < NEVER

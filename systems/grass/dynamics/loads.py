@@ -7,14 +7,22 @@ from tuftfx.components.interactors import GlobalWind, LocalWind
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import Vectors
 from tuftfx.systems.grass.storage.tufts import BLADES, get, get_vec, put, put_vec
-from tuftfx.systems.interactors.formulas import global_wind, local_wind
+from tuftfx.systems.interactors.formulas import (
+    distance_downwind,
+    global_wind,
+    gust_clock,
+    gust_phase,
+    gusting_force,
+    local_wind,
+)
 from tuftfx.systems.interactors.kinds import KINDS, Particle, Site, site_of
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, copy_record, floor, maximum
-from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i64, index
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i32, i64, index
+from tuftfx.systems.math.noise import noise_in_span, noise_span, value_noise
 from tuftfx.systems.math.pose import hash_pose
 from tuftfx.systems.math.random import derive_key, hash_float
-from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, read_vec
+from tuftfx.systems.math.vectors import absolute, clamp, dot, largest_axis, length, read_vec, same
 from tuftfx.systems.storage.filters import Ignored
 from tuftfx.systems.storage.pose_history import TrackRows
 
@@ -23,7 +31,8 @@ GlobalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[GlobalWind])]
 LocalWinds: TypeAlias = Annotated[Array, ArrayType(_ROWS[LocalWind])]
 
 # The columns of the scratch block. A load's four are given once, or once for each segment.
-WIND, MAX_LOAD, TORQUE, LOAD = 0, 3, 4, 8
+WIND, MAX_LOAD = 0, 3
+TORQUE, SIN, COS, LOAD = range(4, 4 + 4 * SEGMENTS, SEGMENTS)  # SIN and COS are of the headings
 LOAD_WIDTH = 4
 LOAD_COLUMNS = LOAD + LOAD_WIDTH * SEGMENTS
 
@@ -42,8 +51,27 @@ class WindInputs(NamedTuple):
     dims: int
 
 
+class PatchWinds(NamedTuple):
+    """The global winds that blow on a patch.
+
+    Attributes:
+        key: A hash of them, which is new in each step unless they are steady.
+        only: If one of them is all the load that the patch has, its row. Otherwise it is -1.
+        exposure_key: A hash of that wind's pose.
+        clock: That wind's `gust_clock`.
+    """
+
+    key: int
+    only: int
+    exposure_key: int
+    clock: float
+
+
 class BladeLoad(NamedTuple):
-    """The force and the air's velocity at a segment, along tangent and up, in blade lengths."""
+    """The force and the air at a segment, along tangent and up, in blade lengths.
+
+    In the scratch block the air's velocity is multiplied by the viscosity.
+    """
 
     force_across: float
     force_up: float
@@ -60,20 +88,33 @@ def read_load(scratch: Floats, i: int, segment: int, stride: int) -> BladeLoad:
 
 
 @equation
-def _write_load(
-    scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec, viscosity: float
-) -> float:
-    """Write a `BladeLoad`, and return the hardest that it can push.
+def _in_plane(tuft: Array, i: int, v: Vec) -> tuple[float, float]:
+    """A vector's parts along a blade's tangent and its up, in blade lengths.
 
     A cut blade is as stiff as the foot of a whole one, so it bends less.
     """
     per_length = get(tuft, t.GROWN, i) / (get(tuft, t.LENGTH, i) + 1e-18)
-    across, up = get_vec(tuft, t.TANGENT, i), get_vec(tuft, t.UP, i)
-    a, b = _finite(dot(force, across) * per_length), _finite(dot(force, up) * per_length)
-    c, d = _finite(dot(air, across) * per_length), _finite(dot(air, up) * per_length)
+    across, up = dot(v, get_vec(tuft, t.TANGENT, i)), dot(v, get_vec(tuft, t.UP, i))
+    return across * per_length, up * per_length
+
+
+@equation
+def _put_load(scratch: Floats, column: int, i: int, load: BladeLoad, viscosity: float) -> float:
+    """Write a load, and return the hardest that it can push."""
+    a, b = _finite(load.force_across), _finite(load.force_up)
+    c, d = viscosity * _finite(load.air_across), viscosity * _finite(load.air_up)
     put_vec(scratch, column, i, Vec(a, b, c))
     put(scratch, column + 3, i, d)
-    return abs(a) + abs(b) + viscosity * (abs(c) + abs(d))
+    return abs(a) + abs(b) + (abs(c) + abs(d))
+
+
+@equation
+def _write_load(
+    scratch: Floats, column: int, tuft: Array, i: int, force: Vec, air: Vec, viscosity: float
+) -> float:
+    """As `_put_load`, for a force and an air velocity in the world's frame."""
+    (a, b), (c, d) = _in_plane(tuft, i, force), _in_plane(tuft, i, air)
+    return _put_load(scratch, column, i, BladeLoad(a, b, c, d), viscosity)
 
 
 @equation
@@ -126,20 +167,80 @@ def _wind_key(key: int, site: Site, wind: Record, patch: Record, tick: int) -> i
 
 
 @equation
-def winds_key(winds: WindInputs, row: Record, patch: Record, tick: int) -> int:
-    """A hash of the winds on a tuft, which is new in each step unless they are steady."""
-    key = derive_key(0, 0)
+def winds_on_patch(winds: WindInputs, row: Record, patch: Record, tick: int) -> PatchWinds:
+    """The global winds on a `patch`. `row` is that of any of its tufts."""
+    key, only, exposure_key, clock, count = derive_key(0, 0), -1, i32(0), f32(0.0), 0
     for nth in range(len(winds.global_winds)):
         wind = winds.global_winds[nth]
         if _blows_on(winds, wind, row):
-            key = _wind_key(key, _site(winds, wind), wind, patch, tick)
+            site = _site(winds, wind)
+            key, only, count = _wind_key(key, site, wind, patch, tick), nth, count + 1
+            exposure_key = i32(hash_pose(1, site.pose) | 1)  # placing a tuft sets its own to 0
+            clock = gust_clock(site, wind)
+    material, zero = patch.material, Vec(0.0, 0.0, 0.0)
+    is_unloaded = same(read_vec(material.force), zero) and same(read_vec(material.velocity), zero)
+    is_only = count == 1 and is_unloaded and not _has_own_loads(patch)
+    return PatchWinds(key, only if is_only else -1, exposure_key, clock)
+
+
+@equation
+def with_local_winds(
+    blowing: PatchWinds, winds: WindInputs, row: Record, patch: Record, tick: int
+) -> PatchWinds:
+    """A patch's winds, as they are for one tuft, which local winds may reach too."""
+    key, only, exposure_key, clock = blowing
     for nth in range(len(winds.local_winds)):
         local = winds.local_winds[nth]
         site = _site(winds, local)
         if _blows_on(winds, local, row) and _reaches(site, local, row):
-            key = _wind_key(key, site, local, patch, tick)
+            key, only = _wind_key(key, site, local, patch, tick), -1
             key = hash_float(hash_float(key, local.radius), local.decay)
-    return key
+    return PatchWinds(key, only, exposure_key, clock)
+
+
+@equation
+def _expose(site: Site, row: Record, tuft: Array) -> None:
+    """Note how a wind meets a tuft, and each of its blades."""
+    low, high = read_vec(row.low), read_vec(row.high)
+    middle = distance_downwind(site, (low + high) * 0.5)
+    half = 0.5 * dot(high - low, absolute(site.forward))
+    row.least_downwind, row.most_downwind = middle - half, middle + half
+    for i in range(BLADES):
+        across, up = _in_plane(tuft, i, site.forward)
+        downwind = distance_downwind(site, get_vec(tuft, t.ROOT, i))
+        put_vec(tuft, t.EXPOSURE, i, Vec(across, up, downwind))
+
+
+@equation
+def load_from_only_wind(
+    blowing: PatchWinds, winds: WindInputs, row: Record, material: Record,
+    tuft: Array, scratch: Floats, clock: float,
+) -> None:  # fmt: skip
+    """Do as `gather_winds` and `gather_loads` would, from the EXPOSURE columns alone."""
+    wind = copy_record(winds.global_winds[index(blowing.only)])
+    amount, viscosity = material.flutter, material.viscosity
+    if row.exposure_key != blowing.exposure_key:
+        _expose(_site(winds, wind), row, tuft)
+        row.exposure_key = blowing.exposure_key
+    span = noise_span(gust_phase(blowing.clock, wind, row.most_downwind), wind.key)
+    if gust_phase(blowing.clock, wind, row.least_downwind) <= span.start + 2.0:
+        for i in range(BLADES):
+            phase = gust_phase(blowing.clock, wind, get(tuft, t.EXPOSURE + 2, i))
+            force = gusting_force(wind, noise_in_span(span, phase))
+            _blow(tuft, i, force * _wavering(tuft, i, clock, amount), viscosity, scratch)
+    else:  # gusts are seldom shorter than a tuft
+        for i in range(BLADES):
+            phase = gust_phase(blowing.clock, wind, get(tuft, t.EXPOSURE + 2, i))
+            force = gusting_force(wind, value_noise(phase, wind.key))
+            _blow(tuft, i, force * _wavering(tuft, i, clock, amount), viscosity, scratch)
+
+
+@equation
+def _blow(tuft: Array, i: int, speed: float, viscosity: float, scratch: Floats) -> None:
+    """Write the load of the wind that a blade's EXPOSURE is for, at a speed."""
+    exposure = get_vec(tuft, t.EXPOSURE, i)
+    load = BladeLoad(0.0, 0.0, exposure.x * speed, exposure.y * speed)
+    put(scratch, MAX_LOAD, i, _put_load(scratch, LOAD, i, load, viscosity))
 
 
 @equation
@@ -168,8 +269,19 @@ def gather_winds(winds: WindInputs, row: Record, tuft: Array, scratch: Floats) -
 
 
 @equation
+def _wavering(tuft: Array, i: int, clock: float, amount: float) -> float:
+    return 1.0 + amount * flutter(clock, get(tuft, t.RANDOM, i))
+
+
+@equation
+def _has_own_loads(patch: Record) -> bool:
+    """Whether a patch's blades, or their segments, each have a load of their own."""
+    return bool(patch.motion or patch.force or patch.velocity)
+
+
+@equation
 def _wind_at(scratch: Floats, tuft: Array, i: int, clock: float, amount: float) -> Vec:
-    return get_vec(scratch, WIND, i) * (1.0 + amount * flutter(clock, get(tuft, t.RANDOM, i)))
+    return get_vec(scratch, WIND, i) * _wavering(tuft, i, clock, amount)
 
 
 @equation
@@ -186,7 +298,7 @@ def gather_loads(
     for i in range(BLADES):
         wind = air + _wind_at(scratch, tuft, i, clock, amount)
         put(scratch, MAX_LOAD, i, _write_load(scratch, LOAD, tuft, i, force, wind, viscosity))
-    if not (patch.motion or patch.force or patch.velocity):
+    if not _has_own_loads(patch):
         return 0
     for i in range(row.count):
         inertia = get_vec(tuft, t.ROOT_ACCELERATION, i) * (material.mass * _INERTIA)

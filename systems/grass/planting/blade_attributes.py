@@ -36,9 +36,11 @@ def sample_blade_attributes(
 ) -> dict[int, Array]:
     """The values of the blades `ids`, by their first column. A blade always gets the same ones.
 
-    Row 0 of an array among the `fields` is for the blade with `first_id`.
+    Row 0 of an array among the `fields` is for the blade with `first_id`. They may also have
+    "curves", with a row of a length and the joints' angles for each blade that was given as one.
     """
-    patch, scattered = SimpleNamespace(**fields), fields["density"] is not None
+    patch, curves = SimpleNamespace(**fields), fields.get("curves")
+    scattered = patch.density is not None and curves is None
 
     def sampled(name: str, default: Any, use: str | None = None) -> Array:
         value = getattr(patch, name)
@@ -49,7 +51,13 @@ def sample_blade_attributes(
     sizes = np.array([image.pixels.shape[:2] for image in patch.textures] or [(1, 1)])
     images = (chances(key, ids, "image") * len(sizes)).astype(int)
     image_height, image_width = sizes[images].T[..., None]
-    height = (image_height if patch.height is None else sampled("height", None)).clip(1e-6, 1e9)
+    usual_height, rest = image_height, patch.rest_angles
+    if isinstance(rest, np.ndarray):
+        rest = sampled("rest_angles", None)
+    if curves is not None:
+        usual_height, angles = np.hsplit(sampled("curves", None), [1])
+        rest = angles + rest
+    height = (usual_height if patch.height is None else sampled("height", None)).clip(1e-6, 1e9)
     slimness = _CRISP_WIDTH_TO_HEIGHT if patch.crisp else _WIDTH_TO_HEIGHT
     usual_width = height * (image_width / image_height if patch.textures else slimness)
     natural = scattered and not patch.textures
@@ -61,7 +69,7 @@ def sample_blade_attributes(
     return {
         t.HEIGHT: height,
         t.WIDTH: usual_width if patch.width is None else sampled("width", None).clip(1e-6, 1e9),
-        t.REST: np.hstack([lean, *[curl] * (SEGMENTS - 1)]) + patch.rest_angles,
+        t.REST: np.hstack([lean, *[curl] * (SEGMENTS - 1)]) + rest,
         t.COLOR: _packed(color),
         t.ROOT_COLOR: _packed(root_color),
     }

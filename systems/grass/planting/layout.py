@@ -1,14 +1,17 @@
 """Chooses where a patch's blades stand, and which way each one grows and bends."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from tuftfx.components.base.checks import VectorLike
-from tuftfx.components.base.grass_checks import directions
+from tuftfx.components.base.grass_checks import SEGMENTS, directions
 from tuftfx.components.base.outlines import padded
-from tuftfx.components.grass import GrassPatch
+from tuftfx.components.grass import GrassPatch, has_curves
 from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin
 from tuftfx.systems.grass.planting import binding
+from tuftfx.systems.grass.planting.curves import fit_blades, interpolated
 from tuftfx.systems.grass.planting.scatter import chances, scatter
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.kernels.types import Array
@@ -17,11 +20,22 @@ from tuftfx.systems.math.vectors import unit_vectors
 _NATURAL_TWIST = 70
 
 
-def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> dict[int, Array]:
-    """Lay out one blade for each of `ids`, which with `key` seed its random values.
+class Layout(NamedTuple):
+    """New blades, with a row of each array for each.
 
-    Returns their values by first column. ROOT is in the patch's frame, until they are placed.
+    Attributes:
+        columns: By first column. ROOT is in the patch's frame, until they are placed.
+        curves: For blades that were given as curves, a length and each joint's angle.
+        facings: If there is one for each vertex, its parts along up, tangent and their cross.
     """
+
+    columns: dict[int, Array]
+    curves: Array | None
+    facings: Array | None
+
+
+def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> Layout:
+    """Lay out one blade for each of `ids`, which with `key` seed its random values."""
     roots, normals, bindings = _roots_of(patch, key + int(ids[:1].sum()), len(ids), dims)
     origins, axes = np.zeros_like(roots), np.eye(3)
     if patch.skin and bindings is not None:
@@ -33,15 +47,34 @@ def lay_out(patch: GrassPatch, key: int, ids: Array, dims: int) -> dict[int, Arr
         up = 0 * roots + directions(world_up if patch.up is None else patch.up)
     tangent = _tangents(patch.tangent, up, chances(key, ids, "tangent"), dims)
     twist = (2 * chances(key, ids, "twist") - 1) * _NATURAL_TWIST * (dims == 3)
-    if patch.facing is not None:
-        facing = directions(patch.facing)
+    facing: Any = patch.facing
+    curves, facings = None, None
+    if has_curves(patch):
+        fit = fit_blades(padded(patch.roots), up, tangent, keeps_tangent=patch.tangent is not None)
+        up, tangent, curves = fit.up, fit.tangent, np.column_stack([fit.length, fit.angles])
+        if np.shape(facing)[1:-1] == patch.roots.shape[1:2]:
+            facing = interpolated(unit_vectors(padded(facing)), fit.places)
+    if np.ndim(facing) == 3:
+        facings = padded(facing) @ np.stack([up, tangent, np.cross(up, tangent)], axis=2)
+    elif facing is not None:
+        facing = directions(facing)
         across, ahead = ((facing * v).sum(axis=1) for v in (np.cross(up, tangent), tangent))
         twist = np.degrees(np.arctan2(across, ahead))
     local = {t.LOCAL_ROOT: roots - origins, t.LOCAL_UP: up, t.LOCAL_TANGENT: tangent}
     columns = {column: (axes @ v[..., None])[..., 0] for column, v in local.items()}
     columns |= {t.ROOT: roots, t.UNDEFORMED_UP: up, t.TWIST: twist, t.GROWN: np.ones(len(ids))}
     columns |= {t.RANDOM: chances(key, ids, "chance"), t.IMAGE_RANDOM: chances(key, ids, "image")}
-    return columns if bindings is None else columns | {t.BINDING: bindings}
+    return Layout(columns if bindings is None else columns | {t.BINDING: bindings}, curves, facings)
+
+
+def vertex_twists(facings: Array, angles: Array) -> dict[int, Array]:
+    """The TWIST columns that give blades a `Layout`'s facings while their joints have `angles`."""
+    headings = np.radians(angles.cumsum(axis=1))[:, [0, *range(SEGMENTS)]]  # of the segment below
+    up, tangent, across = np.moveaxis(facings, 2, 0)
+    twists = np.degrees(np.arctan2(across, tangent * np.cos(headings) - up * np.sin(headings)))
+    steps = np.rint((twists[:, 1:] - twists[:, :1]) / 360 * 2**16) % 2**16
+    packed = np.ascontiguousarray(steps, np.uint16).view(np.float32)
+    return {t.TWIST: twists[:, 0], t.TWIST_ABOVE: packed}
 
 
 def _roots_of(
@@ -56,7 +89,8 @@ def _roots_of(
     if isinstance(patch.roots, Shape):
         roots, normals = scatter(patch.roots, count, key, dims)
     else:
-        roots, normals = padded(patch.roots), np.zeros((count, 3))
+        roots = padded(patch.roots[:, 0] if has_curves(patch) else patch.roots)
+        normals = np.zeros((count, 3))
     if skin and bindings is None:
         bindings = binding.nearest_bindings(skin, roots)
     return roots, normals, bindings

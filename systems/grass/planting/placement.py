@@ -6,11 +6,28 @@ from typing import NamedTuple
 from tuftfx.systems.grass.planting.binding import FaceFrame, face_frame
 from tuftfx.systems.grass.storage import tufts as t
 from tuftfx.systems.grass.storage.patches import PatchRows, Vectors
-from tuftfx.systems.grass.storage.tufts import TuftRows, get, get_vec, put, put_vec, tuft_at
+from tuftfx.systems.grass.storage.tufts import (
+    TuftRows,
+    Tufts,
+    bound_groups,
+    get,
+    get_vec,
+    put,
+    put_vec,
+    tuft_at,
+)
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record, f32, i64, index
-from tuftfx.systems.math.pose import Pose, read_pose, rotate, same_pose, to_world, write_pose
+from tuftfx.systems.math.pose import (
+    Pose,
+    hash_pose,
+    read_pose,
+    rotate,
+    same_pose,
+    to_world,
+    write_pose,
+)
 from tuftfx.systems.math.vectors import (
     DEGREES_PER_RADIAN,
     clamp,
@@ -102,8 +119,9 @@ def _update_patch_pose(patch: Record, track: Record, mode: int) -> None:
     moved = not same_pose(read_pose(patch.placed), pose)
     if mode == ONLY_NEW and patch.placed.scale.x != 0.0:  # no pose has a scale of zero
         moved = False
-    else:
+    elif moved:
         write_pose(patch.placed, pose)
+        patch.placed_key = hash_pose(patch.track, pose)
     patch.jumped = moved and mode != TRAVEL
     if mode == TRAVEL:
         moving = moved or patch.deforming
@@ -112,7 +130,11 @@ def _update_patch_pose(patch: Record, track: Record, mode: int) -> None:
 
 @equation
 def place_tufts(blades: Floats, tufts: TuftRows, inputs: GrassPlacementInputs, mode: int) -> None:
-    """Place, bound and wake each tuft that is new, or whose patch's row says that it has moved."""
+    """Place and bound each tuft that was written to, or whose patch's row says that it has moved.
+
+    A read can cause a jump or a write that a step would never have seen, so those wake nothing. The
+    step notices a jump by the patch's `placed_key`.
+    """
     for number in range(len(tufts)):
         row = tufts[number]
         patch, travels = inputs.patches[index(row.patch)], mode == TRAVEL
@@ -127,13 +149,31 @@ def place_tufts(blades: Floats, tufts: TuftRows, inputs: GrassPlacementInputs, m
             low, high = minimum(low, root - reach), maximum(high, root + reach)
         write_vec(row.low, low)
         write_vec(row.high, high)
-        row.needs_placing, row.calm, row.unchanged_for = False, 0.0, 0.0
+        if travels or row.needs_waking:
+            row.calm, row.unchanged_for, row.colliders_key = 0.0, 0.0, 0
+        row.needs_placing, row.needs_waking, row.exposure_key = False, False, 0
 
 
 @kernel
-def place_blades(blades: Floats, tufts: TuftRows, inputs: GrassPlacementInputs, mode: int) -> None:
-    """Note in each patch's row whether it has moved, and then place the tufts that need it."""
+def place_blades(
+    blades: Floats, tufts: TuftRows, needs_placing: bool, inputs: GrassPlacementInputs, mode: int
+) -> int:
+    """Note in each patch's row whether it has moved, and then place the tufts that need it.
+
+    `needs_placing` is that of the `Tufts`. Returns 1 if any tuft may have been due, and else 0.
+    """
+    is_due = needs_placing and mode != TRAVEL
     for nth in range(len(inputs.patches)):
         patch = inputs.patches[nth]
         _update_patch_pose(patch, inputs.tracks[patch.track], mode)
-    place_tufts(blades, tufts, inputs, mode)
+        is_due |= patch.motion > 0 if mode == TRAVEL else patch.jumped
+    if is_due:
+        place_tufts(blades, tufts, inputs, mode)
+    return i64(is_due)
+
+
+def place(tufts: Tufts, inputs: GrassPlacementInputs, mode: int) -> None:
+    """Place the blades that need it, on the CPU."""
+    if place_blades(tufts.blades, tufts.rows, tufts.needs_placing, inputs, mode):
+        bound_groups(tufts.rows, tufts.groups)
+        tufts.needs_placing &= mode == TRAVEL

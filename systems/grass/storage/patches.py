@@ -25,6 +25,7 @@ PATCH = record_type(
     force="i4", velocity="i4",  # where the loads given for each segment start, or 0
     first_vertex="i4", first_corner="i4",  # of its skin, or 0
     placed=POSE, deforming="?",  # the pose that its blades are at, and whether its skin is moving
+    placed_key="i4",  # a hash of that pose
     jumped="?",  # whether the latest placement teleports it
     motion="i4",  # counts down the steps in which its roots still feel travel
 )  # fmt: skip

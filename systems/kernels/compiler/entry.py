@@ -11,18 +11,17 @@ from numba import types
 from numba.core import cgutils
 
 from tuftfx.systems.kernels import calling
+from tuftfx.systems.kernels.layout import (
+    BYTES_DATA,
+    CONTIGUOUS_AND_WRITABLE,
+    OBJECT_HEADER,
+    ArrayFields,
+)
 
 _INT, _WORD, _POINTER = ir.IntType(32), cgutils.intp_t, cgutils.voidptr_t
 _LONG, _DOUBLE, _NULL = ir.IntType(64), ir.DoubleType(), _POINTER(None)
 _POINTERS = _POINTER.as_pointer()
-
-# Where the fields of CPython's and numpy's objects lie, which their binary interfaces fix.
-_HEAD, _BYTES_DATA = object.__basicsize__, bytes.__basicsize__ - 1
-_ARRAY_FIELDS = ir.LiteralStructType(
-    [_POINTER, _INT, _WORD.as_pointer(), _POINTER, _POINTER, _POINTER, _INT]
-)
-_DATA, _AXES, _SHAPE, _STRIDES, _BASE, _DTYPE, _FLAGS = range(7)
-_CONTIGUOUS_AND_WRITABLE, _PY_EQ = 0x401, 2
+_PY_EQ = 2
 
 
 class _FunctionBuilder:
@@ -37,7 +36,7 @@ class _FunctionBuilder:
         return self.builder.bitcast(self.builder.gep(address, [_WORD(offset)]), ty.as_pointer())
 
     def table_entry(self, index: int) -> Any:
-        offset = _BYTES_DATA + index * _WORD.width // 8
+        offset = BYTES_DATA + index * _WORD.width // 8
         return self.builder.load(self.pointer(self.llvm.args[0], offset, _POINTER))
 
     def call_api(self, name: str, result: Any, *values: Any, varargs: tuple[Any, ...] = ()) -> Any:
@@ -46,9 +45,9 @@ class _FunctionBuilder:
         address = self.table_entry(calling.PYTHON_API.index(name))
         return self.builder.call(self.builder.bitcast(address, ty.as_pointer()), values + varargs)
 
-    def array_field(self, array: Any, index: int) -> Any:
-        fields = self.pointer(array, _HEAD, _ARRAY_FIELDS)
-        return self.builder.load(self.builder.gep(fields, [_INT(0), _INT(index)]))
+    def array_field(self, array: Any, name: str, ty: Any) -> Any:
+        offset = OBJECT_HEADER + getattr(ArrayFields, name).offset
+        return self.builder.load(self.pointer(array, offset, ty))
 
     def differs(self, left: Any, right: Any) -> Any:
         return self.builder.icmp_unsigned("!=", left, right)
@@ -64,14 +63,14 @@ def _define_check_array(module: Any) -> Any:
         with b.if_then(f.differs(value, wanted), likely=False):
             b.ret(cgutils.false_bit)
 
-    cls = b.load(f.pointer(array, _HEAD - _WORD.width // 8, _POINTER))
+    cls = b.load(f.pointer(array, OBJECT_HEADER - _WORD.width // 8, _POINTER))
     ndarray = f.table_entry(calling.ARRAY_TYPE)
     with b.if_then(f.differs(cls, ndarray), likely=False):
         require(f.call_api("PyType_IsSubtype", _INT, cls, ndarray), _INT(1))
-    require(f.array_field(array, _AXES), axes)
-    flags = _INT(_CONTIGUOUS_AND_WRITABLE)
-    require(b.and_(f.array_field(array, _FLAGS), flags), flags)
-    actual = f.array_field(array, _DTYPE)
+    require(f.array_field(array, "axes", _INT), axes)
+    flags = _INT(CONTIGUOUS_AND_WRITABLE)
+    require(b.and_(f.array_field(array, "flags", _INT), flags), flags)
+    actual = f.array_field(array, "dtype", _POINTER)
     with b.if_then(f.differs(actual, dtype), likely=False):
         require(f.call_api("PyObject_RichCompareBool", _INT, actual, dtype, _INT(_PY_EQ)), _INT(1))
     b.ret(cgutils.true_bit)
@@ -139,12 +138,12 @@ class _EntryPoint(_FunctionBuilder):
 
     def _unbox_array(self, obj: Any, ty: Any) -> Any:
         b, array = self.builder, self.context.make_array(ty)(self.context, self.builder)
-        lengths = self.array_field(obj, _SHAPE)
+        lengths = self.array_field(obj, "shape", _WORD.as_pointer())
         shape = [b.load(b.gep(lengths, [_WORD(axis)])) for axis in range(ty.ndim)]
         strides = [_WORD(self.context.get_abi_sizeof(self.context.get_data_type(ty.dtype)))]
         for length in reversed(shape[1:]):
             strides.insert(0, b.mul(strides[0], length))
-        data = b.bitcast(self.array_field(obj, _DATA), array.data.type)
+        data = b.bitcast(self.array_field(obj, "data", _POINTER), array.data.type)
         self.context.populate_array(
             array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None
         )

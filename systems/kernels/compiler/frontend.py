@@ -31,7 +31,7 @@ def compile_kernel(kernel: Kernel) -> machine.Build:
                 inlining.declare(function, _with_float32_literals(function))
                 _declared.add(function)
         arguments = tuple(map(_numba_type, calling.parameters(kernel).values()))
-        body = inlining.translate(_with_float32_literals(kernel.source), arguments, inline=False)
+        body = inlining.translate(_with_float32_literals(kernel.source), arguments)
         module = llvm.parse_assembly(str(entry_module(body, machine.ENTRY)))
         inlining.link(module, body.library)
         module.verify()

@@ -37,6 +37,13 @@ class _Pipeline(compiler.CompilerBase):  # type: ignore[misc]
 class _UnlinkedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """One function's LLVM code as numba wrote it, and the libraries that it calls."""
 
+    is_routine = False
+
+    def add_ir_module(self, module: Any) -> None:
+        if self.is_routine:  # here, because llvmlite 0.45 cannot mark a function once it is parsed
+            next(each for each in module.functions if each.blocks).attributes.add("noinline")
+        super().add_ir_module(module)
+
     def add_llvm_module(self, module: Any) -> None:
         self._final_module.link_in(module)
 
@@ -44,17 +51,20 @@ class _UnlinkedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-def translate(body: FunctionType, arguments: tuple[Any, ...], *, inline: bool) -> Any:
+def translate(body: FunctionType, arguments: tuple[Any, ...], *, attribute: str = "") -> Any:
     """Infer types in `body` for these argument types, and lower it to unoptimised LLVM IR.
 
-    It returns numba's `CompileResult`, which has no machine code.
+    `attribute` says whether LLVM is to inline it. It returns numba's `CompileResult`, which
+    has no machine code.
     """
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     # Without numba's runtime a kernel cannot allocate, and a slice costs no reference count.
-    flags.forceinline, flags.nrt, flags.error_model = inline, False, "numpy"
+    flags.nrt, flags.error_model = False, "numpy"
+    flags.forceinline = attribute == "alwaysinline"
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = _UnlinkedLibrary(target.codegen(), body.__qualname__)
+    library.is_routine = attribute == "noinline"
     return compiler.compile_extra(
         typing, target, body, arguments, None, flags, {}, library, _Pipeline
     )
@@ -71,8 +81,9 @@ def link(module: Any, library: Any) -> None:
 
 def declare(function: FunctionType, body: FunctionType) -> None:
     """Let compiled code call `function`: it gets `body`, specialised for its argument types."""
-    inline = function not in ROUTINES
-    specialise = functools.cache(functools.partial(translate, body, inline=inline))
+    # Left to itself, LLVM would inline a routine's lone call, and its loops would lose registers.
+    attribute = "noinline" if function in ROUTINES else "alwaysinline"
+    specialise = functools.cache(functools.partial(translate, body, attribute=attribute))
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
         key = function

@@ -6,9 +6,10 @@ To add one, define it in `primitives.py`, and give it a typing rule and an emitt
 
 import functools
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from llvmlite.ir import IRBuilder as Builder
 from numba import extending, types
@@ -69,7 +70,7 @@ def _define(function: Any, typer: _Callback, emit: _Callback, *argument_types: A
     def lower(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
         plain = [
             context.make_array(ty)(context, builder, value).data
-            if isinstance(ty, types.Array)
+            if isinstance(ty, types.Buffer)
             else value
             for ty, value in zip(signature.args, values, strict=True)
         ]
@@ -273,6 +274,32 @@ def _gather(b: Builder, data: Any, indices: Any) -> Any:
     return _by_lane(b, indices, lambda i: b.load(b.gep(data, [b.zext(i, _I64)])))
 
 
+def _read_listed(b: Builder, vector: Any, lanes: Sequence[int], *values: Any) -> Any:
+    """A `vector` of what lies in an array at the indices that are listed for some `lanes`."""
+    (data, indices, start), result = values, vector(ir.Undefined)
+    for nth, lane in enumerate(lanes):
+        position = b.zext(b.load(b.gep(b.gep(indices, [start]), [_I32(lane)])), _I64)
+        address = b.bitcast(b.gep(data, [position]), vector.element.as_pointer())
+        result = b.insert_element(result, b.load(address, align=4), _I32(nth))
+    return result
+
+
+def _gather_listed(builder: Builder, *values: Any) -> Any:
+    return _read_listed(builder, _INTS, range(LANES), *values)
+
+
+def _gather_pairs(b: Builder, *values: Any) -> Any:
+    """Pairs are read as doubles, which go straight to vector registers, and in an order from which
+    they can be parted without crossing from one half of a register to the other.
+    """
+    doubles = ir.VectorType(ir.DoubleType(), LANES // 2)
+    orders = ((0, 1, 4, 5), (2, 3, 6, 7))
+    pairs = [b.bitcast(_read_listed(b, doubles, lanes, *values), _FLOATS) for lanes in orders]
+    firsts = np.array([0, 2, 8, 10, 4, 6, 12, 14])
+    parts = [b.shuffle_vector(*pairs, _INTS((firsts + nth).tolist())) for nth in range(2)]
+    return cgutils.pack_array(b, [b.bitcast(part, _INTS) for part in parts])
+
+
 def _permute(builder: Builder, values: Any, indices: Any) -> Any:
     """LLVM has no instruction for this, but knows the pattern."""
     return _by_lane(builder, indices, lambda i: builder.extract_element(values, i))
@@ -322,9 +349,14 @@ def _prefetch(builder: Builder, data: Any, index: Any) -> None:
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _I32(0), _I32(3), _I32(1))
 
 
-def _spread_top_byte(builder: Builder, pixels: Any) -> Any:
-    indices = [byte | 3 for byte in range(4 * LANES)]
-    return builder.bitcast(_shuffle(builder, builder.bitcast(pixels, _BYTES), indices), _INTS)
+def _define_byte_shuffle(function: _Callback) -> None:
+    """Register a function that only moves bytes. Its Python definition shows where each goes."""
+    order = function(np.arange(4 * LANES, dtype=np.uint8).view(np.int32)).view(np.uint8).tolist()
+
+    def emit(builder: Builder, lanes: Any) -> Any:
+        return builder.bitcast(_shuffle(builder, builder.bitcast(lanes, _BYTES), order), _INTS)
+
+    _define(function, _only(INTS, INTS), emit)
 
 
 @functools.cache
@@ -345,6 +377,8 @@ def define_primitives() -> None:
     _define(p.lane_numbers, lambda: INTS, lambda builder: _INTS(list(range(LANES))))
     _define(p.to_floats, lambda lanes: FLOATS, lambda b, x: b.sitofp(x, _FLOATS))
     _define(p.to_ints, lambda lanes: INTS, lambda b, x: b.fptosi(x, _INTS))
+    _define(p.lanes_from_bits, _only(INTS, FLOATS), lambda b, x: b.bitcast(x, _FLOATS))
+    _define(p.bits_from_lanes, _only(FLOATS, INTS), lambda b, x: b.bitcast(x, _INTS))
     _define(p.load, lambda array, start: INTS, lambda b, *at: b.load(_address(b, *at), align=4))
     _define(
         p.store,
@@ -354,6 +388,8 @@ def define_primitives() -> None:
     _define(p.load_masked, lambda array, start, mask: INTS, _load_masked)
     _define(p.store_masked, lambda array, start, mask, lanes: types.none, _store_masked)
     _define(p.gather, lambda array, indices: INTS, _gather)
+    _define(p.gather_listed, lambda array, indices, start: INTS, _gather_listed)
+    _define(p.gather_pairs, lambda array, indices, start: types.UniTuple(INTS, 2), _gather_pairs)
     _define(p.permute, lambda lanes, indices: INTS, _permute)
     _define(p.mask_bits, lambda mask: types.int64, _mask_bits)
     _define(p.scale_bytes, lambda pixels, factors: INTS, _scale_bytes)
@@ -361,4 +397,7 @@ def define_primitives() -> None:
     _define(p.scale_shorts, lambda lanes, factors: INTS, _scale_shorts)
     _define(p.add_shorts, lambda lanes, others: INTS, _saturating_add(_SHORTS))
     _define(p.prefetch, lambda array, index: types.none, _prefetch)
-    _define(p.spread_top_byte, lambda pixels: INTS, _spread_top_byte)
+    for widen in (p.widen_even_bytes, p.widen_odd_bytes):
+        _define_byte_shuffle(widen)
+    for spread in (p.spread_top_byte, p.spread_low_short, p.spread_high_short):
+        _define_byte_shuffle(spread)
