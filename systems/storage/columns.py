@@ -111,6 +111,7 @@ FACING = _add("facing", 3)  # what its children are aimed along while it is stil
 SERIAL = _add("serial")  # the low half of its id before newborns were sorted, as int32
 TURNS = _add("turns", 2 * MAX_ATTACHED_GENERATORS)  # each attached emitter's next point and slot
 HELD_SLOTS = _add("held_slots", 2 * MAX_NESTED_RINGS)  # those it holds of attached even rings
+MIRROR = _add("mirror")  # the axes that it is mirrored in, as int32: see `mirrors.py`
 
 _LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
 
