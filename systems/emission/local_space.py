@@ -44,7 +44,7 @@ def _carry(pool: PoolArray, row: int, start: Pose, end: Pose) -> None:
     for column in (c.POSITION, c.ORIGIN):
         if is_stored(pool, column):
             put_vec(pool, column, row, _carried(get_vec(pool, column, row), start, end))
-    for column in (c.VELOCITY, c.OLD_VELOCITY, c.SPOKE, c.AXIS, c.FACING):
+    for column in c.CARRIED_VECTORS:
         if is_stored(pool, column):
             put_vec(pool, column, row, rotate(end, rotate_back(start, get_vec(pool, column, row))))
 

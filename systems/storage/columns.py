@@ -113,6 +113,9 @@ TURNS = _add("turns", 2 * MAX_ATTACHED_GENERATORS)  # each attached emitter's ne
 HELD_SLOTS = _add("held_slots", 2 * MAX_NESTED_RINGS)  # those it holds of attached even rings
 MIRROR = _add("mirror")  # the axes that it is mirrored in, as int32: see `mirrors.py`
 
+DRIFT = _add("drift", 3)  # the velocity that its drift gives it now
+OFFSET_VELOCITY = _add("offset_velocity", 3)  # the same, from its orbit and its sway
+
 _LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
 
 NEW_FIELDS = [f for f in _unplaced.values() if f.name not in (*_LAUNCH_FIELDS, "end_rotation")]
@@ -139,6 +142,12 @@ END_ROTATION = _field("end_rotation")
 
 MOTION_FIELDS = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
 """While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""
+
+CARRIED_VECTORS = (VELOCITY, OLD_VELOCITY, OFFSET_VELOCITY, SPOKE, AXIS, FACING)
+"""The directions and velocities that turn with an emitter in local space."""
+
+HANDED = (SPIN, ORBIT_SPEED, TANGENTIAL)
+"""The rates of turning, each of which has the other sign in a mirror image."""
 
 MUTATIONS = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Mutations outlast the box that made them, so each of these is stored while any row has one."""

@@ -1,0 +1,16 @@
+"""A particle's whole velocity, for all that depends on how it moves."""
+
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.primitives import Vec
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import PoolArray, get_vec
+
+VELOCITY_PARTS = (c.VELOCITY, c.DRIFT, c.OFFSET_VELOCITY)
+"""The vectors that add up to it. Forces act on the first alone."""
+
+
+@equation
+def whole_velocity(pool: PoolArray, row: int) -> Vec:
+    """A row's velocity at the end of the latest step, with its drift, its orbit and its sway."""
+    velocity = get_vec(pool, c.VELOCITY, row) + get_vec(pool, c.DRIFT, row)
+    return velocity + get_vec(pool, c.OFFSET_VELOCITY, row)
