@@ -9,17 +9,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any, ClassVar, Self, TypeAlias
 
+import numpy as np
+
 from tuftfx.components.base import checks
-from tuftfx.components.base.attributes import Attribute, declared_attributes
+from tuftfx.components.base.attributes import Attribute, declared_attributes, speed_driver
 from tuftfx.components.base.checks import Flag, OptionalText
 from tuftfx.components.base.data import Check, Component, Value, described
 from tuftfx.components.base.scaling import scaled
-from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.curves import Curve, Gradient, curves_in
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.looks import LOOK_TYPES, Look, Sprite
 from tuftfx.components.variation import (
     BirthCount,
+    Variation,
     VaryingColor,
     VaryingNumber,
     VaryingVector,
@@ -94,9 +97,13 @@ class Effect(Value):
 
     Each number can be a range `(low, high)`. Numbers, vectors and colours also take
     `fx.between`, `fx.vary`, `fx.choice` and `fx.driven`. All are drawn at birth.
+    A field that takes a `Curve` or a `Gradient` also takes an `fx.choice` or an `fx.between` of
+    them, and `fx.driven("speed", ...)`.
 
     Attributes:
         life: Seconds.
+        life_offset: The share of its life, from 0 to 1, that has passed at its birth. Its curves
+            start that far along, and it dies that much sooner.
         speed: World units a second, along the emitter's forward.
         spread: The half-angle of a cone about that direction, in degrees. 180 is every way.
         yaw: Degrees to the side of forward. One number means anywhere within plus or minus it.
@@ -109,6 +116,7 @@ class Effect(Value):
         end_size: The size at death, reached linearly.
         color: A colour, or a `Gradient` over life.
         end_color: The colour at death, reached linearly.
+        opacity: From 0 to 1, or a `Curve` over life. It multiplies the colour's alpha.
         rotation: Degrees at birth.
         spin: Degrees a second, until it sticks or comes to rest.
         end_rotation: Instead of a spin: degrees at death, reached linearly.
@@ -141,6 +149,7 @@ class Effect(Value):
 
     _: KW_ONLY
     life: Annotated[VaryingNumber, Attribute(min=0, unit="s", editable=True)] = 1
+    life_offset: Annotated[VaryingNumber, Attribute(min=0, max=1)] = 0
     speed: Annotated[VaryingNumber, Attribute(unit="units/s")] = 0
     spread: Annotated[VaryingNumber, Attribute(min=0, max=180, unit="degrees")] = 0
     yaw: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
@@ -154,6 +163,7 @@ class Effect(Value):
     end_size: Annotated[VaryingNumber | None, Attribute(min=0, unit="units", end_of="size")] = None
     color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
     end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
+    opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1)] = 1
     rotation: Annotated[VaryingNumber, Attribute(unit="degrees", editable=True)] = 0
     spin: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
     end_rotation: Annotated[VaryingNumber | None, Attribute(unit="degrees")] = None
@@ -190,7 +200,7 @@ class Effect(Value):
         "gravity": "give it an acceleration, or add fx.Gravity(400) to the world",
         "angle": "spread widens the launch, yaw turns it, and rotation turns the particle",
         "scale": "use its size, or .scaled(factor) for a larger copy",
-        "alpha": "give the color a fourth channel",
+        "alpha": "use its opacity, or give the color a fourth channel",
         **dict.fromkeys(("image", "texture"), "write look=fx.Sprite(image)"),
         "blend": 'write look=fx.Sprite(blend="add")',
         **dict.fromkeys(("rate", "count"), "write fx.Emitter(effect, fx.Rate(50)), or world.burst"),
@@ -206,7 +216,7 @@ class Effect(Value):
             raise ValueError("Effect.end_rotation: a spin already says how it turns")
         values = vars(self)
         for end, start in _ENDS:
-            if values[end] is not None and isinstance(values[start.name], start.curve_types):
+            if values[end] is not None and curves_in(values[start.name]):
                 raise ValueError(
                     f"Effect.{end}: a {start.curve_types[0].__name__} as the {start.name} "
                     "already says how it ends"
@@ -246,6 +256,26 @@ def attribute_values(effect: Effect) -> dict[str, Any]:
     """An effect's value for each of `ATTRIBUTES`. Those of other looks have their defaults."""
     given = _DEFAULTS | effect.look._attribute_values() | vars(effect)
     return dict(zip(ATTRIBUTES, _EACH_ATTRIBUTE(given), strict=True))
+
+
+def check_speed_drivers(effect: Effect) -> None:
+    """Raise unless each `fx.driven("speed", ...)` of an effect can follow the particle's speed."""
+    values = attribute_values(effect)
+    ends = {start.name: end for end, start in _ENDS if values[end] is not None}
+    for name, value in values.items():
+        if (driver := speed_driver(value)) is None:
+            continue
+        label = f"{type(effect if name in vars(effect) else effect.look).__name__}.{name}"
+        if not ATTRIBUTES[name].curve_types:
+            raise ValueError(f"{label}: it is set once, at birth, so it cannot follow the speed")
+        if name in ends:
+            raise ValueError(f"Effect.{ends[name]}: the {name} follows the speed, so it has no end")
+        has_ranges = any(isinstance(v, Variation) or np.shape(v) == (2,) for _, v in driver.keys)
+        if driver.in_turn or has_ranges or not driver.keys or driver.keys[0][0] < 0:
+            raise ValueError(
+                f"{label}: to follow the speed, give one plain value at each of some speeds from 0 "
+                'up, as in fx.driven("speed", {0: a, 300: b})'
+            )
 
 
 def inner_effects(effect: Effect) -> Iterator[Effect]:

@@ -13,10 +13,10 @@ from tuftfx.components.base.data import Component, Data, described, frozen
 from tuftfx.components.base.errors import suggestion, warn
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.base.scaling import scaled
-from tuftfx.components.effect import Effect, an_effect
+from tuftfx.components.effect import Effect, an_effect, check_speed_drivers
 from tuftfx.components.generators import MAX_TIME, EvenRing, Generator
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, is_empty, stamps_of
-from tuftfx.components.variation import Driven
+from tuftfx.components.variation import Driven, options_of
 
 MAX_PREWARM = 600
 
@@ -169,7 +169,8 @@ def _driven_fields(data: Data) -> Iterator[tuple[str, str]]:
         if isinstance(value, Driven):
             yield name, value.source
         elif isinstance(value, Data):
-            yield from ((name, source) for _, source in _driven_fields(value))
+            parts = [part for part in options_of(value) if isinstance(part, Data)]
+            yield from ((name, source) for part in parts for _, source in _driven_fields(part))
 
 
 def stamps_needed(effect: Effect) -> list[str]:
@@ -179,7 +180,7 @@ def stamps_needed(effect: Effect) -> list[str]:
 
 def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     """Raise if `effect` is driven by something that its births will not have."""
-    known = (*BUILT_IN_SOURCES, *stamps)
+    known = (*BUILT_IN_SOURCES, "time", "speed", *stamps)
     if vars(effect).get("_driven_by") == known:
         return
     for name, source in _driven_fields(effect):
@@ -188,6 +189,8 @@ def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
                 f"Effect.{name}: it is driven by {source!r}, but the choices here are "
                 f"{', '.join(known)}{suggestion(source, known)}"
             )
+        if source == "speed" and source not in stamps:
+            check_speed_drivers(effect)
     for child in (c for name in ("on_birth", "on_death", "on_hit") for c in vars(effect)[name]):
         check_driven(child.effect, ())
     vars(effect)["_driven_by"] = known

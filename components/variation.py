@@ -1,6 +1,6 @@
 """Values that differ from one particle to the next, and the checks for fields that take them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import MAX_MAGNITUDE, ColorLike, Flag, VectorLike
 from tuftfx.components.base.data import Check, Value, described
+from tuftfx.components.base.errors import named
+from tuftfx.components.base.keys import Ease, timed_keys
 from tuftfx.components.vector import Vector
 
 _MAX_OPTIONS = 1024
@@ -60,6 +62,7 @@ class Driven(Variation):
     source: Annotated[str, checks.text]
     keys: Annotated[tuple[tuple[float, Any], ...], _anything] = ()
     in_turn: Flag = False
+    ease: Ease = "linear"
 
 
 VaryingNumber: TypeAlias = float | tuple[float, float] | Variation
@@ -86,7 +89,10 @@ def or_range_xy(check: Check) -> Check:
 
 
 def between(a: Any, b: Any) -> Variation:
-    """Uniform between two values. A vector varies on each axis; a colour lies on the blend."""
+    """Uniform between two values. A vector varies on each axis; a colour lies on the blend.
+
+    Between two curves or gradients, each particle keeps one blend of them for its life.
+    """
     return Between(a, b)
 
 
@@ -99,51 +105,103 @@ def vary(mean: Any, variance: Any) -> Variation:
 
 
 def choice(*options: Any, weights: Any = ()) -> Variation:
-    """One of `options` at random, in proportion to `weights` if they are given."""
+    """One of `options` at random, in proportion to `weights` if they are given.
+
+    They can be curves or gradients, of which each particle follows one.
+    """
     listed = len(options) == 1 and type(options[0]) is list
     return Choice(options[0] if listed else options, weights)
 
 
 def driven(source: str, *values: Any) -> Variation:
-    """A value that follows something known at a particle's birth.
+    """A value that follows something known at a particle's birth, or else its speed.
 
-    `source` is "burst_position" (0 to 1 through a shot), "burst_amount", "shot" (0, 1, 2...),
-    "parent_color", or the name of a stamp on the emitter's points. It is mapped through:
+    `source` is one of these, or the name of a stamp on the emitter's points, which comes first:
+
+    - "time": the emitter's time at the birth, from 0 to 1 through its `duration`, and again in
+      each loop. With no duration, it is in seconds. It is 0 for a `World.burst` or a `Child`.
+    - "speed": the particle's speed now, for a field that takes a `Curve` or a `Gradient`.
+    - "burst_position" (0 to 1 through a shot), "burst_amount", "shot" (0, 1, 2...) or
+      "parent_color".
+
+    It is mapped through:
 
     - nothing: the source is the value;
     - two or more values, spread evenly as the source goes from 0 to 1;
-    - one `Curve` or `Gradient`, with the source as its time;
+    - one `Curve` or `Gradient`, or one dict of values, with the source as its time;
     - one `choice`, whose options are taken in turn as the source counts up.
+
+    Unless the source is "speed", each value can be a range or a `between`.
     """
     if len(values) != 1:
         return Driven(source, tuple((i / (len(values) - 1), v) for i, v in enumerate(values)))
     if isinstance(values[0], Choice):
         return Driven(source, tuple(enumerate(values[0].options)), in_turn=True)
-    if not isinstance(values[0], Value) or not hasattr(values[0], "keys"):
-        raise TypeError("driven: takes two or more values, or one Curve, Gradient or choice")
-    if values[0] != type(values[0])(*values[0].keys):
+    if isinstance(values[0], Mapping | list):
+        return Driven(source, named("driven", timed_keys(_anything), values[0]))
+    curve: Any = values[0]
+    if not _is_curve(curve):
+        raise TypeError("driven: takes two or more values, or one Curve, Gradient, dict or choice")
+    if curve != type(curve)(*curve.keys, ease=curve.ease):
         raise ValueError("driven: a Curve's scale and a Gradient's tint do not apply here")
-    return Driven(source, values[0].keys)
+    return Driven(source, curve.keys, ease=curve.ease)
 
 
-def _checked(value: Any, check: Check, check_variance: Check) -> Any:
-    """`value` with `check` applied to each plain value inside it."""
-    match value:
-        case Between():
-            return Between(check(value.low), check(value.high))
-        case Vary():
-            return Vary(check(value.mean), check_variance(value.variance))
-        case Choice():
-            return value.replace(options=tuple(map(check, value.options)))
-        case Driven():
-            return value.replace(keys=tuple((float(t), check(v)) for t, v in value.keys))
-        case Value():
-            from tuftfx.components.effect import ATTRIBUTES  # that module imports this one
+def options_of(value: Any) -> tuple[Any, ...]:
+    """What a `choice` or a `between` takes its value from, or else just the value."""
+    if isinstance(value, Between):
+        return value.low, value.high
+    return value.options if isinstance(value, Choice) else (value,)
 
-            *others, last = (name for name, field in ATTRIBUTES.items() if field.curve_types)
-            curved = f"{', '.join(others)} and {last}"
-            raise TypeError(f"cannot be a {type(value).__name__}: only {curved} change over life")
+
+def option_starts(weights: Sequence[float] | NDArray[np.float64], count: int) -> list[float]:
+    """The random number, from 0 to 1, at which each option of a `choice` starts."""
+    shares = np.array(weights if len(weights) else [1.0] * count)
+    starts: list[float] = ((shares.cumsum() - shares) / shares.sum()).tolist()
+    return starts
+
+
+def with_options(value: Any, check: Check) -> Any:
+    """`value` with `check` applied to each of its `options_of`."""
+    if isinstance(value, Between):
+        return Between(check(value.low), check(value.high))
+    if isinstance(value, Choice):
+        return value.replace(options=tuple(map(check, value.options)))
     return check(value)
+
+
+def _is_curve(value: Any) -> bool:
+    """Whether it is a `Curve` or a `Gradient`, whose module imports this one."""
+    return isinstance(value, Value) and not isinstance(value, Variation) and hasattr(value, "keys")
+
+
+def _refuse_curves(value: Any) -> None:
+    for curve in filter(_is_curve, options_of(value)):
+        from tuftfx.components.effect import ATTRIBUTES  # that module imports this one
+
+        kind = type(curve)
+        takers = sorted(name for name, field in ATTRIBUTES.items() if kind in field.curve_types)
+        raise TypeError(f"cannot be a {kind.__name__}, which is for: {', '.join(takers)}")
+
+
+def _checked(value: Any, check: Check, check_variance: Check, check_key: Check) -> Any:
+    """`value` with `check` applied to each plain value inside it.
+
+    `check_key` is for the keys of an `fx.driven` that blends them, which can be ranges.
+    """
+    if not isinstance(value, Value):
+        return check(value)
+    if isinstance(value, Vary):
+        return Vary(check(value.mean), check_variance(value.variance))
+    if isinstance(value, Driven):
+
+        def checked_key(key: Any) -> Any:
+            must_be_plain = value.in_turn or isinstance(key, Choice | Driven)
+            return check(key) if must_be_plain else check_key(key)
+
+        return value.replace(keys=tuple((float(t), checked_key(v)) for t, v in value.keys))
+    _refuse_curves(value)
+    return with_options(value, check)
 
 
 def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> Check:
@@ -152,7 +210,7 @@ def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> 
 
     def check(value: Any) -> Any:
         if not checks.is_sequence(value):
-            return _checked(value, in_range, checks.number)
+            return _checked(value, in_range, checks.number, check)
         if len(value) != 2:
             raise ValueError(f"must be a number or a range (low, high), not {value!r}")
         if in_range(value[0]) > in_range(value[1]):
@@ -166,12 +224,12 @@ def varying_vector(value: Any) -> Any:
     """Check a `VaryingVector`."""
     if checks.is_sequence(value) and any(map(checks.is_sequence, value)):
         raise TypeError(f"for a range of vectors use fx.between(a, b), not {value!r}")
-    return _checked(value, checks.vector, checks.number_or_vector(checks.number))
+    return _checked(value, checks.vector, checks.number_or_vector(checks.number), varying_vector)
 
 
 def varying_color(value: Any) -> Any:
     """Check a `VaryingColor`."""
-    return _checked(value, checks.color, _color_variance)
+    return _checked(value, checks.color, _color_variance, varying_color)
 
 
 def _color_variance(value: Any) -> tuple[float, ...]:

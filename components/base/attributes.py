@@ -17,13 +17,21 @@ from typing import Any, get_args
 from tuftfx.components import variation
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import MAX_MAGNITUDE
-from tuftfx.components.base.data import Check
-from tuftfx.components.curves import Curve, Gradient
-from tuftfx.components.variation import Variation, VaryingColor, VaryingNumber, VaryingVector
+from tuftfx.components.base.data import Check, Value
+from tuftfx.components.base.errors import named
+from tuftfx.components.curves import Curve, Gradient, curves_in, shared_multiplier
+from tuftfx.components.variation import (
+    Driven,
+    Variation,
+    VaryingColor,
+    VaryingNumber,
+    VaryingVector,
+)
 
 LENGTH_UNITS = ("units", "units/s", "units/s^2")
 """World units, and their rates. `scaled` multiplies a field that has one of these."""
 
+_MAX_CURVES = 64
 _unit = checks.one_of("", "s", "1/s", "degrees", "degrees/s", *LENGTH_UNITS)
 _KINDS = {"number": VaryingNumber, "vector": VaryingVector, "color": VaryingColor}
 
@@ -80,6 +88,7 @@ class Attribute:
             self._check = variation.varying_vector
         elif self.kind == "color":
             self._check, self.min, self.max = variation.varying_color, 0, 255
+        self._check_scale = variation.varying_number(0 if self.min >= 0 else -MAX_MAGNITUDE)
         is_plain = self.kind == "number" and not self.plus_or_minus
         self._plain_min = self.min if is_plain else math.inf
 
@@ -88,17 +97,36 @@ class Attribute:
             return float(value)  # most fields of most effects
         if value is None and self.is_optional:
             return None
-        if isinstance(value, self.curve_types):
-            for _, number in value.keys if self.kind == "number" else ():
-                self._check(number)
-            if value.keys[0][0] < 0 or value.keys[-1][0] > 1:
-                raise ValueError("times are shares of a particle's life, from 0 to 1")
+        if isinstance(value, Value) and any(type(c) in self.curve_types for c in curves_in(value)):
+            if (count := len(variation.options_of(value))) > _MAX_CURVES:
+                raise ValueError(f"can choose among at most {_MAX_CURVES} curves, not {count}")
+            value = variation.with_options(value, self._check_option)
+            shared_multiplier(value)
             return value
         if self.plus_or_minus and checks.is_number(value) and checks.number(value) < 0:
             raise ValueError(
                 f"one number means plus or minus it; for exactly that, write {(value, value)}"
             )
         return self._check(value)
+
+    def _check_option(self, option: Any) -> Any:
+        """Check a curve, or a plain value that stands beside one."""
+        if not isinstance(option, self.curve_types):
+            plain = checks.color if self.kind == "color" else checks.number
+            return self._check(plain(option))
+        if isinstance(option, Curve):
+            for _, number in option.keys:
+                self._check(number)
+            named("its scale", self._check_scale, option.scale)
+        if option.keys[0][0] < 0 or option.keys[-1][0] > 1:
+            raise ValueError("times are shares of a particle's life, from 0 to 1")
+        return option
+
+
+def speed_driver(value: Any) -> Driven | None:
+    """The `fx.driven("speed", ...)` that a field's value is, or that multiplies its curves."""
+    drawn = shared_multiplier(value) if curves_in(value) else value
+    return drawn if isinstance(drawn, Driven) and drawn.source == "speed" else None
 
 
 def declared_attributes(*kinds: Any) -> dict[str, Attribute]:

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from tuftfx.components.curves import Curve
+from tuftfx.components.curves import Curve, key_rows
 from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistance, Periodic, Rate
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission import schedules
@@ -48,8 +48,9 @@ def rows_for(generator: Generator, number: int, capacity: int, dt: float, number
 
 def _ramp(rate: float | Curve, unit: float, dt: float, numbers: Heap) -> tuple[int, int]:
     """Store a rate as keys of (steps, value times `unit`), and return their span."""
-    keys, scale = (rate.keys, rate.scale) if isinstance(rate, Curve) else (((0, rate),), 1)
-    flat = [n for time, value in keys for n in (time / dt, value * scale * unit)]
+    keys, scale = (key_rows(rate), rate.scale) if isinstance(rate, Curve) else (((0, rate),), 1)
+    # An easing can overshoot to below zero.
+    flat = [n for time, value in keys for n in (time / dt, max(value * scale, 0) * unit)]
     return numbers.store(flat), len(keys)
 
 

@@ -6,7 +6,7 @@ from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, set_vec
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum
 from tuftfx.systems.kernels.types import Record, f32, i32
-from tuftfx.systems.math.ramps import key_before, ramp_value
+from tuftfx.systems.math.ramps import key_before, locate
 from tuftfx.systems.math.random import random, random_direction, random_radius, salt
 from tuftfx.systems.math.vectors import (
     DEGREES_PER_RADIAN,
@@ -49,7 +49,10 @@ def apply_rule(context: SpawnContext, rule: Record, count: int) -> None:
                 t = random(bits[at(c.KEY, row)], use)
                 value = f32(numbers[key_before(numbers, rule.first_key, rule.keys, 2, t) + 1])
             elif rule.mode == r.RAMP:
-                value = f32(ramp_value(numbers, rule.first_key, rule.keys, value))
+                before, after, share = locate(numbers, rule.first_key, rule.keys, 3, value)
+                lowest = lerp(numbers[before + 1], numbers[after + 1], share)
+                highest = lerp(numbers[before + 2], numbers[after + 2], share)
+                value = f32(lerp(lowest, highest, random(bits[at(c.KEY, row)], use)))
             elif rule.mode == r.IN_TURN:
                 value = f32(numbers[rule.first_key + 2 * (int(floor(value)) % rule.keys) + 1])
             buffer[at(target, row)] = clamp(value, min_value, max_value)
@@ -157,6 +160,8 @@ def init_rotation(context: SpawnContext, effect: Record, count: int) -> None:
         turn = buffer[at(c.END_ROTATION, row)] - buffer[at(c.ROTATION, row)]
         life = maximum(buffer[at(c.LIFE, row)], 1e-9)
         buffer[at(c.SPIN, row)] = clamp(turn / life, -1e18, 1e18)
+        if is_stored(context.pool, c.LIFE_OFFSET):
+            buffer[at(c.ROTATION, row)] += turn * buffer[at(c.LIFE_OFFSET, row)]
     for row in range(count if effect.aligned else 0):
         way = normalized(vec_in(buffer, c.VELOCITY, row), vec_in(buffer, c.HEADING, row))
         buffer[at(c.ROTATION, row)] += math.atan2(way.y, way.x) * DEGREES_PER_RADIAN
@@ -178,6 +183,8 @@ def init_lifetime(context: SpawnContext, count: int, born: int, first_id: int, d
     pool, buffer, bits = context.pool, context.buffer, context.bits
     step = f32(dt) if born != pool[NOW] else 0.0
     per_second = 1.0 / dt
+    for row in range(count if is_stored(pool, c.LIFE_OFFSET) else 0):
+        buffer[at(c.LIFE, row)] *= 1.0 - buffer[at(c.LIFE_OFFSET, row)]
     for row in range(count):
         phase = buffer[at(c.PHASE, row)]
         ticks = ticks_of_life(phase, buffer[at(c.LIFE, row)], per_second)

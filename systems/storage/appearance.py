@@ -10,31 +10,34 @@ import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel, threads
 from tuftfx.systems.kernels.primitives import Vec, float_view, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
-from tuftfx.systems.math.ramps import locate
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, i32, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.curves import curved_field, value_over_life
-from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage import curves
+from tuftfx.systems.storage.curve_keys import Keys
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.pool import (
     BLOCK,
     NOW,
     ROWS,
     PoolArray,
     floats,
+    get_int,
     ints,
     is_stored,
     steps_old,
 )
 
-X, Y, Z, AGE, LIFE_FRACTION, SIZE, RED, GREEN, BLUE, ALPHA, VISIBLE = range(11)
-"""The fields of a `StateArray`. AGE is in seconds. VISIBLE is 1 from birth until death."""
+X, Y, Z, AGE, LIFE_FRACTION, SIZE, RED, GREEN, BLUE, ALPHA, COLOR_ALPHA, VISIBLE = range(12)
+"""The fields of a `StateArray`. AGE is in seconds. VISIBLE is 1 from birth until death.
+
+COLOR_ALPHA is the alpha before the opacity multiplied it, and is set only if that is stored."""
 
 StateArray: TypeAlias = Annotated[Array, ArrayType(np.float32, 2)]
 """Indexed as `[field, row]`."""
 
-_SIZE = curved_field("size")
+_SIZE, _COLOR, _OPACITY = map(curves.curved_field, ("size", "color", "opacity"))
 
 
 class Color(NamedTuple):
@@ -105,6 +108,9 @@ def _interpolate_ages_and_positions(
         t[i] = clamp(seconds / life[i], 0.0, 1.0)
         since = phase[i] if lived == 1 else 0.0
         travelled[i] = 1.0 - clamp((1.0 - step_fraction) / (1.0 - since), 0.0, 1.0)
+    offset = floats(pool, c.LIFE_OFFSET, start, count)
+    for i in range(count if is_stored(pool, c.LIFE_OFFSET) else 0):  # one more array slows the rest
+        t[i] = curves.life_fraction_at(age[i], life[i], offset[i])
     for axis in range(3):
         previous = floats(pool, c.PREVIOUS + axis, start, count)
         position = floats(pool, c.POSITION + axis, start, count)
@@ -131,26 +137,74 @@ def _interpolate_sizes_and_colors(
 
 
 @equation
-def _apply_curves(
-    pool: PoolArray,
-    effects: EffectRows,
-    numbers: Numbers,
-    states: StateArray,
-    start: int,
-    count: int,
+def _color_at(keys: Keys, first: int, count: int, time: float) -> Color:
+    """The colour of a gradient, whose four channels each have `count` keys at the same times."""
+    at = curves.key_at(keys, first, count, time)
+    return Color(
+        curves.piece_value(keys[index(at)], time),
+        curves.piece_value(keys[index(at + count)], time),
+        curves.piece_value(keys[index(at + 2 * count)], time),
+        curves.piece_value(keys[index(at + 3 * count)], time),
+    )
+
+
+@equation
+def _tinted(channel: float, tint: float) -> float:
+    return clamp(channel * tint / 255.0, 0.0, 255.0)  # an easing can overshoot
+
+
+@equation
+def _apply_gradient(
+    pool: PoolArray, curve: Record, keys: Keys, states: StateArray, row: int
 ) -> None:
-    slots = ints(pool, c.EFFECT, start, count)
+    """Give one row the colour of its gradient. It has its tint so far."""
+    option, blend = curves.pick_option(keys, curve, _COLOR, get_int(pool, c.KEY, row))
+    count, time = curve.by_life.count, states[LIFE_FRACTION, index(row)]
+    first = curve.by_life.first + 4 * option * count
+    color = other = _color_at(keys, first, count, time)
+    if blend > 0.0:
+        other = _color_at(keys, first + 4 * count, count, time)
+    tint = state_of(states, row).color
+    if curve.by_speed.count:
+        speed = curves.speed_of(pool, curve, row)
+        tint = _color_at(keys, curve.by_speed.first, curve.by_speed.count, speed)
+    for nth, channel in enumerate(color):
+        states[RED + nth, index(row)] = _tinted(lerp(channel, other[nth], blend), tint[nth])
+
+
+@equation
+def _apply_curves(
+    pool: PoolArray, effects: EffectRows, keys: Keys, states: StateArray, start: int, count: int
+) -> None:
+    times, sizes = _window(states, LIFE_FRACTION, start, count), _window(states, SIZE, start, count)
+    curves.fill_over_life(pool, effects, keys, _SIZE, start, count, times, sizes, False)
+    shared = curves.curve_of(pool, effects, _COLOR, start)
+    if curves.can_sweep(pool, shared, start, count):
+        tints, pieces = ints(pool, c.COLOR, start, count), shared.by_life.count
+        for nth in range(4 if pieces else 0):
+            channel, first = _window(states, RED + nth, start, count), shared.by_life.first
+            curves.sweep(keys, first + nth * pieces, pieces, times, channel, count, False)
+            for i in range(count):
+                channel[i] = _tinted(channel[i], f32(i32(tints[i] >> 8 * nth & 255)))
+    else:
+        for row in range(start, start + count):
+            curve = curves.curve_of(pool, effects, _COLOR, row)
+            if curve.by_life.count:
+                _apply_gradient(pool, curve, keys, states, row)
+
+
+@equation
+def _apply_opacity(
+    pool: PoolArray, effects: EffectRows, keys: Keys, states: StateArray, start: int, count: int
+) -> None:
+    times, alpha = (
+        _window(states, LIFE_FRACTION, start, count),
+        _window(states, ALPHA, start, count),
+    )
+    spare = _window(states, COLOR_ALPHA, start, count)  # it holds the opacity meanwhile
+    curves.fill_over_life(pool, effects, keys, _OPACITY, start, count, times, spare, False)
     for i in range(count):
-        effect, row = effects[index(slots[i])], index(start + i)
-        gradient, life_fraction = effect.gradient, states[LIFE_FRACTION, row]
-        if effect.curves[_SIZE.curve].count:  # the other sizes are already right
-            size = value_over_life(pool, effects, numbers, _SIZE, start + i, life_fraction)
-            states[SIZE, row] = size
-        if gradient.count:
-            before, after, t = locate(numbers, gradient.first, gradient.count, 5, life_fraction)
-            for nth in range(4):
-                key = lerp(numbers[index(before + 1 + nth)], numbers[index(after + 1 + nth)], t)
-                states[RED + nth, row] = states[RED + nth, row] * key / 255.0
+        alpha[i], spare[i] = alpha[i] * spare[i], alpha[i]
 
 
 @equation
@@ -168,22 +222,24 @@ def _apply_mutation(
 @equation
 def interpolate_block(
     pool: PoolArray, states: StateArray, start: int, count: int,
-    effects: EffectRows, numbers: Numbers, has_curves: bool, step_fraction: float, dt: float,
+    effects: EffectRows, keys: Keys, has_curves: bool, step_fraction: float, dt: float,
 ) -> None:  # fmt: skip
     """Fill in the states of up to a block of rows. The GPU calls this for one row at a time."""
     _interpolate_ages_and_positions(pool, states, start, count, step_fraction, dt)
     _interpolate_sizes_and_colors(pool, states, start, count)
     if has_curves:
-        _apply_curves(pool, effects, numbers, states, start, count)
+        _apply_curves(pool, effects, keys, states, start, count)
     _apply_mutation(pool, c.NEW_SIZE, states, SIZE, 1, start, count)
     _apply_mutation(pool, c.NEW_COLOR, states, RED, 4, start, count)
+    if is_stored(pool, c.OPACITY):  # last, so that a particle that is recoloured still fades
+        _apply_opacity(pool, effects, keys, states, start, count)
 
 
 @kernel
 def interpolate_states(
     pool: PoolArray,
     effects: EffectRows,
-    numbers: Numbers,
+    keys: Keys,
     states: StateArray,
     has_curves: bool,
     step_fraction: float,
@@ -195,7 +251,7 @@ def interpolate_states(
     for start in range(first, last, BLOCK):
         count = minimum(last - start, BLOCK)
         interpolate_block(
-            pool, states, start, count, effects, numbers, has_curves, f32(step_fraction), f32(dt)
+            pool, states, start, count, effects, keys, has_curves, f32(step_fraction), f32(dt)
         )
 
 
@@ -210,7 +266,7 @@ def interpolate_rows(
     sim: Simulation, step_fraction: float, states: Array, first: int, last: int
 ) -> None:
     interpolate_states(
-        sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, states,
+        sim.pool.data, sim.effects.table.rows, sim.effects.keys.rows, states,
         sim.effects.has_curves, step_fraction, sim.dt, first, last,
     )  # fmt: skip
 

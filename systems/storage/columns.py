@@ -52,7 +52,7 @@ PREVIOUS = _add("previous", 3)  # the position when the step began
 BORN = _add("born")  # the tick of birth, as an int32 that wraps
 PHASE = _add("phase")  # the fraction of that step that had passed at birth
 EXPIRY = _add("expiry")  # the first tick at which it is dead, as an int32 that wraps
-LIFE = _field("life")  # in seconds
+LIFE = _field("life")  # the seconds from its birth to its death
 DURATION = _add("duration")  # the seconds that it lives of this step
 ID = _add("id", 2)  # the low and high halves, as int32
 KEY = _add("key")  # what its random numbers are hashed from, as int32
@@ -128,6 +128,8 @@ DEFAULT_BITS = {
 }
 """What each of those columns holds when its field is not given."""
 
+LIFE_OFFSET, OPACITY = column_of("life_offset"), column_of("opacity")
+
 COUNT = len(NAMES)
 """How many columns the pool has. Those below are in the spawn buffer only, for a birth to use."""
 
@@ -139,6 +141,7 @@ CHANNELS = _add("color_channels", 4)  # COLOR before it is packed
 END_CHANNELS = _add("end_color_channels", 4)
 PARENT_CHANNELS = _add("parent_color_channels", 4)
 END_ROTATION = _field("end_rotation")
+EMITTER_TIME = _add("emitter_time")  # the source "time" of `fx.driven`
 
 MOTION_FIELDS = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
 """While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""

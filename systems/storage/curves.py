@@ -1,53 +1,247 @@
-"""Reads a particle's value of a field that can follow a `Curve` over its life.
+"""Reads a particle's value of a field that can follow a curve, over its life or by its speed.
 
-The curve's keys are in the effect table, and each particle's `scale` is in the field's column.
-The same equations serve the CPU and the GPU.
+The keys are in the effect table, laid out by `curve_keys.py`, and each particle's `scale` is in the
+field's column. The same float32 equations serve the CPU and the GPU.
 """
 
 from typing import NamedTuple
 
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.components.effect import ATTRIBUTES
-from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.types import f32, index
-from tuftfx.systems.math.ramps import ramp_value
-from tuftfx.systems.math.vectors import clamp, lerp
+from tuftfx.systems.kernels import equation, routine
+from tuftfx.systems.kernels.primitives import maximum, minimum
+from tuftfx.systems.kernels.types import Array, Record, f32, i32, index
+from tuftfx.systems.math.random import random, salt
+from tuftfx.systems.math.vectors import clamp, length, lerp
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import CURVED_FIELDS, EffectRows, Numbers
-from tuftfx.systems.storage.pool import PoolArray, get, get_int
+from tuftfx.systems.storage.curve_keys import Keys
+from tuftfx.systems.storage.effects import CURVED_FIELDS, EffectRows
+from tuftfx.systems.storage.pool import PoolArray, floats, get, get_int, ints, is_stored
+from tuftfx.systems.storage.velocity import whole_velocity
+
+_MIN_SWEPT_ROWS, _MAX_SWEPT_KEYS = 16, 128
+"""Past these, a search of the keys for each row is quicker than a `sweep`."""
 
 
 class CurvedField(NamedTuple):
-    """Where a field's values are. `curve` is its index in the `curves` of an effect's row."""
+    """Where a field's values are, and their limits.
+
+    Attributes:
+        curve: Its index in the `curves` of an effect's row.
+        salt: What seeds each particle's pick among several curves.
+    """
 
     column: int
     end_column: int
     curve: int
+    salt: int
     min: float
     max: float
 
 
-def curved_field(name: str) -> CurvedField:
-    """Look a field up. Keep the result in a module's constant, for equations to use."""
-    if name not in CURVED_FIELDS or c.column_of(ATTRIBUTES[name].column) >= c.COUNT:
-        raise ValueError(f"{name!r} must be a field that takes a Curve, with a column in the pool")
+def curved_field(name: str, column: int | None = None) -> CurvedField:
+    """Look a field up. Keep the result in a module's constant, for equations to use.
+
+    `column` has each particle's value at birth, if the field's own column does not.
+    """
     field = ATTRIBUTES[name]
-    end = next((other for other in ATTRIBUTES.values() if other.end_of == name), field)
+    own = c.column_of(field.column) if column is None else column
+    if name not in CURVED_FIELDS or own >= c.COUNT:
+        raise ValueError(f"{name!r} must be a field that takes a Curve, with a column in the pool")
+    end = next((c.column_of(f.column) for f in ATTRIBUTES.values() if f.end_of == name), own)
     # Only a declared bound applies: a key times a scale may pass the limit on each.
     limits = (x * abs(x) if abs(x) == MAX_MAGNITUDE else float(x) for x in (field.min, field.max))
-    columns = c.column_of(field.column), c.column_of(end.column)
-    return CurvedField(*columns, CURVED_FIELDS.index(name), *limits)
+    return CurvedField(own, end, CURVED_FIELDS.index(name), salt(f"{name} curve"), *limits)
+
+
+@equation
+def life_fraction_at(age: float, life: float, offset: float) -> float:
+    """The share of its life that has passed, from the columns LIFE and LIFE_OFFSET."""
+    return lerp(offset, 1.0, clamp(age / life, 0.0, 1.0))
+
+
+@equation
+def whole_life(life: float, offset: float) -> float:
+    """A particle's life in seconds, with the part that had passed at its birth."""
+    return life / maximum(1.0 - offset, 1e-7)
+
+
+@equation
+def curve_of(pool: PoolArray, effects: EffectRows, field: CurvedField, row: int) -> Record:
+    """The `CURVE` row of a particle's field."""
+    return effects[index(get_int(pool, c.EFFECT, row))].curves[field.curve]
+
+
+@equation
+def speed_of(pool: PoolArray, curve: Record, row: int) -> float:
+    """A particle's speed, if the curve follows that."""
+    return length(whole_velocity(pool, row)) if curve.by_speed.count else 0.0
+
+
+@equation
+def key_at(keys: Keys, first: int, count: int, time: float) -> int:
+    """The index of a ramp's last key at or before `time`, or else of its first."""
+    low, left = i32(first), i32(count)
+    while left > 1:
+        half = i32(left >> 1)
+        low = i32(low + half) if keys[index(low + half)].time <= time else low
+        left = i32(left - half)
+    return low
+
+
+@equation
+def piece_value(key: Record, time: float) -> float:
+    """The value at `time` of the straight piece that starts at a key."""
+    return f32(key.value + key.slope * (time - key.time))
+
+
+@equation
+def _terms(key: Record, integrate: bool) -> tuple[float, float, float]:
+    """A piece, or its integral, as a quadratic in the time since its key."""
+    if integrate:
+        return key.area, key.value, 0.5 * key.slope
+    return key.value, key.slope, 0.0
+
+
+@routine
+def _ramp(keys: Keys, first: int, count: int, time: float, integrate: bool) -> float:
+    key = keys[index(key_at(keys, first, count, time))]
+    constant, linear, square = _terms(key, integrate)
+    since = time - key.time
+    return f32(constant + since * (linear + since * square))
+
+
+@equation
+def pick_option(keys: Keys, curve: Record, field: CurvedField, key: int) -> tuple[int, float]:
+    """The option of a particle with a random `key`, and how far it is blended toward the next."""
+    pick = 0.0
+    if curve.pick.count:
+        pick = _ramp(keys, curve.pick.first, curve.pick.count, random(key, field.salt), False)
+    return i32(pick), pick - f32(i32(pick))
+
+
+@equation
+def _factor(
+    keys: Keys, curve: Record, field: CurvedField, key: int,
+    time: float, speed: float, integrate: bool,
+) -> float:  # fmt: skip
+    option, blend = pick_option(keys, curve, field, key)
+    first, count = i32(curve.by_life.first + option * curve.by_life.count), curve.by_life.count
+    value = _ramp(keys, first, count, time, integrate)
+    if blend > 0.0:
+        value = lerp(value, _ramp(keys, i32(first + count), count, time, integrate), blend)
+    if curve.by_speed.count:
+        value *= _ramp(keys, curve.by_speed.first, curve.by_speed.count, speed, False)
+    return clamp(value, -1e38, 1e38)  # so that a scale of zero still gives zero
+
+
+@equation
+def curve_value(
+    keys: Keys, curve: Record, field: CurvedField, key: int, life_fraction: float, speed: float
+) -> float:
+    """What multiplies the `scale` of a particle with a random `key`. It must have a curve."""
+    return _factor(keys, curve, field, key, f32(life_fraction), f32(speed), False)
+
+
+@equation
+def _without_curve(value: float, end: float, time: float, integrate: bool) -> float:
+    return value * time if integrate else lerp(value, end, minimum(time, 1.0))
+
+
+@routine
+def _read_row(
+    pool: PoolArray, effects: EffectRows, keys: Keys,
+    field: CurvedField, row: int, time: float, integrate: bool,
+) -> float:  # fmt: skip
+    curve, value = curve_of(pool, effects, field, row), get(pool, field.column, row)
+    if not curve.by_life.count:
+        return _without_curve(value, get(pool, field.end_column, row), time, integrate)
+    key, speed = get_int(pool, c.KEY, row), speed_of(pool, curve, row)
+    value *= _factor(keys, curve, field, key, time, speed, integrate)
+    return clamp(value, f32(field.min), f32(field.max))
 
 
 @equation
 def value_over_life(
-    pool: PoolArray, effects: EffectRows, numbers: Numbers,
+    pool: PoolArray, effects: EffectRows, keys: Keys,
     field: CurvedField, row: int, life_fraction: float,
 ) -> float:  # fmt: skip
     """A particle's value now: on its curve if it has one, or else on the line to its end value."""
-    curve = effects[index(get_int(pool, c.EFFECT, row))].curves[field.curve]
-    value = get(pool, field.column, row)
-    if not curve.count:
-        return lerp(value, get(pool, field.end_column, row), f32(life_fraction))
-    value *= f32(ramp_value(numbers, curve.first, curve.count, life_fraction))
-    return clamp(value, f32(field.min), f32(field.max))
+    return _read_row(pool, effects, keys, field, row, f32(life_fraction), False)
+
+
+@equation
+def integral_since_birth(
+    pool: PoolArray, effects: EffectRows, keys: Keys, field: CurvedField, row: int, age: float
+) -> float:
+    """A particle's value times seconds, summed up to `age`, such as the degrees of a spin.
+
+    A curve that follows speed is taken as if the particle had always had its present speed.
+    """
+    if not curve_of(pool, effects, field, row).by_life.count:
+        return get(pool, field.column, row) * f32(age)
+    offset = get(pool, c.LIFE_OFFSET, row)
+    life = maximum(whole_life(get(pool, c.LIFE, row), offset), 1e-9)
+    total = _read_row(pool, effects, keys, field, row, offset + f32(age) / life, True)
+    if offset > 0.0:
+        total -= _read_row(pool, effects, keys, field, row, offset, True)
+    return clamp(total * life, -1e36, 1e36)
+
+
+@equation
+def can_sweep(pool: PoolArray, curve: Record, start: int, count: int) -> bool:
+    """Whether a block's rows all follow the one ramp of `curve`, and `sweep` is the quick way."""
+    if count < _MIN_SWEPT_ROWS:  # as in a shader
+        return False
+    if curve.pick.count or curve.by_speed.count or curve.by_life.count > _MAX_SWEPT_KEYS:
+        return False
+    slots, differ = ints(pool, c.EFFECT, start, count), i32(0)
+    for i in range(count if is_stored(pool, c.EFFECT) else 0):
+        differ = i32(differ | (slots[i] ^ slots[0]))
+    return bool(differ == 0)
+
+
+@equation
+def sweep(
+    keys: Keys, first: int, pieces: int, times: Array, out: Array, count: int, integrate: bool
+) -> None:
+    """Fill `out` with a ramp's values or integrals at `times`, a piece at a time.
+
+    No row has to look anything up, so the loop vectorises.
+    """
+    for nth in range(pieces):
+        key = keys[index(first + nth)]
+        constant, linear, square = _terms(key, integrate)
+        start = key.time
+        reach = start if nth else -1e38
+        for i in range(count):
+            since, earlier = times[i] - start, out[i]
+            value = constant + since * (linear + since * square)
+            out[i] = earlier if times[i] < reach else value
+
+
+@routine
+def fill_over_life(
+    pool: PoolArray, effects: EffectRows, keys: Keys, field: CurvedField,
+    start: int, count: int, times: Array, out: Array, integrate: bool,
+) -> None:  # fmt: skip
+    """Fill `out` with the `value_over_life` of a block of rows, at the life fractions `times`.
+
+    With `integrate`, it is the integral over the life fraction, from 0. It vectorises if the rows
+    share an effect, and gives the same bits if they do not.
+    """
+    curve = curve_of(pool, effects, field, start)
+    if not can_sweep(pool, curve, start, count):
+        for i in range(count):
+            out[i] = _read_row(pool, effects, keys, field, start + i, times[i], integrate)
+        return
+    values = floats(pool, field.column, start, count)
+    if curve.by_life.count:
+        sweep(keys, curve.by_life.first, curve.by_life.count, times, out, count, integrate)
+        low, high = f32(field.min), f32(field.max)
+        for i in range(count):
+            out[i] = clamp(values[i] * out[i], low, high)
+    else:
+        ends = floats(pool, field.end_column, start, count)
+        for i in range(count):
+            out[i] = _without_curve(values[i], ends[i], times[i], integrate)

@@ -8,23 +8,25 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import ATTRIBUTES, CONTACTS, Effect, attribute_values
 from tuftfx.components.looks import look_columns, path_seconds
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.heap import Heap, bytes_of, new_revision, record_type
+from tuftfx.systems.storage.curve_keys import CURVE, KEY
+from tuftfx.systems.storage.heap import Heap, bytes_of, new_revision, record_type, set_fields
 from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, RuleSet, StampLayout, rules_for
 from tuftfx.systems.storage.state import State
 
-CURVED_FIELDS = tuple(name for name, each in ATTRIBUTES.items() if Curve in each.curve_types)
-"""The fields that take a `Curve`, in the order of an effect's `curves`."""
+CURVED_FIELDS = tuple(name for name, each in ATTRIBUTES.items() if each.curve_types)
+"""The fields that take a `Curve` or a `Gradient`, in the order of an effect's `curves`."""
+
+_STATE_FIELDS = ("size", "color", "opacity")
 
 EFFECT = record_type(
-    # Runs in `EffectTable.rules`, and runs of keys in `EffectTable.numbers`.
-    rules=SPAN, curves=(SPAN, (len(CURVED_FIELDS),)), gradient=SPAN,
+    # Runs in `EffectTable.rules`, and runs in `EffectTable.keys`.
+    rules=SPAN, curves=(CURVE, (len(CURVED_FIELDS),)),
     # Whether it has a yaw or a pitch; the length of a particle's run in `Paths`.
     aims="?", path_points="i4",
     contact="i4", ends_rotation="?", aligned="?",
@@ -57,7 +59,8 @@ class EffectEntry(State):
         columns: What it claims of the pool.
         idle_count: How many times in a row `release_unused` has found it unused.
         holds: How many emitters and other effects keep it, whether or not it has rows.
-        numbers: Where its runs in `EffectTable.numbers` start.
+        numbers, keys: Where its runs in `EffectTable.numbers` and `EffectTable.keys` start.
+        curved: The names of its fields that change over life or with speed.
         is_complete: False while it is being added or released, when no row can have its slot.
     """
 
@@ -66,6 +69,8 @@ class EffectEntry(State):
     idle_count: int = 0
     holds: int = 0
     numbers: tuple[int, ...] = ()
+    keys: tuple[int, ...] = ()
+    curved: frozenset[str] = frozenset()
     is_complete: bool = False
 
 
@@ -75,10 +80,12 @@ class EffectTable(State):
     Attributes:
         table, rules: An `EFFECT` row for each slot, and the `RULE` rows that those point to.
         entries: By slot, in order of first use.
-        numbers: Float64 data that rows here and elsewhere point into, such as curve keys.
+        numbers: Float64 data that rows here and elsewhere point into, such as a rate's keys.
+        keys: The `KEY` rows of the curves and gradients that particles follow.
         streams: The number of each emitter's `stream` label.
         revision: Changes whenever a slot is filled or freed.
-        has_curves: Whether any effect has a `Curve` or a `Gradient`.
+        curved: The names of the fields that change over life or with speed, in any effect.
+        has_curves: Whether the size, the colour or the opacity is among those.
         sweep_above: How many entries there may be before a step calls `sweep`.
         on_added, on_released: Called with a slot, for tables that run parallel to this one.
     """
@@ -88,10 +95,11 @@ class EffectTable(State):
 
     def __init__(self, pool: Pool, dt: float) -> None:
         self.table, self.rules, self.numbers = Heap(EFFECT), Heap(RULE), Heap(np.float64)
+        self.keys = Heap(KEY)
         self.entries: dict[int, EffectEntry] = {}
         self.streams: dict[str, int] = {}
         self.revision = 0
-        self.has_curves = False
+        self.curved, self.has_curves = frozenset[str](), False
         self.sweep_above = _MIN_SWEEP_THRESHOLD
         self.on_added: list[Callable[[int], None]] = []
         self.on_released: list[Callable[[int], None]] = []
@@ -160,6 +168,7 @@ class EffectTable(State):
         self._slots = {entry.variant: slot for slot, entry in self.entries.items()}
         self.table.keep_only(self.entries)
         self.rules.keep_only(self.table.rows["rules"]["first"].tolist())
+        self.keys.keep_only(start for entry in self.entries.values() for start in entry.keys)
         self._note_change()
 
     def set_holds(self, held: Iterable[int]) -> None:
@@ -183,21 +192,19 @@ class EffectTable(State):
             self.streams.setdefault(variant.stream, len(self.streams))
         entry.columns = MappingProxyType(rules.columns | {c.EFFECT: slot} | dict.fromkeys(stored))
         pool.claim(entry.columns, entry, postpone=True)
-        curves, color = map(values.get, CURVED_FIELDS), effect.color
-        curve_keys = [curve.keys if isinstance(curve, Curve) else () for curve in curves]
-        gradient = [(t, *rgba) for t, rgba in color.keys] if isinstance(color, Gradient) else []
-        self.table.rows[slot] = (
-            self._store_rules(entry, rules),
-            [self._store_keys(entry, keys) for keys in curve_keys],
-            self._store_keys(entry, gradient),
-            effect.yaw != 0 or effect.pitch != 0,
-            self._path_points(path_seconds(effect.look)),
-            CONTACTS.index(effect.contact),
-            effect.end_rotation is not None,
-            effect.aligned and pool.dims == 2,
+        set_fields(
+            self.table.rows,
+            slot,
+            rules=self._store_rules(entry, rules),
+            aims=effect.yaw != 0 or effect.pitch != 0,
+            path_points=self._path_points(path_seconds(effect.look)),
+            contact=CONTACTS.index(effect.contact),
+            ends_rotation=effect.end_rotation is not None,
+            aligned=effect.aligned and pool.dims == 2,
         )
+        if rules.curves:
+            self._store_curves(entry, slot, rules)
         self.revision = new_revision()
-        self.has_curves |= bool(gradient) or any(curve_keys)
         self._adding += 1
         for listener in self.on_added:
             listener(slot)
@@ -215,16 +222,26 @@ class EffectTable(State):
             rule["first_key"], rule["keys"] = self._store_keys(entry, keys)
         return first, count
 
+    def _store_curves(self, entry: EffectEntry, slot: int, rules: RuleSet) -> None:
+        """Store the keys of the fields that have curves. The others keep their rows of zeros."""
+        rows = self.table.rows["curves"][slot]
+        for name, (keys, spans) in rules.curves.items():
+            entry.keys += (self.keys.store(keys),)
+            rows[CURVED_FIELDS.index(name)] = tuple((entry.keys[-1] + at, n) for at, n in spans)
+        entry.curved = frozenset(rules.curves)
+        self._set_curved(self.curved | entry.curved)
+
     def _store_keys(self, entry: EffectEntry, keys: Sequence[tuple[float, ...]]) -> tuple[int, int]:
-        """Store the keys of a ramp in `numbers`, and return their span."""
-        if not keys:
-            return 0, 0
+        """Store the keys of a rule in `numbers`, and return their span."""
         entry.numbers += (self.numbers.store([number for key in keys for number in key]),)
         return entry.numbers[-1], len(keys)
 
     def _note_change(self) -> None:
-        rows, self.revision = self.table.rows, new_revision()
-        self.has_curves = bool(rows["curves"]["count"].any() or rows["gradient"]["count"].any())
+        self.revision = new_revision()
+        self._set_curved(frozenset[str]().union(*(each.curved for each in self.entries.values())))
+
+    def _set_curved(self, names: frozenset[str]) -> None:
+        self.curved, self.has_curves = names, not names.isdisjoint(_STATE_FIELDS)
 
     def _path_points(self, seconds: float) -> int:
         steps = max(1, round(min(seconds / self._dt, MAX_PATH_STEPS)))
@@ -243,6 +260,8 @@ class EffectTable(State):
         del self.entries[slot]
         for start in entry.numbers:
             self.numbers.free(start)
+        for start in entry.keys:
+            self.keys.free(start)
         self.rules.free(self.table.rows[slot]["rules"]["first"])
         self.table.free(slot)
         self.revision = new_revision()

@@ -5,20 +5,24 @@ A rule fills one column of the spawn buffer, in which particles are made before 
 """
 
 import functools
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from tuftfx.components import variation
-from tuftfx.components.base.attributes import Attribute
+from tuftfx.components.base.attributes import Attribute, speed_driver
 from tuftfx.components.base.checks import MAX_MAGNITUDE, PLAIN_NUMBERS, in_3d
-from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.base.data import Value
+from tuftfx.components.base.easing import KeyRows, linear_keys
+from tuftfx.components.curves import curves_in, shared_multiplier
 from tuftfx.components.effect import ATTRIBUTES, Effect, attribute_values
-from tuftfx.components.variation import Between, Driven, Vary, WeightedOptions
+from tuftfx.components.variation import Between, Driven, UniformRange, Vary, WeightedOptions
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.math.random import salt
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.curve_keys import FieldKeys, field_keys
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.pool import wrap_int32
 
@@ -40,6 +44,7 @@ _BUILT_IN_SOURCES = {
     "burst_position": (c.BURST_POSITION, 1),
     "burst_amount": (c.BURST_AMOUNT, 1),
     "shot": (c.SHOT, 1),
+    "time": (c.EMITTER_TIME, 1),
     "parent_color": (c.PARENT_CHANNELS, 4),
 }
 _CHANNELS = {"number": (None,), "vector": range(3), "color": range(4)}
@@ -51,7 +56,7 @@ class Sampler(NamedTuple):
     Attributes:
         mode: CONSTANT is `low`, and UNIFORM lies from `low` to `high`. PICK takes a key at random.
             COPY takes the column `source` as it is; RAMP and IN_TURN look it up in the keys.
-        keys: (time, value) pairs.
+        keys: (time, value) pairs or, for a RAMP, (time, low, high).
         independent: Whether each axis or channel has a random number of its own.
     """
 
@@ -59,7 +64,7 @@ class Sampler(NamedTuple):
     low: float = 0.0
     high: float = 0.0
     source: int = 0
-    keys: Sequence[tuple[float, float]] = ()
+    keys: KeyRows = ()
     independent: bool = False
 
 
@@ -70,11 +75,13 @@ class RuleSet(NamedTuple):
         rows: The bytes of their RULE rows, which do not yet say where their keys are.
         keys: The keys of each that has any, by its index.
         columns: For each pool column that they fill: its bits if they never vary, or else None.
+        curves: The keys of each field that changes over life or with speed, by name.
     """
 
     rows: bytes
-    keys: Mapping[int, Sequence[tuple[float, float]]]
+    keys: Mapping[int, KeyRows]
     columns: dict[int, int | None]
+    curves: Mapping[str, FieldKeys] = MappingProxyType({})
 
 
 def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> RuleSet:
@@ -87,6 +94,7 @@ def _effect_rules(in_order: tuple[Any, ...], stamps: StampLayout, dims: int) -> 
     """Cached, for other worlds, and for effects that differ only in their image."""
     values = dict(zip(ATTRIBUTES, in_order, strict=True))
     rows, keys, columns = b"", {}, dict[int, int | None]()
+    curves: dict[str, FieldKeys] = {}
     for name, field in ATTRIBUTES.items():
         seeded_by = field
         if values[name] is None and name == "end_rotation":
@@ -94,12 +102,19 @@ def _effect_rules(in_order: tuple[Any, ...], stamps: StampLayout, dims: int) -> 
         if values[name] is None and field.end_of:
             seeded_by = ATTRIBUTES[field.end_of]  # the start's value and salt make it equal
         given = 0.0 if name == "pitch" and dims == 2 else values[seeded_by.name]
-        part = _field_rules(field, seeded_by, *_at_birth(field, given), stamps, dims)
+        drawn, low, high = _at_birth(field, given)
+        if isinstance(given, Value) and (curved := _over_life(seeded_by, given, stamps)):
+            drawn, curves[seeded_by.name] = curved
+            if field.kind == "number":  # a scale has only the field's sign
+                low, high = 0 if low >= 0 else -MAX_MAGNITUDE, MAX_MAGNITUDE
+        part = _field_rules(field, seeded_by, drawn, low, high, stamps, dims)
         for nth, each in part.keys.items():
             keys[len(rows) // RULE.itemsize + nth] = each
         rows += part.rows
         columns |= part.columns
-    return RuleSet(rows, keys, columns)
+    if any(each.picks for each in curves.values()):
+        columns[c.KEY] = None
+    return RuleSet(rows, keys, columns, curves)
 
 
 @functools.lru_cache(512)
@@ -123,7 +138,7 @@ def _field_rules(
         rows.append((*rule, 0, 0))
         constants.append(min(max(ends[0], low), high + 0.0) if sampler.mode == CONSTANT else None)
         if sampler.keys:
-            keys[nth] = [(time + 0.0, number + 0.0) for time, number in sampler.keys]
+            keys[nth] = tuple(tuple(number + 0.0 for number in key) for key in sampler.keys)
     return RuleSet(np.array(rows, RULE).tobytes(), keys, _single_values(field, column, constants))
 
 
@@ -144,10 +159,20 @@ def stamp_columns(stamps: StampLayout) -> _SourceColumns:
     return {name: (int(starts[i]), width) for i, (name, width) in enumerate(stamps)}
 
 
+def _over_life(field: Attribute, value: Any, stamps: StampLayout) -> tuple[Any, FieldKeys] | None:
+    """For a value that changes over life or with speed: what is drawn at birth, and its keys."""
+    by_speed = None if "speed" in dict(stamps) else speed_driver(value)
+    has_curves, is_color = bool(curves_in(value)), field.kind == "color"
+    if not has_curves and not by_speed:
+        return None
+    one = (255, 255, 255, 255) if is_color else 1.0
+    drawn = None if by_speed else shared_multiplier(value)
+    keys = field_keys(value if has_curves else one, by_speed, is_color)
+    return one if drawn is None else drawn, keys
+
+
 def _at_birth(field: Attribute, value: Any) -> tuple[Any, float, float]:
     """What is drawn for a field's column, and the limits that it is clamped to."""
-    if isinstance(value, Curve):
-        return value.scale, 0, MAX_MAGNITUDE
     if field.integer:
         if not isinstance(value, tuple | Between | Vary):
             return value, field.min, MAX_MAGNITUDE
@@ -155,8 +180,6 @@ def _at_birth(field: Attribute, value: Any) -> tuple[Any, float, float]:
         return (low, high + 1), field.min, max(high, field.min)  # its reader rounds it down
     if value is None:
         value = field.if_none
-    elif isinstance(value, Gradient):
-        value = value.tint
     elif field.plus_or_minus and value and type(value) is float:
         value = Vary(0.0, value)
     return value, field.min, field.max
@@ -175,18 +198,27 @@ def _sampler(value: Any, channel: int | None, field: Attribute, stamps: StampLay
 
     if isinstance(value, Driven):
         column, width = (_BUILT_IN_SOURCES | stamp_columns(stamps))[value.source]
+        if value.in_turn:
+            return Sampler(IN_TURN, source=column, keys=tuple((t, part(v)) for t, v in value.keys))
         if value.keys:
-            keys = [(time, part(plain)) for time, plain in value.keys]
-            return Sampler(IN_TURN if value.in_turn else RAMP, source=column, keys=keys)
+            return _ramp_sampler(value, column, part, field.kind)
         if (channel or 0) < width or (width == 1 and channel != 3):
             return Sampler(COPY, source=column + min(channel or 0, width - 1))
         return Sampler(CONSTANT, 255.0 if is_color and channel == 3 else 0.0)
     drawn = variation.distribution_of(value, part)
     if isinstance(drawn, WeightedOptions):
-        starts = ((drawn.weights.cumsum() - drawn.weights) / drawn.weights.sum()).tolist()
-        return Sampler(PICK, keys=list(zip(starts, drawn.options, strict=True)))
+        starts = variation.option_starts(drawn.weights, len(drawn.options))
+        return Sampler(PICK, keys=tuple(zip(starts, drawn.options, strict=True)))
     mode = CONSTANT if drawn.low == drawn.high else UNIFORM
     return Sampler(mode, drawn.low, drawn.high, independent=drawn.is_centered or not is_color)
+
+
+def _ramp_sampler(value: Driven, column: int, part: Callable[[Any], float], kind: str) -> Sampler:
+    """The sampler of an `fx.driven` that blends its keys, each of which can be a range."""
+    ranges = [cast(UniformRange, variation.distribution_of(v, part)) for _, v in value.keys]
+    rows = tuple((t, each.low, each.high) for (t, _), each in zip(value.keys, ranges, strict=True))
+    independent = kind != "color" or any(each.is_centered for each in ranges)
+    return Sampler(RAMP, source=column, keys=linear_keys(rows, value.ease), independent=independent)
 
 
 rules_for(attribute_values(Effect()), (), 2)  # so that no frame of a game pays for the defaults

@@ -112,7 +112,7 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.Effect(life=-1), "Effect.life: must be at least 0"),
         (lambda: fx.Effect(life=(2, 1)), r"Effect.life: a range is \(low, high\)"),
         (lambda: fx.Effect(life=fx.choice(1, -1)), "Effect.life"),
-        (lambda: fx.Effect(speed=fx.Curve(1, 2)), "only size and color change over life"),
+        (lambda: fx.Effect(life=fx.Curve(1, 2)), "cannot be a Curve, which is for: .*opacity, "),
         (
             lambda: fx.Effect(color="gld"),
             "Effect.color: 'gld' is not a colour; did you mean 'gold'",

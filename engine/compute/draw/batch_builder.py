@@ -132,7 +132,7 @@ def _particle_inputs(
     """The inputs of a shader that has room for the states of so many `rows` of a page."""
     pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
     states = LocalArray(np.float32, (VISIBLE + 1, rows))
-    tables = pool, effects.table.rows, effects.numbers.rows, states, looks.mutated_frames
+    tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
     draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, None, None, None])
     times = np.float32(step_fraction), np.float32(sim.dt)
     return shaders.ParticleInputs._make([draw, looks.rows, int(effects.has_curves), *times])

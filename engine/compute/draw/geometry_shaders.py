@@ -139,8 +139,8 @@ def _copy_out(output: OutputBuffer, first: int) -> None:
 def _interpolate(inputs: ParticleInputs, slot: int) -> None:
     """Work out the selected row's state, into a slot of the invocation's own `states`."""
     draw, _, has_curves, step_fraction, dt = inputs
-    pool, effects, numbers, states = draw.pool, draw.effects, draw.numbers, draw.states
-    interpolate_block(pool, states, slot, 1, effects, numbers, has_curves != 0, step_fraction, dt)
+    pool, effects, keys, states = draw.pool, draw.effects, draw.keys, draw.states
+    interpolate_block(pool, states, slot, 1, effects, keys, has_curves != 0, step_fraction, dt)
 
 
 @equation

@@ -10,7 +10,8 @@ from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
 from tuftfx.systems.math.vectors import clamp, length, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
-from tuftfx.systems.storage.effects import EffectRows, Numbers
+from tuftfx.systems.storage.curve_keys import Keys
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, ticks_lived
 from tuftfx.systems.storage.sources import SourceRows
 
@@ -21,7 +22,7 @@ class ParticleDrawInputs(NamedTuple):
     """The tables that looks read in one draw. A shader has None for the last three.
 
     Attributes:
-        numbers: The keys of the effects' curves, for `value_over_life`.
+        keys: The keys of the effects' curves, for `value_over_life`.
         states: Every row's position, size and colour at the drawn time.
         mutated_frames: Two frames for each number in the NEW_TEXTURE column: smooth, and crisp.
         paths: The recent positions of the particles that keep them.
@@ -30,7 +31,7 @@ class ParticleDrawInputs(NamedTuple):
 
     pool: PoolArray
     effects: EffectRows
-    numbers: Numbers
+    keys: Keys
     states: StateArray
     mutated_frames: Ints
     sources: SourceRows

@@ -57,7 +57,7 @@ class ParticleBatcher:
             if looks.has_strands:
                 self._links = grown_to(self._links, 2 * rows)
             tables = (
-                sim.pool.data, sim.effects.table.rows, sim.effects.numbers.rows, self._states,
+                sim.pool.data, sim.effects.table.rows, sim.effects.keys.rows, self._states,
                 looks.mutated_frames, sim.sources.table.rows, sim.paths.floats, self._links,
                 looks.meshes.inputs,
             )  # fmt: skip
