@@ -3,9 +3,11 @@
 import argparse
 import io
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import pygame
 
@@ -15,9 +17,10 @@ from tuftfx.capture.frames import still
 from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.catalogue import demo_names, description_of
 from tuftfx.formats.check import is_scene_or_effect, problems_in
-from tuftfx.formats.importers import effect_suffixes, listed
+from tuftfx.formats.importers import OPTION_CHECKS, effect_suffixes, listed
 from tuftfx.formats.io.disk import files_under
 from tuftfx.formats.load import load_scene
+from tuftfx.formats.problems import Problem
 from tuftfx.player.play import browse, play
 from tuftfx.player.window import has_display
 from tuftfx.testing.script import is_script, problems_in_script, run_script
@@ -31,13 +34,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     options.renderer = options.renderer or ("gl" if options.backend == "gl" else "surface")
     try:
-        with backends.by_default(options.backend):
+        with backends.by_default(options.backend), warnings.catch_warnings():
+            warnings.showwarning = _show_warning
             return int(options.run(options) or 0)
     except (ValueError, RuntimeError, OSError, pygame.error) as error:
         print(f"tuftfx: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _show_warning(message: Warning | str, *where: object, **_: object) -> None:
+    """Print a warning without Python's file and line, which say nothing to a command's user."""
+    for line in str(message).splitlines():
+        print(f"tuftfx: warning: {line}", file=sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -65,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument("scene", metavar="SCENE", help=scene_help)
         each.add_argument("--renderer", choices=RENDERERS, help=renderer_help)
         each.add_argument("--backend", choices=backends.BACKENDS, default="cpu", help=backend_help)
+        _add_effect_options(each)
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
     check = command("check", _check, "report every problem in scene, effect and test files")
@@ -74,6 +85,19 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument("--update", action="store_true", help="write missing and changed references")
     command("compile", _compile, "build the native module, unless a wheel brought it")
     return parser
+
+
+def _add_effect_options(parser: argparse.ArgumentParser) -> None:
+    """Declare the options of `load_effect`."""
+    add = parser.add_argument_group("for an effect's file").add_argument
+    add("--name", help="which effect, if the file has several")
+    add("--texture", metavar="IMAGE", help="a file or a built-in name, in place of its own image")
+    add("--y-up", action=argparse.BooleanOptionalAction, help="whether it was made with y up")
+
+
+def _effect_options(options: argparse.Namespace) -> dict[str, Any]:
+    """The options of `load_effect` that were given."""
+    return {key: value for key in OPTION_CHECKS if (value := vars(options)[key]) is not None}
 
 
 def _gallery(options: argparse.Namespace) -> None:
@@ -91,26 +115,30 @@ def _list(options: argparse.Namespace) -> None:
 
 def _play(options: argparse.Namespace) -> None:
     if has_display():
-        play(options.scene, options.renderer, options.record)
+        play(options.scene, options.renderer, options.record, **_effect_options(options))
         return
     if options.record:
         raise RuntimeError("there is no display to record on")
-    picture = still(load_scene(options.scene), options.renderer)
+    picture = still(load_scene(options.scene, **_effect_options(options)), options.renderer)
     save_picture(picture, path := unused_path(Path(options.scene).stem, ".png"))
     print(f"There is no display to play on, so here is a picture instead: {path}")
 
 
 def _render(options: argparse.Namespace) -> None:
-    print(job.RenderJob(options).run(load_scene(options.scene)))
+    print(job.RenderJob(options).run(load_scene(options.scene, **_effect_options(options))))
 
 
 def _check(options: argparse.Namespace) -> bool:
     failed = False
     for path in _files(options.files, is_scene_or_effect, "scene, effect or test file"):
-        problems = problems_in_script(path) if is_script(path) else problems_in(path)
+        problems = problems_in_script(path) if is_script(path) else problems_in(path, _print_note)
         print("\n".join(map(str, problems)) or f"{path}: no problems")
         failed |= bool(problems)
     return failed
+
+
+def _print_note(note: Problem) -> None:
+    print(note._replace(message=f"note: {note.message}"))
 
 
 def _test(options: argparse.Namespace) -> bool:

@@ -1,6 +1,7 @@
 """For `tuftfx check`: finds a folder's scene and effect files, and lists what is wrong with one."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from tuftfx.formats import limits
@@ -33,16 +34,24 @@ def is_scene_or_effect(path: Path) -> bool:
     return bool(re.search(IMPORTERS[suffix].marker if suffix in IMPORTERS else _SCENE_MARKER, text))
 
 
-def problems_in(path: disk.PathLike) -> list[Problem]:
-    """Everything that keeps a scene file or an effect file from loading, or from emitting."""
+def problems_in(
+    path: disk.PathLike, on_note: Callable[[Problem], object] = lambda note: None
+) -> list[Problem]:
+    """Everything that keeps a scene file or an effect file from loading, or from showing anything.
+
+    If it loads, `on_note` is called with each thing that an importer approximated or left out.
+    """
     try:
         if importer := importer_for(path):
-            importer.load(SourceFile(path))
+            importer.load(file := SourceFile(path))
         else:
-            _check_scene(Document(path))
+            _check_scene(file := Document(path))
     except FileError as error:
         return error.problems
-    return []
+    for note in file.session.notes:
+        if note not in file.session.mistakes:
+            on_note(note)
+    return file.session.mistakes
 
 
 def _check_scene(document: Document) -> None:

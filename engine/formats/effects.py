@@ -1,17 +1,34 @@
 """Reads one emitter from a file of any format: an imported effect, or part of a TOML scene."""
 
+from pathlib import Path
+from typing import NamedTuple
+
 from tuftfx.components.base.errors import named
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Rate
 from tuftfx.formats.importers import IMPORTERS, OPTION_CHECKS, importer_for, listed
 from tuftfx.formats.io import disk
+from tuftfx.formats.problems import Problem
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.formats.scene_toml.scenes import open_scene, read_entities, read_names
 from tuftfx.formats.source_file import SourceFile
 
 _DEFAULT_RATE = 50
+
+
+class LoadedEffect(NamedTuple):
+    """What was read from an effect's file.
+
+    Attributes:
+        notes: What an importer approximated or left out.
+        files: Those that were read or looked for.
+    """
+
+    emitter: Emitter
+    notes: tuple[Problem, ...]
+    files: tuple[Path, ...]
 
 
 def emitter_for(effect: Effect) -> Emitter:
@@ -21,19 +38,21 @@ def emitter_for(effect: Effect) -> Emitter:
 
 def read_effect(
     path: disk.PathLike, named_by: SourceFile | None = None, **given: object
-) -> Emitter:
-    """The emitter in a file. `given` holds options of `load_effect`, where None means unset."""
+) -> LoadedEffect:
+    """The effect in a file, with no warning. `given` holds options of `load_effect`, or None."""
     options = {
         key: named(key, OPTION_CHECKS[key], value)
         for key, value in given.items()
         if value is not None
     }
     if importer := importer_for(path):
-        return importer.load(SourceFile(path, named_by), **options)
-    if options.keys() - {"name"}:
+        emitter = importer.load(file := SourceFile(path, named_by), **options)
+    elif options.keys() - {"name"}:
         suffixes = [key for key, each in IMPORTERS.items() if each.options & {"y_up", "texture"}]
         raise ValueError(f"y_up and texture are only for {listed(suffixes, 'and')} files")
-    return _from_scene(Document(path, named_by), options.get("name"))
+    else:
+        emitter = _from_scene(file := Document(path, named_by), options.get("name"))
+    return LoadedEffect(emitter, tuple(file.session.notes), file.files)
 
 
 def _from_scene(document: Document, name: str | None) -> Emitter:

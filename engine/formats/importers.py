@@ -55,7 +55,8 @@ def importer(
     """Register `read(file, data)`, which turns the bytes of a `SourceFile` into an emitter.
 
     It declares, as keyword arguments with defaults, the options of `load_effect` that it takes.
-    A `ValueError` that it raises is reported as a problem of the file.
+    A `ValueError` that it raises is reported as a problem of the file. What it approximates or
+    leaves out, it tells to `file.note`.
 
     Args:
         name: The program that makes such files.
@@ -91,5 +92,5 @@ def importer_for(path: disk.PathLike) -> Importer | None:
 
 
 def listed(suffixes: Iterable[str], conjunction: str = "or") -> str:
-    """Suffixes as a message lists them: ".toml, .pex or .plist"."""
+    """Suffixes as a message lists them: ".a, .b or .c"."""
     return f" {conjunction} ".join(", ".join(suffixes).rsplit(", ", 1))

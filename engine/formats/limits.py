@@ -44,6 +44,10 @@ MAX_ARRAY_NUMBERS = 100_000_000
 MAX_XML_ELEMENTS = 100_000
 """Attributes count too."""
 
+MAX_PATH_PARTS = 8
+"""Of the end of another machine's path, when an image is looked for beside its effect."""
+
+MAX_PATH_LENGTH = 1024
 MAX_XML_NAME_LENGTH = 200
 MAX_IMPORTED_PARTICLES = 1_000_000
 MAX_PROBLEMS = 200

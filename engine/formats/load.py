@@ -10,6 +10,7 @@ from tuftfx.components.texture import TextureLike
 from tuftfx.formats.effects import read_effect
 from tuftfx.formats.importers import effect_suffixes, importer_for
 from tuftfx.formats.io import disk
+from tuftfx.formats.problems import warn_of
 from tuftfx.formats.scene_toml.document import Document
 from tuftfx.formats.scene_toml.reader import SceneReader
 from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene, read_names, read_scene
@@ -20,13 +21,22 @@ from tuftfx.scene import Scene
 _EFFECT_LIBRARY_KEYS = {"tuftfx", "effects", "shared"}
 
 
-def load_scene(path_or_name: disk.PathLike) -> Scene:
-    """A scene from a TOML file, one that shows a .pex or .plist effect, or a demo by its name.
+def load_scene(
+    path_or_name: disk.PathLike,
+    *,
+    name: str | None = None,
+    y_up: bool | None = None,
+    texture: TextureLike | None = None,
+) -> Scene:
+    """A scene from a TOML file, one that shows another program's effect, or a demo by its name.
+
+    The options are those of `load_effect`. With any of them, the scene shows that one effect.
 
     Raises:
         ValueError: One line that names the file, the place in it and the cause.
     """
-    return _load(path_or_name, disk.as_path(path_or_name), None)
+    path = disk.as_path(path_or_name)
+    return _load(path_or_name, path, None, name=name, y_up=y_up, texture=texture)
 
 
 def load_effect(
@@ -36,17 +46,21 @@ def load_effect(
     y_up: bool | None = None,
     texture: TextureLike | None = None,
 ) -> Emitter:
-    """An emitter from a .pex, .plist or TOML file, which `World.add` and `World.burst` take.
+    """An emitter from a TOML file or another program's, which `World.add` and `World.burst` take.
+
+    One warning lists whatever had to be approximated or left out.
 
     Args:
-        name: Which entity's emitter, or which effect, if a TOML file has several.
+        name: Which entity's emitter, or which effect, if the file has several.
         y_up: Whether an imported effect was made with y up, if it comes out upside down.
-        texture: Replaces an imported effect's own, which then need not exist.
+        texture: The image of an imported effect, in place of any that the file names.
 
     Raises:
         ValueError: One line that names the file, the place in it and the cause.
     """
-    return read_effect(path, name=name, y_up=y_up, texture=texture)
+    loaded = read_effect(path, name=name, y_up=y_up, texture=texture)
+    warn_of(loaded.notes)
+    return loaded.emitter
 
 
 def scene_beside(file: Path, name: disk.PathLike, named_by: SourceFile | None = None) -> Scene:
@@ -83,19 +97,29 @@ def _named_scene(reader: SceneReader) -> Scene:
     raise document.error()
 
 
-def _load(given: disk.PathLike, path: Path, named_by: SourceFile | None) -> Scene:
+def _load(
+    given: disk.PathLike, path: Path, named_by: SourceFile | None, **options: object
+) -> Scene:
     """The demo that `given` names or, if it names none, the scene in the file at `path`."""
+    options = {key: value for key, value in options.items() if value is not None}
     word = given if isinstance(given, str) and Path(given).stem == given else None
     if word is not None and (word in demo_names() or not os.path.isfile(path)):
         meant = [word + end for end in effect_suffixes() if os.path.isfile(f"{path}{end}")]
         if meant and word not in demo_names():
             raise ValueError(f"there is no demo {word!r}; did you mean {meant[0]!r}?")
-        return find_demo(word)()
+        demo = find_demo(word)
+        if options:
+            raise ValueError(f"{min(options)}: it is for an effect's file, and {word!r} is a demo")
+        return demo()
     if named_by and os.path.exists(path):
         named_by.check_may_include(path)
-    if importer := importer_for(path):
-        file = SourceFile(path, named_by)
-        scene = showcase(importer.load(file), path.stem)
-        scene.files = file.files
-        return scene
-    return scene_of(open_scene(Document(path, named_by)))
+    if options or importer_for(path):
+        emitter, notes, files = read_effect(path, named_by, **options)
+        scene = showcase(emitter, path.stem)
+        scene.files = files
+    else:
+        scene = scene_of(open_scene(document := Document(path, named_by)))
+        notes = tuple(document.session.notes)
+    if not named_by:  # otherwise the outermost file's load has them too
+        warn_of(notes)
+    return scene

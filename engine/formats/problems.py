@@ -1,8 +1,10 @@
-"""The problems that are found in a file, and the errors that carry them."""
+"""The problems that are found in a file, and the errors and the warning that carry them."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
+
+from tuftfx.components.base.errors import warn
 
 Place: TypeAlias = tuple[str | int, ...]
 """The keys and indices that lead to a value."""
@@ -29,6 +31,12 @@ def _one_line(text: str) -> str:
     if len(text) > _MAX_PART_LENGTH:
         text = f"{text[: _MAX_PART_LENGTH // 2]} ... {text[-_MAX_PART_LENGTH // 2 :]}"
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def warn_of(notes: Sequence[Problem]) -> None:
+    """Give one warning, at the caller's own line, that lists every note of a load."""
+    if notes:
+        warn("\n".join(map(str, notes)))
 
 
 class FileError(ValueError):

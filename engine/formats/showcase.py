@@ -5,8 +5,8 @@ import math
 
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.transform import Transform
-from tuftfx.components.variation import bounds
 from tuftfx.formats.effects import emitter_for
+from tuftfx.formats.framing import framing_of
 from tuftfx.scene import Scene
 from tuftfx.world.world import World
 
@@ -15,15 +15,15 @@ _RESTART_DELAY = 0.3  # seconds
 
 
 def showcase(emitter: Emitter, title: str) -> Scene:
-    """A scene with one emitter in the middle. If it ends, it restarts after its last particle."""
-    life = min(bounds(emitter.effect.life).high, 60)
-    world = World()
+    """A scene that keeps one emitter in view. If it ends, it restarts after its last particle."""
     middle = Transform((Scene.size[0] / 2, Scene.size[1] / 2))
-    picture_time = min(max(life, 1), 5)
-    if emitter.duration is not None:
-        picture_time = min(picture_time, emitter.duration / 2 + life / 4)
-    scene = _RepeatingScene(world, title=title, sky=_SKY, picture_time=picture_time)
-    scene.entities = {"effect": world.add(middle, emitter)}
+    camera, picture_time = framing_of(emitter, middle, Scene.size)
+    scene = _RepeatingScene(
+        World(), title=title, sky=_SKY, camera=camera, picture_time=picture_time
+    )
+    if camera and camera.zoom != 1:
+        scene.status = f"Shown at {camera.zoom:.0%}"
+    scene.entities = {"effect": scene.world.add(middle, emitter)}
     scene.effects = {"effect": emitter.effect}
     return scene
 

@@ -20,6 +20,8 @@ class LoadSession:
     Attributes:
         files: Each that was read or looked for, in order.
         results, textures: What was made of them, so that none is read twice.
+        notes: What importers approximated or left out, in order.
+        mistakes: Those notes that `tuftfx check` counts as problems.
         arrays, pixels: How much the values that have been made so far hold.
     """
 
@@ -27,6 +29,8 @@ class LoadSession:
         self.files: dict[Path, None] = {}
         self.results: dict[object, Any] = {}
         self.textures: dict[Path, Texture] = {}
+        self.notes: list[Problem] = []
+        self.mistakes: list[Problem] = []
         self.arrays = limits.array_total()
         self.pixels = limits.RunningTotal(limits.MAX_TEXTURE_BYTES, "bytes of pixels")
 
@@ -73,6 +77,17 @@ class SourceFile:
     def report(self, place: Place, message: str) -> None:
         """Record a problem, and carry on."""
         self._add(Problem(self.path, self.line(place), place, message))
+
+    def note(self, place: Place, message: str, *, is_mistake: bool = False) -> None:
+        """Record something that was approximated or left out. The file still loads.
+
+        A mistake, such as a setting that draws nothing, also fails `tuftfx check`.
+        """
+        note, session = Problem(self.path, self.line(place), place, message), self.session
+        if note not in session.notes and len(session.notes) < limits.MAX_PROBLEMS:
+            session.notes.append(note)
+            if is_mistake:
+                session.mistakes.append(note)
 
     def stop(self, message: str, line: int | None = None) -> NoReturn:
         """Raise `FileError` now, for a problem that makes the rest of the file meaningless."""
@@ -121,15 +136,17 @@ class SourceFile:
         self.session.files[path.absolute()] = None
         if not os.path.exists(path):
             raise ValueError(f"there is no file {str(path)!r}{disk.spelling_hint(path) or hint}")
-        try:
-            disk.check_size(path, limits.MAX_ASSET_BYTES)
-        except ValueError as error:
-            raise ValueError(f"cannot read {name!r}: {error}") from None
+        self._admit(path, name)
         return path
 
     def texture(self, name: str) -> Texture:
         """The image in a file that this one names. Each is decoded once in a load."""
-        path, session = self.locate(name, suggestion(name, SHAPES)), self.session
+        return self.texture_at(self.locate(name, suggestion(name, SHAPES)))
+
+    def texture_at(self, path: Path) -> Texture:
+        """As `texture`, for a file that has been found already."""
+        session = self.session
+        self._admit(path, path.name)
         if path not in session.textures:
             session.pixels.add(0)  # once it is past the limit, no more are decoded
             session.textures[path] = texture_from_file(path)
@@ -143,6 +160,14 @@ class SourceFile:
         if len(self.ancestors) >= limits.MAX_INCLUDE_DEPTH:
             limit = limits.MAX_INCLUDE_DEPTH
             raise ValueError(f"files name files deeper than the limit of {limit}")
+
+    def _admit(self, path: Path, name: str) -> None:
+        """Count a file among this load's, and raise unless it is within limits."""
+        self.session.files[path.absolute()] = None
+        try:
+            disk.check_size(path, limits.MAX_ASSET_BYTES)
+        except ValueError as error:
+            raise ValueError(f"cannot read {name!r}: {error}") from None
 
     def _add(self, problem: Problem) -> None:
         if problem not in self.problems:

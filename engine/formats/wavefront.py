@@ -13,7 +13,13 @@ from tuftfx.formats.source_file import SourceFile
 MeshFields: TypeAlias = dict[str, Any]
 """Arguments for `Mesh`: `vertices`, `faces` and, if every vertex has one, `colors`."""
 
-_MESH_LINE = re.compile(r"^[^\S\n]*+([vf])(?![^\s#])([^#\n]*)", re.IGNORECASE | re.MULTILINE)
+# A backslash continues a line, but not a comment, where it is the end of a Windows path.
+_CONTINUATION = re.compile(r"\\[^\S\n]*+\n")
+_MESH_LINE = re.compile(
+    rf"^[^\S\n]*+([vf])(?![^\s#])((?:[^#\n\\]++|{_CONTINUATION.pattern}|\\)*+)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BRIGHTEST_FRACTION = 2  # colours from 0 to 1 can overshoot a little; above this they are bytes
 
 
 def read_obj(path: Path) -> MeshFields:
@@ -25,7 +31,7 @@ def read_obj(path: Path) -> MeshFields:
     file = SourceFile(path)
     _check_length(file, text)
     for line in _MESH_LINE.finditer(text):
-        is_vertex, parts = line[1] in "vV", line[2].split()
+        is_vertex, parts = line[1] in "vV", _CONTINUATION.sub(" ", line[2]).split()
         try:
             if is_vertex:
                 vertices.append(_vertex(parts))
@@ -38,8 +44,9 @@ def read_obj(path: Path) -> MeshFields:
         file.stop("it has no faces")
     mesh = {"vertices": np.array([vertex[:3] for vertex in vertices]), "faces": faces}
     if all(len(vertex) == 6 for vertex in vertices):
-        colors = np.clip([vertex[3:] for vertex in vertices], 0, 1)
-        mesh["colors"] = np.rint(255 * colors).astype(int).tolist()
+        colors = np.array([vertex[3:] for vertex in vertices])
+        scale = 1 if colors.max() > _BRIGHTEST_FRACTION else 255
+        mesh["colors"] = np.rint(np.clip(scale * colors, 0, 255)).astype(int).tolist()
     return mesh
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 import pygame
 
@@ -20,12 +21,13 @@ from tuftfx.scene import Scene
 _MIN_WINDOW_WIDTH = 800  # when it opens, so that the bars fit
 
 
-def play(source: str, renderer: str, record: Path | None = None) -> None:
-    """Play a demo or a file until the window is closed."""
+def play(source: str, renderer: str, record: Path | None = None, **options: Any) -> None:
+    """Play a demo or a file until the window is closed. `options` are those of `load_scene`."""
     if record and (record.exists() or not record.parent.is_dir()):
         fault = "it exists already" if record.exists() else f"there is no folder {record.parent}"
         raise ValueError(f"{record}: {fault}")
-    player = Player(source)  # before the window opens, which would not answer during a cold compile
+    # Before the window opens, which would not answer during a cold compile.
+    player = Player(source, **options)
     if record:
         player.playback.record(record)
     player.run(PlayerWindow(renderer, _window_size(player.playback.scene)))
@@ -47,13 +49,16 @@ def _window_size(scene: Scene | type[Scene]) -> tuple[int, int]:
 class Player:
     """Plays one scene in a window, with the overlay, the tuning panel and the shared keys.
 
-    `source` is a demo's name or a path. `escape` is the word for where the Esc key leads.
+    `source` is a demo's name or a path, and `options` are those of `load_scene`. `escape` is the
+    word for where the Esc key leads.
     """
 
     _window: PlayerWindow
 
-    def __init__(self, source: str, escape: str = "quit") -> None:
-        playback = self.playback = Playback(source, lambda notice: self._overlay.notify(notice))
+    def __init__(self, source: str, escape: str = "quit", **options: Any) -> None:
+        playback = self.playback = Playback(
+            source, lambda notice: self._overlay.notify(notice), **options
+        )
         # For each key: its name, what it does, and the command.
         self._commands: dict[int, tuple[str, str, Callable[[], None]]] = {
             pygame.K_p: ("P", "pause", playback.toggle_pause),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pygame
 
@@ -17,12 +18,12 @@ _POLL_SECONDS = 0.2
 class Playback:
     """Runs a scene under the player's controls.
 
-    `source` is a demo's name or a path, and `notify` shows a notice. `scene` is another object
-    after each reset or reload.
+    `source` is a demo's name or a path, `options` are those of `load_scene`, and `notify` shows a
+    notice. `scene` is another object after each reset or reload.
     """
 
-    def __init__(self, source: str, notify: Callable[[str], None]) -> None:
-        self._loader, self._notify = SceneLoader(source), notify
+    def __init__(self, source: str, notify: Callable[[str], None], **options: Any) -> None:
+        self._loader, self._notify = SceneLoader(source, **options), notify
         self.scene = self._loader.load()
         self.name = Path(source).stem
         self.tuning = Tuning(self.scene)
@@ -78,6 +79,10 @@ class Playback:
 
     def record(self, path: Path) -> None:
         """Begin to record a test. The scene starts again, untuned, as it will in the test."""
+        if self._loader.options:
+            raise RuntimeError(
+                "A test cannot keep --name, --texture or --y-up. Give them in a scene file instead."
+            )
         self._restart(path)
 
     def stop_recording(self) -> None:

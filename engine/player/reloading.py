@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from tuftfx.formats.load import load_scene
 from tuftfx.formats.problems import FileError
@@ -16,11 +17,12 @@ class SceneLoader:
 
     Attributes:
         source: A demo's name, or a path.
+        options: The keyword arguments of `load_scene`.
         problems: Why the latest load failed. It is empty after one that did not.
     """
 
-    def __init__(self, source: str) -> None:
-        self.source = source
+    def __init__(self, source: str, **options: Any) -> None:
+        self.source, self.options = source, options
         self.problems: list[str] = []
         self._versions: dict[Path, _FileVersion] = _versions([Path(source).absolute()])
 
@@ -29,7 +31,7 @@ class SceneLoader:
         # Versions are from before the reading, so that an edit made during it is not missed.
         before = _versions(self._versions)
         try:
-            scene = load_scene(self.source)
+            scene = load_scene(self.source, **self.options)
         except FileError as error:
             self._versions = _versions(error.files) | before
             self.problems = list(map(str, error.problems))

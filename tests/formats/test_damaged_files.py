@@ -26,6 +26,7 @@ from support.effect_files import (
     plist,
     write,
 )
+from support.mutated_files import mutations, runs_or_is_refused
 
 import tuftfx as fx
 from tuftfx.formats import limits
@@ -72,21 +73,9 @@ VALID = {
 def loads_or_is_refused_in_a_line(folder, name, content):
     for each, data in (VALID | {name: content}).items():
         write(folder / each, data)
-    try:
-        scene = fx.load_scene(
-            folder / (name if ".p" in name and "png" not in name else "scene.toml")
-        )
-    except FileError as error:
-        lines = [str(error), *map(str, error.problems)]
-    else:
-        with scene.world as world:
-            world.step(2)
-            world.draw(pygame.Surface((16, 16)), camera=scene.camera)
-            assert np.isfinite(world.particles().position).all()
-        return True
-    assert all(line.isprintable() and len(line) < 1300 for line in lines)
-    assert all(line.startswith(str(folder)) for line in lines)
-    return False
+    return runs_or_is_refused(
+        folder / (name if ".p" in name and "png" not in name else "scene.toml")
+    )
 
 
 @pytest.mark.parametrize("name", VALID)
@@ -94,21 +83,10 @@ def test_the_files_that_are_mutated_are_valid(tmp_path, name):
     assert loads_or_is_refused_in_a_line(tmp_path, name, VALID[name])
 
 
-edits = st.tuples(
-    st.floats(0, 1),
-    st.sampled_from([0, 1, 1, 3, 20, 10**6]),
-    st.binary(max_size=3) | st.text("-.,e09\"'[]{}<>&=#\\\n", max_size=3).map(str.encode),
-)
-
-
 @pytest.mark.parametrize("name", VALID)
-@given(changes=st.lists(edits, min_size=1, max_size=3))
-def test_with_bytes_changed(tmp_path, name, changes):
-    data = VALID[name]
-    for fraction, cut, new in changes:
-        at = int(fraction * len(data))
-        data = data[:at] + new + data[at + cut :]
-    loads_or_is_refused_in_a_line(tmp_path, name, data)
+@given(data=st.data())
+def test_with_bytes_changed(tmp_path, name, data):
+    loads_or_is_refused_in_a_line(tmp_path, name, data.draw(mutations(VALID[name])))
 
 
 odd_numbers = st.sampled_from([0, 1, -1, 2, 0.5, 1e-30, 1e9, -1e9, 1e300, np.nan, np.inf, 2**62])

@@ -124,12 +124,10 @@ def test_size_and_colour_run_from_start_to_end_and_each_channel_varies_alone(tmp
 
 
 def test_rotation_is_clockwise_whichever_way_is_up(tmp_path):
-    settings = {"rotationStart": 10, "rotationEnd": 50, "rotationIsDir": True, "positionType": 2}
+    settings = {"rotationStart": 10, "rotationEnd": 50}
     for y_up in (True, False):
-        emitter = imported(tmp_path, settings, y_up=y_up)
-        effect = emitter.effect
-        assert (effect.rotation, effect.end_rotation, effect.aligned) == (10, 50, True)
-        assert emitter.space == "local"
+        effect = imported(tmp_path, settings, y_up=y_up).effect
+        assert (effect.rotation, effect.end_rotation) == (10, 50)
 
 
 def test_a_lifespan_of_zero_refills_each_step_and_half_die_at_once(tmp_path):
@@ -168,8 +166,8 @@ def test_blends(tmp_path, source, destination, blend):
 @pytest.mark.parametrize(
     "compress", [gzip.compress, zlib.compress, bytes, lambda data: gzip.compress(data)[:-8]]
 )
-def test_an_embedded_texture_wins_over_a_file_of_its_name(tmp_path, kind, compress):
-    write(tmp_path / "lie.jpg", image_bytes(pixels=255 - PIXELS))
+def test_an_embedded_texture_is_read_however_it_is_packed(tmp_path, kind, compress):
+    write(tmp_path / "lie.png", image_bytes(pixels=255 - PIXELS))
     settings = PLAIN | embedded(image_bytes(kind), compress)
     as_data = settings | {"textureImageData": base64.b64decode(settings["textureImageData"])}
     for content in (pex(settings), plist(as_data), binary_plist(as_data)):
@@ -238,7 +236,7 @@ def test_textures_are_squared_as_their_editors_draw_them_or_replaced(tmp_path):
         (pex(PLAIN | {"speed": "1,250"}), "'1,250' could be 1250 or 1.250"),
         (pex(PLAIN | {"emitterType": 2}), "emitterType: must be from 0 to 1"),
         (pex(PLAIN | {"blendFuncSource": 5}), "5 is not an OpenGL blend factor"),
-        (pex(PLAIN | {"textureFileName": "lost.png"}), "there is no file .*lost.png"),
+        (pex(PLAIN | {"textureFileName": "bad.pex"}), "texture.name: cannot read the image"),
         (pex(PLAIN | embedded(b"words")), "texture.data: cannot read the embedded image"),
         (pex(PLAIN | embedded(image_bytes()[:50])), "cannot read the embedded image"),
         (pex(PLAIN | embedded(b"\x1f\x8b" + bytes(30), bytes)), "embedded image is damaged"),

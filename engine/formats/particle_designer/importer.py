@@ -1,6 +1,7 @@
 """Translates Particle Designer's model, which .pex and .plist files share, into an emitter.
 
-Its units are ours: pixels, seconds and degrees. Each value is a base and a variance.
+Its units are ours: pixels, seconds and degrees. Each value is a base and a variance. Where the
+engines differ, a .plist follows cocos2d-x, and a .pex follows Starling and 71squared's emitter.
 """
 
 import math
@@ -12,12 +13,12 @@ from tuftfx.components.base import checks
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import MAX_TIME, Bursts, Generator, Periodic, Rate
-from tuftfx.components.looks import BLEND_FACTORS, Sprite
 from tuftfx.components.shapes import RectangleShape
 from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Vary
 from tuftfx.formats.importers import importer
 from tuftfx.formats.limits import MAX_IMPORTED_PARTICLES
+from tuftfx.formats.particle_designer.look import sprite_of
 from tuftfx.formats.particle_designer.settings import Settings
 from tuftfx.formats.source_file import SourceFile
 
@@ -25,16 +26,12 @@ _EffectFields: TypeAlias = dict[str, Any]
 
 _EDITOR_STEP = 1 / 60
 _MIN_LIFE = 1e-3  # below this, any rate refills every free slot in each step
-_SAME_AS_START = -1
+_SAME_AS_START = -1  # as an end size or radius, and only in cocos2d
+_SHORT_DURATION = 1  # second: in a longer one, a frame more or less does not show
+_VISIBLE_ERROR = 0.05  # of a channel's range
 _GRAVITY_MODE, _RADIUS_MODE = 0, 1
 _POSITION_GROUPED = 2  # cocos2d's position type "grouped"
 _CHANNELS = ("Red", "Green", "Blue", "Alpha")
-_FACTORS = {number: name for name, number in BLEND_FACTORS.items()}
-_NAMED_BLENDS = {
-    ("one", "one_minus_src_alpha"): "alpha",
-    ("src_alpha", "one_minus_src_alpha"): "alpha",
-    ("src_alpha", "one"): "add",
-}
 
 
 @importer(
@@ -50,22 +47,32 @@ def read_particle_designer(
     """The emitter that a .pex or .plist file describes. The options are `load_effect`'s."""
     settings = Settings(file, data)
     _check_is_effect(settings)
-    if y_up is None:
-        y_up = settings.number("yCoordFlipped", 1 if settings.is_plist else -1) >= 0
     is_radial = settings.number("emitterType", _GRAVITY_MODE, checks.integer(0, 1)) == _RADIUS_MODE
+    is_flipped = settings.number("yCoordFlipped", -1 if settings.is_starling else 1) < 0
+    # In gravity mode, cocos2d flips by moving each particle against its velocity, in x as in y.
+    is_reversed = is_flipped and y_up is None and settings.is_cocos and not is_radial
+    if y_up is None:
+        y_up = is_reversed or not is_flipped
     # Ours is y down. Mirroring turns every angle of motion, but not a sprite's own, the other way.
     y_sign = -1 if y_up else 1
-    motion = (_radius_mode if is_radial else _gravity_mode)(settings, y_sign)
+    if is_radial:
+        motion = _radius_mode(settings, y_sign)
+    else:
+        motion = _gravity_mode(settings, y_sign, is_reversed)
     fields = motion | _appearance(settings, texture)
     # An orbit starts opposite its angle.
-    direction = _direction(y_sign * settings.number("angle") + (180 if is_radial else 0))
+    direction = _direction(y_sign * settings.number("angle") + 180 * (is_radial or is_reversed))
     # Even with no variance, as a burst of an effect that has no yaw goes every way.
     yaw = Vary(0.0, _short_float(abs(settings.number("angleVariance"))))
-    life = _varying(settings, "particleLifespan", minimum=0)
+    life = _non_negative(settings, "particleLifespan")
     capacity = int(settings.number("maxParticles", 0, _particle_count))
+    if not capacity:
+        settings.note("maxParticles", "it draws nothing: it has no particles", is_mistake=True)
     generator, duration = _schedule(settings, capacity)
     extent = [2 * abs(settings.number(f"sourcePositionVariance{axis}")) for axis in "xy"]
-    is_local = settings.number("positionType") == _POSITION_GROUPED
+    is_grouped = settings.number("positionType") == _POSITION_GROUPED
+    # A .pex's orbits are about where the emitter is now, and cocos2d's about where it was.
+    is_local = is_grouped or (is_radial and not settings.is_cocos)
     file.finish()
     return Emitter(
         Effect(life=life, yaw=yaw, weight=0, **fields),  # it has a gravity of its own
@@ -100,32 +107,48 @@ def _duration(value: object) -> float:
 def _schedule(settings: Settings, capacity: int) -> tuple[Generator, float | None]:
     """The emitter's generator and duration, which keep about `capacity` particles alive."""
     life, duration = settings.number("particleLifespan"), settings.number("duration", -1, _duration)
-    lasts = None if duration < 0 else max(_short_float(duration), _EDITOR_STEP)
+    lasts = None if duration < 0 else _emitting_time(settings, _short_float(duration))
     if life >= _MIN_LIFE:
         return Rate(capacity / _short_float(life)), lasts
     return (Bursts((0, capacity)) if lasts == _EDITOR_STEP else Periodic(0, capacity)), lasts
 
 
-def _gravity_mode(settings: Settings, y_sign: int) -> _EffectFields:
+def _emitting_time(settings: Settings, duration: float) -> float:
+    """The engines give birth for whole frames, so a short duration gains up to one.
+
+    Starling stops once the time is used up, and the others once it has been passed.
+    """
+    if duration >= _SHORT_DURATION:
+        return duration
+    frames = round(duration / _EDITOR_STEP, 3)
+    whole = max(math.ceil(frames), 1) if settings.is_starling else math.floor(frames) + 1
+    return whole * _EDITOR_STEP
+
+
+def _gravity_mode(settings: Settings, y_sign: int, is_reversed: bool) -> _EffectFields:
+    sign = -1 if is_reversed else 1
     x, y = settings.number("gravityx"), settings.number("gravityy")
-    gravity = (_short_float(x), _short_float(y_sign * y))
+    gravity = (_short_float(sign * x), _short_float(sign * y_sign * y))
+    is_aligned = settings.number("rotationIsDir")
     return {
         "speed": _varying(settings, "speed"),
         "acceleration": gravity if any(gravity) else None,
-        "radial_acceleration": _varying(settings, "radialAcceleration", "radialAccelVariance"),
-        "tangential_acceleration": _varying(
-            settings, "tangentialAcceleration", "tangentialAccelVariance", sign=y_sign
+        "radial_acceleration": _varying(
+            settings, "radialAcceleration", "radialAccelVariance", sign=sign
         ),
-    } | _rotation(settings, aligned=bool(settings.number("rotationIsDir")))
+        "tangential_acceleration": _varying(
+            settings, "tangentialAcceleration", "tangentialAccelVariance", sign=sign * y_sign
+        ),
+    } | (_aligned_rotation(settings, 180 * is_reversed) if is_aligned else _rotation(settings))
 
 
 def _radius_mode(settings: Settings, y_sign: int) -> _EffectFields:
-    is_steady = settings.number("minRadius") == _SAME_AS_START
+    is_steady = settings.is_cocos and settings.number("minRadius") == _SAME_AS_START
     return {
         "orbit_radius": _varying(settings, "maxRadius"),
         "end_orbit_radius": None if is_steady else _varying(settings, "minRadius"),
         "orbit_speed": _varying(settings, "rotatePerSecond", sign=y_sign),
-    } | _rotation(settings, aligned=False)
+    } | _rotation(settings)
 
 
 def _direction(degrees: float) -> tuple[float, float]:
@@ -134,65 +157,98 @@ def _direction(degrees: float) -> tuple[float, float]:
     return round(math.cos(angle), 15) + 0.0, round(math.sin(angle), 15) + 0.0
 
 
-def _rotation(settings: Settings, *, aligned: bool) -> _EffectFields:
+def _rotation(settings: Settings) -> _EffectFields:
     start, end = _varying(settings, "rotationStart"), _varying(settings, "rotationEnd")
     is_steady = start == end and not isinstance(start, Vary)
-    return {"rotation": start, "end_rotation": None if is_steady else end, "aligned": aligned}
+    return {"rotation": start, "end_rotation": None if is_steady else end}
+
+
+def _aligned_rotation(settings: Settings, start: float) -> _EffectFields:
+    """The direction replaces the start angle, and the particle still turns by end less start."""
+    turn = settings.number("rotationEnd") - settings.number("rotationStart")
+    variances = [settings.number(f"rotation{end}Variance") for end in ("Start", "End")]
+    if all(variances):
+        settings.note("rotationIsDir", "the variances of both rotations are merged into one")
+    end = _vary(start + turn, math.hypot(*variances))
+    return {"rotation": start, "end_rotation": None if end == start else end, "aligned": True}
 
 
 def _appearance(settings: Settings, texture: Texture | None) -> _EffectFields:
-    factors = (_blend_factor(settings, "Source", 1), _blend_factor(settings, "Destination", 771))
-    image = texture or settings.texture()
-    # cocos2d and Particle Designer draw every image on a square. Starling keeps its shape.
-    if image and not texture and (settings.is_plist or "yCoordFlipped" in settings):
-        image = _squared(image)
-    is_steady = settings.number("finishParticleSize", _SAME_AS_START) == _SAME_AS_START
+    if settings.is_cocos:
+        is_steady = settings.number("finishParticleSize") == _SAME_AS_START
+    else:
+        is_steady = "finishParticleSize" not in settings
     has_end_color = any(f"finishColor{channel}" in settings for channel in _CHANNELS)
+    if has_end_color and not settings.is_cocos:
+        _note_clamped_colors(settings)
     return {
-        "size": _varying(settings, "startParticleSize", minimum=0),
-        "end_size": None if is_steady else _varying(settings, "finishParticleSize", minimum=0),
+        "size": _non_negative(settings, "startParticleSize"),
+        "end_size": None if is_steady else _non_negative(settings, "finishParticleSize"),
         "color": _color(settings, "startColor"),
         "end_color": _color(settings, "finishColor") if has_end_color else None,
-        "look": Sprite(image or "soft", blend=_NAMED_BLENDS.get(factors, factors)),
+        "look": sprite_of(settings, texture),
     }
 
 
-def _blend_factor(settings: Settings, side: str, default: int) -> str:
-    def check(value: float) -> float:
-        if checks.number(value) not in _FACTORS:
-            raise ValueError(f"{value:g} is not an OpenGL blend factor")
-        return value
-
-    return _FACTORS[int(settings.number(f"blendFunc{side}", default, check))]
-
-
-def _squared(texture: Texture) -> Texture:
-    from PIL import Image
-
-    height, width = texture.pixels.shape[:2]
-    if height == width:
-        return texture
-    side = min(max(height, width), 1024)
-    image = Image.fromarray(texture.pixels).resize((side, side), Image.Resampling.BILINEAR)
-    return Texture(np.asarray(image), texture.name)
-
-
 def _color(settings: Settings, key: str) -> tuple[int, ...] | Vary:
-    means = [255 * settings.number(key + channel, 1) for channel in _CHANNELS]
-    variances = [255 * abs(settings.number(f"{key}Variance{channel}")) for channel in _CHANNELS]
-    color = tuple(round(min(max(mean, 0), 255)) for mean in means)
-    spread = tuple(float(round(variance)) for variance in variances)
+    channels = [
+        _clamped(settings, key + channel, *_channel(settings, key, channel), high=1)
+        for channel in _CHANNELS
+    ]
+    color = tuple(round(255 * mean) for mean, _ in channels)
+    spread = tuple(float(round(255 * variance)) for _, variance in channels)
     return Vary(color, spread) if any(spread) else color
 
 
+def _channel(settings: Settings, key: str, channel: str) -> tuple[float, float]:
+    """The mean and the variance of one channel of a colour, from 0 to 1."""
+    return settings.number(key + channel, 1), abs(settings.number(f"{key}Variance{channel}"))
+
+
+def _note_clamped_colors(settings: Settings) -> None:
+    """A .pex's engines clamp a colour as they draw it, and we clamp its two ends at birth."""
+    draws, errors = np.linspace(-1, 1, 21), {}
+    for channel in _CHANNELS:
+        ends = (_channel(settings, key, channel) for key in ("startColor", "finishColor"))
+        start, end = np.meshgrid(*(mean + variance * draws for mean, variance in ends))
+        at_half_life = ((start + end) / 2).clip(0, 1), (start.clip(0, 1) + end.clip(0, 1)) / 2
+        errors[channel] = abs(np.subtract(*at_half_life).mean())
+    worst = max(errors, key=errors.__getitem__)
+    if errors[worst] > _VISIBLE_ERROR:
+        settings.note(
+            f"finishColor{worst}",
+            "colours that vary past 0 or 1 are clamped at birth, which changes the mean "
+            f"{worst.lower()} at half life by {errors[worst]:.0%}",
+        )
+
+
 def _varying(
-    settings: Settings, key: str, variance_key: str = "", *, sign: int = 1, minimum: float = -np.inf
-) -> float | tuple[float, float] | Vary:
+    settings: Settings, key: str, variance_key: str = "", *, sign: int = 1
+) -> float | Vary:
     """A setting and its variance, as the value of a field. `sign` multiplies the setting."""
-    mean = _short_float(sign * settings.number(key))
-    variance = _short_float(abs(settings.number(variance_key or f"{key}Variance")))
-    if mean < minimum:
-        return (minimum, max(mean + variance, minimum))
+    return _vary(sign * settings.number(key), settings.number(variance_key or f"{key}Variance"))
+
+
+def _non_negative(settings: Settings, key: str) -> float | Vary:
+    """As `_varying`, for a field that the engines clamp at 0."""
+    mean, variance = settings.number(key), abs(settings.number(f"{key}Variance"))
+    return _vary(*_clamped(settings, key, mean, variance))
+
+
+def _clamped(
+    settings: Settings, key: str, mean: float, variance: float, high: float = math.inf
+) -> tuple[float, float]:
+    """A mean from 0 to `high`, as a field needs, and a variance that keeps the clamped average."""
+    limit = min(max(mean, 0), high)
+    reach = variance - abs(mean - limit)  # how far the values come back inside the limit
+    if limit == mean or reach <= 0:
+        return limit, max(reach, 0)
+    settings.note(key, "it is out of range, so its variance is narrowed to give the same average")
+    return limit, reach**2 / variance
+
+
+def _vary(mean: float, variance: float) -> float | Vary:
+    mean, variance = _short_float(mean), _short_float(abs(variance))
     return Vary(mean, variance) if variance else mean
 
 

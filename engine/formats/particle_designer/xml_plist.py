@@ -123,6 +123,8 @@ def _parse(file: SourceFile, text: str) -> _Element:
     except FileError:
         raise
     except (expat.ExpatError, ValueError) as error:
+        if top.children and len(open_elements) == 1:
+            return top.children[0]  # the settings are whole, and what follows them is stray text
         cause = expat.ErrorString(parser.ErrorCode) if parser.ErrorCode else error
         file.stop(f"it is damaged, or is not XML: {cause}", parser.ErrorLineNumber)
     return top.children[0]

@@ -212,7 +212,7 @@ class SceneReader:
         if key not in results:
             results[key] = None
             with textures_found_by(document.texture):
-                results[key] = read_effect(path, document, **options)
+                results[key] = read_effect(path, document, **options).emitter
         if results[key] is None:
             raise ReportedError
         emitter: Emitter = results[key]

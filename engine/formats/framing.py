@@ -1,0 +1,97 @@
+"""Chooses a camera and a moment that show an effect well, by running it once unseen."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.base.data import Component
+from tuftfx.components.transform import Transform
+from tuftfx.render.cameras import Camera2D
+from tuftfx.world.world import World
+
+# Close together at first, because a flash is over in a few steps. The last is at 10 s.
+_SAMPLED_STEPS = sorted({round(600 ** (n / 49)) for n in range(50)})
+_MAX_PARTICLE_STEPS = 20_000_000  # so that a huge effect still opens quickly
+_FAINTEST = 8  # of 255: the least alpha that counts as visible
+_STRAYS = 0.02  # the share of particles that may be out of view on each side
+_FILL = 0.9  # the share of the picture that a shrunk effect fills
+_TINY = 0.1  # an effect that fills less than this share is enlarged
+_MAX_ZOOM = 100
+_STEADY_TIMES = (1, 5)  # seconds between which an endless effect's picture is taken
+
+
+class Framing(NamedTuple):
+    """How to show an effect. `camera` is None if it is in view as it stands."""
+
+    camera: Camera2D | None
+    picture_time: float
+
+
+class _Sample(NamedTuple):
+    """The visible particles at one time. `fullness` grows with their area and their spread."""
+
+    time: float
+    corners: NDArray[np.float64]
+    has_spread: bool
+    fullness: float
+
+
+def framing_of(emitter: Component, place: Transform, size: tuple[int, int]) -> Framing:
+    """The framing of a 2D emitter at `place`, for a picture of `size` pixels."""
+    samples, has_finished = _trial_run(emitter, place)
+    if not samples:
+        return Framing(None, _STEADY_TIMES[0])
+    steady = [each for each in samples if _STEADY_TIMES[0] <= each.time <= _STEADY_TIMES[1]]
+    candidates = samples if has_finished else steady or samples
+    fullest = max(each.fullness for each in candidates)
+    picture_time = next(each.time for each in candidates if each.fullness >= 0.9 * fullest)
+    return Framing(_camera(samples, np.array(size)), picture_time)
+
+
+def _trial_run(emitter: Component, place: Transform) -> tuple[list[_Sample], bool]:
+    """A sample for each time at which something shows, and whether the emitter finished."""
+    samples, done, work = [], 0, 0
+    with World(backend="cpu") as world:
+        world.add(place, emitter)
+        for step in _SAMPLED_STEPS:
+            world.step(step - done)
+            if any(event.kind == "finished" for event in world.events()):
+                return samples, True
+            if sample := _sample(world):
+                samples.append(sample)
+            done, work = step, work + (step - done) * world.stats.alive
+            if work > _MAX_PARTICLE_STEPS:
+                break
+    return samples, False
+
+
+def _sample(world: World) -> _Sample | None:
+    particles = world.particles()
+    shows = (particles.color[:, 3] >= _FAINTEST) & (particles.size > 0)
+    if not shows.any():
+        return None
+    centers, sizes = particles.position[shows].astype(float), particles.size[shows].astype(float)
+    low = np.quantile(centers - sizes[:, None] / 2, _STRAYS, axis=0)
+    high = np.quantile(centers + sizes[:, None] / 2, 1 - _STRAYS, axis=0)
+    area = (sizes**2 * particles.color[shows, 3]).sum()
+    fullness = math.sqrt(area) * math.hypot(*high - low)
+    return _Sample(world.time, np.array([low, high]), np.ptp(centers, axis=0).any(), fullness)
+
+
+def _camera(samples: list[_Sample], size: NDArray[np.int64]) -> Camera2D | None:
+    """An effect keeps its own scale if it can, so that its frames can be used as sprites."""
+    corners = np.concatenate([each.corners for each in samples])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    share = float(((high - low) / size).max())
+    if share > 1:
+        zoom = max(_FILL / share, 1 / _MAX_ZOOM)
+    elif 0 < share < _TINY and any(each.has_spread for each in samples):
+        zoom = min(math.floor(0.5 / share), _MAX_ZOOM)  # whole, for pixel art
+    elif (low >= 0).all() and (high <= size).all():
+        return None
+    else:
+        zoom = 1
+    top_left = (low + high - size / zoom) / 2
+    return Camera2D(np.round(top_left * zoom) / zoom, zoom=zoom)

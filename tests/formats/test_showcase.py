@@ -1,0 +1,45 @@
+"""The scene that shows one effect: its camera and its moment fit the effect."""
+
+import numpy as np
+import pytest
+from support import SQUARE, lit
+
+import tuftfx as fx
+from tuftfx.capture.frames import still
+from tuftfx.formats.showcase import showcase
+
+DOT = fx.Effect(size=10, life=2, look=SQUARE)
+
+
+def shown(effect, generator, **emitter):
+    """The scene, and the box of what is lit in its picture."""
+    scene = showcase(fx.Emitter(effect, generator, **emitter), "test")
+    return scene, lit(np.asarray(still(scene)))
+
+
+def test_one_that_fits_is_left_as_it_is():
+    scene, (left, _, width, _) = shown(DOT.replace(speed=100), fx.Rate(30))
+    assert (scene.camera, scene.status) == (None, "")
+    assert (left, width) == pytest.approx((478, 200), abs=15)
+
+
+def test_one_that_runs_off_a_side_is_centred_at_its_own_scale():
+    scene, (left, _, width, height) = shown(DOT.replace(speed=400), fx.Rate(30))
+    assert (scene.camera.zoom, height) == (1, pytest.approx(10, abs=1))
+    assert left + width / 2 == pytest.approx(480, abs=40)
+
+
+@pytest.mark.parametrize("factor", [0.01, 30])
+def test_one_that_is_tiny_or_huge_is_zoomed_to_fit(factor):
+    effect = DOT.replace(speed=100, spread=180).scaled(factor)
+    scene, (left, top, width, height) = shown(effect, fx.Rate(200))
+    assert scene.status.startswith("Shown at")
+    assert 250 < height <= 600
+    assert (left + width / 2, top + height / 2) == pytest.approx((480, 300), abs=30)
+
+
+@pytest.mark.parametrize("start", [0, 3])
+def test_a_flash_is_pictured_while_it_shows(start):
+    scene, box = shown(DOT.replace(life=0.5, speed=200, spread=180), fx.Bursts((start, 50)))
+    assert start < scene.picture_time < start + 0.5
+    assert box[2] > 60
