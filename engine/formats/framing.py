@@ -19,6 +19,8 @@ _STRAYS = 0.02  # the share of particles that may be out of view on each side
 _FILL = 0.9  # the share of the picture that a shrunk effect fills
 _TINY = 0.1  # an effect that fills less than this share is enlarged
 _MAX_ZOOM = 100
+_LEGIBLE_SIZE = 48  # pixels: smaller particles are shrunk only to show all of their source
+_SOURCE_TIME = 0.2  # seconds: what shows this early is where particles come from
 _STEADY_TIMES = (1, 5)  # seconds between which an endless effect's picture is taken
 
 
@@ -35,6 +37,7 @@ class _Sample(NamedTuple):
     time: float
     corners: NDArray[np.float64]
     has_spread: bool
+    median_size: float
     fullness: float
 
 
@@ -77,21 +80,36 @@ def _sample(world: World) -> _Sample | None:
     high = np.quantile(centers + sizes[:, None] / 2, 1 - _STRAYS, axis=0)
     area = (sizes**2 * particles.color[shows, 3]).sum()
     fullness = math.sqrt(area) * math.hypot(*high - low)
-    return _Sample(world.time, np.array([low, high]), np.ptp(centers, axis=0).any(), fullness)
+    has_spread = bool(np.ptp(centers, axis=0).any())
+    return _Sample(world.time, np.array([low, high]), has_spread, float(np.median(sizes)), fullness)
 
 
 def _camera(samples: list[_Sample], size: NDArray[np.int64]) -> Camera2D | None:
-    """An effect keeps its own scale if it can, so that its frames can be used as sprites."""
-    corners = np.concatenate([each.corners for each in samples])
-    low, high = corners.min(axis=0), corners.max(axis=0)
-    share = float(((high - low) / size).max())
+    """An effect keeps its own scale if it can, so that its frames can be used as sprites.
+
+    Many effects send particles far off any screen. Those are not followed until all are specks.
+    """
+    whole = _box(samples)
+    source = _box([each for each in samples if each.time <= samples[0].time + _SOURCE_TIME])
+    share, source_share = (float((np.ptp(box, axis=0) / size).max()) for box in (whole, source))
     if share > 1:
-        zoom = max(_FILL / share, 1 / _MAX_ZOOM)
+        legible = _LEGIBLE_SIZE / max(each.median_size for each in samples)
+        zoom = max(_FILL / share, min(1, legible, 1 / max(source_share, 1)), 1 / _MAX_ZOOM)
     elif 0 < share < _TINY and any(each.has_spread for each in samples):
         zoom = min(math.floor(0.5 / share), _MAX_ZOOM)  # whole, for pixel art
-    elif (low >= 0).all() and (high <= size).all():
+    elif (whole >= 0).all() and (whole <= size).all():
         return None
     else:
         zoom = 1
-    top_left = (low + high - size / zoom) / 2
-    return Camera2D(np.round(top_left * zoom) / zoom, zoom=zoom)
+    view = size / zoom
+    slack = np.maximum(_FILL * view - np.ptp(source, axis=0), 0) / 2
+    # The source stays in view, off centre as far as the effect is lopsided.
+    shift = (whole - source).mean(axis=0) * view / np.maximum(np.ptp(whole, axis=0), view)
+    middle = source.mean(axis=0) + shift.clip(-slack, slack)
+    return Camera2D(np.round((middle - view / 2) * zoom) / zoom, zoom=zoom)
+
+
+def _box(samples: list[_Sample]) -> NDArray[np.float64]:
+    """The lowest and the highest corner of all the samples."""
+    corners = np.concatenate([each.corners for each in samples])
+    return np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -208,11 +208,20 @@ def test_unlike_in_starling_a_pex_that_says_so_is_y_up(tmp_path):
     assert from_pex(tmp_path, settings, y_up=False).direction == (0, 1)
 
 
-def test_colours_are_clamped_at_birth_as_in_cocos_and_a_pex_says_so(tmp_path):
-    settings = {"finishColorAlpha": 0, "finishColorVarianceAlpha": 1}
-    close(one_shot(imported(tmp_path, settings), 1).color[:, 3].mean(), 255 * 5 / 8, 2)
-    with pytest.warns(UserWarning, match="mean alpha at half life by 13%"):
-        from_pex(tmp_path, settings)
+@pytest.mark.parametrize(
+    ("load", "seconds", "mean"),
+    [(imported, 1, 5 / 8), (from_pex, 1, 1 / 2), (from_pex, 1.5, 1 / 3)],
+)
+def test_cocos_clamps_alpha_at_birth_and_starling_as_it_draws(tmp_path, load, seconds, mean):
+    emitter = load(tmp_path, {"finishColorAlpha": 0, "finishColorVarianceAlpha": 1})
+    close(one_shot(emitter, seconds).color[:, 3].mean(), 255 * mean, 3)
+    fx.save_effect(emitter, tmp_path / "saved.toml")
+    assert fx.load_effect(tmp_path / "saved.toml").effect == emitter.effect
+
+
+def test_other_channels_of_a_pex_are_clamped_at_birth_with_a_note(tmp_path):
+    with pytest.warns(UserWarning, match=r"finishColor\.red: .* at half life by 1[23]%"):
+        from_pex(tmp_path, {"finishColorRed": 0, "finishColorVarianceRed": 1})
 
 
 @pytest.mark.parametrize(

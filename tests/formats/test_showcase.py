@@ -29,6 +29,17 @@ def test_one_that_runs_off_a_side_is_centred_at_its_own_scale():
     assert left + width / 2 == pytest.approx(480, abs=40)
 
 
+def test_particles_that_fly_far_away_are_not_followed():
+    scene, (left, _, width, height) = shown(DOT.replace(speed=2000), fx.Rate(600))
+    assert (scene.camera.zoom, height) == (1, pytest.approx(10, abs=1))
+    assert (left, left + width) == (pytest.approx(50, abs=15), 960)
+
+
+def test_a_source_that_is_wider_than_the_picture_is_shown_whole():
+    scene, _ = shown(DOT, fx.Rate(3000), shape=fx.RectangleShape((2000, 0)))
+    assert scene.camera.zoom == pytest.approx(0.49, abs=0.02)
+
+
 @pytest.mark.parametrize("factor", [0.01, 30])
 def test_one_that_is_tiny_or_huge_is_zoomed_to_fit(factor):
     effect = DOT.replace(speed=100, spread=180).scaled(factor)

@@ -7,8 +7,6 @@ engines differ, a .plist follows cocos2d-x, and a .pex follows Starling and 71sq
 import math
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from tuftfx.components.base import checks
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
@@ -18,8 +16,10 @@ from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Vary
 from tuftfx.formats.importers import importer
 from tuftfx.formats.limits import MAX_IMPORTED_PARTICLES
+from tuftfx.formats.particle_designer.colors import color_fields
 from tuftfx.formats.particle_designer.look import sprite_of
 from tuftfx.formats.particle_designer.settings import Settings
+from tuftfx.formats.particle_designer.variances import non_negative, short_float, varied, varying
 from tuftfx.formats.source_file import SourceFile
 
 _EffectFields: TypeAlias = dict[str, Any]
@@ -28,10 +28,8 @@ _EDITOR_STEP = 1 / 60
 _MIN_LIFE = 1e-3  # below this, any rate refills every free slot in each step
 _SAME_AS_START = -1  # as an end size or radius, and only in cocos2d
 _SHORT_DURATION = 1  # second: in a longer one, a frame more or less does not show
-_VISIBLE_ERROR = 0.05  # of a channel's range
 _GRAVITY_MODE, _RADIUS_MODE = 0, 1
 _POSITION_GROUPED = 2  # cocos2d's position type "grouped"
-_CHANNELS = ("Red", "Green", "Blue", "Alpha")
 
 
 @importer(
@@ -63,8 +61,8 @@ def read_particle_designer(
     # An orbit starts opposite its angle.
     direction = _direction(y_sign * settings.number("angle") + 180 * (is_radial or is_reversed))
     # Even with no variance, as a burst of an effect that has no yaw goes every way.
-    yaw = Vary(0.0, _short_float(abs(settings.number("angleVariance"))))
-    life = _non_negative(settings, "particleLifespan")
+    yaw = Vary(0.0, short_float(abs(settings.number("angleVariance"))))
+    life = non_negative(settings, "particleLifespan")
     capacity = int(settings.number("maxParticles", 0, _particle_count))
     if not capacity:
         settings.note("maxParticles", "it draws nothing: it has no particles", is_mistake=True)
@@ -107,9 +105,9 @@ def _duration(value: object) -> float:
 def _schedule(settings: Settings, capacity: int) -> tuple[Generator, float | None]:
     """The emitter's generator and duration, which keep about `capacity` particles alive."""
     life, duration = settings.number("particleLifespan"), settings.number("duration", -1, _duration)
-    lasts = None if duration < 0 else _emitting_time(settings, _short_float(duration))
+    lasts = None if duration < 0 else _emitting_time(settings, short_float(duration))
     if life >= _MIN_LIFE:
-        return Rate(capacity / _short_float(life)), lasts
+        return Rate(capacity / short_float(life)), lasts
     return (Bursts((0, capacity)) if lasts == _EDITOR_STEP else Periodic(0, capacity)), lasts
 
 
@@ -128,15 +126,15 @@ def _emitting_time(settings: Settings, duration: float) -> float:
 def _gravity_mode(settings: Settings, y_sign: int, is_reversed: bool) -> _EffectFields:
     sign = -1 if is_reversed else 1
     x, y = settings.number("gravityx"), settings.number("gravityy")
-    gravity = (_short_float(sign * x), _short_float(sign * y_sign * y))
+    gravity = (short_float(sign * x), short_float(sign * y_sign * y))
     is_aligned = settings.number("rotationIsDir")
     return {
-        "speed": _varying(settings, "speed"),
+        "speed": varying(settings, "speed"),
         "acceleration": gravity if any(gravity) else None,
-        "radial_acceleration": _varying(
+        "radial_acceleration": varying(
             settings, "radialAcceleration", "radialAccelVariance", sign=sign
         ),
-        "tangential_acceleration": _varying(
+        "tangential_acceleration": varying(
             settings, "tangentialAcceleration", "tangentialAccelVariance", sign=sign * y_sign
         ),
     } | (_aligned_rotation(settings, 180 * is_reversed) if is_aligned else _rotation(settings))
@@ -145,20 +143,20 @@ def _gravity_mode(settings: Settings, y_sign: int, is_reversed: bool) -> _Effect
 def _radius_mode(settings: Settings, y_sign: int) -> _EffectFields:
     is_steady = settings.is_cocos and settings.number("minRadius") == _SAME_AS_START
     return {
-        "orbit_radius": _varying(settings, "maxRadius"),
-        "end_orbit_radius": None if is_steady else _varying(settings, "minRadius"),
-        "orbit_speed": _varying(settings, "rotatePerSecond", sign=y_sign),
+        "orbit_radius": varying(settings, "maxRadius"),
+        "end_orbit_radius": None if is_steady else varying(settings, "minRadius"),
+        "orbit_speed": varying(settings, "rotatePerSecond", sign=y_sign),
     } | _rotation(settings)
 
 
 def _direction(degrees: float) -> tuple[float, float]:
     """A unit vector, rounded so that straight up is (0, -1) and not nearly that."""
-    angle = math.radians(_short_float(degrees))
+    angle = math.radians(short_float(degrees))
     return round(math.cos(angle), 15) + 0.0, round(math.sin(angle), 15) + 0.0
 
 
 def _rotation(settings: Settings) -> _EffectFields:
-    start, end = _varying(settings, "rotationStart"), _varying(settings, "rotationEnd")
+    start, end = varying(settings, "rotationStart"), varying(settings, "rotationEnd")
     is_steady = start == end and not isinstance(start, Vary)
     return {"rotation": start, "end_rotation": None if is_steady else end}
 
@@ -169,7 +167,7 @@ def _aligned_rotation(settings: Settings, start: float) -> _EffectFields:
     variances = [settings.number(f"rotation{end}Variance") for end in ("Start", "End")]
     if all(variances):
         settings.note("rotationIsDir", "the variances of both rotations are merged into one")
-    end = _vary(start + turn, math.hypot(*variances))
+    end = varied(start + turn, math.hypot(*variances))
     return {"rotation": start, "end_rotation": None if end == start else end, "aligned": True}
 
 
@@ -178,80 +176,8 @@ def _appearance(settings: Settings, texture: Texture | None) -> _EffectFields:
         is_steady = settings.number("finishParticleSize") == _SAME_AS_START
     else:
         is_steady = "finishParticleSize" not in settings
-    has_end_color = any(f"finishColor{channel}" in settings for channel in _CHANNELS)
-    if has_end_color and not settings.is_cocos:
-        _note_clamped_colors(settings)
     return {
-        "size": _non_negative(settings, "startParticleSize"),
-        "end_size": None if is_steady else _non_negative(settings, "finishParticleSize"),
-        "color": _color(settings, "startColor"),
-        "end_color": _color(settings, "finishColor") if has_end_color else None,
+        "size": non_negative(settings, "startParticleSize"),
+        "end_size": None if is_steady else non_negative(settings, "finishParticleSize"),
         "look": sprite_of(settings, texture),
-    }
-
-
-def _color(settings: Settings, key: str) -> tuple[int, ...] | Vary:
-    channels = [
-        _clamped(settings, key + channel, *_channel(settings, key, channel), high=1)
-        for channel in _CHANNELS
-    ]
-    color = tuple(round(255 * mean) for mean, _ in channels)
-    spread = tuple(float(round(255 * variance)) for _, variance in channels)
-    return Vary(color, spread) if any(spread) else color
-
-
-def _channel(settings: Settings, key: str, channel: str) -> tuple[float, float]:
-    """The mean and the variance of one channel of a colour, from 0 to 1."""
-    return settings.number(key + channel, 1), abs(settings.number(f"{key}Variance{channel}"))
-
-
-def _note_clamped_colors(settings: Settings) -> None:
-    """A .pex's engines clamp a colour as they draw it, and we clamp its two ends at birth."""
-    draws, errors = np.linspace(-1, 1, 21), {}
-    for channel in _CHANNELS:
-        ends = (_channel(settings, key, channel) for key in ("startColor", "finishColor"))
-        start, end = np.meshgrid(*(mean + variance * draws for mean, variance in ends))
-        at_half_life = ((start + end) / 2).clip(0, 1), (start.clip(0, 1) + end.clip(0, 1)) / 2
-        errors[channel] = abs(np.subtract(*at_half_life).mean())
-    worst = max(errors, key=errors.__getitem__)
-    if errors[worst] > _VISIBLE_ERROR:
-        settings.note(
-            f"finishColor{worst}",
-            "colours that vary past 0 or 1 are clamped at birth, which changes the mean "
-            f"{worst.lower()} at half life by {errors[worst]:.0%}",
-        )
-
-
-def _varying(
-    settings: Settings, key: str, variance_key: str = "", *, sign: int = 1
-) -> float | Vary:
-    """A setting and its variance, as the value of a field. `sign` multiplies the setting."""
-    return _vary(sign * settings.number(key), settings.number(variance_key or f"{key}Variance"))
-
-
-def _non_negative(settings: Settings, key: str) -> float | Vary:
-    """As `_varying`, for a field that the engines clamp at 0."""
-    mean, variance = settings.number(key), abs(settings.number(f"{key}Variance"))
-    return _vary(*_clamped(settings, key, mean, variance))
-
-
-def _clamped(
-    settings: Settings, key: str, mean: float, variance: float, high: float = math.inf
-) -> tuple[float, float]:
-    """A mean from 0 to `high`, as a field needs, and a variance that keeps the clamped average."""
-    limit = min(max(mean, 0), high)
-    reach = variance - abs(mean - limit)  # how far the values come back inside the limit
-    if limit == mean or reach <= 0:
-        return limit, max(reach, 0)
-    settings.note(key, "it is out of range, so its variance is narrowed to give the same average")
-    return limit, reach**2 / variance
-
-
-def _vary(mean: float, variance: float) -> float | Vary:
-    mean, variance = _short_float(mean), _short_float(abs(variance))
-    return Vary(mean, variance) if variance else mean
-
-
-def _short_float(number: float) -> float:
-    """The shortest decimal for a float32, as editors save 0.99 as 0.9900000095367432."""
-    return float(str(np.float32(number))) + 0.0
+    } | color_fields(settings)
