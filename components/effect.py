@@ -163,7 +163,7 @@ class Effect(Value):
     end_size: Annotated[VaryingNumber | None, Attribute(min=0, unit="units", end_of="size")] = None
     color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
     end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
-    opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1)] = 1
+    opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1, editable=True)] = 1
     rotation: Annotated[VaryingNumber, Attribute(unit="degrees", editable=True)] = 0
     spin: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
     end_rotation: Annotated[VaryingNumber | None, Attribute(unit="degrees")] = None

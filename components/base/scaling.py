@@ -3,11 +3,11 @@
 from typing import Any, TypeVar
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.attributes import LENGTH_UNITS, Attribute
-from tuftfx.components.base.data import Data
+from tuftfx.components.base.attributes import LENGTH_UNITS, Attribute, speed_driver
+from tuftfx.components.base.data import Check, Data, Value
 from tuftfx.components.base.errors import named
-from tuftfx.components.curves import Curve
-from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.components.curves import Curve, Gradient
+from tuftfx.components.variation import Between, Choice, Driven, Vary, with_options
 
 _Data = TypeVar("_Data", bound=Data)
 
@@ -27,23 +27,38 @@ def scaled(data: _Data, factor: float) -> _Data:
     return copy
 
 
-def _scaled(part: Any, factor: float, done: dict[int, Any]) -> Any:
+def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool = False) -> Any:
     """`done` keeps an effect that many others share from being visited once for each."""
     if isinstance(part, tuple):
         return tuple(_scaled(each, factor, done) for each in part)
-    if id(part) not in done:
-        changes = {}
+    if (key := (id(part), speed_is_stamp)) not in done:
+        changes, stamps = {}, dict(getattr(getattr(part, "shape", None), "stamps", ()))
         for name, value in part._values().items():
             check = part._checks[name]
             unit = check.unit if isinstance(check, Attribute) else _UNITS.get(name)
+            if isinstance(value, Value) and _follows_speed(check, value) and not speed_is_stamp:
+                value = changes[name] = with_options(value, lambda each: _faster(each, factor))
             if name in _PARTS and value != ():
-                changes[name] = _scaled(value, factor, done)
+                changes[name] = _scaled(value, factor, done, "speed" in stamps)
             elif unit in LENGTH_UNITS and not _is_nothing(value):
                 changes[name] = _times(value, factor)
             elif unit == "1/units":
                 changes[name] = _times(value, 1 / factor)
-        done[id(part)] = part.replace(**changes)
-    return done[id(part)]
+        done[key] = part.replace(**changes)
+    return done[key]
+
+
+def _follows_speed(check: Check, value: Value) -> bool:
+    return isinstance(check, Attribute) and bool(check.curve_types and speed_driver(value))
+
+
+def _faster(value: Driven | Curve | Gradient, factor: float) -> Value:
+    """What follows the speed, with the speeds of its keys multiplied."""
+    if isinstance(value, Curve):
+        return value.replace(scale=_faster(value.scale, factor))
+    if isinstance(value, Gradient):
+        return value.replace(tint=_faster(value.tint, factor))
+    return value.replace(keys=tuple((speed * factor, each) for speed, each in value.keys))
 
 
 def _is_nothing(value: Any) -> bool:

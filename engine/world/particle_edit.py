@@ -99,6 +99,7 @@ class ParticleEdit:
         position, velocity, acceleration: Shape (n, dims).
         weight, area, bounce, drag, rotation: As for an `Effect`.
         size, color: As they are now. One that is changed no longer changes over life.
+        opacity: What multiplies the colour's alpha. If it has a curve, this is the `scale`.
         life: Seconds. A life that is no longer than the age ends the particle.
         age, id: Read-only.
     """
@@ -206,6 +207,8 @@ class ParticleEdit:
             values = np.array([self._column(field.column + nth) for nth in range(width)])
         else:
             values = self._states(field.state, width)
+        if name == "color" and self._sim.pool.is_stored(c.OPACITY):
+            values[3] = self._states(appearance.COLOR_ALPHA)[0]
         if name == "rotation":
             values += self._column(c.SPIN) * self._read("age")
         return np.asarray(values[0] if field.width == 1 else values.T)
@@ -236,7 +239,8 @@ class ParticleEdit:
                 changes.writes.append((column, self._rows, values))
             return
         old = np.atleast_2d(self._read(name).T)
-        changed = np.flatnonzero((new != old).any(axis=0))
+        # A curve's scale can lie past the field's limits, so clipping alone is no change.
+        changed = np.flatnonzero(((new != old) & (old != array.T)).any(axis=0))
         rows, new, old = self._rows[changed], new[:, changed], old[:, changed]
         if name == "rotation":
             new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)

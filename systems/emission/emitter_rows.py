@@ -105,6 +105,7 @@ class EmitterRows(State):
         row["effect"], row["local"] = effect_slot, emitter.space == "local"
         row["enabled"], row["loop"] = emitter.enabled, emitter.loop
         row["duration"] = np.inf if emitter.duration is None else emitter.duration / sim.dt
+        row["time_per_step"] = sim.dt / (emitter.duration or 1)
         row["capacity"] = min(limit for limit in limits if limit is not None)
         self._set_particle_set(slot, shared)
         self.set_direction(slot, emitter.direction)

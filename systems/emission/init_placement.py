@@ -52,6 +52,9 @@ def init_timing(context: SpawnContext, request: Record, nth: int, row: int, coun
             buffer[at(c.BURST_POSITION, row + i)] = place / places
             buffer[at(c.SHOT, row + i)] = request.shot + shot
     fill(bits, c.BURST_AMOUNT, row, count, bits_from_float(f32(maximum(size, 1))))
+    time, per_step = request.time, request.time_per_step
+    for i in range(row, row + count):
+        buffer[at(c.EMITTER_TIME, i)] = maximum(time + buffer[at(c.PHASE, i)] * per_step, 0.0)
 
 
 @equation

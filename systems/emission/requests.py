@@ -27,6 +27,8 @@ SPAWN_REQUEST = record_type(
     # The spawner counts in `done` the births that it has made or dropped.
     key="i4", number="i8", count="i8", done="i8", phase="f8", interval="f8",
     shot="i8", shot_size="i8", linear="?", by_travel="?", on_ring="?",
+    # What `fx.driven("time")` gives at the start of the step, and what a whole step adds to that.
+    time="f8", time_per_step="f8",
 )  # fmt: skip
 SpawnRequests: TypeAlias = Annotated[Array, ArrayType(SPAWN_REQUEST)]
 
@@ -56,6 +58,7 @@ def set_parentage(request: Record, effect: int, source: int, owner: int, key: in
     request.effect, request.source, request.owner, request.key = effect, source, owner, key
     request.ring_slot, request.strand, request.parent_color, request.everywhere = 0, 0, WHITE, False
     request.parent, request.attachment, request.held_column = NO_PARENT, 0, 0
+    request.time, request.time_per_step = 0.0, 0.0
 
 
 @equation

@@ -114,6 +114,8 @@ def run_generator(
         key = derive_key(derive_key(window.key, generator.salt), loop)
         distance = window.distance * (end - begin) / (window.end - window.begin)
         part = TimeWindow(begin, end, window.step_start - origin, distance, key)
+        request, per_step = draft(queue), source.time_per_step
+        request.time, request.time_per_step = part.step_start * per_step, per_step
         if generator.kind == STREAM or generator.kind == TRAVEL:
             _request_stream(queue, numbers, source, generator, part)
         else:

@@ -1,7 +1,8 @@
-"""Evaluates ramps: the piecewise-linear functions that curves and gradients become.
+"""Evaluates float64 ramps: the piecewise-linear functions of rates, and of rules at birth.
 
 A ramp is `count` keys in the array `numbers`, from the index `first`. Each key is `stride` numbers:
-a time, and then its values. Beyond its first and last keys a ramp is level.
+a time, and then its values. Beyond its first and last keys a ramp is level. What particles
+follow over their lives is float32, and is in `systems/storage/curves.py`.
 """
 
 import numpy as np

@@ -35,6 +35,8 @@ SOURCE = record_type(
     effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
     aim=VEC, along_normal="?", local="?", enabled="?", loop="?", duration="f8",
     capacity="i4", shared="i4", shared_capacity="i4", ring="i4", ring_size="i4",
+    # What a step adds to `fx.driven("time")`: a share of the duration or, with none, seconds.
+    time_per_step="f8",
     # The state. `start` and `duration` are in steps; `shared` and `ring` index the counts.
     start="f8", turn="i8", ring_turn="i8", strand="i4",
     alive="i4", descendants="i4", previous=VEC, position=VEC,

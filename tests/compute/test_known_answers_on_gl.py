@@ -21,6 +21,7 @@ SUBJECTS = (
     "emission.test_turns",
     "emission.test_empty_points",
     "emission.test_effects",
+    "emission.test_values_over_life",
     "forces.test_springs",
     "render.test_drawing",
     "grass.test_grass_motion",

@@ -99,6 +99,7 @@ def test_entities_that_come_and_go_leave_no_rows_behind():
         sim.sources.counts,
         sim.tracks.heap,
         sim.effects.numbers,
+        sim.effects.keys,
         rows.generators,
         rows.elements,
     )

@@ -72,19 +72,23 @@ def as_file(value: Texture | NDArray[Any]) -> tuple[str, bytes]:
     return f"{stem}.png", image.getvalue()
 
 
-def shortest_keys(keys: _Keys) -> list[object]:
-    """The keys of a curve or a gradient, without their times if those are spread evenly."""
-    return [value for _, value in keys] if _are_even(keys) else list(keys)
+def shortest_keys(curve: Curve | Gradient) -> list[object]:
+    """The keys of a curve or a gradient, without their times if those are implied."""
+    values: list[object] = [value for _, value in curve.keys]
+    return values if type(curve)(values, ease=curve.ease).keys == curve.keys else list(curve.keys)
 
 
 def driven_arguments(driven: Driven) -> list[object]:
     """What `fx.driven` would take, to make it."""
-    values = [value for _, value in driven.keys]
+    keys, values = list(driven.keys), [value for _, value in driven.keys]
     if driven.in_turn:
         return [driven.source, Choice(tuple(values))]
-    if len(values) != 1 and _are_even(driven.keys):
+    if len(values) != 1 and _are_even(driven.keys) and driven.ease == "linear":
         return [driven.source, *values]
-    return [driven.source, (Gradient if is_color(values[0]) else Curve)(list(driven.keys))]
+    if all(map(is_color, values)):
+        return [driven.source, Gradient(keys, ease=driven.ease)]
+    are_numbers = all(type(value) is float for value in values)
+    return [driven.source, Curve(keys, ease=driven.ease) if are_numbers else keys]
 
 
 def _are_even(keys: _Keys) -> bool:

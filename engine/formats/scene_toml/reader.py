@@ -12,6 +12,7 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component, Data
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.base.introspection import field_checks, field_values
+from tuftfx.components.base.keys import have_times
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
@@ -126,7 +127,11 @@ class SceneReader:
             value = self.value(raw, place, field_annotation(kind, name))
             if isinstance(kind, type) and name in field_checks(kind):
                 with textures_found_by(self.document.texture):
-                    return field_checks(kind)[name](value)
+                    stored = field_checks(kind)[name](value)
+                # The times that values with none are given depend on the curve's ease.
+                return (
+                    [v for _, v in stored] if name == "keys" and not have_times(value) else stored
+                )
             is_path = name == "font" and isinstance(value, str)
             return self.document.locate(value) if is_path else value
 

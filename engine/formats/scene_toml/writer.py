@@ -147,7 +147,7 @@ class SceneWriter:
                 return {"Rect": self.value(literals.as_rect(data))}
         kind, fields = self._kind(data), self.fields(data)
         if isinstance(data, Curve | Gradient):
-            fields["keys"] = self.value(literals.shortest_keys(data.keys))
+            fields["keys"] = self.value(literals.shortest_keys(data))
         first = first_parameter(kind)
         if first in fields and not isinstance(fields[first], dict):
             return {kind.__name__: fields.pop(first)} | fields
