@@ -8,9 +8,9 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.systems.kernels import equation, kernel, threads
+from tuftfx.systems.kernels import equation, kernel, routine, threads
 from tuftfx.systems.kernels.primitives import Vec, float_view, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, i32, index
+from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
@@ -153,23 +153,26 @@ def _tinted(channel: float, tint: float) -> float:
     return clamp(channel * tint / 255.0, 0.0, 255.0)  # an easing can overshoot
 
 
-@equation
-def _apply_gradient(
-    pool: PoolArray, curve: Record, keys: Keys, states: StateArray, row: int
-) -> None:
-    """Give one row the colour of its gradient. It has its tint so far."""
+@routine
+def _varied_color(
+    pool: PoolArray, effects: EffectRows, keys: Keys, row: int, life_fraction: float
+) -> Color:
+    """The colour of a particle that picks or blends gradients, or follows its speed."""
+    curve = curves.curve_of(pool, effects, _COLOR, row)
     option, blend = curves.pick_option(keys, curve, _COLOR, get_int(pool, c.KEY, row))
-    count, time = curve.by_life.count, states[LIFE_FRACTION, index(row)]
-    first = curve.by_life.first + 4 * option * count
-    color = other = _color_at(keys, first, count, time)
-    if blend > 0.0:
-        other = _color_at(keys, first + 4 * count, count, time)
-    tint = state_of(states, row).color
+    first, count = curve.by_life.first + 4 * option * curve.by_life.count, curve.by_life.count
+    a = _color_at(keys, first, count, life_fraction)
+    b = _color_at(keys, first + 4 * count, count, life_fraction) if blend > 0.0 else a
+    tint = Color(255.0, 255.0, 255.0, 255.0)
     if curve.by_speed.count:
         speed = curves.speed_of(pool, curve, row)
         tint = _color_at(keys, curve.by_speed.first, curve.by_speed.count, speed)
-    for nth, channel in enumerate(color):
-        states[RED + nth, index(row)] = _tinted(lerp(channel, other[nth], blend), tint[nth])
+    return Color(
+        _tinted(lerp(a.red, b.red, blend), tint.red),
+        _tinted(lerp(a.green, b.green, blend), tint.green),
+        _tinted(lerp(a.blue, b.blue, blend), tint.blue),
+        _tinted(lerp(a.alpha, b.alpha, blend), tint.alpha),
+    )
 
 
 @equation
@@ -187,10 +190,16 @@ def _apply_curves(
             for i in range(count):
                 channel[i] = _tinted(channel[i], f32(i32(tints[i] >> 8 * nth & 255)))
     else:
-        for row in range(start, start + count):
-            curve = curves.curve_of(pool, effects, _COLOR, row)
+        slots = ints(pool, c.EFFECT, start, count)
+        for i in range(count):
+            curve, row = effects[index(slots[i])].curves[_COLOR.curve], index(start + i)
             if curve.by_life.count:
-                _apply_gradient(pool, curve, keys, states, row)
+                if curves.is_one_ramp(curve):
+                    color = _color_at(keys, curve.by_life.first, curve.by_life.count, times[i])
+                else:
+                    color = _varied_color(pool, effects, keys, start + i, times[i])
+                for nth, value in enumerate(color):
+                    states[RED + nth, row] = _tinted(value, states[RED + nth, row])
 
 
 @equation

@@ -4,7 +4,6 @@ A field's value is the product of three things: what its rule drew at birth, a r
 its life, and a ramp by its speed. A particle can pick or blend the second from several *options*.
 """
 
-import functools
 import itertools
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple, TypeAlias
@@ -51,7 +50,6 @@ class FieldKeys(NamedTuple):
         return self.spans[1][1] > 0
 
 
-@functools.lru_cache(256)
 def field_keys(over_life: Any, by_speed: Driven | None, is_color: bool) -> FieldKeys:
     """The keys of a value that has curves in it, or of a plain one, and of what follows speed."""
     options = options_of(over_life)
@@ -65,6 +63,7 @@ def field_keys(over_life: Any, by_speed: Driven | None, is_color: bool) -> Field
         spans.append((len(keys), len(ramps[0])))
         keys += itertools.chain(*ramps)
     numbers = np.array(keys).clip(-_MAX_FLOAT, _MAX_FLOAT).astype(np.float32)
+    numbers += 0  # this makes -0.0 into 0.0, which a cache could not tell it from
     return FieldKeys(numbers.view(KEY).ravel(), tuple(spans))
 
 

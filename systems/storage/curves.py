@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.components.effect import ATTRIBUTES
 from tuftfx.systems.kernels import equation, routine
-from tuftfx.systems.kernels.primitives import maximum, minimum
-from tuftfx.systems.kernels.types import Array, Record, f32, i32, index
+from tuftfx.systems.kernels.primitives import bits_from_float, maximum, minimum
+from tuftfx.systems.kernels.types import Array, Record, f32, i32, i64, index
 from tuftfx.systems.math.random import random, salt
 from tuftfx.systems.math.vectors import clamp, length, lerp
 from tuftfx.systems.storage import columns as c
@@ -81,11 +81,12 @@ def speed_of(pool: PoolArray, curve: Record, row: int) -> float:
 @equation
 def key_at(keys: Keys, first: int, count: int, time: float) -> int:
     """The index of a ramp's last key at or before `time`, or else of its first."""
-    low, left = i32(first), i32(count)
+    low, left = i64(first), i64(count)
     while left > 1:
-        half = i32(left >> 1)
-        low = i32(low + half) if keys[index(low + half)].time <= time else low
-        left = i32(left - half)
+        half = left >> 1
+        # Arithmetic, as a branch would be mispredicted half of the time.
+        low += half & ~(i64(bits_from_float(time - keys[index(low + half)].time)) >> 31)
+        left -= half
     return low
 
 
@@ -103,12 +104,23 @@ def _terms(key: Record, integrate: bool) -> tuple[float, float, float]:
     return key.value, key.slope, 0.0
 
 
-@routine
-def _ramp(keys: Keys, first: int, count: int, time: float, integrate: bool) -> float:
+@equation
+def _inlined_ramp(keys: Keys, first: int, count: int, time: float, integrate: bool) -> float:
     key = keys[index(key_at(keys, first, count, time))]
     constant, linear, square = _terms(key, integrate)
     since = time - key.time
     return f32(constant + since * (linear + since * square))
+
+
+@routine
+def _ramp(keys: Keys, first: int, count: int, time: float, integrate: bool) -> float:
+    return _inlined_ramp(keys, first, count, time, integrate)
+
+
+@equation
+def is_one_ramp(curve: Record) -> bool:
+    """Whether a curve is the same for all of an effect's particles, at any speed."""
+    return not (curve.pick.count | curve.by_speed.count)
 
 
 @equation
@@ -193,7 +205,7 @@ def can_sweep(pool: PoolArray, curve: Record, start: int, count: int) -> bool:
     """Whether a block's rows all follow the one ramp of `curve`, and `sweep` is the quick way."""
     if count < _MIN_SWEPT_ROWS:  # as in a shader
         return False
-    if curve.pick.count or curve.by_speed.count or curve.by_life.count > _MAX_SWEPT_KEYS:
+    if not is_one_ramp(curve) or curve.by_life.count > _MAX_SWEPT_KEYS:
         return False
     slots, differ = ints(pool, c.EFFECT, start, count), i32(0)
     for i in range(count if is_stored(pool, c.EFFECT) else 0):
@@ -230,18 +242,23 @@ def fill_over_life(
     With `integrate`, it is the integral over the life fraction, from 0. It vectorises if the rows
     share an effect, and gives the same bits if they do not.
     """
-    curve = curve_of(pool, effects, field, start)
-    if not can_sweep(pool, curve, start, count):
-        for i in range(count):
-            out[i] = _read_row(pool, effects, keys, field, start + i, times[i], integrate)
-        return
-    values = floats(pool, field.column, start, count)
-    if curve.by_life.count:
-        sweep(keys, curve.by_life.first, curve.by_life.count, times, out, count, integrate)
-        low, high = f32(field.min), f32(field.max)
+    values, slots = floats(pool, field.column, start, count), ints(pool, c.EFFECT, start, count)
+    ends, low, high = floats(pool, field.end_column, start, count), f32(field.min), f32(field.max)
+    shared = curve_of(pool, effects, field, start)
+    sweeps = can_sweep(pool, shared, start, count)
+    if sweeps and shared.by_life.count:
+        sweep(keys, shared.by_life.first, shared.by_life.count, times, out, count, integrate)
         for i in range(count):
             out[i] = clamp(values[i] * out[i], low, high)
-    else:
-        ends = floats(pool, field.end_column, start, count)
-        for i in range(count):
-            out[i] = _without_curve(values[i], ends[i], times[i], integrate)
+        return
+    for i in range(count):
+        out[i] = _without_curve(values[i], ends[i], times[i], integrate)
+    for i in range(0 if sweeps else count):
+        curve = effects[index(slots[i])].curves[field.curve]
+        if curve.by_life.count and is_one_ramp(curve):  # the usual case, which is worth no call
+            ramp = _inlined_ramp(
+                keys, curve.by_life.first, curve.by_life.count, times[i], integrate
+            )
+            out[i] = clamp(values[i] * ramp, low, high)
+        elif curve.by_life.count:
+            out[i] = _read_row(pool, effects, keys, field, start + i, times[i], integrate)

@@ -5,6 +5,8 @@ A rule fills one column of the spawn buffer, in which particles are made before 
 """
 
 import functools
+import itertools
+import operator
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple, cast
@@ -47,6 +49,8 @@ _BUILT_IN_SOURCES = {
     "time": (c.EMITTER_TIME, 1),
     "parent_color": (c.PARENT_CHANNELS, 4),
 }
+_DEFAULTS = attribute_values(Effect())
+_END_OF = {field.end_of: name for name, field in ATTRIBUTES.items() if field.end_of}
 _CHANNELS = {"number": (None,), "vector": range(3), "color": range(4)}
 
 
@@ -93,28 +97,48 @@ def rules_for(values: dict[str, Any], stamps: StampLayout, dims: int) -> RuleSet
 def _effect_rules(in_order: tuple[Any, ...], stamps: StampLayout, dims: int) -> RuleSet:
     """Cached, for other worlds, and for effects that differ only in their image."""
     values = dict(zip(ATTRIBUTES, in_order, strict=True))
-    rows, keys, columns = b"", {}, dict[int, int | None]()
+    defaults, default_columns = _default_rules(dims)
+    parts, columns = defaults.copy(), default_columns.copy()
+    given = list(itertools.compress(ATTRIBUTES, map(operator.ne, in_order, _DEFAULTS.values())))
     curves: dict[str, FieldKeys] = {}
-    for name, field in ATTRIBUTES.items():
-        seeded_by = field
-        if values[name] is None and name == "end_rotation":
-            continue  # nothing reads it
-        if values[name] is None and field.end_of:
-            seeded_by = ATTRIBUTES[field.end_of]  # the start's value and salt make it equal
-        given = 0.0 if name == "pitch" and dims == 2 else values[seeded_by.name]
-        drawn, low, high = _at_birth(field, given)
-        if isinstance(given, Value) and (curved := _over_life(seeded_by, given, stamps)):
-            drawn, curves[seeded_by.name] = curved
-            if field.kind == "number":  # a scale has only the field's sign
-                low, high = 0 if low >= 0 else -MAX_MAGNITUDE, MAX_MAGNITUDE
-        part = _field_rules(field, seeded_by, drawn, low, high, stamps, dims)
-        for nth, each in part.keys.items():
-            keys[len(rows) // RULE.itemsize + nth] = each
-        rows += part.rows
+    for name in given + [_END_OF[start] for start in given if start in _END_OF]:
+        part = parts[name] = _rules_of(name, values, stamps, dims)
         columns |= part.columns
+        curves |= part.curves
     if any(each.picks for each in curves.values()):
         columns[c.KEY] = None
+    rows, keys = b"", {}
+    for part in parts.values():
+        if part.keys:
+            keys |= {len(rows) // RULE.itemsize + nth: each for nth, each in part.keys.items()}
+        rows += part.rows
     return RuleSet(rows, keys, columns, curves)
+
+
+@functools.cache
+def _default_rules(dims: int) -> tuple[dict[str, RuleSet], dict[int, int | None]]:
+    """Each field's rules and all of their columns, so that an effect pays only for what it sets."""
+    parts = {name: _rules_of(name, _DEFAULTS, (), dims) for name in ATTRIBUTES}
+    return parts, {at: bits for part in parts.values() for at, bits in part.columns.items()}
+
+
+def _rules_of(name: str, values: dict[str, Any], stamps: StampLayout, dims: int) -> RuleSet:
+    """The rules of one of an effect's fields."""
+    field = seeded_by = ATTRIBUTES[name]
+    if values[name] is None and name == "end_rotation":
+        return RuleSet(b"", {}, {})  # nothing reads it
+    if values[name] is None and field.end_of:
+        seeded_by = ATTRIBUTES[field.end_of]  # the start's value and salt make it equal
+    given = 0.0 if name == "pitch" and dims == 2 else values[seeded_by.name]
+    curved = _over_life(seeded_by, given, stamps) if isinstance(given, Value) else None
+    if not curved:
+        return _field_rules(field, seeded_by, *_at_birth(field, given), stamps, dims)
+    # A scale has only the sign of its field's limits.
+    low, high = (0, 255) if field.kind == "color" else (-MAX_MAGNITUDE, MAX_MAGNITUDE)
+    rules = _field_rules(
+        field, seeded_by, curved[0], low if field.min < 0 else 0, high, stamps, dims
+    )
+    return RuleSet(rules.rows, rules.keys, rules.columns, {seeded_by.name: curved[1]})
 
 
 @functools.lru_cache(512)
@@ -122,7 +146,7 @@ def _field_rules(
     field: Attribute, seeded_by: Attribute, value: Any, low: float, high: float,
     stamps: StampLayout, dims: int,
 ) -> RuleSet:  # fmt: skip
-    """Cached, because most fields of a new effect have their default, or a value seen before."""
+    """Cached, because most fields of a new effect have a value that was seen before."""
     column, first_salt = c.column_of(field.column), salt(seeded_by.salt or seeded_by.name)
     first = c.column_of(f"{field.column}_channels") if field.kind == "color" else column
     rows, keys, constants = [], {}, list[float | None]()
@@ -159,6 +183,7 @@ def stamp_columns(stamps: StampLayout) -> _SourceColumns:
     return {name: (int(starts[i]), width) for i, (name, width) in enumerate(stamps)}
 
 
+@functools.lru_cache(256)
 def _over_life(field: Attribute, value: Any, stamps: StampLayout) -> tuple[Any, FieldKeys] | None:
     """For a value that changes over life or with speed: what is drawn at birth, and its keys."""
     by_speed = None if "speed" in dict(stamps) else speed_driver(value)
@@ -221,4 +246,4 @@ def _ramp_sampler(value: Driven, column: int, part: Callable[[Any], float], kind
     return Sampler(RAMP, source=column, keys=linear_keys(rows, value.ease), independent=independent)
 
 
-rules_for(attribute_values(Effect()), (), 2)  # so that no frame of a game pays for the defaults
+rules_for(_DEFAULTS, (), 2)  # so that no frame of a game pays for the defaults
