@@ -141,6 +141,8 @@ class Effect(Value):
         on_death: The same, where it dies.
         on_hit: The same, where it hits a deflector. The child goes along the normal there.
         contact: What it does at a deflector: "bounce", "stick" or "die".
+        slope_limit: The steepest surface on which `contact` applies, in degrees: 0 is a floor, 90
+            a wall and 180 a ceiling. On any steeper it slides freely, and makes no hit.
         message: Sent to each deflector that it hits, at most once a step.
         interactors: Which ones act on it: any that is of a type, or in a group, listed here.
             The default is all, and `()` is none.
@@ -191,6 +193,7 @@ class Effect(Value):
     on_death: Annotated[Child | Sequence[Child], _children] = ()
     on_hit: Annotated[Child | Sequence[Child], _children] = ()
     contact: Annotated[str, checks.one_of(*CONTACTS)] = "bounce"
+    slope_limit: Annotated[float, checks.within(0, 180)] = 180
     message: OptionalText = None
     interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None

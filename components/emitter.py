@@ -14,7 +14,7 @@ from tuftfx.components.base.errors import suggestion, warn
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.effect import Effect, an_effect, check_speed_drivers
-from tuftfx.components.generators import MAX_TIME, EvenRing, Generator
+from tuftfx.components.generators import MAX_TIME, EvenRing, Fill, Generator
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, is_empty, stamps_of
 from tuftfx.components.variation import Driven, options_of
 
@@ -50,7 +50,7 @@ class Emitter(Component):
 
     Attributes:
         effect: What is born. Live particles keep the effect that they were born with.
-        generators: `Rate`, `PerDistance`, `Periodic`, `Bursts` and `EvenRing` values.
+        generators: `Rate`, `PerDistance`, `Periodic`, `Bursts`, `EvenRing` and `Fill` values.
         shape: Where particles are born: a shape or a `pygame.Rect`, in the local frame.
         direction: What speed goes along: the emitter's "forward", the shape's "normal", or a
             vector in the local frame, which aims particles without turning the shape.
@@ -129,6 +129,7 @@ class Emitter(Component):
         if self.loop and self.duration is None:
             raise ValueError("Emitter.loop: a loop needs a duration")
         self._check_rings()
+        self._check_fill()
         if is_empty(self.shape):  # what its points carry is checked when there are some
             check_driven(self.effect, stamps_needed(self.effect))
             return
@@ -136,6 +137,16 @@ class Emitter(Component):
         if has_no_normals and self.direction == "normal":
             raise ValueError('Emitter.direction: "normal" needs points that have normals')
         check_driven(self.effect, [name for name, _ in stamps_of(self.shape)])
+
+    def _check_fill(self) -> None:
+        if not any(isinstance(generator, Fill) for generator in self.generators):
+            return
+        if len(self.generators) > 1:
+            raise ValueError("Emitter.generators: a Fill must be the only one")
+        if self.space == "local":
+            raise ValueError('Emitter.space: the particles of a Fill stay in "world" space')
+        if not isinstance(self.shape, shapes.PointShape):
+            raise ValueError("Emitter.shape: a Fill's view already says where particles are born")
 
     def _check_rings(self) -> None:
         for ring in self.generators:
@@ -210,6 +221,8 @@ def attachable(value: Any) -> Emitter:
         raise ValueError(
             "an emitter that particles carry cannot have a ParticleSet as its capacity"
         )
+    if any(isinstance(generator, Fill) for generator in emitter.generators):
+        raise ValueError("an emitter that particles carry cannot have a Fill")
     has_ring = any(isinstance(generator, EvenRing) for generator in emitter.generators)
     for name in () if has_ring else ("capacity", "limit"):
         if getattr(emitter, name) is not None:

@@ -8,8 +8,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
+import pygame
+
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import MAX_PARTICLES, Fraction
+from tuftfx.components.base.checks import MAX_PARTICLES, Flag, Fraction, NonNegative
 from tuftfx.components.base.data import Data, Value, described
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
@@ -58,6 +60,49 @@ class PerDistance(Generator):
     """
 
     per_unit: Annotated[float | Curve, birth_rate]
+
+
+def moving_rect(value: Any) -> Any:
+    """The check of a Rect that the game goes on changing. Use it again at each read."""
+    if not checks.is_rect(value):
+        raise TypeError(f"must be a pygame.Rect or FRect, which you can then move, not {value!r}")
+    for number in value:  # those of an FRect may not be finite
+        checks.number(number)
+    return value
+
+
+@described
+class Fill(Generator):
+    """Keeps a moving rectangle of a 2D world, such as the camera's, evenly full of particles.
+
+    It is for weather, dust and fireflies. They seem to fill the whole level, but exist only near
+    the view: they arrive part of the way through life, and those that leave are removed with no
+    `on_death`. None is born inside a tile. An emitter that starts with no particles is full at
+    once. The entity's Transform aims them, and does not place them.
+
+    Attributes:
+        view: A `Rect` or an `FRect` in world units. It is read at each `update` and each step, so
+            move or resize it in place, at any speed.
+        density: Particles for each square unit: 0.001 is 230 in a view of 640 by 360.
+        outdoors: None is born with a deflector anywhere above it, as suits rain.
+        margin: How far past each edge it fills, in world units. Give at least half of a
+            particle's drawn size, so that none is seen to come or go.
+        max_count: A view so large that it would hold more than this is filled more thinly.
+    """
+
+    view: Annotated[pygame.Rect, moving_rect]
+    density: NonNegative
+    _: KW_ONLY
+    outdoors: Flag = False
+    margin: NonNegative = 64
+    max_count: Annotated[int, checks.particle_count] = 100_000
+
+    def _check_dims(self, dims: int) -> None:
+        if dims != 2:
+            raise ValueError(
+                "a Fill's view is a Rect, so it needs a 2D world; in 3D, give the emitter a "
+                "BoxShape, and have its entity Follow the camera"
+            )
 
 
 @described

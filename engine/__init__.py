@@ -21,7 +21,7 @@ from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter, ParticleSet
 from tuftfx.components.follow import Follow
 from tuftfx.components.formula import Formula
-from tuftfx.components.generators import Burst, Bursts, EvenRing, PerDistance, Periodic, Rate
+from tuftfx.components.generators import Burst, Bursts, EvenRing, Fill, PerDistance, Periodic, Rate
 from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import (
     Atmosphere,
@@ -101,6 +101,7 @@ __all__ = [
     "EntityError",
     "EvenRing",
     "Event",
+    "Fill",
     "Follow",
     "Formula",
     "GlobalWind",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.fill import Fills
 from tuftfx.systems.emission.sub_emitters import SubEmitters
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.interactors.system import Interactors
@@ -57,6 +58,7 @@ class Events(System):
     Attributes:
         delivered: How many of `sim.events` the handlers have been given.
         calls: While they are being given one, the calls of those that have yet to hear of it.
+        fills: Runs the `Fill` generators, once every particle has moved.
     """
 
     def __init__(self, sim: Simulation) -> None:
@@ -64,6 +66,7 @@ class Events(System):
         self.delivered = 0
         self.calls: Iterator[Callable[[], object]] | None = None
         self._emission = sim.systems[Emission]
+        self.fills = Fills(sim)
         self._hits = sim.systems[Deflectors].hits
         self._movers = [sim.systems[kind] for kind in (Interactors, Motion, Deflectors)]
         self._sub_emitters = SubEmitters(sim, self._emission.rows, self._emission.spawner)
@@ -77,6 +80,8 @@ class Events(System):
         if self._sub_emitters.active_without_hits or (sim.parents and hits.count > hits.step_start):
             self._spawn_children()
         self._end_step()
+        if self.fills.generators or self.fills.states:
+            self.fills.refresh(has_stepped=True)
 
     def recover(self) -> None:
         """Mend the sub-emitters, and then all that depends on which sources there are."""

@@ -14,7 +14,7 @@ _Data = TypeVar("_Data", bound=Data)
 _UNITS = dict.fromkeys(
     ("size", "length", "radius", "center", "points", "moved", "vertices", "pixel_size", "offset"),
     "units",
-) | {"per_unit": "1/units"}
+) | {"margin": "units", "density": "1/units^2", "per_unit": "1/units"}
 """The units of the fields of shapes and generators."""
 
 _PARTS = {"effect", "generators", "shape", "attached", "on_birth", "on_death", "on_hit"}
@@ -44,6 +44,8 @@ def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool
                 changes[name] = _times(value, factor)
             elif unit == "1/units":
                 changes[name] = _times(value, 1 / factor)
+            elif unit == "1/units^2":
+                changes[name] = _times(value, 1 / factor**2)
         done[key] = part.replace(**changes)
     return done[key]
 

@@ -10,6 +10,7 @@ import functools
 from collections.abc import Callable
 
 from tuftfx.systems.emission.prewarm import abandon_prewarm
+from tuftfx.systems.events import Events
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.compaction import finish_compaction
@@ -47,6 +48,7 @@ def _recover_tables(sim: Simulation, backend: Backend | None) -> None:
     sim.pool.recover()
     finish_compaction(sim.pool)
     abandon_prewarm(sim)
+    sim.systems[Events].fills.abandon_candidates()
     sim.entities.recover()
     sim.tracks.recover()
     sim.effects.recover()

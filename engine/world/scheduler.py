@@ -78,6 +78,8 @@ class Scheduler:
         if until > since:
             self._emission.begin_call()
         self._take_steps(world, steps)
+        if not steps and events.fills.generators:  # a view can move in a frame that takes no step
+            events.fills.refresh(has_stepped=False)
         self._end_call()
         failure, self._failure = self._failure, None
         return failure

@@ -285,6 +285,7 @@ class World:
         hits.step_start = hits.count  # their rows will be gone, so they set nothing off
         self._backend.clear()
         sim.systems[Lifetime].clear()
+        sim.systems[Events].fills.note_clear()
 
     @guarded
     def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:

@@ -1,10 +1,13 @@
-"""Rain, snow and leaves. Each falls from a line that is centred on its entity, or a square in 3D.
+"""Rain, snow and leaves. Each fills a `view`, or else falls from a line, or a square in 3D.
 
-`width` is that line's length and `height` how far the slowest fall, both in world units.
-`amount` multiplies how much falls.
+That line is centred on its entity. `width` is its length and `height` how far the slowest fall,
+both in world units. `amount` multiplies how much falls.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
+
+import pygame
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
@@ -12,25 +15,54 @@ from tuftfx.scenes.presets.options import Color, PresetOptions, animated, check_
 
 _DEFAULT_SIZES = {2: (640, 360), 3: (10, 6)}  # (width, height), by dims
 _MAX_ALIVE = 100_000
+_MARGIN = 64  # pixels around a view: more than the longest streak, or a leaf's sway
+_STEEPEST_FLOOR = 55  # degrees, so that what settles does so on a ramp of 45
+
+
+class _Weather(NamedTuple):
+    """One kind of weather.
+
+    Attributes:
+        describe: Gives its effect, in pixels.
+        speed: Of the slowest fall, in pixels a second.
+        spacing: The usual distance between two, in pixels.
+        life_in_view: Seconds. It is long, so that few are seen to end in the air.
+    """
+
+    describe: Callable[[PresetOptions], fx.Effect]
+    speed: float
+    spacing: float
+    life_in_view: float
 
 
 def _weather_emitter(
+    weather: _Weather,
     options: PresetOptions,
-    describe: Callable[[PresetOptions], fx.Effect],
     amount: float,
+    view: pygame.Rect | None,
     width: float | None,
     height: float | None,
-    speed: float,
-    spacing: float,
 ) -> fx.Emitter:
-    """An emitter of what falls at `speed` or more, about `spacing` apart; both are in pixels."""
-    effect = options.build(describe)
+    effect, gap = options.build(weather.describe), weather.spacing * options.unit
+    amount = check_positive("amount", amount)
+    if view is not None:
+        if options.dims == 3:
+            raise ValueError("view: a Rect is for a 2D world; in 3D, give a width and a height")
+        if width is not None or height is not None:
+            raise ValueError("view: it has its own size, so leave out width and height")
+        fill = fx.Fill(
+            view, amount / gap**2, outdoors=True, margin=_MARGIN * options.unit,
+            max_count=_MAX_ALIVE,
+        )  # fmt: skip
+        # A pull against a drag, or over so long a life a wind would speed it up without limit.
+        steady = effect.replace(life=weather.life_in_view, acceleration=effect.velocity, drag=1)
+        return fx.Emitter(steady, fill)
     width = _DEFAULT_SIZES[options.dims][0] if width is None else check_positive("width", width)
     height = _DEFAULT_SIZES[options.dims][1] if height is None else check_positive("height", height)
-    life, gap = 1.1 * height / (speed * options.unit), spacing * options.unit
+    life = 1.1 * height / (weather.speed * options.unit)
     # Seen through, a volume looks as dense as a plane when it is far emptier.
     depth = 1 if options.dims == 2 else max(width / (8 * gap), 1)
-    alive = min(check_positive("amount", amount) * width * height * depth / gap**2, _MAX_ALIVE)
+    alive = min(amount * width * height * depth / gap**2, _MAX_ALIVE)
     line = fx.BoxShape((width, 0, width)[: options.dims])
     return fx.Emitter(effect.replace(life=life), fx.Rate(alive / life), shape=line,
                       prewarm=min(life, 30))  # fmt: skip
@@ -41,6 +73,7 @@ def rain(
     scale: float = 1,
     color: Color = "#74a4e4",
     amount: float = 1,
+    view: pygame.Rect | None = None,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
@@ -48,11 +81,13 @@ def rain(
 ) -> fx.Emitter:
     """Slanting rain, which splashes on deflectors.
 
-    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
-    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
+    Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
     options = PresetOptions.checked(scale, color, layer, dims)
-    return _weather_emitter(options, _drop, amount, width, height, speed=480, spacing=27)
+    weather = _Weather(_drop, speed=480, spacing=27, life_in_view=20)
+    return _weather_emitter(weather, options, amount, view, width, height)
 
 
 def _drop(options: PresetOptions) -> fx.Effect:
@@ -74,18 +109,21 @@ def snow(
     scale: float = 1,
     color: Color = "white",
     amount: float = 1,
+    view: pygame.Rect | None = None,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
     dims: int = 2,
 ) -> fx.Emitter:
-    """Drifting snow, which lies on deflectors for a while.
+    """Drifting snow, which lies on floors and ramps for a while.
 
-    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
-    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
+    Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
     options = PresetOptions.checked(scale, color, layer, dims)
-    return _weather_emitter(options, _flake, amount, width, height, speed=34, spacing=27)
+    weather = _Weather(_flake, speed=34, spacing=27, life_in_view=20)
+    return _weather_emitter(weather, options, amount, view, width, height)
 
 
 def _flake(options: PresetOptions) -> fx.Effect:
@@ -94,7 +132,8 @@ def _flake(options: PresetOptions) -> fx.Effect:
     return options.effect(
         size=(10, 17), velocity=drift, acceleration=drift, drag=1, spin=(-70, 70),
         look=animated(textures.flakes(), 0),
-        color=options.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}), contact="stick",
+        color=options.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}),
+        contact="stick", slope_limit=_STEEPEST_FLOOR,
     )  # fmt: skip
 
 
@@ -103,25 +142,30 @@ def leaves(
     scale: float = 1,
     color: Color = "#ff9424",
     amount: float = 1,
+    view: pygame.Rect | None = None,
     width: float | None = None,
     height: float | None = None,
     layer: str | int = "default",
     dims: int = 2,
 ) -> fx.Emitter:
-    """Tumbling leaves, which settle on deflectors.
+    """Tumbling leaves, which settle on floors and ramps.
 
-    The fall is at least `height`, from a line of `width` that is centred on the entity. So with
-    `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
+    Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
     """
     options = PresetOptions.checked(scale, color, layer, dims)
-    return _weather_emitter(options, _leaf, amount, width, height, speed=36, spacing=50)
+    weather = _Weather(_leaf, speed=36, spacing=50, life_in_view=30)
+    return _weather_emitter(weather, options, amount, view, width, height)
 
 
 def _leaf(options: PresetOptions) -> fx.Effect:
     tone = options.tone
     shades = fx.choice(tone(), tone(1.7), tone(0.45, dim=0.9), tone(0.8, dim=0.8))
+    # A child at a hit goes along the normal, so in 2D a quarter turn from that lies on the slope.
+    flat = fx.choice(*(turn + 90 * (options.dims == 2) for turn in (-12, 6, 172, 190)))
     fallen = options.effect(
-        life=(2, 4), size=(16, 21), rotation=fx.choice(-12, 6, 172, 190), area=0, deflectors=(),
+        life=(2, 4), size=(16, 21), rotation=flat, aligned=True, area=0, deflectors=(),
         color=options.fade({0.7: 1, 1: 0}, fx.driven("parent_color")),
         look=fx.Sprite(textures.fallen_leaf()),
     )  # fmt: skip
@@ -132,5 +176,5 @@ def _leaf(options: PresetOptions) -> fx.Effect:
         spread=180, orbit_radius=(6, 16), orbit_speed=fx.choice(-150, -100, 100, 150),  # the sway
         color=options.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
         look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
-        contact="die", on_hit=fx.Child(fallen),
+        contact="die", slope_limit=_STEEPEST_FLOOR, on_hit=fx.Child(fallen),
     )  # fmt: skip

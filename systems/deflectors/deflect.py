@@ -32,6 +32,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import BOUNCE, DIE
 from tuftfx.systems.storage.pool import (
     BLOCK,
+    DIMS,
     PoolArray,
     age_in_steps,
     birth_phase,
@@ -111,6 +112,15 @@ def _respond(
 
 
 @equation
+def _slide(particle: SweptParticle, surface: ContactSurface) -> SweptParticle:
+    """Take away a particle's motion into a surface, with no bounce, no friction and no impact."""
+    normal = surface.normal
+    approach = minimum(dot(particle.velocity - surface.velocity, normal), 0.0)
+    drift = particle.drift - normal * minimum(dot(particle.drift, normal), 0.0)
+    return SweptParticle(particle.velocity - normal * approach, drift, normal, f64(0.0))
+
+
+@equation
 def _next_leg_end(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
     """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
     now, end = pose_at(deflector, time), read_pose(deflector.end)
@@ -187,7 +197,6 @@ def _deflect_one(
     contact; or checks the way to one; or, when contacts have run out, checks a place to stop.
     """
     effect, start_time = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
-    mode = tables.effects[index(effect)].contact
     leg = Leg(get_vec(pool, c.PREVIOUS, row), start_time, get_vec(pool, c.POSITION, row), f64(1.0))
     zero = to_float64(leg.start) * 0.0
     particle, gained, wall_normal = SweptParticle(zero, zero, zero, f64(0.0)), zero, zero
@@ -230,8 +239,12 @@ def _deflect_one(
         deflector, skin = tables.deflectors[contact.deflector], contact.skin
         normal = sweep.world_normal(deflector, contact, time)
         surface_velocity = _surface_velocity(deflector, contact.local, dt)
-        if mode == BOUNCE:
-            surface = ContactSurface(surface_velocity, normal, time, skin)
+        surface = ContactSurface(surface_velocity, normal, time, skin)
+        mode = tables.effects[index(effect)].contact
+        upward = -normal.y if pool[DIMS] == 2 else normal.y
+        if upward < tables.effects[index(effect)].min_upward:
+            particle, mode, speed = _slide(particle, surface), BOUNCE, f64(0.0)
+        elif mode == BOUNCE:
             particle = _respond(particle, deflector, surface, get(pool, c.BOUNCE, row), gained, dt)
             speed = particle.impact_speed
         else:

@@ -12,7 +12,7 @@ from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of, stamps_needed
-from tuftfx.components.generators import EvenRing, Generator, PerDistance, Rate
+from tuftfx.components.generators import EvenRing, Fill, Generator, PerDistance, Rate
 from tuftfx.components.shapes import PointShape, is_empty, stamps_of
 from tuftfx.systems.emission import generator_rows
 from tuftfx.systems.emission.schedules import GENERATOR
@@ -69,6 +69,7 @@ class EmitterRows(State):
 
     def __init__(self, sim: Simulation) -> None:
         self.generators, self.elements = Heap(GENERATOR), Heap(ELEMENT)
+        self.fills: dict[int, Fill] = {}  # by slot, for the sources that have one
         self._sim = sim
         self._inputs: dict[int, _SourceInputs] = {}
         self._particle_sets: dict[ParticleSet, tuple[int, set[int]]] = {}  # counter, and slots
@@ -272,6 +273,11 @@ class EmitterRows(State):
 
     def _set_schedules(self, slot: int, schedules: list[_Schedule], blocks: list[Array]) -> None:
         """Replace a source's generator rows, and free the rates that only the old ones used."""
+        if schedules and isinstance(fill := schedules[0].generator, Fill):
+            self.claim_column(slot, c.KEY)
+            self.fills[slot] = fill
+        else:
+            self.fills.pop(slot, None)
         span = self._row(slot)["generators"]
         rows = np.frombuffer(b"".join(block.tobytes() for block in blocks), GENERATOR)
         kept = rows["rate"]["first"].tolist()

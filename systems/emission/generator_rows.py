@@ -6,7 +6,15 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from tuftfx.components.curves import Curve, key_rows
-from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistance, Periodic, Rate
+from tuftfx.components.generators import (
+    Bursts,
+    EvenRing,
+    Fill,
+    Generator,
+    PerDistance,
+    Periodic,
+    Rate,
+)
 from tuftfx.components.variation import bounds
 from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.schedules import GENERATOR, IRREGULAR, SERIES, STREAM, TRAVEL
@@ -29,6 +37,8 @@ def rows_for(generator: Generator, number: int, capacity: int, dt: float, number
             row_fields = [{"kind": STREAM, "rate": _ramp(generator.per_second, dt, dt, numbers)}]
         case PerDistance():
             row_fields = [{"kind": TRAVEL, "rate": _ramp(generator.per_unit, 1, dt, numbers)}]
+        case Fill():  # `fill.py` makes its births, and this row keeps its emitter running
+            row_fields = [{"kind": STREAM, "rate": _ramp(0, dt, dt, numbers)}]
         case Periodic():
             row_fields = [_periodic(generator, dt)]
         case Bursts():

@@ -227,6 +227,10 @@ class Spawner(State):
         self._next_id, sim.born = self._next_id + births, sim.born + births
         sim.dropped += requested - births
 
+    def take_back(self, births: int) -> None:
+        """Forget the latest births, whose rows have been removed unseen. Their ids come again."""
+        self._next_id, self._sim.born = self._next_id - births, self._sim.born - births
+
     def put_in_birth_order(self) -> None:
         """Sort this step's births by time. Each request's are in order, but several interleave."""
         if self._requests_this_step > 1:

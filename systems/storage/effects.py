@@ -1,5 +1,6 @@
 """The effects in use, as tables that kernels read. A particle's EFFECT column is its slot here."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -30,6 +31,7 @@ EFFECT = record_type(
     # Whether it has a yaw or a pitch; the length of a particle's run in `Paths`.
     aims="?", path_points="i4",
     contact="i4", ends_rotation="?", aligned="?",
+    min_upward="f4",  # `contact` applies where a normal has at least this much that points up
 )  # fmt: skip
 
 EffectRows: TypeAlias = Annotated[Array, ArrayType(EFFECT)]
@@ -40,6 +42,7 @@ BOUNCE, STICK, DIE = range(len(CONTACTS))
 MAX_PATH_STEPS = 256
 _MIN_SWEEP_THRESHOLD = 32
 _MAX_IDLE = 2
+_SLOPE_TOLERANCE = 1e-5  # so that a ramp of 45 degrees is within a limit of 45
 
 
 class EffectVariant(NamedTuple):
@@ -201,6 +204,7 @@ class EffectTable(State):
             contact=CONTACTS.index(effect.contact),
             ends_rotation=effect.end_rotation is not None,
             aligned=effect.aligned and pool.dims == 2,
+            min_upward=math.cos(math.radians(effect.slope_limit)) - _SLOPE_TOLERANCE,
         )
         if rules.curves:
             self._store_curves(entry, slot, rules)

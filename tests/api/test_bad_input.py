@@ -27,6 +27,7 @@ EXAMPLES = [
     fx.Bursts(),
     fx.Burst(0, 1),
     fx.EvenRing(life=1),
+    fx.Fill(pygame.Rect(0, 0, 1, 1), 1),
     fx.Curve(1),
     fx.Gradient("red"),
     fx.Point(),

@@ -32,6 +32,8 @@ SLOW_SUBJECTS = (
     "render.test_grass_drawing",
     "grass.test_grass_planting",
     "collision.test_resting",
+    "collision.test_slope_limit",
+    "emission.test_fill",
     "collision.test_leaks",
     "world.test_user_systems",
     "forces.test_orbits",

@@ -19,8 +19,10 @@ from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
 from tuftfx.compute.simulation.stages import ONE_ROW, KernelCall, run_stages
 from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.emission.fill_kernels import FillBox, remove_outside
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.events import Events
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.interactors.kinds import InteractorKind
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
@@ -65,6 +67,7 @@ class ParticlePass:
         self._translated: set[InteractorKind] = set()
         self._interactors = self._sim.systems[Interactors]
         self._sim.tracks.on_jump.append(self._jump)
+        self._sim.systems[Events].fills.on_remove.append(self._remove_outside)
 
     def wrap(self, system: System) -> NamedSystem:
         """What runs in a system's place, under the same name."""
@@ -156,6 +159,12 @@ class ParticlePass:
             arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
             if self._device_pool.pages:
                 self._on_device(self._run_now, (jump_particles, arguments))
+
+    def _remove_outside(self, slot: int, box: FillBox) -> None:
+        """Remove the particles that have left the view of a `Fill`."""
+        if self._device_pool.pages:
+            self._device_pool.needs_recount = True
+            self._on_device(self._run_now, (remove_outside, (slot, *box)))
 
     def _run_now(self, call: KernelCall) -> None:
         self._queued.append(call)

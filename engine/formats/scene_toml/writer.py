@@ -103,6 +103,8 @@ class SceneWriter:
                 return self._array(value)
             case type() if filter_kinds().get(value.__name__) is value:
                 return {"type": value.__name__}
+            case _ if checks.is_rect(value):
+                return {"Rect": _numbers(list(value))}
             case Mapping():
                 return {checks.text(key): self.value(item) for key, item in value.items()}
             case _ if literals.is_color(value):
