@@ -63,6 +63,7 @@ from tuftfx.components.shapes import (
 from tuftfx.components.skin import Skin
 from tuftfx.components.spawn import spawn
 from tuftfx.components.springs import Attractor, SpringPoints
+from tuftfx.components.tile_legend import Tile
 from tuftfx.components.tiles import TileDeflector, TileShape
 from tuftfx.components.transform import Transform
 from tuftfx.components.variation import between, choice, driven, vary
@@ -146,6 +147,7 @@ __all__ = [
     "SpringPoints",
     "Sprite",
     "Stats",
+    "Tile",
     "TileDeflector",
     "TileShape",
     "Transform",

@@ -56,7 +56,7 @@ def collisions(world: fx.World, dims: int) -> None:
     world.add(at(dims, 150, 110), fx.Emitter(DUST.replace(color="magenta"), fx.Rate(200)))
     world.add(at(dims, 200, 120), fx.SphereDeflector(18))
     world.add(at(dims, 120, 120), fx.BoxDeflector(30))
-    world.add(at(dims, 130, 150), fx.TileDeflector(["## #"], size=16))
+    world.add(at(dims, 130, 150), fx.TileDeflector(["/# #"], size=16, legend={"/": (0, 1)}))
     if dims == 2:
         flake = fx.Effect(life=9, velocity=(9, 60), size=3, contact="stick", slope_limit=50)
         world.add(fx.Emitter(flake, fx.Fill(pygame.Rect((0, 0), SIZE), 0.002, outdoors=True)))

@@ -28,7 +28,8 @@ def roots(value: Any) -> Any:
     if isinstance(value, shapes.PointsShape):
         return value.points
     if isinstance(value, TileDeflector):
-        return TileShape(value.cells, size=value.size, offset=value.offset, tops=True)
+        cells, legend = value.cells, value.legend
+        return TileShape(cells, size=value.size, offset=value.offset, tops=True, legend=legend)
     if value is None:
         return None
     if isinstance(value, list | tuple) and any(map(checks.is_rect, value)):

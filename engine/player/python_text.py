@@ -1,5 +1,6 @@
 """Writes an effect or a component as the Python that would make it, for the tuning panel."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,10 @@ from numpy.typing import NDArray
 
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.introspection import field_values, non_default_values
+from tuftfx.components.base.tile_cells import Cells
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
-from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 from tuftfx.formats.io import disk
 from tuftfx.formats.scene_toml import literals
@@ -36,7 +37,9 @@ def as_python(value: Any) -> str:
             return repr(literals.texture_name(value, Path()) or _save_to_file(value))
         case Cells():
             rows = literals.as_rows(value)
-            return as_python(rows) if rows else repr(set(value))
+            if rows or literals.is_plain(value):
+                return as_python(rows) if rows else repr(set(value))
+            return as_python({cell: value.value_at(*cell) for cell in value})
         case np.ndarray() if value.dtype == bool and value.ndim == 2:
             return as_python(as_texture(value))
         case np.ndarray() if value.size > _MAX_INLINE_NUMBERS:
@@ -49,7 +52,7 @@ def as_python(value: Any) -> str:
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
         case _ if literals.is_color(value):
             return f'"{literals.as_hex(value)}"'
-        case dict():
+        case Mapping():
             pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
             return _bracketed("{", pairs, "}")
         case tuple() if len(value) > 1 and all(isinstance(each, int | float) for each in value):

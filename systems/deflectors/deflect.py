@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tuftfx.systems.deflectors import response, sweep
 from tuftfx.systems.deflectors.broad_phase import mark_near
-from tuftfx.systems.deflectors.geometry import CellRows
+from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.deflectors.grid import NONE
 from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.deflectors.kinds import TILES
@@ -287,13 +287,13 @@ def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
 
 
 @equation
-def _is_still_stuck(deflector: Record, cells: CellRows, pool: PoolArray, row: int) -> bool:
+def _is_still_stuck(deflector: Record, geometry: Geometry, pool: PoolArray, row: int) -> bool:
     """Whether a stuck particle still has its surface: a tile can be taken away."""
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     reach = 4.0 * skin_at(get_vec(pool, c.PREVIOUS, row)) / read_vec(deflector.end.scale)
     reach = absolute(reach) + skin_at(anchor)
     shape, low, high = deflector.shape, anchor - reach, anchor + reach
-    return shape.kind != TILES or not is_clear_of_tiles(cells, shape.grid, low, high)
+    return shape.kind != TILES or not is_clear_of_tiles(geometry, shape.grid, low, high)
 
 
 @kernel
@@ -307,7 +307,7 @@ def deflect(
     many cells and deflectors it tested. It stops early if `hits` may overflow, so that the caller
     can grow that and go on.
     """
-    deflectors, cells, tests = tables.deflectors, tables.geometry.cells, 0
+    deflectors, geometry, tests = tables.deflectors, tables.geometry, 0
     for start in range(first, last, BLOCK):
         rows = minimum(last - start, BLOCK)
         tests += rows * mark_near(pool, start, rows, tables, near)
@@ -319,7 +319,7 @@ def deflect(
                 return row, count, tests
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
-            if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], cells, pool, row):
+            if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], geometry, pool, row):
                 _move_with(pool, row, deflectors[stuck_to], dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)

@@ -10,9 +10,12 @@ import numpy as np
 
 from tuftfx.components.base.introspection import outline_of
 from tuftfx.components.base.outlines import padded
+from tuftfx.components.base.tile_cells import Cells
+from tuftfx.components.base.tile_outlines import surface_of
 from tuftfx.components.deflectors import MeshDeflector
-from tuftfx.components.tiles import Cells, TileDeflector
-from tuftfx.systems.kernels.types import Array, ArrayType, Record
+from tuftfx.components.tile_legend import HEIGHT_STEPS, CellValue, Tile
+from tuftfx.components.tiles import TileDeflector
+from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Record
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage.heap import Heap, new_revision, record_type
 from tuftfx.systems.storage.state import State
@@ -20,8 +23,14 @@ from tuftfx.systems.storage.state import State
 NODE = record_type(low=VEC, high=VEC)
 FACE = record_type(a=VEC, b=VEC, c=VEC)
 TREE = record_type(first_node="i4", first_face="i4", leaves="i4", leaf_size="i4")
-TILE_GRID = record_type(first="i4", width="i4", height="i4", left="i4", top="i4")
+TILE_GRID = record_type(first="i4", width="i4", height="i4", left="i4", top="i4", first_code="i4")
+"""Where a map's cells are. `first_code` is 0 for a map of whole blocks, which has no codes."""
+
 CellRows: TypeAlias = Annotated[Array, ArrayType(np.bool_)]
+
+DROP_BITS = HEIGHT_STEPS.bit_length()
+TRANSPOSED, INVERTED, ONE_WAY = (1 << 2 * DROP_BITS + nth for nth in range(3))
+"""The flags of a tile's code. Below them is how far each end of its surface is from full height."""
 
 ENDLESS = 1e19
 """The half extent of a shape along an axis on which it has no end."""
@@ -30,11 +39,15 @@ _MAX_LEAF_SIZE = 4
 
 
 class Geometry(NamedTuple):
-    """The arrays that every shape's TREE or TILE_GRID points into."""
+    """The arrays that every shape's TREE or TILE_GRID points into.
+
+    `cells` says whether each cell holds a tile, and `codes` what shape that has.
+    """
 
     nodes: Annotated[Array, ArrayType(NODE)]
     faces: Annotated[Array, ArrayType(FACE)]
     cells: CellRows
+    codes: Ints
 
 
 class GeometryStorage(State):
@@ -47,7 +60,7 @@ class GeometryStorage(State):
 
     def __init__(self, dims: int) -> None:
         self._nodes, self._faces, self._cells = Heap(NODE), Heap(FACE), Heap(np.bool_)
-        self._dims = dims
+        self._codes, self._dims = Heap(np.int32), dims
         self._lent_trees: set[tuple[int, ...]] = set()
         self._publish()
 
@@ -62,17 +75,27 @@ class GeometryStorage(State):
         cells = tiles.cells
         grid, left, top = cells.grid, cells.left, cells.top
         height, width = grid.shape
-        shape["grid"] = (self._cells.store(grid.reshape(-1)), width, height, left, top)
+        first_code = 0
+        if cells.has_shapes:
+            indices, kinds = cells.tiles()
+            codes = np.array(list(map(_code_of, kinds)), np.int32)
+            first_code = self._codes.store(codes[indices.reshape(-1)])
+        shape["grid"] = (self._cells.store(grid.reshape(-1)), width, height, left, top, first_code)
         middle = (left + width / 2, top + height / 2, 0)
         shape["extent"] = (middle, (width / 2, height / 2, ENDLESS))
         self._publish()
 
     def edit_tiles(self, stored: Cells, tiles: TileDeflector, shape: Record) -> bool:
         """Change a SHAPE row's `stored` cells into a tile map's in place, if few differ."""
-        places = stored.differences(tiles.cells)
-        if places is None:
+        changes, grid = stored.differences(tiles.cells), shape["grid"]
+        if changes is None:
             return False
-        self._cells.rows[shape["grid"]["first"] :][places] ^= True
+        places, codes = list(changes), list(map(_code_of, changes.values()))
+        if grid["first_code"]:
+            self._codes.rows[grid["first_code"] :][places] = codes
+        elif any(codes):
+            return False
+        self._cells.rows[grid["first"] :][places] = list(map(bool, changes.values()))
         self._publish()
         return True
 
@@ -93,6 +116,7 @@ class GeometryStorage(State):
         """Free whatever a SHAPE row points to."""
         self.free_tree(shape["tree"].item())
         self._cells.free(shape["grid"]["first"])
+        self._codes.free(shape["grid"]["first_code"])
 
     def free_tree(self, tree: tuple[int, ...]) -> None:
         self._lent_trees.discard(tree)
@@ -105,6 +129,7 @@ class GeometryStorage(State):
         self._nodes.keep_only(tree[0] for tree in trees)
         self._faces.keep_only(tree[1] for tree in trees)
         self._cells.keep_only(shapes["grid"]["first"].tolist())
+        self._codes.keep_only(shapes["grid"]["first_code"].tolist())
         self._publish()
 
     def elements_of(self, mesh: MeshDeflector) -> Array:
@@ -112,8 +137,18 @@ class GeometryStorage(State):
         return outline_of(mesh, 2) if self._dims == 2 else padded(mesh.vertices)[mesh.faces]
 
     def _publish(self) -> None:
-        self.arrays = Geometry(self._nodes.rows, self._faces.rows, self._cells.rows)
+        heaps = self._nodes, self._faces, self._cells, self._codes
+        self.arrays = Geometry(*[heap.rows for heap in heaps])
         self.revision = new_revision()
+
+
+def _code_of(tile: CellValue) -> int:
+    """A tile's shape in one number, which is 0 for a whole block and for an empty cell."""
+    if not isinstance(tile, Tile):
+        return 0
+    first, last, is_transposed, is_inverted = surface_of(tile)
+    flags = TRANSPOSED * is_transposed | INVERTED * is_inverted | ONE_WAY * tile.one_way
+    return (HEIGHT_STEPS - first) | (HEIGHT_STEPS - last) << DROP_BITS | flags
 
 
 def _build_tree(corners: Array) -> tuple[Array, Array]:

@@ -21,7 +21,7 @@ def _is_sheltered(geometry: Geometry, deflector: Record, position: Vec, outdoors
     point, shape = to_float64(position), deflector.shape
     end = to_unit_space(deflector, f64(1.0), point)
     if not outdoors:
-        return shape.kind == TILES and not is_clear_of_tiles(geometry.cells, shape.grid, end, end)
+        return shape.kind == TILES and not is_clear_of_tiles(geometry, shape.grid, end, end)
     # The ray comes down as a drop would, so a one-way platform stops it, and so does solid rock.
     sky = Vec(point.x, maximum(f64(deflector.low.y) - 1.0, point.y - _MAX_ROOF_HEIGHT), point.z)
     start = to_unit_space(deflector, f64(1.0), sky)

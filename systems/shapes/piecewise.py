@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from tuftfx.components import shapes
 from tuftfx.components.base.outlines import padded, polyline
-from tuftfx.components.tiles import TileShape, cell_corners
+from tuftfx.components.tiles import TileShape, cell_corners, tile_triangles, top_edges
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.math.vectors import unit_vectors
 from tuftfx.systems.shapes.elements import POINTS, TRIANGLES, element_rows, roots_on_elements
@@ -72,8 +72,17 @@ def _box_rows(
 @register_shape(TileShape, roots=roots_on_elements, flat=True)
 def _tiles(shape: TileShape, dims: int) -> ShapeRows:
     across, down, _ = np.diag(padded(shape.size))
-    normal = (0, -1, 0) if shape.tops else (0, 0, dims == 3)
-    return element_rows(padded(cell_corners(shape)), across, down * (not shape.tops), normal=normal)
+    if shape.tops:
+        starts, edges = top_edges(shape)
+        lengths = np.linalg.norm(edges, axis=1)
+        normals = np.cross(edges, (0, 0, 1)) / lengths[:, None] + 0.0  # with no negative zeros
+        return element_rows(starts, edges, weights=lengths / across[0], normal=normals)
+    normal = (0, 0, dims == 3)
+    if not shape.cells.has_shapes:
+        return element_rows(cell_corners(shape), across, down, normal=normal)
+    corners, areas = tile_triangles(shape)
+    a, b = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
+    return element_rows(corners[:, 0], a, b, weights=areas, normal=normal, kind=TRIANGLES)
 
 
 def _roots_on_mask(rows: ShapeRows, samples: ElementSamples, dims: int) -> Roots:

@@ -76,6 +76,7 @@ EXAMPLES = [
     fx.Pusher(1),
     fx.Skin(*cube()),
     fx.TileShape([[1]], size=1),
+    fx.Tile(0.5, 1),
     fx.Camera2D(),
     fx.Camera3D(),
     fx.MatrixCamera(np.eye(4), np.eye(4)),
@@ -202,7 +203,7 @@ def test_of_several_misspelt_fields_the_first_is_named(first):
 
 
 def test_a_guess_at_a_name_is_shown_those_like_it():
-    with pytest.raises(AttributeError, match="'TileMap'; there is TileDeflector, TileShape"):
+    with pytest.raises(AttributeError, match="'TileMap'; there is Tile, TileDeflector, TileShape"):
         fx.TileMap  # noqa: B018
 
 

@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import throw, world_with
@@ -47,14 +48,15 @@ def test_tiles_are_as_they_were_last_set_in_each_world_and_after_a_rollback(fram
         assert columns_that_stop_particles(world) == solid ^ {0}
 
 
-def test_changing_a_tile_allocates_nothing_the_size_of_the_map():
-    tiles = fx.TileDeflector(np.ones((1000, 1000), bool), size=8)
+@pytest.mark.parametrize(("tile", "legend"), [(False, None), (fx.Tile(1, 0), {"/": (0, 1)})])
+def test_changing_a_tile_allocates_nothing_the_size_of_the_map(tile, legend):
+    tiles = fx.TileDeflector(np.ones((1000, 1000), bool), size=8, legend=legend)
     world = world_with(tiles)
     world.step()
     tracemalloc.start()
     try:
         for column in range(20):
-            tiles[0, column] = False
+            tiles[0, column] = tile
             world.step()
         assert tracemalloc.get_traced_memory()[1] < 100_000
     finally:

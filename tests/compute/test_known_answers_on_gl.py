@@ -34,6 +34,8 @@ SLOW_SUBJECTS = (
     "collision.test_resting",
     "collision.test_slope_limit",
     "emission.test_fill",
+    "collision.test_ramps",
+    "grass.test_grass_on_ramps",
     "collision.test_leaks",
     "world.test_user_systems",
     "forces.test_orbits",

@@ -206,7 +206,18 @@ def test_none_is_born_in_a_tile_but_a_cave_is_full():
     assert fullness(world, pygame.Rect(0, 20, 160, 40)).mean() == pytest.approx(1, abs=0.08)
 
 
+def test_the_open_part_of_a_ramps_cell_is_filled_and_so_is_a_platforms():
+    tiles = fx.TileDeflector([[fx.Tile(0, 1), fx.Tile(one_way=True)]], size=80)
+    world, _, _ = filled(fx.Effect(life=0.1), tiles)
+    world.step(12)
+    x, y = world.particles().position.T
+    assert not ((x > 0) & (x < 80) & (x + y > 80) & (y < 80)).any()
+    for place in (pygame.Rect(0, 0, 40, 40), pygame.Rect(80, 0, 80, 80)):
+        assert fullness(world, place).mean() == pytest.approx(1, abs=0.15)
+
+
 ROOFS = {
+    "platform": lambda y: (fx.TileDeflector([[fx.Tile(one_way=True)]], size=80, offset=(40, y)),),
     "tiles": lambda y: (fx.TileDeflector(["####"], size=20, offset=(40, y)),),
     "box": lambda y: (fx.BoxDeflector(pygame.Rect(40, y, 80, 20)),),
     "plane": lambda y: (fx.Transform((80, y)), fx.PlaneDeflector(80)),

@@ -21,7 +21,7 @@ from support.effect_files import PIXELS, image_bytes, write
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
 from tuftfx.components.base.data import Component, Data
-from tuftfx.components.tiles import Cells
+from tuftfx.components.base.tile_cells import Cells
 from tuftfx.formats.io import disk
 from tuftfx.formats.scene_toml import schema
 from tuftfx.formats.scene_toml.document import Document

@@ -9,6 +9,22 @@ from support import cube
 
 SIZE = 10
 TILES = ["######", "#    #", "# #  #", "#  # #", "#    #", "######"]
+RAMPS = ["...###..", "..F   7#", ".F  -- ]", "#   p  #", ".L   ab#", "..Lh/..."]
+"""Nothing backs these ramps, so that many meet only at their tips. "." is outside."""
+RAMP_TILES = {
+    "F": (fx.Tile(1, 0, flip_v=True), lambda x, y: x + y > 1),
+    "7": (fx.Tile(0, 1, flip_v=True), lambda x, y: y > x),
+    "L": (fx.Tile(1, 0), lambda x, y: y < x),
+    "/": (fx.Tile(0, 1), lambda x, y: x + y < 1),
+    "a": (fx.Tile(0, 0.5), lambda x, y: y < 1 - x / 2),
+    "b": (fx.Tile(0.5, 1), lambda x, y: y < 0.5 - x / 2),
+    "h": (fx.Tile(0.5, 0.5), lambda x, y: y < 0.5),
+    "]": (fx.Tile(0.5, 0.5, transpose=True), lambda x, y: x < 0.5),
+    "-": (fx.Tile(one_way=True), lambda x, y: True),
+    "p": (fx.Tile(0, 1, one_way=True), lambda x, y: True),
+    " ": (False, lambda x, y: True),
+}
+"""Each character's tile, and a test for the open part of its cell."""
 STAR = [(r * np.cos(n * np.pi / 4), r * np.sin(n * np.pi / 4)) for n, r in enumerate([SIZE, 4] * 4)]
 
 
@@ -21,6 +37,14 @@ def _in_star(q):
 def _in_tiles(q):
     column, row = np.clip(np.floor(q[:, :2] / 4 + (1.5, 1.5)), 0, 5).astype(int).T
     return np.array([[mark == " " for mark in line] for line in TILES])[row, column]
+
+
+def _in_ramps(q):
+    cell, part = np.divmod(q[:, :2] / 4 + 3, 1)
+    marks = np.pad([list(line) for line in RAMPS], 1, constant_values=".")
+    column, row = np.clip(cell + 1, 0, (9, 7)).astype(int).T
+    tests = RAMP_TILES.items()
+    return np.any([(marks[row, column] == mark) & test(*part.T) for mark, (_, test) in tests], 0)
 
 
 def _in_box(q):
@@ -43,10 +67,13 @@ def room(name, dims):
         )
     if name == "tiles":
         return fx.TileDeflector(TILES, size=4, offset=(-6, -6)), _in_tiles
+    if name == "ramps":
+        legend = {mark: tile for mark, (tile, _) in RAMP_TILES.items()}
+        return fx.TileDeflector(RAMPS, size=4, offset=-12, legend=legend), _in_ramps
     return fx.BoxDeflector(2 * SIZE), _in_box
 
 
-ROOMS = ("box", "sphere", "cylinder", "mesh", "tiles")
+ROOMS = ("box", "sphere", "cylinder", "mesh", "tiles", "ramps")
 
 
 class Storm:

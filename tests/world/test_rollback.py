@@ -17,9 +17,9 @@ from support.esper_versions import esper_of
 import tuftfx as fx
 from tuftfx.components.base.change_tracking import Watcher
 from tuftfx.components.base.data import Component, Value
+from tuftfx.components.base.tile_cells import Cells
 from tuftfx.components.generators import Generator
 from tuftfx.components.texture import Texture
-from tuftfx.components.tiles import Cells
 from tuftfx.systems.kernels.registry import Kernel
 from tuftfx.systems.storage.state import State
 from tuftfx.world import state_walk

@@ -7,10 +7,10 @@ import numpy as np
 
 from tuftfx.components.base.data import Component, Data
 from tuftfx.components.base.introspection import field_values
+from tuftfx.components.base.tile_cells import Cells
 from tuftfx.components.effect import Effect
 from tuftfx.components.grass import GrassPatch, blade_count
 from tuftfx.components.springs import SpringPoints
-from tuftfx.components.tiles import Cells
 from tuftfx.formats import limits
 
 _TABLE_SIZE = 100

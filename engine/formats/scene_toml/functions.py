@@ -5,6 +5,7 @@ from typing import Any
 import pygame
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.tile_cells import indexed_cells
 from tuftfx.components.variation import Choice, between, driven, vary
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.formats.scene_toml.type_registry import FUNCTIONS, filter_kinds
@@ -19,7 +20,9 @@ def call_function(name: str, table: dict[str, Any]) -> object:
     """
     given = table.pop(name)
     weights = table.pop("weights", ()) if name == "choice" else ()
-    if table:
+    if name == "tile_values" and isinstance(given, list) and table.keys() == {"grid", "origin"}:
+        return indexed_cells(given, **table)
+    if table and name != "tile_values":
         raise ValueError(f"{name} does not take {', '.join(table)}")
     match name, given:
         case "between", [low, high]:

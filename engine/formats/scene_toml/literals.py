@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import itertools
 import os
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base.builtin_textures import SHAPES
+from tuftfx.components.base.tile_cells import Cells, IndexedGrid
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
-from tuftfx.components.tiles import Cells
+from tuftfx.components.tile_legend import CellValue, cell_value
 from tuftfx.components.variation import Choice, Driven
 
 _Keys = tuple[tuple[float, Any], ...]
@@ -34,11 +36,30 @@ def as_rect(region: Region) -> list[float]:
     return [*map(float, (*(region.center - region.size / 2), *region.size))]
 
 
+def saved_values(cells: Cells) -> IndexedGrid:
+    """A tile map's values as a file has them: "." if empty, and "#" for any plain block."""
+    indices, values = cells.indexed()
+    block = next(mark for mark in map(chr, itertools.count(ord("#"))) if _is_block(cells, mark))
+    saved = (block if _is_block(cells, value) else value or "." for value in values)
+    return IndexedGrid(indices, tuple(saved))
+
+
+def _is_block(cells: Cells, value: CellValue) -> bool:
+    return cells.legend.tile_for(cell_value(value)) is True and value not in cells.legend
+
+
+def is_plain(cells: Cells) -> bool:
+    """Whether to know which cells are solid is to know all of a tile map."""
+    return not cells.legend and not cells.has_shapes
+
+
 def as_rows(cells: Cells) -> list[str] | None:
-    """A tile map as rows of "#" and ".". None if it is empty, or does not start at (0, 0)."""
-    if cells.top or cells.left or not cells.grid.size:
+    """A tile map as text. None if it is empty, starts off (0, 0), or a value is no character."""
+    indices, values = saved_values(cells)
+    marks = [value for value in values if isinstance(value, str) and len(value) == 1]
+    if cells.top or cells.left or not indices.size or len(marks) < len(values):
         return None
-    return ["".join(".#"[solid] for solid in row) for row in cells.grid.tolist()]
+    return ["".join(map(marks.__getitem__, row)) for row in indices.tolist()]
 
 
 def texture_name(texture: Texture, folder: Path) -> str | None:

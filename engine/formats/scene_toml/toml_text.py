@@ -66,10 +66,11 @@ def _fits(key: str, value: object) -> bool:
 
 
 def _is_tile_map(value: object) -> bool:
-    """Whether it is rows of "#" and ".", which make a picture when they lie one under another."""
+    """Whether it is rows of mostly "#" and ".", which make a picture one under another."""
     if not isinstance(value, list) or len(value) < 2:
         return False
-    return all(isinstance(row, str) and not row.strip("#.") for row in value)
+    text = "".join(value) if all(isinstance(row, str) for row in value) else ""
+    return 2 * (text.count("#") + text.count(".")) > len(text)
 
 
 def _inline(value: object) -> "Item":

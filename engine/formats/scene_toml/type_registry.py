@@ -29,6 +29,7 @@ FUNCTIONS = {
     "driven": '["source", a, b, ...]',
     "Rect": "[left, top, width, height]",
     "set": "[[row, column], ...]",
+    "tile_values": "[a, b, ...], grid = [[0, 1, 2], ...], origin = [row, column]",
     "type": '"Gravity"',
     "None": "true",
 }

@@ -15,11 +15,11 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.errors import named
 from tuftfx.components.base.introspection import field_checks, mutable_parts, non_default_values
+from tuftfx.components.base.tile_cells import Cells
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import Effect
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
-from tuftfx.components.tiles import Cells
 from tuftfx.components.variation import Between, Choice, Driven, Vary
 from tuftfx.formats.scene_toml import literals
 from tuftfx.formats.scene_toml.document import TomlTable, TomlValue
@@ -166,9 +166,16 @@ class SceneWriter:
         return _numbers(array.tolist())
 
     def _cells(self, cells: Cells) -> TomlValue:
-        if cells.grid.size > _MAX_INLINE_CELLS and not (cells.top or cells.left):
+        indices, values = literals.saved_values(cells)
+        is_large = indices.size > _MAX_INLINE_CELLS
+        if not is_large and (rows := literals.as_rows(cells)):
+            return rows
+        if indices.size and not literals.is_plain(cells):
+            table = {"tile_values": self.value(values[1:]), "grid": self._array(indices)}
+            return table | {"origin": [cells.top, cells.left]}
+        if is_large and not (cells.top or cells.left):
             return {"file": self._sidecar(cells.grid)}
-        return literals.as_rows(cells) or {"set": [list(cell) for cell in cells]}
+        return {"set": [list(cell) for cell in cells]}
 
     def _texture(self, texture: Texture) -> str:
         if texture not in self._textures:

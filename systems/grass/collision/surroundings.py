@@ -9,7 +9,7 @@ from tuftfx.components.deflectors import MeshDeflector
 from tuftfx.systems.deflectors.geometry import Geometry
 from tuftfx.systems.deflectors.kinds import KINDS, TILES
 from tuftfx.systems.deflectors.mesh import node_after
-from tuftfx.systems.deflectors.tiles import grid_corner
+from tuftfx.systems.deflectors.tiles import EMPTY, grid_corner, tile_code
 from tuftfx.systems.grass.collision.colliders import Colliders
 from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
@@ -63,7 +63,7 @@ def _reaches_unit_shape(box: Box, collider: Record) -> bool:
 
 @equation
 def cells_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bool) -> int:
-    """A hash of the solid cells in a box, or 0 if there are none."""
+    """A hash of the tiles in a box, or 0 if there are none."""
     grid, key = collider.grid, i32(0)
     low, high = box.low - grid_corner(grid), box.high - grid_corner(grid)
     left, top = i64(clamp(low.x, 0.0, grid.width)), i64(clamp(low.y, 0.0, grid.height))
@@ -73,10 +73,12 @@ def cells_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bo
         return i32(collider.key)
     for row in range(top, bottom):
         for column in range(left, right):
-            if geometry.cells[index(grid.first + row * grid.width + column)]:
+            code = tile_code(geometry, grid, column, row)
+            if code != EMPTY:
                 if stops_at_first:
                     return i32(collider.key)
-                cell = derive_key(derive_key(1, i32(grid.top + row)), i32(grid.left + column))
+                cell = derive_key(i32(1 + code), i32(grid.top + row))
+                cell = derive_key(cell, i32(grid.left + column))
                 key = i32(key + cell)
     return key
 
