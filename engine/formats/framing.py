@@ -55,7 +55,8 @@ def framing_of(emitter: Component, place: Transform, size: tuple[int, int]) -> F
 
 def _trial_run(emitter: Component, place: Transform) -> tuple[list[_Sample], bool]:
     """A sample for each time at which something shows, and whether the emitter finished."""
-    samples, done, work = [], 0, 0
+    samples: list[_Sample] = []
+    done = work = 0
     with World(backend="cpu") as world:
         world.add(place, emitter)
         for step in _SAMPLED_STEPS:

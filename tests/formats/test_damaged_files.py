@@ -35,6 +35,7 @@ from tuftfx.formats.scene_toml.toml_text import dumps
 from tuftfx.formats.scene_toml.type_registry import FUNCTIONS, kinds
 
 SETTINGS = FLAME | {"emitterType": 0, "duration": 1, "maxRadius": 9} | embedded(image_bytes())
+SETTINGS |= {"finishColorAlpha": 0, "finishColorVarianceAlpha": 1}
 SCENE = (ROOT / "examples/campfire.toml").read_text("utf-8") + """
 [entities.things]
 id = 40
