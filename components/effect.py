@@ -33,6 +33,7 @@ MAX_CHILDREN = 8
 MAX_ATTACHED_GENERATORS = 4
 MAX_NESTED_RINGS = 3
 CONTACTS = ("bounce", "stick", "die")
+ORDERS = ("birth", "reverse", "y")
 _NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
 Filter: TypeAlias = type | str | Sequence[type | str]
@@ -114,6 +115,8 @@ class Effect(Value):
             local space carries its particles instead.
         size: The full width in world units, or a `Curve` over life.
         end_size: The size at death, reached linearly.
+        aspect: Multiplies the drawn height. A negative one flips the image, so a `Curve` through
+            zero tumbles it.
         color: A colour, or a `Gradient` over life.
         end_color: The colour at death, reached linearly.
         opacity: From 0 to 1, or a `Curve` over life. It multiplies the colour's alpha.
@@ -136,6 +139,8 @@ class Effect(Value):
         look: How it is drawn.
         layer: The name that `World.draw` picks it by. Layers that are numbers draw in order.
             The effects within it have their own.
+        order: Which of its particles are drawn in front: the newest for "birth", the oldest for
+            "reverse", and the lowest for "y", among all those of its layer that have "y".
         attached: An `Emitter`, or several, that each particle carries while it lives.
         on_birth: A `Child`, or several, set off where a particle is born.
         on_death: The same, where it dies.
@@ -163,6 +168,7 @@ class Effect(Value):
     inherit: Annotated[VaryingNumber, Attribute()] = 0
     size: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="units", editable=True)] = 1
     end_size: Annotated[VaryingNumber | None, Attribute(min=0, unit="units", end_of="size")] = None
+    aspect: Annotated[VaryingNumber | Curve, Attribute()] = 1
     color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
     end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
     opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1, editable=True)] = 1
@@ -188,6 +194,7 @@ class Effect(Value):
     orbit_speed: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
+    order: Annotated[str, checks.one_of(*ORDERS)] = "birth"
     attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
     on_birth: Annotated[Child | Sequence[Child], _children] = ()
     on_death: Annotated[Child | Sequence[Child], _children] = ()

@@ -18,7 +18,7 @@ from tuftfx.components.effect import Filter, kinds_or_groups, layer_name
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.shapes import Shape
 from tuftfx.components.skin import Skin, face_measures
-from tuftfx.components.texture import TextureLike, as_texture
+from tuftfx.components.texture import Texture, TextureLike, as_texture
 
 DIRECTIONS = ("up", "tangent", "facing")
 
@@ -33,6 +33,7 @@ LOADS = ("force", "velocity")
 
 MAX_REFINEMENT = 3
 _MAX_TEXTURES = 256
+_MIN_PIVOT_Y = 0.1
 
 _length = checks.optional(grass_checks.blade_number(1e-6, 1e9))
 _lean = checks.optional(grass_checks.blade_number(-90, 90))
@@ -47,6 +48,16 @@ _skin = checks.optional(checks.instance_of(Skin, "a Skin"))
 
 def _up(value: Any) -> Any:
     return checks.one_of("normal")(value) if isinstance(value, str) else _direction(value)
+
+
+def _pivot(value: Any) -> tuple[float, float]:
+    x, y = checks.pair(checks.number, "(x, y)")(value)
+    if not (0 <= x <= 1 and _MIN_PIVOT_Y <= y <= 1):
+        raise ValueError(
+            f"is in shares of the image's size, with x from 0 to 1 and y from {_MIN_PIVOT_Y} to 1: "
+            f"(0.5, 1) is its bottom centre. It cannot be {value!r}"
+        )
+    return x, y
 
 
 @described
@@ -65,7 +76,7 @@ class GrassPatch(Component):
             ground. With a skin it can be left out. Curves, with shape (n, points, dims), each give
             a blade its root and its shape at rest.
         height: A blade's length in world units. The default is its curve's, or else its texture's
-            height in pixels.
+            height in pixels above the pivot.
         density: Blades for each unit of a shape's length or area.
         seed: Patches with one seed grow alike. By default each differs.
         skin: A mesh for the roots to ride.
@@ -80,7 +91,9 @@ class GrassPatch(Component):
         width: At the widest, in world units. The default follows the height, or the texture.
         color, root_color: At the tip, and at the root, which by default is darker. The colour
             multiplies a texture.
-        textures: Upright blades, rooted at the bottom centre. Each blade picks one.
+        textures: Images of upright blades. Each blade picks one.
+        pivot: The point of each image that sits on the root, as for a `Sprite`. The default is its
+            bottom centre. What lies below it turns with the first segment, and does not bend.
         crisp: Whole pixels and hard edges, for pixel art.
         front_layer: The layer of the blades that stand in front of a player. Those are the ones
             whose root has a greater y than `front_from`, or without that a random `front_share`.
@@ -118,6 +131,7 @@ class GrassPatch(Component):
     color: Annotated[BladeColor | None, _color] = None
     root_color: Annotated[BladeColor | None, _color] = None
     textures: Annotated[Sequence[TextureLike], checks.several(as_texture, _MAX_TEXTURES)] = ()
+    pivot: Annotated[tuple[float, float], _pivot] = (0.5, 1)
     crisp: Flag = False
     layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
@@ -232,6 +246,11 @@ class GrassPatch(Component):
 def has_curves(patch: GrassPatch) -> bool:
     """Whether a patch's `roots` give each blade's whole shape at rest."""
     return isinstance(patch.roots, np.ndarray) and patch.roots.ndim == 3
+
+
+def rows_above_root(image: Texture, pivot: tuple[float, float]) -> int:
+    """How many rows of a blade's image make up its length."""
+    return max(round(pivot[1] * len(image.pixels)), 1)
 
 
 def _skin_inputs(skin: Skin | None) -> tuple[object, ...]:

@@ -36,6 +36,8 @@ BLEND_FACTORS = {
 
 PLAYBACKS = ("loop", "once", "ping_pong", "life")
 MAX_FRAMES = 4096
+CENTER = (0.5, 0.5)
+_MAX_PIVOT = 10  # which catches most that are given in pixels
 
 Blend: TypeAlias = str | tuple[str | int, str | int]
 
@@ -63,6 +65,16 @@ def _images(value: Any) -> Texture | tuple[Texture, ...]:
 
 
 _grid = checks.pair(checks.integer(1, MAX_FRAMES), "(columns, rows)")
+
+
+def _pivot(value: Any) -> tuple[float, float]:
+    x, y = checks.pair(checks.number, "(x, y)")(value)
+    if max(abs(x), abs(y)) > _MAX_PIVOT:
+        raise ValueError(
+            f"is in shares of the image's size, from {-_MAX_PIVOT} to {_MAX_PIVOT}, and not in "
+            f"pixels: (0.5, 1) is its bottom centre. It cannot be {value!r}"
+        )
+    return x, y
 
 
 def _center(value: Any) -> Any:
@@ -100,6 +112,10 @@ class Look(Value):
         """How long a history of each particle's positions it reads."""
         return 0
 
+    def _trail_seconds(self) -> float:
+        """How long it may still be drawn after its particle has died."""
+        return 0
+
     def _attribute_values(self) -> dict[str, Any]:
         """What it gives to the attributes of looks, by name. The rest keep their defaults."""
         return {k: v for k, v in self._values().items() if isinstance(self._checks[k], Attribute)}
@@ -134,6 +150,10 @@ class Sprite(Look):
         frame_time: Seconds a frame. 0 holds the start frame.
         playback: "loop", "once" (the last frame holds), "ping_pong", or "life" (all frames once
             over the particle's life).
+        pivot: The point of the image that sits on the particle, and that it turns about. (0, 0) is
+            its top left corner, and (1, 1) its bottom right.
+        face_velocity: Turn the image's +X along the particle's travel. Its rotation adds to that.
+        native_size: The particle's size multiplies each frame's own width in pixels.
     """
 
     texture: Annotated[TextureLike | Sequence[TextureLike], _images] = "soft"
@@ -146,9 +166,21 @@ class Sprite(Look):
     ] = 0
     frame_time: Annotated[VaryingNumber, Attribute(min=0, unit="s")] = 0
     playback: Annotated[str, checks.one_of(*PLAYBACKS)] = "loop"
+    pivot: Annotated[tuple[float, float], _pivot] = CENTER
+    face_velocity: Flag = False
+    native_size: Flag = False
+
+    def _columns(self) -> tuple[str, ...]:
+        return ("older", "heading") if self.face_velocity else ()
 
     def _check_together(self) -> None:
         kind = type(self).__name__
+        is_placed = self.pivot != CENTER or self.face_velocity
+        if is_placed and isinstance(self, OrientedSprite | RadialSprite):
+            raise ValueError(
+                f"{kind}.{'face_velocity' if self.face_velocity else 'pivot'}: its two ends "
+                "already place and turn it; for an image that keeps its shape, use a Sprite"
+            )
         if self.playback in ("once", "ping_pong") and self.frame_time == 0:
             raise ValueError(f"{kind}.frame_time: {self.playback!r} needs one, in seconds a frame")
         if not isinstance(self.texture, Texture):
@@ -213,11 +245,18 @@ class Object(Look):
     Attributes:
         members: `Mesh` values, or anything that a `Sprite` takes as a texture.
         crisp: As for a `Sprite`.
+        pivot, native_size: As for a `Sprite`, for images. A mesh has its own origin and size.
     """
 
     members: Annotated[Sequence[Mesh | TextureLike], _members]
     _: KW_ONLY
     crisp: Flag = False
+    pivot: Annotated[tuple[float, float], _pivot] = CENTER
+    native_size: Flag = False
+
+    def _check_together(self) -> None:
+        if self.pivot != CENTER and isinstance(self.members[0], Mesh):
+            raise ValueError("Object.pivot: is for images; a mesh turns about its own origin")
 
     def _columns(self) -> tuple[str, ...]:
         return ("key",)
@@ -234,7 +273,8 @@ class Ribbon(Look):
         texture: As for a `Sprite`. It is stretched along the strip, with +X at the newest end.
         through: "path" draws a strip through each particle's last positions. "emitter" draws
             one through each emitter's particles, in birth order.
-        length: Seconds of path to keep, for "path". At most 256 steps are kept.
+        length: Seconds of path to keep, up to 256 steps. A path takes this long to run out after
+            its particle dies, and a dead particle's piece of an "emitter" strip at most this long.
         taper: Narrow to a point at the oldest end of a path.
     """
 
@@ -250,6 +290,9 @@ class Ribbon(Look):
     def _path_seconds(self) -> float:
         return self.length if self.through == "path" else 0
 
+    def _trail_seconds(self) -> float:
+        return self.length
+
 
 LOOK_TYPES = [kind for kind in list(vars().values()) if type(kind) is type and Look in kind.__mro__]
 """Every look above this line."""
@@ -263,6 +306,11 @@ def look_columns(look: Look) -> tuple[str, ...]:
 def path_seconds(look: Look) -> float:
     """How long a history of positions must be kept for a look, or 0."""
     return look._path_seconds()
+
+
+def trail_seconds(look: Look) -> float:
+    """How long a dead particle must be kept for its trail to run out, or 0."""
+    return look._trail_seconds()
 
 
 def textures_of(sprite: Sprite) -> tuple[Texture, ...]:

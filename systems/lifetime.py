@@ -8,7 +8,7 @@ import numpy as np
 from tuftfx.systems.kernels import equation, kernel, threads
 from tuftfx.systems.kernels.primitives import LANES, load, mask_bits, minimum, trailing_zeros
 from tuftfx.systems.kernels.types import Ints, i32
-from tuftfx.systems.math.vectors import length, normalized
+from tuftfx.systems.math.vectors import largest_axis, length, normalized
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.compaction import compact
@@ -87,8 +87,12 @@ def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
     """Save what the step will overwrite and later systems need, but for the position."""
     if is_stored(pool, c.HEADING):
         for row in range(start, start + count):
-            travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
-            put_vec(pool, c.HEADING, row, normalized(travel, get_vec(pool, c.HEADING, row)))
+            position = get_vec(pool, c.POSITION, row)
+            travel = position - get_vec(pool, c.PREVIOUS, row)
+            # The last few roundings of a particle that comes to rest point anywhere.
+            has_moved = largest_axis(travel) > 1e-5 * largest_axis(position)
+            if has_moved and not get_int(pool, c.STUCK_TO, row):
+                put_vec(pool, c.HEADING, row, normalized(travel, get_vec(pool, c.HEADING, row)))
     if is_stored(pool, c.TRAVELLED):
         travelled = floats(pool, c.TRAVELLED, start, count)
         for i in range(count):
@@ -139,12 +143,15 @@ class Lifetime(System):
     """Ends the lives that run out in this step, and compacts the pool when enough are dead.
 
     A particle that dies in this step counts against no capacity in it. Its row is still stepped,
-    so that it can be drawn until the time of its death.
+    so that it can be drawn until the time of its death. A ribbon's is kept until its trail has run
+    out, and is in no count.
     """
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self._dying = np.zeros(1, np.int32)
+        # The dead rows that the last compaction kept are no reason for another, until this tick.
+        self._trails, self._trails_end = 0, 0
 
     def process(self, world: object = None, dead_before_first: int = 0) -> None:
         """Dead rows before FIRST are no reason to compact the pool, as they would stay."""
@@ -156,11 +163,19 @@ class Lifetime(System):
         if rows := pool.header[ROWS]:
             dead = rows - pool.header[ALIVE] - dead_before_first
             is_due = dead and sim.tick % FORCED_COMPACTION_INTERVAL == 0
-            if is_due or dead * _COMPACT_AT_ONE_IN > rows:
-                compact(pool)
+            trails = self._trails if sim.tick < self._trails_end else 0
+            if is_due or (dead - trails) * _COMPACT_AT_ONE_IN > rows:
+                self._compact(dead_before_first)
         self._begin_step(rows)
         if len(sim.effects.entries) > sim.effects.sweep_above:
             sim.effects.sweep()
+
+    def _compact(self, dead_before_first: int) -> None:
+        sim, pool, effects = self.sim, self.sim.pool, self.sim.effects.table.rows
+        compact(pool, effects)
+        self._trails = pool.header[ROWS] - pool.header[ALIVE] - dead_before_first
+        if self._trails:
+            self._trails_end = sim.tick + int(effects["trail_steps"].max())
 
     def resume(self) -> None:
         sim = self.sim

@@ -71,7 +71,7 @@ def families(world: fx.World, dims: int) -> None:
     world.add(at(dims, 80, 80), fx.Emitter(rocket, fx.Rate(30)))
     comet = fx.Effect(life=(0.2, 0.6), jitter=120, size=3, look=fx.Ribbon(), color="orange")
     world.add(at(dims, 240, 80), fx.Emitter(comet, fx.Rate(90), capacity=fx.ParticleSet(30)))
-    moon = fx.Effect(life=1, orbit_radius=(10, 40), orbit_speed=200, size=4, layer=1)
+    moon = fx.Effect(life=1, orbit_radius=(10, 40), orbit_speed=200, size=4, layer=1, order="y")
     world.add(at(dims, 80, 180), fx.Emitter(moon, fx.Periodic(0.05, count=3)))
     carrier = world.add(at(dims, 200, 180), fx.Emitter(DUST, fx.Rate(200), space="local"))
     world.step(10)

@@ -15,18 +15,20 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from tuftfx.components.texture import Texture
-from tuftfx.render.blade_atlas import bake_poses
+from tuftfx.render.blade_atlas import BakedPoses, bake_poses
 from tuftfx.render.mip_levels import MipImage, last_level, mip_level_for
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array, ArrayType, Ints, Record, f32, index
 from tuftfx.systems.storage.heap import Heap, record_type
 
 FRAME = record_type(
-    first_slot="i4", slots_across="i4", width="i4", height="i4", aspect="f4", max_crisp_level="i4",
+    first_slot="i4", slots_across="i4", width="i4", height="i4",
+    native_width="f4", aspect="f4", max_crisp_level="i4",
     x="f4", y="f4", blade_length="f4",  # for a pose of a blade: its centre, from the root
     first_texel="i4",  # for a pose, which is stored whole and is never a mask
 )  # fmt: skip
 """An image in the atlas. Sizes are in texels, and `aspect` is height over width.
+`native_width` is the image's own, which can be more than is stored.
 
 Its slots are a grid, by level of height and then of width. A crisp draw reads the full size, unless
 it is at most `max_crisp_level` pixels long."""
@@ -126,10 +128,12 @@ class Atlas:
             entry = self._entries[key] = self._add_frames(images(), crisp)
         return entry.first_frame, len(entry.images)
 
-    def poses_for(self, key: Hashable, images: Sequence[Texture]) -> int:
+    def poses_for(
+        self, key: Hashable, images: Sequence[Texture], pivot: tuple[float, float]
+    ) -> int:
         """The first frame of the baked poses of some blade images, stored under `key`."""
         if key not in self._entries:
-            self._entries[key] = self._add_poses(images)
+            self._entries[key] = self._add_poses([bake_poses(image, pivot) for image in images])
         return self._entries[key].first_frame
 
     def add_wanted_levels(self) -> bool:
@@ -173,7 +177,7 @@ class Atlas:
         first_slot = slot = self.slots.allocate(sum(each.across * each.down for each in images))
         rows = []
         for each in images:
-            size = each.width, each.height, each.aspect
+            size = each.width, each.height, each.native_width, each.aspect
             max_crisp_level = _MAX_SILHOUETTE_LEVEL * each.is_silhouette
             rows.append((slot, each.across, *size, max_crisp_level, 0, 0, 0, 0))
             slot += each.across * each.down
@@ -204,8 +208,7 @@ class Atlas:
             self.has_colors |= not is_mask
             first += len(texels)
 
-    def _add_poses(self, images: Sequence[Texture]) -> _Entry:
-        baked = [bake_poses(image) for image in images]
+    def _add_poses(self, baked: Sequence[BakedPoses]) -> _Entry:
         boxes = np.concatenate([each.boxes for each in baked])
         entry = _Entry(self.frames.allocate(len(boxes)), self.slots.allocate(len(boxes)))
         first = self._add_texels(entry, [each.texels for each in baked])
@@ -221,7 +224,7 @@ class Atlas:
         rows["first_texel"] = starts
         rows["x"] = boxes["left"] + boxes["width"] / 2
         rows["y"] = boxes["top"] + boxes["height"] / 2
-        rows["blade_length"] = np.repeat([len(image.pixels) for image in images], per_image)
+        rows["blade_length"] = np.repeat([each.length for each in baked], per_image)
         return entry
 
     def _add_texels(self, entry: _Entry, parts: list[Array]) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from tuftfx.components.grass import rows_above_root
 from tuftfx.components.texture import Texture
 from tuftfx.render.mip_levels import MARGIN, premultiplied
 from tuftfx.systems.kernels import equation, kernel
@@ -46,29 +47,34 @@ class BakedPoses(NamedTuple):
         texels: Premultiplied RGBA. Each pose is trimmed to its box, and lies row by row.
         boxes: For each pose, its `left`, `top`, `width` and `height` in pixels from the root, and
             its `first_texel`.
+        length: The blade's, in pixels.
     """
 
     texels: Ints
     boxes: Array
+    length: int
 
 
-def bake_poses(image: Texture) -> BakedPoses:
-    """Bend and cut an upright image, whose root is the middle of its bottom edge.
+def bake_poses(image: Texture, pivot: tuple[float, float]) -> BakedPoses:
+    """Bend and cut an upright image, whose root is at `pivot`, to the nearest half of a pixel.
 
     The poses are kept with the texture, for every world to use.
     """
-    return image.cached(BakedPoses, lambda: _bake(image.pixels))
+    root = round(2 * pivot[0] * image.pixels.shape[1]) / 2, rows_above_root(image, pivot)
+    return image.cached((BakedPoses, root), lambda: _bake(image.pixels, *root))
 
 
-def _bake(pixels: Array) -> BakedPoses:
+def _bake(pixels: Array, root_x: float, length: int) -> BakedPoses:
     height, width = pixels.shape[:2]
-    margin = width // 2 + 1
-    canvas = np.empty((height + 2 * margin, 2 * (height + margin)), _BENT)
+    margin, below = int(max(root_x, width - root_x)) + 1, height - length
+    reach = max(length, below) + margin
+    canvas = np.empty((reach + below + margin, 2 * reach), _BENT)
     boxes = np.zeros(CUT_COUNT * LEAN_COUNT, _BOX)
     room = np.empty(len(boxes) * canvas.size, np.int32)  # memory that is not written costs nothing
-    used = bend_and_cut(premultiplied(pixels)[0].view(np.int32)[..., 0], _ARCS, canvas, boxes, room)
+    image = premultiplied(pixels)[0].view(np.int32)[..., 0]
+    used = bend_and_cut(image, root_x, length, _ARCS, canvas, boxes, room)
     after = np.zeros(canvas.shape[1] + 1 + MARGIN, np.int32)
-    return BakedPoses(np.concatenate([room[:used], after]), boxes)
+    return BakedPoses(np.concatenate([room[:used], after]), boxes, length)
 
 
 @equation
@@ -82,23 +88,28 @@ def _small_arctan(tangent: float) -> float:
 
 
 @equation
-def _arc_coordinates(
-    arc: Record, length: int, width: int, x: float, y: float
-) -> tuple[float, float]:
-    """How far along and across a bent blade a point is, with y up. Far off, along is -1."""
+def _arc_coordinates(arc: Record, length: int, x: float, y: float) -> tuple[float, float]:
+    """How far along and across a bent blade a point is, with y up. Below its root it is straight.
+
+    Far off, along is past the tip.
+    """
     radius, side = abs(f64(length) / arc.turn), 1.0 if arc.turn > 0.0 else -1.0
     # From the arc's centre: along the blade's direction at its root, and toward that root.
     ahead, outward = x * arc.sin + y * arc.cos, radius - side * (x * arc.cos - y * arc.sin)
+    if ahead < 0.0:
+        return ahead, x * arc.cos - y * arc.sin
     distance = math.sqrt(ahead * ahead + outward * outward)
     across = side * (radius - distance)
-    if abs(across) > 0.5 * f64(width) or not abs(ahead) < 0.5 * (distance + outward):
-        return f64(-1.0), across
+    if not ahead < 0.5 * (distance + outward):
+        return f64(length + 1), across
     return 2.0 * radius * _small_arctan(ahead / (distance + outward)), across
 
 
 @kernel
 def bend_and_cut(
     image: Annotated[Array, ArrayType(np.int32, 2)],
+    root_x: float,
+    length: int,
     arcs: Annotated[Array, ArrayType(_ARC)],
     canvas: Annotated[Array, ArrayType(_BENT, 2)],
     boxes: Annotated[Array, ArrayType(_BOX)],
@@ -106,12 +117,12 @@ def bend_and_cut(
 ) -> int:
     """Fill `boxes` and `texels` as `BakedPoses` has them, and return how many texels that takes.
 
+    The root is `root_x` pixels from the image's left, and `length` from its top.
     Each lean is first drawn whole on `canvas`, which reaches as far up from the root as sideways.
     """
     (height, width), (rows, columns), used = image.shape, canvas.shape, 0
     reach = columns >> 1
-    # The root of a blade of odd width is the middle of a pixel, and of any other a corner.
-    centre_x = 0.0 if width & 1 else 0.5
+    centre_x = 0.5 - (root_x - floor(root_x))  # the root is at a pixel's corner, or its middle
     for lean in range(LEAN_COUNT):
         for cut in range(CUT_COUNT):  # for now, a box holds its least and its greatest x and y
             box = boxes[index(cut * LEAN_COUNT + lean)]
@@ -119,13 +130,13 @@ def bend_and_cut(
         for y in range(rows):
             for x in range(columns):
                 at_x, at_y = f64(x - reach) + centre_x, f64(reach - y) - 0.5
-                along, across = _arc_coordinates(arcs[index(lean)], height, width, at_x, at_y)
-                row, column = i64(floor(f64(height) - along)), i64(floor(across + 0.5 * f64(width)))
+                along, across = _arc_coordinates(arcs[index(lean)], length, at_x, at_y)
+                row, column = i64(floor(f64(length) - along)), i64(floor(across + root_x))
                 pixel = canvas[index(y), index(x)]
                 pixel.cut = CUT_COUNT
                 if 0 <= row < height and 0 <= column < width and image[index(row), index(column)]:
                     pixel.texel = image[index(row), index(column)]
-                    pixel.cut = i64(along * f64(CUT_COUNT) / f64(height))
+                    pixel.cut = maximum(i64(along * f64(CUT_COUNT) / f64(length)), 0)
                     for cut in range(pixel.cut, CUT_COUNT):
                         box = boxes[index(cut * LEAN_COUNT + lean)]
                         box.left, box.top = minimum(box.left, x), minimum(box.top, y)

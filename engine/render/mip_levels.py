@@ -84,6 +84,7 @@ class MipImage:
     Attributes:
         width, height: The size of its largest level, in texels.
         across, down: How many levels its width has, and its height.
+        native_width: The image's own, in pixels.
         aspect: Its height over its width.
     """
 
@@ -92,7 +93,7 @@ class MipImage:
         self.width, self.height = min(width, MAX_LEVEL_SIZE), min(height, MAX_LEVEL_SIZE)
         self.across, self.down = _LEVEL_FOR.item(self.width) + 1, _LEVEL_FOR.item(self.height) + 1
         self.aspect, self.is_silhouette = height / width, pixels.ndim == 2
-        self._pixels = pixels
+        self._pixels, self.native_width = pixels, width
         self._sources: dict[tuple[int, int], tuple[Pixels, bool]] = {}
         self._levels: dict[int, MipLevel] = {}
 

@@ -161,6 +161,23 @@ def project(view: Record, point: Vec) -> ScreenPoint:
 
 
 @equation
+def project_direction(view: Record, at: ScreenPoint, direction: Vec) -> tuple[float, float]:
+    """The cosine and sine on screen of a world direction, from a point that is projected to `at`.
+
+    One that points at the eye lies along +X. One that is all but on an axis is put on it, so that a
+    sprite stays upright.
+    """
+    ahead = dot(read_vec(view.w.axis), direction)
+    x = dot(read_vec(view.x.axis), direction) - at.x * ahead
+    y = dot(read_vec(view.y.axis), direction) - at.y * ahead
+    if not abs(y) > 1e-3 * abs(x):
+        return -1.0 if x < 0.0 else 1.0, 0.0
+    slope = x / abs(y) if abs(x) > 1e-3 * abs(y) else 0.0
+    sin = 1.0 / math.sqrt(1.0 + slope * slope)
+    return slope * sin, math.copysign(sin, y)
+
+
+@equation
 def in_depth_range(point: ScreenPoint) -> bool:
     """Whether a projected point lies between the near and the far plane."""
     return (point.pixels_per_unit > 0.0) & (abs(point.depth) <= 1.0)

@@ -273,4 +273,6 @@ class ParticleEdit:
         is_over = (expiry - np.int32(pool.header[NOW]) <= 0) | (lives == 0)
         expiry[is_over] = self._sim.systems[Events].expiries_of_killed(rows[is_over])
         changes.writes.append((c.EXPIRY, rows, expiry))
+        gone = rows[expiry - np.int32(pool.header[NOW]) < 0]
+        changes.writes.append((c.LIFE, gone, pool.column(c.LIFE)[gone]))  # for their trails' colour
         changes.killed.append(rows[is_over])

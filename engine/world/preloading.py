@@ -76,6 +76,6 @@ def _prepare_look(look: Look) -> None:
 def _prepare_blades(patch: Any, dims: int) -> None:
     for texture in patch.textures:
         if is_posed(patch, dims):
-            bake_poses(texture)
+            bake_poses(texture, patch.pivot)
         else:
             strip_image(texture, patch.crisp).make_likely_levels(crisp=patch.crisp)

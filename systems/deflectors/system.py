@@ -74,6 +74,8 @@ class Deflectors(System):
 
     def process(self, world: object = None) -> None:
         if not self._instances:
+            if self.sim.pool.is_stored(c.STUCK_TO):  # the last may have gone from under some
+                self.sim.pool.column(c.STUCK_TO, np.int32)[:] = 0
             return
         sim, pool, hits = self.sim, self.sim.pool, self.hits
         if sim.parents and not pool.is_stored(c.CONTACTS):

@@ -11,9 +11,18 @@ array holds one more than the rows to keep, and then whether each stored column 
 import numpy as np
 
 from tuftfx.systems.kernels import kernel, threads
-from tuftfx.systems.kernels.primitives import LANES, lane_numbers, load, mask_bits, permute, store
+from tuftfx.systems.kernels.primitives import (
+    LANES,
+    lane_numbers,
+    load,
+    mask_bits,
+    minimum,
+    permute,
+    store,
+)
 from tuftfx.systems.kernels.types import Ints, index
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.pool import (
     FIRST,
     NEWBORN,
@@ -23,8 +32,10 @@ from tuftfx.systems.storage.pool import (
     STORED_COLUMNS,
     Pool,
     PoolArray,
+    get_int,
     ints,
     is_stored,
+    ticks_left,
     word_index,
 )
 
@@ -37,13 +48,19 @@ _MIN_WORDS_PER_THREAD = 1_000_000
 
 
 @kernel
-def mark_survivors(pool: PoolArray, progress: Ints) -> None:
+def mark_survivors(pool: PoolArray, effects: EffectRows, progress: Ints) -> None:
     """Begin a compaction: put each group's byte in the DEATHS list, which is not in use."""
     count, kept = pool[ROWS] - pool[FIRST], int(pool[FIRST])
     expiry, now = word_index(pool, c.EXPIRY, pool[FIRST]), pool[NOW]
     marks = ints(pool, c.DEATHS, 0, (count + LANES - 1) // LANES)
+    has_ribbons = is_stored(pool, c.PATH) or is_stored(pool, c.STRAND)
     for group in range(len(marks)):
         mark = mask_bits(load(pool, expiry + group * LANES) - now >= 0)
+        if has_ribbons and mark != 255:
+            for lane in range(minimum(count - group * LANES, LANES)):
+                row = pool[FIRST] + group * LANES + lane
+                trail_steps = effects[index(get_int(pool, c.EFFECT, row))].trail_steps
+                mark |= int(ticks_left(pool, row) + trail_steps >= 0) << lane
         if count - group * LANES < LANES:
             mark &= (1 << (count - group * LANES)) - 1
         marks[group] = mark
@@ -75,9 +92,9 @@ def pack_columns(pool: PoolArray, progress: Ints, first: int, last: int) -> None
             target += _SURVIVORS[index(mark)]
 
 
-def compact(pool: Pool) -> None:
-    """Remove the rows, from FIRST on, that died before this step."""
-    mark_survivors(pool.data, pool.compaction)
+def compact(pool: Pool, effects: EffectRows) -> None:
+    """Remove the rows, from FIRST on, that died before this step and have no trail left."""
+    mark_survivors(pool.data, effects, pool.compaction)
     finish_compaction(pool)
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 import numpy as np
 
 from tuftfx.components.effect import ATTRIBUTES, CONTACTS, Effect, attribute_values
-from tuftfx.components.looks import look_columns, path_seconds
+from tuftfx.components.looks import look_columns, path_seconds, trail_seconds
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
@@ -30,6 +30,7 @@ EFFECT = record_type(
     rules=SPAN, curves=(CURVE, (len(CURVED_FIELDS),)),
     # Whether it has a yaw or a pitch; the length of a particle's run in `Paths`.
     aims="?", path_points="i4",
+    trail_steps="i4",  # how long a dead row is kept, for its ribbon to run out
     contact="i4", ends_rotation="?", aligned="?",
     min_upward="f4",  # `contact` applies where a normal has at least this much that points up
 )  # fmt: skip
@@ -201,6 +202,7 @@ class EffectTable(State):
             rules=self._store_rules(entry, rules),
             aims=effect.yaw != 0 or effect.pitch != 0,
             path_points=self._path_points(path_seconds(effect.look)),
+            trail_steps=self._path_steps(trail_seconds(effect.look)),
             contact=CONTACTS.index(effect.contact),
             ends_rotation=effect.end_rotation is not None,
             aligned=effect.aligned and pool.dims == 2,
@@ -247,9 +249,11 @@ class EffectTable(State):
     def _set_curved(self, names: frozenset[str]) -> None:
         self.curved, self.has_curves = names, not names.isdisjoint(_STATE_FIELDS)
 
+    def _path_steps(self, seconds: float) -> int:
+        return max(1, round(min(seconds / self._dt, MAX_PATH_STEPS))) if seconds else 0
+
     def _path_points(self, seconds: float) -> int:
-        steps = max(1, round(min(seconds / self._dt, MAX_PATH_STEPS)))
-        return steps + 2 if seconds else 0  # both ends lie between two steps
+        return self._path_steps(seconds) + 2 if seconds else 0  # both ends lie between two steps
 
     def _release(self, slot: int) -> None:
         self.entries[slot].is_complete = False

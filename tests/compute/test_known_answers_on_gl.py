@@ -41,6 +41,7 @@ SLOW_SUBJECTS = (
     "forces.test_orbits",
     "world.test_following",
     "render.test_looks",
+    "render.test_sprite_shapes",
     "render.test_cameras",
     "render.test_debug_overlay",
 )

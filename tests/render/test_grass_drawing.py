@@ -230,7 +230,7 @@ def test_what_is_off_screen_is_not_drawn_and_the_edges_lose_nothing(dims, monkey
     )
     culled = SurfacePainter()(world, camera=camera)
     assert max(sorted_counts) < len(world.grass(entity)) / 10
-    world._builder.planner.grass.rows["max_width"] = 1e6
+    world._builder.planner.grass.rows["margin"] = 1e6
     assert (SurfacePainter()(world, camera=camera) == culled).all()
     assert sorted_counts[-1] == len(world.grass(entity))
 

@@ -18,6 +18,7 @@ from tuftfx.render.geometry.blade_styles import POSED, BladeStyles
 from tuftfx.render.geometry.blades import GrassDrawInputs, blade_in_tuft
 from tuftfx.render.geometry.look_table import LookRows
 from tuftfx.render.geometry.looks import LOOKS
+from tuftfx.render.geometry.ordering import order_key
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges
 from tuftfx.render.geometry.posed_blades import add_pose, pose_of
@@ -66,10 +67,12 @@ class SortKeys(NamedTuple):
     """Where a dispatch notes, for items from `first` on, whether each is drawn, and its keys.
 
     The ranks from `min_rank` to `max_rank` are drawn. Keys count from `min_rank` and `min_layer`.
-    `depths` and `layers` are None unless the sort is by depth.
+    `depths` and `layers` are None unless the sort is by depth. `orders` is None unless some
+    effect has an `order`.
     """
 
     marks: Ints
+    orders: Ints
     ranks: Ints
     depths: Ints
     layers: Ints
@@ -155,6 +158,8 @@ def key_particle(nth: int, keys: SortKeys, view: View, inputs: ParticleInputs) -
     look, item, states = _look_of(inputs), keys.first + nth, inputs.draw.states
     keys.marks[item] = states[VISIBLE, 0] > 0.0 and keys.min_rank <= look.rank <= keys.max_rank
     keys.ranks[item] = look.rank - keys.min_rank
+    if keys.orders is not None:
+        keys.orders[item] = order_key(look, view[0], item, position_of(states, 0).y)
     if keys.depths is not None:
         keys.depths[item] = sortable(-distance_ahead(view[0], position_of(states, 0)))
         keys.layers[item] = look.layer - keys.min_layer
@@ -200,6 +205,8 @@ def _is_drawn(camera: Record, tuft: Tuft, inputs: GrassInputs) -> bool:
 def key_blade(nth: int, keys: SortKeys, view: View, tuft: Tuft, inputs: GrassInputs) -> None:
     item, is_drawn = keys.first + nth, _is_drawn(view[0], tuft, inputs)
     keys.marks[item], keys.ranks[item], keys.depths[item], keys.layers[item] = is_drawn, 0, 0, 0
+    if keys.orders is not None:
+        keys.orders[item] = 0
     if is_drawn:
         keys.depths[item] = depth_key(tuft.blades, 0, inputs.styles[tuft.rows[0].patch], view[0])
 

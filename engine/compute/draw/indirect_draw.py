@@ -112,7 +112,8 @@ class IndirectDraw:
         """The order of the items and, if the passes are known, where each starts."""
         dispatches, passes, first = self.dispatches, self.passes, 0
         order = DeviceSort(self.buffers, sum(each.items for each in dispatches), passes.bits)
-        arrays = [*(each.as_array() for each in (order.marks, *order.keys)), None, None][:4]
+        arrays = [None] * (not passes.has_orders) + [each.as_array() for each in order.keys]
+        arrays = [order.marks.as_array(), *arrays, None, None][:5]
         for each in dispatches:
             assert each.key
             keys = SortKeys._make([*arrays, first, *passes.ranks, passes.min_layer])

@@ -13,7 +13,7 @@ import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import LocalArray, OneRow, ShaderCall
+from tuftfx.compute.device.calls import Constant, LocalArray, OneRow, ShaderCall
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
@@ -32,7 +32,7 @@ from tuftfx.systems.motion.system import Motion, move
 from tuftfx.systems.simulation import NamedSystem, System
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import NOW
+from tuftfx.systems.storage.pool import NOW, put_int
 from tuftfx.systems.storage.sources import RUNNING, STOPPED
 
 _UNLIMITED = np.iinfo(np.int32).max
@@ -144,8 +144,11 @@ class ParticlePass:
         self._queued.append((move, ONE_ROW))
 
     def _after_deflectors(self) -> None:
+        has_any = self._device_pool.pages and len(self._sim.systems[Deflectors].placed_rows())
+        if not has_any and self._sim.pool.is_stored(c.STUCK_TO):
+            self._queued.append((put_int, (Constant(c.STUCK_TO), Constant(0), Constant(0))))
         self.flush()
-        if self._device_pool.pages and len(self._sim.systems[Deflectors].placed_rows()):
+        if has_any:
             deflect_pages(self._device_pool, self.hits)
         if self._device_pool.needs_recount and self._counts_matter():
             self._device_pool.recount()

@@ -119,12 +119,23 @@ def _trace(
 
 
 @equation
-def _edge(section: CrossSection, cos: float, sin: float, side: float) -> Corner:
-    """One end of a strip's cross section. An image runs from its top, at -1, down to the root."""
+def _edge(style: Record, section: CrossSection, cos: float, sin: float, side: float) -> Corner:
+    """One end of a strip's cross section. An image runs from its top, at -1, to its bottom."""
     point, fraction, half, color = section
-    reach = side * (half + 0.5)
-    x, y, down = point.x - sin * reach, point.y + cos * reach, 1.0 - 2.0 * fraction
+    reach, down = side * (half + 0.5), 2.0 * style.pivot_y * (1.0 - fraction) - 1.0
+    aside = reach + (1.0 - 2.0 * style.pivot_x) * half
+    x, y = point.x - sin * aside, point.y + cos * aside
     return Corner(x, y, point.depth, down, reach, maximum(half, 0.5), color)
+
+
+@equation
+def _image_bottom(style: Record, root: CrossSection, head: CrossSection) -> CrossSection:
+    """Where a strip starts: back along its first segment, by the part that is below the pivot."""
+    fraction = 1.0 - 1.0 / style.pivot_y
+    t, at = fraction / maximum(head.fraction, 1e-6), root.point
+    x, y = at.x + (head.point.x - at.x) * t, at.y + (head.point.y - at.y) * t
+    point = ScreenPoint(x, y, at.depth, at.pixels_per_unit)
+    return CrossSection(point, fraction, root.half_width, root.color)
 
 
 @equation
@@ -146,10 +157,12 @@ def _add_piece(
     if in_depth_range(tail.point) and in_depth_range(head.point):
         if style.mode == STRIP:
             frame = style.first_frame + image_of(style, blade)
+            tail = _image_bottom(style, tail, head) if is_first else tail
+            right = _edge(style, tail, cos, sin, 1.0)
             for nth in range(2):
-                a = _edge(tail, cos, sin, 1.0 if nth else -1.0)
-                b = _edge(head, new_cos, new_sin, 1.0) if nth else _edge(tail, cos, sin, 1.0)
-                c = _edge(head, new_cos, new_sin, -1.0)
+                a = right if nth else _edge(style, tail, cos, sin, -1.0)
+                b = _edge(style, head, new_cos, new_sin, 1.0) if nth else right
+                c = _edge(style, head, new_cos, new_sin, -1.0)
                 add_triangle(writer, style.style, frame, 2.0 * tail.half_width, a, b, c)
         else:  # it reaches back far enough to fill the notch on the outside of the bend
             notch = tail.half_width * abs(cos * new_sin - sin * new_cos)

@@ -19,9 +19,9 @@ _NOT_DRAWN = i32(-1)
 
 @equation
 def _margin(grass: GrassDrawInputs, patch: int) -> float:
-    """How far the width of a patch's blades can take them past their tufts' bounds."""
+    """How far the drawing of a patch's blades can reach past their tufts' bounds."""
     scale = read_vec(grass.patches[index(patch)].placed.scale)
-    return f32(grass.styles[index(patch)].max_width * largest_axis(scale))
+    return f32(grass.styles[index(patch)].margin * largest_axis(scale))
 
 
 @equation

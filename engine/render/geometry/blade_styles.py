@@ -24,11 +24,13 @@ PLAIN, STRIP, POSED = range(3)
 """A blade is tapered quads, a strip of triangles with its image, or a sprite of the image bent."""
 
 BLADE_STYLE = record_type(
-    mode="i4", style=STYLE, first_frame="i4", images="i4", max_width="f4", is_2d="?",
+    mode="i4", style=STYLE, first_frame="i4", images="i4", margin="f4", is_2d="?",
+    pivot_x="f4", pivot_y="f4",
     layer="i4", front_layer="i4", front_from="f4", front_fraction="f4",
     is_twisted="?",  # whether any blade has a facing for each vertex
 )  # fmt: skip
-"""How a patch is drawn. Its layers are indices from `BladeStyleTable.layers`."""
+"""How a patch is drawn. Its layers are indices from `BladeStyleTable.layers`. `margin` is how far a
+blade's drawing can lie from the line of its segments, before its entity's scale."""
 
 BladeStyles: TypeAlias = Annotated[Array, ArrayType(BLADE_STYLE)]
 
@@ -78,9 +80,13 @@ class BladeStyleTable:
         """Fill a patch's row, and return the atlas key of its frames."""
         patch, mode, first = SimpleNamespace(**instance.shown), PLAIN, 0
         images = cast(tuple[Texture, ...], patch.textures)
-        key = drawn_key(images, patch.crisp)
+        key, (pivot_x, pivot_y) = (
+            drawn_key(images, patch.crisp),
+            patch.pivot if images else (0.5, 1),
+        )
         if images and is_posed(patch, dims):
-            mode, first = POSED, self._atlas.poses_for((key, POSED), images)
+            mode, key = POSED, (key, patch.pivot)
+            first = self._atlas.poses_for((key, POSED), images, patch.pivot)
         elif images:
             mode, strips = STRIP, [strip_image(image, patch.crisp) for image in images]
             first, _ = self._atlas.frames_for((key, STRIP), lambda: strips, crisp=patch.crisp)
@@ -89,7 +95,8 @@ class BladeStyleTable:
         set_fields(
             self.rows, instance.number,
             mode=mode, style=style_of("alpha", patch.crisp), first_frame=first,
-            images=len(images), max_width=instance.widest, is_2d=dims == 2,
+            images=len(images), is_2d=dims == 2, pivot_x=pivot_x, pivot_y=pivot_y,
+            margin=instance.widest + instance.longest * (1 / pivot_y - 1),
             layer=self.layers[layer], front_layer=self.layers[front_layer],
             front_from=patch.front_from if has_line else math.inf,
             front_fraction=0 if has_line else patch.front_share, is_twisted=instance.is_twisted,

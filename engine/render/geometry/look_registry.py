@@ -1,6 +1,7 @@
 """Makes the look table's row type, and the dispatch of both back ends, from registered looks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,7 +10,12 @@ from numpy.typing import DTypeLike
 from tuftfx.components.looks import Look, Sprite
 from tuftfx.components.mesh import Mesh
 from tuftfx.render.geometry.batches import STYLE, BatchWriter
-from tuftfx.render.geometry.particle_inputs import DrawnParticle, ParticleDrawInputs, frame_of
+from tuftfx.render.geometry.particle_inputs import (
+    DrawnParticle,
+    ParticleDrawInputs,
+    aspect_of,
+    frame_of,
+)
 from tuftfx.render.geometry.primitives import QuadStyle, ScreenRect, add_sprite
 from tuftfx.render.view import ScreenPoint
 from tuftfx.systems.kernels import equation
@@ -18,13 +24,15 @@ from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage.appearance import state_of
 
 LookEquation: TypeAlias = Callable[[BatchWriter, ParticleDrawInputs, DrawnParticle], ScreenRect]
+LookParameters: TypeAlias = Mapping[str, tuple[DTypeLike, Callable[[Any], object]]]
 
 NO_RECT = ScreenRect(ScreenPoint(*[f32(0)] * 4), *[f32(0)] * 5)
 """What a look's equation returns when there is no sprite to draw."""
 
 _COMMON_FIELDS: dict[str, DTypeLike] = {
     "mode": "i4", "style": STYLE, "frames": SPAN, "playback": "i4", "is_textured": "?",
-    "is_crisp": "?", "max_quads": "i4", "layer": "i4", "rank": "i4",
+    "is_crisp": "?", "max_quads": "i4", "layer": "i4", "rank": "i4", "order": "i4",
+    "group": "i4",
 }  # fmt: skip
 
 
@@ -45,7 +53,7 @@ class LookKind(NamedTuple):
 
     component: type[Look]
     frames: Callable[[Any], Sprite | Sequence[Mesh]] = lambda look: ()
-    parameters: Mapping[str, tuple[DTypeLike, Callable[[Any], object]]] = {}
+    parameters: LookParameters = MappingProxyType({})
     crisp: bool = False
     max_quads: int = 1
     cpu_only: str = ""
@@ -100,7 +108,9 @@ class LookRegistry:
         ) -> None:  # fmt: skip
             state = state_of(inputs.states, row)
             frame = frame_of(inputs, look, row, state)
-            rect = run_look(writer, inputs, DrawnParticle(row, look, state, frame, step_fraction))
+            aspect = aspect_of(inputs, row, state.life_fraction)
+            p = DrawnParticle(row, look, state, frame, aspect, step_fraction)
+            rect = run_look(writer, inputs, p)
             # Every call is inlined and `add_sprite` is large, so all the looks share this one.
             add_sprite(writer, QuadStyle(look.style, frame, state.color), rect)
 

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.components.effect import Effect
+from tuftfx.components.effect import ORDERS, Effect
 from tuftfx.components.looks import PLAYBACKS, Look, Sprite, frame_pixels, textures_of
 from tuftfx.components.texture import Texture, drawn_key, drawn_pixels
 from tuftfx.render.atlas import SOLID, Atlas
@@ -23,13 +23,19 @@ from tuftfx.systems.storage.heap import grown_to, set_fields
 LOOK = LOOKS.row_type()
 """How one effect is drawn. `frames` is a run of the atlas's frames or, for meshes, of models.
 `layer` and `rank` are the places of its layer, and of the effect, in the drawing order. `is_crisp`
-is the look's own `crisp` field."""
+is the look's own `crisp` field. `order` is an index into ORDERS. `group` is the same for the
+effects of one family in one layer, which one ribbon can run through."""
 
 LookRows: TypeAlias = Annotated[Array, ArrayType(LOOK)]
 LayerName: TypeAlias = str | int
 
 EVERY_LAYER, NO_LAYER = -1, -2
 """These can stand where a layer's index does."""
+
+BY_BIRTH, REVERSED, BY_Y = range(len(ORDERS))
+
+_SORTED_BY_Y = -1
+"""Stands for the group of each effect that is sorted by y, so that a layer's all share a rank."""
 
 _EMPTY_ROW = np.zeros((), LOOK)
 _MESHES = object()
@@ -39,7 +45,7 @@ _MESHES = object()
 class _Drawn(NamedTuple):
     """An effect that has a row, and the atlas key of its frames.
 
-    `group` is the same for the effects of one family in one layer, which share a rank.
+    The effects of one `layer` that have the same `group` share a rank.
     """
 
     entry: EffectEntry
@@ -66,7 +72,8 @@ class LookTable:
         ranks: How many places the drawing order of effects has.
         max_quads: How many quads a particle of any of the effects can become.
         all_additive: Whether every effect is additive, so that their order makes no difference.
-        has_strands: Whether any effect is a ribbon through its emitter's particles.
+        has_orders: Whether any effect is drawn in another order than that of birth.
+        has_ribbons, has_strands: Whether any is a ribbon, and one through its emitter's particles.
     """
 
     def __init__(self, atlas: Atlas) -> None:
@@ -74,10 +81,11 @@ class LookTable:
         self.layers: dict[LayerName, int] = {}
         self.mutated_frames = np.zeros(2, np.int32)
         self.textures: set[Hashable] = set()
-        self.ranks, self.max_quads, self.all_additive, self.has_strands = 0, 1, False, False
+        self.ranks, self.max_quads, self.all_additive = 0, 1, False
+        self.has_orders = self.has_ribbons = self.has_strands = False
         self._drawn: dict[int, _Drawn] = {}  # by slot, in order of first use
-        self._groups: dict[tuple[LayerName, Effect], int] = {}
-        self._ranks: dict[int, int] = {}  # by group
+        self._groups: dict[tuple[LayerName, Effect, str], int] = {}
+        self._ranks: dict[tuple[int, int], int] = {}  # by the layer's index, and the group
         self._revision: tuple[object, ...] = ()
 
     def update(self, sim: Simulation) -> bool:
@@ -93,7 +101,10 @@ class LookTable:
             entry = entries[slot]
             effect, family = entry.variant[:2]
             key = earlier[slot] if slot in earlier else self._fill_row(slot, effect.look)
-            number = self._groups.setdefault((effect.layer, family), len(self._groups))
+            groups, order = self._groups, ORDERS.index(effect.order)
+            number = groups.setdefault((effect.layer, family, effect.order), len(groups))
+            self.rows["group"][slot], self.rows["order"][slot] = number, order
+            number = _SORTED_BY_Y if order == BY_Y else number
             self._drawn[slot] = _Drawn(entry, key, effect.layer, number)
             self.textures.add(key)
             is_ranked = is_ranked and self._rank_alone(slot, effect.layer, number)
@@ -130,12 +141,14 @@ class LookTable:
         Damage numbers add an effect in every frame, so this does no work for those before it.
         """
         index = self.layers.get(layer)
-        if index is None or (group not in self._ranks and index < len(self.layers) - 1):
+        if index is None or ((index, group) not in self._ranks and index < len(self.layers) - 1):
             return False
         row = self.rows[slot]
-        row["layer"], row["rank"] = index, self._ranks.setdefault(group, self.ranks)
+        row["layer"], row["rank"] = index, self._ranks.setdefault((index, group), self.ranks)
         self.ranks, self.max_quads = len(self._ranks), max(self.max_quads, int(row["max_quads"]))
         self.all_additive &= bool(row["style"]["is_additive"])
+        self.has_orders |= bool(row["order"] != BY_BIRTH)
+        self.has_ribbons |= bool(row["is_ribbon"])
         self.has_strands |= bool(row["is_strand"])
         return True
 
@@ -145,12 +158,13 @@ class LookTable:
         layers = self.layers = {name: nth for nth, name in enumerate(in_drawing_order(names))}
         groups = [(layers[layer], group) for _, _, layer, group in self._drawn.values()]
         ranks = dict(zip(sorted(dict.fromkeys(groups), key=itemgetter(0)), itertools.count()))
-        self._ranks = {group: rank for (_, group), rank in ranks.items()}
-        rows, in_use = self.rows, np.array(slots, int)
+        self._ranks, rows, in_use = ranks, self.rows, np.array(slots, int)
         rows["layer"][in_use] = [layer for layer, _ in groups]
         rows["rank"][in_use] = [ranks[group] for group in groups]
         self.ranks, self.max_quads = len(ranks), max(rows["max_quads"][in_use].tolist(), default=1)
         self.all_additive = all(rows["style"]["is_additive"][in_use].tolist())
+        self.has_orders = any(rows["order"][in_use].tolist())
+        self.has_ribbons = any(rows["is_ribbon"][in_use].tolist())
         self.has_strands = any(rows["is_strand"][in_use].tolist())
 
     def _fill_row(self, slot: int, look: Look) -> Hashable:

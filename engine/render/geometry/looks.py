@@ -9,12 +9,13 @@ from tuftfx.components import looks
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.mesh import Mesh
 from tuftfx.render.geometry.batches import BatchWriter
-from tuftfx.render.geometry.look_registry import NO_RECT, LookKind, LookRegistry
+from tuftfx.render.geometry.look_registry import NO_RECT, LookKind, LookParameters, LookRegistry
 from tuftfx.render.geometry.meshes import add_mesh
 from tuftfx.render.geometry.particle_inputs import (
     DrawnParticle,
     ParticleDrawInputs,
     angle_of,
+    direction_of_travel,
     position_a_step_ago,
     streak_tail,
 )
@@ -24,36 +25,65 @@ from tuftfx.render.geometry.primitives import (
     ScreenRect,
     add_line,
     add_point,
+    moved_by_shares,
     screen_heading,
 )
 from tuftfx.render.geometry.ribbons import add_ribbon
-from tuftfx.render.view import ScreenPoint, in_depth_range, project, project_segment
+from tuftfx.render.view import (
+    ScreenPoint,
+    in_depth_range,
+    project,
+    project_direction,
+    project_segment,
+)
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum
 from tuftfx.systems.kernels.types import index
-from tuftfx.systems.math.vectors import VEC, clamp, largest_axis, lerp, read_vec, sin_cos
+from tuftfx.systems.math.vectors import VEC, clamp, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import get_int, get_vec
+from tuftfx.systems.storage.mirrors import handedness, image_signs
+from tuftfx.systems.storage.pool import PoolArray, get_int, get_vec
 
 LOOKS = LookRegistry()
 
+_IMAGE_PARAMETERS: LookParameters = {
+    "native_size": ("?", lambda look: look.native_size),
+    "face_velocity": ("?", lambda look: getattr(look, "face_velocity", False)),
+    "has_pivot": ("?", lambda look: look.pivot != looks.CENTER),
+    "pivot_x": ("f4", lambda look: look.pivot[0]),
+    "pivot_y": ("f4", lambda look: look.pivot[1]),
+}
+
 
 @LOOKS.register(
-    LookKind(looks.Sprite, frames=lambda look: look),
+    LookKind(looks.Sprite, frames=lambda look: look, parameters=_IMAGE_PARAMETERS),
     LookKind(
         looks.Object,
         frames=lambda look: looks.Sprite(look.members),
+        parameters=_IMAGE_PARAMETERS,
         when=lambda look: not isinstance(look.members[0], Mesh),
     ),
 )
 def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
-    """An image as wide as the particle's size, turned by its rotation."""
-    view = writer.camera[0]
+    """An image as wide as the particle's size, turned about its pivot by its rotation."""
+    pool, view, look, image = inputs.pool, writer.camera[0], p.look, writer.frames[index(p.frame)]
     center = project(view, p.state.position)
     width = p.state.size * center.pixels_per_unit
-    angle = view.turn * angle_of(inputs.pool, p) + view.roll
+    if look.native_size:
+        width *= image.native_width
+    height = width * image.aspect * p.aspect
+    angle = view.turn * angle_of(inputs.pool, p) + (0.0 if look.face_velocity else view.roll)
     sin, cos = sin_cos(angle) if angle else (0.0, 1.0)
-    return ScreenRect(center, width, width * writer.frames[index(p.frame)].aspect, cos, sin, 0.0)
+    if look.face_velocity:  # the travel is mirrored already
+        x, y = project_direction(view, center, direction_of_travel(pool, p))
+        cos, sin, height = cos * x - sin * y, sin * x + cos * y, height * handedness(pool, p.row)
+    elif get_int(pool, c.MIRROR, p.row):
+        across, down = image_signs(pool, p.row)
+        width, height = width * across, height * down
+    rect = ScreenRect(center, width, height, cos, sin, 0.0)
+    if look.has_pivot:
+        return moved_by_shares(look.style, rect, 0.5 - look.pivot_x, 0.5 - look.pivot_y)
+    return rect
 
 
 @LOOKS.register(LookKind(looks.Point, crisp=True, parameters={"is_point": ("?", lambda _: True)}))
@@ -74,29 +104,36 @@ def line(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> S
 
 @equation
 def _stretched(
-    tail: ScreenPoint, head: ScreenPoint, heading: ScreenHeading, size: float
-) -> ScreenRect:
-    """A rectangle from `tail` to `head`, `size` world units across and never shorter than that."""
+    writer: BatchWriter, pool: PoolArray, p: DrawnParticle,
+    tail: ScreenPoint, head: ScreenPoint, heading: ScreenHeading,
+) -> ScreenRect:  # fmt: skip
+    """A rectangle from `tail` to `head`. At its shortest it is a square of the particle's size or,
+    at a native size, the image's own shape."""
     if not in_depth_range(head):
         return NO_RECT
-    (cos, sin, length), height = heading, size * head.pixels_per_unit
+    (cos, sin, length), image = heading, writer.frames[index(p.frame)]
+    shortest = height = p.state.size * head.pixels_per_unit
+    if p.look.native_size:
+        shortest *= image.native_width
+        height = shortest * image.aspect
+    height *= p.aspect * handedness(pool, p.row)
     slope = 0.5 * (head.depth - clamp(tail.depth, -1.0, 1.0))
     x, y = head.x - 0.5 * length * cos, head.y - 0.5 * length * sin
     center = ScreenPoint(x, y, head.depth - slope, head.pixels_per_unit)
-    return ScreenRect(center, maximum(length, height), height, cos, sin, slope)
+    return ScreenRect(center, maximum(length, shortest), height, cos, sin, slope)
 
 
-@LOOKS.register(LookKind(looks.OrientedSprite, frames=lambda look: look))
+@LOOKS.register(
+    LookKind(looks.OrientedSprite, frames=lambda look: look, parameters=_IMAGE_PARAMETERS)
+)
 def oriented(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
     """An image over the last step's travel. At rest it lies along the particle's last heading."""
     pool, view, position = inputs.pool, writer.camera[0], p.state.position
     tail, head = project_segment(view, streak_tail(pool, p), position)
     cos, sin, length = screen_heading(tail, head)
     if length < 0.01:
-        reach = maximum(4.0 / head.pixels_per_unit, 1e-3 * largest_axis(position))
-        ahead = project(view, position + get_vec(pool, c.HEADING, p.row) * reach)
-        cos, sin, _ = screen_heading(head, ahead)
-    return _stretched(tail, head, ScreenHeading(cos, sin, length), p.state.size)
+        cos, sin = project_direction(view, head, direction_of_travel(pool, p))
+    return _stretched(writer, pool, p, tail, head, ScreenHeading(cos, sin, length))
 
 
 def _fixed_center(look: looks.RadialSprite) -> tuple[float, ...]:
@@ -108,6 +145,7 @@ def _fixed_center(look: looks.RadialSprite) -> tuple[float, ...]:
         looks.RadialSprite,
         frames=lambda look: look,
         parameters={
+            **_IMAGE_PARAMETERS,
             "center": (VEC, _fixed_center),
             "from_emitter": ("?", lambda look: look.center == "emitter"),
         },
@@ -124,7 +162,7 @@ def radial(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
         source = inputs.sources[index(slot)]
         center = lerp(read_vec(source.previous), read_vec(source.position), p.step_fraction)
     tail, head = project_segment(writer.camera[0], center, p.state.position)
-    return _stretched(tail, head, screen_heading(tail, head), p.state.size)
+    return _stretched(writer, inputs.pool, p, tail, head, screen_heading(tail, head))
 
 
 @LOOKS.register(
@@ -133,6 +171,7 @@ def radial(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
         frames=lambda look: looks.Sprite(look.texture),
         parameters={
             "taper": ("?", lambda look: look.taper),
+            "is_ribbon": ("?", lambda _: True),
             "is_strand": ("?", lambda look: look.through == "emitter"),
         },
         cpu_only="Ribbon",

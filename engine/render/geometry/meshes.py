@@ -14,6 +14,7 @@ from tuftfx.systems.math.sort import radix_sort, sortable
 from tuftfx.systems.math.vectors import cross, dot, normalized, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import Color, unpack_color
+from tuftfx.systems.storage.mirrors import handedness, mirror_signs
 from tuftfx.systems.storage.pool import DIMS, get_int
 
 _AXIS = salt("axis of spin")
@@ -35,7 +36,9 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
     model = models[index(p.frame)]
     axis = Vec(0.0, 0.0, 1.0) if is_2d else random_direction(get_int(pool, c.KEY, p.row), _AXIS, 3)
     sin, cos = sin_cos(0.5 * angle_of(pool, p))
-    pose = Pose(p.state.position, axis * sin, cos, Vec(1.0, 1.0, 1.0) * p.state.size)
+    signs, outward = mirror_signs(pool, p.row), model.outward * handedness(pool, p.row) * p.aspect
+    scale = signs * Vec(1.0, p.aspect, 1.0) * p.state.size
+    pose = Pose(p.state.position, axis * signs * sin, cos, scale)
 
     count = i64(model.facets.count)
     for nth in range(count):
@@ -55,7 +58,7 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
         if not is_2d:
             normal = normalized(cross(b - a, d - a), axis)
             facing = 1.0 if dot(normal, toward_eye(view, a)) > 0.0 else -1.0
-            if facing * model.outward < 0.0:
+            if facing * outward < 0.0:
                 continue
             light = 0.35 + 0.65 * maximum(facing * dot(normal, read_vec(view.light)), 0.0)
             color = Color(color.red * light, color.green * light, color.blue * light, color.alpha)

@@ -1,15 +1,14 @@
 """Kernels that list the particles to draw, and give them keys for a `Sorter`."""
 
-from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
-from tuftfx.render.geometry.ribbons import NO_LINK
+from tuftfx.render.geometry.look_table import BY_Y, EVERY_LAYER, REVERSED, LookRows
 from tuftfx.render.view import View, distance_ahead
-from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Ints, index
+from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels.types import Ints, Record, i32, index
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.sort import sortable
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE, StateArray, position_of
-from tuftfx.systems.storage.pool import PoolArray, get_int, is_stored
+from tuftfx.systems.storage.pool import ROWS, PoolArray, get_int, is_stored
 
 
 @kernel
@@ -37,6 +36,28 @@ def list_drawn(
     return end
 
 
+@equation
+def order_key(look: Record, view: Record, place: int, y: float) -> int:
+    """What sorts the particles of one rank, as their effect's `order` says. Ties go by birth.
+
+    `place` is higher for a later birth. Where y is up, the view's `turn` is -1.
+    """
+    if look.order == BY_Y:
+        return sortable(view.turn * y + 0.0)  # which leaves no negative zero
+    return i32(~place if look.order == REVERSED else 0)
+
+
+@kernel
+def key_by_order(
+    pool: PoolArray, states: StateArray, looks: LookRows, view: View,
+    keys: Ints, rows: Ints, count: int,
+) -> None:  # fmt: skip
+    """Give the listed rows the keys of their effects' `order`."""
+    for i in range(count):
+        look = looks[index(get_int(pool, c.EFFECT, rows[i]))]
+        keys[i] = order_key(look, view[0], rows[i], position_of(states, rows[i]).y)
+
+
 @kernel
 def key_by_depth(states: StateArray, view: View, keys: Ints, rows: Ints, count: int) -> None:
     """Give the listed rows keys that put the far ones first."""
@@ -45,31 +66,24 @@ def key_by_depth(states: StateArray, view: View, keys: Ints, rows: Ints, count: 
 
 
 @kernel
-def key_by_layer(pool: PoolArray, looks: LookRows, keys: Ints, rows: Ints, count: int) -> None:
-    """Give the listed rows the indices of their layers as keys."""
+def key_by_rank_or_layer(
+    pool: PoolArray, looks: LookRows, by_layer: bool, keys: Ints, rows: Ints, count: int
+) -> None:
+    """Give the listed rows their effects' ranks as keys, or the indices of their layers."""
     for i in range(count):
-        keys[i] = looks[index(get_int(pool, c.EFFECT, rows[i]))].layer
+        look = looks[index(get_int(pool, c.EFFECT, rows[i]))]
+        keys[i] = look.layer if by_layer else look.rank
 
 
 @kernel
 def list_strands(
-    pool: PoolArray, looks: LookRows, drawn: Ints, count: int, keys: Ints, rows: Ints
+    pool: PoolArray, states: StateArray, looks: LookRows, keys: Ints, rows: Ints
 ) -> int:
-    """List the drawn rows that strands run through, with a key for each strand, and count them."""
+    """List the visible rows that strands run through, keyed by their strand, and count them."""
     found = 0
-    for i in range(count):
-        look = looks[index(get_int(pool, c.EFFECT, drawn[i]))]
-        if look.is_strand:
-            keys[found] = derive_key(look.rank, get_int(pool, c.STRAND, drawn[i]))
-            rows[found] = drawn[i]
+    for row in range(pool[ROWS]):
+        look = looks[index(get_int(pool, c.EFFECT, row))]
+        if look.is_strand and states[VISIBLE, index(row)] > 0.0:
+            keys[found], rows[found] = derive_key(look.group, get_int(pool, c.STRAND, row)), row
             found += 1
     return found
-
-
-@kernel
-def link_strands(keys: Ints, rows: Ints, count: int, links: Ints) -> None:
-    """With the rows sorted by key, note each one's older and newer neighbour."""
-    for i in range(count):
-        older = rows[i - 1] if i > 0 and keys[i - 1] == keys[i] else NO_LINK
-        newer = rows[i + 1] if i + 1 < count and keys[i + 1] == keys[i] else NO_LINK
-        links[2 * rows[i]], links[2 * rows[i] + 1] = older, newer

@@ -1,21 +1,28 @@
-"""What a look's equation is given, and helpers that read a particle's tail, angle and frame."""
+"""What a look's equation is given, and helpers that read a particle's motion, shape and frame."""
 
 from typing import NamedTuple
 
 from tuftfx.components.looks import PLAYBACKS
 from tuftfx.render.geometry.mesh_table import MeshInputs
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import Vec, floor, minimum
+from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
-from tuftfx.systems.math.vectors import clamp, length, lerp
+from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.curve_keys import Keys
+from tuftfx.systems.storage.curves import curved_field, value_over_life
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, ticks_lived
+from tuftfx.systems.storage.mirrors import handedness
+from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, is_stored, ticks_lived
 from tuftfx.systems.storage.sources import SourceRows
+from tuftfx.systems.storage.velocity import whole_velocity
 
 LOOP, ONCE, PING_PONG, OVER_LIFE = range(len(PLAYBACKS))
+
+_ASPECT = curved_field("aspect")
+_EDGE_ON = f32(1e-6)
+_MIN_SPEED = f32(1e-4)  # any less is what rounding has left of a contact
 
 
 class ParticleDrawInputs(NamedTuple):
@@ -48,6 +55,7 @@ class DrawnParticle(NamedTuple):
         look: Its effect's LOOK row, which has the look's own parameters.
         state: Its position, age, size and colour at the drawn time.
         frame: The row of the atlas's frames that it shows now or, for a mesh, of the models.
+        aspect: What multiplies its height now. It is never quite 0.
         step_fraction: How far through the latest step the drawn time is, from 0 to 1.
     """
 
@@ -55,6 +63,7 @@ class DrawnParticle(NamedTuple):
     look: Record
     state: InterpolatedState
     frame: int
+    aspect: float
     step_fraction: float
 
 
@@ -85,6 +94,16 @@ def _frame_number(playback: int, count: int, start: float, played: float, t: flo
 
 
 @equation
+def aspect_of(inputs: ParticleDrawInputs, row: int, life_fraction: float) -> float:
+    """A particle's aspect now. It skips 0, where a crisp sprite would blink out for a frame."""
+    pool = inputs.pool
+    if not is_stored(pool, _ASPECT.column):
+        return 1.0
+    aspect = value_over_life(pool, inputs.effects, inputs.keys, _ASPECT, row, life_fraction)
+    return aspect if abs(aspect) > _EDGE_ON else _EDGE_ON
+
+
+@equation
 def position_a_step_ago(pool: PoolArray, p: DrawnParticle) -> Vec:
     """Where a particle was one step before the drawn time, or else where it was born."""
     since = get(pool, c.PHASE, p.row) if ticks_lived(pool, p.row) == 2 else 0.0
@@ -93,18 +112,41 @@ def position_a_step_ago(pool: PoolArray, p: DrawnParticle) -> Vec:
 
 
 @equation
+def direction_of_travel(pool: PoolArray, p: DrawnParticle) -> Vec:
+    """The way that a particle is going, at any length. Stuck or at rest, it keeps its last.
+
+    Travel has all that moves a particle, magnets too. The velocity serves where that is so short
+    that rounding would turn it, as at birth.
+    """
+    travel = p.state.position - position_a_step_ago(pool, p)
+    if not get_int(pool, c.STUCK_TO, p.row):
+        if largest_axis(travel) > 1e-4 * largest_axis(p.state.position) + 1e-7:
+            return travel
+        velocity = whole_velocity(pool, p.row)
+        if largest_axis(velocity) > _MIN_SPEED:
+            return velocity
+    return get_vec(pool, c.HEADING, p.row)
+
+
+@equation
 def streak_tail(pool: PoolArray, p: DrawnParticle) -> Vec:
     """The far end of the last step's travel, once that is multiplied by the particle's stretch.
 
-    A streak is no longer than the whole path so far, so it does not pass the birthplace.
+    A streak is no longer than the whole path so far, so it does not pass the birthplace. A stuck
+    one has only what is left of its flight, however its deflector moves.
     """
     position, stretch = p.state.position, get(pool, c.STRETCH, p.row)
     behind, this_step = position_a_step_ago(pool, p), position - get_vec(pool, c.PREVIOUS, p.row)
+    if get_int(pool, c.STUCK_TO, p.row):
+        heading, dt = get_vec(pool, c.HEADING, p.row), get(pool, c.DURATION, p.row)
+        flown = dot(position - behind - get_vec(pool, c.VELOCITY, p.row) * dt, heading)
+        behind = position - heading * maximum(flown, 0.0)
     travel, path = length(position - behind), get(pool, c.TRAVELLED, p.row) + length(this_step)
     return lerp(position, behind, path / travel if travel * stretch > path else stretch)
 
 
 @equation
 def angle_of(pool: PoolArray, p: DrawnParticle) -> float:
-    """A particle's rotation at the drawn time, in degrees."""
-    return get(pool, c.ROTATION, p.row) + get(pool, c.SPIN, p.row) * p.state.age
+    """A particle's rotation at the drawn time, in degrees. A mirrored one turns the other way."""
+    angle = get(pool, c.ROTATION, p.row) + get(pool, c.SPIN, p.row) * p.state.age
+    return angle * handedness(pool, p.row)

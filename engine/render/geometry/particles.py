@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from tuftfx.render.geometry import ordering
+from tuftfx.render.geometry import ordering, trails
 from tuftfx.render.geometry.batches import STYLE, BatchWriter
 from tuftfx.render.geometry.draw_plan import DrawItem
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
@@ -47,15 +47,16 @@ class ParticleBatcher:
         if not rows:
             return
         # If birth order will do, each thread takes its own rows through every stage.
-        needs_order = looks.ranks > 1 or item.by_depth or looks.has_strands or edges is not None
+        needs_order = looks.ranks > 1 or item.by_depth or looks.has_ribbons or edges is not None
+        needs_order |= looks.has_orders and not looks.all_additive
         streams = not needs_order and rows >= 2 * _MIN_PARTICLES_PER_THREAD
         if self.inputs is None:
             if streams:
                 self._states = room_for_states(sim, self._states)
             else:
                 self._states = interpolated_states(sim, step_fraction, self._states)
-            if looks.has_strands:
-                self._links = grown_to(self._links, 2 * rows)
+            if looks.has_ribbons:
+                self._prepare_ribbons(sim, step_fraction)
             tables = (
                 sim.pool.data, sim.effects.table.rows, sim.effects.keys.rows, self._states,
                 looks.mutated_frames, sim.sources.table.rows, sim.paths.floats, self._links,
@@ -91,8 +92,10 @@ class ParticleBatcher:
         count = ordering.list_drawn(
             pool, states, looks.rows, item.layer, 0, rows, drawn.keys, drawn.items
         )
-        if looks.has_strands:
-            self._link_strands(pool, count)
+        if looks.has_orders and not looks.all_additive:
+            ordering.key_by_order(pool, states, looks.rows, view, drawn.keys, drawn.items, count)
+            drawn.sort(count)
+            ordering.key_by_rank_or_layer(pool, looks.rows, False, drawn.keys, drawn.items, count)
         bits = 16 if looks.ranks < 2**16 else 32
         if looks.ranks > 1:
             drawn.sort(count, bits)
@@ -100,14 +103,21 @@ class ParticleBatcher:
             ordering.key_by_depth(states, view, drawn.keys, drawn.items, count)
             drawn.sort(count)
             if item.layer == EVERY_LAYER and len(looks.layers) > 1:
-                ordering.key_by_layer(pool, looks.rows, drawn.keys, drawn.items, count)
+                ordering.key_by_rank_or_layer(
+                    pool, looks.rows, True, drawn.keys, drawn.items, count
+                )
                 drawn.sort(count, bits)
         return count
 
-    def _link_strands(self, pool: Array, count: int) -> None:
-        """Find each strand particle's neighbours, while the drawn rows are in birth order."""
-        strands, looks, drawn = self._strands, self._looks.rows, self._drawn.items
-        strands.reserve(count)
-        found = ordering.list_strands(pool, looks, drawn, count, strands.keys, strands.items)
-        strands.sort(found)
-        ordering.link_strands(strands.keys, strands.items, found, self._links)
+    def _prepare_ribbons(self, sim: Simulation, step_fraction: float) -> None:
+        """Show the trails of the dead, and link strands. Do it once, as it changes the states."""
+        pool, effects, states = sim.pool.data, sim.effects.table.rows, self._states
+        trails.show_dead(pool, effects, sim.paths.floats, states, step_fraction, sim.dt)
+        if self._looks.has_strands:
+            strands, rows = self._strands, sim.pool.header[ROWS]
+            self._links = grown_to(self._links, 2 * rows)
+            strands.reserve(rows)
+            keys, items = strands.keys, strands.items
+            count = ordering.list_strands(pool, states, self._looks.rows, keys, items)
+            strands.sort(count)
+            trails.link_strands(pool, effects, states, keys, items[:count], self._links, sim.dt)

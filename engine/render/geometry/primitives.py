@@ -44,7 +44,8 @@ class QuadStyle(NamedTuple):
 class ScreenRect(NamedTuple):
     """Where a sprite lies on screen. Its width, and the texture's x, run along (cos, sin).
 
-    `slope` is the depth that it gains from its centre to its leading edge.
+    A negative width or height flips the texture. `slope` is the depth that it gains from its
+    centre to its leading edge.
     """
 
     center: ScreenPoint
@@ -157,13 +158,16 @@ def _rounded(value: float, steps: float, step: float) -> float:
 def add_sprite(writer: BatchWriter, fill: QuadStyle, rect: ScreenRect) -> None:
     """Add a textured rectangle. One that is thinner than a pixel is a pixel wide, and fainter."""
     center, width, height, cos, sin, slope = rect
+    u, v = math.copysign(0.5, width), math.copysign(0.5, height)
+    width, height = abs(width), abs(height)
     if not (width > 0.0 and height > 0.0):
         return
     flags = i64(fill.style.flags)
     coverage = 1.0 if flags & CRISP else minimum(width, 1.0) * minimum(height, 1.0)
     width, height = clamp(width, 1.0, _MAX_PIXELS), clamp(height, 1.0, _MAX_PIXELS)
-    if sin == 0.0 and cos > 0.0:
+    if sin == 0.0 or (cos == 0.0 and flags & HARD_EDGED != 0):
         # An upright sprite snaps to a fine grid, so that the Surface renderer can reuse its pixels.
+        # One with hard edges snaps to whole pixels, and does so on its side too.
         side = maximum(width, height)
         steps, step = (4.0, 0.25) if side <= 16.0 else (2.0, 0.5)
         sizes, size = 2.0 * steps, 0.5 * step
@@ -171,15 +175,37 @@ def add_sprite(writer: BatchWriter, fill: QuadStyle, rect: ScreenRect) -> None:
             steps = step = sizes = size = 1.0
         if side <= MAX_CACHED_SIZE or flags & HARD_EDGED:
             width, height = _rounded(width, sizes, size), _rounded(height, sizes, size)
-            x = _rounded(center.x - 0.5 * width, steps, step) + 0.5 * width
-            y = _rounded(center.y - 0.5 * height, steps, step) + 0.5 * height
+            across, down = (width, height) if sin == 0.0 else (height, width)
+            x = _rounded(center.x - 0.5 * across, steps, step) + 0.5 * across
+            y = _rounded(center.y - 0.5 * down, steps, step) + 0.5 * down
             center = ScreenPoint(x, y, center.depth, center.pixels_per_unit)
-            flags |= CACHED if side <= MAX_CACHED_SIZE else 0
+            flags |= CACHED if side <= MAX_CACHED_SIZE and sin == 0.0 else 0
     elif flags & HARD_EDGED:
         center = _nudged(center)
-    u, v = 0.5 * width, 0.5 * height
+    u, v = u * width, v * height
     shape = _Parallelogram(center, slope, cos * u, sin * u, -sin * v, cos * v)
     _add_quad(writer, fill, shape, coverage, flags, width, height)
+
+
+@equation
+def _drawn_side(side: float, snaps: bool) -> float:
+    """A rectangle's width or height, with its sign, as `add_sprite` draws it."""
+    length = clamp(abs(side), 1.0, _MAX_PIXELS)
+    return math.copysign(_rounded(length, 1.0, 1.0) if snaps else length, side)
+
+
+@equation
+def moved_by_shares(style: Record, rect: ScreenRect, across: float, down: float) -> ScreenRect:
+    """A rectangle moved along its texture's x and y, by shares of the size that it is drawn at.
+
+    So an edge that is put on a point stays there while hard edges round the size up or down.
+    """
+    center, width, height, cos, sin, slope = rect
+    snaps = style.flags & HARD_EDGED != 0 and sin * cos == 0.0
+    u, v = across * _drawn_side(width, snaps), down * _drawn_side(height, snaps)
+    x, y = center.x + (cos * u - sin * v), center.y + (sin * u + cos * v)
+    moved = ScreenPoint(x, y, center.depth, center.pixels_per_unit)
+    return ScreenRect(moved, width, height, cos, sin, slope)
 
 
 @equation

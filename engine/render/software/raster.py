@@ -91,10 +91,11 @@ def _prefetch_rows(target: RenderTarget, quad: Record) -> None:
 
     Even a small picture is out of the processor's cache, because `Surface.fill` writes past it.
     """
-    x, y = i64(clamp(quad.x - quad.ux, 0.0, 1e6)), i64(clamp(quad.y - quad.vy, 0.0, 1e6))
-    last_column = i64(clamp(2.0 * quad.ux, 0.0, 15.0)) | LANES - 1
+    u, v = abs(quad.ux), abs(quad.vy)
+    x, y = i64(clamp(quad.x - u, 0.0, 1e6)), i64(clamp(quad.y - v, 0.0, 1e6))
+    last_column = i64(minimum(2.0 * u, 15.0)) | LANES - 1
     offset = pixel_offset(target, x, y)
-    last_offset = offset + i64(clamp(2.0 * quad.vy + 1.0, 0.0, 99.0)) * target.pitch
+    last_offset = offset + i64(minimum(2.0 * v + 1.0, 99.0)) * target.pitch
     for _ in range(_PREFETCHED_ROWS):  # a fixed count, as the processor would mispredict another
         prefetch(target.pixels, offset)
         prefetch(target.pixels, offset + last_column)

@@ -40,9 +40,9 @@ _SPARE_WORDS = (MAX_CACHED_SIZE + 2 * LANES) ** 2  # enough for any sprite, with
 class SpriteCache(NamedTuple):
     """Upright sprites, already sampled, so that drawing one is a tinted copy.
 
-    It is a direct-mapped hash table, keyed by mip level, size, subpixel position and flags. It is
-    emptied when it is full. A large sprite is kept only when it is seen twice in quick succession:
-    sprites that grow are all different, and would push the rest out of the processor's cache.
+    It is a direct-mapped hash table, keyed by mip level, size, subpixel position, flips and flags.
+    It is emptied when it is full. A large sprite is kept only if it is seen twice in quick
+    succession: those that grow all differ, and would push the rest out of the processor's cache.
 
     Attributes:
         directory: A key and an offset in `pixels` for each slot, then the number of words used,
@@ -100,7 +100,7 @@ def _sample_strip(
         count = minimum(footprint.rows - top, CAPACITY)
         for block in range(count):
             t = s * 0.0 + (f32(top + block) + 0.5 - footprint.y) / quad.vy
-            covered = sampling.coverage(sampler, s, t, quad.ux, quad.vy)
+            covered = sampling.coverage(sampler, s, t, abs(quad.ux), abs(quad.vy))
             fragments.write(queue, COVERAGE, block, covered)
             sampling.locate(queue, block, sampler, s, t)
         sampling.sample(target, texels, queue, 0, count, sampler, -1)
@@ -126,12 +126,12 @@ def _sample_into(
     is_soft_mask, is_cutout = upright.is_soft_mask(sampler), True
     for top in range(0, rows if is_soft_mask else 0, LANES):
         t = (to_floats(lane_numbers() + top) + (0.5 - y)) / quad.vy
-        upright.locate_rows(queue, top // LANES, sampler, t, quad.vy)
+        upright.locate_rows(queue, top // LANES, sampler, t, abs(quad.vy))
     for column in range(0, pitch, LANES):
         s = (to_floats(lane_numbers() + column) + (0.5 - x)) / quad.ux
         strip = int_view(pixels, first + column * rows, LANES * rows)
         if is_soft_mask:
-            columns = upright.tile_columns(sampler, s, quad.ux)
+            columns = upright.tile_columns(sampler, s, abs(quad.ux))
             for row in range(first_row, end_row):
                 alpha = upright.sample_row(texels, queue, row, columns) >> 16
                 store(strip, row * LANES, spread_top_byte(alpha * 0xFF01 + 0x800000))
@@ -240,14 +240,15 @@ def draw_cached(
 ) -> None:
     """Draw a quad that has the CACHED flag: it is upright, not huge, and snapped to a fine grid."""
     # These are in 16ths of a pixel, and exact. A corner lies on a quarter of one.
-    half_width, half_height, paint = i64(quad.ux * 16.0), i64(quad.vy * 16.0), quad.paint
+    half_width, half_height, paint = i64(abs(quad.ux) * 16.0), i64(abs(quad.vy) * 16.0), quad.paint
     x, y = i64(quad.x * 16.0) - half_width, i64(quad.y * 16.0) - half_height
     columns, rows = (x & 12) + 2 * half_width + 15 >> 4, (y & 12) + 2 * half_height + 15 >> 4
     left, top, pitch = x >> 4, y >> 4, (columns + LANES - 1) & -LANES
     first_row, end_row = maximum(target.top - top, 0), minimum(target.bottom - top, rows)
 
     shape = half_width << 15 | half_height << 4 | x & 12 | (y & 12) >> 2
-    key = (i64(paint.first_texel) << 26 | shape) << 5 | (paint.flags & 15) << 1 | target.blue_first
+    shape = shape << 2 | i64(quad.ux < 0.0) << 1 | i64(quad.vy < 0.0)
+    key = (i64(paint.first_texel) << 28 | shape) << 5 | (paint.flags & 15) << 1 | target.blue_first
     first = i64(cache.directory[index(_slot_of(key) + 1)])
     if cache.directory[index(_slot_of(key))] != key:
         center = f32((x & 12) + half_width) / 16.0, f32((y & 12) + half_height) / 16.0

@@ -105,7 +105,7 @@ def _blend_magnified_tile(
     Its texels are larger than pixels, so one load has all that a row needs.
     """
     fragments.write(queue, ACROSS, 0, columns.columns)
-    first = i64(queue[ACROSS])
+    first = i64(minimum(queue[ACROSS], queue[ACROSS + LANES - 1]))  # it may be flipped
     for row in range(height):
         prefetch(target.pixels, offset + 4 * LANES)
         # Were this outside the loop, LLVM would hoist it lane by lane, and lose the one shuffle.
@@ -127,7 +127,7 @@ def draw_upright_mask(
     sampler, cx, cy, ux, vy = sampling.read_sampler(quad.paint), quad.x, quad.y, quad.ux, quad.vy
     tint = wide_color(broadcast(swizzle(target, i64(quad.paint.color))))
     is_light = quad.paint.color >> 24 == 0
-    is_direct = not target.has_alpha and 2.0 * ux > 1.01 * f32(sampler.width)
+    is_direct = not target.has_alpha and 2.0 * abs(ux) > 1.01 * f32(sampler.width)
     fragments.flush(target, queue)  # what it queues itself lies beside what it blends at once
     for y in range(top, bottom, LANES):
         rows, height = lane_numbers() + y, minimum(bottom - y, LANES)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
+from tuftfx.components.grass import rows_above_root
 from tuftfx.components.variation import Between, Vary, WeightedOptions, distribution_of
 from tuftfx.systems.grass.planting.scatter import chances
 from tuftfx.systems.grass.storage import tufts as t
@@ -21,6 +22,7 @@ COLUMNS_OF = {
     "color": (t.COLOR, t.ROOT_COLOR),
     "root_color": (t.ROOT_COLOR,),
     "textures": (t.HEIGHT, t.WIDTH, t.COLOR, t.ROOT_COLOR),
+    "pivot": (t.HEIGHT, t.WIDTH),
 }
 """The columns that each field affects."""
 
@@ -48,7 +50,8 @@ def sample_blade_attributes(
             return np.asarray(value[(ids - first_id) % len(value)], np.float64)
         return _sample(default if value is None else value, key, ids, use or name)
 
-    sizes = np.array([image.pixels.shape[:2] for image in patch.textures] or [(1, 1)])
+    rooted = [(rows_above_root(each, patch.pivot), each.pixels.shape[1]) for each in patch.textures]
+    sizes = np.array(rooted or [(1, 1)])
     images = (chances(key, ids, "image") * len(sizes)).astype(int)
     image_height, image_width = sizes[images].T[..., None]
     usual_height, rest = image_height, patch.rest_angles

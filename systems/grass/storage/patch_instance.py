@@ -64,7 +64,7 @@ class PatchInstance(State):
         number: Its row of the patches.
         fields, shown: The component's fields, as they were last applied and last shown.
         layers: The one that is shown, and its front layer.
-        widest: The greatest width that a blade of it has had.
+        widest, longest: The greatest width and height that a blade of it has had.
         is_twisted: Whether a blade of it has had a facing for each vertex.
         revision: Changes whenever its look may have. No other patch has the same.
     """
@@ -75,7 +75,8 @@ class PatchInstance(State):
         self.storage, self.entity, self.component, self._key = storage, entity, patch, key
         self._layout, self._material = layout_inputs(patch), material_of(patch)
         self.fields = self.shown = field_values(patch)
-        self.layers, self.widest, self.is_twisted = _layers_of(self.fields), 0.0, False
+        self.layers, self.is_twisted = _layers_of(self.fields), False
+        self.widest = self.longest = 0.0
         self.number, self.revision = storage.patches.allocate(), new_revision()
         self._blades, self._is_numbered = _Blades(_NONE, _NONE, 0, ()), True
         self._stale_columns: set[int] = set()
@@ -281,7 +282,8 @@ class PatchInstance(State):
     def _attributes(self, own: _Fields, ids: Array, first_id: int) -> dict[int, Array]:
         attributes = sample_blade_attributes(self.shown | own, self._key, ids, first_id)
         widest = max(self.widest, float(attributes[t.WIDTH].max(initial=0)))
-        self.widest, self.revision = widest, new_revision()
+        longest = max(self.longest, float(attributes[t.HEIGHT].max(initial=0)))
+        self.widest, self.longest, self.revision = widest, longest, new_revision()
         return attributes
 
     def _skin_shape(self) -> Array | None:
