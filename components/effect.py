@@ -63,10 +63,13 @@ def an_effect(value: Any) -> "Effect":
     return value
 
 
-def _attachable(value: Any) -> Component:
-    from tuftfx.components.emitter import attachable  # an emitter holds an effect in turn
+def _attached(value: Any) -> tuple[Component, ...]:
+    if type(value) is tuple and not value:
+        return value
+    from tuftfx.components.composite import flattened  # an emitter holds an effect in turn
+    from tuftfx.components.emitter import attachable
 
-    return attachable(value)
+    return tuple(map(attachable, flattened(value)))
 
 
 @described
@@ -141,7 +144,7 @@ class Effect(Value):
             The effects within it have their own.
         order: Which of its particles are drawn in front: the newest for "birth", the oldest for
             "reverse", and the lowest for "y", among all those of its layer that have "y".
-        attached: An `Emitter`, or several, that each particle carries while it lives.
+        attached: An `Emitter`, several or a `Composite`, which each particle carries as it lives.
         on_birth: A `Child`, or several, set off where a particle is born.
         on_death: The same, where it dies.
         on_hit: The same, where it hits a deflector. The child goes along the normal there.
@@ -195,7 +198,7 @@ class Effect(Value):
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     order: Annotated[str, checks.one_of(*ORDERS)] = "birth"
-    attached: Annotated[Component | Sequence[Component], checks.several(_attachable)] = ()
+    attached: Annotated[Component | Sequence[Component], _attached] = ()
     on_birth: Annotated[Child | Sequence[Child], _children] = ()
     on_death: Annotated[Child | Sequence[Child], _children] = ()
     on_hit: Annotated[Child | Sequence[Child], _children] = ()

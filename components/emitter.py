@@ -8,13 +8,13 @@ import pygame
 
 from tuftfx.components import shapes
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import Flag, OptionalText, VectorLike
+from tuftfx.components.base.checks import Flag, OptionalText, VectorLike, in_3d, in_units
 from tuftfx.components.base.data import Component, Data, described, frozen
 from tuftfx.components.base.errors import suggestion, warn
 from tuftfx.components.base.outlines import Segments
 from tuftfx.components.base.scaling import scaled
 from tuftfx.components.effect import Effect, an_effect, check_speed_drivers
-from tuftfx.components.generators import MAX_TIME, EvenRing, Fill, Generator
+from tuftfx.components.generators import MAX_TIME, EvenRing, Fill, Generator, seconds
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, is_empty, stamps_of
 from tuftfx.components.variation import Driven, options_of
 
@@ -44,8 +44,34 @@ _GENERATOR = "a generator, such as fx.Rate(50) or fx.Bursts((0, 50))"
 _generators = checks.several(checks.instance_of(Generator, _GENERATOR), 64)
 
 
+Duration = Annotated[float | None, in_units("s", checks.optional(checks.within(1e-4, MAX_TIME)))]
+Prewarm = Annotated[float, in_units("s", checks.within(0, MAX_PREWARM))]
+Seed = Annotated[int | None, checks.optional(checks.any_seed)]
+
+
+class Playable(Component):
+    """The base of `Emitter` and `Composite`, which are started, stopped and scaled alike."""
+
+    _advice: ClassVar[Mapping[str, str]] = {
+        "scale": "use .scaled(factor) for a larger copy",
+        **dict.fromkeys(("at", "pos", "position"), "give its entity an fx.Transform(position)"),
+    }
+    _has_parts = True
+    _restarts = 0
+
+    def restart(self) -> None:
+        """Turn it on, and run its schedule again from the start. Live particles carry on."""
+        self.enabled = True
+        self._announce()  # first, so that an exception cannot leave a change unheard
+        vars(self)["_restarts"] = self._restarts + 1
+
+    def scaled(self, factor: float) -> Self:
+        """A copy whose shapes, offsets and effects are `factor` times as large. Timing stays."""
+        return scaled(self, factor)
+
+
 @described
-class Emitter(Component):
+class Emitter(Playable):
     """Gives birth to an effect's particles, when its generators say.
 
     Attributes:
@@ -65,6 +91,10 @@ class Emitter(Component):
         space: Particles stay behind in "world" space, or are carried along in "local" space.
         seed: Emitters with equal seeds repeat each other. By default each has its own.
         stream: A label that `World.particles` reports for its particles.
+        delay: Seconds that it waits before its `duration` and its generators begin. Each loop
+            waits again.
+        offset: Its place in its entity's frame, which turns, scales and mirrors with the entity.
+        name: A label, by which `composite["smoke"]` finds a part.
     """
 
     effect: Annotated[Effect, an_effect]
@@ -75,22 +105,22 @@ class Emitter(Component):
     capacity: Annotated[int | ParticleSet | None, any_capacity] = None
     limit: Annotated[int | None, checks.optional(checks.particle_count)] = None
     enabled: Flag = True
-    duration: Annotated[float | None, checks.optional(checks.within(1e-4, MAX_TIME))] = None
+    duration: Duration = None
     loop: Flag = False
-    prewarm: Annotated[float, checks.within(0, MAX_PREWARM)] = 0
+    prewarm: Prewarm = 0
     remove_when_finished: Flag = False
     space: Annotated[str, checks.one_of("world", "local")] = "world"
-    seed: Annotated[int | None, checks.optional(checks.any_seed)] = None
+    seed: Seed = None
     stream: OptionalText = None
+    delay: Annotated[float, in_units("s", seconds)] = 0
+    offset: Annotated[VectorLike | None, in_units("units", checks.optional(checks.vector))] = None
+    name: OptionalText = None
 
     _advice: ClassVar[Mapping[str, str]] = {
+        **Playable._advice,
         "rate": "give it a generator, such as fx.Rate(50)",
-        "scale": "use .scaled(factor) for a larger copy",
         "count": "give it a generator, such as fx.Bursts((0, 50))",
-        **dict.fromkeys(("at", "pos", "position"), "give its entity an fx.Transform(position)"),
     }
-    _has_parts = True
-    _restarts = 0
 
     def __init__(
         self,
@@ -108,22 +138,15 @@ class Emitter(Component):
         space: str = "world",
         seed: int | None = None,
         stream: str | None = None,
+        delay: float = 0,
+        offset: VectorLike | None = None,
+        name: str | None = None,
     ) -> None:
         given = locals()
-        self._assign(**{name: given[name] for name in self._checks})
-
-    def restart(self) -> None:
-        """Turn it on, and run its schedule again from the start. Live particles carry on."""
-        self.enabled = True
-        self._announce()  # first, so that an exception cannot leave a change unheard
-        vars(self)["_restarts"] = self._restarts + 1
-
-    def scaled(self, factor: float) -> Self:
-        """A copy whose shape and effect are `factor` times as large. Its timing is the same."""
-        return scaled(self, factor)
+        self._assign(**{field: given[field] for field in self._checks})
 
     def _outline(self, dims: int) -> Segments:
-        return shapes.shape(self.shape)._outline(dims)
+        return shapes.shape(self.shape)._outline(dims) + offset_of(self)
 
     def _check_together(self) -> None:
         if self.loop and self.duration is None:
@@ -145,8 +168,11 @@ class Emitter(Component):
             raise ValueError("Emitter.generators: a Fill must be the only one")
         if self.space == "local":
             raise ValueError('Emitter.space: the particles of a Fill stay in "world" space')
-        if not isinstance(self.shape, shapes.PointShape):
-            raise ValueError("Emitter.shape: a Fill's view already says where particles are born")
+        if not isinstance(self.shape, shapes.PointShape) or any(offset_of(self)):
+            field = "offset" if any(offset_of(self)) else "shape"
+            raise ValueError(
+                f"Emitter.{field}: a Fill's view already says where particles are born"
+            )
 
     def _check_rings(self) -> None:
         for ring in self.generators:
@@ -169,7 +195,12 @@ def capacity_of(emitter: Emitter) -> int | None:
     return capacity.capacity if isinstance(capacity, ParticleSet) else capacity
 
 
-def restart_count(emitter: Emitter) -> int:
+def offset_of(emitter: Emitter) -> tuple[float, ...]:
+    """An emitter's offset, with three axes."""
+    return (0.0, 0.0, 0.0) if emitter.offset is None else in_3d(tuple(emitter.offset))
+
+
+def restart_count(emitter: Playable) -> int:
     """How many times `restart` has been called, which is how a world notices a call."""
     return emitter._restarts
 
@@ -184,9 +215,17 @@ def _driven_fields(data: Data) -> Iterator[tuple[str, str]]:
             yield from ((name, source) for part in parts for _, source in _driven_fields(part))
 
 
+def sources_of(effect: Effect) -> tuple[str, ...]:
+    """The names of all that drives an effect. Bursts ask in every frame, so it keeps them."""
+    if "_sources" not in vars(effect):
+        vars(effect)["_sources"] = tuple(sorted({source for _, source in _driven_fields(effect)}))
+    sources: tuple[str, ...] = vars(effect)["_sources"]
+    return sources
+
+
 def stamps_needed(effect: Effect) -> list[str]:
     """The names of the stamps that drive an effect."""
-    return sorted({source for _, source in _driven_fields(effect)} - set(BUILT_IN_SOURCES))
+    return [source for source in sources_of(effect) if source not in BUILT_IN_SOURCES]
 
 
 def check_driven(effect: Effect, stamps: Sequence[str]) -> None:

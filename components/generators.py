@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import pygame
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.checks import MAX_PARTICLES, Flag, Fraction, NonNegative
+from tuftfx.components.base.checks import MAX_PARTICLES, Flag, Fraction
 from tuftfx.components.base.data import Data, Value, described
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.curves import Curve
@@ -59,7 +59,7 @@ class PerDistance(Generator):
             times are seconds.
     """
 
-    per_unit: Annotated[float | Curve, birth_rate]
+    per_unit: Annotated[float | Curve, checks.in_units("1/units", birth_rate)]
 
 
 def moving_rect(value: Any) -> Any:
@@ -91,10 +91,10 @@ class Fill(Generator):
     """
 
     view: Annotated[pygame.Rect, moving_rect]
-    density: NonNegative
+    density: Annotated[float, checks.in_units("1/units^2", checks.non_negative)]
     _: KW_ONLY
     outdoors: Flag = False
-    margin: NonNegative = 64
+    margin: checks.Length = 64
     max_count: Annotated[int, checks.particle_count] = 100_000
 
     def _check_dims(self, dims: int) -> None:

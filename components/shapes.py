@@ -9,14 +9,15 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, ClassVar, TypeAlias
 
 import numpy as np
 import pygame
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks, outlines
-from tuftfx.components.base.checks import Flag, NonNegative, VectorLike
+from tuftfx.components.base.arcs import Arc, arc_of, check_ring, turns_of
+from tuftfx.components.base.checks import Flag, Length, VectorLike, in_units
 from tuftfx.components.base.data import Value, described
 from tuftfx.components.base.errors import named
 from tuftfx.components.base.outlines import Segments, padded
@@ -40,8 +41,17 @@ def _extent(value: Any) -> Vector:
 _width_and_height = checks.pair(checks.non_negative, "(width, height)")
 
 
+PixelSize = Annotated[float, in_units("units", checks.positive)]
+
+
 class Shape(Value):
     """The base of all shapes. Each also has a `@register_shape`, in `tuftfx.systems.shapes`."""
+
+    _sets_size: ClassVar[bool] = False
+    """Whether the sizes of the particles that are born on it count in lengths of its own."""
+
+    def _is_empty(self) -> bool:
+        return False
 
     def _outline(self, dims: int) -> Segments:
         """Its wireframe in the local frame, for the debug overlay."""
@@ -58,8 +68,8 @@ def stamps_of(shape: object) -> Stamps:
 
 
 def is_empty(shape: object) -> bool:
-    """Whether it is a set of no points, on which nothing is born."""
-    return isinstance(shape, PointsShape) and not len(shape.points)
+    """Whether it has no points or no visible pixels, so that nothing is born on it."""
+    return isinstance(shape, Shape) and shape._is_empty()
 
 
 @described
@@ -74,7 +84,7 @@ class PointShape(Shape):
 class LineShape(Shape):
     """A line of `length` across the emitter's forward, which is its normal."""
 
-    length: NonNegative
+    length: Length
 
     def _outline(self, dims: int) -> Segments:
         end = np.eye(3, dtype=np.float32)[1 if dims == 2 else 0] * self.length / 2
@@ -95,9 +105,9 @@ def _box_measure(box: "RectangleShape | BoxShape", dims: int) -> float | None:
 class RectangleShape(Shape):
     """A rectangle of `size` (width, height) about `center`; its outline if `hollow`."""
 
-    size: Annotated[VectorLike, _width_and_height]
+    size: Annotated[VectorLike, in_units("units", _width_and_height)]
     _: KW_ONLY
-    center: Annotated[VectorLike | None, checks.optional(checks.vector)] = None
+    center: Annotated[VectorLike | None, in_units("units", checks.optional(checks.vector))] = None
     hollow: Flag = False
 
     def _outline(self, dims: int) -> Segments:
@@ -110,7 +120,7 @@ class RectangleShape(Shape):
 class BoxShape(Shape):
     """A box whose `size` is its full extent on each axis; its faces if `hollow`."""
 
-    size: Annotated[VectorLike, _extent]
+    size: Annotated[VectorLike, in_units("units", _extent)]
     _: KW_ONLY
     hollow: Flag = False
 
@@ -122,58 +132,96 @@ class BoxShape(Shape):
 
 @described
 class DiscShape(Shape):
-    """A filled circle of `radius`."""
+    """A filled circle of `radius`, or a ring or a slice of one, uniform by area.
 
-    radius: NonNegative
+    Attributes:
+        inner_radius: The radius of a hole in the middle.
+        arc: Degrees, centred on +X; or (start, end), which count from +X toward +Y.
+        even: The births of one shot are spaced evenly along the arc, in order.
+    """
+
+    radius: Length
+    _: KW_ONLY
+    inner_radius: Length = 0
+    arc: Arc = 360
+    even: Flag = False
+
+    _check_together = check_ring
 
     def _outline(self, dims: int) -> Segments:
-        return outlines.ball(self.radius, 2)
+        return outlines.sector(self.radius, self.inner_radius, *arc_of(self))
 
     def _measure(self, dims: int) -> float:
-        return math.pi * self.radius**2
+        return math.pi * (self.radius**2 - self.inner_radius**2) * turns_of(self)
 
 
 @described
 class CircleShape(Shape):
-    """The outline of a circle of `radius`."""
+    """The outline of a circle of `radius`, or an arc of it.
 
-    radius: NonNegative
+    Attributes:
+        arc, even: As for a `DiscShape`.
+    """
+
+    radius: Length
+    _: KW_ONLY
+    arc: Arc = 360
+    even: Flag = False
 
     def _outline(self, dims: int) -> Segments:
-        return outlines.ball(self.radius, 2)
+        return outlines.sector(self.radius, None, *arc_of(self))
 
     def _measure(self, dims: int) -> float:
-        return math.tau * self.radius
+        return math.tau * self.radius * turns_of(self)
 
 
 @described
 class CylinderShape(Shape):
-    """A cylinder of `radius` and `length` about Z; its wall if `hollow`. In 2D, a disc."""
+    """A cylinder of `radius` and `length` about Z; its wall if `hollow`. In 2D, a disc.
 
-    radius: NonNegative
-    length: NonNegative
+    Attributes:
+        inner_radius, arc: As for a `DiscShape`.
+    """
+
+    radius: Length
+    length: Length
     _: KW_ONLY
     hollow: Flag = False
+    inner_radius: Length = 0
+    arc: Arc = 360
+
+    _check_together = check_ring
 
     def _outline(self, dims: int) -> Segments:
-        if dims == 2:
-            return outlines.ball(self.radius, 2)
-        return outlines.tube(self.radius, -self.length / 2, self.length / 2, 3)
+        inner = None if self.hollow else self.inner_radius
+        end = outlines.sector(self.radius, inner, *arc_of(self))
+        return end if dims == 2 else outlines.prism(end, self.length)
 
 
 @described
 class SphereShape(Shape):
-    """A ball of `radius`; its skin if `hollow`. In 2D, a disc."""
+    """A ball of `radius`; its skin if `hollow`. In 2D, a disc.
 
-    radius: NonNegative
+    Attributes:
+        inner_radius: The radius of an empty ball in the middle.
+        arc: As for a `DiscShape`, about Z.
+    """
+
+    radius: Length
     _: KW_ONLY
     hollow: Flag = False
+    inner_radius: Length = 0
+    arc: Arc = 360
+
+    _check_together = check_ring
 
     def _outline(self, dims: int) -> Segments:
-        return outlines.ball(self.radius, dims)
+        inner, arc = None if self.hollow else self.inner_radius, arc_of(self)
+        equator = outlines.sector(self.radius, inner, *arc)
+        return equator if dims == 2 else np.vstack([equator, outlines.meridians(self.radius, *arc)])
 
     def _measure(self, dims: int) -> float | None:
-        circumference = math.tau * self.radius
+        circumference = math.tau * self.radius * turns_of(self)
         return circumference * (1 if dims == 2 else 2 * self.radius) if self.hollow else None
 
 
@@ -184,7 +232,7 @@ class CurveShape(Shape):
     In 2D the normal is on the left of travel as seen on screen. In 3D it is any perpendicular.
     """
 
-    points: Annotated[Any, checks.vectors(2)]
+    points: Annotated[Any, in_units("units", checks.vectors(2))]
     _: KW_ONLY
     closed: Flag = False
 
@@ -204,7 +252,7 @@ class CurveShape(Shape):
 class MeshShape(Shape):
     """Faces, convex or not, uniform by area. Unless `hollow`, the inside of a closed 3D mesh."""
 
-    vertices: Annotated[Any, checks.vectors(3)]
+    vertices: Annotated[Any, in_units("units", checks.vectors(3))]
     faces: Annotated[Any, triangles]
     _: KW_ONLY
     hollow: Flag = True
@@ -283,11 +331,11 @@ class PointsShape(Shape):
         order: "random", or "in_turn" to take the points one after another.
     """
 
-    points: Annotated[Any, vectors_or_empty]
+    points: Annotated[Any, in_units("units", vectors_or_empty)]
     _: KW_ONLY
     normals: Annotated[Any, checks.optional(vectors_or_empty)] = None
     ids: Annotated[Any, checks.optional(_ids)] = None
-    moved: Annotated[Any, checks.optional(vectors_or_empty)] = None
+    moved: Annotated[Any, in_units("units", checks.optional(vectors_or_empty))] = None
     stamps: Annotated[Any, _stamps] = ()
     order: Annotated[str, checks.one_of("random", "in_turn")] = "random"
 
@@ -298,6 +346,9 @@ class PointsShape(Shape):
                 raise ValueError(
                     f"PointsShape: {name} has {len(values)} rows for {len(self.points)} points"
                 )
+
+    def _is_empty(self) -> bool:
+        return not len(self.points)
 
     def _outline(self, dims: int) -> Segments:
         return outlines.NOTHING  # the overlay marks each point instead
@@ -329,7 +380,7 @@ class MaskShape(Shape):
 
     image: Annotated[Any, _mask]
     _: KW_ONLY
-    pixel_size: Annotated[float, checks.positive] = 1
+    pixel_size: PixelSize = 1
     hollow: Flag = False
 
     @classmethod

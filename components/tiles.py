@@ -25,8 +25,8 @@ def _on_both_axes(check: Check) -> Check:
     return lambda value: both(value if checks.is_sequence(value) else (value, value))
 
 
-_CellSize = Annotated[float | VectorLike, _on_both_axes(checks.extent)]
-_Offset = Annotated[VectorLike, _on_both_axes(checks.number)]
+_CellSize = Annotated[float | VectorLike, checks.in_units("units", _on_both_axes(checks.extent))]
+_Offset = Annotated[VectorLike, checks.in_units("units", _on_both_axes(checks.number))]
 _Legend = Annotated[Mapping[Any, Any] | None, as_legend]
 
 

@@ -8,6 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from tuftfx import pygame_check as _  # noqa: F401  # it must look before pygame is imported
+from tuftfx.components.composite import Composite
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.deflectors import (
     BoxDeflector,
@@ -23,6 +24,7 @@ from tuftfx.components.follow import Follow
 from tuftfx.components.formula import Formula
 from tuftfx.components.generators import Burst, Bursts, EvenRing, Fill, PerDistance, Periodic, Rate
 from tuftfx.components.grass import GrassPatch, Pusher
+from tuftfx.components.image_shape import ImageShape
 from tuftfx.components.interactors import (
     Atmosphere,
     DisruptionBox,
@@ -91,6 +93,7 @@ __all__ = [
     "Canvas",
     "Child",
     "CircleShape",
+    "Composite",
     "Curve",
     "CurveShape",
     "CylinderDeflector",
@@ -111,6 +114,7 @@ __all__ = [
     "GrassView",
     "Gravity",
     "Hits",
+    "ImageShape",
     "InfinitePlaneDeflector",
     "KillZone",
     "Line",

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from tuftfx.components.composite import removes_entity
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.fill import Fills
 from tuftfx.systems.emission.sub_emitters import SubEmitters
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel
-from tuftfx.systems.kernels.types import Array, Ints
+from tuftfx.systems.kernels.types import Array, Ints, index
 from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Event, Simulation, System
 from tuftfx.systems.storage import columns as c
@@ -33,21 +34,28 @@ _EVENT_NAMES = {_STARTED: "started", _STOPPED: "stopped", _FINISHED: "finished"}
 def end_step(pool: PoolArray, sources: SourceRows, count: int, counts: Ints) -> bool:
     """Count the last deaths, and note each emitter's change of state. Says whether there is any."""
     count_listed_deaths(pool, sources, counts)
+    for slot in range(1, count):  # a composite runs, and has particles, while any of its parts does
+        part = sources[slot]
+        if part.composite:
+            whole = sources[index(part.composite)]
+            whole.ran |= part.ran
+            whole.runs_on |= part.runs_on
+            whole.has_living_parts |= part.alive != 0 or part.descendants != 0
     any_changed = False
     for slot in range(1, count):
         source = sources[slot]
         pending_events = int(source.pending_events)  # not 0 only if an exception kept them back
-        childless = source.alive == 0 and source.descendants == 0
+        childless = source.alive == 0 and source.descendants == 0 and not source.has_living_parts
         if source.state == ORPHANED:
             pending_events = _FORGOTTEN if childless else 0
-        else:
+        elif not source.is_silent:
             if source.ran and source.state != RUNNING:
                 source.state, pending_events = RUNNING, pending_events | _STARTED
             if source.state == RUNNING and not source.runs_on:
                 source.state, pending_events = STOPPED, pending_events | _STOPPED
             if source.state == STOPPED and childless:
                 source.state, pending_events = IDLE, pending_events | _FINISHED
-        source.pending_events, source.ran = pending_events, False
+        source.pending_events, source.ran, source.has_living_parts = pending_events, False, False
         any_changed |= pending_events != 0
     return any_changed
 
@@ -87,7 +95,8 @@ class Events(System):
         """Mend the sub-emitters, and then all that depends on which sources there are."""
         sim, emission, sub_emitters = self.sim, self._emission, self._sub_emitters
         attached, held = sub_emitters.recover()
-        emission.rows.retire_all_but({*emission.instances, *attached, emission.spawner.source})
+        bursts = *emission.timed_bursts.running, emission.spawner.source
+        emission.rows.retire_all_but({*emission.instances, *attached, *bursts})
         sim.effects.set_holds([*held, *sim.sources.table.rows["effect"].tolist()])
         sim.sources.recount(sim.pool)
 
@@ -156,7 +165,7 @@ class Events(System):
             instance, pending = emission.instances[slot], pending_events[slot]
             names = [name for bit, name in _EVENT_NAMES.items() if pending & bit]
             events += [Event(name, instance.entity) for name in names]
-            if pending & _FINISHED and instance.emitter.remove_when_finished:
+            if pending & _FINISHED and removes_entity(instance.emitter):
                 finished.append((instance, instance.runs))
         events.sort(key=lambda event: event.entity)
         # One statement, so that an exception can neither lose an event nor have it come twice.

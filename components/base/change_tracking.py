@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tuftfx.components.base.data import Check, Component, Data
-from tuftfx.components.base.introspection import mutable_parts
+from tuftfx.components.base.introspection import nested_parts
 
 
 class Watcher:
@@ -39,7 +39,7 @@ class Watcher:
 
     def refresh(self) -> None:
         """Watch the component and the mutable parts that it holds now."""
-        parts = [self.component, *mutable_parts(self.component)]
+        parts = [self.component, *nested_parts(self.component)]
         for part in self.parts:
             if part not in parts:
                 self._leave(part)

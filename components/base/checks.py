@@ -5,6 +5,7 @@ A check takes what the user gave, and returns it in its stored form. Or it raise
 Functions that return a `Check` make one. The aliases at the end declare the commonest fields.
 """
 
+import functools
 import math
 import numbers
 from collections.abc import Sequence
@@ -145,6 +146,13 @@ def instance_of(kind: type, description: str) -> Check:
         return value
 
     return check
+
+
+def in_units(unit: str, check: Check) -> Check:
+    """`check`, for a field that has a unit, such as "units" or "s". `scaled` goes by that."""
+    with_unit = functools.partial(check)
+    vars(with_unit)["unit"] = unit
+    return with_unit
 
 
 def optional(check: Check) -> Check:
@@ -291,6 +299,7 @@ def vectors(min_count: int = 1) -> Check:
 Flag = Annotated[bool, flag]
 Number = Annotated[float, number]
 NonNegative = Annotated[float, non_negative]
+Length = Annotated[float, in_units("units", non_negative)]
 Fraction = Annotated[float, fraction]
 Extent = Annotated[float, extent]
 OptionalText = Annotated[str | None, optional(text)]

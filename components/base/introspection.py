@@ -35,6 +35,14 @@ def mutable_parts(data: Data) -> Iterator[Data]:
                 yield part
 
 
+def nested_parts(data: Data) -> Iterator[Data]:
+    """Its `mutable_parts`, and theirs in turn, such as a composite's emitters and generators."""
+    for part in mutable_parts(data):
+        yield part
+        if part._has_parts:
+            yield from nested_parts(part)
+
+
 def is_frozen(data: Data) -> bool:
     """Whether it is immutable, and so is changed with `replace`."""
     return data._frozen

@@ -27,10 +27,32 @@ def polyline(points: ArrayLike, *, closed: bool = False) -> Segments:
     return segments if closed else segments[:-1]
 
 
-def circle_points(radius: float) -> NDArray[np.float64]:
-    """A circle in the XY plane, as 65 points of which the last is the first again."""
-    angles = np.arange(65) % 64 * (2 * np.pi / 64)
+def circle_points(radius: float, start: float = 0, sweep: float = 360) -> NDArray[np.float64]:
+    """An arc in the XY plane, in degrees, as 65 points. A whole circle ends on its first again."""
+    angles = np.radians((start + np.arange(65) * (sweep / 64)) % 360)
     return padded(np.column_stack([np.cos(angles), np.sin(angles)]) * radius)
+
+
+def sector(radius: float, inner_radius: float | None, start: float, sweep: float) -> Segments:
+    """The edge of a disc, a ring or a slice of either. With no `inner_radius`, only the arc."""
+    outer, inner = (circle_points(each or 0, start, sweep) for each in (radius, inner_radius))
+    edges = [polyline(outer), polyline(inner) if inner_radius else NOTHING]
+    if inner_radius is not None and abs(sweep) < 360:
+        edges.append(np.stack([inner, outer], axis=1)[::64])
+    return np.vstack(edges)
+
+
+def prism(end: Segments, length: float) -> Segments:
+    """Two copies of a flat outline, `length` apart along Z, and lines that join them."""
+    near, far = (end + np.array((0, 0, z)) for z in (-length / 2, length / 2))
+    return np.vstack([near, far, np.stack([near[::16, 0], far[::16, 0]], axis=1)])
+
+
+def meridians(radius: float, start: float, sweep: float) -> Segments:
+    """Half circles from pole to pole of a ball about Z, spread over an arc of its equator."""
+    across, z, _ = circle_points(radius, -90, 180)[::2].T
+    bearings = circle_points(1, start, sweep)[: 65 if abs(sweep) < 360 else 64 : 16]
+    return np.vstack([polyline(np.outer(across, way) + np.outer(z, (0, 0, 1))) for way in bearings])
 
 
 def ball(radius: float, dims: int) -> Segments:

@@ -11,13 +11,7 @@ from tuftfx.components.variation import Between, Choice, Driven, Vary, with_opti
 
 _Data = TypeVar("_Data", bound=Data)
 
-_UNITS = dict.fromkeys(
-    ("size", "length", "radius", "center", "points", "moved", "vertices", "pixel_size", "offset"),
-    "units",
-) | {"margin": "units", "density": "1/units^2", "per_unit": "1/units"}
-"""The units of the fields of shapes and generators."""
-
-_PARTS = {"effect", "generators", "shape", "attached", "on_birth", "on_death", "on_hit"}
+_PARTS = {"emitters", "effect", "generators", "shape", "attached", "on_birth", "on_death", "on_hit"}
 """The fields whose own fields are scaled in turn."""
 
 
@@ -35,17 +29,20 @@ def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool
         changes, stamps = {}, dict(getattr(getattr(part, "shape", None), "stamps", ()))
         for name, value in part._values().items():
             check = part._checks[name]
-            unit = check.unit if isinstance(check, Attribute) else _UNITS.get(name)
+            unit = getattr(check, "unit", None)
             if isinstance(value, Value) and _follows_speed(check, value) and not speed_is_stamp:
                 value = changes[name] = with_options(value, lambda each: _faster(each, factor))
             if name in _PARTS and value != ():
                 changes[name] = _scaled(value, factor, done, "speed" in stamps)
             elif unit in LENGTH_UNITS and not _is_nothing(value):
-                changes[name] = _times(value, factor)
+                changes[name] = times(value, factor)
             elif unit == "1/units":
-                changes[name] = _times(value, 1 / factor)
+                changes[name] = times(value, 1 / factor)
             elif unit == "1/units^2":
-                changes[name] = _times(value, 1 / factor**2)
+                changes[name] = times(value, 1 / factor**2)
+        if "shape" in changes and part.shape._sets_size:  # sizes follow the shape's already
+            sizes = {"size": part.effect.size, "end_size": part.effect.end_size}
+            changes["effect"] = changes["effect"].replace(**sizes)
         done[key] = part.replace(**changes)
     return done[key]
 
@@ -67,16 +64,17 @@ def _is_nothing(value: Any) -> bool:
     return value is None or (type(value) is float and value == 0)
 
 
-def _times(value: Any, factor: float) -> Any:
+def times(value: Any, factor: float) -> Any:
+    """A field's stored value multiplied by a number, whether it is plain or varies."""
     match value:
         case Driven() if not value.keys:
             return value  # a stamp gives it as it is
         case Curve() | Driven():
-            return value.replace(keys=tuple((time, _times(v, factor)) for time, v in value.keys))
+            return value.replace(keys=tuple((time, times(v, factor)) for time, v in value.keys))
         case Between() | Vary():
-            return type(value)(*_times(tuple(value._values().values()), factor))
+            return type(value)(*times(tuple(value._values().values()), factor))
         case Choice():
-            return value.replace(options=_times(value.options, factor))
+            return value.replace(options=times(value.options, factor))
         case tuple():
-            return tuple(_times(each, factor) for each in value)
+            return tuple(times(each, factor) for each in value)
     return value * factor

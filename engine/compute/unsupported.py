@@ -1,5 +1,6 @@
 """Refuses what backend="gl" cannot run. Each is refused by name, when it is added or assigned."""
 
+from tuftfx.components.composite import Composite
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.formula import Formula
@@ -33,3 +34,5 @@ def validate(particle_pass: ParticlePass, component: object) -> None:
         particle_pass.try_translating(compile_formula(kind))
     if isinstance(component, Emitter | spawn | SpringPoints) and component.effect is not None:
         validate_effect(component.effect)
+    for part in component.emitters if isinstance(component, Composite) else ():
+        validate_effect(part.effect)

@@ -1,9 +1,10 @@
-"""Reads one emitter from a file of any format: an imported effect, or part of a TOML scene."""
+"""Reads one emitter or composite from a file: an imported effect, or part of a TOML scene."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 from tuftfx.components.base.errors import named
+from tuftfx.components.composite import Composite, EmitterOrComposite
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Rate
@@ -26,7 +27,7 @@ class LoadedEffect(NamedTuple):
         files: Those that were read or looked for.
     """
 
-    emitter: Emitter
+    emitter: EmitterOrComposite
     notes: tuple[Problem, ...]
     files: tuple[Path, ...]
 
@@ -55,14 +56,14 @@ def read_effect(
     return LoadedEffect(emitter, tuple(file.session.notes), file.files)
 
 
-def _from_scene(document: Document, name: str | None) -> Emitter:
+def _from_scene(document: Document, name: str | None) -> EmitterOrComposite:
     reader = open_scene(document)
     effects = read_names(reader)
     emitters = {
         entity: component
         for entity, _, components in read_entities(reader)
         for component in components
-        if isinstance(component, Emitter)
+        if isinstance(component, Emitter | Composite)
     }
     document.finish()
     choices = effects | emitters if name is not None else emitters or effects
@@ -74,6 +75,6 @@ def _from_scene(document: Document, name: str | None) -> Emitter:
         document.stop(f"it has no emitter or effect named {name!r}{hint_for(name, choices)}")
     chosen = next(iter(choices.values())) if name is None else choices[name]
     with document.at(()):
-        emitter = chosen if isinstance(chosen, Emitter) else emitter_for(chosen)
+        emitter = emitter_for(chosen) if isinstance(chosen, Effect) else chosen
     document.finish()
     return emitter

@@ -10,12 +10,12 @@ from typing import NamedTuple, TypeAlias
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Check
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.composite import EmitterOrComposite
 from tuftfx.components.texture import as_texture
 from tuftfx.formats.io import disk
 from tuftfx.formats.source_file import SourceFile
 
-EffectReader: TypeAlias = Callable[..., Emitter]
+EffectReader: TypeAlias = Callable[..., EmitterOrComposite]
 
 OPTION_CHECKS: dict[str, Check] = {"name": checks.text, "y_up": checks.flag, "texture": as_texture}
 """The options of `load_effect`, each with its check."""
@@ -31,7 +31,7 @@ class Importer(NamedTuple):
     read: EffectReader
     options: set[str]
 
-    def load(self, file: SourceFile, **options: object) -> Emitter:
+    def load(self, file: SourceFile, **options: object) -> EmitterOrComposite:
         """Read a file's effect, or raise `FileError` with every problem that was found."""
         refused = sorted(options.keys() - self.options)
         if "name" in refused:

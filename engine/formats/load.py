@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.components.base import checks
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.composite import EmitterOrComposite
 from tuftfx.components.texture import TextureLike
 from tuftfx.formats.effects import read_effect
 from tuftfx.formats.importers import effect_suffixes, importer_for
@@ -45,8 +45,8 @@ def load_effect(
     name: str | None = None,
     y_up: bool | None = None,
     texture: TextureLike | None = None,
-) -> Emitter:
-    """An emitter from a TOML file or another program's, which `World.add` and `World.burst` take.
+) -> EmitterOrComposite:
+    """An emitter or a composite, from a TOML file or another program's, for `World.add` or `burst`.
 
     One warning lists whatever had to be approximated or left out.
 

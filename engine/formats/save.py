@@ -9,8 +9,9 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component, Data
 from tuftfx.components.base.errors import named, warn
 from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.composite import Composite
 from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.emitter import Emitter, Playable
 from tuftfx.components.transform import Transform
 from tuftfx.formats import limits
 from tuftfx.formats.effects import emitter_for
@@ -51,10 +52,10 @@ def save_entity(scene: Scene, entity: int, path: Path) -> None:
     _save(scene, path, {}, {entity: simulation_of(scene.world).entities.components[entity]})
 
 
-def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
-    """Write an emitter, or an effect alone, as a small scene that `load_effect` reads."""
+def save_effect(effect: Emitter | Composite | Effect, path: disk.PathLike) -> None:
+    """Write an emitter, a composite or an effect as a small scene that `load_effect` reads."""
     emitter = emitter_for(effect) if isinstance(effect, Effect) else effect
-    named("save_effect effect", checks.instance_of(Emitter, "an Emitter or an Effect"), emitter)
+    named("save_effect effect", checks.instance_of(Playable, "an Emitter or an Effect"), emitter)
     path = _destination(path)
     writer = SceneWriter(path)
     header: TomlTable
@@ -64,7 +65,7 @@ def save_effect(effect: Emitter | Effect, path: disk.PathLike) -> None:
     except ValueError:
         check_dims(emitter, 3)
         header = {"world": {"dims": 3}}
-    _write(path, writer, header, _entities({1: {Emitter: emitter}}, {path.stem: 1}, writer))
+    _write(path, writer, header, _entities({1: {type(emitter): emitter}}, {path.stem: 1}, writer))
 
 
 def _save(scene: Scene, path: Path, effects: Mapping[str, Effect], components: _Components) -> None:
@@ -130,7 +131,7 @@ def _entities(components: _Components, names: Mapping[str, int], writer: SceneWr
         if not held and entity not in name_of:
             continue
         main = next((each for each in held if not isinstance(each, Transform)), None)
-        stem = snake_case(type(main).__name__) if main else "entity"
+        stem = snake_case(type(main).__name__) if main is not None else "entity"
         stem = f"{stem}_{entity}" if stem in tables else stem
         name = name_of.get(entity) or unused_name(stem, taken)
         taken.add(name)

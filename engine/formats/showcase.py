@@ -3,7 +3,8 @@
 import contextlib
 import math
 
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.composite import EmitterOrComposite, parts_of
+from tuftfx.components.emitter import Playable
 from tuftfx.components.transform import Transform
 from tuftfx.formats.effects import emitter_for
 from tuftfx.formats.framing import framing_of
@@ -14,7 +15,7 @@ _SKY = "black"  # as in the editors: over anything else, some blends show each s
 _RESTART_DELAY = 0.3  # seconds
 
 
-def showcase(emitter: Emitter, title: str) -> Scene:
+def showcase(emitter: EmitterOrComposite, title: str) -> Scene:
     """A scene that keeps one emitter in view. If it ends, it restarts after its last particle."""
     middle = Transform((Scene.size[0] / 2, Scene.size[1] / 2))
     camera, picture_time = framing_of(emitter, middle, Scene.size)
@@ -24,7 +25,8 @@ def showcase(emitter: Emitter, title: str) -> Scene:
     if camera and camera.zoom != 1:
         scene.status = f"Shown at {camera.zoom:.0%}"
     scene.entities = {"effect": scene.world.add(middle, emitter)}
-    scene.effects = {"effect": emitter.effect}
+    parts = enumerate(parts_of(emitter), 1)
+    scene.effects = {f"effect {nth}" if nth > 1 else "effect": part.effect for nth, part in parts}
     return scene
 
 
@@ -51,4 +53,4 @@ class _RepeatingScene(Scene):
             self._idle += seconds
         if self._idle >= _RESTART_DELAY and entity in self.world:
             self._idle = 0.0
-            self.world.get(entity, Emitter).restart()
+            self.world.get(entity, Playable).restart()

@@ -41,6 +41,8 @@ def rows_of(tunable: Data, dims: int) -> list[PanelRow]:
     return [
         *_rows(tunable.generators, "", ("generators",)),
         *_rows(tunable.shape, "", ("shape",)),
+        *_rows(tunable.delay or None, "delay", ("delay",)),
+        *_rows(tunable.offset, "offset", ("offset",)),
         *_field_rows(tunable.effect, ("effect",), dims),
     ]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from tuftfx.components.base.data import Data, same_objects
 from tuftfx.components.base.introspection import field_values, is_frozen
+from tuftfx.components.composite import Composite
 from tuftfx.components.effect import Effect, inner_effects
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch
@@ -81,20 +82,24 @@ class Tuning:
         return True
 
     def save(self, name: str, path: Path) -> None:
-        """Write a file of an emitter or an effect alone, or of any other component's entity."""
+        """Write a file of an emitter, an effect, a part's composite, or anything else's entity."""
         tunable = self.tunables()[name]
-        if isinstance(tunable, Emitter | Effect):
+        composites = (each for _, each in self._components() if isinstance(each, Composite))
+        tunable = next((each for each in composites if tunable in each), tunable)
+        if isinstance(tunable, Emitter | Composite | Effect):
             save_effect(tunable, path)
         else:
             entity = next(entity for entity, each in self._components() if each is tunable)
             save_entity(self._scene, entity, path)
 
     def _particle_tunables(self, names: dict[int, str]) -> list[tuple[str, Data]]:
-        holders = [
-            (names.get(entity, f"{type(each).__name__.lower()} {entity}"), each)
-            for entity, each in self._components()
-            if isinstance(getattr(each, "effect", None), Effect)
-        ]
+        holders: list[tuple[str, Data]] = []
+        for entity, each in self._components():
+            name = names.get(entity, f"{type(each).__name__.lower()} {entity}")
+            if isinstance(each, Composite):
+                holders += [(f"{name}: {p.name or n}", p) for n, p in enumerate(each, 1)]
+            elif isinstance(getattr(each, "effect", None), Effect):
+                holders.append((name, each))
         emitters = [(name, each) for name, each in holders if isinstance(each, Emitter)]
         owned = {id(each.effect) for _, each in emitters}
         effects = [*self._scene.effects.items(), *((n, vars(c)["effect"]) for n, c in holders)]

@@ -1,7 +1,7 @@
-"""Turns the arguments of `World.burst` into those of a spawn request."""
+"""Turns the arguments of `World.burst` into spawn requests, and into bursts that take time."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import pygame
 
@@ -9,21 +9,41 @@ from tuftfx.components import shapes
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import check_axes
 from tuftfx.components.base.errors import named, warn
-from tuftfx.components.base.introspection import check_dims, field_checks
-from tuftfx.components.effect import Child, Effect, an_effect, with_inner_layers
-from tuftfx.components.emitter import Emitter, check_driven
-from tuftfx.components.generators import Bursts
-from tuftfx.components.variation import bounds
+from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.composite import Composite
+from tuftfx.components.effect import Effect, an_effect, with_inner_layers
+from tuftfx.components.emitter import Emitter, check_driven, offset_of, sources_of, stamps_needed
+from tuftfx.components.generators import Bursts, PerDistance
+from tuftfx.components.image_shape import ImageShape, effect_on
+from tuftfx.components.shapes import PointsShape, Shape
+from tuftfx.systems.emission.emitter_rows import Context, stamp_layout
 from tuftfx.systems.emission.spawner import BurstShape
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.emission.timed_bursts import TimedBurst, place_of
 from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.world import burst_counts
+from tuftfx.world.burst_counts import Counts
 from tuftfx.world.mistakes import PLACED_TWICE, is_placed_twice
 from tuftfx.world.validation import world_vector
 
-_Axes = tuple[float, ...]
-_counts = field_checks(Child)["count"]
+_Axes: TypeAlias = tuple[float, ...]
+_Instant: TypeAlias = tuple[EffectVariant, Counts, _Axes, _Axes, BurstShape | None]
+"""The arguments of `Spawner.burst`."""
+
 _ZERO, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
 _SIMPLE_TYPES, _MAX_CACHED = {int, float, str, pygame.Color}, 64
 _BURST_ARGUMENTS = {"position": "at", "pos": "at", "direction": "toward"}
+_NO_LIMITS = dict.fromkeys(("capacity", "limit", "duration", "seed")) | {"loop": False}
+_ALONE = Context()
+
+
+class _Call(NamedTuple):
+    """The checked arguments that all the parts of one burst share."""
+
+    at: _Axes
+    aim: _Axes
+    shape: Shape | None
+    overrides: dict[str, Any]
 
 
 class BurstResolver:
@@ -32,39 +52,129 @@ class BurstResolver:
     `validate` raises for an effect that the world's back end cannot run.
     """
 
-    def __init__(self, dims: int, validate: Callable[[Effect], None]) -> None:
-        self._dims, self._validate = dims, validate
+    def __init__(self, emission: Emission, validate: Callable[[Effect], None]) -> None:
+        self._dims, self._validate = emission.sim.dims, validate
+        self._spawner, self._timed_bursts = emission.spawner, emission.timed_bursts
         self._cache: dict[Hashable, EffectVariant] = {}
 
     def resolve(
         self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
-    ) -> tuple[EffectVariant, tuple[int, int], _Axes, _Axes, BurstShape | None]:
-        """The arguments of `Spawner.burst`, from those that a game gave to `World.burst`."""
-        dims, counts = self._dims, _count_range(effect, count)
+    ) -> tuple[Any, ...]:
+        """The function that fires a burst, and then its arguments. Nothing has changed yet."""
+        dims, counts = self._dims, None
+        if type(count) is int and 0 <= count <= checks.MAX_PARTICLES:
+            counts = count, count
+        elif count is not None:
+            counts = burst_counts.count_range(count)
         position = _ZERO if at is None else world_vector("burst at", checks.vector, at, dims)
         aim: _Axes = _ZERO
         if toward is not None:
             aim = world_vector("burst toward", checks.direction, toward, dims)
-        burst_shape = None
         if shape is not None:
-            burst_shape = BurstShape(named("burst shape", shapes.shape, shape), "forward")
-            check_axes(burst_shape.shape, dims)
-            if is_placed_twice(burst_shape.shape, position):
+            shape = named("burst shape", shapes.shape, shape)
+            check_axes(shape, dims)
+            if is_placed_twice(shape, position):
                 warn(f"burst shape: {PLACED_TWICE}")
-        if isinstance(effect, Emitter):
-            check_dims(effect, dims)
-            direction = effect.direction
-            if toward is not None and not isinstance(direction, str):  # it takes the vector's place
-                direction, toward = checks.direction(toward), None
-            burst_shape = BurstShape(burst_shape.shape if burst_shape else effect.shape, direction)
-            if toward is None and direction != "forward":
-                aim = _FORWARD[dims]
-            effect = effect.effect
-        key = _cache_key(effect, overrides) if overrides else id(effect)
-        variant = self._cache.get(key) or self._check(key, effect, overrides)
-        return variant, counts, position, aim, burst_shape
+        elif counts and type(effect) is Effect:  # the usual case
+            return self._spawner.burst, self._variant(effect, overrides), counts, position, aim
+        call = _Call(position, aim, shape, overrides)
+        if isinstance(effect, Composite):
+            return self._timed_bursts.play, self._parts(effect, counts, call)
+        counts = counts or burst_counts.own_counts(effect, shape)
+        if not isinstance(effect, Emitter):
+            return self._spawner.burst, *self._instant(effect, shape, "forward", counts, call)
+        check_dims(effect, dims)
+        direction = effect.direction
+        if toward is not None and not isinstance(direction, str):  # it takes the vector's place
+            direction, call = checks.direction(toward), _Call(position, _ZERO, shape, overrides)
+        burst = self._shot(effect, direction, counts, call, _ALONE)
+        return (self._timed_bursts.play, [burst]) if effect.delay else (self._spawner.burst, *burst)
 
-    def _check(self, key: Hashable, effect: Effect, overrides: dict[str, Any]) -> EffectVariant:
+    def _parts(
+        self, composite: Composite, counts: Counts | None, call: _Call
+    ) -> list[_Instant | TimedBurst]:
+        """A burst for each part that is enabled: of its share of `counts`, or of its schedule."""
+        check_dims(composite, self._dims)
+        places = {nth: part for nth, part in enumerate(composite.emitters) if part.enabled}
+        parts, duration, bursts = list(places.values()), composite.duration, []
+        shares = burst_counts.shares(counts, parts, duration) if counts else [None] * len(parts)
+        for (nth, part), share in zip(places.items(), shares, strict=True):
+            context = Context(place=(composite.emitters[0].effect, nth), duration=duration)
+            if share is None and not part.generators:
+                share = burst_counts.own_counts(part, call.shape)
+            elif share is None and composite.seed is None and _needs_no_source(part):
+                share = burst_counts.single_shot(part)
+            if share is not None:
+                bursts.append(self._shot(part, part.direction, share, call, context))
+                continue
+            burst_counts.check_ends(part, part.name or nth, duration)
+            seed = None if composite.seed is None else ("seeded burst", composite.seed, nth)
+            bursts.append(self._timed(part, call, context, seed))
+        return bursts
+
+    def _shot(
+        self, emitter: Emitter, direction: Any, counts: Counts, call: _Call, context: Context
+    ) -> _Instant | TimedBurst:
+        """One shot of an emitter's effect, from its offset and after its delay."""
+        if emitter.delay:
+            shot = Bursts((0, counts), burst_position="linear")
+            stream = emitter.stream if context.place else None
+            once = emitter.replace(
+                generators=shot, direction=direction, stream=stream, **_NO_LIMITS
+            )
+            return self._timed(once, call, context, None)
+        if emitter.offset is not None:
+            call = call._replace(at=place_of(call.at, call.aim, offset_of(emitter), self._dims))
+        shape = call.shape or emitter.shape
+        burst = self._instant(emitter.effect, shape, direction, counts, call)
+        if context.place is None:
+            return burst
+        return context.variant(*burst[0][:3], emitter.stream), *burst[1:]
+
+    def _instant(
+        self, effect: Any, shape: Any, direction: Any, counts: Counts, call: _Call
+    ) -> _Instant:
+        variant = self._variant(effect, call.overrides, shape)
+        if isinstance(shape, ImageShape):
+            variant = variant._replace(effect=effect_on(shape, variant.effect))
+        aim, direction = self._aimed(call.aim, shape, direction)
+        return variant, counts, call.at, aim, shape and BurstShape(shape, direction)
+
+    def _timed(
+        self, emitter: Emitter, call: _Call, context: Context, seed: tuple[object, ...] | None
+    ) -> TimedBurst:
+        """An emitter's schedule, once. It stands still, so it has no travel and no local space."""
+        shape = call.shape or emitter.shape
+        effect = self._variant(emitter.effect, call.overrides, shape).effect
+        aim, direction = self._aimed(call.aim, shape, emitter.direction)
+        generators = [each for each in emitter.generators if not isinstance(each, PerDistance)]
+        own = emitter.replace(
+            effect=effect, generators=generators, shape=shape, direction=direction,
+            enabled=True, loop=False, space="world",
+        )  # fmt: skip
+        seed = seed if own.seed is None else ("seed", own.seed)
+        return TimedBurst(own, emitter.effect, context, call.at, aim, seed)
+
+    def _aimed(self, aim: _Axes, shape: object, direction: Any) -> tuple[_Axes, Any]:
+        """A burst's forward and its direction. With neither, an image's pixels go outward."""
+        if aim is not _ZERO:
+            return aim, direction
+        if direction == "forward" and isinstance(shape, ImageShape):
+            direction = "normal"
+        return (aim if direction == "forward" else _FORWARD[self._dims]), direction
+
+    def _variant(
+        self, effect: Any, overrides: dict[str, Any], shape: object = None
+    ) -> EffectVariant:
+        """The effect with its overrides, and with the stamps of the shape that it is born on."""
+        key = _cache_key(effect, overrides) if overrides else id(effect)
+        if isinstance(shape, PointsShape):
+            key = key and (key, stamp_layout(shape), shapes.is_empty(shape))
+        return self._cache.get(key) or self._check(key, effect, overrides, shape)
+
+    def _check(
+        self, key: Hashable, effect: Effect, overrides: dict[str, Any], shape: object
+    ) -> EffectVariant:
         named("burst effect", an_effect, effect)
         for name in filter(_BURST_ARGUMENTS.__contains__, overrides):
             raise TypeError(f"burst has no {name!r}; did you mean {_BURST_ARGUMENTS[name]!r}?")
@@ -73,13 +183,24 @@ class BurstResolver:
             changed = with_inner_layers(changed, effect.layer, changed.layer)
         self._validate(changed)
         check_dims(changed, self._dims)
-        check_driven(changed, ())
+        stamps = stamp_layout(shape)
+        names = [name for name, _ in stamps]
+        is_unknown = isinstance(shape, PointsShape) and shapes.is_empty(
+            shape
+        )  # until it has points
+        check_driven(changed, stamps_needed(changed) if is_unknown else names)
         if len(self._cache) >= _MAX_CACHED:
             self._cache.clear()
-        variant = EffectVariant(changed, effect)
+        variant = EffectVariant(changed, effect, stamps)
         if key is not None:
             self._cache[key] = variant  # which keeps the effect, and so its id, from being reused
         return variant
+
+
+def _needs_no_source(part: Emitter) -> bool:
+    """Whether a plain burst, which is much quicker, would give what a part's one shot does."""
+    has_settings = (part.capacity, part.limit, part.seed) != (None, None, None)
+    return not (has_settings or part.delay or "burst_position" in sources_of(part.effect))
 
 
 def _cache_key(effect: Effect, overrides: dict[str, Any]) -> Hashable:
@@ -89,21 +210,3 @@ def _cache_key(effect: Effect, overrides: dict[str, Any]) -> Hashable:
         if not _SIMPLE_TYPES.issuperset(map(type, items)):
             return None
     return id(effect), repr(overrides)
-
-
-def _count_range(effect: Any, count: Any) -> tuple[int, int]:
-    """The lowest and the highest number of particles that a burst may have."""
-    if type(count) is int and 0 <= count <= checks.MAX_PARTICLES:
-        return count, count
-    if count is None:
-        generators = effect.generators if isinstance(effect, Emitter) else ()
-        entries = [e for each in generators if isinstance(each, Bursts) for e in each.entries]
-        if not entries:
-            raise TypeError("burst count: give one; only an Emitter with Bursts has its own")
-        ends = zip(*(bounds(entry.count) for entry in entries), strict=True)
-        count = tuple(int(sum(end)) for end in ends)
-    if type(count) is int:
-        count = named("burst count", checks.particle_count, count)
-        return count, count
-    low, high = bounds(named("burst count", _counts, count))
-    return max(int(low), 0), int(high)

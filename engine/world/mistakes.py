@@ -9,6 +9,7 @@ from typing import Any
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import Component
 from tuftfx.components.base.introspection import field_values
+from tuftfx.components.composite import Composite
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.follow import Follow
 from tuftfx.components.region import Region
@@ -19,6 +20,7 @@ PLACED_TWICE = (
     "a Rect counts from the position that it is given with, so this one's place is counted "
     "twice; give only its size, or leave the position out"
 )
+_EMITS_NOTHING = "emits nothing: give it a generator such as fx.Rate(50), or disable it"
 _VECTOR_LIBRARIES = ("pygame", "numpy", "glm", "pyglm", "panda3d")
 
 
@@ -27,7 +29,10 @@ def about_entity(components: Collection[object]) -> Iterator[tuple[type, str]]:
     parts: dict[type, Any] = {type(part): part for part in components}
     emitter, transform = parts.get(Emitter), parts.get(Transform)
     if emitter and emitter.enabled and not emitter.generators:
-        yield Emitter, "it emits nothing: give it a generator such as fx.Rate(50), or disable it"
+        yield Emitter, f"it {_EMITS_NOTHING}"
+    for nth, each in enumerate(parts.get(Composite, ())):
+        if each.enabled and not each.generators:
+            yield Composite, f"part {each.name or nth!r} {_EMITS_NOTHING}"
     if emitter and transform and initial_direction(transform) == emitter.direction:
         yield Transform, "the Emitter already has that direction, so leave `toward` out"
     if transform:

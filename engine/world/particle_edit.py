@@ -107,7 +107,7 @@ class ParticleEdit:
     __slots__ = (
         "_arrays",
         "_block",
-        "_effect",
+        "_effects",
         "_guard",
         "_is_open",
         "_prepare",
@@ -119,12 +119,12 @@ class ParticleEdit:
     def __init__(
         self,
         sim: Simulation,
-        effect: Effect | None,
+        effects: list[Effect] | None,
         teleports: bool,
         prepare: Callable[[], object],
         guard: Guard,
     ) -> None:
-        self._sim, self._effect, self._teleports, self._guard = sim, effect, teleports, guard
+        self._sim, self._effects, self._teleports, self._guard = sim, effects, teleports, guard
         self._arrays: dict[str, _Array] = {}
         self._block: Callable[[], object] = lambda: None
         self._is_open: Callable[[], object] = self._block
@@ -141,7 +141,7 @@ class ParticleEdit:
         if self._sim.is_edited:
             raise RuntimeError("World.edit: another edit is still open")
         self._prepare()
-        self._rows, self._arrays = rows_of(self._sim, self._effect), {}
+        self._rows, self._arrays = rows_of(self._sim, self._effects), {}
         # Without a `with` statement, as under an ExitStack, it is open until `__exit__` says not.
         self._is_open = self._block if self._block() else lambda: True
         self._sim.open_edit = self._is_open

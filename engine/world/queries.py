@@ -90,16 +90,18 @@ class Stats:
     times: dict[str, float]
 
 
-def _variants_of(sim: Simulation, effect: Effect | None) -> dict[int, EffectVariant]:
+def _variants_of(sim: Simulation, chosen: list[Effect] | None) -> dict[int, EffectVariant]:
     variants = {slot: entry.variant for slot, entry in sim.effects.entries.items()}
-    return {s: v for s, v in variants.items() if effect is None or effect in (v.family, v.effect)}
+    if chosen is None:
+        return variants
+    return {slot: v for slot, v in variants.items() if v.family in chosen or v.effect in chosen}
 
 
-def rows_of(sim: Simulation, effect: Effect | None) -> NDArray[np.intp]:
-    """The living rows, of one effect or of all."""
+def rows_of(sim: Simulation, effects: list[Effect] | None) -> NDArray[np.intp]:
+    """The living rows, of some effects or of all."""
     chosen = sim.pool.living()
-    if effect is not None:
-        chosen &= np.isin(sim.pool.column(c.EFFECT, np.int32), list(_variants_of(sim, effect)))
+    if effects is not None:
+        chosen &= np.isin(sim.pool.column(c.EFFECT, np.int32), list(_variants_of(sim, effects)))
     return np.flatnonzero(chosen)
 
 
@@ -109,10 +111,10 @@ def ids_of(pool: Pool, rows: NDArray[np.intp]) -> NDArray[np.int64]:
     return np.asarray(pool.column(c.ID, np.uint32)[rows] | high << 32)
 
 
-def read_particles(sim: Simulation, effect: Effect | None) -> Particles:
-    """Copy the living particles, of one effect or of all."""
+def read_particles(sim: Simulation, chosen: list[Effect] | None) -> Particles:
+    """Copy the living particles, of some effects or of all."""
     pool, effects = sim.pool, sim.effects
-    variants, rows = _variants_of(sim, effect), rows_of(sim, effect)
+    variants, rows = _variants_of(sim, chosen), rows_of(sim, chosen)
 
     def column(number: int, dtype: type = np.float32) -> NDArray[Any]:
         return pool.column(number, dtype)[rows]

@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from functools import partial
 from types import FunctionType, MethodType
-from typing import Any, cast
+from typing import Any, TypeAlias
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.data import Check, Component, Data, check_axes
 from tuftfx.components.base.errors import abridged, named, renamed
 from tuftfx.components.base.introspection import check_dims
+from tuftfx.components.composite import Composite, parts_of
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.formula import Formula
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.simulation import Simulation
+
+EffectLike: TypeAlias = Effect | Emitter | Composite
+"""What a world's calls take to name an effect."""
 
 _PLAIN = (str, bytes, int, float, tuple, list, dict, set, type(None))
 _UNCALLED = (type, FunctionType, MethodType, partial)
@@ -83,7 +87,8 @@ def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float,
     return in_3d(vector)
 
 
-def effect_of(value: Any) -> Effect | None:
-    """The effect that an argument names: itself, an emitter's, or None for all."""
-    effect = value.effect if isinstance(value, Emitter) else value
-    return cast(Effect | None, named("effect", checks.optional(an_effect), effect))
+def effects_of(value: Any) -> list[Effect] | None:
+    """The effects that an argument names: itself, an emitter's, a composite's, or None for all."""
+    if isinstance(value, Emitter | Composite):
+        return [part.effect for part in parts_of(value)]
+    return None if value is None else [named("effect", an_effect, value)]

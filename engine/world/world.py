@@ -14,8 +14,6 @@ from numpy.typing import NDArray
 from tuftfx.components.base import checks, outlines
 from tuftfx.components.base.checks import MAX_PARTICLES, VectorLike
 from tuftfx.components.base.errors import named, warn
-from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.shapes import Shape
 from tuftfx.components.springs import Attractor, SpringPoints, attractor_center
@@ -30,12 +28,11 @@ from tuftfx.systems.events import Events
 from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels import load_kernels
-from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.math.points import transform_points
 from tuftfx.systems.simulation import Event, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
 from tuftfx.systems.storage.pool import ALIVE
-from tuftfx.world import backends, mistakes, preloading, queries
+from tuftfx.world import backends, clearing, mistakes, preloading, queries
 from tuftfx.world.bursts import BurstResolver
 from tuftfx.world.clock import Clock
 from tuftfx.world.entities import EntitySync
@@ -49,7 +46,7 @@ from tuftfx.world.scheduler import Scheduler
 from tuftfx.world.snapshot import Snapshot
 from tuftfx.world.spelling import SpellChecker
 from tuftfx.world.state_walk import StateWalk
-from tuftfx.world.validation import effect_of
+from tuftfx.world.validation import EffectLike, effects_of
 
 _Component = TypeVar("_Component")
 _step_count = checks.integer(0, 2**40)
@@ -122,7 +119,7 @@ class World:
             self._backend, self._context, self._entity_sync, self._handlers, guard
         )
         self._emission = sim.systems[Emission]
-        self._bursts = BurstResolver(dims, self._backend.validate_effect)
+        self._bursts = BurstResolver(self._emission, self._backend.validate_effect)
         self._builder, self._surfaces = BatchBuilder(), SurfaceRenderer()
         self._components = self._entity_sync.fast_lookup
         self._last_walk: Callable[[], StateWalk | None] = lambda: None
@@ -229,7 +226,7 @@ class World:
 
     def burst(
         self,
-        effect: Effect | Emitter,
+        effect: EffectLike,
         count: int | tuple[int, int] | None = None,
         *,
         at: VectorLike | None = None,
@@ -244,13 +241,15 @@ class World:
         `Emitter`. `overrides` are `Effect` fields for this burst alone. A `layer` also moves the
         effects within it that shared its layer.
 
-        An `Emitter` in place of the effect lends its effect, its shape and its direction.
-        Without a `count`, each entry of its `Bursts` fires once, now.
-        If its direction is a vector, `toward` replaces that.
+        An `Emitter` in place of the effect lends its effect, shape, direction, offset and delay.
+        Without a `count`, each entry of its `Bursts` fires once, together. If its direction is a
+        vector, `toward` replaces that. An `ImageShape` needs no count either.
+
+        A `Composite` plays through once, turned as a whole `toward` the direction. A `count` is
+        shared among its parts, in place of their generators.
         """
         self._guard.settle()  # not `guarded`: passing keywords on is slow, and bursts are many
-        request = self._bursts.resolve(effect, count, at, toward, shape, overrides)
-        self._guard.run(self._emission.spawner.burst, *request)
+        self._guard.run(*self._bursts.resolve(effect, count, at, toward, shape, overrides))
 
     def preload(self, *effects: object) -> None:
         """Make effects ready while a game loads, so that their first frame has less to do.
@@ -273,19 +272,19 @@ class World:
         """Run for `seconds` at once, so that the first frame shows effects in full flow."""
         self.step(round(named("prewarm seconds", checks.within(0, 86400), seconds) / self.dt))
 
-    def clear(self) -> None:
-        """Remove every particle. Entities stay, and emitters carry on."""
-        self._accept_loss()
-        self._clear()
+    def clear(self, effect: EffectLike | None = None) -> None:
+        """Remove every particle, or those of one effect and their children, setting nothing off.
+
+        Entities stay, and emitters carry on. Bursts that are still playing stop.
+        """
+        if effect is None:
+            self._accept_loss()
+        self._clear(effect)
 
     @guarded
-    def _clear(self) -> None:
-        sim = self._require_idle(may_be_stepping=True)
-        hits = sim.systems[Deflectors].hits
-        hits.step_start = hits.count  # their rows will be gone, so they set nothing off
-        self._backend.clear()
-        sim.systems[Lifetime].clear()
-        sim.systems[Events].fills.note_clear()
+    def _clear(self, effect: EffectLike | None) -> None:
+        self._require_idle(may_be_stepping=True)
+        clearing.clear(self._backend, effects_of(effect))
 
     @guarded
     def add_system(self, system: esper.Processor, *, before: Any = None, after: Any = None) -> None:
@@ -344,20 +343,18 @@ class World:
             self._spelling.note_draw(layer)
 
     @guarded
-    def particles(self, effect: Effect | Emitter | None = None) -> queries.Particles:
+    def particles(self, effect: EffectLike | None = None) -> queries.Particles:
         """The live particles, or those of one effect, with or without overrides."""
-        return queries.read_particles(self._downloaded(), effect_of(effect))
+        return queries.read_particles(self._downloaded(), effects_of(effect))
 
-    def edit(
-        self, effect: Effect | Emitter | None = None, *, teleport: bool = False
-    ) -> ParticleEdit:
+    def edit(self, effect: EffectLike | None = None, *, teleport: bool = False) -> ParticleEdit:
         """`with world.edit() as p:` gives the live particles, or one effect's, as arrays to change.
 
         The changes are checked and made when the block ends. A new position is travel, which
         deflectors stop and lines show, unless `teleport`.
         """
         teleport = named("edit teleport", checks.flag, teleport)
-        return ParticleEdit(self._sim, effect_of(effect), teleport, self._downloaded, self._guard)
+        return ParticleEdit(self._sim, effects_of(effect), teleport, self._downloaded, self._guard)
 
     @guarded
     def hits(self) -> queries.Hits:

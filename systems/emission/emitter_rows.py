@@ -1,6 +1,7 @@
 """Keeps the source table in step with emitters, rebuilding only the part that changed."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,8 +12,9 @@ import numpy as np
 from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.effect import Effect
-from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of, stamps_needed
+from tuftfx.components.emitter import Emitter, ParticleSet, capacity_of, offset_of, stamps_needed
 from tuftfx.components.generators import EvenRing, Fill, Generator, PerDistance, Rate
+from tuftfx.components.image_shape import ImageShape, effect_on
 from tuftfx.components.shapes import PointShape, is_empty, stamps_of
 from tuftfx.systems.emission import generator_rows
 from tuftfx.systems.emission.schedules import GENERATOR
@@ -20,7 +22,7 @@ from tuftfx.systems.kernels.types import Array, Record
 from tuftfx.systems.shapes.registry import ELEMENT, registration_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.effects import DrawingPlace, EffectVariant
 from tuftfx.systems.storage.heap import Heap
 from tuftfx.systems.storage.rules import StampLayout
 from tuftfx.systems.storage.sources import ORPHANED
@@ -29,6 +31,25 @@ from tuftfx.systems.storage.state import State
 _UNLIMITED = np.iinfo(np.int32).max
 _POINT = PointShape()
 _SETTINGS = attrgetter(*sorted(field_checks(Emitter).keys() - {"shape", "generators"}))
+
+
+class Context(NamedTuple):
+    """What an emitter takes from the effect that carries it, or from its composite.
+
+    Attributes:
+        root, place: As for an `EffectVariant`.
+        duration, loop: The composite's.
+    """
+
+    root: Effect | None = None
+    place: DrawingPlace | None = None
+    duration: float | None = None
+    loop: bool = False
+
+    def variant(
+        self, effect: Effect, family: Effect, stamps: StampLayout = (), stream: str | None = None
+    ) -> EffectVariant:
+        return EffectVariant(effect, family, stamps, stream, self.root, self.place)
 
 
 class _Schedule(NamedTuple):
@@ -81,7 +102,9 @@ class EmitterRows(State):
         self._inputs[slot] = _SourceInputs()
         return slot
 
-    def update(self, slot: int, emitter: Emitter, family: Effect, *, restart: bool) -> None:
+    def update(
+        self, slot: int, emitter: Emitter, family: Effect, context: Context, *, restart: bool
+    ) -> None:
         """Make a source match `emitter`. Unless `restart`, its generators carry on where they are.
 
         `family` is the effect that its particles are drawn and read as.
@@ -91,22 +114,26 @@ class EmitterRows(State):
         stamps = inputs.stamps
         if is_empty(emitter.shape):  # nothing is born, but the effect's rules need columns to name
             stamps = tuple((name, 1) for name in stamps_needed(emitter.effect))
-        settings = (family, stamps, capacity, *_SETTINGS(emitter))
+        effect, tints = (
+            effect_on(emitter.shape, emitter.effect),
+            isinstance(emitter.shape, ImageShape),
+        )
+        settings = (effect, family, stamps, capacity, context, tints, *_SETTINGS(emitter))
         if not restart and settings == inputs.settings and self._change_rates(slot, emitter):
             return
         inputs.settings = ()  # until it is done, in case this call is cut short
-        effect = emitter.effect
         if emitter.space == "local" and effect.inherit != 0:  # carried, they would get it twice
             effect = effect.replace(inherit=0)
-        effect_slot = sim.effects.hold(EffectVariant(effect, family, stamps, emitter.stream))
+        effect_slot = sim.effects.hold(context.variant(effect, family, stamps, emitter.stream))
         row = self._row(slot)  # a new effect's attached emitters may have moved the table
         sim.effects.release_hold(row["effect"])
         shared = emitter.capacity if isinstance(emitter.capacity, ParticleSet) else None
         limits = (None if shared else capacity, emitter.limit, _UNLIMITED)
         row["effect"], row["local"] = effect_slot, emitter.space == "local"
-        row["enabled"], row["loop"] = emitter.enabled, emitter.loop
-        row["duration"] = np.inf if emitter.duration is None else emitter.duration / sim.dt
-        row["time_per_step"] = sim.dt / (emitter.duration or 1)
+        row["enabled"], row["offset"] = emitter.enabled, offset_of(emitter)
+        _set_timing(row, emitter, context, sim.dt)
+        if tints:
+            sim.effects.store(effect_slot, c.COLOR, c.END_COLOR)
         row["capacity"] = min(limit for limit in limits if limit is not None)
         self._set_particle_set(slot, shared)
         self.set_direction(slot, emitter.direction)
@@ -121,7 +148,7 @@ class EmitterRows(State):
         self._set_schedules(slot, [], [])
         row = self._row(slot)
         self._sim.effects.release_hold(row["effect"])
-        row["effect"] = row["enabled"] = row["local"] = row["track"] = 0
+        row["effect"] = row["enabled"] = row["local"] = row["track"] = row["runs_on"] = 0
         row["state"], row["previous"] = ORPHANED, row["position"]
 
     def retire_all_but(self, slots: set[int]) -> None:
@@ -182,8 +209,7 @@ class EmitterRows(State):
         table = np.column_stack([values for _, values in stamps]) if stamps else np.zeros((0, 0))
         span = (self.elements.store(elements), max(len(elements) - 1, 0))
         new = (*fields, False, span, numbers.store(table.ravel()), table.shape[1])
-        layout = tuple((name, values[:1].size) for name, values in stamps)
-        row["shape"], inputs.shape, inputs.stamps = new, shape, layout
+        row["shape"], inputs.shape, inputs.stamps = new, shape, stamp_layout(shape)
         self.elements.free(old_elements)
         numbers.free(old_stamps)
 
@@ -212,11 +238,11 @@ class EmitterRows(State):
         self._row(slot)["shared"], members = self._particle_sets[shared]
         members.add(slot)
 
-    def _time(self, slot: int, emitter: Emitter) -> float:
-        """Steps since the emitter, or its loop, started."""
+    def _time(self, slot: int) -> float:
+        """Steps since the emitter, or its loop, came to the end of its delay."""
         row = self._row(slot)
-        time = self._sim.tick - float(row["start"])
-        return time % float(row["duration"]) if emitter.loop and time > 0 else time
+        time = self._sim.tick - float(row["start"]) - float(row["delay"])
+        return time % float(row["period"]) if row["loop"] and time > 0 else time
 
     def _change_rates(self, slot: int, emitter: Emitter) -> bool:
         """Take up new constant rates in place, as a game may set one in every frame.
@@ -236,7 +262,7 @@ class EmitterRows(State):
                 is_constant = type(values[0]) is type(old.values[0]) is float
                 if not (is_constant and isinstance(generator, Rate | PerDistance)):
                     return False
-                row, time = self.generators.rows[first], self._time(slot, emitter)
+                row, time = self.generators.rows[first], self._time(slot)
                 generator_rows.change_rate(generator, row, sim.effects.numbers.rows, time, sim.dt)
                 schedules[nth] = _Schedule(generator, values, old.number, old.row_count)
                 inputs.schedules = tuple(schedules)
@@ -246,7 +272,7 @@ class EmitterRows(State):
     def _schedule(self, slot: int, emitter: Emitter, restart: bool) -> None:
         """Rebuild the rows of the generators that have changed, and keep those of the rest."""
         sim, row, numbers = self._sim, self._row(slot), self._sim.effects.numbers
-        time, earlier = self._time(slot, emitter), () if restart else self._inputs[slot].schedules
+        time, earlier = self._time(slot), () if restart else self._inputs[slot].schedules
         first = int(row["generators"]["first"])
         ends = list(itertools.accumulate((old.row_count for old in earlier), initial=first))
         matches = _match_schedules(emitter.generators, earlier)
@@ -302,6 +328,23 @@ class EmitterRows(State):
             row["ring"], inputs.ring_length = new, size
             counts.free(old)
         row["ring_size"] = size
+
+
+def stamp_layout(shape: object) -> StampLayout:
+    """The name and the width of each of a shape's stamps."""
+    return tuple((name, values[:1].size) for name, values in stamps_of(shape))
+
+
+def _set_timing(row: Record, emitter: Emitter, context: Context, dt: float) -> None:
+    """Say when a source fires. A composite's duration cuts a part short, or loops it."""
+    delay, duration, loop = emitter.delay, emitter.duration or math.inf, emitter.loop
+    period, allowed = delay + duration, (context.duration or math.inf) - delay
+    if not loop:
+        duration, period, loop = min(duration, allowed), context.duration or period, context.loop
+    end = math.inf if context.loop else allowed if loop else duration
+    row["delay"], row["duration"], row["loop"] = delay / dt, duration / dt, loop
+    row["period"], row["end"] = period / dt, end / dt
+    row["time_per_step"] = dt / (emitter.duration or (allowed if 0 < allowed < math.inf else 1))
 
 
 def _values_of(generator: Generator, emitter: Emitter) -> tuple[Any, ...]:

@@ -125,8 +125,9 @@ class Fills(State):
         """The tick at which a source started, or None if it is not emitting now."""
         row = self._sim.sources.table.rows[slot]
         start = float(row["start"])
-        time = self._sim.tick - start
-        is_on = row["enabled"] and time >= 0 and (time < row["duration"] or row["loop"])
+        time = self._sim.tick - start - row["delay"]
+        in_loop = time % row["period"] if row["loop"] else time
+        is_on = row["enabled"] and 0 <= time < row["end"] and in_loop < row["duration"]
         return start if is_on else None
 
     def _add(self, slot: int, fill: Fill, state: _FillState, admission: Admission) -> None:

@@ -121,7 +121,9 @@ def init_placement(
         if shape.kind == POINTS:
             point, normal = _take_point(context, request, source, request.number + nth + i - row, i)
         elif shape.kind != POINT or source.along_normal:
-            point, normal = sample_shape(context.elements, shape, key, dims)
+            point, normal = sample_shape(
+                context.elements, shape, key, dims, nth + i - row, request.shot_size
+            )
         set_vec(buffer, c.ORIGIN, i, pose.position)
         set_vec(buffer, c.PREVIOUS, i, keep_finite(to_world(pose, point)))
         if source.local:  # the emitter carries it through the rest of the step
@@ -133,6 +135,16 @@ def init_placement(
             aim, side = aim * length(normal), perpendicular(aim) * length(normal)
         set_vec(buffer, c.AIM, i, aim)
         set_vec(buffer, c.SIDE, i, side)
+
+
+@equation
+def tint_by_pixels(context: SpawnContext, count: int) -> None:
+    """Multiply the colours of the first `count` rows by those of the pixels that they lie on."""
+    for channel in range(4):
+        for row in range(count):
+            pixel = context.buffer[at(c.PIXEL_CHANNELS + channel, row)]
+            context.buffer[at(c.CHANNELS + channel, row)] *= pixel
+            context.buffer[at(c.END_CHANNELS + channel, row)] *= pixel
 
 
 @equation
@@ -174,5 +186,8 @@ def _take_point(
         value = context.numbers[shape.first_stamp + nth * shape.stamp_width + stamp]
         buffer[at(c.STAMPS + stamp, row)] = value
     point = context.elements[shape.elements.first + nth]
+    if shape.tints:
+        set_vec(buffer, c.PIXEL_CHANNELS, row, read_vec(point.b))
+        buffer[at(c.PIXEL_CHANNELS + 3, row)] = point.c.x
     behind = read_vec(point.a) * (1.0 - buffer[at(c.PHASE, row)])
     return read_vec(point.corner) + behind, read_vec(point.normal)

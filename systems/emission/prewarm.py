@@ -24,8 +24,12 @@ def prewarm_emitters(sim: Simulation) -> None:
     tracks["start"] = tracks["end"]
     sim.tracks.revision += 1
     with sim.systems[Deflectors].prewarming():
-        for slot in list(emission.needs_prewarm):
-            _prewarm(sim, emission, slot)
+        together: dict[tuple[int, int], list[int]] = {}  # a composite's parts share their past
+        for slot in emission.needs_prewarm:
+            instance = emission.instances[slot]
+            together.setdefault((instance.entity, id(instance.component)), []).append(slot)
+        for slots in together.values():
+            _prewarm(sim, emission, slots)
 
 
 def abandon_prewarm(sim: Simulation) -> None:
@@ -33,29 +37,33 @@ def abandon_prewarm(sim: Simulation) -> None:
     emission, header = sim.systems[Emission], sim.pool.header
     if emission.prewarming is None:
         return
-    slot, present, first_row = emission.prewarming
-    emission.needs_prewarm.pop(slot, None)
+    slots, present, first_row = emission.prewarming
+    for slot in slots:
+        emission.needs_prewarm.pop(slot, None)
     emission.spawner.recover()  # so that the ids of those particles are not used again
     header[ROWS], header[NEWBORN] = first_row, min(header[NEWBORN], first_row)
     sim.systems[Deflectors].hits.clear()
-    row, started = sim.sources.table.rows[slot], Event("started", emission.instances[slot].entity)
+    rows, started = sim.sources.table.rows, Event("started", emission.instances[slots[0]].entity)
+    row = rows[rows[slots[0]]["composite"] or slots[0]]
     if row["state"] != RUNNING and not row["pending_events"] and started not in sim.events:
-        row["start"] = present  # it has not run a whole step, so it has yet to report its start
+        # It has not run a whole step, so it has yet to report its start.
+        rows["start"][list(slots)] = present
     _return_to_present(sim, emission, present)
 
 
-def _prewarm(sim: Simulation, emission: Emission, slot: int) -> None:
-    steps, present = round(emission.instances[slot].emitter.prewarm / sim.dt), sim.tick
-    prewarming = Prewarming(slot, present, sim.pool.header[ROWS])
+def _prewarm(sim: Simulation, emission: Emission, listed: list[int]) -> None:
+    lengths, present = [round(emission.instances[s].prewarm / sim.dt) for s in listed], sim.tick
+    prewarming = Prewarming(tuple(listed), present, sim.pool.header[ROWS])
     emission.prewarming = prewarming
-    del emission.needs_prewarm[slot]
-    sim.sources.table.rows[slot]["start"] -= steps
+    for slot in listed:
+        del emission.needs_prewarm[slot]
+    sim.sources.table.rows["start"][listed] -= lengths
     sim.pool.header[FIRST] = prewarming.first_row
-    slots, systems = np.array([slot], np.int32), sim.systems
+    slots, systems = np.array(listed, np.int32), sim.systems
     lifetime, interactors, motion = systems[Lifetime], systems[Interactors], systems[Motion]
     deflectors, events, hits = systems[Deflectors], systems[Events], systems[Deflectors].hits
     dead_before_first = prewarming.first_row - sim.pool.header[ALIVE]
-    for sim.tick in range(present - steps + 1, present + 1):
+    for sim.tick in range(present - max(lengths) + 1, present + 1):
         lifetime.process(None, dead_before_first)
         emission.run(slots)
         interactors.process()

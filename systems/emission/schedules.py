@@ -1,7 +1,7 @@
 """Works out when generators fire, and queues spawn requests for those births.
 
-Times are in steps from the start of the emitter, or of its loop. What fires between two times is
-computed from those times, not counted up step by step, so no birth is lost however long an
+Times are in steps from the end of the emitter's delay, or of its loop's. What fires between two
+times is computed from those times, not counted up step by step, so no birth is lost however long an
 emitter has run.
 """
 
@@ -101,12 +101,12 @@ def run_generator(
     """Request what `generator` fires in `window`. The queue's draft says who and where."""
     first_loop = last_loop = 0
     if source.loop:
-        first_loop = int(window.begin / source.duration)
-        last_loop = int(window.end / source.duration)
+        first_loop = int(maximum(window.begin, 0.0) / source.period)
+        last_loop = int(window.end / source.period)
     for loop in range(first_loop, last_loop + 1):
-        origin = loop * source.duration if loop else f64(0.0)
-        begin = maximum(window.begin - origin, 0.0)
-        end = minimum(window.end - origin, source.duration)
+        origin = loop * source.period if loop else f64(0.0)
+        begin = maximum(window.begin - origin, source.played)
+        end = minimum(minimum(window.end, source.end) - origin, source.duration)
         if end <= begin:
             continue
         if loop and window.begin - origin <= 0.0 and generator.kind != TRAVEL:

@@ -13,6 +13,7 @@ from tuftfx.systems.emission.init_placement import (
     init_parentage,
     init_placement,
     init_timing,
+    tint_by_pixels,
 )
 from tuftfx.systems.emission.requests import NO_PARENT, SpawnRequests
 from tuftfx.systems.emission.spawn_buffer import SPAWN_BUFFER_ROWS, SpawnContext, at, fill
@@ -122,6 +123,7 @@ def spawn_particles(
     group_end = slots_tried = ring_room = 0
     while current < request_count:
         slot, everywhere, filled = requests[current].effect, requests[current].everywhere, 0
+        tints = sources[requests[current].source].shape.tints
         while current < request_count and filled < SPAWN_BUFFER_ROWS:
             request = requests[current]
             if request.done == request.count:
@@ -130,6 +132,8 @@ def spawn_particles(
             if request.effect != slot or request.everywhere != everywhere:
                 break
             source, count = sources[request.source], SPAWN_BUFFER_ROWS - filled
+            if source.shape.tints != tints:
+                break
             takes_turns = turns.takes_turns(source)
             if takes_turns and current >= group_end:
                 group_end, slots_tried = turns.end_of_group(requests, current, request_count), 0
@@ -173,6 +177,7 @@ def spawn_particles(
         for rule in range(effect.rules.first, effect.rules.first + effect.rules.count):
             if is_stored(pool, rules[rule].needs):
                 init_attributes.apply_rule(context, rules[rule], filled)
+        tint_by_pixels(context, filled if tints else 0)
         if everywhere and not effect.aims:
             fill(context.bits, c.SPREAD, 0, filled, bits_from_float(180.0))
         init_attributes.init_velocity(context, filled)

@@ -7,6 +7,7 @@ import pygame
 
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.effect import MAX_ATTACHED_GENERATORS, MAX_CHILDREN
+from tuftfx.components.image_shape import ImageShape
 from tuftfx.components.shapes import PointsShape, Shape, is_empty
 from tuftfx.systems.emission import held_slots, requests
 from tuftfx.systems.emission.emitter_rows import EmitterRows
@@ -170,8 +171,11 @@ class Spawner(State):
             source = self.source = self.source or self._rows.allocate()
             self._rows.set_shape(source, burst_shape.shape)
             self._rows.set_direction(source, burst_shape.direction)
-            if isinstance(burst_shape.shape, PointsShape) and burst_shape.shape.order == "in_turn":
-                self._swap_turn_in(burst_shape.shape)
+            if isinstance(shape := burst_shape.shape, ImageShape):
+                sim.effects.store(effect, c.COLOR, c.END_COLOR)
+                self._swap_turn_in(shape, shape.count)
+            elif isinstance(shape, PointsShape) and shape.order == "in_turn":
+                self._swap_turn_in(shape, len(shape.points))
         count, max_count = counts
         if max_count > count:
             count += key_of(key, number) % (max_count - count + 1)
@@ -181,7 +185,12 @@ class Spawner(State):
         self.spawn_requested(in_step=False)
         self.next_burst_number += max(count, 1)
 
-    def _swap_turn_in(self, shape: PointsShape) -> None:
+    def next_burst_key(self) -> int:
+        """A random key for a burst that has a source of its own."""
+        self.next_burst_number += 1
+        return key_of(self._burst_key, self.next_burst_number, "timed")
+
+    def _swap_turn_in(self, shape: Shape, size: int) -> None:
         """Have the source that all bursts share go on from where this set of points left off.
 
         A new set goes on from the latest of its size, which may be the same points before a move.
@@ -189,7 +198,6 @@ class Spawner(State):
         row, turns = self._sim.sources.table.rows[self.source], dict(self._turns)
         if turns:
             turns[next(reversed(turns))] = int(row["turn"])
-        size = len(shape.points)
         by_size = {other: turn for (other, _), turn in turns.items()}
         turn = turns[size, hash(shape)] = turns.pop((size, hash(shape)), by_size.get(size, 0))
         self._turns, row["turn"] = dict(list(turns.items())[-_MAX_REMEMBERED_TURNS:]), turn

@@ -8,7 +8,7 @@ from tuftfx.components.effect import nested_rings
 from tuftfx.components.variation import bounds
 from tuftfx.systems.deflectors.hits import HitRows
 from tuftfx.systems.emission import held_slots, requests, schedules
-from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.emitter_rows import Context, EmitterRows
 from tuftfx.systems.emission.init_attributes import LIFE_PRECISION, direction_or
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue
 from tuftfx.systems.emission.schedules import IRREGULAR, TRAVEL, EmitterTables, TimeWindow
@@ -16,13 +16,13 @@ from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i32, index
-from tuftfx.systems.math.pose import Pose, look_along
+from tuftfx.systems.math.pose import Pose, look_along, offset_pose
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.random import derive_key, key_of, random_integer, salt
 from tuftfx.systems.math.vectors import clamp, length, lerp, read_vec
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.effects import DIE, EffectRows, EffectVariant
+from tuftfx.systems.storage.effects import DIE, EffectRows
 from tuftfx.systems.storage.heap import Heap, grown_to, record_type
 from tuftfx.systems.storage.pool import (
     DIMS,
@@ -145,7 +145,8 @@ def _run_attached(
     request.parent, request.attachment = row, child.attachment
     request.held_column = child.held_column
     distance = length(last - segment.start)
-    window = TimeWindow(maximum(age + segment.since, 0.0), age + until, age, distance, request.key)
+    begin, time = maximum(age + segment.since, 0.0) - source.delay, age - source.delay
+    window = TimeWindow(begin, time + until, time, distance, request.key)
     for nth in range(source.generators.count):
         # All particles share one generator row, so each swaps its own state in and out.
         generator, column = tables.generators[source.generators.first + nth], state_column + 2 * nth
@@ -160,7 +161,8 @@ def _run_attached(
     # The path comes last, as it is slow to work out, and in most steps nothing is requested.
     if queue.totals[QUEUED] > first_request:
         start = look_along(segment.start, get_vec(pool, c.FACING, row), pool[DIMS])
-        end = Pose(last, start.axis, start.w, start.scale)
+        end = offset_pose(Pose(last, start.axis, start.w, start.scale), read_vec(source.offset))
+        start = offset_pose(start, read_vec(source.offset))
         for nth in range(first_request, queue.totals[QUEUED]):
             queued = queue.requests[nth]
             requests.set_path(queued, start, end, get_vec(pool, c.VELOCITY, row))
@@ -284,12 +286,14 @@ class SubEmitters(State):
 
     def _add(self, slot: int) -> None:
         sim = self._sim
-        effect: Any = sim.effects.entries[slot].variant.effect
+        parent = sim.effects.entries[slot].variant
+        effect: Any = parent.effect
+        context = Context(parent.root or parent.family, parent.place)
         children: list[tuple[int, ...]] = []
         column, attachment = c.GENERATOR_STATE, 0
         for emitter in effect.attached:
             source = self._rows.allocate()
-            self._rows.update(source, emitter, emitter.effect, restart=True)
+            self._rows.update(source, emitter, emitter.effect, context, restart=True)
             row = sim.sources.table.rows[source]
             for kind in self._rows.generators.run(row["generators"])["kind"]:
                 if kind in (TRAVEL, IRREGULAR):
@@ -303,7 +307,7 @@ class SubEmitters(State):
                 attachment += 1
         for name, trigger in _TRIGGERS.items():
             for child in getattr(effect, name):
-                inner = sim.effects.hold(EffectVariant(child.effect, child.effect))
+                inner = sim.effects.hold(context.variant(child.effect, child.effect))
                 counts, aimed = map(int, bounds(child.count)), child.aimed or trigger == AT_HIT
                 children.append((trigger, inner, 0, key_of(len(children)), *counts, aimed, 0, 0))
                 sim.effects.store(inner, c.BURST_POSITION, c.BURST_AMOUNT)

@@ -1,25 +1,38 @@
-"""The Emission system, which runs the emitters and spawns that are on entities."""
+"""The Emission system, which runs the emitters, composites and spawns that are on entities."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components.composite import MAX_PARTS, Composite
+from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, restart_count
 from tuftfx.components.shapes import PointsShape
 from tuftfx.components.spawn import emitter_of, spawn
+from tuftfx.components.transform import Transform
 from tuftfx.systems.emission import schedules
-from tuftfx.systems.emission.emitter_rows import EmitterRows
+from tuftfx.systems.emission.emitter_rows import Context, EmitterRows
+from tuftfx.systems.emission.instances import (
+    COMPOSITE,
+    KEYS_PER_ENTITY,
+    KINDS,
+    MUST_RESTART,
+    EmitterInstance,
+    Emitting,
+    keys_for_parts,
+)
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.moving_points import MovingPoints
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue, draft, set_parentage, set_path
 from tuftfx.systems.emission.schedules import TRAVEL, EmitterTables, TimeWindow
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
+from tuftfx.systems.emission.timed_bursts import DONE, TimedBursts
 from tuftfx.systems.emission.turns import takes_turns
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Ints, Record, f64
-from tuftfx.systems.math.pose import Pose, read_pose, same_pose, to_world
+from tuftfx.systems.math.points import transform_points
+from tuftfx.systems.math.pose import Pose, offset_pose, read_pose, same_pose, to_world
 from tuftfx.systems.math.random import key_of
 from tuftfx.systems.math.vectors import SNAP, length, read_vec, to_float64, write_vec
 from tuftfx.systems.shapes.elements import POINTS, Elements
@@ -28,12 +41,9 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.entity_table import EntityTable
 from tuftfx.systems.storage.pool import wrap_int32
 from tuftfx.systems.storage.pose_history import TrackRows
-from tuftfx.systems.storage.state import State
 
 _GENERATOR_BITS = 20  # a cursor is an emitter's index and a generator's, in one number
-_DONE = -1
-_KINDS = (Emitter, spawn)
-_MUST_RESTART = -1  # no emitter has this count of restarts
+_ALONE = Context()
 
 
 @equation
@@ -63,7 +73,7 @@ def run_emitters(
 ) -> int:  # fmt: skip
     """Queue this step's spawn requests for the sources in `slots`.
 
-    It stops early if the queue fills, and returns the `cursor` to go on from, or else `_DONE`.
+    It stops early if the queue fills, and returns the `cursor` to go on from, or else `DONE`.
     """
     sources, generators, numbers = tables
     skipped = cursor & ((1 << _GENERATOR_BITS) - 1)
@@ -74,18 +84,24 @@ def run_emitters(
         start, end = read_pose(tracks[source.track].start), read_pose(tracks[source.track].end)
         if source.just_started and not source.local:  # it was idle on its way here
             start = end = read_pose(tracks[source.track].target)
+        if not source.track:
+            start = end = read_pose(source.pose)
+        offset = read_vec(source.offset)
+        if length(offset) > 0.0:
+            start, end = offset_pose(start, offset), offset_pose(end, offset)
         write_vec(source.previous, start.position)
         write_vec(source.position, end.position)
-        begin = tick - 1 - source.start
+        elapsed = tick - 1 - source.start
         if not skipped:
-            source.ran = source.enabled and begin == 0.0
+            source.ran = source.enabled and elapsed == 0.0
             source.runs_on = False
-        if not source.enabled or begin < 0.0:
+        if not source.enabled or elapsed <= -1.0:
             continue
+        begin = elapsed - source.delay
         request = draft(queue)
         set_parentage(request, source.effect, slots[i], slots[i], source.key)
         set_path(request, start, end, (end.position - start.position) / dt)
-        request.strand = source.strand
+        request.strand, request.everywhere = source.strand, source.everywhere
         for nth in range(skipped, source.generators.count):
             queued = queue.totals[QUEUED]
             if queued >= MAX_PENDING_REQUESTS:
@@ -96,43 +112,17 @@ def run_emitters(
                 distance = _travel(source, elements, start, end)
             window = TimeWindow(begin, begin + 1.0, begin, distance, source.key)
             schedules.run_generator(queue, numbers, source, generator, window)
-            in_time = window.end < source.duration - SNAP
-            has_more = in_time and not schedules.is_exhausted(generator, numbers, window.end)
-            source.runs_on |= source.loop or has_more
+            has_more = source.loop or not schedules.is_exhausted(generator, numbers, window.end)
+            source.runs_on |= has_more and window.end < source.end - SNAP
             source.ran |= source.runs_on or queue.totals[QUEUED] > queued
         skipped = 0
-    return _DONE
-
-
-@dataclass
-class EmitterInstance(State):
-    """The running state of an emitter or a spawn on an entity.
-
-    Attributes:
-        slot: Its row in the source table.
-        enabled, restarts: As they were when it was last seen, to tell when it must start again.
-        runs: Counts its starts, so that each has its own random numbers. Starts with no step
-            between them count once, as they would in a world loaded from its file.
-        started_at: The tick of its latest start.
-    """
-
-    entity: int
-    slot: int
-    component: Emitter | spawn
-    enabled: bool = False
-    restarts: int = _MUST_RESTART
-    runs: int = 0
-    started_at: int = -1
-
-    @property
-    def emitter(self) -> Emitter:
-        return emitter_of(self.component)
+    return DONE
 
 
 class Prewarming(NamedTuple):
-    """A prewarm of the source in `slot`, up to the tick `present`, on the rows from `first_row`."""
+    """A prewarm of the sources in `slots`, up to the tick `present`, on rows from `first_row`."""
 
-    slot: int
+    slots: tuple[int, ...]
     present: int
     first_row: int
 
@@ -158,20 +148,21 @@ class Emission(System):
         super().__init__(sim)
         self.rows = EmitterRows(sim)
         self.spawner = Spawner(sim, self.rows)
+        self.timed_bursts = TimedBursts(sim, self.rows, self.spawner, self._request)
         self.instances: dict[int, EmitterInstance] = {}
         self.needs_prewarm: dict[int, None] = {}
         self.prewarming: Prewarming | None = None
         self.finished: list[tuple[EmitterInstance, int]] = []
         self.local: set[int] = set()
         self._entity_table = EntityTable(np.int32)
-        self._by_key: dict[int, EmitterInstance] = {}  # by 2 * entity, plus 1 for a spawn
+        self._by_key: dict[int, EmitterInstance] = {}
         self._points: dict[int, MovingPoints] = {}  # by slot, for shapes that are sets of points
         self._moving: dict[int, MovingPoints] = {}  # those of them that are not at rest
         self._strand_count = 0
         self._just_started = False
-        for type_index, kind in enumerate(_KINDS):
-            put, drop = partial(self._put, type_index), partial(self._drop, type_index)
-            sim.entities.listen(kind, put, drop)
+        for nth, kind in enumerate(KINDS):
+            put: Any = self._put_composite if kind is Composite else partial(self._put, nth)
+            sim.entities.listen(kind, put, partial(self._drop, nth))
         sim.tracks.on_jump.append(self._jump)
 
     def process(self, world: object = None) -> None:
@@ -182,17 +173,29 @@ class Emission(System):
             if self.local:
                 carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
             self.run(self._entity_table.rows)
+        if self.timed_bursts.running:
+            self.run(self.timed_bursts.slots)
+            self.timed_bursts.retire_finished()
 
     def recover(self) -> None:
         """Rebuild each list of emitters. Events, which knows the attached ones, mends the rest."""
         self.spawner.recover()
         self.rows.recover()
-        having = [self.sim.entities.entities_with(kind) for kind in _KINDS]
-        self._by_key = {key: i for key, i in self._by_key.items() if i.entity in having[key % 2]}
+        self.timed_bursts.recover()
+        having = [self.sim.entities.entities_with(kind) for kind in KINDS]
+        self._by_key = {
+            key: instance
+            for key, instance in self._by_key.items()
+            if instance.entity in having[min(key % KEYS_PER_ENTITY, COMPOSITE)]
+        }
         instances = self.instances = {instance.slot: instance for instance in self._by_key.values()}
         self._entity_table = EntityTable(np.int32)
         for key, instance in self._by_key.items():
             self._entity_table.put(key, instance.slot)
+            if key % KEYS_PER_ENTITY == COMPOSITE:
+                instance.part_keys = tuple(
+                    filter(self._by_key.get, range(key + 1, key + 1 + MAX_PARTS))
+                )
         self.needs_prewarm = {slot: None for slot in self.needs_prewarm if slot in instances}
         self.local &= instances.keys()
         self.sim.block_fusion(Emission, applies=bool(self.local))
@@ -208,12 +211,9 @@ class Emission(System):
 
     def run(self, slots: Ints) -> None:
         """Spawn this step's births of the emitters in `slots`."""
-        sim, rows, queue, cursor = self.sim, self.rows, self.spawner.queue, 0
-        while cursor != _DONE:
-            # A plain tuple is quicker to build than the kernel's record.
-            tables: Any = sim.sources.table.rows, rows.generators.rows, sim.effects.numbers.rows
-            tracks, elements = sim.tracks.heap.rows, rows.elements.rows
-            cursor = run_emitters(queue, tables, tracks, elements, slots, cursor, sim.tick, sim.dt)
+        cursor = 0
+        while cursor != DONE:
+            cursor = self._request(slots, cursor, self.sim.tick)
             self.spawner.spawn_requested()
 
     def begin_call(self) -> None:
@@ -228,69 +228,137 @@ class Emission(System):
         for points in self._moving.values():
             points.end_call()
 
+    def _request(self, slots: Ints, cursor: int, tick: int) -> int:
+        sim, rows, queue = self.sim, self.rows, self.spawner.queue
+        # A plain tuple is quicker to build than the kernel's record.
+        tables: Any = sim.sources.table.rows, rows.generators.rows, sim.effects.numbers.rows
+        tracks, elements = sim.tracks.heap.rows, rows.elements.rows
+        return run_emitters(queue, tables, tracks, elements, slots, cursor, tick, sim.dt)
+
     def _jump(self, entity: int) -> None:
         """Teleport an entity's emitters, so that they leave no births or ribbon on the way."""
-        sim = self.sim
-        for instance in filter(None, map(self._by_key.get, (2 * entity, 2 * entity + 1))):
+        sim, first, find = self.sim, entity * KEYS_PER_ENTITY, self._by_key.get
+        composite = find(first + COMPOSITE)
+        keys = (first, first + 1, *(composite.part_keys if composite else ()))
+        for instance in filter(None, map(find, keys)):
             row, tracks = sim.sources.table.rows[instance.slot], sim.tracks.heap.rows
             if instance.slot in self.local:
                 pool, effects, paths = sim.pool.data, sim.effects.table.rows, sim.paths.floats
                 jump_particles(pool, effects, paths, instance.slot, tracks, row["track"])
             else:
                 row["strand"] = self._new_strand()
-            row["previous"] = row["position"] = tracks[row["track"]]["target"]["position"]
+            position = tracks[row["track"]]["target"]["position"]
+            if any(offset := row["offset"].item()):
+                transform = sim.entities.components[entity].get(Transform)
+                position = tuple(transform_points(np.array(offset), transform))
+            row["previous"] = row["position"] = position
             if points := self._points.get(instance.slot):
                 points.jump()
                 self._moving[instance.slot] = points
 
-    def _put(self, type_index: int, entity: int, component: Emitter | spawn) -> None:
-        """Take up a component that has been added, replaced or changed."""
-        sim, key = self.sim, 2 * entity + type_index
+    def _put(self, kind: int, entity: int, component: Emitter | spawn) -> None:
+        """Take up an emitter or a spawn that has been added, replaced or changed."""
+        key, emitter = entity * KEYS_PER_ENTITY + kind, emitter_of(component)
+        enabled = emitter.enabled and entity not in self.sim.paused
+        instance, restart = self._read(key, component, None, enabled=enabled)
+        self._write(key, instance, emitter, component.effect, _ALONE, restart=restart)
+
+    def _put_composite(self, entity: int, composite: Composite) -> None:
+        """Take up a composite. The parts that it had before carry on, unless it starts again."""
+        sim, key, parts = self.sim, entity * KEYS_PER_ENTITY + COMPOSITE, composite.emitters
+        enabled = composite.enabled and entity not in sim.paused
+        whole, restart = self._read(key, composite, None, enabled=enabled)
+        sim.sources.table.rows[whole.slot]["enabled"] = enabled
+        if parts and (restart or whole.drawn_with is None):
+            whole.drawn_with = parts[0].effect
+        keys = keys_for_parts(parts, {k: self._by_key[k].part for k in whole.part_keys}, key)
+        for gone in sorted(set(whole.part_keys).difference(keys)):
+            self._forget(gone)
+        whole.part_keys, slots = tuple(keys), [whole.slot]
+        for nth, (part_key, part) in enumerate(zip(keys, parts, strict=True)):
+            is_on = enabled and part.enabled
+            instance, restarts = self._read(
+                part_key, composite, part, enabled=is_on, restart=restart
+            )
+            rows = sim.sources.table.rows
+            row, whole.runs = rows[instance.slot], whole.runs + (restarts and is_on)
+            row["composite"], row["is_silent"] = whole.slot, True
+            if composite.duration:
+                row["start"] = rows[whole.slot]["start"]
+                if whole.slot not in self.needs_prewarm:
+                    self.needs_prewarm.pop(instance.slot, None)
+            place = (whole.drawn_with or part.effect, nth)
+            context = Context(None, place, composite.duration, composite.loop)
+            self._write(part_key, instance, part, part.effect, context, restart=restarts)
+            slots.append(instance.slot)
+        if restart and composite.prewarm and sim.sources.table.rows["alive"][slots].any():
+            self.needs_prewarm = {slot: None for slot in self.needs_prewarm if slot not in slots}
+        whole.restarts = restart_count(composite)
+
+    def _read(
+        self, key: int, component: Emitting, part: Emitter | None, *, enabled: bool,
+        restart: bool = False,
+    ) -> tuple[EmitterInstance, bool]:  # fmt: skip
+        """Find or make an instance, and start it again if that is due. Also says whether it was."""
         old = self._by_key.get(key)
-        is_new = old is None or old.component is not component
-        instance = old or EmitterInstance(entity, self.rows.allocate(), component)
+        instance = old or EmitterInstance(key // KEYS_PER_ENTITY, self.rows.allocate(), component)
         if old is None:
             self.rows.claim_column(instance.slot, c.SOURCE, postpone=True)  # until its effect's
             self._by_key[key] = self.instances[instance.slot] = instance
             self._entity_table.put(key, instance.slot)
-        emitter, slot = emitter_of(component), instance.slot
-        enabled, restarts = emitter.enabled and entity not in sim.paused, restart_count(emitter)
+        if instance.component is not component or instance.part is not part:
+            instance.restarts = MUST_RESTART
+            self._update_points(instance.slot, None)
+            instance.component, instance.part = component, part
         resumed = enabled and not instance.enabled
-        restart = is_new or resumed or restarts != instance.restarts
+        restart = restart or resumed or restart_count(instance.emitter) != instance.restarts
         if restart:
-            instance.restarts = _MUST_RESTART  # until it has, in case this call is cut short
-        instance.component, instance.enabled = component, enabled
+            instance.restarts = MUST_RESTART  # until it has, in case this call is cut short
+        instance.enabled = enabled
         if restart:
             self._start(instance, was_idle=old is not None)
-        identity = ("entity", key) if emitter.seed is None else ("seed", emitter.seed)
-        sim.sources.table.rows[slot]["key"] = key_of(sim.seed, *identity, instance.runs)
-        self.rows.update(slot, emitter, component.effect, restart=restart)
-        sim.sources.table.rows[slot]["enabled"] = enabled
+        return instance, restart
+
+    def _write(
+        self, key: int, instance: EmitterInstance, emitter: Emitter, family: Effect,
+        context: Context, *, restart: bool,
+    ) -> None:  # fmt: skip
+        """Make an instance's source match its emitter."""
+        sim, slot = self.sim, instance.slot
+        sim.sources.table.rows[slot]["key"] = key_of(
+            sim.seed, *instance.seed_of(key), instance.runs
+        )
+        self.rows.update(slot, emitter, family, context, restart=restart)
+        sim.sources.table.rows[slot]["enabled"] = instance.enabled
         self._set_local(slot, is_local=emitter.space == "local")
-        self._update_points(slot, emitter.shape, is_new)
-        instance.restarts = restarts
+        self._update_points(slot, emitter.shape)
+        instance.restarts = restart_count(emitter)
 
     def _start(self, instance: EmitterInstance, *, was_idle: bool) -> None:
         """Begin the schedule now. An emitter that `was_idle` leaves no births on its way here."""
-        sim, emitter, slot = self.sim, instance.emitter, instance.slot
+        sim, prewarm, slot = self.sim, instance.prewarm, instance.slot
         if instance.enabled and instance.started_at != sim.tick:
             instance.runs, instance.started_at = instance.runs + 1, sim.tick
         track, row = sim.tracks.slot(instance.entity), sim.sources.table.rows[slot]
         row["start"], row["strand"], row["track"] = sim.tick, self._new_strand(), track
-        if emitter.prewarm and instance.enabled and slot not in self.needs_prewarm:
+        if prewarm and instance.enabled and slot not in self.needs_prewarm:
             sim.recount()
             if not row["alive"]:
                 self.needs_prewarm[slot] = None
-        if emitter.prewarm or (instance.enabled and was_idle):
+        if prewarm or (instance.enabled and was_idle):
             row["just_started"] = self._just_started = True
 
-    def _drop(self, type_index: int, entity: int) -> None:
-        key = 2 * entity + type_index
+    def _drop(self, kind: int, entity: int) -> None:
+        key = entity * KEYS_PER_ENTITY + kind
+        for each in (*self._by_key[key].part_keys, key):
+            self._forget(each)
+
+    def _forget(self, key: int) -> None:
         slot = self._by_key.pop(key).slot
         del self.instances[slot]
         self._entity_table.drop(key)
         self._set_local(slot, is_local=False)
-        self._update_points(slot, None, is_new=False)
+        self._update_points(slot, None)
         self.needs_prewarm.pop(slot, None)
         self.rows.retire(slot)
 
@@ -298,12 +366,12 @@ class Emission(System):
         (self.local.add if is_local else self.local.discard)(slot)
         self.sim.block_fusion(Emission, applies=bool(self.local))
 
-    def _update_points(self, slot: int, shape: object, is_new: bool) -> None:
+    def _update_points(self, slot: int, shape: object) -> None:
         points = self._points.get(slot)
         if not isinstance(shape, PointsShape):
             self._points.pop(slot, None)
             self._moving.pop(slot, None)
-        elif points is None or is_new:
+        elif points is None:
             self._points[slot] = self._moving[slot] = MovingPoints(shape)
         elif points.shape is not shape:
             del self._points[slot]  # half moved, it would be of no use

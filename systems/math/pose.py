@@ -91,6 +91,12 @@ def to_world(pose: Pose, local: Vec) -> Vec:
 
 
 @equation
+def offset_pose(pose: Pose, offset: Vec) -> Pose:
+    """The same pose, moved to a point of its own frame."""
+    return Pose(to_world(pose, offset), pose.axis, pose.w, pose.scale)
+
+
+@equation
 def to_local(pose: Pose, point: Vec) -> Vec:
     """The inverse of `to_world`."""
     return rotate_back(pose, point - pose.position) / pose.scale

@@ -67,8 +67,14 @@ def random_integer(key: int, use: int, low: int, high: int) -> int:
 @equation
 def random_direction(key: int, use: int, dims: int) -> Vec:
     """A uniform point on the unit circle or sphere. It takes two salts."""
-    sin, cos = sin_cos(random(key, use) * 360.0)
-    z = 0.0 if dims == 2 else random(key, use + 1) * 2.0 - 1.0
+    return direction_at(random(key, use) * 360.0, key, use + 1, dims)
+
+
+@equation
+def direction_at(bearing: float, key: int, use: int, dims: int) -> Vec:
+    """A unit vector `bearing` degrees about Z from +X. In 3D its Z is uniform, as on a sphere."""
+    sin, cos = sin_cos(bearing)
+    z = 0.0 if dims == 2 else random(key, use) * 2.0 - 1.0
     radius = math.sqrt(maximum(1.0 - z * z, 0.0))
     return Vec(cos * radius, sin * radius, z)
 
@@ -76,5 +82,10 @@ def random_direction(key: int, use: int, dims: int) -> Vec:
 @equation
 def random_radius(key: int, use: int, dims: int) -> float:
     """The distance from the centre of a point that is uniform in the unit disc or ball."""
-    fraction = random(key, use)
+    return radius_enclosing(random(key, use), dims)
+
+
+@equation
+def radius_enclosing(fraction: float, dims: int) -> float:
+    """The radius within which a fraction of the unit disc or ball lies."""
     return math.sqrt(fraction) if dims == 2 else f32(fraction ** (1.0 / 3.0))

@@ -3,13 +3,16 @@
 A new formula takes the next kind, a branch in `sample_shape`, and a registration below.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tuftfx.components import shapes
+from tuftfx.components.base.arcs import arc_of
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
-from tuftfx.systems.kernels.types import Array, Record
-from tuftfx.systems.math.random import random, random_direction, random_radius
+from tuftfx.systems.kernels.types import Array, Record, f32
+from tuftfx.systems.math.random import direction_at, radius_enclosing, random
 from tuftfx.systems.math.vectors import unit_vectors
 from tuftfx.systems.shapes.elements import (
     CELLS,
@@ -26,32 +29,40 @@ POINT, BALL, CYLINDER, DISC = range(4)
 
 
 @equation
-def sample_shape(elements: Elements, shape: Record, key: int, dims: int) -> tuple[Vec, Vec]:
+def sample_shape(
+    elements: Elements, shape: Record, key: int, dims: int, nth: int, shot_size: int
+) -> tuple[Vec, Vec]:
     """A random point on a shape, in the local frame, and the unit normal there.
 
-    It is not for POINTS, whose choice also depends on the spawn request.
+    It is for birth `nth` of some shots. It is not for POINTS, whose choice depends on more.
     """
     if shape.kind == CELLS or shape.kind == TRIANGLES:
         return sample_elements(elements, shape, key)
     if POINT <= shape.kind <= DISC:
-        return _sample_round(shape, key, dims)
+        return _sample_round(shape, key, dims, nth, shot_size)
     raise NotImplementedError("sample_shape has no branch for this kind of shape")
 
 
 @equation
-def _sample_round(shape: Record, key: int, dims: int) -> tuple[Vec, Vec]:
+def _sample_round(shape: Record, key: int, dims: int, nth: int, shot_size: int) -> tuple[Vec, Vec]:
     round_axes = dims if shape.kind == POINT or shape.kind == BALL else 2
-    outward = random_direction(key, NORMAL_SALT, round_axes)
+    along_arc = random(key, NORMAL_SALT)
+    if shape.even and shot_size > 1:  # it takes both ends of an arc, unless they are one place
+        gaps = shot_size if abs(shape.arc_sweep) == 360.0 else shot_size - 1
+        along_arc = f32(nth % shot_size) / f32(gaps)
+    bearing = shape.arc_start + along_arc * shape.arc_sweep
+    outward = direction_at(bearing, key, NORMAL_SALT + 1, round_axes)
     radius = shape.radius
     if not shape.hollow:
-        radius *= random_radius(key, PLACE_SALT, round_axes)
+        enclosed = shape.inner + (1.0 - shape.inner) * random(key, PLACE_SALT)
+        radius *= radius_enclosing(enclosed, round_axes)
     along = Vec(0.0, 0.0, shape.half_length * (2.0 * random(key, PLACE_SALT + 1) - 1.0))
     faces_forward = shape.kind == DISC and dims == 3
     return outward * radius + along, Vec(0.0, 0.0, 1.0) if faces_forward else outward
 
 
-def _around_z(radius: Array, turns: Array, z: Array) -> Array:
-    angle = 2 * np.pi * turns
+def _around_z(rows: ShapeRows, radius: Array, along_arc: Array, z: Array) -> Array:
+    angle = 2 * np.pi * (rows.arc_start / 360 + along_arc * (rows.arc_sweep / 360))
     return np.column_stack([radius * np.cos(angle), radius * np.sin(angle), z])
 
 
@@ -59,11 +70,21 @@ def _roots_on_round(rows: ShapeRows, samples: ElementSamples, dims: int) -> Root
     """Roots over a disc, over the skin of a ball, or along a circle."""
     _, u, v = samples
     if rows.kind == DISC:
-        points = _around_z(np.sqrt(u), v, 0 * u)
+        points = _around_z(rows, np.sqrt(rows.inner + (1 - rows.inner) * u), v, 0 * u)
         return points * rows.radius, np.zeros_like(points)
     z, turns = (2 * u - 1, v) if rows.kind == BALL and dims == 3 else (0 * u, u)
-    points = _around_z(np.sqrt(1 - z * z), turns, z)
+    points = _around_z(rows, np.sqrt(1 - z * z), turns, z)
     return points * rows.radius, unit_vectors(points)
+
+
+def _round(kind: int, shape: Any, axes: int, *, hollow: bool = False) -> ShapeRows:
+    """The rows of a shape that is round in two or three `axes`."""
+    inner_radius, (start, sweep) = getattr(shape, "inner_radius", 0), arc_of(shape)
+    return ShapeRows(
+        kind, shape.radius, hollow=hollow, arc_start=start, arc_sweep=sweep,
+        inner=inner_radius and (inner_radius / shape.radius) ** axes,
+        even=getattr(shape, "even", False),
+    )  # fmt: skip
 
 
 @register_shape(shapes.PointShape, roots=None)
@@ -73,19 +94,20 @@ def _point(shape: shapes.PointShape, dims: int) -> ShapeRows:
 
 @register_shape(shapes.DiscShape, roots=_roots_on_round, flat=True)
 def _disc(shape: shapes.DiscShape, dims: int) -> ShapeRows:
-    return ShapeRows(DISC, shape.radius)
+    return _round(DISC, shape, 2)
 
 
 @register_shape(shapes.CircleShape, roots=_roots_on_round, flat=True)
 def _circle(shape: shapes.CircleShape, dims: int) -> ShapeRows:
-    return ShapeRows(CYLINDER, shape.radius, hollow=True)
+    return _round(CYLINDER, shape, 2, hollow=True)
 
 
 @register_shape(shapes.CylinderShape, roots=None)
 def _cylinder(shape: shapes.CylinderShape, dims: int) -> ShapeRows:
-    return ShapeRows(CYLINDER, shape.radius, shape.length / 2 * (dims == 3), shape.hollow)
+    rows = _round(CYLINDER, shape, 2, hollow=shape.hollow)
+    return rows._replace(half_length=shape.length / 2 * (dims == 3))
 
 
 @register_shape(shapes.SphereShape, roots=_roots_on_round)
 def _sphere(shape: shapes.SphereShape, dims: int) -> ShapeRows:
-    return ShapeRows(BALL, shape.radius, hollow=shape.hollow)
+    return _round(BALL, shape, dims, hollow=shape.hollow)

@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike
 
 from tuftfx.components import shapes
 from tuftfx.components.base.outlines import padded, polyline
+from tuftfx.components.image_shape import ImageShape, center_of, pieces_of
 from tuftfx.components.tiles import TileShape, cell_corners, tile_triangles, top_edges
 from tuftfx.systems.kernels.types import Array
-from tuftfx.systems.math.vectors import unit_vectors
+from tuftfx.systems.math.vectors import GOLDEN, unit_vectors
 from tuftfx.systems.shapes.elements import POINTS, TRIANGLES, element_rows, roots_on_elements
 from tuftfx.systems.shapes.registry import ElementSamples, Roots, ShapeRows, register_shape
 
@@ -19,6 +20,21 @@ def _points(shape: shapes.PointsShape, dims: int) -> ShapeRows:
     normals = 0 if shape.normals is None else padded(shape.normals)
     elements = element_rows(padded(shape.points), normal=normals).elements
     return ShapeRows(POINTS, in_turn=shape.order == "in_turn", elements=elements)
+
+
+@register_shape(ImageShape, roots=None)
+def _image(shape: ImageShape, dims: int) -> ShapeRows:
+    cells, colors = pieces_of(shape)
+    # In this order, any run of births is spread over the whole image.
+    order = np.argsort(np.modf(np.arange(len(cells)) * GOLDEN)[0])
+    side, upright = shape.pixel_size * shape.chunk, (1, 1 if dims == 2 else -1)
+    points = padded(((cells.take(order, axis=0) + 0.5) * side - center_of(shape, dims)) * upright)
+    normals, rgba = (
+        unit_vectors(points, (1, 0, 0)),
+        colors.take(order, axis=0) * np.float32(1 / 255),
+    )
+    elements = element_rows(points, b=rgba[:, :3], c=rgba[:, 3:], normal=normals).elements
+    return ShapeRows(POINTS, in_turn=True, tints=True, elements=elements)
 
 
 def _roots_on_line(rows: ShapeRows, samples: ElementSamples, dims: int) -> Roots:

@@ -14,8 +14,8 @@ ELEMENT = record_type(corner=VEC, a=VEC, b=VEC, c=VEC, normal=VEC, moved="f4", t
 """One piece of a shape: a corner, up to three edges from it, and the running total of weights.
 
 For POINTS, `a` leads back to where the point was when the step began, `moved` is extra travel in
-this step, and `total` adds up the travel. A formula that needs more numbers than `ShapeRows` has
-fields for keeps them in an element.
+this step, and `total` adds up the travel. A pixel's RGB is `b`, and its alpha `c.x`, from 0 to 1.
+A formula that needs more numbers than `ShapeRows` has fields for keeps them in an element.
 """
 
 
@@ -26,6 +26,10 @@ class ShapeRows(NamedTuple):
         kind: Which branch of `sample_shape` picks points on it.
         hollow: A round shape has only its skin. Elements with no normal are lines in space.
         in_turn: POINTS are taken one after another, and not at random.
+        inner: The fraction of a round shape's area or volume that its hole takes.
+        arc_start, arc_sweep: The part of a turn about Z that a round shape covers, in degrees.
+        even: The births of a shot are spaced evenly along that arc.
+        tints: POINTS have colours, which multiply those of their particles.
         elements: If there are any, one more follows them, whose corner is the shape's centre.
     """
 
@@ -34,6 +38,11 @@ class ShapeRows(NamedTuple):
     half_length: float = 0
     hollow: bool = False
     in_turn: bool = False
+    inner: float = 0
+    arc_start: float = 0
+    arc_sweep: float = 360
+    even: bool = False
+    tints: bool = False
     elements: Array = np.zeros(0, ELEMENT)
 
 

@@ -140,6 +140,7 @@ PARENT_VELOCITY = _add("parent_velocity", 3)  # its emitter's, or its parent par
 CHANNELS = _add("color_channels", 4)  # COLOR before it is packed
 END_CHANNELS = _add("end_color_channels", 4)
 PARENT_CHANNELS = _add("parent_color_channels", 4)
+PIXEL_CHANNELS = _add("pixel_channels", 4)  # of the pixel that it is born on, from 0 to 1
 END_ROTATION = _field("end_rotation")
 EMITTER_TIME = _add("emitter_time")  # the source "time" of `fx.driven`
 

@@ -46,13 +46,24 @@ _MAX_IDLE = 2
 _SLOPE_TOLERANCE = 1e-5  # so that a ramp of 45 degrees is within a limit of 45
 
 
+DrawingPlace: TypeAlias = tuple[Effect, int]
+"""An effect that stands for a composite in the drawing order, and the number of a part."""
+
+
 class EffectVariant(NamedTuple):
-    """An effect as one source uses it. It is drawn and read as part of `family`."""
+    """An effect as one source uses it. It is drawn and read as part of `family`.
+
+    Attributes:
+        root: For a child, the family of its first ancestor, with which it is cleared.
+        place: For a composite's part or a child of one, where it is drawn.
+    """
 
     effect: Effect
     family: Effect
     stamps: StampLayout = ()
     stream: str | None = None
+    root: Effect | None = None
+    place: DrawingPlace | None = None
 
 
 @dataclass(eq=False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Ints, index
+from tuftfx.systems.math.pose import POSE
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.vectors import VEC
 from tuftfx.systems.storage import columns as c
@@ -23,7 +24,8 @@ from tuftfx.systems.storage.pool import (
 from tuftfx.systems.storage.state import State
 
 SHAPE = record_type(
-    kind="i4", radius="f4", half_length="f4", hollow="?", in_turn="?", moving="?",
+    kind="i4", radius="f4", half_length="f4", hollow="?", in_turn="?",
+    inner="f4", arc_start="f4", arc_sweep="f4", even="?", tints="?", moving="?",
     elements=SPAN, first_stamp="i4", stamp_width="i4",
 )  # fmt: skip
 
@@ -34,6 +36,13 @@ SOURCE = record_type(
     # The description. An `aim` of zero is forward.
     effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
     aim=VEC, along_normal="?", local="?", enabled="?", loop="?", duration="f8",
+    # Its time counts from the end of its `delay`. Loops begin a `period` apart, and nothing fires
+    # after `end`. All are in steps.
+    delay="f8", period="f8", end="f8", offset=VEC,
+    # A part has the slot of its `composite`, which reports the events of them all.
+    composite="i4", is_silent="?", has_living_parts="?",
+    # A timed burst has no track, but a `pose`. It has fired already what is due before `played`.
+    pose=POSE, played="f8", everywhere="?",
     capacity="i4", shared="i4", shared_capacity="i4", ring="i4", ring_size="i4",
     # What a step adds to `fx.driven("time")`: a share of the duration or, with none, seconds.
     time_per_step="f8",

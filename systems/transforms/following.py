@@ -5,6 +5,7 @@ from typing import Any
 
 import pygame
 
+from tuftfx.components.composite import Composite
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.follow import Follow, target_position
 from tuftfx.components.spawn import spawn
@@ -83,7 +84,7 @@ class Following(State):
         sim = self._sim
         if paused != (entity in sim.paused):
             sim.paused ^= {entity}
-            for kind in (Emitter, spawn):
+            for kind in (Emitter, spawn, Composite):
                 sim.entities.touch(entity, kind)
 
     def _put(self, entity: int, follow: Follow) -> None:

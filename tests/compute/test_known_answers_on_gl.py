@@ -17,6 +17,8 @@ SUBJECTS = (
     "collision.test_deflectors",
     "emission.test_generators",
     "emission.test_shapes",
+    "emission.test_composites",
+    "emission.test_rings_and_images",
     "emission.test_spawn",
     "emission.test_turns",
     "emission.test_empty_points",

@@ -216,6 +216,8 @@ SHAPES = [
     fx.MeshShape([(0, 0), (3, 0), (0, 2)], [(0, 1, 2)]),
     fx.PointsShape([(0, 1), (4, 2)]),
     fx.MaskShape("star", pixel_size=0.1),
+    fx.ImageShape(np.ones((4, 6), bool), pixel_size=0.25),
+    fx.DiscShape(3, inner_radius=1, arc=100),
     fx.TileShape(["#.#"], size=2, offset=(7, 3)),
 ]
 

@@ -27,6 +27,20 @@ def listed_in(calls):
 
 
 @functools.cache
+def composites(dims):
+    def part(nth, generator, **fields):
+        return fx.Emitter(EFFECTS[nth], generator, offset=(nth, 4, 0)[:dims], **fields)
+
+    shot, stream = fx.Bursts((0, 3)), fx.Rate(90)
+    pieces = fx.ImageShape(np.ones((2, 3), bool))
+    return [
+        fx.Composite(part(0, shot), part(1, stream, delay=0.02), duration=0.1, loop=True),
+        fx.Composite(part(3, shot, delay=0.05, shape=pieces), remove_when_finished=True, seed=2),
+        fx.Composite(part(2, stream, space="local", duration=0.2), part(0, shot), prewarm=0.05),
+    ]
+
+
+@functools.cache
 def examples(dims):
     """Components of every type, to copy. Those of one type differ, and lend each other values."""
 
@@ -49,6 +63,7 @@ def examples(dims):
         fx.Emitter(EFFECTS[2], fx.PerDistance(0.5), capacity=fx.ParticleSet(20), enabled=False),
         fx.Emitter(EFFECTS[3], fx.Bursts((0, 3)), duration=0.05, remove_when_finished=True),
         fx.Emitter(EFFECTS[4], fx.Periodic(0.03, count=2), duration=0.1, loop=True, seed=4),
+        *composites(dims),
         tiles,
         fx.GrassPatch(row, height=20, force=np.full((len(row), dims), 9.0), seed=3),
         fx.GrassPatch(row[:2], height=(9, 30), tension=20, velocity=at(30, 0), curl=30),
@@ -185,7 +200,9 @@ def teleport(world, random):
 
 @listed_in(CHANGES)
 def restart(world, random):
-    kind, method = random.choice([(fx.Emitter, "restart"), (fx.SpringPoints, "reset")])
+    kind, method = random.choice(
+        [(fx.Emitter, "restart"), (fx.Composite, "restart"), (fx.SpringPoints, "reset")]
+    )
     entity = random.holder(world, kind)
     return lambda w: getattr(w.get(entity, kind), method)()
 
@@ -202,6 +219,19 @@ def burst(world, random):
     effect, at, count = random.choice(EFFECTS), random.place(), random.choice([3, 40, 1100])
     options = random.choice([{}, {"color": "red"}, {"shape": fx.DiscShape(9), "toward": at}])
     return lambda w: w.burst(effect, (1, count), at=at, **options)
+
+
+@listed_in(CHANGES)
+def burst_a_composite(world, random):
+    composite, at = random.choice(composites(world.dims)), random.place()
+    count, toward = random.choice([None, 9]), random.choice([None, at])
+    return lambda w: w.burst(composite, count, at=at, toward=toward)
+
+
+@listed_in(CHANGES)
+def change_a_part(world, random):
+    entity, enabled = random.holder(world, fx.Composite), random.random() < 0.5
+    return lambda w: setattr(w.get(entity, fx.Composite)[-1], "enabled", enabled)
 
 
 @listed_in(CHANGES)
@@ -251,7 +281,8 @@ def limit_grass(world, random):
 
 @listed_in(CHANGES)
 def clear(world, random):
-    return lambda w: w.clear()
+    effect = random.choice([None, None, *EFFECTS, *composites(world.dims)])
+    return lambda w: w.clear(effect)
 
 
 @listed_in(CHANGES)

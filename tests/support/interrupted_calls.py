@@ -78,6 +78,26 @@ def _burst(game):
     game.world.burst(PUFF, 1100, shape=fx.DiscShape(1), color="red", jitter=5)
 
 
+def _composite():
+    parts = fx.Emitter(PUFF, fx.Bursts((0, 2))), fx.Emitter(SHELL, fx.Rate(90), delay=0.01)
+    return fx.Composite(*parts, duration=0.03, prewarm=0.02)
+
+
+def _set_composite(game):
+    game.world.set(game.ring, _composite())
+
+
+def _swap_a_part(game):
+    composite = game.world.get(game.ring, fx.Composite)
+    composite.emitters = composite[1], fx.Emitter(PUFF, fx.Rate(90))
+
+
+def _start_composites(game):
+    _set_composite(game)
+    game.world.burst(_composite())
+    _swap_a_part(game)
+
+
 def _edit(game):
     with game.world.edit(PUFF, teleport=True) as particles:
         particles.position *= 0.5
@@ -165,6 +185,11 @@ CALLS = {
         for name in ("follower", "springs", "points", "ball")
     },
     "burst": Call(_burst),
+    "set composite": Call(_set_composite),
+    "remove composite": Call(lambda g: g.world.remove(g.ring, fx.Composite), _set_composite),
+    "burst composite": Call(lambda game: game.world.burst(_composite()), is_atomic=False),
+    "step composites": Call(_step, _start_composites, is_atomic=False),
+    "clear effect": Call(lambda game: game.world.clear(SHELL), _start_composites, is_atomic=False),
     "edit": Call(_edit),
     "clear": Call(lambda game: game.world.clear(), may_lose_particles=True),
     "read": Call(_read),

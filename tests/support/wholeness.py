@@ -90,7 +90,10 @@ def _assert_components(world, sim):
     def having(kind):
         return {(entity, id(part)) for entity, part in held if isinstance(part, kind)}
 
-    for role, kind in ((Emission, fx.Emitter | fx.spawn), (Springs, fx.SpringPoints)):
+    for role, kind in (
+        (Emission, fx.Emitter | fx.spawn | fx.Composite),
+        (Springs, fx.SpringPoints),
+    ):
         instances = sim.systems[role].instances.items()
         running = {(getattr(each, "entity", key), id(each.component)) for key, each in instances}
         assert running == having(kind)

@@ -185,5 +185,6 @@ class ParticlePass:
         sources = self._sim.sources.table
         rows = sources.rows[1 : sources.used]
         limited = (rows["capacity"] < _UNLIMITED) | (rows["shared"] != 0) | (rows["ring"] != 0)
-        ending = (rows["state"] == STOPPED) | ((rows["state"] == RUNNING) & ~rows["runs_on"])
+        has_run = (rows["state"] == RUNNING) | (rows["composite"] != 0)
+        ending = (rows["state"] == STOPPED) | (has_run & ~rows["runs_on"])
         return bool(((limited | ending) & (rows["alive"] > 0)).any())

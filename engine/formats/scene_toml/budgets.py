@@ -8,12 +8,15 @@ import numpy as np
 from tuftfx.components.base.data import Component, Data
 from tuftfx.components.base.introspection import field_values
 from tuftfx.components.base.tile_cells import Cells
+from tuftfx.components.composite import Composite
 from tuftfx.components.effect import Effect
 from tuftfx.components.grass import GrassPatch, blade_count
+from tuftfx.components.image_shape import ImageShape
 from tuftfx.components.springs import SpringPoints
 from tuftfx.formats import limits
 
 _TABLE_SIZE = 100
+_NUMBERS_PER_PIECE = 6  # a place and a colour
 _Value = TypeVar("_Value")
 
 
@@ -49,7 +52,9 @@ class EntityTotals:
     def _add_arrays(self, data: Data) -> None:
         values = field_values(data).values()
         self._arrays.add(numbers_in(values))
-        for part in values:
+        if isinstance(data, ImageShape):
+            self._arrays.add(_NUMBERS_PER_PIECE * data.count)
+        for part in data.emitters if isinstance(data, Composite) else values:
             if isinstance(part, Data) and not isinstance(part, Effect):  # which is stored once
                 self._add_arrays(part)
 

@@ -13,6 +13,7 @@ from tuftfx.components.base.data import Component, Data
 from tuftfx.components.base.errors import suggestion
 from tuftfx.components.base.introspection import field_checks, field_values
 from tuftfx.components.base.keys import have_times
+from tuftfx.components.composite import Composite, EmitterOrComposite, independent_copy
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.texture import textures_found_by
@@ -154,9 +155,12 @@ class SceneReader:
             if isinstance(inner, dict) and (tag is None or _names_a_mesh(inner, kind)):
                 return self._build(kind, _with_places(inner, place) | rest, place)
             if isinstance(inner, dict) and tag in REFERENCES:
-                wanted = kind if kind is Emitter or first is None else field_annotation(kind, first)
+                # A preset or a file may be either of the two, so Emitter stands for both.
+                whole = (Emitter, Composite) if kind is Emitter else kind
+                is_whole = kind in (Emitter, Composite) or first is None
+                wanted = kind if is_whole else field_annotation(kind, first or "")
                 inner = self._reference(inner, place, wanted)
-                if isinstance(inner, kind):
+                if isinstance(inner, whole):
                     return self._with_changes(inner, rest)
             if first is None:
                 raise TypeError(f"{kind.__name__} takes a table of fields, such as {{}}")
@@ -192,10 +196,13 @@ class SceneReader:
         if tag == "file" and PurePath(name).suffix.lower() not in effect_suffixes():
             return self._with_changes(assets.read_asset(self.document, name, self.dims), changes)
         emitter = (self._preset if tag == "preset" else self._included)(name, changes)
-        is_effect = implied_kind(annotation) is Effect
-        return self._with_changes(emitter.effect if is_effect else emitter, changes)
+        if implied_kind(annotation) is not Effect:
+            return self._with_changes(emitter, changes)
+        if isinstance(emitter, Composite):
+            raise TypeError(f"{name!r} is a Composite of several emitters, and not one effect")
+        return self._with_changes(emitter.effect, changes)
 
-    def _preset(self, name: str, changes: _RawFields) -> Emitter:
+    def _preset(self, name: str, changes: _RawFields) -> EmitterOrComposite:
         """A preset's emitter. The preset's options are taken out of `changes`."""
         make = find_preset(name)
         options = preset_options(make)
@@ -206,7 +213,7 @@ class SceneReader:
         given = {key: changes.pop(key) for key in options if key in changes}
         return make(dims=self.dims, **self._arguments(make, given))
 
-    def _included(self, name: str, changes: _RawFields) -> Emitter:
+    def _included(self, name: str, changes: _RawFields) -> EmitterOrComposite:
         """The emitter in another file. The options of `load_effect` are taken out of `changes`."""
         from tuftfx.formats.effects import read_effect  # an effect's file has a reader in turn
 
@@ -220,8 +227,7 @@ class SceneReader:
                 results[key] = read_effect(path, document, **options).emitter
         if results[key] is None:
             raise ReportedError
-        emitter: Emitter = results[key]
-        return emitter.replace(generators=[each.replace() for each in emitter.generators])
+        return independent_copy(results[key])
 
     def _with_changes(self, value: Any, changes: _RawFields) -> Any:
         if changes and not isinstance(value, Data):

@@ -16,12 +16,23 @@ def dumps(data: Mapping[str, object]) -> str:
     """TOML text, as a person would lay it out.
 
     A table at the top is a section, and so is each table in a list, or in a table of nothing but
-    tables. Deeper ones are inline or, if they are too long for a line, have dotted keys.
+    tables. So is each part of a composite. Deeper ones are inline or, if they are too long for a
+    line, have dotted keys.
     """
     import tomlkit
 
     def section(brackets: str, table: Mapping[str, object], *keys: str) -> str:
-        return brackets.format(tomlkit.key(keys).as_string()) + "\n" + "".join(_entries(table))
+        composite, after = table.get("Composite"), []
+        if isinstance(composite, dict) and _all_tables(composite.get("emitters", ())):
+            settings = {key: value for key, value in composite.items() if key != "emitters"}
+            table = {key: value for key, value in table.items() if key != "Composite"}
+            after = [section("[{}]", settings, *keys, "Composite")] if settings else []
+            after += [
+                section("[[{}]]", each, *keys, "Composite", "emitters")
+                for each in composite["emitters"]
+            ]
+        heading = brackets.format(tomlkit.key(keys).as_string())
+        return "\n".join([f"{heading}\n{''.join(_entries(table))}", *after])
 
     sections, top = [], {}
     for key, value in data.items():

@@ -18,6 +18,7 @@ from tuftfx.components.base.introspection import field_checks, mutable_parts, no
 from tuftfx.components.base.tile_cells import Cells
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.variation import Between, Choice, Driven, Vary
@@ -93,6 +94,8 @@ class SceneWriter:
                 return name if implied_kind(annotation) is Effect else {"use": name}
             case Data() if self._uses[value] > 1:
                 return {"use": self._name(value, snake_case(type(value).__name__))}
+            case Emitter() if implied_kind(annotation) is Emitter:
+                return self._part(value)
             case Data():
                 return self._call(value)
             case Texture():
@@ -114,6 +117,12 @@ class SceneWriter:
             case tuple() | list():
                 return [self.value(item, annotation) for item in value]
         raise TypeError(f"a file cannot hold {value!r}")
+
+    def _part(self, emitter: Emitter) -> TomlTable:
+        """The table of a composite's part. Its name comes first, and is its effect's too."""
+        outer, self.effect_name = self.effect_name, emitter.name or self.effect_name
+        fields, self.effect_name = self.fields(emitter), outer
+        return {key: fields[key] for key in sorted(fields, key=lambda key: key != "name")}
 
     def _kind(self, data: Data) -> type[Data]:
         if kind := public_kind(type(data)):

@@ -6,10 +6,11 @@ import numpy as np
 
 from tuftfx.components.base.data import Component, same_objects
 from tuftfx.components.base.grass_checks import SEGMENTS
-from tuftfx.components.base.introspection import field_values, mutable_parts, outline_of
+from tuftfx.components.base.introspection import field_values, nested_parts, outline_of
 from tuftfx.components.base.outlines import Segments, padded
+from tuftfx.components.composite import Composite
 from tuftfx.components.deflectors import Deflector
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.emitter import Emitter, offset_of
 from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import GlobalWind, Interactor, LocalWind, Tunnel
 from tuftfx.components.shapes import PointsShape
@@ -37,6 +38,7 @@ _RGB: TypeAlias = tuple[int, int, int]
 
 _COLORS = {
     Emitter: (255, 190, 60),
+    Composite: (255, 190, 60),
     spawn: (255, 190, 60),
     Interactor: (70, 200, 255),
     Deflector: (110, 240, 120),
@@ -86,7 +88,7 @@ def _color_of(component: object) -> _RGB | None:
 
 
 def _inputs(component: Component, transform: Transform | None) -> list[object]:
-    sources = [component, *mutable_parts(component), *filter(None, [transform])]
+    sources = [component, *nested_parts(component), *filter(None, [transform])]
     return [value for source in sources for value in field_values(source).values()]
 
 
@@ -112,17 +114,22 @@ def _component_wires(
     component: Component, transform: Transform | None, dims: int, rgb: _RGB
 ) -> bytes:
     """Its outline, a mark at its origin or at each of its points, and any pointer forward."""
+    if isinstance(component, Composite):
+        return b"".join(_component_wires(part, transform, dims, rgb) for part in component)
     outline = outline_of(component, dims)
+    origin = np.array(offset_of(component) if isinstance(component, Emitter) else (0, 0, 0))
     # An entity with no Transform, such as gravity, gets a mark only if it has no outline.
     marked = np.zeros((int(transform is not None or not len(outline)), 3))
     shape = emitter_of(component).shape if isinstance(component, Emitter | spawn) else None
     if isinstance(shape, PointsShape):
         marked = padded(shape.points)
     wires = _wires(transform_points(outline, transform), rgb, 0)
-    wires += _marks(transform_points(marked, transform), dims, rgb, _MARK_PIXELS)
+    wires += _marks(transform_points(marked + origin, transform), dims, rgb, _MARK_PIXELS)
     if isinstance(component, _SHOWS_FORWARD):
         forward = np.array([[(0, 0, 0), (1, 0, 0) if dims == 2 else (0, 0, 1)]], float)
-        wires += _wires(transform_points(forward, transform, scaled=False), rgb, _POINTER_PIXELS)
+        shift = np.diff(transform_points(np.array([0 * origin, origin]), transform), axis=0)
+        pointer = transform_points(forward, transform, scaled=False) + shift
+        wires += _wires(pointer, rgb, _POINTER_PIXELS)
     return wires
 
 

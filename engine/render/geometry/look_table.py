@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Hashable, Iterable
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Annotated, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tuftfx.components.effect import ORDERS, Effect
+from tuftfx.components.effect import ORDERS
 from tuftfx.components.looks import PLAYBACKS, Look, Sprite, frame_pixels, textures_of
 from tuftfx.components.texture import Texture, drawn_key, drawn_pixels
 from tuftfx.render.atlas import SOLID, Atlas
@@ -17,7 +17,7 @@ from tuftfx.render.geometry.mesh_table import MeshTable
 from tuftfx.render.mip_levels import MipImage
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.simulation import Simulation
-from tuftfx.systems.storage.effects import EffectEntry
+from tuftfx.systems.storage.effects import EffectEntry, EffectVariant
 from tuftfx.systems.storage.heap import grown_to, set_fields
 
 LOOK = LOOKS.row_type()
@@ -34,8 +34,8 @@ EVERY_LAYER, NO_LAYER = -1, -2
 
 BY_BIRTH, REVERSED, BY_Y = range(len(ORDERS))
 
-_SORTED_BY_Y = -1
-"""Stands for the group of each effect that is sorted by y, so that a layer's all share a rank."""
+_Group: TypeAlias = tuple[int, int, int]
+"""What orders effects in a layer: their composite's first use, their part's number, and theirs."""
 
 _EMPTY_ROW = np.zeros((), LOOK)
 _MESHES = object()
@@ -51,7 +51,7 @@ class _Drawn(NamedTuple):
     entry: EffectEntry
     key: Hashable
     layer: LayerName
-    group: int
+    group: _Group
 
 
 _ENTRY = attrgetter("entry")
@@ -84,8 +84,8 @@ class LookTable:
         self.ranks, self.max_quads, self.all_additive = 0, 1, False
         self.has_orders = self.has_ribbons = self.has_strands = False
         self._drawn: dict[int, _Drawn] = {}  # by slot, in order of first use
-        self._groups: dict[tuple[LayerName, Effect, str], int] = {}
-        self._ranks: dict[tuple[int, int], int] = {}  # by the layer's index, and the group
+        self._groups: dict[Hashable, int] = {}  # numbered in order of first use
+        self._ranks: dict[tuple[int, _Group], int] = {}  # by the layer's index, and the group
         self._revision: tuple[object, ...] = ()
 
     def update(self, sim: Simulation) -> bool:
@@ -99,15 +99,12 @@ class LookTable:
         self.rows, is_ranked = grown_to(self.rows, sim.effects.table.used), only_added
         for slot in slots[len(self._drawn) :]:
             entry = entries[slot]
-            effect, family = entry.variant[:2]
+            effect, (number, group) = entry.variant.effect, self._group_of(entry.variant)
             key = earlier[slot] if slot in earlier else self._fill_row(slot, effect.look)
-            groups, order = self._groups, ORDERS.index(effect.order)
-            number = groups.setdefault((effect.layer, family, effect.order), len(groups))
-            self.rows["group"][slot], self.rows["order"][slot] = number, order
-            number = _SORTED_BY_Y if order == BY_Y else number
-            self._drawn[slot] = _Drawn(entry, key, effect.layer, number)
+            self.rows["group"][slot], self.rows["order"][slot] = number, ORDERS.index(effect.order)
+            self._drawn[slot] = _Drawn(entry, key, effect.layer, group)
             self.textures.add(key)
-            is_ranked = is_ranked and self._rank_alone(slot, effect.layer, number)
+            is_ranked = is_ranked and self._rank_alone(slot, effect.layer, group)
         has_left = not only_added or revision[1:] != self._revision[1:]
         if has_left:
             self._store_mutated(sim.new_textures)
@@ -119,6 +116,17 @@ class LookTable:
     def layer_index(self, name: LayerName | None) -> int:
         """The index of a layer, which is EVERY_LAYER for None, and NO_LAYER if it is unused."""
         return EVERY_LAYER if name is None else self.layers.get(name, NO_LAYER)
+
+    def _group_of(self, variant: EffectVariant) -> tuple[int, _Group]:
+        """The number of a variant's family in its layer, and the group that gives it its rank."""
+        groups, effect, place = self._groups, variant.effect, variant.place
+        own = groups.setdefault((effect.layer, variant.family, effect.order, place), len(groups))
+        if effect.order == "y":  # all of a layer's share a rank
+            shared = groups.setdefault((effect.layer, "y"), len(groups))
+            return own, (shared, 0, shared)
+        if place is None:
+            return own, (own, 0, own)
+        return own, (groups.setdefault((effect.layer, place[0]), len(groups)), place[1], own)
 
     def _start_again(self, entries: dict[int, EffectEntry]) -> dict[int, Hashable]:
         """Forget the order of effects, and return the atlas key of each row that is still right."""
@@ -135,13 +143,14 @@ class LookTable:
         self.mutated_frames = np.array([0, 0, *(first for (first, _), _ in stored)], np.int32)
         self.textures = {key for _, key in stored} | {each.key for each in self._drawn.values()}
 
-    def _rank_alone(self, slot: int, layer: LayerName, group: int) -> bool:
+    def _rank_alone(self, slot: int, layer: LayerName, group: _Group) -> bool:
         """Rank a new effect if that moves no other, and say whether it did.
 
         Damage numbers add an effect in every frame, so this does no work for those before it.
         """
         index = self.layers.get(layer)
-        if index is None or ((index, group) not in self._ranks and index < len(self.layers) - 1):
+        is_last = index == len(self.layers) - 1 and group[0] == group[2]  # a part may not be
+        if index is None or not (is_last or (index, group) in self._ranks):
             return False
         row = self.rows[slot]
         row["layer"], row["rank"] = index, self._ranks.setdefault((index, group), self.ranks)
@@ -157,7 +166,7 @@ class LookTable:
         names = dict.fromkeys([drawn.layer for drawn in self._drawn.values()])
         layers = self.layers = {name: nth for nth, name in enumerate(in_drawing_order(names))}
         groups = [(layers[layer], group) for _, _, layer, group in self._drawn.values()]
-        ranks = dict(zip(sorted(dict.fromkeys(groups), key=itemgetter(0)), itertools.count()))
+        ranks = dict(zip(sorted(set(groups)), itertools.count()))
         self._ranks, rows, in_use = ranks, self.rows, np.array(slots, int)
         rows["layer"][in_use] = [layer for layer, _ in groups]
         rows["rank"][in_use] = [ranks[group] for group in groups]
