@@ -13,11 +13,11 @@ from tuftfx.systems.kernels import threads
 WARM_UP_STEPS = 150
 
 
-def fountain_world(alive):
+def fountain_world(alive, **fields):
     """A world whose fountain settles at about `alive` particles."""
     world = fx.World()
     world.add(fx.Gravity(GRAVITY), fx.Atmosphere(DRAG))
-    water = fx.Effect(life=LIFE, speed=SPEED, spread=SPREAD)
+    water = fx.Effect(life=LIFE, speed=SPEED, spread=SPREAD).replace(**fields)
     world.add(fx.Transform(toward=(0, -1)), fx.Emitter(water, fx.Rate(alive / np.mean(LIFE))))
     return world
 
@@ -92,6 +92,18 @@ def fountain():
     verdict("Faster than tuned numpy", numpy, 5)
     if others:
         verdict("Faster than the fastest peer", min(others), 4)
+
+
+def curved_fountain():
+    """The same fountain with curves on speed and spin, beside the plain one."""
+    curves = {"speed": fx.Curve(1, 0.4, 0, scale=SPEED), "spin": fx.Curve(360, 0)}
+    world = fountain_world(100_000, **curves)
+    curved = Contender("tuftfx, curved", world.step, lambda: world.stats.alive)
+    contenders = [curved, plain := ours(100_000, "tuftfx, plain")]
+    _warm_up(contenders)
+    measure(contenders, 1200)
+    report("Curved fountain: 100,000 alive, one step", contenders, items=100_000, work_name="alive")
+    verdict("Cost, beside the plain fountain", curved.mean / plain.mean, 2.5, at_most=True)
 
 
 def million():

@@ -20,6 +20,7 @@ ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
         fountain.fountain,
+        fountain.curved_fountain,
         fountain.million,
         fountain.small_fountain,
         small_game.small_game,

@@ -34,6 +34,7 @@ MAX_ATTACHED_GENERATORS = 4
 MAX_NESTED_RINGS = 3
 CONTACTS = ("bounce", "stick", "die")
 ORDERS = ("birth", "reverse", "y")
+_NOT_BY_SPEED = ("speed", "orbit_radius", "orbit_speed", "sway_frequency")
 _NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
 Filter: TypeAlias = type | str | Sequence[type | str]
@@ -108,7 +109,8 @@ class Effect(Value):
         life: Seconds.
         life_offset: The share of its life, from 0 to 1, that has passed at its birth. Its curves
             start that far along, and it dies that much sooner.
-        speed: World units a second, along the emitter's forward.
+        speed: World units a second, along the emitter's forward. A `Curve` is the speed along its
+            own heading over life: forces add to it, drag slows it, and a bounce turns it.
         spread: The half-angle of a cone about that direction, in degrees. 180 is every way.
         yaw: Degrees to the side of forward. One number means anywhere within plus or minus it.
         pitch: The same, upward. It does nothing in 2D.
@@ -123,7 +125,7 @@ class Effect(Value):
         color: A colour, or a `Gradient` over life.
         end_color: The colour at death, reached linearly.
         opacity: From 0 to 1, or a `Curve` over life. It multiplies the colour's alpha.
-        rotation: Degrees at birth.
+        rotation: Degrees at birth, or a `Curve` over life. A spin adds to it.
         spin: Degrees a second, until it sticks or comes to rest.
         end_rotation: Instead of a spin: degrees at death, reached linearly.
         aligned: In 2D, rotations count from the direction of launch.
@@ -139,6 +141,17 @@ class Effect(Value):
             at this distance. Any other motion adds to that.
         end_orbit_radius: The radius at death, reached linearly.
         orbit_speed: Degrees a second around the orbit, turning as the tangential acceleration does.
+        turn: Degrees a second that its heading turns, +X toward +Y. In 3D it turns about the axis
+            across its launch that is nearest to +Z or, if it is launched along +Z, toward +Y.
+        deceleration: World units a second squared against its motion, down to rest. A negative
+            one speeds it up.
+        max_speed: A limit on its speed. Drift, an orbit and a sway come on top of it.
+        sway: How far it swings to each side of its travel, in world units, from a random phase.
+            It stops when the particle comes to rest or sticks.
+        sway_frequency: Swings a second, each of them there and back.
+        drift_x: World units a second along the world's X axis, which forces and drag leave alone.
+        drift_y: The same, along Y.
+        drift_z: The same, along Z. It does nothing in 2D.
         look: How it is drawn.
         layer: The name that `World.draw` picks it by. Layers that are numbers draw in order.
             The effects within it have their own.
@@ -160,7 +173,7 @@ class Effect(Value):
     _: KW_ONLY
     life: Annotated[VaryingNumber, Attribute(min=0, unit="s", editable=True)] = 1
     life_offset: Annotated[VaryingNumber, Attribute(min=0, max=1)] = 0
-    speed: Annotated[VaryingNumber, Attribute(unit="units/s")] = 0
+    speed: Annotated[VaryingNumber | Curve, Attribute(unit="units/s")] = 0
     spread: Annotated[VaryingNumber, Attribute(min=0, max=180, unit="degrees")] = 0
     yaw: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
     pitch: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
@@ -175,26 +188,35 @@ class Effect(Value):
     color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
     end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
     opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1, editable=True)] = 1
-    rotation: Annotated[VaryingNumber, Attribute(unit="degrees", editable=True)] = 0
-    spin: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
+    rotation: Annotated[VaryingNumber | Curve, Attribute(unit="degrees", editable=True)] = 0
+    spin: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s")] = 0
     end_rotation: Annotated[VaryingNumber | None, Attribute(unit="degrees")] = None
     aligned: Flag = False
-    weight: Annotated[VaryingNumber, Attribute(editable=True)] = 1
-    area: Annotated[VaryingNumber, Attribute(min=0, editable=True)] = 1
+    weight: Annotated[VaryingNumber | Curve, Attribute(editable=True)] = 1
+    area: Annotated[VaryingNumber | Curve, Attribute(min=0, editable=True)] = 1
     bounce: Annotated[VaryingNumber, Attribute(min=0, editable=True)] = 0.8
     acceleration: Annotated[VaryingVector | None, Attribute(unit="units/s^2", editable=True)] = None
-    drag: Annotated[VaryingNumber, Attribute(min=0, unit="1/s", editable=True)] = 0
-    radial_acceleration: Annotated[
-        VaryingNumber, Attribute(unit="units/s^2", affects_motion=True)
-    ] = 0
-    tangential_acceleration: Annotated[
-        VaryingNumber, Attribute(unit="units/s^2", affects_motion=True)
-    ] = 0
-    orbit_radius: Annotated[VaryingNumber, Attribute(unit="units", affects_motion=True)] = 0
+    drag: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="1/s", editable=True)] = 0
+    radial_acceleration: Annotated[VaryingNumber | Curve, Attribute(unit="units/s^2")] = 0
+    tangential_acceleration: Annotated[VaryingNumber | Curve, Attribute(unit="units/s^2")] = 0
+    orbit_radius: Annotated[VaryingNumber | Curve, Attribute(unit="units", affects_motion=True)] = 0
     end_orbit_radius: Annotated[
         VaryingNumber | None, Attribute(unit="units", end_of="orbit_radius")
     ] = None
-    orbit_speed: Annotated[VaryingNumber, Attribute(unit="degrees/s")] = 0
+    orbit_speed: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s")] = 0
+    turn: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s", affects_motion=True)] = 0
+    deceleration: Annotated[
+        VaryingNumber | Curve, Attribute(unit="units/s^2", affects_motion=True)
+    ] = 0
+    max_speed: Annotated[
+        VaryingNumber | Curve | None,
+        Attribute(min=0, unit="units/s", affects_motion=True, if_none=checks.MAX_MAGNITUDE),
+    ] = None
+    sway: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="units", affects_motion=True)] = 0
+    sway_frequency: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="1/s")] = 1
+    drift_x: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
+    drift_y: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
+    drift_z: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     order: Annotated[str, checks.one_of(*ORDERS)] = "birth"
@@ -210,6 +232,8 @@ class Effect(Value):
 
     _advice: ClassVar[Mapping[str, str]] = {
         "lifetime": "did you mean 'life'?",
+        "damping": "drag takes a share of its speed, and deceleration a fixed amount",
+        "drift": "write drift_x or drift_y",
         "gravity": "give it an acceleration, or add fx.Gravity(400) to the world",
         "angle": "spread widens the launch, yaw turns it, and rotation turns the particle",
         "scale": "use its size, or .scaled(factor) for a larger copy",
@@ -228,6 +252,11 @@ class Effect(Value):
         if self.spin != 0 and self.end_rotation is not None:
             raise ValueError("Effect.end_rotation: a spin already says how it turns")
         values = vars(self)
+        if self.end_rotation is not None and curves_in(self.rotation):
+            raise ValueError("Effect.end_rotation: a Curve as the rotation says how it ends")
+        for name in _NOT_BY_SPEED:
+            if isinstance(values[name], Value) and speed_driver(values[name]):
+                raise ValueError(f"Effect.{name}: can follow a Curve, but not the particle's speed")
         for end, start in _ENDS:
             if values[end] is not None and curves_in(values[start.name]):
                 raise ValueError(

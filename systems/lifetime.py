@@ -187,7 +187,7 @@ class Lifetime(System):
         """Prepare each row for the step. There were `rows` before any compaction."""
         sim, pool = self.sim, self.sim.pool
         sim.deaths_pending = True
-        is_blocked = sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.MOTION_FIELDS)
+        is_blocked = sim.fusion_blockers or sim.filters.in_use or pool.any_set(c.UNFUSIBLE_FIELDS)
         sim.is_fused = not is_blocked
         if rows:
             if rows // BLOCK >= len(self._dying):

@@ -40,7 +40,10 @@ def crowd(world: fx.World, dims: int) -> None:
 
 
 def forces(world: fx.World, dims: int) -> None:
-    dust = DUST.replace(drag=0.5, radial_acceleration=40, life=1.2)
+    dust = DUST.replace(drag=0.5, radial_acceleration=40, life=1.2, weight=fx.Curve(0, 2))
+    leaf = fx.Effect(life=2, speed=fx.Curve(90, 0), turn=90, sway=5, drift_y=20, size=5)
+    world.burst(leaf.replace(spin=fx.Curve(360, 0)), 40, at=at(dims, 60, 60).position)
+    world.particles()  # reading has a kernel of its own
     world.add(at(dims, 160, 120), fx.Emitter(dust, fx.Rate(900), shape=fx.DiscShape(90)))
     world.add(fx.Gravity(50), fx.Atmosphere(0.3), fx.GlobalWind(30, gusts=0.5))
     world.add(at(dims, 110, 90), fx.Magnet(0.02, radius=50), fx.Vortex(90, radius=60))

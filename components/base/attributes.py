@@ -50,7 +50,7 @@ class Attribute:
         min, max: A given number outside these is refused, and a drawn one is clamped.
         unit: "s", "1/s", "degrees", "degrees/s", "units", "units/s" or "units/s^2".
         editable: Whether `World.edit` offers its column.
-        affects_motion: Whether a kernel in `Motion.field_kernels` reads it.
+        affects_motion: Whether using it makes Motion run `apply_motion_fields`.
         if_none: What its column holds when the field is None.
         end_of: The field that this is the value of at death. None here means "as at birth".
         plus_or_minus: One number x stands for the range from -x to x.

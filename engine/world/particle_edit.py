@@ -22,9 +22,10 @@ from tuftfx.systems.events import Events
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import appearance
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.mirrors import handedness_of
 from tuftfx.systems.storage.pool import NOW
 from tuftfx.world.guard import Guard, guarded
-from tuftfx.world.queries import ids_of, rows_of
+from tuftfx.world.queries import ids_of, rotations_of, rows_of
 
 _Array = NDArray[Any]
 _AXES = 0
@@ -48,6 +49,9 @@ class _EditedField(NamedTuple):
 _WIDTHS = {"number": 1, "vector": _AXES, "color": 4}
 _MUTATED = {"size": (c.NEW_SIZE, appearance.SIZE), "color": (c.NEW_COLOR, appearance.RED)}
 """These are read as they are drawn, and written as a mutation box writes them."""
+
+_CURVE_SCALES = {"weight": c.WEIGHT_SCALE, "area": c.AREA_SCALE, "drag": c.DRAG_SCALE}
+"""A zero in one of these columns takes a particle off that field's curve."""
 
 
 def _edited(field: Attribute) -> _EditedField:
@@ -96,9 +100,11 @@ class ParticleEdit:
     """Live particles in birth order, as arrays to change in place or to assign to.
 
     Attributes:
-        position, velocity, acceleration: Shape (n, dims).
-        weight, area, bounce, drag, rotation: As for an `Effect`.
-        size, color: As they are now. One that is changed no longer changes over life.
+        position, velocity, acceleration: Shape (n, dims). The velocity is the part that forces act
+            on, without drift, an orbit or a sway.
+        bounce, rotation: As for an `Effect`.
+        size, color, weight, area, drag: As they are now. One that is changed no longer changes
+            over life.
         opacity: What multiplies the colour's alpha. If it has a curve, this is the `scale`.
         life: Seconds. A life that is no longer than the age ends the particle.
         age, id: Read-only.
@@ -201,6 +207,8 @@ class ParticleEdit:
             return ids_of(self._sim.pool, self._rows)
         if name == "age":
             return np.asarray(self._states(appearance.AGE)[0])
+        if name == "rotation":
+            return rotations_of(self._sim, self._rows, self._read("age"))
         field = _FIELDS[name]
         width = field.width or self._sim.dims
         if field.state is None:
@@ -209,8 +217,6 @@ class ParticleEdit:
             values = self._states(field.state, width)
         if name == "color" and self._sim.pool.is_stored(c.OPACITY):
             values[3] = self._states(appearance.COLOR_ALPHA)[0]
-        if name == "rotation":
-            values += self._column(c.SPIN) * self._read("age")
         return np.asarray(values[0] if field.width == 1 else values.T)
 
     @guarded
@@ -237,14 +243,19 @@ class ParticleEdit:
         if name == "velocity":  # the usual case, and always stored
             for column, values in enumerate(new, field.column):
                 changes.writes.append((column, self._rows, values))
+            if pool.is_stored(c.SPEED_SCALE):
+                self._plan_courses(new, changes)
             return
         old = np.atleast_2d(self._read(name).T)
         # A curve's scale can lie past the field's limits, so clipping alone is no change.
         changed = np.flatnonzero(((new != old) & (old != array.T)).any(axis=0))
         rows, new, old = self._rows[changed], new[:, changed], old[:, changed]
         if name == "rotation":
-            new = (new - old + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
+            turn = (new - old) * handedness_of(pool.column(c.MIRROR, np.int32)[rows])
+            new = (turn + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
         columns = dict(enumerate(new, field.column))
+        if name in _CURVE_SCALES and pool.is_stored(_CURVE_SCALES[name]):
+            changes.writes.append((_CURVE_SCALES[name], rows, np.zeros(1, np.float32)))
         if field.state is not None:  # the fraction that is replaced, as by a mutation box
             columns[field.column - 1] = np.ones(1, np.float32)
         if not len(rows):
@@ -256,6 +267,16 @@ class ParticleEdit:
             self._plan_history(rows, new - old, changes)
         if name == "life":
             self._plan_expiry(rows, new[0], changes)
+
+    def _plan_courses(self, velocities: _Array, changes: _Changes) -> None:
+        """Slow or reverse each speed curve as its velocity was, or it would undo the edit."""
+        old = self._read("velocity").T.astype(np.float64)
+        squares = (old * old).sum(axis=0)
+        kept = np.divide(
+            (velocities * old).sum(axis=0), squares, np.ones_like(squares), where=squares > 0
+        )
+        for column in c.columns_of("course", self._sim.dims):
+            changes.writes.append((column, self._rows, self._column(column) * kept.clip(-1, 1)))
 
     def _plan_history(self, rows: _Array, shifts: _Array, changes: _Changes) -> None:
         pool = self._sim.pool

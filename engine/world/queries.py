@@ -15,7 +15,9 @@ from tuftfx.systems.storage import appearance
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
 from tuftfx.systems.storage.pool import Pool
+from tuftfx.systems.storage.rotation import read_rotations
 from tuftfx.systems.storage.rules import stamp_columns
+from tuftfx.systems.storage.velocity import VELOCITY_PARTS
 
 _Floats = NDArray[np.float32]
 
@@ -25,7 +27,7 @@ class Particles:
     """Live particles in birth order, with one row of each array for each.
 
     Attributes:
-        position, velocity: Shape (n, dims).
+        position, velocity: Shape (n, dims). The velocity includes drift, an orbit and a sway.
         age, life: Seconds.
         color: RGBA from 0 to 255, with shape (n, 4).
         rotation: Degrees.
@@ -111,6 +113,13 @@ def ids_of(pool: Pool, rows: NDArray[np.intp]) -> NDArray[np.int64]:
     return np.asarray(pool.column(c.ID, np.uint32)[rows] | high << 32)
 
 
+def rotations_of(sim: Simulation, rows: NDArray[np.intp], ages: _Floats) -> _Floats:
+    """The rotations of some rows in the world, in degrees."""
+    rotations, effects = np.empty(len(rows), np.float32), sim.effects
+    read_rotations(sim.pool.data, effects.table.rows, effects.keys.rows, rows, ages, rotations)
+    return rotations
+
+
 def read_particles(sim: Simulation, chosen: list[Effect] | None) -> Particles:
     """Copy the living particles, of some effects or of all."""
     pool, effects = sim.pool, sim.effects
@@ -134,12 +143,14 @@ def read_particles(sim: Simulation, chosen: list[Effect] | None) -> Particles:
             values[slots == slot, :width] = columns(first, width)[slots == slot]
     return Particles(
         position=columns(c.POSITION, sim.dims),
-        velocity=columns(c.VELOCITY, sim.dims),
+        velocity=np.sum(
+            [columns(part, sim.dims) for part in VELOCITY_PARTS if pool.is_stored(part)], 0
+        ),
         age=age,
         life=column(c.LIFE),
         size=states[appearance.SIZE, rows],
         color=states[appearance.RED : appearance.ALPHA + 1, rows].T.copy(),
-        rotation=column(c.ROTATION) + column(c.SPIN) * age,
+        rotation=rotations_of(sim, rows, age),
         id=ids_of(pool, rows),
         burst_position=column(c.BURST_POSITION),
         burst_amount=column(c.BURST_AMOUNT).astype(np.int64),

@@ -28,6 +28,7 @@ from tuftfx.systems.math.vectors import (
     to_float64,
     write_vec,
 )
+from tuftfx.systems.motion.contacts import follow_contact, hold_still, offset_approach
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import BOUNCE, DIE
 from tuftfx.systems.storage.pool import (
@@ -46,6 +47,7 @@ from tuftfx.systems.storage.pool import (
     ticks_left,
     ticks_lived,
 )
+from tuftfx.systems.storage.rotation import stop_spinning
 
 MAX_CONTACTS = 8
 _MAX_DODGES = 6
@@ -88,16 +90,16 @@ def _surface_velocity(deflector: Record, local: Vec, dt: float) -> Vec:
 
 @equation
 def _respond(
-    particle: SweptParticle, deflector: Record, surface: ContactSurface, bounce: float, gained: Vec,
+    particle: SweptParticle, surface: ContactSurface, friction: float, bounce: float, gained: Vec,
     dt: float,
 ) -> SweptParticle:  # fmt: skip
     """Bounce a particle off a surface or, if it comes slowly, let it slide or rest there."""
     surface_velocity, normal, time, skin = surface
-    v, friction = particle.velocity - surface_velocity, deflector.friction
+    v = particle.velocity - surface_velocity
     approach, max_resting_speed = -dot(v, normal), response.resting_speed(gained, skin, dt)
     drift = particle.drift - normal * minimum(dot(particle.drift, normal), 0.0)
     if approach > max_resting_speed:
-        v = response.bounce(v, normal, friction, bounce * deflector.response, gained, time)
+        v = response.bounce(v, normal, friction, bounce, gained, time)
         return SweptParticle(v + surface_velocity, drift, particle.rest_normal * 0.0, approach)
     if approach >= 0.0:
         wedged = response.is_wedged(v, normal, particle.rest_normal, gained, max_resting_speed)
@@ -146,28 +148,23 @@ def _death_time(pool: PoolArray, row: int, dt: float) -> float:
 
 
 @equation
-def _stop_spinning(pool: PoolArray, row: int, time: float, dt: float) -> None:
-    age = age_in_steps(pool, row, time) * dt
-    put(pool, c.ROTATION, row, get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age)
-    put(pool, c.SPIN, row, 0.0)
-
-
-@equation
 def _move_with(pool: PoolArray, row: int, deflector: Record, dt: float) -> None:
     """Carry a stuck particle along with its deflector."""
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     put_vec(pool, c.POSITION, row, _storable(to_world(read_pose(deflector.end), anchor)))
     put_vec(pool, c.VELOCITY, row, _storable(_surface_velocity(deflector, anchor, dt)))
+    hold_still(pool, row)
 
 
 @equation
 def _initial_state(pool: PoolArray, row: int, leg: Leg, dt: float) -> tuple[SweptParticle, Vec]:
     """A particle's motion before its first contact, and the velocity that this step gave it."""
-    velocity, time_left = to_float64(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.start_time
+    forced, time_left = to_float64(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.start_time
+    velocity = forced + get_vec(pool, c.DRIFT, row)
     drift = (to_float64(leg.end) - leg.start) / maximum(time_left, 1e-6) - velocity * dt
     is_rounding = length(drift) * time_left <= skin_at(leg.start) + skin_at(leg.end)
     particle = SweptParticle(velocity, drift * (0.0 if is_rounding else 1.0), drift * 0.0, f64(0.0))
-    return particle, velocity - get_vec(pool, c.OLD_VELOCITY, row)
+    return particle, forced - get_vec(pool, c.OLD_VELOCITY, row)
 
 
 @equation
@@ -212,7 +209,8 @@ def _deflect_one(
             if clear or contacts == MAX_CONTACTS + _MAX_DODGES:
                 if contacts:
                     put_vec(pool, c.POSITION, row, leg.end if clear else leg.start)
-                    put_vec(pool, c.VELOCITY, row, _storable(particle.velocity))
+                    forced = particle.velocity - get_vec(pool, c.DRIFT, row)
+                    put_vec(pool, c.VELOCITY, row, _storable(forced))
                 return count, tests
             deflector = tables.deflectors[found.deflector]
             if stopping:
@@ -242,13 +240,26 @@ def _deflect_one(
         surface = ContactSurface(surface_velocity, normal, time, skin)
         mode = tables.effects[index(effect)].contact
         upward = -normal.y if pool[DIMS] == 2 else normal.y
-        if upward < tables.effects[index(effect)].min_upward:
+        before, swing = particle.velocity - surface_velocity, offset_approach(pool, row, normal)
+        speed = maximum(swing - dot(before, normal), 0.0)
+        slides = upward < tables.effects[index(effect)].min_upward
+        if slides:
             particle, mode, speed = _slide(particle, surface), BOUNCE, f64(0.0)
         elif mode == BOUNCE:
-            particle = _respond(particle, deflector, surface, get(pool, c.BOUNCE, row), gained, dt)
-            speed = particle.impact_speed
-        else:
-            speed = maximum(-dot(particle.velocity - surface_velocity, normal), 0.0)
+            # An orbit or a sway has no weight behind it, so a wall that it brushes has no grip.
+            friction = 0.0 if swing > 0.0 and dot(before, normal) >= 0.0 else deflector.friction
+            bounce = get(pool, c.BOUNCE, row) * deflector.response
+            particle = _respond(particle, surface, friction, bounce, gained, dt)
+        if mode == BOUNCE:
+            after, impact = particle.velocity - surface_velocity, particle.impact_speed
+            is_pressed = (
+                not slides and impact == 0.0 and -dot(gained, normal) > 0.5 * length(gained)
+            )
+            was_free = follow_contact(pool, row, before, after, normal, is_pressed)
+            swings_in = (
+                was_free and swing > 0.0 and speed > response.resting_speed(gained, skin, dt)
+            )
+            speed = speed if swings_in or (impact > 0.0 and speed > 0.0) else impact
         if (speed > 0.0 or mode != BOUNCE) and time <= _death_time(pool, row, dt):
             hit, count = hits[count], count + 1
             write_vec(hit.position, at)
@@ -260,7 +271,7 @@ def _deflect_one(
             kill(pool, row)
             return count, tests
         if mode != BOUNCE or (speed == 0.0 and same(particle.velocity, surface_velocity)):
-            _stop_spinning(pool, row, time, dt)
+            stop_spinning(pool, row, age_in_steps(pool, row, time) * dt)
         if mode != BOUNCE:
             put_int(pool, c.STUCK_TO, row, deflector.tag)
             anchor = to_local(pose_at(deflector, time), to_float64(at))

@@ -2,6 +2,7 @@
 
 import math
 
+from tuftfx.systems.emission.init_motion import init_course
 from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, set_vec, vec_in
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum
@@ -114,6 +115,7 @@ def init_velocity(context: SpawnContext, count: int) -> None:
             reach = buffer[at(c.JITTER, row)] * random_radius(key, _JITTER + 2, dims)
             kick = random_direction(key, _JITTER, dims) * reach
             set_vec(buffer, c.VELOCITY, row, keep_finite(vec_in(buffer, c.VELOCITY, row) + kick))
+    init_course(context, count)
     if is_stored(context.pool, c.SPOKE) or is_stored(context.pool, c.AXIS):
         _init_orbits(context, count)
     if is_stored(context.pool, c.HEADING):
@@ -129,7 +131,7 @@ def _init_orbits(context: SpawnContext, count: int) -> None:
         spoke = normalized(vec_in(buffer, c.HEADING, row), forward)
         set_vec(buffer, c.SPOKE, row, spoke)
         set_vec(buffer, c.AXIS, row, normalized(vec_in(buffer, c.AIM, row), forward))
-        radius = buffer[at(c.ORBIT_RADIUS, row)] if is_stored(context.pool, c.SPOKE) else 0.0
+        radius = buffer[at(c.FIRST_ORBIT_RADIUS, row)] if is_stored(context.pool, c.SPOKE) else 0.0
         for column in (c.POSITION, c.PREVIOUS):
             set_vec(buffer, column, row, keep_finite(vec_in(buffer, column, row) + spoke * radius))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tuftfx.systems.emission import init_attributes, turns
 from tuftfx.systems.emission.held_slots import holders, slot_tag
+from tuftfx.systems.emission.init_motion import init_curves
 from tuftfx.systems.emission.init_placement import (
     init_held_slots,
     init_parentage,
@@ -22,6 +23,7 @@ from tuftfx.systems.kernels.primitives import bits_from_float, int_view, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Longs, Record, i64
 from tuftfx.systems.shapes.elements import Elements, has_no_points
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.effects import EffectRows, Numbers, Rules
 from tuftfx.systems.storage.pool import (
     ALIVE,
@@ -47,6 +49,7 @@ class SpawnTables(NamedTuple):
     effects: EffectRows
     rules: Rules
     numbers: Numbers
+    keys: Keys
     elements: Elements
     sources: SourceRows
     counts: Ints
@@ -114,7 +117,7 @@ def spawn_particles(
     pool: PoolArray, buffer: Floats, requests: SpawnRequests, tables: SpawnTables, batch: SpawnBatch
 ) -> int:
     """Fill as much of each request as there is room for, and return the number of births."""
-    effects, rules, numbers, elements, sources, counts, held_slots = tables
+    effects, rules, numbers, keys, elements, sources, counts, held_slots = tables
     request_count, born, first_id, max_particles, dt = batch
     context = SpawnContext(pool, buffer, int_view(buffer, 0, len(buffer)), numbers, elements)
     births = current = 0
@@ -180,6 +183,7 @@ def spawn_particles(
         tint_by_pixels(context, filled if tints else 0)
         if everywhere and not effect.aims:
             fill(context.bits, c.SPREAD, 0, filled, bits_from_float(180.0))
+        init_curves(context, keys, effect, filled)
         init_attributes.init_velocity(context, filled)
         init_attributes.init_facing(context, filled, everywhere and not effect.aims)
         init_attributes.init_rotation(context, effect, filled)

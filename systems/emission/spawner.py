@@ -28,6 +28,7 @@ from tuftfx.systems.math.pose import look_along
 from tuftfx.systems.math.random import derive_key, key_of
 from tuftfx.systems.math.sort import Sorter, sortable
 from tuftfx.systems.math.vectors import read_vec, to_float32
+from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
@@ -182,8 +183,11 @@ class Spawner(State):
         # Plain tuples stand in for the kernel's named ones, which are slow to build.
         births = (effect, source, count, key, number)
         request_burst(self.queue, births, sim.dims, at, aim)  # type: ignore[arg-type]
+        first = sim.pool.header[ROWS]
         self.spawn_requested(in_step=False)
         self.next_burst_number += max(count, 1)
+        if sim.pool.any_set(c.MOTION_FIELDS):
+            sim.systems[Motion].launch(first)
 
     def next_burst_key(self) -> int:
         """A random key for a burst that has a source of its own."""
@@ -224,8 +228,8 @@ class Spawner(State):
         if self._next_id + max_births >= 2**32:
             pool.store(c.ID + 1)
         tables = (
-            effects.table.rows, effects.rules.rows, effects.numbers.rows, self._rows.elements.rows,
-            sources.table.rows, sources.counts.rows, self.held_slots,
+            effects.table.rows, effects.rules.rows, effects.numbers.rows, effects.keys.rows,
+            self._rows.elements.rows, sources.table.rows, sources.counts.rows, self.held_slots,
         )  # fmt: skip
         born = wrap_int32(pool.header[NOW] - in_step)
         batch = (request_count, born, self._next_id, sim.room, sim.dt)

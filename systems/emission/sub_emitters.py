@@ -40,6 +40,7 @@ from tuftfx.systems.storage.pool import (
     ticks_lived,
 )
 from tuftfx.systems.storage.state import State
+from tuftfx.systems.storage.velocity import added_velocity, whole_velocity
 
 ATTACHED, AT_BIRTH, AT_DEATH, AT_HIT = range(4)
 _TRIGGERS = {"on_birth": AT_BIRTH, "on_death": AT_DEATH, "on_hit": AT_HIT}
@@ -95,9 +96,9 @@ def _position_at(segment: ParentSegment, time: float) -> Vec:
 @equation
 def _facing(pool: PoolArray, row: int) -> Vec:
     """The way that a parent goes in this step or, if it is still, the way that it last faced."""
-    motion = get_vec(pool, c.VELOCITY, row)
+    motion = whole_velocity(pool, row)
     orbits = get(pool, c.ORBIT_RADIUS, row) != 0.0 or get(pool, c.END_ORBIT_RADIUS, row) != 0.0
-    if orbits and not get_int(pool, c.CONTACTS, row):  # an orbit is no part of the velocity
+    if orbits and not get_int(pool, c.CONTACTS, row):  # the chord suits all of the step's births
         motion = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
     return direction_or(motion, get_vec(pool, c.FACING, row))
 
@@ -122,7 +123,7 @@ def _request_burst(
     request.key = derive_key(request.key, number)
     count = random_integer(request.key, _COUNT_SALT, child.min_count, child.max_count)
     pose = look_along(position, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
-    requests.set_path(request, pose, pose, get_vec(pool, c.VELOCITY, row))
+    requests.set_path(request, pose, pose, whole_velocity(pool, row))
     requests.set_timing(request, 0, count, phase, 0.0)
     request.shot_size, request.everywhere = count, not child.aimed
     requests.submit(queue, count)
@@ -165,7 +166,7 @@ def _run_attached(
         start = offset_pose(start, read_vec(source.offset))
         for nth in range(first_request, queue.totals[QUEUED]):
             queued = queue.requests[nth]
-            requests.set_path(queued, start, end, get_vec(pool, c.VELOCITY, row))
+            requests.set_path(queued, start, end, whole_velocity(pool, row))
             queued.since, queued.until = segment.since, until
 
 
@@ -196,7 +197,8 @@ def request_children(
         # A birth that is due at the time of death does not happen, however life was rounded.
         emits_until = minimum(until, life - life * LIFE_PRECISION - age) if left == 0 else until
         # At its birth, this step's forces and contacts had not yet turned it.
-        launch = direction_or(get_vec(pool, c.OLD_VELOCITY, row), get_vec(pool, c.FACING, row))
+        launch = get_vec(pool, c.OLD_VELOCITY, row) + added_velocity(pool, row)
+        launch = direction_or(launch, get_vec(pool, c.FACING, row))
         put_vec(pool, c.FACING, row, _facing(pool, row))
         column = c.GENERATOR_STATE
         for nth in range(span.first, span.first + span.count):

@@ -35,6 +35,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import new_revision
 from tuftfx.systems.storage.pool import PoolArray, get, get_vec, kill, put, put_int
+from tuftfx.systems.storage.velocity import whole_velocity
 
 
 def _force_vector(axis: int) -> dict[str, Any]:
@@ -102,6 +103,12 @@ def wind_force(site: Site, params: Record, distance: float) -> float:
     return gusting_force(params, value_noise(phase, site.key))
 
 
+@equation
+def kept_by_drag(rate: float, dt: float) -> float:
+    """The fraction of a velocity that is left after `dt` seconds of a drag."""
+    return maximum(1.0 - rate * dt, 0.0)
+
+
 @interactor(components.Gravity, vectors=_force_vector(1))
 def gravity(p: Particle, site: Site, params: Record, dt: float) -> Vec:
     return p.velocity + read_vec(params.force) * (p.weight * dt)
@@ -110,12 +117,12 @@ def gravity(p: Particle, site: Site, params: Record, dt: float) -> Vec:
 @interactor(None)
 def own_forces(p: Particle, site: Site, params: Record, dt: float) -> Vec:
     """The acceleration and drag that the particle's own effect gives it."""
-    return (p.velocity + p.acceleration * dt) * maximum(1.0 - p.drag * dt, 0.0)
+    return (p.velocity + p.acceleration * dt) * kept_by_drag(p.drag, dt)
 
 
 @interactor(components.Atmosphere)
 def atmosphere(p: Particle, site: Site, params: Record, dt: float) -> Vec:
-    return p.velocity * maximum(1.0 - f32(params.force) * p.area * dt, 0.0)
+    return p.velocity * kept_by_drag(f32(params.force) * p.area, dt)
 
 
 @interactor(components.GlobalWind, numbers=_GUSTS)
@@ -248,7 +255,7 @@ def tunnel(p: Particle, site: Site, params: Record, dt: float) -> Vec:
 def kill_zone(pool: PoolArray, row: int, site: Site, params: Record, dt: float) -> None:
     position = get_vec(pool, c.POSITION, row)
     here = _in_box_units(site, params, position)
-    there = _in_box_units(site, params, position + get_vec(pool, c.VELOCITY, row) * dt)
+    there = _in_box_units(site, params, position + whole_velocity(pool, row) * dt)
     if params.outside:
         is_killed = not largest_axis(there) <= 1.0
     else:

@@ -8,6 +8,7 @@ import numpy as np
 from tuftfx.components.interactors import Atmosphere, GlobalWind, Gravity, Interactor, MutationBox
 from tuftfx.components.texture import Texture
 from tuftfx.systems.interactors import formulas  # noqa: F401 (importing it fills KINDS)
+from tuftfx.systems.interactors.curved_forces import curve_inputs, refresh_from_curves
 from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.interactors.kinds import KINDS, InteractorInputs, InteractorKind
 from tuftfx.systems.kernels import threads
@@ -64,6 +65,8 @@ class Interactors(System):
         sim, pool = self.sim, self.sim.pool
         if sim.is_fused or (first := pool.header[FIRST]) == (last := pool.header[ROWS]):
             return
+        if pool.any_set(c.REFRESHED_FIELDS):
+            refresh_from_curves(pool.data, first, last, *curve_inputs(sim))
         # A plain tuple is quicker to build than the kernels' record.
         inputs = sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt, sim.filters.ignored
         buffers = self._exposure_buffers if sim.filters.in_use else _UNFILTERED

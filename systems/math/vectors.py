@@ -152,6 +152,13 @@ def perpendicular(v: Vec) -> Vec:
 
 
 @equation
+def rotated_about(v: Vec, axis: Vec, degrees: float) -> Vec:
+    """Turn `v` about a unit axis, by Rodrigues' formula."""
+    sin, cos = sin_cos(degrees)
+    return v * cos + cross(axis, v) * sin + axis * (dot(axis, v) * (1.0 - cos))
+
+
+@equation
 def forward_axis(dims: int) -> Vec:
     """The way that an unrotated entity faces: +X in 2D, and +Z in 3D."""
     return Vec(1.0, 0.0, 0.0) if dims == 2 else Vec(0.0, 0.0, 1.0)

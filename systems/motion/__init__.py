@@ -1,1 +1,1 @@
-"""Step 5: moves particles by their velocities and along their orbits."""
+"""Step 5: moves particles by their velocities, and as their effects' fields of motion say."""

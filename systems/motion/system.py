@@ -1,16 +1,18 @@
 """The Motion system, which moves particles by semi-implicit Euler."""
 
-from collections.abc import Callable
+import numpy as np
 
+from tuftfx.components.interactors import Atmosphere
+from tuftfx.systems.interactors.curved_forces import accelerate_about_origins, curve_inputs
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.kernels import kernel, threads
 from tuftfx.systems.kernels.primitives import minimum
-from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import MIN_ROWS_PER_THREAD
 from tuftfx.systems.math.vectors import clamp
+from tuftfx.systems.motion.blocks import LANE_COUNT
+from tuftfx.systems.motion.fields import MotionInputs, apply_motion_fields
 from tuftfx.systems.motion.fused import move_fused
-from tuftfx.systems.motion.orbits import move_on_orbits
-from tuftfx.systems.simulation import System
+from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, PoolArray, durations, floats
 
@@ -30,6 +32,12 @@ def move(pool: PoolArray, first: int, last: int) -> None:
 
 class Motion(System):
     """Moves each particle by its velocity, which the forces have already changed."""
+
+    scratch_attributes = ("_scratch",)
+
+    def __init__(self, sim: Simulation) -> None:
+        super().__init__(sim)
+        self._scratch = np.empty((threads.MAX_THREADS, LANE_COUNT * BLOCK), np.float32)
 
     def process(self, world: object = None) -> None:
         sim = self.sim
@@ -51,22 +59,31 @@ class Motion(System):
             for axis in range(pool.dims):
                 pool.column(c.PREVIOUS + axis)[:] = pool.column(c.POSITION + axis)
 
-    def field_kernels(self) -> list[tuple[Callable[..., None], tuple[Array | float, ...]]]:
-        """The kernels for effects' fields that affect motion, in order. They run before `move`.
+    def launch(self, first: int) -> None:
+        """Give a burst, in the rows from `first` on, its whole velocity before its first step."""
+        self._apply_fields(first, self.sim.pool.header[ROWS], 0)
 
-        Each comes with its arguments after `(pool, first, last)`. The GPU runs the same list.
-        """
-        return [(move_on_orbits, (self.sim.dt,))]
+    def inputs(self) -> MotionInputs:
+        """What `apply_motion_fields` needs to know of this step."""
+        sim, atmospheres = self.sim, self.sim.systems[Interactors].rows_of(Atmosphere)
+        curves, filters = (sim.effects.table.rows, sim.effects.keys.rows), sim.filters
+        return MotionInputs(*curves, atmospheres, filters.ignored, bool(filters.in_use), sim.dt)
 
     def _move_fused(self, first: int, last: int, thread: int) -> None:
         sim = self.sim
         gravity, atmosphere, wind = sim.systems[Interactors].fusible_tables
         forces = (gravity.rows, atmosphere.rows, wind.rows)
         move_fused(sim.pool.data, first, last, *forces, sim.tracks.heap.rows)
+        if sim.pool.any_set(c.MOTION_FIELDS):
+            self._apply_fields(first, last, thread)
 
     def _move(self, first: int, last: int, thread: int) -> None:
-        pool = self.sim.pool
-        if pool.any_set(c.MOTION_FIELDS):
-            for apply, arguments in self.field_kernels():
-                apply(pool.data, first, last, *arguments)
+        sim, pool = self.sim, self.sim.pool
+        if pool.is_stored(c.RADIAL):
+            accelerate_about_origins(pool.data, first, last, *curve_inputs(sim))
         move(pool.data, first, last)
+        if pool.any_set(c.MOTION_FIELDS):
+            self._apply_fields(first, last, thread)
+
+    def _apply_fields(self, first: int, last: int, thread: int) -> None:
+        apply_motion_fields(self.sim.pool.data, first, last, self.inputs(), self._scratch[thread])

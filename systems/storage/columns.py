@@ -115,6 +115,17 @@ MIRROR = _add("mirror")  # the axes that it is mirrored in, as int32: see `mirro
 
 DRIFT = _add("drift", 3)  # the velocity that its drift gives it now
 OFFSET_VELOCITY = _add("offset_velocity", 3)  # the same, from its orbit and its sway
+LAST_CONTACT = _add("last_contact")  # its age in steps when that was last blocked, as int32
+COURSE = _add("course", 3)  # the heading of its speed curve, shortened by drag and by contacts
+CURVE_SPEED = _add("curve_speed")  # that curve's value now: VELOCITY includes COURSE times this
+TURN_AXIS = _add("turn_axis", 3)  # what its heading turns about in 3D
+SPIN_END = _add("spin_end")  # the age at which its curves stopped turning it, or 0
+
+# Its `scale` for a curve of a field whose own column holds something else. It is 0 without one.
+SPEED_SCALE, WEIGHT_SCALE, AREA_SCALE, DRAG_SCALE, ROTATION_SCALE, SPIN_SCALE = (
+    _add(f"{name}_scale") for name in ("speed", "weight", "area", "drag", "rotation", "spin")
+)
+SPIN_BY_SPEED = _add("spin_by_speed")  # the same, for a spin that follows the speed
 
 _LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
 
@@ -129,6 +140,7 @@ DEFAULT_BITS = {
 """What each of those columns holds when its field is not given."""
 
 LIFE_OFFSET, OPACITY = column_of("life_offset"), column_of("opacity")
+SWAY = column_of("sway")
 
 COUNT = len(NAMES)
 """How many columns the pool has. Those below are in the spawn buffer only, for a birth to use."""
@@ -141,17 +153,23 @@ CHANNELS = _add("color_channels", 4)  # COLOR before it is packed
 END_CHANNELS = _add("end_color_channels", 4)
 PARENT_CHANNELS = _add("parent_color_channels", 4)
 PIXEL_CHANNELS = _add("pixel_channels", 4)  # of the pixel that it is born on, from 0 to 1
+FIRST_ORBIT_RADIUS = _add("first_orbit_radius")
 END_ROTATION = _field("end_rotation")
 EMITTER_TIME = _add("emitter_time")  # the source "time" of `fx.driven`
 
-MOTION_FIELDS = frozenset(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion)
-"""While any of these is set, Motion runs its `field_kernels`, and so cannot take the fused path."""
+MOTION_FIELDS = frozenset(
+    (SPEED_SCALE, SPOKE, *(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion))
+)
+"""While any of these is set, Motion runs `apply_motion_fields`."""
 
-CARRIED_VECTORS = (VELOCITY, OLD_VELOCITY, OFFSET_VELOCITY, SPOKE, AXIS, FACING)
+REFRESHED_FIELDS = frozenset((WEIGHT_SCALE, AREA_SCALE, DRAG_SCALE, SPIN_BY_SPEED))
+"""While any of these is set, Interactors runs `refresh_from_curves`."""
+
+UNFUSIBLE_FIELDS = REFRESHED_FIELDS | {RADIAL}
+"""These act among the forces, and so rule out the fused path."""
+
+CARRIED_VECTORS = (VELOCITY, OLD_VELOCITY, OFFSET_VELOCITY, SPOKE, AXIS, FACING, COURSE, TURN_AXIS)
 """The directions and velocities that turn with an emitter in local space."""
-
-HANDED = (SPIN, ORBIT_SPEED, TANGENTIAL)
-"""The rates of turning, each of which has the other sign in a mirror image."""
 
 MUTATIONS = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Mutations outlast the box that made them, so each of these is stored while any row has one."""

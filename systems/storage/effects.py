@@ -16,6 +16,7 @@ from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.curve_keys import CURVE, KEY
 from tuftfx.systems.storage.heap import Heap, bytes_of, new_revision, record_type, set_fields
+from tuftfx.systems.storage.motion_columns import motion_columns
 from tuftfx.systems.storage.pool import Pool
 from tuftfx.systems.storage.rules import RULE, RuleSet, StampLayout, rules_for
 from tuftfx.systems.storage.state import State
@@ -198,7 +199,7 @@ class EffectTable(State):
     def _add(self, variant: EffectVariant) -> int:
         effect, pool, values = variant.effect, self._pool, attribute_values(variant.effect)
         rules = rules_for(values, variant.stamps, pool.dims)
-        names = _stored_columns(effect, values, pool.dims)
+        names = _stored_columns(effect, values, rules, pool.dims)
         stored = [column for name in names for column in c.columns_of(name, pool.dims)]
         stored += range(c.STAMPS, c.STAMPS + sum(width for _, width in variant.stamps))
         slot = self._slots[variant] = self.table.allocate()
@@ -286,16 +287,8 @@ class EffectTable(State):
         self.revision = new_revision()
 
 
-def _stored_columns(effect: Effect, values: dict[str, Any], dims: int) -> list[str]:
+def _stored_columns(effect: Effect, values: dict[str, Any], rules: RuleSet, dims: int) -> list[str]:
     """The names of the columns that an effect needs stored, even if its values never vary."""
-    names = list(look_columns(effect.look))
-    if effect.spin != 0 or effect.end_rotation is not None or effect.aligned:
-        names += ["rotation", "spin"]  # births and contacts work them out
-    if effect.radial_acceleration != 0 or effect.tangential_acceleration != 0:
-        names += ["radial_acceleration", "origin"]
-    if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
-        names += ["orbit_radius", "spoke"]
-    if dims == 3 and ("radial_acceleration" in names or "spoke" in names):
-        names.append("axis")
+    names = [*look_columns(effect.look), *motion_columns(effect, rules.curves, dims)]
     # So `is_stored` tells a new field's reader whether any effect uses it.
     return names + [each.column for each in c.NEW_FIELDS if values[each.name] != each.default]

@@ -58,7 +58,7 @@ BLOCK = 1024
 ) = range(10)
 _OFFSETS = STORED_COLUMNS + c.COUNT  # unsigned, which the particle limit leaves room for
 _MASKS = _OFFSETS + c.COUNT
-_REWRITTEN = frozenset({c.POSITION + 2, c.VELOCITY + 2})
+_REWRITTEN = frozenset({c.POSITION + 2, c.VELOCITY + 2, c.OFFSET_VELOCITY + 2})
 """In 2D, loops write zeros to these. They would not vectorise if others shared the block."""
 
 _HEADER_WORDS = CACHE_LINE * math.ceil((_MASKS + c.COUNT) / CACHE_LINE)

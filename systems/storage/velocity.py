@@ -10,7 +10,12 @@ VELOCITY_PARTS = (c.VELOCITY, c.DRIFT, c.OFFSET_VELOCITY)
 
 
 @equation
+def added_velocity(pool: PoolArray, row: int) -> Vec:
+    """The velocity of a row's drift, orbit and sway."""
+    return get_vec(pool, c.DRIFT, row) + get_vec(pool, c.OFFSET_VELOCITY, row)
+
+
+@equation
 def whole_velocity(pool: PoolArray, row: int) -> Vec:
     """A row's velocity at the end of the latest step, with its drift, its orbit and its sway."""
-    velocity = get_vec(pool, c.VELOCITY, row) + get_vec(pool, c.DRIFT, row)
-    return velocity + get_vec(pool, c.OFFSET_VELOCITY, row)
+    return get_vec(pool, c.VELOCITY, row) + added_velocity(pool, row)

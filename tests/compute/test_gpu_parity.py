@@ -175,7 +175,6 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
     """A new one must be queued in particle_pass.py, or its feature refused in unsupported.py."""
     from tuftfx.compute.simulation import collision, particle_pass
     from tuftfx.systems.kernels.registry import KERNELS
-    from tuftfx.systems.motion.system import Motion
 
     births = {"spawn_particles", "list_birth_times", "reorder_newborns", "end_step"}
     elsewhere = {
@@ -184,7 +183,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "tuftfx.systems.emission.sub_emitters",
         "tuftfx.systems.storage.paths",
     }
-    after_a_download = {"count_living"}
+    after_a_download = {"count_living", "read_rotations"}
     by_their_parts = {
         "begin_step",
         "scan_blocks",
@@ -192,8 +191,6 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "place_spring_sprites",
         "move_fused",
     }
-    motion = fx.World()._sim.systems[Motion]
-    by_their_parts |= {kernel.source.__name__ for kernel, _ in motion.field_kernels()}
     assert [
         kernel.name
         for kernel in KERNELS

@@ -41,6 +41,7 @@ SLOW_SUBJECTS = (
     "collision.test_leaks",
     "world.test_user_systems",
     "forces.test_orbits",
+    "forces.test_motion_over_life",
     "world.test_following",
     "render.test_looks",
     "render.test_sprite_shapes",

@@ -24,10 +24,17 @@ from tuftfx.systems.emission.local_space import carry_particles, jump_particles
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.events import Events
 from tuftfx.systems.grass.system import Grass
+from tuftfx.systems.interactors.curved_forces import (
+    accelerate_about_origins,
+    curve_inputs,
+    refresh_from_curves,
+)
 from tuftfx.systems.interactors.kinds import InteractorKind
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
+from tuftfx.systems.motion.blocks import LANE_COUNT
+from tuftfx.systems.motion.fields import apply_motion_fields
 from tuftfx.systems.motion.system import Motion, move
 from tuftfx.systems.simulation import NamedSystem, System
 from tuftfx.systems.springs.system import Springs
@@ -131,6 +138,8 @@ class ParticlePass:
             self._queued.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
 
     def _after_interactors(self) -> None:
+        if self._sim.pool.any_set(c.REFRESHED_FIELDS):
+            self._queued.append((refresh_from_curves, (*ONE_ROW, *curve_inputs(self._sim))))
         for kind, table in self._interactors.acting():
             self._queued.append(self._interactor_call(kind, table))
             self._device_pool.needs_recount |= kind.component is KillZone
@@ -138,10 +147,13 @@ class ParticlePass:
                 self._device_pool.note_mutation()
 
     def _after_motion(self) -> None:
-        if self._sim.pool.any_set(c.MOTION_FIELDS):
-            for apply, arguments in self._sim.systems[Motion].field_kernels():
-                self._queued.append((apply, (*ONE_ROW, *arguments)))
+        sim = self._sim
+        if sim.pool.is_stored(c.RADIAL):
+            self._queued.append((accelerate_about_origins, (*ONE_ROW, *curve_inputs(sim))))
         self._queued.append((move, ONE_ROW))
+        if sim.pool.any_set(c.MOTION_FIELDS):
+            arguments = sim.systems[Motion].inputs(), LocalArray(np.float32, (LANE_COUNT,))
+            self._queued.append((apply_motion_fields, (*ONE_ROW, *arguments)))
 
     def _after_deflectors(self) -> None:
         has_any = self._device_pool.pages and len(self._sim.systems[Deflectors].placed_rows())

@@ -72,7 +72,7 @@ def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
     if look.native_size:
         width *= image.native_width
     height = width * image.aspect * p.aspect
-    angle = view.turn * angle_of(inputs.pool, p) + (0.0 if look.face_velocity else view.roll)
+    angle = view.turn * angle_of(inputs, p) + (0.0 if look.face_velocity else view.roll)
     sin, cos = sin_cos(angle) if angle else (0.0, 1.0)
     if look.face_velocity:  # the travel is mirrored already
         x, y = project_direction(view, center, direction_of_travel(pool, p))

@@ -35,7 +35,7 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
     models, facets, keys, order, scratch = inputs.meshes
     model = models[index(p.frame)]
     axis = Vec(0.0, 0.0, 1.0) if is_2d else random_direction(get_int(pool, c.KEY, p.row), _AXIS, 3)
-    sin, cos = sin_cos(0.5 * angle_of(pool, p))
+    sin, cos = sin_cos(0.5 * angle_of(inputs, p))
     signs, outward = mirror_signs(pool, p.row), model.outward * handedness(pool, p.row) * p.aspect
     scale = signs * Vec(1.0, p.aspect, 1.0) * p.state.size
     pose = Pose(p.state.position, axis * signs * sin, cos, scale)

@@ -13,8 +13,8 @@ from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.curves import curved_field, value_over_life
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.mirrors import handedness
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, is_stored, ticks_lived
+from tuftfx.systems.storage.rotation import rotation_at
 from tuftfx.systems.storage.sources import SourceRows
 from tuftfx.systems.storage.velocity import whole_velocity
 
@@ -146,7 +146,6 @@ def streak_tail(pool: PoolArray, p: DrawnParticle) -> Vec:
 
 
 @equation
-def angle_of(pool: PoolArray, p: DrawnParticle) -> float:
+def angle_of(inputs: ParticleDrawInputs, p: DrawnParticle) -> float:
     """A particle's rotation at the drawn time, in degrees. A mirrored one turns the other way."""
-    angle = get(pool, c.ROTATION, p.row) + get(pool, c.SPIN, p.row) * p.state.age
-    return angle * handedness(pool, p.row)
+    return rotation_at(inputs.pool, inputs.effects, inputs.keys, p.row, p.state.age)
