@@ -183,8 +183,8 @@ class Game:
         world = self.world = fx.World(seed=1)
         world.add(fx.TileDeflector({(wall.y // TILE, wall.x // TILE) for wall in WALLS}, size=TILE))
         world.add(fx.Transform(toward=(-1, 0)), fx.GlobalWind(25, gusts=1, gust_length=400))
-        rain = fx.presets.rain(width=WIDTH + 300, height=VIEW.height)
-        world.add(fx.Transform((WIDTH / 2, -10)), rain)
+        self.camera = VIEW.copy()
+        world.add(fx.presets.rain(view=self.camera))
         grass = fx.GrassPatch(
             grass_roots(), height=(10, 27), width=(2.5, 4), lean=(-14, 14), curl=(-45, 45),
             color=fx.between("#3f9a62", "#a5d977"), root_color="#1f4a3c", deflectors=(),
@@ -226,10 +226,11 @@ class Game:
         ahead = player.rect.centerx + 60 * player.facing
         wanted = min(max(ahead - VIEW.centerx, 0), WIDTH - VIEW.width)
         self.scroll.x += (wanted - self.scroll.x) * min(4 * seconds, 1)
+        self.camera.x = round(self.scroll.x)
         world.update(seconds)
 
     def draw(self, screen):
-        scroll = (round(self.scroll.x), 0)
+        scroll = self.camera.topleft
         screen.blit(self.sky, (0, 0))
         for nearness, hills in self.hills.items():
             screen.blit(hills, (-scroll[0] * nearness, 0))
