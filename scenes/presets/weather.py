@@ -172,8 +172,7 @@ def _leaf(options: PresetOptions) -> fx.Effect:
     drift = fx.between(options.vector(-26, -36, -20), options.vector(26, -60, 20))
     return options.effect(
         size=(15, 24), velocity=drift, acceleration=drift, drag=1,
-        rotation=(0, 360), spin=(-110, 110),
-        spread=180, orbit_radius=(6, 16), orbit_speed=fx.choice(-150, -100, 100, 150),  # the sway
+        rotation=(0, 360), spin=(-110, 110), sway=(8, 22), sway_frequency=(0.3, 0.5),
         color=options.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
         look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
         contact="die", slope_limit=_STEEPEST_FLOOR, on_hit=fx.Child(fallen),

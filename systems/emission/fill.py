@@ -32,7 +32,7 @@ from tuftfx.systems.emission.fill_kernels import (
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
 from tuftfx.systems.kernels.types import Array
-from tuftfx.systems.motion.system import Motion, move
+from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import BLOCK, ROWS
@@ -105,34 +105,34 @@ class Fills(State):
             self._before_candidates = None
 
     def _refresh(self, slot: int, fill: Fill, state: _FillState, has_stepped: bool) -> None:
-        sim, box, started = self._sim, _box_of(fill), self._start_of(slot)
+        sim, sources, box, time = self._sim, self._sim.sources, _box_of(fill), self._time_of(slot)
+        started = None if time is None else float(sources.table.rows[slot]["start"])
         if not has_stepped and box == state.box and started == state.started:
             return
-        sources = sim.sources
         kernels.remove_and_count(sim.pool.data, sources.table.rows, sources.counts.rows, slot, box)
         for remove in self.on_remove:
             remove(slot, box)
-        if started is not None:
+        if time is not None:
             earlier = state.box
             if started != state.started:
                 sim.recount()
                 earlier = earlier if sources.table.rows[slot]["alive"] else _NOWHERE
             rate = _birth_rate(state.maxima) if has_stepped and _area(earlier) else 0.0
-            self._add(slot, fill, state, Admission(box, earlier, has_stepped, rate, fill.outdoors))
+            admission = Admission(box, earlier, has_stepped, rate, fill.outdoors)
+            self._add(slot, state, admission, time)
         state.box, state.started, self._before_candidates = box, started, None
 
-    def _start_of(self, slot: int) -> float | None:
-        """The tick at which a source started, or None if it is not emitting now."""
+    def _time_of(self, slot: int) -> float | None:
+        """Steps since a source, or its loop, began to emit. None if it is not emitting now."""
         row = self._sim.sources.table.rows[slot]
-        start = float(row["start"])
-        time = self._sim.tick - start - row["delay"]
+        time = self._sim.tick - row["start"] - row["delay"]
         in_loop = time % row["period"] if row["loop"] else time
         is_on = row["enabled"] and 0 <= time < row["end"] and in_loop < row["duration"]
-        return start if is_on else None
+        return float(in_loop) if is_on else None
 
-    def _add(self, slot: int, fill: Fill, state: _FillState, admission: Admission) -> None:
+    def _add(self, slot: int, state: _FillState, admission: Admission, time: float) -> None:
         """Spawn candidates, and keep those that are new to the box."""
-        sim, pool, box = self._sim, self._sim.pool, admission.box
+        sim, pool, fill, box = self._sim, self._sim.pool, self.generators[slot], admission.box
         if not (area := _area(box)):
             return
         travel = _TRAVEL_ALLOWANCE * float(state.maxima[TRAVEL])
@@ -147,14 +147,16 @@ class Fills(State):
             return
         self._before_candidates = first, sim.born
         spawner, sources, tracks = self._emission.spawner, sim.sources, sim.tracks.heap.rows
-        kernels.request_candidates(spawner.queue, sources.table.rows, tracks, slot, number, count)
+        kernels.request_candidates(
+            spawner.queue, sources.table.rows, tracks, slot, number, count, time
+        )
         spawner.spawn_requested(in_step=False)
         if not (count := pool.header[ROWS] - first):
             return
         candidates = Candidates(first, first + int(arrivals))
         kernels.scatter(pool.data, candidates, box, hole, sim.dt)
         kernels.backdate(pool.data, candidates, self._try_steady_forces(first))
-        self._move(first)
+        sim.systems[Motion].move_from(first)
         state.maxima *= _DECAY_PER_CANDIDATE**count
         deflectors = sim.systems[Deflectors]
         # Between steps, a deflector's change of size must be left for the next one to sweep.
@@ -186,14 +188,6 @@ class Fills(State):
             for kind, table in steady:
                 kind.apply(pool.data, first, last, table, inputs, exposures)
         return trials
-
-    def _move(self, first: int) -> None:
-        """Move the rows from `first` on for one step, with their orbits and all else."""
-        pool = self._sim.pool
-        if pool.any_set(c.MOTION_FIELDS):
-            for apply, arguments in self._sim.systems[Motion].field_kernels():
-                apply(pool.data, first, pool.header[ROWS], *arguments)
-        move(pool.data, first, pool.header[ROWS])
 
 
 def _box_of(fill: Fill) -> FillBox:

@@ -101,14 +101,16 @@ def remove_and_count(
 
 @kernel
 def request_candidates(
-    queue: RequestQueue, sources: SourceRows, tracks: TrackRows, slot: int, number: int, count: int
-) -> None:
-    """Ask for `count` births of a source, all at once, keyed from `number` on."""
+    queue: RequestQueue, sources: SourceRows, tracks: TrackRows, slot: int, number: int, count: int,
+    time: float,
+) -> None:  # fmt: skip
+    """Ask for `count` births of a source at its `time` in steps, keyed from `number` on."""
     source, request = sources[slot], requests.draft(queue)
     pose = read_pose(tracks[source.track].target)
     requests.set_parentage(request, source.effect, slot, slot, source.key)
     requests.set_path(request, pose, pose, Vec(0.0, 0.0, 0.0))
     requests.set_timing(request, number, count, 0.0, 0.0)
+    request.time = time * source.time_per_step
     requests.submit(queue, source.capacity)
 
 

@@ -63,6 +63,10 @@ class Motion(System):
         """Give a burst, in the rows from `first` on, its whole velocity before its first step."""
         self._apply_fields(first, self.sim.pool.header[ROWS], 0)
 
+    def move_from(self, first: int) -> None:
+        """Move the rows from `first` on for one step, with their effects' motion and no forces."""
+        self._move(first, self.sim.pool.header[ROWS], 0)
+
     def inputs(self) -> MotionInputs:
         """What `apply_motion_fields` needs to know of this step."""
         sim, atmospheres = self.sim, self.sim.systems[Interactors].rows_of(Atmosphere)

@@ -196,6 +196,48 @@ def test_it_stops_after_its_duration_and_finishes():
     assert 1 not in world
 
 
+@pytest.mark.parametrize(
+    "motion",
+    [
+        {"drift_y": (50, 400)},
+        {"velocity": (0, 90), "sway": 6, "sway_frequency": 2},
+        {"acceleration": (0, 900), "max_speed": 200},
+        {"speed": fx.Curve(0, 600), "life": 1},
+    ],
+    ids=lambda motion: "+".join(motion),
+)
+def test_it_stays_even_however_an_effect_moves(motion):
+    world, view, _ = filled(fx.Effect(**{"life": 9} | motion))
+    world.step(90)
+    assert_even(world, view)
+
+
+def test_as_part_of_a_composite_it_waits_for_its_delay_and_drives_by_its_time():
+    view, effect = pygame.Rect((0, 0), SIZE), fx.Effect(life=99, size=fx.driven("time", 0, 8))
+    part = fx.Emitter(effect, fx.Fill(view, DENSITY), delay=0.1, duration=1)
+    world = world_with(fx.Composite(part))
+    world.step(5)
+    assert world.stats.alive == 0
+    world.step(30)
+    assert_even(world, view)
+    view.x += 9000
+    world.step()
+    close(world.particles().size, 4, 1e-3)
+
+
+def test_a_ramp_is_solid_only_under_its_slope_and_a_one_way_platform_is_a_roof():
+    legend = {"/": fx.Tile(0, 1), "-": fx.Tile(one_way=True)}
+    for outdoors in (False, True):
+        tiles = fx.TileDeflector(["/-"], size=80, legend=legend)
+        world, _, _ = filled(FLAKE, tiles, outdoors=outdoors)
+        world.update(0)
+        x, y = world.particles().position.T
+        on_ramp = (abs(x - 40) < 40) & (abs(y - 40) < 40)
+        assert on_ramp.sum() == pytest.approx(DENSITY * 80 * 80 / 2, rel=0.12)
+        assert (x + y)[on_ramp].max() <= 80
+        assert ((abs(x - 120) < 40) & (y > 0)).any() != outdoors
+
+
 def test_none_is_born_in_a_tile_but_a_cave_is_full():
     tiles = fx.TileDeflector(["########", "", "", "####"], size=20)
     world, _, _ = filled(fx.Effect(life=0.1), tiles)
