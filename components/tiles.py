@@ -119,7 +119,7 @@ def top_edges(shape: TileShape) -> tuple[NDArray[np.float64], NDArray[np.float64
     """The left end of each open top in the local frame, and the vector to its right end."""
     tops = tile_outlines.tops(shape.cells)
     starts = _in_local_frame(shape, tops[:, 0])
-    edges = outlines.padded((tops[:, 1] - tops[:, 0]) * shape.size)
+    edges = outlines.padded((tops[:, 1] - tops[:, 0]) * np.asarray(shape.size))
     # Rounding would put half of the births on a slope inside it, and they would fall through.
     rounding = 1e-6 * (np.abs(starts) + np.abs(edges))
     is_inside_cell = (tops[:, :, 1] % 1).any(axis=1) | (edges[:, 1] != 0)

@@ -185,7 +185,7 @@ def _without_unused(indices: NDArray[Any], values: Sequence[Any]) -> IndexedGrid
     """A grid with only the values that it uses, each once and in its stored form."""
     is_used = np.zeros(len(values), bool)
     is_used[indices] = True
-    used, kept = _index(cell_value(values[index]) for index in np.flatnonzero(is_used))
+    used, kept = _index(map(cell_value, itertools.compress(values, is_used)))
     renumbered = np.zeros(len(values), _index_type(kept))
     renumbered[is_used] = used
     return IndexedGrid(renumbered[indices], kept)
