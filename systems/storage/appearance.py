@@ -136,7 +136,7 @@ def _interpolate_sizes_and_colors(
             channel[i] = lerp(f32(at_birth), f32(at_death), t[i])
 
 
-@equation
+@routine
 def _color_at(keys: Keys, first: int, count: int, time: float) -> Color:
     """The colour of a gradient, whose four channels each have `count` keys at the same times."""
     at = curves.key_at(keys, first, count, time)
@@ -161,18 +161,17 @@ def _varied_color(
     curve = curves.curve_of(pool, effects, _COLOR, row)
     option, blend = curves.pick_option(keys, curve, _COLOR, get_int(pool, c.KEY, row))
     first, count = curve.by_life.first + 4 * option * curve.by_life.count, curve.by_life.count
-    a = _color_at(keys, first, count, life_fraction)
-    b = _color_at(keys, first + 4 * count, count, life_fraction) if blend > 0.0 else a
-    tint = Color(255.0, 255.0, 255.0, 255.0)
+    a = _color_at(keys, i32(first), count, life_fraction)
+    if blend > 0.0:
+        b = _color_at(keys, i32(first + 4 * count), count, life_fraction)
+        red, green = lerp(a.red, b.red, blend), lerp(a.green, b.green, blend)
+        a = Color(red, green, lerp(a.blue, b.blue, blend), lerp(a.alpha, b.alpha, blend))
     if curve.by_speed.count:
         speed = curves.speed_of(pool, curve, row)
-        tint = _color_at(keys, curve.by_speed.first, curve.by_speed.count, speed)
-    return Color(
-        _tinted(lerp(a.red, b.red, blend), tint.red),
-        _tinted(lerp(a.green, b.green, blend), tint.green),
-        _tinted(lerp(a.blue, b.blue, blend), tint.blue),
-        _tinted(lerp(a.alpha, b.alpha, blend), tint.alpha),
-    )
+        b = _color_at(keys, curve.by_speed.first, curve.by_speed.count, speed)
+        red, green = _tinted(a.red, b.red), _tinted(a.green, b.green)
+        a = Color(red, green, _tinted(a.blue, b.blue), _tinted(a.alpha, b.alpha))
+    return a
 
 
 @equation
@@ -186,7 +185,7 @@ def _apply_curves(
         tints, pieces = ints(pool, c.COLOR, start, count), shared.by_life.count
         for nth in range(4 if pieces else 0):
             channel, first = _window(states, RED + nth, start, count), shared.by_life.first
-            curves.sweep(keys, first + nth * pieces, pieces, times, channel, count, False)
+            curves.sweep(keys, i32(first + nth * pieces), pieces, times, channel, count, False)
             for i in range(count):
                 channel[i] = _tinted(channel[i], f32(i32(tints[i] >> 8 * nth & 255)))
     else:
@@ -194,7 +193,7 @@ def _apply_curves(
         for i in range(count):
             curve, row = effects[index(slots[i])].curves[_COLOR.curve], index(start + i)
             if curve.by_life.count:
-                if curves.is_one_ramp(curve):
+                if curves.can_inline(curve, count):
                     color = _color_at(keys, curve.by_life.first, curve.by_life.count, times[i])
                 else:
                     color = _varied_color(pool, effects, keys, start + i, times[i])

@@ -124,6 +124,12 @@ def is_one_ramp(curve: Record) -> bool:
 
 
 @equation
+def can_inline(curve: Record, rows: int) -> bool:
+    """Whether a block is to read a curve with no call. A shader's one row would only gain code."""
+    return rows > 1 and is_one_ramp(curve)
+
+
+@equation
 def pick_option(keys: Keys, curve: Record, field: CurvedField, key: int) -> tuple[int, float]:
     """The option of a particle with a random `key`, and how far it is blended toward the next."""
     pick = 0.0
@@ -139,9 +145,10 @@ def _factor(
 ) -> float:  # fmt: skip
     option, blend = pick_option(keys, curve, field, key)
     first, count = i32(curve.by_life.first + option * curve.by_life.count), curve.by_life.count
-    value = _ramp(keys, first, count, time, integrate)
-    if blend > 0.0:
-        value = lerp(value, _ramp(keys, i32(first + count), count, time, integrate), blend)
+    value = 0.0
+    for nth in range(2 if blend > 0.0 else 1):  # a loop, so that a shader has one copy
+        ramp = _ramp(keys, i32(first + nth * count), count, time, integrate)
+        value = lerp(value, ramp, blend) if nth else ramp
     if curve.by_speed.count:
         value *= _ramp(keys, curve.by_speed.first, curve.by_speed.count, speed, False)
     return clamp(value, -1e38, 1e38)  # so that a scale of zero still gives zero
@@ -213,7 +220,7 @@ def can_sweep(pool: PoolArray, curve: Record, start: int, count: int) -> bool:
     return bool(differ == 0)
 
 
-@equation
+@routine
 def sweep(
     keys: Keys, first: int, pieces: int, times: Array, out: Array, count: int, integrate: bool
 ) -> None:
@@ -255,7 +262,7 @@ def fill_over_life(
         out[i] = _without_curve(values[i], ends[i], times[i], integrate)
     for i in range(0 if sweeps else count):
         curve = effects[index(slots[i])].curves[field.curve]
-        if curve.by_life.count and is_one_ramp(curve):  # the usual case, which is worth no call
+        if can_inline(curve, count) and curve.by_life.count:
             ramp = _inlined_ramp(
                 keys, curve.by_life.first, curve.by_life.count, times[i], integrate
             )
