@@ -119,7 +119,8 @@ def driven(source: str, *values: Any) -> Variation:
     `source` is one of these, or the name of a stamp on the emitter's points, which comes first:
 
     - "time": the emitter's time at the birth, from 0 to 1 through its `duration`, and again in
-      each loop. With no duration, it is in seconds. It is 0 for a `World.burst` or a `Child`.
+      each loop. With no duration, it is in seconds. It is 0 for a `Child`, and for a
+      `World.burst` that is born all at once.
     - "speed": the particle's speed now, for a field that takes a `Curve` or a `Gradient`.
     - "burst_position" (0 to 1 through a shot), "burst_amount", "shot" (0, 1, 2...) or
       "parent_color".

@@ -97,7 +97,7 @@ def _corners(ease: str) -> _Samples:
         return np.array([[1.0, 0.0]])
     way, _, family = ease.rpartition("_")
     # The bounces land on elevenths, and a circle ends upright.
-    times = np.union1d(np.linspace(0, 1, 11 * 128 + 1), 1 - np.geomspace(1e-7, 1e-3, 24))
+    times = np.sort(np.append(np.linspace(0, 1, 11 * 128 + 1), 1 - np.geomspace(1e-7, 1e-3, 24)))
     values = (_FIRST_HALF if way == "in_out" else _EASE_IN)[family](times)
     values[0], values[-1] = 0, 1
     tolerance = 0.95 * TOLERANCE * (2 if way == "in_out" else 1)  # a margin for between samples

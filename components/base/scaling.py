@@ -3,8 +3,8 @@
 from typing import Any, TypeVar
 
 from tuftfx.components.base import checks
-from tuftfx.components.base.attributes import LENGTH_UNITS, Attribute, speed_driver
-from tuftfx.components.base.data import Check, Data, Value
+from tuftfx.components.base.attributes import LENGTH_UNITS, speed_driver
+from tuftfx.components.base.data import Data, Value
 from tuftfx.components.base.errors import named
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.variation import Between, Choice, Driven, Vary, with_options
@@ -30,8 +30,12 @@ def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool
         for name, value in part._values().items():
             check = part._checks[name]
             unit = getattr(check, "unit", None)
-            if isinstance(value, Value) and _follows_speed(check, value) and not speed_is_stamp:
-                value = changes[name] = with_options(value, lambda each: _faster(each, factor))
+            if (
+                isinstance(value, Value)
+                and getattr(check, "curve_types", ())
+                and not speed_is_stamp
+            ):
+                value = changes[name] = _with_speeds(value, factor)
             if name in _PARTS and value != ():
                 changes[name] = _scaled(value, factor, done, "speed" in stamps)
             elif unit in LENGTH_UNITS and not _is_nothing(value):
@@ -41,18 +45,19 @@ def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool
             elif unit == "1/units^2":
                 changes[name] = times(value, 1 / factor**2)
         if "shape" in changes and part.shape._sets_size:  # sizes follow the shape's already
-            sizes = {"size": part.effect.size, "end_size": part.effect.end_size}
+            size = _with_speeds(part.effect.size, factor)
+            sizes = {"size": size, "end_size": part.effect.end_size}
             changes["effect"] = changes["effect"].replace(**sizes)
         done[key] = part.replace(**changes)
     return done[key]
 
 
-def _follows_speed(check: Check, value: Value) -> bool:
-    return isinstance(check, Attribute) and bool(check.curve_types and speed_driver(value))
+def _with_speeds(value: Any, factor: float) -> Any:
+    """A field's value, with the speeds multiplied in the keys of what follows the speed."""
+    return with_options(value, lambda each: _faster(each, factor)) if speed_driver(value) else value
 
 
 def _faster(value: Driven | Curve | Gradient, factor: float) -> Value:
-    """What follows the speed, with the speeds of its keys multiplied."""
     if isinstance(value, Curve):
         return value.replace(scale=_faster(value.scale, factor))
     if isinstance(value, Gradient):

@@ -73,7 +73,7 @@ def _rows_of(option: Any, is_color: bool, multiplies: bool) -> KeyRows:
     if not multiplies:
         return key_rows(option)
     factors = np.append(1, np.divide(multiplier_of(option), 255 if is_color else 1))
-    return tuple(map(tuple, (key_rows(option) * factors).tolist()))
+    return tuple(map(tuple, np.multiply(key_rows(option), factors).tolist()))
 
 
 def _picks(value: Any) -> KeyRows:

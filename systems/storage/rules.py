@@ -107,7 +107,7 @@ def _effect_rules(in_order: tuple[Any, ...], stamps: StampLayout, dims: int) -> 
         curves |= part.curves
     if any(each.picks for each in curves.values()):
         columns[c.KEY] = None
-    rows, keys = b"", {}
+    rows, keys = b"", dict[int, KeyRows]()
     for part in parts.values():
         if part.keys:
             keys |= {len(rows) // RULE.itemsize + nth: each for nth, each in part.keys.items()}

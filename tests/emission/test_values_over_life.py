@@ -112,6 +112,15 @@ def test_time_is_zero_in_a_burst_or_a_child_and_an_attached_emitter_has_its_own(
         close(world.particles(effect).size[:3], [size] * 3, 1e-4)
 
 
+def test_time_counts_from_a_delay_and_through_a_burst_composite():
+    effect = FOREVER.replace(size=fx.driven("time", 0, 8))
+    part = fx.Emitter(effect, fx.Bursts((0, 1), (0.1, 1), (0.3, 1)), delay=0.2, duration=0.4)
+    world = world_with(part)
+    world.burst(fx.Composite(part.replace()))
+    world.step(40)
+    close(world.particles().size, [0, 0, 2, 2, 6, 6], 1e-3)
+
+
 def test_time_drives_a_scale_a_tint_and_ranges():
     effect = FOREVER.replace(
         size=fx.Curve(2, scale=fx.driven("time", {0: (1, 2), 0.5: 5, 1: fx.vary(10, 1)})),
@@ -134,6 +143,16 @@ def test_size_colour_and_opacity_follow_the_speed_now(dims):
     close(p.size, np.interp(speed, [0, 100], [1, 3]), 1e-4)
     close(p.color[:, 0], np.interp(speed, [0, 200], [0, 255]), 1e-3)
     close(p.color[:, 3], 127.5 * np.interp(speed, [50, 150], [1, 0.5]), 1e-3)
+
+
+def test_the_speed_includes_an_orbit():
+    p = after(30, orbit_radius=50, orbit_speed=np.degrees(1), size=BY_SPEED)
+    close(p.size, [2], 1e-2)
+
+
+def test_a_scale_can_be_a_range_on_both_sides_of_zero():
+    turned = after(30, 1000, spin=fx.Curve(0, 8, scale=(-100, 50))).rotation
+    close([turned.min(), turned.max()], [-100, 50], 1)
 
 
 def test_a_scaled_effect_looks_the_same_at_its_scaled_speed():
@@ -178,6 +197,10 @@ def test_an_edited_colour_still_fades_and_opacity_can_be_edited():
         particles.opacity[1] = 1
     world.step(15)
     close(world.particles().color, [[0, 255, 255, 100], [0, 255, 255, 50]], 1e-3)
+
+
+def test_life_offset_counts_a_spin_from_the_birth():
+    close(after(15, life=1, life_offset=0.5, spin=fx.Curve(0, 160)).rotation, [25], 1e-3)
 
 
 def test_life_offset_starts_part_of_the_way_and_dies_sooner():
