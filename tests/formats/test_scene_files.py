@@ -69,7 +69,7 @@ SPELLINGS = re.findall(r"^\| `(.+)` \| `([\[{].+)` \|$", MANUAL, re.MULTILINE)
 
 
 def test_each_spelling_in_the_manual_means_its_python(tmp_path):
-    assert len(SPELLINGS) == 17
+    assert len(SPELLINGS) == 19
     for python, toml in SPELLINGS:
         document = Document(write(tmp_path / "value.toml", f"x = {toml}"))
         value = SceneReader(document).value(document.data["x"], ("x",))
