@@ -184,7 +184,7 @@ class Effect(Value):
     inherit: Annotated[VaryingNumber, Attribute()] = 0
     size: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="units", editable=True)] = 1
     end_size: Annotated[VaryingNumber | None, Attribute(min=0, unit="units", end_of="size")] = None
-    aspect: Annotated[VaryingNumber | Curve, Attribute()] = 1
+    aspect: Annotated[VaryingNumber | Curve, Attribute(editable=True)] = 1
     color: Annotated[VaryingColor | Gradient, Attribute(editable=True)] = "white"
     end_color: Annotated[VaryingColor | None, Attribute(end_of="color")] = None
     opacity: Annotated[VaryingNumber | Curve, Attribute(min=0, max=1, editable=True)] = 1

@@ -105,7 +105,7 @@ class ParticleEdit:
         bounce, rotation: As for an `Effect`.
         size, color, weight, area, drag: As they are now. One that is changed no longer changes
             over life.
-        opacity: What multiplies the colour's alpha. If it has a curve, this is the `scale`.
+        opacity, aspect: As for an `Effect`. If one has a curve, this is its `scale`.
         life: Seconds. A life that is no longer than the age ends the particle.
         age, id: Read-only.
     """

@@ -54,6 +54,50 @@ def test_an_upright_crisp_image_is_drawn_pixel_for_pixel(draw, width, zoom):
 
 
 @pytest.mark.parametrize("crisp", [True, False])
+@pytest.mark.parametrize(
+    ("pivot", "left", "top"), [((0, 1), 64, 36), ((0.5, 0.5), 60, 48), ((0.75, 0.125), 58, 57)]
+)
+def test_an_image_is_rooted_at_its_pivot(draw, crisp, pivot, left, top):
+    image = blade_image(8)
+    image[..., :3] = np.linspace(60, 250, 24)[:, None, None] - 4 * np.arange(8)[:, None]
+    world, entity = grass_world([(64, 60)], textures=[image], crisp=crisp)
+    draw(world)
+    world.get(entity, fx.GrassPatch).pivot = pivot
+    picture = draw(world)
+    assert lit(picture, 20) == (left, top, 8, 24)
+    assert world.blades(entity)[0, -1].tolist() == [64, top]
+    shown = picture[top : top + 24, left : left + 8]
+    np.testing.assert_allclose(shown, image[..., :3], atol=0 if crisp else 18)
+
+
+@pytest.mark.parametrize("crisp", [True, False])
+def test_what_is_below_the_pivot_turns_about_it_and_is_not_culled(draw, crisp):
+    fields = {"textures": [blade_image(2, 40)], "crisp": crisp, "pivot": (0.5, 0.25)}
+    assert lit(draw(grass_world([(64, -25)], **fields)[0]), 20) == (63, 0, 2, 5)
+    left, _, width, _ = lit(draw(grass_world([(64, 48)], lean=90, **fields)[0]), 20)
+    assert (left, width) == (34, 40)
+
+
+@pytest.mark.parametrize("crisp", [True, False])
+def test_a_mirrored_patch_has_mirrored_images(draw, crisp):
+    def picture(scale):
+        image = np.tile(np.linspace(40, 250, 7), (40, 1))
+        patch = fx.GrassPatch([(20, 0)], textures=[image], crisp=crisp, pivot=(0.2, 0.9), curl=40)
+        world = fx.World()
+        world.add(fx.Transform((64, 70), scale=(scale, 1)), patch)
+        return draw(world)
+
+    right, left = picture(1), picture(-1)[:, ::-1]
+    assert np.abs(right - left).sum() <= (0 if crisp else 0.1) * right.sum()
+
+
+@pytest.mark.parametrize("pivot", [(4, 12), (0.5, 0), (-0.1, 1)])
+def test_a_pivot_off_the_image_is_refused(pivot):
+    with pytest.raises(ValueError, match=r"GrassPatch\.pivot: is in shares"):
+        grass_world([(0, 0)], textures=["soft"], pivot=pivot)
+
+
+@pytest.mark.parametrize("crisp", [True, False])
 @pytest.mark.parametrize("tangent", [(1, 0), (-1, 0)])
 @pytest.mark.parametrize("up", [(0, -1), (0, 1), (1, -1)])
 def test_an_image_follows_its_blade(draw, crisp, tangent, up):

@@ -60,6 +60,13 @@ def test_flipped_sprites_in_one_draw_do_not_share_their_samples(draw):
     assert np.array_equal(draw(world)[:6, :24], np.hstack(flips))
 
 
+def test_an_edit_can_change_the_aspect(draw):
+    world = one(size=20)
+    with world.edit() as particles:
+        particles.aspect = 0.5
+    assert lit(draw(world)) == (54, 43, 20, 10)
+
+
 @pytest.mark.parametrize("crisp", [False, True])
 def test_a_curve_through_zero_tumbles_without_a_flicker(crisp, draw):
     look = SQUARE.replace(crisp=crisp)
@@ -207,6 +214,7 @@ def test_an_arrow_points_around_its_orbit_and_toward_a_magnet(draw):
     world = fx.World()
     moon = FOREVER.replace(orbit_radius=25, orbit_speed=90, look=FLYING)
     world.burst(moon, 1, at=MIDDLE, toward=(1, 0))
+    points(draw(world), 90)
     world.step(30)
     points(draw(world), 135)
     world = one(look=FLYING)

@@ -136,11 +136,12 @@ def test_trails_are_not_compacted_in_every_step_and_go_when_they_have_run_out(mo
     assert (rows_in(world), len(calls)) == (0, 2)
 
 
-def test_a_snapshot_keeps_a_trail_and_clear_removes_it(draw):
+@pytest.mark.parametrize("cleared", [(), (TRACER.replace(life=1 / 3),)], ids=["all", "one"])
+def test_a_snapshot_keeps_a_trail_and_clear_removes_it(cleared, draw):
     world = dying_at_90("age", TRACER, fx.Bursts((0, 1)))
     world.step(24)
     picture, snapshot = draw(world), world.snapshot()
-    world.clear()
+    world.clear(*cleared)
     assert picture.any()
     assert not draw(world).any()
     world.restore(snapshot)

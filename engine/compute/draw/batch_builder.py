@@ -48,6 +48,7 @@ class DeviceBatchBuilder(BatchBuilder):
         self.atlas.add_every_level()  # only the GPU will know which are drawn
         if self.planner.grass.layers:
             self._device_grass.place_new_blades_on_device()
+            self.planner.grass.note_mirrors(self._device_grass.storage.patches.rows)
         for item in plan:
             (self._add_springs if item.is_springs else self._add_layer)(item, step_fraction)
         self.fill_batches(sim, [], debug, step_fraction)

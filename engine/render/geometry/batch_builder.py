@@ -95,6 +95,7 @@ class BatchBuilder:
         plan = self.planner.plan(sim, size, camera, layer)
         if self.planner.grass.layers:
             sim.systems[Grass].place_new_blades()
+            self.planner.grass.note_mirrors(sim.systems[Grass].storage.patches.rows)
         self.fill_batches(sim, plan, debug, step_fraction)
 
     def fill_batches(

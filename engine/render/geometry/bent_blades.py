@@ -123,9 +123,10 @@ def _edge(style: Record, section: CrossSection, cos: float, sin: float, side: fl
     """One end of a strip's cross section. An image runs from its top, at -1, to its bottom."""
     point, fraction, half, color = section
     reach, down = side * (half + 0.5), 2.0 * style.pivot_y * (1.0 - fraction) - 1.0
-    aside = reach + (1.0 - 2.0 * style.pivot_x) * half
+    flip = -1.0 if style.is_mirrored else 1.0
+    aside = reach + flip * (1.0 - 2.0 * style.pivot_x) * half
     x, y = point.x - sin * aside, point.y + cos * aside
-    return Corner(x, y, point.depth, down, reach, maximum(half, 0.5), color)
+    return Corner(x, y, point.depth, down, flip * reach, maximum(half, 0.5), color)
 
 
 @equation

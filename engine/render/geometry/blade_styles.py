@@ -18,6 +18,7 @@ from tuftfx.render.mip_levels import MipImage
 from tuftfx.systems.grass.storage.patch_instance import PatchInstance
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.kernels.types import Array, ArrayType
+from tuftfx.systems.math.vectors import axes_of
 from tuftfx.systems.storage.heap import grown_to, record_type, set_fields
 
 PLAIN, STRIP, POSED = range(3)
@@ -25,7 +26,7 @@ PLAIN, STRIP, POSED = range(3)
 
 BLADE_STYLE = record_type(
     mode="i4", style=STYLE, first_frame="i4", images="i4", margin="f4", is_2d="?",
-    pivot_x="f4", pivot_y="f4",
+    pivot_x="f4", pivot_y="f4", is_mirrored="?",
     layer="i4", front_layer="i4", front_from="f4", front_fraction="f4",
     is_twisted="?",  # whether any blade has a facing for each vertex
 )  # fmt: skip
@@ -49,6 +50,7 @@ class BladeStyleTable:
         self.layers: dict[LayerName, int] = {}
         self.textures: set[Hashable] = set()
         self.modes: set[int] = set()
+        self._dims = 2
         self._filled: dict[int, Hashable] = {}  # each row's atlas key, by its patch's revision
 
     def update(self, grass: Grass) -> bool:
@@ -59,7 +61,7 @@ class BladeStyleTable:
         grass.show_assignments()
         if self._revision == grass.revision:
             return False
-        self.rows = grown_to(self.rows, grass.storage.patches.used)
+        self.rows, self._dims = grown_to(self.rows, grass.storage.patches.used), grass.sim.dims
         # Python's own loops run only over the patches that have changed.
         instances = grass.instances.values()
         names = dict.fromkeys(chain.from_iterable(map(attrgetter("layers"), instances)))
@@ -75,6 +77,13 @@ class BladeStyleTable:
         in_use = list(map(attrgetter("number"), instances))
         self.modes, self._revision = set(self.rows["mode"][in_use].tolist()), grass.revision
         return earlier != self.textures
+
+    def note_mirrors(self, patches: Array) -> None:
+        """Flip the images of each patch that its scale mirrors. Its blades must be placed first."""
+        if POSED in self.modes or STRIP in self.modes:
+            count = min(len(patches), len(self.rows))
+            scales = axes_of(patches["placed"]["scale"][:count])[:, : self._dims]
+            self.rows["is_mirrored"][:count] = np.logical_xor.reduce(scales < 0, axis=1)
 
     def _fill_row(self, instance: PatchInstance, dims: int) -> Hashable:
         """Fill a patch's row, and return the atlas key of its frames."""

@@ -70,7 +70,8 @@ def pose_of(view: Record, style: Record, blade: DrawnBlade) -> BladePose:
     cos, sin = 1.0 if is_upright else -up_y / size, 0.0 if is_upright else up_x / size
     lean = drawn_angle(blade, 0) + 0.75 * drawn_angle(blade, 1) + 0.5 * drawn_angle(blade, 2)
     lean += 0.25 * drawn_angle(blade, 3)
-    if dot(plane.tangent, across) * cos + dot(plane.tangent, down) * sin < 0.0:
+    leans_left = dot(plane.tangent, across) * cos + dot(plane.tangent, down) * sin < 0.0
+    if leans_left != style.is_mirrored:  # a mirrored pose is flipped as it is drawn
         lean = -lean
     pose = i32(clamp((lean + 90.0) * (1.0 / DEGREES_PER_LEAN) + 0.5, 0.0, LEAN_COUNT - 1))
     cut = i32(clamp(get(tuft, t.GROWN, i) * f32(CUT_COUNT) - 0.5, 0.0, CUT_COUNT - 1))
@@ -124,12 +125,13 @@ def choose_poses(grass: GrassDrawInputs, view: View, numbers: Ints, poses: Float
 @equation
 def add_pose(writer: BatchWriter, style: Record, pose: BladePose) -> None:
     frame, cos, sin = writer.frames[index(pose.frame)], pose.cos, pose.sin
-    if (sin == 0.0) & (cos > 0.0) & (pose.length == frame.blade_length):
+    if (sin == 0.0) & (cos > 0.0) & (pose.length == frame.blade_length) & (not style.is_mirrored):
         center = ScreenPoint(pose.x + frame.x, pose.y + frame.y, pose.depth, 1.0)
         add_whole_pose(writer, style.style, i64(pose.frame), pose.tint, center)
         return
     scale = pose.length / frame.blade_length
-    x, y = frame.x * scale, frame.y * scale
+    across = -scale if style.is_mirrored else scale
+    x, y = frame.x * across, frame.y * scale
     center = ScreenPoint(pose.x + x * cos - y * sin, pose.y + x * sin + y * cos, pose.depth, 1.0)
-    rect = ScreenRect(center, f32(frame.width) * scale, f32(frame.height) * scale, cos, sin, 0.0)
+    rect = ScreenRect(center, f32(frame.width) * across, f32(frame.height) * scale, cos, sin, 0.0)
     add_sprite(writer, QuadStyle(style.style, i64(pose.frame), unpack_color(pose.color)), rect)
