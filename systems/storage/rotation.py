@@ -36,9 +36,15 @@ def _from_curves(pool: PoolArray, effects: EffectRows, keys: Keys, row: int, age
 
 
 @equation
+def steady_rotation(pool: PoolArray, row: int, age: float) -> float:
+    """Degrees at an age, before any curve or mirror."""
+    return get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age
+
+
+@equation
 def rotation_at(pool: PoolArray, effects: EffectRows, keys: Keys, row: int, age: float) -> float:
     """Degrees at an age within the latest step. A mirrored particle turns the other way."""
-    angle = get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age
+    angle = steady_rotation(pool, row, age)
     if is_stored(pool, c.SPIN_END):
         angle += _from_curves(pool, effects, keys, row, f32(age))
     return angle * handedness(pool, row)
@@ -47,7 +53,7 @@ def rotation_at(pool: PoolArray, effects: EffectRows, keys: Keys, row: int, age:
 @equation
 def stop_spinning(pool: PoolArray, row: int, age: float) -> None:
     """Keep the rotation that a particle has at `age`."""
-    put(pool, c.ROTATION, row, get(pool, c.ROTATION, row) + get(pool, c.SPIN, row) * age)
+    put(pool, c.ROTATION, row, steady_rotation(pool, row, age))
     put(pool, c.SPIN, row, 0.0)
     if get(pool, c.SPIN_END, row) == 0.0:
         put(pool, c.SPIN_END, row, maximum(age, 1e-30))

@@ -40,6 +40,20 @@ def test_a_sprite_is_the_same_whether_it_is_new_seen_or_kept(size, blend):
     assert all(np.array_equal(first, picture) for picture in later)
 
 
+@pytest.mark.parametrize("crisp", [False, True])
+def test_plain_sprites_are_the_same_once_another_effect_has_an_aspect(crisp):
+    images = [blotches(seed, colored=True) for seed in range(3)]
+    look = fx.Sprite(images, crisp=crisp, frame_time=0.02, pivot=(0.2, 1), native_size=True)
+    effect = FOREVER.replace(size=(0.5, 3), jitter=400, spin=fx.choice(0, 700), look=look)
+    world, camera = fx.World(), fx.Camera2D(zoom=1.2, rotation=10 * crisp)
+    world.burst(effect, 60, at=MIDDLE)
+    world.step(5)
+    plain = SurfacePainter()(world, camera=camera)
+    throw(world, (-99, 0), aspect=2)
+    assert plain.any()
+    assert np.array_equal(SurfacePainter()(world, camera=camera), plain)
+
+
 def test_many_faint_layers_do_not_drift():
     """A clear corner of a turned quad changes nothing, however often it is blended."""
     world = fx.World()

@@ -16,6 +16,7 @@ from tuftfx.render.geometry.particle_inputs import (
     ParticleDrawInputs,
     angle_of,
     direction_of_travel,
+    frame_of,
     position_a_step_ago,
     streak_tail,
 )
@@ -25,6 +26,7 @@ from tuftfx.render.geometry.primitives import (
     ScreenRect,
     add_line,
     add_point,
+    add_sprite,
     moved_by_shares,
     screen_heading,
 )
@@ -38,11 +40,13 @@ from tuftfx.render.view import (
 )
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum
-from tuftfx.systems.kernels.types import index
+from tuftfx.systems.kernels.types import Record, index
 from tuftfx.systems.math.vectors import VEC, clamp, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.appearance import state_of
 from tuftfx.systems.storage.mirrors import handedness, image_signs
 from tuftfx.systems.storage.pool import PoolArray, get_int, get_vec
+from tuftfx.systems.storage.rotation import steady_rotation
 
 LOOKS = LookRegistry()
 
@@ -55,23 +59,44 @@ _IMAGE_PARAMETERS: LookParameters = {
 }
 
 
+_SPRITE_PARAMETERS: LookParameters = {
+    **_IMAGE_PARAMETERS,
+    "is_plain_sprite": ("?", lambda look: not getattr(look, "face_velocity", False)),
+}
+
+
+@equation
+def _image_size(
+    writer: BatchWriter, look: Record, frame: int, size: float, center: ScreenPoint
+) -> tuple[float, float]:
+    """The width and height in pixels of a frame, at a particle's size."""
+    image, width = writer.frames[index(frame)], size * center.pixels_per_unit
+    if look.native_size:
+        width *= image.native_width
+    return width, width * image.aspect
+
+
+@equation
+def _on_pivot(look: Record, rect: ScreenRect) -> ScreenRect:
+    if look.has_pivot:
+        return moved_by_shares(look.style, rect, 0.5 - look.pivot_x, 0.5 - look.pivot_y)
+    return rect
+
+
 @LOOKS.register(
-    LookKind(looks.Sprite, frames=lambda look: look, parameters=_IMAGE_PARAMETERS),
+    LookKind(looks.Sprite, frames=lambda look: look, parameters=_SPRITE_PARAMETERS),
     LookKind(
         looks.Object,
         frames=lambda look: looks.Sprite(look.members),
-        parameters=_IMAGE_PARAMETERS,
+        parameters=_SPRITE_PARAMETERS,
         when=lambda look: not isinstance(look.members[0], Mesh),
     ),
 )
 def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
     """An image as wide as the particle's size, turned about its pivot by its rotation."""
-    pool, view, look, image = inputs.pool, writer.camera[0], p.look, writer.frames[index(p.frame)]
+    pool, view, look = inputs.pool, writer.camera[0], p.look
     center = project(view, p.state.position)
-    width = p.state.size * center.pixels_per_unit
-    if look.native_size:
-        width *= image.native_width
-    height = width * image.aspect * p.aspect
+    width, height = _image_size(writer, look, p.frame, p.state.size, center)
     angle = view.turn * angle_of(inputs, p) + (0.0 if look.face_velocity else view.roll)
     sin, cos = sin_cos(angle) if angle else (0.0, 1.0)
     if look.face_velocity:  # the travel is mirrored already
@@ -80,10 +105,25 @@ def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
     elif get_int(pool, c.MIRROR, p.row):
         across, down = image_signs(pool, p.row)
         width, height = width * across, height * down
-    rect = ScreenRect(center, width, height, cos, sin, 0.0)
-    if look.has_pivot:
-        return moved_by_shares(look.style, rect, 0.5 - look.pivot_x, 0.5 - look.pivot_y)
-    return rect
+    return _on_pivot(look, ScreenRect(center, width, height * p.aspect, cos, sin, 0.0))
+
+
+SPRITE_EXTRAS = frozenset({c.column_of("aspect"), c.MIRROR, c.SPIN_END, c.STUCK_TO})
+"""While any of these columns is set, `sprite` may do more than `add_plain_sprite` does."""
+
+
+@equation
+def add_plain_sprite(
+    writer: BatchWriter, inputs: ParticleDrawInputs, look: Record, row: int
+) -> None:
+    """What `sprite` comes to with no SPRITE_EXTRAS, which saves asking each particle about them."""
+    pool, view, state = inputs.pool, writer.camera[0], state_of(inputs.states, row)
+    center, frame = project(view, state.position), frame_of(inputs, look, row, state)
+    width, height = _image_size(writer, look, frame, state.size, center)
+    angle = view.turn * steady_rotation(pool, row, state.age) + view.roll
+    sin, cos = sin_cos(angle) if angle else (0.0, 1.0)
+    rect = _on_pivot(look, ScreenRect(center, width, height, cos, sin, 0.0))
+    add_sprite(writer, QuadStyle(look.style, frame, state.color), rect)
 
 
 @LOOKS.register(LookKind(looks.Point, crisp=True, parameters={"is_point": ("?", lambda _: True)}))

@@ -8,7 +8,7 @@ from tuftfx.render.atlas import SOLID
 from tuftfx.render.geometry.batches import QUADS, STYLE, BatchWriter
 from tuftfx.render.geometry.debug import WIRE
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
-from tuftfx.render.geometry.looks import LOOKS
+from tuftfx.render.geometry.looks import LOOKS, add_plain_sprite
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.points import MAX_RUN, MIN_RUN, add_points
 from tuftfx.render.geometry.primitives import (
@@ -47,9 +47,12 @@ def _run_of(pool: PoolArray, effect: int, rows: Ints, first: int, last: int) -> 
 @kernel
 def add_particles(
     writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, rows: Ints,
-    first: int, last: int, step_fraction: float, scratch: Floats,
+    first: int, last: int, step_fraction: float, has_extras: bool, scratch: Floats,
 ) -> None:  # fmt: skip
-    """Add the particles of `rows` from `first` up to `last`, in that order, each by its look."""
+    """Add the particles of `rows` from `first` up to `last`, in that order, each by its look.
+
+    `has_extras` is whether any of SPRITE_EXTRAS is set.
+    """
     pool = inputs.pool
     while first < last:
         row = rows[index(first)]
@@ -61,7 +64,10 @@ def add_particles(
             first += run
         else:
             prefetch(writer.quads, writer.counts[QUADS] + 16)
-            _add_particle(writer, inputs, look, row, f32(step_fraction))
+            if look.is_plain_sprite and not has_extras:
+                add_plain_sprite(writer, inputs, look, row)
+            else:
+                _add_particle(writer, inputs, look, row, f32(step_fraction))
             first += 1
 
 

@@ -8,6 +8,7 @@ from tuftfx.render.geometry import ordering, trails
 from tuftfx.render.geometry.batches import STYLE, BatchWriter
 from tuftfx.render.geometry.draw_plan import DrawItem
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
+from tuftfx.render.geometry.looks import SPRITE_EXTRAS
 from tuftfx.render.geometry.mesh_table import with_own_scratch
 from tuftfx.render.geometry.parallel import ParallelWriter
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
@@ -67,13 +68,16 @@ class ParticleBatcher:
             add_edges(writer, self.inputs, looks.rows, item.layer, edges, self._edge_style)
         self._drawn.reserve(rows)
         inputs, pool, states, drawn = self.inputs, sim.pool.data, self._states, self._drawn
+        has_extras = sim.pool.any_set(SPRITE_EXTRAS)
 
         def add_listed(to: BatchWriter, first: int, last: int, thread: int) -> None:
             own = inputs
             if thread and len(looks.meshes.inputs.keys):
                 own = cast(ParticleDrawInputs, (*inputs[:-1], with_own_scratch(inputs[-1])))
-            scratch = self._scratch[thread]
-            add_particles(to, own, looks.rows, drawn.items, first, last, step_fraction, scratch)
+            add_particles(
+                to, own, looks.rows, drawn.items, first, last, step_fraction, has_extras,
+                self._scratch[thread],
+            )  # fmt: skip
 
         def add_rows(to: BatchWriter, first: int, last: int, thread: int) -> None:
             interpolate_rows(sim, step_fraction, states, first, last)
