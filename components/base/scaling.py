@@ -32,7 +32,7 @@ def _scaled(part: Any, factor: float, done: dict[Any, Any], speed_is_stamp: bool
             unit = getattr(check, "unit", None)
             if (
                 isinstance(value, Value)
-                and getattr(check, "curve_types", ())
+                and getattr(check, "curve_types", None)
                 and not speed_is_stamp
             ):
                 value = changes[name] = _with_speeds(value, factor)
