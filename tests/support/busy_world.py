@@ -42,6 +42,7 @@ def scenery(dims):
         return (x, y, 0)[:dims]
 
     lawn = fx.CurveShape([at(10, 80), at(110, 70)])
+    parts = [fx.Emitter(SPLASH, fx.Bursts((0, 1)), delay=d, offset=at(0, -20)) for d in (0, 0.1)]
     return [
         (fx.Gravity(200), fx.Atmosphere(0.3), fx.GlobalWind(30, gusts=0.5, group="air")),
         (fx.Transform(at(60, 40)), fx.Magnet(0.02, radius=30), fx.Vortex(90, radius=20), Swirl()),
@@ -60,7 +61,7 @@ def scenery(dims):
         (fx.SpringPoints([at(x, y) for y in (9, 19) for x in (50, 60, 70)], grid=(3, 2)),),
         (fx.Transform(at(55, 12)), fx.Attractor(strength=1, radius=40)),
         (fx.spawn([at(9, 9), at(30, 9)], rate=40, per_meter=1, lifetime=0.4, size=2, stream="a"),),
-        (fx.Transform(at(70, 66)), fx.Pusher(8)),
+        (fx.Transform(at(70, 66)), fx.Pusher(8), fx.Composite(*parts, duration=0.2, loop=True)),
         (fx.GrassPatch(lawn, density=1, height=(9, 25), break_angle=30, grabbing=True),),
     ]
 
