@@ -66,7 +66,8 @@ class ImageShape(Shape):
 
 
 def _size_of(shape: ImageShape) -> NDArray[np.float64]:
-    return np.array(as_texture(shape.image).pixels.shape[1::-1]) * shape.pixel_size
+    height, width = as_texture(shape.image).pixels.shape[:2]
+    return np.array([width * shape.pixel_size, height * shape.pixel_size], np.float64)
 
 
 def center_of(shape: ImageShape, dims: int) -> NDArray[np.float64]:
@@ -101,7 +102,7 @@ def _chunk_colors(pixels: NDArray[np.uint8], chunk: int) -> NDArray[np.uint8]:
     down, across = np.divmod(np.argsort(distances, kind="stable"), chunk)
     candidates = blocks[:, down, :, across]  # by distance from the centre, then row and column
     best = candidates[..., 3].argmax(axis=0)
-    return np.take_along_axis(candidates, best[None, ..., None], axis=0)[0]
+    return np.take_along_axis(candidates, best[None, ..., None], axis=0).squeeze(0)
 
 
 def effect_on(shape: object, effect: Effect) -> Effect:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import cast
 
 from tuftfx.components.base.errors import suggestion
-from tuftfx.components.emitter import Emitter
+from tuftfx.components.composite import EmitterOrComposite
 from tuftfx.scene import Scene
 
 _PACKAGE = "tuftfx.scenes"
@@ -30,13 +30,13 @@ def description_of(name: str) -> str:
     return (find_demo(name).__doc__ or "").partition("\n")[0]
 
 
-def presets() -> dict[str, Callable[..., Emitter]]:
+def presets() -> dict[str, Callable[..., EmitterOrComposite]]:
     """The function that makes each preset, by name."""
     module = importlib.import_module(f"{_PACKAGE}.presets")
     return {name: getattr(module, name) for name in module.__all__}
 
 
-def find_preset(name: str) -> Callable[..., Emitter]:
+def find_preset(name: str) -> Callable[..., EmitterOrComposite]:
     """The function of a preset. Raises `ValueError`, with the names, if there is none."""
     _check_among("preset", name, list(presets()))
     return presets()[name]

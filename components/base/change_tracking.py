@@ -40,7 +40,7 @@ class Watcher:
     def refresh(self) -> None:
         """Watch the component and the mutable parts that it holds now."""
         parts = [self.component, *nested_parts(self.component)]
-        for part in self.parts:
+        for part in self.parts if parts != self.parts else ():
             if part not in parts:
                 self._leave(part)
         self.parts = parts

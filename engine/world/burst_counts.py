@@ -79,8 +79,8 @@ def _is_endless(generator: Generator) -> bool:
 def shares(counts: Counts, parts: Sequence[Emitter], duration: float | None) -> list[Counts]:
     """Divide a count among a composite's parts, in proportion to what each would give."""
     weights = [max(_usual_births(part, part.duration or duration or 1), 1) for part in parts]
-    fewest, most = (_divided(total, weights) for total in counts)
-    return [(min(low, high), high) for low, high in zip(fewest, most, strict=True)]
+    fewest, extra = _divided(counts[0], weights), _divided(counts[1] - counts[0], weights)
+    return [(low, low + more) for low, more in zip(fewest, extra, strict=True)]
 
 
 def _divided(total: int, weights: list[float]) -> list[int]:

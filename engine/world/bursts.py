@@ -81,12 +81,14 @@ class BurstResolver:
         if isinstance(effect, Composite):
             return self._timed_bursts.play, self._parts(effect, counts, call)
         counts = counts or burst_counts.own_counts(effect, shape)
+        direction: Any = "forward"
+        if isinstance(effect, Emitter):
+            check_dims(effect, dims)
+            direction, shape = effect.direction, shape or effect.shape
+        if toward is not None and _stays_upright(shape, direction):
+            direction, call = checks.direction(toward), call._replace(aim=_ZERO)
         if not isinstance(effect, Emitter):
-            return self._spawner.burst, *self._instant(effect, shape, "forward", counts, call)
-        check_dims(effect, dims)
-        direction = effect.direction
-        if toward is not None and not isinstance(direction, str):  # it takes the vector's place
-            direction, call = checks.direction(toward), _Call(position, _ZERO, shape, overrides)
+            return self._spawner.burst, *self._instant(effect, shape, direction, counts, call)
         burst = self._shot(effect, direction, counts, call, _ALONE)
         return (self._timed_bursts.play, [burst]) if effect.delay else (self._spawner.burst, *burst)
 
@@ -195,6 +197,12 @@ class BurstResolver:
         if key is not None:
             self._cache[key] = variant  # which keeps the effect, and so its id, from being reused
         return variant
+
+
+def _stays_upright(shape: object, direction: object) -> bool:
+    """Whether a burst's `toward` takes the place of the direction, and does not turn the shape."""
+    is_image = isinstance(shape, ImageShape)
+    return not isinstance(direction, str) or (is_image and direction == "forward")
 
 
 def _needs_no_source(part: Emitter) -> bool:

@@ -350,12 +350,13 @@ class Pool(State):
             values = single.get(column, 0) if is_new else self.column_words(column)[:rows]
             data[starts[column] :][:rows] = values
         starts |= {column: blocks[bits] for column, bits in shared.items()}
-        offsets = [starts.get(column, blocks[0]) for column in range(c.COUNT)]
+        offsets = np.full(c.COUNT, blocks[0])
+        offsets[list(starts)] = list(starts.values())
         masks = np.zeros(c.COUNT, np.int32)
         masks[stored] = -1
         listed = [column for column in stored if column != c.DEATHS]
         data[STORED : STORED_COLUMNS + len(listed)] = (len(listed), *listed)
-        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = np.array(offsets), masks
+        data[_OFFSETS:_MASKS], data[_MASKS : _MASKS + c.COUNT] = offsets, masks
         layout = data, data.data, capacity, stored, single
         self.data, self.header, self.capacity, self.stored_columns, self.single_values = layout
         self._note_set_columns()

@@ -45,6 +45,18 @@ def test_a_delay_comes_before_the_duration_and_each_loop_repeats_it(dt):
     close(birth_times(world), [0.123, 0.223, 0.323, 0.496, 0.596, 0.696], 1e-5)
 
 
+def test_the_emitters_time_and_a_fill_begin_after_the_delay():
+    timed = fx.Emitter(FOREVER.replace(size=fx.driven("time", 0, 8)), fx.Rate(10), delay=0.1)
+    close(births(timed.replace(duration=0.4), 1).size, [0, 2, 4, 6], 1e-4)
+    close(births(fx.Composite(timed, duration=0.5), 1).size, [0, 2, 4, 6], 1e-4)
+    fill = fx.Emitter(FOREVER, fx.Fill(pygame.Rect(0, 0, 10, 10), 0.2, margin=0), delay=0.5)
+    assert [len(births(fx.Composite(fill), seconds)) for seconds in (0.4, 0.6)] == [0, 20]
+    with pytest.raises(ValueError, match="offset: a Fill's view"):
+        fill.offset = (1, 0)
+    with pytest.raises(ValueError, match="part 0 has a Fill"):
+        fx.World().burst(fx.Composite(fill))
+
+
 @pytest.mark.parametrize("dims", [2, 3])
 def test_an_offset_turns_scales_and_mirrors_with_the_entity(dims):
     emitter = shot(FOREVER, offset=axes(dims, 10, 1))

@@ -134,6 +134,13 @@ def test_a_count_takes_pixels_from_all_over_and_a_clear_image_gives_none():
     assert len(np.unique(places > 0, axis=0)) == 4
 
 
+def test_aiming_a_burst_leaves_its_image_upright():
+    world = fx.World()
+    world.burst(fx.Effect(speed=5), shape=fx.ImageShape(np.ones((2, 1), bool)), toward=(0, -1))
+    close(world.particles().position, [(0.5, -0.5), (0.5, 0.5)])
+    close(world.particles().velocity, [(0, -5)] * 2, 1e-5)
+
+
 def test_a_burst_is_driven_by_its_shapes_stamps():
     world, hot = fx.World(), FOREVER.replace(size=fx.driven("heat"))
     points = fx.PointsShape([(0, 0), (1, 0)], stamps={"heat": [3, 4]}, order="in_turn")
