@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pygame
 from numpy.typing import NDArray
 
+from tuftfx.components.base import checks
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.introspection import field_values, non_default_values
 from tuftfx.components.base.tile_cells import Cells
@@ -52,6 +54,8 @@ def as_python(value: Any) -> str:
             return repr(int(value) if value.is_integer() and abs(value) < 1e15 else value)
         case _ if literals.is_color(value):
             return f'"{literals.as_hex(value)}"'
+        case _ if checks.is_rect(value):
+            return f"pygame.{'Rect' if isinstance(value, pygame.Rect) else 'FRect'}{tuple(value)}"
         case Mapping():
             pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
             return _bracketed("{", pairs, "}")

@@ -5,7 +5,7 @@ import pygame
 import pytest
 from support import pixels_of
 from support.interruption import interrupted
-from support.wholeness import assert_usable
+from support.wholeness import assert_whole
 
 import tuftfx as fx
 
@@ -120,7 +120,8 @@ def test_an_exception_at_any_line_leaves_none_misplaced_and_none_doubled(seconds
         world.restore(snapshot)
 
     for _, where in interrupted(make, lambda _: world.update(seconds), within="emission/fill"):
-        assert_usable(world)
+        assert_whole(world)
+        world.step()
         x, y = world.particles(emitter).position.T
         assert len(x) == pytest.approx(289, abs=45), where  # its open sky, at 1 in 27 squared
         assert x.min() > 1300, where

@@ -6,6 +6,7 @@ import pytest
 from support import close, world_with
 
 import tuftfx as fx
+from tuftfx.player.python_text import as_python
 
 SIZE, DENSITY = (160, 120), 0.25
 FLAKE = fx.Effect(life=20, velocity=fx.between((-40, 20), (40, 200)))
@@ -315,6 +316,11 @@ def test_scaled_it_keeps_its_view_and_thins_out():
     _, view, emitter = filled()
     fill = emitter.scaled(2).generators[0]
     assert (fill.view is view, fill.density, fill.margin) == (True, DENSITY / 4, 16)
+
+
+def test_the_tuning_panel_copies_it_as_python():
+    fill = fx.Fill(pygame.Rect(1, 2, 3, 4), 0.5)
+    assert as_python(fill) == "fx.Fill(pygame.Rect(1, 2, 3, 4), 0.5)"
 
 
 def test_a_saved_scene_goes_on_from_where_its_view_was(tmp_path):
