@@ -51,8 +51,11 @@ def init_curves(context: SpawnContext, keys: Keys, effect: Record, count: int) -
     for field, drawn in _READ_AS_NUMBERS:
         curve = effect.curves[field.curve]
         _move_scales(context, drawn, field.column, curve.by_life.count > 0, count)
+        differs, factor = curve.pick.count > 0 or is_stored(context.pool, c.LIFE_OFFSET), 0.0
         for row in range(count if curve.by_life.count else 0):
-            value = buffer[at(drawn, row)] * _at_birth(context, keys, curve, field, row)
+            if differs or row == 0:
+                factor = _at_birth(context, keys, curve, field, row)
+            value = buffer[at(drawn, row)] * factor
             buffer[at(drawn, row)] = clamp(value, f32(field.min), f32(field.max))
 
     spin, turns = effect.curves[SPIN.curve], effect.curves[ROTATION.curve].by_life.count > 0

@@ -13,7 +13,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.curves import CurvedField, fill_over_life, whole_life
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.pool import NOW, PoolArray, durations, floats, ints
+from tuftfx.systems.storage.pool import NOW, PoolArray, durations, floats, ints, is_stored
 
 LANE_COUNT = 10
 BEFORE, AFTER, WHOLE_LIFE, SPARE, SURPLUS, FIRST_FREE = range(6)
@@ -34,8 +34,14 @@ class Block(NamedTuple):
 
 
 @equation
+def lane_stride(count: int) -> int:
+    """The padding keeps a whole block's lanes out of each other's cache sets."""
+    return count + (count >> 6)
+
+
+@equation
 def lane(block: Block, number: int) -> Array:
-    return float_view(block.scratch, number * block.count, block.count)
+    return float_view(block.scratch, number * lane_stride(block.count), block.count)
 
 
 @equation
@@ -60,8 +66,9 @@ def find_life_fractions(block: Block, dt: float) -> None:
         column(block, c.LIFE_OFFSET),
     )
     before, after, seconds = lane(block, BEFORE), lane(block, AFTER), lane(block, WHOLE_LIFE)
+    has_offsets = is_stored(block.pool, c.LIFE_OFFSET)
     for i in range(block.count):
-        seconds[i] = maximum(whole_life(life[i], offset[i]), 1e-9)
+        seconds[i] = maximum(whole_life(life[i], offset[i]) if has_offsets else life[i], 1e-9)
         lived, per_step = f32(i32(now - born[i])), dt / seconds[i]
         before[i] = offset[i] + maximum(lived - 1.0 - phase[i], 0.0) * per_step
         after[i] = offset[i] + maximum(lived - phase[i], 0.0) * per_step

@@ -9,11 +9,12 @@ from tuftfx.systems.kernels import kernel, threads
 from tuftfx.systems.kernels.primitives import minimum
 from tuftfx.systems.lifetime import MIN_ROWS_PER_THREAD
 from tuftfx.systems.math.vectors import clamp
-from tuftfx.systems.motion.blocks import LANE_COUNT
+from tuftfx.systems.motion.blocks import LANE_COUNT, lane_stride
 from tuftfx.systems.motion.fields import MotionInputs, apply_motion_fields
 from tuftfx.systems.motion.fused import move_fused
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.heap import aligned_words
 from tuftfx.systems.storage.pool import BLOCK, DIMS, FIRST, ROWS, PoolArray, durations, floats
 
 
@@ -37,7 +38,9 @@ class Motion(System):
 
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
-        self._scratch = np.empty((threads.MAX_THREADS, LANE_COUNT * BLOCK), np.float32)
+        words = threads.MAX_THREADS * LANE_COUNT * lane_stride(BLOCK)
+        scratch = aligned_words(words, np.float32, zeroed=False)
+        self._scratch = list(scratch.reshape(threads.MAX_THREADS, -1))
 
     def process(self, world: object = None) -> None:
         sim = self.sim
