@@ -78,7 +78,7 @@ class Composite(Playable):
 
     def __init__(
         self,
-        *emitters: "Emitter | Composite",
+        *emitters: "Emitter | Composite | list[Emitter]",
         enabled: bool = True,
         duration: float | None = None,
         loop: bool = False,
@@ -86,7 +86,8 @@ class Composite(Playable):
         remove_when_finished: bool | None = None,
         seed: int | None = None,
     ) -> None:
-        given = locals()
+        is_listed = len(emitters) == 1 and isinstance(emitters[0], list)
+        given = locals() | {"emitters": emitters[0] if is_listed else emitters}
         self._assign(**{name: given[name] for name in self._checks})
 
     def __getitem__(self, key: str | int) -> Emitter:

@@ -319,6 +319,7 @@ def test_scaling_takes_every_part_and_shares_none():
 
 def test_a_composite_within_one_lends_its_parts():
     assert len(fx.Composite(blast(), shot(FLASH))) == 4
+    assert len(fx.Composite([shot(FLASH), shot(SPARK)])) == 2
     with pytest.raises(ValueError, match=r"Composite.emitters: .* cannot set duration"):
         fx.Composite(blast(duration=1))
     with pytest.raises(TypeError, match=r"not Effect; write fx.Emitter"):
