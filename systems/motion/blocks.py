@@ -23,14 +23,14 @@ speed curve went in the step than its last speed would have. Each field has the 
 
 
 class Block(NamedTuple):
-    """`count` rows of the pool from `start`, and what it takes to read their curves."""
+    """`size` rows of the pool from `start`, and what it takes to read their curves."""
 
     pool: PoolArray
     effects: EffectRows
     keys: Keys
     scratch: Array
     start: int
-    count: int
+    size: int
 
 
 @equation
@@ -41,25 +41,25 @@ def lane_stride(count: int) -> int:
 
 @equation
 def lane(block: Block, number: int) -> Array:
-    return float_view(block.scratch, number * lane_stride(block.count), block.count)
+    return float_view(block.scratch, number * lane_stride(block.size), block.size)
 
 
 @equation
 def column(block: Block, number: int) -> Array:
     """The block's rows of one of the pool's columns."""
-    return floats(block.pool, number, block.start, block.count)
+    return floats(block.pool, number, block.start, block.size)
 
 
 @equation
 def step_seconds(block: Block) -> Array:
     """The seconds that each row lived of the step: none, for a burst that has not been stepped."""
-    return durations(block.pool, block.start, block.count)
+    return durations(block.pool, block.start, block.size)
 
 
 @equation
 def find_life_fractions(block: Block, dt: float) -> None:
     """Fill in BEFORE, AFTER and WHOLE_LIFE. A row that dies in the step moves to its end too."""
-    born, now = ints(block.pool, c.BORN, block.start, block.count), block.pool[NOW]
+    born, now = ints(block.pool, c.BORN, block.start, block.size), block.pool[NOW]
     phase, life, offset = (
         column(block, c.PHASE),
         column(block, c.LIFE),
@@ -67,7 +67,7 @@ def find_life_fractions(block: Block, dt: float) -> None:
     )
     before, after, seconds = lane(block, BEFORE), lane(block, AFTER), lane(block, WHOLE_LIFE)
     has_offsets = is_stored(block.pool, c.LIFE_OFFSET)
-    for i in range(block.count):
+    for i in range(block.size):
         seconds[i] = maximum(whole_life(life[i], offset[i]) if has_offsets else life[i], 1e-9)
         lived, per_step = f32(i32(now - born[i])), dt / seconds[i]
         before[i] = offset[i] + maximum(lived - 1.0 - phase[i], 0.0) * per_step
@@ -94,7 +94,7 @@ def integrals(block: Block, field: CurvedField, since: Array, until: Array, numb
     out, earlier, seconds = lane(block, number), lane(block, SPARE), lane(block, WHOLE_LIFE)
     read(block, field, until, out, True)
     read(block, field, since, earlier, True)
-    for i in range(block.count):
+    for i in range(block.size):
         out[i] = (out[i] - earlier[i]) * seconds[i]
     return out
 

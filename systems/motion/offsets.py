@@ -69,7 +69,7 @@ def _cycles(block: Block, radius: CurvedField, rate: CurvedField) -> _Cycles:
 
 @equation
 def _vectors(block: Block, number: int) -> tuple[Array, Array, Array]:
-    return axes(block.pool, number, block.start, block.count)
+    return axes(block.pool, number, block.start, block.size)
 
 
 @equation
@@ -90,10 +90,10 @@ def _drift_along(block: Block, field: CurvedField, axis: int) -> None:
         speed = final_values(block, field, FIRST_FREE)
         distance = step_integrals(block, field, FIRST_FREE + 1)
         position, drift = column(block, c.POSITION + axis), column(block, c.DRIFT + axis)
-        mirror = ints(pool, c.MIRROR, block.start, block.count)
+        mirror = ints(pool, c.MIRROR, block.start, block.size)
         before_forces, newborn = column(block, c.OLD_VELOCITY + axis), pool[NEWBORN] - block.start
         has_old_velocity = is_stored(pool, c.OLD_VELOCITY)
-        for i in range(block.count):
+        for i in range(block.size):
             signs = signs_of(mirror[i])
             sign = (signs.x, signs.y, signs.z)[axis]
             new = clamp(speed[i] * sign, -1e18, 1e18)
@@ -107,8 +107,8 @@ def _orbit(block: Block) -> None:
     cycles, dt = _cycles(block, ORBIT_RADIUS, _ORBIT_SPEED), step_seconds(block)
     positions, velocities = _vectors(block, c.POSITION), _vectors(block, c.OFFSET_VELOCITY)
     spokes, orbit_axes = _vectors(block, c.SPOKE), _vectors(block, c.AXIS)
-    mirror, is_2d = ints(block.pool, c.MIRROR, block.start, block.count), block.pool[DIMS] == 2
-    for i in range(block.count):
+    mirror, is_2d = ints(block.pool, c.MIRROR, block.start, block.size), block.pool[DIMS] == 2
+    for i in range(block.size):
         axis = Vec(0.0, 0.0, 1.0) if is_2d else _vec_at(orbit_axes, i)
         axis, spoke = axis * handedness_of(mirror[i]), _vec_at(spokes, i)
         radius, old_radius = cycles.radius[i], cycles.old_radius[i]
@@ -132,7 +132,7 @@ def _sideways(travel: Vec, key: int, mirror: int, is_2d: bool) -> Vec:
 
 @equation
 def _sway(block: Block) -> None:
-    pool, start, count = block.pool, block.start, block.count
+    pool, start, count = block.pool, block.start, block.size
     cycles, dt, is_2d = _cycles(block, _SWAY, _SWAY_FREQUENCY), step_seconds(block), pool[DIMS] == 2
     positions, velocities = _vectors(block, c.POSITION), _vectors(block, c.OFFSET_VELOCITY)
     forced, drifts = _vectors(block, c.VELOCITY), _vectors(block, c.DRIFT)
@@ -158,7 +158,7 @@ def add_offsets(block: Block) -> None:
     if is_stored(pool, c.OFFSET_VELOCITY):
         for axis in range(pool[DIMS]):
             velocity = column(block, c.OFFSET_VELOCITY + axis)
-            for i in range(block.count):
+            for i in range(block.size):
                 velocity[i] = 0.0
         if is_stored(pool, c.SPOKE):
             _orbit(block)

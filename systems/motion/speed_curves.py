@@ -33,12 +33,12 @@ def _kept_speeds(block: Block, atmospheres: Array, ignored: Ignored, is_filtered
     """The fraction of each row's velocity that drag and atmospheres left it in this step."""
     kept, dt = lane(block, _KEPT), step_seconds(block)
     drag, area = column(block, c.DRAG), column(block, c.AREA)
-    slots = ints(block.pool, c.EFFECT, block.start, block.count)
-    for i in range(block.count):
+    slots = ints(block.pool, c.EFFECT, block.start, block.size)
+    for i in range(block.size):
         kept[i] = kept_by_drag(drag[i], dt[i])
     for nth in range(len(atmospheres)):
         force, filter_class = atmospheres[nth].force, atmospheres[nth].filter_class
-        for i in range(block.count):
+        for i in range(block.size):
             is_ignored = is_filtered and ignored[index(filter_class), index(slots[i])]
             kept[i] *= 1.0 if is_ignored else kept_by_drag(force * area[i], dt[i])
     return kept
@@ -55,12 +55,12 @@ def follow_speed_curves(
     for axis in range(block.pool[DIMS]):
         position, velocity = column(block, c.POSITION + axis), column(block, c.VELOCITY + axis)
         course = column(block, c.COURSE + axis)
-        for i in range(block.count):
+        for i in range(block.size):
             along = course[i] = course[i] * kept[i]
             forced = velocity[i] - along * old[i]
             # Rounding errors must not stay, or a particle that the curve stops would creep on.
             forced = forced if abs(forced) > 5e-7 * abs(velocity[i]) else 0.0
             velocity[i] = clamp(forced + along * new[i], -1e18, 1e18)
             position[i] = clamp(position[i] + along * (distance[i] - old[i] * dt[i]), -1e18, 1e18)
-    for i in range(block.count):
+    for i in range(block.size):
         old[i], surplus[i] = new[i], distance[i] - new[i] * dt[i]

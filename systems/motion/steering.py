@@ -85,7 +85,7 @@ def steer(block: Block) -> None:
     losses = step_integrals(block, _DECELERATION, _LOSSES)
     limits = final_values(block, _MAX_SPEED, _LIMITS)
     angles, has_curves = step_integrals(block, _TURN, _ANGLES), is_stored(pool, c.SPEED_SCALE)
-    for i in range(block.count):
+    for i in range(block.size):
         if losses[i] == 0.0 and limits[i] >= _NO_LIMIT and angles[i] == 0.0:
             continue
         row = block.start + i
