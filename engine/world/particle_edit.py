@@ -251,7 +251,8 @@ class ParticleEdit:
         changed = np.flatnonzero(((new != old) & (old != array.T)).any(axis=0))
         rows, new, old = self._rows[changed], new[:, changed], old[:, changed]
         if name == "rotation":
-            turn = (new - old) * handedness_of(pool.column(c.MIRROR, np.int32)[rows])
+            mirrors: Any = pool.column(c.MIRROR, np.int32)[rows]
+            turn = (new - old) * handedness_of(mirrors)
             new = (turn + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
         columns = dict(enumerate(new, field.column))
         if name in _CURVE_SCALES and pool.is_stored(_CURVE_SCALES[name]):
