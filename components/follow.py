@@ -1,8 +1,9 @@
 """Ties an entity to one of the game's own objects."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import pygame
 
@@ -16,6 +17,7 @@ _ANCHORS = (
     "center", "topleft", "midtop", "topright", "midright", "bottomright", "midbottom",
     "bottomleft", "midleft",
 )  # fmt: skip
+_OPPOSITE_SIDES = (("left", "right"), ("top", "bottom"))
 
 
 def _target(value: Any) -> Any:
@@ -40,7 +42,8 @@ class Follow(Component):
             that is changed in place; or a function that returns a position or a `Rect`.
             The entity jumps to a new target, without travel.
         anchor: Which point of a rectangle, by pygame's name for it.
-        offset: Added to the position, in the world's axes.
+        offset: Added to the position, in the world's axes. A negative scale in the Transform
+            mirrors it and the anchor, so that a torch changes hands.
         when_killed: What happens once a sprite has left its last group: "remove" the entity, or
             "pause" its emitter until the sprite is in a group again. Live particles carry on.
     """
@@ -62,17 +65,40 @@ class Follow(Component):
         target_position(self, dims)
 
 
-def target_position(follow: Follow, dims: int) -> tuple[float, ...]:
-    """Where a follower belongs now. This may call the game's own function."""
+Attachment: TypeAlias = tuple[str, VectorLike | None]
+"""An anchor and an offset."""
+
+
+def mirrored_attachment(follow: Follow, scale: Sequence[float]) -> Attachment:
+    """A follower's anchor and offset, in the mirror of a scale with three axes."""
+    anchor, offset = follow.anchor, follow.offset
+    for factor, (one, other) in zip(scale, _OPPOSITE_SIDES, strict=False):
+        if factor < 0:
+            anchor = anchor.replace(one, other) if one in anchor else anchor.replace(other, one)
+    if offset is not None:
+        offset = [
+            -axis if factor < 0 else axis for axis, factor in zip(offset, scale, strict=False)
+        ]
+    return anchor, offset
+
+
+def target_position(
+    follow: Follow, dims: int, attachment: Attachment | None = None
+) -> tuple[float, ...]:
+    """Where a follower belongs now. This may call the game's own function.
+
+    An `attachment` takes the place of the follower's own anchor and offset.
+    """
+    anchor, offset = attachment or (follow.anchor, follow.offset)
     target = follow.target
     target = getattr(target, "rect", target)
-    if type(target) is pygame.Rect and dims == 2 and follow.offset is None:  # the usual case
-        return getattr(target, follow.anchor)  # type: ignore[no-any-return]
+    if type(target) is pygame.Rect and dims == 2 and offset is None:  # the usual case
+        return getattr(target, anchor)  # type: ignore[no-any-return]
     if callable(target):
         target = target()
     if checks.is_rect(target):
-        target = getattr(target, follow.anchor)
+        target = getattr(target, anchor)
     position: Vector = named("Follow.target", checks.vector, target)
     if len(position) != dims:
         named("Follow.target", lambda wrong: check_axes(wrong, dims), position)
-    return position if follow.offset is None else Vector(map(operator.add, position, follow.offset))
+    return position if offset is None else Vector(map(operator.add, position, offset))

@@ -1,6 +1,7 @@
 """The component that places an entity: its position, rotation and scale."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
@@ -31,12 +32,6 @@ def _rotation(value: Any) -> Any:
     return rotation
 
 
-def _factor(value: Any) -> float:
-    if not 1e-9 <= abs(checks.number(value)) <= 1e9:
-        raise ValueError(f"must not be zero, and from 1e-9 to 1e9 either side of it, not {value!r}")
-    return float(value)
-
-
 @described
 class Transform(Component):
     """An entity's position, rotation and scale. An entity without one sits at the origin.
@@ -48,15 +43,16 @@ class Transform(Component):
         position: World units.
         rotation: Degrees, turning +X toward +Y. In 3D it can also be (x, y, z): degrees about
             X, then Y, then Z.
-        scale: One factor, or one for each axis.
-        toward: The rotation, as the direction that forward points in. Unturned, forward is +X
-            in 2D and +Z in 3D.
+        scale: One factor, or one for each axis. A negative one mirrors everything on the entity,
+            at once: (-1, 1) faces left. It can be 0.
+        toward: The rotation, as the direction that forward points in. Unturned and unmirrored,
+            forward is +X in 2D and +Z in 3D.
     """
 
     position: Annotated[VectorLike, _position] = _ORIGIN
     _: KW_ONLY
     rotation: Annotated[float | VectorLike, _rotation] = 0.0
-    scale: Annotated[float | VectorLike, checks.number_or_vector(_factor)] = 1.0
+    scale: Annotated[float | VectorLike, checks.number_or_vector(checks.within(-1e9, 1e9))] = 1.0
 
     _first_toward = None  # what it was made with, to tell a mistake from a rotation that is meant
 
@@ -103,8 +99,9 @@ class Transform(Component):
     def toward(self) -> VectorLike:
         x, y, z, w = quaternion(self.rotation)
         if len(self.position) == 2 and not isinstance(self.rotation, Vector):
-            return Vector((1 - 2 * z * z, 2 * z * w))
-        return Vector((2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)))
+            return self._mirrored_forward((1 - 2 * z * z, 2 * z * w))
+        forward = 2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)
+        return self._mirrored_forward(forward)
 
     @toward.setter
     def toward(self, value: VectorLike) -> None:
@@ -112,7 +109,12 @@ class Transform(Component):
         if type(self.position) is _Origin and not self._watchers:
             self.position = (0.0,) * len(aim)
         named("Transform.toward", lambda aim: check_axes(aim, len(self.position)), aim)
-        self.rotation = rotation_toward(aim)
+        self.rotation = rotation_toward(self._mirrored_forward(aim))
+
+    def _mirrored_forward(self, forward: Sequence[float]) -> Vector:
+        """A direction, reversed if the scale mirrors the forward axis."""
+        is_reversed = scale_in_3d(self)[0 if len(forward) == 2 else 2] < 0
+        return Vector(0.0 - axis for axis in forward) if is_reversed else Vector(forward)
 
     def _enter(self, dims: int) -> None:
         if type(self.position) is _Origin:
@@ -122,6 +124,12 @@ class Transform(Component):
 def initial_direction(transform: Transform) -> VectorLike | None:
     """The `toward` that a Transform was made with, if any."""
     return transform._first_toward
+
+
+def scale_in_3d(transform: Transform) -> tuple[float, ...]:
+    """A Transform's scale along each of three axes."""
+    scale: Any = transform.scale
+    return checks.in_3d(scale, 1.0) if isinstance(scale, tuple) else (scale,) * 3
 
 
 def rotation_toward(aim: Vector) -> float | Vector:

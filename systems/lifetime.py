@@ -13,6 +13,7 @@ from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.compaction import compact
 from tuftfx.systems.storage.heap import grown_to
+from tuftfx.systems.storage.local_frames import own_travel
 from tuftfx.systems.storage.pool import (
     ALIVE,
     BLOCK,
@@ -83,12 +84,18 @@ def _copy_vector(pool: PoolArray, source: int, target: int, start: int, count: i
 
 
 @equation
+def _clear(pool: PoolArray, column: int, start: int, count: int) -> None:
+    values = ints(pool, column, start, count)
+    for i in range(count if is_stored(pool, column) else 0):
+        values[i] = 0
+
+
+@equation
 def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
     """Save what the step will overwrite and later systems need, but for the position."""
     if is_stored(pool, c.HEADING):
         for row in range(start, start + count):
-            position = get_vec(pool, c.POSITION, row)
-            travel = position - get_vec(pool, c.PREVIOUS, row)
+            position, travel = get_vec(pool, c.POSITION, row), own_travel(pool, row)
             # The last few roundings of a particle that comes to rest point anywhere.
             has_moved = largest_axis(travel) > 1e-5 * largest_axis(position)
             if has_moved and not get_int(pool, c.STUCK_TO, row):
@@ -96,12 +103,17 @@ def save_previous_state(pool: PoolArray, start: int, count: int) -> None:
     if is_stored(pool, c.TRAVELLED):
         travelled = floats(pool, c.TRAVELLED, start, count)
         for i in range(count):
-            moved = get_vec(pool, c.POSITION, start + i) - get_vec(pool, c.PREVIOUS, start + i)
-            travelled[i] += length(moved)
-    contacts = ints(pool, c.CONTACTS, start, count)
-    for i in range(count if is_stored(pool, c.CONTACTS) else 0):
-        contacts[i] = 0
+            travelled[i] += length(own_travel(pool, start + i))
+    _clear(pool, c.CONTACTS, start, count)
     _copy_vector(pool, c.PREVIOUS, c.OLDER, start, count)
+    for axis in range(3):
+        older = floats(pool, c.OLDER + axis, start, count)
+        carried = floats(pool, c.CARRIED + axis, start, count)
+        if is_stored(pool, c.CARRIED + axis) and is_stored(pool, c.OLDER + axis):
+            for i in range(count):
+                older[i] += carried[i]
+        _clear(pool, c.CARRIED + axis, start, count)
+        _clear(pool, c.STEP_TURN + axis, start, count)
     _copy_vector(pool, c.VELOCITY, c.OLD_VELOCITY, start, count)
 
 

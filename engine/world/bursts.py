@@ -1,5 +1,6 @@
 """Turns the arguments of `World.burst` into spawn requests, and into bursts that take time."""
 
+import operator
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,13 +22,14 @@ from tuftfx.systems.emission.spawner import BurstShape
 from tuftfx.systems.emission.system import Emission
 from tuftfx.systems.emission.timed_bursts import TimedBurst, place_of
 from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.mirrors import FLIPPED_X, UNMIRRORED
 from tuftfx.world import burst_counts
 from tuftfx.world.burst_counts import Counts
 from tuftfx.world.mistakes import PLACED_TWICE, is_placed_twice
 from tuftfx.world.validation import world_vector
 
 _Axes: TypeAlias = tuple[float, ...]
-_Instant: TypeAlias = tuple[EffectVariant, Counts, _Axes, _Axes, BurstShape | None]
+_Instant: TypeAlias = tuple[EffectVariant, Counts, _Axes, _Axes, BurstShape | None, _Axes]
 """The arguments of `Spawner.burst`."""
 
 _ZERO, _FORWARD = (0.0, 0.0, 0.0), {2: (1.0, 0.0, 0.0), 3: (0.0, 0.0, 1.0)}
@@ -42,6 +44,7 @@ class _Call(NamedTuple):
 
     at: _Axes
     aim: _Axes
+    signs: _Axes
     shape: Shape | None
     overrides: dict[str, Any]
 
@@ -58,8 +61,9 @@ class BurstResolver:
         self._cache: dict[Hashable, EffectVariant] = {}
 
     def resolve(
-        self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, overrides: dict[str, Any]
-    ) -> tuple[Any, ...]:
+        self, effect: Any, count: Any, at: Any, toward: Any, shape: Any, flip_x: Any,
+        overrides: dict[str, Any],
+    ) -> tuple[Any, ...]:  # fmt: skip
         """The function that fires a burst, and then its arguments. Nothing has changed yet."""
         dims, counts = self._dims, None
         if type(count) is int and 0 <= count <= checks.MAX_PARTICLES:
@@ -70,14 +74,18 @@ class BurstResolver:
         aim: _Axes = _ZERO
         if toward is not None:
             aim = world_vector("burst toward", checks.direction, toward, dims)
+        signs = UNMIRRORED
+        if flip_x is not False and named("burst flip_x", checks.flag, flip_x):
+            signs = FLIPPED_X
         if shape is not None:
             shape = named("burst shape", shapes.shape, shape)
             check_axes(shape, dims)
             if is_placed_twice(shape, position):
                 warn(f"burst shape: {PLACED_TWICE}")
         elif counts and type(effect) is Effect:  # the usual case
-            return self._spawner.burst, self._variant(effect, overrides), counts, position, aim
-        call = _Call(position, aim, shape, overrides)
+            variant = self._variant(effect, overrides)
+            return self._spawner.burst, variant, counts, position, aim, None, signs
+        call = _Call(position, aim, signs, shape, overrides)
         if isinstance(effect, Composite):
             return self._timed_bursts.play, self._parts(effect, counts, call)
         counts = counts or burst_counts.own_counts(effect, shape)
@@ -86,7 +94,7 @@ class BurstResolver:
             check_dims(effect, dims)
             direction, shape = effect.direction, shape or effect.shape
         if toward is not None and _stays_upright(shape, direction):
-            direction, call = checks.direction(toward), call._replace(aim=_ZERO)
+            direction, call = checks.direction(_mirrored(toward, signs)), call._replace(aim=_ZERO)
         if not isinstance(effect, Emitter):
             return self._spawner.burst, *self._instant(effect, shape, direction, counts, call)
         burst = self._shot(effect, direction, counts, call, _ALONE)
@@ -126,7 +134,8 @@ class BurstResolver:
             )
             return self._timed(once, call, context, None)
         if emitter.offset is not None:
-            call = call._replace(at=place_of(call.at, call.aim, offset_of(emitter), self._dims))
+            at = place_of(call.at, call.aim, call.signs, offset_of(emitter), self._dims)
+            call = call._replace(at=at)
         shape = call.shape or emitter.shape
         burst = self._instant(emitter.effect, shape, direction, counts, call)
         if context.place is None:
@@ -139,8 +148,8 @@ class BurstResolver:
         variant = self._variant(effect, call.overrides, shape)
         if isinstance(shape, ImageShape):
             variant = variant._replace(effect=effect_on(shape, variant.effect))
-        aim, direction = self._aimed(call.aim, shape, direction)
-        return variant, counts, call.at, aim, shape and BurstShape(shape, direction)
+        aim, direction = self._aimed(call, shape, direction)
+        return variant, counts, call.at, aim, shape and BurstShape(shape, direction), call.signs
 
     def _timed(
         self, emitter: Emitter, call: _Call, context: Context, seed: tuple[object, ...] | None
@@ -148,22 +157,23 @@ class BurstResolver:
         """An emitter's schedule, once. It stands still, so it has no travel and no local space."""
         shape = call.shape or emitter.shape
         effect = self._variant(emitter.effect, call.overrides, shape).effect
-        aim, direction = self._aimed(call.aim, shape, emitter.direction)
+        aim, direction = self._aimed(call, shape, emitter.direction)
         generators = [each for each in emitter.generators if not isinstance(each, PerDistance)]
         own = emitter.replace(
             effect=effect, generators=generators, shape=shape, direction=direction,
             enabled=True, loop=False, space="world",
         )  # fmt: skip
         seed = seed if own.seed is None else ("seed", own.seed)
-        return TimedBurst(own, emitter.effect, context, call.at, aim, seed)
+        return TimedBurst(own, emitter.effect, context, call.at, aim, call.signs, seed)
 
-    def _aimed(self, aim: _Axes, shape: object, direction: Any) -> tuple[_Axes, Any]:
+    def _aimed(self, call: _Call, shape: object, direction: Any) -> tuple[_Axes, Any]:
         """A burst's forward and its direction. With neither, an image's pixels go outward."""
-        if aim is not _ZERO:
-            return aim, direction
+        if call.aim is not _ZERO:
+            return call.aim, direction
         if direction == "forward" and isinstance(shape, ImageShape):
             direction = "normal"
-        return (aim if direction == "forward" else _FORWARD[self._dims]), direction
+        forward = _mirrored(_FORWARD[self._dims], call.signs)
+        return (_ZERO if direction == "forward" else forward), direction
 
     def _variant(
         self, effect: Any, overrides: dict[str, Any], shape: object = None
@@ -203,6 +213,10 @@ def _stays_upright(shape: object, direction: object) -> bool:
     """Whether a burst's `toward` takes the place of the direction, and does not turn the shape."""
     is_image = isinstance(shape, ImageShape)
     return not isinstance(direction, str) or (is_image and direction == "forward")
+
+
+def _mirrored(vector: Any, signs: _Axes) -> _Axes:
+    return tuple(map(operator.mul, vector, signs))
 
 
 def _needs_no_source(part: Emitter) -> bool:

@@ -232,6 +232,7 @@ class World:
         at: VectorLike | None = None,
         toward: VectorLike | None = None,
         shape: Shape | pygame.Rect | None = None,
+        flip_x: bool = False,
         **overrides: Any,
     ) -> None:
         """Give birth to `count` particles now, `at` a point, with nothing to keep or clean up.
@@ -239,7 +240,8 @@ class World:
         They go `toward` a direction, within the effect's spread. Without one they go every way,
         unless the effect has a yaw or a pitch. `count` can be a range, and `shape` is as for an
         `Emitter`. `overrides` are `Effect` fields for this burst alone. A `layer` also moves the
-        effects within it that shared its layer.
+        effects within it that shared its layer. `flip_x` gives the mirror image, as a scale of
+        (-1, 1) does; `at` and `toward` are still in the world's axes.
 
         An `Emitter` in place of the effect lends its effect, shape, direction, offset and delay.
         Without a `count`, each entry of its `Bursts` fires once, together. If its direction is a
@@ -249,7 +251,7 @@ class World:
         shared among its parts, in place of their generators.
         """
         self._guard.settle()  # not `guarded`: passing keywords on is slow, and bursts are many
-        self._guard.run(*self._bursts.resolve(effect, count, at, toward, shape, overrides))
+        self._guard.run(*self._bursts.resolve(effect, count, at, toward, shape, flip_x, overrides))
 
     def preload(self, *effects: object) -> None:
         """Make effects ready while a game loads, so that their first frame has less to do.

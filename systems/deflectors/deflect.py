@@ -15,7 +15,7 @@ from tuftfx.systems.deflectors.tiles import is_clear_of_tiles
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f64, index
-from tuftfx.systems.math.pose import read_pose, rotate_back, to_local, to_world
+from tuftfx.systems.math.pose import read_pose, rotate_back, same_rotation, to_local, to_world
 from tuftfx.systems.math.vectors import (
     absolute,
     dot,
@@ -48,6 +48,7 @@ from tuftfx.systems.storage.pool import (
     ticks_lived,
 )
 from tuftfx.systems.storage.rotation import stop_spinning
+from tuftfx.systems.storage.stuck_turns import turn_with
 
 MAX_CONTACTS = 8
 _MAX_DODGES = 6
@@ -148,10 +149,13 @@ def _death_time(pool: PoolArray, row: int, dt: float) -> float:
 
 
 @equation
-def _move_with(pool: PoolArray, row: int, deflector: Record, dt: float) -> None:
-    """Carry a stuck particle along with its deflector."""
+def _move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: float) -> None:
+    """Carry and turn a stuck particle with its deflector, from the fraction `since` of the step."""
+    end = read_pose(deflector.end)
+    if not same_rotation(read_pose(deflector.start), end):
+        turn_with(pool, row, pose_at(deflector, since), end)
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
-    put_vec(pool, c.POSITION, row, _storable(to_world(read_pose(deflector.end), anchor)))
+    put_vec(pool, c.POSITION, row, _storable(to_world(end, anchor)))
     put_vec(pool, c.VELOCITY, row, _storable(_surface_velocity(deflector, anchor, dt)))
     hold_still(pool, row)
 
@@ -276,7 +280,7 @@ def _deflect_one(
             put_int(pool, c.STUCK_TO, row, deflector.tag)
             anchor = to_local(pose_at(deflector, time), to_float64(at))
             put_vec(pool, c.ANCHOR, row, to_float32(anchor))
-            _move_with(pool, row, deflector, dt)
+            _move_with(pool, row, deflector, time, dt)
             return count, tests
 
         relative = keep_finite(particle.velocity - surface_velocity)
@@ -331,7 +335,7 @@ def deflect(
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
             if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], geometry, pool, row):
-                _move_with(pool, row, deflectors[stuck_to], dt)
+                _move_with(pool, row, deflectors[stuck_to], f64(0.0), dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)
                 count, tested = _deflect_one(pool, row, tables, hits, count, dt)

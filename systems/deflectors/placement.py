@@ -11,11 +11,14 @@ from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i64
 from tuftfx.systems.math.pose import (
     POSE,
     Pose,
+    has_zero_scale,
     read_pose,
     rotate,
     same_pose,
     same_rotation,
+    scale_signs,
     to_world,
+    with_scale,
     write_pose,
 )
 from tuftfx.systems.math.vectors import (
@@ -79,9 +82,15 @@ def _write_matrix(record: Record, pose: Pose) -> None:
 
 @equation
 def _pose_and_bound(deflector: Record, track: Record, start_fit: Record, dims: int) -> None:
-    shape = deflector.shape
-    start = _shape_pose(read_pose(track.start), start_fit)
-    end = _shape_pose(read_pose(track.end), shape.fit)
+    """At a scale of 0 its bounds are empty, so it stops nothing. It grows from there at once."""
+    shape, before, after = deflector.shape, read_pose(track.start), read_pose(track.end)
+    is_gone = has_zero_scale(after, dims)
+    if shape.traits.is_infinite:  # it has no size, and a change of one would drag what lies on it
+        signs = scale_signs(after)
+        before, after = with_scale(before, signs), with_scale(after, signs)
+    elif has_zero_scale(before, dims):
+        before = with_scale(before, after.scale)
+    start, end = _shape_pose(before, start_fit), _shape_pose(after, shape.fit)
     write_pose(deflector.start, start)
     write_pose(deflector.end, end)
     _write_matrix(deflector.from_start, start)
@@ -102,6 +111,9 @@ def _pose_and_bound(deflector: Record, track: Record, start_fit: Record, dims: i
     low, high = minimum(first, last) - reach - margin, maximum(first, last) + reach + margin
     write_vec(deflector.low, to_float32(clamp(low * axes, -1e19, 1e19)))
     write_vec(deflector.high, to_float32(clamp(high * axes, -1e19, 1e19)))
+    if is_gone:
+        write_vec(deflector.low, Vec(1e30, 1e30, 1e30))
+        write_vec(deflector.high, Vec(-1e30, -1e30, -1e30))
 
 
 @equation
@@ -143,7 +155,7 @@ def _place(deflector: Record, placement: Record, track: Record, step: PlacementS
 
 @equation
 def _is_up_to_date(placement: Record, tracks: TrackRows) -> bool:
-    if not placement.is_settled or not placement.is_listed:
+    if not placement.is_settled or not placement.track:
         return bool(placement.is_settled)
     track, pose = tracks[placement.track], placement.pose
     return _is_identical(track.start, pose) & _is_identical(track.end, pose)
@@ -151,11 +163,11 @@ def _is_up_to_date(placement: Record, tracks: TrackRows) -> bool:
 
 @equation
 def _list(grid: HashGrid, nth: int, deflector: Record, placement: Record) -> None:
-    """List a deflector where its bounds now are, or nowhere if it has been removed."""
+    """List a deflector where its bounds now are, or nowhere if they are empty."""
     old_level = i64(placement.level) if placement.is_listed else NONE
     old = Listing(old_level, read_vec(placement.low), read_vec(placement.high))
     low, high = read_vec(deflector.low), read_vec(deflector.high)
-    level = NONE if deflector.is_removed else level_for(grid, low, high)
+    level = NONE if low.x > high.x else level_for(grid, low, high)
     relist(grid, nth, old, Listing(level, low, high))
     placement.is_listed, placement.level = level != NONE, level
     placement.low, placement.high = deflector.low, deflector.high
@@ -179,7 +191,7 @@ def place_deflectors(
         if not _is_up_to_date(placement, tracks):
             deflector = deflectors[nth]
             if deflector.is_removed:
-                placement.is_settled = True
+                placement.is_settled, placement.track = True, 0
             else:
                 _place(deflector, placement, tracks[deflector.track], step)
             _list(grid, nth, deflector, placement)

@@ -23,6 +23,7 @@ from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import grown_to, new_revision
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
+from tuftfx.systems.storage.stuck_turns import turn_columns
 
 _MAX_SIZE_DRIFT = 1.3
 """The grid is made again when the typical deflector has grown or shrunk by this factor."""
@@ -63,6 +64,7 @@ class Deflectors(System):
         self._near = np.zeros(BLOCK, np.int32)
         self._last_tag = self.revision = self.placed_revision = self.placed = self.tests = 0
         self._unsettled, self._is_prewarming = 0, False
+        self._unturned: set[int] = set()  # the effects that stick, until a deflector moves
         self._typical_size = 1.0
         self._placed_tick: int | None = None  # None if they must be posed again
         self._tracks_revision = 0  # when they were last posed
@@ -81,6 +83,8 @@ class Deflectors(System):
         if sim.parents and not pool.is_stored(c.CONTACTS):
             pool.store(c.CONTACTS, *range(c.BEND, c.BEND + sim.dims), c.BEND + 3, owner=self)
         self._place()
+        if self._unsettled and self._unturned:
+            self._store_turning_columns()
         row, last, self.tests = pool.header[FIRST], pool.header[ROWS], 0
         tables: Any = self._table_fields()  # a plain tuple is quicker to build than the record
         while row < last:
@@ -233,3 +237,11 @@ class Deflectors(System):
     def _store_sticking_columns(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":
             self.sim.effects.store(slot, c.STUCK_TO, *range(c.ANCHOR, c.ANCHOR + self.sim.dims))
+            self._unturned.add(slot)
+
+    def _store_turning_columns(self) -> None:
+        """Let the effects that stick turn too, now that a deflector has moved."""
+        effects = self.sim.effects
+        for slot in sorted(self._unturned & effects.entries.keys()):
+            effects.store(slot, *turn_columns(self.sim.dims))
+        self._unturned.clear()

@@ -25,6 +25,7 @@ from tuftfx.systems.math.vectors import (
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import rules as r
 from tuftfx.systems.storage.appearance import Color, pack_color
+from tuftfx.systems.storage.mirrors import handedness_of, mirrored_acceleration, signs_of
 from tuftfx.systems.storage.pool import DIMS, NOW, is_stored
 
 _CONE, _JITTER = salt("cone"), salt("jitter direction")
@@ -68,10 +69,10 @@ def direction_in_plane(aim: Vec, side: Vec, yaw: float, spread: float, key: int)
 
 @equation
 def direction_in_space(
-    aim: Vec, side: Vec, yaw: float, pitch: float, spread: float, key: int
+    aim: Vec, side: Vec, yaw: float, pitch: float, spread: float, key: int, mirror: int
 ) -> Vec:
     """Turn by yaw and pitch, then pick evenly from the cone of `spread` about the result."""
-    up = cross(aim, side) / maximum(length(aim), 1e-18)
+    up = cross(aim, side) * handedness_of(mirror) / maximum(length(aim), 1e-18)
     sin, cos = sin_cos(yaw)
     aim, side = aim * cos + side * sin, side * cos - aim * sin
     sin, cos = sin_cos(pitch)
@@ -98,7 +99,14 @@ def init_velocity(context: SpawnContext, count: int) -> None:
             aim, side = vec_in(buffer, c.AIM, row), vec_in(buffer, c.SIDE, row)
             yaw, spread = buffer[at(c.YAW, row)], buffer[at(c.SPREAD, row)]
             pitch, key = buffer[at(c.PITCH, row)], bits[at(c.KEY, row)]
-            set_vec(buffer, c.HEADING, row, direction_in_space(aim, side, yaw, pitch, spread, key))
+            mirror = bits[at(c.MIRROR, row)]
+            heading = direction_in_space(aim, side, yaw, pitch, spread, key, mirror)
+            set_vec(buffer, c.HEADING, row, heading)
+    for row in range(count if is_stored(context.pool, c.MIRROR) else 0):
+        mirror = bits[at(c.MIRROR, row)]
+        extra, own = vec_in(buffer, c.EXTRA_VELOCITY, row), vec_in(buffer, c.ACCELERATION, row)
+        set_vec(buffer, c.EXTRA_VELOCITY, row, extra * signs_of(mirror))
+        set_vec(buffer, c.ACCELERATION, row, mirrored_acceleration(own, mirror))
     for row in range(count):
         velocity = (
             vec_in(buffer, c.HEADING, row) * buffer[at(c.SPEED, row)]
@@ -113,7 +121,7 @@ def init_velocity(context: SpawnContext, count: int) -> None:
         if buffer[at(c.JITTER, row)] > 0.0:
             key = bits[at(c.KEY, row)]
             reach = buffer[at(c.JITTER, row)] * random_radius(key, _JITTER + 2, dims)
-            kick = random_direction(key, _JITTER, dims) * reach
+            kick = random_direction(key, _JITTER, dims) * reach * signs_of(bits[at(c.MIRROR, row)])
             set_vec(buffer, c.VELOCITY, row, keep_finite(vec_in(buffer, c.VELOCITY, row) + kick))
     init_course(context, count)
     if is_stored(context.pool, c.SPOKE) or is_stored(context.pool, c.AXIS):
@@ -166,6 +174,7 @@ def init_rotation(context: SpawnContext, effect: Record, count: int) -> None:
             buffer[at(c.ROTATION, row)] += turn * buffer[at(c.LIFE_OFFSET, row)]
     for row in range(count if effect.aligned else 0):
         way = normalized(vec_in(buffer, c.VELOCITY, row), vec_in(buffer, c.HEADING, row))
+        way *= signs_of(context.bits[at(c.MIRROR, row)])  # angles are stored unmirrored
         buffer[at(c.ROTATION, row)] += math.atan2(way.y, way.x) * DEGREES_PER_RADIAN
 
 

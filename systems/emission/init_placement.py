@@ -10,7 +10,15 @@ from tuftfx.systems.emission.spawn_buffer import SpawnContext, at, fill, fill_ve
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f32, f64, i32
-from tuftfx.systems.math.pose import lerp_poses, look_along, read_pose, rotate, same_pose, to_world
+from tuftfx.systems.math.pose import (
+    direction_to_world,
+    lerp_poses,
+    look_along,
+    read_pose,
+    rotate,
+    same_pose,
+    to_world,
+)
 from tuftfx.systems.math.random import derive_key, random_integer, salt
 from tuftfx.systems.math.vectors import (
     GOLDEN,
@@ -27,6 +35,8 @@ from tuftfx.systems.shapes.elements import POINTS, Elements, element_at, element
 from tuftfx.systems.shapes.formulas import POINT, sample_shape
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import unpack_color
+from tuftfx.systems.storage.local_frames import full_scale_at_birth
+from tuftfx.systems.storage.mirrors import mirror_of_scale, signs_of
 from tuftfx.systems.storage.pool import DIMS, get_int, is_stored
 
 _POINT = salt("point")
@@ -99,18 +109,21 @@ def init_placement(
 ) -> None:
     """Find each newborn's birthplace, and the axes that it is launched about."""
     buffer, shape, dims = context.buffer, source.shape, context.pool[DIMS]
-    _clear_stamps(context, row, count)
+    _clear_unused(context, row, count)
     start, end = read_pose(request.start), read_pose(request.end)
+    mirror = mirror_of_scale(end.scale, dims)
+    fill(context.bits, c.MIRROR, row, count, mirror)
     forward = forward_axis(dims)
     sideways = Vec(0.0, 1.0, 0.0) if dims == 2 else Vec(1.0, 0.0, 0.0)
     if length(read_vec(source.aim)) > 0.0:
         aimed = look_along(forward, read_vec(source.aim), dims)
         forward, sideways = rotate(aimed, forward), rotate(aimed, sideways)
-    if shape.kind == POINT and not source.along_normal and same_pose(start, end):
+    is_plain_point = shape.kind == POINT and not source.along_normal and not source.is_scaled
+    if is_plain_point and same_pose(start, end):
         for column in (c.POSITION, c.PREVIOUS, c.ORIGIN):
             fill_vec(context.bits, column, row, count, end.position)
-        fill_vec(context.bits, c.AIM, row, count, rotate(end, forward))
-        fill_vec(context.bits, c.SIDE, row, count, rotate(end, sideways))
+        fill_vec(context.bits, c.AIM, row, count, direction_to_world(end, forward))
+        fill_vec(context.bits, c.SIDE, row, count, direction_to_world(end, sideways))
         return
 
     for i in range(row, row + count):
@@ -124,15 +137,21 @@ def init_placement(
             point, normal = sample_shape(
                 context.elements, shape, key, dims, nth + i - row, request.shot_size
             )
-        set_vec(buffer, c.ORIGIN, i, pose.position)
-        set_vec(buffer, c.PREVIOUS, i, keep_finite(to_world(pose, point)))
+        birthplace = position = keep_finite(to_world(pose, point))
+        if source.is_scaled:
+            set_vec(buffer, c.LOCAL_BIRTHPLACE, i, point + read_vec(source.offset))
+            set_vec(buffer, c.FULL_SCALE, i, full_scale_at_birth(pose.scale))
         if source.local:  # the emitter carries it through the rest of the step
-            pose = end
-        set_vec(buffer, c.POSITION, i, keep_finite(to_world(pose, point)))
-        aim, side = rotate(pose, forward), rotate(pose, sideways)
+            pose, position = end, keep_finite(to_world(end, point))
+            set_vec(buffer, c.CARRIED, i, position - birthplace)
+        set_vec(buffer, c.ORIGIN, i, pose.position)
+        set_vec(buffer, c.PREVIOUS, i, birthplace)
+        set_vec(buffer, c.POSITION, i, position)
+        aim, side = direction_to_world(pose, forward), direction_to_world(pose, sideways)
         if source.along_normal:
             aim = normalized(rotate(pose, normal / pose.scale), aim)
-            aim, side = aim * length(normal), perpendicular(aim) * length(normal)
+            side = perpendicular(aim * signs_of(mirror)) * signs_of(mirror)
+            aim, side = aim * length(normal), side * length(normal)
         set_vec(buffer, c.AIM, i, aim)
         set_vec(buffer, c.SIDE, i, side)
 
@@ -148,8 +167,11 @@ def tint_by_pixels(context: SpawnContext, count: int) -> None:
 
 
 @equation
-def _clear_stamps(context: SpawnContext, row: int, count: int) -> None:
-    """Zero them, or a birth with fewer than the pool stores would keep its row's last ones."""
+def _clear_unused(context: SpawnContext, row: int, count: int) -> None:
+    """Zero the stored columns that only some births set, or the rest would keep earlier values."""
+    for column in range(c.CARRIED, c.FULL_SCALE + 3):
+        if is_stored(context.pool, column):
+            fill(context.bits, column, row, count, 0)
     column = c.STAMPS
     while column < c.STAMPS + MAX_STAMP_NUMBERS and is_stored(context.pool, column):
         fill(context.bits, column, row, count, 0)

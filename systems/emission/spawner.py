@@ -24,7 +24,7 @@ from tuftfx.systems.emission.spawn_buffer import empty_spawn_buffer
 from tuftfx.systems.kernels import kernel
 from tuftfx.systems.kernels.primitives import Vec, bits_from_float
 from tuftfx.systems.kernels.types import Ints, f32, index
-from tuftfx.systems.math.pose import look_along
+from tuftfx.systems.math.pose import mirrored_look_along
 from tuftfx.systems.math.random import derive_key, key_of
 from tuftfx.systems.math.sort import Sorter, sortable
 from tuftfx.systems.math.vectors import read_vec, to_float32
@@ -32,6 +32,7 @@ from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.mirrors import UNMIRRORED, store_mirrors
 from tuftfx.systems.storage.pool import (
     ALIVE,
     NEWBORN,
@@ -80,12 +81,14 @@ class BurstBirths(NamedTuple):
 
 @kernel
 def request_burst(
-    queue: RequestQueue, births: BurstBirths, dims: int, at: Float64Vec, aim: Float64Vec
-) -> None:
-    """Add a burst to the spawn requests. An `aim` of zeros is all directions."""
+    queue: RequestQueue, births: BurstBirths, dims: int, at: Float64Vec, aim: Float64Vec,
+    signs: Float64Vec,
+) -> None:  # fmt: skip
+    """Add a burst to the spawn requests, as `Spawner.burst` describes."""
     effect, source, count, key, number = births
     request = requests.draft(queue)
-    pose = look_along(to_float32(read_vec(at)), to_float32(read_vec(aim)), dims)
+    position, forward = to_float32(read_vec(at)), to_float32(read_vec(aim))
+    pose = mirrored_look_along(position, forward, to_float32(read_vec(signs)), dims)
     requests.set_parentage(request, effect, source, 0, key)
     requests.set_path(request, pose, pose, Vec(0.0, 0.0, 0.0))
     requests.set_timing(request, number, count, 0.0, 0.0)
@@ -156,11 +159,12 @@ class Spawner(State):
         at: tuple[float, ...],
         aim: tuple[float, ...],
         burst_shape: BurstShape | None = None,
+        signs: tuple[float, ...] = UNMIRRORED,
     ) -> None:
         """Spawn particles now, between steps.
 
         `counts` is the fewest and the most. `at` and `aim` have three axes, and an `aim` of zeros
-        is all directions.
+        is all directions. `signs` has -1 for each axis that the burst is mirrored in.
         """
         if not counts[1] or (burst_shape and is_empty(burst_shape.shape)):
             return
@@ -168,6 +172,8 @@ class Spawner(State):
         effect = sim.effects.slot(variant)
         if c.BURST_AMOUNT not in sim.effects.entries[effect].columns:
             sim.effects.store(effect, c.BURST_POSITION, c.BURST_AMOUNT)
+        if signs != UNMIRRORED:
+            store_mirrors(sim.pool)
         if burst_shape is not None:
             source = self.source = self.source or self._rows.allocate()
             self._rows.set_shape(source, burst_shape.shape)
@@ -182,7 +188,7 @@ class Spawner(State):
             count += key_of(key, number) % (max_count - count + 1)
         # Plain tuples stand in for the kernel's named ones, which are slow to build.
         births = (effect, source, count, key, number)
-        request_burst(self.queue, births, sim.dims, at, aim)  # type: ignore[arg-type]
+        request_burst(self.queue, births, sim.dims, at, aim, signs)  # type: ignore[arg-type]
         first = sim.pool.header[ROWS]
         self.spawn_requested(in_step=False)
         self.next_burst_number += max(count, 1)

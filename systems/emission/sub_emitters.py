@@ -16,7 +16,7 @@ from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i32, index
-from tuftfx.systems.math.pose import Pose, look_along, offset_pose
+from tuftfx.systems.math.pose import Pose, mirrored_look_along, offset_pose
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.random import derive_key, key_of, random_integer, salt
 from tuftfx.systems.math.vectors import clamp, length, lerp, read_vec
@@ -24,6 +24,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import DIE, EffectRows
 from tuftfx.systems.storage.heap import Heap, grown_to, record_type
+from tuftfx.systems.storage.mirrors import mirror_signs
 from tuftfx.systems.storage.pool import (
     DIMS,
     NOW,
@@ -104,6 +105,12 @@ def _facing(pool: PoolArray, row: int) -> Vec:
 
 
 @equation
+def _parent_pose(pool: PoolArray, row: int, position: Vec, aim: Vec) -> Pose:
+    """The frame that a particle's children are born in, which is mirrored as the particle is."""
+    return mirrored_look_along(position, aim, mirror_signs(pool, row), pool[DIMS])
+
+
+@equation
 def _draft_from_parent(queue: RequestQueue, pool: PoolArray, row: int, child: Record) -> Record:
     request = requests.draft(queue)
     key = derive_key(get_int(pool, c.KEY, row), child.salt)
@@ -122,7 +129,7 @@ def _request_burst(
     request = _draft_from_parent(queue, pool, row, child)
     request.key = derive_key(request.key, number)
     count = random_integer(request.key, _COUNT_SALT, child.min_count, child.max_count)
-    pose = look_along(position, aim if child.aimed else Vec(0.0, 0.0, 0.0), pool[DIMS])
+    pose = _parent_pose(pool, row, position, aim if child.aimed else Vec(0.0, 0.0, 0.0))
     requests.set_path(request, pose, pose, whole_velocity(pool, row))
     requests.set_timing(request, 0, count, phase, 0.0)
     request.shot_size, request.everywhere = count, not child.aimed
@@ -161,7 +168,7 @@ def _run_attached(
             put_int(pool, column + 1, row, generator.fired)
     # The path comes last, as it is slow to work out, and in most steps nothing is requested.
     if queue.totals[QUEUED] > first_request:
-        start = look_along(segment.start, get_vec(pool, c.FACING, row), pool[DIMS])
+        start = _parent_pose(pool, row, segment.start, get_vec(pool, c.FACING, row))
         end = offset_pose(Pose(last, start.axis, start.w, start.scale), read_vec(source.offset))
         start = offset_pose(start, read_vec(source.offset))
         for nth in range(first_request, queue.totals[QUEUED]):

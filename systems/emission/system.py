@@ -1,5 +1,6 @@
 """The Emission system, which runs the emitters, composites and spawns that are on entities."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ from tuftfx.systems.emission.instances import (
     Emitting,
     keys_for_parts,
 )
-from tuftfx.systems.emission.local_space import carry_particles, jump_particles
+from tuftfx.systems.emission.local_space import carry_particles, jump_particles, store_for_scale
 from tuftfx.systems.emission.moving_points import MovingPoints
 from tuftfx.systems.emission.requests import QUEUED, RequestQueue, draft, set_parentage, set_path
 from tuftfx.systems.emission.schedules import TRAVEL, EmitterTables, TimeWindow
@@ -164,13 +165,21 @@ class Emission(System):
             put: Any = self._put_composite if kind is Composite else partial(self._put, nth)
             sim.entities.listen(kind, put, partial(self._drop, nth))
         sim.tracks.on_jump.append(self._jump)
+        sim.tracks.on_scaled.append(self._note_scales)
+
+    @property
+    def carries(self) -> bool:
+        """Whether an emitter in local space may have to move its particles in this step."""
+        return self.sim.tracks.are_moving or self.sim.pool.is_stored(c.OWN_TRAVEL)
 
     def process(self, world: object = None) -> None:
         if self.instances:
             sim = self.sim
             if self._moving:
                 self._move_points()
-            if self.local:
+            if self.local and self.carries:
+                if not sim.pool.is_stored(c.CARRIED):
+                    sim.pool.store_vector(c.CARRIED, owner=self)
                 carry_particles(sim.pool.data, sim.sources.table.rows, sim.tracks.heap.rows)
             self.run(self._entity_table.rows)
         if self.timed_bursts.running:
@@ -198,7 +207,7 @@ class Emission(System):
                 )
         self.needs_prewarm = {slot: None for slot in self.needs_prewarm if slot in instances}
         self.local &= instances.keys()
-        self.sim.block_fusion(Emission, applies=bool(self.local))
+        self._note_local()
         self._points = {slot: each for slot, each in self._points.items() if slot in instances}
         self._moving = {s: each for s, each in self._moving.items() if self._points.get(s) is each}
 
@@ -237,14 +246,12 @@ class Emission(System):
 
     def _jump(self, entity: int) -> None:
         """Teleport an entity's emitters, so that they leave no births or ribbon on the way."""
-        sim, first, find = self.sim, entity * KEYS_PER_ENTITY, self._by_key.get
-        composite = find(first + COMPOSITE)
-        keys = (first, first + 1, *(composite.part_keys if composite else ()))
-        for instance in filter(None, map(find, keys)):
+        sim = self.sim
+        for instance in self._instances_on(entity):
             row, tracks = sim.sources.table.rows[instance.slot], sim.tracks.heap.rows
             if instance.slot in self.local:
                 pool, effects, paths = sim.pool.data, sim.effects.table.rows, sim.paths.floats
-                jump_particles(pool, effects, paths, instance.slot, tracks, row["track"])
+                jump_particles(pool, effects, paths, instance.slot, sim.sources.table.rows, tracks)
             else:
                 row["strand"] = self._new_strand()
             position = tracks[row["track"]]["target"]["position"]
@@ -255,6 +262,16 @@ class Emission(System):
             if points := self._points.get(instance.slot):
                 points.jump()
                 self._moving[instance.slot] = points
+
+    def _instances_on(self, entity: int) -> Iterator[EmitterInstance]:
+        first, find = entity * KEYS_PER_ENTITY, self._by_key.get
+        composite = find(first + COMPOSITE)
+        keys = (first, first + 1, *(composite.part_keys if composite else ()))
+        return filter(None, map(find, keys))
+
+    def _note_scales(self, entity: int) -> None:
+        for instance in self._instances_on(entity):
+            store_for_scale(self.sim, self.rows, instance.slot, entity)
 
     def _put(self, kind: int, entity: int, component: Emitter | spawn) -> None:
         """Take up an emitter or a spawn that has been added, replaced or changed."""
@@ -331,6 +348,7 @@ class Emission(System):
         self.rows.update(slot, emitter, family, context, restart=restart)
         sim.sources.table.rows[slot]["enabled"] = instance.enabled
         self._set_local(slot, is_local=emitter.space == "local")
+        store_for_scale(sim, self.rows, slot, instance.entity)
         self._update_points(slot, emitter.shape)
         instance.restarts = restart_count(emitter)
 
@@ -364,6 +382,12 @@ class Emission(System):
 
     def _set_local(self, slot: int, *, is_local: bool) -> None:
         (self.local.add if is_local else self.local.discard)(slot)
+        self._note_local()
+
+    def _note_local(self) -> None:
+        if not self.local:
+            self.sim.pool.release(self)
+        self.sim.sources.has_local = bool(self.local)
         self.sim.block_fusion(Emission, applies=bool(self.local))
 
     def _update_points(self, slot: int, shape: object) -> None:

@@ -12,11 +12,12 @@ from tuftfx.systems.emission.requests import QUEUED
 from tuftfx.systems.emission.spawner import Spawner
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Ints
-from tuftfx.systems.math.pose import Pose, look_along, to_world
+from tuftfx.systems.math.pose import Pose, mirrored_look_along, to_world
 from tuftfx.systems.math.random import key_of
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.entity_table import EntityTable
+from tuftfx.systems.storage.mirrors import UNMIRRORED, store_mirrors
 from tuftfx.systems.storage.state import State
 
 DONE = -1
@@ -31,6 +32,7 @@ class TimedBurst(NamedTuple):
     Attributes:
         family: The effect that its particles are drawn and read as.
         at, aim: Where it stands, and its forward. An `aim` of zeros is all directions.
+        signs: -1 for each axis that it is mirrored in.
         seed: What its random numbers are hashed from, if they are to repeat.
     """
 
@@ -39,11 +41,12 @@ class TimedBurst(NamedTuple):
     context: Context
     at: tuple[float, ...]
     aim: tuple[float, ...]
+    signs: tuple[float, ...]
     seed: tuple[object, ...] | None
 
 
-def _pose_of(at: Sequence[float], aim: Sequence[float], dims: int) -> Pose:
-    return look_along(Vec(*at), Vec(*aim), dims)
+def _pose_of(at: Sequence[float], aim: Sequence[float], signs: Sequence[float], dims: int) -> Pose:
+    return mirrored_look_along(Vec(*at), Vec(*aim), Vec(*signs), dims)
 
 
 def _axes(vector: Vec) -> tuple[float, float, float]:
@@ -51,10 +54,11 @@ def _axes(vector: Vec) -> tuple[float, float, float]:
 
 
 def place_of(
-    at: Sequence[float], aim: Sequence[float], offset: Sequence[float], dims: int
-) -> tuple[float, ...]:
+    at: Sequence[float], aim: Sequence[float], signs: Sequence[float], offset: Sequence[float],
+    dims: int,
+) -> tuple[float, ...]:  # fmt: skip
     """Where an emitter's offset lies, in a burst `at` a point whose forward is `aim`."""
-    return _axes(to_world(_pose_of(at, aim, dims), Vec(*offset)))
+    return _axes(to_world(_pose_of(at, aim, signs, dims), Vec(*offset)))
 
 
 class TimedBursts(State):
@@ -108,10 +112,15 @@ class TimedBursts(State):
 
     def _start(self, burst: TimedBurst) -> None:
         sim, rows, emitter = self._sim, self._rows, burst.emitter
+        if burst.signs != UNMIRRORED:
+            store_mirrors(sim.pool)
         slot = rows.allocate()
         rows.claim_column(slot, c.SOURCE, postpone=True)  # until its effect's
         rows.update(slot, emitter, burst.family, burst.context, restart=True)
-        row, pose = sim.sources.table.rows[slot], _pose_of(burst.at, burst.aim, sim.dims)
+        row, pose = (
+            sim.sources.table.rows[slot],
+            _pose_of(burst.at, burst.aim, burst.signs, sim.dims),
+        )
         row["pose"] = _axes(pose.position), _axes(pose.axis), pose.w, _axes(pose.scale)
         row["is_silent"], row["everywhere"] = True, not any(burst.aim)
         row["strand"] = own_key = self._spawner.next_burst_key()
@@ -120,7 +129,7 @@ class TimedBursts(State):
             self._fire_first_births(slot)
         row["start"] = sim.tick
         row["previous"] = row["position"] = place_of(
-            burst.at, burst.aim, row["offset"].item(), sim.dims
+            burst.at, burst.aim, burst.signs, row["offset"].item(), sim.dims
         )
         self.running[slot] = burst.family
         self._slots.put(slot, slot)

@@ -16,7 +16,7 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Record, f32, i32
 from tuftfx.systems.math.noise import noise_gradient, value_noise, wrap_time
-from tuftfx.systems.math.pose import rotate, to_local, to_world
+from tuftfx.systems.math.pose import direction_to_world, rotate, to_local, to_world
 from tuftfx.systems.math.random import random
 from tuftfx.systems.math.vectors import (
     cross,
@@ -170,7 +170,7 @@ def turbulence(p: Particle, site: Site, params: Record, dt: float) -> Vec:
     other = Vec(0.0, 0.0, 1.0)
     if site.dims == 3:
         other = noise_gradient(q + Vec(time, 0.5, 0.5), i32(~site.key))
-    swirl = rotate(site.pose, cross(slope, other))
+    swirl = direction_to_world(site.pose, cross(slope, other))
     return p.velocity + swirl * (p.area * dt) * f32(1.8 * params.force)
 
 

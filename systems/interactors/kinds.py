@@ -11,7 +11,7 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, copy_record, float_view, minimum
 from tuftfx.systems.kernels.registry import KERNELS, Kernel
 from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Record, f32, i32, index
-from tuftfx.systems.math.pose import Pose, read_pose, rotate
+from tuftfx.systems.math.pose import Pose, direction_to_world, read_pose
 from tuftfx.systems.math.random import derive_key
 from tuftfx.systems.math.vectors import VEC, forward_axis, keep_finite
 from tuftfx.systems.simulation import Simulation
@@ -151,7 +151,7 @@ def kind_of(
 def site_of(params: Record, tracks: TrackRows, time: float, dims: int) -> Site:
     """The `Site` of the interactor in a row of a table."""
     pose = read_pose(tracks[params.track].end)
-    return Site(pose, rotate(pose, forward_axis(dims)), time, dims, params.key)
+    return Site(pose, direction_to_world(pose, forward_axis(dims)), time, dims, params.key)
 
 
 @equation

@@ -19,11 +19,15 @@ from tuftfx.systems.math.vectors import (
     read_vec,
     same,
     sin_cos,
+    smallest_axis,
     write_vec,
 )
 
 POSE = np.dtype([("position", VEC), ("axis", VEC), ("w", "f4"), ("scale", VEC)])
 POSE64 = np.dtype([("position", VEC64), ("axis", VEC64), ("w", "f8"), ("scale", VEC64)])
+
+MIN_SCALE = f32(1e-9)
+"""Stands for a scale of 0, so that every pose has an inverse."""
 
 
 class Pose(NamedTuple):
@@ -85,6 +89,52 @@ def rotate_back(pose: Pose, v: Vec) -> Vec:
 
 
 @equation
+def rotation_pose(axis: Vec, w: float) -> Pose:
+    """The pose that has only a rotation, from its unit quaternion."""
+    zero = axis * 0.0
+    return Pose(zero, axis, w, zero + 1.0)
+
+
+@equation
+def turned_by(pose: Pose, turn: Pose) -> Pose:
+    """A pose that is turned further, about its own position, by the rotation of another."""
+    axis = pose.axis * turn.w + turn.axis * pose.w + cross(turn.axis, pose.axis)
+    w = turn.w * pose.w - dot(turn.axis, pose.axis)
+    size = math.sqrt(dot(axis, axis) + w * w)
+    return Pose(pose.position, axis / size, w / size, pose.scale)
+
+
+@equation
+def with_scale(pose: Pose, scale: Vec) -> Pose:
+    return Pose(pose.position, pose.axis, pose.w, scale)
+
+
+@equation
+def has_zero_scale(pose: Pose, dims: int) -> bool:
+    """Whether the scale is 0 along any of the world's axes."""
+    return bool(smallest_axis(pose.scale, dims) <= MIN_SCALE)
+
+
+@equation
+def scale_signs(pose: Pose) -> Vec:
+    """-1 for each axis that the pose mirrors, and 1 for the others."""
+    x, y, z = pose.scale.x, pose.scale.y, pose.scale.z
+    return Vec(-1.0 if x < 0.0 else 1.0, -1.0 if y < 0.0 else 1.0, -1.0 if z < 0.0 else 1.0)
+
+
+@equation
+def direction_to_world(pose: Pose, local: Vec) -> Vec:
+    """Take a direction from the pose's frame to the world's: mirrored and turned, but as long."""
+    return rotate(pose, local * scale_signs(pose))
+
+
+@equation
+def direction_to_local(pose: Pose, direction: Vec) -> Vec:
+    """The inverse of `direction_to_world`."""
+    return rotate_back(pose, direction) * scale_signs(pose)
+
+
+@equation
 def to_world(pose: Pose, local: Vec) -> Vec:
     """Take a point from the pose's frame to the world's: scale, rotate, and then translate."""
     return pose.position + rotate(pose, local * pose.scale)
@@ -104,7 +154,10 @@ def to_local(pose: Pose, point: Vec) -> Vec:
 
 @equation
 def lerp_poses(a: Pose, b: Pose, t: float) -> Pose:
-    """Interpolate from `a` at t = 0 to `b` at t = 1, turning evenly by the shorter way (slerp)."""
+    """Interpolate from `a` at t = 0 to `b` at t = 1, turning evenly by the shorter way (slerp).
+
+    Their scales must have the same signs, as those of one track do.
+    """
     if t >= 1.0:
         return b
     position = lerp(a.position, b.position, t)
@@ -124,8 +177,7 @@ def lerp_poses(a: Pose, b: Pose, t: float) -> Pose:
 
 @equation
 def _lerp_scale(a: float, b: float, t: float) -> float:
-    """A mirrored axis flips at the end, so that no scale passes through zero."""
-    return a if a == b else a * (1.0 - t) + (b if a * b > 0.0 else -b) * t
+    return a if a == b else a * (1.0 - t) + b * t
 
 
 @equation
@@ -140,3 +192,10 @@ def look_along(position: Vec, direction: Vec, dims: int) -> Pose:
     sx, cx = sin_cos(f32(math.atan2(-direction.y, horizontal)) * half_degrees)
     sy, cy = sin_cos(f32(math.atan2(direction.x, direction.z + 0.0)) * half_degrees)
     return Pose(position, Vec(sx * cy, cx * sy, -sx * sy), cx * cy, unscaled)
+
+
+@equation
+def mirrored_look_along(position: Vec, direction: Vec, signs: Vec, dims: int) -> Pose:
+    """The mirror image of a `look_along` pose, such that its forward is still `direction`."""
+    plain = look_along(position, direction * signs, dims)
+    return Pose(position, plain.axis * signs * (signs.x * signs.y * signs.z), plain.w, signs)

@@ -119,6 +119,12 @@ def largest_axis(v: Vec) -> float:
 
 
 @equation
+def smallest_axis(v: Vec, dims: int) -> float:
+    """The least magnitude along any of the world's axes."""
+    return minimum(minimum(abs(v.x), abs(v.y)), abs(v.z if dims == 3 else v.x))
+
+
+@equation
 def absolute(v: Vec) -> Vec:
     return maximum(v, -v)
 

@@ -14,7 +14,7 @@ from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, minimum
 from tuftfx.systems.kernels.types import Array, ArrayType
 from tuftfx.systems.lifetime import save_previous_state
-from tuftfx.systems.math.pose import read_pose, rotate
+from tuftfx.systems.math.pose import direction_to_world, read_pose
 from tuftfx.systems.math.vectors import forward_axis, keep_finite, read_vec
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import (
@@ -115,7 +115,7 @@ def move_fused(
     air = _AirRow(atmospheres[0].force if len(atmospheres) else 0.0, 0.0, 1.0, 0.0)
     wind = _AirRow(winds[0].force if len(winds) else 0.0, 0.0, 1.0, 0.0)
     pose = read_pose(tracks[winds[0].track if len(winds) else 0].end)
-    forward = rotate(pose, forward_axis(pool[DIMS]))
+    forward = direction_to_world(pose, forward_axis(pool[DIMS]))
     for start in range(first, last, BLOCK):
         count = minimum(last - start, BLOCK)
         if start < pool[NEWBORN]:

@@ -14,6 +14,7 @@ from tuftfx.systems.lifetime import Lifetime
 from tuftfx.systems.simulation import Simulation, SimulationSettings
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectVariant
+from tuftfx.systems.storage.mirrors import UNMIRRORED
 from tuftfx.systems.storage.pool import NEWBORN, ROWS
 from tuftfx.systems.storage.state import State
 
@@ -25,12 +26,14 @@ class SpriteGroup(NamedTuple):
     """The sprites of one `SpringPoints`.
 
     A `grid` is (columns, rows), to join by lines. `first_point` counts all sets' points from 1.
+    `signs` has -1 for each axis that its entity is mirrored in.
     """
 
     effect: Effect
     length: int
     grid: tuple[int, int] | None
     first_point: int
+    signs: tuple[float, ...] = UNMIRRORED
 
 
 class SpringSprites(State):
@@ -65,11 +68,11 @@ class SpringSprites(State):
 
     def _spawn(self, group: SpriteGroup) -> list[Ints]:
         """Add a group's sprites after all the others, and return their edges."""
-        effect, count, grid, first_point = group
+        effect, count, grid, first_point, signs = group
         rows = np.arange(count, dtype=np.int32) + self.sim.pool.header[ROWS]
         variant = EffectVariant(effect.replace(life=MAX_MAGNITUDE), effect)
         self._spawner.next_burst_number = first_point - 1  # so that each keeps its random look
-        self._spawner.burst(variant, (count, count), _ZERO, _ZERO)
+        self._spawner.burst(variant, (count, count), _ZERO, _ZERO, None, signs)
         if grid is None:
             return []
         rows = rows.reshape(grid[::-1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tuftfx.components.base.checks import in_3d
 from tuftfx.components.base.outlines import padded
 from tuftfx.components.springs import Attractor, SpringPoints, attractor_center, reset_count
 from tuftfx.systems.kernels.types import Array
@@ -94,10 +95,15 @@ class Springs(System):
         sprites, self._sprites = self._sprites, None
         stale = self._stale if sprites else instances
         sprites = sprites or SpringSprites(self.sim)
-        sprites.replace({e: instances[e].sprites if e in instances else None for e in stale})
+        sprites.replace({e: self._sprites_of(e) if e in instances else None for e in stale})
         self.sets.rows["first_row"] = np.searchsorted(sprites.owners, self.sets.entities)
         self.place_sprites(sprites, 1.0, jump=True)
         self._sprites, self._stale = sprites, {}
+
+    def _sprites_of(self, entity: int) -> SpriteGroup:
+        scale = in_3d(self.sim.tracks.scale_of(entity)[: self.sim.dims], 1.0)
+        signs = tuple(math.copysign(1.0, factor) for factor in scale)
+        return self.instances[entity].sprites._replace(signs=signs)
 
     def restart(self, entity: int) -> None:
         """Send an entity's points home, if it has any."""

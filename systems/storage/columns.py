@@ -112,6 +112,12 @@ SERIAL = _add("serial")  # the low half of its id before newborns were sorted, a
 TURNS = _add("turns", 2 * MAX_ATTACHED_GENERATORS)  # each attached emitter's next point and slot
 HELD_SLOTS = _add("held_slots", 2 * MAX_NESTED_RINGS)  # those it holds of attached even rings
 MIRROR = _add("mirror")  # the axes that it is mirrored in, as int32: see `mirrors.py`
+CARRIED = _add("carried", 3)  # how far its emitter carried it in this step, in local space
+LOCAL_BIRTHPLACE = _add("local_birthplace", 3)  # these three are in `local_frames.py`
+OWN_TRAVEL = _add("own_travel", 3)
+FULL_SCALE = _add("full_scale", 3)
+STUCK_TURN = _add("stuck_turn", 4)  # these two are in `stuck_turns.py`
+STEP_TURN = _add("step_turn", 3)
 
 DRIFT = _add("drift", 3)  # the velocity that its drift gives it now
 OFFSET_VELOCITY = _add("offset_velocity", 3)  # the same, from its orbit and its sway
@@ -174,5 +180,5 @@ CARRIED_VECTORS = (VELOCITY, OLD_VELOCITY, OFFSET_VELOCITY, SPOKE, AXIS, FACING,
 MUTATIONS = frozenset(range(NEW_SIZE, NEW_TEXTURE + 1))
 """Mutations outlast the box that made them, so each of these is stored while any row has one."""
 
-BOOKKEEPING = (EFFECT, SOURCE, PATH, STRAND, DEATHS)
-"""Indices into other tables, and labels. They are not physical state, so a digest skips them."""
+BOOKKEEPING = (EFFECT, SOURCE, PATH, STRAND, DEATHS, *range(CARRIED, CARRIED + 3))
+"""Indices into other tables, labels and aids to drawing. A digest skips them."""

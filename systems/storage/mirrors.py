@@ -11,9 +11,12 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import f32, i32
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import PoolArray, get_int
+from tuftfx.systems.storage.pool import Pool, PoolArray, get_int
 
 _X, _Y, _Z, _ODD = range(4)
+
+UNMIRRORED, FLIPPED_X = (1.0, 1.0, 1.0), (-1.0, 1.0, 1.0)
+"""The signs of two mirrors, as Python gives them."""
 
 
 @equation
@@ -53,7 +56,20 @@ def mirror_signs(pool: PoolArray, row: int) -> Vec:
 
 
 @equation
+def mirrored_acceleration(acceleration: Vec, mirror: int) -> Vec:
+    """An effect's own acceleration in a mirror. Its Y is mostly weight or lift, so that stays."""
+    signs = signs_of(mirror)
+    return acceleration * Vec(signs.x, 1.0, signs.z) + 0.0  # the sum makes -0.0 into 0.0
+
+
+@equation
 def image_signs(pool: PoolArray, row: int) -> tuple[float, float]:
     """-1 if a particle's upright image is flipped across, and -1 if it is flipped upside down."""
     mirror = get_int(pool, c.MIRROR, row)
     return handedness_of(mirror) * _sign(mirror, _Y), _sign(mirror, _Y)
+
+
+def store_mirrors(pool: Pool) -> None:
+    """Let mirrored particles into a pool. It is for good, as their children can outlive them."""
+    if not pool.is_stored(c.MIRROR):
+        pool.store(c.MIRROR, *range(c.ACCELERATION, c.ACCELERATION + pool.dims, 2))

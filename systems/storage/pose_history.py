@@ -1,13 +1,14 @@
 """Each entity's pose at the times that a step needs. One entity's row is its *track*."""
 
+import math
 import struct
 from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
 from tuftfx.components.base.checks import in_3d
-from tuftfx.components.transform import Transform, quaternion
+from tuftfx.components.transform import Transform, quaternion, scale_in_3d
 from tuftfx.systems.kernels.types import Array, ArrayType
-from tuftfx.systems.math.pose import POSE
+from tuftfx.systems.math.pose import MIN_SCALE, POSE
 from tuftfx.systems.storage.component_index import ComponentIndex
 from tuftfx.systems.storage.heap import Heap, bytes_of, record_type
 from tuftfx.systems.storage.state import State
@@ -21,6 +22,9 @@ TRACK = record_type(
 TrackRows: TypeAlias = Annotated[Array, ArrayType(TRACK)]
 
 _POSE, _TRACK = struct.Struct("10f"), struct.Struct("40f")
+_unpack_scale = struct.Struct("3f").unpack_from
+_END_SCALE = TRACK.itemsize - POSE["scale"].itemsize
+_MIN_SCALE = float(MIN_SCALE)
 _pack_xy, _pack_xyz = struct.Struct("2f").pack_into, struct.Struct("3f").pack_into
 _NO_ROTATION, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
@@ -29,11 +33,14 @@ _AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
 class PoseHistory(State):
     """The table of tracks: one for each entity that has a Transform, or needs a position.
 
+    The poses of one track have scales of the same signs, because a change of sign is a jump.
+
     Attributes:
         unrecorded: Whether any target has changed since it was last recorded.
         steps_to_rest: After this many more steps, every track starts and ends at its target.
         revision: Changes whenever the start or the end of any track may have.
         on_jump: Called with an entity that is about to be put at its target, without travel.
+        on_scaled: Called with an entity whose target is given a scale other than 1, before a jump.
     """
 
     flat_attributes = ("_slots", "_placed")
@@ -45,6 +52,7 @@ class PoseHistory(State):
         self.steps_to_rest = 0
         self.revision = 0
         self.on_jump: list[Callable[[int], None]] = []
+        self.on_scaled: list[Callable[[int], None]] = []
         self._entities = entities
         self._slots: dict[int, int] = {}
         self._placed: set[int] = set()
@@ -74,6 +82,36 @@ class PoseHistory(State):
                 self._fill_track(self._slots[entity], _AT_ORIGIN)
             self._placed.discard(entity)
 
+    @property
+    def are_moving(self) -> bool:
+        """Whether any track may start or end somewhere other than at its target."""
+        return self.unrecorded or self.steps_to_rest > 0
+
+    def scale_of(self, entity: int) -> tuple[float, ...]:
+        """The scale of an entity's target."""
+        start = self.slot(entity) * TRACK.itemsize
+        return _POSE.unpack_from(self._bytes, start)[7:]
+
+    def rows_to_draw(self) -> Array:
+        """The tracks, with targets that include what has been assigned since the last flush.
+
+        A change of sign waits for that flush, which mirrors the particles.
+        """
+        entities = self._entities
+        changed = [
+            each.entity for each in entities.changed if isinstance(each.component, Transform)
+        ]
+        if not changed and not entities.moved:
+            return self.heap.rows
+        rows = self.heap.rows.copy()
+        table = bytes_of(rows)
+        for entity in self._placed.intersection((*changed, *entities.moved)):
+            start = self._slots[entity] * TRACK.itemsize
+            held = _unpack_scale(table, start + _END_SCALE)
+            pose = _pose_of(entities.components[entity][Transform], held)
+            _POSE.pack_into(table, start, *pose[:7], *map(math.copysign, pose[7:], held))
+        return rows
+
     def has_new_targets(self) -> bool:
         """Whether any target differs from the pose that was last recorded."""
         return self.heap.rows["target"].tobytes() != self.heap.rows["recorded"].tobytes()
@@ -101,30 +139,56 @@ class PoseHistory(State):
         self.unrecorded = True
 
     def _put_transform(self, entity: int, transform: Any) -> None:
-        scale, rotation = transform.scale, transform.rotation
-        if scale != 1.0:
-            scale = (scale,) * 3 if isinstance(scale, float) else in_3d(scale, 1.0)
-        else:
-            scale = _UNSCALED
-        pose = (*in_3d(transform.position), *(quaternion(rotation) if rotation else _NO_ROTATION))
+        start = self.slot(entity) * TRACK.itemsize
+        x, y, z = held = _unpack_scale(self._bytes, start + _END_SCALE)
+        pose = _pose_of(transform, held)
+        _POSE.pack_into(self._bytes, start, *pose)
+        if transform.scale != 1.0:
+            for listener in self.on_scaled:
+                listener(entity)
         if entity in self._placed:
-            _POSE.pack_into(self._bytes, self._slots[entity] * TRACK.itemsize, *pose, *scale)
             self.unrecorded = True
+            if x * pose[7] < 0 or y * pose[8] < 0 or z * pose[9] < 0:
+                self._flip(entity, pose)
         else:  # a first Transform says where the entity is, not where it is going
-            self._teleport_to(entity, (*pose, *scale))
+            self._teleport_to(entity, pose)
             self._placed.add(entity)
+
+    def _flip(self, entity: int, pose: tuple[float, ...]) -> None:
+        """Jump to the rotation and the scale of `pose`, but still travel to its position."""
+        start = self._slots[entity] * TRACK.itemsize
+        old = _TRACK.unpack_from(self._bytes, start)
+        recorded, first, last = ((*old[at : at + 3], *pose[3:]) for at in (10, 20, 30))
+        self._announce_jump(entity, last)
+        self.revision += 1
+        _TRACK.pack_into(self._bytes, start, *pose, *recorded, *first, *last)
 
     def _drop_transform(self, entity: int) -> None:
         self._teleport_to(entity, _AT_ORIGIN)
         self._placed.discard(entity)
 
     def _teleport_to(self, entity: int, pose: tuple[float, ...]) -> None:
-        slot = self.slot(entity)
-        _POSE.pack_into(self._bytes, slot * TRACK.itemsize, *pose)
+        self._announce_jump(entity, pose)
+        self._fill_track(self._slots[entity], pose)
+
+    def _announce_jump(self, entity: int, pose: tuple[float, ...]) -> None:
+        start = self.slot(entity) * TRACK.itemsize
+        _POSE.pack_into(self._bytes, start, *pose)
         for listener in self.on_jump:
             listener(entity)
-        self._fill_track(slot, pose)
 
     def _fill_track(self, slot: int, pose: tuple[float, ...]) -> None:
         self.revision += 1
         _TRACK.pack_into(self._bytes, slot * TRACK.itemsize, *pose * 4)
+
+
+def _pose_of(transform: Any, held_scale: tuple[float, ...]) -> tuple[float, ...]:
+    """A Transform as the numbers of a POSE. An axis at 0 keeps its sign in `held_scale`."""
+    rotation, scale = transform.rotation, list(_UNSCALED)
+    if transform.scale != 1.0:
+        scale = [
+            new if abs(new) > _MIN_SCALE else math.copysign(_MIN_SCALE, held)
+            for new, held in zip(scale_in_3d(transform), held_scale, strict=True)
+        ]
+    turn = quaternion(rotation) if rotation else _NO_ROTATION
+    return (*in_3d(transform.position), *turn, *scale)

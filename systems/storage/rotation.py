@@ -5,7 +5,7 @@ which is zero without one. So ROTATION is always a plain angle, which anything m
 """
 
 from tuftfx.systems.kernels import equation, kernel, routine
-from tuftfx.systems.kernels.primitives import maximum, minimum
+from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Floats, Longs, f32
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.curve_keys import Keys
@@ -17,7 +17,8 @@ from tuftfx.systems.storage.curves import (
 )
 from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.mirrors import handedness
-from tuftfx.systems.storage.pool import PoolArray, get, is_stored, put
+from tuftfx.systems.storage.pool import DIMS, PoolArray, get, is_stored, put
+from tuftfx.systems.storage.stuck_turns import may_have_turned, stuck_angle
 
 ROTATION = curved_field("rotation", column=c.ROTATION_SCALE)
 SPIN = curved_field("spin", column=c.SPIN_SCALE)
@@ -63,6 +64,8 @@ def stop_spinning(pool: PoolArray, row: int, age: float) -> None:
 def read_rotations(
     pool: PoolArray, effects: EffectRows, keys: Keys, rows: Longs, ages: Floats, out: Floats
 ) -> None:
-    """Write the rotations that some rows have at their `ages`."""
+    """Write the rotations that some rows have at their `ages`. In 2D, a deflector's turn counts."""
     for i in range(len(rows)):
         out[i] = rotation_at(pool, effects, keys, rows[i], ages[i])
+        if may_have_turned(pool) and pool[DIMS] == 2:
+            out[i] += stuck_angle(pool, rows[i], 1.0, Vec(0.0, 0.0, 1.0))

@@ -36,6 +36,7 @@ SOURCE = record_type(
     # The description. An `aim` of zero is forward.
     effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
     aim=VEC, along_normal="?", local="?", enabled="?", loop="?", duration="f8",
+    is_scaled="?",  # it is local, and its scale has at some time had a size other than 1
     # Its time counts from the end of its `delay`. Loops begin a `period` apart, and nothing fires
     # after `end`. All are in steps.
     delay="f8", period="f8", end="f8", offset=VEC,
@@ -60,11 +61,13 @@ class Sources(State):
     Attributes:
         table: `SOURCE` rows. Row 0 stands for bursts: a point with no limit of its own.
         counts: Live particles in each shared capacity and in each slot of an even ring.
+        has_local: Whether any of them is in local space.
     """
 
     def __init__(self) -> None:
         self.table, self.counts = Heap(SOURCE), Heap(np.int32)
         self.table.rows["capacity"][0] = np.iinfo(np.int32).max
+        self.has_local = False
 
     def recount(self, pool: Pool) -> None:
         """Work out every count of the living afresh, from the pool's rows."""

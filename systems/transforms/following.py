@@ -7,11 +7,13 @@ import pygame
 
 from tuftfx.components.composite import Composite
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.follow import Follow, target_position
+from tuftfx.components.follow import Follow, mirrored_attachment, target_position
 from tuftfx.components.spawn import spawn
-from tuftfx.components.transform import Transform
+from tuftfx.components.transform import Transform, scale_in_3d
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.state import State
+
+_UNSCALED = (1.0, 1.0, 1.0)
 
 
 @dataclass
@@ -21,6 +23,7 @@ class _Follower(State):
     Attributes:
         jumps: Whether the next move is a teleport. A sprite is often placed after it is followed.
         was_alive: A sprite that has never been in a group has not been killed.
+        scale: Its Transform's, at the last move.
     """
 
     scratch_attributes = ("target",)  # a snapshot must not walk into the game's own objects
@@ -30,6 +33,7 @@ class _Follower(State):
     is_sprite: bool
     was_alive: bool
     jumps: bool = True
+    scale: tuple[float, ...] = _UNSCALED
 
 
 class Following(State):
@@ -66,10 +70,16 @@ class Following(State):
         return [entity for entity in lost_target if entity in followers]
 
     def move(self, entity: int) -> None:
-        """Put one follower at its target."""
+        """Put one follower at its target. One that a flip takes to the other side must jump."""
         transform = self._sim.entities.components[entity].get(Transform)
         if transform is not None:
-            position = target_position(self.followers[entity].follow, self._sim.dims)
+            follower, attachment = self.followers[entity], None
+            if transform.scale != 1.0 or follower.scale is not _UNSCALED:
+                follow, scale = follower.follow, scale_in_3d(transform)
+                attachment = mirrored_attachment(follow, scale)
+                follower.jumps |= attachment != mirrored_attachment(follow, follower.scale)
+                follower.scale = scale
+            position = target_position(follower.follow, self._sim.dims, attachment)
             if position != transform.position:
                 transform.position = position
 

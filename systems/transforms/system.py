@@ -45,7 +45,7 @@ class Transforms(System):
 
     def process(self, world: object = None) -> None:
         sim, tracks = self.sim, self.sim.tracks
-        if tracks.unrecorded or tracks.steps_to_rest:
+        if tracks.are_moving:
             tracks.revision += 1
             heap = tracks.heap
             advance_tracks(heap.rows, heap.used, sim.travelled, sim.tick, self._last_tick)

@@ -152,8 +152,9 @@ def test_every_field_refuses_nonsense_by_name(example):
         (lambda: fx.Sprite(blend=("one", "two")), "Sprite.blend"),
         (lambda: fx.Transform((1, 2, 3, 4)), "Transform.position: must have 2 or 3 axes"),
         (lambda: fx.Transform(toward=(0, 0)), "Transform.toward"),
-        (lambda: fx.Transform(scale=0), "Transform.scale: must not be zero"),
-        (lambda: fx.Transform(scale=(1, 0)), "Transform.scale"),
+        (lambda: fx.Transform(scale=1e10), "Transform.scale: must be from"),
+        (lambda: fx.Transform(scale=(1, -1e10)), "Transform.scale"),
+        (lambda: fx.World().burst(fx.Effect(), 1, flip_x=-1), "burst flip_x"),
         (lambda: fx.Rate(1e12), "Rate.per_second"),
         (
             lambda: fx.Bursts({"time": 1, "count": 5, "cycle": 3}),

@@ -30,6 +30,10 @@ SUBJECTS = (
     "grass.test_grass_region",
 )
 SLOW_SUBJECTS = (
+    "frames.test_mirrors",
+    "frames.test_zero_scale",
+    "frames.test_drawn_on_owner",
+    "frames.test_stuck_sprites",
     "grass.test_grass_collision",
     "render.test_grass_drawing",
     "grass.test_grass_planting",

@@ -193,6 +193,13 @@ def move(world, random):
 
 
 @listed_in(CHANGES)
+def rescale(world, random):
+    entity, flip = random.holder(world, fx.Transform), (-1, 1, 1)[: world.dims]
+    scale = random.choice([0, 0.3, 1, flip])
+    return lambda w: try_assign(w.get(entity, fx.Transform), "scale", scale)
+
+
+@listed_in(CHANGES)
 def teleport(world, random):
     entity, to = random.holder(world), random.choice([None, random.place()])
     return lambda w: w.teleport(entity, to)
@@ -218,6 +225,7 @@ def dig(world, random):
 def burst(world, random):
     effect, at, count = random.choice(EFFECTS), random.place(), random.choice([3, 40, 1100])
     options = random.choice([{}, {"color": "red"}, {"shape": fx.DiscShape(9), "toward": at}])
+    options["flip_x"] = count == 40
     return lambda w: w.burst(effect, (1, count), at=at, **options)
 
 
@@ -225,7 +233,7 @@ def burst(world, random):
 def burst_a_composite(world, random):
     composite, at = random.choice(composites(world.dims)), random.place()
     count, toward = random.choice([None, 9]), random.choice([None, at])
-    return lambda w: w.burst(composite, count, at=at, toward=toward)
+    return lambda w: w.burst(composite, count, at=at, toward=toward, flip_x=count is None)
 
 
 @listed_in(CHANGES)

@@ -52,6 +52,7 @@ _ASSIGNMENTS = {
     "homes": _assignment("springs", fx.SpringPoints, "points", [(0, 0), (1, 1), (2, 0)]),
     "position": _assignment("ring", fx.Transform, "position", (2, 2)),
     "rotation": _assignment("ball", fx.Transform, "rotation", 30),
+    "scale": _assignment("ring", fx.Transform, "scale", (-0.5, 1)),
     "radius": _assignment("ball", fx.SphereDeflector, "radius", 1.5),
     "height": _assignment("lawn", fx.GrassPatch, "height", 5),
 }
@@ -75,7 +76,7 @@ def _add_scenery(game):
 
 
 def _burst(game):
-    game.world.burst(PUFF, 1100, shape=fx.DiscShape(1), color="red", jitter=5)
+    game.world.burst(PUFF, 1100, shape=fx.DiscShape(1), flip_x=True, color="red", jitter=5)
 
 
 def _composite():

@@ -134,6 +134,7 @@ def _particle_inputs(
     pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
     states = LocalArray(np.float32, (VISIBLE + 1, rows))
     tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
-    draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, None, None, None])
+    tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else None
+    draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
     times = np.float32(step_fraction), np.float32(sim.dt)
     return shaders.ParticleInputs._make([draw, looks.rows, int(effects.has_curves), *times])

@@ -19,6 +19,7 @@ from tuftfx.render.geometry.blades import GrassDrawInputs, blade_in_tuft
 from tuftfx.render.geometry.look_table import LookRows
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.render.geometry.ordering import order_key
+from tuftfx.render.geometry.owners import place_on_owner
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges
 from tuftfx.render.geometry.posed_blades import add_pose, pose_of
@@ -144,6 +145,8 @@ def _interpolate(inputs: ParticleInputs, slot: int) -> None:
     draw, _, has_curves, step_fraction, dt = inputs
     pool, effects, keys, states = draw.pool, draw.effects, draw.keys, draw.states
     interpolate_block(pool, states, slot, 1, effects, keys, has_curves != 0, step_fraction, dt)
+    if draw.tracks is not None:
+        place_on_owner(pool, draw.sources, draw.tracks, states, slot, step_fraction)
 
 
 @equation

@@ -134,7 +134,7 @@ class ParticlePass:
 
     def _after_emission(self) -> None:
         sim = self._sim
-        if sim.systems[Emission].local:
+        if sim.systems[Emission].local and sim.systems[Emission].carries:
             self._queued.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
 
     def _after_interactors(self) -> None:
@@ -169,9 +169,8 @@ class ParticlePass:
         """Take an entity's local-space particles along when it is teleported."""
         sim, emission = self._sim, self._sim.systems[Emission]
         for slot in [slot for slot in emission.local if emission.instances[slot].entity == entity]:
-            track = int(sim.sources.table.rows["track"][slot])
-            no_paths = LocalArray(np.float32, (1,))
-            arguments = (sim.effects.table.rows, no_paths, slot, sim.tracks.heap.rows, track)
+            no_paths, sources = LocalArray(np.float32, (1,)), sim.sources.table.rows
+            arguments = (sim.effects.table.rows, no_paths, slot, sources, sim.tracks.heap.rows)
             if self._device_pool.pages:
                 self._on_device(self._run_now, (jump_particles, arguments))
 

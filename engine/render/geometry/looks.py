@@ -17,6 +17,7 @@ from tuftfx.render.geometry.particle_inputs import (
     angle_of,
     direction_of_travel,
     frame_of,
+    is_on_owner,
     position_a_step_ago,
     streak_tail,
 )
@@ -39,14 +40,16 @@ from tuftfx.render.view import (
     project_segment,
 )
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.primitives import maximum
+from tuftfx.systems.kernels.primitives import Vec, maximum
 from tuftfx.systems.kernels.types import Record, index
+from tuftfx.systems.math.pose import read_pose, to_world
 from tuftfx.systems.math.vectors import VEC, clamp, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import state_of
 from tuftfx.systems.storage.mirrors import handedness, image_signs
-from tuftfx.systems.storage.pool import PoolArray, get_int, get_vec
+from tuftfx.systems.storage.pool import DIMS, PoolArray, get_int, get_vec
 from tuftfx.systems.storage.rotation import steady_rotation
+from tuftfx.systems.storage.stuck_turns import may_have_turned, stuck_angle
 
 LOOKS = LookRegistry()
 
@@ -98,9 +101,12 @@ def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
     center = project(view, p.state.position)
     width, height = _image_size(writer, look, p.frame, p.state.size, center)
     angle = view.turn * angle_of(inputs, p) + (0.0 if look.face_velocity else view.roll)
+    if may_have_turned(pool) and not look.face_velocity:  # a heading has turned already
+        toward_eye = Vec(0.0, 0.0, 1.0) if pool[DIMS] == 2 else -read_vec(view.ahead)
+        angle += view.turn * stuck_angle(pool, p.row, p.step_fraction, toward_eye)
     sin, cos = sin_cos(angle) if angle else (0.0, 1.0)
     if look.face_velocity:  # the travel is mirrored already
-        x, y = project_direction(view, center, direction_of_travel(pool, p))
+        x, y = project_direction(view, center, direction_of_travel(inputs, p))
         cos, sin, height = cos * x - sin * y, sin * x + cos * y, height * handedness(pool, p.row)
     elif get_int(pool, c.MIRROR, p.row):
         across, down = image_signs(pool, p.row)
@@ -136,7 +142,7 @@ def point(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> 
 @LOOKS.register(LookKind(looks.Line, crisp=True))
 def line(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
     """A line over the last step's travel."""
-    behind = position_a_step_ago(inputs.pool, p)
+    behind = position_a_step_ago(inputs, p)
     tail, head = project_segment(writer.camera[0], behind, p.state.position)
     add_line(writer, QuadStyle(p.look.style, p.frame, p.state.color), tail, head)
     return NO_RECT
@@ -169,10 +175,10 @@ def _stretched(
 def oriented(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
     """An image over the last step's travel. At rest it lies along the particle's last heading."""
     pool, view, position = inputs.pool, writer.camera[0], p.state.position
-    tail, head = project_segment(view, streak_tail(pool, p), position)
+    tail, head = project_segment(view, streak_tail(inputs, p), position)
     cos, sin, length = screen_heading(tail, head)
     if length < 0.01:
-        cos, sin = project_direction(view, head, direction_of_travel(pool, p))
+        cos, sin = project_direction(view, head, direction_of_travel(inputs, p))
     return _stretched(writer, pool, p, tail, head, ScreenHeading(cos, sin, length))
 
 
@@ -198,6 +204,10 @@ def radial(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
         center = read_vec(p.look.center)
     elif slot <= 0:
         center = get_vec(inputs.pool, c.ORIGIN, p.row)
+    elif is_on_owner(inputs, p.row):
+        source = inputs.sources[index(slot)]
+        pose = read_pose(inputs.tracks[index(source.track)].target)
+        center = to_world(pose, read_vec(source.offset))
     else:
         source = inputs.sources[index(slot)]
         center = lerp(read_vec(source.previous), read_vec(source.position), p.step_fraction)

@@ -8,7 +8,7 @@ from tuftfx.render.view import ScreenPoint, distance_ahead, in_depth_range, proj
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum
 from tuftfx.systems.kernels.types import Record, i64, index
-from tuftfx.systems.math.pose import Pose, to_world
+from tuftfx.systems.math.pose import Pose, to_world, turned_by
 from tuftfx.systems.math.random import random_direction, salt
 from tuftfx.systems.math.sort import radix_sort, sortable
 from tuftfx.systems.math.vectors import cross, dot, normalized, read_vec, sin_cos
@@ -16,6 +16,7 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import Color, unpack_color
 from tuftfx.systems.storage.mirrors import handedness, mirror_signs
 from tuftfx.systems.storage.pool import DIMS, get_int
+from tuftfx.systems.storage.stuck_turns import may_have_turned, stuck_turn
 
 _AXIS = salt("axis of spin")
 
@@ -39,6 +40,8 @@ def add_mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) 
     signs, outward = mirror_signs(pool, p.row), model.outward * handedness(pool, p.row) * p.aspect
     scale = signs * Vec(1.0, p.aspect, 1.0) * p.state.size
     pose = Pose(p.state.position, axis * signs * sin, cos, scale)
+    if may_have_turned(pool):
+        pose = turned_by(pose, stuck_turn(pool, p.row, p.step_fraction))
 
     count = i64(model.facets.count)
     for nth in range(count):

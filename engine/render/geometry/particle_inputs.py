@@ -3,19 +3,24 @@
 from typing import NamedTuple
 
 from tuftfx.components.looks import PLAYBACKS
+from tuftfx.render.geometry import owners
 from tuftfx.render.geometry.mesh_table import MeshInputs
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
+from tuftfx.systems.math.pose import rotate
 from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, lerp
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.curves import curved_field, value_over_life
 from tuftfx.systems.storage.effects import EffectRows
+from tuftfx.systems.storage.local_frames import own_travel
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, is_stored, ticks_lived
+from tuftfx.systems.storage.pose_history import TrackRows
 from tuftfx.systems.storage.rotation import rotation_at
 from tuftfx.systems.storage.sources import SourceRows
+from tuftfx.systems.storage.stuck_turns import turn_back_to
 from tuftfx.systems.storage.velocity import whole_velocity
 
 LOOP, ONCE, PING_PONG, OVER_LIFE = range(len(PLAYBACKS))
@@ -32,6 +37,7 @@ class ParticleDrawInputs(NamedTuple):
         keys: The keys of the effects' curves, for `value_over_life`.
         states: Every row's position, size and colour at the drawn time.
         mutated_frames: Two frames for each number in the NEW_TEXTURE column: smooth, and crisp.
+        tracks: Where the emitters in local space are drawn. A shader has None if there are none.
         paths: The recent positions of the particles that keep them.
         links: Two for each row of a strand: the rows of its older and its newer neighbour.
     """
@@ -42,6 +48,7 @@ class ParticleDrawInputs(NamedTuple):
     states: StateArray
     mutated_frames: Ints
     sources: SourceRows
+    tracks: TrackRows
     paths: Floats
     links: Ints
     meshes: MeshInputs
@@ -104,41 +111,69 @@ def aspect_of(inputs: ParticleDrawInputs, row: int, life_fraction: float) -> flo
 
 
 @equation
-def position_a_step_ago(pool: PoolArray, p: DrawnParticle) -> Vec:
-    """Where a particle was one step before the drawn time, or else where it was born."""
-    since = get(pool, c.PHASE, p.row) if ticks_lived(pool, p.row) == 2 else 0.0
-    t = clamp((p.step_fraction - since) / (1.0 - since), 0.0, 1.0)
-    return lerp(get_vec(pool, c.OLDER, p.row), get_vec(pool, c.PREVIOUS, p.row), t)
+def is_on_owner(inputs: ParticleDrawInputs, row: int) -> bool:
+    """Whether a particle is drawn where its emitter now is, as `owners.py` describes."""
+    if inputs.tracks is None:
+        return False
+    return owners.is_carried(inputs.pool, inputs.sources, row)
 
 
 @equation
-def direction_of_travel(pool: PoolArray, p: DrawnParticle) -> Vec:
+def position_a_step_ago(inputs: ParticleDrawInputs, p: DrawnParticle) -> Vec:
+    """Where a particle was one step before the drawn time, or else where it was born.
+
+    In local space, that is in its emitter's frame as it is drawn.
+    """
+    pool = inputs.pool
+    since = get(pool, c.PHASE, p.row) if ticks_lived(pool, p.row) == 2 else 0.0
+    t = clamp((p.step_fraction - since) / (1.0 - since), 0.0, 1.0)
+    older, previous = get_vec(pool, c.OLDER, p.row), get_vec(pool, c.PREVIOUS, p.row)
+    if is_on_owner(inputs, p.row):
+        previous += get_vec(pool, c.CARRIED, p.row)
+        behind = previous if ticks_lived(pool, p.row) == 1 else lerp(older, previous, t)
+        source = owners.source_of(pool, inputs.sources, p.row)
+        return owners.on_owner(pool, source, inputs.tracks, p.row, behind)[0]
+    return lerp(older, previous, t)
+
+
+@equation
+def _stuck_heading(pool: PoolArray, p: DrawnParticle) -> Vec:
+    return rotate(turn_back_to(pool, p.row, p.step_fraction), get_vec(pool, c.HEADING, p.row))
+
+
+@equation
+def direction_of_travel(inputs: ParticleDrawInputs, p: DrawnParticle) -> Vec:
     """The way that a particle is going, at any length. Stuck or at rest, it keeps its last.
 
     Travel has all that moves a particle, magnets too. The velocity serves where that is so short
     that rounding would turn it, as at birth.
     """
-    travel = p.state.position - position_a_step_ago(pool, p)
-    if not get_int(pool, c.STUCK_TO, p.row):
-        if largest_axis(travel) > 1e-4 * largest_axis(p.state.position) + 1e-7:
-            return travel
-        velocity = whole_velocity(pool, p.row)
-        if largest_axis(velocity) > _MIN_SPEED:
-            return velocity
-    return get_vec(pool, c.HEADING, p.row)
+    pool = inputs.pool
+    if get_int(pool, c.STUCK_TO, p.row):
+        return _stuck_heading(pool, p)
+    travel = p.state.position - position_a_step_ago(inputs, p)
+    if largest_axis(travel) > 1e-4 * largest_axis(p.state.position) + 1e-7:
+        return travel
+    velocity = whole_velocity(pool, p.row)
+    way = velocity if largest_axis(velocity) > _MIN_SPEED else get_vec(pool, c.HEADING, p.row)
+    if is_on_owner(inputs, p.row):
+        source = owners.source_of(pool, inputs.sources, p.row)
+        way = owners.direction_on_owner(source, inputs.tracks, way)
+    return way
 
 
 @equation
-def streak_tail(pool: PoolArray, p: DrawnParticle) -> Vec:
+def streak_tail(inputs: ParticleDrawInputs, p: DrawnParticle) -> Vec:
     """The far end of the last step's travel, once that is multiplied by the particle's stretch.
 
     A streak is no longer than the whole path so far, so it does not pass the birthplace. A stuck
     one has only what is left of its flight, however its deflector moves.
     """
-    position, stretch = p.state.position, get(pool, c.STRETCH, p.row)
-    behind, this_step = position_a_step_ago(pool, p), position - get_vec(pool, c.PREVIOUS, p.row)
+    pool, position, behind = inputs.pool, p.state.position, position_a_step_ago(inputs, p)
+    stretch = get(pool, c.STRETCH, p.row)
+    this_step = own_travel(pool, p.row) * (1.0 - owners.share_to_come(pool, p.row, p.step_fraction))
     if get_int(pool, c.STUCK_TO, p.row):
-        heading, dt = get_vec(pool, c.HEADING, p.row), get(pool, c.DURATION, p.row)
+        heading, dt = _stuck_heading(pool, p), get(pool, c.DURATION, p.row)
         flown = dot(position - behind - get_vec(pool, c.VELOCITY, p.row) * dt, heading)
         behind = position - heading * maximum(flown, 0.0)
     travel, path = length(position - behind), get(pool, c.TRAVELLED, p.row) + length(this_step)

@@ -10,6 +10,7 @@ from tuftfx.render.geometry.draw_plan import DrawItem
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
 from tuftfx.render.geometry.looks import SPRITE_EXTRAS
 from tuftfx.render.geometry.mesh_table import with_own_scratch
+from tuftfx.render.geometry.owners import place_on_owners
 from tuftfx.render.geometry.parallel import ParallelWriter
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges, add_particles
@@ -21,8 +22,10 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.appearance import interpolate_rows, interpolated_states, room_for_states
 from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import ROWS
+from tuftfx.systems.storage.pose_history import TRACK
 
 _MIN_PARTICLES_PER_THREAD = 4000
+_NO_TRACKS = np.zeros(0, TRACK)
 
 
 class ParticleBatcher:
@@ -36,6 +39,7 @@ class ParticleBatcher:
         self.inputs: ParticleDrawInputs | None = None
         self._looks, self._drawn, self._strands = looks, Sorter(), Sorter()
         self._states, self._links = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
+        self._tracks = _NO_TRACKS
         self._edge_style, self._parallel = np.zeros(1, STYLE), ParallelWriter()
         self._scratch = list(np.zeros((threads.MAX_THREADS, POINT_SCRATCH_SIZE), np.float32))
 
@@ -52,16 +56,18 @@ class ParticleBatcher:
         needs_order |= looks.has_orders and not looks.all_additive
         streams = not needs_order and rows >= 2 * _MIN_PARTICLES_PER_THREAD
         if self.inputs is None:
+            self._tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else _NO_TRACKS
             if streams:
                 self._states = room_for_states(sim, self._states)
             else:
                 self._states = interpolated_states(sim, step_fraction, self._states)
+                self._place_on_owners(sim, step_fraction, 0, rows)
             if looks.has_ribbons:
                 self._prepare_ribbons(sim, step_fraction)
             tables = (
                 sim.pool.data, sim.effects.table.rows, sim.effects.keys.rows, self._states,
-                looks.mutated_frames, sim.sources.table.rows, sim.paths.floats, self._links,
-                looks.meshes.inputs,
+                looks.mutated_frames, sim.sources.table.rows, self._tracks, sim.paths.floats,
+                self._links, looks.meshes.inputs,
             )  # fmt: skip
             self.inputs = cast(ParticleDrawInputs, tables)  # a plain tuple is quicker to make
         if edges is not None:
@@ -81,6 +87,7 @@ class ParticleBatcher:
 
         def add_rows(to: BatchWriter, first: int, last: int, thread: int) -> None:
             interpolate_rows(sim, step_fraction, states, first, last)
+            self._place_on_owners(sim, step_fraction, first, last)
             end = ordering.list_drawn(
                 pool, states, looks.rows, item.layer, first, last, drawn.keys, drawn.items
             )
@@ -89,6 +96,13 @@ class ParticleBatcher:
         count = rows if streams else self._sort(pool, writer.camera, item, rows)
         job = add_rows if streams else add_listed
         self._parallel.add(writer, job, count, _MIN_PARTICLES_PER_THREAD, looks.max_quads)
+
+    def _place_on_owners(
+        self, sim: Simulation, step_fraction: float, first: int, last: int
+    ) -> None:
+        if sim.sources.has_local:
+            pool, sources = sim.pool.data, sim.sources.table.rows
+            place_on_owners(pool, sources, self._tracks, self._states, step_fraction, first, last)
 
     def _sort(self, pool: Array, view: Array, item: DrawItem, rows: int) -> int:
         """List the rows to draw, in order, and return how many there are."""

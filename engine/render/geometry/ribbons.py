@@ -122,10 +122,10 @@ def _joint(
     reach = half + 0.5  # the edge fades over one pixel
     mitre = reach / bend * (minimum(2.0 / bend, _MAX_MITRE) if hops == 1.0 else 1.0)
     packed, along = tint(style, color, clamp(width, 0.0, 1.0)), 1.0 - 2.0 * t
+    mitre = math.copysign(mitre, size)  # swapping the sides mirrors the triangles with the image
     dx, dy = -tangent.y * mitre, tangent.x * mitre
-    across = math.copysign(reach, size)
-    left = Corner(here.x - dx, here.y - dy, here.depth, along, -across, half, packed)
-    right = Corner(here.x + dx, here.y + dy, here.depth, along, across, half, packed)
+    left = Corner(here.x - dx, here.y - dy, here.depth, along, -reach, half, packed)
+    right = Corner(here.x + dx, here.y + dy, here.depth, along, reach, half, packed)
     return _RibbonJoint(left, right, in_depth_range(here) and (dx != 0.0 or dy != 0.0))
 
 

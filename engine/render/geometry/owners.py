@@ -1,0 +1,85 @@
+"""Draws each particle in local space on its owner.
+
+The drawn time is up to a step behind, but a game draws its ship where it last put it. So a local
+particle keeps its place in its emitter's frame, and that frame is drawn at the track's target.
+"""
+
+from tuftfx.systems.kernels import equation, kernel, routine
+from tuftfx.systems.kernels.primitives import Vec, minimum
+from tuftfx.systems.kernels.types import Record, f32, index
+from tuftfx.systems.math.pose import has_zero_scale, read_pose, rotate, rotate_back, same_pose
+from tuftfx.systems.math.vectors import clamp, smallest_axis
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.appearance import SIZE, VISIBLE, StateArray, X, Y, Z, position_of
+from tuftfx.systems.storage.local_frames import local_place, position_at, travel_scale
+from tuftfx.systems.storage.pool import DIMS, PoolArray, birth_phase, get_int, get_vec
+from tuftfx.systems.storage.pose_history import TrackRows
+from tuftfx.systems.storage.sources import SourceRows
+
+_SHRINKS_BELOW = f32(0.5)
+"""A particle keeps its size down to this share of its full scale, and then shrinks to nothing."""
+
+
+@equation
+def is_carried(pool: PoolArray, sources: SourceRows, row: int) -> bool:
+    """Whether a particle moves with its emitter."""
+    owner = get_int(pool, c.SOURCE, row)
+    return owner > 0 and sources[index(owner)].local and get_int(pool, c.STUCK_TO, row) == 0
+
+
+@equation
+def source_of(pool: PoolArray, sources: SourceRows, row: int) -> Record:
+    return sources[index(get_int(pool, c.SOURCE, row))]
+
+
+@equation
+def share_to_come(pool: PoolArray, row: int, step_fraction: float) -> float:
+    """The share of a particle's travel in the latest step that lies after the drawn time."""
+    return clamp((1.0 - step_fraction) / (1.0 - birth_phase(pool, row)), 0.0, 1.0)
+
+
+@routine
+def on_owner(
+    pool: PoolArray, source: Record, tracks: TrackRows, row: int, point: Vec
+) -> tuple[Vec, float]:
+    """Where to draw a point of a carried particle's own path, and what to multiply its size by."""
+    track = tracks[index(source.track)]
+    end, target = read_pose(track.end), read_pose(track.target)
+    if not source.is_scaled and same_pose(end, target):
+        return point, 1.0
+    place = local_place(pool, row, point, end)
+    shrink = minimum(smallest_axis(travel_scale(place, target), pool[DIMS]) / _SHRINKS_BELOW, 1.0)
+    return position_at(place, target), 0.0 if has_zero_scale(target, pool[DIMS]) else shrink
+
+
+@equation
+def direction_on_owner(source: Record, tracks: TrackRows, direction: Vec) -> Vec:
+    """How to draw a direction of a carried particle."""
+    track = tracks[index(source.track)]
+    return rotate(read_pose(track.target), rotate_back(read_pose(track.end), direction))
+
+
+@equation
+def place_on_owner(
+    pool: PoolArray, sources: SourceRows, tracks: TrackRows, states: StateArray, row: int,
+    step_fraction: float,
+) -> None:  # fmt: skip
+    """Move a row's interpolated state to where it is drawn, if the row is carried."""
+    if is_carried(pool, sources, row):
+        to_come, at = share_to_come(pool, row, step_fraction), index(row)
+        here = position_of(states, row) + get_vec(pool, c.CARRIED, row) * to_come
+        drawn, shrink = on_owner(pool, source_of(pool, sources, row), tracks, row, here)
+        states[X, at], states[Y, at], states[Z, at] = drawn.x, drawn.y, drawn.z
+        states[SIZE, at] = states[SIZE, at] * shrink
+        if shrink == 0.0:  # points and lines have no size to lose
+            states[VISIBLE, at] = 0.0
+
+
+@kernel
+def place_on_owners(
+    pool: PoolArray, sources: SourceRows, tracks: TrackRows, states: StateArray,
+    step_fraction: float, first: int, last: int,
+) -> None:  # fmt: skip
+    """Call `place_on_owner` for the rows from `first` up to `last`."""
+    for row in range(first, last):
+        place_on_owner(pool, sources, tracks, states, row, f32(step_fraction))
