@@ -242,6 +242,21 @@ class Effect(Value):
         "blend": 'write look=fx.Sprite(blend="add")',
         **dict.fromkeys(("rate", "count"), "write fx.Emitter(effect, fx.Rate(50)), or world.burst"),
     }
+    _groups: ClassVar[Mapping[str, str]] = {
+        "Life": "life life_offset",
+        "Launch": "speed spread yaw pitch velocity jitter inherit",
+        "Size": "size end_size aspect",
+        "Colour": "color end_color opacity",
+        "Look": "look layer order",
+        "Rotation": "rotation spin end_rotation aligned",
+        "Motion": "acceleration drag deceleration max_speed turn weight area "
+        "radial_acceleration tangential_acceleration",
+        "Sway and drift": "sway sway_frequency drift_x drift_y drift_z",
+        "Orbit": "orbit_radius end_orbit_radius orbit_speed",
+        "Collision": "contact bounce slope_limit message",
+        "Children": "attached on_birth on_death on_hit",
+        "Filters": "interactors deflectors",
+    }
 
     def scaled(self, factor: float) -> Self:
         """A copy that is `factor` times as large: its sizes, speeds and accelerations, and its

@@ -40,6 +40,9 @@ def _direction(value: Any) -> Any:
     return checks.one_of("forward", "normal")(value) if is_name else checks.direction(value)
 
 
+vars(_direction)["suggested"] = ("forward", "normal")  # for the editor
+checks.wrapping(checks.particle_count, any_capacity)
+
 _GENERATOR = "a generator, such as fx.Rate(50) or fx.Bursts((0, 50))"
 _generators = checks.several(checks.instance_of(Generator, _GENERATOR), 64)
 
@@ -112,7 +115,7 @@ class Emitter(Playable):
     space: Annotated[str, checks.one_of("world", "local")] = "world"
     seed: Seed = None
     stream: OptionalText = None
-    delay: Annotated[float, in_units("s", seconds)] = 0
+    delay: Annotated[float, seconds] = 0
     offset: Annotated[VectorLike | None, in_units("units", checks.optional(checks.vector))] = None
     name: OptionalText = None
 
@@ -120,6 +123,12 @@ class Emitter(Playable):
         **Playable._advice,
         "rate": "give it a generator, such as fx.Rate(50)",
         "count": "give it a generator, such as fx.Bursts((0, 50))",
+    }
+    _groups: ClassVar[Mapping[str, str]] = {
+        "Emission": "effect generators",
+        "Timing": "delay duration loop prewarm enabled remove_when_finished",
+        "Placement": "shape direction offset space",
+        "Limits": "capacity limit",
     }
 
     def __init__(

@@ -20,7 +20,7 @@ from tuftfx.components.variation import BirthCount, VaryingNumber, uniform_numbe
 MAX_RATE = 1e9
 MAX_TIME = 1e9
 
-seconds = checks.within(0, MAX_TIME)
+seconds = checks.in_units("s", checks.within(0, MAX_TIME))
 _rate = checks.within(0, MAX_RATE)
 _burst_position = checks.one_of("normalized", "linear")
 
@@ -33,6 +33,9 @@ def birth_rate(value: Any) -> Any:
         seconds(time)
         _rate(rate * checks.number(value.scale))
     return value
+
+
+checks.wrapping(_rate, birth_rate)
 
 
 class Generator(Data):

@@ -1,8 +1,8 @@
 """Patches of grass, and what pushes through them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -159,6 +159,15 @@ class GrassPatch(Component):
     elastic_angle: Annotated[float, _bend] = 5
     recovery_rate: Annotated[float, _gain] = 4
     pop_angle: Annotated[float, _bend] = 5
+
+    _groups: ClassVar[Mapping[str, str]] = {
+        "Planting": "roots density seed skin up tangent facing",
+        "Blades": "height width lean curl rest_angles",
+        "Look": "color root_color textures pivot crisp layer front_layer front_from front_share",
+        "Motion": "tension drag mass viscosity restoration force velocity flutter interactors",
+        "Collision": "deflectors gap halving_steps refinement grabbing grab_bias",
+        "Buckling": "break_angle elastic_angle recovery_rate pop_angle",
+    }
 
     _has_parts = True
     _counted = None  # what the last count was made from, and the count

@@ -56,6 +56,9 @@ def _blend(value: Any) -> Blend:
     return (_factor(value[0]), _factor(value[1]))
 
 
+vars(_blend)["suggested"] = BLENDS  # for the editor
+
+
 def _images(value: Any) -> Texture | tuple[Texture, ...]:
     if not isinstance(value, list | tuple):
         return as_texture(value)

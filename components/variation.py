@@ -85,7 +85,7 @@ def or_range_xy(check: Check) -> Check:
             raise ValueError(f"a range has the keys x (lowest) and y (highest), not {value!r}")
         return check((value["x"], value["y"]) if isinstance(value, Mapping) else value)
 
-    return check_either
+    return checks.wrapping(check, check_either)
 
 
 def between(a: Any, b: Any) -> Variation:
@@ -218,7 +218,7 @@ def varying_number(low: float = -MAX_MAGNITUDE, high: float = MAX_MAGNITUDE) -> 
             raise ValueError(f"a range is (low, high), not {value!r}")
         return (float(value[0]), float(value[1]))
 
-    return check
+    return checks.with_limits(check, low, high)
 
 
 def varying_vector(value: Any) -> Any:
@@ -255,7 +255,8 @@ def uniform_number(low: float, high: float, *, integer: bool = False) -> Check:
             raise ValueError(f"must be at most {high:g}, not {value!r}")
         return checked
 
-    return check
+    vars(check)["integer"] = integer  # for the editor
+    return checks.with_limits(check, low, high)
 
 
 BirthCount: TypeAlias = Annotated[

@@ -71,6 +71,18 @@ def within(low: float, high: float = MAX_MAGNITUDE) -> Check:
             raise ValueError(f"must be {allowed}, not {value!r}")
         return float(value)
 
+    return with_limits(check, low, high)
+
+
+def with_limits(check: Check, low: float, high: float) -> Check:
+    """Note the least and the greatest number that a check takes, for the editor."""
+    vars(check)["limits"] = (low, high)
+    return check
+
+
+def wrapping(inner: Check, check: Check) -> Check:
+    """Note that a check leaves each value to another, whose limits and names then apply."""
+    vars(check)["inner"] = inner
     return check
 
 
@@ -105,7 +117,11 @@ def integer(low: int, high: int) -> Check:
             raise ValueError(f"must be from {low:,} to {high:,}, not {value!r}")
         return int(value)
 
-    return check
+    return with_limits(check, low, high)
+
+
+with_limits(positive, 1 / MAX_MAGNITUDE, MAX_MAGNITUDE)
+with_limits(extent, 1e-9, 1e9)
 
 
 particle_count = integer(0, MAX_PARTICLES)
@@ -152,11 +168,11 @@ def in_units(unit: str, check: Check) -> Check:
     """`check`, for a field that has a unit, such as "units" or "s". `scaled` goes by that."""
     with_unit = functools.partial(check)
     vars(with_unit)["unit"] = unit
-    return with_unit
+    return wrapping(check, with_unit)
 
 
 def optional(check: Check) -> Check:
-    return lambda value: None if value is None else check(value)
+    return wrapping(check, lambda value: None if value is None else check(value))
 
 
 def several(check: Check, max_items: int | None = None) -> Check:
@@ -179,7 +195,7 @@ def pair(check: Check, form: str) -> Check:
             raise ValueError(f"must be {form}, not {value!r}")
         return check(value[0]), check(value[1])
 
-    return check_both
+    return wrapping(check, check_both)
 
 
 def vector(value: Any) -> Vector:

@@ -55,6 +55,9 @@ class Data:
     _advice: ClassVar[Mapping[str, str]] = {}
     """What to write in place of a field that people expect, and that it does not have."""
 
+    _groups: ClassVar[Mapping[str, str]] = {}
+    """The editor's headings, each with its fields' names. A field in none is under "Other"."""
+
     _has_parts: ClassVar[bool] = False
     """Whether fields can hold mutable data, whose changes are then changes to this."""
 

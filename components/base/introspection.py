@@ -17,6 +17,11 @@ def field_checks(kind: type[Data] | Data) -> Mapping[str, Check]:
     return kind._checks
 
 
+def field_groups(kind: type[Data]) -> dict[str, list[str]]:
+    """The names of the fields under each of the editor's headings, if the class declares any."""
+    return {heading: names.split() for heading, names in kind._groups.items()}
+
+
 def field_values(data: Data) -> dict[str, Any]:
     """The stored value of each field, by name."""
     return data._values()

@@ -37,6 +37,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         help="scene, transparent or a colour (default: scene, but for a sheet)")  # fmt: skip
     add("--trim", action="store_true", help="cut off margins that stay transparent")
     add("--scale", metavar="X", type=float, default=1, help="resize the frames")
+    add("--no-upscale", action="store_true", help="keep pixel art at its own size")
     add("--debug", action="store_true", help="draw the debug overlay")
 
 
@@ -53,6 +54,7 @@ class RenderJob:
         self._columns = named("--columns", checks.optional(_check_columns), options.columns)
         self._is_sheet = options.sheet or self._columns is not None
         self._renderer, self._trims, self._debug = options.renderer, options.trim, options.debug
+        self._keeps_size = options.no_upscale
         background = options.background or ("transparent" if self._is_sheet else "scene")
         self._background = named("--background", _parse_background, background)
         if self._trims and (self._background is None or self._background.a):
@@ -75,6 +77,7 @@ class RenderJob:
     def run(self, scene: Scene) -> str:
         """Play the scene and write the output. Returns a line that says what was written."""
         scene.debug |= self._debug
+        scene.upscale = 1 if self._keeps_size else scene.upscale
         seconds = scene.picture_time if self._seconds is None else self._seconds
         times = [(n + 1) / self._fps for n in range(max(round(seconds * self._fps), 1))]
         is_still = not (self._is_sheet or self._is_sequence or self._suffix in _ANIMATIONS)

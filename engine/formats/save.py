@@ -44,7 +44,7 @@ def save_scene(scene: Scene | World, path: disk.PathLike) -> None:
     scene = Scene(scene) if isinstance(scene, World) else scene
     named("save_scene scene", checks.instance_of(Scene, "a Scene or a World"), scene)
     components = simulation_of(scene.world).entities.components
-    _save(scene, _destination(path), scene.effects, components)
+    _save(scene, destination(path), scene.effects, components)
 
 
 def save_entity(scene: Scene, entity: int, path: Path) -> None:
@@ -56,7 +56,7 @@ def save_effect(effect: Emitter | Composite | Effect, path: disk.PathLike) -> No
     """Write an emitter, a composite or an effect as a small scene that `load_effect` reads."""
     emitter = emitter_for(effect) if isinstance(effect, Effect) else effect
     named("save_effect effect", checks.instance_of(Playable, "an Emitter or an Effect"), emitter)
-    path = _destination(path)
+    path = destination(path)
     writer = SceneWriter(path)
     header: TomlTable
     try:
@@ -80,7 +80,8 @@ def _save(scene: Scene, path: Path, effects: Mapping[str, Effect], components: _
     _write(path, writer, header, _entities(components, scene.entities, writer))
 
 
-def _destination(given: disk.PathLike) -> Path:
+def destination(given: disk.PathLike) -> Path:
+    """The path to save TOML to. Raises for another program's suffix, or a missing folder."""
     path = disk.as_path(given)
     if path.suffix.lower() in IMPORTERS:
         raise ValueError(f"{path}: only TOML can be written, so name it {path.stem}.toml")
@@ -170,12 +171,13 @@ def _write(path: Path, writer: SceneWriter, header: TomlTable, entities: TomlTab
             elif sidecar.read_bytes() == data:
                 continue
             disk.write_atomically(sidecar, data)
-        _check_loads(path, text)
+        check_loads(path, text)
         disk.write_atomically(path, text)
         undo.pop_all()
 
 
-def _check_loads(path: Path, text: bytes) -> None:
+def check_loads(path: Path, text: bytes) -> None:
+    """Raise `ValueError` unless a file of these bytes would load."""
     try:
         if len(text) > (limit := limits.MAX_DESCRIPTION_BYTES):
             SourceFile(path).stop(f"it is over the limit of {limit // limits.MIB} MiB")

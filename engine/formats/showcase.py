@@ -2,9 +2,11 @@
 
 import contextlib
 import math
+from collections.abc import Iterator, Mapping
 
 from tuftfx.components.composite import EmitterOrComposite, parts_of
-from tuftfx.components.emitter import Playable
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter, Playable
 from tuftfx.components.transform import Transform
 from tuftfx.formats.effects import emitter_for
 from tuftfx.formats.framing import framing_of
@@ -32,15 +34,21 @@ def showcase(emitter: EmitterOrComposite, title: str) -> Scene:
 
 def show_effects(scene: Scene) -> None:
     """Give each effect of an empty scene an emitter that points up, in a grid."""
-    (width, height), count = scene.size, len(scene.effects)
+    shown = effects_in_a_grid(scene.effects, scene.size)
+    scene.entities = {name: scene.world.add(place, emitter) for name, place, emitter in shown}
+
+
+def effects_in_a_grid(
+    effects: Mapping[str, Effect], size: tuple[int, int]
+) -> Iterator[tuple[str, Transform, Emitter]]:
+    """Each effect's name, a place for it in a picture of `size` pixels, and a steady emitter."""
+    (width, height), count = size, len(effects)
     columns = math.ceil(math.sqrt(count))
-    entities = {}
-    for index, (name, effect) in enumerate(scene.effects.items()):
+    for index, (name, effect) in enumerate(effects.items()):
         row, column = divmod(index, columns)
         at = (width * (column + 0.5) / columns, height * (row + 0.6) / math.ceil(count / columns))
         with contextlib.suppress(ValueError):  # it is driven by stamps, which need their points
-            entities[name] = scene.world.add(Transform(at, toward=(0, -1)), emitter_for(effect))
-    scene.entities = entities
+            yield name, Transform(at, toward=(0, -1)), emitter_for(effect)
 
 
 class _RepeatingScene(Scene):

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import pygame
 
 from tuftfx.capture.outputs import unused_path
+from tuftfx.editing.python_text import as_python
 from tuftfx.formats.problems import Place
 from tuftfx.player import text
 from tuftfx.player.panel_rows import PanelRow
-from tuftfx.player.python_text import as_python
 from tuftfx.player.tuning import Tuning
 
 PANEL_WIDTH = 324

@@ -44,7 +44,7 @@ class Playback:
         self._since_poll += seconds
         if self._since_poll >= _POLL_SECONDS:
             self._since_poll = 0
-            if self._loader.has_changed():
+            if self._loader.files.has_changed():
                 self._reload()
         if not self.is_paused:
             (self.recording or self.scene).update(seconds * self.speed)

@@ -3,7 +3,7 @@
 import pytest
 
 import tuftfx as fx
-from tuftfx.player.python_text import as_python
+from tuftfx.editing.python_text import as_python
 
 FADE, FIRE = fx.Curve(1, 0), fx.Gradient("white", "red")
 BY_SPEED = fx.driven("speed", {0: 1, 100: 3})

@@ -10,7 +10,7 @@ from support import ROOT, close, sample, throw, world_with
 
 import tuftfx as fx
 from tuftfx.components.base.introspection import outline_of
-from tuftfx.player.python_text import as_python
+from tuftfx.editing.python_text import as_python
 
 RAMP, PLATFORM = fx.Tile(0, 1), fx.Tile(one_way=True)
 ROW = [False, RAMP, True, PLATFORM, False]

@@ -6,7 +6,7 @@ import pytest
 from support import close, world_with
 
 import tuftfx as fx
-from tuftfx.player.python_text import as_python
+from tuftfx.editing.python_text import as_python
 
 SIZE, DENSITY = (160, 120), 0.25
 FLAKE = fx.Effect(life=20, velocity=fx.between((-40, 20), (40, 200)))

@@ -5,8 +5,8 @@ import pytest
 from support import FOREVER, SurfacePainter, lit, world_with
 
 import tuftfx as fx
+from tuftfx.editing.python_text import as_python
 from tuftfx.formats.check import problems_in
-from tuftfx.player.python_text import as_python
 from tuftfx.player.tuning import Tuning
 
 BY_HAND = """tuftfx = 1

@@ -16,9 +16,9 @@ from support.scene_files import DOTS
 
 import tuftfx as fx
 from tuftfx.catalogue import demo_names
+from tuftfx.editing.python_text import as_python
 from tuftfx.player.panel import Panel
 from tuftfx.player.playback import Playback
-from tuftfx.player.python_text import as_python
 from tuftfx.player.tuning import Tuning
 from tuftfx.testing.script import run_script
 

@@ -1,6 +1,7 @@
 """The layout of a scene file: which tables it has, and how they become a `Scene`."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from tuftfx.components.base import checks
@@ -28,7 +29,9 @@ WORLD_KEYS = ("dims", "seed", "dt", "max_catch_up", "max_particles", "time_scale
 MAX_ENTITY_ID = 2**30
 
 
-def open_scene(document: Document) -> SceneReader:
+def open_scene(
+    document: Document, make_reader: Callable[[Document], SceneReader] = SceneReader
+) -> SceneReader:
     """A reader for a scene file, with the version and top keys checked and the names declared."""
     version = document.data.get("tuftfx")
     if type(version) is not int:
@@ -39,7 +42,7 @@ def open_scene(document: Document) -> SceneReader:
             document.line(("tuftfx",)),
         )
     document.table(document.data, (), ("tuftfx", *PICTURE_KEYS, *TABLES, *TEST_KEYS))
-    reader = SceneReader(document)
+    reader = make_reader(document)
     reader.dims = 3 if _section(document, "world").get("dims") == 3 else 2
     for section, annotation in (("effects", Effect), ("shared", Any)):
         for name, raw in _section(document, section).items():

@@ -5,9 +5,7 @@
 
 import argparse
 import dataclasses
-import inspect
 import json
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, get_args, get_origin, is_typeddict
@@ -29,12 +27,14 @@ from tuftfx.formats.scene_toml.type_registry import (
     components,
     factories,
     field_annotation,
+    field_doc,
     filter_kinds,
     first_parameter,
     implied_kind,
     kinds,
     parameters,
     preset_options,
+    summary_of,
 )
 from tuftfx.render.cameras import CameraLike
 from tuftfx.scene import Scene
@@ -47,7 +47,6 @@ _STRING, _ARRAY = {"type": "string"}, {"type": "array"}
 _NUMBERS = {"type": "array", "items": {"type": "number"}}
 _PAIR = _ARRAY | {"minItems": 2, "maxItems": 2}
 _SHORTHANDS: dict[type, Schema] = {Effect: _STRING, Burst: _PAIR}  # a name; a time and a count
-_ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE)
 
 
 def schema() -> Schema:
@@ -185,16 +184,15 @@ def _world_option(key: str) -> Schema:
 
 def _documented(plain: Schema, owner: type, name: str) -> Schema:
     """Add what the owner's docstring says of a field, and its default if that is a scalar."""
-    entries = _ENTRY.findall("\n\n".join(inspect.getdoc(base) or "" for base in owner.__mro__))
-    note = next((text for names, text in entries if name in names.split(", ")), None)
+    note = field_doc(owner, name)
     declared = dataclasses.fields(owner) if dataclasses.is_dataclass(owner) else ()
     default = next((field.default for field in declared if field.name == name), None)
-    description = {"description": " ".join(note.split())} if note else {}
+    description = {"description": note} if note else {}
     return plain | description | ({"default": default} if type(default) in _SCALARS else {})
 
 
 def _summary(owner: object) -> Schema:
-    return {"description": " ".join((inspect.getdoc(owner) or "").split("\n\n")[0].split())}
+    return {"description": summary_of(owner)}
 
 
 def _ref(name: str) -> Schema:

@@ -19,7 +19,6 @@ def dumps(data: Mapping[str, object]) -> str:
     tables. So is each part of a composite. Deeper ones are inline or, if they are too long for a
     line, have dotted keys.
     """
-    import tomlkit
 
     def section(brackets: str, table: Mapping[str, object], *keys: str) -> str:
         composite, after = table.get("Composite"), []
@@ -31,8 +30,8 @@ def dumps(data: Mapping[str, object]) -> str:
                 section("[[{}]]", each, *keys, "Composite", "emitters")
                 for each in composite["emitters"]
             ]
-        heading = brackets.format(tomlkit.key(keys).as_string())
-        return "\n".join([f"{heading}\n{''.join(_entries(table))}", *after])
+        heading = brackets.format(key_text(keys))
+        return "\n".join([f"{heading}\n{''.join(entry_lines(table))}", *after])
 
     sections, top = [], {}
     for key, value in data.items():
@@ -44,14 +43,26 @@ def dumps(data: Mapping[str, object]) -> str:
             sections += [section("[[{}]]", table, key) for table in value]
         else:
             top[key] = value
-    return "\n".join(filter(None, ["".join(_entries(top)), *sections]))
+    return "\n".join(filter(None, ["".join(entry_lines(top)), *sections]))
+
+
+def inline_text(value: object) -> str:
+    """A value on one line."""
+    return _inline(value).as_string()
+
+
+def key_text(keys: Sequence[str | int]) -> str:
+    """A dotted key, with quotes where they are needed."""
+    import tomlkit
+
+    return tomlkit.key(list(map(str, keys))).as_string()
 
 
 def _all_tables(values: Collection[object]) -> bool:
     return len(values) > 0 and all(isinstance(value, Mapping) for value in values)
 
 
-def _entries(table: Mapping[str, object], *outer_keys: str) -> Iterator[str]:
+def entry_lines(table: Mapping[str, object], *outer_keys: str) -> Iterator[str]:
     """The text of each `key = value`, with its line end.
 
     Each is a document of its own: within one, tomlkit copies a table for every dotted key of it.
@@ -63,7 +74,7 @@ def _entries(table: Mapping[str, object], *outer_keys: str) -> Iterator[str]:
         if not value or not isinstance(value, dict | list | tuple) or _fits(key.as_string(), value):
             yield tomlkit.document().add(key, _inline(value)).as_string()
         elif isinstance(value, dict):
-            yield from _entries(value, *outer_keys, name)
+            yield from entry_lines(value, *outer_keys, name)
         else:
             yield tomlkit.document().add(key, _wrapped(value)).as_string()
 
@@ -73,7 +84,7 @@ def _fits(key: str, value: object) -> bool:
     has_tile_map = any(map(_is_tile_map, value.values() if isinstance(value, dict) else [value]))
     if has_tile_map or len(repr(value)) > 4 * _WIDTH:
         return False
-    return len(f"{key} = {_inline(value).as_string()}") <= _WIDTH
+    return len(f"{key} = {inline_text(value)}") <= _WIDTH
 
 
 def _is_tile_map(value: object) -> bool:

@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import importlib
 import inspect
+import re
 import types
 from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, ForwardRef, Union, get_args, get_origin
@@ -34,6 +35,8 @@ FUNCTIONS = {
     "None": "true",
 }
 """The keys that `functions.call_function` reads, each with the form of its value."""
+
+_DOC_ENTRY = re.compile(r"^    (\w+(?:, \w+)*): (.+(?:\n        .+)*)", re.MULTILINE)
 
 
 @functools.cache
@@ -98,6 +101,18 @@ def field_annotation(kind: object, name: str) -> object:
     """The declared type of a field, or `Any` if `kind` declares no such field."""
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
     return next((field.type for field in fields if field.name == name), Any)
+
+
+def field_doc(owner: type, name: str) -> str:
+    """What the docstring of a class, or of a base, says of one field or argument."""
+    entries = _DOC_ENTRY.findall("\n\n".join(inspect.getdoc(base) or "" for base in owner.__mro__))
+    note = next((text for names, text in entries if name in names.split(", ")), "")
+    return " ".join(note.split())
+
+
+def summary_of(owner: object) -> str:
+    """The first paragraph of a docstring, on one line."""
+    return " ".join((inspect.getdoc(owner) or "").split("\n\n")[0].split())
 
 
 def alternatives(annotation: object) -> Iterator[Any]:

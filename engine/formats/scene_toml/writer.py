@@ -45,14 +45,16 @@ class SceneWriter:
         effect_name: What to call the next effect that has no name.
     """
 
-    def __init__(self, path: Path, effects: Mapping[str, Effect] | None = None) -> None:
-        """`effects` are those that have names already."""
+    def __init__(
+        self, path: Path, effects: Mapping[str, Effect] | None = None, taken: Iterable[str] = ()
+    ) -> None:
+        """`effects` are those that have names already, and `taken` are any other names in use."""
         self.effects: TomlTable = {}
         self.shared: TomlTable = {}
         self.sidecars: dict[Path, bytes] = {}
         self.effect_name = "effect"
         self._path = path
-        self._taken = set(effects or ())
+        self._taken = {*(effects or ()), *taken}
         self._names: dict[Data, str] = {v: k for k, v in reversed([*(effects or {}).items()])}
         self._stems: collections.Counter[str] = collections.Counter()
         self._uses: collections.Counter[Data] = collections.Counter()
@@ -168,7 +170,7 @@ class SceneWriter:
         if array.dtype == bool and array.ndim == 2:
             return self._texture(as_texture(array))
         if array.size > _MAX_INLINE_NUMBERS:
-            return {"file": self._sidecar(array)}
+            return {"file": self.sidecar(array)}
         if array.dtype == np.float32:  # 0.1, and not 0.10000000149011612
             short = np.asarray(array).astype(str).astype(float)
             array = np.where(short.astype(np.float32) == array, short, array)
@@ -183,16 +185,17 @@ class SceneWriter:
             table = {"tile_values": self.value(values[1:]), "grid": self._array(indices)}
             return table | {"origin": [cells.top, cells.left]}
         if is_large and not (cells.top or cells.left):
-            return {"file": self._sidecar(cells.grid)}
+            return {"file": self.sidecar(cells.grid)}
         return {"set": [list(cell) for cell in cells]}
 
     def _texture(self, texture: Texture) -> str:
         if texture not in self._textures:
             name = literals.texture_name(texture, self._path.parent)
-            self._textures[texture] = name or self._sidecar(texture)
+            self._textures[texture] = name or self.sidecar(texture)
         return self._textures[texture]
 
-    def _sidecar(self, value: Texture | NDArray[Any]) -> str:
+    def sidecar(self, value: Texture | NDArray[Any]) -> str:
+        """The path to write for an image or an array that has no file yet."""
         name, data = literals.as_file(value)
         path = f"{self._path.stem}_files/{name}"
         self.sidecars[self._path.parent / path] = data

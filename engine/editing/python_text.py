@@ -1,5 +1,6 @@
-"""Writes an effect or a component as the Python that would make it, for the tuning panel."""
+"""Writes an effect or a component as the Python that would make it."""
 
+import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import pygame
 from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
+from tuftfx.components.base.builtin_textures import SHAPES
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.introspection import field_values, non_default_values
 from tuftfx.components.base.tile_cells import Cells
@@ -16,36 +18,41 @@ from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.region import Region
 from tuftfx.components.texture import Texture, as_texture
 from tuftfx.components.variation import Between, Choice, Driven, Vary
+from tuftfx.editing.recovery import is_staged
 from tuftfx.formats.io import disk
 from tuftfx.formats.scene_toml import literals
 from tuftfx.formats.scene_toml.type_registry import kinds, parameters, public_kind
 
 _LINE_LENGTH = 96
 _MAX_INLINE_NUMBERS = 100
-_FOLDER = Path("tuftfx-files")
+_FOLDER = "tuftfx-files"
 
 
-def as_python(value: Any) -> str:
+def as_python(value: Any, folder: Path = Path(), prefix: str = "") -> str:
     """A Python expression for a value, which needs `fx`, `np` and `pygame` in scope.
 
-    Large arrays, and images that have no file, are saved in `tuftfx-files/`.
+    Paths start from `folder`, and are written after `prefix`. Large arrays, and images that have
+    no file of the user's own, are saved there, in `tuftfx-files/`.
     """
+    write = functools.partial(as_python, folder=folder, prefix=prefix)
     match value:
         case Data():
             name, positional, keywords = _constructor_of(value)
-            named = [f"{key}={as_python(each)}" for key, each in keywords.items()]
-            return _bracketed(f"{name}(", [*map(as_python, positional), *named], ")")
+            named = [f"{key}={write(each)}" for key, each in keywords.items()]
+            return _bracketed(f"{name}(", [*map(write, positional), *named], ")")
         case Texture():
-            return repr(literals.texture_name(value, Path()) or _save_to_file(value))
+            is_own = value.path is None or not is_staged(value.path)
+            name = (is_own and literals.texture_name(value, folder)) or _save(value, folder)
+            return prefix * (name not in SHAPES) + repr(name)
         case Cells():
             rows = literals.as_rows(value)
             if rows or literals.is_plain(value):
-                return as_python(rows) if rows else repr(set(value))
-            return as_python({cell: value.value_at(*cell) for cell in value})
+                return write(rows) if rows else repr(set(value))
+            return write({cell: value.value_at(*cell) for cell in value})
         case np.ndarray() if value.dtype == bool and value.ndim == 2:
-            return as_python(as_texture(value))
+            return write(as_texture(value))
         case np.ndarray() if value.size > _MAX_INLINE_NUMBERS:
-            return f"np.load({_save_to_file(value)!r})"
+            return f"np.load({prefix}{_save(value, folder)!r})"
         case np.ndarray():
             return repr(value.tolist())
         case type():
@@ -57,20 +64,20 @@ def as_python(value: Any) -> str:
         case _ if checks.is_rect(value):
             return f"pygame.{'Rect' if isinstance(value, pygame.Rect) else 'FRect'}{tuple(value)}"
         case Mapping():
-            pairs = [f"{as_python(key)}: {as_python(item)}" for key, item in value.items()]
+            pairs = [f"{write(key)}: {write(item)}" for key, item in value.items()]
             return _bracketed("{", pairs, "}")
         case tuple() if len(value) > 1 and all(isinstance(each, int | float) for each in value):
-            return _bracketed("(", list(map(as_python, value)), ")")
+            return _bracketed("(", list(map(write, value)), ")")
         case tuple() | list():
-            return _bracketed("[", list(map(as_python, value)), "]")
+            return _bracketed("[", list(map(write, value)), "]")
     return repr(value)
 
 
-def _save_to_file(value: Texture | NDArray[Any]) -> str:
+def _save(value: Texture | NDArray[Any], folder: Path) -> str:
     name, data = literals.as_file(value)
-    _FOLDER.mkdir(exist_ok=True)
-    disk.write_atomically(_FOLDER / name, data)
-    return (_FOLDER / name).as_posix()
+    (folder / _FOLDER).mkdir(exist_ok=True)
+    disk.write_atomically(folder / _FOLDER / name, data)
+    return f"{_FOLDER}/{name}"
 
 
 def _constructor_of(data: Data) -> tuple[str, list[Any], dict[str, Any]]:

@@ -1,0 +1,120 @@
+"""First values for what is added in the editor, chosen so that it shows at once."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import pygame
+
+from tuftfx.components.base.data import Data
+from tuftfx.components.base.introspection import check_dims, non_default_values
+from tuftfx.components.curves import Gradient
+from tuftfx.components.effect import Effect
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.generators import Bursts, Rate
+from tuftfx.components.looks import Look, Sprite
+from tuftfx.components.shapes import LineShape
+from tuftfx.editing.fields import FieldInfo, fields_of
+from tuftfx.scene import Scene
+
+_PIXELS_PER_METRE = 64
+_LENGTHS = {"radius": 40, "length": 160, "size": 120, "force": 300, "velocity": 200}
+"""In pixels, or pixels and seconds."""
+
+_NUMBERS = {"per_second": 50, "per_unit": 0.5, "interval": 0.5, "time": 0, "capacity": 200}
+
+
+def new_effect(dims: int) -> Effect:
+    """Soft dots that fly out, shrink and fade."""
+    effect = Effect(
+        life=(0.6, 1.2), speed=(60, 160), spread=180, size=18, end_size=4,
+        color=Gradient("#fff0c0", "#ff9030", "#ff301000"), look=Sprite(blend="add"),
+    )  # fmt: skip
+    return effect.scaled(1 / _PIXELS_PER_METRE) if dims == 3 else effect
+
+
+def new_emitter(dims: int, *, bursts: bool = False) -> Emitter:
+    """An emitter of `new_effect`: a steady one, or one burst."""
+    return Emitter(new_effect(dims), Bursts((0, 40)) if bursts else Rate(50))
+
+
+def starter(kind: type[Data], dims: int) -> Data:
+    """A new generator, shape, look or component. Raises if it needs what only a user can give."""
+    unit = 1 / _PIXELS_PER_METRE if dims == 3 else 1
+    given = _particular(unit).get(kind.__name__, {})
+    for field in fields_of(kind):
+        is_sized = field.name in ("radius", "size", "length") and not issubclass(kind, Look)
+        if field.name not in given and (field.is_required or is_sized):
+            given[field.name] = _required(field, dims, unit)
+    made = Bursts((0, 40)) if kind is Bursts else kind(**given)
+    check_dims(made, dims)
+    return made
+
+
+def can_start(kind: type[Data], dims: int) -> bool:
+    """Whether `starter` can make one. A mesh, for example, needs its vertices."""
+    try:
+        starter(kind, dims)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def changed_class(old: Data | None, kind: type[Data], dims: int) -> Data:
+    """A `starter` of another class, with each of the old one's fields that it can take."""
+    new = starter(kind, dims)
+    for name, value in non_default_values(old).items() if old else ():
+        with contextlib.suppress(TypeError, ValueError):
+            new = new.replace(**{name: value})
+    return new
+
+
+def first_value(holder: Data | None, field: FieldInfo, dims: int) -> Any:
+    """A stored value for a field of `holder` that is unset, or a new item for a list."""
+    for candidate in _candidates(holder, field, dims):
+        with contextlib.suppress(TypeError, ValueError):
+            stored = field.check(candidate)
+            return stored[0] if field.is_list else stored
+    raise ValueError(f"{field.name} takes a value that cannot be made here: write it in the file")
+
+
+def _candidates(holder: Data | None, field: FieldInfo, dims: int) -> Iterator[Any]:
+    if holder and (start := getattr(field.check, "end_of", "")):
+        yield getattr(holder, start)
+    if field.kind == "object":
+        yield from (starter(kind, dims) for kind in field.classes if can_start(kind, dims))
+    numbers = (_NUMBERS.get(field.name, 1), 45, field.low)
+    yield from {
+        "color": ["white"], "texture": ["soft"], "text": ["name"], "flag": [True],
+        "option": field.options, "vector": [(0,) * dims, (0, -1, 0)[:dims]],
+        "pair": [(1, 1), (0.5, 0.5)], "number": numbers, "integer": numbers,
+    }.get(field.kind, ())  # fmt: skip
+
+
+def _particular(unit: float) -> dict[str, dict[str, Any]]:
+    """The fields whose names alone do not say what suits them."""
+    return {
+        "Atmosphere": {"force": 1.5},
+        "Burst": {"count": 20},
+        "EvenRing": {"life": 1},
+        "Fill": {"view": pygame.Rect((0, 0), Scene.size), "density": 0.001},
+        "GlobalWind": {"force": 60 * unit},
+        "GrassPatch": {"roots": LineShape(400 * unit), "height": 40 * unit, "density": 0.5 / unit},
+        "LocalWind": {"force": 120 * unit, "radius": 120 * unit},
+        "Magnet": {"radius": 200 * unit},
+        "MaskShape": {"image": "star"},
+        "ImageShape": {"image": "star"},
+        "Object": {"members": ["star", "disc"]},
+        "Periodic": {"count": 10},
+        "Vortex": {"radius": 200 * unit},
+    }
+
+
+def _required(field: FieldInfo, dims: int, unit: float) -> Any:
+    if field.name not in _LENGTHS:
+        return first_value(None, field, dims)
+    length = _LENGTHS[field.name] * unit
+    for axes in (dims, 2) if field.kind == "vector" else ():
+        with contextlib.suppress(ValueError):
+            return field.check((length,) * axes)
+    return length
