@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 import pygame
-from OpenGL import GL
 
 from tuftfx.components.base.surface_pixels import blitted_rgba, has_pixel_alpha
 from tuftfx.gl.renderer import Renderer
 from tuftfx.render.opengl import contexts
+from tuftfx.render.opengl.api import GL, delete, generate
 from tuftfx.render.opengl.pipeline import link
 from tuftfx.world.world import World
 
@@ -50,15 +50,22 @@ class GLCanvas:
         contexts.require_for_drawing()
         self.size, self._context, self._renderer = size, contexts.ContextId(), Renderer()
         self._program = link({GL.GL_VERTEX_SHADER: _BLIT_VERT, GL.GL_FRAGMENT_SHADER: _BLIT_FRAG})
-        self._empty_vertex_array, self._blit_texture = int(GL.glGenVertexArrays(1)), _new_texture()
+        self._empty_vertex_array, self._blit_texture = (
+            generate(GL.glGenVertexArrays),
+            _new_texture(),
+        )
         self._framebuffer = self._color_texture = 0
         if not is_window:
-            self._framebuffer, self._color_texture = int(GL.glGenFramebuffers(1)), _new_texture()
+            self._framebuffer, self._color_texture = generate(GL.glGenFramebuffers), _new_texture()
             _upload_texture(size, GL.GL_RGB8, None)
             self._bind()
             GL.glFramebufferTexture2D(
                 GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, GL.GL_TEXTURE_2D, self._color_texture, 0
             )
+            if GL.glCheckFramebufferStatus(GL.GL_FRAMEBUFFER) != GL.GL_FRAMEBUFFER_COMPLETE:
+                GL.glGetError()  # so that the host does not take this failure for its own
+                self.close()
+                raise ValueError(f"size: this GL driver cannot make a picture of {size} pixels")
 
     def fill(self, color: pygame.Color) -> None:
         self._bind()
@@ -101,7 +108,7 @@ class GLCanvas:
     def read(self) -> pygame.Surface:
         self._bind()
         pixels = np.zeros((self.size[1], self.size[0], 4), np.uint8)
-        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        GL.glReadPixels(0, 0, *self.size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.ctypes)
         return pygame.image.frombytes(pixels[::-1, :, :3].tobytes(), self.size, "RGB")
 
     def close(self) -> None:
@@ -110,9 +117,10 @@ class GLCanvas:
         self._context.delete()
         self._renderer.close()
         GL.glDeleteProgram(self._program)
-        GL.glDeleteVertexArrays(1, [self._empty_vertex_array])
-        GL.glDeleteTextures([self._blit_texture, self._color_texture])
-        GL.glDeleteFramebuffers(1, [self._framebuffer])
+        delete(GL.glDeleteVertexArrays, self._empty_vertex_array)
+        delete(GL.glDeleteTextures, self._blit_texture)
+        delete(GL.glDeleteTextures, self._color_texture)
+        delete(GL.glDeleteFramebuffers, self._framebuffer)
 
     def _bind(self) -> None:
         if not self._context.is_current():
@@ -132,7 +140,7 @@ def hidden_canvas(size: tuple[int, int]) -> GLCanvas:
 
 def _new_texture() -> int:
     """Make a 2D texture with no filtering, and leave it bound."""
-    texture = int(GL.glGenTextures(1))
+    texture = generate(GL.glGenTextures)
     GL.glBindTexture(GL.GL_TEXTURE_2D, texture)
     for name in (GL.GL_TEXTURE_MIN_FILTER, GL.GL_TEXTURE_MAG_FILTER):
         GL.glTexParameteri(GL.GL_TEXTURE_2D, name, GL.GL_NEAREST)

@@ -4,7 +4,6 @@ import weakref
 from collections import defaultdict, deque
 
 import numpy as np
-from OpenGL import GL
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
@@ -15,7 +14,9 @@ from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.batches import QUADS, VERTICES
 from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts, state
-from tuftfx.render.opengl.pipeline import DrawPipeline, upload_array
+from tuftfx.render.opengl.api import GL, delete, generate
+from tuftfx.render.opengl.buffers import allocate
+from tuftfx.render.opengl.pipeline import DrawPipeline
 from tuftfx.render.opengl.undo import Undo, with_undo
 from tuftfx.world.internals import build_for_gl
 from tuftfx.world.world import World
@@ -72,7 +73,7 @@ class _AtlasTexture:
     """One world's atlas in a context, as a buffer texture."""
 
     def __init__(self) -> None:
-        self._buffer, self._texture = int(GL.glGenBuffers(1)), int(GL.glGenTextures(1))
+        self._buffer, self._texture = generate(GL.glGenBuffers), generate(GL.glGenTextures)
         self._length = self._writes = 0
 
     def bind(self, atlas: Atlas) -> None:
@@ -87,7 +88,9 @@ class _AtlasTexture:
             self._allocate(atlas.texels.used)
         for run in runs:
             part = texels[run].view(np.uint8)
-            GL.glBufferSubData(GL.GL_ARRAY_BUFFER, run.start * texels.itemsize, len(part), part)
+            GL.glBufferSubData(
+                GL.GL_ARRAY_BUFFER, run.start * texels.itemsize, len(part), part.ctypes
+            )
         self._writes = atlas.writes
 
     def _allocate(self, needed: int) -> None:
@@ -97,13 +100,13 @@ class _AtlasTexture:
             raise ValueError("texture: the textures in use are more than this GL driver holds")
         length = min(needed * 3 // 2, limit)
         self._length = self._writes = 0  # so if this is cut short, all is sent again
-        GL.glBufferData(GL.GL_ARRAY_BUFFER, 4 * length, None, GL.GL_DYNAMIC_DRAW)
+        allocate(GL.GL_ARRAY_BUFFER, 4 * length, GL.GL_DYNAMIC_DRAW)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, GL.GL_RGBA8, self._buffer)
         self._length = length
 
     def delete(self) -> None:
-        GL.glDeleteTextures([self._texture])
-        GL.glDeleteBuffers(1, [self._buffer])
+        delete(GL.glDeleteTextures, self._texture)
+        delete(GL.glDeleteBuffers, self._buffer)
 
 
 class _ContextResources:
@@ -129,7 +132,7 @@ class _ContextResources:
             pipeline, count = self._pipelines[kind], builder.counts[kind]
             pipeline.set_uniforms(size, sign)
             if count:
-                upload_array(pipeline.buffer, rows[:count], GL.GL_STREAM_DRAW)
+                pipeline.buffer.upload(rows[:count])
         for device_draw in builder.device_draws:
             device_draw(self._select)
         for kind, blend, first, count in builder.batches.tolist():

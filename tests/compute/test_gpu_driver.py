@@ -4,7 +4,7 @@ import gc
 
 import numpy as np
 import pytest
-from support import FOREVER, world_with
+from support import FOREVER, pixels_of, world_with
 from support.gpu import LEAST_LIMITS, checked, device, strict_device, validate  # noqa: F401
 from support.gpu_worlds import DROPS, assert_alike, counted, forces, meadow
 from support.pictures import near
@@ -13,16 +13,13 @@ import tuftfx as fx
 
 pytestmark = pytest.mark.usefixtures("device")
 
-WAITING = (
-    "glGetBufferSubData", "glMapBuffer", "glMapBufferRange", "glFinish", "glClientWaitSync",
-    "glGetQueryObjectuiv", "glBufferSubData",
-)  # fmt: skip
+WAITING = ("glGetBufferSubData", "glBufferSubData", "glGetError")
+"""Those of `SIGNATURES` that wait for the GPU or the driver, apart from reading a picture."""
 
 
 def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch):
-    from OpenGL import GL
-
     from tuftfx.compute.device.buffers import Buffer
+    from tuftfx.render.opengl.api import GL
 
     world, written, write = forces("gl"), [], Buffer.write_parts
     world.add(fx.Transform((30, 30)), fx.KillZone(25))
@@ -42,6 +39,11 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
         written.extend(len(content) for _, content in parts)
         write(buffer, parts)
 
+    def is_drawn(world, **options):
+        gl.clear()
+        gl.renderer.draw(world, **options)
+        return pixels_of(gl.window.read()).any()
+
     monkeypatch.setattr(Buffer, "write_parts", counting)
     for name in WAITING:
         monkeypatch.setattr(GL, name, lambda *a, name=name: pytest.fail(f"{name} waits"))
@@ -49,23 +51,67 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     for _ in range(25):
         for each in (world, lawn):
             each.update(1 / 50)
-            assert gl(each).any()
-        assert gl(world, layer=1).any()
+            assert is_drawn(each)
+        assert is_drawn(world, layer=1)
     assert (
         world._backend.device_pool.pages[0] is not first_page
     )  # the dead were compacted away meanwhile
     assert max(written) < 5000  # not a byte for each particle, or each tile
     with pytest.raises(pytest.fail.Exception, match="waits"):
         world.particles()
+    monkeypatch.undo()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gl"])
+def test_a_step_and_a_draw_never_ask_for_errors_and_the_host_still_does(gl, backend):
+    """Any call of glGetError, by any route, would take the error that the host left unread."""
+    from OpenGL import GL as HOST
+
+    from tuftfx.render.opengl.api import GL
+
+    GL.glEnable(0)
+    world = forces(backend)
+    for _ in range(20):
+        world.update(1 / 50)
+        gl.renderer.draw(world)
+    with pytest.raises(HOST.GLError) as raised:
+        HOST.glFlush()
+    assert raised.value.err == GL.GL_INVALID_ENUM
+    assert not GL.glGetError()
+
+
+def test_a_driver_that_is_out_of_memory_says_so(device, monkeypatch):  # noqa: F811
+    from tuftfx.compute.device.buffers import Buffer
+
+    monkeypatch.setattr(device, "max_buffer_bytes", 2**62)
+    with pytest.raises(MemoryError, match="no memory for a buffer of 1,125,899,906,842,624 bytes"):
+        device.call(Buffer, device, 2**48)
+
+
+def test_a_shader_that_is_refused_raises_with_the_drivers_reason(gl):
+    from tuftfx.render.opengl.api import GL
+    from tuftfx.render.opengl.pipeline import link
+
+    with pytest.raises(RuntimeError, match=r"refused a shader: .*misspelt"):
+        link({GL.GL_VERTEX_SHADER: "#version 330\nvoid main() { misspelt(); }"})
+    with pytest.raises(RuntimeError, match=r"refused a shader: .*main"):
+        link({GL.GL_VERTEX_SHADER: "#version 330\nvoid other() {}"})
+
+
+def test_a_picture_that_is_too_large_for_the_driver_is_refused(gl):
+    from tuftfx.gl.canvas import GLCanvas
+
+    with pytest.raises(ValueError, match="cannot make a picture of"):
+        GLCanvas((2**20, 1))
 
 
 def test_drawing_again_allocates_nothing(gl, monkeypatch):
-    from OpenGL import GL
+    from tuftfx.render.opengl.api import GL
 
     world = forces("gl", dims=3)
     world.step(30)
     picture = gl(world)
-    monkeypatch.setattr(GL, "glGenBuffers", lambda count: pytest.fail("it made a buffer"))
+    monkeypatch.setattr(GL, "glGenBuffers", lambda *_: pytest.fail("it made a buffer"))
     assert np.array_equal(gl(world), picture)
 
 

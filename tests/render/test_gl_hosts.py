@@ -65,6 +65,7 @@ def test_an_error_that_the_host_has_not_read_is_not_ours(gl, host):
     host.draw(glm.mat4())
     host.gl.enable_direct(12345)
     gl.renderer.draw(one(size=4, color="red"))
+    assert host.gl.error == "GL_INVALID_ENUM"
     assert lit(host.read()[..., :1]) == (62, 46, 4, 4)
 
 

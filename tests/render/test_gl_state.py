@@ -110,12 +110,14 @@ def test_it_draws_within_the_viewport(gl, opengl):
     assert lit(gl.read()) == (72, 56, 4, 4)
 
 
-def test_calls_do_not_grow_with_particles_and_textures_are_uploaded_once(gl, opengl, monkeypatch):
+def test_calls_do_not_grow_with_particles_and_textures_are_uploaded_once(gl, monkeypatch):
+    from tuftfx.render.opengl.api import GL
+
     calls = []
     for name in ("glDrawArrays", "glDrawArraysInstanced", "glBufferData", "glTexBuffer"):
-        real = getattr(opengl, name)
+        real = getattr(GL, name)
         monkeypatch.setattr(
-            opengl, name, lambda *a, name=name, real=real: calls.append(name) or real(*a)
+            GL, name, lambda *a, name=name, real=real: calls.append(name) or real(*a)
         )
     for count in (10, 2000):
         world = scene(count)

@@ -109,7 +109,7 @@ def test_a_picture_does_not_depend_on_what_was_drawn_before(draw):
 
 
 def test_gl_uploads_only_a_new_image_and_catches_up_after_many(gl, monkeypatch):
-    from OpenGL import GL
+    from tuftfx.render.opengl.api import GL
 
     world = throw(fx.World(), (64, 48), size=128, look=fx.Sprite(noise(128, 128)))
     gl(world)

@@ -87,7 +87,12 @@ class GLPainter:
         self.window.fill(pygame.Color(background))
 
     def read(self):
-        return pixels_of(self.window.read())
+        """The picture. tuftfx never asks for GL's errors, so any that it caused are found here."""
+        from tuftfx.render.opengl.api import GL
+
+        picture = self.window.read()
+        assert not GL.glGetError()
+        return pixels_of(picture)
 
     def __call__(self, world, background="black", **options):
         self.clear(background)

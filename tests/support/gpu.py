@@ -76,9 +76,12 @@ def strict_device(gl, tmp_path_factory):
 
 @pytest.fixture
 def device(strict_device):
+    from tuftfx.render.opengl.api import GL
+
     device, faults = strict_device
     device.call(faults.fill, 0, 1, 0)
     yield device
+    assert not device.call(GL.glGetError)
     if RUNS_ALL:
         line = device.call(faults.read, 0, np.zeros(1, np.int32))[0]
         assert not line, f"a shader went out of bounds: {_lines[line]}"

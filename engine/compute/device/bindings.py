@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from ctypes import c_int64
 
-from OpenGL import GL
-
-from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.buffers import READ, WRITE, Buffer
 from tuftfx.compute.device.calls import BufferImage
 from tuftfx.render.opengl import state
+from tuftfx.render.opengl.api import GL
 from tuftfx.render.opengl.undo import Undo
 
 _STORAGE, _STORAGE_BINDING = GL.GL_SHADER_STORAGE_BUFFER, GL.GL_SHADER_STORAGE_BUFFER_BINDING
@@ -48,9 +46,7 @@ class Bindings:
                 self._save_image(unit)
             texel_format = GL.GL_RGBA32UI if image.in_fours else GL.GL_R32UI
             texture = image.buffer.texture(texel_format)
-            core_functions.glBindImageTexture(
-                unit, texture, 0, False, 0, GL.GL_READ_WRITE, texel_format
-            )
+            GL.glBindImageTexture(unit, texture, 0, False, 0, GL.GL_READ_WRITE, texel_format)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
 
     def _save_buffer(self, unit: int) -> None:
@@ -69,5 +65,5 @@ class Bindings:
         name = state.get_indexed(GL.GL_IMAGE_BINDING_NAME, unit)[0]
         unused = [0, False, 0, GL.GL_READ_ONLY, GL.GL_R8]
         settings = [state.get_indexed(each, unit)[0] for each in _IMAGE_STATE] if name else unused
-        self._undo.add(core_functions.glBindImageTexture, unit, name, *settings)
+        self._undo.add(GL.glBindImageTexture, unit, name, *settings)
         self._images_saved += 1

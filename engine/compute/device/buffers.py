@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import DTypeLike
-from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_1, GL_1_5
 
-from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.calls import BufferArray
+from tuftfx.render.opengl.api import GL, generate
+from tuftfx.render.opengl.buffers import allocate
 from tuftfx.systems.kernels.types import Array
 
 if TYPE_CHECKING:
@@ -35,11 +34,11 @@ class Buffer:
                 f"this needs a buffer of {4 * words:,} bytes, but the GL driver's largest "
                 f"is {device.max_buffer_bytes:,}"
             )
-        self.words, self.name, self._device = words, int(GL.glGenBuffers(1)), device
+        self.words, self.name, self._device = words, generate(GL.glGenBuffers), device
         self._textures: dict[int, int] = {}
         weakref.finalize(self, device.garbage.append, (GL.glDeleteBuffers, self.name))
         GL.glBindBuffer(WRITE, self.name)
-        GL.glBufferData(WRITE, 4 * max(words, 4), None, GL.GL_DYNAMIC_COPY)
+        allocate(WRITE, 4 * max(words, 4), GL.GL_DYNAMIC_COPY)
 
     def as_array(self, dtype: DTypeLike = np.int32) -> BufferArray:
         """This buffer as an argument of `Device.run`: an array that the shader can change."""
@@ -53,8 +52,8 @@ class Buffer:
                 f"texture is {4 * self._device.max_texels:,}"
             )
         if texel_format not in self._textures:
-            name = int(GL.glGenTextures(1))
-            weakref.finalize(self, self._device.garbage.append, (GL_1_1.glDeleteTextures, name))
+            name = generate(GL.glGenTextures)
+            weakref.finalize(self, self._device.garbage.append, (GL.glDeleteTextures, name))
             GL.glBindTexture(GL.GL_TEXTURE_BUFFER, name)
             GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, texel_format, self.name)
             self._textures[texel_format] = name
@@ -71,8 +70,7 @@ class Buffer:
         """
         data, start = b"".join(content for _, content in parts), 0
         if data:
-            GL.glBindBuffer(READ, self._device.staging)
-            GL_1_5.glBufferData(READ, len(data), data, GL.GL_STREAM_COPY)
+            self._device.staging.upload(np.frombuffer(data, np.uint8))
             GL.glBindBuffer(WRITE, self.name)
         for first, content in parts:
             if content:
@@ -83,8 +81,8 @@ class Buffer:
         """Set `count` words to the int32 `bits`."""
         GL.glBindBuffer(WRITE, self.name)
         word = np.array([bits], np.int32)
-        core_functions.glClearBufferSubData(
-            WRITE, GL.GL_R32I, 4 * first, 4 * count, GL.GL_RED_INTEGER, GL.GL_INT, word
+        GL.glClearBufferSubData(
+            WRITE, GL.GL_R32I, 4 * first, 4 * count, GL.GL_RED_INTEGER, GL.GL_INT, word.ctypes
         )
 
     def copy(self, first: int, source: "Buffer", source_first: int, count: int) -> None:
@@ -97,7 +95,7 @@ class Buffer:
         """Fill `into` from the buffer, and return it. This alone waits for the GPU."""
         if into.size:
             GL.glBindBuffer(READ, self.name)
-            GL.glGetBufferSubData(READ, 4 * first, into.nbytes, into.view(np.uint8))
+            GL.glGetBufferSubData(READ, 4 * first, into.nbytes, into.view(np.uint8).ctypes)
         return into
 
 

@@ -7,16 +7,15 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pygame
-from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_2_0
 
-from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.bindings import Bindings
 from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
 from tuftfx.compute.device.hidden_context import HiddenContext
 from tuftfx.compute.device.tables import TableBuffer
 from tuftfx.compute.errors import no_opengl
 from tuftfx.render.opengl import contexts, state
+from tuftfx.render.opengl.api import GL, delete
+from tuftfx.render.opengl.buffers import StreamBuffer
 from tuftfx.render.opengl.pipeline import link
 from tuftfx.render.opengl.undo import Undo, with_undo
 
@@ -61,11 +60,11 @@ class Device:
     def __init__(self, hidden: HiddenContext | None) -> None:
         self._context_id, self._hidden = contexts.ContextId(), hidden
         block_size = np.zeros(1, np.int64)
-        GL.glGetInteger64v(GL.GL_MAX_SHADER_STORAGE_BLOCK_SIZE, block_size)
+        GL.glGetInteger64v(GL.GL_MAX_SHADER_STORAGE_BLOCK_SIZE, block_size.ctypes)
         self.max_buffer_bytes = min(int(block_size[0]), 2**31 - 1)
         self.max_groups = state.get_indexed(GL.GL_MAX_COMPUTE_WORK_GROUP_COUNT, 0)[0] % 2**32
         self.max_texels = state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
-        self.staging = int(GL.glGenBuffers(1))
+        self.staging = StreamBuffer(GL.GL_COPY_READ_BUFFER, GL.GL_STREAM_COPY)
         self.garbage: list[tuple[Callable[..., None], int]] = []
         self._programs: dict[Hashable, _Program] = {}
         self._compiled: dict[str, int] = {}
@@ -126,29 +125,26 @@ class Device:
         self._bindings.bind(program.tables.buffer, call.buffers, call.images)
         for first in range(0, count, self.max_groups * GROUP_SIZE):
             uniforms = call.uniform_bytes(first, count)
-            GL_2_0.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
-            core_functions.glDispatchCompute(
-                min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1
-            )
-        core_functions.glMemoryBarrier(_BARRIERS)
+            GL.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
+            GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1)
+        GL.glMemoryBarrier(_BARRIERS)
 
     def await_reads(self) -> None:
         """Have later shaders' writes follow what earlier draws read. The CPU does not wait."""
-        core_functions.glMemoryBarrier(GL.GL_SHADER_STORAGE_BARRIER_BIT)
+        GL.glMemoryBarrier(GL.GL_SHADER_STORAGE_BARRIER_BIT)
 
     def _compile(self, call: ShaderCall) -> _Program:
         source, constants = call.translated()
         if source not in self._compiled:
             self._compiled[source] = link({GL.GL_COMPUTE_SHADER: source})
         name = self._compiled[source]
-        location = GL.glGetUniformLocation(name, "given")
+        location = GL.glGetUniformLocation(name, b"given")
         self._programs[call.key] = _Program(name, location, TableBuffer(self, constants))
         return self._programs[call.key]
 
     def _collect_garbage(self) -> None:
         while self.garbage:
-            delete, name = self.garbage.pop()
-            delete(1, [name])
+            delete(*self.garbage.pop())
 
 
 def _find_device(undo: Undo) -> Device:

@@ -2,14 +2,11 @@
 
 import itertools
 from collections.abc import Callable
-from ctypes import c_void_p
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from OpenGL import GL
 
-from tuftfx.compute.device import core_functions
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
 from tuftfx.compute.device.calls import Constant, LocalArray
 from tuftfx.compute.device.sort import DeviceSort
@@ -17,6 +14,7 @@ from tuftfx.compute.draw.geometry_shaders import NO_BLEND, OutputBuffer, SortKey
 from tuftfx.compute.draw.passes import Passes
 from tuftfx.render.geometry.batches import BATCH, QUADS, ROW_TYPES, VERTICES, BatchWriter
 from tuftfx.render.opengl import state
+from tuftfx.render.opengl.api import GL
 from tuftfx.render.opengl.pipeline import SelectPipeline
 from tuftfx.render.opengl.undo import Undo, with_undo
 from tuftfx.systems.kernels import equation
@@ -161,7 +159,7 @@ class IndirectDraw:
         select(self.kind, self.passes.blends[0]).bind_vertices(output.name)
         for nth, blend in enumerate(self.passes.blends):
             select(self.kind, blend)
-            GL.glDrawArraysIndirect(_GL_MODES[self.kind], c_void_p(nth * _COMMAND.itemsize))
+            GL.glDrawArraysIndirect(_GL_MODES[self.kind], nth * _COMMAND.itemsize)
 
     def _draw_runs(self, select: SelectPipeline, output: Buffer, runs: list[_Run]) -> None:
         kind, mode = self.kind, _GL_MODES[self.kind]
@@ -169,9 +167,7 @@ class IndirectDraw:
         for blend, first, count in runs:
             select(kind, blend)
             vertices, instances, vertex, instance = _command(kind, first, count)
-            core_functions.glDrawArraysInstancedBaseInstance(
-                mode, vertex, vertices, instances, instance
-            )
+            GL.glDrawArraysInstancedBaseInstance(mode, vertex, vertices, instances, instance)
 
 
 def _runs_in(buffer: Buffer, length: int) -> list[_Run]:

@@ -4,12 +4,11 @@ import ctypes
 import re
 import uuid
 
-from OpenGL import GL, platform
-from OpenGL.raw.GL.VERSION import GL_2_0  # the usual wrapper costs many times the call
+from OpenGL import platform
 
+from tuftfx.render.opengl.api import GL
 from tuftfx.render.opengl.window_systems import current_handles
 
-_MAX_PENDING_ERRORS = 16
 _ASK_FOR_CORE = (
     "Ask for a core profile before the window opens. In pygame, call display.gl_set_attribute to "
     "set GL_CONTEXT_MAJOR_VERSION and GL_CONTEXT_MINOR_VERSION to 3, and GL_CONTEXT_PROFILE_MASK "
@@ -26,15 +25,15 @@ class ContextId:
 
     def __init__(self) -> None:
         self._text = f"// tuftfx {uuid.uuid4().hex}".encode()
-        self._shader = int(GL.glCreateShader(GL.GL_VERTEX_SHADER))
-        GL.glShaderSource(self._shader, self._text)
+        self._shader = GL.glCreateShader(GL.GL_VERTEX_SHADER)
+        GL.glShaderSource(self._shader, 1, (ctypes.c_char_p * 1)(self._text), None)
 
     def is_current(self) -> bool:
         """Whether that context, or one that shares its objects, is the current one."""
         if not (is_any_current() and GL.glIsShader(self._shader)):
             return False
         found = ctypes.create_string_buffer(len(self._text) + 1)
-        GL_2_0.glGetShaderSource(self._shader, len(found), None, found)
+        GL.glGetShaderSource(self._shader, len(found), None, found)
         return found.value == self._text
 
     def delete(self) -> None:
@@ -42,17 +41,9 @@ class ContextId:
 
 
 def is_any_current() -> bool:
-    """Whether this thread has a context. Without one, a GL call can crash the process.
-
-    PyOpenGL would raise the host's unread errors from our calls, so this clears them.
-    """
+    """Whether this thread has a context. Without one, a GL call can crash the process."""
     # PyOpenGL also knows CGL and OSMesa, but before version 4 only one of GLX and EGL.
-    if not (current_handles() or platform.GetCurrentContext()):
-        return False
-    for _ in range(_MAX_PENDING_ERRORS):
-        if not GL.glGetError():
-            break
-    return True
+    return bool(current_handles() or platform.GetCurrentContext())
 
 
 def version() -> tuple[int, ...]:

@@ -5,20 +5,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
-from OpenGL import GL
-
-# PyOpenGL's wrappers note each pointer under the current context, over any that the host gave.
-# Before version 4, they also fail in an EGL context.
-from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer
-from OpenGL.raw.GL.VERSION.GL_3_0 import glVertexAttribIPointer
-
 from tuftfx.render.geometry.batches import QUADS, ROW_TYPES, VERTICES
-from tuftfx.systems.kernels.types import Array
+from tuftfx.render.opengl.api import GL, delete
+from tuftfx.render.opengl.buffers import StreamBuffer
 
 SelectPipeline: TypeAlias = Callable[[int, int], "DrawPipeline"]
 """Given a kind and a blend code, sets GL's blend and returns the pipeline for that kind."""
 
+_MAX_LOG_BYTES = 4096
 _VERTEX_INPUTS = {
     QUADS: ("quad.vert", {"x": 2, "ux": 4, "depth": 2}),
     VERTICES: ("triangle.vert", {"x": 3, "along": 3}),
@@ -38,9 +32,9 @@ class DrawPipeline:
         stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "shade.frag"}
         define = ("ONLY_MASKS = false", f"ONLY_MASKS = {str(only_masks).lower()}")
         self.program = link({stage: source_of(n).replace(*define) for stage, n in stages.items()})
-        self._screen = GL.glGetUniformLocation(self.program, "screen")
-        self._depth_sign = GL.glGetUniformLocation(self.program, "depth_sign")
-        self.buffer = int(GL.glGenBuffers(1))
+        self._screen = GL.glGetUniformLocation(self.program, b"screen")
+        self._depth_sign = GL.glGetUniformLocation(self.program, b"depth_sign")
+        self.buffer = StreamBuffer(GL.GL_ARRAY_BUFFER, GL.GL_STREAM_DRAW)
         self._stride, self._instanced = dtype.itemsize, kind == QUADS
         offsets = {name: field[1] for name, field in (dtype.fields or {}).items()}
         self._floats = [(offsets[name], count) for name, count in floats.items()]
@@ -56,14 +50,13 @@ class DrawPipeline:
         """Have the next draw call use this program, and read a GL buffer from row `first` on."""
         GL.glUseProgram(self.program)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
-        stride, pointer = self._stride, ctypes.c_void_p
+        stride = self._stride
         start = first * stride  # GL 3.3 cannot start from a later instance
         for location, (offset, count) in enumerate(self._floats):
-            address = pointer(start + offset)
-            glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, address)
+            GL.glVertexAttribPointer(location, count, GL.GL_FLOAT, False, stride, start + offset)
         color, offset = len(self._floats), start + self._color_offset
-        glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, pointer(offset))
-        glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, pointer(offset + 4))
+        GL.glVertexAttribPointer(color, 4, GL.GL_UNSIGNED_BYTE, True, stride, offset)
+        GL.glVertexAttribIPointer(color + 1, 3, GL.GL_UNSIGNED_INT, stride, offset + 4)
         for location in range(color + 2):
             GL.glEnableVertexAttribArray(location)
             GL.glVertexAttribDivisor(location, int(self._instanced))
@@ -71,7 +64,7 @@ class DrawPipeline:
 
     def draw(self, first: int, count: int) -> None:
         """Draw a run of the rows in its own `buffer`."""
-        self.bind_vertices(self.buffer, first)
+        self.bind_vertices(self.buffer.name, first)
         if self._instanced:
             GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
         else:
@@ -79,13 +72,7 @@ class DrawPipeline:
 
     def delete(self) -> None:
         GL.glDeleteProgram(self.program)
-        GL.glDeleteBuffers(1, [self.buffer])
-
-
-def upload_array(buffer: int, array: Array, usage: int) -> None:
-    """Replace the contents of a GL buffer. `usage` is a hint such as GL_STREAM_DRAW."""
-    GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffer)
-    GL.glBufferData(GL.GL_ARRAY_BUFFER, array.nbytes, array.view(np.uint8), usage)
+        delete(GL.glDeleteBuffers, self.buffer.name)
 
 
 def source_of(name: str) -> str:
@@ -99,15 +86,21 @@ def link(sources: dict[int, str]) -> int:
     program = int(GL.glCreateProgram())
     for stage, source in sources.items():
         shader = GL.glCreateShader(stage)
-        GL.glShaderSource(shader, source)
+        GL.glShaderSource(shader, 1, (ctypes.c_char_p * 1)(source.encode()), None)
         GL.glCompileShader(shader)
-        if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-            log = GL.glGetShaderInfoLog(shader)
-            raise RuntimeError(f"this GL driver refused a shader: {log!r}")
+        _require_success(shader, GL.GL_COMPILE_STATUS, GL.glGetShaderiv, GL.glGetShaderInfoLog)
         GL.glAttachShader(program, shader)
         GL.glDeleteShader(shader)
     GL.glLinkProgram(program)
-    if not GL.glGetProgramiv(program, GL.GL_LINK_STATUS):
-        log = GL.glGetProgramInfoLog(program)
-        raise RuntimeError(f"this GL driver refused our shaders: {log!r}")
+    _require_success(program, GL.GL_LINK_STATUS, GL.glGetProgramiv, GL.glGetProgramInfoLog)
     return program
+
+
+def _require_success(
+    name: int, status: int, get_status: Callable[..., None], get_log: Callable[..., None]
+) -> None:
+    succeeded, log = ctypes.c_int(), ctypes.create_string_buffer(_MAX_LOG_BYTES)
+    get_status(name, status, ctypes.byref(succeeded))
+    if not succeeded:
+        get_log(name, len(log), None, log)
+        raise RuntimeError(f"this GL driver refused a shader: {log.value.decode(errors='replace')}")

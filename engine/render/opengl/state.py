@@ -3,10 +3,8 @@
 import ctypes
 from functools import partial
 
-from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_1_1, GL_3_0  # the usual wrappers cost several times the call
-
 from tuftfx.render.opengl import contexts
+from tuftfx.render.opengl.api import GL, delete, generate
 from tuftfx.render.opengl.undo import Undo
 
 _FourInts = ctypes.c_int * 4
@@ -37,7 +35,7 @@ _BLEND_FACTORS = (
 def get_integers(name: int) -> list[int]:
     """The values of a piece of GL state, padded to four with -1."""
     values = _FourInts(-1, -1, -1, -1)
-    GL_1_1.glGetIntegerv(name, values)
+    GL.glGetIntegerv(name, values)
     return values[:]
 
 
@@ -48,7 +46,7 @@ def get_integer(name: int) -> int:
 def get_indexed(name: int, index: int) -> list[int]:
     """The values of GL state that has an index, such as a binding point, padded to four with -1."""
     values = _FourInts(-1, -1, -1, -1)
-    GL_3_0.glGetIntegeri_v(name, index, values)
+    GL.glGetIntegeri_v(name, index, values)
     return values[:]
 
 
@@ -150,7 +148,7 @@ def _set_bindings(undo: Undo) -> None:
     save_program_and_texture(undo)
     undo.add(GL.glBindBuffer, GL.GL_ARRAY_BUFFER, get_integer(GL.GL_ARRAY_BUFFER_BINDING))
     # Contexts that share their buffers do not share vertex arrays, so none is kept.
-    array = int(GL.glGenVertexArrays(1))
-    undo.add(GL.glDeleteVertexArrays, 1, [array])
+    array = generate(GL.glGenVertexArrays)
+    undo.add(delete, GL.glDeleteVertexArrays, array)
     undo.add(GL.glBindVertexArray, get_integer(GL.GL_VERTEX_ARRAY_BINDING))
     GL.glBindVertexArray(array)
