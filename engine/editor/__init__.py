@@ -1,0 +1,1 @@
+"""The window of `tuftfx edit`, drawn with Dear ImGui. Its model is `tuftfx.editing`."""

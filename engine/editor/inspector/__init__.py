@@ -1,0 +1,1 @@
+"""The panel that shows the fields of what is selected."""

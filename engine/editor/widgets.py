@@ -1,0 +1,50 @@
+"""Short spellings of what the editor's panels often ask of ImGui."""
+
+from imgui_bundle import imgui, imgui_ctx
+
+from tuftfx.editor import theme
+
+
+def tooltip(text: str) -> None:
+    """Explain the last item while the pointer rests on it."""
+    if text and imgui.begin_item_tooltip():
+        with imgui_ctx.push_text_wrap_pos(26 * theme.FONT_SIZE):
+            imgui.text_unformatted(text)
+        imgui.end_tooltip()
+
+
+def wrapped_text(text: str, color: str = theme.BRIGHT) -> None:
+    with imgui_ctx.push_style_color(imgui.Col_.text, theme.rgba(color)):
+        imgui.text_wrapped(text)
+
+
+def heading(text: str, size: float = theme.FONT_SIZE, color: str = theme.BRIGHT) -> None:
+    imgui.push_font(theme.bold_font(), size)
+    imgui.text_colored(theme.rgba(color), text)
+    imgui.pop_font()
+
+
+def icon_button(name: str, about: str, *, is_on: bool = False, enabled: bool = True) -> bool:
+    """A square button with an icon. `about` is its tooltip and its ID."""
+    imgui.begin_disabled(not enabled)
+    imgui.push_style_color(imgui.Col_.button, theme.packed(theme.RAISED, float(is_on)))
+    imgui.push_style_color(imgui.Col_.text, theme.packed(theme.ACCENT if is_on else theme.MUTED))
+    imgui.push_style_var_x(imgui.StyleVar_.frame_padding, 0)
+    side = imgui.get_frame_height()
+    is_pressed = imgui.button(f"{theme.icon(name)}###{about}", (side + 2, side))
+    imgui.pop_style_var()
+    imgui.pop_style_color(2)
+    imgui.end_disabled()
+    tooltip(about)
+    return is_pressed
+
+
+def main_button(label: str, width: float = 0) -> bool:
+    """The button that a user most likely wants."""
+    imgui.push_style_color(imgui.Col_.text, theme.packed(theme.BACKGROUND))
+    imgui.push_style_color(imgui.Col_.button, theme.packed(theme.ACCENT, 0.9))
+    imgui.push_style_color(imgui.Col_.button_hovered, theme.packed(theme.ACCENT))
+    imgui.push_style_color(imgui.Col_.button_active, theme.packed(theme.ACCENT, 0.7))
+    is_pressed = imgui.button(label, (width, 0))
+    imgui.pop_style_color(4)
+    return is_pressed
