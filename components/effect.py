@@ -34,7 +34,7 @@ MAX_ATTACHED_GENERATORS = 4
 MAX_NESTED_RINGS = 3
 CONTACTS = ("bounce", "stick", "die")
 ORDERS = ("birth", "reverse", "y")
-_NOT_BY_SPEED = ("speed", "orbit_radius", "orbit_speed", "sway_frequency")
+_NOT_BY_SPEED = ("speed", "yaw", "orbit_radius", "orbit_speed", "sway_frequency")
 _NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
 Filter: TypeAlias = type | str | Sequence[type | str]
@@ -113,7 +113,8 @@ class Effect(Value):
             own heading over life: forces add to it, drag slows it, and a bounce turns it.
         spread: The half-angle of a cone about that direction, in degrees. 180 is every way.
         yaw: Degrees to the side of forward. One number means anywhere within plus or minus it.
-        pitch: The same, upward. It does nothing in 2D.
+            With a `Curve` it is launched at the first value, and its heading then follows the rest.
+        pitch: Degrees upward, with one number as for `yaw`. It does nothing in 2D.
         velocity: Added to the launch velocity, in the world's axes.
         jitter: The length of the largest random velocity that is added.
         inherit: The fraction of the emitter's or parent's velocity that is added. An emitter in
@@ -175,7 +176,7 @@ class Effect(Value):
     life_offset: Annotated[VaryingNumber, Attribute(min=0, max=1)] = 0
     speed: Annotated[VaryingNumber | Curve, Attribute(unit="units/s")] = 0
     spread: Annotated[VaryingNumber, Attribute(min=0, max=180, unit="degrees")] = 0
-    yaw: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
+    yaw: Annotated[VaryingNumber | Curve, Attribute(unit="degrees", plus_or_minus=True)] = 0
     pitch: Annotated[VaryingNumber, Attribute(unit="degrees", plus_or_minus=True)] = 0
     velocity: Annotated[
         VaryingVector | None, Attribute(column="extra_velocity", unit="units/s")

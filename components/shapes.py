@@ -132,12 +132,13 @@ class BoxShape(Shape):
 
 @described
 class DiscShape(Shape):
-    """A filled circle of `radius`, or a ring or a slice of one, uniform by area.
+    """A filled circle of `radius`, or a ring or a slice of one.
 
     Attributes:
         inner_radius: The radius of a hole in the middle.
         arc: Degrees, centred on +X; or (start, end), which count from +X toward +Y.
         even: The births of one shot are spaced evenly along the arc, in order.
+        uniform: By "area", or by "radius": as many at each distance, so denser in the middle.
     """
 
     radius: Length
@@ -145,6 +146,7 @@ class DiscShape(Shape):
     inner_radius: Length = 0
     arc: Arc = 360
     even: Flag = False
+    uniform: Annotated[str, checks.one_of("area", "radius")] = "area"
 
     _check_together = check_ring
 

@@ -101,21 +101,24 @@ def _corners(ease: str) -> _Samples:
     values = (_FIRST_HALF if way == "in_out" else _EASE_IN)[family](times)
     values[0], values[-1] = 0, 1
     tolerance = 0.95 * TOLERANCE * (2 if way == "in_out" else 1)  # a margin for between samples
-    corners = np.column_stack([times, values])[_needed(times, values, 0, len(times) - 1, tolerance)]
+    kept = needed_samples(times, values, 0, len(times) - 1, tolerance)
+    corners = np.column_stack([times, values])[kept]
     if way == "in_out":
         return np.vstack([corners / 2, [[0.5, 0.5]], 1 - corners[::-1] / 2])
     return corners if way == "in" else 1 - corners[::-1]
 
 
-def _needed(times: _Samples, values: _Samples, first: int, last: int, error: float) -> list[int]:
+def needed_samples(
+    times: _Samples, values: _Samples, first: int, last: int, error: float
+) -> list[int]:
     """The samples between two that lines must pass through, by Ramer, Douglas and Peucker."""
     ends, inside = [first, last], slice(first, last)
     misses = abs(values[inside] - np.interp(times[inside], times[ends], values[ends]))
     if misses.max() <= error:
         return []
     worst = first + int(misses.argmax())
-    before = _needed(times, values, first, worst, error)
-    return [*before, worst, *_needed(times, values, worst, last, error)]
+    before = needed_samples(times, values, first, worst, error)
+    return [*before, worst, *needed_samples(times, values, worst, last, error)]
 
 
 def _monotone_slopes(keys: _Samples) -> _Samples:

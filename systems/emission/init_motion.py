@@ -5,17 +5,24 @@ from tuftfx.systems.interactors.curved_forces import AREA, DRAG, WEIGHT
 from tuftfx.systems.kernels import equation, routine
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Record, f32
-from tuftfx.systems.math.vectors import clamp, dot, length, lerp, normalized
+from tuftfx.systems.math.vectors import clamp, cross, dot, length, lerp, normalized
 from tuftfx.systems.motion.offsets import ORBIT_RADIUS
 from tuftfx.systems.motion.speed_curves import SPEED
+from tuftfx.systems.motion.steering import YAW
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.curves import CurvedField, curve_value
-from tuftfx.systems.storage.mirrors import signs_of
+from tuftfx.systems.storage.mirrors import handedness_of, signs_of
 from tuftfx.systems.storage.pool import get, is_stored
 from tuftfx.systems.storage.rotation import ROTATION, SPIN
 
-_READ_AS_NUMBERS = ((SPEED, c.SPEED), (WEIGHT, c.WEIGHT), (AREA, c.AREA), (DRAG, c.DRAG))
+_READ_AS_NUMBERS = (
+    (SPEED, c.SPEED),
+    (YAW, c.YAW),
+    (WEIGHT, c.WEIGHT),
+    (AREA, c.AREA),
+    (DRAG, c.DRAG),
+)
 """The fields whose own column holds their value, with that column."""
 
 
@@ -90,4 +97,7 @@ def init_course(context: SpawnContext, count: int) -> None:
         z = Vec(0.0, 0.0, signs.z)
         across = z - way * dot(way, z)
         axis = normalized(across, z) if length(across) > 1e-4 else Vec(-signs.x, 0.0, 0.0)
+        if _drawn(context, c.YAW_SCALE, row) != 0.0:  # it goes on turning as its launch was turned
+            up = cross(vec_in(buffer, c.AIM, row), vec_in(buffer, c.SIDE, row))
+            axis = normalized(up, axis) * handedness_of(context.bits[at(c.MIRROR, row)])
         set_vec(buffer, c.TURN_AXIS, row, axis)

@@ -19,11 +19,14 @@ from tuftfx.systems.math.vectors import (
     sin_cos,
 )
 from tuftfx.systems.motion.blocks import (
+    BEFORE,
     FIRST_FREE,
+    SPARE,
     SURPLUS,
     Block,
     final_values,
     lane,
+    read,
     step_integrals,
     step_seconds,
 )
@@ -33,8 +36,9 @@ from tuftfx.systems.storage.mirrors import handedness
 from tuftfx.systems.storage.pool import DIMS, get, get_vec, is_stored, put, put_vec
 
 _DECELERATION, _MAX_SPEED, _TURN = map(curved_field, ("deceleration", "max_speed", "turn"))
+YAW = curved_field("yaw", column=c.YAW_SCALE)
 _NO_LIMIT = f32(MAX_MAGNITUDE)
-_LOSSES, _LIMITS, _ANGLES = range(FIRST_FREE, FIRST_FREE + 3)
+_LOSSES, _LIMITS, _ANGLES, _YAWS = range(FIRST_FREE, FIRST_FREE + 4)
 
 
 class _Moving(NamedTuple):
@@ -79,12 +83,24 @@ def _turned(p: _Moving, axis: Vec, degrees: float) -> _Moving:
 
 
 @equation
+def _add_yaws(block: Block) -> None:
+    """Add to each row's turn what its yaw curve has changed by in the step."""
+    angles, earlier = lane(block, _ANGLES), lane(block, SPARE)
+    yaws = final_values(block, YAW, _YAWS)
+    read(block, YAW, lane(block, BEFORE), earlier, False)
+    for i in range(block.size):
+        angles[i] += yaws[i] - earlier[i]
+
+
+@equation
 def steer(block: Block) -> None:
     """Apply the three fields to rows that have moved in a straight line."""
     pool, dt, surplus = block.pool, step_seconds(block), lane(block, SURPLUS)
     losses = step_integrals(block, _DECELERATION, _LOSSES)
     limits = final_values(block, _MAX_SPEED, _LIMITS)
     angles, has_curves = step_integrals(block, _TURN, _ANGLES), is_stored(pool, c.SPEED_SCALE)
+    if is_stored(pool, c.YAW_SCALE):
+        _add_yaws(block)
     for i in range(block.size):
         if losses[i] == 0.0 and limits[i] >= _NO_LIMIT and angles[i] == 0.0:
             continue
@@ -108,6 +124,6 @@ def steer(block: Block) -> None:
 
 @equation
 def any_steers(block: Block) -> bool:
-    """Whether any effect in use has one of the three fields."""
+    """Whether any effect in use has one of the three fields, or a yaw curve."""
     slows = is_stored(block.pool, _DECELERATION.column) or is_stored(block.pool, _MAX_SPEED.column)
-    return slows or is_stored(block.pool, _TURN.column)
+    return slows or is_stored(block.pool, _TURN.column) or is_stored(block.pool, c.YAW_SCALE)

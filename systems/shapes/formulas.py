@@ -55,7 +55,7 @@ def _sample_round(shape: Record, key: int, dims: int, nth: int, shot_size: int) 
     radius = shape.radius
     if not shape.hollow:
         enclosed = shape.inner + (1.0 - shape.inner) * random(key, PLACE_SALT)
-        radius *= radius_enclosing(enclosed, round_axes)
+        radius *= enclosed if shape.by_radius else radius_enclosing(enclosed, round_axes)
     along = Vec(0.0, 0.0, shape.half_length * (2.0 * random(key, PLACE_SALT + 1) - 1.0))
     faces_forward = shape.kind == DISC and dims == 3
     return outward * radius + along, Vec(0.0, 0.0, 1.0) if faces_forward else outward
@@ -70,7 +70,8 @@ def _roots_on_round(rows: ShapeRows, samples: ElementSamples, dims: int) -> Root
     """Roots over a disc, over the skin of a ball, or along a circle."""
     _, u, v = samples
     if rows.kind == DISC:
-        points = _around_z(rows, np.sqrt(rows.inner + (1 - rows.inner) * u), v, 0 * u)
+        enclosed = rows.inner + (1 - rows.inner) * u
+        points = _around_z(rows, enclosed if rows.by_radius else np.sqrt(enclosed), v, 0 * u)
         return points * rows.radius, np.zeros_like(points)
     z, turns = (2 * u - 1, v) if rows.kind == BALL and dims == 3 else (0 * u, u)
     points = _around_z(rows, np.sqrt(1 - z * z), turns, z)
@@ -78,7 +79,7 @@ def _roots_on_round(rows: ShapeRows, samples: ElementSamples, dims: int) -> Root
 
 
 def _round(kind: int, shape: Any, axes: int, *, hollow: bool = False) -> ShapeRows:
-    """The rows of a shape that is round in two or three `axes`."""
+    """The rows of a shape that is round, and uniform in so many `axes`."""
     inner_radius, (start, sweep) = getattr(shape, "inner_radius", 0), arc_of(shape)
     return ShapeRows(
         kind, shape.radius, hollow=hollow, arc_start=start, arc_sweep=sweep,
@@ -94,7 +95,8 @@ def _point(shape: shapes.PointShape, dims: int) -> ShapeRows:
 
 @register_shape(shapes.DiscShape, roots=_roots_on_round, flat=True)
 def _disc(shape: shapes.DiscShape, dims: int) -> ShapeRows:
-    return _round(DISC, shape, 2)
+    by_radius = shape.uniform == "radius"
+    return _round(DISC, shape, 1 if by_radius else 2)._replace(by_radius=by_radius)
 
 
 @register_shape(shapes.CircleShape, roots=_roots_on_round, flat=True)

@@ -131,6 +131,7 @@ SPIN_END = _add("spin_end")  # the age at which its curves stopped turning it, o
 SPEED_SCALE, WEIGHT_SCALE, AREA_SCALE, DRAG_SCALE, ROTATION_SCALE, SPIN_SCALE = (
     _add(f"{name}_scale") for name in ("speed", "weight", "area", "drag", "rotation", "spin")
 )
+YAW_SCALE = _add("yaw_scale")
 SPIN_BY_SPEED = _add("spin_by_speed")  # the same, for a spin that follows the speed
 
 _LAUNCH_FIELDS = ("speed", "spread", "yaw", "pitch", "jitter", "inherit", "velocity")
@@ -163,8 +164,8 @@ FIRST_ORBIT_RADIUS = _add("first_orbit_radius")
 END_ROTATION = _field("end_rotation")
 EMITTER_TIME = _add("emitter_time")  # the source "time" of `fx.driven`
 
-MOTION_FIELDS = frozenset(
-    (SPEED_SCALE, SPOKE, *(column_of(f.column) for f in ATTRIBUTES.values() if f.affects_motion))
+MOTION_FIELDS = frozenset((SPEED_SCALE, YAW_SCALE, SPOKE)).union(
+    column_of(field.column) for field in ATTRIBUTES.values() if field.affects_motion
 )
 """While any of these is set, Motion runs `apply_motion_fields`."""
 

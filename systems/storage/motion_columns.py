@@ -7,6 +7,7 @@ from tuftfx.components.effect import Effect
 
 _FOR_CURVES = {
     "speed": ("speed_scale", "curve_speed", "course"),
+    "yaw": ("yaw_scale",),
     "weight": ("weight", "weight_scale"),
     "area": ("area", "area_scale"),
     "drag": ("drag", "drag_scale"),
@@ -33,6 +34,6 @@ def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[s
         names.append("drift")
     if effect.deceleration != 0:
         names += ["course", "old_velocity"]
-    if dims == 3 and effect.turn != 0:
+    if dims == 3 and (effect.turn != 0 or "yaw" in curved):
         names.append("turn_axis")
     return names

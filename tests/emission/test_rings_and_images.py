@@ -151,3 +151,8 @@ def test_a_burst_is_driven_by_its_shapes_stamps():
     assert world.particles(hot).size.tolist() == [3, 4, 5, 6]
     with pytest.raises(ValueError, match="driven by 'heat'"):
         world.burst(hot, 2, shape=fx.DiscShape(1))
+
+
+def test_a_disc_that_is_uniform_by_radius_has_as_many_at_each_distance():
+    born = sample(FOREVER, shape=fx.DiscShape(5, inner_radius=1, uniform="radius"))
+    close(np.percentile(polar(born.position)[0], [0, 25, 50, 100]), [1, 2, 3, 5], 0.1)

@@ -341,3 +341,20 @@ def test_no_parameter_makes_anything_nan(fields, life):
 def test_a_bad_value_is_refused_by_name(fields):
     with pytest.raises(ValueError, match=f"Effect.{next(iter(fields))}"):
         fx.Effect(**fields)
+
+
+def test_a_yaw_curve_launches_at_its_first_value_and_steers_by_the_rest(dims, dt):
+    straightens = Curve({0: 1, 0.25: 0}, scale=(-90, 90))
+    world = shot(speed=100, yaw=straightens, dims=dims, dt=dt, count=20)
+    launch = world.particles().velocity / 100
+    angle = np.arccos(launch[:, 0].clip(-1, 1))
+    assert angle.max() > 1
+    now = after(world, 1)
+    close(now.velocity, [axes(dims, 100)] * 20, 0.01)
+    close(now.position[:, 0], 100 * np.sinc(angle / np.pi), 0.01)  # the chord of an arc
+
+
+def test_a_yaw_curve_adds_to_a_turn_and_leaves_other_effects_alone():
+    world = shot(speed=100, yaw=Curve({0: 30, 0.25: 60}), turn=30)
+    world.burst(fx.Effect(life=4, speed=100, yaw=(90, 90)), 1, toward=(1, 0))
+    close(after(world, 1).velocity, [(0, 100), (0, 100)], 0.01)

@@ -14,12 +14,13 @@ from tuftfx.components.generators import MAX_TIME, Bursts, Generator, Periodic, 
 from tuftfx.components.shapes import RectangleShape
 from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Vary
+from tuftfx.formats.curve_fitting import direction_at, short_float
 from tuftfx.formats.importers import importer
 from tuftfx.formats.limits import MAX_IMPORTED_PARTICLES
 from tuftfx.formats.particle_designer.colors import color_fields
 from tuftfx.formats.particle_designer.look import sprite_of
 from tuftfx.formats.particle_designer.settings import Settings
-from tuftfx.formats.particle_designer.variances import non_negative, short_float, varied, varying
+from tuftfx.formats.particle_designer.variances import non_negative, varied, varying
 from tuftfx.formats.source_file import SourceFile
 
 _EffectFields: TypeAlias = dict[str, Any]
@@ -59,7 +60,7 @@ def read_particle_designer(
         motion = _gravity_mode(settings, y_sign, is_reversed)
     fields = motion | _appearance(settings, texture)
     # An orbit starts opposite its angle.
-    direction = _direction(y_sign * settings.number("angle") + 180 * (is_radial or is_reversed))
+    direction = direction_at(y_sign * settings.number("angle") + 180 * (is_radial or is_reversed))
     # Even with no variance, as a burst of an effect that has no yaw goes every way.
     yaw = Vary(0.0, short_float(abs(settings.number("angleVariance"))))
     life = non_negative(settings, "particleLifespan")
@@ -147,12 +148,6 @@ def _radius_mode(settings: Settings, y_sign: int) -> _EffectFields:
         "end_orbit_radius": None if is_steady else varying(settings, "minRadius"),
         "orbit_speed": varying(settings, "rotatePerSecond", sign=y_sign),
     } | _rotation(settings)
-
-
-def _direction(degrees: float) -> tuple[float, float]:
-    """A unit vector, rounded so that straight up is (0, -1) and not nearly that."""
-    angle = math.radians(short_float(degrees))
-    return round(math.cos(angle), 15) + 0.0, round(math.sin(angle), 15) + 0.0
 
 
 def _rotation(settings: Settings) -> _EffectFields:

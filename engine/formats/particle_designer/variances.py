@@ -2,9 +2,8 @@
 
 import math
 
-import numpy as np
-
 from tuftfx.components.variation import Vary
+from tuftfx.formats.curve_fitting import short_float
 from tuftfx.formats.particle_designer.settings import Settings
 
 
@@ -35,8 +34,3 @@ def varied(mean: float, variance: float) -> float | Vary:
     """A mean and a variance as a field takes them: a plain number if it does not vary."""
     mean, variance = short_float(mean), short_float(abs(variance))
     return Vary(mean, variance) if variance else mean
-
-
-def short_float(number: float) -> float:
-    """The shortest decimal for a float32, as editors save 0.99 as 0.9900000095367432."""
-    return float(str(np.float32(number))) + 0.0
