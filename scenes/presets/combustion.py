@@ -3,8 +3,6 @@
 Added light is invisible on white, so each has an alpha-blended body, and adds only its glow.
 """
 
-from typing import Any
-
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
 from tuftfx.scenes.presets.options import Color, PresetOptions, animated, by_chance
@@ -13,10 +11,13 @@ _GLOW = fx.Sprite(blend="add")
 
 
 def fire(
-    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """A camp fire about 90 pixels tall. Its flames go with their entity, and shed embers."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("fire")
     hearth = fx.SphereShape(10 * options.unit)
     flame = options.build(_flame)
     return fx.Emitter(flame, fx.Rate(95), shape=hearth, direction=options.up, space="local")
@@ -50,10 +51,13 @@ def _flame(options: PresetOptions) -> fx.Effect:
 
 
 def smoke(
-    *, scale: float = 1, color: Color = "#9a9ca6", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#9a9ca6", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """A plume about 160 pixels tall, which leans with the world's wind."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("smoke")
     vent = fx.SphereShape(4 * options.unit)
     gapless = fx.PerDistance(0.1 / options.unit)  # behind something that moves
     return fx.Emitter(options.build(_plume), fx.Rate(16), gapless, shape=vent, direction=options.up)
@@ -72,18 +76,19 @@ def _plume(options: PresetOptions) -> fx.Effect:
 
 
 def explosion(
-    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#ff7a14", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """One blast about 200 pixels wide: a flash, a ring, a fireball, sparks, and then smoke."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("explosion")
     return options.one_shot(options.build(_blast), 1)
 
 
 def _blast(options: PresetOptions) -> fx.Effect:
     tone = options.tone
-    # Left to chance, so few particles make a lopsided blast.
-    evenly: dict[str, Any] = {"yaw": fx.driven("burst_position", 0, 360), "spread": 8}
-    around = evenly if options.dims == 2 else {}
+    around = options.all_around | {"spread": 8} if options.dims == 2 else {}
     soot = fx.between((70, 64, 72, options.color[3]), (128, 120, 126, options.color[3]))
     fumes = options.effect(
         life=(0.9, 1.7), speed=(30, 300), lift=70, drag=4.5, rotation=(-50, 50), spin=(-30, 30),
@@ -122,10 +127,13 @@ def _blast(options: PresetOptions) -> fx.Effect:
 
 
 def sparks(
-    *, scale: float = 1, color: Color = "#ff9a1f", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#ff9a1f", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """One spray of sparks, upward, which bounce off deflectors."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("sparks")
     return options.one_shot(options.build(_spark), 40, direction=options.up)
 
 

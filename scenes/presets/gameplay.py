@@ -1,20 +1,22 @@
 """Dust, confetti, magic and a trail: presets that show what a game's characters do."""
 
-import math
 from typing import Any
 
 import tuftfx as fx
 from tuftfx.scenes.presets import textures
 from tuftfx.scenes.presets.options import Color, PresetOptions, animated, by_chance
 
-_CONFETTI = fx.choice("#ff4d6d", "#ffb020", "#ffd93b", "#2fd07f", "#2fa8ff", "#a56bff", "#ff7ad9")
+CONFETTI = fx.choice("#ff4d6d", "#ffb020", "#ffd93b", "#2fd07f", "#2fa8ff", "#a56bff", "#ff7ad9")
 
 
 def dust(
-    *, scale: float = 1, color: Color = "#dcc29c", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#dcc29c", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """One puff that rolls out along the ground, about 110 pixels wide, as from a landing."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("dust")
     return options.one_shot(options.build(_dust), 28)
 
 
@@ -24,27 +26,28 @@ def _dust(options: PresetOptions) -> fx.Effect:
         life=(0.3, 0.5), lift=-560, size=(2, 3.5), end_size=1.5, color=options.tone(dim=0.72),
         look=fx.Sprite("disc"), deflectors=(),
     )  # fmt: skip
-    ring = [options.vector(195 * math.cos(n * math.pi / 6), 44, 195 * math.sin(n * math.pi / 6))
-            for n in range(12)]  # fmt: skip
     return options.effect(
         life=(0.5, 0.95), lift=30, drag=4.5, rotation=(-40, 40), spin=(-50, 50), deflectors=(),
-        velocity=fx.choice(*ring), jitter=48,
+        velocity=options.along_the_ground(195, 44), jitter=48,
         size=fx.Curve({0: 10, 0.25: 24, 1: 36}, scale=(0.5, 1.15)), look=fx.Sprite(textures.puff()),
         color=options.fade({0: 0.85, 0.3: 0.5, 1: 0}), on_birth=fx.Child(grit, (0, 1)),
     )  # fmt: skip
 
 
 def confetti(
-    *, scale: float = 1, color: Color | None = None, layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color | None = None, layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """One pop of paper, about 170 pixels high, in shades of `color` or else in seven colours."""
-    options = PresetOptions.checked(scale, "white" if color is None else color, layer, dims)
+    options = PresetOptions.checked(scale, "white" if color is None else color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("multicolored_confetti" if color is None else "confetti")
     paper = options.build(_multicolored_paper if color is None else _shaded_paper)
     return options.one_shot(paper, 130, direction=options.up)
 
 
 def _multicolored_paper(options: PresetOptions) -> fx.Effect:
-    return _paper(options, _CONFETTI)
+    return _paper(options, CONFETTI)
 
 
 def _shaded_paper(options: PresetOptions) -> fx.Effect:
@@ -62,10 +65,13 @@ def _paper(options: PresetOptions, shades: Any) -> fx.Effect:
 
 
 def magic(
-    *, scale: float = 1, color: Color = "#9a5cff", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#9a5cff", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """An aura about 100 pixels wide. Its swirls go with their entity, and shed twinkling stars."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("magic")
     return fx.Emitter(options.build(_aura), fx.Rate(7), space="local")
 
 
@@ -87,10 +93,13 @@ def _aura(options: PresetOptions) -> fx.Effect:
 
 
 def trail(
-    *, scale: float = 1, color: Color = "#14a0ff", layer: str | int = "default", dims: int = 2
-) -> fx.Emitter:
+    *, scale: float = 1, color: Color = "#14a0ff", layer: str | int = "default",
+    dims: int = 2, crisp: bool = False,
+) -> fx.Emitter:  # fmt: skip
     """A ribbon 16 pixels wide, with glitter, behind an entity for as long as it moves."""
-    options = PresetOptions.checked(scale, color, layer, dims)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    if crisp:
+        return options.crisp_form("trail")
     return fx.Emitter(options.build(_wake), fx.PerDistance(0.25 / options.unit))
 
 

@@ -1,10 +1,12 @@
 """Fits a preset, which is written in pixels, to the caller's scale, colour, layer and world."""
 
 import functools
+import math
 import numbers
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
+import numpy as np
 import pygame
 
 import tuftfx as fx
@@ -26,27 +28,39 @@ def check_positive(name: str, value: object) -> float:
     return float(value)
 
 
+def _pixels_per_unit(dims: int, crisp: bool) -> int:
+    """A crisp form is made for a picture half as wide, so in 3D its pixels are twice as large."""
+    return 1 if dims == 2 else PIXELS_PER_METRE // 2 if crisp else PIXELS_PER_METRE
+
+
 class PresetOptions(NamedTuple):
     """The keywords that a preset was called with, and the helpers that apply them.
 
-    `unit` is the world units in one of a preset's pixels.
+    `unit` is the world units in one of a preset's pixels, once `scale` has multiplied it.
     """
 
     unit: float
     color: RGBA
     layer: str | int
     dims: int
+    crisp: bool
 
     @classmethod
-    def checked(cls, scale: float, color: Color, layer: str | int, dims: int) -> Self:
+    def checked(cls, scale: float, color: Color, layer: str | int, dims: int, crisp: bool) -> Self:
         """Check a preset's keywords. A bad one raises an error that names it."""
         if dims not in (2, 3):
             raise ValueError(f"dims: must be 2 or 3, not {dims!r}")
         effect = _WEIGHTLESS.replace(color=color, layer=layer)
         if not isinstance(effect.color, tuple):
             raise TypeError(f"color: a preset takes one colour, not {color!r}")
-        unit = check_positive("scale", scale) / (PIXELS_PER_METRE if dims == 3 else 1)
-        return cls(unit, effect.color, effect.layer, int(dims))
+        if not isinstance(crisp, bool | np.bool_):
+            raise TypeError(f"crisp: must be True or False, not {crisp!r}")
+        unit = check_positive("scale", scale) / _pixels_per_unit(dims, crisp)
+        return cls(unit, effect.color, effect.layer, int(dims), bool(crisp))
+
+    @property
+    def scale(self) -> float:
+        return self.unit * _pixels_per_unit(self.dims, self.crisp)
 
     def tone(self, exposure: float = 1, alpha: float = 1, *, dim: float = 1) -> RGBA:
         """A shade of the colour, as film would see more or less of it.
@@ -76,6 +90,26 @@ class PresetOptions(NamedTuple):
     def up(self) -> tuple[float, ...]:
         return self.vector(0, 1)
 
+    @property
+    def all_around(self) -> dict[str, Any]:
+        """The fields that space a burst evenly in 2D. Left to chance, a few are lopsided."""
+        return {"yaw": fx.driven("burst_position", 0, 360)} if self.dims == 2 else {}
+
+    def fanned(self, degrees: float) -> dict[str, Any]:
+        """The fields that space a burst evenly, up to an angle on each side, in 2D.
+
+        The first goes straight, as one that is born alone should. Half then go to each side.
+        """
+        if self.dims == 3:
+            return {"spread": degrees}
+        yaws = {0: 0, 0.5: degrees, 0.501: -1.2 * degrees, 1: -0.25 * degrees}
+        return {"yaw": fx.driven("burst_position", yaws), "spread": degrees / 7}
+
+    def along_the_ground(self, out: float, up: float) -> Any:
+        """One of twelve velocities around the vertical. In 2D they are seen from the side."""
+        turns = [n * math.pi / 6 for n in range(12)]
+        return fx.choice(*(self.vector(out * math.cos(a), up, out * math.sin(a)) for a in turns))
+
     def effect(self, *, lift: float = 0, **fields: Any) -> fx.Effect:
         """An effect in pixels, on the chosen layer. `lift` is its acceleration upward."""
         if lift:
@@ -87,11 +121,19 @@ class PresetOptions(NamedTuple):
         """The effect that `describe` gives in pixels, scaled to world units.
 
         It is cached, so that an explosion in every frame costs little. Every scale starts from
-        the one description.
+        the one description, except that a crisp form picks its images by the scale.
         """
         if self.unit == 1:
             return describe(self)
-        return self._replace(unit=1).build(describe).scaled(self.unit)
+        in_pixels = describe(self) if self.crisp else self._replace(unit=1).build(describe)
+        return in_pixels.scaled(self.unit)
+
+    def crisp_form(self, name: str) -> fx.Emitter:
+        """The pixel-art form of the preset of that name."""
+        from tuftfx.scenes.presets import pixel_art  # only games that use it pay to import it
+
+        emitter: fx.Emitter = getattr(pixel_art, name)(self)
+        return emitter
 
     def one_shot(self, effect: fx.Effect, count: int, **settings: Any) -> fx.Emitter:
         """An emitter that fires one burst at once, and removes its entity when it finishes."""

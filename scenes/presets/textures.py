@@ -209,3 +209,69 @@ def fallen_leaf() -> Image:
 def tumbling_leaf() -> list[Image]:
     """The frames of a leaf that turns over."""
     return _there_and_back(_leaves(_tilts()))
+
+
+@functools.cache
+def burst_star() -> Image:
+    """A star with four long spikes, and four short ones between them."""
+    x, y = np.abs(_X), np.abs(_Y)
+    long = 1.04 - x**0.5 - y**0.5
+    short = 1.1 - (x + y) ** 0.55 - np.abs(x - y) ** 0.55
+    return _image(_ramp(np.maximum(long, short) / 0.12))
+
+
+@functools.cache
+def muzzle_flame() -> Image:
+    """A long tongue of flame from the left edge, between two short ones."""
+
+    def tongue(along: Channel, across: Channel, reach: float, width: float) -> Channel:
+        way = _clipped(along / reach)
+        return _ramp((2.6 * width * way**0.6 * (1 - way) ** 1.3 - np.abs(across)) / 0.08)
+
+    x, y = _X + 0.9, np.abs(_Y)
+    sides = tongue(0.78 * x + 0.62 * y, 0.62 * x - 0.78 * y, 1.2, 0.15)
+    return _image(np.maximum(tongue(x, y, 1.95, 0.36), sides))
+
+
+@functools.cache
+def jet() -> Image:
+    """A spout of liquid that is thick near its root, on the left, and draws out to a point."""
+    along = (_X + 1) / 2
+    half_width = 2.2 * np.sqrt(along) * (1 - along) + 0.25 * along
+    return _image(_ramp((half_width - np.abs(_Y)) / 0.2) * _ramp((1 - along) / 0.05))
+
+
+@functools.cache
+def shards() -> list[Image]:
+    """Three angular chunks. Each has a flat top, and a bevel of another shade along each side."""
+    x, y, frames = _X[:, ::2], _Y[::2], []
+    for sides in (
+        ((10, 0.6), (85, 0.5), (150, 0.7), (215, 0.62), (290, 0.55)),
+        ((30, 0.4), (140, 0.45), (200, 0.8), (275, 0.38)),
+        ((0, 0.8), (70, 0.4), (120, 0.45), (185, 0.75), (265, 0.42)),
+    ):
+        angles, reaches = np.array(sides, np.float32).T[..., None, None]
+        angles = np.radians(angles)
+        depths = reaches - x * np.cos(angles) - y * np.sin(angles)
+        depth, bevels = depths.min(axis=0), 0.74 - 0.26 * np.sin(angles.ravel() + 0.6)
+        shade = np.where(depth > 0.24, np.float32(0.88), bevels[depths.argmin(axis=0)])
+        frames.append(_pixels(_ramp(depth / 0.08 + 0.5), shade))
+    return _images(*frames)
+
+
+@functools.cache
+def _vortex_light() -> tuple[Channel, Channel]:
+    """The alpha of `vortex`, and its brightness: 0 in the hole, 1 for its colour and 2 at most."""
+    arms = np.sin(3 * np.arctan2(_Y, _X) + 11 * _RADIUS)
+    rim = _ramp(1 - np.abs(_RADIUS - 0.76) / 0.13)
+    light = _ramp(_RADIUS / 0.8) * (0.62 + 0.42 * arms) + rim * (0.95 + 0.2 * arms)
+    return _ramp((0.93 + 0.06 * arms - _RADIUS) / 0.16), light + 0.5 * _ramp(_RADIUS / 0.1 - 7.6)
+
+
+@functools.lru_cache(64)
+def vortex(hole: tuple[int, ...], arm: tuple[int, ...], rim: tuple[int, ...]) -> Image:
+    """Three arms that wind from a bright rim into a dark hole, in colours of its own."""
+    alpha, light = _vortex_light()
+    low, high = _clipped(light), _clipped(light - 1)
+    channels = zip(hole[:3], arm[:3], rim[:3], strict=True)
+    return _image(alpha, *((a + (b - a) * low + (c - b) * high) / 255 for a, b, c in channels))

@@ -14,12 +14,13 @@ from tuftfx.scenes.presets import textures
 from tuftfx.scenes.presets.options import Color, PresetOptions, animated, check_positive
 
 _DEFAULT_SIZES = {2: (640, 360), 3: (10, 6)}  # (width, height), by dims
+_CRISP_SIZES = _DEFAULT_SIZES | {2: (320, 180)}
 _MAX_ALIVE = 100_000
 _MARGIN = 64  # pixels around a view: more than the longest streak, or a leaf's sway
-_STEEPEST_FLOOR = 55  # degrees, so that what settles does so on a ramp of 45
+STEEPEST_FLOOR = 55  # degrees, so that what settles does so on a ramp of 45
 
 
-class _Weather(NamedTuple):
+class Weather(NamedTuple):
     """One kind of weather.
 
     Attributes:
@@ -36,13 +37,19 @@ class _Weather(NamedTuple):
 
 
 def _weather_emitter(
-    weather: _Weather,
+    name: str,
     options: PresetOptions,
     amount: float,
     view: pygame.Rect | None,
     width: float | None,
     height: float | None,
 ) -> fx.Emitter:
+    if options.crisp:
+        from tuftfx.scenes.presets.pixel_art.weather import CRISP_WEATHER  # as in `crisp_form`
+
+        weather = CRISP_WEATHER[name]
+    else:
+        weather = _SOFT_WEATHER[name]
     effect, gap = options.build(weather.describe), weather.spacing * options.unit
     amount = check_positive("amount", amount)
     if view is not None:
@@ -57,8 +64,9 @@ def _weather_emitter(
         # A pull against a drag, or over so long a life a wind would speed it up without limit.
         steady = effect.replace(life=weather.life_in_view, acceleration=effect.velocity, drag=1)
         return fx.Emitter(steady, fill)
-    width = _DEFAULT_SIZES[options.dims][0] if width is None else check_positive("width", width)
-    height = _DEFAULT_SIZES[options.dims][1] if height is None else check_positive("height", height)
+    default = (_CRISP_SIZES if options.crisp else _DEFAULT_SIZES)[options.dims]
+    width = default[0] if width is None else check_positive("width", width)
+    height = default[1] if height is None else check_positive("height", height)
     life = 1.1 * height / (weather.speed * options.unit)
     # Seen through, a volume looks as dense as a plane when it is far emptier.
     depth = 1 if options.dims == 2 else max(width / (8 * gap), 1)
@@ -78,16 +86,17 @@ def rain(
     height: float | None = None,
     layer: str | int = "default",
     dims: int = 2,
+    crisp: bool = False,
 ) -> fx.Emitter:
     """Slanting rain, which splashes on deflectors.
 
     It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
     Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
-    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels. If it is `crisp`,
+    they are for one of 320x180.
     """
-    options = PresetOptions.checked(scale, color, layer, dims)
-    weather = _Weather(_drop, speed=480, spacing=27, life_in_view=20)
-    return _weather_emitter(weather, options, amount, view, width, height)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    return _weather_emitter("rain", options, amount, view, width, height)
 
 
 def _drop(options: PresetOptions) -> fx.Effect:
@@ -114,16 +123,17 @@ def snow(
     height: float | None = None,
     layer: str | int = "default",
     dims: int = 2,
+    crisp: bool = False,
 ) -> fx.Emitter:
     """Drifting snow, which lies on floors and ramps for a while.
 
     It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
     Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
-    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels. If it is `crisp`,
+    they are for one of 320x180.
     """
-    options = PresetOptions.checked(scale, color, layer, dims)
-    weather = _Weather(_flake, speed=34, spacing=27, life_in_view=20)
-    return _weather_emitter(weather, options, amount, view, width, height)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    return _weather_emitter("snow", options, amount, view, width, height)
 
 
 def _flake(options: PresetOptions) -> fx.Effect:
@@ -133,7 +143,7 @@ def _flake(options: PresetOptions) -> fx.Effect:
         size=(10, 17), velocity=drift, acceleration=drift, drag=1, spin=(-70, 70),
         look=animated(textures.flakes(), 0),
         color=options.fade({0: 0, 0.02: 1, 0.9: 1, 1: 0}),
-        contact="stick", slope_limit=_STEEPEST_FLOOR,
+        contact="stick", slope_limit=STEEPEST_FLOOR,
     )  # fmt: skip
 
 
@@ -147,16 +157,17 @@ def leaves(
     height: float | None = None,
     layer: str | int = "default",
     dims: int = 2,
+    crisp: bool = False,
 ) -> fx.Emitter:
     """Tumbling leaves, which settle on floors and ramps.
 
     It fills a `view`, such as the camera's Rect, wherever you move that, except under deflectors.
     Without one the fall is at least `height`, from a line of `width` that is centred on the entity.
-    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels.
+    So with `Transform((320, 0))`, the defaults fill a picture of 640x360 pixels. If it is `crisp`,
+    they are for one of 320x180.
     """
-    options = PresetOptions.checked(scale, color, layer, dims)
-    weather = _Weather(_leaf, speed=36, spacing=50, life_in_view=30)
-    return _weather_emitter(weather, options, amount, view, width, height)
+    options = PresetOptions.checked(scale, color, layer, dims, crisp)
+    return _weather_emitter("leaves", options, amount, view, width, height)
 
 
 def _leaf(options: PresetOptions) -> fx.Effect:
@@ -175,5 +186,12 @@ def _leaf(options: PresetOptions) -> fx.Effect:
         rotation=(0, 360), spin=(-110, 110), sway=(8, 22), sway_frequency=(0.3, 0.5),
         color=options.fade({0: 0, 0.02: 1, 0.92: 1, 1: 0}, shades),
         look=animated(textures.tumbling_leaf(), (0.05, 0.1)),
-        contact="die", slope_limit=_STEEPEST_FLOOR, on_hit=fx.Child(fallen),
+        contact="die", slope_limit=STEEPEST_FLOOR, on_hit=fx.Child(fallen),
     )  # fmt: skip
+
+
+_SOFT_WEATHER = {
+    "rain": Weather(_drop, speed=480, spacing=27, life_in_view=20),
+    "snow": Weather(_flake, speed=34, spacing=27, life_in_view=20),
+    "leaves": Weather(_leaf, speed=36, spacing=50, life_in_view=30),
+}

@@ -143,8 +143,9 @@ def test_each_demo_reloads_to_the_same_digest_and_saves_the_same_again(tmp_path,
 
 
 @pytest.mark.parametrize("name", fx.presets.__all__)
-def test_each_preset_reloads_to_the_same_digest(tmp_path, name, dims):
-    preset = getattr(fx.presets, name)(dims=dims)
+@pytest.mark.parametrize(("dims", "crisp"), [(2, False), (3, False), (2, True)])
+def test_each_preset_reloads_to_the_same_digest(tmp_path, name, dims, crisp):
+    preset = getattr(fx.presets, name)(dims=dims, crisp=crisp)
     fx.save_effect(preset, tmp_path / "preset.toml")
     again = fx.load_effect(tmp_path / "preset.toml")
     assert again.effect == preset.effect

@@ -136,6 +136,7 @@ def upright_things():
     ground = [(x, 20) for x in range(-40, 40, 9)]
     return {
         **{name: getattr(fx.presets, name)(scale=0.4) for name in fx.presets.__all__},
+        "crisp": fx.presets.fire(crisp=True),
         "loaded": fx.load_effect(ROOT / "examples" / "flame.pex"),
         "image": fx.Emitter(fx.Effect(size=20, rotation=30, look=fx.Sprite(QUARTERS)), fx.Rate(9)),
         "grass": fx.GrassPatch(ground, height=20, lean=20),
