@@ -5,10 +5,10 @@ Each world keeps running, with births and deaths. Only drawing is timed, except 
 
 import numpy as np
 import pygame
+from first_use import PRESETS, WEATHER, make_preset
 from harness import Contender, measure, report, verdict, verdict_in_yardsticks, yardstick
 
 import tuftfx as fx
-from tuftfx import presets
 
 SIZE, FRAME = (1280, 720), 1 / 60
 PUFFS, SIDE, TINT = 500, 96, (200, 180, 160, 200)
@@ -195,14 +195,15 @@ def playing(name):
     One that plays once starts again when it ends, and one that needs motion is moved.
     """
     world, surface = fx.World(), pygame.Surface((640, 360), depth=32)
-    emitter, is_weather = getattr(presets, name)(), name in ("rain", "snow", "leaves")
-    place = fx.Transform((320, 0 if is_weather else 240))
+    emitter = make_preset(name)
+    place = fx.Transform((320, 0 if name.startswith(WEATHER) else 240))
+    plays_once = emitter.remove_when_finished
     world.add(place, emitter)
 
     def prepare():
-        if name == "trail":
+        if name.startswith("trail"):
             place.position = (320 + 200 * np.cos(3 * world.time), 180 + 99 * np.sin(3 * world.time))
-        elif not world.stats.alive and name in ("confetti", "dust", "explosion", "sparks"):
+        elif not world.stats.alive and plays_once:
             world.burst(emitter, at=place.position)
         surface.fill(0)
 
@@ -218,7 +219,7 @@ def playing(name):
 
 def preset_frames():
     """Each preset, updated and drawn. The first is the fire."""
-    contenders = [playing(name) for name in sorted(presets.__all__, key=lambda n: n != "fire")]
+    contenders = [playing(name) for name in sorted(PRESETS, key=lambda n: n != "fire")]
     measure([*contenders, stick := yardstick()], 480, may_cut=True)
     report("Presets: updated and drawn", contenders, items=1, work_name="alive", tolerance=None)
     verdict_in_yardsticks("One fire", contenders[0].mean, stick, 0.12)

@@ -17,6 +17,7 @@ import tuftfx as fx
 FRAME, SIZE = 1 / 60, (640, 360)
 PROCESSES = 5
 WEATHER = ("rain", "snow", "leaves")
+PRESETS = [name + form for form in ("", " crisp") for name in fx.presets.__all__]
 
 
 def in_new_processes(script, cases, repeats):
@@ -37,8 +38,14 @@ def in_new_processes(script, cases, repeats):
     return dict(zip(cases, np.median(rounds, axis=0).tolist(), strict=True))
 
 
+def make_preset(preset, **options):
+    """The emitter of one of `PRESETS`."""
+    name, _, form = preset.partition(" ")
+    return getattr(fx.presets, name)(crisp=bool(form), **options)
+
+
 def place_for(preset):
-    return fx.Transform((320, 0) if preset in WEATHER else (320, 250))
+    return fx.Transform((320, 0) if preset.startswith(WEATHER) else (320, 250))
 
 
 def _first_frame(preset, *, preloaded=False, **options):
@@ -46,9 +53,9 @@ def _first_frame(preset, *, preloaded=False, **options):
     world, screen = fx.World(), pygame.Surface(SIZE, depth=32)
     screen.fill("black")  # a game's screen is in memory already
     if preloaded:
-        world.preload(getattr(fx.presets, preset)(**options))
+        world.preload(make_preset(preset, **options))
     started = time.perf_counter()
-    world.add(place_for(preset), getattr(fx.presets, preset)(**options))
+    world.add(place_for(preset), make_preset(preset, **options))
     world.update(FRAME)
     world.draw(screen)
     return time.perf_counter() - started
@@ -65,14 +72,13 @@ def _time_in_this_process(case):
 
 def first_frame():
     """Each preset's first frame. Every process times its own yardstick, straight afterwards."""
-    presets = fx.presets.__all__
-    timed = in_new_processes(__file__, presets + [f"{p}+preload" for p in presets], PROCESSES)
+    timed = in_new_processes(__file__, PRESETS + [f"{p}+preload" for p in PRESETS], PROCESSES)
     stick = np.median([figures[-1] for figures in timed.values()])
     print(f"\nFirst frame: make, add, update and draw, in yardsticks of {stick * 1e3:.2f} ms")
-    print(f"  {'':12}{'new process':>15}{'second world':>15}{'another scale':>15}{'preloaded':>15}")
-    rows = [[*timed[preset][:3], timed[f"{preset}+preload"][0]] for preset in presets]
-    for preset, row in zip(presets, rows, strict=True):
-        print(f"  {preset:12}{''.join(f'{figure:15.2f}' for figure in row)}")
+    print(f"  {'':20}{'new process':>15}{'second world':>15}{'another scale':>15}{'preloaded':>15}")
+    rows = [[*timed[preset][:3], timed[f"{preset}+preload"][0]] for preset in PRESETS]
+    for preset, row in zip(PRESETS, rows, strict=True):
+        print(f"  {preset:20}{''.join(f'{figure:15.2f}' for figure in row)}")
     first, second, scaled, _ = np.max(rows, axis=0)
     verdict("The worst, in a new process", first, 1.5, at_most=True)
     verdict(

@@ -8,7 +8,7 @@ import tracemalloc
 import numpy as np
 import pygame
 import small_game
-from first_use import in_new_processes, place_for
+from first_use import PRESETS, in_new_processes, make_preset, place_for
 from fountain import fountain_world
 from harness import verdict
 
@@ -30,7 +30,7 @@ def _add(*makers):
 
 
 def _preset(name):
-    return lambda world: world.add(place_for(name), getattr(fx.presets, name)())
+    return lambda world: world.add(place_for(name), make_preset(name))
 
 
 FIRST_USES = {
@@ -51,7 +51,7 @@ FIRST_USES = {
     "grass with a crisp blade image": _add(
         lambda: fx.GrassPatch(fx.BoxShape((300, 0)), density=0.3, textures=[BLADE], crisp=True)
     ),
-    **{f"presets.{name}()": _preset(name) for name in fx.presets.__all__},
+    **{f"preset {name}": _preset(name) for name in PRESETS},
 }
 
 

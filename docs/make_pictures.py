@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pygame
 from PIL import Image, ImageDraw, ImageFont
+from pygame import Vector2
 
 import tuftfx as fx
 from tuftfx.capture.frames import as_image, frames_at, still
@@ -26,6 +27,7 @@ CLIP_SECONDS, FADE_FRAMES, FPS, SIZE = 1.6, 3, 20, (576, 360)
 # Each preset's height in its cell, its age in the picture, and its options.
 CELL = (160, 180)
 WEATHER = {"width": 140, "height": 200, "amount": 1.8}
+CRISP_WEATHER = {"width": 70, "height": 100, "amount": 2}
 PRESETS = {
     "fire": (128, 2, {}),
     "smoke": (145, 3, {"scale": 0.85}),
@@ -38,7 +40,14 @@ PRESETS = {
     "leaves": (-5, 6, WEATHER),
     "dust": (150, 0.3, {}),
     "confetti": (150, 0.7, {"scale": 0.75}),
+    "hit": (85, 0.06, {}),
+    "muzzle_flash": (85, 0.02, {}),
+    "splash": (154, 0.19, {}),
+    "debris": (145, 0.23, {}),
+    "pickup": (85, 0.15, {}),
+    "portal": (85, 2, {}),
 }
+CRISP_ZOOM = 2
 
 
 def animation() -> list[Image.Image]:
@@ -74,21 +83,25 @@ def tuning() -> Image.Image:
     return picture
 
 
-def preset_world(name: str) -> fx.World:
+def preset_world(name: str, crisp: bool) -> fx.World:
     """A world in which one preset has run to its age in the picture."""
     height, seconds, options = PRESETS[name]
-    world, transform = fx.World(seed=2), fx.Transform((CELL[0] / 2, height))
-    world.add(fx.Transform((0, 155)), fx.InfinitePlaneDeflector(friction=0.3))
-    world.add(transform, getattr(fx.presets, name)(**options))
+    zoom = CRISP_ZOOM if crisp else 1
+    if crisp:
+        options = CRISP_WEATHER if options is WEATHER else {}
+    middle = Vector2(CELL[0] / 2 - 20 * (name == "muzzle_flash"), height) / zoom
+    world, transform = fx.World(seed=2), fx.Transform(middle)
+    world.add(fx.Transform((0, 155 / zoom)), fx.InfinitePlaneDeflector(friction=0.3))
+    world.add(transform, getattr(fx.presets, name)(crisp=crisp, **options))
     while world.time < seconds:
         if name == "trail":
             angle = 7 * world.time
-            transform.position = (CELL[0] / 2 + 55 * math.cos(angle), height + 50 * math.sin(angle))
+            transform.position = middle + Vector2(55 * math.cos(angle), 50 * math.sin(angle)) / zoom
         world.step()
     return world
 
 
-def presets() -> Image.Image:
+def presets(crisp: bool = False) -> Image.Image:
     """Every preset in a grid, on a dark background and again on a light one."""
     columns, (width, height) = 6, CELL
     rows = math.ceil(len(PRESETS) / columns)
@@ -99,7 +112,9 @@ def presets() -> Image.Image:
             row, column = divmod(index, columns)
             indent = max((row + 1) * columns - len(PRESETS), 0) * width // 2
             cell = image.subsurface((indent + column * width, (half * rows + row) * height), CELL)
-            preset_world(name).draw(cell)
+            canvas = pygame.transform.scale_by(cell, 1 / CRISP_ZOOM if crisp else 1)
+            preset_world(name, crisp).draw(canvas)
+            pygame.transform.scale(canvas, CELL, cell)
             draw_text(cell, name, (width // 2, height - 11), 19, "#868a9a")
     return as_image(image)
 
@@ -126,6 +141,7 @@ def main() -> None:
     save_picture(gallery(), DOCS / "gallery.webp", "WEBP", quality=90)
     save_picture(tuning(), DOCS / "tuning.webp", "WEBP", quality=90)
     save_picture(presets(), DOCS / "presets.png", optimize=True)
+    save_picture(presets(crisp=True), DOCS / "presets-crisp.png", optimize=True)
     save_picture(speeds(), DOCS / "performance.png", optimize=True)
     total = sum(path.stat().st_size for path in DOCS.iterdir() if path.suffix not in (".md", ".py"))
     print(f"The pictures come to {total:,} bytes.")

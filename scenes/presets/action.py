@@ -74,10 +74,10 @@ def _shot(options: PresetOptions) -> fx.Effect:
         aligned=True, look=fx.Sprite(textures.muzzle_flame(), pivot=(0.08, 0.5)), **_UNMOVED,
         color=fx.Gradient(tone(1.4), tone(), tone(0.6, 0.5)),
     )  # fmt: skip
-    core = flame.replace(size=fx.Curve({0: 38, 0.3: 46, 1: 12}), color=tone(20), end_color=tone(4))
+    core = flame.replace(size=fx.Curve({0: 34, 0.3: 44, 1: 12}), color=tone(20), end_color=tone(4))
     counts = {wisp: 5, spark: 6, flame: 1, core: 1}
     return options.effect(
-        life=0.12, inherit=1, size=110, look=_GLOW, color=tone(0.8, 0.5), end_color=tone(0.5, 0),
+        life=0.12, inherit=1, size=110, look=_GLOW, color=tone(1, 0.35), end_color=tone(0.5, 0),
         on_birth=[fx.Child(effect, count, aimed=True) for effect, count in counts.items()],
         **_UNMOVED,
     )  # fmt: skip
@@ -109,12 +109,12 @@ def _drop(options: PresetOptions) -> fx.Effect:
     foam = options.effect(
         life=(0.35, 0.7), velocity=fx.between(vector(-210, 0, -210), vector(210, 26, 210)), drag=5,
         size=fx.Curve(12, 26, ease="out_cubic", scale=(0.6, 1.1)), aspect=0.55, **_UNMOVED,
-        look=fx.Sprite(textures.puff()), color=fx.Gradient(tone(8), tone(4, 0.6), tone(2, 0)),
+        look=fx.Sprite(textures.puff()), color=fx.Gradient(tone(5), tone(2.5, 0.6), tone(1.5, 0)),
     )  # fmt: skip
     return options.effect(
         life=(0.55, 0.8), speed=(190, 410), spread=30, lift=-1000, area=0.1, contact="die",
         size=fx.Curve({0: 5, 0.3: 6, 0.8: 4, 1: 0}, scale=(0.5, 1.1)),
-        look=fx.OrientedSprite("disc", stretch=2.2), color=fx.between(tone(), tone(3)),
+        look=fx.OrientedSprite("disc", stretch=2.2), color=fx.between(tone(0.9), tone(2.2)),
         on_birth=[fx.Child(jet), fx.Child(foam)], on_hit=fx.Child(spray, 2),
     )  # fmt: skip
 

@@ -28,7 +28,7 @@ def _dust(options: PresetOptions) -> fx.Effect:
     )  # fmt: skip
     return options.effect(
         life=(0.5, 0.95), lift=30, drag=4.5, rotation=(-40, 40), spin=(-50, 50), deflectors=(),
-        velocity=options.along_the_ground(195, 44), jitter=48,
+        velocity=fx.choice(*options.along_the_ground(195, 44)), jitter=48,
         size=fx.Curve({0: 10, 0.25: 24, 1: 36}, scale=(0.5, 1.15)), look=fx.Sprite(textures.puff()),
         color=options.fade({0: 0.85, 0.3: 0.5, 1: 0}), on_birth=fx.Child(grit, (0, 1)),
     )  # fmt: skip

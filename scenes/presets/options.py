@@ -105,10 +105,10 @@ class PresetOptions(NamedTuple):
         yaws = {0: 0, 0.5: degrees, 0.501: -1.2 * degrees, 1: -0.25 * degrees}
         return {"yaw": fx.driven("burst_position", yaws), "spread": degrees / 7}
 
-    def along_the_ground(self, out: float, up: float) -> Any:
-        """One of twelve velocities around the vertical. In 2D they are seen from the side."""
+    def along_the_ground(self, out: float, up: float) -> list[tuple[float, ...]]:
+        """Twelve velocities around the vertical. In 2D they are seen from the side."""
         turns = [n * math.pi / 6 for n in range(12)]
-        return fx.choice(*(self.vector(out * math.cos(a), up, out * math.sin(a)) for a in turns))
+        return [self.vector(out * math.cos(turn), up, out * math.sin(turn)) for turn in turns]
 
     def effect(self, *, lift: float = 0, **fields: Any) -> fx.Effect:
         """An effect in pixels, on the chosen layer. `lift` is its acceleration upward."""

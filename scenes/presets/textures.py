@@ -222,15 +222,19 @@ def burst_star() -> Image:
 
 @functools.cache
 def muzzle_flame() -> Image:
-    """A long tongue of flame from the left edge, between two short ones."""
-
-    def tongue(along: Channel, across: Channel, reach: float, width: float) -> Channel:
-        way = _clipped(along / reach)
-        return _ramp((2.6 * width * way**0.6 * (1 - way) ** 1.3 - np.abs(across)) / 0.08)
-
-    x, y = _X + 0.9, np.abs(_Y)
-    sides = tongue(0.78 * x + 0.62 * y, 0.62 * x - 0.78 * y, 1.2, 0.15)
-    return _image(np.maximum(tongue(x, y, 1.95, 0.36), sides))
+    """A ragged fan of flame from the left edge, whose middle tongue is much the longest."""
+    x, y, alpha = _X + 0.9, np.abs(_Y), np.zeros_like(_RADIUS)
+    for degrees, reach, width in (
+        (0, 1.95, 0.4),
+        (19, 1.4, 0.2),
+        (42, 0.95, 0.17),
+        (75, 0.55, 0.14),
+    ):
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        way = _clipped((cos * x + sin * y) / reach)
+        half_width = 2.6 * width * np.sqrt(way) * (1 - way)
+        alpha += (1 - alpha) * _ramp((half_width - np.abs(sin * x - cos * y)) / 0.16)
+    return _image(alpha)
 
 
 @functools.cache

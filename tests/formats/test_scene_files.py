@@ -333,3 +333,11 @@ def test_checking_finds_an_emitter_that_would_emit_nothing(tmp_path):
     ]
     write(path, path.read_text() + "\nentities.a.Emitter.enabled = false")
     assert problems_in(path) == []
+
+
+def test_a_file_can_ask_for_a_presets_crisp_form(tmp_path):
+    text = 'tuftfx = 1\nentities.a.Emitter = { preset = "hit", crisp = true }'
+    (tmp_path / "a.toml").write_text(text)
+    scene = fx.load_scene(tmp_path / "a.toml")
+    emitter = scene.world.get(scene.entities["a"], fx.Emitter)
+    assert emitter.effect == fx.presets.hit(crisp=True).effect

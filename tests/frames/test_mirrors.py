@@ -112,11 +112,16 @@ def test_any_effect_that_faces_left_draws_the_flipped_picture(data):
 
 
 @pytest.mark.parametrize("name", fx.presets.__all__)
-def test_a_preset_that_faces_left_draws_the_flipped_picture(name, dims, draw):
+@pytest.mark.parametrize(("dims", "crisp"), [(2, False), (3, False), (2, True)])
+def test_a_preset_that_faces_left_draws_the_flipped_picture(name, dims, crisp, draw):
     area = {"width": 60, "height": 40, "amount": 9} if name in ("rain", "snow", "leaves") else {}
-    emitter = getattr(fx.presets, name)(scale=0.6 if dims == 2 else 30, dims=dims, **area)
-    world, plain = walked(emitter, dims, LEFT), walked(emitter, dims, PLAIN)
-    assert_flipped(draw, world, plain, share=0.03)  # one pixel, at the end of a short trail
+    emitter = getattr(fx.presets, name)(
+        scale=0.6 if dims == 2 else 30, dims=dims, crisp=crisp, **area
+    )
+    steps = 4 if name in ("hit", "muzzle_flash") else 18
+    world, plain = walked(emitter, dims, LEFT, steps), walked(emitter, dims, PLAIN, steps)
+    # A pixel at the end of a short trail may differ, and so may where a slanted line steps aside.
+    assert_flipped(draw, world, plain, share=0.08 if crisp and name in ("rain", "hit") else 0.03)
 
 
 @pytest.mark.parametrize("signs", [LEFT, (1, -1, 1), (-1, -1, 1)])

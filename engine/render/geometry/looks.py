@@ -41,7 +41,7 @@ from tuftfx.render.view import (
 )
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum
-from tuftfx.systems.kernels.types import Record, index
+from tuftfx.systems.kernels.types import Record, f32, index
 from tuftfx.systems.math.pose import read_pose, to_world
 from tuftfx.systems.math.vectors import VEC, clamp, lerp, read_vec, sin_cos
 from tuftfx.systems.storage import columns as c
@@ -52,6 +52,7 @@ from tuftfx.systems.storage.rotation import steady_rotation
 from tuftfx.systems.storage.stuck_turns import may_have_turned, stuck_angle
 
 LOOKS = LookRegistry()
+_TIE_BREAK = f32(1 / 1024)  # pixels
 
 _IMAGE_PARAMETERS: LookParameters = {
     "native_size": ("?", lambda look: look.native_size),
@@ -111,6 +112,9 @@ def sprite(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
     elif get_int(pool, c.MIRROR, p.row):
         across, down = image_signs(pool, p.row)
         width, height = width * across, height * down
+        # An image that is halfway between two pixels snaps the other way in a mirror.
+        x, y = center.x + (across - 1.0) * _TIE_BREAK, center.y + (down - 1.0) * _TIE_BREAK
+        center = ScreenPoint(x, y, center.depth, center.pixels_per_unit)
     return _on_pivot(look, ScreenRect(center, width, height * p.aspect, cos, sin, 0.0))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import tuftfx as fx
 from tuftfx.scenes.presets.options import PresetOptions
 from tuftfx.scenes.presets.pixel_art import drawings, paintings
-from tuftfx.scenes.presets.pixel_art.paintings import PORTAL_FRAMES, PUFF_FRAMES, PUFF_SIZES
+from tuftfx.scenes.presets.pixel_art.paintings import PORTAL_FRAMES
 from tuftfx.scenes.presets.pixel_art.palette import BASE, GLINT, LIGHT, SHADE
 from tuftfx.scenes.presets.pixel_art.style import DISC, LINE, POINT, Style, one_of
 
@@ -93,7 +93,7 @@ def _drop(options: PresetOptions) -> fx.Effect:
 
     foam = style.plain(
         DISC, life=(0.35, 0.55), velocity=fx.between(vector(-80, 0, -80), vector(80, 0, 80)),
-        drag=4, size=fx.Curve(3, 6, 5, 1), aspect=0.34, color=style.steps(GLINT, LIGHT, BASE),
+        drag=4, size=fx.Curve(3, 6, 5, 1), aspect=0.34, color=style.steps(GLINT, LIGHT, BASE, BASE),
         **_UNMOVED,
     )  # fmt: skip
     water = jet(6, 0.38, style.steps(BASE, BASE, BASE, SHADE))
@@ -112,9 +112,9 @@ def debris(options: PresetOptions) -> fx.Emitter:
 
 def _chunk(options: PresetOptions) -> fx.Effect:
     style = Style(options)
-    puff = style.painted(
-        paintings.dust_puffs, one_of(PUFF_SIZES, PUFF_FRAMES, 0.35), life=0.35, speed=(20, 70),
-        drag=7, lift=40, deflectors=(),
+    puff = style.plain(
+        DISC, life=(0.12, 0.24), speed=(40, 90), drag=8, lift=40, deflectors=(),
+        size=fx.Curve(1, 1, 0.6, scale=(6, 8)), color=style.steps(GLINT, LIGHT, LIGHT),
     )  # fmt: skip
     crumb = style.plain(
         POINT, life=(0.4, 0.9), inherit=0.85, jitter=60, lift=-480, bounce=0.3, area=0.2,

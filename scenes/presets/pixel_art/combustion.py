@@ -9,8 +9,8 @@ from tuftfx.scenes.presets.pixel_art.style import DISC, LINE, POINT, Style, one_
 
 
 def fire(options: PresetOptions) -> fx.Emitter:
-    flame, hearth = options.build(_flame), fx.SphereShape(2.6 * options.unit)
-    return fx.Emitter(flame, fx.Rate(42), shape=hearth, direction=options.up, space="local")
+    flame, hearth = options.build(_flame), fx.SphereShape(2.9 * options.unit)
+    return fx.Emitter(flame, fx.Rate(50), shape=hearth, direction=options.up, space="local")
 
 
 def _flame(options: PresetOptions) -> fx.Effect:

@@ -35,7 +35,7 @@ PORTAL_FRAMES = 8
 def tongue(scale: float) -> Frames:
     """A flame that starts small and white, swells, and reddens as it thins to a flick."""
     x, y = grid(5, 8, scale)
-    radius = by_frame(1.6, 2.3, 3, 3.8, 4.6, 4.8, 4.2, 3.4, 2.6, 1.9, 1.3, 0.8)
+    radius = by_frame(1.2, 1.8, 3, 4, 4.8, 4.8, 4.2, 3.4, 2.6, 1.9, 1.3, 0.8)
     tone = by_frame(GLINT, GLINT, LIGHT, LIGHT, BASE, BASE, BASE, SHADE, SHADE, SHADE, SHADE, DEEP)
     up = np.maximum(2 - y, 0) / (1.5 * radius + 2.5)
     lean = by_frame(0, 0, 0, 1, 1, 0, -1, -1.5, -1, 1, 1.5, 0) * up * up
@@ -127,7 +127,7 @@ def impact(scale: float) -> Frames:
     slanted = _rays((far + near) / 2, far - near, by_frame(0, 0, 0, 6, 8, 9),
                     by_frame(5, 7.5, 8.5, 8.5, 9.5, 9), by_frame(9, 8, 11, 1.2, 0, 0))  # fmt: skip
     star = (straight | slanted) & (length(x, y) >= by_frame(0, 0, 4.4, 0, 0, 0))
-    rim = by_frame(SHADE, SHADE, BASE, BASE, SHADE, SHADE)
+    rim = by_frame(SHADE, SHADE, SHADE, BASE, BASE, SHADE)
     body = by_frame(GLINT, LIGHT, GLINT, GLINT, LIGHT, LIGHT)
     inside = shrunk(star)
     return layered((star, rim), (inside, body), (shrunk(inside), GLINT))
@@ -140,7 +140,7 @@ def halo(scale: float) -> Frames:
     ring, edge = _rings(x, y, outer, inner, scale)
     kept = -np.cos(8 * np.arctan2(y, x)) > by_frame(-2, -2, -2, -2, -2, -0.3, 0.7)
     fill = by_frame(GLINT, GLINT, GLINT, LIGHT, 0, 0, 0)
-    rim = by_frame(SHADE, SHADE, BASE, BASE, BASE, SHADE, SHADE)
+    rim = by_frame(SHADE, SHADE, SHADE, SHADE, BASE, SHADE, SHADE)
     return layered((ring & ~edge, fill), (edge & kept, rim))
 
 

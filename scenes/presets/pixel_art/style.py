@@ -16,7 +16,6 @@ from tuftfx.scenes.presets.pixel_art.canvas import Frames, dither
 from tuftfx.scenes.presets.pixel_art.palette import RGB, Palette, palette_of
 
 DISC = fx.Sprite("disc", crisp=True)
-SQUARE = fx.Sprite("square", crisp=True)
 POINT, LINE = fx.Point(), fx.Line()
 
 _LARGEST_PAINTING = 3  # the scale beyond which a painting's pixels grow, to bound its cost
@@ -61,7 +60,7 @@ class Style:
         return self._palette[tone]
 
     def plain(self, look: Any, **fields: Any) -> fx.Effect:
-        """Particles of one colour each: `DISC`, `SQUARE`, `POINT` or `LINE`."""
+        """Particles of one colour each: `DISC`, `POINT` or `LINE`."""
         if self._alpha < 255:
             fields["opacity"] = fx.choice(1, 0, weights=(self._alpha, 255 - self._alpha))
         return self._options.effect(look=look, **fields)
