@@ -16,6 +16,7 @@ from tuftfx.capture.canvases import RENDERERS
 from tuftfx.capture.frames import still
 from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.catalogue import demo_names, description_of
+from tuftfx.editor.launch import edit
 from tuftfx.formats.check import is_scene_or_effect, problems_in
 from tuftfx.formats.importers import OPTION_CHECKS, effect_suffixes, listed
 from tuftfx.formats.io.disk import files_under
@@ -52,7 +53,8 @@ def _show_warning(message: Warning | str, *where: object, **_: object) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "tuftfx", description="Play, render and test scenes. With no command, open the gallery."
+        "tuftfx",
+        description="Play, edit, render and test scenes. With no command, open the gallery.",
     )
     parser.add_argument("--version", action="version", version=metadata.version("tuftfx"))
     parser.set_defaults(run=_gallery, backend="cpu", renderer=None)
@@ -78,6 +80,10 @@ def _parser() -> argparse.ArgumentParser:
         _add_effect_options(each)
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
+    editor = command("edit", _edit, "make or change an effect in a window")
+    file_help = f"a {listed(effect_suffixes())} (default: start from a preset, or from nothing)"
+    editor.add_argument("file", metavar="FILE", nargs="?", help=file_help)
+    _add_effect_options(editor)
     check = command("check", _check, "report every problem in scene, effect and test files")
     test = command("test", _test, "run scene tests")
     for each in (check, test):
@@ -102,7 +108,7 @@ def _effect_options(options: argparse.Namespace) -> dict[str, Any]:
 
 def _gallery(options: argparse.Namespace) -> None:
     if has_display():
-        browse()
+        browse(edit)
         return
     print("There is no display for the gallery. `tuftfx render NAME -o FILE` draws any of these:")
     _list(options)
@@ -122,6 +128,12 @@ def _play(options: argparse.Namespace) -> None:
     picture = still(load_scene(options.scene, **_effect_options(options)), options.renderer)
     save_picture(picture, path := unused_path(Path(options.scene).stem, ".png"))
     print(f"There is no display to play on, so here is a picture instead: {path}")
+
+
+def _edit(options: argparse.Namespace) -> None:
+    if options.file is None and (given := _effect_options(options)):
+        raise ValueError(f"--{min(given).replace('_', '-')}: it needs a FILE")
+    edit(options.file, **_effect_options(options))
 
 
 def _render(options: argparse.Namespace) -> None:

@@ -80,9 +80,14 @@ class SceneDocument:
         self._autosaved: FileText | None = None
 
     @classmethod
-    def new(cls, preset: str | EmitterOrComposite | None = None, dims: int = 2) -> Self:
-        """An untitled document with one entity: a plain emitter, or a preset spelt out."""
-        return cls(new_text(preset, dims))
+    def new(
+        cls, preset: str | EmitterOrComposite | None = None, dims: int = 2, *, crisp: bool = False
+    ) -> Self:
+        """An untitled document with one entity: a plain emitter, or a preset spelt out.
+
+        With `crisp` it is pixel art, in a small scene that is enlarged.
+        """
+        return cls(new_text(preset, dims, crisp))
 
     @classmethod
     def open(cls, path: disk.PathLike, **options: Any) -> Self:

@@ -18,18 +18,21 @@ from tuftfx.render.cameras import Camera2D, Camera3D
 from tuftfx.scene import Scene
 
 _CENTER = (Scene.size[0] / 2, Scene.size[1] / 2)
+_CRISP_SIZE = (320, 180)  # what the presets' pixel-art forms are made for
 
 
-def new_text(preset: str | EmitterOrComposite | None, dims: int) -> FileText:
+def new_text(preset: str | EmitterOrComposite | None, dims: int, crisp: bool) -> FileText:
     """A scene with one entity, which has a preset or else a plain emitter."""
     name = preset if isinstance(preset, str) else "effect"
-    emitter = find_preset(preset)(dims=dims) if isinstance(preset, str) else preset
-    emitter = new_emitter(dims) if emitter is None else emitter
+    emitter = find_preset(preset)(dims=dims, crisp=crisp) if isinstance(preset, str) else preset
+    emitter = new_emitter(dims, crisp=crisp) if emitter is None else emitter
     anchor = _free_path(Path.cwd(), name)
+    header: dict[str, object] = {"size": list(_CRISP_SIZE), "upscale": 3} if crisp else {}
     if dims == 3:
-        camera = Camera3D((0, 2.5, 7), (0, 1, 0))
-        return _text(anchor, name, {"world": {"dims": 3}}, camera, Transform((0, 0, 0)), emitter)
-    return _text(anchor, name, {}, None, Transform(_CENTER), emitter)
+        camera, header["world"] = Camera3D((0, 2.5, 7), (0, 1, 0)), {"dims": 3}
+        return _text(anchor, name, header, camera, Transform((0, 0, 0)), emitter)
+    place = _place_in_view(emitter, _CRISP_SIZE if crisp else Scene.size)
+    return _text(anchor, name, header, None, place, emitter)
 
 
 def imported_text(emitter: EmitterOrComposite, source: Path) -> FileText:
@@ -40,6 +43,15 @@ def imported_text(emitter: EmitterOrComposite, source: Path) -> FileText:
     return _text(
         _free_path(source.parent, source.stem), source.stem, header, camera, place, emitter
     )
+
+
+def _place_in_view(emitter: EmitterOrComposite, size: tuple[int, int]) -> Transform:
+    """The middle of a picture or, for what would fall or rise out of it, above or below that."""
+    x, y = size[0] / 2, size[1] / 2
+    camera = framing_of(emitter, Transform((x, y)), size).camera
+    if camera and camera.zoom <= 1:
+        y = round(2 * y - camera.scroll[1] - y / camera.zoom)
+    return Transform((x, y))
 
 
 def _free_path(folder: Path, stem: str) -> Path:

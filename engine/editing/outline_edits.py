@@ -45,10 +45,11 @@ def additions(document: SceneDocument, path: Place) -> list[Addition]:
     """What can be added to an item or, for the empty path, to the scene as a new entity."""
     dims, value, found = document.dims, document.get(path) if path else {}, list[Addition]()
     if isinstance(value, dict | Playable) and "attached" not in path[3:]:
+        style = {"dims": dims, "crisp": document.get(("scene", "upscale")) > 1}
         found += [
-            Addition("Emitter", "Steady emitter", partial(new_emitter, dims)),
-            Addition("Emitter", "Burst emitter", partial(new_emitter, dims, bursts=True)),
-            *(Addition("Preset", n, partial(make, dims=dims)) for n, make in presets().items()),
+            Addition("Emitter", "Steady emitter", partial(new_emitter, **style)),
+            Addition("Emitter", "Burst emitter", partial(new_emitter, **style, bursts=True)),
+            *(Addition("Preset", n, partial(make, **style)) for n, make in presets().items()),
         ]
     if isinstance(value, Emitter):
         for kind in field_of(Emitter, "generators").classes:
@@ -65,6 +66,7 @@ def additions(document: SceneDocument, path: Place) -> list[Addition]:
         if is_offered and not issubclass(kind, Playable) and can_start(kind, dims):
             group = "Deflector" if issubclass(kind, Deflector) else "Other"
             group = "Force" if issubclass(kind, Interactor) else group
+            group = "Grass" if kind is GrassPatch else group
             found.append(Addition(group, _words(name), partial(starter, kind, dims)))
     return found
 

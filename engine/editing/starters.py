@@ -24,18 +24,23 @@ _LENGTHS = {"radius": 40, "length": 160, "size": 120, "force": 300, "velocity": 
 _NUMBERS = {"per_second": 50, "per_unit": 0.5, "interval": 0.5, "time": 0, "capacity": 200}
 
 
-def new_effect(dims: int) -> Effect:
-    """Soft dots that fly out, shrink and fade."""
+def new_effect(dims: int, *, crisp: bool = False) -> Effect:
+    """Dots that fly out and shrink. They are soft and fade, unless they are `crisp`."""
     effect = Effect(
         life=(0.6, 1.2), speed=(60, 160), spread=180, size=18, end_size=4,
         color=Gradient("#fff0c0", "#ff9030", "#ff301000"), look=Sprite(blend="add"),
     )  # fmt: skip
+    if crisp:
+        colors = Gradient("#fff0c0", "#ff9030", "#c02818")
+        effect = effect.replace(color=colors, look=Sprite("disc", crisp=True))
+    if crisp and dims == 2:
+        effect = effect.replace(speed=(20, 50), size=5, end_size=1)
     return effect.scaled(1 / _PIXELS_PER_METRE) if dims == 3 else effect
 
 
-def new_emitter(dims: int, *, bursts: bool = False) -> Emitter:
+def new_emitter(dims: int, *, bursts: bool = False, crisp: bool = False) -> Emitter:
     """An emitter of `new_effect`: a steady one, or one burst."""
-    return Emitter(new_effect(dims), Bursts((0, 40)) if bursts else Rate(50))
+    return Emitter(new_effect(dims, crisp=crisp), Bursts((0, 40)) if bursts else Rate(50))
 
 
 def starter(kind: type[Data], dims: int) -> Data:

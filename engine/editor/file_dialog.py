@@ -10,8 +10,6 @@ from imgui_bundle import imgui
 
 from tuftfx.editor import theme, widgets
 
-_POPUP = "###file dialog"
-
 
 @dataclass(frozen=True)
 class _Request:
@@ -63,13 +61,7 @@ class FileDialog:
     def draw(self) -> None:
         if (request := self._request) is None:
             return
-        if not imgui.is_popup_open(_POPUP):
-            imgui.open_popup(_POPUP)
-        screen = imgui.get_main_viewport()
-        imgui.set_next_window_pos(screen.get_center(), pivot=(0.5, 0.5))
-        imgui.set_next_window_size((min(680, screen.size.x - 20), min(480, screen.size.y - 20)))
-        flags = imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
-        if imgui.begin_popup_modal(f"{request.title}{_POPUP}", flags=flags)[0]:
+        if widgets.centered_modal(f"{request.title}###file dialog", (680, 480)):
             self._draw_folder_bar()
             is_confirmed = self._draw_entries()
             self._draw_footer(request, is_confirmed)

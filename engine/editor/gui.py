@@ -47,6 +47,7 @@ class Gui:
         io = imgui.get_io()
         io.set_ini_filename(None)
         io.config_drag_click_to_input_text = True
+        io.config_input_text_cursor_blink = False  # or the window could not idle
         io.config_windows_move_from_title_bar_only = True
         platform = imgui.get_platform_io()
         platform.platform_get_clipboard_text_fn = lambda _: pygame.scrap.get_text()

@@ -2,14 +2,15 @@
 
 import pygame
 from imgui_bundle import imgui
-from OpenGL import GL
+
+from tuftfx.render.opengl.api import GL, delete, generate
 
 
 class SurfaceTexture:
     """A GL texture that holds a copy of a Surface. Give `ref` to ImGui, and `close` it after."""
 
     def __init__(self) -> None:
-        self._name = int(GL.glGenTextures(1))
+        self._name = generate(GL.glGenTextures)
         self.ref = imgui.ImTextureRef(self._name)
 
     def upload(self, image: pygame.Surface, *, crisp: bool = False) -> None:
@@ -34,4 +35,4 @@ class SurfaceTexture:
         )  # fmt: skip
 
     def close(self) -> None:
-        GL.glDeleteTextures([self._name])
+        delete(GL.glDeleteTextures, self._name)

@@ -48,3 +48,33 @@ def main_button(label: str, width: float = 0) -> bool:
     is_pressed = imgui.button(label, (width, 0))
     imgui.pop_style_color(4)
     return is_pressed
+
+
+def centered_modal(title: str, size: tuple[float, float]) -> bool:
+    """Begin a dialog in the middle of the window. A height of 0 fits its contents.
+
+    If this returns True, end it with `imgui.end_popup`.
+    """
+    if not imgui.is_popup_open(title):
+        imgui.open_popup(title)
+    screen = imgui.get_main_viewport()
+    imgui.set_next_window_pos(screen.get_center(), pivot=(0.5, 0.5))
+    imgui.set_next_window_size((min(size[0], screen.size.x - 20), min(size[1], screen.size.y - 20)))
+    flags = imgui.WindowFlags_.no_resize | imgui.WindowFlags_.no_move
+    return imgui.begin_popup_modal(title, flags=flags)[0]
+
+
+def align_right(width: float) -> None:
+    """Go on with the same line, where there is `width` left of it."""
+    imgui.same_line()
+    spare = imgui.get_content_region_avail().x - width
+    imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 0))
+
+
+def toggle_button(label: str, is_on: bool) -> bool:
+    """One of a row of buttons, of which one is on."""
+    imgui.push_style_color(imgui.Col_.button, theme.packed(theme.HOVERED if is_on else theme.FIELD))
+    imgui.push_style_color(imgui.Col_.text, theme.packed(theme.ACCENT if is_on else theme.MUTED))
+    is_pressed = imgui.button(label)
+    imgui.pop_style_color(2)
+    return is_pressed

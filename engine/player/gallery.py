@@ -12,6 +12,9 @@ from tuftfx.player.overlay import title_of
 from tuftfx.player.window import FRAME_RATE, PlayerWindow, fitted
 from tuftfx.scene import Scene
 
+EDITOR = "the editor"
+"""What `Gallery.pick` returns for that, in place of a demo's name."""
+
 _HEADER, _FOOTER, _GAP, _CAPTION = 76, 58, 16, 26
 _ASPECT = Scene.size[0] / Scene.size[1]
 _WARM_UP_SECONDS = 0.04  # of each frame, until every card has warmed up
@@ -21,7 +24,7 @@ _MOVES = {
     pygame.K_UP: (0, -1),
     pygame.K_DOWN: (0, 1),
 }
-_CONTROLS = {"Click or Enter": "play", "Arrows": "choose", "Esc": "quit"}
+_CONTROLS = {"Click or Enter": "play", "Arrows": "choose", "E": "effect editor", "Esc": "quit"}
 
 
 class _Card:
@@ -60,13 +63,18 @@ class _Card:
 
 
 class Gallery:
-    """The screen on which a demo is picked. The demos load and warm up while it is shown."""
+    """The screen on which a demo is picked. The demos load and warm up while it is shown.
+
+    Attributes:
+        notice: An error to show, until another demo is selected.
+    """
 
     def __init__(self) -> None:
         self._cards = [_Card(name) for name in demo_names()]
         self._cards[0].advance()  # a cold compile would leave an open window not answering
         self._selected, self._columns = 0, 1
         self._areas: list[pygame.Rect] = []
+        self._editor_button, self.notice = pygame.Rect(0, 0, 150, 32), ""
 
     def pick(self, window: PlayerWindow) -> str | None:
         """Show the gallery until a demo is picked, and return its name, or None to quit."""
@@ -76,8 +84,13 @@ class Gallery:
                 key = event.key if event.type == pygame.KEYDOWN else None
                 if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
                     return None
+                is_click = event.type == pygame.MOUSEBUTTONUP and event.button == 1
+                if key == pygame.K_e or (is_click and self._editor_button.collidepoint(event.pos)):
+                    return EDITOR
+                selected = self._selected
                 if self._handle(event, key):
                     return self._cards[self._selected].name
+                self.notice = self.notice if selected == self._selected else ""
             self._cards[self._selected].advance()
             self.warm_up(_WARM_UP_SECONDS)
             window.begin_frame()
@@ -119,7 +132,15 @@ class Gallery:
         tagline = [("Particles, springs and grass for Python games", text.DIM)]
         text.draw(page, tagline, left + text.width_of(name, text.HUGE) + 18, 47, text.LARGE)
         about = description_of(self._cards[self._selected].name)
-        text.draw(page, [(about, text.BRIGHT)], left, height - 44, text.LARGE)
+        if self.notice:
+            text.draw(page, [(self.notice, text.ALARM)], left, height - 44)
+        else:
+            text.draw(page, [(about, text.BRIGHT)], left, height - 44, text.LARGE)
+        button, label = self._editor_button, [("Effect editor", text.BAR)]
+        button.midright = width - left, 44
+        pygame.draw.rect(page, text.ACCENT, button, border_radius=6)
+        indent = (button.width - text.width_of(label, text.LARGE)) // 2
+        text.draw(page, label, button.left + indent, button.centery, text.LARGE)
         text.draw(page, text.hints(_CONTROLS.items(), text.MUTED), left, height - 18, text.SMALL)
         return page
 

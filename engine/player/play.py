@@ -11,7 +11,7 @@ from tuftfx.capture.frames import as_image
 from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.capture.scene_renderer import SceneRenderer
 from tuftfx.player import text
-from tuftfx.player.gallery import Gallery
+from tuftfx.player.gallery import EDITOR, Gallery
 from tuftfx.player.overlay import BOTTOM_BAR, TOP_BAR, Overlay, title_of
 from tuftfx.player.panel import PANEL_WIDTH, Panel
 from tuftfx.player.playback import Playback
@@ -33,12 +33,22 @@ def play(source: str, renderer: str, record: Path | None = None, **options: Any)
     player.run(PlayerWindow(renderer, _window_size(player.playback.scene)))
 
 
-def browse() -> None:
-    """Play whatever is picked from the gallery, and come back to it after each."""
+def browse(edit: Callable[[], None]) -> None:
+    """Play whatever is picked from the gallery, and come back to it after each.
+
+    `edit` runs the editor in place of the gallery, or raises `RuntimeError` to say why it cannot.
+    """
     gallery = Gallery()
     window = PlayerWindow("surface", _window_size(Scene))
-    while (name := gallery.pick(window)) and Player(name, escape="gallery").run(window):
-        pass
+    while name := gallery.pick(window):
+        if name == EDITOR:
+            try:
+                return edit()
+            except RuntimeError as error:
+                gallery.notice, window = str(error), PlayerWindow("surface", _window_size(Scene))
+        elif not Player(name, escape="gallery").run(window):
+            break
+    return None
 
 
 def _window_size(scene: Scene | type[Scene]) -> tuple[int, int]:

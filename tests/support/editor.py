@@ -46,7 +46,7 @@ def rectangles_of(drawn, label):
     def names(full):
         shown, _, hidden = full.partition("##")
         words = "".join(c for c in shown if not "\ue000" <= c <= "\uf8ff" and c != "\u200b")
-        return words.strip(), hidden.lstrip("#")
+        return words.removeprefix("+  ").strip(), hidden.lstrip("#")
 
     return [pygame.FRect(area) for full, area in drawn if label in names(full)]
 
@@ -68,12 +68,13 @@ class EditorDriver:
         return self.editor.document
 
     def select(self, path):
-        self.editor.selection = path
+        self.editor.workspace.opened.selection = path
         self.frames(2)
 
     def frames(self, count=1, seconds=1 / 60):
         for _ in range(count):
             self._log.drawn.clear()
+            self.editor.poll()
             with self.gui.frame(seconds):
                 self.editor.draw(seconds)
 
@@ -86,7 +87,7 @@ class EditorDriver:
     def find(self, label, index=-1):
         """A widget's rectangle. Of several, by default the last, which is in any open popup."""
         found = rectangles_of(self._log.drawn, label)
-        assert found, f"no {label!r} among {[each for each, _ in self._log.drawn]}"
+        assert found, f"no {label!r} among {[each[:40] for each, _ in self._log.drawn]}"
         return found[index]
 
     def shows(self, text):

@@ -1,0 +1,56 @@
+"""A small live picture of an emitter, for the start screen."""
+
+import math
+
+import pygame
+
+from tuftfx.components.composite import EmitterOrComposite, parts_of
+from tuftfx.components.generators import PerDistance
+from tuftfx.components.transform import Transform
+from tuftfx.formats.framing import framing_of
+from tuftfx.render.cameras import Camera2D
+from tuftfx.world.world import World
+
+_BACKGROUND = "#0b0d16"
+_SOFT_SPAN, _CRISP_SPAN = 260, 84  # world units across the picture
+_TURNS_PER_SECOND = 0.8
+
+
+class PresetPicture:
+    """Plays a 2D emitter again and again. One that emits as it moves goes round in a circle."""
+
+    def __init__(self, emitter: EmitterOrComposite, aspect: float, crisp: bool) -> None:
+        span = _CRISP_SPAN if crisp else _SOFT_SPAN
+        self._span, self._crisp = pygame.Vector2(span, round(span / aspect)), crisp
+        self._emitter = emitter.replace(remove_when_finished=False)
+        self._place, self._middle = Transform(self._span / 2), self._span / 2
+        self._moves = any(
+            isinstance(each, PerDistance) for part in parts_of(emitter) for each in part.generators
+        )
+        size = int(self._span.x), int(self._span.y)
+        camera = None if self._moves else framing_of(emitter, Transform(self._middle), size).camera
+        if camera:
+            self._middle = self._span / 2 / camera.zoom + camera.scroll
+        self._zoom = min(camera.zoom, 2) if camera and not crisp else 1
+        self._world = World()
+        self._world.add(self._place, self._emitter)
+
+    def update(self, seconds: float) -> None:
+        if self._moves:
+            angle = 360 * _TURNS_PER_SECOND * self._world.time
+            self._place.position = self._middle + pygame.Vector2(self._span.y / 3, 0).rotate(angle)
+        self._world.update(seconds)
+        if any(event.kind == "finished" for event in self._world.events()):
+            self._emitter.restart()
+
+    def picture(self, width: float) -> pygame.Surface:
+        """It is about `width` pixels wide, unless it is pixel art, which keeps its own size."""
+        scale = 1 if self._crisp else width / self._span.x
+        surface = pygame.Surface([math.ceil(side * scale) for side in self._span], depth=32)
+        surface.fill(_BACKGROUND)
+        scroll = round(self._middle - self._span / 2 / self._zoom)
+        self._world.draw(surface, camera=Camera2D(scroll, zoom=scale * self._zoom))
+        return surface
+
+    def close(self) -> None:
+        self._world.close()
