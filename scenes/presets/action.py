@@ -69,9 +69,12 @@ def _shot(options: PresetOptions) -> fx.Effect:
         look=fx.OrientedSprite(textures.streak(), stretch=2), color=tone(3), end_color=tone(0.7),
         **_UNMOVED,
     )  # fmt: skip
+    # In 3D only its heading can aim it, and the gun's own travel would turn that.
+    in_3d = options.dims == 3
     flame = options.effect(
-        life=0.1, inherit=1, size=fx.Curve({0: 50, 0.3: 68, 1: 46}), aspect=fx.Curve(1, 1, 0.3),
-        aligned=True, look=fx.Sprite(textures.muzzle_flame(), pivot=(0.08, 0.5)), **_UNMOVED,
+        life=0.1, size=fx.Curve({0: 50, 0.3: 68, 1: 46}), aspect=fx.Curve(1, 1, 0.3),
+        look=fx.Sprite(textures.muzzle_flame(), pivot=(0.08, 0.5), face_velocity=in_3d),
+        aligned=not in_3d, inherit=0 if in_3d else 1, **_UNMOVED,
         color=fx.Gradient(tone(1.4), tone(), tone(0.6, 0.5)),
     )  # fmt: skip
     core = flame.replace(size=fx.Curve({0: 34, 0.3: 44, 1: 12}), color=tone(20), end_color=tone(4))
@@ -87,7 +90,7 @@ def splash(
     *, scale: float = 1, color: Color = "#3d9bf0", layer: str | int = "default",
     dims: int = 2, crisp: bool = False,
 ) -> fx.Emitter:  # fmt: skip
-    """One splash of a liquid, upward, about 80 pixels high. Its drops break on deflectors."""
+    """One splash of a liquid, upward, about 70 pixels high. Its drops break on deflectors."""
     options = PresetOptions.checked(scale, color, layer, dims, crisp)
     if crisp:
         return options.crisp_form("splash")

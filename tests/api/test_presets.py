@@ -157,6 +157,19 @@ def test_a_flash_is_drawn_the_way_that_it_is_aimed(name, crisp, toward):
 
 
 @each_form
+def test_a_muzzle_flash_is_aimed_in_3d_too(crisp):
+    def reach(toward):
+        world = fx.World(dims=3)
+        world.burst(fx.presets.muzzle_flash(dims=3, scale=3, crisp=crisp), toward=toward)
+        world.step(2)
+        bright = picture(world, "black").max(axis=2) > 200
+        return np.nonzero(bright)[1].mean() - 99.5
+
+    assert reach((-1, 0, 0)) == pytest.approx(-reach((1, 0, 0)), abs=2)
+    assert abs(reach((1, 0, 0))) > 5
+
+
+@each_form
 @pytest.mark.parametrize("name", ["debris", "splash"])
 def test_a_count_is_its_pieces_and_none_falls_through_the_floor(name, crisp):
     world, preset = fx.World(), getattr(fx.presets, name)(crisp=crisp)

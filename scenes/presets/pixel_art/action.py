@@ -42,7 +42,9 @@ def muzzle_flash(options: PresetOptions) -> fx.Emitter:
 def _shot(options: PresetOptions) -> fx.Effect:
     """Its flames are rows of discs, which point any way with no image to turn."""
     style = Style(options)
-    rim, core = style.steps(BASE, SHADE, SHADE), style.steps(GLINT, GLINT, LIGHT)
+    # Sorted by depth, the rim passes in front of the core, and must be bright itself.
+    rim = style.steps(BASE, SHADE, SHADE) if options.dims == 2 else style.steps(LIGHT, LIGHT, BASE)
+    core = style.steps(GLINT, GLINT, LIGHT)
 
     def flame(reach: tuple[float, float], *widths: float, **fields: Any) -> fx.Effect:
         size = fx.Curve(0.85, 1, 0.6, ease="step", scale=_in_turn(*widths))

@@ -23,7 +23,7 @@ def _drop(options: PresetOptions) -> fx.Effect:
 
 
 def _flake(options: PresetOptions) -> fx.Effect:
-    drift = fx.between(options.vector(-7, -17, -7), options.vector(7, -31, 7))
+    drift = fx.between(options.vector(-7, -24, -7), options.vector(7, -38, 7))
     mostly_small = fx.choice(*range(8), weights=(6, 4, 3, 4, 2, 2, 2, 0.6))
     return Style(options).drawn(
         drawings.flakes, {"start_frame": mostly_small}, velocity=drift, acceleration=drift, drag=1,
@@ -47,6 +47,6 @@ def _leaf(options: PresetOptions) -> fx.Effect:
 
 CRISP_WEATHER = {
     "rain": Weather(_drop, speed=290, spacing=20, life_in_view=20),
-    "snow": Weather(_flake, speed=17, spacing=16, life_in_view=20),
+    "snow": Weather(_flake, speed=24, spacing=18, life_in_view=20),
     "leaves": Weather(_leaf, speed=18, spacing=32, life_in_view=30),
 }
