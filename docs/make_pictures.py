@@ -38,7 +38,7 @@ PRESETS = {
     "rain": (-5, 1, WEATHER),
     "snow": (-5, 4, WEATHER),
     "leaves": (-5, 6, WEATHER),
-    "dust": (150, 0.3, {}),
+    "dust": (150, 0.22, {}),
     "confetti": (150, 0.7, {"scale": 0.75}),
     "hit": (85, 0.06, {}),
     "muzzle_flash": (85, 0.02, {}),

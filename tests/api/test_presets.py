@@ -54,6 +54,11 @@ def test_scale_multiplies_every_length(name, crisp):
         running_world(name, crisp=crisp).particles(),
         running_world(name, scale=4, crisp=crisp).particles(),
     )
+    if crisp and name in ("explosion", "hit", "sparks"):  # a longer tail has more pixels
+        assert len(large) > len(small)
+        gaps = np.linalg.norm(large.position - 4 * small.position[:, None], axis=2)
+        close(gaps.min(axis=1), np.zeros(len(small)), 0.01)
+        return
     close(large.position, 4 * small.position, 1e-3)
     if not crisp:  # whose images grow, and not its sizes
         close(large.size, 4 * small.size, 1e-3)

@@ -28,7 +28,7 @@ def _impact(options: PresetOptions) -> fx.Effect:
     streak = style.plain(
         LINE, life=(0.18, 0.32), speed=(130, 260), drag=8, orbit_radius=9, **options.fanned(32),
         color=style.steps(GLINT, LIGHT, BASE), **_UNMOVED,
-        attached=fx.Emitter(tail, fx.PerDistance(1)),
+        attached=fx.Emitter(tail, style.each_pixel()),
     )  # fmt: skip
     return style.painted(
         paintings.impact, life=0.22, on_birth=fx.Child(streak, 5, aimed=True), **_UNMOVED

@@ -75,5 +75,5 @@ def _spark(options: PresetOptions) -> fx.Effect:
     return style.plain(
         LINE, life=(0.3, 0.85), speed=(70, 195), spread=62, lift=-330, drag=1.2, bounce=0.5,
         area=0.3, color=style.steps(GLINT, LIGHT, LIGHT, BASE, SHADE),
-        attached=fx.Emitter(tail, fx.PerDistance(1), duration=0.35),
+        attached=fx.Emitter(tail, style.each_pixel(), duration=0.35),
     )  # fmt: skip

@@ -106,4 +106,5 @@ CHUNK_FRAMES = 20
 def chunks(scale: float) -> Frames:
     """A run for each chunk, in which it turns over twice and then lies still."""
     angles = np.pad([1, 2, 3, 0, 1, 2, 3], (0, CHUNK_FRAMES - 7))
-    return _chunks(scale)[np.concatenate([first + angles for first in (0, 4, 8)])]
+    order = np.concatenate([first + angles for first in (0, 4, 8)])
+    return np.asarray(_chunks(scale)[order], np.uint8)

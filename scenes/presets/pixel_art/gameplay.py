@@ -12,7 +12,7 @@ from tuftfx.scenes.presets.pixel_art.style import DISC, POINT, Style, looping, o
 
 
 def dust(options: PresetOptions) -> fx.Emitter:
-    return options.one_shot(options.build(_dust), 13)
+    return options.one_shot(options.build(_dust), 11)
 
 
 def _dust(options: PresetOptions) -> fx.Effect:
@@ -21,10 +21,10 @@ def _dust(options: PresetOptions) -> fx.Effect:
         POINT, velocity=fx.between(vector(-45, 40, -45), vector(45, 85, 45)), life=(0.25, 0.4),
         lift=-380, color=style.any_of(SHADE, DEEP), deflectors=(),
     )  # fmt: skip
-    ring = options.along_the_ground(115, 6)  # taken in turn, from one that goes to neither side
+    ring = options.along_the_ground(115, 12)  # taken in turn, from one that goes to neither side
     return style.painted(
         paintings.dust_puffs, one_of(PUFF_SIZES, PUFF_FRAMES, 0.5, pivot=(0.5, 0.65)), life=0.5,
-        velocity=fx.driven("burst_position", *ring[3:], *ring[:4]), jitter=16,
+        velocity=fx.driven("burst_position", *ring[3:], *ring[:4]), jitter=30,
         lift=50, drag=6, deflectors=(),
         on_birth=fx.Child(grit, (0, 1)),
     )  # fmt: skip

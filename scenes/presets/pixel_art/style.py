@@ -65,6 +65,10 @@ class Style:
             fields["opacity"] = fx.choice(1, 0, weights=(self._alpha, 255 - self._alpha))
         return self._options.effect(look=look, **fields)
 
+    def each_pixel(self) -> fx.PerDistance:
+        """Births along a path, close enough for `POINT`s to make an unbroken line."""
+        return fx.PerDistance(min(self._options.scale, _LARGEST_PAINTING))
+
     def painted(
         self, paint: Callable[[float], Frames], play: dict[str, Any] | None = None, **fields: Any
     ) -> fx.Effect:
