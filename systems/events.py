@@ -16,7 +16,15 @@ from tuftfx.systems.kernels.types import Array, Ints, index
 from tuftfx.systems.motion.system import Motion
 from tuftfx.systems.simulation import Event, Simulation, System
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import DIED, FIRST, NOW, ROWS, PoolArray, wrap_int32
+from tuftfx.systems.storage.pool import (
+    DEATHS_COUNTED,
+    DIED,
+    FIRST,
+    NOW,
+    ROWS,
+    PoolArray,
+    wrap_int32,
+)
 from tuftfx.systems.storage.sources import (
     IDLE,
     ORPHANED,
@@ -134,17 +142,23 @@ class Events(System):
 
     def count_killed(self, rows: Array) -> None:
         """Take some rows off the counts of the living, but for those that wait for a step."""
-        sim, pool = self.sim, self.sim.pool
+        pool = self.sim.pool
         rows = rows[pool.column(c.EXPIRY, np.int32)[rows] - np.int32(pool.header[NOW]) <= 0]
         pool.column(c.DEATHS, np.int32)[pool.header[DIED] :][: len(rows)] = rows
         pool.header[DIED] += len(rows)
-        end_step(pool.data, sim.sources.table.rows, 0, sim.sources.counts.rows)  # only counts them
+        self._count_listed_deaths()
+
+    def _count_listed_deaths(self) -> None:
+        sources = self.sim.sources
+        end_step(self.sim.pool.data, sources.table.rows, 0, sources.counts.rows)  # of no sources
 
     def _spawn_children(self) -> None:
         """Run sub-emitters. Children live the rest of the step, and may have children in it."""
         pool = self.sim.pool
         window = first = pool.header[FIRST]
         last, hits, first_hit = pool.header[ROWS], self._hits, self._hits.step_start
+        if pool.header[DIED] > pool.header[DEATHS_COUNTED]:  # those killed leave room for children
+            self._count_listed_deaths()
         while first < last:
             self._sub_emitters.spawn_children(first, last, hits.rows[first_hit : hits.count])
             first, last, first_hit = last, pool.header[ROWS], hits.count

@@ -8,8 +8,10 @@ is mended in the same way: all comes back to the CPU, and the GPU's side is buil
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
+import numpy as np
+
 from tuftfx.components.base.data import Component
-from tuftfx.compute import unsupported
+from tuftfx.components.formula import Formula
 from tuftfx.compute.device.device import NOT_CURRENT, Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
 from tuftfx.compute.simulation.collision import MAX_HITS
@@ -22,6 +24,7 @@ from tuftfx.render.geometry.batch_builder import BatchBuilder
 from tuftfx.render.geometry.draw_plan import Layers
 from tuftfx.render.opengl import contexts
 from tuftfx.systems.grass.system import Grass
+from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
@@ -55,9 +58,10 @@ class GLBackend:
         self._require_device()
 
     def validate_component(self, component: Component) -> None:
-        unsupported.validate(self._particle_pass, component)
-
-    validate_effect = staticmethod(unsupported.validate_effect)
+        """Raise for a formula that cannot become GLSL."""
+        if isinstance(component, Formula):
+            kind: type = type(component)
+            self._particle_pass.try_translating(compile_formula(kind))
 
     def download(self) -> None:
         if self._is_on_device():
@@ -91,6 +95,11 @@ class GLBackend:
         if self.device_pool.needs_recount and self.device_pool.pages:
             self._on_device(self._recount)
         return self.device_pool.alive
+
+    def count_on_gpu(self) -> int:
+        """Those that a birth or a download has left in the pool for now count too."""
+        waiting = self.sim.pool.living() & ~self.device_pool.cpu_only.by_row()
+        return self.count_offloaded() + int(np.count_nonzero(waiting))
 
     def build_on_device(
         self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool,

@@ -42,9 +42,10 @@ class Overlay:
         self._times.append((frame, update, draw))
         frame, update, draw = (sum(times) for times in zip(*self._times, strict=True))
         if frame >= _REFRESH_SECONDS:
-            count = len(self._times)
+            count, stats = len(self._times), scene.world.stats
+            where = f", {stats.on_gpu:,} on the GPU" if scene.world.backend == "gl" else ""
             self._stats = text.hints([
-                (f"{scene.world.stats.alive:,}", "particles"),
+                (f"{stats.alive:,}", f"particles{where}"),
                 (f"{1000 * update / count:.1f} ms", "update"),
                 (f"{1000 * draw / count:.1f} ms", renderer),
                 (f"{count / frame:.0f}", "fps"),

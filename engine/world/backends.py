@@ -9,7 +9,6 @@ from typing import Protocol
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
-from tuftfx.components.effect import Effect
 from tuftfx.compute.errors import no_opengl
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
@@ -35,9 +34,6 @@ class Backend(Protocol):
     def require_ready(self) -> None:
         """Raise if no step can run now, as in another GL context. It changes nothing."""
 
-    def validate_effect(self, effect: Effect) -> None:
-        """Raise `ValueError` for a burst's effect that this back end cannot run."""
-
     def download(self) -> None:
         """Bring all state into the simulation's own arrays, to be read, edited or saved."""
 
@@ -56,6 +52,9 @@ class Backend(Protocol):
 
     def count_offloaded(self) -> int:
         """The exact number of live particles that are outside the simulation's pool."""
+
+    def count_on_gpu(self) -> int:
+        """The number of live particles that shaders step, wherever their rows are now."""
 
     def build_on_device(
         self, size: tuple[int, int], camera: CameraLike | None, layer: Layers | None, debug: bool,
@@ -83,10 +82,12 @@ class CpuBackend:
     def count_offloaded(self) -> int:
         return 0
 
+    count_on_gpu = count_offloaded
+
     def _do_nothing(self, *arguments: object) -> None:
         pass
 
-    require_ready = validate_effect = download = download_hits = build_on_device = _do_nothing
+    require_ready = download = download_hits = build_on_device = _do_nothing
     clear = reset = recover = accept_loss = close = _do_nothing
 
 

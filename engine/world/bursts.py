@@ -1,7 +1,7 @@
 """Turns the arguments of `World.burst` into spawn requests, and into bursts that take time."""
 
 import operator
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from typing import Any, NamedTuple, TypeAlias
 
 import pygame
@@ -50,13 +50,10 @@ class _Call(NamedTuple):
 
 
 class BurstResolver:
-    """Checks the arguments of `World.burst`, and caches the effects, as a game repeats them.
+    """Checks the arguments of `World.burst`, and caches the effects, as a game repeats them."""
 
-    `validate` raises for an effect that the world's back end cannot run.
-    """
-
-    def __init__(self, emission: Emission, validate: Callable[[Effect], None]) -> None:
-        self._dims, self._validate = emission.sim.dims, validate
+    def __init__(self, emission: Emission) -> None:
+        self._dims = emission.sim.dims
         self._spawner, self._timed_bursts = emission.spawner, emission.timed_bursts
         self._cache: dict[Hashable, EffectVariant] = {}
 
@@ -193,7 +190,6 @@ class BurstResolver:
         changed = effect.replace(**overrides) if overrides else effect
         if "layer" in overrides:
             changed = with_inner_layers(changed, effect.layer, changed.layer)
-        self._validate(changed)
         check_dims(changed, self._dims)
         stamps = stamp_layout(shape)
         names = [name for name, _ in stamps]

@@ -84,12 +84,19 @@ class Stats:
         alive: Particles now.
         born, dropped: Births since the world was made, and those that found no room.
         times: Seconds that each system took in the last `update` or `step` call, by name.
+        on_gpu: How many of the living the GPU steps, which is 0 unless the back end is "gl".
     """
 
     alive: int
     born: int
     dropped: int
     times: dict[str, float]
+    on_gpu: int = 0
+
+    @property
+    def on_cpu(self) -> int:
+        """How many of the living the CPU steps."""
+        return self.alive - self.on_gpu
 
 
 def _variants_of(sim: Simulation, chosen: list[Effect] | None) -> dict[int, EffectVariant]:

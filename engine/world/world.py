@@ -119,7 +119,7 @@ class World:
             self._backend, self._context, self._entity_sync, self._handlers, guard
         )
         self._emission = sim.systems[Emission]
-        self._bursts = BurstResolver(self._emission, self._backend.validate_effect)
+        self._bursts = BurstResolver(self._emission)
         self._builder, self._surfaces = BatchBuilder(), SurfaceRenderer()
         self._components = self._entity_sync.fast_lookup
         self._last_walk: Callable[[], StateWalk | None] = lambda: None
@@ -405,7 +405,7 @@ class World:
         """Counts of particles, and the time that each system took."""
         sim, times = self._backend.sim, self._scheduler.order.times_by_name()
         alive = self._backend.count_offloaded() + sim.pool.header[ALIVE]
-        return queries.Stats(alive, sim.born, sim.dropped, times)
+        return queries.Stats(alive, sim.born, sim.dropped, times, self._backend.count_on_gpu())
 
     @guarded
     def digest(self) -> str:

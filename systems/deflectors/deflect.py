@@ -34,6 +34,7 @@ from tuftfx.systems.storage.effects import BOUNCE, DIE
 from tuftfx.systems.storage.pool import (
     BLOCK,
     DIMS,
+    NOW,
     PoolArray,
     age_in_steps,
     birth_phase,
@@ -270,6 +271,7 @@ def _deflect_one(
             write_vec(hit.normal, normal)
             hit.speed, hit.entity, hit.phase = minimum(speed, 1e18), deflector.entity, time
             hit.row, hit.effect = row, effect
+            hit.tick, hit.id = pool[NOW], get_int(pool, c.ID, row)
         if mode == DIE:
             put_vec(pool, c.POSITION, row, at)
             kill(pool, row)

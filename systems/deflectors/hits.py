@@ -12,7 +12,8 @@ from tuftfx.systems.storage.heap import new_revision, record_type
 from tuftfx.systems.storage.state import State
 
 HIT = record_type(
-    position=VEC, normal=VEC, speed="f4", entity="i8",
+    position=VEC, normal=VEC, speed="f4", tick="i4", entity="i8",
+    id="i4",  # the low half of the particle's. The list is in order of tick, and then of this
     row="i4", effect="i4", phase="f4",  # these three hold only until the step ends
 )  # fmt: skip
 HitRows: TypeAlias = Annotated[Array, ArrayType(HIT)]

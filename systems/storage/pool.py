@@ -327,6 +327,11 @@ class Pool(State):
         starts = [header[_OFFSETS + column] % 2**32 for column in self.stored_columns]
         return [data[:STORED], *[data[start : start + rows] for start in starts if rows]]
 
+    def stored_words(self) -> NDArray[np.int32]:
+        """A view of all of `stored_columns`, one after another along its first axis."""
+        shape = len(self.stored_columns), self.capacity + CACHE_LINE
+        return self.data[_HEADER_WORDS:][: math.prod(shape)].reshape(shape)
+
     def column_words(self, column: int) -> NDArray[np.int32]:
         """The array from the start of a column on."""
         return self.data[self.header[_OFFSETS + column] % 2**32 :]

@@ -6,7 +6,7 @@ import sys
 import esper
 import numpy as np
 import pytest
-from support import FOREVER, ROOT, SurfacePainter, axes, close, throw, world_with
+from support import FOREVER, SurfacePainter, axes, close, throw, world_with
 from support.gpu import device, strict_device  # noqa: F401
 from support.gpu_worlds import TOLERANCE, assert_alike, counted, forces, meadow, springs
 from support.pictures import near
@@ -122,40 +122,6 @@ def test_mutations_outlast_their_box():
     assert world.particles().size.tolist() == [7]
 
 
-CHILD = fx.Child(FOREVER)
-
-
-@pytest.mark.parametrize(
-    ("fields", "name"),
-    [
-        ({"attached": fx.Emitter(FOREVER, fx.Rate(1))}, "Effect.attached"),
-        ({"on_birth": CHILD}, "Effect.on_birth"),
-        ({"on_death": CHILD}, "Effect.on_death"),
-        ({"on_hit": CHILD}, "Effect.on_hit"),
-        ({"message": "ouch"}, "Effect.message"),
-        ({"look": fx.Ribbon()}, "Ribbon"),
-        ({"look": fx.Object([fx.Mesh([(0, 0), (1, 0), (0, 1)], [(0, 1, 2)])])}, "Object"),
-    ],
-)
-def test_what_it_cannot_run_is_refused_by_name_at_once(fields, name):
-    emitter, effect = fx.Emitter(FOREVER, fx.Rate(60)), FOREVER.replace(**fields)
-    world = world_with(emitter, backend="gl")
-    for attempt in (
-        lambda: world.add(fx.Emitter(effect)),
-        lambda: world.set(1, fx.Emitter(effect)),
-        lambda: world.add(fx.spawn([(0, 0)], effect=fx.Effect(**fields))),
-        lambda: world.burst(effect, 1),
-        lambda: world.burst(FOREVER, 1, **fields),
-        lambda: setattr(emitter, "effect", effect),
-    ):
-        with pytest.raises(ValueError, match=f'{name}.*backend="gl" cannot'):
-            attempt()
-    world.step(3)
-    assert emitter.effect is FOREVER
-    assert world.stats.alive == 3
-    assert name.rpartition(".")[2] in (ROOT / "docs" / "gpu.md").read_text()
-
-
 def test_a_bad_back_end_is_refused(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     with pytest.raises(RuntimeError, match=r"needs OpenGL 4\.3, but macOS"):
@@ -172,14 +138,14 @@ def test_a_subclass_of_world_takes_either_back_end():
 
 
 def test_every_kernel_that_steps_particles_is_accounted_for():
-    """A new one must be queued in particle_pass.py, or its feature refused in unsupported.py."""
+    """A new one must be queued in particle_pass.py, or its feature named in cpu_only.py."""
     from tuftfx.compute.simulation import collision, particle_pass
     from tuftfx.systems.kernels.registry import KERNELS
 
     births = {"spawn_particles", "list_birth_times", "reorder_newborns", "end_step"}
     elsewhere = {
         "tuftfx.systems.storage.compaction",
-        "tuftfx.systems.emission.held_slots",  # of attached emitters, which are refused
+        "tuftfx.systems.emission.held_slots",  # of attached emitters, which stay on the CPU
         "tuftfx.systems.emission.sub_emitters",
         "tuftfx.systems.storage.paths",
     }
@@ -276,13 +242,3 @@ def test_a_steady_stream_moves_no_row_and_keeps_its_buffer():
     assert (ours._backend.device_pool.pages, page._at.buffer) == ([page], buffer)
     assert page.rows < 1.3 * ours.stats.alive
     assert_alike(ours, theirs)
-
-
-def test_a_burst_is_refused_for_its_effect_its_emitters_or_an_override():
-    world, ribbons = fx.World(backend="gl"), fx.Effect(look=fx.Ribbon())
-    attempts = [(ribbons, {}), (fx.Emitter(ribbons), {}), (FOREVER, {"look": fx.Ribbon()})]
-    for effect, overrides in attempts * 2:  # a refusal must not be remembered as a pass
-        with pytest.raises(ValueError, match='Ribbon: backend="gl" cannot run this'):
-            world.burst(effect, 1, **overrides)
-    world.burst(ribbons, 1, look=fx.Point())
-    assert world.stats.born == 1

@@ -19,10 +19,14 @@ pytestmark = pytest.mark.usefixtures("device")
 STRIDE = 1 if RUNS_ALL else 23
 MARKED = fx.Effect(life=9, jitter=30, size=(1, 4))
 BRIEF = MARKED.replace(life=0.04)
+ON_CPU = MARKED.replace(look=fx.Ribbon(), on_death=fx.Child(BRIEF.replace(size=2)))
 
 
 class Game:
-    """Its next step uploads newborns, grows a page, compacts, kills early and moves springs."""
+    """Its next step uploads newborns, grows a page, compacts, kills early and moves springs.
+
+    Rows that stay on the CPU lie between those that move, in birth order and in drawing order.
+    """
 
     def __init__(self):
         world = self.world = fx.World(backend="gl")
@@ -33,15 +37,18 @@ class Game:
             world.add(fx.Transform((50, 50)), fx.BoxDeflector(4))
             self.grass = world.add(fx.GrassPatch([(20, 90)], height=20, deflectors=()))
         world.burst(MARKED, 5, at=(50, 50))
+        world.burst(ON_CPU, 2, at=(50, 50))
         world.burst(BRIEF, 40)
+        world.burst(ON_CPU, 2, at=(50, 50))
         self.marked = self.read_marked()
         self.snapshot = world.snapshot()
         world.step(3)
         world.burst(BRIEF, 1100)
+        world.burst(ON_CPU.replace(life=5), 2, at=(50, 50))
 
     def read_marked(self):
-        marked = self.world.particles(MARKED)
-        return marked.id.tolist(), marked.size.tolist()
+        marked = map(self.world.particles, (MARKED, ON_CPU))
+        return [(each.id.tolist(), each.size.tolist()) for each in marked]
 
     def check(self):
         world = self.world

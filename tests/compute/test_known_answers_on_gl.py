@@ -4,7 +4,6 @@ Those that take thousands of steps, or shaders that software GL is slow to compi
 TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
 """
 
-import functools
 import importlib
 
 import pytest
@@ -20,6 +19,7 @@ SUBJECTS = (
     "emission.test_composites",
     "emission.test_rings_and_images",
     "emission.test_spawn",
+    "emission.test_sub_emitters",
     "emission.test_turns",
     "emission.test_empty_points",
     "emission.test_effects",
@@ -40,6 +40,9 @@ SLOW_SUBJECTS = (
     "collision.test_resting",
     "collision.test_slope_limit",
     "emission.test_fill",
+    "emission.test_aimed_children",
+    "emission.test_attached_rings",
+    "render.test_trails",
     "collision.test_ramps",
     "grass.test_grass_on_ramps",
     "collision.test_leaks",
@@ -89,21 +92,8 @@ def draw(gl):
     return gl
 
 
-def unless_refused(test):
-    @functools.wraps(test)
-    def run(*arguments, **fixtures):
-        try:
-            test(*arguments, **fixtures)
-        except ValueError as error:
-            if 'backend="gl" cannot run this' not in str(error):
-                raise
-            pytest.skip(str(error))
-
-    return run
-
-
 for subject in SUBJECTS + SLOW_SUBJECTS * RUNS_ALL:
     for name, test in vars(importlib.import_module(subject)).items():
         if name.startswith("test_") and (RUNS_ALL or name not in SLOW_TESTS):
-            globals()[f"{subject.partition('.')[2]}_{name[5:]}"] = unless_refused(test)
+            globals()[f"{subject.partition('.')[2]}_{name[5:]}"] = test
 del test

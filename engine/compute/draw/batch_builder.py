@@ -6,6 +6,7 @@ from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.compute.device.buffers import ScratchBuffers
 from tuftfx.compute.device.calls import LocalArray
 from tuftfx.compute.draw import geometry_shaders as shaders
+from tuftfx.compute.draw.cpu_primitives import CpuPrimitives, sort_keys
 from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw
 from tuftfx.compute.draw.passes import BLADES_ALONE, Passes, sorted_passes, unsorted_passes
 from tuftfx.compute.simulation.device_pool import DevicePool
@@ -21,8 +22,9 @@ from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE
-from tuftfx.systems.storage.pool import NOW
+from tuftfx.systems.storage.pool import NOW, ROWS, wrap_int32
 
 _BLADE_SIZES = {QUADS: {PLAIN: SEGMENTS, POSED: 1}, VERTICES: {STRIP: 6 * SEGMENTS}}
 """For each kind of primitive, the modes of blade that are made of it, and how many at most."""
@@ -31,7 +33,8 @@ _BLADE_SIZES = {QUADS: {PLAIN: SEGMENTS, POSED: 1}, VERTICES: {STRIP: 6 * SEGMEN
 class DeviceBatchBuilder(BatchBuilder):
     """Builds the draws of a world that is on the GPU, as `device_draws`.
 
-    Its batches hold only the debug overlay.
+    Particles that stay on the CPU are built as on that back end, and join those draws. In the end
+    its batches hold only the debug overlay.
     """
 
     def __init__(self, device_pool: DevicePool, springs: DeviceSprings, grass: DeviceGrass) -> None:
@@ -43,7 +46,7 @@ class DeviceBatchBuilder(BatchBuilder):
         self, sim: Simulation, size: tuple[int, int], camera: CameraLike | None,
         layer: Layers | None, debug: bool, step_fraction: float,
     ) -> None:  # fmt: skip
-        self.device_draws = []
+        self.device_draws, self.particles.lists_rows = [], True
         plan = self.planner.plan(sim, size, camera, layer)
         self.atlas.add_every_level()  # only the GPU will know which are drawn
         if self.planner.grass.layers:
@@ -63,18 +66,57 @@ class DeviceBatchBuilder(BatchBuilder):
         if (layer := item.grass_layer) != NO_LAYER:
             self._queue(VERTICES, self._blades(layer, VERTICES, step_fraction), BLADES_ALONE)
             blades = self._blades(layer, QUADS, step_fraction)
-        slots = pool.effect_slots
-        drawn = _in_layer(looks, slots, item.layer)
-        if len(drawn):
-            passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=bool(blades))
-            particles = _particles(pool.sim, looks, pool.pages, step_fraction)
-            self._queue(QUADS, blades + particles, passes)
+        drawn = _in_layer(looks, pool.effect_slots, item.layer)
+        pages = pool.pages if len(drawn) else []
+        dispatches = blades + _particles(pool.sim, looks, pages, step_fraction)
+        if item.layer != NO_LAYER and pool.sim.pool.header[ROWS]:
+            self._add_with_cpu(item, dispatches, drawn, bool(blades), step_fraction)
         else:
-            self._queue(QUADS, blades, BLADES_ALONE)
+            self._queue(QUADS, dispatches, self._passes(item, drawn, drawn[:0], bool(blades)))
+
+    def _add_with_cpu(
+        self, item: DrawItem, dispatches: list[Dispatch], drawn: Array, has_blades: bool,
+        step_fraction: float,
+    ) -> None:  # fmt: skip
+        """Queue the CPU's particles, and the `dispatches` of blades and of the looks `drawn`.
+
+        Those that are under or over all of the GPU's are drawn apart, which may save it a sort.
+        """
+        sim, looks = self._pool.sim, self.planner.particles.rows
+        built, rows = self._build_on_cpu(item, step_fraction), self.particles.rows_of_primitives()
+        slots = sim.pool.column(c.EFFECT, np.int32)[rows]
+        first, last = (0, len(rows)) if has_blades else _overlap(looks, slots, drawn, item.by_depth)
+        among = built.part(slice(first, last)) if first < last else None
+        if among:
+            dispatches.append(_copying(among, sort_keys(self, sim, rows[first:last])))
+        on_cpu = looks[np.flatnonzero(np.bincount(slots[first:last]))]
+        self._queue_alone(built.part(slice(first)))
+        self._queue(QUADS, dispatches, self._passes(item, drawn, on_cpu, has_blades), among)
+        self._queue_alone(built.part(slice(last, None)))
+
+    def _passes(self, item: DrawItem, on_gpu: Array, on_cpu: Array, has_blades: bool) -> Passes:
+        """The passes for the particles with some LOOK rows, and for any blades among them."""
+        looks = np.concatenate([on_gpu, on_cpu]) if len(on_cpu) else on_gpu
+        if not len(looks):
+            return BLADES_ALONE
+        effects = len(self._pool.effect_slots) + len(on_cpu)
+        shared = not set(on_cpu["rank"].tolist()).isdisjoint(on_gpu["rank"].tolist())
+        return sorted_passes(
+            looks, effects, item.by_depth, with_blades=has_blades, has_births=shared
+        )
+
+    def _build_on_cpu(self, item: DrawItem, step_fraction: float) -> CpuPrimitives:
+        self.fill_batches(
+            self._pool.sim, [item._replace(grass_layer=NO_LAYER)], False, step_fraction
+        )
+        return CpuPrimitives.of(self)
 
     def _add_springs(self, item: DrawItem, step_fraction: float) -> None:
         sprites, looks = self._device_springs.sprites, self.planner.springs
         assert sprites is not None
+        if self._device_springs.stays_on_cpu:
+            self._queue_alone(self._build_on_cpu(item, step_fraction))
+            return
         sim, edges, page = sprites.sim, sprites.edges, self._device_springs.page(sprites)
         slots = list(sim.effects.entries)
         drawn = _in_layer(looks, slots, item.layer)
@@ -104,11 +146,40 @@ class DeviceBatchBuilder(BatchBuilder):
             for each in grass.tufts.buffers()
         ]
 
-    def _queue(self, kind: int, dispatches: list[Dispatch], passes: Passes) -> None:
+    def _queue_alone(self, built: CpuPrimitives) -> None:
+        if len(built.rows):
+            self._queue(QUADS, [_copying(built, None)], Passes([], [], []), built)
+
+    def _queue(
+        self, kind: int, dispatches: list[Dispatch], passes: Passes,
+        on_cpu: CpuPrimitives | None = None,
+    ) -> None:  # fmt: skip
         if dispatches:
-            self._buffers = self._buffers or ScratchBuffers(self._pool.device)
+            buffers = self._buffers = self._buffers or ScratchBuffers(self._pool.device)
             tables = self.atlas.frames.rows, self.atlas.slots.rows, self.planner.view
-            self.device_draws.append(IndirectDraw(self._buffers, kind, dispatches, passes, *tables))
+            self.device_draws.append(
+                IndirectDraw(buffers, kind, dispatches, passes, *tables, on_cpu)
+            )
+
+
+def _overlap(looks: Array, slots: Array, on_gpu: Array, by_depth: bool) -> tuple[int, int]:
+    """The range of the CPU's primitives that go among the particles with the looks `on_gpu`.
+
+    `slots` has each primitive's effect, in drawing order.
+    """
+    is_additive = (
+        looks["style"]["is_additive"][slots].all() and on_gpu["style"]["is_additive"].all()
+    )
+    if is_additive or not len(on_gpu):
+        return 0, 0
+    key = "layer" if by_depth else "rank"
+    first, last = looks[key][slots].searchsorted([on_gpu[key].min(), on_gpu[key].max() + 1])
+    return int(first), int(last)
+
+
+def _copying(built: CpuPrimitives, keys: Array | None) -> Dispatch:
+    inputs = shaders.BuiltInputs._make([built.rows, built.blends, keys])
+    return Dispatch(len(built.rows), 1, shaders.copy_built, (inputs,), shaders.key_built)
 
 
 def _in_layer(looks: LookTable, slots: list[int], layer: int) -> Array:
@@ -136,5 +207,5 @@ def _particle_inputs(
     tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
     tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else None
     draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
-    times = np.float32(step_fraction), np.float32(sim.dt)
-    return shaders.ParticleInputs._make([draw, looks.rows, int(effects.has_curves), *times])
+    numbers = int(effects.has_curves), wrap_int32(sim.born), *np.float32([step_fraction, sim.dt])
+    return shaders.ParticleInputs._make([draw, looks.rows, *numbers])

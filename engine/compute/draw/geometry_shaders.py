@@ -27,7 +27,7 @@ from tuftfx.render.view import View, distance_ahead
 from tuftfx.systems.grass.storage.patches import PatchRows
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
-from tuftfx.systems.kernels.types import Array, Ints, Record, index
+from tuftfx.systems.kernels.types import Array, Ints, Record, i32, index
 from tuftfx.systems.math.sort import sortable
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE, interpolate_block, position_of
@@ -69,10 +69,11 @@ class SortKeys(NamedTuple):
 
     The ranks from `min_rank` to `max_rank` are drawn. Keys count from `min_rank` and `min_layer`.
     `depths` and `layers` are None unless the sort is by depth. `orders` is None unless some
-    effect has an `order`.
+    effect has an `order`. `births` is None unless the CPU and the GPU share a rank.
     """
 
     marks: Ints
+    births: Ints
     orders: Ints
     ranks: Ints
     depths: Ints
@@ -84,11 +85,15 @@ class SortKeys(NamedTuple):
 
 
 class ParticleInputs(NamedTuple):
-    """What a shader needs to work out a particle's state at the drawn time, and to draw it."""
+    """What a shader needs to work out a particle's state at the drawn time, and to draw it.
+
+    `next_id` is above every particle's id, which may have wrapped.
+    """
 
     draw: ParticleDrawInputs
     looks: LookRows
     has_curves: int
+    next_id: int
     step_fraction: float
     dt: float
 
@@ -103,6 +108,14 @@ class EdgeInputs(NamedTuple):
     layer: int
     own_edge: Array
     own_style: Array
+
+
+class BuiltInputs(NamedTuple):
+    """Primitives that the CPU built: the `rows` and `blends` of `CpuPrimitives`, and their keys."""
+
+    rows: Array
+    blends: Ints
+    keys: Array
 
 
 class GrassInputs(NamedTuple):
@@ -142,7 +155,7 @@ def _copy_out(output: OutputBuffer, first: int) -> None:
 @equation
 def _interpolate(inputs: ParticleInputs, slot: int) -> None:
     """Work out the selected row's state, into a slot of the invocation's own `states`."""
-    draw, _, has_curves, step_fraction, dt = inputs
+    draw, _, has_curves, _, step_fraction, dt = inputs
     pool, effects, keys, states = draw.pool, draw.effects, draw.keys, draw.states
     interpolate_block(pool, states, slot, 1, effects, keys, has_curves != 0, step_fraction, dt)
     if draw.tracks is not None:
@@ -161,8 +174,11 @@ def key_particle(nth: int, keys: SortKeys, view: View, inputs: ParticleInputs) -
     look, item, states = _look_of(inputs), keys.first + nth, inputs.draw.states
     keys.marks[item] = states[VISIBLE, 0] > 0.0 and keys.min_rank <= look.rank <= keys.max_rank
     keys.ranks[item] = look.rank - keys.min_rank
+    birth = i32(get_int(inputs.draw.pool, c.ID, 0) - inputs.next_id)
+    if keys.births is not None:
+        keys.births[item] = birth
     if keys.orders is not None:
-        keys.orders[item] = order_key(look, view[0], item, position_of(states, 0).y)
+        keys.orders[item] = order_key(look, view[0], birth, position_of(states, 0).y)
     if keys.depths is not None:
         keys.depths[item] = sortable(-distance_ahead(view[0], position_of(states, 0)))
         keys.layers[item] = look.layer - keys.min_layer
@@ -176,6 +192,27 @@ def build_particle(nth: int, output: OutputBuffer, inputs: ParticleInputs) -> No
         if draw.states[VISIBLE, 0] > 0.0:
             _add_particle(output.writer, draw, _look_of(inputs), 0, inputs.step_fraction)
         _copy_out(output, first)
+
+
+@equation
+def key_built(nth: int, keys: SortKeys, view: View, built: BuiltInputs) -> None:
+    item, own = keys.first + nth, built.keys[nth]
+    keys.marks[item], keys.ranks[item] = 1, own.rank - keys.min_rank
+    if keys.births is not None:
+        keys.births[item] = own.birth
+    if keys.orders is not None:
+        keys.orders[item] = own.order
+    if keys.depths is not None:
+        keys.depths[item], keys.layers[item] = own.depth, own.layer - keys.min_layer
+
+
+@equation
+def copy_built(nth: int, output: OutputBuffer, built: BuiltInputs) -> None:
+    first = _first_row(output, nth)
+    if _overlaps(output, first):
+        output.rows[first] = built.rows[nth]
+        if output.blends is not None:
+            output.blends[first] = built.blends[nth]
 
 
 @equation
@@ -208,6 +245,8 @@ def _is_drawn(camera: Record, tuft: Tuft, inputs: GrassInputs) -> bool:
 def key_blade(nth: int, keys: SortKeys, view: View, tuft: Tuft, inputs: GrassInputs) -> None:
     item, is_drawn = keys.first + nth, _is_drawn(view[0], tuft, inputs)
     keys.marks[item], keys.ranks[item], keys.depths[item], keys.layers[item] = is_drawn, 0, 0, 0
+    if keys.births is not None:
+        keys.births[item] = 0
     if keys.orders is not None:
         keys.orders[item] = 0
     if is_drawn:

@@ -10,7 +10,9 @@ import numpy as np
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
 from tuftfx.compute.device.calls import Constant, LocalArray
 from tuftfx.compute.device.sort import DeviceSort
+from tuftfx.compute.draw.cpu_primitives import CpuPrimitives
 from tuftfx.compute.draw.geometry_shaders import NO_BLEND, OutputBuffer, SortKeys
+from tuftfx.compute.draw.mixed_pipeline import with_triangles
 from tuftfx.compute.draw.passes import Passes
 from tuftfx.render.geometry.batches import BATCH, QUADS, ROW_TYPES, VERTICES, BatchWriter
 from tuftfx.render.opengl import state
@@ -60,7 +62,7 @@ class IndirectDraw:
     """Draws the items of some dispatches in one order, when the GL renderer calls it.
 
     They are all made of one `kind` of primitive, with the atlas's `frames` and `slots`, and a
-    draw's `view`.
+    draw's `view`. The last dispatch may copy primitives that were built `on_cpu`.
     """
 
     buffers: ScratchBuffers
@@ -70,15 +72,22 @@ class IndirectDraw:
     frames: Array
     slots: Array
     view: Array
+    on_cpu: CpuPrimitives | None = None
 
     def __post_init__(self) -> None:
-        self._device = self.buffers.device
-        if self.dispatches[-1].size > 1:  # a sort has one size for its first items, and then 1
-            size = max(each.size for each in self.dispatches)
-            self.dispatches = [each._replace(size=size) for each in self.dispatches]
+        self._device, dispatches = self.buffers.device, self.dispatches
+        # A sort has one size for its first items, and then 1.
+        wide = max((nth + 1 for nth, each in enumerate(dispatches) if each.size > 1), default=0)
+        size = max(each.size for each in dispatches)
+        dispatches[:wide] = [each._replace(size=size) for each in dispatches[:wide]]
 
     def __call__(self, select: SelectPipeline) -> None:
+        with_undo(self._draw, select)
+
+    def _draw(self, undo: Undo, select: SelectPipeline) -> None:
         """Sort, and then build and draw a bufferful of rows at a time."""
+        if self.on_cpu and len(self.on_cpu.vertices):
+            select = with_triangles(undo, select, self.buffers, self.on_cpu.vertices, self.view)
         device, passes, row_bytes = self._device, self.passes, ROW_TYPES[self.kind].itemsize
         total = sum(each.items * each.size for each in self.dispatches)
         max_length = min(_MAX_OUTPUT_LENGTH, device.max_buffer_bytes // row_bytes // 3 * 3)
@@ -97,21 +106,27 @@ class IndirectDraw:
         """Build `length` rows from `start`, and return them with the commands or runs to draw."""
         self._device.await_reads()
         output = self.buffers.buffer("output", length * ROW_TYPES[self.kind].itemsize // 4)
+        if self.on_cpu and len(self.dispatches) == 1:  # they are in order already
+            mine = self.on_cpu.part(slice(start, start + length))
+            output.write(0, mine.rows)
+            return output, None, _runs_in(mine.blends)
         blends = None
         if not self.passes.blends:
             blends = self.buffers.buffer("blends", length)
             blends.fill(0, length, NO_BLEND)
         self._build(order, output, blends, start, length)
         commands = bounds and self._commands(bounds, start, length)
-        runs = _runs_in(blends, length) if blends else [(self.passes.blends[0], 0, length)]
-        return output, commands, runs
+        if blends:  # this waits for the GPU
+            return output, commands, _runs_in(blends.read(0, np.empty(length, np.int32)))
+        return output, commands, [(self.passes.blends[0], 0, length)]
 
     def _sort(self) -> tuple[DeviceSort, Buffer | None]:
         """The order of the items and, if the passes are known, where each starts."""
         dispatches, passes, first = self.dispatches, self.passes, 0
         order = DeviceSort(self.buffers, sum(each.items for each in dispatches), passes.bits)
-        arrays = [None] * (not passes.has_orders) + [each.as_array() for each in order.keys]
-        arrays = [order.marks.as_array(), *arrays, None, None][:5]
+        given = (each.as_array() for each in (order.marks, *order.keys))
+        is_used = (True, passes.has_births, passes.has_orders, True, True, True)
+        arrays = [next(given, None) if each else None for each in is_used]
         for each in dispatches:
             assert each.key
             keys = SortKeys._make([*arrays, first, *passes.ranks, passes.min_layer])
@@ -170,9 +185,8 @@ class IndirectDraw:
             GL.glDrawArraysInstancedBaseInstance(mode, vertex, vertices, instances, instance)
 
 
-def _runs_in(buffer: Buffer, length: int) -> list[_Run]:
-    """The runs of one blend in a buffer of blends. This waits for the GPU."""
-    blends = buffer.read(0, np.empty(length, np.int32))
-    starts = [*np.flatnonzero(np.diff(blends, prepend=NO_BLEND - 1)).tolist(), length]
+def _runs_in(blends: Array) -> list[_Run]:
+    """The runs of one blend, in the blends of some rows."""
+    starts = [*np.flatnonzero(np.diff(blends, prepend=NO_BLEND - 1)).tolist(), len(blends)]
     runs = [(int(blends[first]), first, end - first) for first, end in itertools.pairwise(starts)]
     return [run for run in runs if run[0] != NO_BLEND]

@@ -12,8 +12,8 @@ class Passes(NamedTuple):
 
     Attributes:
         blends: Each pass's. With none, blends are mixed in a way that only the GPU knows.
-        bits: Of the keys to sort by: the effects' own order if `has_orders`, then rank, and then
-            perhaps depth and layer. With none, nothing is sorted or left out.
+        bits: Of the keys to sort by: birth if `has_births`, the effects' own order if `has_orders`,
+            then rank, and then perhaps depth and layer. With none, nothing is sorted or left out.
         firsts: The last of those keys where each pass starts, and after the last one.
         ranks: The lowest and the highest that are drawn. Keys count from that and `min_layer`.
     """
@@ -24,6 +24,7 @@ class Passes(NamedTuple):
     ranks: tuple[int, int] = (0, 0)
     min_layer: int = 0
     has_orders: bool = False
+    has_births: bool = False
 
 
 BLADES_ALONE = Passes([OVER], [0, 32, 0], [0, 1])
@@ -35,16 +36,19 @@ def unsorted_passes(looks: Array) -> Passes:
     return Passes([] if len(blends) > 1 else list(blends), [], [])
 
 
-def sorted_passes(looks: Array, effects: int, by_depth: bool, *, with_blades: bool) -> Passes:
+def sorted_passes(
+    looks: Array, effects: int, by_depth: bool, *, with_blades: bool, has_births: bool = False
+) -> Passes:
     """The passes for the particles with these LOOK rows, out of so many `effects` on the GPU.
 
     Blades go among them by depth. Without blades, the order of additive particles does not matter.
+    `has_births` is for a rank whose particles are not all in one list, and so not in birth order.
     """
     ranks, layers = (looks[key] - looks[key].min() for key in ("rank", "layer"))
     has_order = with_blades or not looks["style"]["is_additive"].all()
     by_depth = with_blades or (by_depth and has_order)
     has_orders = has_order and bool(looks["order"].any())
-    bits = [32] * has_orders + [int(ranks.max()).bit_length() * has_order]
+    bits = [32] * (has_births + has_orders) + [int(ranks.max()).bit_length() * has_order]
     bits += [32, int(layers.max()).bit_length()] * by_depth
     groups, blends = (layers if by_depth else ranks).tolist(), looks["style"]["blend"].tolist()
     pairs = {*zip(groups, blends, strict=True), *[(0, OVER)] * with_blades}
@@ -57,4 +61,5 @@ def sorted_passes(looks: Array, effects: int, by_depth: bool, *, with_blades: bo
         ranks=(int(looks["rank"].min()), int(looks["rank"].max())),
         min_layer=int(looks["layer"].min()),
         has_orders=has_orders,
+        has_births=has_births,
     )

@@ -17,12 +17,21 @@ _NEVER, _MAX_UNSORTED = 2**63, 2**14
 class Deaths(NamedTuple):
     """How many particles die at each tick, in order of `ticks`.
 
-    A counter says what they count against: the slot of an even ring << 32 | a source.
+    A counter says what they count against: the slot of an even ring << 32 | a source << 1 | whether
+    they are that source's descendants.
     """
 
     ticks: Array
     counters: Array
     counts: Array
+
+    @property
+    def sources(self) -> Array:
+        return (self.counters & (2**32 - 1)) >> 1
+
+    @property
+    def are_descendants(self) -> Array:
+        return (self.counters & 1).astype(np.int32)
 
     def part(self, which: slice) -> "Deaths":
         return Deaths(self.ticks[which], self.counters[which], self.counts[which])
@@ -60,7 +69,7 @@ class DeathSchedule:
         if len(ticks):
             self.alive += len(ticks)
             counters = np.empty_like(ticks)
-            counters[:] = ring_slots.astype(np.int64) << 32 | owners
+            counters[:] = ring_slots.astype(np.int64) << 32 | (np.abs(owners) << 1 | (owners < 0))
             self._unsorted.append((ticks, counters))
             self._unsorted_count += len(ticks)
             self._sort_by = min(self._sort_by, int(ticks.min()))
@@ -106,9 +115,15 @@ class DeathSchedule:
 def add_to_counts(sources: Sources, lists: list[Deaths], sign: int) -> None:
     """Add lives to their emitters' counts, or with a `sign` of -1 take them off."""
     rows, counts = sources.table.rows, sources.counts.rows
-    for _, counters, lives in lists:
-        owners, ring_slots, change = counters & (2**32 - 1), counters >> 32, lives * np.int32(sign)
-        np.add.at(rows["alive"], owners, change)
-        np.add.at(counts, rows["shared"][owners], change)
+    for deaths in lists:
+        owners, ring_slots, change = (
+            deaths.sources,
+            deaths.counters >> 32,
+            deaths.counts * np.int32(sign),
+        )
+        inherited = change * deaths.are_descendants
+        np.add.at(rows["descendants"], owners, inherited)
+        np.add.at(rows["alive"], owners, own := change - inherited)
+        np.add.at(counts, rows["shared"][owners], own)
         in_ring = np.flatnonzero(ring_slots)
         np.add.at(counts, rows["ring"][owners[in_ring]] + ring_slots[in_ring] - 1, change[in_ring])

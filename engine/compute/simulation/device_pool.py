@@ -6,15 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.compute.device.device import Device
-from tuftfx.compute.simulation.death_schedule import DeathSchedule, add_to_counts
+from tuftfx.compute.simulation.cpu_only import CpuOnlyRows
+from tuftfx.compute.simulation.death_schedule import Deaths, DeathSchedule, add_to_counts
 from tuftfx.compute.simulation.geometry import FrozenGeometry
 from tuftfx.compute.simulation.pages import Columns, Page, max_page_rows
+from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import FORCED_COMPACTION_INTERVAL
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import (
     ALIVE,
+    DEATHS_COUNTED,
     DIED,
     NEWBORN,
     NOW,
@@ -30,15 +33,17 @@ _SCHEDULE_COLUMNS = (c.EXPIRY, c.EFFECT, c.SOURCE, c.RING_SLOT)
 
 
 class _PoolRows(NamedTuple):
-    """A copy of a pool's rows, by column, and of the fields of its header that count them."""
+    """A copy of a pool's rows, of its header's counts of them, and of their numbers in hits."""
 
     columns: dict[int, Array]
     header: dict[int, int]
+    hit_rows: Array
 
     @staticmethod
-    def of(pool: Pool) -> "_PoolRows":
+    def of(pool: Pool, hit_rows: Array) -> "_PoolRows":
         columns = {column: pool.column(column, np.int32).copy() for column in pool.stored_columns}
-        return _PoolRows(columns, {field: pool.header[field] for field in (ROWS, NEWBORN, ALIVE)})
+        header = {field: pool.header[field] for field in (ROWS, NEWBORN, ALIVE)}
+        return _PoolRows(columns, header, hit_rows.copy())
 
 
 class DevicePool:
@@ -50,12 +55,13 @@ class DevicePool:
         on_device: Calls a function, with any arguments, in the GL context. A world that has nothing
             on the GPU first moves to another `device`, if this one cannot be used.
         pages: In birth order.
+        cpu_only: Finds the rows that stay in the pool.
         needs_recount: Whether particles may have been killed since the schedules were last right.
     """
 
     def __init__(self, sim: Simulation, device: Device, on_device: Callable[..., Any]) -> None:
         self.sim, self.device, self.on_device = sim, device, on_device
-        self.geometry = FrozenGeometry(sim)
+        self.geometry, self.cpu_only = FrozenGeometry(sim), CpuOnlyRows(sim)
         self.pages: list[Page] = []
         self.needs_recount = False
         self._tick = 0
@@ -65,7 +71,7 @@ class DevicePool:
         """For each effect slot that we hold, the tick of its last death."""
         self._rows_before_upload: int | None = None
         """During an upload, how many of the pages' rows are not also in the pool."""
-        self._younger: _PoolRows | None = None
+        self._pool_rows: _PoolRows | None = None
         """During a download, which writes over them, the rows that the pool had."""
 
     @property
@@ -86,81 +92,111 @@ class DevicePool:
         """Whether a particle that a mutation box could have changed is still to be drawn."""
         return self._tick <= self._mutated_until
 
+    def deaths(self) -> list[Deaths]:
+        """One for each particle that is alive here, or was killed since the last recount."""
+        return [deaths for page in self.pages for deaths in page.death_schedule.entries()]
+
     def note_mutation(self) -> None:
         """Note that a mutation box may have changed any particle that is here now."""
         self._mutated_until = max(self._last_death.values(), default=-1)
 
     def upload(self) -> None:
-        """Move every row of the CPU's pool here, between steps."""
-        sim, pool = self.sim, self.sim.pool
-        self._tick = sim.tick - (sim.tick - pool.header[NOW]) % 2**32  # late, early in a step
-        columns, first, last = self.match_columns(), 0, pool.header[ROWS]
-        self._rows_before_upload = self.rows
-        while first < last:
-            page = self._page_for(last - first, columns)
-            rows = slice(first, min(last, first + page.capacity - page.rows))
-            page.append(pool, rows)
-            values = (_values(pool, column, rows) for column in _SCHEDULE_COLUMNS)
-            page.note_cohort(rows.stop - first, self._schedule_deaths(page, *values))
-            first = rows.stop
-        if any(pool.column(column).any() for column in c.MUTATIONS.intersection(columns.stored)):
-            self.note_mutation()
-        pool.header[ROWS], self._rows_before_upload = 0, None
-        pool.empty()
+        """Move the rows of the CPU's pool here, between steps, but for those that must stay."""
+        sim, pool, header = self.sim, self.sim.pool, self.sim.pool.header
+        self._tick = sim.tick - (sim.tick - header[NOW]) % 2**32  # late, early in a step
+        columns, words, stays = self.match_columns(), pool.stored_words(), self.cpu_only.by_row()
+        pool.column(c.DURATION)[:], header[NEWBORN] = sim.dt, len(stays)  # as the pages have it
+        if stays.all():
+            return
+        first = int(stays.argmin())
+        leaving, staying, alive = words[:, first : len(stays)], words[:, :0], 0
+        if stays.any():
+            staying = words.take(first + np.flatnonzero(stays[first:]), axis=1)
+            leaving = words.take(np.flatnonzero(~stays), axis=1)
+            alive = np.count_nonzero(pool.living() & stays)
+        self._rows_before_upload, end = self.rows, first + staying.shape[1]
+        self._append(dict(zip(pool.stored_columns, leaving, strict=True)), columns)
+        (
+            words[:, first:end],
+            header[ROWS],
+            header[NEWBORN],
+            header[DIED],
+            self._rows_before_upload,
+        ) = staying, end, end, 0, None
+        header[ALIVE], header[DEATHS_COUNTED] = alive, 0
         self._update_room()
 
+    def _append(self, rows: dict[int, Array], columns: Columns) -> None:
+        """Add rows, which are given by column, to the last page and to as many more as it takes."""
+        first, last = 0, len(rows[c.EXPIRY])
+        while first < last:
+            page = self._page_for(last - first, columns)
+            end = min(last, first + page.capacity - page.rows)
+            part = (
+                {n: values[first:end] for n, values in rows.items()}
+                if first or end < last
+                else rows
+            )
+            page.append(part)
+            values = (part.get(n, self.sim.pool.column_words(n)[:1]) for n in _SCHEDULE_COLUMNS)
+            page.note_cohort(end - first, self._schedule_deaths(page, *values))
+            first = end
+        if any(rows[column].any() for column in c.MUTATIONS.intersection(rows)):
+            self.note_mutation()
+
     def download(self) -> None:
-        """Put every row back in the pool, ahead of the younger ones that are there."""
+        """Put every row back in the pool, in birth order among those that are there."""
         self.recount()
         self._move_to_pool()
 
     def recover(self) -> None:
         """Put every row in the pool, after an exception at any line. Counts may be off."""
-        pool = self.sim.pool
         if (left := self._rows_before_upload) is not None:
             for page in self.pages:
                 page.rows = min(page.rows, left)
                 left -= page.rows
             self._rows_before_upload = None
-        if not pool.header[ROWS]:
-            pool.empty()
         self._move_to_pool()
 
     def _move_to_pool(self) -> None:
         """If this is cut short, the pool is whole once it has been called again."""
-        pool, count = self.sim.pool, self.rows
+        pool, count, hits = self.sim.pool, self.rows, self.sim.systems[Deflectors].hits
         if count:
-            if self._younger is None:
+            hit_rows = hits.rows["row"][
+                hits.step_start : hits.count
+            ]  # `on_hit` has yet to use them
+            if self._pool_rows is None:
                 pool.reserve(count)
-                self._younger = _PoolRows.of(pool)
-            columns, header = self._younger
+                self._pool_rows = _PoolRows.of(pool, hit_rows)
+            columns, header, _ = saved = self._pool_rows
             pool.header[ROWS] = header[ROWS] + count
-            for column, younger in columns.items():
+            for column in columns.keys() - {c.DEATHS}:  # a list of rows, and not a value for each
                 values, first = pool.column(column, np.int32), 0
-                if column == c.DEATHS:  # a list of rows, and not a value for each
-                    values[: pool.header[DIED]] = younger[: pool.header[DIED]] + count
-                    continue
-                values[count:] = younger
+                values[count:] = columns[column]
                 for page in self.pages:
                     page.read(column, values[first : first + page.rows])
                     first += page.rows
             if pool.is_stored(c.EFFECT):  # kernels look up a dead row's effect, which may have gone
                 is_gone = pool.column(c.EXPIRY, np.int32)[:count] - np.int32(pool.header[NOW]) < 0
                 pool.column(c.EFFECT, np.int32)[:count][is_gone] = 0
+            if len(places := _sort_by_birth(pool, count)):  # an exception can leave the lists stale
+                listed = columns[c.DEATHS][: pool.header[DIED]]
+                pool.column(c.DEATHS, np.int32)[: len(listed)] = places.take(listed, mode="clip")
+                hit_rows[:] = places.take(saved.hit_rows, mode="clip")
             pool.header[NEWBORN] = header[NEWBORN] + count
             pool.header[ALIVE] = header[ALIVE] + self.alive
         self.clear()
 
     def clear(self) -> None:
         """Drop every row, and release the effects that they held."""
-        self.pages, self._younger = [], None
+        self.pages, self._pool_rows = [], None
         for slot in list(self._last_death):
             self._release(slot)
         self.forget()
 
     def forget(self) -> None:
         """Drop every row, when a rollback or a download has already settled the effects' holds."""
-        self.pages, self._last_death, self._younger, self._rows_before_upload = [], {}, None, None
+        self.pages, self._last_death, self._pool_rows, self._rows_before_upload = [], {}, None, None
         self.needs_recount, self._mutated_until = False, -1
         self._update_room()
 
@@ -280,8 +316,16 @@ def _alive_in(pages: list[Page]) -> int:
     return sum(page.death_schedule.alive for page in pages)
 
 
-def _values(pool: Pool, column: int, rows: slice) -> Array:
-    return pool.column_words(column)[rows if pool.is_stored(column) else slice(1)]
+def _sort_by_birth(pool: Pool, count: int) -> Array:
+    """Merge the first `count` rows with the rest, and return the new places of the rest."""
+    ids = pool.column(c.ID + 1, np.int32).astype(np.int64) << 32 | pool.column(c.ID, np.uint32)
+    if count == len(ids) or ids[count] > ids[:count].max():
+        return np.arange(count, len(ids))
+    order = np.argsort(ids, kind="stable")
+    for column in set(pool.stored_columns) - {c.DEATHS}:
+        values = pool.column(column, np.int32)
+        values[:] = values.take(order)
+    return np.flatnonzero(order >= count)
 
 
 def _max_by_slot(slots: Array, values: Array) -> dict[int, int]:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -128,12 +129,11 @@ class Page:
         self._device.run(run_stages, math.ceil(self.rows / 4), pool, stages)
         self._at = at
 
-    def append(self, pool: Pool, rows: slice) -> None:
-        """Upload some rows of the pool, after those that are here."""
+    def append(self, columns: Mapping[int, Array]) -> None:
+        """Upload some rows, which are given by column, after those that are here."""
         starts, end = self._at.starts.items(), self.rows
-        parts = [(start + end, pool.column_words(n)[rows].tobytes()) for n, start in starts]
-        self._at.buffer.write_parts(parts)
-        self.rows += rows.stop - rows.start
+        self._at.buffer.write_parts([(start + end, columns[n].tobytes()) for n, start in starts])
+        self.rows += len(columns[c.EXPIRY])
 
     def note_cohort(self, rows: int, last_death: int) -> None:
         """Note the tick by which all the rows that were just added will have died."""

@@ -176,7 +176,8 @@ class ParticlePass:
 
     def _remove_outside(self, slot: int, box: FillBox) -> None:
         """Remove the particles that have left the view of a `Fill`."""
-        if self._device_pool.pages:
+        own = (each.sources[each.are_descendants == 0] for each in self._device_pool.deaths())
+        if any(slot in sources for sources in own):
             self._device_pool.needs_recount = True
             self._on_device(self._run_now, (remove_outside, (slot, *box)))
 
@@ -192,10 +193,13 @@ class ParticlePass:
         return kind.apply, (*ONE_ROW, table, self._interactors.inputs(), exposures)
 
     def _counts_matter(self) -> bool:
-        """Whether a birth or an event could hang on a particle's having been killed."""
-        sources = self._sim.sources.table
-        rows = sources.rows[1 : sources.used]
-        limited = (rows["capacity"] < _UNLIMITED) | (rows["shared"] != 0) | (rows["ring"] != 0)
+        """Whether a birth or an event could hang on a GPU particle's having been killed."""
+        rows = self._sim.sources.table.rows[: self._sim.sources.table.used]
         has_run = (rows["state"] == RUNNING) | (rows["composite"] != 0)
         ending = (rows["state"] == STOPPED) | (has_run & ~rows["runs_on"])
-        return bool(((limited | ending) & (rows["alive"] > 0)).any())
+        with_descendants = ending | (rows["ring"] != 0)
+        own = with_descendants | (rows["capacity"] < _UNLIMITED) | (rows["shared"] != 0)
+        matters = np.array([own, with_descendants])
+        return bool(own.any()) and any(
+            matters[each.are_descendants, each.sources].any() for each in self._device_pool.deaths()
+        )

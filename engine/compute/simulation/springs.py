@@ -7,6 +7,7 @@ import numpy as np
 from tuftfx.components.springs import SpringPoints
 from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.tables import frozen
+from tuftfx.compute.simulation.cpu_only import is_drawn_on_cpu
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.pages import Columns, Page
 from tuftfx.compute.simulation.row import select_row
@@ -68,11 +69,15 @@ class _DeviceState:
 
 
 class DeviceSprings(Springs):
-    """The Springs system of the GL back end. The CPU's rows are stale until `download`."""
+    """The Springs system of the GL back end. The CPU's rows are stale until `download`.
+
+    Attributes:
+        stays_on_cpu: Whether any set has a look that only the CPU draws. All then stay there.
+    """
 
     def __init__(self, device_pool: DevicePool) -> None:
         super().__init__(device_pool.sim)
-        self._device_pool, self._gpu = device_pool, _DeviceState()
+        self._device_pool, self._gpu, self.stays_on_cpu = device_pool, _DeviceState(), False
 
     def page(self, sprites: SpringSprites) -> Page:
         """The sprites' rows on the GPU, which are uploaded if they are not there."""
@@ -80,7 +85,7 @@ class DeviceSprings(Springs):
         if gpu.page is None:
             pool, rows = sprites.sim.pool, sprites.sim.pool.header[ROWS]
             page = Page(self._device_pool.device, Columns.of(pool, self.sim.dt), rows)
-            page.append(pool, slice(0, rows))
+            page.append({n: pool.column(n, np.int32) for n in pool.stored_columns})
             gpu.page = page
         return gpu.page
 
@@ -120,6 +125,9 @@ class DeviceSprings(Springs):
             self.restart(entity)
 
     def step_points(self, t: float) -> None:
+        if self.stays_on_cpu:
+            super().step_points(t)
+            return
         sets, attractors, tracks = self.sets.rows, self.attractors.rows, self.sim.tracks.heap.rows
         dynamics.step_springs(sets[:0], self.points.rows, attractors, tracks, t)  # poses attractors
         for number in np.flatnonzero(sets["enabled"]).tolist():
@@ -130,6 +138,10 @@ class DeviceSprings(Springs):
     def place_sprites(self, sprites: SpringSprites, t: float, *, jump: bool) -> None:
         if jump:  # they have just been rebuilt
             self._gpu.page = None
+            looks = [each.sprites.effect.look for each in self.instances.values()]
+            self.stays_on_cpu = any(map(is_drawn_on_cpu, looks))
+            if self.stays_on_cpu and self.is_on_device:
+                self._device_pool.on_device(self.save_from_device)
         if self.is_on_device:
             self._device_pool.on_device(self._place_on_device, sprites, float(t), jump)
         else:

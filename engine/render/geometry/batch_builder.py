@@ -38,6 +38,7 @@ class BatchBuilder:
 
     Attributes:
         writer: Has the primitives, which `batches` lists in runs and `atlas` has textures for.
+        particles: Builds those of the world's particles.
         counts: How many are in use, at QUADS, VERTICES and BATCHES.
         device_draws: Each builds primitives on the GPU and draws them, so only that back end has
             any. The GL renderer calls them with its state set up, before it draws the batches.
@@ -54,7 +55,7 @@ class BatchBuilder:
         self.device_draws: list[Callable[[SelectPipeline], None]] = []
         self.writer = empty_writer(self.atlas, planner.view)
         self.counts = self.writer.counts.data  # quicker to index than the array
-        self._particles = ParticleBatcher(planner.particles)
+        self.particles = ParticleBatcher(planner.particles)
         self._springs = ParticleBatcher(planner.springs)
         self._grass, self._wireframes = GrassBatcher(planner.grass), Wireframes()
 
@@ -105,7 +106,7 @@ class BatchBuilder:
 
         Kernels cannot allocate, so if the arrays prove too short, they grow and it starts again.
         """
-        self._particles.inputs = self._springs.inputs = None
+        self.particles.inputs = self._springs.inputs = None
         atlas, writer = self.atlas, self.writer
         if writer.frames is not atlas.frames.rows or writer.slots is not atlas.slots.rows:
             self._make_room()
@@ -116,7 +117,7 @@ class BatchBuilder:
                 if item.is_springs and (sprites := sim.systems[Springs].sprites):
                     self._springs.add(writer, sprites.sim, item, step_fraction, sprites.edges)
                 elif item.grass_layer == NO_LAYER:
-                    self._particles.add(writer, sim, item, step_fraction)
+                    self.particles.add(writer, sim, item, step_fraction)
                 else:
                     among = self._set_aside(sim, item, step_fraction)
                     storage = sim.systems[Grass].storage
@@ -137,7 +138,7 @@ class BatchBuilder:
         writer, before = self.writer, self.writer.counts.copy()
         last_kind = writer.batches["kind"][before[BATCHES] :][:1]  # empty if they overran
         last_kind += _CLOSED
-        self._particles.add(writer, sim, item, step_fraction)
+        self.particles.add(writer, sim, item, step_fraction)
         last_kind -= _CLOSED
         if not fits(writer):
             return NO_PARTICLES  # it will all be built again

@@ -26,6 +26,9 @@ A TAPERED quad has no texture. Its colour runs along its first axis from `color`
 `first_texel`, and its width from `width` to `height`, where 65535 is the whole quad's.
 """
 
+TRIANGLE = 64
+"""A flag of the GL back end's: the quad stands for the triangle at the vertex `first_texel`."""
+
 PENDING = 1 << 15
 """A flag that no renderer sees: the atlas lacks the level so far, and `first_texel` is its slot."""
 

@@ -47,7 +47,7 @@ class LookKind(NamedTuple):
             can share a field, and it is 0 for those that do not have it.
         crisp: Whether it always has hard edges. A look can also have a `crisp` field.
         max_quads: How many quads one particle can become. A shader has room for no more.
-        cpu_only: The name that backend="gl" refuses it by, if it does. A shader adds only quads.
+        cpu_only: Whether backend="gl" leaves it to the CPU, because a shader adds only quads.
         when: Chooses among several kinds for one class.
     """
 
@@ -56,7 +56,7 @@ class LookKind(NamedTuple):
     parameters: LookParameters = MappingProxyType({})
     crisp: bool = False
     max_quads: int = 1
-    cpu_only: str = ""
+    cpu_only: bool = False
     when: Callable[[Any], bool] = lambda look: True
 
 

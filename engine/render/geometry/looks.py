@@ -228,7 +228,7 @@ def radial(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
             "is_ribbon": ("?", lambda _: True),
             "is_strand": ("?", lambda look: look.through == "emitter"),
         },
-        cpu_only="Ribbon",
+        cpu_only=True,
     )
 )
 def ribbon(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:
@@ -242,7 +242,7 @@ def ribbon(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) ->
         looks.Object,
         frames=lambda look: look.members,
         when=lambda look: isinstance(look.members[0], Mesh),
-        cpu_only="Object of meshes",
+        cpu_only=True,
     )
 )
 def mesh(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> ScreenRect:

@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 
 from tuftfx.render.atlas import SOLID
-from tuftfx.render.geometry.batches import QUADS, STYLE, BatchWriter
+from tuftfx.render.geometry.batches import QUADS, STYLE, VERTICES, BatchWriter
 from tuftfx.render.geometry.debug import WIRE
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookRows
 from tuftfx.render.geometry.looks import LOOKS, add_plain_sprite
@@ -47,18 +47,19 @@ def _run_of(pool: PoolArray, effect: int, rows: Ints, first: int, last: int) -> 
 @kernel
 def add_particles(
     writer: BatchWriter, inputs: ParticleDrawInputs, looks: LookRows, rows: Ints,
-    first: int, last: int, step_fraction: float, has_extras: bool, scratch: Floats,
+    first: int, last: int, step_fraction: float, has_extras: bool, scratch: Floats, ends: Ints,
 ) -> None:  # fmt: skip
     """Add the particles of `rows` from `first` up to `last`, in that order, each by its look.
 
-    `has_extras` is whether any of SPRITE_EXTRAS is set.
+    `has_extras` is whether any of SPRITE_EXTRAS is set. Unless `ends` is empty, it gets the count
+    of quads and triangles after each of `rows`.
     """
     pool = inputs.pool
     while first < last:
         row = rows[index(first)]
         effect = get_int(pool, c.EFFECT, row)
         look = looks[index(effect)]
-        run = _run_of(pool, effect, rows, first, last) if look.is_point else 0
+        run = _run_of(pool, effect, rows, first, last) if look.is_point and not len(ends) else 0
         if run >= MIN_RUN:
             add_points(writer, inputs.states, look, rows, first, run, scratch)
             first += run
@@ -68,6 +69,8 @@ def add_particles(
                 add_plain_sprite(writer, inputs, look, row)
             else:
                 _add_particle(writer, inputs, look, row, f32(step_fraction))
+            if len(ends):
+                ends[index(first)] = writer.counts[QUADS] + writer.counts[VERTICES] // 3
             first += 1
 
 

@@ -33,13 +33,14 @@ class ParticleBatcher:
 
     Attributes:
         inputs: What all the layers of a draw share. Set it to None when a new draw begins.
+        lists_rows: Whether `add` prepares for `rows_of_primitives`, which is slower.
     """
 
     def __init__(self, looks: LookTable) -> None:
         self.inputs: ParticleDrawInputs | None = None
         self._looks, self._drawn, self._strands = looks, Sorter(), Sorter()
         self._states, self._links = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
-        self._tracks = _NO_TRACKS
+        self._tracks, self.lists_rows, self._ends = _NO_TRACKS, False, np.zeros(0, np.int32)
         self._edge_style, self._parallel = np.zeros(1, STYLE), ParallelWriter()
         self._scratch = list(np.zeros((threads.MAX_THREADS, POINT_SCRATCH_SIZE), np.float32))
 
@@ -54,7 +55,7 @@ class ParticleBatcher:
         # If birth order will do, each thread takes its own rows through every stage.
         needs_order = looks.ranks > 1 or item.by_depth or looks.has_ribbons or edges is not None
         needs_order |= looks.has_orders and not looks.all_additive
-        streams = not needs_order and rows >= 2 * _MIN_PARTICLES_PER_THREAD
+        streams = not (needs_order or self.lists_rows) and rows >= 2 * _MIN_PARTICLES_PER_THREAD
         if self.inputs is None:
             self._tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else _NO_TRACKS
             if streams:
@@ -82,7 +83,7 @@ class ParticleBatcher:
                 own = cast(ParticleDrawInputs, (*inputs[:-1], with_own_scratch(inputs[-1])))
             add_particles(
                 to, own, looks.rows, drawn.items, first, last, step_fraction, has_extras,
-                self._scratch[thread],
+                self._scratch[thread], self._ends,
             )  # fmt: skip
 
         def add_rows(to: BatchWriter, first: int, last: int, thread: int) -> None:
@@ -94,8 +95,16 @@ class ParticleBatcher:
             add_listed(to, first, end, thread)
 
         count = rows if streams else self._sort(pool, writer.camera, item, rows)
+        if self.lists_rows:
+            self._ends = np.zeros(count, np.int32)
+            add_listed(writer, 0, count, 0)
+            return
         job = add_rows if streams else add_listed
         self._parallel.add(writer, job, count, _MIN_PARTICLES_PER_THREAD, looks.max_quads)
+
+    def rows_of_primitives(self) -> Array:
+        """The pool's row for each quad or triangle of the latest `add`, to an empty writer."""
+        return np.repeat(self._drawn.items[: len(self._ends)], np.diff(self._ends, prepend=0))
 
     def _place_on_owners(
         self, sim: Simulation, step_fraction: float, first: int, last: int

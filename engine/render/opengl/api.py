@@ -52,7 +52,7 @@ SIGNATURES = {
     "glIsShader": "bu", "glLinkProgram": "-u", "glMemoryBarrier": "-u", "glPolygonMode": "-uu",
     "glReadPixels": "-iiiiuup", "glShaderSource": "-uipp", "glTexBuffer": "-uuu",
     "glTexImage2D": "-uiiiiiuup", "glTexParameteri": "-uui", "glUniform1f": "-if",
-    "glUniform2f": "-iff", "glUniform4iv": "-iip", "glUseProgram": "-u",
+    "glUniform1i": "-ii", "glUniform2f": "-iff", "glUniform4iv": "-iip", "glUseProgram": "-u",
     "glVertexAttribDivisor": "-uu", "glVertexAttribIPointer": "-uiuip",
     "glVertexAttribPointer": "-uiubip", "glViewport": "-iiii",
 }  # fmt: skip

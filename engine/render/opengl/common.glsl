@@ -12,6 +12,16 @@ const bool ONLY_MASKS = false;
 // (first texel, pitch | flags << 16, width | height << 16).
 uint flags_of(uvec3 sampling) { return sampling.y >> 16; }
 
+vec4 unpack_color(uint bytes) {
+    return vec4(uvec4(bytes) >> uvec4(0u, 8u, 16u, 24u) & 255u) / 255.0;
+}
+
+// A vertex's along, across and half width, in the form of a quad's `local`.
+vec4 place_on_strip(vec3 strip) {
+    const float ENDLESS = 1e6;  // a strip has edges at its sides only
+    return vec4(strip.x * ENDLESS, strip.y, ENDLESS, strip.z);
+}
+
 uniform vec2 screen;  // the viewport's size in pixels
 uniform float depth_sign;
 

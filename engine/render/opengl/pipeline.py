@@ -25,13 +25,19 @@ class DrawPipeline:
     """A shader program that draws one `kind` of primitive, with its vertex buffer and layout.
 
     `only_masks` leaves out the code for coloured textures and tapers, which makes it faster.
+    `with_triangles` lets a row of quads be a TRIANGLE.
     """
 
-    def __init__(self, kind: int, *, only_masks: bool = False) -> None:
+    def __init__(
+        self, kind: int, *, only_masks: bool = False, with_triangles: bool = False
+    ) -> None:
         (vertex_shader, floats), dtype = _VERTEX_INPUTS[kind], ROW_TYPES[kind]
         stages = {GL.GL_VERTEX_SHADER: vertex_shader, GL.GL_FRAGMENT_SHADER: "shade.frag"}
         define = ("ONLY_MASKS = false", f"ONLY_MASKS = {str(only_masks).lower()}")
-        self.program = link({stage: source_of(n).replace(*define) for stage, n in stages.items()})
+        sources = {stage: source_of(name).replace(*define) for stage, name in stages.items()}
+        if with_triangles:
+            sources[GL.GL_VERTEX_SHADER] = mixed_vertex_source()
+        self.program = link(sources)
         self._screen = GL.glGetUniformLocation(self.program, b"screen")
         self._depth_sign = GL.glGetUniformLocation(self.program, b"depth_sign")
         self.buffer = StreamBuffer(GL.GL_ARRAY_BUFFER, GL.GL_STREAM_DRAW)
@@ -75,10 +81,15 @@ class DrawPipeline:
         delete(GL.glDeleteBuffers, self.buffer.name)
 
 
-def source_of(name: str) -> str:
+def source_of(*names: str) -> str:
     """The text of a shader in this package, after that of `common.glsl`."""
     # Not importlib.resources, which finds nothing in a package that pytest 6 has imported.
-    return "".join(Path(__file__).with_name(n).read_text() for n in ("common.glsl", name))
+    return "".join(Path(__file__).with_name(n).read_text() for n in ("common.glsl", *names))
+
+
+def mixed_vertex_source() -> str:
+    """The vertex shader for quads and triangles together. It calls the one for quads."""
+    return source_of("quad.vert", "mixed.vert").replace("void main()", "void expand_quad()", 1)
 
 
 def link(sources: dict[int, str]) -> int:

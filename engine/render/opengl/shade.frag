@@ -16,8 +16,7 @@ vec4 taper(uint flags) {
         ? float(axis_distance < max(radius, 0.5))
         : min(min(radius + 0.5 - axis_distance, 2.0 * radius), 1.0);
     if (covered <= 0.0 || t < 0.0 || t > 1.0) discard;
-    vec4 head = vec4(uvec4(sampling.x) >> uvec4(0u, 8u, 16u, 24u) & 255u) / 255.0;
-    return mix(tint, head, t) * covered;
+    return mix(tint, unpack_color(sampling.x), t) * covered;
 }
 
 void main() {

@@ -10,8 +10,7 @@ out vec4 tint;
 flat out uvec3 sampling;
 
 void main() {
-    const float ENDLESS = 1e6;  // a strip has edges at its sides only
-    local = vec4(strip.x * ENDLESS, strip.y, ENDLESS, strip.z);
+    local = place_on_strip(strip);
     tint = color;
     sampling = vertex_sampling;
     gl_Position = clip_position(position.xy, position.z);

@@ -1,0 +1,58 @@
+"""Says which particles stay in the CPU's pool, where the ordinary systems step them.
+
+Births and events are made on the CPU, which could learn of a GPU particle's hit or death only by
+waiting for it. And a shader builds a fixed number of quads, but no ribbon or mesh. A child that is
+none of these things moves to the GPU like any other particle.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tuftfx.components.effect import Effect, inner_effects
+from tuftfx.components.looks import Look
+from tuftfx.render.geometry.looks import LOOKS
+from tuftfx.systems.emission.held_slots import HELD_SLOTS_END
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+
+_HELD_SLOT_TAGS = range(c.HELD_SLOTS + 1, HELD_SLOTS_END, 2)
+
+
+def is_drawn_on_cpu(look: Look) -> bool:
+    return LOOKS.find(look)[1].cpu_only
+
+
+def _needs_cpu(effect: Effect) -> bool:
+    return any(inner_effects(effect)) or effect.message is not None or is_drawn_on_cpu(effect.look)
+
+
+class CpuOnlyRows:
+    """Finds the rows of a simulation's pool that cannot move to the GPU."""
+
+    def __init__(self, sim: Simulation) -> None:
+        self._sim = sim
+        self._known: tuple[int, NDArray[np.bool_] | None] = 0, None
+
+    def by_effect(self) -> NDArray[np.bool_] | None:
+        """For each effect slot, whether its particles stay. It is None if no effect's do."""
+        effects = self._sim.effects
+        if self._known[0] != effects.revision:
+            stays = np.zeros(effects.table.used, bool)
+            for slot, entry in effects.entries.items():
+                stays[slot] = _needs_cpu(entry.variant.effect)
+            self._known = effects.revision, stays if stays.any() else None
+        return self._known[1]
+
+    def by_row(self) -> NDArray[np.bool_]:
+        """For each row, whether it stays.
+
+        So does one that holds a slot of an attached even ring, because its parent looks for it.
+        """
+        pool, by_effect = self._sim.pool, self.by_effect()
+        effects = pool.column(c.EFFECT, np.int32)
+        if by_effect is None:
+            return np.zeros(len(effects), bool)
+        stays = by_effect.take(effects)
+        for column in filter(pool.is_stored, _HELD_SLOT_TAGS):
+            stays |= pool.column(column, np.int32) != 0
+        return stays
