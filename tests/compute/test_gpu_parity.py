@@ -143,6 +143,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
     from tuftfx.systems.kernels.registry import KERNELS
 
     births = {"spawn_particles", "list_birth_times", "reorder_newborns", "end_step"}
+    births |= {"scatter", "backdate", "admit"}  # of a Fill
     elsewhere = {
         "tuftfx.systems.storage.compaction",
         "tuftfx.systems.emission.held_slots",  # of attached emitters, which stay on the CPU
@@ -156,6 +157,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "interpolate_states",
         "place_spring_sprites",
         "move_fused",
+        "remove_and_count",
     }
     assert [
         kernel.name
