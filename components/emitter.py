@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import pygame
 
@@ -17,6 +17,9 @@ from tuftfx.components.effect import Effect, an_effect, check_speed_drivers
 from tuftfx.components.generators import MAX_TIME, EvenRing, Fill, Generator, seconds
 from tuftfx.components.shapes import BUILT_IN_SOURCES, PointsShape, Shape, is_empty, stamps_of
 from tuftfx.components.variation import Driven, options_of
+
+if TYPE_CHECKING:
+    from tuftfx.components.file_origin import FileOrigin
 
 MAX_PREWARM = 600
 
@@ -61,6 +64,7 @@ class Playable(Component):
     }
     _has_parts = True
     _restarts = 0
+    _origin: "FileOrigin | None" = None
 
     def restart(self) -> None:
         """Turn it on, and run its schedule again from the start. Live particles carry on."""
@@ -70,7 +74,17 @@ class Playable(Component):
 
     def scaled(self, factor: float) -> Self:
         """A copy whose shapes, offsets and effects are `factor` times as large. Timing stays."""
-        return scaled(self, factor)
+        copy = scaled(self, factor)
+        if self._origin:
+            vars(copy)["_origin"] = self._origin.for_copy(factor)
+        return copy
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some fields changed. It belongs to no world."""
+        copy = super().replace(**changes)
+        if self._origin:
+            vars(copy)["_origin"] = self._origin.for_copy()
+        return copy
 
 
 @described

@@ -1,7 +1,9 @@
-"""A shooter whose entities live in its own esper world: python shooter.py
+"""A shooter whose entities live in its own esper world: python shooter.py [EXPLOSION]
 
 Arrows or WASD fly, and space fires. Effects are components on the game's entities, and end with
 them. Backspace rewinds the last three seconds. It is written for esper 3.
+
+The explosion is blast.toml, or another effect's file. Edit it while the game runs.
 """
 
 import collections
@@ -10,6 +12,7 @@ import math
 import random
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import esper
 import pygame
@@ -17,6 +20,7 @@ from pygame import Vector2
 
 import tuftfx as fx
 
+HERE = Path(__file__).parent
 SCREEN = pygame.Rect(0, 0, 800, 500)
 GLOW, STREAK = fx.Sprite(blend="add"), fx.OrientedSprite(blend="add", stretch=2)
 
@@ -41,19 +45,7 @@ SPARKS = fx.Effect(
     life=(0.25, 0.9), speed=(90, 520), spread=55, drag=2.5, size=3.5, end_size=1, look=STREAK,
     color=fx.Gradient("#fff8d0", "#ffb030", "#ff301000"),
 )  # fmt: skip
-FIRE = fx.Effect(
-    life=(0.3, 0.65), speed=(10, 150), drag=4, size=fx.Curve(22, 52, 60, scale=(0.6, 1.2)),
-    rotation=(0, 360), color=fx.Gradient("#fff0c0", "#ff7820b0", "#a0182050", "#20082000"),
-    look=fx.Sprite("smoke", blend="add"), deflectors=(),
-)  # fmt: skip
-SHOCK = fx.Effect(
-    life=0.35, size=fx.Curve(10, 110, 150), color="#ffe0c0b0", end_color="#ff604000",
-    look=fx.Sprite("ring", blend="add"), deflectors=(),
-)  # fmt: skip
-DEBRIS = fx.Effect(
-    life=(0.5, 1), speed=(120, 260), drag=1, size=5, end_size=2, color="#ffd080", look=GLOW,
-    attached=fx.Emitter(FUMES.replace(speed=0, size=7, life=0.3), fx.PerDistance(0.35)),
-)  # fmt: skip
+BLAST = fx.load_effect(sys.argv[1] if sys.argv[1:] else HERE / "blast.toml", watch=True)
 
 
 @dataclass
@@ -93,8 +85,8 @@ def spawn(role, body, *effects, tail=0):
 
 
 def explode(position, size=1):
-    for effect, count in ((SHOCK, 1), (FIRE, 16 * size), (SPARKS, 50 * size), (DEBRIS, 5 * size)):
-        world.burst(effect, count, at=position)
+    for _ in range(size):
+        world.burst(BLAST, at=position)
 
 
 def new_game():

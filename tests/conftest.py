@@ -28,6 +28,12 @@ def _kernels():
     fx.World().close()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _state_folder(tmp_path_factory):
+    """Keeps the editor's recovery files out of the user's own."""
+    os.environ["TUFTFX_STATE_DIR"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(scope="session")
 def gl():
     """Draws with the GL renderer."""

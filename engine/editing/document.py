@@ -222,6 +222,7 @@ class SceneDocument:
         """
         state = self._state
         rewriter = Rewriter(state.text.tree, state.contents.values, state.text.anchor)
+        rewriter.effect_name = str(path[1]) if path[1:] else "effect"
         try:
             yield rewriter
             if rewriter.tree is state.text.tree:
@@ -348,7 +349,7 @@ class SceneDocument:
     def _go_to(self, index: int) -> None:
         self._index, self._is_dragging, self.revision = index, False, self.revision + 1
         with contextlib.suppress(FileError):  # an image that has gone since is still in memory
-            self._read_again()
+            self._history[index] = replace(self._state, contents=self._read(self._state.text))
 
     def _read(self, text: FileText) -> Contents:
         if text.anchor != self._reader.path:
@@ -356,10 +357,6 @@ class SceneDocument:
         contents = self._reader.read(text.tree.data)
         self._files.add(self._watched())
         return contents
-
-    def _read_again(self) -> None:
-        state = self._state
-        self._history[self._index] = replace(state, contents=self._read(state.text))
 
     def _forget_files(self, text: FileText) -> None:
         self._reader.close()
@@ -374,6 +371,8 @@ class SceneDocument:
         if self.has_outside_edit and not self.is_modified:
             self.reload()
         elif self._reader.files:
-            self._forget_files(self._state.text)
-            self._read_again()
-            self.revision += 1
+            state, reader = self._state, ContentsReader(self._state.text.anchor)
+            contents = reader.read(state.text.tree.data)  # if it fails, edits go on with the old
+            self._reader.close()
+            self._reader, self.revision = reader, self.revision + 1
+            self._history[self._index] = replace(state, contents=contents)

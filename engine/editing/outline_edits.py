@@ -24,7 +24,7 @@ from tuftfx.editing.fields import field_of
 from tuftfx.editing.outline import NESTING_FIELDS, effect_name, effect_path
 from tuftfx.editing.references import entity_uses, name_uses, set_steps
 from tuftfx.editing.rewriting import Rewriter
-from tuftfx.editing.starters import can_start, new_effect, new_emitter, starter
+from tuftfx.editing.starters import can_start, new_effect, new_emitter, starter, with_generator
 from tuftfx.formats.problems import Place
 from tuftfx.formats.scene_toml.type_registry import components
 from tuftfx.formats.scene_toml.writer import snake_case, unused_name
@@ -82,12 +82,12 @@ def add(document: SceneDocument, path: Place, addition: Addition) -> Place:
             return _add_parts(document, (*path[:2], key), value, stem)
     with document.editing(f"Add {addition.label.lower()}", path) as rewriter:
         rewriter.effect_name = stem
-        if addition.field:
-            holder = path if addition.field == "generators" else effect_path(document, path)
-            assert holder is not None
-            items = document.get(at := (*holder, addition.field))
+        if addition.field == "generators":
+            document.rewrite(rewriter, added := path, with_generator(document.get(path), value))
+        elif addition.field:
+            items = document.get(at := (*(effect_path(document, path) or ()), addition.field))
             document.rewrite(rewriter, at, (*items, value))
-            added = path if addition.field == "generators" else (*at, len(items))
+            added = (*at, len(items))
         elif path:
             added = rewriter.add_component(path, value)
         else:
@@ -153,6 +153,8 @@ def move(document: SceneDocument, path: Place, index: int) -> Place:
     with document.editing("Move", path, moved=moved) as rewriter:
         if isinstance(path[-1], int):
             document.rewrite(rewriter, path[:-1], tuple(siblings[each] for each in order))
+        elif len(path) > 2:
+            raise ValueError("an entity's components have no order")
         else:
             rewriter.tree = toml_edits.move(rewriter.tree, path, index)
     return moved(path) or path

@@ -11,7 +11,7 @@ from tuftfx.components.base.introspection import check_dims, non_default_values
 from tuftfx.components.curves import Gradient
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.generators import Bursts, Rate
+from tuftfx.components.generators import Bursts, EvenRing, Fill, Generator, Rate
 from tuftfx.components.looks import Look, Sprite
 from tuftfx.components.shapes import LineShape
 from tuftfx.editing.fields import FieldInfo, fields_of
@@ -43,6 +43,15 @@ def new_emitter(dims: int, *, bursts: bool = False, crisp: bool = False) -> Emit
     return Emitter(new_effect(dims, crisp=crisp), Bursts((0, 40)) if bursts else Rate(50))
 
 
+def with_generator(emitter: Emitter, generator: Generator) -> Emitter:
+    """An emitter with one more generator, and with whatever else that needs."""
+    if isinstance(generator, Fill):
+        return emitter.replace(generators=generator, shape=None, offset=None, space="world")
+    needs_capacity = isinstance(generator, EvenRing) and emitter.capacity is None
+    capacity = _NUMBERS["capacity"] if needs_capacity else emitter.capacity
+    return emitter.replace(generators=(*emitter.generators, generator), capacity=capacity)
+
+
 def starter(kind: type[Data], dims: int) -> Data:
     """A new generator, shape, look or component. Raises if it needs what only a user can give."""
     unit = 1 / _PIXELS_PER_METRE if dims == 3 else 1
@@ -65,10 +74,10 @@ def can_start(kind: type[Data], dims: int) -> bool:
     return True
 
 
-def changed_class(old: Data | None, kind: type[Data], dims: int) -> Data:
+def changed_class(old: object, kind: type[Data], dims: int) -> Data:
     """A `starter` of another class, with each of the old one's fields that it can take."""
     new = starter(kind, dims)
-    for name, value in non_default_values(old).items() if old else ():
+    for name, value in non_default_values(old).items() if isinstance(old, Data) else ():
         with contextlib.suppress(TypeError, ValueError):
             new = new.replace(**{name: value})
     return new

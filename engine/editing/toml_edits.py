@@ -131,9 +131,16 @@ def move(tree: TomlTree, place: Place, index: int) -> TomlTree:
         entries = moved(holder.block.entries, holder.within(place), holder.within(target))
         return _with_entries(tree, holder, entries)
     keys.insert(index, keys.pop(keys.index(place[-1])))
-    tree = _without(tree, place[:-1], keep_comments=True)  # sections and keys have no one order
-    for key in keys:
-        tree = add_section(tree, (*place[:-1], key), parent[key])
+    # Keys cannot go among sections, so each of the others that has any becomes a section too.
+    siblings = [(*place[:-1], key) for key in keys]
+    keyed = [each for each in siblings if any(h.within(each) for h in _holders(tree, each))]
+    for each in keyed:
+        tree = take_out(tree, each)
+    for each in keyed:
+        table = parent[each[-1]]
+        tree = add_section(tree, each, {"use": table} if isinstance(table, str) else table)
+    for position, each in enumerate(siblings):
+        tree = move(tree, each, position)
     return tree
 
 
@@ -270,39 +277,50 @@ def _without(tree: TomlTree, place: Place, *, keep_comments: bool = False) -> To
     if is_implied and _sections_in(tree, place) and len(tree.get(parent)) == 1:
         tree = add_section(tree, parent, {})  # or it would go too, and lose its position
     gone, edited = _sections_in(tree, place), tree
+    comment_end = tree.newline if keep_comments else None
     for holder in _holders(tree, place):
         if indices := holder.within(place):
-            edited = _with_block(edited, holder, _less(holder.block, indices, keep_comments))
+            edited = _with_block(edited, holder, _less(holder.block, indices, comment_end))
     sections: list[TomlBlock] = []
     for index, section in enumerate(edited.sections):
         if index not in gone:
             sections.append(section)
             continue
         left = section.closing
-        if keep_comments:
-            left = _less(section, range(len(section.entries)), keep_comments).closing
-            left = _comments(section.comments) + left
+        if comment_end:
+            left = _less(section, range(len(section.entries)), comment_end).closing
+            left = "".join(each + comment_end for each in _comments(section.comments)) + left
         if "#" in left:
             sections[-1] = replace(sections[-1], closing=sections[-1].closing + left)
     return _with_sections(edited, sections)
 
 
-def _less(block: TomlBlock, indices: Sequence[int], keep_comments: bool = False) -> TomlBlock:
-    """A block without some entries."""
+def _less(block: TomlBlock, indices: Sequence[int], comment_end: str | None = None) -> TomlBlock:
+    """A block without some entries. With `comment_end`, their comments stay as lines."""
     if block.is_inline:
         return _laid_out(block, [e for n, e in enumerate(block.entries) if n not in indices])
     entries, left = [], ""
     for index, entry in enumerate(block.entries):
         if index in indices:
-            left += entry.before.rstrip(" \t") + _comments(entry.after) * keep_comments
+            left += entry.before.rstrip(" \t")
+            left += "".join(each + comment_end for each in _comments_in(entry) if comment_end)
         else:
             entries.append(replace(entry, before=left + entry.before) if left else entry)
             left = ""
     return replace(block, entries=tuple(entries), closing=left * ("#" in left) + block.closing)
 
 
-def _comments(text: str) -> str:
-    return "".join(re.findall(r"#.*\n?", text))
+def _comments(gap: str) -> list[str]:
+    return re.findall(r"#[^\r\n]*", gap)
+
+
+def _comments_in(entry: TomlEntry) -> list[str]:
+    """The comments inside an entry's value and after it."""
+    node, inner = entry.node, []
+    if isinstance(node, TomlBlock):
+        inner = [c for each in node.entries for c in _comments(each.before) + _comments_in(each)]
+        inner += _comments(node.closing)
+    return inner + _comments(entry.comma + entry.after)
 
 
 def _laid_out(block: TomlBlock, entries: Sequence[TomlEntry]) -> TomlBlock:

@@ -172,6 +172,7 @@ def keys_in(text: str) -> tuple[str, ...]:
 
 def parse(text: str) -> TomlTree:
     """The tree of a text that is known to be valid TOML."""
+    text.encode()  # which refuses half of a surrogate pair, as no file could hold that
     sections, entries = [], list[TomlEntry]()
     above, opening, position = "", "", 0
     while True:
@@ -195,7 +196,7 @@ def parse(text: str) -> TomlTree:
 
 def parse_value(text: str) -> TomlLeaf | TomlBlock:
     """The node of one value's text."""
-    return _node(text, 0)[0]
+    return parse(f"v = {text}").sections[0].entries[0].node
 
 
 def _node(text: str, position: int) -> tuple[TomlLeaf | TomlBlock, int]:

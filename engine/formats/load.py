@@ -5,7 +5,9 @@ from pathlib import Path
 
 from tuftfx.catalogue import demo_names, find_demo
 from tuftfx.components.base import checks
+from tuftfx.components.base.errors import named
 from tuftfx.components.composite import EmitterOrComposite
+from tuftfx.components.file_origin import following
 from tuftfx.components.texture import TextureLike
 from tuftfx.formats.effects import read_effect
 from tuftfx.formats.importers import effect_suffixes, importer_for
@@ -16,6 +18,7 @@ from tuftfx.formats.scene_toml.reader import SceneReader
 from tuftfx.formats.scene_toml.scenes import TEST_KEYS, open_scene, read_names, read_scene
 from tuftfx.formats.showcase import show_effects, showcase
 from tuftfx.formats.source_file import SourceFile
+from tuftfx.formats.watched_effect import watched_effect
 from tuftfx.scene import Scene
 
 _EFFECT_LIBRARY_KEYS = {"tuftfx", "effects", "shared"}
@@ -45,6 +48,7 @@ def load_effect(
     name: str | None = None,
     y_up: bool | None = None,
     texture: TextureLike | None = None,
+    watch: bool = False,
 ) -> EmitterOrComposite:
     """An emitter or a composite, from a TOML file or another program's, for `World.add` or `burst`.
 
@@ -54,10 +58,14 @@ def load_effect(
         name: Which entity's emitter, or which effect, if the file has several.
         y_up: Whether an imported effect was made with y up, if it comes out upside down.
         texture: The image of an imported effect, in place of any that the file names.
+        watch: Follow each save of the file, and of the images that it names, while the game runs.
+            After a broken one it warns, and the last good effect runs on.
 
     Raises:
         ValueError: One line that names the file, the place in it and the cause.
     """
+    if named("watch", checks.flag, watch):
+        return following(watched_effect(disk.as_path(path), name=name, y_up=y_up, texture=texture))
     loaded = read_effect(path, name=name, y_up=y_up, texture=texture)
     warn_of(loaded.notes)
     return loaded.emitter

@@ -155,7 +155,7 @@ class SourceFile:
 
     def check_may_include(self, path: Path) -> None:
         """Raise if loading that scene or effect file from this one would loop, or go too deep."""
-        if any(path.samefile(outer) for outer in (self.path, *self.ancestors)):
+        if any(outer.exists() and path.samefile(outer) for outer in (self.path, *self.ancestors)):
             raise ValueError(f"{path.name!r} names itself, or a file that names it")
         if len(self.ancestors) >= limits.MAX_INCLUDE_DEPTH:
             limit = limits.MAX_INCLUDE_DEPTH

@@ -95,7 +95,8 @@ class Panel:
         self._draw_rows(image, tuning.rows(self._name))
         button = pygame.Rect(_MARGIN, bounds.height - 34, (PANEL_WIDTH - 3 * _MARGIN) // 2, 25)
         self._draw_button(image, button, "Copy as Python", self._copy)
-        self._draw_button(image, button.move(button.width + _MARGIN, 0), "Save as TOML", self._save)
+        label = "Save to its file" if tuning.file else "Save as TOML"
+        self._draw_button(image, button.move(button.width + _MARGIN, 0), label, self._save)
         return image
 
     def _draw_header(self, image: pygame.Surface, count: int) -> None:
@@ -183,9 +184,12 @@ class Panel:
             self._notify("Copied as Python. It is in the terminal too.")
 
     def _save(self, tuning: Tuning) -> None:
-        path = unused_path(re.sub(r"\W+", "-", self._name).strip("-") or "effect", ".toml")
+        stem = re.sub(r"\W+", "-", self._name).strip("-") or "effect"
         try:
-            tuning.save(self._name, path)
+            if path := tuning.file:
+                tuning.save_to_file()
+            else:
+                tuning.save(self._name, path := unused_path(stem, ".toml"))
         except (OSError, ValueError) as error:
             self._notify(str(error))
         else:

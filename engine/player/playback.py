@@ -26,7 +26,7 @@ class Playback:
         self._loader, self._notify = SceneLoader(source, **options), notify
         self.scene = self._loader.load()
         self.name = Path(source).stem
-        self.tuning = Tuning(self.scene)
+        self.tuning = Tuning(self.scene, None if options else source)
         self.recording: Recording | None = None
         self.is_paused, self.speed = False, SPEEDS[0]
         self._since_poll, self._is_debug_toggled = 0.0, False
@@ -95,12 +95,14 @@ class Playback:
 
     def close(self) -> None:
         self.stop_recording()
+        self.tuning.close()
         self.scene.world.close()
 
     def _reload(self) -> None:
         # A recording begins again, as what was played so far was another scene.
         if self._restart(self.recording.path if self.recording else None):
-            self.tuning = Tuning(self.scene)
+            if not self.recording:
+                self.tuning.reapply_to(self.scene)
             again = ", and began to record again" if self.recording else ""
             self._notify(f"Reloaded {self._loader.source}{again}")
 

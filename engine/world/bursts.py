@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import pygame
 
-from tuftfx.components import shapes
+from tuftfx.components import file_origin, shapes
 from tuftfx.components.base import checks
 from tuftfx.components.base.data import check_axes
 from tuftfx.components.base.errors import named, warn
@@ -83,6 +83,15 @@ class BurstResolver:
             variant = self._variant(effect, overrides)
             return self._spawner.burst, variant, counts, position, aim, None, signs
         call = _Call(position, aim, signs, shape, overrides)
+        if file_origin.is_in_use and file_origin.is_watched(effect):
+            return file_origin.burst_of(effect, lambda each: self._fire(each, counts, toward, call))
+        return self._fire(effect, counts, toward, call)
+
+    def _fire(
+        self, effect: Any, counts: Counts | None, toward: Any, call: _Call
+    ) -> tuple[Any, ...]:
+        """As `resolve`, once the arguments have been checked."""
+        dims, signs, shape = self._dims, call.signs, call.shape
         if isinstance(effect, Composite):
             return self._timed_bursts.play, self._parts(effect, counts, call)
         counts = counts or burst_counts.own_counts(effect, shape)

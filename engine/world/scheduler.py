@@ -5,6 +5,7 @@ from operator import call, length_hint
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from tuftfx.components import file_origin
 from tuftfx.components.transform import Transform
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.prewarm import prewarm_emitters
@@ -56,6 +57,8 @@ class Scheduler:
         if self._context.is_shared:
             self._entity_sync.sync()
         self._entity_sync.follow()
+        if file_origin.is_in_use:
+            self._emission.follow_files()
 
     def run(self, world: "World", steps: int, since: float, until: float) -> BaseException | None:
         """Take some steps. `since` and `until` are the last call's time and this one's in steps.

@@ -14,6 +14,7 @@ from tuftfx.components.composite import Composite, parts_of
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.effect import Effect, an_effect
 from tuftfx.components.emitter import Emitter
+from tuftfx.components.file_origin import played
 from tuftfx.components.formula import Formula
 from tuftfx.systems.interactors.system import Interactors
 from tuftfx.systems.simulation import Simulation
@@ -90,5 +91,5 @@ def world_vector(name: str, check: Check, value: Any, dims: int) -> tuple[float,
 def effects_of(value: Any) -> list[Effect] | None:
     """The effects that an argument names: itself, an emitter's, a composite's, or None for all."""
     if isinstance(value, Emitter | Composite):
-        return [part.effect for part in parts_of(value)]
+        return [part.effect for part in parts_of(played(value))]
     return None if value is None else [named("effect", an_effect, value)]

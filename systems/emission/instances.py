@@ -14,7 +14,7 @@ from tuftfx.systems.storage.state import State
 Emitting: TypeAlias = Emitter | spawn | Composite
 
 KINDS = (Emitter, spawn, Composite)
-COMPOSITE = KINDS.index(Composite)
+EMITTER, SPAWN, COMPOSITE = range(len(KINDS))
 KEYS_PER_ENTITY = 256
 """An instance's key is its entity times this, plus its place in `KINDS`. Parts follow those."""
 

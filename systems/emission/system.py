@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tuftfx.components import file_origin
 from tuftfx.components.composite import MAX_PARTS, Composite
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, restart_count
@@ -16,9 +17,11 @@ from tuftfx.systems.emission import schedules
 from tuftfx.systems.emission.emitter_rows import Context, EmitterRows
 from tuftfx.systems.emission.instances import (
     COMPOSITE,
+    EMITTER,
     KEYS_PER_ENTITY,
     KINDS,
     MUST_RESTART,
+    SPAWN,
     EmitterInstance,
     Emitting,
     keys_for_parts,
@@ -161,9 +164,9 @@ class Emission(System):
         self._moving: dict[int, MovingPoints] = {}  # those of them that are not at rest
         self._strand_count = 0
         self._just_started = False
-        for nth, kind in enumerate(KINDS):
-            put: Any = self._put_composite if kind is Composite else partial(self._put, nth)
-            sim.entities.listen(kind, put, partial(self._drop, nth))
+        sim.entities.listen(Emitter, self._put_emitter, self._drop_emitter)
+        sim.entities.listen(spawn, partial(self._put, SPAWN), partial(self._drop, SPAWN))
+        sim.entities.listen(Composite, self._put_composite, partial(self._drop, COMPOSITE))
         sim.tracks.on_jump.append(self._jump)
         sim.tracks.on_scaled.append(self._note_scales)
 
@@ -192,6 +195,8 @@ class Emission(System):
         self.rows.recover()
         self.timed_bursts.recover()
         having = [self.sim.entities.entities_with(kind) for kind in KINDS]
+        if file_origin.is_in_use:  # an emitter may have a stand-in. If not, its `put` drops that
+            having[COMPOSITE] |= having[EMITTER]
         self._by_key = {
             key: instance
             for key, instance in self._by_key.items()
@@ -224,6 +229,13 @@ class Emission(System):
         while cursor != DONE:
             cursor = self._request(slots, cursor, self.sim.tick)
             self.spawner.spawn_requested()
+
+    def follow_files(self) -> None:
+        """Have each emitter and composite that was loaded with `watch` look at its file."""
+        for held in self.sim.entities.components.values():
+            for kind in (Emitter, Composite):
+                if kind in held:
+                    file_origin.refresh(held[kind])
 
     def begin_call(self) -> None:
         """Called before the steps of an `update` or `step` call in which time passes."""
@@ -272,6 +284,20 @@ class Emission(System):
     def _note_scales(self, entity: int) -> None:
         for instance in self._instances_on(entity):
             store_for_scale(self.sim, self.rows, instance.slot, entity)
+
+    def _put_emitter(self, entity: int, emitter: Emitter) -> None:
+        """Take up an emitter or, if its file now has several, the composite that stands in."""
+        if file_origin.is_in_use and Composite not in self.sim.entities.components[entity]:
+            playing = file_origin.played(emitter)
+            self._drop(EMITTER if isinstance(playing, Composite) else COMPOSITE, entity)
+            if isinstance(playing, Composite):
+                return self._put_composite(entity, playing)
+        return self._put(EMITTER, entity, emitter)
+
+    def _drop_emitter(self, entity: int) -> None:
+        self._drop(EMITTER, entity)
+        if Composite not in self.sim.entities.components[entity]:
+            self._drop(COMPOSITE, entity)  # its stand-in
 
     def _put(self, kind: int, entity: int, component: Emitter | spawn) -> None:
         """Take up an emitter or a spawn that has been added, replaced or changed."""
@@ -368,7 +394,7 @@ class Emission(System):
 
     def _drop(self, kind: int, entity: int) -> None:
         key = entity * KEYS_PER_ENTITY + kind
-        for each in (*self._by_key[key].part_keys, key):
+        for each in (*self._by_key[key].part_keys, key) if key in self._by_key else ():
             self._forget(each)
 
     def _forget(self, key: int) -> None:

@@ -156,11 +156,41 @@ def test_the_panel_drags_copies_and_saves(dots, capsys):
     drag((80, 880))
     assert eval(capsys.readouterr().out.rpartition(")")[0] + ")").effect == tuned
     drag((220, 880))
-    assert fx.load_effect("red.toml").effect == tuned
+    assert fx.load_effect(dots, name="red").effect == tuned
+    assert dots.read_text().count("\n") == DOTS.count("\n")
+
+
+def test_tuning_outlasts_a_reload_and_is_saved_among_outside_edits(dots):
+    playback = playing(dots)
+    for field, value in (("size", 20), ("speed", 5)):
+        playback.tuning.set("red", ("effect", field), value)
+    dots.write_text(edited := "# mine\n" + DOTS.replace("speed = 60", "speed = 70"))
+    playback.update(0.2)
+    assert (red_of(playback).size, red_of(playback).speed) == (20, 70)  # the newer of each
+    playback.tuning.save_to_file()
+    assert dots.read_text() == edited.replace("70, size = 10", "70, size = 20")
+    dots.write_text(DOTS)
+    playback.update(0.2)
+    assert red_of(playback).size == 10
+
+
+@pytest.mark.parametrize(
+    "entity", ["", "[entities.a]\nEmitter = { effect = 'a', enabled = false }"]
+)
+def test_named_effects_are_tuned_in_their_file(dots, entity):
+    dots.write_text(text := f"tuftfx = 1\n[effects]\na.size = 2\nb.use = 'a'\n{entity}")
+    playback = playing(dots)
+    playback.tuning.set("a", ("effect", "size"), 3)
+    assert list(playback.tuning.tunables()) == ["a", "b"]
+    assert playback.scene.world.get(1, fx.Emitter).effect.size == 3
+    assert playback.scene.effects["b"].size == 3
+    playback.tuning.save_to_file()
+    assert dots.read_text() == text.replace("2", "3")
 
 
 def test_the_panel_stays_on_its_tunable_while_entities_come_and_go(dots):
     playback, panel, bounds = playing(dots), Panel(print), pygame.Rect(0, 0, 324, 900)
+    playback.tuning = Tuning(playback.scene)  # as for a demo, which has no file to save to
     playback.scene.world.add(fx.Gravity(5))
     for x, y in ((20, 20), (220, 880)):  # back to the last, and then save
         panel.image(playback.tuning, bounds)

@@ -175,6 +175,7 @@ random.seed(1)
 pygame.display.flip = flip
 pygame.key.get_pressed = lambda: collections.defaultdict(bool, dict.fromkeys(held, True))
 pygame.time.Clock = lambda: types.SimpleNamespace(tick=lambda rate: 30)
+game["__file__"] = "examples/shooter.py"
 exec(compile(open("examples/shooter.py").read(), "shooter.py", "exec"), game)
 """
 
