@@ -63,7 +63,7 @@ def apply_changes(target: Data, old: Data, new: Data) -> None:
 
 def _merged(own: Data, old: Data, new: Data, updates: list[tuple[Data, dict[str, Any]]]) -> Data:
     """A checked copy of `own` with the changes. `updates` gets what would make them in place."""
-    checked, in_place = {}, {}
+    checked, in_place = dict[str, Any](), dict[str, Any]()
     for name in changed_fields(old, new):
         mine, before, after = (getattr(each, name) for each in (own, old, new))
         if _is_list_of_parts(mine) and _is_list_of_parts(after) and len(mine) == len(before):

@@ -325,7 +325,7 @@ class SceneDocument:
             elif self._autosaved is not text or not kept.file.exists():
                 self._autosaved = text
                 Recovery(
-                    self.title, self.path and str(self.path), str(text.anchor), self.text,
+                    self.title, str(self.path) if self.path else None, str(text.anchor), self.text,
                     text.encoding, self._on_disk, time.time(), kept.name,
                 ).write()  # fmt: skip
         except OSError as error:

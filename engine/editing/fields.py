@@ -1,7 +1,6 @@
 """Describes each field of a class for the inspector, from its declaration alone."""
 
 import dataclasses
-import functools
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -64,11 +63,15 @@ class FieldInfo:
     check: Check
 
 
-@functools.cache
+_described: dict[type, tuple[FieldInfo, ...]] = {}
+
+
 def fields_of(owner: type[Data]) -> tuple[FieldInfo, ...]:
     """Each field of a class, in the order of its declaration."""
-    declared: Any = owner
-    return tuple(_describe(owner, field) for field in dataclasses.fields(declared))
+    if owner not in _described:
+        declared: Any = owner
+        _described[owner] = tuple(_describe(owner, field) for field in dataclasses.fields(declared))
+    return _described[owner]
 
 
 def field_of(owner: type[Data], name: str) -> FieldInfo:
@@ -155,7 +158,7 @@ def _stores_a_list(types: list[Any]) -> bool:
     """Whether it takes a sequence of anything but numbers, and not as another form of one value."""
     sequences = [each for each in types if get_origin(each) is Sequence]
     has_items = any(get_args(each) != (float,) for each in sequences)
-    return has_items and os.PathLike not in map(get_origin, types)
+    return has_items and not any(get_origin(each) is os.PathLike for each in types)
 
 
 def _item_types(annotation: Any) -> Iterator[Any]:
@@ -196,7 +199,8 @@ def _forms(check: Check, kind: str, types: list[Any]) -> tuple[str, ...]:
         return ()
     forms, is_any = ["constant"], types == [Any]
     if Variation in types or is_any:
-        samples = {"color": ["white"], "vector": [(1, 0)]}.get(kind, [1, _limits(check)[0]])
+        plain: dict[str, list[Any]] = {"color": ["white"], "vector": [(1, 0)]}
+        samples = plain.get(kind, [1, _limits(check)[0]])
         forms += ["range"] + ["choice"] * any(_takes(check, choice(each)) for each in samples)
     if Curve in types or Gradient in types:
         forms += ["curve", *["curve_range", "curve_choice"] * isinstance(check, Attribute)]

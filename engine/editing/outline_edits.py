@@ -76,7 +76,7 @@ def add(document: SceneDocument, path: Place, addition: Addition) -> Place:
     value: Any = addition.make()
     stems = {"Emitter": "emitter", "Child effect": "child"}
     stem = stems.get(addition.group, addition.label.lower().replace(" ", "_"))
-    if isinstance(value, Playable) and not addition.field and path:
+    if isinstance(value, Emitter | Composite) and not addition.field and path:
         entity = document.get(path[:2])
         if key := next((key for key in entity if isinstance(entity[key], Playable)), None):
             return _add_parts(document, (*path[:2], key), value, stem)
@@ -204,7 +204,7 @@ def _add_parts(document: SceneDocument, path: Place, new: EmitterOrComposite, st
     old, whole = document.get(path), (*path[:2], "Composite")
     parts = list(parts_of(old))
     for part in parts_of(new):
-        taken = [*(each.name for each in parts), *document.get(("effects",))]
+        taken = [*(each.name or "" for each in parts), *document.get(("effects",))]
         parts.append(part.replace(name=unused_name(part.name or stem, taken)))
     first = whole if isinstance(old, Composite) else (*whole, "emitters", 0)
     with document.editing("Add emitter", path, moved=_rebased(path, first)) as rewriter:

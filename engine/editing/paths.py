@@ -14,8 +14,9 @@ def value_at(root: Any, path: Place) -> Any:
     for key in path:
         if isinstance(value, Data) and key in field_checks(value):
             value = getattr(value, str(key))
-        elif isinstance(value, Mapping) or (isinstance(value, tuple) and isinstance(key, int)):
-            value = value[key]
+        elif isinstance(value, tuple if isinstance(key, int) else Mapping):
+            container: Any = value
+            value = container[key]
         else:
             raise KeyError(key)
     return value

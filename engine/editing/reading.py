@@ -109,7 +109,7 @@ class _CachingReader(SceneReader):
             with contextlib.suppress(ValueError):  # reading it again reports a name that has gone
                 if all(self.names[name] is value for name, value in old.used.items()):
                     return old.value
-        self._readers.append(used := {})
+        self._readers.append(used := dict[str, object]())
         try:
             self._results[key] = _Result(raw, used, read())
         finally:

@@ -7,6 +7,7 @@
 - What can be said in none of these ways is spelt out in full.
 """
 
+import operator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -304,7 +305,7 @@ def _has_data(value: Any) -> bool:
 def _sources(old: tuple[Any, ...], new: tuple[Any, ...]) -> list[int | None]:
     """For each new item, the index of the old one that it is, or else of one that is alike."""
     found: list[int | None] = [None] * len(new)
-    for test in (lambda a, b: a is b, are_alike):
+    for test in (operator.is_, are_alike):
         for index in (n for n, source in enumerate(found) if source is None):
             candidates = sorted(range(len(old)), key=lambda n: n != index)
             matches = (n for n in candidates if n not in found and test(old[n], new[index]))

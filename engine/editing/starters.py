@@ -1,7 +1,7 @@
 """First values for what is added in the editor, chosen so that it shows at once."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pygame
@@ -98,11 +98,12 @@ def _candidates(holder: Data | None, field: FieldInfo, dims: int) -> Iterator[An
     if field.kind == "object":
         yield from (starter(kind, dims) for kind in field.classes if can_start(kind, dims))
     numbers = (_NUMBERS.get(field.name, 1), 45, field.low)
-    yield from {
+    by_kind: dict[str, Iterable[Any]] = {
         "color": ["white"], "texture": ["soft"], "text": ["name"], "flag": [True],
         "option": field.options, "vector": [(0,) * dims, (0, -1, 0)[:dims]],
         "pair": [(1, 1), (0.5, 0.5)], "number": numbers, "integer": numbers,
-    }.get(field.kind, ())  # fmt: skip
+    }  # fmt: skip
+    yield from by_kind.get(field.kind, ())
 
 
 def _particular(unit: float) -> dict[str, dict[str, Any]]:

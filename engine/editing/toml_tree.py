@@ -141,8 +141,8 @@ class TomlTree:
         """The value at a place, or None, which TOML cannot hold, if there is none."""
         value: Any = self.data
         for key in place:
-            keys = range(len(value)) if isinstance(value, list) else value
-            if not isinstance(value, list | dict) or key not in keys:
+            is_index = isinstance(value, list) and key in range(len(value))
+            if not is_index and not (isinstance(value, dict) and key in value):
                 return None
             value = value[key]
         return value
@@ -206,7 +206,7 @@ def _node(text: str, position: int) -> tuple[TomlLeaf | TomlBlock, int]:
         return TomlLeaf(scalar), position
     if end := _end_of_large_array(text, position):
         return TomlLeaf(text[position:end]), end
-    entries, position = [], position + 1
+    entries, position = list[TomlEntry](), position + 1
     while True:
         gap, position = _take(_GAP, text, position)
         if text[position] in "]}":

@@ -91,7 +91,8 @@ class BurstResolver:
         self, effect: Any, counts: Counts | None, toward: Any, call: _Call
     ) -> tuple[Any, ...]:
         """As `resolve`, once the arguments have been checked."""
-        dims, signs, shape = self._dims, call.signs, call.shape
+        dims, signs = self._dims, call.signs
+        shape: Any = call.shape
         if isinstance(effect, Composite):
             return self._timed_bursts.play, self._parts(effect, counts, call)
         counts = counts or burst_counts.own_counts(effect, shape)

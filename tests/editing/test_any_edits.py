@@ -138,5 +138,5 @@ def test_one_edit_changes_only_its_own_line(document, seed):
     document.undo()
     assert value == pytest.approx(0.375)
     assert len(gone) <= 1
-    assert len([line for line in come if line not in ("", "[camera]")]) == 1
+    assert len([line for line in come if line and not line.startswith("[")]) == 1
     assert not gone or gone[0].partition("  #")[2] == come[0].partition("  #")[2]

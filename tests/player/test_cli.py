@@ -74,6 +74,13 @@ def test_a_shorter_sequence_is_not_mixed_with_a_longer_one(output, tuftfx, tmp_p
     assert {path: path.read_bytes() for path in tmp_path.glob("frames/*")} == before
 
 
+def test_pixel_art_can_be_rendered_at_its_own_size(tuftfx, tmp_path):
+    (tmp_path / "big.toml").write_text(DOTS.replace("picture_time", "upscale = 3\npicture_time"))
+    for flag, shape in (("", (180, 300, 4)), ("--no-upscale", (60, 100, 4))):
+        tuftfx(f"render big.toml -o sheet.png --sheet --seconds 0.1 --fps 10 {flag}")
+        assert rgba("sheet.png")[0].shape == shape
+
+
 def test_the_debug_overlay_can_be_rendered(tuftfx, tmp_path):
     write(tmp_path / "dots.toml", DOTS + "[entities.a]\nTransform = [70, 40]\nBoxDeflector = 20")
     for options, colors in (("", 1), ("--debug", 2)):
