@@ -97,7 +97,8 @@ def _add_effect_options(parser: argparse.ArgumentParser) -> None:
     """Declare the options of `load_effect`."""
     add = parser.add_argument_group("for an effect's file").add_argument
     add("--name", help="which effect, if the file has several")
-    add("--texture", metavar="IMAGE", help="a file or a built-in name, in place of its own image")
+    image = "a file or a built-in name, in place of its own image; repeat it for several"
+    add("--texture", action="append", metavar="IMAGE", help=image)
     add("--y-up", action=argparse.BooleanOptionalAction, help="whether it was made with y up")
 
 

@@ -3,4 +3,6 @@
 `load`, `save` and `check` are the entry points. Each import below registers one foreign format.
 """
 
-import tuftfx.formats.particle_designer.importer  # noqa: F401
+import tuftfx.formats.libgdx
+import tuftfx.formats.particle_designer.importer
+import tuftfx.formats.pixi  # noqa: F401

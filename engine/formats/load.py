@@ -1,6 +1,7 @@
 """Loads scenes and effects from files of any format, and demos by name."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from tuftfx.catalogue import demo_names, find_demo
@@ -29,7 +30,7 @@ def load_scene(
     *,
     name: str | None = None,
     y_up: bool | None = None,
-    texture: TextureLike | None = None,
+    texture: TextureLike | Sequence[TextureLike] | None = None,
 ) -> Scene:
     """A scene from a TOML file, one that shows another program's effect, or a demo by its name.
 
@@ -47,7 +48,7 @@ def load_effect(
     *,
     name: str | None = None,
     y_up: bool | None = None,
-    texture: TextureLike | None = None,
+    texture: TextureLike | Sequence[TextureLike] | None = None,
     watch: bool = False,
 ) -> EmitterOrComposite:
     """An emitter or a composite, from a TOML file or another program's, for `World.add` or `burst`.
@@ -57,7 +58,8 @@ def load_effect(
     Args:
         name: Which entity's emitter, or which effect, if the file has several.
         y_up: Whether an imported effect was made with y up, if it comes out upside down.
-        texture: The image of an imported effect, in place of any that the file names.
+        texture: The image of an imported effect, in place of any that the file names. A
+            libGDX or pixi effect also takes a list, to pick from or to animate.
         watch: Follow each save of the file, and of the images that it names, while the game runs.
             After a broken one it warns, and the last good effect runs on.
 
