@@ -44,7 +44,7 @@ class Waves(NamedTuple):
         """If it `counts_shots`, each particle must know the number of its wave."""
         mean = self.size * self.chance
         if self.count == 0:
-            return []
+            return [Rate(0)]
         if self.interval < _MIN_INTERVAL or (mean == self.size == 1 and not counts_shots):
             return [Rate(float(f"{mean / self.interval:.12g}"))]
         if self.chance == 1:
