@@ -131,7 +131,7 @@ def test_help_and_errors_know_its_suffix_and_its_options(toy, tmp_path, capsys):
     with pytest.raises(ValueError, match=r"name: a \.pex or \.plist file holds only one effect"):
         fx.load_effect(write(tmp_path / "a.pex", pex(PLAIN)), name="a")
     with pytest.raises(
-        ValueError, match=r"y_up and texture are only for \.pex, \.plist.* and \.toy files"
+        ValueError, match=r"y_up and texture are only for .*\.pex, \.plist.* and \.toy files"
     ):
         fx.load_effect(write(tmp_path / "a.toml", "tuftfx = 1"), texture="disc")
 
