@@ -6,7 +6,13 @@ import numpy as np
 
 from tuftfx.components.looks import MAX_FRAMES, Sprite
 from tuftfx.components.texture import Texture, as_texture
-from tuftfx.formats.curve_fitting import between_curves, fitted_keys, gradient_or_color
+from tuftfx.formats.curve_fitting import (
+    Keys,
+    Samples,
+    between_curves,
+    fitted_keys,
+    gradient_or_color,
+)
 from tuftfx.formats.images import image_or_soft
 from tuftfx.formats.importers import Textures
 from tuftfx.formats.libgdx.sections import IMAGES, Section, Sections
@@ -70,18 +76,20 @@ def _with_straight_alpha(image: Texture) -> Texture:
 
 def _aspect(sections: Sections, x_scale: Scaled, y_scale: Scaled, image_shape: float) -> Any:
     """libGDX gives the height in pixels. `image_shape` is the image's width over its height."""
-    times, widths = np.transpose(x_scale.keys())
+    times, widths = np.transpose(x_scale.drawn())
     if not (thinnest := _THINNEST * np.abs(widths).max()):
         return 1
     if x_scale.low_varies or x_scale.high_varies:
         sections["Y Scale"].note("wider particles are taller too, where libGDX draws each apart")
 
-    def ratios(heights: Any) -> Any:
-        def ratio(at: Any) -> Any:
-            width = np.abs(np.interp(at, times, widths)).clip(thinnest)
-            return image_shape * np.interp(at, *np.transpose(heights)) / width
+    def ratios(keys: Keys) -> Keys:
+        height_times, heights = np.transpose(keys)
 
-        return fitted_keys(ratio, [*times, *(time for time, _ in heights)])
+        def ratio(at: Samples) -> Samples:
+            width = np.abs(np.interp(at, times, widths)).clip(thinnest)
+            return np.asarray(image_shape * np.interp(at, height_times, heights) / width)
+
+        return fitted_keys(ratio, [*times, *height_times])
 
     return between_curves(*map(ratios, y_scale.extremes()))
 

@@ -17,7 +17,7 @@ _ARCS = {"both": (0, 360), "top": (-179, 0), "bottom": (0, 179)}
 _STRIDES = np.sqrt([2, 3, 5, 7]) % 1
 
 
-class Placement(NamedTuple):
+class SpawnArea(NamedTuple):
     """Where particles are born. `is_on_edge` if that is an ellipse's edge, which has normals."""
 
     shape: shapes.Shape | None
@@ -25,7 +25,7 @@ class Placement(NamedTuple):
     is_on_edge: bool
 
 
-def placement_of(sections: Sections, y_sign: int) -> Placement:
+def placement_of(sections: Sections, y_sign: int) -> SpawnArea:
     """`y_sign` multiplies the file's y."""
     section = sections["Spawn Shape"]
     kind = section.word("shape", ("point", "line", "square", "ellipse"))
@@ -46,14 +46,14 @@ def placement_of(sections: Sections, y_sign: int) -> Placement:
         shape = _points(kind, np.array([width, height]), arc, scatter, y_sign)
     else:
         shape = _shape(kind, width, height, arc, y_sign)
-    return Placement(shape, center if any(center) else None, arc is not None)
+    return SpawnArea(shape, center if any(center) else None, arc is not None)
 
 
 def _extent(sections: Sections, title: str) -> float:
     value = for_one_run(sections[title], scaled_value(sections, title))
-    if len({size for _, size in value.keys()}) > 1:  # noqa: SIM118
+    if len({size for _, size in value.drawn()}) > 1:
         sections[title].note("its timeline is replaced by its average")
-    return mean_of(value.keys())
+    return mean_of(value.drawn())
 
 
 def _shape(

@@ -60,7 +60,7 @@ class Timing:
         # libGDX drops the fraction of each end of the rate.
         emission = self._over_run("Emission", FRAME / 2)
         emission = emission._replace(low=_whole(emission.low), high=_whole(emission.high))
-        self._rates = [(time, max(rate, 0)) for time, rate in emission.keys()]  # noqa: SIM118
+        self._rates = [(time, max(rate, 0)) for time, rate in emission.drawn()]
         is_steady = is_level and len({rate for _, rate in self._rates}) == 1 and not self.delay
         is_continuous = sections["Options"].flag("continuous")
         self.loop = is_continuous and not is_steady

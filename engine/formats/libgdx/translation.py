@@ -86,10 +86,10 @@ def _heading(angle: Scaled, y_sign: int) -> tuple[tuple[float, float], _EffectFi
     times = [time for time, _ in angle.timeline]
     start = max(time for time in times if time <= _UNSEEN)
     angle = angle.between_times(start, min(time for time in times if time >= 1 - _UNSEEN))
-    middle, spread = angle.keys()[0][1], 0.0
+    middle, spread = angle.drawn()[0][1], 0.0
     if angle.low_varies and (angle.high_varies or not angle.is_level):
         if angle.is_relative or angle.is_level:  # the low draw adds the same at every age
-            spread = abs(angle.keys(1, 0.5)[0][1] - middle)
+            spread = abs(angle.drawn(1, 0.5)[0][1] - middle)
             angle = angle._replace(low=(sum(angle.low) / 2,) * 2)
         elif angle.high_varies:  # it fills the gaps between the pairs of draws
             lowest, highest = angle.extremes()

@@ -43,7 +43,7 @@ class Scaled(NamedTuple):
     timeline: Keys = ((0, 1), (1, 1))
     has_timeline: bool = False
 
-    def keys(self, low_share: float = 0.5, high_share: float = 0.5) -> Keys:
+    def drawn(self, low_share: float = 0.5, high_share: float = 0.5) -> Keys:
         """Its keys, for draws that are so far through its two ranges."""
         low = self.low[0] + (self.low[1] - self.low[0]) * low_share
         high = self.high[0] + (self.high[1] - self.high[0]) * high_share
@@ -57,15 +57,15 @@ class Scaled(NamedTuple):
 
     @property
     def low_varies(self) -> bool:
-        return not np.allclose(self.keys(0, 0), self.keys(1, 0), rtol=1e-6, atol=0)
+        return not np.allclose(self.drawn(0, 0), self.drawn(1, 0), rtol=1e-6, atol=0)
 
     @property
     def high_varies(self) -> bool:
-        return not np.allclose(self.keys(0, 0), self.keys(0, 1), rtol=1e-6, atol=0)
+        return not np.allclose(self.drawn(0, 0), self.drawn(0, 1), rtol=1e-6, atol=0)
 
     def extremes(self) -> tuple[Keys, Keys]:
         """Its lowest and its highest keys."""
-        draws = np.array([self.keys(*shares) for shares in itertools.product((0, 1), repeat=2)])
+        draws = np.array([self.drawn(*shares) for shares in itertools.product((0, 1), repeat=2)])
         return [*map(tuple, draws.min(axis=0).tolist())], [*map(tuple, draws.max(axis=0).tolist())]
 
     def between_times(self, start: float, end: float) -> "Scaled":
@@ -112,7 +112,7 @@ def optional_range(section: Section) -> Range:
 
 
 def value_at(keys: Keys, time: float) -> float:
-    return float(np.interp(time, *zip(*keys, strict=True)))
+    return float(np.interp(time, [at for at, _ in keys], [value for _, value in keys]))
 
 
 def mean_of(keys: Keys) -> float:
@@ -143,7 +143,7 @@ def over_life(value: Scaled, convert: Callable[[float], float] = float) -> Any:
     """
 
     def keys(low_share: float, high_share: float) -> Keys:
-        return [(time, convert(each)) for time, each in value.keys(low_share, high_share)]
+        return [(time, convert(each)) for time, each in value.drawn(low_share, high_share)]
 
     if not (value.low_varies and value.high_varies):
         return between_curves(keys(0, 0), keys(1, 1))

@@ -45,7 +45,7 @@ def route_of(path: Node, speed: Keys, life: float, factor: float) -> Route:
     """The route of a particle that lives so long, and whose x grows at `factor` times `speed`."""
     text = path.text().replace("Math.", "").strip()
     times = np.linspace(0, 1, 2049)
-    along = np.interp(times, *zip(*speed, strict=True))
+    along = np.interp(times, [time for time, _ in speed], [value for _, value in speed])
     x = np.append(0, np.cumsum(along[1:] + along[:-1])) * (factor * life * times[1] / 2)
     with path.checked(), np.errstate(all="ignore"):
         y = _evaluated(_parsed(text), x) + np.zeros_like(x)

@@ -22,9 +22,9 @@ from tuftfx.formats.curve_fitting import (
 from tuftfx.formats.importers import Textures
 from tuftfx.formats.pixi.art import Art, arts_of
 from tuftfx.formats.pixi.config import Config, config_of
+from tuftfx.formats.pixi.launch import Launch, launch_fields, launch_of
 from tuftfx.formats.pixi.nodes import Node, Pair, root_of
 from tuftfx.formats.pixi.paths import route_of
-from tuftfx.formats.pixi.placement import Placement, launch_fields, placement_of
 from tuftfx.formats.pixi.waves import Waves, capacity_of, waves_of
 from tuftfx.formats.scene_toml.hints import hint_for
 from tuftfx.formats.source_file import SourceFile
@@ -78,32 +78,32 @@ def _chosen(root: Node, name: str | None) -> Node:
 
 
 def _emitter(config: Config, waves: Waves, capacity: int | ParticleSet, art: Art) -> Emitter:
-    root, placement = config.root, placement_of(config, waves)
+    root, launch = config.root, launch_of(config, waves)
     low, high = (max(each, 0) for each in root["lifetime"].pair("min", "max", None))
     if not (low or high):
         root.file.note(root["lifetime"].place, "it draws nothing: this is 0", is_mistake=True)
-    fields = _motion(config, placement) | _rotation(config, (low, high)) | _look(config, art, waves)
+    fields = _motion(config, launch) | _rotation(config, (low, high)) | _look(config, art, waves)
     if config.path:
-        fields |= _along_path(config, config.path, placement, (low, high))
-    (x, y), (shape_x, shape_y) = root["pos"].pair("x", "y"), placement.offset
+        fields |= _along_path(config, config.path, launch, (low, high))
+    (x, y), (shape_x, shape_y) = root["pos"].pair("x", "y"), launch.offset
     offset = (x + shape_x, y + shape_y)
     return Emitter(
         Effect(life=number_or_range(low, high), weight=0, **fields),
         *waves.generators(counts_shots=art.use == "ordered"),
-        shape=placement.shape,
+        shape=launch.shape,
         offset=offset if any(offset) else None,
-        direction=placement.direction,
+        direction=launch.direction,
         capacity=capacity,
         delay=waves.delay,
         duration=waves.duration,
     )
 
 
-def _motion(config: Config, placement: Placement) -> _EffectFields:
+def _motion(config: Config, launch: Launch) -> _EffectFields:
     # pixi's arcs are exact, and our steps gain half a step's acceleration in speed. A drift takes
     # that back, and does not change the direction of launch, as a velocity would.
     lag = 0 if config.max_speed > 0 else -_STEP / 2
-    return launch_fields(placement) | {
+    return launch_fields(launch) | {
         "drift_x": short_float(lag * config.acceleration[0]),
         "drift_y": short_float(lag * config.acceleration[1]),
         "speed": curve_or_number(_until_rest(config.speed), number_or_range(*config.speed_range)),
@@ -140,8 +140,8 @@ def _rotation(config: Config, life: Pair) -> _EffectFields:
     }
 
 
-def _along_path(config: Config, path: Node, placement: Placement, life: Pair) -> _EffectFields:
-    if isinstance(placement.yaw, Driven):
+def _along_path(config: Config, path: Node, launch: Launch, life: Pair) -> _EffectFields:
+    if isinstance(launch.yaw, Driven):
         path.note("a path cannot be combined with a burst's spacing, so it is left out")
         return {}
     route = route_of(path, config.speed, sum(life) / 2, sum(config.speed_range) / 2)
@@ -149,9 +149,9 @@ def _along_path(config: Config, path: Node, placement: Placement, life: Pair) ->
         path.note("a particle that goes farther follows a larger copy of the path, not more of it")
     if abs(route.start) > 1:
         path.note(f"it starts {route.start:.0f} to one side, which is left out")
-    yaw = curve_or_number([(time, placement.yaw + degrees) for time, degrees in route.yaw])
+    yaw = curve_or_number([(time, launch.yaw + degrees) for time, degrees in route.yaw])
     speed = curve_or_number(route.speed, number_or_range(*config.speed_range))
-    fields = launch_fields(placement._replace(yaw=yaw)) | {"speed": speed}
+    fields = launch_fields(launch._replace(yaw=yaw)) | {"speed": speed}
     # The image keeps the direction of the path's axis, and not that of its first slope.
     return fields | ({"rotation": -route.yaw[0][1]} if config.fixed_rotation is None else {})
 

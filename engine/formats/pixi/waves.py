@@ -21,13 +21,13 @@ class Waves(NamedTuple):
     """A schedule of births.
 
     Attributes:
-        count: How many waves there are, or None if they never end.
+        total: How many waves there are, or None if they never end.
         size: The particles in each, each of which is born with the probability `chance`.
         first, stride: They are every `stride`th of the file's own wave, from its `first`.
     """
 
     interval: float
-    count: int | None
+    total: int | None
     size: int
     chance: float
     delay: float = 0
@@ -36,14 +36,14 @@ class Waves(NamedTuple):
 
     @property
     def duration(self) -> float | None:
-        if self.count is None:
+        if self.total is None:
             return None
-        return max(round(self.count * self.interval, 12), _MIN_INTERVAL)
+        return max(round(self.total * self.interval, 12), _MIN_INTERVAL)
 
     def generators(self, *, counts_shots: bool) -> list[Generator]:
         """If it `counts_shots`, each particle must know the number of its wave."""
         mean = self.size * self.chance
-        if self.count == 0:
+        if self.total == 0:
             return [Rate(0)]
         if self.interval < _MIN_INTERVAL or (mean == self.size == 1 and not counts_shots):
             return [Rate(float(f"{mean / self.interval:.12g}"))]
@@ -57,8 +57,8 @@ class Waves(NamedTuple):
         """The births of one of several emitters that take turns."""
         if self.size >= parts:
             return self._replace(size=len(range(nth, self.size, parts)), first=nth, stride=parts)
-        count = None if self.count is None else len(range(nth, self.count, parts))
-        return self._replace(interval=self.interval * parts, count=count, delay=self.interval * nth)
+        count = None if self.total is None else len(range(nth, self.total, parts))
+        return self._replace(interval=self.interval * parts, total=count, delay=self.interval * nth)
 
 
 def waves_of(root: Node) -> Waves:

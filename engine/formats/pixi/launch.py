@@ -14,7 +14,7 @@ from tuftfx.formats.pixi.waves import Waves
 _POINT_COUNT = 1024
 
 
-class Placement(NamedTuple):
+class Launch(NamedTuple):
     """Fields of an emitter, and the `yaw` and the `spread` of its effect. Angles are in degrees."""
 
     direction: str | Pair
@@ -24,13 +24,13 @@ class Placement(NamedTuple):
     offset: Pair = (0, 0)
 
 
-def placement_of(config: Config, waves: Waves) -> Placement:
+def launch_of(config: Config, waves: Waves) -> Launch:
     """A shape can give each particle an angle, to which its rotation at birth adds."""
     low, high = sorted(config.angle)
     middle, spread = (low + high) / 2, min(short_float((high - low) / 2), 180)
     aimed, outward = (
-        Placement(direction_at(middle), 0.0, spread),
-        Placement("normal", middle, spread),
+        Launch(direction_at(middle), 0.0, spread),
+        Launch("normal", middle, spread),
     )
     match config.shape:
         case Torus(center, radii, aims):
@@ -48,7 +48,7 @@ def placement_of(config: Config, waves: Waves) -> Placement:
             if distance:
                 return outward._replace(shape=_spokes(start, spacing, distance, waves.size))
             yaw = Driven("burst_position", ((0, 0), (1, spacing * (waves.size - 1))))
-            return Placement(direction_at(start + middle), yaw if waves.size > 1 else 0.0, spread)
+            return Launch(direction_at(start + middle), yaw if waves.size > 1 else 0.0, spread)
         case ("rect", data):
             (x, y), (width, height) = data.pair("x", "y"), data.pair("w", "h", None)
             shape = shapes.RectangleShape((abs(width), abs(height))) if width or height else None
@@ -58,9 +58,9 @@ def placement_of(config: Config, waves: Waves) -> Placement:
     return aimed
 
 
-def launch_fields(placement: Placement) -> dict[str, Any]:
+def launch_fields(launch: Launch) -> dict[str, Any]:
     """The effect's fields. Each has a yaw, as a burst of one that has none goes every way."""
-    yaw, spread = placement.yaw, placement.spread
+    yaw, spread = launch.yaw, launch.spread
     if isinstance(yaw, float):
         return {"yaw": number_or_range(yaw - spread, yaw + spread) if spread else Vary(yaw, 0.0)}
     return {"yaw": yaw, "spread": spread}
