@@ -150,6 +150,16 @@ def _death_time(pool: PoolArray, row: int, dt: float) -> float:
 
 
 @equation
+def _jump_with(pool: PoolArray, row: int, deflector: Record) -> None:
+    """Start a stuck particle's step where its deflector does, so that a jump leaves no streak."""
+    anchor = to_float64(get_vec(pool, c.ANCHOR, row))
+    start = _storable(to_world(read_pose(deflector.start), anchor))
+    jump = start - get_vec(pool, c.PREVIOUS, row)
+    put_vec(pool, c.PREVIOUS, row, start)
+    put_vec(pool, c.OLDER, row, get_vec(pool, c.OLDER, row) + jump)
+
+
+@equation
 def _move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: float) -> None:
     """Carry and turn a stuck particle with its deflector, from the fraction `since` of the step."""
     end = read_pose(deflector.end)
@@ -337,6 +347,7 @@ def deflect(
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
             if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], geometry, pool, row):
+                _jump_with(pool, row, deflectors[stuck_to])
                 _move_with(pool, row, deflectors[stuck_to], f64(0.0), dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)

@@ -5,7 +5,7 @@ space. A particle that is stuck belongs to its deflector, and is left alone.
 """
 
 from tuftfx.systems.emission.emitter_rows import EmitterRows
-from tuftfx.systems.kernels import equation, kernel
+from tuftfx.systems.kernels import equation, kernel, routine
 from tuftfx.systems.kernels.primitives import Vec
 from tuftfx.systems.kernels.types import Floats, Record, index
 from tuftfx.systems.math.pose import (
@@ -20,7 +20,12 @@ from tuftfx.systems.math.vectors import keep_finite, read_vec
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.local_frames import full_scale_at, local_place, position_at
+from tuftfx.systems.storage.local_frames import (
+    full_scale_at,
+    local_place,
+    moved_rigidly,
+    position_at,
+)
 from tuftfx.systems.storage.mirrors import (
     mirror_of_scale,
     mirrored_acceleration,
@@ -64,17 +69,26 @@ def _is_free(pool: PoolArray, row: int) -> bool:
     return (ticks_left(pool, row) >= 0 or has_ribbons) and get_int(pool, c.STUCK_TO, row) == 0
 
 
+@routine
+def _rescale(pool: PoolArray, row: int, start: Pose, end: Pose) -> Vec:
+    """Update the place of a scaled emitter's particle, and return its new position."""
+    place = local_place(pool, row, get_vec(pool, c.POSITION, row), start)
+    put_vec(pool, c.OWN_TRAVEL, row, place.travel)
+    put_vec(pool, c.FULL_SCALE, row, full_scale_at(place, end))
+    return position_at(place, end)
+
+
 @equation
 def _carry(pool: PoolArray, row: int, source: Record, start: Pose, end: Pose) -> tuple[Vec, Vec]:
     """Take a particle from one pose to another. Returns where it was, and where it is."""
     before = get_vec(pool, c.POSITION, row)
-    place = local_place(pool, row, before, start)
-    after = position_at(place, end)
-    put_vec(pool, c.POSITION, row, after)
-    put_vec(pool, c.ORIGIN, row, keep_finite(to_world(end, read_vec(source.offset))))
     if source.is_scaled:
-        put_vec(pool, c.OWN_TRAVEL, row, place.travel)
-        put_vec(pool, c.FULL_SCALE, row, full_scale_at(place, end))
+        after = _rescale(pool, row, start, end)
+    else:
+        after = moved_rigidly(before, start, end)
+    put_vec(pool, c.POSITION, row, after)
+    if is_stored(pool, c.ORIGIN):
+        put_vec(pool, c.ORIGIN, row, keep_finite(to_world(end, read_vec(source.offset))))
     if is_stored(pool, c.OLDER):
         older = _beside(get_vec(pool, c.OLDER, row), before, after, start, end)
         put_vec(pool, c.OLDER, row, older)
@@ -105,13 +119,16 @@ def jump_particles(
 ) -> None:  # fmt: skip
     """Take one emitter's particles and their past to its target, so that they leave no streak.
 
-    If the scale has changed sign, they become their mirror images.
+    If the scale has changed sign, they become their mirror images, unless a call that was cut short
+    has made them so already.
     """
     source, dims = sources[owner], pool[DIMS]
     start, end = read_pose(tracks[source.track].end), read_pose(tracks[source.track].target)
-    flip = mirror_of_scale(start.scale, dims) ^ mirror_of_scale(end.scale, dims)
+    mirror = mirror_of_scale(end.scale, dims)
+    flip = mirror_of_scale(start.scale, dims) ^ mirror
     for row in range(pool[ROWS]):
-        if get_int(pool, c.SOURCE, row) == owner and _is_free(pool, row):
+        is_flipped = flip != 0 and get_int(pool, c.MIRROR, row) == mirror
+        if get_int(pool, c.SOURCE, row) == owner and _is_free(pool, row) and not is_flipped:
             before, after = _carry(pool, row, source, start, end)
             previous = _beside(get_vec(pool, c.PREVIOUS, row), before, after, start, end)
             put_vec(pool, c.PREVIOUS, row, previous)

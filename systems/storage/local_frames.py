@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.math.pose import MIN_SCALE, Pose, rotate, rotate_back, scale_signs
+from tuftfx.systems.math.pose import MIN_SCALE, Pose, direction_to_local, direction_to_world, rotate
 from tuftfx.systems.math.vectors import absolute, keep_finite
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import PoolArray, get_vec
@@ -66,8 +66,15 @@ def local_place(pool: PoolArray, row: int, position: Vec, pose: Pose) -> LocalPl
         full_scale = full_scale_at_birth(pose.scale)
     birthplace, travel = get_vec(pool, c.LOCAL_BIRTHPLACE, row), get_vec(pool, c.OWN_TRAVEL, row)
     carried_to = position_at(LocalPlace(birthplace, travel, full_scale), pose)
-    since = rotate_back(pose, position - carried_to) * scale_signs(pose)
+    since = direction_to_local(pose, position - carried_to)
     return LocalPlace(birthplace, keep_finite(travel + since), full_scale)
+
+
+@equation
+def moved_rigidly(point: Vec, start: Pose, end: Pose) -> Vec:
+    """What `local_place` and `position_at` come to if the scale has never had a size but 1."""
+    offset = keep_finite(direction_to_local(start, point - start.position))
+    return keep_finite(end.position + direction_to_world(end, offset))
 
 
 @equation

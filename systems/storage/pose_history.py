@@ -26,7 +26,8 @@ _unpack_scale = struct.Struct("3f").unpack_from
 _END_SCALE = TRACK.itemsize - POSE["scale"].itemsize
 _MIN_SCALE = float(MIN_SCALE)
 _pack_xy, _pack_xyz = struct.Struct("2f").pack_into, struct.Struct("3f").pack_into
-_NO_ROTATION, _UNSCALED = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0)
+_NO_ROTATION = (0.0, 0.0, 0.0, 1.0)
+_UNSCALED: tuple[float, ...] = (1.0, 1.0, 1.0)
 _AT_ORIGIN = (0.0, 0.0, 0.0, *_NO_ROTATION, *_UNSCALED)
 
 
@@ -98,11 +99,11 @@ class PoseHistory(State):
         A change of sign waits for that flush, which mirrors the particles.
         """
         entities = self._entities
+        if not entities.changed and not entities.moved:
+            return self.heap.rows
         changed = [
             each.entity for each in entities.changed if isinstance(each.component, Transform)
         ]
-        if not changed and not entities.moved:
-            return self.heap.rows
         rows = self.heap.rows.copy()
         table = bytes_of(rows)
         for entity in self._placed.intersection((*changed, *entities.moved)):
@@ -139,7 +140,7 @@ class PoseHistory(State):
         self.unrecorded = True
 
     def _put_transform(self, entity: int, transform: Any) -> None:
-        start = self.slot(entity) * TRACK.itemsize
+        start = (self._slots.get(entity) or self.slot(entity)) * _TRACK.size
         x, y, z = held = _unpack_scale(self._bytes, start + _END_SCALE)
         pose = _pose_of(transform, held)
         _POSE.pack_into(self._bytes, start, *pose)
@@ -184,11 +185,11 @@ class PoseHistory(State):
 
 def _pose_of(transform: Any, held_scale: tuple[float, ...]) -> tuple[float, ...]:
     """A Transform as the numbers of a POSE. An axis at 0 keeps its sign in `held_scale`."""
-    rotation, scale = transform.rotation, list(_UNSCALED)
+    rotation, scale = transform.rotation, _UNSCALED
     if transform.scale != 1.0:
-        scale = [
+        scale = tuple(
             new if abs(new) > _MIN_SCALE else math.copysign(_MIN_SCALE, held)
             for new, held in zip(scale_in_3d(transform), held_scale, strict=True)
-        ]
+        )
     turn = quaternion(rotation) if rotation else _NO_ROTATION
     return (*in_3d(transform.position), *turn, *scale)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FOREVER, SurfacePainter, axes, close, cube, world_with
 from support.frames import CAMERAS, FLAG, assert_alike, carried, move, pose
+from support.interruption import interrupted
 from support.pictures import QUARTERS
 
 import tuftfx as fx
@@ -317,3 +318,26 @@ def test_spring_sprites_are_flipped(draw):
         world.get(1, fx.Transform).scale = signs[:2]
         world.step()
     assert_flipped(draw, *worlds)
+
+
+def test_an_exception_at_any_line_of_a_flip_mirrors_each_particle_once():
+    (world, transform), (plain, _) = carried(SPRAY, 2), carried(SPRAY, 2)
+    world.step(9)
+    plain.step(9)
+    snapshot = world.snapshot()
+
+    def make():
+        world.restore(snapshot)
+        transform.scale = LEFT[:2]
+
+    for _ in interrupted(make, lambda _: world.update(0), within="storage/pose_history"):
+        world.update(0)
+        assert_mirrored(world, plain, LEFT)
+
+
+@pytest.mark.parametrize("scale", [0, (-1, 1), -2])
+def test_weather_fills_its_view_at_any_scale(scale):
+    view = pygame.Rect(100, 0, 320, 180)
+    world = world_with(fx.Transform(scale=scale), fx.presets.snow(view=view, amount=9))
+    world.step(2)
+    close(np.median(world.particles().position, axis=0), view.center, 20)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import FOREVER, axes, close, cube, world_with
 from support.frames import CAMERAS, FLAG, assert_alike
-from support.pictures import QUARTERS
+from support.pictures import QUARTERS, centroid, near
 
 import tuftfx as fx
 
@@ -85,3 +85,10 @@ def test_it_turns_only_from_when_it_sticks():
     wheel.rotation = 100
     world.step(10)
     close(world.particles().rotation, [55], 1)  # half way through the fifth step
+
+
+def test_it_is_never_drawn_on_the_way_when_its_deflector_flips(draw):
+    world, wheel = wheel_with(ARROW.replace(size=4), 2)
+    wheel.scale = (-1, 1)
+    world.update(1.5 / 60)
+    near(centroid(draw(world, camera=CAMERAS[2])), (64 + 20, 48), 0.2)

@@ -10,7 +10,7 @@ from tuftfx.render.geometry.draw_plan import DrawItem
 from tuftfx.render.geometry.look_table import EVERY_LAYER, LookTable
 from tuftfx.render.geometry.looks import SPRITE_EXTRAS
 from tuftfx.render.geometry.mesh_table import with_own_scratch
-from tuftfx.render.geometry.owners import place_on_owners
+from tuftfx.render.geometry.owners import NO_TRACKS, place_on_owners, tracks_of_owners
 from tuftfx.render.geometry.parallel import ParallelWriter
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.render.geometry.particle_kernels import add_edges, add_particles
@@ -22,10 +22,8 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.appearance import interpolate_rows, interpolated_states, room_for_states
 from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import ROWS
-from tuftfx.systems.storage.pose_history import TRACK
 
 _MIN_PARTICLES_PER_THREAD = 4000
-_NO_TRACKS = np.zeros(0, TRACK)
 
 
 class ParticleBatcher:
@@ -40,7 +38,7 @@ class ParticleBatcher:
         self.inputs: ParticleDrawInputs | None = None
         self._looks, self._drawn, self._strands = looks, Sorter(), Sorter()
         self._states, self._links = np.zeros((0, 0), np.float32), np.zeros(0, np.int32)
-        self._tracks, self.lists_rows, self._ends = _NO_TRACKS, False, np.zeros(0, np.int32)
+        self._tracks, self.lists_rows, self._ends = NO_TRACKS, False, np.zeros(0, np.int32)
         self._edge_style, self._parallel = np.zeros(1, STYLE), ParallelWriter()
         self._scratch = list(np.zeros((threads.MAX_THREADS, POINT_SCRATCH_SIZE), np.float32))
 
@@ -57,7 +55,7 @@ class ParticleBatcher:
         needs_order |= looks.has_orders and not looks.all_additive
         streams = not (needs_order or self.lists_rows) and rows >= 2 * _MIN_PARTICLES_PER_THREAD
         if self.inputs is None:
-            self._tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else _NO_TRACKS
+            self._tracks = tracks_of_owners(sim)
             if streams:
                 self._states = room_for_states(sim, self._states)
             else:
@@ -109,7 +107,7 @@ class ParticleBatcher:
     def _place_on_owners(
         self, sim: Simulation, step_fraction: float, first: int, last: int
     ) -> None:
-        if sim.sources.has_local:
+        if len(self._tracks):
             pool, sources = sim.pool.data, sim.sources.table.rows
             place_on_owners(pool, sources, self._tracks, self._states, step_fraction, first, last)
 
