@@ -15,7 +15,7 @@ from tuftfx.systems.emission.schedules import IRREGULAR, TRAVEL, EmitterTables, 
 from tuftfx.systems.emission.spawner import MAX_PENDING_REQUESTS, Spawner
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i32, index
+from tuftfx.systems.kernels.types import Array, ArrayType, Record, f32, f64, i32, i64, index
 from tuftfx.systems.math.pose import Pose, mirrored_look_along, offset_pose
 from tuftfx.systems.math.ramps import SPAN
 from tuftfx.systems.math.random import derive_key, key_of, random_integer, salt
@@ -191,6 +191,9 @@ def request_children(
         lived, left = ticks_lived(pool, row), ticks_left(pool, row)
         if not span.count or left < 0 or lived == 0:
             continue
+        source = tables.sources[index(maximum(i64(get_int(pool, c.SOURCE, row)), 0))]
+        if source.local and source.is_hidden:
+            continue  # or a fire that has shrunk to nothing would still glow
         if queue.totals[QUEUED] >= MAX_PENDING_REQUESTS:
             return row
         age = age_in_steps(pool, row, 0.0)

@@ -36,7 +36,14 @@ from tuftfx.systems.emission.turns import takes_turns
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.types import Ints, Record, f64
 from tuftfx.systems.math.points import transform_points
-from tuftfx.systems.math.pose import Pose, offset_pose, read_pose, same_pose, to_world
+from tuftfx.systems.math.pose import (
+    Pose,
+    has_zero_scale,
+    offset_pose,
+    read_pose,
+    same_pose,
+    to_world,
+)
 from tuftfx.systems.math.random import key_of
 from tuftfx.systems.math.vectors import SNAP, length, read_vec, to_float64, write_vec
 from tuftfx.systems.shapes.elements import POINTS, Elements
@@ -90,6 +97,7 @@ def run_emitters(
             start = end = read_pose(tracks[source.track].target)
         if not source.track:
             start = end = read_pose(source.pose)
+        source.is_hidden = has_zero_scale(end, 3)
         offset = read_vec(source.offset)
         if length(offset) > 0.0:
             start, end = offset_pose(start, offset), offset_pose(end, offset)

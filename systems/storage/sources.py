@@ -37,6 +37,7 @@ SOURCE = record_type(
     effect="i4", key="i4", track="i4", generators=SPAN, shape=SHAPE,
     aim=VEC, along_normal="?", local="?", enabled="?", loop="?", duration="f8",
     is_scaled="?",  # it is local, and its scale has at some time had a size other than 1
+    is_hidden="?",  # its scale is 0 in this step, which hides its particles if it is local
     # Its time counts from the end of its `delay`. Loops begin a `period` apart, and nothing fires
     # after `end`. All are in steps.
     delay="f8", period="f8", end="f8", offset=VEC,

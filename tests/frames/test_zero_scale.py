@@ -115,3 +115,11 @@ def test_a_deflector_at_zero_stops_nothing_and_keeps_what_is_stuck_in_it(wall, d
     transform.scale = 1
     world.step()
     close(world.particles().position, [stuck_at, axes(dims, 0, -35)], 1e-3)
+
+
+def test_a_fire_at_zero_leaves_no_glow_or_embers(draw):
+    world = world_with(transform := fx.Transform(), fx.presets.fire(scale=0.4))
+    for transform.scale in (1, 0, 1):
+        world.step()
+        world.prewarm(3)
+        assert draw(world, camera=CAMERAS[2]).any() == bool(transform.scale)
