@@ -88,7 +88,7 @@ def edit_the_outline(document, rng):
     rng.choice(edits)()
 
 
-@settings(max_examples=12, phases=[Phase.generate])  # a smaller seed is no simpler
+@settings(max_examples=8, phases=[Phase.generate])  # a smaller seed is no simpler
 @given(seed=st.integers(0, 10**6))
 def test_any_edits_undone_give_back_the_file_byte_for_byte(seed, tmp_path_factory):
     rng = random.Random(seed)

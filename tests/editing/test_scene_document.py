@@ -2,6 +2,7 @@
 
 import runpy
 import shutil
+import tomllib
 
 import numpy as np
 import pytest
@@ -110,6 +111,17 @@ def test_an_edit_beside_a_large_array_does_not_read_it_again(tmp_path):
     assert document.data["entities"]["lawn"]["GrassPatch"]["roots"] is before
     assert isinstance(parse(text).sections[1].entries[0].node.entries[0].node, TomlLeaf)
     assert document.text == text.replace("height = 5", "height = 6")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_tree_keeps_and_reads_all_of_toml(newline):
+    text = "\n".join([
+        "a = \'\'\'x ]\n# y\'\'\'\'  # z", 'b = """\\\n  "q" \\""" """',
+        "\t'c.d' . e = 1979-05-27 07:32:00Z",
+        "f = [ # [\n  1 # ,\n  , [], '#', {}, +inf,\n]", '[ "g]" . h ] # ]', "", "# only", "[[i]]",
+        "[i.j]", "[[i]]", "[[i.k]]", "l = { m.n = 0o7, 'o=' = [{}] }", "  # end",
+    ]).replace("\n", newline)  # fmt: skip
+    assert (parse(text).text, parse(text).data) == (text, tomllib.loads(text))
 
 
 def test_the_outline_lists_entities_parts_and_children(document):

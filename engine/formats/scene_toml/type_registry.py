@@ -131,6 +131,7 @@ def alternatives(annotation: object) -> Iterator[Any]:
         yield annotation
 
 
+@functools.cache
 def implied_kind(annotation: object) -> type[Data] | None:
     """The only class that a field takes, alone or in a list, which a file then need not name."""
     options = set(_items(annotation))
