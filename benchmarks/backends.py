@@ -131,11 +131,21 @@ def fountain_on(backend, alive):
     return world
 
 
-def ours(backend, alive, draw=lambda world: None):
+def add_tracers(world):
+    """A hundred ribbons that turn, slow down and send a message, all of which stay on the CPU."""
+    tracer = fx.Effect(
+        life=1, speed=(100, 300), spread=180, size=(2, 4), drag=1, weight=0.2, turn=90,
+        color="gold", look=fx.Ribbon(), message="hit",
+    )  # fmt: skip
+    world.add(fx.Transform((SIZE[0] / 4, SIZE[1] / 2)), fx.Emitter(tracer, fx.Rate(100)))
+
+
+def ours(backend, alive, draw=lambda world: None, add=lambda world: None):
     """A warmed-up fountain on one back end, as a contender."""
     from OpenGL import GL
 
     world = fountain_on(backend, alive)
+    add(world)
     world.step(WARM_UP_STEPS)
 
     def frame():
@@ -167,6 +177,22 @@ def backends():
 def backends_10m():
     """One step, with ten million particles."""
     _compare(10_000_000, 48)
+
+
+def backends_mixed():
+    """A fountain on the GPU, alone and beside a small effect on the CPU."""
+    from tuftfx.gl import Renderer
+
+    open_window()
+    for alive, work, draw, frames in (
+        (1_000_000, "one step", lambda world: None, 96),
+        (100_000, "stepped and drawn", Renderer().draw, 12),
+    ):
+        alone, mixed = ours("gl", alive, draw), ours("gl", alive, draw, add_tracers)
+        alone.name, mixed.name = "alone", "beside 100 ribbons"
+        measure([alone, mixed], frames)
+        report(f"{alive:,} on the GPU, {work}", [alone, mixed], items=alive, work_name="alive")
+        verdict("Cost of the CPU's effect", mixed.mean / alone.mean, 1.1, at_most=True)
 
 
 def backends_drawn(alive=5_000_000):

@@ -51,6 +51,7 @@ ROWS = {
         growth.growth,
         start.start,
         backends.backends,
+        backends.backends_mixed,
         backends.backends_10m,
         backends.backends_drawn,
     )

@@ -28,8 +28,6 @@ from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
-from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import NEWBORN, ROWS
 
 _DEVICE_SYSTEMS = {Springs: DeviceSprings, Grass: DeviceGrass}
 _Result = TypeVar("_Result")
@@ -68,7 +66,7 @@ class GLBackend:
             self._on_device(self._download)
         else:
             self.device_pool.clear()
-        self._age_newborns()
+        self._match_pool_to_pages()
 
     def recover(self) -> None:
         if self._accepts_loss:
@@ -160,7 +158,7 @@ class GLBackend:
         self._hits.fetch()
         for system in self._device_systems:
             system.save_from_device()
-        self._age_newborns()
+        self._match_pool_to_pages()
 
     def _download(self) -> None:
         self._particle_pass.flush()
@@ -169,12 +167,9 @@ class GLBackend:
         for system in self._device_systems:
             system.download()
 
-    def _age_newborns(self) -> None:
-        """Leave them as they would be, had they been uploaded and downloaded."""
-        sim = self.sim
-        if not sim.is_stepping:
-            sim.pool.column(c.DURATION)[:] = sim.dt
-            sim.pool.header[NEWBORN] = sim.pool.header[ROWS]
+    def _match_pool_to_pages(self) -> None:
+        if not self.sim.is_stepping:
+            self.device_pool.match_pool_to_pages()
 
     def _recount(self) -> None:
         self._particle_pass.flush()

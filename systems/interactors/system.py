@@ -24,7 +24,7 @@ FUSIBLE_KINDS = [kind for kind in KINDS if kind.component in (Gravity, Atmospher
 """The kinds that the fused path can apply, in their order."""
 
 _MIN_ROWS_PER_THREAD = 100 * BLOCK
-_OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
+OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
 _UNFILTERED: list[Array] = [np.zeros(0, np.float32)] * threads.MAX_THREADS
 
 
@@ -70,7 +70,7 @@ class Interactors(System):
         # A plain tuple is quicker to build than the kernels' record.
         inputs = sim.tracks.heap.rows, sim.tick * sim.dt, sim.dt, sim.filters.ignored
         buffers = self._exposure_buffers if sim.filters.in_use else _UNFILTERED
-        for kind, table in self._active if pool.any_set(_OWN_FORCES) else self._on_entities:
+        for kind, table in self._active if pool.any_set(OWN_FORCES) else self._on_entities:
             if last - first < 2 * BLOCK or not kind.is_separable:
                 kind.apply(pool.data, first, last, table.rows, inputs, buffers[0])
             else:
@@ -94,7 +94,7 @@ class Interactors(System):
 
     def acting(self) -> list[tuple[InteractorKind, Array]]:
         """The kinds that have anything to do, in order, each with its table."""
-        tables = self._active if self.sim.pool.any_set(_OWN_FORCES) else self._on_entities
+        tables = self._active if self.sim.pool.any_set(OWN_FORCES) else self._on_entities
         return [(kind, table.rows) for kind, table in tables]
 
     def inputs(self) -> InteractorInputs:

@@ -17,7 +17,7 @@ rows, in a loop that vectorises. Python uses the class `Pool`, which owns the ar
 """
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Annotated, Any, TypeAlias
 
@@ -39,6 +39,9 @@ from tuftfx.systems.storage.state import State
 
 PoolArray: TypeAlias = Annotated[Array, ArrayType(np.int32)]
 """`Pool.data`, as a kernel's argument."""
+
+Claim: TypeAlias = Mapping[int, int | None]
+"""The bits that some rows have in some columns. None means any bits."""
 
 BLOCK = 1024
 """Kernels work through this many rows at a time."""
@@ -218,7 +221,7 @@ class Pool(State):
         self.postponed: dict[int, int | None] = {}
         self.compaction = np.zeros(1 + c.COUNT, np.int32)
         self._set_columns = frozenset[int]()
-        self._claims: dict[Hashable, Mapping[int, int | None]] = {}
+        self._claims: dict[Hashable, Claim] = {}
         self._has_stale_claims, self._peak_rows = False, 0
         vectors = [v + axis for v in (c.POSITION, c.VELOCITY, c.PREVIOUS) for axis in range(dims)]
         self.store(*vectors, c.BORN, c.PHASE, c.EXPIRY, c.LIFE, c.DURATION, c.ID, c.DEATHS)
@@ -231,9 +234,7 @@ class Pool(State):
         """Like `store`, for each of the world's axes of the vectors that start at `columns`."""
         self.store(*(first + axis for first in columns for axis in range(self.dims)), owner=owner)
 
-    def claim(
-        self, values: Mapping[int, int | None], owner: Hashable = None, *, postpone: bool = False
-    ) -> None:
+    def claim(self, values: Claim, owner: Hashable = None, *, postpone: bool = False) -> None:
         """Prepare for rows that have these bits in these columns. None means any bits.
 
         A new layout copies the whole pool. With `postpone`, that is left for the next claim to do.
@@ -268,10 +269,7 @@ class Pool(State):
         peak, self._peak_rows = max(self._peak_rows, self.header[ROWS]), 0
         stored, single = self.stored_columns, self.single_values
         if self._has_stale_claims:
-            wanted: dict[int, int | None] = {}
-            for claim in self._claims.values():
-                for column, bits in claim.items():
-                    wanted[column] = bits if wanted.get(column, bits) == bits else None
+            wanted = merged_claims(self._claims.values())
             spare = {column for column in stored if wanted.get(column, 0) is not None}
             mutated = {column for column in spare & c.MUTATIONS if self.column(column).any()}
             stored = [column for column in stored if column not in spare - mutated]
@@ -283,6 +281,10 @@ class Pool(State):
         if stored != self.stored_columns or is_oversized:
             capacity = _round_up_to_blocks(2 * peak + 1) if is_oversized else self.capacity
             self._lay_out(capacity, stored, single)
+
+    def claims_of_all_but(self, owners: Container[Hashable]) -> list[Claim]:
+        """Each is the same object for as long as its owner claims nothing more."""
+        return [claim for owner, claim in self._claims.items() if owner not in owners]
 
     def recover(self) -> None:
         """Catch up with a change of layout that an exception followed."""
@@ -369,6 +371,15 @@ class Pool(State):
     def _note_set_columns(self) -> None:
         changed = (k for k, bits in self.single_values.items() if bits != c.DEFAULT_BITS.get(k, 0))
         self._set_columns = frozenset((*self.stored_columns, *changed))
+
+
+def merged_claims(claims: Iterable[Claim]) -> Claim:
+    """One claim for all of theirs. It has None for a column in which they differ."""
+    merged: dict[int, int | None] = {}
+    for claim in claims:
+        for column, bits in claim.items():
+            merged[column] = bits if merged.get(column, bits) == bits else None
+    return merged
 
 
 def _round_up_to_blocks(rows: int) -> int:

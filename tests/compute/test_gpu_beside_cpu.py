@@ -63,7 +63,13 @@ def families(backend, max_particles=10_000):
     world.add(fx.Emitter(drop, fx.Rate(40), capacity=shared))
     world.add(fx.Emitter(drop.replace(on_death=CHILD), fx.EvenRing(life=0.5), capacity=8))
     world.add(fx.Emitter(drop.replace(attached=ringed, on_birth=CHILD), fx.Rate(9), duration=0.5))
-    world.add(fx.Emitter(drop.replace(on_death=CHILD, look=fx.Ribbon()), fx.Rate(30), duration=1))
+    world.add(
+        fx.Emitter(
+            drop.replace(on_death=CHILD, look=fx.Ribbon(), turn=40, size=(1, 3)),
+            fx.Rate(30),
+            duration=1,
+        )
+    )
     return world
 
 
@@ -230,3 +236,22 @@ def test_an_effect_over_or_under_the_gpus_costs_it_no_sort(gl, monkeypatch):
     world.step(3)
     monkeypatch.setattr(DeviceSort, "sort", lambda *arguments: pytest.fail("it sorted"))
     assert gl(world).any()
+
+
+def test_the_gpu_stores_nothing_for_the_fields_of_an_effect_on_the_cpu():
+    def stored_beside(*others):
+        world = world_with(fx.Emitter(SPARK, fx.Rate(60)), backend="gl")
+        for effect in others:
+            world.add(fx.Emitter(effect, fx.Rate(60)))
+        world.step(3)
+        return set(world._backend.device_pool.pages[0].columns.stored), world
+
+    alone, _ = stored_beside()
+    busy = SPARK.replace(drag=1, turn=90, size=(1, 4), spin=9, look=fx.Line(), message="hit")
+    beside, world = stored_beside(busy)
+    assert beside == alone
+    with world.edit(SPARK) as particles:
+        particles.drag = 2
+    world.step(2)
+    with world.edit(SPARK) as particles:
+        assert particles.drag.tolist() == [2, 2, 2, 0, 0]

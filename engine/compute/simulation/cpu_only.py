@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from tuftfx.components.effect import Effect, inner_effects
 from tuftfx.components.looks import Look
+from tuftfx.compute.simulation.pages import Columns
 from tuftfx.render.geometry.looks import LOOKS
 from tuftfx.systems.emission.held_slots import HELD_SLOTS_END
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.pool import merged_claims
 
 _HELD_SLOT_TAGS = range(c.HELD_SLOTS + 1, HELD_SLOTS_END, 2)
 
@@ -32,6 +34,7 @@ class CpuOnlyRows:
     def __init__(self, sim: Simulation) -> None:
         self._sim = sim
         self._known: tuple[int, NDArray[np.bool_] | None] = 0, None
+        self._narrowed: tuple[object, Columns] | None = None
 
     def by_effect(self) -> NDArray[np.bool_] | None:
         """For each effect slot, whether its particles stay. It is None if no effect's do."""
@@ -42,6 +45,18 @@ class CpuOnlyRows:
                 stays[slot] = _needs_cpu(entry.variant.effect)
             self._known = effects.revision, stays if stays.any() else None
         return self._known[1]
+
+    def other_columns(self) -> Columns:
+        """The columns of the rows that do not stay. They pay for no field of those that do."""
+        sim, stays = self._sim, self.by_effect()
+        columns = Columns.of(sim.pool, sim.dt)
+        if stays is None:
+            return columns
+        staying = {sim.effects.entries[slot] for slot in np.flatnonzero(stays).tolist()}
+        claims = sim.pool.claims_of_all_but(staying)
+        if self._narrowed is None or self._narrowed[0] != (columns, claims):
+            self._narrowed = (columns, claims), columns.narrowed(merged_claims(claims))
+        return self._narrowed[1]
 
     def by_row(self) -> NDArray[np.bool_]:
         """For each row, whether it stays.

@@ -105,7 +105,7 @@ class DevicePool:
         sim, pool, header = self.sim, self.sim.pool, self.sim.pool.header
         self._tick = sim.tick - (sim.tick - header[NOW]) % 2**32  # late, early in a step
         columns, words, stays = self.match_columns(), pool.stored_words(), self.cpu_only.by_row()
-        pool.column(c.DURATION)[:], header[NEWBORN] = sim.dt, len(stays)  # as the pages have it
+        self._age_newborns()
         if stays.all():
             return
         first = int(stays.argmin())
@@ -148,6 +148,22 @@ class DevicePool:
         """Put every row back in the pool, in birth order among those that are there."""
         self.recount()
         self._move_to_pool()
+
+    def match_pool_to_pages(self) -> None:
+        """Between steps, leave the pool's rows as an upload and a download would.
+
+        So what is read does not depend on whether a draw has uploaded the newborns.
+        """
+        pool, columns = self.sim.pool, self.cpu_only.other_columns()
+        self._age_newborns()
+        if spare := set(pool.stored_columns).difference(columns.stored, (c.DURATION, c.DEATHS)):
+            leaving = ~self.cpu_only.by_row()
+            for column in spare:
+                pool.column(column, np.int32)[leaving] = columns.singles[column]
+
+    def _age_newborns(self) -> None:
+        pool = self.sim.pool
+        pool.column(c.DURATION)[:], pool.header[NEWBORN] = self.sim.dt, pool.header[ROWS]
 
     def recover(self) -> None:
         """Put every row in the pool, after an exception at any line. Counts may be off."""
@@ -201,8 +217,8 @@ class DevicePool:
         self._update_room()
 
     def match_columns(self) -> Columns:
-        """Have each page store the columns that the pool does."""
-        columns = Columns.of(self.sim.pool, self.sim.dt)
+        """Have each page store the columns that its effects need."""
+        columns = self.cpu_only.other_columns()
         for page in self.pages:
             if page.columns != columns:
                 page.reshape(columns, page.capacity)

@@ -19,9 +19,12 @@ from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.kernels.types import Array, Ints, i32
 from tuftfx.systems.lifetime import begin_block
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import Pool
+from tuftfx.systems.storage.pool import Claim, Pool
 
 MAX_PAGE_ROWS = 2**20
+_ALWAYS_KEPT = c.MUTATIONS | {c.KEY}
+"""A mutation outlasts its claim, and a particle's key may be claimed after its birth."""
+
 _CACHE_LINE = 32  # words; a column starts on a line, and columns do not share cache sets
 
 
@@ -36,6 +39,18 @@ class Columns(NamedTuple):
         """A pool's columns, as a page has them. No row there is newborn, so each lives `dt`."""
         stored = tuple(n for n in pool.stored_columns if n not in (c.DURATION, c.DEATHS))
         return Columns(stored, pool.single_values | {c.DURATION: bits_from_float(dt)})
+
+    def narrowed(self, claim: Claim) -> "Columns":
+        """The columns of those rows alone that have a `claim`. Shaders then skip the rest."""
+        spare = {n: claim.get(n, 0) for n in self.stored if n not in _ALWAYS_KEPT}
+        singles = {n: bits for n, bits in spare.items() if bits is not None}
+        return Columns(tuple(n for n in self.stored if n not in singles), self.singles | singles)
+
+    def any_set(self, columns: frozenset[int]) -> bool:
+        """As `Pool.any_set`."""
+        defaults = c.DEFAULT_BITS
+        has_value = (self.singles[n] != defaults.get(n, 0) for n in columns & self.singles.keys())
+        return not columns.isdisjoint(self.stored) or any(has_value)
 
 
 def max_page_rows(device: Device) -> int:

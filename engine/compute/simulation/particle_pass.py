@@ -30,7 +30,7 @@ from tuftfx.systems.interactors.curved_forces import (
     refresh_from_curves,
 )
 from tuftfx.systems.interactors.kinds import InteractorKind
-from tuftfx.systems.interactors.system import FUSIBLE_KINDS, Interactors
+from tuftfx.systems.interactors.system import FUSIBLE_KINDS, OWN_FORCES, Interactors
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
 from tuftfx.systems.motion.blocks import LANE_COUNT
@@ -138,20 +138,22 @@ class ParticlePass:
             self._queued.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
 
     def _after_interactors(self) -> None:
-        if self._sim.pool.any_set(c.REFRESHED_FIELDS):
+        columns = self._device_pool.cpu_only.other_columns()
+        if columns.any_set(c.REFRESHED_FIELDS):
             self._queued.append((refresh_from_curves, (*ONE_ROW, *curve_inputs(self._sim))))
         for kind, table in self._interactors.acting():
-            self._queued.append(self._interactor_call(kind, table))
+            if kind.component or columns.any_set(OWN_FORCES):
+                self._queued.append(self._interactor_call(kind, table))
             self._device_pool.needs_recount |= kind.component is KillZone
             if kind.component is MutationBox:
                 self._device_pool.note_mutation()
 
     def _after_motion(self) -> None:
-        sim = self._sim
-        if sim.pool.is_stored(c.RADIAL):
+        sim, columns = self._sim, self._device_pool.cpu_only.other_columns()
+        if c.RADIAL in columns.stored:
             self._queued.append((accelerate_about_origins, (*ONE_ROW, *curve_inputs(sim))))
         self._queued.append((move, ONE_ROW))
-        if sim.pool.any_set(c.MOTION_FIELDS):
+        if columns.any_set(c.MOTION_FIELDS):
             arguments = sim.systems[Motion].inputs(), LocalArray(np.float32, (LANE_COUNT,))
             self._queued.append((apply_motion_fields, (*ONE_ROW, *arguments)))
 
