@@ -50,6 +50,9 @@ def _up(value: Any) -> Any:
     return checks.one_of("normal")(value) if isinstance(value, str) else _direction(value)
 
 
+vars(_up)["suggested"] = ("normal",)  # for the editor
+
+
 def _pivot(value: Any) -> tuple[float, float]:
     x, y = checks.pair(checks.number, "(x, y)")(value)
     if not (0 <= x <= 1 and _MIN_PIVOT_Y <= y <= 1):

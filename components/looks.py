@@ -84,6 +84,9 @@ def _center(value: Any) -> Any:
     return checks.one_of("emitter")(value) if isinstance(value, str) else checks.vector(value)
 
 
+vars(_center)["suggested"] = ("emitter",)  # for the editor
+
+
 def _member(value: Any) -> Mesh | Texture:
     return value if isinstance(value, Mesh) else as_texture(value)
 
@@ -320,6 +323,11 @@ def textures_of(sprite: Sprite) -> tuple[Texture, ...]:
     """A sprite's one texture, or its list of them."""
     value = _images(sprite.texture)
     return value if isinstance(value, tuple) else (value,)
+
+
+def frame_layout(sprite: Sprite) -> tuple[int, int, int]:
+    """The number of frames in each of a sprite's images, and the columns and rows of their grid."""
+    return sprite._layout() if isinstance(sprite.texture, Texture) else (1, 1, 1)
 
 
 def frame_pixels(sprite: Sprite, crisp: bool = False) -> list[NDArray[Any]]:

@@ -1,7 +1,9 @@
 """Describes each field of a class for the inspector, from its declaration alone."""
 
 import dataclasses
+import functools
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args, get_origin
@@ -19,7 +21,15 @@ from tuftfx.components.variation import Variation, choice
 from tuftfx.formats.scene_toml.literals import is_color
 from tuftfx.formats.scene_toml.type_registry import alternatives, field_doc, kinds, summary_of
 
-__all__ = ["FieldInfo", "field_of", "fields_of", "grouped", "is_in_use", "summary_of"]
+__all__ = [
+    "FieldInfo",
+    "class_label",
+    "field_of",
+    "fields_of",
+    "grouped",
+    "is_in_use",
+    "summary_of",
+]
 
 FALLBACK_GROUP = "Other"
 
@@ -88,6 +98,12 @@ def grouped(owner: type[Data]) -> dict[str, list[FieldInfo]]:
         if field not in groups.setdefault(field.group, []):
             groups[field.group].append(field)
     return groups
+
+
+@functools.cache
+def class_label(kind: type) -> str:
+    """A class's name in words, such as "Disc shape"."""
+    return re.sub("(?<=[a-z])([A-Z0-9])", lambda start: f" {start[0].lower()}", kind.__name__)
 
 
 def is_in_use(field: FieldInfo, value: Any) -> bool:
@@ -191,6 +207,8 @@ def _kind_of(check: Check, types: list[Any], bases: tuple[type, ...], options: A
         return "number"
     if origins == [Any] and _takes(check, "white") and is_color(check("white")):
         return "color"  # a gradient's tint
+    if origins == [Any] and _takes(check, "star"):  # a mask
+        return "texture"
     return "rect" if pygame.Rect in origins else "other"
 
 

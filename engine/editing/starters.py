@@ -11,7 +11,7 @@ from tuftfx.components.base.introspection import check_dims, non_default_values
 from tuftfx.components.curves import Gradient
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
-from tuftfx.components.generators import Bursts, EvenRing, Fill, Generator, Rate
+from tuftfx.components.generators import Burst, Bursts, EvenRing, Fill, Generator, Rate
 from tuftfx.components.looks import Look, Sprite
 from tuftfx.components.shapes import LineShape
 from tuftfx.editing.fields import FieldInfo, fields_of
@@ -22,6 +22,18 @@ _LENGTHS = {"radius": 40, "length": 160, "size": 120, "force": 300, "velocity": 
 """In pixels, or pixels and seconds."""
 
 _NUMBERS = {"per_second": 50, "per_unit": 0.5, "interval": 0.5, "time": 0, "capacity": 200}
+
+_USUAL_SIZES = {
+    "units": 20, "units/s": 100, "units/s^2": 200, "degrees": 100, "degrees/s": 200, "1/s": 2,
+    "1/units^2": 0.001,
+}  # fmt: skip
+
+
+def usual_size(field: FieldInfo, dims: int, unit: str = "") -> float:
+    """Roughly how large a field's numbers are, by its unit or by another."""
+    unit = unit or field.unit
+    is_metres = dims == 3 and unit.startswith("units")
+    return _USUAL_SIZES.get(unit, 1) / (_PIXELS_PER_METRE if is_metres else 1)
 
 
 def new_effect(dims: int, *, crisp: bool = False) -> Effect:
@@ -83,6 +95,12 @@ def changed_class(old: object, kind: type[Data], dims: int) -> Data:
     return new
 
 
+def next_item(items: tuple[Data, ...], kind: type[Data], dims: int) -> Data:
+    """One more for a list of one class. A burst is like the last, and a little later."""
+    last = items[-1] if items else None
+    return last.replace(time=last.time + 0.25) if isinstance(last, Burst) else starter(kind, dims)
+
+
 def first_value(holder: Data | None, field: FieldInfo, dims: int) -> Any:
     """A stored value for a field of `holder` that is unset, or a new item for a list."""
     for candidate in _candidates(holder, field, dims):
@@ -97,7 +115,8 @@ def _candidates(holder: Data | None, field: FieldInfo, dims: int) -> Iterator[An
         yield getattr(holder, start)
     if field.kind == "object":
         yield from (starter(kind, dims) for kind in field.classes if can_start(kind, dims))
-    numbers = (_NUMBERS.get(field.name, 1), 45, field.low)
+    usual = usual_size(field, dims) if field.unit.startswith("units") else 1
+    numbers = (_NUMBERS.get(field.name, usual), 45, field.low)
     by_kind: dict[str, Iterable[Any]] = {
         "color": ["white"], "texture": ["soft"], "text": ["name"], "flag": [True],
         "option": field.options, "vector": [(0,) * dims, (0, -1, 0)[:dims]],
