@@ -138,6 +138,10 @@ class Effect(Value):
         radial_acceleration: Away from where its emitter stood at its birth.
         tangential_acceleration: Around that place: it turns +X toward +Y or, in 3D, about the
             emitter's forward.
+        radial_speed: World units a second away from that place. A negative one stops there. From
+            the place itself, it goes along its direction of launch.
+        swirl: Degrees a second that it is carried around that place, at whatever distance it is,
+            turning as the tangential acceleration does.
         orbit_radius: It starts this far along its direction of launch, and circles its birthplace
             at this distance. Any other motion adds to that.
         end_orbit_radius: The radius at death, reached linearly.
@@ -146,7 +150,7 @@ class Effect(Value):
             across its launch that is nearest to +Z or, if it is launched along +Z, toward +Y.
         deceleration: World units a second squared against its motion, down to rest. A negative
             one speeds it up.
-        max_speed: A limit on its speed. Drift, an orbit and a sway come on top of it.
+        max_speed: A limit on its speed. Drift, orbits, swirl and sway come on top of it.
         sway: How far it swings to each side of its travel, in world units, from a random phase.
             It stops when the particle comes to rest or sticks.
         sway_frequency: Swings a second, each of them there and back.
@@ -218,6 +222,10 @@ class Effect(Value):
     drift_x: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
     drift_y: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
     drift_z: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
+    radial_speed: Annotated[
+        VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)
+    ] = 0
+    swirl: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s", affects_motion=True)] = 0
     look: Annotated[Look, _look] = _SOFT_SPRITE
     layer: Annotated[str | int, layer_name] = "default"
     order: Annotated[str, checks.one_of(*ORDERS)] = "birth"

@@ -207,6 +207,9 @@ class SphereShape(Shape):
     Attributes:
         inner_radius: The radius of an empty ball in the middle.
         arc: As for a `DiscShape`, about Z.
+        uniform: By "volume", or by "radius": as many at each distance, so denser in the middle.
+        projected: In 2D it is a ball seen from the front, and not a slice through one. So a hollow
+            one fills its disc, most densely at the rim.
     """
 
     radius: Length
@@ -214,6 +217,8 @@ class SphereShape(Shape):
     hollow: Flag = False
     inner_radius: Length = 0
     arc: Arc = 360
+    uniform: Annotated[str, checks.one_of("volume", "radius")] = "volume"
+    projected: Flag = False
 
     _check_together = check_ring
 
@@ -223,6 +228,8 @@ class SphereShape(Shape):
         return equator if dims == 2 else np.vstack([equator, outlines.meridians(self.radius, *arc)])
 
     def _measure(self, dims: int) -> float | None:
+        if self.projected and dims == 2:
+            return None
         circumference = math.tau * self.radius * turns_of(self)
         return circumference * (1 if dims == 2 else 2 * self.radius) if self.hollow else None
 

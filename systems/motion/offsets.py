@@ -1,4 +1,4 @@
-"""Drift, orbits and sway: the motions that are added to a particle's, apart from forces.
+"""Drift, orbits, swirl and sway: the motions that are added to a particle's, apart from forces.
 
 Each moves the position before the deflectors sweep it, and notes its velocity in a column of its
 own, for `whole_velocity`.
@@ -15,6 +15,7 @@ from tuftfx.systems.math.vectors import (
     clamp,
     cross,
     keep_finite,
+    length,
     normalized,
     rotated_about,
     sin_cos,
@@ -34,12 +35,13 @@ from tuftfx.systems.motion.blocks import (
 )
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.curves import CurvedField, curved_field
-from tuftfx.systems.storage.mirrors import handedness_of, signs_of
-from tuftfx.systems.storage.pool import DIMS, NEWBORN, axes, ints, is_stored
+from tuftfx.systems.storage.mirrors import handedness, handedness_of, signs_of
+from tuftfx.systems.storage.pool import DIMS, NEWBORN, axes, get_vec, ints, is_stored
 
 ORBIT_RADIUS, _ORBIT_SPEED = curved_field("orbit_radius"), curved_field("orbit_speed")
 _SWAY, _SWAY_FREQUENCY = curved_field("sway"), curved_field("sway_frequency")
 _DRIFT_X, _DRIFT_Y, _DRIFT_Z = map(curved_field, ("drift_x", "drift_y", "drift_z"))
+_RADIAL_SPEED, _SWIRL = curved_field("radial_speed"), curved_field("swirl")
 _SWAY_SALT = salt("sway phase")
 
 
@@ -121,6 +123,28 @@ def _orbit(block: Block) -> None:
 
 
 @equation
+def _move_about_origins(block: Block) -> None:
+    """Apply `radial_speed` and `swirl`, at their mean rates over the step."""
+    pool, dt, is_2d = block.pool, step_seconds(block), block.pool[DIMS] == 2
+    distances = step_integrals(block, _RADIAL_SPEED, FIRST_FREE)
+    angles = step_integrals(block, _SWIRL, FIRST_FREE + 1)
+    positions, velocities = _vectors(block, c.POSITION), _vectors(block, c.OFFSET_VELOCITY)
+    for i in range(block.size):
+        if distances[i] == 0.0 and angles[i] == 0.0:
+            continue
+        row = block.start + i
+        axis = Vec(0.0, 0.0, 1.0) if is_2d else get_vec(pool, c.AXIS, row)
+        offset = keep_finite(_vec_at(positions, i) - get_vec(pool, c.ORIGIN, row))
+        angle, old_radius = clamp(angles[i], -1e9, 1e9) * handedness(pool, row), length(offset)
+        radius = clamp(old_radius + distances[i], 0.0, 1e18)
+        outward = rotated_about(normalized(offset, get_vec(pool, c.COURSE, row)), axis, angle)
+        around = cross(axis, outward) * (radius * angle / DEGREES_PER_RADIAN)
+        travel = around + outward * (radius - old_radius)
+        _add_at(positions, i, outward * radius - offset, is_2d)
+        _add_at(velocities, i, travel / maximum(dt[i], 1e-9), is_2d)
+
+
+@equation
 def _sideways(travel: Vec, key: int, mirror: int, is_2d: bool) -> Vec:
     """A unit vector across the travel, or across a fall if there is none. In 3D it is random."""
     sin, cos = sin_cos(360.0 * random(key, _SWAY_SALT + 1))
@@ -150,7 +174,7 @@ def _sway(block: Block) -> None:
 
 @equation
 def add_offsets(block: Block) -> None:
-    """Move a block of rows by whichever of the three any effect has."""
+    """Move a block of rows by whichever of these any effect has."""
     pool = block.pool
     _drift_along(block, _DRIFT_X, 0)
     _drift_along(block, _DRIFT_Y, 1)
@@ -162,5 +186,7 @@ def add_offsets(block: Block) -> None:
                 velocity[i] = 0.0
         if is_stored(pool, c.SPOKE):
             _orbit(block)
+        if is_stored(pool, _SWIRL.column):
+            _move_about_origins(block)
         if is_stored(pool, c.SWAY):
             _sway(block)

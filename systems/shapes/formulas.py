@@ -3,6 +3,7 @@
 A new formula takes the next kind, a branch in `sample_shape`, and a registration below.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,11 @@ def _sample_round(shape: Record, key: int, dims: int, nth: int, shot_size: int) 
     radius = shape.radius
     if not shape.hollow:
         enclosed = shape.inner + (1.0 - shape.inner) * random(key, PLACE_SALT)
-        radius *= enclosed if shape.by_radius else radius_enclosing(enclosed, round_axes)
+        axes = 3 if shape.projected else round_axes
+        radius *= enclosed if shape.by_radius else radius_enclosing(enclosed, axes)
+    if shape.projected:
+        depth = random(key, NORMAL_SALT + 1)
+        radius *= math.sqrt(1.0 - depth * depth)
     along = Vec(0.0, 0.0, shape.half_length * (2.0 * random(key, PLACE_SALT + 1) - 1.0))
     faces_forward = shape.kind == DISC and dims == 3
     return outward * radius + along, Vec(0.0, 0.0, 1.0) if faces_forward else outward
@@ -112,4 +117,6 @@ def _cylinder(shape: shapes.CylinderShape, dims: int) -> ShapeRows:
 
 @register_shape(shapes.SphereShape, roots=_roots_on_round)
 def _sphere(shape: shapes.SphereShape, dims: int) -> ShapeRows:
-    return _round(BALL, shape, dims, hollow=shape.hollow)
+    by_radius, projected = shape.uniform == "radius", shape.projected and dims == 2
+    rows = _round(BALL, shape, 1 if by_radius else 3 if projected else dims, hollow=shape.hollow)
+    return rows._replace(by_radius=by_radius, projected=projected)

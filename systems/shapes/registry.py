@@ -29,7 +29,8 @@ class ShapeRows(NamedTuple):
         inner: The fraction of a round shape's area or volume that its hole takes.
         arc_start, arc_sweep: The part of a turn about Z that a round shape covers, in degrees.
         even: The births of a shot are spaced evenly along that arc.
-        by_radius: A disc is uniform by radius, and `inner` is a fraction of that.
+        by_radius: It is uniform by radius, and `inner` is a fraction of that.
+        projected: In 2D, a ball is sampled in 3D, and its depth is dropped.
         tints: POINTS have colours, which multiply those of their particles.
         elements: If there are any, one more follows them, whose corner is the shape's centre.
     """
@@ -44,6 +45,7 @@ class ShapeRows(NamedTuple):
     arc_sweep: float = 360
     even: bool = False
     by_radius: bool = False
+    projected: bool = False
     tints: bool = False
     elements: Array = np.zeros(0, ELEMENT)
 

@@ -26,7 +26,9 @@ def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[s
         names += ["radial_acceleration", "origin"]
     if effect.orbit_radius != 0 or effect.end_orbit_radius not in (None, 0):
         names += ["orbit_radius", "spoke", "offset_velocity", "last_contact"]
-    if dims == 3 and ("radial_acceleration" in names or "spoke" in names):
+    if effect.radial_speed != 0 or effect.swirl != 0:
+        names += ["swirl", "origin", "course", "offset_velocity", "last_contact"]
+    if dims == 3 and ("origin" in names or "spoke" in names):
         names.append("axis")
     if effect.sway != 0:
         names += ["key", "offset_velocity", "last_contact"]

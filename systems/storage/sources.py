@@ -25,7 +25,8 @@ from tuftfx.systems.storage.state import State
 
 SHAPE = record_type(
     kind="i4", radius="f4", half_length="f4", hollow="?", in_turn="?",
-    inner="f4", arc_start="f4", arc_sweep="f4", even="?", by_radius="?", tints="?", moving="?",
+    inner="f4", arc_start="f4", arc_sweep="f4", even="?", by_radius="?", projected="?",
+    tints="?", moving="?",
     elements=SPAN, first_stamp="i4", stamp_width="i4",
 )  # fmt: skip
 

@@ -156,3 +156,20 @@ def test_a_burst_is_driven_by_its_shapes_stamps():
 def test_a_disc_that_is_uniform_by_radius_has_as_many_at_each_distance():
     born = sample(FOREVER, shape=fx.DiscShape(5, inner_radius=1, uniform="radius"))
     close(np.percentile(polar(born.position)[0], [0, 25, 50, 100]), [1, 2, 3, 5], 0.1)
+
+
+@pytest.mark.parametrize(
+    ("options", "mean_radius"),
+    [
+        ({"uniform": "radius"}, 1 / 2),
+        ({"projected": True}, 3 / 4 * np.pi / 4),
+        ({"projected": True, "hollow": True}, np.pi / 4),
+        ({"projected": True, "uniform": "radius"}, 1 / 2 * np.pi / 4),
+    ],
+)
+def test_a_sphere_can_be_uniform_by_radius_and_seen_from_the_front(options, mean_radius):
+    born = sample(FOREVER.replace(speed=1), shape=fx.SphereShape(8, **options), direction="normal")
+    close(np.linalg.norm(born.velocity, axis=1), 1, 1e-5)
+    radii = np.linalg.norm(sample(FOREVER, shape=fx.SphereShape(8, **options)).position, axis=1)
+    close(radii.mean(), 8 * mean_radius, 0.1)
+    assert 7.5 < radii.max() <= 8

@@ -315,6 +315,7 @@ def test_scaling_multiplies_each_length():
 
 EXTREMES = st.sampled_from([0, 1e-30, 3, 1e18, Curve(1e18, 0, scale=1e18), Curve(0, 1e-30)])
 FIELDS = "speed turn deceleration max_speed sway sway_frequency drift_x orbit_radius orbit_speed"
+FIELDS += " radial_speed swirl"
 
 
 @settings(max_examples=25)

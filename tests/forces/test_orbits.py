@@ -36,6 +36,36 @@ def test_a_particle_on_the_centre_stays_there():
     close(world.particles().position, [(0, 0)])
 
 
+def test_swirl_and_radial_speed_make_an_exact_spiral_about_the_emitter(dims, dt):
+    effect = fx.Effect(life=2, swirl=90, radial_speed=fx.Curve(0, 40))
+    at = fx.Transform(axes(dims, 100, 50))
+    world = one(effect, at, dims, dt, shape=fx.PointsShape([axes(dims, 30, 0)]))
+    world.prewarm(1)
+    close(world.particles().position, [axes(dims, 100, 90)], 5e-3)
+    close(world.particles().velocity, [axes(dims, -20 * np.pi, 20)], 1)
+
+
+def test_swirl_carries_a_particle_round_and_leaves_its_own_velocity_unturned():
+    world = one(fx.Effect(life=2, speed=10, swirl=180), dt=1 / 600)
+    world.prewarm(1)  # z' = 10 + i pi z, so z = 10 (e^(i pi t) - 1) / (i pi)
+    close(world.particles().position, [(0, 20 / np.pi)], 0.03)
+
+
+def test_a_radial_speed_leaves_the_centre_along_the_launch_and_stops_on_its_return():
+    world = one(fx.Effect(life=2, radial_speed=fx.Curve(10, -30)), direction=(0, -1))
+    world.prewarm(0.5)
+    close(world.particles().position, [(0, -2.5)], 1e-3)
+    world.prewarm(1)
+    close([world.particles().position, world.particles().velocity], 0, 1e-3)
+
+
+def test_a_wall_blocks_a_swirl():
+    world = one(fx.Effect(life=2, swirl=90), shape=fx.PointsShape([(30, 0)]))
+    world.add(fx.Transform((0, 10)), fx.InfinitePlaneDeflector())
+    world.prewarm(1)
+    assert 9 < world.particles().position[0, 1] < 10
+
+
 def test_an_orbit_is_exact_at_any_step(dt):
     effect = fx.Effect(life=2, orbit_radius=100, end_orbit_radius=-20, orbit_speed=90)
     world = world_with(fx.Transform((7, 9)), fx.Emitter(effect, fx.Rate(23)), dt=dt)

@@ -40,6 +40,8 @@ def lopsided_fields(dims):
         "acceleration": axes(dims, 70, 0, 20),
         "radial_acceleration": 60,
         "tangential_acceleration": 90,
+        "radial_speed": 15,
+        "swirl": 70,
         "orbit_radius": 12,
         "orbit_speed": fx.Curve(100, 300),
         "turn": 80,
