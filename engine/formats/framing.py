@@ -32,10 +32,14 @@ class Framing(NamedTuple):
 
 
 class _Sample(NamedTuple):
-    """The visible particles at one time. `fullness` grows with their area and their spread."""
+    """The visible particles at one time. `fullness` grows with their area and their spread.
+
+    `recent_corners` leaves out the older particles of a prewarm, which may be far from the source.
+    """
 
     time: float
     corners: NDArray[np.float64]
+    recent_corners: NDArray[np.float64]
     has_spread: bool
     median_size: float
     fullness: float
@@ -77,12 +81,18 @@ def _sample(world: World) -> _Sample | None:
     if not shows.any():
         return None
     centers, sizes = particles.position[shows].astype(float), particles.size[shows].astype(float)
-    low = np.quantile(centers - sizes[:, None] / 2, _STRAYS, axis=0)
-    high = np.quantile(centers + sizes[:, None] / 2, 1 - _STRAYS, axis=0)
+    corners = _corners(centers, sizes)
+    is_recent = particles.age[shows] <= world.time + _SOURCE_TIME
+    recent = _corners(centers[is_recent], sizes[is_recent]) if is_recent.any() else corners
     area = (sizes**2 * particles.color[shows, 3]).sum()
-    fullness = math.sqrt(area) * math.hypot(*high - low)
+    fullness = math.sqrt(area) * math.hypot(*corners[1] - corners[0])
     has_spread = bool(np.ptp(centers, axis=0).any())
-    return _Sample(world.time, np.array([low, high]), has_spread, float(np.median(sizes)), fullness)
+    return _Sample(world.time, corners, recent, has_spread, float(np.median(sizes)), fullness)
+
+
+def _corners(centers: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+    low = np.quantile(centers - sizes[:, None] / 2, _STRAYS, axis=0)
+    return np.array([low, np.quantile(centers + sizes[:, None] / 2, 1 - _STRAYS, axis=0)])
 
 
 def _camera(samples: list[_Sample], size: NDArray[np.int64]) -> Camera2D | None:
@@ -90,8 +100,8 @@ def _camera(samples: list[_Sample], size: NDArray[np.int64]) -> Camera2D | None:
 
     Many effects send particles far off any screen. Those are not followed until all are specks.
     """
-    whole = _box(samples)
-    source = _box([each for each in samples if each.time <= samples[0].time + _SOURCE_TIME])
+    whole, early = _box([each.corners for each in samples]), samples[0].time + _SOURCE_TIME
+    source = _box([each.recent_corners for each in samples if each.time <= early])
     share, source_share = (float((np.ptp(box, axis=0) / size).max()) for box in (whole, source))
     if share > 1:
         legible = _LEGIBLE_SIZE / max(each.median_size for each in samples)
@@ -110,7 +120,7 @@ def _camera(samples: list[_Sample], size: NDArray[np.int64]) -> Camera2D | None:
     return Camera2D(np.round((middle - view / 2) * zoom) / zoom, zoom=zoom)
 
 
-def _box(samples: list[_Sample]) -> NDArray[np.float64]:
-    """The lowest and the highest corner of all the samples."""
-    corners = np.concatenate([each.corners for each in samples])
+def _box(boxes: list[NDArray[np.float64]]) -> NDArray[np.float64]:
+    """The lowest and the highest corner of all the boxes."""
+    corners = np.concatenate(boxes)
     return np.array([corners.min(axis=0), corners.max(axis=0)])
