@@ -3,6 +3,7 @@
 `load`, `save` and `check` are the entry points. Each import below registers one foreign format.
 """
 
+import tuftfx.formats.godot
 import tuftfx.formats.libgdx
 import tuftfx.formats.particle_designer.importer
 import tuftfx.formats.pixi  # noqa: F401

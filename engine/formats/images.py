@@ -47,9 +47,14 @@ def image_or_soft(file: SourceFile, place: Place, name: str, *folders: Path) -> 
     with file.at(place):
         if path := find_image(file, name, *folders):
             return file.texture_at(path)
-        missing = f"the image {name!r} was not found, so a soft dot stands in"
-        file.note(place, f"{missing} (the option texture can name another)")
+        note_missing_image(file, place, name)
     return as_texture("soft")
+
+
+def note_missing_image(file: SourceFile, place: Place, name: str) -> None:
+    """Say that the soft dot stands in for the image at `place`."""
+    missing = f"the image {name!r} was not found, so a soft dot stands in"
+    file.note(place, f"{missing} (the option texture can name another)")
 
 
 def _endings(name: str) -> Iterator[PurePosixPath]:

@@ -23,11 +23,17 @@ MAX_NESTING = 64
 MAX_INCLUDE_DEPTH = 8
 """Of files that name other files."""
 
+MAX_NAMED_FILES = 2_000
+"""That are looked for on behalf of one Godot scene."""
+
 MAX_VALUES = 10_000_000
 """In one value, with its names expanded. A table is 100, and 16 bytes of text or array are 1."""
 
 MAX_KEYS = 500_000
-"""Keys and tables in a TOML file. Two bytes of a dotted key cost the parser nearly a kilobyte."""
+"""Keys and tables in a TOML file, or values in a Godot scene and all that it names.
+
+Two bytes of a dotted key cost the TOML parser nearly a kilobyte.
+"""
 
 MAX_MESH_WORDS = 5_000_000
 """On the vertex and face lines of a mesh file."""

@@ -1,0 +1,77 @@
+"""Reads what a scene's AnimationPlayers do to its particle nodes. They are not played."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+from tuftfx.formats.curve_fitting import short_float
+from tuftfx.formats.godot.resources import Resource, numbers_of
+from tuftfx.formats.godot.tree import Node
+
+_TRACK_PATH = re.compile(r"(tracks/\w+)/path")
+_STARTERS = ("emitting", "visible", "")  # a track with no property calls methods, such as restart
+
+
+class _Track(NamedTuple):
+    key: str
+    node: Node
+    property: str
+
+
+def start_delays(root: Node, nodes: Collection[Node]) -> dict[Node, float]:
+    """How long after the first of them each node is started, by the animation that starts most.
+
+    It notes every other property of theirs that is animated.
+    """
+    starts: dict[Node, float] = {}
+    for player in (each for each in root.walk() if each.kind == "AnimationPlayer"):
+        base = player.find(player.node_path("root_node", "..")) or player
+        for animation in _animations(player):
+            found = {}
+            for track in _tracks(animation, base, nodes):
+                if track.property not in _STARTERS:
+                    track.node.note(track.property, "its animation is left out")
+                elif track.property == "emitting" and (times := _times_on(animation, track.key)):
+                    found[track.node] = times[0]
+            found = {node: time for node, time in found.items() if not node.flag("emitting", True)}
+            starts = max(starts, found, key=len)
+    first = min(starts.values(), default=0)
+    return {node: short_float(round(time - first, 6)) for node, time in starts.items()}
+
+
+def _animations(player: Node) -> Iterator[Resource]:
+    """Those that are saved as text, but for RESET, which only holds the saved values."""
+    for key in (each for each in player.properties if each.startswith("libraries")):
+        for _, library in _members(player, key):
+            yield from (each for name, each in _members(library, "_data") if name != "RESET")
+
+
+def _members(owner: Resource, key: str) -> list[tuple[str, Resource]]:
+    """The resources in a dictionary, by name. Since Godot 4.6 a library is a property by itself."""
+    value = owner.value(key, {})
+    references: dict[str, Any] = value if isinstance(value, dict) else {key: value}
+    with owner.checking(key):
+        owner.document.project.values.add(len(references))
+        return [
+            (name, owner.properties[key].document.resource(r)) for name, r in references.items()
+        ]
+
+
+def _tracks(animation: Resource, base: Node, nodes: Collection[Node]) -> Iterator[_Track]:
+    animation.document.project.values.add(len(animation.properties) // 8)
+    for found in filter(None, map(_TRACK_PATH.fullmatch, animation.properties)):
+        path, _, name = animation.node_path(found[0]).partition(":")
+        node = base.find(path)
+        if node and node in nodes and animation.flag(f"{found[1]}/enabled", True):
+            yield _Track(found[1], node, name)
+
+
+def _times_on(animation: Resource, track: str) -> list[float]:
+    keys = animation.value(f"{track}/keys")
+    if not isinstance(keys, dict):
+        return []
+    with animation.checking(f"{track}/keys"):
+        pairs = zip(
+            numbers_of(keys.get("times", [])).tolist(), keys.get("values", []), strict=False
+        )
+        return [time for time, value in pairs if value is True]
