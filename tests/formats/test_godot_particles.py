@@ -358,3 +358,11 @@ def test_turbulence_bends_paths_every_way_at_the_same_speed(tmp_path):
     close(np.hypot(*now.velocity.T), 100, 0.1)
     assert abs(now.position[:, 1].mean()) < 5 < 20 < now.position[:, 1].std()
     assert "turbulence_enabled" in note
+
+
+def test_a_burst_keeps_the_nodes_direction_or_turns_it_toward_another(tmp_path):
+    emitter = load(tmp_path, cpu(direction="Vector2(0, -1)", **ONE | STRAIGHT))
+    world = fx.World()
+    world.burst(emitter)
+    world.burst(emitter, toward=(-1, 0))
+    close(world.particles().velocity, [(0, -100), (-100, 0)], 1e-3)

@@ -54,3 +54,9 @@ def test_a_flash_is_pictured_while_it_shows(start):
     scene, box = shown(DOT.replace(life=0.5, speed=200, spread=180), fx.Bursts((start, 50)))
     assert start < scene.picture_time < start + 0.5
     assert box[2] > 60
+
+
+def test_the_old_particles_of_a_prewarm_do_not_shrink_the_picture():
+    falling = fx.Effect(life=5, size=20, acceleration=(0, 400))
+    scene = showcase(fx.Emitter(falling, fx.Rate(30), prewarm=5), "rain")
+    assert scene.camera.zoom == 1

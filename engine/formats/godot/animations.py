@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tuftfx.formats.curve_fitting import short_float
 from tuftfx.formats.godot.resources import Resource, numbers_of
-from tuftfx.formats.godot.tree import Node
+from tuftfx.formats.godot.tree import SceneNode
 
 _TRACK_PATH = re.compile(r"(tracks/\w+)/path")
 _STARTERS = ("emitting", "visible", "")  # a track with no property calls methods, such as restart
@@ -14,16 +14,16 @@ _STARTERS = ("emitting", "visible", "")  # a track with no property calls method
 
 class _Track(NamedTuple):
     key: str
-    node: Node
+    node: SceneNode
     property: str
 
 
-def start_delays(root: Node, nodes: Collection[Node]) -> dict[Node, float]:
+def start_delays(root: SceneNode, nodes: Collection[SceneNode]) -> dict[SceneNode, float]:
     """How long after the first of them each node is started, by the animation that starts most.
 
     It notes every other property of theirs that is animated.
     """
-    starts: dict[Node, float] = {}
+    starts: dict[SceneNode, float] = {}
     for player in (each for each in root.walk() if each.kind == "AnimationPlayer"):
         base = player.find(player.node_path("root_node", "..")) or player
         for animation in _animations(player):
@@ -39,7 +39,7 @@ def start_delays(root: Node, nodes: Collection[Node]) -> dict[Node, float]:
     return {node: short_float(round(time - first, 6)) for node, time in starts.items()}
 
 
-def _animations(player: Node) -> Iterator[Resource]:
+def _animations(player: SceneNode) -> Iterator[Resource]:
     """Those that are saved as text, but for RESET, which only holds the saved values."""
     for key in (each for each in player.properties if each.startswith("libraries")):
         for _, library in _members(player, key):
@@ -57,7 +57,7 @@ def _members(owner: Resource, key: str) -> list[tuple[str, Resource]]:
         ]
 
 
-def _tracks(animation: Resource, base: Node, nodes: Collection[Node]) -> Iterator[_Track]:
+def _tracks(animation: Resource, base: SceneNode, nodes: Collection[SceneNode]) -> Iterator[_Track]:
     animation.document.project.values.add(len(animation.properties) // 8)
     for found in filter(None, map(_TRACK_PATH.fullmatch, animation.properties)):
         path, _, name = animation.node_path(found[0]).partition(":")

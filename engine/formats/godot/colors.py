@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components.curves import Gradient
-from tuftfx.components.variation import Between, Choice, driven
+from tuftfx.components.variation import Between, choice, driven
 from tuftfx.formats.curve_fitting import Samples, fitted_keys, gradient_or_color
 from tuftfx.formats.godot.launch import COLOR_STAMP
-from tuftfx.formats.godot.particles import Parameter, Particles, even_samples, midpoints
+from tuftfx.formats.godot.particles import Parameter, ParticleNode, even_samples, midpoints
 from tuftfx.formats.godot.ramps import ColorRamp, color_ramp_in, level, spline_in
 
 _GRADIENT_COUNT, _TINT_COUNT = 16, 64
@@ -21,7 +21,7 @@ _BY_COSINE = np.array([[0.701, -0.587, -0.114], [-0.299, 0.413, -0.114], [-0.3, 
 _BY_SINE = np.array([[0.168, 0.33, -0.497], [-0.328, 0.035, 0.292], [1.25, -1.05, -0.203]])
 
 
-def color_of(particles: Particles, has_point_colors: bool) -> Any:
+def color_of(particles: ParticleNode, has_point_colors: bool) -> Any:
     """A colour or a gradient or, if particles differ in more than a tint, a choice of them."""
     colors = _Colors(particles)
     initial, hue = colors.initial, colors.hue
@@ -43,7 +43,7 @@ def color_of(particles: Particles, has_point_colors: bool) -> Any:
     options = [
         _tinted(colors.over_life(*each), tint, count) for each in zip(hues, starts, strict=True)
     ]
-    return Choice(options) if len(set(options)) > 1 else options[0]
+    return choice(options) if len(set(options)) > 1 else options[0]
 
 
 def _tinted(color: Any, tint: Any, option_count: int) -> Any:
@@ -61,13 +61,13 @@ def _random_color(ramp: ColorRamp) -> Any:
         return Between(*(color for _, color in whole.keys))
     colors = [whole.evaluate(time) for time in midpoints(_TINT_COUNT).tolist()]
     options = list(dict.fromkeys(colors))
-    return Choice(options, [colors.count(each) for each in options])
+    return choice(options, weights=[colors.count(each) for each in options])
 
 
 class _Colors:
     """The colour of a particle with a given hue variation and initial colour."""
 
-    def __init__(self, particles: Particles) -> None:
+    def __init__(self, particles: ParticleNode) -> None:
         process, self._is_gpu = particles.process, particles.is_gpu
         self.initial = color_ramp_in(process, "color_initial_ramp")
         self.hue = particles.parameter("hue_variation")

@@ -8,14 +8,15 @@ import numpy as np
 from tuftfx.components.shapes import (
     DiscShape,
     MeshShape,
+    PointShape,
     PointsShape,
     RectangleShape,
     Shape,
     SphereShape,
 )
-from tuftfx.components.variation import Choice
+from tuftfx.components.variation import choice
 from tuftfx.formats.curve_fitting import Samples, direction_at, short_float
-from tuftfx.formats.godot.particles import Particles, even_samples
+from tuftfx.formats.godot.particles import ParticleNode, even_samples
 from tuftfx.formats.godot.textures import texels_in
 
 Fields: TypeAlias = dict[str, Any]
@@ -28,7 +29,7 @@ _NEGLIGIBLE = 0.005  # of a length
 _ABOUT_THE_ORIGIN = ("radial_accel", "tangential_accel", "orbit_velocity", "radial_velocity")
 
 
-class Launch(NamedTuple):
+class Births(NamedTuple):
     """Fields of the emitter and of its effect. `has_colors` if its points have `COLOR_STAMP`."""
 
     emitter: Fields
@@ -44,7 +45,7 @@ class _Points(NamedTuple):
     colors: Samples | None = None
 
 
-def launch_of(particles: Particles) -> Launch:
+def launch_of(particles: ParticleNode) -> Births:
     """The shape, offset and direction of a node's emitter, and its effect's speed and spread.
 
     What no shape or spread expresses, such as an ellipse, becomes a set of points and normals.
@@ -62,15 +63,15 @@ def launch_of(particles: Particles) -> Launch:
     cone = None if listed and listed.normals is not None and not speed.is_zero else _cone(particles)
     if cone:
         emitter["direction"], effect = cone
-        if not listed and (exact := _exact_shape(particles, kind, shape_axes, shift)) is not False:
-            return Launch(emitter | {"shape": exact}, effect)
+        if not listed and (exact := _exact_shape(particles, kind, shape_axes, shift)):
+            return Births(emitter | {"shape": exact}, effect)
     else:
         emitter["direction"], effect = "normal", {"speed": speed.drawn(particles.pace)}
 
     count = int(np.clip(4 * particles.amount, *_SAMPLE_COUNTS))
     if listed:  # each point is repeated, to go with several directions
         repeats = 1 if cone else math.ceil(count / len(listed.positions))
-        points = _Points(*(each if each is None else each.repeat(repeats, 0) for each in listed))
+        points = _Points._make(None if each is None else each.repeat(repeats, 0) for each in listed)
     else:
         points = _Points(_sampled_positions(particles, kind, count))
     emitter["shape"] = PointsShape(
@@ -78,18 +79,18 @@ def launch_of(particles: Particles) -> Launch:
         normals=None if cone else _directions(particles, len(points.positions), points.normals),
         stamps={} if points.colors is None else {COLOR_STAMP: points.colors.clip(0, 1) * 255},
     )
-    return Launch(emitter, effect, points.colors is not None)
+    return Births(emitter, effect, points.colors is not None)
 
 
-def child_launch_of(particles: Particles) -> Launch:
+def child_launch_of(particles: ParticleNode) -> Births:
     """For a sub-emitter, whose particles start at their parents, but are aimed by their node."""
     speed, cone = particles.parameter("initial_velocity"), _cone(particles)
     if cone and (speed.is_zero or cone[1]["spread"] == 180):
-        return Launch({}, cone[1])
+        return Births({}, cone[1])
     speeds = speed.low + (speed.high - speed.low) * even_samples(_CHILD_VELOCITIES)[0]
     velocities = _directions(particles, len(speeds)) * (speeds * particles.pace)[:, None]
     options = list(map(_short, velocities))
-    return Launch({}, {"velocity": Choice(options) if len(set(options)) > 1 else options[0]})
+    return Births({}, {"velocity": choice(options) if len(set(options)) > 1 else options[0]})
 
 
 def is_similar(axes: Samples) -> bool:
@@ -102,11 +103,11 @@ def _short(vector: Samples) -> tuple[float, ...]:
     return tuple(short_float(round(each, 6)) for each in vector)
 
 
-def _spread(particles: Particles) -> float:
+def _spread(particles: ParticleNode) -> float:
     return float(particles.process.number("spread", 45, within=(0, 180)))
 
 
-def _cone(particles: Particles) -> tuple[tuple[float, float], Fields] | None:
+def _cone(particles: ParticleNode) -> tuple[tuple[float, float], Fields] | None:
     """The emitter's direction, and the effect's speed and spread, if they express the launch."""
     speed, spread = particles.parameter("initial_velocity"), _spread(particles)
     is_even = particles.is_flat and is_similar(particles.inherited.basis)
@@ -119,7 +120,7 @@ def _cone(particles: Particles) -> tuple[tuple[float, float], Fields] | None:
     return direction_at(round(math.degrees(math.atan2(y, x)), 3)), fields
 
 
-def _directions(particles: Particles, count: int, normals: Samples | None = None) -> Samples:
+def _directions(particles: ParticleNode, count: int, normals: Samples | None = None) -> Samples:
     """Launch velocities at a speed of 1, which the node's transform has turned and scaled."""
     aim = particles.process.vector("direction", 1, 0, 0)
     yaw, pitch = (2 * even_samples(count)[-2:] - 1) * math.radians(_spread(particles))
@@ -139,7 +140,7 @@ def _directions(particles: Particles, count: int, normals: Samples | None = None
         flat = normals * ways[:, :1] + across * ways[:, 1:]
         depth = np.sqrt(np.maximum(1 - (ways**2).sum(axis=1, keepdims=True), 0))
         ways = flat if particles.is_flat else normals * depth - across * ways[:, :1]
-    return ways @ particles.inherited.basis.T
+    return np.asarray(ways @ particles.inherited.basis.T)
 
 
 def _unit(vector: Samples, if_zero: tuple[float, ...]) -> Samples:
@@ -147,12 +148,12 @@ def _unit(vector: Samples, if_zero: tuple[float, ...]) -> Samples:
     return vector / length if length > 1e-4 else np.array(if_zero, float)
 
 
-def _extents(particles: Particles) -> Samples:
+def _extents(particles: ParticleNode) -> Samples:
     key = "emission_box_extents" if particles.is_gpu else "emission_rect_extents"
     return particles.process.vector(key, 1, 1)
 
 
-def _ring_radii(particles: Particles) -> tuple[float, float]:
+def _ring_radii(particles: ParticleNode) -> tuple[float, float]:
     inner = abs(
         particles.process.number("emission_ring_inner_radius", 0 if particles.is_gpu else 0.8)
     )
@@ -161,20 +162,20 @@ def _ring_radii(particles: Particles) -> tuple[float, float]:
 
 
 def _exact_shape(
-    particles: Particles, kind: float, axes: Samples, shift: Samples
-) -> Shape | bool | None:
-    """The shape that gives the same births, which is None for a point. False if there is none."""
+    particles: ParticleNode, kind: float, axes: Samples, shift: Samples
+) -> Shape | None:
+    """The shape that gives the same births, if there is one."""
     process, zoom = particles.process, float(np.linalg.norm(axes[:, 0]))
     if kind == _BOX:
         return _box(axes * _extents(particles), shift)
     if kind not in (_SPHERE, _SPHERE_SURFACE, _RING):
-        return PointsShape([shift]) if shift.any() else None
+        return PointsShape([shift]) if shift.any() else PointShape()
     if shift.any() or not is_similar(axes):
-        return False
+        return None
     if kind == _RING:
         is_tilted = process.vector("emission_ring_axis", 0, 0, 1)[:2].any()
         if is_tilted or process.number("emission_ring_cone_angle", 90) != 90:
-            return False
+            return None
         inner, outer = (short_float(each * zoom) for each in _ring_radii(particles))
         return DiscShape(outer, inner_radius=inner)
     radius = short_float(abs(process.number("emission_sphere_radius", 1)) * zoom)
@@ -185,28 +186,28 @@ def _exact_shape(
     return DiscShape(radius, uniform="radius")
 
 
-def _box(half_sides: Samples, center: Samples) -> Shape | bool:
+def _box(half_sides: Samples, center: Samples) -> Shape | None:
     """The shape of a parallelogram. The columns of `half_sides` go from its centre to two edges."""
     lengths = np.abs(half_sides)
     if (lengths.min(axis=0) <= _NEGLIGIBLE * lengths.max(axis=0)).all():
         size = _short(2 * np.where(lengths == lengths.max(axis=0), lengths, 0).sum(axis=1))
         return RectangleShape(size, center=_short(center) if center.any() else None)
     if abs(np.linalg.det(half_sides)) < 1e-4 * lengths.max() ** 2:
-        return False
+        return None
     corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) @ half_sides.T + center
     return MeshShape(corners, [(0, 1, 2), (0, 2, 3)])
 
 
-def _sampled_positions(particles: Particles, kind: float, count: int) -> Samples:
+def _sampled_positions(particles: ParticleNode, kind: float, count: int) -> Samples:
     """Places of birth in the node's frame, by Godot's formulas."""
     process, (u, v, w) = particles.process, even_samples(count)[:3]
     around = np.column_stack([np.cos(math.tau * u), np.sin(math.tau * u)])
     if kind == _BOX:
-        return (2 * np.column_stack([u, v]) - 1) * _extents(particles)
+        return np.asarray((2 * np.column_stack([u, v]) - 1) * _extents(particles))
     if kind in (_SPHERE, _SPHERE_SURFACE):
         foreshortening = np.sqrt(1 - w * w) if particles.is_gpu or kind == _SPHERE_SURFACE else 1
         radii = (v if kind == _SPHERE else 1) * foreshortening
-        return around * np.reshape(radii * process.number("emission_sphere_radius", 1), (-1, 1))
+        return np.asarray(around.T * radii * process.number("emission_sphere_radius", 1)).T
     if kind != _RING:
         return np.zeros((count, 2))
     inner, outer = _ring_radii(particles)
@@ -219,10 +220,10 @@ def _sampled_positions(particles: Particles, kind: float, count: int) -> Samples
     axis = _unit(process.vector("emission_ring_axis", 0, 0, 1), (0, 0, 1))
     spoke = _unit(np.cross(axis, (1, 0, 0)), (0, 0, 1))
     ring = around * radii[:, None] @ np.array([spoke, np.cross(axis, spoke)])
-    return (ring + np.outer((along - 0.5) * height, axis))[:, :2]
+    return np.asarray(ring + np.outer((along - 0.5) * height, axis))[:, :2]
 
 
-def _listed_points(particles: Particles) -> _Points | None:
+def _listed_points(particles: ParticleNode) -> _Points | None:
     """The points of an emission mask, or None if it has none."""
     process = particles.process
     if particles.is_gpu:

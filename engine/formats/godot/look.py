@@ -9,7 +9,7 @@ from tuftfx.components.base.builtin_textures import SHAPES
 from tuftfx.components.curves import Curve
 from tuftfx.components.looks import MAX_FRAMES, Blend, Ribbon, Sprite
 from tuftfx.components.texture import Texture, as_texture
-from tuftfx.components.variation import Choice, driven
+from tuftfx.components.variation import choice, driven
 from tuftfx.formats.curve_fitting import (
     Keys,
     Samples,
@@ -20,7 +20,7 @@ from tuftfx.formats.curve_fitting import (
     short_float,
 )
 from tuftfx.formats.godot.launch import Fields
-from tuftfx.formats.godot.particles import Parameter, Particles, midpoints
+from tuftfx.formats.godot.particles import Parameter, ParticleNode, midpoints
 from tuftfx.formats.godot.ramps import Spline, level, spline_in
 from tuftfx.formats.godot.resources import Resource
 from tuftfx.formats.godot.textures import texture_in
@@ -32,7 +32,7 @@ _THINNEST = 0.01  # of a scale curve's peak, so that a ratio of two stays finite
 _FRAME_RATES = 16
 
 
-def look_of(particles: Particles, given: Texture | None) -> Fields:
+def look_of(particles: ParticleNode, given: Texture | None) -> Fields:
     """The fields of an effect that draw it, but for its colour. `given` replaces its texture."""
     node, owner = particles.node, particles.inherited.material_owner
     material = owner.readable("material", "CanvasItemMaterial") if owner else None
@@ -72,7 +72,7 @@ def _blend(material: Resource | None) -> Blend:
     return "add" if mode == _ADD else "multiply" if mode == _MULTIPLY else "alpha"
 
 
-def _flip_book(particles: Particles, material: Resource) -> Fields:
+def _flip_book(particles: ParticleNode, material: Resource) -> Fields:
     """The fields of a sprite's frames. Godot counts its offset and speed in whole animations."""
     keys = ("particles_anim_h_frames", "particles_anim_v_frames")
     columns, rows = (int(material.number(key, 1, within=(1, MAX_FRAMES))) for key in keys)
@@ -99,11 +99,11 @@ def _flip_book(particles: Particles, material: Resource) -> Fields:
         process.note("anim_speed_max", "the frames keep time with the mean life, not with each one")
     rates = abs(speed.low + (speed.high - speed.low) * midpoints(_FRAME_RATES)) * count
     times = [short_float(particles.mean_life / max(rate, 1e-6)) for rate in rates]
-    frame_time = Choice(times) if len(set(times)) > 1 else times[0]
+    frame_time = choice(times) if len(set(times)) > 1 else times[0]
     return fields | {"frame_time": frame_time, "playback": "loop" if loops else "once"}
 
 
-def _size(particles: Particles, width: float) -> Fields:
+def _size(particles: ParticleNode, width: float) -> Fields:
     """The `size` and the `aspect`, for an image that is `width` pixels wide."""
     process, is_gpu = particles.process, particles.is_gpu
     low, high, curve = particles.parameter("scale" if is_gpu else "scale_amount", 1)
@@ -124,7 +124,7 @@ def _size(particles: Particles, width: float) -> Fields:
     by_speed = [spline_in(process, "scale_over_velocity_curve", axis) for axis in "xy"]
     if not is_gpu or not any(by_speed):
         return fields
-    wider, taller = _widths_and_aspects(*(each or level(1) for each in by_speed), is_gpu)
+    wider, taller = _widths_and_aspects(by_speed[0] or level(1), by_speed[1] or level(1), is_gpu)
     if any(value != 1 for _, value in wider):
         if low != high:
             process.note("scale_max", "beside scale_over_velocity, every particle has the mean")
@@ -145,7 +145,7 @@ def _widths_and_aspects(x: Spline, y: Spline, can_flip: bool) -> tuple[Keys, Key
     def log_ratio(times: Samples) -> Samples:
         both = np.abs(sides(times))
         wide, tall = both.clip(max(_THINNEST * both.max(), 1e-9))
-        return np.log(tall / wide)
+        return np.asarray(np.log(tall / wide))
 
     widths = fitted_keys(lambda times: np.abs(sides(times)[0]), corners)
     ratios = fitted_keys(log_ratio, corners)
@@ -153,7 +153,7 @@ def _widths_and_aspects(x: Spline, y: Spline, can_flip: bool) -> tuple[Keys, Key
     return widths, [(t, sign * math.exp(log)) for (t, log), sign in zip(ratios, signs, strict=True)]
 
 
-def _by_speed(particles: Particles, over_life: Keys, over_speed: Keys, factor: float) -> Any:
+def _by_speed(particles: ParticleNode, over_life: Keys, over_speed: Keys, factor: float) -> Any:
     # Godot divides the speed by the width of this range, and does not subtract its start.
     low, high, _ = particles.parameter("scale_over_velocity")
     fastest = max(high - low, 1e-3) * particles.zoom * particles.pace
@@ -161,7 +161,7 @@ def _by_speed(particles: Particles, over_life: Keys, over_speed: Keys, factor: f
     return Curve([tuple(map(short_float, key)) for key in over_life], scale=driven("speed", keys))
 
 
-def _rotation(particles: Particles) -> Fields:
+def _rotation(particles: ParticleNode) -> Fields:
     """Godot's particles turn counterclockwise, unlike its nodes and our particles."""
     axes = particles.axes if particles.is_flat else particles.inherited.basis
     tilt = round(math.degrees(math.atan2(axes[1, 0], axes[0, 0])), 3)

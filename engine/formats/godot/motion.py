@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from tuftfx.components.curves import Curve
-from tuftfx.components.variation import Choice, driven
+from tuftfx.components.variation import choice, driven
 from tuftfx.formats.curve_fitting import (
     Keys,
     between_curves,
@@ -16,7 +16,7 @@ from tuftfx.formats.curve_fitting import (
     short_float,
 )
 from tuftfx.formats.godot.launch import Fields, is_similar
-from tuftfx.formats.godot.particles import Parameter, Particles
+from tuftfx.formats.godot.particles import Parameter, ParticleNode
 from tuftfx.formats.godot.ramps import level, spline_in
 
 _RIGID, _HIDE_ON_CONTACT = 1, 2
@@ -26,7 +26,7 @@ _WANDERING_PATHS, _SECONDS_PER_BEND, _MAX_BENDS = 16, 0.4, 32
 _TURN_PER_INFLUENCE, _MAX_TURN = 2000, 500  # degrees a second
 
 
-def motion_of(particles: Particles) -> Fields:
+def motion_of(particles: ParticleNode) -> Fields:
     """The fields of an effect that move its particles."""
     pace, handedness = particles.pace, particles.handedness
     per_second, per_second_squared = particles.zoom * pace, particles.zoom * pace**2
@@ -51,7 +51,7 @@ def motion_of(particles: Particles) -> Fields:
     return fields | (_gpu_motion(particles) if particles.is_gpu else {})
 
 
-def _orbit_velocity(particles: Particles) -> Parameter:
+def _orbit_velocity(particles: ParticleNode) -> Parameter:
     """Turns a second, from +X toward -Y."""
     low, high, _ = particles.parameter("orbit_velocity")
     curve = spline_in(particles.process, "orbit_velocity_curve", "z")
@@ -62,7 +62,7 @@ def _orbit_velocity(particles: Particles) -> Parameter:
     return Parameter(-high, -low, curve) if curve else Parameter(0, 0)
 
 
-def _damping(particles: Particles, factor: float) -> Fields:
+def _damping(particles: ParticleNode, factor: float) -> Fields:
     """Damping and linear acceleration both act along the velocity, so they share one field."""
     push, (low, high, curve) = particles.parameter("linear_accel"), particles.parameter("damping")
     damping, fields = Parameter(max(low, 0), max(high, 0), curve), {}
@@ -89,7 +89,7 @@ def _difference(a: Parameter, b: Parameter, factor: float) -> Any:
     return between_curves(end(-1), end(1))
 
 
-def _friction(particles: Particles, damping: Parameter) -> Any:
+def _friction(particles: ParticleNode, damping: Parameter) -> Any:
     """A drag that grows in proportion to the speed."""
     if damping.is_zero:
         return 0
@@ -100,7 +100,7 @@ def _friction(particles: Particles, damping: Parameter) -> Any:
     return Curve(list(keys), scale=driven("speed", {0: 0, _FASTEST: strongest}))
 
 
-def _turbulence(particles: Particles) -> Fields:
+def _turbulence(particles: ParticleNode) -> Fields:
     """Godot's noise turns each velocity toward itself, so it bends paths and adds no speed."""
     process = particles.process
     if not particles.is_gpu or not process.flag("turbulence_enabled"):
@@ -116,10 +116,10 @@ def _turbulence(particles: Particles) -> Fields:
         -1, len(times)
     )
     paths = np.round(np.vstack([noise, -noise]) * over_life * reach, 1)
-    return {"turn": Choice([Curve(*path.tolist()) for path in paths])}
+    return {"turn": choice([Curve(*path.tolist()) for path in paths])}
 
 
-def _gpu_motion(particles: Particles) -> Fields:
+def _gpu_motion(particles: ParticleNode) -> Fields:
     """What only a ParticleProcessMaterial has."""
     process = particles.process
     fields = {"inherit": process.number("inherit_velocity_ratio")} | _drift(particles)
@@ -136,7 +136,7 @@ def _gpu_motion(particles: Particles) -> Fields:
     return fields
 
 
-def _drift(particles: Particles) -> Fields:
+def _drift(particles: ParticleNode) -> Fields:
     """The directional velocity, which is a curve for each axis."""
     curves = [spline_in(particles.process, "directional_velocity_curve", axis) for axis in "xy"]
     if not any(curves):

@@ -9,7 +9,7 @@ from tuftfx.formats import limits
 from tuftfx.formats.curve_fitting import Samples, number_or_range
 from tuftfx.formats.godot.ramps import Spline, level, spline_in
 from tuftfx.formats.godot.resources import MAX_NUMBER, Resource
-from tuftfx.formats.godot.tree import Inherited, Node, note_at_zero
+from tuftfx.formats.godot.tree import Inherited, SceneNode, note_at_zero
 
 KINDS = ("CPUParticles2D", "GPUParticles2D")
 _3D_GRAVITY, _2D_GRAVITY, _CPU_GRAVITY = (0, -9.8, 0), (0, 98, 0), (0, 980, 0)
@@ -47,7 +47,7 @@ class Parameter(NamedTuple):
         return self.curve.field(self.drawn(factor))
 
 
-class Particles:
+class ParticleNode:
     """One particle node.
 
     Attributes:
@@ -60,7 +60,7 @@ class Particles:
         zoom, handedness: How much `axes` enlarges, and -1 if it mirrors, or else 1.
     """
 
-    def __init__(self, node: Node, process: Resource, inherited: Inherited) -> None:
+    def __init__(self, node: SceneNode, process: Resource, inherited: Inherited) -> None:
         self.node, self.process, self.inherited = node, process, inherited
         self.is_gpu, self.is_local = process is not node, node.flag("local_coords")
         self.is_flat = not self.is_gpu or process.flag("particle_flag_disable_z")
@@ -115,7 +115,7 @@ def even_samples(count: int) -> Samples:
 
     They cover their range more evenly, and are the same in every load.
     """
-    return (0.5 + np.outer(np.sqrt(_PRIMES), np.arange(count))) % 1
+    return np.asarray((0.5 + np.outer(np.sqrt(_PRIMES), np.arange(count))) % 1, np.float64)
 
 
 def midpoints(count: int) -> Samples:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tuftfx.components.base import checks
 from tuftfx.formats import limits
-from tuftfx.formats.godot.syntax import Call, Section, parse
+from tuftfx.formats.godot.syntax import Call, TaggedSection, parse
 from tuftfx.formats.images import find_image
 from tuftfx.formats.io import disk
 from tuftfx.formats.problems import FileError, Place, Problem
@@ -37,7 +37,7 @@ class Project:
         self._roots = [settings.parent] if settings else above[:-1][: limits.MAX_PATH_PARTS]
         self._found: dict[tuple[Path, str, bool], Path | None] = {}
         self._names = limits.RunningTotal(limits.MAX_NAMED_FILES, "files that it names")
-        self.documents: dict[Path, Document] = {}
+        self.documents: dict[Path, GodotFile] = {}
         self.values = limits.RunningTotal(limits.MAX_KEYS, "values")
         self.is_crisp = False
         if settings:
@@ -60,7 +60,7 @@ class Project:
         return next((p for r in roots if os.path.isfile(p := disk.find(r, "/".join(parts)))), None)
 
 
-class Document:
+class GodotFile:
     """One parsed .tscn or .tres file."""
 
     def __init__(self, file: SourceFile, data: bytes, project: Project) -> None:
@@ -91,7 +91,7 @@ class Document:
             return other._resource_of(other._by_id["resource", ""])
         return self._resource_of(section)
 
-    def named_file(self, reference: Any, suffix: str) -> "Document | None":
+    def named_file(self, reference: Any, suffix: str) -> "GodotFile | None":
         """The file of an `ExtResource`, if it has that suffix and is there."""
         name = str(self._section(reference).heading.get("path", ""))
         path = self.project.find(self.file, name) if name.lower().endswith(suffix) else None
@@ -100,10 +100,10 @@ class Document:
         if path not in self.project.documents:
             self.file.check_may_include(path)
             file = SourceFile(path, self.file)
-            self.project.documents[path] = Document(file, file.read(), self.project)
+            self.project.documents[path] = GodotFile(file, file.read(), self.project)
         return self.project.documents[path]
 
-    def _section(self, reference: Any) -> Section:
+    def _section(self, reference: Any) -> TaggedSection:
         tags = {"SubResource": "sub_resource", "ExtResource": "ext_resource"}
         if not isinstance(reference, Call) or reference.name not in tags:
             raise ValueError(f"must be a SubResource or an ExtResource, not {reference!r}")
@@ -111,7 +111,7 @@ class Document:
             raise ValueError(f"there is no [{key[0]}] with the id {key[1]!r}")
         return self._by_id[key]
 
-    def _resource_of(self, section: Section) -> "Resource":
+    def _resource_of(self, section: TaggedSection) -> "Resource":
         if id(section) not in self._resources:
             heading = self.sections[0].heading if section.tag == "resource" else section.heading
             kind = str(heading.get("type", ""))
@@ -121,7 +121,7 @@ class Document:
         return self._resources[id(section)]
 
 
-def _id_of(section: Section) -> str:
+def _id_of(section: TaggedSection) -> str:
     given = section.heading.get("id", "")
     return f"{given:.0f}" if isinstance(given, float) else str(given)
 
@@ -129,7 +129,7 @@ def _id_of(section: Section) -> str:
 class _Property(NamedTuple):
     value: Any
     line: int
-    document: Document
+    document: GodotFile
 
 
 class Resource:
@@ -143,12 +143,12 @@ class Resource:
         path: For a file that was not read, such as an image, the name that it was given.
     """
 
-    def __init__(self, kind: str, label: str, document: Document, line: int) -> None:
+    def __init__(self, kind: str, label: str, document: GodotFile, line: int) -> None:
         self.kind, self.label, self.document, self.path = kind, label, document, ""
         self.properties: dict[str, _Property] = {}
         self._line = line
 
-    def update(self, document: Document, section: Section) -> None:
+    def update(self, document: GodotFile, section: TaggedSection) -> None:
         """Set the properties of a section, as a scene does on the nodes of one that it holds."""
         for key, (value, line) in section.properties.items():
             self.properties[key] = _Property(value, line, document)

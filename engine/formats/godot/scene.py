@@ -13,13 +13,13 @@ from tuftfx.formats import limits
 from tuftfx.formats.curve_fitting import number_or_range, short_float
 from tuftfx.formats.godot.animations import start_delays
 from tuftfx.formats.godot.colors import color_of
-from tuftfx.formats.godot.launch import Fields, Launch, child_launch_of, launch_of
+from tuftfx.formats.godot.launch import Births, Fields, child_launch_of, launch_of
 from tuftfx.formats.godot.look import look_of
 from tuftfx.formats.godot.motion import motion_of
-from tuftfx.formats.godot.particles import KINDS, Particles
-from tuftfx.formats.godot.resources import Document, Project, Resource
+from tuftfx.formats.godot.particles import KINDS, ParticleNode
+from tuftfx.formats.godot.resources import GodotFile, Project, Resource
 from tuftfx.formats.godot.schedule import schedule_of
-from tuftfx.formats.godot.tree import Node, inherited_by, tree_of
+from tuftfx.formats.godot.tree import SceneNode, inherited_by, tree_of
 from tuftfx.formats.source_file import SourceFile
 
 _CONSTANT = 1
@@ -36,7 +36,7 @@ def effect_of_scene(
 
     `name` picks a node, and those below it. `texture` replaces every node's own.
     """
-    root = tree_of(Document(file, data, Project(file)))
+    root = tree_of(GodotFile(file, data, Project(file)))
     top = root if name is None else _named(file, root, name)
     nodes = [each for each in top.walk() if each.kind in KINDS]
     if not nodes:
@@ -58,7 +58,7 @@ def effect_of_scene(
     return emitters[0] if len(emitters) == 1 else Composite(*emitters)
 
 
-def _named(file: SourceFile, root: Node, name: str) -> Node:
+def _named(file: SourceFile, root: SceneNode, name: str) -> SceneNode:
     nodes = list(root.walk())
     found = [each for each in nodes if each.full_name == name]
     found = found or [each for each in nodes if each.label == name]
@@ -74,7 +74,7 @@ def _named(file: SourceFile, root: Node, name: str) -> Node:
     return found[0]
 
 
-def _why_no_particles(file: SourceFile, top: Node) -> str:
+def _why_no_particles(file: SourceFile, top: SceneNode) -> str:
     subject = repr(top.label) if top.parent else "it"
     if any(each.kind.endswith("Particles3D") for each in top.walk()):
         return f"{subject} has only 3D particles, and only Godot's 2D ones are imported"
@@ -86,7 +86,7 @@ def _first_note(file: SourceFile) -> str:
     return "".join(f" ({note.message})" for note in file.session.notes[:1])
 
 
-def _process_of(node: Node) -> Resource | None:
+def _process_of(node: SceneNode) -> Resource | None:
     if node.kind == "CPUParticles2D":
         return node
     material = node.resource("process_material")
@@ -97,12 +97,12 @@ def _process_of(node: Node) -> Resource | None:
     return node.readable("process_material", "ParticleProcessMaterial")
 
 
-def _read(node: Node, top: Node) -> Particles | None:
+def _read(node: SceneNode, top: SceneNode) -> ParticleNode | None:
     process = _process_of(node)
-    return Particles(node, process, inherited_by(node, top)) if process else None
+    return ParticleNode(node, process, inherited_by(node, top)) if process else None
 
 
-def _sub_emitter_of(node: Node) -> Node | None:
+def _sub_emitter_of(node: SceneNode) -> SceneNode | None:
     """The node that is named as its sub-emitter, and so does not emit by itself."""
     path = node.node_path("sub_emitter") if node.kind == "GPUParticles2D" else ""
     target = node.find(path)
@@ -113,7 +113,9 @@ def _sub_emitter_of(node: Node) -> Node | None:
     return None if target is node else target
 
 
-def _emitters(root: Node, systems: Sequence[Particles], texture: Texture | None) -> list[Emitter]:
+def _emitters(
+    root: SceneNode, systems: Sequence[ParticleNode], texture: Texture | None
+) -> list[Emitter]:
     delays = start_delays(root, {each.node for each in systems})
     labels = [each.node.label for each in systems]
     is_all_hidden = not any(
@@ -142,8 +144,8 @@ def _emitters(root: Node, systems: Sequence[Particles], texture: Texture | None)
 
 
 def _effect(
-    particles: Particles, launch: Launch, texture: Texture | None, alive: float,
-    parents: tuple[Node, ...],
+    particles: ParticleNode, launch: Births, texture: Texture | None, alive: float,
+    parents: tuple[SceneNode, ...],
 ) -> Effect:  # fmt: skip
     """`alive` is about how many of its particles there are at once. `parents` set them off."""
     longest = particles.lifetime
@@ -157,7 +159,7 @@ def _effect(
 
 
 def _children(
-    particles: Particles, texture: Texture | None, alive: float, parents: tuple[Node, ...]
+    particles: ParticleNode, texture: Texture | None, alive: float, parents: tuple[SceneNode, ...]
 ) -> Fields:
     """The field of an effect for its node's sub-emitter, if that has one."""
     node, process = particles.node, particles.process
@@ -170,7 +172,7 @@ def _children(
     if (child := _read(target, target)) is None:
         return {}
     is_inherited = process.flag("sub_emitter_keep_velocity")
-    launch = Launch({}, {"inherit": 1}) if is_inherited else child_launch_of(child)
+    launch = Births({}, {"inherit": 1}) if is_inherited else child_launch_of(child)
     if mode == _CONSTANT:
         wanted = process.number("sub_emitter_frequency", 4, within=(0.01, 100)) * particles.pace
         overlap = child.mean_life

@@ -7,14 +7,14 @@ from tuftfx.components.emitter import MAX_PREWARM
 from tuftfx.components.generators import Bursts, Generator, Periodic, Rate
 from tuftfx.formats.curve_fitting import number_or_range, short_float
 from tuftfx.formats.godot.launch import Fields
-from tuftfx.formats.godot.particles import Particles
+from tuftfx.formats.godot.particles import ParticleNode
 
 _FRAME = 1 / 60
 _INSTANT = 1e-3  # seconds: births within this are one burst
 _VISIBLE_JITTER = 0.1  # seconds
 
 
-def schedule_of(particles: Particles, delay: float) -> tuple[Generator, Fields]:
+def schedule_of(particles: ParticleNode, delay: float) -> tuple[Generator, Fields]:
     """An emitter's generator and the fields of its timing. It starts after `delay` seconds.
 
     Godot gives birth to its `amount` once in each lifetime, evenly over the first part of it.
@@ -39,7 +39,7 @@ def schedule_of(particles: Particles, delay: float) -> tuple[Generator, Fields]:
     return Rate(Curve({0: amount / span, span: 0}, ease="step")), fields
 
 
-def _stream(particles: Particles, cycle: float) -> Generator:
+def _stream(particles: ParticleNode, cycle: float) -> Generator:
     # The CPU node restarts a particle as soon as it dies, so shorter lives leave as many alive.
     seconds = cycle if particles.is_gpu else max(particles.mean_life, _FRAME)
     interval = seconds / particles.amount

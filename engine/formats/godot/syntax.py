@@ -65,7 +65,7 @@ class Call:
         return f"a {self.name}"
 
 
-class Section(NamedTuple):
+class TaggedSection(NamedTuple):
     """A heading and the lines below it. Each of its `properties` is a value and a line number."""
 
     tag: str
@@ -74,7 +74,7 @@ class Section(NamedTuple):
     properties: dict[str, tuple[Any, int]]
 
 
-def parse(file: SourceFile, text: str, values: limits.RunningTotal) -> list[Section]:
+def parse(file: SourceFile, text: str, values: limits.RunningTotal) -> list[TaggedSection]:
     """The sections of a file. Raises `FileError` at the first mistake, or past a limit."""
     parser = _Parser(text, values)
     try:
@@ -93,14 +93,14 @@ class _Parser:
         self._counted = self._at
         return self._line
 
-    def sections(self) -> list[Section]:
-        sections: list[Section] = []
+    def sections(self) -> list[TaggedSection]:
+        sections: list[TaggedSection] = []
         while self._peek():
             line = self.line()
             if self._take("["):
                 self._values.add(1)
                 tag = self._match(_WORD) or self._expected("a heading, such as [node]")
-                sections.append(Section(tag[0], line, self._heading(), {}))
+                sections.append(TaggedSection(tag[0], line, self._heading(), {}))
             else:
                 key = self._match(_KEY) if sections else None
                 key = key or self._expected("key = value, or a [heading]")

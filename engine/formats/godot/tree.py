@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.formats import limits
-from tuftfx.formats.godot.resources import MAX_NUMBER, Document, Resource
-from tuftfx.formats.godot.syntax import Section
+from tuftfx.formats.godot.resources import MAX_NUMBER, GodotFile, Resource
+from tuftfx.formats.godot.syntax import TaggedSection
 
 _NEAREST_FILTERS = (1, 3, 5)
 # Their children inherit nothing, since they are not CanvasItems. Nor are the 3D nodes.
@@ -20,33 +20,35 @@ _NOT_ON_THE_CANVAS = {
 }  # fmt: skip
 
 
-class Node(Resource):
+class SceneNode(Resource):
     """A node, whose `label` is its name. The nodes of an instanced scene are in the tree too."""
 
-    def __init__(self, name: str, parent: "Node | None", document: Document, line: int) -> None:
+    def __init__(
+        self, name: str, parent: "SceneNode | None", document: GodotFile, line: int
+    ) -> None:
         super().__init__("", name, document, line)
         self.parent = parent
-        self.children: dict[str, Node] = {}
+        self.children: dict[str, SceneNode] = {}
         self.depth: int = parent.depth + 1 if parent else 0
         if self.depth > limits.MAX_NESTING:
             raise ValueError(f"its nodes nest deeper than the limit of {limits.MAX_NESTING}")
 
-    def find(self, path: str) -> "Node | None":
+    def find(self, path: str) -> "SceneNode | None":
         """The node that a NodePath leads to from this one."""
-        node: Node | None = self
+        node: SceneNode | None = self
         for name in path.split("/"):
             if node and name not in ("", "."):
                 node = node.parent if name == ".." else node.children.get(name)
         return node
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["SceneNode"]:
         """It and all below it, in the order that they are drawn within one z index."""
         behind = [each for each in self.children.values() if each.flag("show_behind_parent")]
         in_front = [each for each in self.children.values() if not each.flag("show_behind_parent")]
         for node in (*behind, self, *in_front):
             yield from [self] if node is self else node.walk()
 
-    def lineage(self) -> list["Node"]:
+    def lineage(self) -> list["SceneNode"]:
         """The nodes from the root down to this one."""
         return [*self.parent.lineage(), self] if self.parent else [self]
 
@@ -56,17 +58,17 @@ class Node(Resource):
         return "/".join(each.label for each in self.lineage()[1:]) or self.label
 
 
-def tree_of(document: Document) -> Node:
+def tree_of(document: GodotFile) -> SceneNode:
     """The root node of a scene."""
     first = next((each for each in document.sections if each.tag == "node"), None)
     if first is None:
         document.file.stop("it has no nodes, so no particles")
-    root = Node(str(first.heading.get("name", "")), None, document, first.line)
+    root = SceneNode(str(first.heading.get("name", "")), None, document, first.line)
     _fill(root, (document,))
     return root
 
 
-def _fill(root: Node, scenes: tuple[Document, ...]) -> None:
+def _fill(root: SceneNode, scenes: tuple[GodotFile, ...]) -> None:
     """Give `root` the nodes of the last of `scenes`. Each is instanced in the one before."""
     document = scenes[-1]
     for section in document.sections:
@@ -81,7 +83,7 @@ def _fill(root: Node, scenes: tuple[Document, ...]) -> None:
                 node.update(document, section)
 
 
-def _node_for(root: Node, document: Document, section: Section) -> Node | None:
+def _node_for(root: SceneNode, document: GodotFile, section: TaggedSection) -> SceneNode | None:
     """The node that a section makes or changes, or None if its parent is in a missing scene."""
     if "parent" not in section.heading:
         return root
@@ -92,11 +94,11 @@ def _node_for(root: Node, document: Document, section: Section) -> Node | None:
             Resource("", name, document, section.line).note(None, note)
         return None
     if name not in parent.children:
-        parent.children[name] = Node(name, parent, document, section.line)
+        parent.children[name] = SceneNode(name, parent, document, section.line)
     return parent.children[name]
 
 
-def _add_instance(node: Node, section: Section, scenes: tuple[Document, ...]) -> None:
+def _add_instance(node: SceneNode, section: TaggedSection, scenes: tuple[GodotFile, ...]) -> None:
     reference = section.heading["instance"]
     inner = scenes[-1].named_file(reference, ".tscn")
     if inner in scenes:
@@ -126,10 +128,10 @@ class Inherited:
     is_visible: bool = True
     canvas_layer: float = 0
     z_index: float = 0
-    material_owner: Node | None = None
+    material_owner: SceneNode | None = None
 
 
-def inherited_by(node: Node, top: Node) -> Inherited:
+def inherited_by(node: SceneNode, top: SceneNode) -> Inherited:
     """What a node inherits, if `top`, which is it or is above it, is shown at the origin."""
     state = fresh = Inherited(node.document.project.is_crisp)
     for each in node.lineage():
@@ -147,7 +149,7 @@ def inherited_by(node: Node, top: Node) -> Inherited:
     return dataclasses.replace(state, modulate=state.modulate * _tint(node, "self_modulate"))
 
 
-def _with_own_properties(above: Inherited, node: Node) -> Inherited:
+def _with_own_properties(above: Inherited, node: SceneNode) -> Inherited:
     angle = node.number("rotation", math.radians(node.number("rotation_degrees")))
     skewed, scale = angle + node.number("skew"), node.vector("scale", 1, 1)
     if not scale.all():
@@ -173,7 +175,7 @@ def _with_own_properties(above: Inherited, node: Node) -> Inherited:
     )
 
 
-def _tint(node: Node, key: str) -> NDArray[np.float64]:
+def _tint(node: SceneNode, key: str) -> NDArray[np.float64]:
     color = node.vector(key, 1, 1, 1, 1)
     if color[3] == 0:
         note_at_zero(node, key, "its alpha")
@@ -181,6 +183,6 @@ def _tint(node: Node, key: str) -> NDArray[np.float64]:
     return color
 
 
-def note_at_zero(node: Node, key: str, what: str = "it") -> None:
+def note_at_zero(node: SceneNode, key: str, what: str = "it") -> None:
     """Note that a property which hides the particles until the game raises it is taken as 1."""
     node.note(key, f"{what} is 0, as if for a script or an animation to raise, so 1 is used")
