@@ -85,13 +85,18 @@ def _storable(v: Vec) -> Vec:
 
 
 @equation
-def _surface_velocity(deflector: Record, local: Vec, dt: float) -> Vec:
+def no_motion() -> Vec:
+    return Vec(f64(0.0), 0.0, 0.0)
+
+
+@equation
+def velocity_of_surface(deflector: Record, local: Vec, dt: float) -> Vec:
     start, end = read_pose(deflector.start), read_pose(deflector.end)
     return (to_world(end, local) - to_world(start, local)) / dt
 
 
 @equation
-def _respond(
+def respond(
     particle: SweptParticle, surface: ContactSurface, friction: float, bounce: float, gained: Vec,
     dt: float,
 ) -> SweptParticle:  # fmt: skip
@@ -116,7 +121,7 @@ def _respond(
 
 
 @equation
-def _slide(particle: SweptParticle, surface: ContactSurface) -> SweptParticle:
+def slide(particle: SweptParticle, surface: ContactSurface) -> SweptParticle:
     """Take away a particle's motion into a surface, with no bounce, no friction and no impact."""
     normal = surface.normal
     approach = minimum(dot(particle.velocity - surface.velocity, normal), 0.0)
@@ -167,12 +172,12 @@ def _move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: f
         turn_with(pool, row, pose_at(deflector, since), end)
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     put_vec(pool, c.POSITION, row, _storable(to_world(end, anchor)))
-    put_vec(pool, c.VELOCITY, row, _storable(_surface_velocity(deflector, anchor, dt)))
+    put_vec(pool, c.VELOCITY, row, _storable(velocity_of_surface(deflector, anchor, dt)))
     hold_still(pool, row)
 
 
 @equation
-def _initial_state(pool: PoolArray, row: int, leg: Leg, dt: float) -> tuple[SweptParticle, Vec]:
+def initial_state(pool: PoolArray, row: int, leg: Leg, dt: float) -> tuple[SweptParticle, Vec]:
     """A particle's motion before its first contact, and the velocity that this step gave it."""
     forced, time_left = to_float64(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.start_time
     velocity = forced + get_vec(pool, c.DRIFT, row)
@@ -210,7 +215,7 @@ def _deflect_one(
     """
     effect, start_time = get_int(pool, c.EFFECT, row), f64(birth_phase(pool, row))
     leg = Leg(get_vec(pool, c.PREVIOUS, row), start_time, get_vec(pool, c.POSITION, row), f64(1.0))
-    zero = to_float64(leg.start) * 0.0
+    zero = no_motion()
     particle, gained, wall_normal = SweptParticle(zero, zero, zero, f64(0.0)), zero, zero
     contact, contacts, checking, tests = sweep.no_contact(), 0, False, 0
     while True:
@@ -233,7 +238,7 @@ def _deflect_one(
                 leg, contacts = Leg(leg.start, leg.start_time, target, leg.end_time), contacts + 1
                 continue
             if not contacts:
-                particle, gained = _initial_state(pool, row, leg, dt)
+                particle, gained = initial_state(pool, row, leg, dt)
             contact, time = found, lerp(leg.start_time, leg.end_time, found.t)
             point = _storable(to_world(pose_at(deflector, time), found.local))
             checking = found.t > 0.0
@@ -251,7 +256,7 @@ def _deflect_one(
             put(pool, c.BEND + 3, row, time)
         deflector, skin = tables.deflectors[contact.deflector], contact.skin
         normal = sweep.world_normal(deflector, contact, time)
-        surface_velocity = _surface_velocity(deflector, contact.local, dt)
+        surface_velocity = velocity_of_surface(deflector, contact.local, dt)
         surface = ContactSurface(surface_velocity, normal, time, skin)
         mode = tables.effects[index(effect)].contact
         upward = -normal.y if pool[DIMS] == 2 else normal.y
@@ -259,12 +264,12 @@ def _deflect_one(
         speed = maximum(swing - dot(before, normal), 0.0)
         slides = upward < tables.effects[index(effect)].min_upward
         if slides:
-            particle, mode, speed = _slide(particle, surface), BOUNCE, f64(0.0)
+            particle, mode, speed = slide(particle, surface), BOUNCE, f64(0.0)
         elif mode == BOUNCE:
             # An orbit or a sway has no weight behind it, so a wall that it brushes has no grip.
             friction = 0.0 if swing > 0.0 and dot(before, normal) >= 0.0 else deflector.friction
             bounce = get(pool, c.BOUNCE, row) * deflector.response
-            particle = _respond(particle, surface, friction, bounce, gained, dt)
+            particle = respond(particle, surface, friction, bounce, gained, dt)
         if mode == BOUNCE:
             after, impact = particle.velocity - surface_velocity, particle.impact_speed
             is_pressed = (

@@ -17,10 +17,10 @@ _MATRIX = record_type(x=VEC64, y=VEC64, z=VEC64)
 
 DEFLECTOR = record_type(
     entity="i8", tag="i4",  # a tag names a deflector for as long as it exists, and is never reused
-    is_removed="?", revision="i8", track="i4", filter_class="i4", friction="f8", response="f8",
-    shape=SHAPE,
+    is_removed="?", moving="?", revision="i8", track="i4", filter_class="i4", friction="f8",
+    response="f8", shape=SHAPE,
     # For the latest step: the shape's poses, their bounds, and its first and last fits.
-    moving="?", start=POSE64, end=POSE64, from_start=_MATRIX, from_end=_MATRIX, low=VEC, high=VEC,
+    start=POSE64, end=POSE64, from_start=_MATRIX, from_end=_MATRIX, low=VEC, high=VEC,
     start_fit=FIT, end_fit=FIT, fit_tick="i8",
 )  # fmt: skip
 DeflectorRows: TypeAlias = Annotated[Array, ArrayType(DEFLECTOR)]

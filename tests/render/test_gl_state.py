@@ -74,6 +74,7 @@ def test_unusual_state_neither_spoils_the_picture_nor_is_changed(gl, opengl):
         GL.glColorMask(True, True, True, True)
         GL.glPolygonMode(GL.GL_FRONT_AND_BACK, GL.GL_FILL)
         GL.glPixelStorei(GL.GL_UNPACK_ROW_LENGTH, 0)
+        GL.glBlendEquation(GL.GL_FUNC_ADD)
     assert np.array_equal(gl.read(), expected)
 
 

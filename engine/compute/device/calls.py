@@ -2,7 +2,8 @@
 
 | Argument | Becomes |
 |---|---|
-| An int, a float or a float32 | A uniform |
+| An int, a float or a float32 | A uniform of 32 bits |
+| `Float64` | A uniform of 64 bits |
 | A numpy array | A table that the shader can read, uploaded when it changes |
 | `OneRow` | The same, in a shader that is specialised for a length of 1 |
 | `BufferArray` | A storage block, which it can also change |
@@ -40,6 +41,7 @@ ROW = "row"
 OVERRIDES: dict[Any, Callable[..., Value]] = {}
 """Every shader's replacements for the few equations that know the CPU's memory layout."""
 
+_MAX_WORDS_IN_REGISTERS = 64  # of an array, in Mesa's AMD drivers
 _TABLES = SamplerWords("tables")
 _FIRST, _COUNT, _CONSTANTS = range(3)
 """The uniforms that every shader has: the range of invocations, and where its constants start."""
@@ -52,6 +54,16 @@ class Constant(NamedTuple):
 
     def bind(self, call: "ShaderCall") -> Value:
         return self.value
+
+
+class Float64(NamedTuple):
+    """An argument that keeps its precision. A shader that uses it needs float64."""
+
+    value: float
+
+    def bind(self, call: "ShaderCall") -> Code:
+        call.words += struct.unpack("ii", struct.pack("d", self.value))
+        return _uniform_double(len(call.words) - 2)
 
 
 class Overrides(NamedTuple):
@@ -98,16 +110,22 @@ class BufferImage(NamedTuple):
 
 
 class LocalArray(NamedTuple):
-    """An argument: a scratch array that is private to each invocation."""
+    """An argument: a scratch array that is private to each invocation.
+
+    A driver keeps a short array in registers, where an index that varies costs a branch for each
+    element. So one that `is_indexed_freely` is made long enough to be put in memory.
+    """
 
     dtype: DTypeLike
     shape: tuple[int, ...]
     starts_as_zeros: bool = True
+    is_indexed_freely: bool = False
 
     def bind(self, call: "ShaderCall") -> ArrayRef:
         dtype, name = np.dtype(self.dtype), f"local_{len(call.locals)}"
         words = max(math.ceil(dtype.itemsize * math.prod(self.shape) / 4), 1)
-        call.locals.append((name, words, self.starts_as_zeros))
+        room = max(words, _MAX_WORDS_IN_REGISTERS + 1) if self.is_indexed_freely else words
+        call.locals.append((name, room, words * self.starts_as_zeros))
         return ArrayRef(Words(name), dtype, 0, self.shape)
 
 
@@ -132,7 +150,7 @@ class ShaderCall:
         words: The uniforms, as 32-bit integers.
         tables: Each numpy array, as (first word, array). Together they take `table_words`.
         buffers, images: In the order of their binding points.
-        locals: Each `LocalArray`, as (name, words, whether it starts as zeros).
+        locals: Each `LocalArray`, as (name, words, how many of them start as zeros).
         overrides: For the `Shader`. Arguments can add to them.
         wrappers: Objects whose `wrap(shader)` returns the lines before and after the equation.
     """
@@ -143,7 +161,7 @@ class ShaderCall:
         self.table_words = 0
         self.buffers: list[Buffer] = []
         self.images: list[BufferImage] = []
-        self.locals: list[tuple[str, int, bool]] = []
+        self.locals: list[tuple[str, int, int]] = []
         self.wrappers: list[Any] = []
         self.overrides: dict[Any, Any] = {}
         self._bound: dict[int, ArrayRef] = {}
@@ -165,12 +183,9 @@ class ShaderCall:
                 return self._add_word(argument)
             case np.ndarray():
                 return self._bound.get(id(argument)) or self._add_table(argument)
-            case np.floating() if argument.itemsize == 4:
-                bits = self._add_word(argument.view(np.int32))
+            case float() | np.floating():
+                bits = self._add_word(np.float32(argument).view(np.int32))
                 return Code(f"intBitsToFloat({bits.text})", FLOAT)
-            case float():
-                self.words += struct.unpack("ii", struct.pack("d", argument))
-                return _uniform_double(len(self.words) - 2)
         raise TypeError(f"a shader cannot take {argument!r}")
 
     def buffer(self, buffer: "Buffer") -> Words:
@@ -207,9 +222,9 @@ class ShaderCall:
             f"{ROW} = {INVOCATION.text} = {uniform(_FIRST).text} + int(gl_GlobalInvocationID.x);",
             f"if ({INVOCATION.text} >= {uniform(_COUNT).text}) return;",
         )
-        for name, size, is_zeroed in self.locals:
-            if is_zeroed:
-                out.write(f"for (int n = 0; n < {size}; n++) {name}[n] = 0u;")
+        for name, _, zeros in self.locals:
+            if zeros:
+                out.write(f"for (int n = 0; n < {zeros}; n++) {name}[n] = 0u;")
         prologue = out.placeholder()
         shader.call(self._entry, [INVOCATION, *self._values], {})
         for before, after in (each.wrap(shader) for each in self.wrappers):

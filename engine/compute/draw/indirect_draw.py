@@ -152,7 +152,8 @@ class IndirectDraw:
 
     def _local_writer(self, size: int) -> BatchWriter:
         """A writer for each invocation, with room for one item."""
-        rows = [LocalArray(ROW_TYPES[k], (size * (k == self.kind),)) for k in (QUADS, VERTICES)]
+        lengths = {kind: size * (kind == self.kind) for kind in (QUADS, VERTICES)}
+        rows = [LocalArray(ROW_TYPES[k], (n,), is_indexed_freely=n > 1) for k, n in lengths.items()]
         batches, counts = LocalArray(BATCH, (2,)), LocalArray(np.int32, (3,))
         return BatchWriter._make([*rows, batches, counts, self.frames, self.slots, self.view])
 

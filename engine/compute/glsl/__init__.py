@@ -14,15 +14,18 @@ From the top down:
 | `statements` | Control flow and assignment, in SSA form |
 | `expressions` | One method for each kind of expression in Python's syntax tree |
 | `intrinsics`, `operators` | Lower built-in functions and operators, or fold their constants |
+| `narrowing` | Runs an equation in float32, though it is written in float64 |
 | `memory` | Loads and stores of arrays and records |
-| `writer` | The lines of output, and their variables |
+| `writer` | Writes lines, and names their variables |
+| `lines` | Merges and drops variables, and joins the lines into text |
 | `values` | Values, types, promotion and conversion |
 
 The `.glsl` files are a prelude for every shader. They give Python's meaning to what GLSL lacks or
 leaves undefined.
 """
 
+from tuftfx.compute.glsl.narrowing import IN_FLOAT32, uses_float64
 from tuftfx.compute.glsl.shader import Shader
 from tuftfx.compute.glsl.values import TranslationError
 
-__all__ = ["Shader", "TranslationError"]
+__all__ = ["IN_FLOAT32", "Shader", "TranslationError", "uses_float64"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from tuftfx.compute.glsl import operators
 from tuftfx.compute.glsl.intrinsics import INTRINSICS, USER_INTRINSICS
+from tuftfx.compute.glsl.lines import Lines
 from tuftfx.compute.glsl.values import (
     BOOL,
     ELEMENT_TYPE,
@@ -24,7 +25,7 @@ from tuftfx.compute.glsl.values import (
     type_of,
     widen_to_int64,
 )
-from tuftfx.compute.glsl.writer import Lines, assignments
+from tuftfx.compute.glsl.writer import assignments
 from tuftfx.systems.interactors import custom
 
 if TYPE_CHECKING:

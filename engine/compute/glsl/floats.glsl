@@ -1,19 +1,23 @@
 // Python's meaning for what GLSL leaves undefined, or lets a driver do roughly. This is included
-// twice, with T as float and as double, VECTOR as three of them, and TERMS for a series.
+// for each precision, with T as its type, and TERMS for a series.
 
 T minimum(T a, T b) { precise bool keep = a < b; return keep ? a : b; }
 T maximum(T a, T b) { precise bool keep = a > b; return keep ? a : b; }
-VECTOR minimum(VECTOR a, VECTOR b) {
-    return VECTOR(minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z));
-}
-VECTOR maximum(VECTOR a, VECTOR b) {
-    return VECTOR(maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z));
-}
 
 T math_copysign(T x, T y) { return sign_bit(y) ? -abs(x) : abs(x); }
 T math_sqrt(T x) { return x < 0 ? T(NAN) : sqrt(x); }
 T math_radians(T x) { return x * T(0.017453292519943295lf); }
 T math_degrees(T x) { return x * T(57.29577951308232lf); }
+
+// A driver's division can be rough, so the first answer can be a whole `b` out.
+T remainder(T a, T b) {
+    precise T rest = a - floor(a / b) * b;
+    rest += (b > 0 ? rest < 0 : rest > 0) ? b : abs(rest) >= abs(b) ? -b : 0;
+    return rest;
+}
+T quotient(T a, T b) {
+    return b == 0 ? a / b : roundEven((a - remainder(a, b)) / b);
+}
 
 T math_hypot(T x, T y) {
     precise T size = maximum(abs(x), abs(y)), ratio = minimum(abs(x), abs(y)) / size;

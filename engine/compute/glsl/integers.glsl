@@ -1,8 +1,5 @@
 // Python's meaning for integer arithmetic. A uvec2 holds a 64-bit integer, low half first.
 
-int minimum(int a, int b) { return min(a, b); }
-int maximum(int a, int b) { return max(a, b); }
-
 int quotient(int a, int b) {
     if (b == 0) return 0;
     uint top = uint(abs(a)), bottom = uint(abs(b));
@@ -32,8 +29,8 @@ uvec2 long_rshift(uvec2 a, uvec2 count) {
 int long_compare(uvec2 a, uvec2 b) {
     return a.y != b.y ? (int(a.y) < int(b.y) ? -1 : 1) : int(a.x > b.x) - int(a.x < b.x);
 }
-uvec2 minimum(uvec2 a, uvec2 b) { return long_compare(a, b) < 0 ? a : b; }
-uvec2 maximum(uvec2 a, uvec2 b) { return long_compare(a, b) > 0 ? a : b; }
+uvec2 long_minimum(uvec2 a, uvec2 b) { return long_compare(a, b) < 0 ? a : b; }
+uvec2 long_maximum(uvec2 a, uvec2 b) { return long_compare(a, b) > 0 ? a : b; }
 uvec2 with_sign(uvec2 size, bool is_negative) {
     return is_negative ? long_sub(uvec2(0u), size) : size;
 }
@@ -59,13 +56,3 @@ uvec2 long_mod(uvec2 a, uvec2 b) {
 }
 
 uvec2 long_of(int a) { return uvec2(a, a >> 31); }
-uvec2 long_of(double x) {
-    if (!(abs(x) < 9223372036854775808.0lf)) return uvec2(0u, 0x80000000u);
-    precise double high = floor(abs(x) * 2.3283064365386962890625e-10lf);
-    precise double low = abs(x) - high * 4294967296.0lf;
-    return with_sign(uvec2(low, high), x < 0);
-}
-double double_of(uvec2 a) {
-    precise double x = double(int(a.y)) * 4294967296.0lf + double(a.x);
-    return x;
-}

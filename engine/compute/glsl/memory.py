@@ -179,7 +179,7 @@ class ArrayRef(NamedTuple):
         keys, size = key if isinstance(key, tuple) else (key,), self.dtype.itemsize
         if len(keys) != len(self.shape):
             raise UntranslatableError(f"the array needs {len(self.shape)} indices")
-        index = keys[0]
+        index = 0 if self.shape[0] == 1 else keys[0]  # a constant index is far cheaper
         for length, inner in zip(self.shape[1:], keys[1:], strict=True):
             index = binary(ast.Add, binary(ast.Mult, index, length), inner)
         if size % 4:

@@ -85,6 +85,8 @@ def binary(op: type[ast.AST], a: Value, b: Value) -> Value:
         raise UntranslatableError(f"GLSL has no {symbol} of {values}")
     if ty is LONG:
         return call(f"long_{op.__name__.lower()}", LONG, a, b)
+    if ty is FLOAT and op in (ast.FloorDiv, ast.Mod):  # float32 would not be exact
+        return convert(call(symbol, DOUBLE, a, b), FLOAT)
     if symbol.isalpha():
         return call(symbol, ty, a, b)
     if op is ast.Add and ty is INT and 0 in (a, b):
@@ -165,4 +167,11 @@ def min_or_max(name: str, value: Value, bound: Value) -> Value:
     ty = promoted(value, bound) if type_of(bound) in ELEMENT_TYPE else type_of(value)
     if all_constant(value, bound):
         return (min if name == "minimum" else max)(value, convert(bound, ty))
-    return call(name, INT if ty in (BOOL, UINT) else ty, value, bound)
+    if ty is LONG:
+        return call(f"long_{name}", LONG, value, bound)
+    if ty in INTEGER_TYPES:
+        return call(name[:3], INT, value, bound)
+    # GLSL's own leave NaN undefined. This gives `bound`, as the primitives do.
+    a, b = (text(value, ty), text(bound, ty))[:: 1 if name == "minimum" else -1]
+    keeps = f"lessThan({a}, {b})" if ty in ELEMENT_TYPE else f"{a} < {b}"
+    return Code(f"mix({text(bound, ty)}, {text(value, ty)}, {keeps})", ty)

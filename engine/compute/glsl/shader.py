@@ -4,6 +4,7 @@ import ast
 import functools
 import inspect
 import linecache
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from types import FunctionType
@@ -11,12 +12,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tuftfx.compute.glsl import operators
+from tuftfx.compute.glsl import narrowing, operators
 from tuftfx.compute.glsl.intrinsics import INTRINSICS
+from tuftfx.compute.glsl.lines import (
+    Line,
+    Lines,
+    declared_names,
+    flatten,
+    indent,
+    renamer,
+    simplified,
+)
 from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.statements import FunctionTranslator
 from tuftfx.compute.glsl.values import (
     FLOAT,
+    Code,
     GlslType,
     StaticType,
     TranslationError,
@@ -31,21 +42,45 @@ from tuftfx.compute.glsl.values import (
     type_of,
     variables_in,
 )
-from tuftfx.compute.glsl.writer import CodeWriter, Lines, assignments, flatten, indent
+from tuftfx.compute.glsl.writer import CodeWriter, assignments
 from tuftfx.systems.kernels import primitives
 from tuftfx.systems.kernels.registry import EQUATIONS, Kernel
 
 _VIEWS = {primitives.int_view: np.int32, primitives.float_view: np.float32}
+_MAX_INLINED_LINES = 40
+_CALL = re.compile(r"(\w+_\d+)\(")
+
+
+class _Definition(NamedTuple):
+    """A GLSL function, the names of those that it calls, and its `inlined_size`."""
+
+    lines: Lines
+    calls: list[str]
+    size: int
 
 
 class _Specialisation(NamedTuple):
-    """The GLSL function for one equation and one static type of its arguments.
-
-    `name` is empty if there is nothing to call: it does nothing, and its result is constant.
-    """
+    """The GLSL function for one equation and one static type of its arguments."""
 
     name: str
     result: StaticType
+
+
+class _InlinedSpecialisation(NamedTuple):
+    """The lines that stand for each call of a small equation, and the variables in them."""
+
+    parameters: list[str]
+    own_names: list[str]
+    lines: list[Line]
+    result: Value
+
+    def write(self, out: CodeWriter, arguments: list[str]) -> Value:
+        fresh = {name: out.unique_name(name.rpartition("_")[0]) for name in self.own_names}
+        rename = renamer(fresh | dict(zip(self.parameters, arguments, strict=True)))
+        out.write(*map(rename, self.lines))
+        return map_leaves(
+            lambda v: Code(rename(v.text), v.type) if isinstance(v, Code) else v, self.result
+        )
 
 
 class Shader:
@@ -55,7 +90,7 @@ class Shader:
         constant_storage: Where the shader will find `constants`.
         overrides: Replacements. A name maps to another value for the global of that name. A
             function maps to an equation, or to a lowering: a function that takes the `CodeWriter`
-            and then the arguments' values.
+            and then the arguments' values. Or it maps to `IN_FLOAT32`.
 
     Attributes:
         declarations: Lines that come before the functions.
@@ -67,15 +102,25 @@ class Shader:
         self.declarations: Lines = []
         self.constants = b""
         self._storage, self._overrides = constant_storage, overrides
-        self._definitions: Lines = []
-        self._specialisations: dict[object, _Specialisation | None] = {}
+        self._definitions: dict[str, _Definition] = {}
+        self._is_narrowing = False
+        self._specialisations: dict[object, _Specialisation | _InlinedSpecialisation | None] = {}
         self._arrays: dict[int, ArrayRef] = {}
 
     def source(self) -> str:
         """The shader's complete text."""
-        main = ["void main() {", self.out.lines, "}"]
-        code = indent([self.declarations, "", self._definitions, main])
-        return f"#version 430 core\n\n{_prelude()}\n{code}\n"
+        main = simplified(self.out.lines)
+        called = set(self._calls_in(main))
+        for name, definition in reversed(self._definitions.items()):  # callers come later
+            called.update(definition.calls if name in called else ())
+        functions = [each.lines for name, each in self._definitions.items() if name in called]
+        code = indent([self.declarations, "", functions, "void main() {", main, "}"])
+        return f"#version 430 core\n\n{_prelude(narrowing.uses_float64(code))}\n{code}\n"
+
+    def inlined_size(self, lines: Lines) -> int:
+        """About how many operations some lines are, once a driver has inlined their calls."""
+        own = sum(str(line).count("(") for line in flatten(lines))
+        return own + sum(self._definitions[name].size for name in self._calls_in(lines))
 
     def constant(self, value: Value, name: str = "") -> Value:
         """The value of a global or an attribute called `name`, as the shader sees it.
@@ -100,9 +145,13 @@ class Shader:
         intrinsics: Mapping[Any, Any] = INTRINSICS,
     ) -> Value:
         """Translate a call of an override, a NamedTuple, an intrinsic, an equation or a kernel."""
-        is_kernel = isinstance(callee, Kernel)
+        given, is_kernel = callee, isinstance(callee, Kernel)
         callee = callee.source if is_kernel else callee
         override = self._overrides.get(callee)
+        if override is narrowing.IN_FLOAT32:
+            if not self._is_narrowing:
+                return self._call_narrowed(given, arguments, keywords)
+            override = None
         try:
             if override is not None and override not in EQUATIONS:
                 return override(self.out, *arguments, **keywords)
@@ -123,12 +172,27 @@ class Shader:
         bound.apply_defaults()
         return self._call_equation(callee, tuple(bound.args))
 
+    def _call_narrowed(
+        self, callee: Any, arguments: list[Value], keywords: dict[str, Value]
+    ) -> Value:
+        rounded = self.out.materialise(narrowing.narrowed_arguments(tuple(arguments)))
+        self._is_narrowing = True
+        with self.out.into([]) as lines:
+            result = self.call(callee, list(rounded), keywords)
+        self._is_narrowing = False
+        self.out.write(*map(narrowing.narrowed_line, flatten(lines)))
+        return narrowing.narrowed_results(result)
+
+    def _calls_in(self, lines: Lines) -> list[str]:
+        names = (name for line in flatten(lines) for name in _CALL.findall(str(line)))
+        return [name for name in names if name in self._definitions]
+
     def _call_equation(self, function: FunctionType, arguments: tuple[Value, ...]) -> Value:
         # Constant integers and bools steer control flow, so specialise on them, but not on floats.
         static = map_leaves(
             lambda v: FLOAT if is_number(v) and type_of(v) is FLOAT else v, static_type(arguments)
         )
-        key = (function, cache_key(static))
+        key = (function, cache_key(static), self._is_narrowing)
         if key not in self._specialisations:
             self._specialisations[key] = None  # so that recursion is noticed
             self._specialisations[key] = self._specialise(function, static)
@@ -136,16 +200,19 @@ class Shader:
         if found is None:
             raise UntranslatableError("it has no recursion")
         passed = [text(v, ty) for ty, v in variables_in(static, self.out.materialise(arguments))]
+        if isinstance(found, _InlinedSpecialisation):
+            return self.out.materialise(found.write(self.out, passed))
         if isinstance(found.result, GlslType):
-            return self.out.let(f"{found.name}({', '.join(passed)})", found.result)
+            return self.out.let_with_effects(f"{found.name}({', '.join(passed)})", found.result)
         result = self.out.declare(found.result, "t")
-        if found.name:
-            passed += [variable.text for _, variable in variables_in(found.result, result)]
-            self.out.write(f"{found.name}({', '.join(passed)});")
+        passed += [variable.text for _, variable in variables_in(found.result, result)]
+        self.out.write(f"{found.name}({', '.join(passed)});")
         return result
 
-    def _specialise(self, function: FunctionType, static: StaticType) -> _Specialisation:
-        """Translate a function for these arguments, and add it to the shader.
+    def _specialise(
+        self, function: FunctionType, static: StaticType
+    ) -> _Specialisation | _InlinedSpecialisation:
+        """Translate a function for these arguments, and add it to the shader unless it is small.
 
         One number comes back as the GLSL result, and anything else through `out` parameters.
         """
@@ -163,8 +230,11 @@ class Shader:
         except UntranslatableError:
             raise TranslationError(f"{location}: {tree.name} returns different types") from None
         outputs = () if isinstance(result, GlslType) else out.name_variables(result, "result")
-        if not any(flatten(lines)) and not any(variables_in(result, result)):
-            return _Specialisation("", result)
+        if len(values) == 1 and lines[-1] is body.returns[0][1]:  # it returns only at its end
+            short = simplified(lines, " ".join(_texts_in(values[0])))
+            if len(short) <= _MAX_INLINED_LINES:
+                names = _texts_in(tuple(inputs.values())), declared_names(short)
+                return _InlinedSpecialisation(*names, short, values[0])
         for value, placeholder in body.returns:
             with out.into(placeholder):
                 if isinstance(result, GlslType):
@@ -172,12 +242,19 @@ class Shader:
                 else:
                     out.write(assignments(result, outputs, value), "return;")
 
-        name, parameters = out.unique_name(tree.name), _parameters("", tuple(inputs.values()))
+        name, parameters = out.unique_name(tree.name), _parameters("const ", tuple(inputs.values()))
         ty = result.value if isinstance(result, GlslType) else "void"
         header = f"{ty} {name}({', '.join(parameters + _parameters('precise out ', outputs))}) {{"
         origin = f"// {Path(code.co_filename).name}:{tree.lineno}"
-        self._definitions += [origin, header, lines, "}", ""]
+        whole: Lines = [origin, header, *simplified(lines), "}", ""]
+        whole = list(map(narrowing.narrowed_line, whole)) if self._is_narrowing else whole
+        calls, size = self._calls_in(whole), self.inlined_size(whole)
+        self._definitions[name] = _Definition(whole, calls, size)
         return _Specialisation(name, result)
+
+
+def _texts_in(value: Value) -> list[str]:
+    return [code.text for _, code in variables_in(static_type(value), value)]
 
 
 def _parameters(qualifiers: str, variables: Value) -> list[str]:
@@ -206,14 +283,15 @@ def _definitions_in(source: str) -> dict[int, ast.FunctionDef]:
 
 
 @functools.cache
-def _prelude() -> str:
+def _prelude(with_float64: bool) -> str:
     """The `.glsl` files. GLSL has no generics, so `floats.glsl` comes once for each precision."""
 
     def read(name: str) -> str:
         return Path(__file__).with_name(f"{name}.glsl").read_text()
 
-    parts = [read("integers"), read("precision")]
-    for scalar, vector, terms in (("float", "vec3", 6), ("double", "dvec3", 10)):
-        parts += [f"#define T {scalar}", f"#define VECTOR {vector}", f"#define TERMS {terms}"]
-        parts += [read("floats"), "#undef T", "#undef VECTOR", "#undef TERMS"]
-    return "\n".join(parts)
+    def floats(scalar: str, terms: int, suffix: str) -> str:
+        code = re.sub(r"(?<=\d)lf\b", suffix, read("floats"))
+        return f"#define T {scalar}\n#define TERMS {terms}\n{code}#undef T\n#undef TERMS\n"
+
+    parts = [read("integers"), read("float32"), floats("float", 6, "")]
+    return "\n".join(parts + [read("float64"), floats("double", 10, "lf")] * with_float64)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tuftfx.compute.glsl import operators
 from tuftfx.compute.glsl.expressions import Conflict, ExpressionTranslator, Scope
 from tuftfx.compute.glsl.intrinsics import Range
+from tuftfx.compute.glsl.lines import Lines
 from tuftfx.compute.glsl.values import (
     BOOL,
     INT,
@@ -26,7 +27,7 @@ from tuftfx.compute.glsl.values import (
     static_type,
     text,
 )
-from tuftfx.compute.glsl.writer import Lines, assignments
+from tuftfx.compute.glsl.writer import assignments
 
 if TYPE_CHECKING:
     from tuftfx.compute.glsl.shader import Shader
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 _Types = dict[str, StaticType]
 
 _MAX_UNROLLED = 8
+_MAX_UNROLLED_SIZE = 400  # of one iteration, as `Shader.inlined_size` counts
 
 
 class _Edge(NamedTuple):
@@ -123,12 +125,14 @@ class FunctionTranslator(ExpressionTranslator):
         return is_endless and not _has_jump(node, ast.Break)
 
     def on_for(self, node: ast.For) -> bool:
-        """Unroll a loop over a tuple or a short constant range. Any other range becomes a loop."""
+        """Unroll a loop over a tuple, or a small one over a constant range. Any other is kept."""
         items = self.visit(node.iter)
         jumps = _has_jump(node, ast.Break, ast.Continue)
         if isinstance(items, Range):
             max_unrolled = 1 if jumps else _MAX_UNROLLED
             if not operators.all_constant(*items) or len(range(*items)) > max_unrolled:
+                return self._counted_loop(node, items)
+            if len(range(*items)) > 1 and self._is_too_large_to_unroll(node, items.start):
                 return self._counted_loop(node, items)
             items = tuple(range(*items))
         if not isinstance(items, tuple) or hasattr(items, "get_item") or node.orelse:
@@ -154,6 +158,17 @@ class FunctionTranslator(ExpressionTranslator):
         return True
 
     on_continue = on_break
+
+    def _is_too_large_to_unroll(self, node: ast.For, first: int) -> bool:
+        """Translate one iteration, to measure it. A user's loop may need its index constant."""
+        if self._is_user_code:
+            return False
+        before, returns, self.scope = self.scope, len(self.returns), dict(self.scope)
+        with self.out.into([]) as lines:
+            self._assign(node.target, first)
+            self.block(node.body)
+        self.scope, self.returns[returns:] = before, []
+        return self.shader.inlined_size(lines) > _MAX_UNROLLED_SIZE
 
     def _counted_loop(self, node: ast.For, items: Range) -> bool:
         (start, stop, step), index = self.out.materialise(items), self.out.unique_name("i")

@@ -4,8 +4,8 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
 
+from tuftfx.compute.glsl.lines import Assignment, Line, Lines
 from tuftfx.compute.glsl.values import (
     Code,
     GlslType,
@@ -17,8 +17,8 @@ from tuftfx.compute.glsl.values import (
     variables_in,
 )
 
-Lines: TypeAlias = list[Any]
-"""Strings and nested `Lines`. A nested list can be filled in after later lines are written."""
+_SIMPLE = re.compile(r"(\w+|given\[\d+\])(\.[xyzw])?")
+"""An expression that costs no more than a variable, and never changes."""
 
 
 class CodeWriter:
@@ -36,7 +36,7 @@ class CodeWriter:
         plain = "_".join(re.findall(r"[A-Za-z0-9]+", hint)).removeprefix("gl_")
         return f"{plain if plain[:1].isalpha() else 't'}_{next(self._numbers)}"
 
-    def write(self, *lines: str | Lines) -> None:
+    def write(self, *lines: Line | Lines) -> None:
         self.lines.extend(lines)
 
     def placeholder(self) -> Lines:
@@ -55,16 +55,22 @@ class CodeWriter:
             self.lines = outer
 
     def let(self, expression: str, ty: GlslType, hint: str = "t") -> Code:
-        """Evaluate `expression` at this point, into a new variable."""
+        """Evaluate `expression` at this point, into a new variable. It must change nothing."""
         name = self.unique_name(hint)
-        self.write(f"precise {ty.value} {name} = {expression};")
+        self.write(Assignment(name, expression, ty, is_final=True))
+        return Code(name, ty)
+
+    def let_with_effects(self, expression: str, ty: GlslType) -> Code:
+        """As `let`, for an expression that may change memory, and so is never moved or dropped."""
+        name = self.unique_name("t")
+        self.write(str(Assignment(name, expression, ty)))
         return Code(name, ty)
 
     def materialise(self, value: Value, hint: str = "t") -> Value:
         """Put each compound expression in `value` in a variable, so that it is evaluated once."""
 
         def bind(leaf: Value) -> Value:
-            is_compound = isinstance(leaf, Code) and not leaf.text.isidentifier()
+            is_compound = isinstance(leaf, Code) and not _SIMPLE.fullmatch(leaf.text)
             return self.let(leaf.text, leaf.type, hint) if is_compound else leaf
 
         return map_leaves(bind, value)
@@ -81,26 +87,11 @@ class CodeWriter:
         """Like `name_variables`, but it also declares them, as zeros."""
         variables = self.name_variables(static, hint)
         for ty, variable in variables_in(static, variables):
-            self.write(f"precise {ty.value} {variable.text} = {text(0, ty)};")
+            self.write(Assignment(variable.text, text(0, ty), ty))
         return variables
 
 
-def assignments(static: StaticType, variables: Value, value: Value) -> list[str]:
+def assignments(static: StaticType, variables: Value, value: Value) -> list[Assignment]:
     """The statements that copy `value` into `variables`, which have the type `static`."""
     pairs = zip(variables_in(static, variables), variables_in(static, value), strict=True)
-    return [f"{variable.text} = {text(item, ty)};" for (ty, variable), (_, item) in pairs]
-
-
-def flatten(lines: Lines) -> Iterator[str]:
-    for line in lines:
-        yield from [line] if isinstance(line, str) else flatten(line)
-
-
-def indent(lines: Lines) -> str:
-    """Join lines into one text, indented by their braces."""
-    depth, result = 0, []
-    for line in flatten(lines):
-        depth -= line.startswith("}")
-        result.append("    " * depth + line)
-        depth += line.endswith("{")
-    return "\n".join(result)
+    return [Assignment(variable.text, text(item, ty)) for (ty, variable), (_, item) in pairs]

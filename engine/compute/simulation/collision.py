@@ -1,31 +1,50 @@
 """Collides particles on the GPU, where their hits stay until they are asked for."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import Constant, LocalArray, ShaderCall
+from tuftfx.compute.device.calls import Constant, Float64, LocalArray, Overrides, ShaderCall
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.mirror import Mirror
+from tuftfx.compute.glsl import IN_FLOAT32
 from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.compute.simulation.device_pool import DevicePool
-from tuftfx.compute.simulation.stages import ONE_ROW, run_stages
-from tuftfx.systems.deflectors.deflect import deflect
+from tuftfx.compute.simulation.stages import ONE_ROW
+from tuftfx.systems.deflectors import deflect, response
 from tuftfx.systems.deflectors.grid import ENTRIES_PER_DEFLECTOR, HashGrid
 from tuftfx.systems.deflectors.hits import HIT, HitList
 from tuftfx.systems.deflectors.sweep import DeflectorTables
 from tuftfx.systems.deflectors.system import Deflectors
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.motion.contacts import follow_contact, offset_approach
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import DIE
 from tuftfx.systems.storage.heap import grown_to
-from tuftfx.systems.storage.pool import NOW, wrap_int32
+from tuftfx.systems.storage.pool import NOW, PoolArray, wrap_int32
+from tuftfx.systems.storage.rotation import stop_spinning
+from tuftfx.systems.storage.stuck_turns import turn_with
 
 MAX_HITS = 2**17
 _HEADER = 2  # words: the count, and padding
+
+PRECISIONS = dict.fromkeys(
+    (
+        deflect.no_motion, deflect.initial_state, deflect.velocity_of_surface, deflect.respond,
+        deflect.slide, response.resting_speed, follow_contact, offset_approach, turn_with,
+        stop_spinning, math.acos, math.sin,
+    ),
+    IN_FLOAT32,
+)  # fmt: skip
+"""What cannot make a particle leak: its velocity, and how far a deflector has turned at a time.
+
+Wherever they send it, the sweep tests the way there in float64.
+"""
 
 
 @dataclass(frozen=True)
@@ -40,7 +59,8 @@ class _HitAppender:
     def get_item(self, out: CodeWriter, key: Value) -> Value:
         count = f"{self.entries.words.name}[0]"
         # It stops counting soon after it is full, so that the count cannot wrap.
-        place = out.let(f"{count} > {MAX_HITS}u ? {MAX_HITS} : int(atomicAdd({count}, 1u))", INT)
+        take_next = f"{count} > {MAX_HITS}u ? {MAX_HITS} : int(atomicAdd({count}, 1u))"
+        place = out.let_with_effects(take_next, INT)
         return self.entries.get_item(out, Code(f"min({place.text}, {MAX_HITS})", INT))
 
 
@@ -137,15 +157,20 @@ class DeviceHits:
             self._revision, self._has_any, self.overflowed = self._hits.revision, False, False
 
 
+@equation
+def _deflect_row(row: int, pool: PoolArray, arguments: tuple[Any, ...], overrides: None) -> None:
+    deflect.deflect(pool, *arguments)
+
+
 def deflect_pages(device_pool: DevicePool, hits: DeviceHits) -> None:
     """Collide every particle on the GPU with the deflectors, and list their hits."""
     sim = device_pool.sim
     tables = hits.deflectors.tables(device_pool.device, sim.systems[Deflectors])
     tables = tables._replace(geometry=device_pool.geometry.arrays())
     scratch = (LocalArray(np.int32, (1,)), hits.argument(device_pool.device), Constant(0))
-    stage = (deflect, (*ONE_ROW, tables, *scratch, sim.dt))
+    arguments = (*ONE_ROW, tables, *scratch, Float64(sim.dt)), Overrides(PRECISIONS)
     for page in device_pool.pages:
         pool = page.argument(sim.dims, sim.pool.header[NOW])
-        device_pool.device.run(run_stages, page.rows, pool, (stage,))
+        device_pool.device.run(_deflect_row, page.rows, pool, *arguments)
     contacts = sim.effects.table.rows["contact"][device_pool.effect_slots]
     device_pool.needs_recount |= bool((contacts == DIE).any())

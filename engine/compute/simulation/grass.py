@@ -1,9 +1,12 @@
 """Places and steps blades on the GPU, with the CPU's kernels."""
 
+from typing import Any
+
 import numpy as np
 
 from tuftfx.components.deflectors import MeshDeflector
-from tuftfx.compute.device.calls import LocalArray, Overrides
+from tuftfx.compute.device.calls import OVERRIDES, Float64, LocalArray, Overrides
+from tuftfx.compute.glsl import IN_FLOAT32
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
 from tuftfx.systems.deflectors.kinds import KINDS, TILES, miss
@@ -19,7 +22,7 @@ from tuftfx.systems.grass.storage.tufts import BLADES, tuft_at
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.types import Array, Floats, Ints
 
-_MIN_LIST_LENGTH = 16
+_MIN_LIST_LENGTH = 32
 _BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
 _PART_KEYS = {TILES: cells_key, KINDS[MeshDeflector].number: faces_key}
 
@@ -42,6 +45,10 @@ def _step_blade(
 ) -> None:
     if tuft.rows[0].count and sleep_unless_inside(tuft.rows[0], tuft_at(tuft.blades, 0), bounds[0]):
         step_tufts(only_tuft, scratch, lists, tuft.blades, tuft.rows, inputs)
+
+
+# A blade keeps a gap from what it avoids, so it has no use for the precision of a particle's sweep.
+OVERRIDES.update({collide_tuft: IN_FLOAT32, surroundings_key: IN_FLOAT32})
 
 
 def _false(out: object, *arguments: object) -> bool:
@@ -87,10 +94,12 @@ class DeviceGrass(cpu.Grass):
     def step(self, inputs: GrassStepInputs, bounds: Array) -> None:
         # A list's length is part of the shader, so it is a power of two that seldom changes.
         length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
-        scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
-        lists = LocalArray(np.int32, (3 * length,), False)
+        scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,), is_indexed_freely=True)
+        lists = LocalArray(np.int32, (3 * length,), starts_as_zeros=False, is_indexed_freely=True)
         device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
-        inputs = inputs._replace(geometry=self._device_pool.geometry.arrays())
+        time: Any = Float64(inputs.winds.time)  # gusts stay smooth after days
+        geometry, winds = self._device_pool.geometry.arrays(), inputs.winds._replace(time=time)
+        inputs = inputs._replace(geometry=geometry, winds=winds)
         own = scratch, lists, LocalArray(np.int32, (1,))
         for part in self.tufts.buffers():
             device.run(_step_blade, part.count, *own, part, inputs, bounds, overrides)

@@ -12,7 +12,13 @@ from tuftfx.compute.device.calls import BufferImage
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.sort import prefix_sum, prefix_sum_size
 from tuftfx.compute.simulation.death_schedule import DeathSchedule
-from tuftfx.compute.simulation.row import SWAPPED_COLUMNS, PageLayout, RegisterRows, Rows
+from tuftfx.compute.simulation.row import (
+    SWAPPED_COLUMNS,
+    PageLayout,
+    RegisterRows,
+    Rows,
+    SpecialisedRows,
+)
 from tuftfx.compute.simulation.stages import KernelCall, run_stages
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import bits_from_float
@@ -24,6 +30,8 @@ from tuftfx.systems.storage.pool import Claim, Pool
 MAX_PAGE_ROWS = 2**20
 _ALWAYS_KEPT = c.MUTATIONS | {c.KEY}
 """A mutation outlasts its claim, and a particle's key may be claimed after its birth."""
+_MAX_COLUMNS_IN_REGISTERS, _COLUMNS_PER_STAGE = 32, 2
+"""What fits in a GPU's registers four times over, and the share of that a kernel takes."""
 
 _CACHE_LINE = 32  # words; a column starts on a line, and columns do not share cache sets
 
@@ -136,8 +144,12 @@ class Page:
         return Rows(self._at.buffer, self._at.layout, dims, now)
 
     def run_stages(self, dims: int, now: int, stages: tuple[KernelCall, ...]) -> None:
-        """Run kernels on every row, in a shader with an invocation for each four."""
+        """Run kernels on every row, in one shader. A small one keeps four rows in registers."""
         at, begins_step = self._at, stages[0][0] is begin_block
+        if len(at.starts) + _COLUMNS_PER_STAGE * len(stages) > _MAX_COLUMNS_IN_REGISTERS:
+            rows = SpecialisedRows(at.buffer, at.layout, dims, now)
+            self._device.run(run_stages, self.rows, rows, stages)
+            return
         if begins_step:
             at = at.starting_at({n: at.starts[SWAPPED_COLUMNS.get(n, n)] for n in at.starts})
         pool = RegisterRows(at.buffer, at.layout, dims, now, self.rows, begins_step)

@@ -7,13 +7,13 @@ row is loaded once and stored once. The deflectors' sweep is large, and has a sh
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import Constant, LocalArray, OneRow, ShaderCall
+from tuftfx.compute.device.calls import Constant, Float64, LocalArray, OneRow, ShaderCall
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
@@ -192,7 +192,9 @@ class ParticlePass:
         is_single = len(rows) == 1 and (kind in FUSIBLE_KINDS or kind.component is None)
         table = OneRow(rows) if is_single else rows
         exposures = LocalArray(np.float32, (int(self._sim.filters.in_use),))
-        return kind.apply, (*ONE_ROW, table, self._interactors.inputs(), exposures)
+        inputs: Any = self._interactors.inputs()
+        inputs = inputs._replace(time=Float64(inputs.time))  # gusts stay smooth after days
+        return kind.apply, (*ONE_ROW, table, inputs, exposures)
 
     def _counts_matter(self) -> bool:
         """Whether a birth or an event could hang on a GPU particle's having been killed."""

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import OVERRIDES, ROW, BufferImage, ShaderCall, uniform
 from tuftfx.compute.glsl import Shader
+from tuftfx.compute.glsl.lines import Lines
 from tuftfx.compute.glsl.memory import Words
 from tuftfx.compute.glsl.operators import binary
 from tuftfx.compute.glsl.values import BOOL, FLOAT, INT, Code, UntranslatableError, Value, text
-from tuftfx.compute.glsl.writer import CodeWriter, Lines
+from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage import pool as p
 
@@ -61,6 +62,15 @@ class Rows:
         page, first = call.image(BufferImage(self.buffer)), len(call.words)
         call.words += self.layout.words
         return Row(page, first, call.bind(self.now), call.bind(self.dims))
+
+
+@dataclass(frozen=True)
+class SpecialisedRows(Rows):
+    """As `Rows`, in a shader that is made for one set of stored columns, and so is smaller."""
+
+    def bind(self, call: ShaderCall) -> "Row":
+        row = super().bind(call)
+        return SpecialisedRow(row.page, row.layout, row.now, self.dims, self.layout.stored)
 
 
 @dataclass(frozen=True)
@@ -122,14 +132,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class RegisterRow(Row):
-    """What `RegisterRows` is during translation: each column in use is a variable."""
+class SpecialisedRow(Row):
+    """What `SpecialisedRows` is during translation."""
 
     stored: frozenset[int]
-    count: Code
-    has_swapped: bool
-    changes: dict[int, int] = field(default_factory=dict, compare=False)
-    """For each column in use, how many lines assign to it."""
 
     def is_stored(self, column: Value) -> Value:
         if isinstance(column, Code):
@@ -139,11 +145,27 @@ class RegisterRow(Row):
     def load(self, out: CodeWriter, column: Value) -> Code:
         if not self.is_stored(column):
             return Code(self._word(column), INT)
-        return out.let(self._variable(column, changes=False), INT)
+        return out.let(self._read(column), INT)
 
     def store(self, out: CodeWriter, column: Value, bits: str) -> None:
         if self.is_stored(column):
-            out.write(f"{self._variable(column, changes=True)} = {bits};")
+            out.write(self._write(column, bits))
+
+    def _read(self, column: int) -> str:
+        return f"int({self.page.at(self._cell(column))})"
+
+    def _write(self, column: int, bits: str) -> str:
+        return self.page.put(self._cell(column), f"uint({bits})")
+
+
+@dataclass(frozen=True)
+class RegisterRow(SpecialisedRow):
+    """What `RegisterRows` is during translation: each column in use is a variable."""
+
+    count: Code
+    has_swapped: bool
+    changes: dict[int, int] = field(default_factory=dict, compare=False)
+    """For each column in use, how many lines assign to it."""
 
     def wrap(self, shader: Shader) -> tuple[Lines, Lines]:
         """The GLSL before and after the kernels: a loop that loads and stores four rows."""
@@ -173,9 +195,13 @@ class RegisterRow(Row):
     def _texel(self, column: int) -> str:
         return f"{self.page.name}, ({self._word(column)} >> 2) + {ROW}"
 
-    def _variable(self, column: Value, *, changes: bool) -> str:
-        self.changes[column] = self.changes.get(column, 0) + changes
+    def _read(self, column: int) -> str:
+        self.changes.setdefault(column, 0)
         return f"column_{column}"
+
+    def _write(self, column: int, bits: str) -> str:
+        self.changes[column] = self.changes.get(column, 0) + 1
+        return f"column_{column} = {bits};"
 
 
 class _Column(NamedTuple):

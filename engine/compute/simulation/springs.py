@@ -6,7 +6,9 @@ import numpy as np
 
 from tuftfx.components.springs import SpringPoints
 from tuftfx.compute.device.buffers import Buffer
+from tuftfx.compute.device.calls import OVERRIDES
 from tuftfx.compute.device.tables import frozen
+from tuftfx.compute.glsl import IN_FLOAT32
 from tuftfx.compute.simulation.cpu_only import is_drawn_on_cpu
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.pages import Columns, Page
@@ -54,6 +56,9 @@ def _place_sprite(nth: int, inputs: _SetInputs, pool: PoolArray, jump: int) -> N
         begin_block(pool, 0, 1)
     position = dynamics.drawn_position(points[i], read_vec(homes[i]), springs, tracks, t)
     dynamics.move_sprite(pool, 0, position, jump != 0)
+
+
+OVERRIDES.update({_step_point: IN_FLOAT32, _place_sprite: IN_FLOAT32})
 
 
 class _DeviceState:
