@@ -75,12 +75,17 @@ class SceneRenderer:
         self.close()
 
 
+def sky_picture(scene: Scene, size: tuple[int, int]) -> pygame.Surface:
+    """The gradient of a scene's sky, at any size."""
+    top, bottom = (np.array(checks.color(color)[:3]) for color in scene.sky)
+    rows = top + (bottom - top) * np.linspace(0, 1, size[1])[:, None] ** 1.5
+    dither = np.random.default_rng(0).random((*size, 1))  # hides a dark gradient's banding
+    sky = pygame.Surface(size, depth=32)
+    pygame.surfarray.blit_array(sky, (rows + dither).astype(np.uint8))
+    return sky
+
+
 def _draw_backdrop(scene: Scene) -> pygame.Surface:
     """The sky's gradient, with the scene's fixed scenery over it."""
-    top, bottom = (np.array(checks.color(color)[:3]) for color in scene.sky)
-    rows = top + (bottom - top) * np.linspace(0, 1, scene.size[1])[:, None] ** 1.5
-    dither = np.random.default_rng(0).random((*scene.size, 1))  # hides a dark gradient's banding
-    backdrop = pygame.Surface(scene.size, depth=32)
-    pygame.surfarray.blit_array(backdrop, (rows + dither).astype(np.uint8))
-    scene.draw_backdrop(backdrop)
+    scene.draw_backdrop(backdrop := sky_picture(scene, scene.size))
     return backdrop

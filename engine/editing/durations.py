@@ -9,7 +9,7 @@ from tuftfx.components.curves import Curve
 from tuftfx.components.effect import Effect, inner_effects
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Bursts, EvenRing, Generator, PerDistance, Rate
-from tuftfx.components.looks import trail_seconds
+from tuftfx.components.looks import Ribbon, trail_seconds
 from tuftfx.editing.forms import ends_of
 
 
@@ -39,6 +39,12 @@ def steady_time(playable: EmitterOrComposite) -> float:
     """Seconds until one that never ends has shown all that it does."""
     times = (p.delay + 2 * max(p.duration or 0, lifespan(p.effect)) for p in parts_of(playable))
     return max(2 * (playable.duration or 0), *times, 0)
+
+
+def needs_motion(emitter: Emitter) -> bool:
+    """Whether there is little or nothing to see unless it moves, as of a trail."""
+    by_distance = [isinstance(each, PerDistance) for each in emitter.generators]
+    return any(by_distance) and (all(by_distance) or isinstance(emitter.effect.look, Ribbon))
 
 
 def _last_birth(generator: Generator) -> float:

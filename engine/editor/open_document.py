@@ -45,7 +45,9 @@ class OpenDocument:
     def selection(self) -> Place:
         """A path that exists. If what was selected has gone, it is whatever held that."""
         if not (self._selection and self.document.has(self._selection)):
-            first = self.items[0].path if self.items else ("scene",)
+            # By default, the first entity that emits.
+            items = sorted(self.items, key=lambda top: all(e.kind != "emitter" for e in top.walk()))
+            first = items[0].path if items else ("scene",)
             holders = (path for path in self._by_path if starts_with(self._selection, path))
             self._selection = max(holders, key=len, default=first)
         return self._selection

@@ -107,7 +107,7 @@ class OutlinePanel:
     def _draw_toolbar(self) -> None:
         if imgui.button(f"{theme.icon('plus')}  Add"):
             imgui.open_popup("additions")
-        if imgui.begin_popup("additions"):
+        if widgets.begin_dropdown("additions"):
             self._draw_add_menu()
             imgui.end_popup()
         item = self.selected

@@ -2,11 +2,12 @@
 
 import math
 
+import numpy as np
 import pygame
 
 from tuftfx.components.composite import EmitterOrComposite, parts_of
-from tuftfx.components.generators import PerDistance
 from tuftfx.components.transform import Transform
+from tuftfx.editing.durations import needs_motion
 from tuftfx.formats.framing import framing_of
 from tuftfx.render.cameras import Camera2D
 from tuftfx.world.world import World
@@ -23,17 +24,12 @@ class PresetPicture:
         span = _CRISP_SPAN if crisp else _SOFT_SPAN
         self._span, self._crisp = pygame.Vector2(span, round(span / aspect)), crisp
         self._emitter = emitter.replace(remove_when_finished=False)
-        self._place, self._middle = Transform(self._span / 2), self._span / 2
-        self._moves = any(
-            isinstance(each, PerDistance) for part in parts_of(emitter) for each in part.generators
-        )
-        size = int(self._span.x), int(self._span.y)
-        camera = None if self._moves else framing_of(emitter, Transform(self._middle), size).camera
-        if camera:
-            self._middle = self._span / 2 / camera.zoom + camera.scroll
-        self._zoom = min(camera.zoom, 2) if camera and not crisp else 1
+        self._place, self._middle = Transform((0, 0)), pygame.Vector2()
+        self._moves = any(map(needs_motion, parts_of(emitter)))
         self._world = World()
         self._world.add(self._place, self._emitter)
+        if not self._moves:
+            self._frame(framing_of(emitter, Transform(), (span, span)).picture_time)
 
     def update(self, seconds: float) -> None:
         if self._moves:
@@ -48,9 +44,15 @@ class PresetPicture:
         scale = 1 if self._crisp else width / self._span.x
         surface = pygame.Surface([math.ceil(side * scale) for side in self._span], depth=32)
         surface.fill(_BACKGROUND)
-        scroll = round(self._middle - self._span / 2 / self._zoom)
-        self._world.draw(surface, camera=Camera2D(scroll, zoom=scale * self._zoom))
+        scroll = round(self._middle - self._span / 2)
+        self._world.draw(surface, camera=Camera2D(scroll, zoom=scale))
         return surface
 
     def close(self) -> None:
         self._world.close()
+
+    def _frame(self, picture_time: float) -> None:
+        """Run to its best moment, and look between its source and where its particles then are."""
+        self._world.step(round(picture_time / self._world.dt))
+        if len(particles := self._world.particles()):
+            self._middle = pygame.Vector2(*np.median(particles.position, axis=0)) / 2

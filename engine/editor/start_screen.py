@@ -126,7 +126,7 @@ class StartScreen:
 
     def _draw_cards(self) -> None:
         room = imgui.get_window_width() - imgui.get_style().scrollbar_size - 4
-        columns = min(max(int((room + _GAP) // (_MIN_CARD + _GAP)), 1), 6)
+        columns = min(max(int((room + _GAP) // (_MIN_CARD + _GAP)), 1), 5)
         width = max((room + _GAP) // columns - _GAP, 8)
         height, canvas, visible = width // _ASPECT, imgui.get_window_draw_list(), []
         for index, card in enumerate(self._cards):

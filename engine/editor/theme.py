@@ -39,6 +39,7 @@ _COLORS = {
 _SIZES = {
     "window_padding": (10, 8), "frame_padding": (7, 4), "item_spacing": (6, 5),
     "item_inner_spacing": (4, 4), "indent_spacing": 14, "scrollbar_size": 11, "grab_min_size": 8,
+    "window_border_size": 0,
     "window_rounding": 6, "child_rounding": 0, "frame_rounding": 4, "popup_rounding": 6,
     "grab_rounding": 3, "tab_rounding": 4, "separator_text_border_size": 1,
     "separator_text_padding": (0, 4), "disabled_alpha": 0.4, "font_size_base": FONT_SIZE,

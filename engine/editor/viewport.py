@@ -1,16 +1,15 @@
 """The viewport: its toolbar, and what the pointer does in it."""
 
 import contextlib
-from functools import partial
 
 import numpy as np
 import pygame
 from imgui_bundle import imgui
 
-from tuftfx.components.emitter import Playable
-from tuftfx.components.generators import PerDistance
+from tuftfx.components.emitter import Emitter, Playable
 from tuftfx.editing import handles
 from tuftfx.editing.document import EditError
+from tuftfx.editing.durations import needs_motion
 from tuftfx.editing.handles import Handle, Marker, Point
 from tuftfx.editor import theme, viewport_handles, widgets
 from tuftfx.editor.file_dialog import FileDialog
@@ -42,7 +41,7 @@ class Viewport:
         self.view: ViewportCamera = PanCamera(opened.timeline.scene, pygame.FRect(0, 0, 1, 1))
         self._framing: object = None
         self._markers: list[Marker] = []
-        self._revision = -1
+        self._revision, self._needs_motion = -1, False
         self._taken: Handle | None = None
         self._dragged_to: Point | None = None
         self._frames_played, self._step_seconds = 0, 0.0
@@ -109,6 +108,9 @@ class Viewport:
         if self._revision == document.revision:
             return
         self._revision, self._markers = document.revision, handles.markers_of(document)
+        components = (document.get(marker.path) for marker in self._markers)
+        emitters = [each for each in components if isinstance(each, Emitter)]
+        self._needs_motion = bool(emitters) and all(map(needs_motion, emitters))
         scene = self._opened.timeline.scene
         framing = document.dims, scene.size, scene.upscale, repr(document.get(("camera",)))
         if framing != self._framing:
@@ -212,8 +214,8 @@ class Viewport:
         _caption(f"{alive:,} particle{'s' * (alive != 1)}   {costs}", area.bottomleft, (0, 1))
         if opened.is_dragging_about:
             _caption("Drag to move it as a game would. The file is not changed.", area.midtop)
-        elif not alive and any(map(partial(_needs_motion, opened), self._markers)):
-            _caption("This emits only as it moves. Try Drag about.", area.midtop)
+        elif self._needs_motion:
+            _caption("This shows as it moves, so try Drag about.", area.midtop)
 
     def _draw_toolbar(self) -> None:
         is_about = self._opened.is_dragging_about
@@ -243,7 +245,7 @@ class Viewport:
         imgui.same_line()
         if imgui.button(f"{theme.icon('image')}  Background", (109, 0)):
             imgui.open_popup("backgrounds")
-        self.takes_dropped_image = imgui.begin_popup("backgrounds")
+        self.takes_dropped_image = widgets.begin_dropdown("backgrounds", pivot=1)
         if self.takes_dropped_image:
             self._draw_background_menu()
             imgui.end_popup()
@@ -279,11 +281,6 @@ def _are_twins(first: Handle, second: Handle) -> bool:
     if first.axis is None or second.axis is None:
         return is_alike
     return is_alike and np.allclose(first.axis, second.axis)
-
-
-def _needs_motion(opened: OpenDocument, marker: Marker) -> bool:
-    generators = getattr(opened.document.get(marker.path), "generators", ())
-    return any(isinstance(each, PerDistance) for each in generators)
 
 
 def _spelt(value: object) -> str:

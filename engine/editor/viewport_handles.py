@@ -36,7 +36,7 @@ def draw_markers(
     canvas = imgui.get_window_draw_list()
     for marker in markers:
         is_selected = starts_with(marker.path, selection)
-        color = theme.packed(theme.HANDLE, 0.9) if is_selected else theme.packed(theme.DIM, 0.7)
+        color = theme.packed(theme.HANDLE if is_selected else theme.DIM, 0.2 + 0.6 * opacity)
         if len(marker.segments):
             draw_segments(view, marker.segments, color)
         if np.isfinite(at := view.to_screen(marker.point)).all():

@@ -4,11 +4,10 @@ import math
 import time
 from pathlib import Path
 
-import numpy as np
 import pygame
 from imgui_bundle import imgui
 
-from tuftfx.components.base import checks
+from tuftfx.capture.scene_renderer import sky_picture
 from tuftfx.components.texture import texture_from_file
 from tuftfx.editor.textures import SurfaceTexture
 from tuftfx.editor.viewport_camera import OrbitCamera, Vector2, ViewportCamera
@@ -17,6 +16,7 @@ from tuftfx.scene import Scene
 
 BACKGROUNDS = {"Scene's sky": None, "Dark": "#101014", "Grey": "#6e7178", "Light": "#f2f1ec"}
 SCREENSHOT = "Screenshot"
+_SKY_STRIP = 64  # pixels, which are repeated so that a resize is quick
 
 
 class ViewportPicture:
@@ -98,11 +98,8 @@ class ViewportPicture:
         if color := BACKGROUNDS.get(self.background, BACKGROUNDS["Dark"]):
             backdrop.fill(color)
         else:
-            top, bottom = (np.array(checks.color(end)[:3]) for end in scene.sky)
-            rows = top + (bottom - top) * np.linspace(0, 1, size[1])[:, None] ** 1.5
-            column = pygame.Surface((1, size[1]), depth=32)
-            pygame.surfarray.blit_array(column, rows[None].astype(np.uint8))
-            pygame.transform.scale(column, size, backdrop)
+            strip = sky_picture(scene, (_SKY_STRIP, size[1]))
+            backdrop.blits([(strip, (x, 0)) for x in range(0, size[0], _SKY_STRIP)])
         if self.screenshot and self.background == SCREENSHOT:
             _blit_stretched(backdrop, self.screenshot, image_area)
         return backdrop

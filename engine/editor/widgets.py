@@ -64,6 +64,13 @@ def centered_modal(title: str, size: tuple[float, float]) -> bool:
     return imgui.begin_popup_modal(title, flags=flags)[0]
 
 
+def begin_dropdown(name: str, pivot: float = 0) -> bool:
+    """Begin a popup under the last item. A `pivot` of 1 lines up their right edges."""
+    low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    imgui.set_next_window_pos((low.x + pivot * (high.x - low.x), high.y + 2), pivot=(pivot, 0))
+    return imgui.begin_popup(name)
+
+
 def align_right(width: float) -> None:
     """Go on with the same line, where there is `width` left of it."""
     imgui.same_line()

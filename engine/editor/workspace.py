@@ -31,7 +31,7 @@ class Workspace:
         self.outline, self.viewport = OutlinePanel(opened), Viewport(opened, files)
         self.timeline_bar, self.inspector = TimelineBar(opened), Inspector(document, files)
         self._shows_notes = True
-        self._left, self._right = 220.0, 350.0
+        self._left, self._right = 240.0, 350.0
 
     def draw(self, dropped: Path | None) -> None:
         """Fill the current window. `dropped` is an image that was dropped in this frame."""
