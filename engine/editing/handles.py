@@ -294,26 +294,27 @@ def _size_handles(frame: _Frame, path: Place, holder: Data) -> Iterator[Handle]:
     """For the fields of a shape, a deflector or a force that say how large it is."""
     fields: dict[str, Any] = {name: getattr(holder, name) for name in field_checks(holder)}
     is_flat = frame.dims == 2
-    for name, axis in (("radius", _Y), ("inner_radius", -_Y), ("absorption_radius", -_Y)):
+    x, y, z = axes = _AXES if is_flat else -_AXES  # in 3D, clear of the position's arrows
+    for name, axis in (("radius", y), ("inner_radius", -x), ("absorption_radius", -x)):
         if name in fields and (fields[name] or name == "radius"):
             yield _length_handle(frame, (*path, name), axis, fields[name])
     if isinstance(holder, LineShape):
-        yield _length_handle(frame, (*path, "length"), _Y if is_flat else _X, holder.length, 0.5)
+        yield _length_handle(frame, (*path, "length"), y if is_flat else x, holder.length, 0.5)
     elif isinstance(holder, Tunnel):
         yield _length_handle(frame, (*path, "length"), _X if is_flat else _Z, holder.length)
     elif "length" in fields and not is_flat:
-        yield _length_handle(frame, (*path, "length"), _Z, fields["length"], 0.5)
+        yield _length_handle(frame, (*path, "length"), z, fields["length"], 0.5)
     if isinstance(holder, Turbulence):
-        yield _length_handle(frame, (*path, "size"), _Y, holder.size, 0.5)
+        yield _length_handle(frame, (*path, "size"), y, holder.size, 0.5)
     elif isinstance(holder, PlaneDeflector):
         sides = [2 * half for half in plane_half_size(holder)][: frame.dims - 1]
-        yield from _side_handles(frame, (*path, "size"), sides, _AXES[::2])
+        yield from _side_handles(frame, (*path, "size"), sides, axes[::2])
     elif "size" in fields and "cells" not in fields:  # a tile's size is the game's
         size = fields["size"]
         frame = frame.moved(fields.get("center") or center_of(size))
         count = 2 if "center" in fields else frame.dims
         at = (*path, "size", "size") if isinstance(size, Region) else (*path, "size")
-        yield from _side_handles(frame, at, [2 * half for half in half_of(size)][:count], _AXES)
+        yield from _side_handles(frame, at, [2 * half for half in half_of(size)][:count], axes)
     for name in {"points", "vertices"} & fields.keys():
         yield from _point_handles(frame, (*path, name), np.asarray(fields[name]))
 

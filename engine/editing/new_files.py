@@ -31,7 +31,10 @@ def new_text(preset: str | EmitterOrComposite | None, dims: int, crisp: bool) ->
     if dims == 3:
         camera, header["world"] = Camera3D((0, 2.5, 7), (0, 1, 0)), {"dims": 3}
         return _text(anchor, name, header, camera, Transform((0, 0, 0)), emitter)
-    place = _place_in_view(emitter, _CRISP_SIZE if crisp else Scene.size)
+    size = _CRISP_SIZE if crisp else Scene.size
+    place = Transform(
+        (size[0] / 2, _height_in_view(emitter, size) if name == preset else size[1] / 2)
+    )
     return _text(anchor, name, header, None, place, emitter)
 
 
@@ -45,13 +48,13 @@ def imported_text(emitter: EmitterOrComposite, source: Path) -> FileText:
     )
 
 
-def _place_in_view(emitter: EmitterOrComposite, size: tuple[int, int]) -> Transform:
+def _height_in_view(emitter: EmitterOrComposite, size: tuple[int, int]) -> float:
     """The middle of a picture or, for what would fall or rise out of it, above or below that."""
     x, y = size[0] / 2, size[1] / 2
     camera = framing_of(emitter, Transform((x, y)), size).camera
     if camera and camera.zoom <= 1:
         y = round(2 * y - camera.scroll[1] - y / camera.zoom)
-    return Transform((x, y))
+    return min(max(y, 0), size[1])
 
 
 def _free_path(folder: Path, stem: str) -> Path:

@@ -44,8 +44,8 @@ class Addition(NamedTuple):
 def additions(document: SceneDocument, path: Place) -> list[Addition]:
     """What can be added to an item or, for the empty path, to the scene as a new entity."""
     dims, value, found = document.dims, document.get(path) if path else {}, list[Addition]()
+    style = {"dims": dims, "crisp": document.get(("scene", "upscale")) > 1}
     if isinstance(value, dict | Playable) and "attached" not in path[3:]:
-        style = {"dims": dims, "crisp": document.get(("scene", "upscale")) > 1}
         found += [
             Addition("Emitter", "Steady emitter", partial(new_emitter, **style)),
             Addition("Emitter", "Burst emitter", partial(new_emitter, **style, bursts=True)),
@@ -59,7 +59,7 @@ def additions(document: SceneDocument, path: Place) -> list[Addition]:
     if path and effect_path(document, path):
         for field in NESTING_FIELDS:
             found.append(
-                Addition("Child effect", _words(field), partial(_child, field, dims), field)
+                Addition("Child effect", _words(field), partial(_child, field, **style), field)
             )
     for name, kind in components().items() if isinstance(value, dict) else ():
         is_offered = name not in value and (path or kind is not Transform)
@@ -67,7 +67,7 @@ def additions(document: SceneDocument, path: Place) -> list[Addition]:
             group = "Deflector" if issubclass(kind, Deflector) else "Other"
             group = "Force" if issubclass(kind, Interactor) else group
             group = "Grass" if kind is GrassPatch else group
-            found.append(Addition(group, _words(name), partial(starter, kind, dims)))
+            found.append(Addition(group, _words(name), partial(starter, kind, **style)))
     return found
 
 
@@ -184,8 +184,8 @@ def _words(name: str) -> str:
     return snake_case(name).replace("_", " ").capitalize()
 
 
-def _child(field: str, dims: int) -> Data:
-    effect = new_effect(dims).scaled(0.5).replace(life=(0.3, 0.6))
+def _child(field: str, dims: int, crisp: bool) -> Data:
+    effect = new_effect(dims, crisp=crisp).scaled(0.5).replace(life=(0.3, 0.6))
     return Emitter(effect, Rate(20)) if field == "attached" else Child(effect, 5)
 
 

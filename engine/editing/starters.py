@@ -12,6 +12,7 @@ from tuftfx.components.curves import Gradient
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Burst, Bursts, EvenRing, Fill, Generator, Rate
+from tuftfx.components.grass import GrassPatch
 from tuftfx.components.looks import Look, Sprite
 from tuftfx.components.shapes import LineShape
 from tuftfx.editing.fields import FieldInfo, fields_of
@@ -64,10 +65,15 @@ def with_generator(emitter: Emitter, generator: Generator) -> Emitter:
     return emitter.replace(generators=(*emitter.generators, generator), capacity=capacity)
 
 
-def starter(kind: type[Data], dims: int) -> Data:
-    """A new generator, shape, look or component. Raises if it needs what only a user can give."""
-    unit = 1 / _PIXELS_PER_METRE if dims == 3 else 1
+def starter(kind: type[Data], dims: int, *, crisp: bool = False) -> Data:
+    """A new generator, shape, look or component. Raises if it needs what only a user can give.
+
+    With `crisp` it suits a small scene of pixel art.
+    """
+    unit = 1 / _PIXELS_PER_METRE if dims == 3 else 1 / 4 if crisp else 1
     given = _particular(unit).get(kind.__name__, {})
+    if crisp and kind is GrassPatch:
+        given |= {"crisp": True, "density": 0.5 if dims == 2 else given["density"]}
     for field in fields_of(kind):
         is_sized = field.name in ("radius", "size", "length") and not issubclass(kind, Look)
         if field.name not in given and (field.is_required or is_sized):

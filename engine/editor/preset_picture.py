@@ -29,7 +29,10 @@ class PresetPicture:
         self._world = World()
         self._world.add(self._place, self._emitter)
         if not self._moves:
-            self._frame(framing_of(emitter, Transform(), (span, span)).picture_time)
+            camera, picture_time = framing_of(emitter, Transform(), (span, span))
+            if camera and not crisp:
+                self._span /= pygame.math.clamp(camera.zoom, 0.6, 1)
+            self._frame(picture_time)
 
     def update(self, seconds: float) -> None:
         if self._moves:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pygame
 from imgui_bundle import imgui, imgui_ctx
 
 from tuftfx.editing.document import SceneDocument
@@ -31,7 +32,7 @@ class Workspace:
         self.outline, self.viewport = OutlinePanel(opened), Viewport(opened, files)
         self.timeline_bar, self.inspector = TimelineBar(opened), Inspector(document, files)
         self._shows_notes = True
-        self._left, self._right = 240.0, 350.0
+        self._left = self._right = 0.0  # widths, which follow the window until they are dragged
 
     def draw(self, dropped: Path | None) -> None:
         """Fill the current window. `dropped` is an image that was dropped in this frame."""
@@ -43,17 +44,19 @@ class Workspace:
             dropped = None
         room = imgui.get_content_region_avail()
         height, spare = max(room.y - _STATUS, 1), room.x - _MIN_MIDDLE - 2 * _SPLITTER
-        right = max(min(self._right, spare - _MIN_OUTLINE), _MIN_INSPECTOR)
-        left = max(min(self._left, spare - right), _MIN_OUTLINE)
+        left = self._left or pygame.math.clamp(room.x // 5.5, 200, 270)
+        right = self._right or pygame.math.clamp(room.x // 3.7, 330, 400)
+        right = max(min(right, spare - _MIN_OUTLINE), _MIN_INSPECTOR)
+        left = max(min(left, spare - right), _MIN_OUTLINE)
         middle = max(room.x - left - right - 2 * _SPLITTER, 1)
         with imgui_ctx.begin_child("outline", imgui.ImVec2(left, height), _PADDED, _FIXED):
             self.outline.draw()
         if (x := _splitter("left splitter", height)) is not None:
-            self._left = x
+            self._left = max(x, 1)
         with imgui_ctx.begin_child("middle", imgui.ImVec2(middle, height), _PADDED, _FIXED):
             self._draw_middle()
         if (x := _splitter("right splitter", height)) is not None:
-            self._right = room.x - x - _SPLITTER
+            self._right = max(room.x - x - _SPLITTER, 1)
         with imgui_ctx.begin_child("inspector", imgui.ImVec2(right, height), 0, _FIXED):
             self._draw_inspector(dropped)
         self._draw_status()
@@ -127,7 +130,7 @@ def _splitter(name: str, height: float) -> float | None:
     color = theme.packed(theme.ACCENT if is_lit or is_dragged else theme.BACKGROUND)
     imgui.get_window_draw_list().add_rect_filled((x + 2, y), (x + 4, y + height), color)
     imgui.same_line(spacing=0)
-    return imgui.get_mouse_pos().x - _SPLITTER / 2 if is_dragged else None
+    return imgui.get_mouse_pos().x - _SPLITTER // 2 if is_dragged else None
 
 
 def _banner(text: str, button: str, lines: list[str]) -> bool:

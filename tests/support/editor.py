@@ -34,7 +34,11 @@ class WidgetLog:
             label = next((each for each in arguments if isinstance(each, str)), "")
             if imgui.is_item_visible():
                 low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-                self.drawn.append((label, (low.x, low.y, high.x - low.x, high.y - low.y)))
+                in_tooltip = (
+                    imgui.internal.get_current_window_read().flags & imgui.WindowFlags_.tooltip
+                )
+                area = None if in_tooltip else (low.x, low.y, high.x - low.x, high.y - low.y)
+                self.drawn.append((label, area))
             return result
 
         return call
@@ -48,7 +52,7 @@ def rectangles_of(drawn, label):
         words = "".join(c for c in shown if not "\ue000" <= c <= "\uf8ff" and c != "\u200b")
         return words.removeprefix("+  ").strip(), hidden.lstrip("#")
 
-    return [pygame.FRect(area) for full, area in drawn if label in names(full)]
+    return [pygame.FRect(area) for full, area in drawn if area and label in names(full)]
 
 
 class EditorDriver:
@@ -66,6 +70,14 @@ class EditorDriver:
     @property
     def document(self):
         return self.editor.document
+
+    @property
+    def timeline(self):
+        return self.editor.workspace.opened.timeline
+
+    @property
+    def viewport(self):
+        return self.editor.workspace.viewport
 
     def select(self, path):
         self.editor.workspace.opened.selection = path
