@@ -315,8 +315,9 @@ def _size_handles(frame: _Frame, path: Place, holder: Data) -> Iterator[Handle]:
         count = 2 if "center" in fields else frame.dims
         at = (*path, "size", "size") if isinstance(size, Region) else (*path, "size")
         yield from _side_handles(frame, at, [2 * half for half in half_of(size)][:count], axes)
-    for name in {"points", "vertices"} & fields.keys():
-        yield from _point_handles(frame, (*path, name), np.asarray(fields[name]))
+    for name in ("points", "vertices"):
+        if isinstance(fields.get(name), np.ndarray):
+            yield from _point_handles(frame, (*path, name), np.asarray(fields[name]))
 
 
 def _side_handles(

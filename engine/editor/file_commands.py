@@ -123,6 +123,8 @@ class FileCommands:
         except (OSError, ValueError) as error:
             self.questions.report("It cannot be opened", error)
         else:
+            if opened := self._current():
+                opened.document.close()  # or work that was just given up would be offered again
             self.preferences.add_recent(path)
             self.start_with(document)
 

@@ -58,4 +58,4 @@ class PresetPicture:
         """Run to its best moment, and look between its source and where its particles then are."""
         self._world.step(round(picture_time / self._world.dt))
         if len(particles := self._world.particles()):
-            self._middle = pygame.Vector2(*np.median(particles.position, axis=0)) / 2
+            self._middle = pygame.Vector2(*np.median(particles.position, axis=0)) * 0.7

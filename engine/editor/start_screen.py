@@ -41,7 +41,8 @@ class StartScreen:
 
     def __init__(self, commands: FileCommands) -> None:
         self._commands, self._recoveries = commands, recoverable()
-        self._crisp, self._dims, self._time = False, 2, 0.0
+        self._crisp, self._dims = False, 2
+        self._time = 1.0  # above the `drawn_at` of a card that has never been drawn
         self._cards = [
             _Card("Blank: steady", "One plain emitter, which runs on.", new_emitter),
             _Card(
@@ -106,7 +107,7 @@ class StartScreen:
         for index, path in enumerate(recent):
             if imgui.selectable(f"{theme.literal(path.name)}##{index}", False)[0]:
                 self._commands.open(path)
-            widgets.tooltip(theme.literal(str(path)))
+            widgets.tooltip(str(path))
 
     def _draw_choices(self) -> None:
         widgets.heading("Start a new effect", 22)
@@ -150,13 +151,15 @@ class StartScreen:
         self._play(visible, width * imgui.get_io().display_framebuffer_scale.x)
 
     def _play(self, cards: list[_Card], width: float) -> None:
-        """Draw as many pictures as there is time for, starting with the oldest."""
+        """Make one new picture, and draw as many as there is time for, starting with the oldest."""
+        if new := next((card for card in cards if card.picture is None), None):
+            emitter = new.make(dims=2, crisp=self._crisp)
+            new.picture, new.drawn_at = PresetPicture(emitter, _ASPECT, self._crisp), 0
         deadline = time.perf_counter() + _PICTURE_SECONDS
         for card in sorted(cards, key=lambda card: card.drawn_at):
             if card.picture is None:
-                emitter = card.make(dims=2, crisp=self._crisp)
-                card.picture = PresetPicture(emitter, _ASPECT, self._crisp)
-            card.picture.update(self._time - card.drawn_at)
+                continue
+            card.picture.update(self._time - (card.drawn_at or self._time))
             card.texture.upload(card.picture.picture(width), crisp=self._crisp)
             card.drawn_at = self._time
             if time.perf_counter() > deadline:

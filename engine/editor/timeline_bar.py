@@ -1,10 +1,12 @@
 """The timeline's panel: its buttons, a ruler, and a bar for each emitter."""
 
+import contextlib
 import math
 
 import pygame
 from imgui_bundle import imgui
 
+from tuftfx.editing.document import EditError
 from tuftfx.editing.timeline import MAX_LENGTH
 from tuftfx.editing.toml_edits import starts_with
 from tuftfx.editor import theme, widgets
@@ -22,6 +24,7 @@ class TimelineBar:
 
     def __init__(self, opened: OpenDocument) -> None:
         self._opened, self._timeline = opened, opened.timeline
+        self._taken = 0.0, 0.0  # a delay as its drag began, and the seconds in a point
 
     @property
     def height(self) -> float:
@@ -47,6 +50,7 @@ class TimelineBar:
         corner, room = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail()
         area = pygame.FRect(corner.x, corner.y, max(room.x, 4 * _MARGIN), max(room.y, _RULER + 1))
         track, timeline = area.inflate(-2 * _MARGIN, 0), self._timeline
+        imgui.set_next_item_allow_overlap()
         imgui.invisible_button("timeline", area.size)
         if imgui.is_item_active():
             self._stop_dragging_about()
@@ -134,8 +138,31 @@ class TimelineBar:
             color = theme.packed("#2f6590" if is_selected else theme.RAISED)
             canvas.add_rect_filled((left, top), (right, top + max(row - 2, 1)), color, 3)
             if row >= _ROW - 2:
+                self._draw_delay_grip(path, pygame.FRect(left, top, 4, row - 2), track)
                 color, name = theme.packed(theme.BRIGHT), theme.literal(self._name_of(path))
-                canvas.add_text(imgui.get_font(), 13, (left + 6, top + 1), color, name)
+                canvas.add_text(imgui.get_font(), 13, (left + 9, top + 1), color, name)
+
+    def _draw_delay_grip(self, path: Place, grip: pygame.FRect, track: pygame.FRect) -> None:
+        """The start of an emitter's bar, which is dragged to change its delay."""
+        document, delay = self._opened.document, (*path, "delay")
+        if not document.has(delay):
+            return
+        imgui.set_cursor_screen_pos((grip.left - 3, grip.top))
+        imgui.invisible_button(theme.literal(f"delay of {path}"), (grip.width + 6, grip.height))
+        if imgui.is_item_activated():
+            self._opened.selection = path
+            # The length may grow as it is dragged, which must not move it further.
+            self._taken = document.get(delay), self._timeline.length / track.width
+        if imgui.is_item_active() and imgui.is_mouse_dragging(0, 2):
+            seconds = self._taken[0] + self._taken[1] * imgui.get_mouse_drag_delta(0, 2).x
+            with contextlib.suppress(EditError):
+                document.set(delay, round(max(seconds, 0), 2), drag=True)
+        is_lit = imgui.is_item_hovered() or imgui.is_item_active()
+        if is_lit:
+            imgui.set_mouse_cursor(imgui.MouseCursor_.resize_ew)
+            imgui.set_tooltip(f"Delay  {document.get(delay):g} s")
+        color = theme.packed(theme.BRIGHT, 1 if is_lit else 0.45)
+        imgui.get_window_draw_list().add_rect_filled(grip.topleft, grip.bottomright, color, 2)
 
     def _name_of(self, path: Place) -> str:
         item = self._opened.item_at(path if len(path) > 3 else path[:2])

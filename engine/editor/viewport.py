@@ -21,6 +21,7 @@ from tuftfx.formats.problems import Place
 
 _ZOOM_PER_CLICK = 2**0.25
 _MAX_PIXEL_SCALE = 12
+_MAX_FRAME_SECONDS = 1 / 15  # a heavy scene slows down, and leaves time for the pointer
 _ANY_BUTTON = (
     imgui.ButtonFlags_.mouse_button_left
     | imgui.ButtonFlags_.mouse_button_right
@@ -55,8 +56,8 @@ class Viewport:
         else:
             self._dragged_to = None
             timeline.stop_dragging()
-        if timeline.is_playing:
-            timeline.update(seconds)
+        if timeline.is_playing and seconds:
+            timeline.update(min(seconds, _MAX_FRAME_SECONDS))
             self._frames_played += 1
             if cost := sum(timeline.scene.world.stats.times.values()):
                 self._step_seconds += (cost - self._step_seconds) / 8

@@ -9,7 +9,7 @@ def tooltip(text: str) -> None:
     """Explain the last item while the pointer rests on it."""
     if text and imgui.begin_item_tooltip():
         with imgui_ctx.push_text_wrap_pos(26 * theme.FONT_SIZE):
-            imgui.text_unformatted(text)
+            imgui.text_unformatted("\n".join(map(theme.literal, text.splitlines())))
         imgui.end_tooltip()
 
 

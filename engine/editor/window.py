@@ -13,7 +13,7 @@ from tuftfx.editor.preferences import SCALES, Preferences
 
 _SIZE, _MIN_SIZE = (1360, 820), (1024, 640)  # points
 _FRAME_RATE, _BACKGROUND_FRAME_RATE = 60, 30
-_IDLE_MILLISECONDS = 200  # between looks at the files
+_IDLE_SECONDS = 0.025  # between looks for input
 _SETTLING_SECONDS = 0.8  # of frames after any input, in which a tooltip can appear
 _SETTLING_FRAMES = 4  # and for each key or click, since ImGui takes one in a frame
 _CURSORS = {
@@ -67,14 +67,13 @@ class EditorWindow:
         return preferences.scale or max(fitting, default=1)
 
     def _take_input(self) -> bool:
-        """Pass on events, waiting for one if nothing moves. Returns whether to draw a frame."""
+        """Pass on events, or else rest if nothing moves. Returns whether to draw a frame."""
         is_settling = time.perf_counter() < self._last_input + _SETTLING_SECONDS
         is_busy = self.editor.is_moving or is_settling or imgui.is_any_mouse_down()
         is_busy = (is_busy and pygame.display.get_active()) or self._frames_owed > 0
         events = pygame.event.get()
         if not (events or is_busy):
-            waited = pygame.event.wait(_IDLE_MILLISECONDS)
-            events = [waited] if waited.type != pygame.NOEVENT else []
+            time.sleep(_IDLE_SECONDS)  # pygame's own wait wakes a thousand times a second
         for event in events:
             self.gui.handle(event)
             self.editor.handle(event)

@@ -187,6 +187,15 @@ def test_the_timeline_scrubs_both_ways_and_steps(open_editor):
     assert ui.editor.is_moving
 
 
+def test_the_start_of_a_bar_is_dragged_to_delay_its_emitter(open_editor):
+    ui = paused(open_editor, SceneDocument.new(fx.Composite(still_dot(), still_dot())))
+    quarter, grip = (ui.find("timeline").width - 12) / 4, ui.find(f"delay of {(*PARTS, 1)}")
+    expected = ui.timeline.length / 4
+    ui.drag(grip, grip.move(quarter, 0))
+    assert [part.delay for part in ui.document.get(PARTS)] == [0, pytest.approx(expected, abs=0.03)]
+    assert ui.shows("1 particle ")
+
+
 def test_a_tiny_window_and_an_empty_scene_are_drawn(open_editor):
     ui = paused(open_editor, size=(90, 40))
     ui.key(pygame.K_DELETE)
