@@ -130,6 +130,9 @@ def test_an_acceleration_gives_an_exact_arc_and_rules_out_a_change_of_speed(afte
     assert load(config).effect.look.face_velocity
     assert not load(config | {"noRotation": True}).effect.look.face_velocity
     close(np.linalg.norm(after(1, config | {"maxSpeed": 120}).velocity), 120, 0.01)
+    falls = {"minStart": 0, "maxStart": 0, "accel": config["acceleration"]}
+    now = after(1, behaviors(moveAcceleration=falls, rotationStatic=span(30, 30)))
+    close([*now.position[0], *now.rotation], [0, 300, 30], 0.01)
 
 
 def test_a_particle_that_has_stopped_stays(after):

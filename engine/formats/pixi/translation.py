@@ -100,16 +100,18 @@ def _emitter(config: Config, waves: Waves, capacity: int | ParticleSet, art: Art
 
 
 def _motion(config: Config, launch: Launch) -> _EffectFields:
-    # pixi's arcs are exact, and our steps gain half a step's acceleration in speed. A drift takes
-    # that back, and does not change the direction of launch, as a velocity would.
-    lag = 0 if config.max_speed > 0 else -_STEP / 2
-    return launch_fields(launch) | {
-        "drift_x": short_float(lag * config.acceleration[0]),
-        "drift_y": short_float(lag * config.acceleration[1]),
+    fields = launch_fields(launch) | {
         "speed": curve_or_number(_until_rest(config.speed), number_or_range(*config.speed_range)),
-        "acceleration": config.acceleration if any(config.acceleration) else None,
         "max_speed": config.max_speed if config.max_speed > 0 else None,
     }
+    if not any(config.acceleration):
+        return fields
+    # pixi's arcs are exact, and ours run ahead by half a step's gain in speed. A velocity takes
+    # that back, but would turn an image that is aligned to its launch, so that one gets a drift.
+    x, y = (short_float(-each * _STEP / 2) for each in config.acceleration)
+    is_aligned = config.fixed_rotation is None and not config.faces_velocity
+    lag = {"drift_x": x, "drift_y": y} if is_aligned else {"velocity": (x, y)}
+    return fields | lag | {"acceleration": config.acceleration}
 
 
 def _until_rest(speed: Keys) -> Keys:
