@@ -1,9 +1,12 @@
 """Renders every picture of the README and the manual again: `python docs/make_pictures.py`."""
 
 import math
+import os
 import re
 import sys
+import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import pygame
 from PIL import Image, ImageDraw, ImageFont
@@ -12,6 +15,7 @@ from pygame import Vector2
 import tuftfx as fx
 from tuftfx.capture.frames import as_image, frames_at, still
 from tuftfx.capture.outputs import save_picture, save_webp
+from tuftfx.editing.document import SceneDocument
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
 from tuftfx.player.tuning import Tuning
@@ -83,6 +87,28 @@ def tuning() -> Image.Image:
     return picture
 
 
+def editor() -> Image.Image:
+    """The editor, playing the shooter's explosion. It needs the `editor` extra, and OpenGL."""
+    from tuftfx.editor.app import Editor
+    from tuftfx.editor.gui import Gui
+    from tuftfx.gl.canvas import hidden_canvas
+
+    with tempfile.TemporaryDirectory() as state, patch.dict(os.environ, TUFTFX_STATE_DIR=state):
+        gui = Gui(hidden_canvas((1280, 800)))
+        app = Editor(SceneDocument.open(DOCS.parent / "examples" / "blast.toml"))
+        gui.handle(pygame.event.Event(pygame.MOUSEMOTION, pos=(300, 120)))  # shows the handles
+        for frame in range(16):
+            with gui.frame(1 / 60):
+                app.draw(1 / 60)
+            if frame == 0:
+                app.workspace.opened.selection = ("entities", "blast", "Composite", "emitters", 1)
+                app.workspace.viewport.view.zoom = 2.5
+        picture = as_image(gui.canvas.read())
+        app.close()
+        gui.close()
+    return picture
+
+
 def preset_world(name: str, crisp: bool) -> fx.World:
     """A world in which one preset has run to its age in the picture."""
     height, seconds, options = PRESETS[name]
@@ -140,6 +166,7 @@ def main() -> None:
     save_webp(animation(), DOCS / "demos.webp", FPS, quality=64)
     save_picture(gallery(), DOCS / "gallery.webp", "WEBP", quality=90)
     save_picture(tuning(), DOCS / "tuning.webp", "WEBP", quality=90)
+    save_picture(editor(), DOCS / "editor.webp", "WEBP", quality=90)
     save_picture(presets(), DOCS / "presets.png", optimize=True)
     save_picture(presets(crisp=True), DOCS / "presets-crisp.png", optimize=True)
     save_picture(speeds(), DOCS / "performance.png", optimize=True)

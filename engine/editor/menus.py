@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, TypeAlias
 
 from imgui_bundle import imgui
@@ -103,6 +103,7 @@ def pressed_shortcut(entries: Sequence[MenuCommand | Menu | None]) -> Action | N
     return chosen
 
 
+@cache
 def _chord(keys: str) -> int:
     return sum(imgui.Key[_KEY_NAMES.get(key, key.lower())].value for key in keys.split("+"))
 

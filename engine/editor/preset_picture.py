@@ -24,8 +24,10 @@ class PresetPicture:
         span = _CRISP_SPAN if crisp else _SOFT_SPAN
         self._span, self._crisp = pygame.Vector2(span, round(span / aspect)), crisp
         self._emitter = emitter.replace(remove_when_finished=False)
-        self._place, self._middle = Transform((0, 0)), pygame.Vector2()
+        self._middle = pygame.Vector2()
         self._moves = any(map(needs_motion, parts_of(emitter)))
+        self._radius = pygame.Vector2(self._span.y / 3 * self._moves, 0)
+        self._place = Transform(self._radius)
         self._world = World()
         self._world.add(self._place, self._emitter)
         if not self._moves:
@@ -37,7 +39,7 @@ class PresetPicture:
     def update(self, seconds: float) -> None:
         if self._moves:
             angle = 360 * _TURNS_PER_SECOND * self._world.time
-            self._place.position = self._middle + pygame.Vector2(self._span.y / 3, 0).rotate(angle)
+            self._place.position = self._radius.rotate(angle)
         self._world.update(seconds)
         if any(event.kind == "finished" for event in self._world.events()):
             self._emitter.restart()

@@ -11,7 +11,7 @@ from imgui_bundle import imgui, imgui_ctx
 from tuftfx.catalogue import presets
 from tuftfx.components.composite import EmitterOrComposite
 from tuftfx.editing.document import SceneDocument
-from tuftfx.editing.recovery import recoverable
+from tuftfx.editing.recovery import Recovery, recoverable
 from tuftfx.editing.starters import new_emitter
 from tuftfx.editor import theme, widgets
 from tuftfx.editor.file_commands import FileCommands, time_of
@@ -92,15 +92,18 @@ class StartScreen:
         if self._recoveries:
             imgui.dummy((1, 8))
             widgets.heading("Unsaved work", color=theme.ACCENT)
-        for recovery in list(self._recoveries):
+        for recovery in self._recoveries:
             with imgui_ctx.push_id(recovery.name):
                 widgets.wrapped_text(f"{theme.literal(recovery.title)}, {time_of(recovery)}")
                 if imgui.button("Recover"):
                     self._commands.recover(recovery)
                 imgui.same_line()
-                if imgui.button("Discard"):
-                    recovery.discard()
-                    self._recoveries.remove(recovery)
+                if imgui.button("Discard..."):
+                    self._commands.questions.ask(
+                        "Discard this work?",
+                        f"The unsaved changes to {recovery.title} will be lost.",
+                        {"Keep": None, "Discard": partial(self._discard, recovery)},
+                    )
         if recent := self._commands.preferences.recent:
             imgui.dummy((1, 8))
             widgets.heading("Recent")
@@ -108,6 +111,10 @@ class StartScreen:
             if imgui.selectable(f"{theme.literal(path.name)}##{index}", False)[0]:
                 self._commands.open(path)
             widgets.tooltip(str(path))
+
+    def _discard(self, recovery: Recovery) -> None:
+        recovery.discard()
+        self._recoveries.remove(recovery)
 
     def _draw_choices(self) -> None:
         widgets.heading("Start a new effect", 22)

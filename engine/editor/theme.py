@@ -63,6 +63,7 @@ def icon(name: str) -> str:
     return str(getattr(icons_fontawesome_6, f"ICON_FA_{name.upper().replace('-', '_')}"))
 
 
+@functools.lru_cache(1024)
 def literal(text: str) -> str:
     """A user's text, fit for one line of a label. ImGui would hide whatever follows ##."""
     shown = "".join(char if char.isprintable() else "\ufffd" for char in text)
@@ -82,15 +83,18 @@ def apply_theme() -> None:
             style.set_color_(imgui.Col_[name], rgba(color))
     for name, size in _SIZES.items():
         setattr(style, name, size)
-    folder, fonts = resources.files("imgui_bundle") / "assets" / "fonts", imgui.get_io().fonts
+    io = imgui.get_io()
+    folder, fonts = resources.files("imgui_bundle") / "assets" / "fonts", io.fonts
     merged = imgui.ImFontConfig()
     merged.merge_mode = True
     for weight in ("Regular", "Bold"):
         fonts.add_font_from_file_ttf(str(folder / "Roboto" / f"Roboto-{weight}.ttf"), FONT_SIZE)
         icons = folder / "Font_Awesome_6_Free-Solid-900.otf"
         fonts.add_font_from_file_ttf(str(icons), FONT_SIZE - 2, merged)
+        io.config_error_recovery_enable_assert = False  # so one that it cannot read is left out
         for path in _fallback_fonts():
             fonts.add_font_from_file_ttf(path, FONT_SIZE, merged)
+        io.config_error_recovery_enable_assert = True
 
 
 @functools.cache

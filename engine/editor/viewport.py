@@ -1,6 +1,8 @@
 """The viewport: its toolbar, and what the pointer does in it."""
 
 import contextlib
+import statistics
+from collections import deque
 
 import numpy as np
 import pygame
@@ -15,7 +17,7 @@ from tuftfx.editor import theme, viewport_handles, widgets
 from tuftfx.editor.file_dialog import FileDialog
 from tuftfx.editor.open_document import OpenDocument
 from tuftfx.editor.viewport_camera import OrbitCamera, PanCamera, Vector2, ViewportCamera
-from tuftfx.editor.viewport_picture import BACKGROUNDS, SCREENSHOT, ViewportPicture
+from tuftfx.editor.viewport_picture import BACKGROUNDS, SCREENSHOT, TIMED_FRAMES, ViewportPicture
 from tuftfx.formats.images import IMAGE_SUFFIXES
 from tuftfx.formats.problems import Place
 
@@ -45,7 +47,7 @@ class Viewport:
         self._revision, self._needs_motion = -1, False
         self._taken: Handle | None = None
         self._dragged_to: Point | None = None
-        self._frames_played, self._step_seconds = 0, 0.0
+        self._frames_played, self._step_seconds = 0, deque[float](maxlen=TIMED_FRAMES)
 
     def play(self, seconds: float) -> None:
         """Let a frame pass."""
@@ -60,7 +62,7 @@ class Viewport:
             timeline.update(min(seconds, _MAX_FRAME_SECONDS))
             self._frames_played += 1
             if cost := sum(timeline.scene.world.stats.times.values()):
-                self._step_seconds += (cost - self._step_seconds) / 8
+                self._step_seconds.append(cost)
 
     def draw(self) -> None:
         """Fill the current window."""
@@ -210,7 +212,8 @@ class Viewport:
     def _draw_captions(self, area: pygame.FRect) -> None:
         opened = self._opened
         alive = opened.timeline.scene.world.stats.alive
-        step, draw = 1000 * self._step_seconds, 1000 * self.picture.draw_seconds
+        times = self._step_seconds, self.picture.draw_seconds
+        step, draw = (1000 * statistics.median(each or [0]) for each in times)
         costs = f"step {step:.2f} ms   draw {draw:.2f} ms"
         _caption(f"{alive:,} particle{'s' * (alive != 1)}   {costs}", area.bottomleft, (0, 1))
         if opened.is_dragging_about:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from pathlib import Path
 
 import pygame
@@ -16,6 +17,7 @@ from tuftfx.scene import Scene
 
 BACKGROUNDS = {"Scene's sky": None, "Dark": "#101014", "Grey": "#6e7178", "Light": "#f2f1ec"}
 SCREENSHOT = "Screenshot"
+TIMED_FRAMES = 15  # of which the median cost is shown
 _SKY_STRIP = 64  # pixels, which are repeated so that a resize is quick
 
 
@@ -26,11 +28,12 @@ class ViewportPicture:
         background: A key of `BACKGROUNDS`, or `SCREENSHOT`.
         pixel_scale: Above 1, it is drawn in the game's pixels, which are then enlarged. A
             screenshot has this many pixels to each of those, unless it has the canvas's size.
-        draw_seconds: What a draw costs, averaged over the last few.
+        draw_seconds: What each of the last few draws took.
     """
 
     def __init__(self) -> None:
-        self.background, self.pixel_scale, self.draw_seconds = next(iter(BACKGROUNDS)), 1, 0.0
+        self.background, self.pixel_scale = next(iter(BACKGROUNDS)), 1
+        self.draw_seconds = deque[float](maxlen=TIMED_FRAMES)
         self.screenshot: pygame.Surface | None = None
         self._texture = SurfaceTexture()
         self._backdrop = self._surface = pygame.Surface((1, 1), depth=32)
@@ -80,7 +83,7 @@ class ViewportPicture:
         self._surface.blit(self._backdrop, (0, 0))
         started = time.perf_counter()
         scene.world.draw(self._surface, camera=camera, debug=scene.debug)
-        self.draw_seconds += (time.perf_counter() - started - self.draw_seconds) / 8
+        self.draw_seconds.append(time.perf_counter() - started)
         self._texture.upload(self._surface, crisp=True)
 
     def _screenshot_area(self, scene: Scene, canvas: pygame.FRect) -> pygame.FRect:

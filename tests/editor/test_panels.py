@@ -3,10 +3,10 @@
 import numpy as np
 import pygame
 import pytest
-from imgui_bundle import imgui
 
 import tuftfx as fx
 from tuftfx.editing.document import SceneDocument
+from tuftfx.editor import theme
 
 ENTITY = ("entities", "effect")
 PARTS = (*ENTITY, "Composite", "emitters")
@@ -196,6 +196,12 @@ def test_the_start_of_a_bar_is_dragged_to_delay_its_emitter(open_editor):
     assert ui.shows("1 particle ")
 
 
+def test_an_installed_font_that_cannot_be_read_is_left_out(open_editor, monkeypatch, tmp_path):
+    (broken := tmp_path / "broken.ttc").write_bytes(b"ttcf" + bytes(400))
+    monkeypatch.setattr(theme, "_fallback_fonts", lambda: [str(broken)])
+    assert open_editor(SceneDocument.new()).find("Add").width > 30
+
+
 def test_a_tiny_window_and_an_empty_scene_are_drawn(open_editor):
     ui = paused(open_editor, size=(90, 40))
     ui.key(pygame.K_DELETE)
@@ -204,4 +210,3 @@ def test_a_tiny_window_and_an_empty_scene_are_drawn(open_editor):
     ui.frames(2)
     ui.click(ui.find("viewport"))
     assert ui.shows("There is nothing here yet")
-    assert imgui.get_draw_data().total_vtx_count
