@@ -57,7 +57,7 @@ class PlaneDeflector(Deflector):
         size: Its full extent, or (along X, along Z).
     """
 
-    size: Annotated[float | tuple[float, float], _plane_size] = 2
+    size: Annotated[float | tuple[float, float], checks.in_units("units", _plane_size)] = 2
 
     def _outline(self, dims: int) -> Segments:
         x, z = plane_half_size(self)
@@ -104,7 +104,7 @@ class BoxDeflector(Deflector):
             Assigning a new size or Rect is travel, and pushes particles.
     """
 
-    size: Annotated[BoxSize, box_size] = 2
+    size: Annotated[BoxSize, checks.in_units("units", box_size)] = 2
 
     def _outline(self, dims: int) -> Segments:
         return outlines.box(center_of(self.size), half_of(self.size), dims)

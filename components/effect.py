@@ -234,7 +234,7 @@ class Effect(Value):
     on_death: Annotated[Child | Sequence[Child], _children] = ()
     on_hit: Annotated[Child | Sequence[Child], _children] = ()
     contact: Annotated[str, checks.one_of(*CONTACTS)] = "bounce"
-    slope_limit: Annotated[float, checks.within(0, 180)] = 180
+    slope_limit: Annotated[float, checks.in_units("degrees", checks.within(0, 180))] = 180
     message: OptionalText = None
     interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None

@@ -118,7 +118,7 @@ class Periodic(Generator):
         burst_position: As for `EvenRing`.
     """
 
-    interval: Annotated[VaryingNumber, uniform_number(0, MAX_TIME)]
+    interval: Annotated[VaryingNumber, checks.in_units("s", uniform_number(0, MAX_TIME))]
     count: BirthCount = 1
     _: KW_ONLY
     burst_position: Annotated[str, _burst_position] = "normalized"

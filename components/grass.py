@@ -35,14 +35,15 @@ MAX_REFINEMENT = 3
 _MAX_TEXTURES = 256
 _MIN_PIVOT_Y = 0.1
 
-_length = checks.optional(grass_checks.blade_number(1e-6, 1e9))
-_lean = checks.optional(grass_checks.blade_number(-90, 90))
-_curl = checks.optional(grass_checks.blade_number(-360, 360))
+_length = checks.in_units("units", checks.optional(grass_checks.blade_number(1e-6, 1e9)))
+_lean = checks.in_units("degrees", checks.optional(grass_checks.blade_number(-90, 90)))
+_curl = checks.in_units("degrees", checks.optional(grass_checks.blade_number(-360, 360)))
 _color = checks.optional(grass_checks.blade_color)
 _direction = checks.optional(grass_checks.blade_direction)
 _facing = checks.optional(grass_checks.facing)
 _load = checks.optional(grass_checks.load)
-_gain, _bend = checks.within(0, 1e9), checks.within(0, 180)
+_gain, _bend = checks.within(0, 1e9), checks.in_units("degrees", checks.within(0, 180))
+_coordinate = checks.in_units("units", checks.optional(checks.number))
 _skin = checks.optional(checks.instance_of(Skin, "a Skin"))
 
 
@@ -138,7 +139,7 @@ class GrassPatch(Component):
     crisp: Flag = False
     layer: Annotated[str | int, layer_name] = "default"
     front_layer: Annotated[str | int | None, checks.optional(layer_name)] = None
-    front_from: Annotated[float | None, checks.optional(checks.number)] = None
+    front_from: Annotated[float | None, _coordinate] = None
     front_share: Fraction = 0.3
 
     tension: Annotated[float, _gain] = 70
@@ -152,7 +153,7 @@ class GrassPatch(Component):
     interactors: Annotated[Filter | None, kinds_or_groups(Interactor)] = None
 
     deflectors: Annotated[Filter | None, kinds_or_groups(Deflector)] = None
-    gap: Annotated[float, _gain] = 0
+    gap: Annotated[float, checks.in_units("units", _gain)] = 0
     halving_steps: Annotated[int, checks.integer(0, 20)] = 8
     refinement: Annotated[int, checks.integer(0, MAX_REFINEMENT)] = 0
     grabbing: Flag = False
@@ -160,7 +161,7 @@ class GrassPatch(Component):
 
     break_angle: Annotated[float | None, checks.optional(_bend)] = None
     elastic_angle: Annotated[float, _bend] = 5
-    recovery_rate: Annotated[float, _gain] = 4
+    recovery_rate: Annotated[float, checks.in_units("degrees/s", _gain)] = 4
     pop_angle: Annotated[float, _bend] = 5
 
     _groups: ClassVar[Mapping[str, str]] = {

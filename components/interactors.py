@@ -14,10 +14,10 @@ from tuftfx.components.base.checks import (
     ColorLike,
     Extent,
     Flag,
-    NonNegative,
     Number,
     OptionalText,
     VectorLike,
+    in_units,
 )
 from tuftfx.components.base.data import Component, described
 from tuftfx.components.base.outlines import Segments
@@ -33,6 +33,9 @@ def _wind_force(value: Any) -> float:
     if checks.is_sequence(value):
         raise TypeError(f"must be a number, not {value!r}: aim it with its Transform's `toward`")
     return checks.number(value)
+
+
+_PerSecond = Annotated[float, in_units("1/s", checks.non_negative)]
 
 
 @described
@@ -58,7 +61,7 @@ class Gravity(Interactor):
             and up in 3D (try -9.8).
     """
 
-    force: Annotated[float | VectorLike, _number_or_vector]
+    force: Annotated[float | VectorLike, in_units("units/s^2", _number_or_vector)]
 
 
 @described
@@ -71,7 +74,7 @@ class Atmosphere(Interactor):
         force: The fraction of speed lost in a second, at the current rate.
     """
 
-    force: NonNegative
+    force: _PerSecond
 
 
 @described
@@ -86,11 +89,11 @@ class Wind(Interactor):
             everywhere at once.
     """
 
-    force: Annotated[float, _wind_force]
+    force: Annotated[float, in_units("units/s^2", _wind_force)]
     _: KW_ONLY
     gusts: Annotated[float, checks.within(0, 100)] = 0
-    gust_time: Annotated[float, _period] = 2
-    gust_length: Annotated[float | None, checks.optional(checks.extent)] = None
+    gust_time: Annotated[float, in_units("s", _period)] = 2
+    gust_length: Annotated[float | None, in_units("units", checks.optional(checks.extent))] = None
 
 
 @described
@@ -114,7 +117,7 @@ class LocalWind(Wind):
 
     _: KW_ONLY
     radius: Extent
-    decay: NonNegative = 0
+    decay: Annotated[float, in_units("1/units", checks.non_negative)] = 0
 
     def _outline(self, dims: int) -> Segments:
         return outlines.tube(self.radius, 0, 4 * self.radius, dims)
@@ -150,7 +153,7 @@ class Vortex(Interactor):
         radius: Where particles turn half as fast as at the centre.
     """
 
-    force: Annotated[float | VectorLike, _number_or_vector]
+    force: Annotated[float | VectorLike, in_units("degrees/s", _number_or_vector)]
     _: KW_ONLY
     radius: Extent
 
@@ -174,10 +177,10 @@ class Turbulence(Interactor):
         period: Roughly the seconds in which the pattern changes completely.
     """
 
-    force: Number
+    force: Annotated[float, in_units("units/s^2", checks.number)]
     _: KW_ONLY
     size: Extent
-    period: Annotated[float, _period] = 2
+    period: Annotated[float, in_units("s", _period)] = 2
 
 
 class _Box(Interactor):
@@ -201,7 +204,7 @@ class DisruptionBox(_Box):
 
     force: Number
     _: KW_ONLY
-    size: Annotated[BoxSize, box_size] = 2
+    size: Annotated[BoxSize, in_units("units", box_size)] = 2
 
 
 @described
@@ -218,10 +221,10 @@ class MutationBox(_Box):
         to_texture: Replaces a sprite's or a ribbon's texture at once.
     """
 
-    speed: NonNegative
+    speed: _PerSecond
     _: KW_ONLY
-    size: Annotated[BoxSize, box_size] = 2
-    to_size: Annotated[float | None, checks.optional(checks.non_negative)] = None
+    size: Annotated[BoxSize, in_units("units", box_size)] = 2
+    to_size: Annotated[float | None, in_units("units", checks.optional(checks.non_negative))] = None
     to_color: Annotated[ColorLike | None, checks.optional(checks.color)] = None
     to_texture: Annotated[TextureLike | None, checks.optional(as_texture)] = None
 
@@ -240,14 +243,14 @@ class Tunnel(Interactor):
         absorption_radius: How far from the mouth it draws particles in.
     """
 
-    velocity: NonNegative
+    velocity: Annotated[float, in_units("units/s", checks.non_negative)]
     _: KW_ONLY
     radius: Extent
     length: Extent
-    absorption_radius: NonNegative = 0
+    absorption_radius: checks.Length = 0
     shape: Annotated[float, checks.within(0, 100)] = 1
-    attraction_speed: NonNegative = 10
-    attraction_direction: NonNegative = 10
+    attraction_speed: _PerSecond = 10
+    attraction_direction: _PerSecond = 10
 
     def _outline(self, dims: int) -> Segments:
         tube = outlines.tube(self.radius, 0, self.length, dims)
@@ -263,6 +266,6 @@ class KillZone(_Box):
         outside: Kill those outside the box instead.
     """
 
-    size: Annotated[BoxSize, box_size]
+    size: Annotated[BoxSize, in_units("units", box_size)]
     _: KW_ONLY
     outside: Flag = False

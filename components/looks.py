@@ -287,7 +287,7 @@ class Ribbon(Look):
     texture: Annotated[TextureLike, as_texture] = "square"
     _: KW_ONLY
     through: Annotated[str, checks.one_of("path", "emitter")] = "path"
-    length: Annotated[float, checks.positive] = 0.25
+    length: Annotated[float, checks.in_units("s", checks.positive)] = 0.25
     taper: Flag = False
 
     def _columns(self) -> tuple[str, ...]:

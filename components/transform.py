@@ -49,9 +49,9 @@ class Transform(Component):
             forward is +X in 2D and +Z in 3D.
     """
 
-    position: Annotated[VectorLike, _position] = _ORIGIN
+    position: Annotated[VectorLike, checks.in_units("units", _position)] = _ORIGIN
     _: KW_ONLY
-    rotation: Annotated[float | VectorLike, _rotation] = 0.0
+    rotation: Annotated[float | VectorLike, checks.in_units("degrees", _rotation)] = 0.0
     scale: Annotated[float | VectorLike, checks.number_or_vector(checks.within(-1e9, 1e9))] = 1.0
 
     _first_toward = None  # what it was made with, to tell a mistake from a rotation that is meant

@@ -17,7 +17,7 @@ def drag_step(field: FieldInfo, value: float, dims: int, *, is_whole: bool = Fal
         return _round_down(usual_size(field, dims, "units/s") / 100)
     if field.low is not None and field.high is not None and field.high - field.low <= _WIDEST_SPAN:
         usual = min((field.high - field.low) / 2, usual if field.unit else 1)
-    if 0 < size < usual / 20 and field.unit not in ("degrees", "degrees/s"):
+    if max(field.low or 0, 0) < size < usual / 10 and field.unit not in ("degrees", "degrees/s"):
         return _round_down(max(size / 10, 1e-9))
     return _round_down(max(size, usual) / 100)
 

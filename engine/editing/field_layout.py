@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from tuftfx.components.base.data import Data
+from tuftfx.components.base.data import Data, Value
 from tuftfx.components.curves import Curve, Gradient
 from tuftfx.components.looks import Sprite
 from tuftfx.components.texture import Texture
 from tuftfx.components.variation import Variation
 from tuftfx.editing.fields import FieldInfo, fields_of, grouped, is_in_use
 from tuftfx.formats.problems import Place
+from tuftfx.formats.scene_toml.type_registry import kinds
 
 _BASICS = frozenset(
     {"life", "speed", "spread", "size", "color", "look", "texture", "blend", "generators"}
@@ -36,6 +37,8 @@ def field_groups_of(holder: Data, search: str = "", *, is_nested: bool = False) 
     groups = []
     for heading, declared in grouped(type(holder)).items():
         fields = [f for f in declared if not f.in_outline and _matches(holder, f, search)]
+        if not heading:  # a base class's fields are declared first, and matter less
+            fields.sort(key=lambda field: not (field.is_required or field.name in _BASICS))
         in_use = [field for field in fields if is_in_use(field, getattr(holder, field.name))]
         prominent = [
             f for f in fields if search or shows_all or f in in_use or _is_basic(holder, f)
@@ -48,6 +51,14 @@ def field_groups_of(holder: Data, search: str = "", *, is_nested: bool = False) 
 def is_object(value: Any) -> bool:
     """Whether a value is shown as fields of its own, as a look or a shape is."""
     return isinstance(value, Data) and not isinstance(value, Variation | Curve | Gradient)
+
+
+def classes_for(field: FieldInfo, value: Data) -> tuple[type[Data], ...]:
+    """What an object can be changed to. A field that names no class, as `roots`, takes its kin."""
+    base = type(value).__mro__[1]
+    if field.classes or base in (Data, Value):
+        return field.classes
+    return tuple(kind for kind in kinds().values() if issubclass(kind, base))
 
 
 def has_match(value: Any, search: str) -> bool:

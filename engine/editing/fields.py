@@ -129,7 +129,7 @@ def _describe(owner: type[Data], field: "dataclasses.Field[Any]") -> FieldInfo:
     headings = (heading for heading, names in groups.items() if name in names)
     return FieldInfo(
         name=name,
-        label=name.replace("_", " ").capitalize(),
+        label=name.replace("_", " ").replace("color", "colour").capitalize(),
         doc=field_doc(owner, name),
         group=next(headings, FALLBACK_GROUP if groups else ""),
         kind=kind,

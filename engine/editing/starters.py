@@ -26,7 +26,7 @@ _NUMBERS = {"per_second": 50, "per_unit": 0.5, "interval": 0.5, "time": 0, "capa
 
 _USUAL_SIZES = {
     "units": 20, "units/s": 100, "units/s^2": 200, "degrees": 100, "degrees/s": 200, "1/s": 2,
-    "1/units^2": 0.001,
+    "1/units": 0.2, "1/units^2": 0.001,
 }  # fmt: skip
 
 
@@ -127,6 +127,7 @@ def _candidates(holder: Data | None, field: FieldInfo, dims: int) -> Iterator[An
         "color": ["white"], "texture": ["soft"], "text": ["name"], "flag": [True],
         "option": field.options, "vector": [(0,) * dims, (0, -1, 0)[:dims]],
         "pair": [(1, 1), (0.5, 0.5)], "number": numbers, "integer": numbers,
+        "other": [(0,) * dims],
     }  # fmt: skip
     yield from by_kind.get(field.kind, ())
 

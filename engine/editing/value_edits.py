@@ -88,8 +88,9 @@ def _candidates(field: FieldInfo, value: Any, dims: int) -> Iterator[tuple[str, 
         if isinstance(value, tuple):
             yield "One number", max(value, key=abs)
         elif isinstance(value, float):
-            down = (0, value) if dims == 2 else (0, -value, 0)
-            axes = {"force": down, "rotation": (0, 0, value)}.get(field.name, (value,) * dims)
+            # One number is an angle about Z, an acceleration along Y, or else every axis.
+            axes = (0, value, 0)[:dims] if field.unit == "units/s^2" else (value,) * dims
+            axes = (0, 0, value) if field.unit.startswith("degrees") else axes
             yield from (("One for each axis", each) for each in (axes, axes[:2]))
     elif field.kind == "option" and isinstance(value, tuple):
         yield from ((option.capitalize(), option) for option in field.options)

@@ -98,10 +98,10 @@ class Camera2D(_Shaking):
         rotation: Degrees. The picture turns the other way.
     """
 
-    scroll: Annotated[VectorLike, with_axes(2)] = (0, 0)
+    scroll: Annotated[VectorLike, checks.in_units("units", with_axes(2))] = (0, 0)
     _: KW_ONLY
     zoom: Annotated[float, checks.extent] = 1
-    rotation: Annotated[float, checks.number] = 0
+    rotation: Annotated[float, checks.in_units("degrees", checks.number)] = 0
 
     @property
     def offset(self) -> Vector:
@@ -121,11 +121,11 @@ class Camera3D(_Shaking):
         sort: Draw each layer from far to near, and not by effect and birth.
     """
 
-    position: Annotated[VectorLike, with_axes(3)] = (0, 2, 10)
-    target: Annotated[VectorLike, with_axes(3)] = (0, 0, 0)
+    position: Annotated[VectorLike, checks.in_units("units", with_axes(3))] = (0, 2, 10)
+    target: Annotated[VectorLike, checks.in_units("units", with_axes(3))] = (0, 0, 0)
     _: KW_ONLY
     up: Annotated[VectorLike, with_axes(3)] = (0, 1, 0)
-    fov: Annotated[float, checks.within(0.1, 179)] = 60
+    fov: Annotated[float, checks.in_units("degrees", checks.within(0.1, 179))] = 60
     near: Annotated[float, checks.extent] = 0.1
     far: Annotated[float, checks.extent] = 10_000
     sort: Annotated[bool, checks.flag] = True

@@ -79,6 +79,11 @@ class EditorDriver:
     def viewport(self):
         return self.editor.workspace.viewport
 
+    @property
+    def drawn(self):
+        """The label of each widget of the last frame, and its rectangle if it is in view."""
+        return self._log.drawn
+
     def select(self, path):
         self.editor.workspace.opened.selection = path
         self.frames(2)

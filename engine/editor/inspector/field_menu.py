@@ -9,8 +9,9 @@ from tuftfx.editor import theme, widgets
 from tuftfx.editor.inspector import rows
 from tuftfx.editor.inspector.slots import Slot
 
+_ICON_ROOM = " " * 7
 _FORMS = {
-    "constant": ("equals", "Constant", "One value."),
+    "constant": ("minus", "Constant", "One value."),
     "range": ("left-right", "Range", "A random value between two."),
     "choice": ("dice", "Choice", "One of several values, at random."),
     "curve": ("chart-line", "Curve", "Changes over time."),
@@ -36,13 +37,17 @@ def begin_field(slot: Slot, *, is_used: bool, has_button: bool = True) -> None:
     if has_button:
         rows.to_button()
         form = forms.form_of(field, slot.value) if has_forms else None
-        symbol = _FORMS[form or "constant"][0] if has_forms else "ellipsis-vertical"
-        color = theme.ACCENT if form not in (None, "constant") else theme.DIM
+        is_varying, symbol = form not in (None, "constant"), "ellipsis-vertical"
+        if has_forms:
+            symbol = _FORMS[form][0] if form and is_varying else "caret-down"
+        color = theme.ACCENT if is_varying else theme.DIM
         if rows.flat_button(theme.icon(symbol), popup, color):
             imgui.open_popup(popup)
         widgets.tooltip("Make it vary, or reset it" if has_forms else "")
     if imgui.begin_popup(popup):
+        imgui.push_style_var_y(imgui.StyleVar_.item_spacing, 8)
         _draw_menu(slot)
+        imgui.pop_style_var()
         imgui.end_popup()
     rows.to_value()
 
@@ -92,7 +97,9 @@ def _draw_menu(slot: Slot) -> None:
 def _menu_item(
     symbol: str, label: str, *, is_ticked: bool = False, is_enabled: bool = True
 ) -> bool:
-    return imgui.menu_item_simple(f"{theme.icon(symbol)}  {label}", None, is_ticked, is_enabled)
+    is_chosen = imgui.menu_item_simple(f"{_ICON_ROOM}{label}", None, is_ticked, is_enabled)
+    rows.text_over_item(theme.icon(symbol), theme.ACCENT if is_ticked else theme.DIM, 3)
+    return is_chosen
 
 
 def _switch(slot: Slot, form: str) -> None:
@@ -101,4 +108,5 @@ def _switch(slot: Slot, form: str) -> None:
         slot.make(lambda: forms.convert(slot.field, slot.value, form, state.dims))
     else:
         state.attempt(slot.root, lambda: forms.set_form(state.document, slot.root, form))
+    state.just_toggled = slot.path
     state.unfolded |= {slot.path, (*slot.path, "low"), (*slot.path, "options", 0)}

@@ -33,9 +33,11 @@ def draw_section(state: InspectorState, path: Place, holder: Data) -> bool:
         if not _shown(state, path, group):
             unused += [group] * bool(group.heading)
             continue
+        top = imgui.get_cursor_pos_y()
         if group.heading:
             _draw_heading(state, path, group)
         _draw_fields(state, path, holder, group, state.search)
+        rows.scroll_to_unfolded(state, (*path, group.heading), top)
     _draw_unused(state, path, unused)
     return True
 
@@ -174,8 +176,10 @@ def _draw_field(slot: Slot, holder: Data, search: str, *, is_used: bool) -> None
 def _draw_unset(slot: Slot, holder: Data, width: float) -> None:
     imgui.push_style_color(imgui.Col_.button, theme.packed(theme.FIELD, 0.5))
     imgui.push_style_color(imgui.Col_.text, theme.packed(theme.DIM))
+    imgui.push_style_var_x(imgui.StyleVar_.button_text_align, 0)
     if imgui.button(f"not set###{slot.name}", (width, 0)):
         slot.make(lambda: starters.first_value(holder, slot.field, slot.state.dims))
+    imgui.pop_style_var()
     imgui.pop_style_color(2)
     widgets.tooltip("Click to give it a value.")
 
@@ -194,7 +198,6 @@ def _draw_list(slot: Slot, search: str) -> None:
         rows.to_value()
         _draw_object(part, rows.value_width(), search)
         imgui.pop_id()
-    rows.to_value(is_same_line=False)
     if rows.add_button(f"Add a {noun.lower()}", slot.name):
         if len(classes) == 1:
             slot.make(lambda: (*items, starters.next_item(items, classes[0], state.dims)))
@@ -209,14 +212,14 @@ def _draw_list(slot: Slot, search: str) -> None:
 
 def _draw_object(slot: Slot, width: float, search: str) -> None:
     """Finish a row with the object's class, and put its fields below."""
-    state, value, path = slot.state, slot.value, slot.path
+    state, value, path, first_row = slot.state, slot.value, slot.path, imgui.get_cursor_pos_y()
     search = search if search and field_layout.has_match(value, search) else ""
     groups = _groups(state, path, value, search, is_nested=True)
     folding = [group for group in groups if len(group.prominent) < len(group.fields)]
     shift = bool(slot.keys)  # an item of a list has its remove button in the last column
-    classes = _startable(slot.field.classes, state.dims)
+    classes = _startable(field_layout.classes_for(slot.field, value), state.dims)
     width -= rows.BUTTON * (shift and bool(folding))
-    if slot.field.kind == "integer" or set(classes) <= {type(value)}:
+    if set(classes) <= {type(value)}:
         imgui.dummy((width, imgui.get_frame_height()))
     else:
         imgui.set_next_item_width(width)
@@ -238,6 +241,7 @@ def _draw_object(slot: Slot, width: float, search: str) -> None:
     imgui.indent(rows.INDENT)
     for group in groups:
         _draw_fields(state, path, value, group, search)
+        rows.scroll_to_unfolded(state, (*path, group.heading), first_row)
     imgui.unindent(rows.INDENT)
     bottom = imgui.get_cursor_screen_pos().y - rows.GAP
     if bottom > top:

@@ -19,6 +19,7 @@ from tuftfx.formats.scene_toml.literals import is_color
 
 _MAX_INT = 2**31 - 1
 _MAX_SIDE_BY_SIDE = 4
+_PICKER_WIDTH, _PICKER_HEIGHT, _BAR_ROOM = 230, 245, 54
 _AXIS_COLORS = ("#f0706a", "#8ed46a", "#6aa8f0")
 _PICKER = (
     imgui.ColorEditFlags_.alpha_bar
@@ -83,9 +84,11 @@ def draw_number(
     low, high = limits or (field.low, field.high)
     low, high = -imgui.FLT_MAX if low is None else low, imgui.FLT_MAX if high is None else high
     unit = short_unit(field.unit, state.dims) if unit is None else unit
-    if unit and imgui.calc_text_size(f"{prefix}{value:g}{unit}").x > width - 4:
+    if unit and imgui.calc_text_size(f"{prefix}{value:g}{unit}").x > width - 8:
         unit = ""
     held = state.while_held(slot.path, None)
+    if held and 0 < low < held and not is_whole:
+        low = min(held, value)  # a size must be above zero, and 1e-09 is of no use
     imgui.set_next_item_width(width)
     new: float
     if is_whole:
@@ -142,6 +145,7 @@ def draw_color(slot: Slot, width: float, *, opens: bool = False) -> None:
     size = width, imgui.get_frame_height()
     if imgui.color_button(f"##{name}", imgui.ImVec4(*channels), _SWATCH, size) or opens:
         imgui.open_popup(f"pick {name}")
+        _place_picker()
     if width > 130:
         is_light = pygame.Color(slot.value).grayscale().r > 140
         text = "#" + bytes(slot.value[:3]).hex()
@@ -149,11 +153,22 @@ def draw_color(slot: Slot, width: float, *, opens: bool = False) -> None:
     if imgui.begin_popup(f"pick {name}"):
         if _as_bytes(state.picked) != slot.value:
             state.picked = channels
-        imgui.set_next_item_width(230)
+        imgui.set_next_item_width(_PICKER_WIDTH)
+        imgui.push_item_flag(imgui.ItemFlags_.live_edit_on_input_text, False)  # half a hex code
         is_changed, state.picked = imgui.color_picker4("##picker", state.picked, _PICKER)
+        imgui.pop_item_flag()
         if is_changed and _as_bytes(state.picked) != slot.value:
             slot.set(_as_bytes(state.picked), drag=imgui.is_mouse_down(0))
         imgui.end_popup()
+
+
+def _place_picker() -> None:
+    """Below the swatch or, with no room there, high enough to leave a gradient's bar in view."""
+    right = imgui.get_window_pos().x + rows.right_edge()
+    bottom = imgui.get_item_rect_max().y + rows.GAP
+    if bottom + _PICKER_HEIGHT > imgui.get_main_viewport().size.y:
+        bottom = max(imgui.get_item_rect_min().y - _BAR_ROOM - _PICKER_HEIGHT, 0)
+    imgui.set_next_window_pos((right, bottom), pivot=(1, 0))
 
 
 def _as_bytes(channels: Sequence[float]) -> tuple[int, ...]:

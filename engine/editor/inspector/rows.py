@@ -107,6 +107,14 @@ def listed(state: InspectorState, path: Place, items: Sequence[Any]) -> Iterator
         state.toggle((*path, "all"))
 
 
+def scroll_to_unfolded(state: InspectorState, path: Place, top: float) -> None:
+    """Bring into view what lies from `top` to the cursor, if the user has just unfolded it."""
+    if state.just_toggled == path and path in state.unfolded:
+        state.just_toggled = ()
+        wanted = min(top, imgui.get_cursor_pos_y() + 2 * GAP - imgui.get_window_height())
+        imgui.set_scroll_y(max(wanted, imgui.get_scroll_y()))
+
+
 def error_of(state: InspectorState, path: Place) -> None:
     """Show why the last edit was refused, if it was of this field."""
     if state.error and state.error.path == path:

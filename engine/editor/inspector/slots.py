@@ -18,6 +18,7 @@ class InspectorState:
 
     Attributes:
         unfolded: The groups, objects, curves and long lists that the user has opened.
+        just_toggled: The last of those, until it has been scrolled into view.
         edited: Fields that stay in view at their defaults, so that none vanishes in a drag.
         selected_keys: The index of the selected key, by the path of its curve or gradient.
         held: The path of what the mouse holds, and the scale that it keeps until it is let go.
@@ -29,6 +30,7 @@ class InspectorState:
         self.document, self.files, self.thumbnails = document, files, Thumbnails()
         self.dims, self.search = document.dims, ""
         self.unfolded: set[Place] = set()
+        self.just_toggled: Place = ()
         self.edited: set[Place] = set()
         self.selected_keys: dict[Place, int] = {}
         self.held: tuple[Place, Any] = ((), None)
@@ -57,6 +59,7 @@ class InspectorState:
 
     def toggle(self, path: Place) -> None:
         self.unfolded ^= {path}
+        self.just_toggled = path
 
     def attempt(self, path: Place, edit: Callable[[], object]) -> bool:
         """Edit the field at a path. If that is refused, the error is kept to show beside it."""

@@ -146,9 +146,9 @@ def _pick(slot: Slot, opens: bool, choose: Callable[[Any], object], extra: str) 
             chosen = name
         imgui.pop_style_var()
         imgui.pop_style_color()
-        indent = (_CHOICE_SIDE + 4 - imgui.calc_text_size(name).x) // 2
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + indent)
-        imgui.text_disabled(f"{name} ")
+        if imgui.invisible_button(f"##name of {name}", (_CHOICE_SIDE + 4, theme.FONT_SIZE + 4)):
+            chosen = name
+        rows.text_over_item(name, theme.MUTED, (size[0] + 4 - imgui.calc_text_size(name).x) // 2)
         imgui.end_group()
     is_opened = imgui.button(f"{theme.icon('folder-open')} Open a file...")
     if is_opened:

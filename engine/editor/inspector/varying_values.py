@@ -1,5 +1,6 @@
 """Draws a value in any of its forms: constant, range, choice, curve, gradient or driven."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
@@ -126,8 +127,11 @@ def _draw_multiplier(slot: Slot) -> None:
     def put(new: Any) -> Any:
         return with_options(value, lambda v: v.replace(**{name: new}) if type(v) is kind else v)
 
+    field = field_of(kind, name)
+    if "range" not in slot.field.forms:  # a rate has no particle to vary by
+        field = dataclasses.replace(field, forms=("constant",))
     imgui.indent(rows.INDENT)
-    _draw_own_field(slot.view(name, multiplier_of(curves[0]), put, field_of(kind, name)))
+    _draw_own_field(slot.view(name, multiplier_of(curves[0]), put, field))
     imgui.unindent(rows.INDENT)
 
 
@@ -183,13 +187,14 @@ def _draw_keys(slot: Slot, curves: Sequence[Any]) -> None:
     """The graph or the bar, with the selected key's numbers and the easing below it."""
     state, keyed, (end, latest) = slot.state, slot.value, _time_axis(slot)
     has_colors, wants_picker = slot.field.kind == "color", False
+    top = imgui.get_cursor_pos_y() - imgui.get_frame_height_with_spacing()
+    index, keys = min(state.selected_keys.get(slot.path, 0), len(keyed.keys) - 1), slot.part("keys")
+    state.selected_keys[slot.path] = index
     imgui.indent(rows.INDENT)
     if has_colors:
         wants_picker = gradient_bar.draw_bar(slot, end, latest)
     else:
         curve_graph.draw_graph(slot, end, latest, [each for each in curves if each is not keyed])
-    index, keys = min(state.selected_keys.get(slot.path, 0), len(keyed.keys) - 1), slot.part("keys")
-    state.selected_keys[slot.path] = index
     rows.label(f"{'Stop' if has_colors else 'Key'} {index + 1} of {len(keyed.keys)}", theme.DIM)
     widgets.tooltip("The time and the value of the one that is selected.")
     if len(keyed.keys) > 1 and rows.remove_button(keys.name):
@@ -209,6 +214,7 @@ def _draw_keys(slot: Slot, curves: Sequence[Any]) -> None:
             state.selected_keys[slot.path] = index
     widgets.tooltip("Add one")
     _draw_own_field(slot.own_field("ease"))
+    rows.scroll_to_unfolded(state, slot.path, top)
     imgui.unindent(rows.INDENT)
 
 
