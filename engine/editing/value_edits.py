@@ -9,7 +9,11 @@ from typing import Any
 from tuftfx.components.base.data import Data
 from tuftfx.components.base.introspection import check_dims
 from tuftfx.components.base.keys import value_at
+from tuftfx.components.composite import Composite
 from tuftfx.components.curves import key_rows
+from tuftfx.components.emitter import Emitter
+from tuftfx.components.generators import Burst, EvenRing
+from tuftfx.components.looks import Sprite
 from tuftfx.components.variation import Choice, Driven
 from tuftfx.editing.fields import FieldInfo
 from tuftfx.formats.scene_toml.literals import is_color
@@ -71,6 +75,22 @@ def with_option_added(choice: Choice) -> Choice:
 
 def without_option(choice: Choice, index: int) -> Choice:
     return Choice(without(choice.options, index), without(choice.weights, index))
+
+
+def companions(holder: Data, name: str, value: Any) -> dict[str, Any]:
+    """What else must change for a field to take a value, such as a duration for a loop."""
+    match holder, name:
+        case Emitter(duration=None) | Composite(duration=None), "loop" if value:
+            return {"duration": 1}
+        case Burst(interval=0), "cycles" if value > 1:
+            return {"interval": 0.25}
+        case Sprite(frame_time=0), "playback" if value in ("once", "ping_pong"):
+            return {"frame_time": 0.1}
+        case Sprite(), "texture" if type(value) is tuple:
+            return {"grid": None, "frames": None}
+        case EvenRing(), "life" | "percent" if value is not None:
+            return {"life" if name == "percent" else "percent": None}
+    return {}
 
 
 def other_types(holder: Data, field: FieldInfo, dims: int) -> dict[str, Any]:

@@ -226,6 +226,13 @@ def test_grass_is_replanted_and_given_a_force(inspect):
     assert (grass.roots, tuple(grass.force)) == (fx.DiscShape(40), (5, 0))
 
 
+def test_a_field_that_needs_another_brings_it_along(inspect):
+    ui = inspect()
+    ui.click("Timing", "loop")
+    emitter = ui.document.get(EMITTER)
+    assert (emitter.loop, emitter.duration, steps_to_undo(ui.document)) == (True, 1, 1)
+
+
 def test_a_seed_too_large_for_imgui_is_kept_exact(inspect):
     ui = inspect(more=f"[world]\nseed = {2**40 + 1}", selection=("world",))
     enter(ui, "seed", str(2**40 + 3))

@@ -14,6 +14,7 @@ from tuftfx.editing import field_layout, forms, outline, starters
 from tuftfx.editing.document import SceneDocument
 from tuftfx.editing.drag_steps import drag_step
 from tuftfx.editing.fields import field_of, fields_of
+from tuftfx.editing.value_edits import companions
 from tuftfx.editor.inspector import objects
 from tuftfx.editor.inspector.slots import InspectorState
 from tuftfx.formats.scene_toml.type_registry import kinds
@@ -110,6 +111,22 @@ def test_every_field_of_every_public_class_draws_in_every_form(labels_of):
 )
 def test_forms_that_only_a_file_can_give_are_editable_too(labels_of, name, value, widget):
     assert f"##{widget}" in labels_of(fx.Effect(**{name: value}), search=name)
+
+
+@pytest.mark.parametrize(
+    ("holder", "name", "value"),
+    [
+        (fx.Burst(0, 1), "cycles", 3),
+        (fx.Sprite(), "playback", "once"),
+        (fx.Sprite(grid=(2, 2)), "texture", ("soft", "star")),
+        (fx.EvenRing(life=1), "percent", 50),
+        (fx.EvenRing(percent=1), "life", 2),
+    ],
+)
+def test_companions_let_a_field_take_a_value_that_it_would_refuse_alone(holder, name, value):
+    with pytest.raises(ValueError, match=type(holder).__name__):
+        holder.replace(**{name: value})
+    holder.replace(**{name: value}, **companions(holder, name, value))
 
 
 def test_a_new_field_needs_no_editor_code(labels_of):

@@ -8,6 +8,7 @@ from typing import Any
 from tuftfx.editing.document import EditError, SceneDocument
 from tuftfx.editing.fields import FieldInfo, field_of
 from tuftfx.editing.paths import value_at, with_value_at
+from tuftfx.editing.value_edits import companions
 from tuftfx.editor.file_dialog import FileDialog
 from tuftfx.editor.inspector.thumbnails import Thumbnails
 from tuftfx.formats.problems import Place
@@ -130,6 +131,11 @@ class Slot:
         def edit() -> None:
             label = f"Change {str(root[-1]).replace('_', ' ')}"
             with document.editing(label, root, drag=drag) as rewriter:
-                document.rewrite(rewriter, root, self.whole(value()) if self.whole else value())
+                new = self.whole(value()) if self.whole else value()
+                holder, name = document.get(root[:-1]), str(root[-1])
+                if others := companions(holder, name, new):
+                    document.rewrite(rewriter, root[:-1], holder.replace(**others, **{name: new}))
+                else:
+                    document.rewrite(rewriter, root, new)
 
         return self.state.attempt(root, edit)
