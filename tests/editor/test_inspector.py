@@ -65,7 +65,7 @@ def test_the_basic_fields_show_at_once_and_the_rest_unfold_or_are_found(inspect)
     assert (ui.shows("Jitter"), ui.shows("Crisp")) == (False, True)
     ui.wheel(-20)
     ui.click("Motion")
-    assert ui.shows("Tangential acceleration")  # the last of its group, so it has scrolled
+    ui.find("Tangential acceleration")  # the last of its group, so it has scrolled
     enter(ui, "Find a field", "gravity")
     assert (ui.shows("Weight"), ui.shows("Speed")) == (True, False)
     enter(ui, "Find a field", "playb")

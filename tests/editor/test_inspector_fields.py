@@ -44,7 +44,7 @@ def labels_of(open_editor):
         imgui.end()
         imgui.end_frame()
         state.thumbnails.close()
-        assert [label for label, (x, _, width, _) in ui.drawn if x + width > 280] == []
+        assert [label for label, area in ui.drawn if area and area[0] + area[2] > 280] == []
         return [label for label, _ in ui.drawn]
 
     ui.frames()

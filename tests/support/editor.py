@@ -81,7 +81,7 @@ class EditorDriver:
 
     @property
     def drawn(self):
-        """The label of each widget of the last frame, and its rectangle if it is in view."""
+        """The label and the rectangle of each widget of the last frame."""
         return self._log.drawn
 
     def select(self, path):
