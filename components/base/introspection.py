@@ -4,12 +4,15 @@ These are functions and not methods, so that a component's public attributes sta
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tuftfx.components.base.data import Check, Component, Data
+
+if TYPE_CHECKING:
+    from tuftfx.components.shapes import Shape
 
 
 def field_checks(kind: type[Data] | Data) -> Mapping[str, Check]:
@@ -63,6 +66,6 @@ def check_dims(data: Data, dims: int) -> None:
     data._check_dims(dims)
 
 
-def outline_of(component: Component, dims: int) -> NDArray[np.float64]:
+def outline_of(component: "Component | Shape", dims: int) -> NDArray[np.float64]:
     """Its wireframe, as segments in its local frame with shape (n, 2, 3)."""
     return component._outline(dims)

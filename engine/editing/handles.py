@@ -212,7 +212,7 @@ def _rotation_handle(frame: _Frame, entity: Place, transform: Transform) -> Hand
     def rotation_at(to: Point, snaps: bool) -> Any:
         turned = transform.replace()
         turned.toward = tuple(_unit(to - frame.origin)[: frame.dims])
-        angles = [_degrees(angle, snaps) for angle in np.atleast_1d(turned.rotation)]
+        angles = [_degrees(angle, snaps) for angle in np.array(turned.rotation).flat]
         return angles[0] if frame.dims == 2 else tuple(angles)
 
     point = frame.toward(padded(transform.toward), _ROTATION_PIXELS)
@@ -284,7 +284,7 @@ def _length_handle(
     """A handle that lies `share` of a length along a local axis. `spell` makes the value."""
 
     def value_at(to: Point, _: bool) -> Any:
-        return spell(frame.rounded(max(frame.to_local(to) @ axis / share, 0)))
+        return spell(frame.rounded(max(float(frame.to_local(to) @ axis) / share, 0)))
 
     point = frame.to_world(axis * length * share)
     return Handle("size", path, point, value_at, axis=_unit(axis @ frame.axes))

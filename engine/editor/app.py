@@ -146,6 +146,8 @@ class Editor:
         action = None
         if not (self._has_dialog or imgui.is_popup_open("", _ANY_POPUP)):
             action = menus.pressed_shortcut(entries)
+        elif imgui.is_key_pressed(imgui.Key.escape) and not imgui.is_any_item_active():
+            imgui.internal.close_popups_except_modals()
         if action:
             imgui.internal.clear_active_id()
         if imgui.begin_main_menu_bar():

@@ -38,9 +38,9 @@ class ExportDialog:
     def copy_python(self) -> None:
         """Put the selected item on the clipboard or, if that is not one, the whole scene."""
         opened = self._opened
-        item, folder = opened.item_at(opened.selection), Path()
+        item = opened.item_at(opened.selection)
         try:
-            source = export.python_source(opened.document, item and item.path, folder)
+            source = export.python_source(opened.document, item.path if item else None)
         except (OSError, ValueError) as error:
             self._questions.report("It was not copied", error)
         else:

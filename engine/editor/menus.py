@@ -31,10 +31,14 @@ class MenuCommand(NamedTuple):
 
 
 class Menu(NamedTuple):
-    """A menu, or one within another. None is a separator."""
+    """A menu, or one within another."""
 
     label: str
-    entries: "Sequence[MenuCommand | Menu | None]"
+    entries: "Sequence[MenuEntry]"
+
+
+MenuEntry: TypeAlias = MenuCommand | Menu | None
+"""None is a separator."""
 
 
 def menus_of(
@@ -46,12 +50,12 @@ def menus_of(
         MenuCommand(theme.literal(str(path)), partial(commands.open, path))
         for path in preferences.recent
     ]
-    opening = [
+    opening: list[MenuEntry] = [
         MenuCommand("New...", commands.new, "Ctrl+N", workspace is not None),
         MenuCommand("Open...", commands.ask_to_open, "Ctrl+O"),
         Menu("Open recent", recent),
     ]
-    closing = [None, MenuCommand("Quit", leave, "Ctrl+Q")]
+    closing: list[MenuEntry] = [None, MenuCommand("Quit", leave, "Ctrl+Q")]
     scales = [
         MenuCommand(
             f"{scale:.0%}" if scale else "Automatic",
@@ -71,7 +75,7 @@ def menus_of(
     ]
 
 
-def draw_menus(entries: Sequence[MenuCommand | Menu | None]) -> Action | None:
+def draw_menus(entries: Sequence[MenuEntry]) -> Action | None:
     """Draw menus into the current menu bar, and return the action that was chosen, if any."""
     chosen = None
     for entry in entries:
@@ -88,7 +92,7 @@ def draw_menus(entries: Sequence[MenuCommand | Menu | None]) -> Action | None:
     return chosen
 
 
-def pressed_shortcut(entries: Sequence[MenuCommand | Menu | None]) -> Action | None:
+def pressed_shortcut(entries: Sequence[MenuEntry]) -> Action | None:
     """The action whose keys have just been pressed. A text field keeps those that it uses."""
     chosen = None
     for entry in entries:

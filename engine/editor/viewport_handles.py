@@ -114,11 +114,12 @@ def source_of_particle_at(
 
 
 def _distances(view: ViewportCamera, points: Point, pointer: Vector2) -> Point:
-    return np.asarray(np.linalg.norm(view.to_screen(points.reshape(-1, 3)) - pointer, axis=1))
+    offsets = view.to_screen(points.reshape(-1, 3)) - np.array(pointer)
+    return np.asarray(np.linalg.norm(offsets, axis=1))
 
 
 def _to_outline(view: ViewportCamera, segments: Segments, pointer: Vector2) -> float:
-    tails, heads = (view.to_screen(segments) - pointer).swapaxes(0, 1)
+    tails, heads = (view.to_screen(segments) - np.array(pointer)).swapaxes(0, 1)
     along = heads - tails
     shares = (-(tails * along).sum(axis=1) / np.maximum((along**2).sum(axis=1), 1e-9)).clip(0, 1)
     distances = np.linalg.norm(tails + along * shares[:, None], axis=1)

@@ -76,6 +76,9 @@ def test_keys_go_to_a_name_while_it_is_typed(open_editor):
     ui.key(pygame.K_F2)
     ui.type(" ")
     assert ui.shows("a name cannot be empty")
+    ui.click("Add")
+    ui.key(pygame.K_ESCAPE)
+    assert not ui.shows("Burst emitter")
 
 
 def test_mute_and_solo_change_only_the_preview(open_editor):
