@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _Types = dict[str, StaticType]
 
 _MAX_UNROLLED = 8
-_MAX_UNROLLED_SIZE = 400  # of one iteration, as `Shader.inlined_size` counts
+_MAX_UNROLLED_SIZE = 200  # of one iteration, as `Shader.inlined_size` counts
 
 
 class _Edge(NamedTuple):

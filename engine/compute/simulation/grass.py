@@ -94,7 +94,7 @@ class DeviceGrass(cpu.Grass):
     def step(self, inputs: GrassStepInputs, bounds: Array) -> None:
         # A list's length is part of the shader, so it is a power of two that seldom changes.
         length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
-        scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,), is_indexed_freely=True)
+        scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
         lists = LocalArray(np.int32, (3 * length,), starts_as_zeros=False, is_indexed_freely=True)
         device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
         time: Any = Float64(inputs.winds.time)  # gusts stay smooth after days

@@ -10,12 +10,35 @@ from tuftfx.compute.device.calls import INVOCATION, ShaderCall
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.values import INT, Code, Value
+from tuftfx.systems.grass.dynamics.loads import LOAD, LOAD_WIDTH, BladeLoad, read_load
 from tuftfx.systems.grass.storage import tufts as cpu
 from tuftfx.systems.grass.storage.tufts import BLADES, COLUMNS, SIZE, TUFT
-from tuftfx.systems.kernels.types import Array
+from tuftfx.systems.kernels import equation
+from tuftfx.systems.kernels.types import Array, Floats, f32
 from tuftfx.systems.math.vectors import axes_of
 
 _ROW_WORDS = TUFT.itemsize // 4
+
+
+@equation
+def _get(tuft: Array, column: int, i: int) -> float:
+    return f32(tuft[column])
+
+
+@equation
+def _put(tuft: Array, column: int, i: int, value: float) -> None:
+    tuft[column] = value
+
+
+@equation
+def _read_load(scratch: Floats, i: int, segment: int, stride: int) -> BladeLoad:
+    own = LOAD + segment * LOAD_WIDTH
+    first = cpu.get_vec(scratch, own, i) if stride else cpu.get_vec(scratch, LOAD, i)
+    return BladeLoad(first.x, first.y, first.z, scratch[own + 3] if stride else scratch[LOAD + 3])
+
+
+_FOR_ONE_BLADE = {"BLADES": 1, cpu.get: _get, cpu.put: _put, read_load: _read_load}
+"""These use only constant indices, so that a blade's scratch block can stay in registers."""
 
 
 class TuftBuffers:
@@ -28,7 +51,7 @@ class TuftBuffers:
         self.rows.write(0, rows)
 
     def bind(self, call: ShaderCall) -> "Tuft":
-        call.overrides["BLADES"] = 1
+        call.overrides |= _FOR_ONE_BLADE
         nth = INVOCATION.text
         first = Code(f"({nth} / {BLADES} * {SIZE} + {nth} % {BLADES})", INT)
         words = call.buffer(self.blades)
