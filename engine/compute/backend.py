@@ -14,6 +14,7 @@ from tuftfx.components.base.data import Component
 from tuftfx.components.formula import Formula
 from tuftfx.compute.device.device import NOT_CURRENT, Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
+from tuftfx.compute.draw.indirect_draw import IndirectDraw
 from tuftfx.compute.simulation.collision import MAX_HITS
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
@@ -28,6 +29,7 @@ from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
+from tuftfx.systems.storage import columns as c
 
 _DEVICE_SYSTEMS = {Springs: DeviceSprings, Grass: DeviceGrass}
 _Result = TypeVar("_Result")
@@ -113,6 +115,18 @@ class GLBackend:
             return None
         return self._on_device(self._build, size, camera, layer, debug, step_fraction)
 
+    def keep_columns_of(self, other: "GLBackend") -> None:
+        """Store for good the columns that another's pages do, and so use the same shaders."""
+        stored, singles = other.device_pool.cpu_only.other_columns()
+        self.sim.pool.claim(singles | dict.fromkeys((*stored, c.EFFECT)), owner="preload")
+
+    def compile_draws(self) -> None:
+        """Run the shaders that would draw all layers, or any one, and those that compact a page."""
+        layers = {entry.variant.effect.layer for entry in self.sim.effects.entries.values()}
+        for layer in (None, *layers):
+            self._on_device(self._build_without_drawing, layer)
+        self._on_device(self.device_pool.rebuild_every_page)
+
     def clear(self) -> None:
         self.device_pool.clear()
         self._drop_if_lost()
@@ -182,6 +196,11 @@ class GLBackend:
         builder.build(self.sim, *draw)
         self._builder = builder
         return builder
+
+    def _build_without_drawing(self, layer: Layers | None) -> None:
+        for draw in self._build((1, 1), None, layer, False, 1.0).device_draws:
+            if isinstance(draw, IndirectDraw):
+                draw.build_without_drawing()
 
     def _move_to(self, device: Device) -> None:
         """Drop all that is on the GPU, and use `device` from now on."""

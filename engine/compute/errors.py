@@ -1,4 +1,9 @@
-"""The error for a machine that cannot run the GL back end. Importing this needs no OpenGL."""
+"""The errors for a machine that cannot run the GL back end. Importing this needs no OpenGL."""
+
+NO_FLOAT64 = (
+    'World.backend: this GL driver has no float64, which "gl" needs for deflectors, grass, winds, '
+    'Turbulence and some formulas. Use backend="cpu", which `tuftfx.gl.Renderer` can draw too'
+)
 
 
 def no_opengl(reason: str) -> RuntimeError:

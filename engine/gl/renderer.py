@@ -53,10 +53,10 @@ class Renderer:
         contexts.require_for_drawing()
         _, _, width, height = state.get_integers(GL.GL_VIEWPORT)
         builder = build_for_gl(world, (width, height), camera, layer, debug)
+        resources = self._current_resources()
+        if resources is None:  # even with nothing to draw, so that no later frame compiles
+            self._resources.appendleft(resources := _ContextResources())
         if builder.device_draws or len(builder.batches):
-            resources = self._current_resources()
-            if resources is None:
-                self._resources.appendleft(resources := _ContextResources())
             with_undo(resources.draw, builder, (width, height), bool(depth_test))
 
     def close(self) -> None:

@@ -39,6 +39,12 @@ def preload(given: Sequence[object], dims: int) -> None:
         elif is_mistake(each) or isinstance(each, Iterator):
             wanted = "an effect, a look or a component, such as fx.presets.fire()"
             raise TypeError(abridged(f"preload: each argument must be {wanted}, not {each!r}"))
+    for part in parts_of(given):
+        _prepare(part, dims)
+
+
+def parts_of(given: Sequence[object]) -> Iterator[Data]:
+    """Each effect, look, component or other value that is given, or is inside one of those."""
     waiting, seen = list(given), set()
     while waiting:
         part = waiting.pop()
@@ -47,7 +53,7 @@ def preload(given: Sequence[object], dims: int) -> None:
         elif isinstance(part, Data) and id(part) not in seen:  # effects can share inner ones
             seen.add(id(part))
             waiting += field_values(part).values()
-            _prepare(part, dims)
+            yield part
 
 
 def _prepare(part: Any, dims: int) -> None:

@@ -12,7 +12,8 @@ from tuftfx.compute.device.bindings import Bindings
 from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
 from tuftfx.compute.device.hidden_context import HiddenContext
 from tuftfx.compute.device.tables import TableBuffer
-from tuftfx.compute.errors import no_opengl
+from tuftfx.compute.errors import NO_FLOAT64, no_opengl
+from tuftfx.compute.glsl import uses_float64
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.api import GL, delete
 from tuftfx.render.opengl.buffers import StreamBuffer
@@ -31,6 +32,11 @@ NOT_CURRENT = (
     "If it has gone, the particles went with it: `clear()` or `restore(snapshot)` carries on in a "
     "new one"
 )
+_FLOAT64_PROBE = """#version 430 core
+layout(local_size_x = 1) in;
+layout(std430) buffer Numbers { double number; };
+void main() { number = sqrt(number); }
+"""
 _Result = TypeVar("_Result")
 _host_devices: deque["Device"] = deque(maxlen=8)
 _hidden_device: deque["Device"] = deque(maxlen=1)
@@ -136,7 +142,7 @@ class Device:
     def _compile(self, call: ShaderCall) -> _Program:
         source, constants = call.translated()
         if source not in self._compiled:
-            self._compiled[source] = link({GL.GL_COMPUTE_SHADER: source})
+            self._compiled[source] = _link_compute(source)
         name = self._compiled[source]
         location = GL.glGetUniformLocation(name, b"given")
         self._programs[call.key] = _Program(name, location, TableBuffer(self, constants))
@@ -145,6 +151,24 @@ class Device:
     def _collect_garbage(self) -> None:
         while self.garbage:
             delete(*self.garbage.pop())
+
+
+def _link_compute(source: str) -> int:
+    """OpenGL 4.3 promises float64, but some drivers refuse it. Only a compile shows which."""
+    try:
+        return link({GL.GL_COMPUTE_SHADER: source})
+    except RuntimeError as error:
+        if uses_float64(source) and not _compiles(_FLOAT64_PROBE):
+            raise RuntimeError(NO_FLOAT64) from error
+        raise
+
+
+def _compiles(source: str) -> bool:
+    try:
+        GL.glDeleteProgram(link({GL.GL_COMPUTE_SHADER: source}))
+    except RuntimeError:
+        return False
+    return True
 
 
 def _find_device(undo: Undo) -> Device:

@@ -84,6 +84,11 @@ class IndirectDraw:
     def __call__(self, select: SelectPipeline) -> None:
         with_undo(self._draw, select)
 
+    def build_without_drawing(self) -> None:
+        """Run its compute shaders, which compiles them. Call it inside the device's `call`."""
+        order, bounds = self._sort() if self.passes.bits else (None, None)
+        self._build_part(order, bounds, 0, 1)
+
     def _draw(self, undo: Undo, select: SelectPipeline) -> None:
         """Sort, and then build and draw a bufferful of rows at a time."""
         if self.on_cpu and len(self.on_cpu.vertices):

@@ -58,6 +58,11 @@ def indent(lines: Lines) -> str:
     return "\n".join(result)
 
 
+def names_in(lines: list[Line]) -> set[str]:
+    """The variables that some lines read."""
+    return {name for line in lines for name in _reads(line)}
+
+
 def declared_names(lines: list[Line]) -> list[str]:
     return [found[1] for line in lines if (found := _DECLARED.match(str(line)))]
 

@@ -6,6 +6,7 @@ import inspect
 import linecache
 import re
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ from tuftfx.compute.glsl.lines import (
     declared_names,
     flatten,
     indent,
+    names_in,
     renamer,
     simplified,
 )
@@ -60,9 +62,13 @@ class _Definition(NamedTuple):
 
 
 class _Specialisation(NamedTuple):
-    """The GLSL function for one equation and one static type of its arguments."""
+    """The GLSL function for one equation and one static type of its arguments.
+
+    `is_read` says which of the arguments' variables it takes.
+    """
 
     name: str
+    is_read: list[bool]
     result: StaticType
 
 
@@ -202,6 +208,7 @@ class Shader:
         passed = [text(v, ty) for ty, v in variables_in(static, self.out.materialise(arguments))]
         if isinstance(found, _InlinedSpecialisation):
             return self.out.materialise(found.write(self.out, passed))
+        passed = list(compress(passed, found.is_read))
         if isinstance(found.result, GlslType):
             return self.out.let_with_effects(f"{found.name}({', '.join(passed)})", found.result)
         result = self.out.declare(found.result, "t")
@@ -242,15 +249,27 @@ class Shader:
                 else:
                     out.write(assignments(result, outputs, value), "return;")
 
-        name, parameters = out.unique_name(tree.name), _parameters("const ", tuple(inputs.values()))
+        return self._define(function, tuple(inputs.values()), outputs, result, simplified(lines))
+
+    def _define(
+        self, function: FunctionType, inputs: Value, outputs: Value, result: StaticType,
+        body: list[Line],
+    ) -> _Specialisation:  # fmt: skip
+        """Add a function to the shader. It takes only those of its `inputs` that it reads."""
+        name, code, read = (
+            self.out.unique_name(function.__name__),
+            function.__code__,
+            names_in(body),
+        )
+        is_read = [variable in read for variable in _texts_in(inputs)]
+        parameters = [*compress(_parameters("const ", inputs), is_read)]
+        parameters += _parameters("precise out ", outputs)
         ty = result.value if isinstance(result, GlslType) else "void"
-        header = f"{ty} {name}({', '.join(parameters + _parameters('precise out ', outputs))}) {{"
-        origin = f"// {Path(code.co_filename).name}:{tree.lineno}"
-        whole: Lines = [origin, header, *simplified(lines), "}", ""]
-        whole = list(map(narrowing.narrowed_line, whole)) if self._is_narrowing else whole
-        calls, size = self._calls_in(whole), self.inlined_size(whole)
-        self._definitions[name] = _Definition(whole, calls, size)
-        return _Specialisation(name, result)
+        origin = f"// {Path(code.co_filename).name}:{code.co_firstlineno}"
+        lines: Lines = [origin, f"{ty} {name}({', '.join(parameters)}) {{", *body, "}", ""]
+        lines = list(map(narrowing.narrowed_line, lines)) if self._is_narrowing else lines
+        self._definitions[name] = _Definition(lines, self._calls_in(body), self.inlined_size(body))
+        return _Specialisation(name, is_read, result)
 
 
 def _texts_in(value: Value) -> list[str]:

@@ -231,9 +231,15 @@ class DevicePool:
             page.drop_oldest(self._tick)
         if self._tick % FORCED_COMPACTION_INTERVAL == 0:
             for group in self._groups():
-                self._rebuild(group)
+                if len(group) > 1 or group[0].dead:
+                    self._rebuild(group)
         while (self.rows - self.alive) * _COMPACT_AT_ONE_IN > self.rows:
             self._rebuild(max(self._groups(), key=lambda group: sum(page.dead for page in group)))
+
+    def rebuild_every_page(self) -> None:
+        """Compact each page, even one that has no dead rows."""
+        for page in [page for page in self.pages if page.death_schedule.alive]:
+            self._rebuild([page])
 
     def count_expired(self) -> None:
         """Take the lives that run out in this step off their emitters' counts."""
@@ -313,13 +319,12 @@ class DevicePool:
 
     def _rebuild(self, group: list[Page]) -> None:
         """Put the survivors of some pages on one new page."""
-        if len(group) > 1 or group[0].dead:
-            alive, first = _alive_in(group), self.pages.index(group[0])
-            room = self._capacity_for(alive) if group[-1] is self.pages[-1] else alive
-            page = Page(self.device, group[0].columns, room)
-            for old in group:
-                page.take_survivors(old, wrap_int32(self._tick))
-            self.pages[first : first + len(group)] = [page]
+        alive, first = _alive_in(group), self.pages.index(group[0])
+        room = self._capacity_for(alive) if group[-1] is self.pages[-1] else alive
+        page = Page(self.device, group[0].columns, room)
+        for old in group:
+            page.take_survivors(old, wrap_int32(self._tick))
+        self.pages[first : first + len(group)] = [page]
 
     def _capacity_for(self, rows: int) -> int:
         return min(max(2 * rows, _MIN_PAGE_ROWS), max_page_rows(self.device))

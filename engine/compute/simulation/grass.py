@@ -68,7 +68,7 @@ class DeviceGrass(cpu.Grass):
         self.tufts = DeviceTufts(lambda: device_pool.device)
         super().__init__(device_pool.sim, self.tufts)
         self._device_pool, self._has_had_colliders = device_pool, False
-        self._is_placing = False
+        self._is_placing, self._kinds_met = False, frozenset[int]()
 
     def recover(self) -> None:
         super().recover()
@@ -131,7 +131,7 @@ class DeviceGrass(cpu.Grass):
         self.tufts.needs_placing = self.tufts.rows["needs_placing"] = True
 
     def _unused_equations(self, colliders: Array) -> Overrides:
-        """Overrides for what cannot happen. GLSL inlines every call, which is slow to compile."""
+        """Overrides for what has never happened. A driver inlines every call, which is slow."""
         self._has_had_colliders |= len(colliders) > 0
         if not self._has_had_colliders:
             return Overrides({collide_tuft: _false, surroundings_key: _zero})
@@ -139,6 +139,7 @@ class DeviceGrass(cpu.Grass):
         if not any(instance.fields["grabbing"] for instance in self.instances.values()):
             unused |= {bend_to_pin: _false, try_to_grab: _false}
             kinds = kinds[~colliders["is_pusher"]]  # only a grab needs a pusher's blade query
-        unused |= {key: _zero for kind, key in _PART_KEYS.items() if kind not in kinds}
-        used = {_BLADE_QUERIES[kind] for kind in set(kinds.tolist())}
+        met = self._kinds_met = self._kinds_met.union(kinds.tolist())
+        unused |= {key: _zero for kind, key in _PART_KEYS.items() if kind not in met}
+        used = {_BLADE_QUERIES[kind] for kind in met}
         return Overrides(unused | {query: miss for query in _BLADE_QUERIES if query not in used})
