@@ -106,6 +106,7 @@ class Emitter(Playable):
         prewarm: Seconds that it seems to have been running when it starts with no particles.
         remove_when_finished: Remove the entity once it has stopped and its particles have died.
         space: Particles stay behind in "world" space, or are carried along in "local" space.
+            If it is attached, "local" carries them only if their parent is carried.
         seed: Emitters with equal seeds repeat each other. By default each has its own.
         stream: A label that `World.particles` reports for its particles.
         delay: Seconds that it waits before its `duration` and its generators begin. Each loop
@@ -269,7 +270,7 @@ def check_driven(effect: Effect, stamps: Sequence[str]) -> None:
     vars(effect)["_driven_by"] = known
 
 
-_ENTITY_ONLY = ("prewarm", "remove_when_finished", "space", "stream")
+_ENTITY_ONLY = ("prewarm", "remove_when_finished", "stream")
 """The fields that only an emitter on an entity may set."""
 
 

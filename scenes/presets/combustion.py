@@ -24,10 +24,9 @@ def fire(
 
 
 def _flame(options: PresetOptions) -> fx.Effect:
-    """The whole flame as one effect, because children are not carried in local space.
+    """The whole flame as one effect, which gives off its own glow and embers.
 
-    For the same reason its glow is short-lived, and emitted again and again. The young are drawn
-    last: they are the pale core, and grow into the red tongues behind it.
+    The young are drawn last: they are the pale core, and grow into the red tongues behind it.
     """
     tone = options.tone
     # Sorted by depth, outer flames pass in front of inner ones, and must let them show.
@@ -46,7 +45,8 @@ def _flame(options: PresetOptions) -> fx.Effect:
                            0.26: middle, 0.42: tone(1, outer), 0.7: tone(0.5, outer),
                            1: tone(0.25, 0, dim=0.85)}),
         look=animated(textures.flame_frames(), (0.014, 0.024)), deflectors=(),
-        attached=[by_chance(glow, 1, after=0.35), by_chance(ember, 0.14, after=0.4)],
+        attached=[by_chance(glow, 1, after=0.35).replace(space="local"),
+                  by_chance(ember, 0.14, after=0.4)],
     )  # fmt: skip
 
 

@@ -141,7 +141,7 @@ def init_placement(
         if source.is_scaled:
             set_vec(buffer, c.LOCAL_BIRTHPLACE, i, point + read_vec(source.offset))
             set_vec(buffer, c.FULL_SCALE, i, full_scale_at_birth(pose.scale))
-        if source.local:  # the emitter carries it through the rest of the step
+        if source.local and request.owner > 0:  # it is carried through the rest of the step
             pose, position = end, keep_finite(to_world(end, point))
             set_vec(buffer, c.CARRIED, i, position - birthplace)
         set_vec(buffer, c.ORIGIN, i, pose.position)

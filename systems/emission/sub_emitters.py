@@ -24,6 +24,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.effects import DIE, EffectRows
 from tuftfx.systems.storage.heap import Heap, grown_to, record_type
+from tuftfx.systems.storage.local_frames import is_carried, share_to_come
 from tuftfx.systems.storage.mirrors import mirror_signs
 from tuftfx.systems.storage.pool import (
     DIMS,
@@ -152,6 +153,10 @@ def _run_attached(
     request.ring_slot = get_int(pool, c.RING_SLOT, row)
     request.parent, request.attachment = row, child.attachment
     request.held_column = child.held_column
+    if source.local and is_carried(pool, tables.sources, row):
+        # They count as their parent's emitter's own, so that it carries them too.
+        request.owner = get_int(pool, c.SOURCE, row)
+        last += get_vec(pool, c.CARRIED, row) * share_to_come(pool, row, f32(until))
     distance = length(last - segment.start)
     begin, time = maximum(age + segment.since, 0.0) - source.delay, age - source.delay
     window = TimeWindow(begin, time + until, time, distance, request.key)

@@ -15,10 +15,12 @@ from typing import NamedTuple
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
+from tuftfx.systems.kernels.types import index
 from tuftfx.systems.math.pose import MIN_SCALE, Pose, direction_to_local, direction_to_world, rotate
-from tuftfx.systems.math.vectors import absolute, keep_finite
+from tuftfx.systems.math.vectors import absolute, clamp, keep_finite
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.pool import PoolArray, get_vec
+from tuftfx.systems.storage.pool import PoolArray, birth_phase, get_int, get_vec
+from tuftfx.systems.storage.sources import SourceRows
 
 
 class LocalPlace(NamedTuple):
@@ -82,3 +84,16 @@ def own_travel(pool: PoolArray, row: int) -> Vec:
     """How far a particle went in the latest step, apart from where its emitter carried it."""
     travel = get_vec(pool, c.POSITION, row) - get_vec(pool, c.PREVIOUS, row)
     return travel - get_vec(pool, c.CARRIED, row)
+
+
+@equation
+def is_carried(pool: PoolArray, sources: SourceRows, row: int) -> bool:
+    """Whether a particle moves with its emitter."""
+    owner = get_int(pool, c.SOURCE, row)
+    return owner > 0 and sources[index(owner)].local and get_int(pool, c.STUCK_TO, row) == 0
+
+
+@equation
+def share_to_come(pool: PoolArray, row: int, step_fraction: float) -> float:
+    """The share of a particle's travel in the latest step that lies after a time in it."""
+    return clamp((1.0 - step_fraction) / (1.0 - birth_phase(pool, row)), 0.0, 1.0)

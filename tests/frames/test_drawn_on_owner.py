@@ -94,3 +94,42 @@ def test_a_newborn_circles_where_its_fast_emitter_is_and_not_where_it_was(dims):
     ship.position = axes(dims, 50)
     world.step(5)
     close(world.particles().position[:, 0], 50, 1e-4)
+
+
+def running_and_still(emitter, frame_rate, dims=2, scale=1):
+    """Two worlds with the same emitter, and where it has run to in the first."""
+    runner = fx.Transform(scale=scale)
+    world = world_with(runner, emitter, dims=dims)
+    still = world_with(fx.Transform(scale=scale), emitter.replace(), dims=dims)
+    for frame in range(1, round(0.7 * frame_rate)):
+        runner.position = axes(dims, 600 * frame / frame_rate, 0)
+        world.update(1 / frame_rate)
+        still.update(1 / frame_rate)
+    return world, still, runner.position
+
+
+def glowing(space, glow_space):
+    """An emitter whose particles cannot be seen, but whose children can."""
+    glow = fx.Emitter(fx.Effect(life=0.2, size=6), fx.Rate(70), space=glow_space)
+    parent = fx.Effect(life=0.11, speed=120, spread=180, opacity=0, attached=glow)
+    return fx.Emitter(parent, fx.Rate(50), space=space)
+
+
+@pytest.mark.parametrize(("frame_rate", "scale"), [(24, 1), (144, 1), (144, -2)])
+def test_a_local_attached_emitter_is_carried_with_its_parent(frame_rate, scale, dims, draw):
+    world, still, position = running_and_still(glowing("local", "local"), frame_rate, dims, scale)
+    picture = draw(world, camera=camera_on(position))
+    assert_alike(picture, draw(still, camera=CAMERAS[dims]), 0.03)
+
+
+def test_a_local_attached_emitter_changes_nothing_under_a_parent_in_the_world():
+    local, plain = (running_and_still(glowing("world", each), 60)[0] for each in ("local", "world"))
+    assert np.array_equal(local.particles().position, plain.particles().position)
+
+
+def test_a_fires_glow_keeps_up_with_a_runner_and_its_embers_do_not():
+    fire = fx.presets.fire()
+    world, _, (x, _) = running_and_still(fire, 60)
+    glow, embers = (world.particles(each.effect).position[:, 0] for each in fire.effect.attached)
+    assert abs(glow.mean() - x) < 6
+    assert embers.mean() < x - 20

@@ -10,17 +10,19 @@ from tuftfx.systems.kernels import equation, kernel, routine
 from tuftfx.systems.kernels.primitives import Vec, minimum
 from tuftfx.systems.kernels.types import Record, f32, index
 from tuftfx.systems.math.pose import has_zero_scale, read_pose, rotate, rotate_back, same_rotation
-from tuftfx.systems.math.vectors import clamp, same, smallest_axis
+from tuftfx.systems.math.vectors import same, smallest_axis
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import SIZE, VISIBLE, StateArray, X, Y, Z, position_of
 from tuftfx.systems.storage.local_frames import (
+    is_carried,
     local_place,
     moved_rigidly,
     position_at,
+    share_to_come,
     travel_scale,
 )
-from tuftfx.systems.storage.pool import DIMS, PoolArray, birth_phase, get_int, get_vec
+from tuftfx.systems.storage.pool import DIMS, PoolArray, get_int, get_vec
 from tuftfx.systems.storage.pose_history import TRACK, TrackRows
 from tuftfx.systems.storage.sources import SourceRows
 
@@ -40,21 +42,8 @@ def tracks_of_owners(sim: Simulation) -> TrackRows:
 
 
 @equation
-def is_carried(pool: PoolArray, sources: SourceRows, row: int) -> bool:
-    """Whether a particle moves with its emitter."""
-    owner = get_int(pool, c.SOURCE, row)
-    return owner > 0 and sources[index(owner)].local and get_int(pool, c.STUCK_TO, row) == 0
-
-
-@equation
 def source_of(pool: PoolArray, sources: SourceRows, row: int) -> Record:
     return sources[index(get_int(pool, c.SOURCE, row))]
-
-
-@equation
-def share_to_come(pool: PoolArray, row: int, step_fraction: float) -> float:
-    """The share of a particle's travel in the latest step that lies after the drawn time."""
-    return clamp((1.0 - step_fraction) / (1.0 - birth_phase(pool, row)), 0.0, 1.0)
 
 
 @routine

@@ -15,7 +15,7 @@ from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
 from tuftfx.systems.storage.curve_keys import Keys
 from tuftfx.systems.storage.curves import curved_field, value_over_life
 from tuftfx.systems.storage.effects import EffectRows
-from tuftfx.systems.storage.local_frames import own_travel
+from tuftfx.systems.storage.local_frames import is_carried, own_travel, share_to_come
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, is_stored, ticks_lived
 from tuftfx.systems.storage.pose_history import TrackRows
 from tuftfx.systems.storage.rotation import rotation_at
@@ -115,7 +115,7 @@ def is_on_owner(inputs: ParticleDrawInputs, row: int) -> bool:
     """Whether a particle is drawn where its emitter now is, as `owners.py` describes."""
     if inputs.tracks is None or not len(inputs.tracks):
         return False
-    return owners.is_carried(inputs.pool, inputs.sources, row)
+    return is_carried(inputs.pool, inputs.sources, row)
 
 
 @equation
@@ -171,7 +171,7 @@ def streak_tail(inputs: ParticleDrawInputs, p: DrawnParticle) -> Vec:
     """
     pool, position, behind = inputs.pool, p.state.position, position_a_step_ago(inputs, p)
     stretch = get(pool, c.STRETCH, p.row)
-    this_step = own_travel(pool, p.row) * (1.0 - owners.share_to_come(pool, p.row, p.step_fraction))
+    this_step = own_travel(pool, p.row) * (1.0 - share_to_come(pool, p.row, p.step_fraction))
     if get_int(pool, c.STUCK_TO, p.row):
         heading, dt = _stuck_heading(pool, p), get(pool, c.DURATION, p.row)
         flown = dot(position - behind - get_vec(pool, c.VELOCITY, p.row) * dt, heading)
