@@ -156,7 +156,7 @@ class ParticleEdit:
     @_BlockExit
     def __exit__(self, error: type[BaseException] | None, *rest: object) -> None:
         arrays, self._arrays, self._sim.open_edit = self._arrays, {}, None
-        if error is None:
+        if error is None and len(self._rows):
             for name, array in arrays.items():
                 if not np.isfinite(array).all():
                     row = np.argwhere(~np.isfinite(array))[0, 0]
@@ -198,6 +198,8 @@ class ParticleEdit:
         return self._sim.pool.column(column).take(self._rows)
 
     def _states(self, first: int, count: int = 1) -> _Array:
+        if not len(self._rows):  # a game edits its coins in every frame, and mostly has none
+            return np.zeros((count, 0), np.float32)
         states = appearance.interpolated_states(self._sim, 1.0)
         return states[first : first + count].take(self._rows, axis=1)
 

@@ -103,7 +103,8 @@ def _variants_of(sim: Simulation, chosen: list[Effect] | None) -> dict[int, Effe
     variants = {slot: entry.variant for slot, entry in sim.effects.entries.items()}
     if chosen is None:
         return variants
-    return {slot: v for slot, v in variants.items() if v.family in chosen or v.effect in chosen}
+    wanted = set(chosen)  # a game has many effects, and hashing one is quicker than comparing it
+    return {slot: v for slot, v in variants.items() if v.family in wanted or v.effect in wanted}
 
 
 def rows_of(sim: Simulation, effects: list[Effect] | None) -> NDArray[np.intp]:
