@@ -19,6 +19,7 @@ from tuftfx.player.play import Player
 FRAMES, SECONDS = 150, 1 / 60
 # What is tapped, four times a second, beside the left button.
 KEYS = {
+    "adventure": ["right", "space", "x", "v"],
     "campfire": ["space", "right"],
     "fireworks": ["f"],
     "garden": ["space", "right"],

@@ -72,7 +72,7 @@ class Gallery:
     def __init__(self) -> None:
         self._cards = [_Card(name) for name in demo_names()]
         self._cards[0].advance()  # a cold compile would leave an open window not answering
-        self._selected, self._columns = 0, 1
+        self._selected = 0
         self._areas: list[pygame.Rect] = []
         self._editor_button, self.notice = pygame.Rect(0, 0, 150, 32), ""
 
@@ -100,15 +100,22 @@ class Gallery:
     def _handle(self, event: pygame.event.Event, key: int | None) -> bool:
         """Move the selection with the pointer or the arrows, and say whether it was confirmed."""
         if key in _MOVES:
-            across, down = _MOVES[key]
-            wanted = self._selected + across + down * self._columns
-            self._selected = wanted if 0 <= wanted < len(self._cards) else self._selected
+            self._move(*_MOVES[key])
         elif event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN):
             for index, area in enumerate(self._areas):
                 if area.union(area.move(0, _CAPTION)).collidepoint(event.pos):
                     self._selected = index
                     return event.type == pygame.MOUSEBUTTONDOWN and event.button == 1
         return key in (pygame.K_RETURN, pygame.K_KP_ENTER, pygame.K_SPACE)
+
+    def _move(self, across: int, down: int) -> None:
+        """Select the next card or the one before, or the nearest in the row above or below."""
+        self._selected = min(max(self._selected + across, 0), len(self._cards) - 1)
+        if down and self._areas:
+            area = self._areas[self._selected]
+            goal = area.move(0, down * (area.height + _CAPTION + _GAP)).center
+            distances = [math.dist(goal, each.center) for each in self._areas]
+            self._selected = distances.index(min(distances))
 
     def warm_up(self, seconds: float) -> None:
         """Work for at most about this long on the cards that have not warmed up."""
@@ -145,20 +152,21 @@ class Gallery:
         return page
 
     def _lay_out(self, bounds: pygame.Rect) -> None:
-        """Take the number of columns that makes the cards largest."""
+        """Take the number of columns that makes the cards largest. A short last row is centred."""
         count = len(self._cards)
 
         def card_width(columns: int) -> float:
             max_height = bounds.height / math.ceil(count / columns) - _GAP - _CAPTION
             return min(bounds.width / columns - _GAP, max_height * _ASPECT)
 
-        columns = self._columns = max(range(1, count + 1), key=card_width)
+        columns = max(range(1, count + 1), key=card_width)
         width = max(card_width(columns), 8)
         card = pygame.Rect(0, 0, width, width / _ASPECT)
         across, down = card.width + _GAP, card.height + _CAPTION + _GAP
         left = bounds.centerx - (columns * across - _GAP) // 2
         top = bounds.centery - (math.ceil(count / columns) * down - _GAP) // 2
-        self._areas = [
-            card.move(left + index % columns * across, top + index // columns * down)
-            for index in range(count)
-        ]
+        self._areas = []
+        for index in range(count):
+            row, column = divmod(index, columns)
+            indent = max((row + 1) * columns - count, 0) * across // 2
+            self._areas.append(card.move(left + indent + column * across, top + row * down))

@@ -9,6 +9,8 @@ import math
 import numpy as np
 import pygame
 
+from tuftfx.scenes.scenery.text_images import image_from_text
+
 WIDTH, HEIGHT = 320, 200
 POND = pygame.Rect(216, 122, 84, 48)
 PALETTE = {
@@ -50,12 +52,7 @@ LEGS = (
 
 def pixel_image(text: str) -> pygame.Surface:
     """The image that rows of letters describe."""
-    rows = text.split()
-    image = pygame.Surface((len(rows[0]), len(rows)), pygame.SRCALPHA)
-    for y, row in enumerate(rows):
-        for x, letter in enumerate(row):
-            image.set_at((x, y), PALETTE.get(letter, (0, 0, 0, 0)))
-    return image
+    return image_from_text(text, PALETTE)
 
 
 def pixel_images(texts: list[str]) -> list[pygame.Surface]:

@@ -1,0 +1,1 @@
+"""The level, characters, art and effects of the adventure demo."""
