@@ -9,11 +9,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import pygame
-from PIL import Image, ImageDraw, ImageFont
+from cookbook_stage import FRAME_RATE, RECIPES, Stage
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from pygame import Vector2
 
 import tuftfx as fx
-from tuftfx.capture.frames import as_image, frames_at, still
+from tuftfx.capture.frames import as_image, frames_at, resized, still
 from tuftfx.capture.outputs import save_picture, save_webp
 from tuftfx.editing.document import SceneDocument
 from tuftfx.player.gallery import Gallery
@@ -24,9 +25,13 @@ from tuftfx.scenes.scenery.text import draw_text
 DOCS = Path(__file__).parent
 MAX_BYTES = 5_000_000  # for all the pictures together
 
-# Each demo of the animation, and the second at which its clip starts.
-CLIPS = {"campfire": 4, "meadow": 4, "fireworks": 3.2, "hair": 2, "rain": 2, "fireflies": 5.6}
-CLIP_SECONDS, FADE_FRAMES, FPS, SIZE = 1.6, 3, 20, (576, 360)
+# The animation's clips: a demo, the second at which the clip starts, and its length in seconds.
+CLIPS = [
+    ("adventure", 0.2, 2.2), ("adventure", 8.9, 2.1), ("campfire", 4, 1), ("meadow", 4, 1),
+    ("fireworks", 3.5, 1), ("hair", 2, 1), ("fireflies", 5.6, 1),
+]  # fmt: skip
+FADE_FRAMES, FPS, SIZE = 2, 20, (640, 360)  # twice the adventure's size, so its pixels stay square
+RECIPE_FPS, RECIPE_ZOOM = 30, 3
 
 # Each preset's height in its cell, its age in the picture, and its options.
 CELL = (160, 180)
@@ -57,10 +62,12 @@ CRISP_ZOOM = 2
 def animation() -> list[Image.Image]:
     """The README's frames: a clip of each demo fades into the next, and the last into the first."""
     clips = []
-    for name, start in CLIPS.items():
-        times = [start + n / FPS for n in range(round(CLIP_SECONDS * FPS) + FADE_FRAMES)]
-        frames = frames_at(fx.load_scene(name), times, progress=True)
-        clips.append([frame.resize(SIZE, Image.Resampling.LANCZOS) for frame in frames])
+    for name, start, seconds in CLIPS:
+        times = [start + n / FPS for n in range(round(seconds * FPS) + FADE_FRAMES)]
+        scene = fx.load_scene(name)
+        method = Image.Resampling.NEAREST if scene.upscale > 1 else Image.Resampling.LANCZOS
+        frames = frames_at(scene, times, progress=True)
+        clips.append([ImageOps.fit(frame, SIZE, method, centering=(0.5, 0.7)) for frame in frames])
     joined = []
     for clip, following in zip(clips, clips[1:] + clips[:1], strict=True):
         joined += clip[FADE_FRAMES:-FADE_FRAMES]
@@ -69,6 +76,19 @@ def animation() -> list[Image.Image]:
                 Image.blend(clip[n - FADE_FRAMES], following[n], (n + 1) / (FADE_FRAMES + 1))
             )
     return joined
+
+
+def save_recipes() -> None:
+    """An animation of each recipe of the cookbook, with no loss."""
+    (DOCS / "cookbook").mkdir(exist_ok=True)
+    for name in RECIPES:
+        stage, stride = Stage(name), FRAME_RATE // RECIPE_FPS
+        pictures = [stage.picture() for frame in stage.play() if frame % stride == 0]
+        first, *rest = (resized(as_image(picture), RECIPE_ZOOM) for picture in pictures)
+        save_picture(
+            first, DOCS / "cookbook" / f"{name}.webp", "WEBP", save_all=True, append_images=rest,
+            duration=round(1000 / RECIPE_FPS), lossless=True, kmax=0,
+        )  # fmt: skip
 
 
 def gallery() -> Image.Image:
@@ -170,7 +190,8 @@ def main() -> None:
     save_picture(presets(), DOCS / "presets.png", optimize=True)
     save_picture(presets(crisp=True), DOCS / "presets-crisp.png", optimize=True)
     save_picture(speeds(), DOCS / "performance.png", optimize=True)
-    total = sum(path.stat().st_size for path in DOCS.iterdir() if path.suffix not in (".md", ".py"))
+    save_recipes()
+    total = sum(path.stat().st_size for path in DOCS.rglob("*") if path.suffix in (".png", ".webp"))
     print(f"The pictures come to {total:,} bytes.")
     if total > MAX_BYTES:
         sys.exit(f"That is over {MAX_BYTES:,}.")
