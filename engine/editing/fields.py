@@ -1,7 +1,6 @@
 """Describes each field of a class for the inspector, from its declaration alone."""
 
 import dataclasses
-import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -100,7 +99,6 @@ def grouped(owner: type[Data]) -> dict[str, list[FieldInfo]]:
     return groups
 
 
-@functools.cache
 def class_label(kind: type) -> str:
     """A class's name in words, such as "Disc shape"."""
     return re.sub("(?<=[a-z])([A-Z0-9])", lambda start: f" {start[0].lower()}", kind.__name__)

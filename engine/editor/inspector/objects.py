@@ -20,6 +20,7 @@ from tuftfx.editor.inspector.varying_values import draw_value
 from tuftfx.formats.problems import Place
 
 _HEADING_HEIGHT, _HEADING_FONT = 19, 12
+_STARTABLE: dict[Any, list[type[Data]]] = {}
 
 
 def draw_section(state: InspectorState, path: Place, holder: Data) -> bool:
@@ -27,7 +28,8 @@ def draw_section(state: InspectorState, path: Place, holder: Data) -> bool:
     groups = _groups(state, path, holder, state.search, is_nested=False)
     if state.search and not groups:
         return False
-    _draw_title(state, path, holder, groups)
+    if not _draw_title(state, path, holder, groups):
+        return True
     unused = []
     for group in groups:
         if not _shown(state, path, group):
@@ -66,7 +68,8 @@ def _folded_labels(state: InspectorState, path: Place, group: FieldGroup) -> lis
     return [field.label for field in group.fields if field not in shown]
 
 
-def _draw_title(state: InspectorState, path: Place, holder: Data, groups: list[FieldGroup]) -> None:
+def _draw_title(state: InspectorState, path: Place, holder: Data, groups: list[FieldGroup]) -> bool:
+    """Returns whether its fields are to be drawn. A click on it hides them, or shows more."""
     title = class_label(type(holder))
     name = state.cached(("name", path), lambda: state.document.name_at(path))
     imgui.invisible_button(f"##{title}", (rows.full_width(), imgui.get_frame_height() + 2))
@@ -80,9 +83,17 @@ def _draw_title(state: InspectorState, path: Place, holder: Data, groups: list[F
     imgui.pop_font()
     if name:
         rows.text_over_item(theme.literal(name), theme.MUTED, after, 70)
-    if len(groups) != 1 or groups[0].heading or not _draw_more(state, path, groups[0]):
-        shared = "\nIt has a name, so a change reaches all that use it." if name else ""
-        widgets.tooltip(summary_of(type(holder)) + shared if imgui.is_item_hovered() else "")
+    if len(groups) == 1 and not groups[0].heading and _draw_more(state, path, groups[0]):
+        return True
+    # By its class, so that it stays closed as the user goes from one emitter to the next.
+    is_closed = title in state.closed and not state.search
+    arrow = theme.icon("angle-down" if is_closed else "angle-up")
+    rows.text_over_item(arrow, theme.DIM, right - left - 18)
+    if imgui.is_item_clicked():
+        state.closed ^= {title}
+    shared = "\nIt has a name, so a change reaches all that use it." if name else ""
+    widgets.tooltip(summary_of(type(holder)) + shared if imgui.is_item_hovered() else "")
+    return not is_closed
 
 
 def _draw_heading(state: InspectorState, path: Place, group: FieldGroup) -> None:
@@ -250,9 +261,10 @@ def _draw_object(slot: Slot, width: float, search: str) -> None:
         )
 
 
-@functools.cache
 def _startable(classes: tuple[type[Data], ...], dims: int) -> list[type[Data]]:
-    return [kind for kind in classes if starters.can_start(kind, dims)]
+    if (classes, dims) not in _STARTABLE:
+        _STARTABLE[classes, dims] = [kind for kind in classes if starters.can_start(kind, dims)]
+    return _STARTABLE[classes, dims]
 
 
 def _chosen_class(classes: Sequence[type[Data]], current: Any) -> type[Data] | None:

@@ -20,6 +20,7 @@ class InspectorState:
     Attributes:
         unfolded: The groups, objects, curves and long lists that the user has opened.
         just_toggled: The last of those, until it has been scrolled into view.
+        closed: The titles of the sections that the user has closed.
         edited: Fields that stay in view at their defaults, so that none vanishes in a drag.
         selected_keys: The index of the selected key, by the path of its curve or gradient.
         held: The path of what the mouse holds, and the scale that it keeps until it is let go.
@@ -31,6 +32,7 @@ class InspectorState:
         self.document, self.files, self.thumbnails = document, files, Thumbnails()
         self.dims, self.search = document.dims, ""
         self.unfolded: set[Place] = set()
+        self.closed: set[str] = set()
         self.just_toggled: Place = ()
         self.edited: set[Place] = set()
         self.selected_keys: dict[Place, int] = {}

@@ -1,6 +1,7 @@
 """Draws a value in any of its forms: constant, range, choice, curve, gradient or driven."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -101,7 +102,7 @@ def _draw_choice(slot: Slot) -> None:
         rows.to_value()
         is_open = _draw_option(part, rows.value_width())
         if len(weights) > 1 and rows.remove_button(part.name):
-            slot.make(lambda index=index: value_edits.without_option(choice, index))  # type: ignore[misc]
+            slot.make(functools.partial(value_edits.without_option, choice, index))
         if is_open:
             _draw_keys(part, curves_in(choice))
     imgui.unindent(rows.INDENT)
