@@ -115,11 +115,11 @@ def _plot_lines(lines: list[tuple[NDArray[Any], NDArray[Any]]]) -> None:
 def _drag_keys(slot: Slot, limits: tuple[float, float, float], latest: float) -> bool:
     """Returns whether the pointer is on a key."""
     state, keys, is_on_key = slot.state, slot.value.keys, False
-    for index, key in enumerate(keys):
+    for index, (time, value) in enumerate(keys):
         is_selected = index == state.selected_keys.get(slot.path, 0)
         color = theme.rgba(theme.BRIGHT if is_selected else theme.ACCENT)
         is_moved, time, value, _, is_hovered, is_held = implot.drag_point(
-            index, *key, color, 5.5, implot.DragToolFlags_.no_fit, False, False, False
+            index, time, value, color, 5.5, implot.DragToolFlags_.no_fit, False, False, False
         )
         is_on_key |= bool(is_hovered or is_held)
         if is_held:
