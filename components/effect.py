@@ -209,19 +209,33 @@ class Effect(Value):
         VaryingNumber | None, Attribute(unit="units", end_of="orbit_radius")
     ] = None
     orbit_speed: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s")] = 0
-    turn: Annotated[VaryingNumber | Curve, Attribute(unit="degrees/s", affects_motion=True)] = 0
+    turn: Annotated[
+        VaryingNumber | Curve, Attribute(unit="degrees/s", affects_motion=True, editable=True)
+    ] = 0
     deceleration: Annotated[
-        VaryingNumber | Curve, Attribute(unit="units/s^2", affects_motion=True)
+        VaryingNumber | Curve, Attribute(unit="units/s^2", affects_motion=True, editable=True)
     ] = 0
     max_speed: Annotated[
         VaryingNumber | Curve | None,
-        Attribute(min=0, unit="units/s", affects_motion=True, if_none=checks.MAX_MAGNITUDE),
+        Attribute(
+            min=0, unit="units/s", affects_motion=True, if_none=checks.MAX_MAGNITUDE, editable=True
+        ),
     ] = None
-    sway: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="units", affects_motion=True)] = 0
-    sway_frequency: Annotated[VaryingNumber | Curve, Attribute(min=0, unit="1/s")] = 1
-    drift_x: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
-    drift_y: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
-    drift_z: Annotated[VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)] = 0
+    sway: Annotated[
+        VaryingNumber | Curve, Attribute(min=0, unit="units", affects_motion=True, editable=True)
+    ] = 0
+    sway_frequency: Annotated[
+        VaryingNumber | Curve, Attribute(min=0, unit="1/s", editable=True)
+    ] = 1
+    drift_x: Annotated[
+        VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True, editable=True)
+    ] = 0
+    drift_y: Annotated[
+        VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True, editable=True)
+    ] = 0
+    drift_z: Annotated[
+        VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True, editable=True)
+    ] = 0
     radial_speed: Annotated[
         VaryingNumber | Curve, Attribute(unit="units/s", affects_motion=True)
     ] = 0

@@ -63,6 +63,10 @@ def collisions(world: fx.World, dims: int) -> None:
     if dims == 2:
         flake = fx.Effect(life=9, velocity=(9, 60), size=3, contact="stick", slope_limit=50)
         world.add(fx.Emitter(flake, fx.Fill(pygame.Rect((0, 0), SIZE), 0.002, outdoors=True)))
+    target = world.add(at(dims, 260, 60), fx.SphereDeflector(12))
+    world.burst(DUST.replace(life=9, jitter=200, contact="stick"), 9, at=at(dims, 260, 60).position)
+    world.step(10)
+    world.get(target, fx.Transform).scale = (-1, 1, 1)[:dims]
 
 
 def families(world: fx.World, dims: int) -> None:

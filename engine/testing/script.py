@@ -170,11 +170,24 @@ def _changes(
     return changes
 
 
+def _is_played_whole(effect: dict[str, Any], given: dict[str, Any]) -> bool:
+    """Whether a burst's table is an emitter or a composite. With a count, a preset or a file stands
+    for its effect alone, as it does in any other field that takes an effect."""
+    is_reference = "preset" in effect or "file" in effect
+    return "Emitter" in effect or "Composite" in effect or (is_reference and "count" not in given)
+
+
 def _burst_arguments(reader: SceneReader, place: Place, given: dict[str, Any]) -> dict[str, Any]:
     def read(name: str, raw: Any) -> Any:
-        if name in ("count", "at", "toward") or (name == "effect" and isinstance(raw, str)):
+        if name in ("count", "at", "toward", "flip_x") or (
+            name == "effect" and isinstance(raw, str)
+        ):
             return raw
+        if name == "effect" and isinstance(raw, dict) and _is_played_whole(raw, given):
+            return reader.value(raw, (*place, name), Emitter)
         kind = Emitter if name in ("effect", "shape") else Effect
         return reader.field(kind, name, raw, (*place, name))
 
+    if isinstance(given["effect"], str) and not given.keys() & {"count", "shape"}:
+        raise ValueError("it needs count")
     return {name: read(name, raw) for name, raw in given.items()}

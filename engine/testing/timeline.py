@@ -18,6 +18,7 @@ from tuftfx.scene import Scene
 from tuftfx.systems.simulation import Event
 from tuftfx.testing.inputs import InputDevices, check_button
 from tuftfx.testing.measures import Corners, QueryBox
+from tuftfx.world.validation import EffectLike
 from tuftfx.world.world import World
 
 Waypoints: TypeAlias = VectorLike | Sequence[VectorLike]
@@ -95,9 +96,12 @@ class Timeline:
 
         self._start_movement(number, transform.position, to, seconds, move_to)
 
-    def burst(self, effect: str | Effect, count: int | tuple[int, int], **options: Any) -> None:
-        """As `World.burst`, with an effect or its name in the scene."""
-        self.world.burst(self._effect(effect), count, **options)
+    def burst(
+        self, effect: str | EffectLike, count: int | tuple[int, int] | None = None, **options: Any
+    ) -> None:
+        """As `World.burst`. The effect can also be the name of one in the scene."""
+        chosen = self._effect(effect) if isinstance(effect, str) else effect
+        self.world.burst(chosen, count, **options)
 
     def remove(self, entity: str | int) -> None:
         """Remove an entity, and stop any `move` of it."""

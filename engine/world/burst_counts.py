@@ -18,7 +18,10 @@ from tuftfx.components.variation import bounds
 Counts: TypeAlias = tuple[int, int]
 """The fewest and the most particles that a burst may have."""
 
-NO_COUNT = "burst count: give one; only an Emitter with Bursts, or an ImageShape, has its own"
+NO_COUNT = (
+    "burst count: give one; only an Emitter with Bursts or a duration, a Composite or an "
+    "ImageShape has its own"
+)
 _counts = field_checks(Child)["count"]
 
 
@@ -44,6 +47,14 @@ def own_counts(emitter: object, shape: object) -> Counts:
     if not isinstance(shape, ImageShape):
         raise TypeError(NO_COUNT)
     return shape.count, shape.count
+
+
+def plays_through(emitter: object, shape: object) -> bool:
+    """Whether a burst with no `count` plays an emitter's schedule, having no counts of its own."""
+    if not isinstance(emitter, Emitter) or isinstance(shape or emitter.shape, ImageShape):
+        return False
+    kinds = set(map(type, emitter.generators))
+    return bool(emitter.duration and kinds) and kinds.isdisjoint((Bursts, Fill))
 
 
 def single_shot(emitter: Emitter) -> Counts | None:

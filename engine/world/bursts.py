@@ -95,13 +95,17 @@ class BurstResolver:
         shape: Any = call.shape
         if isinstance(effect, Composite):
             return self._timed_bursts.play, self._parts(effect, counts, call)
-        counts = counts or burst_counts.own_counts(effect, shape)
+        if counts is None and not burst_counts.plays_through(effect, shape):
+            counts = burst_counts.own_counts(effect, shape)
         direction: Any = "forward"
         if isinstance(effect, Emitter):
             check_dims(effect, dims)
             direction, shape = effect.direction, shape or effect.shape
         if toward is not None and _stays_upright(shape, direction):
             direction, call = checks.direction(_mirrored(toward, signs)), call._replace(aim=_ZERO)
+        if counts is None:
+            timed = self._timed(effect.replace(direction=direction), call, _ALONE, None)
+            return self._timed_bursts.play, [timed]
         if not isinstance(effect, Emitter):
             return self._spawner.burst, *self._instant(effect, shape, direction, counts, call)
         burst = self._shot(effect, direction, counts, call, _ALONE)

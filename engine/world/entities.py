@@ -9,6 +9,8 @@ from tuftfx.components.base import checks
 from tuftfx.components.base.checks import VectorLike
 from tuftfx.components.base.data import Component, same_objects
 from tuftfx.components.base.errors import abridged, named
+from tuftfx.components.composite import Composite
+from tuftfx.components.emitter import Emitter
 from tuftfx.components.follow import Follow
 from tuftfx.components.transform import Transform
 from tuftfx.systems.simulation import Simulation
@@ -17,6 +19,7 @@ from tuftfx.world.esper_context import EsperContext, Parts
 from tuftfx.world.validation import EntityError, validate_components, world_vector
 
 _Component = TypeVar("_Component")
+_STANDS_IN_FOR: dict[type, type] = {Emitter: Composite, Composite: Emitter}
 
 
 class EntitySync:
@@ -52,7 +55,8 @@ class EntitySync:
         present = self.parts(entity)
         validate_components([component], self._sim)
         role, before = self._entities.role(type(component)), self._context.entities[entity]
-        parts = _without(before, present[role]) if role in present else before
+        replaced = role if role in present else _STANDS_IN_FOR.get(role, role)
+        parts = _without(before, present[replaced]) if replaced in present else before
         try:
             if present.get(role) is component:  # setting it again starts it again
                 self._entities.attach(entity, component)
@@ -78,7 +82,9 @@ class EntitySync:
         for component in (parts[kind],) if kind in parts else parts.values():
             if isinstance(component, kind):
                 return component
-        raise EntityError(f"entity {entity} has no {kind.__name__}")
+        other = _STANDS_IN_FOR.get(kind, kind)
+        hint = f"; ask for its {other.__name__}" if other in parts else ""
+        raise EntityError(f"entity {entity} has no {kind.__name__}{hint}")
 
     def parts(self, entity: int) -> dict[type, Any]:
         """An entity's components, by type. It raises if there is no such entity."""

@@ -23,6 +23,7 @@ from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import appearance
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.mirrors import handedness_of
+from tuftfx.systems.storage.motion_columns import columns_for_value
 from tuftfx.systems.storage.pool import NOW
 from tuftfx.world.guard import Guard, guarded
 from tuftfx.world.queries import ids_of, rotations_of, rows_of
@@ -106,6 +107,8 @@ class ParticleEdit:
         size, color, weight, area, drag: As they are now. One that is changed no longer changes
             over life.
         opacity, aspect: As for an `Effect`. If one has a curve, this is its `scale`.
+        turn, deceleration, max_speed, sway, sway_frequency, drift_x, drift_y, drift_z: The same.
+            With no limit, `max_speed` is 1e18.
         life: Seconds. A life that is no longer than the age ends the particle.
         age, id: Read-only.
     """
@@ -229,7 +232,7 @@ class ParticleEdit:
 
         def write() -> None:
             for column, rows, values in changes.writes:
-                dtype = np.int32 if column == c.EXPIRY else np.float32
+                dtype = np.int32 if column in (c.EXPIRY, c.KEY) else np.float32
                 sim.pool.column(column, dtype)[rows] = values
 
         self._guard.complete(write)
@@ -256,20 +259,44 @@ class ParticleEdit:
             mirrors: Any = pool.column(c.MIRROR, np.int32)[rows]
             turn = (new - old) * handedness_of(mirrors)
             new = (turn + pool.column(c.ROTATION)[rows]).clip(field.min, field.max)
-        columns = dict(enumerate(new, field.column))
-        if name in _CURVE_SCALES and pool.is_stored(_CURVE_SCALES[name]):
-            changes.writes.append((_CURVE_SCALES[name], rows, np.zeros(1, np.float32)))
-        if field.state is not None:  # the fraction that is replaced, as by a mutation box
-            columns[field.column - 1] = np.ones(1, np.float32)
         if not len(rows):
             return
-        for slot in np.flatnonzero(np.bincount(pool.column(c.EFFECT, np.int32)[rows])).tolist():
-            sim.effects.store(slot, *columns)
-        changes.writes.extend((column, rows, values) for column, values in columns.items())
+        if name in _CURVE_SCALES and pool.is_stored(_CURVE_SCALES[name]):
+            changes.writes.append((_CURVE_SCALES[name], rows, np.zeros(1, np.float32)))
+        self._plan_values(name, rows, new, changes)
+        if name == "turn" and sim.dims == 3:
+            self._plan_turn_axes(rows, changes)
+        if name == "sway":  # its phase is hashed from a key, which it may have been born without
+            keyless = rows[pool.column(c.KEY, np.int32)[rows] == 0]
+            changes.writes.append((c.KEY, keyless, pool.column(c.ID, np.int32)[keyless]))
         if name == "position" and self._teleports:
             self._plan_history(rows, new - old, changes)
         if name == "life":
             self._plan_expiry(rows, new[0], changes)
+
+    def _plan_values(self, name: str, rows: _Array, values: _Array, changes: _Changes) -> None:
+        """Give some rows new `values` of a field, with one row of that for each of its columns."""
+        field, sim = _FIELDS[name], self._sim
+        columns = dict(enumerate(values, field.column))
+        if field.state is not None:  # the fraction that is replaced, as by a mutation box
+            columns[field.column - 1] = np.ones(1, np.float32)
+        others = [
+            n for each in columns_for_value(name, sim.dims) for n in c.columns_of(each, sim.dims)
+        ]
+        for slot in np.flatnonzero(np.bincount(sim.pool.column(c.EFFECT, np.int32)[rows])).tolist():
+            sim.effects.store(slot, *columns, *others)
+        changes.writes.extend((column, rows, each) for column, each in columns.items())
+
+    def _plan_turn_axes(self, rows: _Array, changes: _Changes) -> None:
+        """Give each row that was born with no axis to turn about the one that a launch would."""
+        pool = self._sim.pool
+        rows = rows[~np.any([pool.column(c.TURN_AXIS + n)[rows] for n in range(3)], axis=0)]
+        way = np.array([pool.column(c.VELOCITY + n)[rows] for n in range(3)], np.float64)
+        way /= np.maximum(np.linalg.norm(way, axis=0), 1e-30)
+        across = np.array([[0], [0], [1]]) - way * way[2]
+        size = np.linalg.norm(across, axis=0)
+        axes = np.where(size > 1e-4, across / np.maximum(size, 1e-4), [[-1], [0], [0]])
+        changes.writes.extend((c.TURN_AXIS + n, rows, axes[n]) for n in range(3))
 
     def _plan_courses(self, velocities: _Array, changes: _Changes) -> None:
         """Slow or reverse each speed curve as its velocity was, or it would undo the edit."""
@@ -300,3 +327,10 @@ class ParticleEdit:
         gone = rows[expiry - np.int32(pool.header[NOW]) < 0]
         changes.writes.append((c.LIFE, gone, pool.column(c.LIFE)[gone]))  # for their trails' colour
         changes.killed.append(rows[is_over])
+        # One that waits for a step needs its short life, to set its children off where it is.
+        waiting = rows[is_over & (expiry - np.int32(pool.header[NOW]) > 0)]
+        slots = pool.column(c.EFFECT, np.int32)[waiting]
+        waiting = waiting[self._sim.effects.table.rows["trail_steps"][slots] > 0]
+        for name in _MUTATED if len(waiting) else ():
+            present = self._read(name)[np.searchsorted(self._rows, waiting)]
+            self._plan_values(name, waiting, np.atleast_2d(present.T), changes)

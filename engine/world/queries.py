@@ -1,7 +1,7 @@
 """Reads a world's particles, hits and digest. Each result is a copy, so later steps leave it be."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -29,13 +29,14 @@ class Particles:
     Attributes:
         position, velocity: Shape (n, dims). The velocity includes drift, an orbit and a sway.
         age, life: Seconds.
-        color: RGBA from 0 to 255, with shape (n, 4).
+        color: RGBA from 0 to 255, with shape (n, 4). The opacity has multiplied its alpha.
         rotation: Degrees.
         id: Unique in its world, and higher for a later birth.
         burst_position, burst_amount, shot: Its place in the shot that it was born in, that shot's
             size, and how many came before. A `Rate` or `PerDistance` gives 0, 1 and 0.
         stream: The place of its emitter's label in `stream_labels`, or -1.
         stamps: By name, the values of the point that it was born on, or zeros.
+        aspect: What multiplies its drawn height now.
     """
 
     position: _Floats
@@ -52,6 +53,7 @@ class Particles:
     stream: NDArray[np.int64]
     stream_labels: tuple[str, ...]
     stamps: dict[str, _Floats]
+    aspect: _Floats = field(default_factory=lambda: np.ones(0, np.float32))
 
     def __len__(self) -> int:
         return len(self.id)
@@ -149,6 +151,9 @@ def read_particles(sim: Simulation, chosen: list[Effect] | None) -> Particles:
             values = stamps.get(name, np.zeros((len(rows), 0), np.float32))
             values = stamps[name] = np.pad(values, ((0, 0), (0, max(width - values.shape[1], 0))))
             values[slots == slot, :width] = columns(first, width)[slots == slot]
+    aspect, fractions = np.empty(len(rows), np.float32), states[appearance.LIFE_FRACTION, rows]
+    curves = effects.table.rows, effects.keys.rows
+    appearance.read_aspects(pool.data, *curves, rows, fractions, aspect)
     return Particles(
         position=columns(c.POSITION, sim.dims),
         velocity=np.sum(
@@ -166,6 +171,7 @@ def read_particles(sim: Simulation, chosen: list[Effect] | None) -> Particles:
         stream=stream[slots],
         stream_labels=tuple(effects.streams),
         stamps={name: v[:, 0] if v.shape[1] == 1 else v for name, v in stamps.items()},
+        aspect=aspect,
     )
 
 

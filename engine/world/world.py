@@ -203,7 +203,10 @@ class World:
 
     @guarded
     def set(self, entity: int, component: object) -> None:
-        """Add a component to an entity, in place of any that it has of the same type."""
+        """Add a component to an entity, in place of any that it has of the same type.
+
+        Failing that, a `Composite` takes the place of an `Emitter`, and the other way about.
+        """
         self._entity_sync.set(entity, component)
         self._spelling.note_components([component], self._entity_sync.parts(entity).values())
 
@@ -244,8 +247,9 @@ class World:
         (-1, 1) does; `at` and `toward` are still in the world's axes.
 
         An `Emitter` in place of the effect lends its effect, shape, direction, offset and delay.
-        Without a `count`, each entry of its `Bursts` fires once, together. If its direction is a
-        vector, `toward` replaces that. An `ImageShape` needs no count either.
+        Without a `count`, each entry of its `Bursts` fires once, together; with no `Bursts`, it
+        plays through its `duration`. If its direction is a vector, `toward` replaces that. An
+        `ImageShape` needs no count either.
 
         A `Composite` plays through once, turned as a whole `toward` the direction. A `count` is
         shared among its parts, in place of their generators.

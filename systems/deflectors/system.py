@@ -1,7 +1,7 @@
 """The system that keeps the table of deflectors, and collides particles with them."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from tuftfx.components.base.data import same_objects
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.tiles import TileDeflector
 from tuftfx.systems.deflectors.deflect import deflect
+from tuftfx.systems.deflectors.flips import flip_stuck, is_flipping
 from tuftfx.systems.deflectors.geometry import GeometryStorage
 from tuftfx.systems.deflectors.grid import empty_grid
 from tuftfx.systems.deflectors.hits import HitList
@@ -22,6 +23,7 @@ from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation, System
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import grown_to, new_revision
+from tuftfx.systems.storage.mirrors import store_mirrors
 from tuftfx.systems.storage.pool import BLOCK, FIRST, ROWS
 from tuftfx.systems.storage.stuck_turns import turn_columns
 
@@ -51,6 +53,7 @@ class Deflectors(System):
         placed_revision: Changes whenever the table or the grid has, as of the latest step.
         placed: How many rows were posed, or taken off the grid, the last time that any was.
         tests: How many cells and deflectors the particles were tested with in the latest step.
+        on_flip: Called with the arguments of `flip_stuck`, for particles that are not in the pool.
     """
 
     scratch_attributes = ("_near",)
@@ -59,6 +62,7 @@ class Deflectors(System):
     def __init__(self, sim: Simulation) -> None:
         super().__init__(sim)
         self.hits = HitList()
+        self.on_flip: list[Callable[..., None]] = []
         self._table, self.geometry = DeflectorTable(), GeometryStorage(sim.dims)
         self._instances: dict[tuple[int, type], _Instance] = {}  # by entity and kind
         self._near = np.zeros(BLOCK, np.int32)
@@ -73,6 +77,7 @@ class Deflectors(System):
             put, drop = partial(self._put, component), partial(self._drop, component)
             sim.entities.listen(component, put, drop)
         sim.effects.on_added.append(self._store_sticking_columns)
+        sim.tracks.on_jump.append(self._flip_stuck)
 
     def process(self, world: object = None) -> None:
         if not self._instances:
@@ -233,6 +238,20 @@ class Deflectors(System):
         self._start_grid()
         if not self._instances:
             self.sim.pool.release(self)
+
+    def _flip_stuck(self, entity: int) -> None:
+        """Mirror what is stuck in an entity's deflectors, if its jump is a flip."""
+        sim = self.sim
+        if not sim.pool.is_stored(c.STUCK_TO):
+            return
+        for instance in filter(None, (self._instances.get((entity, kind)) for kind in KINDS)):
+            track, tracks = sim.tracks.slot(entity), sim.tracks.heap.rows
+            if is_flipping(tracks[track], sim.dims):
+                store_mirrors(sim.pool)
+                self._store_turning_columns()
+                flip_stuck(sim.pool.data, instance.tag, tracks, track)
+                for listener in self.on_flip:
+                    listener(instance.tag, tracks, track)
 
     def _store_sticking_columns(self, slot: int) -> None:
         if self.sim.effects.entries[slot].variant.effect.contact == "stick":

@@ -10,7 +10,7 @@ import numpy as np
 
 from tuftfx.systems.kernels import equation, kernel, routine, threads
 from tuftfx.systems.kernels.primitives import Vec, float_view, minimum
-from tuftfx.systems.kernels.types import Array, ArrayType, f32, i32, index
+from tuftfx.systems.kernels.types import Array, ArrayType, Floats, Longs, f32, i32, index
 from tuftfx.systems.math.vectors import clamp, lerp
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
@@ -38,6 +38,7 @@ StateArray: TypeAlias = Annotated[Array, ArrayType(np.float32, 2)]
 """Indexed as `[field, row]`."""
 
 _SIZE, _COLOR, _OPACITY = map(curves.curved_field, ("size", "color", "opacity"))
+ASPECT = curves.curved_field("aspect")
 
 
 class Color(NamedTuple):
@@ -261,6 +262,15 @@ def interpolate_states(
         interpolate_block(
             pool, states, start, count, effects, keys, has_curves, f32(step_fraction), f32(dt)
         )
+
+
+@kernel
+def read_aspects(
+    pool: PoolArray, effects: EffectRows, keys: Keys, rows: Longs, fractions: Floats, out: Floats
+) -> None:
+    """Write the aspects that some rows have at their `fractions` of life."""
+    for i in range(len(rows)):
+        out[i] = curves.value_over_life(pool, effects, keys, ASPECT, rows[i], fractions[i])
 
 
 def room_for_states(sim: Simulation, reuse: Array | None) -> Array:

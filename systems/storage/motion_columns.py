@@ -15,6 +15,18 @@ _FOR_CURVES = {
 }
 
 
+_FOR_VALUES = {
+    "sway": ("key", "offset_velocity", "last_contact"),
+    "deceleration": ("course", "old_velocity"),
+    **dict.fromkeys(("drift_x", "drift_y", "drift_z"), ("drift",)),
+}
+
+
+def columns_for_value(field: str, dims: int) -> tuple[str, ...]:
+    """The names of the columns that a field needs once it is not 0, as `World.edit` may make it."""
+    return ("turn_axis",) if field == "turn" and dims == 3 else _FOR_VALUES.get(field, ())
+
+
 def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[str]:
     """Their names. `curved` names the effect's fields that have a curve."""
     names = [name for field in curved for name in _FOR_CURVES.get(field, ())]
@@ -30,12 +42,9 @@ def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[s
         names += ["swirl", "origin", "course", "offset_velocity", "last_contact"]
     if dims == 3 and ("origin" in names or "spoke" in names):
         names.append("axis")
-    if effect.sway != 0:
-        names += ["key", "offset_velocity", "last_contact"]
-    if effect.drift_x != 0 or effect.drift_y != 0 or effect.drift_z != 0:
-        names.append("drift")
-    if effect.deceleration != 0:
-        names += ["course", "old_velocity"]
-    if dims == 3 and (effect.turn != 0 or "yaw" in curved):
+    for field in (*_FOR_VALUES, "turn"):
+        if getattr(effect, field) != 0:
+            names += columns_for_value(field, dims)
+    if dims == 3 and "yaw" in curved:
         names.append("turn_axis")
     return names

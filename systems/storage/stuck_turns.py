@@ -12,6 +12,7 @@ from tuftfx.systems.kernels.types import f32
 from tuftfx.systems.math.pose import Pose, rotate, rotation_pose, turned_by
 from tuftfx.systems.math.vectors import DEGREES_PER_RADIAN, dot, to_float32
 from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.mirrors import handedness_of, signs_of
 from tuftfx.systems.storage.pool import PoolArray, get, get_vec, is_stored, put, put_vec
 
 _W = c.STUCK_TURN + 3
@@ -44,6 +45,18 @@ def turn_with(pool: PoolArray, row: int, start: Pose, end: Pose) -> None:
     put(pool, _W, row, whole.w - 1.0)
     put_vec(pool, c.STEP_TURN, row, axis)
     put_vec(pool, c.HEADING, row, rotate(step, get_vec(pool, c.HEADING, row)))
+
+
+@equation
+def flip_turn(pool: PoolArray, row: int, flip: int, start: Pose, end: Pose) -> None:
+    """Mirror a particle's turn in its deflector's own axes, as that jumps between two poses."""
+    local = turned_by(_whole_turn(pool, row), rotation_pose(-start.axis, start.w))
+    mirrored = rotation_pose(local.axis * signs_of(flip) * handedness_of(flip), local.w)
+    whole = turned_by(mirrored, end)
+    sign = -1.0 if whole.w < 0.0 else 1.0  # so that its angle reads within 180 degrees
+    put_vec(pool, c.STUCK_TURN, row, whole.axis * sign)
+    put(pool, _W, row, whole.w * sign - 1.0)
+    put_vec(pool, c.STEP_TURN, row, Vec(0.0, 0.0, 0.0))
 
 
 @equation

@@ -150,7 +150,7 @@ def test_every_kernel_that_steps_particles_is_accounted_for():
         "tuftfx.systems.emission.sub_emitters",
         "tuftfx.systems.storage.paths",
     }
-    after_a_download = {"count_living", "read_rotations"}
+    after_a_download = {"count_living", "read_rotations", "read_aspects"}
     by_their_parts = {
         "begin_step",
         "scan_blocks",

@@ -352,3 +352,33 @@ def test_clearing_takes_an_effects_own_descendants_and_sets_nothing_off():
     assert sorted(world.particles().size) == [2, 3, 3, 8]
     world.clear(middle)
     assert sorted(world.particles().size) == [3, 8]
+
+
+def test_setting_a_composite_or_an_emitter_replaces_the_other():
+    world = world_with(fx.Emitter(FLASH, fx.Rate(60)))
+    world.step(2)
+    world.set(1, fx.Composite(fx.Emitter(SPARK, fx.Rate(60))))
+    world.step(3)
+    with pytest.raises(fx.EntityError, match="has no Emitter; ask for its Composite"):
+        world.get(1, fx.Emitter)
+    world.set(1, fx.Emitter(SMOKE, fx.Rate(60)))
+    world.step(4)
+    assert counts(world) == [2, 3, 4]
+
+
+def test_an_entity_that_has_both_keeps_the_one_that_is_not_set():
+    world = world_with(fx.Emitter(FLASH, fx.Rate(60)), fx.Composite(shot(SPARK)))
+    world.set(1, fx.Composite(shot(SMOKE)))
+    world.step(2)
+    assert counts(world) == [2, 0, 1]
+
+
+@pytest.mark.parametrize("generator", [fx.Rate(20), fx.Periodic(0.1, 2)], ids=["rate", "periodic"])
+def test_a_burst_plays_an_emitter_with_a_duration_once(generator):
+    effect, world = SPARK.replace(speed=10), fx.World()
+    emitter = fx.Emitter(effect, generator, duration=0.5, loop=True, delay=0.2, direction=(0, -1))
+    world.burst(emitter, at=(5, 5), toward=(-1, 0))
+    world.step(6)
+    assert world.stats.born == 0
+    world.step(120)
+    close(world.particles().velocity, [(-10, 0)] * 10, 1e-4)

@@ -3,7 +3,7 @@
 import numpy as np
 import pygame
 import pytest
-from support import close, world_with
+from support import PICTURE, close, world_with
 
 import tuftfx as fx
 from tuftfx.editing.python_text import as_python
@@ -349,3 +349,25 @@ def test_a_saved_scene_goes_on_from_where_its_view_was(tmp_path):
 def test_what_it_cannot_do_is_refused(make, message):
     with pytest.raises((TypeError, ValueError), match=message):
         make(fx.Fill(pygame.Rect((0, 0), SIZE), 1))
+
+
+def test_the_overlay_follows_the_view_and_its_margin(draw):
+    view = pygame.Rect(20, 20, 40, 30)
+    fill = fx.Emitter(FLAKE, fx.Fill(view, 0, margin=8))
+    for world in (world_with(fill), world_with(fx.Composite(fill))):
+        for view.x in (20, 50):
+            columns = np.flatnonzero(draw(world, debug=True)[35].any(axis=1))
+            close(columns, np.add((-8, 0, 40, 48), view.x), 1)
+
+
+def test_weather_fills_the_view_of_a_game_whose_y_is_up_and_falls_down_it(draw):
+    (width, height), left, bottom = PICTURE, 700, 3000
+    projection = np.diag([2 / width, 2 / height, -1, 1])
+    projection[:2, 3] = -1 - 2 * left / width, -1 - 2 * bottom / height
+    camera = fx.MatrixCamera(np.eye(4), projection, flip_y=True)
+    view = pygame.Rect(left, -(bottom + height), width, height)
+    world = world_with(fx.presets.snow(view=view, amount=5))
+    world.update(1 / 60)
+    picture = draw(world, camera=camera)
+    assert all(part.any() for half in np.split(picture, 2) for part in np.split(half, 2, axis=1))
+    assert np.abs(picture - draw(world, camera=view)).mean() < 0.1

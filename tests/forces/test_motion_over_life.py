@@ -359,3 +359,45 @@ def test_a_yaw_curve_adds_to_a_turn_and_leaves_other_effects_alone():
     world = shot(speed=100, yaw=Curve({0: 30, 0.25: 60}), turn=30)
     world.burst(fx.Effect(life=4, speed=100, yaw=(90, 90)), 1, toward=(1, 0))
     close(after(world, 1).velocity, [(0, 100), (0, 100)], 0.01)
+
+
+@pytest.mark.parametrize(
+    "field", ["turn", "deceleration", "max_speed", "drift_x", "drift_y", "drift_z"]
+)
+@pytest.mark.parametrize("way", [(1, 0, 0), (2, 1, 3), (1e-9, 0, 1)])
+def test_an_edit_gives_some_particles_a_motion_as_their_effect_would(field, way, dims):
+    effect, edited, born = fx.Effect(life=4, speed=100), fx.World(dims=dims), fx.World(dims=dims)
+    edited.burst(effect, 2, toward=way[:dims])
+    with edited.edit() as particles:
+        getattr(particles, field)[0] = 40
+    born.burst(effect, 1, toward=way[:dims], **{field: 40})
+    born.burst(effect, 1, toward=way[:dims])
+    for world in (edited, born):
+        world.burst(effect, 1, toward=way[:dims])  # the edit is not for those born later
+    ours, theirs = after(edited, 1), after(born, 1)
+    close(ours.position, theirs.position, 1e-3)
+    close(ours.velocity, theirs.velocity, 1e-3)
+
+
+def test_an_edit_starts_a_sway_from_a_phase_of_each_particles_own():
+    world = shot(count=20, speed=10)
+    with world.edit() as particles:
+        particles.sway, particles.sway_frequency = 5, 2
+    across = np.array([after(world, 1 / 60).position[:, 1] for _ in range(30)])
+    close(np.ptp(across, axis=0), [10] * 20, 0.1)
+    assert len(set(across.argmax(axis=0))) > 8
+
+
+def test_an_edit_of_a_field_with_a_curve_is_of_its_scale():
+    world = shot(drift_x=Curve(FALLING))
+    with world.edit() as particles:
+        particles.drift_x *= 3
+    close(after(world, 2).position, [(150, 0)], 1e-2)
+
+
+def test_particles_have_the_aspect_that_they_are_drawn_with():
+    world = shot(aspect=Curve(1, -1, scale=2))
+    world.burst(fx.Effect(life=4, aspect=0.25), 1)
+    world.burst(fx.Effect(life=4), 1)
+    close(after(world, 3).aspect, [-1, 0.25, 1], 1e-5)
+    close(after(shot(), 1).aspect, [1])

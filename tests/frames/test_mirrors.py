@@ -123,8 +123,8 @@ def test_a_preset_that_faces_left_draws_the_flipped_picture(name, dims, crisp, d
     )
     steps = 4 if name in ("hit", "muzzle_flash") else 18
     world, plain = walked(emitter, dims, LEFT, steps), walked(emitter, dims, PLAIN, steps)
-    # A pixel at the end of a short trail may differ, and so may where a slanted line steps aside.
-    assert_flipped(draw, world, plain, share=0.08 if crisp and name in ("rain", "hit") else 0.03)
+    # A pixel at the end of a short trail may differ.
+    assert_flipped(draw, world, plain, share=0.03)
 
 
 @pytest.mark.parametrize("signs", [LEFT, (1, -1, 1), (-1, -1, 1)])

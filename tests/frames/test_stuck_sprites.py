@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support import FOREVER, axes, close, cube, world_with
-from support.frames import CAMERAS, FLAG, assert_alike
+from support.frames import CAMERAS, FLAG, assert_alike, move, pose
 from support.pictures import QUARTERS, centroid, near
 
 import tuftfx as fx
@@ -92,3 +92,22 @@ def test_it_is_never_drawn_on_the_way_when_its_deflector_flips(draw):
     wheel.scale = (-1, 1)
     world.update(1.5 / 60)
     near(centroid(draw(world, camera=CAMERAS[2])), (64 + 20, 48), 0.2)
+
+
+@pytest.mark.parametrize("look", [*LOOKS, "mesh"])
+@pytest.mark.parametrize("signs", [(-1, 1, 1), (1, -1, 1)])
+def test_it_is_mirrored_with_its_deflector_and_comes_back(look, signs, dims, draw):
+    look = LOOKS.get(look) or fx.Object([MESHES[dims]])
+    world, wheel = wheel_with(ARROW.replace(look=look, rotation=20, size=32), dims)
+    turned = {"rotation": (0, 0, 35), "dims": dims}
+    move(wheel, pose(signs=(1, 1, 1), **turned))
+    world.step(3)
+    picture = draw(world, camera=CAMERAS[dims])
+    move(wheel, pose(signs=signs, **turned))
+    for seconds in (0, 3 / 60):  # at once, and after steps
+        world.update(seconds)
+        if dims == 2 or not isinstance(look, fx.Object):  # the light on a mesh is not mirrored
+            assert_alike(draw(world, camera=CAMERAS[dims]), picture[:: signs[1], :: signs[0]], 0.03)
+    move(wheel, pose(signs=(1, 1, 1), **turned))
+    world.step(3)
+    assert_alike(draw(world, camera=CAMERAS[dims]), picture)

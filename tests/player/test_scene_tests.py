@@ -379,3 +379,19 @@ def test_an_update_refuses_two_references_of_one_name(tmp_path):
     test.wait(1)
     with pytest.raises(AssertionError, match="use another name"):
         test.expect_digest("a")
+
+
+@pytest.mark.parametrize(
+    "burst",
+    [
+        "effect = { file = 'pair.toml' }",
+        "effect = { Composite = { file = 'pair.toml' } }, count = 7",
+        "effect = { Emitter = { effect = {}, generators = { Bursts = [[0, 7]] } } }, flip_x = true",
+        "effect = { preset = 'confetti' }, count = 7",
+    ],
+)
+def test_a_burst_takes_an_emitter_or_a_composite(burst, write, tmp_path):
+    parts = (fx.Emitter(fx.Effect(), fx.Bursts((0, count))) for count in (3, 4))
+    fx.save_effect(fx.Composite(*parts), tmp_path / "pair.toml")
+    path = write(f"burst = {{ {burst} }}\nexpect.count = 7")
+    assert (messages(path), problems_in_script(path)) == ([], [])

@@ -65,9 +65,11 @@ def test_a_path_runs_out_in_3d(draw):
     near(ends(draw(world, camera=FACING)), (64 + 4.8 * 6, 64 + 4.8 * 10))
 
 
-def test_a_path_runs_out_when_the_game_kills_its_particle(draw):
+@pytest.mark.parametrize("children", [(), fx.Child(fx.Effect(size=0))], ids=["plain", "on_death"])
+@pytest.mark.parametrize("fading", [{"end_size": 0}, {"end_color": "#ffffff00"}], ids=str)
+def test_a_path_runs_out_when_the_game_kills_its_particle(children, fading, draw):
     world = fx.World()
-    world.burst(TRACER.replace(end_size=0), 1, at=(10, 48))
+    world.burst(TRACER.replace(on_death=children, **fading), 1, at=(10, 48))
     world.step(20)
     with world.edit() as particles:
         particles.kill()
@@ -75,6 +77,7 @@ def test_a_path_runs_out_when_the_game_kills_its_particle(draw):
         near(ends(draw(world)), (tail, 88), 2)
         world.step(5)
     assert not draw(world).any()
+    assert world.particles().position.round().tolist() == [[90, 48]] * bool(children)
 
 
 @pytest.mark.parametrize("death", DEATHS)

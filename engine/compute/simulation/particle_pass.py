@@ -18,6 +18,7 @@ from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
 from tuftfx.compute.simulation.stages import ONE_ROW, KernelCall, run_stages
+from tuftfx.systems.deflectors.flips import flip_stuck
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.fill_kernels import FillBox, remove_outside
 from tuftfx.systems.emission.local_space import carry_particles, jump_particles
@@ -74,6 +75,7 @@ class ParticlePass:
         self._translated: set[InteractorKind] = set()
         self._interactors = self._sim.systems[Interactors]
         self._sim.tracks.on_jump.append(self._jump)
+        self._sim.systems[Deflectors].on_flip.append(self._flip_stuck)
         self._sim.systems[Events].fills.on_remove.append(self._remove_outside)
 
     def wrap(self, system: System) -> NamedSystem:
@@ -175,6 +177,10 @@ class ParticlePass:
             arguments = (sim.effects.table.rows, no_paths, slot, sources, sim.tracks.heap.rows)
             if self._device_pool.pages:
                 self._on_device(self._run_now, (jump_particles, arguments))
+
+    def _flip_stuck(self, *arguments: Any) -> None:
+        if self._device_pool.pages:
+            self._on_device(self._run_now, (flip_stuck, arguments))
 
     def _remove_outside(self, slot: int, box: FillBox) -> None:
         """Remove the particles that have left the view of a `Fill`."""

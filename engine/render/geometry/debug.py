@@ -7,10 +7,11 @@ import numpy as np
 from tuftfx.components.base.data import Component, same_objects
 from tuftfx.components.base.grass_checks import SEGMENTS
 from tuftfx.components.base.introspection import field_values, nested_parts, outline_of
-from tuftfx.components.base.outlines import Segments, padded
-from tuftfx.components.composite import Composite
+from tuftfx.components.base.outlines import Segments, box, padded
+from tuftfx.components.composite import Composite, parts_of
 from tuftfx.components.deflectors import Deflector
 from tuftfx.components.emitter import Emitter, offset_of
+from tuftfx.components.generators import Fill
 from tuftfx.components.grass import GrassPatch, Pusher
 from tuftfx.components.interactors import GlobalWind, Interactor, LocalWind, Tunnel
 from tuftfx.components.shapes import PointsShape
@@ -69,7 +70,7 @@ class Wireframes:
 
     def of(self, sim: Simulation) -> Array:
         """A `WIRE` for every line of the overlay."""
-        earlier, self._cache = self._cache, {}
+        earlier, self._cache, views = self._cache, {}, []
         for entity, components in sim.entities.components.items():
             transform = components.get(Transform)
             for component in components.values():
@@ -79,8 +80,12 @@ class Wireframes:
                         wires = _component_wires(component, transform, sim.dims, rgb)
                         earlier[key] = _CachedWires(inputs, wires)
                     self._cache[key] = earlier[key]
+                    if isinstance(component, Emitter | Composite):
+                        views += [_view_wires(part, rgb) for part in parts_of(component)]
         runs = [cached.wires for cached in self._cache.values()]
-        return np.frombuffer(bytearray().join([*runs, _grass_wires(sim.systems[Grass])]), WIRE)
+        return np.frombuffer(
+            bytearray().join([*runs, *views, _grass_wires(sim.systems[Grass])]), WIRE
+        )
 
 
 def _color_of(component: object) -> _RGB | None:
@@ -90,6 +95,17 @@ def _color_of(component: object) -> _RGB | None:
 def _inputs(component: Component, transform: Transform | None) -> list[object]:
     sources = [component, *nested_parts(component), *filter(None, [transform])]
     return [value for source in sources for value in field_values(source).values()]
+
+
+def _view_wires(emitter: Emitter, rgb: _RGB) -> bytes:
+    """A `Fill`'s view, and its margin. They are not cached, as a Rect is moved in place."""
+    wires = b""
+    for fill in emitter.generators:
+        if isinstance(fill, Fill):
+            corner, size = np.reshape(tuple(fill.view), (2, 2))
+            for margin in (0, fill.margin):
+                wires += _wires(box(corner + size / 2, np.abs(size) / 2 + margin, 2), rgb, 0)
+    return wires
 
 
 def _grass_wires(grass: Grass) -> bytes:

@@ -29,6 +29,7 @@ from tuftfx.render.geometry.primitives import (
     add_point,
     add_sprite,
     moved_by_shares,
+    nudge_in_mirror,
     screen_heading,
 )
 from tuftfx.render.geometry.ribbons import add_ribbon
@@ -148,6 +149,8 @@ def line(writer: BatchWriter, inputs: ParticleDrawInputs, p: DrawnParticle) -> S
     """A line over the last step's travel."""
     behind = position_a_step_ago(inputs, p)
     tail, head = project_segment(writer.camera[0], behind, p.state.position)
+    across, down = image_signs(inputs.pool, p.row)
+    tail, head = nudge_in_mirror(tail, across, down), nudge_in_mirror(head, across, down)
     add_line(writer, QuadStyle(p.look.style, p.frame, p.state.color), tail, head)
     return NO_RECT
 

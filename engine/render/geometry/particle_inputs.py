@@ -11,9 +11,9 @@ from tuftfx.systems.kernels.types import Floats, Ints, Record, f32, i64, index
 from tuftfx.systems.math.pose import rotate
 from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, lerp
 from tuftfx.systems.storage import columns as c
-from tuftfx.systems.storage.appearance import InterpolatedState, StateArray
+from tuftfx.systems.storage.appearance import ASPECT, InterpolatedState, StateArray
 from tuftfx.systems.storage.curve_keys import Keys
-from tuftfx.systems.storage.curves import curved_field, value_over_life
+from tuftfx.systems.storage.curves import value_over_life
 from tuftfx.systems.storage.effects import EffectRows
 from tuftfx.systems.storage.local_frames import is_carried, own_travel, share_to_come
 from tuftfx.systems.storage.pool import PoolArray, get, get_int, get_vec, is_stored, ticks_lived
@@ -25,7 +25,6 @@ from tuftfx.systems.storage.velocity import whole_velocity
 
 LOOP, ONCE, PING_PONG, OVER_LIFE = range(len(PLAYBACKS))
 
-_ASPECT = curved_field("aspect")
 _EDGE_ON = f32(1e-6)
 _MIN_SPEED = f32(1e-4)  # any less is what rounding has left of a contact
 
@@ -104,9 +103,9 @@ def _frame_number(playback: int, count: int, start: float, played: float, t: flo
 def aspect_of(inputs: ParticleDrawInputs, row: int, life_fraction: float) -> float:
     """A particle's aspect now. It skips 0, where a crisp sprite would blink out for a frame."""
     pool = inputs.pool
-    if not is_stored(pool, _ASPECT.column):
+    if not is_stored(pool, ASPECT.column):
         return 1.0
-    aspect = value_over_life(pool, inputs.effects, inputs.keys, _ASPECT, row, life_fraction)
+    aspect = value_over_life(pool, inputs.effects, inputs.keys, ASPECT, row, life_fraction)
     return aspect if abs(aspect) > _EDGE_ON else _EDGE_ON
 
 

@@ -28,6 +28,7 @@ from tuftfx.systems.math.vectors import clamp
 from tuftfx.systems.storage.appearance import Color, pack_color
 
 MAX_CACHED_SIZE = 128
+_NUDGE_X, _NUDGE_Y = f32(1 / 64), f32(1 / 128)  # pixels
 _MAX_PIXELS = f32(1e9)
 _GUARD_BAND = f32(30000)
 _POINT_FLAGS = MASK | CRISP | HARD_EDGED | CACHED | PIXEL
@@ -259,7 +260,15 @@ def add_point(writer: BatchWriter, style: Record, color: Color, at: ScreenPoint)
 @equation
 def _nudged(at: ScreenPoint) -> ScreenPoint:
     """Move a point off round numbers, where a hard edge would tie with pixel centres."""
-    return ScreenPoint(at.x + 1.0 / 64.0, at.y + 1.0 / 128.0, at.depth, at.pixels_per_unit)
+    return ScreenPoint(at.x + _NUDGE_X, at.y + _NUDGE_Y, at.depth, at.pixels_per_unit)
+
+
+@equation
+def nudge_in_mirror(at: ScreenPoint, across: float, down: float) -> ScreenPoint:
+    """Move a point so that a hard edge's nudge off round numbers goes the other way, on each axis
+    whose sign is -1. Otherwise a slanted line and its mirror image step aside at other pixels."""
+    x, y = at.x + (across - 1.0) * _NUDGE_X, at.y + (down - 1.0) * _NUDGE_Y
+    return ScreenPoint(x, y, at.depth, at.pixels_per_unit)
 
 
 @equation
