@@ -108,14 +108,19 @@ def steer(block: Block) -> None:
         velocity, course = get_vec(pool, c.VELOCITY, row), get_vec(pool, c.COURSE, row)
         straight = velocity * dt[i] + course * (surplus[i] if has_curves else 0.0)
         p = _Moving(velocity, straight, course, get(pool, c.CURVE_SPEED, row))
+        old_speed = length(get_vec(pool, c.OLD_VELOCITY, row))
         if losses[i] != 0.0:
-            p = _decelerated(p, losses[i], length(get_vec(pool, c.OLD_VELOCITY, row)), dt[i])
+            p = _decelerated(p, losses[i], old_speed, dt[i])
         if limits[i] < _NO_LIMIT:
             p = _limited(p, limits[i], dt[i])
         if angles[i] != 0.0:
             axis = Vec(0.0, 0.0, 1.0) if pool[DIMS] == 2 else get_vec(pool, c.TURN_AXIS, row)
             p = _turned(p, axis, angles[i] * handedness(pool, row))
-        position = get_vec(pool, c.POSITION, row) + (p.travel - straight)
+        # Friction holds only travel that is along the velocity, so one at rest would creep.
+        is_only_forced = old_speed == 0.0 and length(course * p.curve_speed) == 0.0
+        is_bent = losses[i] > 0.0 or (losses[i] == 0.0 and angles[i] != 0.0)
+        travel = p.velocity * dt[i] if is_only_forced and is_bent else p.travel
+        position = get_vec(pool, c.POSITION, row) + (travel - straight)
         put_vec(pool, c.POSITION, row, keep_finite(position))
         put_vec(pool, c.VELOCITY, row, keep_finite(p.velocity))
         put_vec(pool, c.COURSE, row, p.course)

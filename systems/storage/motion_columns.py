@@ -18,13 +18,15 @@ _FOR_CURVES = {
 _FOR_VALUES = {
     "sway": ("key", "offset_velocity", "last_contact"),
     "deceleration": ("course", "old_velocity"),
+    "turn": ("old_velocity",),
     **dict.fromkeys(("drift_x", "drift_y", "drift_z"), ("drift",)),
 }
 
 
 def columns_for_value(field: str, dims: int) -> tuple[str, ...]:
     """The names of the columns that a field needs once it is not 0, as `World.edit` may make it."""
-    return ("turn_axis",) if field == "turn" and dims == 3 else _FOR_VALUES.get(field, ())
+    axis = ("turn_axis",) if field == "turn" and dims == 3 else ()
+    return _FOR_VALUES.get(field, ()) + axis
 
 
 def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[str]:
@@ -42,9 +44,9 @@ def motion_columns(effect: Effect, curved: Collection[str], dims: int) -> list[s
         names += ["swirl", "origin", "course", "offset_velocity", "last_contact"]
     if dims == 3 and ("origin" in names or "spoke" in names):
         names.append("axis")
-    for field in (*_FOR_VALUES, "turn"):
+    for field in _FOR_VALUES:
         if getattr(effect, field) != 0:
             names += columns_for_value(field, dims)
-    if dims == 3 and "yaw" in curved:
-        names.append("turn_axis")
+    if "yaw" in curved:
+        names += columns_for_value("turn", dims)
     return names

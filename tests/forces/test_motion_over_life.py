@@ -401,3 +401,16 @@ def test_particles_have_the_aspect_that_they_are_drawn_with():
     world.burst(fx.Effect(life=4), 1)
     close(after(world, 3).aspect, [-1, 0.25, 1], 1e-5)
     close(after(shot(), 1).aspect, [1])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"turn": 90}, {"deceleration": 100}, {"max_speed": 3}, {"speed": 9, "yaw": Curve(0, 900)}],
+    ids=str,
+)
+@pytest.mark.parametrize("slope", [0, 15])
+def test_what_has_come_to_rest_does_not_creep(fields, slope):
+    ground = fx.Transform((0, 5), rotation=slope), fx.InfinitePlaneDeflector(friction=0.5)
+    world = shot(fx.Gravity(400), ground, life=20, bounce=0, **fields)
+    settled = after(world, 2.5).position
+    close(after(world, 2).position, settled, 1e-3)
