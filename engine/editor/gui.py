@@ -35,6 +35,7 @@ _MODIFIERS = {
     pygame.KMOD_GUI: imgui.Key.mod_super,
 }
 _BUTTONS = {pygame.BUTTON_LEFT: 0, pygame.BUTTON_RIGHT: 1, pygame.BUTTON_MIDDLE: 2}
+_UNUSED_KEY = imgui.Key.f24
 _NOWHERE = -imgui.FLT_MAX
 
 
@@ -73,6 +74,11 @@ class Gui:
             by_place = _LETTERS_BY_PLACE.get(event.scancode) if event.key > 0x7F else None
             if key := _KEYS.get(event.key, by_place):
                 io.add_key_event(key, event.type == pygame.KEYDOWN)
+            if key and event.type == pygame.KEYDOWN and event.mod & sum(_MODIFIERS):
+                # If Ctrl came up in the same frame, Ctrl+S would be S. ImGui puts off a key's
+                # second change until the next frame, and with it all that follows.
+                io.add_key_event(_UNUSED_KEY, True)
+                io.add_key_event(_UNUSED_KEY, False)
         elif event.type == pygame.TEXTINPUT:
             io.add_input_characters_utf8(event.text)
         elif event.type == pygame.WINDOWLEAVE and not imgui.is_any_mouse_down():

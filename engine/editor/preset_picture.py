@@ -7,14 +7,14 @@ import pygame
 
 from tuftfx.components.composite import EmitterOrComposite, parts_of
 from tuftfx.components.transform import Transform
-from tuftfx.editing.durations import needs_motion
-from tuftfx.formats.framing import framing_of
+from tuftfx.editing.durations import needs_motion, spans_of
 from tuftfx.render.cameras import Camera2D
 from tuftfx.world.world import World
 
 _BACKGROUND = "#0b0d16"
 _SOFT_SPAN, _CRISP_SPAN = 260, 84  # world units across the picture
 _TURNS_PER_SECOND = 0.8
+_LONGEST_START = 1.5  # seconds
 
 
 class PresetPicture:
@@ -31,10 +31,7 @@ class PresetPicture:
         self._world = World()
         self._world.add(self._place, self._emitter)
         if not self._moves:
-            camera, picture_time = framing_of(emitter, Transform(), (span, span))
-            if camera and not crisp:
-                self._span /= pygame.math.clamp(camera.zoom, 0.6, 1)
-            self._frame(picture_time)
+            self._frame()
 
     def update(self, seconds: float) -> None:
         if self._moves:
@@ -56,8 +53,12 @@ class PresetPicture:
     def close(self) -> None:
         self._world.close()
 
-    def _frame(self, picture_time: float) -> None:
-        """Run to its best moment, and look between its source and where its particles then are."""
-        self._world.step(round(picture_time / self._world.dt))
-        if len(particles := self._world.particles()):
-            self._middle = pygame.Vector2(*np.median(particles.position, axis=0)) * 0.7
+    def _frame(self) -> None:
+        """Run until it is under way, and look between its source and where its particles are."""
+        end = max(end for _, end in spans_of(self._emitter))
+        self._world.step(round(min(end / 4, _LONGEST_START) / self._world.dt))
+        if len(positions := self._world.particles().position):
+            low, middle, high = np.quantile(positions, (0.05, 0.5, 0.95), axis=0)
+            self._middle = pygame.Vector2(*middle) * 0.7
+            if not self._crisp:
+                self._span *= float(np.clip(((high - low) / [*self._span]).max(), 1, 1.6))

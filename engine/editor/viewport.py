@@ -72,7 +72,7 @@ class Viewport:
         self._follow_document(area)
         imgui.invisible_button("viewport", area.size, _ANY_BUTTON)
         is_editing = self.shows_handles and not self._opened.is_dragging_about
-        hovered = self._use_pointer(self.handles() if is_editing else [], is_editing)
+        hovered = self._use_pointer(is_editing)
         timeline, canvas = self._opened.timeline, imgui.get_window_draw_list()
         canvas.push_clip_rect(area.topleft, area.bottomright, True)
         scene = timeline.scene
@@ -131,13 +131,15 @@ class Viewport:
         held = self._opened.document.get(path) if path[0] == "entities" else {}
         return str(path[1]) if any(isinstance(each, Playable) for each in held.values()) else None
 
-    def _use_pointer(self, shown: list[Handle], is_editing: bool) -> Handle | None:
+    def _use_pointer(self, is_editing: bool) -> Handle | None:
         """Act on the pointer over the last item, and return the handle that it is on."""
         io, view, opened = imgui.get_io(), self.view, self._opened
         pointer, moved = Vector2(*io.mouse_pos), Vector2(*io.mouse_delta)
         hovered = None
         if imgui.is_item_hovered():
-            hovered = viewport_handles.handle_at(view, shown, pointer)
+            hovered = viewport_handles.handle_at(
+                view, self.handles() if is_editing else [], pointer
+            )
             if io.mouse_wheel and not self._taken:
                 view.zoom_by(_ZOOM_PER_CLICK**io.mouse_wheel, pointer)
         if imgui.is_item_activated():

@@ -14,8 +14,8 @@ from tuftfx.editor.preferences import SCALES, Preferences
 _SIZE, _MIN_SIZE = (1360, 820), (1024, 640)  # points
 _FRAME_RATE, _BACKGROUND_FRAME_RATE = 60, 30
 _IDLE_SECONDS = 0.025  # between looks for input
-_SETTLING_SECONDS = 0.8  # of frames after any input, in which a tooltip can appear
-_SETTLING_FRAMES = 4  # and for each key or click, since ImGui takes one in a frame
+_SETTLING_FRAMES = 4  # after any input, and one more for each key, as ImGui takes one in a frame
+_SETTLING_SECONDS, _SETTLING_GAP = 0.9, 0.1  # and then a few slow ones, in which a tooltip appears
 _CURSORS = {
     imgui.MouseCursor_.text_input: pygame.SYSTEM_CURSOR_IBEAM,
     imgui.MouseCursor_.resize_ew: pygame.SYSTEM_CURSOR_SIZEWE,
@@ -41,18 +41,16 @@ class EditorWindow:
             raise RuntimeError(f"the editor cannot start: {cause}; {advice}") from None
         self.gui, self.editor = Gui(canvas, scale), Editor(document)
         self._clock, self._cursor = pygame.time.Clock(), pygame.SYSTEM_CURSOR_ARROW
-        self._frames_owed, self._last_input = _SETTLING_FRAMES, time.perf_counter()
+        self._frames_owed = _SETTLING_FRAMES
+        self._last_input = self._last_frame = time.perf_counter()
 
     def run(self) -> None:
         """Run until the user quits. If anything else ends it, unsaved work is kept to recover."""
-        last = time.perf_counter()
         try:
             while not self.editor.has_quit:
                 if self._take_input():
-                    seconds, last = time.perf_counter() - last, time.perf_counter()
-                    self._draw(seconds)
-                else:
-                    last = time.perf_counter()
+                    last, self._last_frame = self._last_frame, time.perf_counter()
+                    self._draw(self._last_frame - last)
         except BaseException:
             if self.editor.document:
                 self.editor.document.autosave()
@@ -68,8 +66,7 @@ class EditorWindow:
 
     def _take_input(self) -> bool:
         """Pass on events, or else rest if nothing moves. Returns whether to draw a frame."""
-        is_settling = time.perf_counter() < self._last_input + _SETTLING_SECONDS
-        is_busy = self.editor.is_moving or is_settling or imgui.is_any_mouse_down()
+        is_busy = self.editor.is_moving or imgui.is_any_mouse_down()
         is_busy = (is_busy and pygame.display.get_active()) or self._frames_owed > 0
         events = pygame.event.get()
         if not (events or is_busy):
@@ -81,7 +78,9 @@ class EditorWindow:
         if self.editor.poll() or events:
             self._frames_owed = max(self._frames_owed, _SETTLING_FRAMES)
             self._last_input = time.perf_counter()
-        return is_busy or self._frames_owed > 0
+        now = time.perf_counter()
+        is_due = self._last_frame + _SETTLING_GAP < now < self._last_input + _SETTLING_SECONDS
+        return is_busy or is_due or self._frames_owed > 0
 
     def _draw(self, seconds: float) -> None:
         self._frames_owed = max(self._frames_owed - 1, 0)

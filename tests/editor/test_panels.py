@@ -81,6 +81,14 @@ def test_keys_go_to_a_name_while_it_is_typed(open_editor):
     assert not ui.shows("Burst emitter")
 
 
+def test_a_shortcut_keeps_its_modifier_when_it_is_let_go_within_a_frame(open_editor):
+    ui = paused(open_editor)
+    ui.send(pygame.KEYDOWN, key=pygame.K_LCTRL, mod=CTRL, scancode=0)
+    ui.gui.handle(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_d, mod=CTRL, scancode=0))
+    ui.send(pygame.KEYUP, key=pygame.K_LCTRL, mod=0, scancode=0)
+    assert len(ui.document.get(("entities",))) == 2
+
+
 def test_mute_and_solo_change_only_the_preview(open_editor):
     ui = paused(open_editor, SceneDocument.new(fx.Composite(still_dot(), still_dot(), still_dot())))
     assert ui.shows("3 particles")
