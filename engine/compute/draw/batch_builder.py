@@ -106,9 +106,8 @@ class DeviceBatchBuilder(BatchBuilder):
         )
 
     def _build_on_cpu(self, item: DrawItem, step_fraction: float) -> CpuPrimitives:
-        self.fill_batches(
-            self._pool.sim, [item._replace(grass_layer=NO_LAYER)], False, step_fraction
-        )
+        without_grass = item._replace(grass_layer=NO_LAYER)
+        self.fill_batches(self._pool.sim, [without_grass], False, step_fraction)
         return CpuPrimitives.of(self)
 
     def _add_springs(self, item: DrawItem, step_fraction: float) -> None:
@@ -167,10 +166,8 @@ def _overlap(looks: Array, slots: Array, on_gpu: Array, by_depth: bool) -> tuple
 
     `slots` has each primitive's effect, in drawing order.
     """
-    is_additive = (
-        looks["style"]["is_additive"][slots].all() and on_gpu["style"]["is_additive"].all()
-    )
-    if is_additive or not len(on_gpu):
+    is_additive = looks["style"]["is_additive"][slots].all()
+    if not len(on_gpu) or (is_additive and on_gpu["style"]["is_additive"].all()):
         return 0, 0
     key = "layer" if by_depth else "rank"
     first, last = looks[key][slots].searchsorted([on_gpu[key].min(), on_gpu[key].max() + 1])

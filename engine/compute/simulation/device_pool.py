@@ -113,17 +113,12 @@ class DevicePool:
         if stays.any():
             staying = words.take(first + np.flatnonzero(stays[first:]), axis=1)
             leaving = words.take(np.flatnonzero(~stays), axis=1)
-            alive = np.count_nonzero(pool.living() & stays)
+            alive = int(np.count_nonzero(pool.living() & stays))
         self._rows_before_upload, end = self.rows, first + staying.shape[1]
         self._append(dict(zip(pool.stored_columns, leaving, strict=True)), columns)
-        (
-            words[:, first:end],
-            header[ROWS],
-            header[NEWBORN],
-            header[DIED],
-            self._rows_before_upload,
-        ) = staying, end, end, 0, None
-        header[ALIVE], header[DEATHS_COUNTED] = alive, 0
+        gap, counts = words[:, first:end], [ROWS, NEWBORN, DIED, DEATHS_COUNTED, ALIVE]
+        # One statement, so that no exception can leave a row in both places, or in neither.
+        gap[:], pool.data[counts], self._rows_before_upload = staying, (end, end, 0, 0, alive), None
         self._update_room()
 
     def _append(self, rows: dict[int, Array], columns: Columns) -> None:
@@ -132,11 +127,7 @@ class DevicePool:
         while first < last:
             page = self._page_for(last - first, columns)
             end = min(last, first + page.capacity - page.rows)
-            part = (
-                {n: values[first:end] for n, values in rows.items()}
-                if first or end < last
-                else rows
-            )
+            part = {column: values[first:end] for column, values in rows.items()}
             page.append(part)
             values = (part.get(n, self.sim.pool.column_words(n)[:1]) for n in _SCHEDULE_COLUMNS)
             page.note_cohort(end - first, self._schedule_deaths(page, *values))
@@ -178,9 +169,8 @@ class DevicePool:
         """If this is cut short, the pool is whole once it has been called again."""
         pool, count, hits = self.sim.pool, self.rows, self.sim.systems[Deflectors].hits
         if count:
-            hit_rows = hits.rows["row"][
-                hits.step_start : hits.count
-            ]  # `on_hit` has yet to use them
+            # `on_hit` has yet to use this step's hits, which name their particles by row.
+            hit_rows = hits.rows["row"][hits.step_start : hits.count]
             if self._pool_rows is None:
                 pool.reserve(count)
                 self._pool_rows = _PoolRows.of(pool, hit_rows)
