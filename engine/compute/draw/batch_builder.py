@@ -204,5 +204,6 @@ def _particle_inputs(
     tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
     tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else None
     draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
-    numbers = int(effects.has_curves), wrap_int32(sim.born), *np.float32([step_fraction, sim.dt])
+    times = np.float32(step_fraction), np.float32(sim.dt)
+    numbers = int(effects.has_curves), wrap_int32(sim.born), *times
     return shaders.ParticleInputs._make([draw, looks.rows, *numbers])

@@ -24,7 +24,8 @@ def with_triangles(
     if device not in _pipelines:
         _pipelines[device] = DrawPipeline(QUADS, with_triangles=True)
     pipeline = _pipelines[device]
-    pipeline.set_uniforms(view[["width", "height"]].item(), view["depth_sign"].item())
+    size = int(view["width"][0]), int(view["height"][0])
+    pipeline.set_uniforms(size, float(view["depth_sign"][0]))
     GL.glUniform1i(GL.glGetUniformLocation(pipeline.program, b"vertices"), _UNIT)
     undo.add(GL.glActiveTexture, GL.GL_TEXTURE0)
     GL.glActiveTexture(GL.GL_TEXTURE0 + _UNIT)
