@@ -21,7 +21,7 @@ from tuftfx.scenes.scenery.adventure.palette import INK
 SWORD_DAMAGE, ARROW_DAMAGE, BLAST_DAMAGE = (11, 16), (7, 9), (40, 60)
 BLAST_RADIUS, GEM_VALUE = 48, 5
 HIT_PAUSE, ENDING_SECONDS, FADE_SECONDS = 0.05, 1.3, 0.3
-LONGEST_FRAME = 1 / 20  # so that nothing passes through a wall
+LONGEST_FRAME = 1 / 20  # a slower game runs in slow motion
 
 
 class Adventure(fx.Scene):
@@ -191,9 +191,9 @@ class Adventure(fx.Scene):
             self.score += GEM_VALUE
             self.world.burst(self.bursts.pickup, at=gem)
         with self.world.edit(self.effects["coin"]) as coins:
-            to_hero, is_free = np.subtract(center, coins.position), coins.age > 0.4
+            to_hero, is_free = np.array(center) - coins.position, coins.age > 0.4
             pull = (1 - math.exp(-20 * seconds)) * is_free[:, None]
-            coins.velocity += pull * (7 * to_hero + self.hero.velocity - coins.velocity)
+            coins.velocity += pull * (7 * to_hero + np.array(self.hero.velocity) - coins.velocity)
             has_arrived = is_free & (np.hypot(*to_hero.T) < 10)
             coins.kill(has_arrived)
         self.score += int(has_arrived.sum())

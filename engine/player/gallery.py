@@ -113,8 +113,8 @@ class Gallery:
         self._selected = min(max(self._selected + across, 0), len(self._cards) - 1)
         if down and self._areas:
             area = self._areas[self._selected]
-            goal = area.move(0, down * (area.height + _CAPTION + _GAP)).center
-            distances = [math.dist(goal, each.center) for each in self._areas]
+            y = area.y + down * (area.height + _CAPTION + _GAP)
+            distances = [(abs(each.y - y), abs(each.x - area.x)) for each in self._areas]
             self._selected = distances.index(min(distances))
 
     def warm_up(self, seconds: float) -> None:

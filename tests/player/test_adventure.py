@@ -71,6 +71,12 @@ def test_a_dash_passes_through_an_enemy_and_walking_does_not():
     assert game.hero.hearts == 4
 
 
+def test_a_dash_stops_at_a_wall_at_a_low_frame_rate():
+    game = alone_at(60)
+    game.hero.feet.update(30 * level.TILE - 20, 72)  # in the air, before the cliff over the cave
+    assert max(feet.x for feet in run(game, 0.2, pygame.K_v, frame_rate=20)) < 30 * level.TILE
+
+
 def test_with_no_hearts_he_shatters_and_starts_again():
     game = alone_at(100)
     game.enemies, game.hero.hearts, game.score = [Skeleton(pygame.Vector2(104, 160))], 1, 9

@@ -305,3 +305,14 @@ def test_each_systems_time_is_summed_over_a_call_and_outlasts_a_change_of_order(
     assert world.stats.times == built_in | {"Slow": 5 * steps, "Late": 0}
     world.remove_system(Slow)
     assert world.stats.times == built_in | {"Late": 0}
+
+
+def test_an_edit_of_no_particles_has_empty_arrays_and_changes_nothing(dims):
+    world = fx.World(dims=dims)
+    world.burst(fx.Effect(jitter=5), 3)
+    before = world.digest()
+    with world.edit(fx.Effect(life=7)) as none:
+        assert (none.age.shape, none.size.shape, none.color.shape) == ((0,), (0,), (0, 4))
+        none.velocity += none.position * none.age[:, None]
+        none.kill(none.rotation > 0)
+    assert world.digest() == before

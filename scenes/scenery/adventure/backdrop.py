@@ -48,7 +48,11 @@ def _clouds(image: pygame.Surface) -> None:
             radius = 2 + rng.uniform(4, width / 13 + 3) * np.sin(np.pi * along / width)
             cloud |= np.hypot((x - left - along) / 1.8, y - base + 1) < radius
         cloud &= y <= base + 3 * noise(x // 12, 1.5, base)
-        paint(image, cloud, SKY, tone - 1 + 2 * ~shifted(cloud, -1, -1) + ~shifted(cloud, -3, -3))
+        # Its body is between two of the sky's colours, or it would vanish against one of them.
+        body = pygame.Color(SKY[tone - 1]).lerp(SKY[tone], 0.55)
+        is_lit, is_rim = ~shifted(cloud, -3, -3), ~shifted(cloud, -1, -1)
+        ramp = f"#{int(body):08x}", SKY[tone], SKY[tone + 1]
+        paint(image, cloud, ramp, np.where(is_rim, 2, is_lit))
 
 
 def _mountains(image: pygame.Surface) -> None:
@@ -58,7 +62,7 @@ def _mountains(image: pygame.Surface) -> None:
         ridge = peak + 14 * (noise(y, 6, top) - 0.4) * np.clip((y - top) / 14, 0, 1)
         is_lit = (x > ridge) if peak < 218 else (x < ridge)
         in_mist = y + 3 * ((x + y) % 2) > 112
-        paint(image, rock, ("#8a4886", SKY[4], "#b85f88"), np.where(in_mist, 2, is_lit))
+        paint(image, rock, ("#834484", "#964e88", "#a85888"), np.where(in_mist, 2, is_lit))
 
 
 def _castle(image: pygame.Surface) -> None:

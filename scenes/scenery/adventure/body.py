@@ -1,11 +1,14 @@
 """A box that walks, falls and lands in the adventure's level."""
 
+import math
+
 import pygame
 
 from tuftfx.scenes.scenery.adventure import level
 
 GRAVITY, MAX_FALL_SPEED = 820, 300  # pixels and seconds
 _STEP = 6  # the pixels that it climbs or descends without leaving the ground
+_LONGEST_MOVE = 5  # pixels sideways at once, or a wall could pass for a step
 
 
 class Body:
@@ -32,6 +35,11 @@ class Body:
 
     def move(self, seconds: float, gravity: float = GRAVITY, *, drops: bool = False) -> None:
         """Travel for a frame. If it `drops`, it falls through one-way platforms."""
+        parts = max(math.ceil(abs(self.velocity.x) * seconds / _LONGEST_MOVE), 1)
+        for _ in range(parts):
+            self._move_a_little(seconds / parts, gravity, drops)
+
+    def _move_a_little(self, seconds: float, gravity: float, drops: bool) -> None:
         feet, velocity, height = self.feet, self.velocity, self.size[1]
         x = feet.x + velocity.x * seconds
         front = x + (4 if velocity.x > 0 else -4)
