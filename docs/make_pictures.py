@@ -15,7 +15,7 @@ from pygame import Vector2
 
 import tuftfx as fx
 from tuftfx.capture.frames import as_image, frames_at, resized, still
-from tuftfx.capture.outputs import save_picture, save_webp
+from tuftfx.capture.outputs import save_picture
 from tuftfx.editing.document import SceneDocument
 from tuftfx.player.gallery import Gallery
 from tuftfx.player.panel import Panel
@@ -27,7 +27,7 @@ MAX_BYTES = 5_000_000  # for all the pictures together
 
 # The animation's clips: a demo, the second at which the clip starts, and its length in seconds.
 CLIPS = [
-    ("adventure", 0.2, 2.2), ("adventure", 8.9, 2.1), ("campfire", 4, 1), ("meadow", 4, 1),
+    ("adventure", 0.2, 4.5), ("adventure", 8.9, 2.1), ("campfire", 4, 1), ("meadow", 4, 1),
     ("fireworks", 3.5, 1), ("hair", 2, 1), ("fireflies", 5.6, 1),
 ]  # fmt: skip
 FADE_FRAMES, FPS, SIZE = 2, 20, (640, 360)  # twice the adventure's size, so its pixels stay square
@@ -59,15 +59,32 @@ PRESETS = {
 CRISP_ZOOM = 2
 
 
+def fit_smoothly(frame: Image.Image) -> Image.Image:
+    return ImageOps.fit(frame, SIZE, Image.Resampling.LANCZOS, centering=(0.5, 0.4))
+
+
+def fit_pixel_art(frame: Image.Image) -> Image.Image:
+    """With few enough colours, WebP keeps a frame of a mixed animation exact, at half the size."""
+    few = frame.quantize(190, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    return few.convert("RGB").resize(SIZE, Image.Resampling.NEAREST)
+
+
+def save_animation() -> None:
+    first, *rest = animation()
+    save_picture(
+        first, DOCS / "demos.webp", "WEBP", save_all=True, append_images=rest,
+        duration=1000 // FPS, quality=64, method=4, allow_mixed=True, kmax=1,
+    )  # fmt: skip
+
+
 def animation() -> list[Image.Image]:
     """The README's frames: a clip of each demo fades into the next, and the last into the first."""
     clips = []
     for name, start, seconds in CLIPS:
         times = [start + n / FPS for n in range(round(seconds * FPS) + FADE_FRAMES)]
         scene = fx.load_scene(name)
-        method = Image.Resampling.NEAREST if scene.upscale > 1 else Image.Resampling.LANCZOS
-        frames = frames_at(scene, times, progress=True)
-        clips.append([ImageOps.fit(frame, SIZE, method, centering=(0.5, 0.7)) for frame in frames])
+        fit = fit_pixel_art if scene.upscale > 1 else fit_smoothly
+        clips.append([fit(frame) for frame in frames_at(scene, times, progress=True)])
     joined = []
     for clip, following in zip(clips, clips[1:] + clips[:1], strict=True):
         joined += clip[FADE_FRAMES:-FADE_FRAMES]
@@ -183,7 +200,7 @@ def speeds() -> Image.Image:
 
 
 def main() -> None:
-    save_webp(animation(), DOCS / "demos.webp", FPS, quality=64)
+    save_animation()
     save_picture(gallery(), DOCS / "gallery.webp", "WEBP", quality=90)
     save_picture(tuning(), DOCS / "tuning.webp", "WEBP", quality=90)
     save_picture(editor(), DOCS / "editor.webp", "WEBP", quality=90)
