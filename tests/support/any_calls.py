@@ -250,6 +250,7 @@ def edit(world, random):
         with w.edit(effect, teleport=jump) as p:
             p.position += 3
             p.size *= 1.5
+            p.turn[::2], p.sway[1::2], p.drift_y[::3] = 90, 2, -5
             p.kill(p.id % 3 == 0)
 
     return change

@@ -102,7 +102,7 @@ def _start_composites(game):
 def _edit(game):
     with game.world.edit(PUFF, teleport=True) as particles:
         particles.position *= 0.5
-        particles.weight = 2
+        particles.weight, particles.sway = 2, 1
         particles.life[0] = 0.1
         particles.kill(-1)
 
