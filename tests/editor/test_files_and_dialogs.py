@@ -34,7 +34,8 @@ def edited(open_editor, file):
     return ui
 
 
-def test_the_start_screen_has_a_live_picture_of_every_preset(open_editor):
+def test_the_start_screen_has_a_live_picture_of_every_preset(open_editor, monkeypatch):
+    monkeypatch.setattr("tuftfx.editor.start_screen._PICTURE_SECONDS", 999)  # on any machine
     ui = open_editor()
     ui.click("Pixel art")
     unseen = {name.replace("_", " ").capitalize() for name in fx.presets.__all__}
