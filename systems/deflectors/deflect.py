@@ -59,13 +59,13 @@ class SweptParticle(NamedTuple):
     """A particle's motion from one contact to the next.
 
     Attributes:
-        drift: Travel in a whole step that is not from its velocity, such as a magnet's pull.
+        extra_travel: Travel in a whole step that is not from its velocity, such as a magnet's pull.
         rest_normal: The normal of its last resting contact in this step, or zero.
         impact_speed: How fast it hit, if its last contact was not a resting one.
     """
 
     velocity: Vec
-    drift: Vec
+    extra_travel: Vec
     rest_normal: Vec
     impact_speed: float
 
@@ -104,10 +104,12 @@ def respond(
     surface_velocity, normal, time, skin = surface
     v = particle.velocity - surface_velocity
     approach, max_resting_speed = -dot(v, normal), response.resting_speed(gained, skin, dt)
-    drift = particle.drift - normal * minimum(dot(particle.drift, normal), 0.0)
+    extra_travel = particle.extra_travel - normal * minimum(dot(particle.extra_travel, normal), 0.0)
     if approach > max_resting_speed:
         v = response.bounce(v, normal, friction, bounce, gained, time)
-        return SweptParticle(v + surface_velocity, drift, particle.rest_normal * 0.0, approach)
+        return SweptParticle(
+            v + surface_velocity, extra_travel, particle.rest_normal * 0.0, approach
+        )
     if approach >= 0.0:
         wedged = response.is_wedged(v, normal, particle.rest_normal, gained, max_resting_speed)
         v = response.allowed_part(v, normal, particle.rest_normal, wedged)
@@ -117,7 +119,7 @@ def respond(
             v = v * 0.0
         elif dot(particle.rest_normal, particle.rest_normal) == 0.0:  # friction acts once a step
             v = v * kept
-    return SweptParticle(v + surface_velocity, drift, normal, f64(0.0))
+    return SweptParticle(v + surface_velocity, extra_travel, normal, f64(0.0))
 
 
 @equation
@@ -125,12 +127,12 @@ def slide(particle: SweptParticle, surface: ContactSurface) -> SweptParticle:
     """Take away a particle's motion into a surface, with no bounce, no friction and no impact."""
     normal = surface.normal
     approach = minimum(dot(particle.velocity - surface.velocity, normal), 0.0)
-    drift = particle.drift - normal * minimum(dot(particle.drift, normal), 0.0)
-    return SweptParticle(particle.velocity - normal * approach, drift, normal, f64(0.0))
+    extra_travel = particle.extra_travel - normal * minimum(dot(particle.extra_travel, normal), 0.0)
+    return SweptParticle(particle.velocity - normal * approach, extra_travel, normal, f64(0.0))
 
 
 @equation
-def _next_leg_end(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
+def next_leg_end(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
     """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
     now, end = pose_at(deflector, time), read_pose(deflector.end)
     is_close = contact.gap < 0.5 * contact.skin
@@ -165,7 +167,7 @@ def _jump_with(pool: PoolArray, row: int, deflector: Record) -> None:
 
 
 @equation
-def _move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: float) -> None:
+def move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: float) -> None:
     """Carry and turn a stuck particle with its deflector, from the fraction `since` of the step."""
     end = read_pose(deflector.end)
     if not same_rotation(read_pose(deflector.start), end):
@@ -181,14 +183,16 @@ def initial_state(pool: PoolArray, row: int, leg: Leg, dt: float) -> tuple[Swept
     """A particle's motion before its first contact, and the velocity that this step gave it."""
     forced, time_left = to_float64(get_vec(pool, c.VELOCITY, row)), 1.0 - leg.start_time
     velocity = forced + get_vec(pool, c.DRIFT, row)
-    drift = (to_float64(leg.end) - leg.start) / maximum(time_left, 1e-6) - velocity * dt
-    is_rounding = length(drift) * time_left <= skin_at(leg.start) + skin_at(leg.end)
-    particle = SweptParticle(velocity, drift * (0.0 if is_rounding else 1.0), drift * 0.0, f64(0.0))
+    extra_travel = (to_float64(leg.end) - leg.start) / maximum(time_left, 1e-6) - velocity * dt
+    is_rounding = length(extra_travel) * time_left <= skin_at(leg.start) + skin_at(leg.end)
+    particle = SweptParticle(
+        velocity, extra_travel * (0.0 if is_rounding else 1.0), extra_travel * 0.0, f64(0.0)
+    )
     return particle, forced - get_vec(pool, c.OLD_VELOCITY, row)
 
 
 @equation
-def _dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> tuple[Vec, Vec]:
+def dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> tuple[Vec, Vec]:
     """Where a particle that has stopped short must go, to avoid a deflector that still comes.
 
     First it moves with the deflector. If rounding leaves that against a wall it steps back, and if
@@ -234,7 +238,7 @@ def _deflect_one(
                 return count, tests
             deflector = tables.deflectors[found.deflector]
             if stopping:
-                target, wall_normal = _dodge(deflector, found, leg, wall_normal)
+                target, wall_normal = dodge(deflector, found, leg, wall_normal)
                 leg, contacts = Leg(leg.start, leg.start_time, target, leg.end_time), contacts + 1
                 continue
             if not contacts:
@@ -297,14 +301,14 @@ def _deflect_one(
             put_int(pool, c.STUCK_TO, row, deflector.tag)
             anchor = to_local(pose_at(deflector, time), to_float64(at))
             put_vec(pool, c.ANCHOR, row, to_float32(anchor))
-            _move_with(pool, row, deflector, time, dt)
+            move_with(pool, row, deflector, time, dt)
             return count, tests
 
         relative = keep_finite(particle.velocity - surface_velocity)
-        travel = (relative * dt + particle.drift) * (1.0 - time)
+        travel = (relative * dt + particle.extra_travel) * (1.0 - time)
         is_settled = not deflector.moving and same(travel, zero) and contact.gap >= 0.5 * skin
         stops = is_settled or contacts == MAX_CONTACTS
-        end = at if stops else _next_leg_end(deflector, contact, at, time, travel)
+        end = at if stops else next_leg_end(deflector, contact, at, time, travel)
         leg = Leg(at, time, end, f64(1.0))
 
 
@@ -353,7 +357,7 @@ def deflect(
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
             if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], geometry, pool, row):
                 _jump_with(pool, row, deflectors[stuck_to])
-                _move_with(pool, row, deflectors[stuck_to], f64(0.0), dt)
+                move_with(pool, row, deflectors[stuck_to], f64(0.0), dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)
                 count, tested = _deflect_one(pool, row, tables, hits, count, dt)

@@ -48,18 +48,24 @@ def test_a_driver_with_no_float64_says_so_and_runs_the_rest(gl, device, monkeypa
 
 
 @pytest.mark.skipif(not RUNS_ALL, reason="a second collision shader is slow to compile")
-@pytest.mark.parametrize("room", ["box", "mesh", "ramps"])
-def test_a_sweep_in_float32_would_leak(room, monkeypatch):
+@pytest.mark.parametrize(
+    ("room", "dims", "options"),
+    [
+        ("mesh", 2, {"seed": 176, "angle": 90, "stretch": 7, "shake": 25}),
+        ("cylinder", 3, {"seed": 0, "angle": 33, "stretch": 0.2}),
+    ],
+)
+def test_a_sweep_in_float32_would_leak(room, dims, options, monkeypatch):
     from tuftfx.compute.simulation.collision import PRECISIONS
-    from tuftfx.systems.deflectors.sweep import first_contact
+    from tuftfx.systems.deflectors.kinds import cross_shape
 
     def leaks():
         with by_default("gl"):
-            storm = Storm(room, 2, seed=0, count=300, place=300, angle=30, shake=3)
-        return [storm.step() for _ in range(40)][-1]
+            storm = Storm(room, dims, count=1500, bounce=0, **options)
+        return max(storm.step() for _ in range(50))
 
     assert leaks() == 0
-    monkeypatch.setitem(PRECISIONS, first_contact, IN_FLOAT32)
+    monkeypatch.setitem(PRECISIONS, cross_shape, IN_FLOAT32)
     assert leaks() > 0
 
 

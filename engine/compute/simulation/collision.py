@@ -16,10 +16,11 @@ from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.stages import ONE_ROW
-from tuftfx.systems.deflectors import deflect, response
+from tuftfx.systems.deflectors import deflect
 from tuftfx.systems.deflectors.grid import ENTRIES_PER_DEFLECTOR, HashGrid
 from tuftfx.systems.deflectors.hits import HIT, HitList
-from tuftfx.systems.deflectors.sweep import DeflectorTables
+from tuftfx.systems.deflectors.response import resting_speed
+from tuftfx.systems.deflectors.sweep import DeflectorTables, world_normal
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.motion.contacts import follow_contact, offset_approach
@@ -28,7 +29,6 @@ from tuftfx.systems.storage.effects import DIE
 from tuftfx.systems.storage.heap import grown_to
 from tuftfx.systems.storage.pool import NOW, PoolArray, wrap_int32
 from tuftfx.systems.storage.rotation import stop_spinning
-from tuftfx.systems.storage.stuck_turns import turn_with
 
 MAX_HITS = 2**17
 _HEADER = 2  # words: the count, and padding
@@ -36,14 +36,14 @@ _HEADER = 2  # words: the count, and padding
 PRECISIONS = dict.fromkeys(
     (
         deflect.no_motion, deflect.initial_state, deflect.velocity_of_surface, deflect.respond,
-        deflect.slide, response.resting_speed, follow_contact, offset_approach, turn_with,
-        stop_spinning, math.acos, math.sin,
+        deflect.slide, deflect.next_leg_end, deflect.dodge, deflect.move_with, world_normal,
+        resting_speed, follow_contact, offset_approach, stop_spinning, math.acos, math.sin,
     ),
     IN_FLOAT32,
 )  # fmt: skip
-"""What cannot make a particle leak: its velocity, and how far a deflector has turned at a time.
+"""What makes no particle leak in float32: how it responds, and how far a deflector has turned.
 
-Wherever they send it, the sweep tests the way there in float64.
+Wherever these send it, the sweep tests the way there in float64.
 """
 
 

@@ -9,7 +9,10 @@ from tuftfx.compute.device.calls import OVERRIDES, Float64, LocalArray, Override
 from tuftfx.compute.glsl import IN_FLOAT32
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
-from tuftfx.systems.deflectors.kinds import KINDS, TILES, miss
+from tuftfx.systems.deflectors.geometry import Geometry
+from tuftfx.systems.deflectors.kinds import KINDS, TILES, intersect_shape, miss
+from tuftfx.systems.deflectors.shapes import BladeSegment, Crossing
+from tuftfx.systems.deflectors.sweep import skin_at
 from tuftfx.systems.grass import system as cpu
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_tuft
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
@@ -20,7 +23,8 @@ from tuftfx.systems.grass.region import Bounds, sleep_unless_inside
 from tuftfx.systems.grass.step import GrassStepInputs, step_tufts
 from tuftfx.systems.grass.storage.tufts import BLADES, tuft_at
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.kernels.types import Array, Floats, Ints
+from tuftfx.systems.kernels.primitives import maximum
+from tuftfx.systems.kernels.types import Array, Floats, Ints, Record
 
 _MIN_LIST_LENGTH = 32
 _BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
@@ -47,8 +51,17 @@ def _step_blade(
         step_tufts(only_tuft, scratch, lists, tuft.blades, tuft.rows, inputs)
 
 
-# A blade keeps a gap from what it avoids, so it has no use for the precision of a particle's sweep.
+@equation
+def _intersect_with_skin(geometry: Geometry, shape: Record, segment: BladeSegment) -> Crossing:
+    """In float32 a surface needs a thickness of a few steps, even with no gap. Tiles are solid."""
+    start, step, gap, scale = segment
+    gap = maximum(gap, 0.0 if shape.kind == TILES else skin_at(start))
+    return _intersect_any_shape(geometry, shape, BladeSegment(start, step, gap, scale))
+
+
+_intersect_any_shape = intersect_shape  # under a name that is not overridden
 OVERRIDES.update({collide_tuft: IN_FLOAT32, surroundings_key: IN_FLOAT32})
+OVERRIDES["intersect_shape"] = _intersect_with_skin
 
 
 def _false(out: object, *arguments: object) -> bool:
