@@ -41,8 +41,8 @@ def new_text(preset: str | EmitterOrComposite | None, dims: int, crisp: bool) ->
 def imported_text(emitter: EmitterOrComposite, source: Path) -> FileText:
     """A scene that shows an imported effect, as `load_scene` does."""
     place = Transform(_CENTER)
-    camera, picture_time = framing_of(emitter, place, Scene.size)
-    header = {"sky": "black", "picture_time": round(picture_time, 2)}
+    camera, picture_time, sky = framing_of(emitter, place, Scene.size)
+    header = {"sky": sky, "picture_time": round(picture_time, 2)}
     return _text(
         _free_path(source.parent, source.stem), source.stem, header, camera, place, emitter
     )

@@ -1,4 +1,4 @@
-"""Chooses a camera and a moment that show an effect well, by running it once unseen."""
+"""Chooses a camera, a moment and a sky that show an effect well, by running it once unseen."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tuftfx.components.base.data import Component
+from tuftfx.components.composite import EmitterOrComposite, parts_of
+from tuftfx.components.effect import Effect, inner_effects
+from tuftfx.components.looks import Sprite, frame_layout, textures_of
 from tuftfx.components.transform import Transform
 from tuftfx.render.cameras import Camera2D
 from tuftfx.world.world import World
@@ -22,13 +24,27 @@ _MAX_ZOOM = 100
 _LEGIBLE_SIZE = 48  # pixels: smaller particles are shrunk only to show all of their source
 _SOURCE_TIME = 0.2  # seconds: what shows this early is where particles come from
 _STEADY_TIMES = (1, 5)  # seconds between which an endless effect's picture is taken
+_DARK = 48  # of 255: an effect with no brighter channel is lost on black
 
 
 class Framing(NamedTuple):
-    """How to show an effect. `camera` is None if it is in view as it stands."""
+    """How to show an effect. `camera` is None if it is in view as it stands.
+
+    `sky` is black, as in the editors: over anything else, some blends show each sprite's square.
+    It is grey for an effect that would not show on black.
+    """
 
     camera: Camera2D | None
     picture_time: float
+    sky: str = "black"
+
+
+class _Image(NamedTuple):
+    """What a look multiplies a particle's size by, across and down, and its colour at most."""
+
+    width: float = 1
+    height: float = 1
+    brightness: float = 1
 
 
 class _Sample(NamedTuple):
@@ -43,21 +59,28 @@ class _Sample(NamedTuple):
     has_spread: bool
     median_size: float
     fullness: float
+    brightest: float
 
 
-def framing_of(emitter: Component, place: Transform, size: tuple[int, int]) -> Framing:
+def framing_of(emitter: EmitterOrComposite, place: Transform, size: tuple[int, int]) -> Framing:
     """The framing of a 2D emitter at `place`, for a picture of `size` pixels."""
-    samples, has_finished = _trial_run(emitter, place)
+    effects = _effects_in(emitter)
+    samples, has_finished = _trial_run(emitter, place, _images_of(effects))
     if not samples:
         return Framing(None, _STEADY_TIMES[0])
     steady = [each for each in samples if _STEADY_TIMES[0] <= each.time <= _STEADY_TIMES[1]]
     candidates = samples if has_finished else steady or samples
     fullest = max(each.fullness for each in candidates)
     picture_time = next(each.time for each in candidates if each.fullness >= 0.9 * fullest)
-    return Framing(_camera(samples, np.array(size)), picture_time)
+    # Dim particles that add up can be bright together.
+    can_add = any(each.look and each.look.blend not in ("alpha", "multiply") for each in effects)
+    sky = "black" if can_add or max(each.brightest for each in samples) >= _DARK else "gray50"
+    return Framing(_camera(samples, np.array(size)), picture_time, sky)
 
 
-def _trial_run(emitter: Component, place: Transform) -> tuple[list[_Sample], bool]:
+def _trial_run(
+    emitter: EmitterOrComposite, place: Transform, images: dict[Effect, _Image]
+) -> tuple[list[_Sample], bool]:
     """A sample for each time at which something shows, and whether the emitter finished."""
     samples: list[_Sample] = []
     done = work = 0
@@ -67,7 +90,7 @@ def _trial_run(emitter: Component, place: Transform) -> tuple[list[_Sample], boo
             world.step(step - done)
             if any(event.kind == "finished" for event in world.events()):
                 return samples, True
-            if sample := _sample(world):
+            if sample := _sample(world, images):
                 samples.append(sample)
             done, work = step, work + (step - done) * world.stats.alive
             if work > _MAX_PARTICLE_STEPS:
@@ -75,19 +98,51 @@ def _trial_run(emitter: Component, place: Transform) -> tuple[list[_Sample], boo
     return samples, False
 
 
-def _sample(world: World) -> _Sample | None:
+def _effects_in(emitter: EmitterOrComposite) -> set[Effect]:
+    """Those of its parts, and all that they set off."""
+    found: set[Effect] = set()
+    level = {part.effect for part in parts_of(emitter)}
+    while level:
+        found |= level
+        level = {inner for each in level for inner in inner_effects(each)} - found
+    return found
+
+
+def _images_of(effects: set[Effect]) -> dict[Effect, _Image]:
+    """For each effect whose particles' size and colour do not say how they are drawn."""
+    images = {each: _image_of(each.look) for each in effects if isinstance(each.look, Sprite)}
+    return {effect: image for effect, image in images.items() if image != _Image()}
+
+
+def _image_of(look: Sprite) -> _Image:
+    images, grid = [each.pixels for each in set(textures_of(look))], frame_layout(look)[1:]
+    width, height = np.max([each.shape[1::-1] for each in images], axis=0) / grid
+    brightest = max(each[each[..., 3] >= _FAINTEST, :3].max(initial=0) for each in images)
+    unit = 1 if look.native_size else width
+    return _Image(width / unit, height / unit, 0 if look.blend == "multiply" else brightest / 255)
+
+
+def _sample(world: World, images: dict[Effect, _Image]) -> _Sample | None:
     particles = world.particles()
     shows = (particles.color[:, 3] >= _FAINTEST) & (particles.size > 0)
     if not shows.any():
         return None
-    centers, sizes = particles.position[shows].astype(float), particles.size[shows].astype(float)
+    factors = np.ones((len(particles), len(_Image._fields)))
+    for effect, image in images.items():
+        factors[np.isin(particles.id, world.particles(effect).id)] = image
+    across, down, brightness = factors[shows].T
+    centers, widths = particles.position[shows].astype(float), particles.size[shows] * across
+    # A sprite may be turned any way, so its longer side counts for both.
+    sizes = np.maximum(widths, particles.size[shows] * down * np.abs(particles.aspect[shows]))
     corners = _corners(centers, sizes)
     is_recent = particles.age[shows] <= world.time + _SOURCE_TIME
     recent = _corners(centers[is_recent], sizes[is_recent]) if is_recent.any() else corners
-    area = (sizes**2 * particles.color[shows, 3]).sum()
+    area = (widths * sizes * particles.color[shows, 3]).sum()
     fullness = math.sqrt(area) * math.hypot(*corners[1] - corners[0])
     has_spread = bool(np.ptp(centers, axis=0).any())
-    return _Sample(world.time, corners, recent, has_spread, float(np.median(sizes)), fullness)
+    brightest = (particles.color[shows, :3].max(axis=1) * brightness).max()
+    median = float(np.median(widths))
+    return _Sample(world.time, corners, recent, has_spread, median, fullness, brightest)
 
 
 def _corners(centers: NDArray[np.float64], sizes: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -13,17 +13,14 @@ from tuftfx.formats.framing import framing_of
 from tuftfx.scene import Scene
 from tuftfx.world.world import World
 
-_SKY = "black"  # as in the editors: over anything else, some blends show each sprite's square
 _RESTART_DELAY = 0.3  # seconds
 
 
 def showcase(emitter: EmitterOrComposite, title: str) -> Scene:
     """A scene that keeps one emitter in view. If it ends, it restarts after its last particle."""
     middle = Transform((Scene.size[0] / 2, Scene.size[1] / 2))
-    camera, picture_time = framing_of(emitter, middle, Scene.size)
-    scene = _RepeatingScene(
-        World(), title=title, sky=_SKY, camera=camera, picture_time=picture_time
-    )
+    camera, picture_time, sky = framing_of(emitter, middle, Scene.size)
+    scene = _RepeatingScene(World(), title=title, sky=sky, camera=camera, picture_time=picture_time)
     if camera and camera.zoom != 1:
         scene.status = f"Shown at {camera.zoom:.0%}"
     scene.entities = {"effect": scene.world.add(middle, emitter)}

@@ -60,3 +60,35 @@ def test_the_old_particles_of_a_prewarm_do_not_shrink_the_picture():
     falling = fx.Effect(life=5, size=20, acceleration=(0, 400))
     scene = showcase(fx.Emitter(falling, fx.Rate(30), prewarm=5), "rain")
     assert scene.camera.zoom == 1
+
+
+@pytest.mark.parametrize(
+    "tall",
+    [
+        DOT.replace(size=2, look=fx.Sprite(np.full((900, 9), 255), native_size=True)),
+        DOT.replace(size=18, look=fx.Sprite(np.full((900, 9), 255))),
+        DOT.replace(size=18, aspect=100),
+    ],
+)
+def test_a_sprite_is_framed_by_its_drawn_size(tall):
+    scene, _ = shown(tall.replace(speed=1), fx.Rate(5))
+    assert scene.camera.zoom == pytest.approx(600 / 1800, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "dark",
+    [
+        DOT.replace(color="black"),
+        DOT.replace(look=fx.Sprite(np.full((4, 4, 4), (0, 0, 0, 255), np.uint8))),
+        DOT.replace(color="red", look=SQUARE.replace(blend="multiply")),
+    ],
+)
+def test_one_that_would_not_show_on_black_has_a_grey_sky(dark):
+    picture = np.asarray(still(showcase(fx.Emitter(dark, fx.Rate(5)), "test")))
+    assert (picture[0, 0, 1], picture[300, 480, 1]) == (127, 0)
+
+
+def test_dim_particles_that_add_up_stay_on_black():
+    dim = DOT.replace(color=(20, 20, 20), look=SQUARE.replace(blend="add"))
+    picture = np.asarray(still(showcase(fx.Emitter(dim, fx.Rate(50)), "test")))
+    assert (picture[0, 0, 1], picture[300, 480, 1]) == (0, 255)
