@@ -18,7 +18,7 @@ from tuftfx.capture.outputs import save_picture, unused_path
 from tuftfx.catalogue import demo_names, description_of
 from tuftfx.editor.launch import edit
 from tuftfx.formats.check import is_scene_or_effect, problems_in
-from tuftfx.formats.importers import OPTION_CHECKS, effect_suffixes, listed
+from tuftfx.formats.importers import OPTION_CHECKS, file_kinds
 from tuftfx.formats.io.disk import files_under
 from tuftfx.formats.load import load_scene
 from tuftfx.formats.problems import Problem
@@ -70,7 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     command("list", _list, "name the demos")
     player = command("play", _play, "play a scene in a window, and follow edits to its files")
     render = command("render", _render, "save a picture, an animation or a sprite sheet")
-    scene_help = f"a demo's name, or a {listed(effect_suffixes())}"
+    scene_help = f"a demo's name, or {file_kinds()}"
     renderer_help = "to draw with (default: surface, but gl with --backend gl)"
     backend_help = "to simulate on (default: cpu)"
     for each in (player, render):
@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     player.add_argument("--record", metavar="FILE", type=Path, help="save the play as a scene test")
     job.add_options(render)
     editor = command("edit", _edit, "make or change an effect in a window")
-    file_help = f"a {listed(effect_suffixes())} (default: start from a preset, or from nothing)"
+    file_help = f"{file_kinds()} (default: start from a preset, or from nothing)"
     editor.add_argument("file", metavar="FILE", nargs="?", help=file_help)
     _add_effect_options(editor)
     check = command("check", _check, "report every problem in scene, effect and test files")
@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_effect_options(parser: argparse.ArgumentParser) -> None:
     """Declare the options of `load_effect`."""
     add = parser.add_argument_group("for an effect's file").add_argument
-    add("--name", help="which effect, if the file has several")
+    add("--name", help="which effect, emitter or Godot node, if the file has several")
     image = "a file or a built-in name, in place of its own image; repeat it for several"
     add("--texture", action="append", metavar="IMAGE", help=image)
     add("--y-up", action=argparse.BooleanOptionalAction, help="whether it was made with y up")

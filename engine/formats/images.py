@@ -14,6 +14,7 @@ from tuftfx.formats.source_file import SourceFile
 IMAGE_SUFFIXES = (".png", ".webp", ".tiff", ".tif", ".tga", ".gif", ".bmp", ".jpg", ".jpeg")
 """In the order that they are tried: those that keep alpha come first."""
 
+_MAX_FOLDERS = 16
 # A leading slash, a drive, or a scheme such as Godot's res://.
 _ROOT = re.compile(r"/|\w+:")
 
@@ -37,6 +38,16 @@ def find_image(file: SourceFile, name: str, *folders: Path, any_suffix: bool = T
     if endings:  # a program that follows the effect's files then notices the image arrive
         file.session.files[(file.path.parent / endings[-1]).absolute()] = None
     return None
+
+
+def nearby_folders(file: SourceFile) -> list[Path]:
+    """Where a game that loads its images by name may keep them: by its effect, below or above."""
+    folder = Path(os.path.abspath(file.path.parent))
+    try:
+        inner = sorted(each for each in file.path.parent.iterdir() if os.path.isdir(each))
+    except OSError:  # a folder can let its files be read, but not listed
+        inner = []
+    return [file.path.parent, *inner[:_MAX_FOLDERS], folder.parent]
 
 
 def image_or_soft(file: SourceFile, place: Place, name: str, *folders: Path) -> Texture:

@@ -109,6 +109,12 @@ def effect_suffixes() -> list[str]:
     return [".toml", *IMPORTERS]
 
 
+def file_kinds() -> str:
+    """Those files, with the programs that make them, as a help text lists them."""
+    programs = listed(dict.fromkeys(each.name for each in IMPORTERS.values()))
+    return f"a {listed(effect_suffixes())}, from tuftfx, {programs}"
+
+
 def importer_for(path: disk.PathLike) -> Importer | None:
     """The importer of a file, by its suffix or else by how it starts. None means TOML."""
     file = SourceFile(path)
@@ -119,5 +125,5 @@ def importer_for(path: disk.PathLike) -> Importer | None:
 
 
 def listed(suffixes: Iterable[str], conjunction: str = "or") -> str:
-    """Suffixes as a message lists them: ".a, .b or .c"."""
+    """Suffixes or names as a message lists them: ".a, .b or .c"."""
     return f" {conjunction} ".join(", ".join(suffixes).rsplit(", ", 1))

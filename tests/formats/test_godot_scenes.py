@@ -317,3 +317,61 @@ def test_scenes_that_multiply_each_other_are_refused_at_the_limit(tmp_path, monk
 @given(content=mutations(CAMPFIRE))
 def test_whatever_is_changed_it_runs_or_is_refused(tmp_path, content):
     runs_or_is_refused(write(tmp_path / "campfire.tscn", content))
+
+
+@pytest.mark.parametrize("spoil", [lambda t: t.replace("format=3", "format=2"), lambda t: t + "<<"])
+def test_an_unreadable_instanced_scene_is_refused_only_if_it_has_particles(tmp_path, spoil):
+    text = HEADING + external("res://prop.tscn", "p", "PackedScene") + ROOT + node("Fire")
+    text += instance("A", "p") + instance("B", "p")
+    write(tmp_path / "prop.tscn", spoil(HEADING + ROOT))
+    emitter, [note] = load_with_notes(tmp_path, text)
+    assert emitter.name == "Fire"
+    assert "'res://prop.tscn' is damaged or from Godot 3" in note
+    write(tmp_path / "prop.tscn", spoil(cpu()))
+    assert "prop.tscn:" in refusal(tmp_path, text)
+
+
+def test_a_godot_3_gradient_is_read_but_not_its_particle_material(tmp_path):
+    heading = '[gd_resource type="{}" format=2]\n[resource]\n'
+    red = "colors = PoolColorArray( 1, 0, 0, 1, 1, 0, 0, 1 )\n"
+    write(tmp_path / "a.tres", heading.format("Gradient") + red)
+    text = cpu(external("res://a.tres", "1"), color_ramp=ext(1))
+    assert load(tmp_path, text).effect.color == (255, 0, 0, 255)
+    write(tmp_path / "a.tres", heading.format("ParticleProcessMaterial"))
+    text = HEADING + external("res://a.tres", "1")
+    text += node("Fire", "GPUParticles2D", None, process_material=ext(1))
+    assert "a.tres:1: it was saved by Godot 3" in refusal(tmp_path, text)
+
+
+def animated(path, values, **properties):
+    keys = f'{{"times": PackedFloat32Array(1, 1.5), "values": [{values}]}}'
+    track = {"tracks/0/path": f'NodePath("{path}")', "tracks/0/keys": keys}
+    text = HEADING + resource("Animation", "a", **track)
+    text += resource("AnimationLibrary", "all", _data=f'{{"go": {sub("a")}}}')
+    text += ROOT + node("Fire", **properties) + node("Other", "Sprite2D")
+    return text + node("Player", "AnimationPlayer", libraries=f'{{"": {sub("all")}}}')
+
+
+@pytest.mark.parametrize(
+    ("text", "notes"),
+    [
+        (animated("Fire:emitting", "true, false"), ["its animation stops it after 0.5 s"]),
+        (animated("Fire:emitting", "true, false", one_shot=True), []),
+        (animated(".:modulate:a", "1, 0"), ["Root.modulate:a: its animation is left out"]),
+        (animated("Other:modulate:a", "1, 0"), []),
+        (animated(".:health", "1, 0"), []),
+        (animated(".", "").replace('id="all"', 'id="b"'), ["its animations are left out"]),
+        (CAMPFIRE.replace("preprocess", "explosiveness"), ["Smoke.emitting: it starts at once"]),
+        (cpu(fixed_fps=8), ["Puff.fixed_fps: it is left out"]),
+        (gpu(fixed_fps=8), []),
+        (gpu(interp_to_end=0.5), ["Puff.interp_to_end: it is left out"]),
+        (
+            CAMPFIRE.replace("scale_min", "radial_accel_min"),
+            ["radial_accel_max: in a sub-emitter it is centred on the parent particle"],
+        ),
+    ],
+    ids=lambda value: "scene" if isinstance(value, str) else "".join(value)[:30],
+)
+def test_a_setting_that_is_left_out_has_a_note_if_it_would_show(tmp_path, text, notes):
+    for found, wanted in zip(load_with_notes(tmp_path, text)[1], notes, strict=True):
+        assert wanted in found

@@ -119,7 +119,8 @@ def test_it_is_found_and_checked_in_a_folder(toy, tmp_path, capsys):
 def test_help_and_errors_know_its_suffix_and_its_options(toy, tmp_path, capsys):
     with pytest.raises(SystemExit):
         cli.main(["play", "--help"])
-    assert re.search(r"\.toml, .*\.plist.* or \.toy", " ".join(capsys.readouterr().out.split()))
+    help_text = " ".join(capsys.readouterr().out.split())
+    assert re.search(r"\.toml, .*\.plist.* or \.toy, from .*Godot.* or Toy", help_text)
     with pytest.raises(ValueError, match=r"did you mean 'puff\.toy'"):
         fx.load_scene("puff")
     with pytest.raises(FileNotFoundError, match="there is no such file"):

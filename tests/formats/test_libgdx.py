@@ -145,7 +145,7 @@ def test_emission_and_life_follow_the_emitters_time(after):
 
 
 def test_a_life_varies_only_if_it_is_independent(after):
-    close(after(0.1, Life=scaled((1000, 2000)), **MANY).life, [1.5] * 500)
+    close(after(0.1, Life=scaled((1400, 1600)), **MANY).life, [1.5] * 500)
     lives = after(0.1, Life=scaled((1000, 2000), independent=True), **MANY).life
     close([lives.min(), lives.max()], [1, 2], 0.02)
     with pytest.warns(UserWarning, match=r"a\.p:\d+: Puff\.Life: .* one value from 100 to 900"):
@@ -286,3 +286,29 @@ def test_check_passes_over_other_p_files_and_fails_one_that_draws_nothing(load, 
 def test_whatever_is_changed(tmp_path, content):
     (tmp_path / "dot.png").write_bytes(image_bytes())
     runs_or_is_refused(write(tmp_path / "a.p", content))
+
+
+def test_a_life_that_each_run_draws_is_a_range_if_runs_mix_and_else_has_a_note(load):
+    sections = {"Life": scaled((500, 1000)), "Emission": scaled(60), "Duration": ranged(100)}
+    assert load(emitter(options={"continuous": True}, **sections)).effect.life == (0.5, 1)
+    with pytest.warns(UserWarning, match="from 500 to 1000 for each run"):
+        assert load(emitter(**sections)).effect.life == 0.75
+
+
+def test_many_particles_on_a_shape_with_a_random_offset_seldom_share_a_place(after):
+    area = {"Spawn_Shape": {"shape": "line"}, "Spawn_Width": scaled(900)}
+    now = after(0.1, Y_Offset=on(0, low=(0, 500)), Count={"min": 3000, "max": 3000}, **area)
+    assert len(np.unique(now.position, axis=0)) > 2000
+
+
+@pytest.mark.parametrize("folder", [".", "effects/images"])
+def test_an_image_is_found_in_the_folder_above_or_one_below(tmp_path, folder):
+    (tmp_path / "effects/images").mkdir(parents=True)
+    (tmp_path / folder / "dot.png").write_bytes(image_bytes())
+    path = write(tmp_path / "effects/a.p", emitter(images=[r"C:\Users\me\dot.png"]))
+    assert fx.load_effect(path).effect.look.texture.path.samefile(tmp_path / folder / "dot.png")
+
+
+def test_javas_null_is_no_image(load):
+    with pytest.warns(UserWarning, match="it names no image"):
+        load(emitter(images=["null"]))

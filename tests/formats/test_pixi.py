@@ -280,3 +280,26 @@ def test_check_passes_over_other_json_and_fails_an_effect_with_no_wave(sheet, tm
 )
 def test_whatever_is_changed(sheet, tmp_path, content):
     runs_or_is_refused(write(tmp_path / "a.json", content))
+
+
+def test_of_two_behaviors_for_one_thing_the_one_that_acts_over_life_is_kept(load):
+    both = behaviors(scale={"scale": listed({0: 1, 1: 3})}, scaleStatic=span(7, 7))
+    with pytest.warns(UserWarning, match=r"behaviors\[1\].type: it is left out, as 'scale' sets"):
+        assert load(both, texture=IMAGE).effect.size == fx.Curve(10, 30)
+
+
+def test_a_multiplier_where_only_version_4_read_it_has_a_note(load):
+    inside = {"scale": listed({0: 1, 1: 1}, minimumScaleMultiplier=0.5)}
+    with pytest.warns(UserWarning, match="pixi 5 reads it only as minimumScaleMultiplier"):
+        assert load(inside, texture=IMAGE).effect.size == 10
+    assert load(inside | {"minimumScaleMultiplier": 0.5}, texture=IMAGE).effect.size == (5, 10)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"life', "string starting at column 2$"), ("9" * 5000, "thousands of digits$")],
+    ids=["cut", "digits"],
+)
+def test_the_json_parsers_complaints_read_plainly(load, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(text)

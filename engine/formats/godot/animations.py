@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from tuftfx.formats.curve_fitting import short_float
 from tuftfx.formats.godot.resources import Resource, numbers_of
 from tuftfx.formats.godot.tree import SceneNode
+from tuftfx.formats.problems import FileError
 
 _TRACK_PATH = re.compile(r"(tracks/\w+)/path")
 _STARTERS = ("emitting", "visible", "")  # a track with no property calls methods, such as restart
+_INHERITED = ("position", "rotation", "scale", "skew", "modulate")
 
 
 class _Track(NamedTuple):
@@ -21,18 +23,22 @@ class _Track(NamedTuple):
 def start_delays(root: SceneNode, nodes: Collection[SceneNode]) -> dict[SceneNode, float]:
     """How long after the first of them each node is started, by the animation that starts most.
 
-    It notes every other property of theirs that is animated.
+    It notes whatever else is animated, of theirs or that they inherit.
     """
     starts: dict[SceneNode, float] = {}
+    with_parents = {above for node in nodes for above in node.lineage()}
     for player in (each for each in root.walk() if each.kind == "AnimationPlayer"):
         base = player.find(player.node_path("root_node", "..")) or player
         for animation in _animations(player):
             found = {}
-            for track in _tracks(animation, base, nodes):
-                if track.property not in _STARTERS:
+            for track in _tracks(animation, base, with_parents):
+                if track.node in nodes and track.property == "emitting":
+                    if (start := _start_time(animation, track)) is not None:
+                        found[track.node] = start
+                elif track.property.partition(":")[0] in _INHERITED or (
+                    track.node in nodes and track.property not in _STARTERS
+                ):
                     track.node.note(track.property, "its animation is left out")
-                elif track.property == "emitting" and (times := _times_on(animation, track.key)):
-                    found[track.node] = times[0]
             found = {node: time for node, time in found.items() if not node.flag("emitting", True)}
             starts = max(starts, found, key=len)
     first = min(starts.values(), default=0)
@@ -42,8 +48,12 @@ def start_delays(root: SceneNode, nodes: Collection[SceneNode]) -> dict[SceneNod
 def _animations(player: SceneNode) -> Iterator[Resource]:
     """Those that are saved as text, but for RESET, which only holds the saved values."""
     for key in (each for each in player.properties if each.startswith("libraries")):
-        for _, library in _members(player, key):
-            yield from (each for name, each in _members(library, "_data") if name != "RESET")
+        try:
+            for _, library in _members(player, key):
+                yield from (each for name, each in _members(library, "_data") if name != "RESET")
+        except FileError as error:
+            player.document.project.values.add(0)  # a limit on the whole load still ends it
+            player.note(key, f"its animations are left out: {error.problems[0].message}")
 
 
 def _members(owner: Resource, key: str) -> list[tuple[str, Resource]]:
@@ -66,12 +76,17 @@ def _tracks(animation: Resource, base: SceneNode, nodes: Collection[SceneNode]) 
             yield _Track(found[1], node, name)
 
 
-def _times_on(animation: Resource, track: str) -> list[float]:
-    keys = animation.value(f"{track}/keys")
+def _start_time(animation: Resource, track: _Track) -> float | None:
+    """When a track first turns `emitting` on. It notes if the track then turns a stream off."""
+    keys = animation.value(f"{track.key}/keys")
     if not isinstance(keys, dict):
-        return []
-    with animation.checking(f"{track}/keys"):
-        pairs = zip(
-            numbers_of(keys.get("times", [])).tolist(), keys.get("values", []), strict=False
-        )
-        return [time for time, value in pairs if value is True]
+        return None
+    with animation.checking(f"{track.key}/keys"):
+        times: list[float] = numbers_of(keys.get("times", [])).tolist()
+        pairs = list(zip(times, keys.get("values", []), strict=False))
+    start = next((time for time, value in pairs if value is True), None)
+    stops = [time for time, value in pairs if value is False and start is not None and time > start]
+    if stops and start is not None and not track.node.flag("one_shot"):
+        message = f"its animation stops it after {stops[0] - start:g} s, which is left out"
+        track.node.note("emitting", f"{message}: give the emitter a duration")
+    return start

@@ -84,6 +84,10 @@ def launch_of(particles: ParticleNode) -> Births:
 
 def child_launch_of(particles: ParticleNode) -> Births:
     """For a sub-emitter, whose particles start at their parents, but are aimed by their node."""
+    for name in _ABOUT_THE_ORIGIN:
+        if not particles.parameter(name).is_zero:
+            message = "in a sub-emitter it is centred on the parent particle, and not on the node"
+            particles.process.note(f"{name}_max", message)
     speed, cone = particles.parameter("initial_velocity"), _cone(particles)
     if cone and (speed.is_zero or cone[1]["spread"] == 180):
         return Births({}, cone[1])

@@ -28,6 +28,7 @@ class Project:
 
     Attributes:
         is_crisp: Whether project.godot sets the default texture filter to nearest.
+        skipped: The instanced scenes that could not be read, and have no particles.
     """
 
     def __init__(self, file: SourceFile) -> None:
@@ -38,6 +39,7 @@ class Project:
         self._found: dict[tuple[Path, str, bool], Path | None] = {}
         self._names = limits.RunningTotal(limits.MAX_NAMED_FILES, "files that it names")
         self.documents: dict[Path, GodotFile] = {}
+        self.skipped: set[Path] = set()
         self.values = limits.RunningTotal(limits.MAX_KEYS, "values")
         self.is_crisp = False
         if settings:
@@ -71,8 +73,7 @@ class GodotFile:
         if not re.search(r"\[gd_(scene|resource)\b", text):
             file.stop("it is not a Godot scene: it has no [gd_scene] heading")
         self.sections = parse(file, text, project.values)
-        version = self.sections[0].heading.get("format") if self.sections else None
-        if isinstance(version, float) and version < _GODOT_4_FORMAT:
+        if self.sections and _is_outdated(self.sections[0]):
             message = "it was saved by Godot 3 or earlier: open it in Godot 4, and save it again"
             file.stop(message, self.sections[0].line)
         self._by_id = {(each.tag, _id_of(each)): each for each in self.sections}
@@ -93,15 +94,18 @@ class GodotFile:
 
     def named_file(self, reference: Any, suffix: str) -> "GodotFile | None":
         """The file of an `ExtResource`, if it has that suffix and is there."""
-        name = str(self._section(reference).heading.get("path", ""))
-        path = self.project.find(self.file, name) if name.lower().endswith(suffix) else None
-        if path is None:
+        if (path := self.named_path(reference, suffix)) is None:
             return None
         if path not in self.project.documents:
             self.file.check_may_include(path)
             file = SourceFile(path, self.file)
             self.project.documents[path] = GodotFile(file, file.read(), self.project)
         return self.project.documents[path]
+
+    def named_path(self, reference: Any, suffix: str) -> Path | None:
+        """As `named_file`, but the file is not read."""
+        name = str(self._section(reference).heading.get("path", ""))
+        return self.project.find(self.file, name) if name.lower().endswith(suffix) else None
 
     def _section(self, reference: Any) -> TaggedSection:
         tags = {"SubResource": "sub_resource", "ExtResource": "ext_resource"}
@@ -119,6 +123,16 @@ class GodotFile:
             resource.path = str(heading.get("path", ""))
             resource.update(self, section)
         return self._resources[id(section)]
+
+
+def _is_outdated(first: TaggedSection) -> bool:
+    """Whether a file has Godot 3's nodes or particle settings.
+
+    Its gradients, curves and other resources mean the same in Godot 4, which leaves them as saved.
+    """
+    version = first.heading.get("format")
+    has_changed = first.tag == "gd_scene" or "Particle" in str(first.heading.get("type"))
+    return has_changed and isinstance(version, float) and version < _GODOT_4_FORMAT
 
 
 def _id_of(section: TaggedSection) -> str:

@@ -12,6 +12,7 @@ from tuftfx.formats.godot.particles import ParticleNode
 _FRAME = 1 / 60
 _INSTANT = 1e-3  # seconds: births within this are one burst
 _VISIBLE_JITTER = 0.1  # seconds
+_SMOOTH_FPS = 24  # with fewer steps a second, motion looks jerky
 
 
 def schedule_of(particles: ParticleNode, delay: float) -> tuple[Generator, Fields]:
@@ -21,6 +22,7 @@ def schedule_of(particles: ParticleNode, delay: float) -> tuple[Generator, Field
     Explosiveness shortens that part.
     """
     node, amount = particles.node, particles.amount
+    _note_stepping(particles)
     cycle = max(particles.lifetime, _FRAME)  # no particle restarts twice in a frame
     span = cycle * (1 - node.number("explosiveness", within=(0, 1)))
     # A whole number of cycles can be skipped, once the first particles and their children are gone.
@@ -33,10 +35,21 @@ def schedule_of(particles: ParticleNode, delay: float) -> tuple[Generator, Field
         return Rate(amount / span), fields | {"duration": span}
     if span == cycle:
         return _stream(particles, cycle), fields
+    if delay:
+        node.note("emitting", "it starts at once, and not when its animation starts it")
     fields |= {"duration": cycle, "loop": True, "delay": 0}  # each loop would wait again
     if span < _INSTANT:
         return Bursts((0, amount)), fields
     return Rate(Curve({0: amount / span, span: 0}, ease="step")), fields
+
+
+def _note_stepping(particles: ParticleNode) -> None:
+    node = particles.node
+    is_smoothed = particles.is_gpu and node.flag("interpolate", True)
+    if 0 < node.number("fixed_fps") < _SMOOTH_FPS and not is_smoothed:
+        node.note("fixed_fps", "it is left out, so particles move in every step of their world")
+    if particles.is_gpu and node.number("interp_to_end"):
+        node.note("interp_to_end", "it is left out, so particles keep their whole lives")
 
 
 def _stream(particles: ParticleNode, cycle: float) -> Generator:

@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +13,11 @@ from numpy.typing import NDArray
 from tuftfx.formats import limits
 from tuftfx.formats.godot.resources import MAX_NUMBER, GodotFile, Resource
 from tuftfx.formats.godot.syntax import TaggedSection
+from tuftfx.formats.io import disk
+from tuftfx.formats.problems import FileError
 
 _NEAREST_FILTERS = (1, 3, 5)
+_PARTICLE_NODE = re.compile(r'type="([CG]PU)?Particles2D')
 # Their children inherit nothing, since they are not CanvasItems. Nor are the 3D nodes.
 _NOT_ON_THE_CANVAS = {
     "Node", "CanvasLayer", "ParallaxBackground", "SubViewport", "Window", "WorldEnvironment",
@@ -100,7 +105,7 @@ def _node_for(root: SceneNode, document: GodotFile, section: TaggedSection) -> S
 
 def _add_instance(node: SceneNode, section: TaggedSection, scenes: tuple[GodotFile, ...]) -> None:
     reference = section.heading["instance"]
-    inner = scenes[-1].named_file(reference, ".tscn")
+    inner = _instanced_scene(scenes[-1], reference)
     if inner in scenes:
         raise ValueError("it is an instance of its own scene, or of one that holds it")
     if len(scenes) > limits.MAX_INCLUDE_DEPTH:
@@ -109,7 +114,25 @@ def _add_instance(node: SceneNode, section: TaggedSection, scenes: tuple[GodotFi
         _fill(node, (*scenes, inner))
     elif (missing := scenes[-1].resource(reference)).path.lower().endswith((".tscn", ".scn")):
         cause = "was not found" if missing.path.lower().endswith(".tscn") else "is binary"
+        if scenes[-1].named_path(reference, ".tscn"):
+            cause = "is damaged or from Godot 3"
         missing.note(None, f"{missing.path!r} {cause}, so any particles in it are left out")
+
+
+def _instanced_scene(document: GodotFile, reference: Any) -> GodotFile | None:
+    """None if it is missing, or if it cannot be read but has no particle node of its own."""
+    path, project = document.named_path(reference, ".tscn"), document.project
+    if path is None or path in project.skipped:
+        return None
+    try:
+        return document.named_file(reference, ".tscn")
+    except FileError:
+        project.values.add(0)  # a limit on the whole load still ends it
+        disk.check_size(path, limits.MAX_DESCRIPTION_BYTES)
+        if _PARTICLE_NODE.search(disk.decode_text(path.read_bytes())):
+            raise
+    project.skipped.add(path)
+    return None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from tuftfx.formats.curve_fitting import (
     fitted_keys,
     gradient_or_color,
 )
-from tuftfx.formats.images import image_or_soft
+from tuftfx.formats.images import image_or_soft, nearby_folders
 from tuftfx.formats.importers import Textures
 from tuftfx.formats.libgdx.sections import IMAGES, Section, Sections
 from tuftfx.formats.libgdx.values import Scaled, over_life, scaled_value, timeline_of
@@ -52,14 +52,14 @@ def look_fields(sections: Sections, given: Textures | None, faces_velocity: bool
 
 
 def _images(section: Section, mode: str) -> Textures:
-    paths = section.paths[:1] if mode == "single" else section.paths
+    paths = [each for each in section.paths if each != "null"]  # as Java writes a missing one
+    paths = paths[:1] if mode == "single" else paths
     if len(paths) > MAX_FRAMES:
         raise ValueError(f"it has {len(paths):,} images, and the limit is {MAX_FRAMES}")
     if not paths:
         section.note("it names no image, so a soft dot stands in")
-    found = {
-        path: image_or_soft(section.file, section.place, path) for path in dict.fromkeys(paths)
-    }
+    file, folders = section.file, nearby_folders(section.file)
+    found = {p: image_or_soft(file, section.place, p, *folders) for p in dict.fromkeys(paths)}
     return tuple(map(found.__getitem__, paths)) or (as_texture("soft"),)
 
 

@@ -10,7 +10,7 @@ from tuftfx.formats.libgdx.sections import Sections
 from tuftfx.formats.libgdx.values import for_one_run, mean_of, optional_range, scaled_value
 
 _ELLIPSE_SIDES = 64
-_POINT_COUNT = 512
+_POINT_COUNTS = (512, 16384)  # the fewest and the most that stand in for a shape
 _ARCS = {"both": (0, 360), "top": (-179, 0), "bottom": (0, 179)}
 """With y up, as libGDX has them. So "top" is the lower half, there as here."""
 # Multiples of these fill a cube evenly, so a few hundred points are as good as many random ones.
@@ -25,8 +25,8 @@ class SpawnArea(NamedTuple):
     is_on_edge: bool
 
 
-def placement_of(sections: Sections, y_sign: int) -> SpawnArea:
-    """`y_sign` multiplies the file's y."""
+def placement_of(sections: Sections, y_sign: int, capacity: int) -> SpawnArea:
+    """`y_sign` multiplies the file's y. `capacity` is the most particles that live at once."""
     section = sections["Spawn Shape"]
     kind = section.word("shape", ("point", "line", "square", "ellipse"))
     (left, right), (bottom, top) = (optional_range(sections[f"{axis} Offset"]) for axis in "XY")
@@ -43,7 +43,8 @@ def placement_of(sections: Sections, y_sign: int) -> SpawnArea:
     if kind == "point":
         shape: shapes.Shape | None = shapes.RectangleShape(scatter) if any(scatter) else None
     elif any(scatter) or (arc and abs(width) != abs(height)):
-        shape = _points(kind, np.array([width, height]), arc, scatter, y_sign)
+        count = int(np.clip(2 * capacity, *_POINT_COUNTS))
+        shape = _points(kind, np.array([width, height]), arc, scatter, y_sign, count)
     else:
         shape = _shape(kind, width, height, arc, y_sign)
     return SpawnArea(shape, center if any(center) else None, arc is not None)
@@ -79,9 +80,10 @@ def _points(
     arc: tuple[int, int] | None,
     scatter: tuple[float, float],
     y_sign: int,
+    count: int,
 ) -> shapes.PointsShape:
     """Stands for what no one shape is: an ellipse's edge, or a shape with a random offset."""
-    shares = np.outer(np.arange(_POINT_COUNT) + 0.5, _STRIDES) % 1
+    shares = np.outer(np.arange(count) + 0.5, _STRIDES) % 1
     normals = None
     if arc:
         on_circle = _on_circle(arc[0] + (arc[1] - arc[0]) * shares[:, 0])

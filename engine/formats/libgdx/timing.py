@@ -25,6 +25,7 @@ from tuftfx.formats.libgdx.values import (
 from tuftfx.formats.limits import MAX_IMPORTED_PARTICLES
 
 _SHORT_DURATION = 1  # second: in a longer one, a frame more or less does not show
+_MIXED_RUNS = 3
 _FOREVER = 10**9  # cycles
 _count = checks.integer(0, MAX_IMPORTED_PARTICLES)
 
@@ -46,9 +47,13 @@ class Timing:
         self._stated = self._run = max(middle_of(duration, range_of(duration)), 0) / 1000
         if self._stated < _SHORT_DURATION:  # it gives birth for whole frames
             self._run = max(math.ceil(round(self._stated / FRAME, 3)), 1) * FRAME
+        is_continuous = sections["Options"].flag("continuous")
+        # If several runs' particles are alive together, they show the whole range of lives.
+        stated_life = mean_of(scaled_value(sections, "Life").drawn()) / 1000
+        mixes_runs = is_continuous and _MIXED_RUNS * (self.delay + self._run) <= stated_life
         lowest, highest = (
             [(time, max(short_float(each / 1000), 0)) for time, each in keys]
-            for keys in self._over_run("Life", FRAME).extremes()
+            for keys in self._over_run("Life", FRAME, is_independent=mixes_runs).extremes()
         )
         lives = [(t, number_or_range(a, b)) for (t, a), (_, b) in zip(lowest, highest, strict=True)]
         is_level = len({life for _, life in lives}) == 1
@@ -62,7 +67,6 @@ class Timing:
         emission = emission._replace(low=_whole(emission.low), high=_whole(emission.high))
         self._rates = [(time, max(rate, 0)) for time, rate in emission.drawn()]
         is_steady = is_level and len({rate for _, rate in self._rates}) == 1 and not self.delay
-        is_continuous = sections["Options"].flag("continuous")
         self.loop = is_continuous and not is_steady
         self.duration = None if is_continuous and is_steady else self._run
 
@@ -91,9 +95,8 @@ class Timing:
         none_dies = self.duration is not None and self.duration <= self._shortest_life
         if not self.loop and (none_dies or not lacking):
             return [Bursts(*bursts)]
-        if not self.loop and isinstance(
-            self.life, float
-        ):  # each burst dies, and is replaced, as one
+        if not self.loop and isinstance(self.life, float):
+            # Each burst dies, and is replaced, as one.
             return [Bursts(*bursts, Burst(life, lacking, cycles=_FOREVER, interval=life))]
         self._sections["Count"].note("the min is kept on average, and not at every moment")
         start = 0 if self.loop else self._shortest_life
@@ -108,13 +111,13 @@ class Timing:
         low, high = (min(max(mean_of(keys) / life, 0), 1) for keys in offset.extremes())
         return low, high
 
-    def _over_run(self, title: str, lead: float) -> Scaled:
+    def _over_run(self, title: str, lead: float, *, is_independent: bool = False) -> Scaled:
         """A value whose timeline covers one run.
 
         libGDX moves its time on before each frame's births, so a short run is `lead` seconds ahead.
         """
         section, value = self._sections[title], scaled_value(self._sections, title)
-        if not section.flag("independent", "false"):
+        if not (section.flag("independent", "false") or is_independent):
             value = for_one_run(section, value)
         if self._stated >= _SHORT_DURATION:
             return value

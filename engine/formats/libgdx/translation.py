@@ -47,7 +47,9 @@ def effect_of(
 
 
 def _emitter(name: str, sections: Sections, y_sign: int, images: Textures | None) -> Emitter:
-    timing, placement = Timing(sections), placement_of(sections, y_sign)
+    timing = Timing(sections)
+    generators, capacity = timing.births()
+    placement = placement_of(sections, y_sign, capacity)
     velocity, angle, rotation = (
         scaled_value(sections, t) for t in ("Velocity", "Angle", "Rotation")
     )
@@ -65,7 +67,6 @@ def _emitter(name: str, sections: Sections, y_sign: int, images: Textures | None
     is_aligned = sections["Options"].flag("aligned") and _can_align(velocity, angle, rotation)
     faces_velocity = is_aligned and bool(curves_in(fields["yaw"]))
     fields |= look_fields(sections, images, faces_velocity)
-    generators, capacity = timing.births()
     return Emitter(
         Effect(life=timing.life, aligned=is_aligned and not faces_velocity, weight=0, **fields),
         *generators,

@@ -25,7 +25,7 @@ PAIR_COUNT = 32
 
 _PAIR_STRIDE = 13  # which spreads the pairs evenly over both ranges
 _ALWAYS_ACTIVE = ("Emission", "Life", "Spawn Width", "Spawn Height", "X Scale", "Transparency")
-_WIDE = 2  # the ratio of a range's ends past which its middle is a poor stand-in
+_WIDE = 1.25  # the ratio of a range's ends past which its middle is a poor stand-in
 
 
 class Scaled(NamedTuple):

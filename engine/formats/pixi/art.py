@@ -1,7 +1,7 @@
 """The images of a pixi emitter: those that are given, or else those that version 5 names.
 
 A name is the path of an image, or a frame of a sprite sheet. Both are looked for in the effect's
-folder and in the folders inside it.
+folder, in the folders inside it and in the one above.
 """
 
 import contextlib
@@ -15,7 +15,7 @@ import numpy as np
 from tuftfx.components.base import checks
 from tuftfx.components.looks import MAX_FRAMES
 from tuftfx.components.texture import MAX_SIDE, Texture, as_texture
-from tuftfx.formats.images import find_image
+from tuftfx.formats.images import find_image, nearby_folders, note_missing_image
 from tuftfx.formats.importers import Textures
 from tuftfx.formats.pixi.config import Config
 from tuftfx.formats.pixi.nodes import Node, root_of
@@ -23,7 +23,7 @@ from tuftfx.formats.problems import FileError
 from tuftfx.formats.source_file import SourceFile
 
 _MAX_ANIMATIONS = 32
-_MAX_FOLDERS, _MAX_SHEETS = 16, 200  # that are looked through
+_MAX_SHEETS = 200  # that are looked through
 _DEFAULT_FRAME_RATE = 60
 _side = checks.integer(0, MAX_SIDE)
 
@@ -94,8 +94,7 @@ class _Finder:
                 with node.checked():
                     self._found[name] = self._image(name)
                 if not self._found[name]:
-                    missing = f"the image {name!r} was not found, so a soft dot stands in"
-                    node.note(f"{missing} (the option texture can name another)")
+                    note_missing_image(self._file, node.place, name)
             if not (image := self._found[name]):
                 return (as_texture("soft"),)
             images.append(image)
@@ -114,9 +113,7 @@ class _Finder:
 
     @functools.cached_property
     def _folders(self) -> list[Path]:
-        folder = self._file.path.parent
-        inner = sorted(each for each in folder.iterdir() if each.is_dir())
-        return [folder, *inner[:_MAX_FOLDERS]]
+        return nearby_folders(self._file)
 
     @functools.cached_property
     def _sheets(self) -> dict[Path, Any]:

@@ -23,6 +23,13 @@ _OLD_SHAPES = {
 _TEXTURE_BEHAVIORS = (
     "textureSingle", "textureRandom", "textureOrdered", "animatedSingle", "animatedRandom",
 )  # fmt: skip
+_SUBJECTS = {
+    **{f"{name}Static": name for name in ("alpha", "color", "scale", "rotation")},
+    **dict.fromkeys(("moveSpeed", "moveSpeedStatic", "moveAcceleration", "movePath"), "motion"),
+    **dict.fromkeys(("spawnShape", "spawnBurst"), "shape"),
+    **dict.fromkeys(_TEXTURE_BEHAVIORS, "texture"),
+}
+"""What each behavior sets, if another can set that too."""
 
 
 class Torus(NamedTuple):
@@ -88,10 +95,22 @@ def config_of(root: Node) -> Config:
         _read_old_motion(config, root)
         _read_old_shape(config, root)
     else:
-        for behavior in root["behaviors"].items(fewest=0, most=64):
+        for behavior in _without_rivals(root["behaviors"].items(fewest=0, most=64)):
             with root.file.at(behavior.place):
                 _read_behavior(config, behavior["type"], behavior["config"])
     return config
+
+
+def _without_rivals(behaviors: list[Node]) -> list[Node]:
+    """Of those that set the same thing, the last. One that acts all through a life comes first."""
+    kept: dict[str, Node] = {}
+    for behavior in sorted(behaviors, key=lambda each: not each["type"].text().endswith("Static")):
+        name = behavior["type"].text()
+        subject = _SUBJECTS.get(name, name)
+        if subject in kept:
+            kept[subject]["type"].note(f"it is left out, as {name!r} sets the same thing")
+        kept[subject] = behavior
+    return [each for each in behaviors if each in kept.values()]
 
 
 def _read_behavior(config: Config, kind: Node, node: Node) -> None:
@@ -179,8 +198,13 @@ def _read_old_motion(config: Config, root: Node) -> None:
 
 
 def _multiplier(root: Node, setting: str, key: str) -> float:
-    """It lies beside a start and an end, but outside a list."""
-    return (root if root[setting]["list"] else root[setting])[key].number(1)
+    """Version 5 reads it beside a start and an end, but outside a list. Version 4 read either."""
+    read, ignored = root[setting][key], root[key]
+    if root[setting]["list"]:
+        read, ignored = ignored, read
+    if read.value is None and ignored.number(1) != 1:
+        ignored.note(f"it is left out, as pixi 5 reads it only as {'.'.join(map(str, read.place))}")
+    return read.number(1)
 
 
 def _read_old_shape(config: Config, root: Node) -> None:

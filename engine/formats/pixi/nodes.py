@@ -79,7 +79,10 @@ def root_of(file: SourceFile, data: bytes) -> Node:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        file.stop(f"it is not JSON: {error.msg}, at column {error.colno}", error.lineno)
+        cause = error.msg.removesuffix(" at")
+        file.stop(f"it is not JSON: {cause} at column {error.colno}", error.lineno)
+    except ValueError:  # Python's own limit on the digits of an integer
+        file.stop("it has a number with thousands of digits")
     level = [value]
     for _ in range(limits.MAX_NESTING):
         groups = [each.values() if isinstance(each, dict) else each for each in level]
