@@ -240,8 +240,8 @@ class Shader:
         if len(values) == 1 and lines[-1] is body.returns[0][1]:  # it returns only at its end
             short = simplified(lines, " ".join(_texts_in(values[0])))
             if len(short) <= _MAX_INLINED_LINES:
-                names = _texts_in(tuple(inputs.values())), declared_names(short)
-                return _InlinedSpecialisation(*names, short, values[0])
+                parameters = _texts_in(tuple(inputs.values()))
+                return _InlinedSpecialisation(parameters, declared_names(short), short, values[0])
         for value, placeholder in body.returns:
             with out.into(placeholder):
                 if isinstance(result, GlslType):
