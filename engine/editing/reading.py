@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tuftfx.components.base.data import Component, same_objects
-from tuftfx.components.base.merging import detached
+from tuftfx.components.base.merging import are_alike, detached
 from tuftfx.components.effect import Effect
 from tuftfx.editing.settings import SceneSettings, WorldSettings
 from tuftfx.formats.problems import Place, Problem
@@ -105,7 +105,7 @@ class _CachingReader(SceneReader):
 
     def _cached(self, key: object, raw: TomlValue, read: Callable[[], Any]) -> Any:
         old = self._results.get(key := (self.dims, key))
-        if old and (old.raw is raw or old.raw == raw):
+        if old and are_alike(old.raw, raw):  # a mesh file's fields are arrays
             with contextlib.suppress(ValueError):  # reading it again reports a name that has gone
                 if all(self.names[name] is value for name, value in old.used.items()):
                     return old.value
