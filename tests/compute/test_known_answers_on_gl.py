@@ -7,6 +7,7 @@ TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
 import importlib
 
 import pytest
+from formats.test_watching import save  # noqa: F401
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
 
 from tuftfx.world import backends
@@ -54,6 +55,7 @@ SLOW_SUBJECTS = (
     "render.test_sprite_shapes",
     "render.test_cameras",
     "render.test_debug_overlay",
+    "formats.test_watching",
 )
 SLOW_TESTS = {
     "test_no_parameter_makes_anything_nan",

@@ -3,6 +3,7 @@
 import copy
 import pickle
 import threading
+import time
 import types
 from pathlib import Path
 
@@ -159,3 +160,15 @@ def test_one_look_at_the_file_serves_many_frames_and_loads(save, monkeypatch):
     for _ in range(20):
         world.update(1 / 60)
     assert looks == [path]
+
+
+def test_a_save_is_noticed_by_the_real_clock(tmp_path, monkeypatch):
+    monkeypatch.setattr(watched_files, "POLL_SECONDS", 0.01)
+    world, path = fx.World(), tmp_path / "effect.toml"
+    fx.save_effect(dots(1), path)
+    world.add(fx.load_effect(path, watch=True))
+    fx.save_effect(dots(2), path)  # of the same length, and within the same second
+    deadline = time.monotonic() + 60
+    while sizes(world) != [2]:
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
