@@ -111,7 +111,7 @@ class Effect(Value):
             start that far along, and it dies that much sooner.
         speed: World units a second, along the emitter's forward. A `Curve` is the speed along its
             own heading over life: forces add to it, drag slows it, and a bounce turns it.
-        spread: The half-angle of a cone about that direction, in degrees. 180 is every way.
+        spread: The half-angle of a cone about the emitter's forward, in degrees. 180 is every way.
         yaw: Degrees to the side of forward. One number means anywhere within plus or minus it.
             With a `Curve` it is launched at the first value, and its heading then follows the rest.
         pitch: Degrees upward, with one number as for `yaw`. It does nothing in 2D.

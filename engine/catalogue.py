@@ -42,6 +42,12 @@ def find_preset(name: str) -> Callable[..., EmitterOrComposite]:
     return presets()[name]
 
 
+def child_names(preset: str, crisp: bool) -> list[str]:
+    """Names for a preset's child effects, each before those of its own children."""
+    table = importlib.import_module(f"{_PACKAGE}.presets.child_names").CHILD_NAMES
+    return str(table[preset][crisp]).split()
+
+
 def _check_among(what: str, name: str, names: list[str]) -> None:
     if name not in names:
         listed = ", ".join(names)

@@ -15,7 +15,7 @@ from tuftfx.editing.fields import field_of
 from tuftfx.editing.new_files import imported_text, new_text
 from tuftfx.editing.paths import value_at, with_value_at
 from tuftfx.editing.reading import Contents, ContentsReader
-from tuftfx.editing.recovery import Recovery
+from tuftfx.editing.recovery import Claim, Recovery
 from tuftfx.editing.rewriting import Rewriter
 from tuftfx.editing.storage import FileText
 from tuftfx.editing.toml_tree import parse
@@ -78,6 +78,7 @@ class SceneDocument:
         self._is_dragging = False
         self._recovery, self._next_autosave = Recovery(), 0.0
         self._autosaved: FileText | None = None
+        self._claim: Claim | None = None
 
     @classmethod
     def new(
@@ -111,11 +112,15 @@ class SceneDocument:
 
     @classmethod
     def recover(cls, recovery: Recovery) -> Self:
-        """Carry on with unsaved work. Raises `ValueError` if a file that it names has gone."""
+        """Carry on with unsaved work.
+
+        Raises `ValueError` if a file that it names has gone, and `OSError` if it is still open.
+        """
         mark, codec = recovery.encoding
         text = FileText(parse(recovery.text), Path(recovery.anchor), (mark, codec))
         document = cls(text, Path(recovery.path) if recovery.path else None, recovery.on_disk)
         document._saved, document._recovery, document._autosaved = None, recovery, text
+        document._claim = Claim(recovery)
         return document
 
     # Reading
@@ -320,10 +325,11 @@ class SceneDocument:
         try:
             if not self.is_modified:
                 if self._autosaved:
-                    kept.discard()
+                    self._discard_kept()
                 self._autosaved = None
             elif self._autosaved is not text or not kept.file.exists():
                 self._autosaved = text
+                self._claim = self._claim or Claim(kept)
                 Recovery(
                     self.title, str(self.path) if self.path else None, str(text.anchor), self.text,
                     text.encoding, self._on_disk, time.time(), kept.name,
@@ -334,8 +340,14 @@ class SceneDocument:
     def close(self) -> None:
         """Give up any unsaved work. Do not call it on the way out from an error."""
         with contextlib.suppress(OSError):
-            self._recovery.discard()
+            self._discard_kept()
         self._reader.close()
+
+    def _discard_kept(self) -> None:
+        if self._claim:
+            self._claim.release()
+        self._claim = None
+        self._recovery.discard()
 
     @property
     def _state(self) -> _State:

@@ -1,12 +1,14 @@
 """The first text of a document that starts from nothing, a preset or another program's effect."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from tuftfx.catalogue import find_preset
+from tuftfx.catalogue import child_names, find_preset
 from tuftfx.components.composite import EmitterOrComposite
 from tuftfx.components.transform import Transform
 from tuftfx.editing import toml_edits
 from tuftfx.editing.rewriting import Rewriter
+from tuftfx.editing.spelling import names_by_child
 from tuftfx.editing.starters import new_emitter
 from tuftfx.editing.storage import FileText
 from tuftfx.editing.toml_tree import parse
@@ -27,15 +29,16 @@ def new_text(preset: str | EmitterOrComposite | None, dims: int, crisp: bool) ->
     emitter = find_preset(preset)(dims=dims, crisp=crisp) if isinstance(preset, str) else preset
     emitter = new_emitter(dims, crisp=crisp) if emitter is None else emitter
     anchor = _free_path(Path.cwd(), name)
+    children = child_names(preset, crisp) if isinstance(preset, str) else []
     header: dict[str, object] = {"size": list(_CRISP_SIZE), "upscale": 3} if crisp else {}
     if dims == 3:
         camera, header["world"] = Camera3D((0, 2.5, 7), (0, 1, 0)), {"dims": 3}
-        return _text(anchor, name, header, camera, Transform((0, 0, 0)), emitter)
+        return _text(anchor, name, header, camera, Transform((0, 0, 0)), emitter, children)
     size = _CRISP_SIZE if crisp else Scene.size
     place = Transform(
         (size[0] / 2, _height_in_view(emitter, size) if name == preset else size[1] / 2)
     )
-    return _text(anchor, name, header, None, place, emitter)
+    return _text(anchor, name, header, None, place, emitter, children)
 
 
 def imported_text(emitter: EmitterOrComposite, source: Path) -> FileText:
@@ -64,11 +67,12 @@ def _free_path(folder: Path, stem: str) -> Path:
 
 def _text(
     anchor: Path, name: str, header: dict[str, object], camera: Camera2D | Camera3D | None,
-    place: Transform, emitter: EmitterOrComposite,
+    place: Transform, emitter: EmitterOrComposite, children: Sequence[str] = (),
 ) -> FileText:  # fmt: skip
     tree = parse(dumps({"tuftfx": VERSION, **header}))
     rewriter = Rewriter(tree, {"shared": {}, "effects": {}}, anchor)
     rewriter.effect_name, entity = name, ("entities", name)
+    rewriter.suggested_names = names_by_child(emitter, children)
     if camera:
         rewriter.tree = toml_edits.put(tree, ("camera",), rewriter.spell(camera, as_table=True))
     table = {"Transform": rewriter.spell(place.position)}

@@ -9,10 +9,9 @@ from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.transform import Transform
 from tuftfx.editing.document import SceneDocument
+from tuftfx.editing.spelling import NESTING_FIELDS
 from tuftfx.formats.problems import Place
 from tuftfx.formats.scene_toml.writer import snake_case
-
-NESTING_FIELDS = ("attached", "on_birth", "on_death", "on_hit")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from tuftfx.catalogue import presets
+from tuftfx.catalogue import child_names, presets
 from tuftfx.components.base.data import Data
 from tuftfx.components.composite import Composite, EmitterOrComposite, parts_of
 from tuftfx.components.deflectors import Deflector
@@ -21,9 +21,10 @@ from tuftfx.components.transform import Transform
 from tuftfx.editing import toml_edits
 from tuftfx.editing.document import SceneDocument
 from tuftfx.editing.fields import field_of
-from tuftfx.editing.outline import NESTING_FIELDS, effect_name, effect_path
+from tuftfx.editing.outline import effect_name, effect_path
 from tuftfx.editing.references import entity_uses, name_uses, set_steps
 from tuftfx.editing.rewriting import Rewriter
+from tuftfx.editing.spelling import NESTING_FIELDS, names_by_child
 from tuftfx.editing.starters import can_start, new_effect, new_emitter, starter, with_generator
 from tuftfx.formats.problems import Place
 from tuftfx.formats.scene_toml.type_registry import components
@@ -39,6 +40,7 @@ class Addition(NamedTuple):
     label: str
     make: Callable[[], Data]
     field: str = ""
+    children: tuple[str, ...] = ()  # names for a preset's child effects
 
 
 def additions(document: SceneDocument, path: Place) -> list[Addition]:
@@ -49,8 +51,10 @@ def additions(document: SceneDocument, path: Place) -> list[Addition]:
         found += [
             Addition("Emitter", "Steady emitter", partial(new_emitter, **style)),
             Addition("Emitter", "Burst emitter", partial(new_emitter, **style, bursts=True)),
-            *(Addition("Preset", n, partial(make, **style)) for n, make in presets().items()),
         ]
+        for name, preset in presets().items():
+            children = tuple(child_names(name, bool(style["crisp"])))
+            found.append(Addition("Preset", name, partial(preset, **style), children=children))
     if isinstance(value, Emitter):
         for kind in field_of(Emitter, "generators").classes:
             if can_start(kind, dims):
@@ -76,12 +80,13 @@ def add(document: SceneDocument, path: Place, addition: Addition) -> Place:
     value: Any = addition.make()
     stems = {"Emitter": "emitter", "Child effect": "child"}
     stem = stems.get(addition.group, addition.label.lower().replace(" ", "_"))
+    names = names_by_child(value, addition.children) if addition.children else {}
     if isinstance(value, Emitter | Composite) and not addition.field and path:
         entity = document.get(path[:2])
         if key := next((key for key in entity if isinstance(entity[key], Playable)), None):
-            return _add_parts(document, (*path[:2], key), value, stem)
+            return _add_parts(document, (*path[:2], key), value, stem, names)
     with document.editing(f"Add {addition.label.lower()}", path) as rewriter:
-        rewriter.effect_name = stem
+        rewriter.effect_name, rewriter.suggested_names = stem, names
         if addition.field == "generators":
             document.rewrite(rewriter, added := path, with_generator(document.get(path), value))
         elif addition.field:
@@ -102,7 +107,7 @@ def duplicate(document: SceneDocument, path: Place) -> Place:
     """Copy an item, with its effects, so that editing the copy leaves the original alone."""
     value = document.get(path)
     if len(path) == 3 and isinstance(value, Emitter):
-        return _add_parts(document, path, _own_copy(value), _stem(document, path))
+        return _add_parts(document, path, _own_copy(value), _stem(document, path), {})
     with document.editing("Duplicate", path) as rewriter:
         if isinstance(index := path[-1], int):
             items, twin = list(document.get(path[:-1])), _own_copy(value)
@@ -193,13 +198,15 @@ def _free_position(document: SceneDocument, component: Data) -> tuple[float, ...
     """The middle of the picture or, for what particles should fall on, below that."""
     is_ground = isinstance(component, Deflector | GrassPatch)
     if document.dims == 3:
-        return 0.0, -1.0 * isinstance(component, Deflector), 0.0
+        return 0.0, -1.0 if isinstance(component, Deflector) else 0.0, 0.0
     camera, (width, height) = document.get(("camera",)), document.get(("scene", "size"))
     (x, y), zoom = getattr(camera, "scroll", (0, 0)), getattr(camera, "zoom", 1)
     return (x + width / 2 / zoom) // 1, (y + height * (0.5 + 0.25 * is_ground) / zoom) // 1
 
 
-def _add_parts(document: SceneDocument, path: Place, new: EmitterOrComposite, stem: str) -> Place:
+def _add_parts(
+    document: SceneDocument, path: Place, new: EmitterOrComposite, stem: str, names: dict[int, str]
+) -> Place:
     """Add emitters to the composite at `path`, or to the emitter there, which becomes one."""
     old, whole = document.get(path), (*path[:2], "Composite")
     parts = list(parts_of(old))
@@ -208,6 +215,7 @@ def _add_parts(document: SceneDocument, path: Place, new: EmitterOrComposite, st
         parts.append(part.replace(name=unused_name(part.name or stem, taken)))
     first = whole if isinstance(old, Composite) else (*whole, "emitters", 0)
     with document.editing("Add emitter", path, moved=_rebased(path, first)) as rewriter:
+        rewriter.suggested_names = names
         if isinstance(old, Composite):
             document.rewrite(rewriter, (*path, "emitters"), parts)
         else:

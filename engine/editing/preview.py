@@ -11,7 +11,7 @@ from tuftfx.components.effect import Child, Effect
 from tuftfx.components.emitter import Emitter
 from tuftfx.components.transform import Transform
 from tuftfx.editing.document import SceneDocument
-from tuftfx.editing.outline import NESTING_FIELDS
+from tuftfx.editing.spelling import NESTING_FIELDS
 from tuftfx.editing.toml_edits import starts_with
 from tuftfx.formats.problems import Place
 from tuftfx.formats.showcase import effects_in_a_grid

@@ -59,10 +59,12 @@ class Rewriter:
     Attributes:
         resets: The edit is to a default, so its key is removed where that means the same.
         effect_name: What to call a new effect.
+        suggested_names: What to call particular new effects instead, by their `id`.
     """
 
     def __init__(self, tree: TomlTree, values: dict[str, Any], path: Path) -> None:
         self.tree, self.resets, self.effect_name = tree, False, "effect"
+        self.suggested_names: dict[int, str] = {}
         self._values, self._path = values, path
         self._named = values["shared"] | values["effects"]
 
@@ -85,6 +87,7 @@ class Rewriter:
         names = dict.fromkeys(self.tree.get(("effects",)) or ()) | self._named
         writer = EditWriter(self._path, names)
         writer.effect_name = getattr(value, "name", None) or self.effect_name
+        writer.suggested_names = self.suggested_names
         raw = as_written(
             writer.fields(value) if as_table else writer.value(value, annotation), None
         )

@@ -14,7 +14,7 @@ from tuftfx.components.emitter import Emitter
 from tuftfx.components.generators import Burst, Bursts, EvenRing, Fill, Generator, Rate
 from tuftfx.components.grass import GrassPatch
 from tuftfx.components.looks import Look, Sprite
-from tuftfx.components.shapes import LineShape
+from tuftfx.components.shapes import DiscShape, LineShape
 from tuftfx.editing.fields import FieldInfo, fields_of
 from tuftfx.scene import Scene
 
@@ -72,6 +72,8 @@ def starter(kind: type[Data], dims: int, *, crisp: bool = False) -> Data:
     """
     unit = 1 / _PIXELS_PER_METRE if dims == 3 else 1 / 4 if crisp else 1
     given = _particular(unit).get(kind.__name__, {})
+    if kind is GrassPatch and dims == 3:
+        given |= {"roots": DiscShape(2), "height": 0.4, "density": 60}
     if crisp and kind is GrassPatch:
         given |= {"crisp": True, "density": 0.5 if dims == 2 else given["density"]}
     for field in fields_of(kind):

@@ -10,7 +10,7 @@ from tuftfx.editing.recovery import Recovery, recoverable
 from tuftfx.editor.file_dialog import FileDialog
 from tuftfx.editor.open_document import OpenDocument
 from tuftfx.editor.preferences import Preferences
-from tuftfx.editor.questions import Questions
+from tuftfx.editor.questions import Questions, message_of
 from tuftfx.formats.importers import effect_suffixes
 
 _Action = Callable[[], object]
@@ -56,7 +56,7 @@ class FileCommands:
             self.questions.ask(
                 "Recover unsaved work?",
                 f"There are changes to {document.title} from {time_of(recovery)} that were never "
-                "saved. The editor stopped, or has it open in another window.",
+                "saved, because the editor stopped.",
                 {
                     "Recover": partial(self.recover, recovery),
                     "Discard them": recovery.discard,
@@ -91,7 +91,7 @@ class FileCommands:
             )
         except (OSError, ValueError) as error:
             answers = {"Save as...": partial(self.save_as, then), "Cancel": None}
-            self.questions.ask("It was not saved", str(error), answers)
+            self.questions.ask("It was not saved", message_of(error), answers)
         else:
             self._note_saved(opened, then)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from imgui_bundle import imgui
 
 from tuftfx.editor import theme, widgets
+from tuftfx.editor.questions import message_of
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class FileDialog:
     ) -> None:
         """Ask for a name, which gets the first suffix if it has none. It asks before replacing."""
         self._request, self._name = _Request(title, suffixes, on_chosen, True), suggested.name
-        self._enter(suggested.parent)
+        self._enter(next(filter(os.path.isdir, suggested.parents), suggested.parent))
 
     def draw(self) -> None:
         if (request := self._request) is None:
@@ -153,7 +154,7 @@ class FileDialog:
             try:
                 self._choose(request, self._folder / os.path.expanduser(self._name.strip()))
             except (OSError, ValueError) as error:
-                self._error, self._wants_focus = str(error), True
+                self._error, self._wants_focus = message_of(error), True
         widgets.wrapped_text(theme.literal(self._error), theme.ALARM)
 
     def _choose(self, request: _Request, path: Path) -> None:

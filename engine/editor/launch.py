@@ -31,5 +31,7 @@ def edit(file: str | None = None, **options: Any) -> None:
         advice = "update your graphics driver, or install Mesa's software one"
         raise RuntimeError(f"the editor needs OpenGL 3.3 ({error}): {advice}") from None
     from tuftfx.editing.document import SceneDocument  # the other commands need not import it
+    from tuftfx.editing.recovery import prune_staged
 
+    prune_staged()
     EditorWindow(None if file is None else SceneDocument.open(file, **options)).run()

@@ -134,7 +134,12 @@ class OutlinePanel:
             flags |= imgui.TreeNodeFlags_.leaf | imgui.TreeNodeFlags_.no_tree_push_on_open
         if path == selection:
             flags |= imgui.TreeNodeFlags_.selected
-        with imgui_ctx.push_style_color(imgui.Col_.text, theme.rgba(theme.DIM)):
+        hovered = theme.HOVERED if path == selection else theme.FIELD  # or two look selected
+        with (
+            imgui_ctx.push_style_color(imgui.Col_.text, theme.rgba(theme.DIM)),
+            imgui_ctx.push_style_color(imgui.Col_.header, theme.rgba(theme.HOVERED)),
+            imgui_ctx.push_style_color(imgui.Col_.header_hovered, theme.rgba(hovered)),
+        ):
             is_open = imgui.tree_node_ex(f"##{theme.literal(ascii(path))}", flags)
         if is_new and path == selection and not imgui.is_item_visible():
             imgui.set_scroll_here_y()

@@ -13,6 +13,13 @@ Answers = Mapping[str, Callable[[], object] | None]
 _MAX_LINES = 12
 
 
+def message_of(error: Exception) -> str:
+    """What to tell the user, with no error number, and no backslashes doubled in a path."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)
+
+
 class Questions:
     """Shows one question at a time, in the order that they were asked."""
 
@@ -27,7 +34,7 @@ class Questions:
         self._asked.append((title, text, answers))
 
     def report(self, title: str, error: Exception) -> None:
-        self.ask(title, str(error), {"OK": None})
+        self.ask(title, message_of(error), {"OK": None})
 
     def draw(self) -> None:
         if not self._asked:

@@ -14,9 +14,9 @@ from tuftfx.components.grass import GrassPatch
 from tuftfx.components.interactors import Interactor
 from tuftfx.components.springs import Attractor, SpringPoints
 from tuftfx.editing.document import SceneDocument
-from tuftfx.editing.outline import NESTING_FIELDS
 from tuftfx.editing.paths import with_value_at
 from tuftfx.editing.preview import shown_entities, update_scene
+from tuftfx.editing.spelling import NESTING_FIELDS
 from tuftfx.formats.importers import importer_for
 from tuftfx.formats.problems import Place
 from tuftfx.formats.save import save_effect, save_entity

@@ -1,5 +1,6 @@
 """What each kind of edit writes, and that no work is lost."""
 
+import os
 import runpy
 import shutil
 import tomllib
@@ -11,10 +12,12 @@ from support import ROOT
 from support.documents import AWKWARD, changed_lines, write_awkward
 
 import tuftfx as fx
+from tuftfx.catalogue import child_names, presets
 from tuftfx.components.base.merging import are_alike
 from tuftfx.editing import export, outline, outline_edits, recovery
 from tuftfx.editing.document import EditError, OutsideEditError, SceneDocument
 from tuftfx.editing.preview import build_scene
+from tuftfx.editing.spelling import names_by_child
 from tuftfx.editing.toml_tree import TomlLeaf, parse
 from tuftfx.formats.io import watched_files
 
@@ -262,19 +265,73 @@ def test_a_changed_image_is_followed(document, tmp_path):
 
 
 def test_unsaved_work_is_recovered_after_a_crash(document):
-    document.set((*EMBER, "size"), 6)
-    document.poll()
+    crashed = SceneDocument.open(document.path)
+    crashed.set((*EMBER, "size"), 6)
+    crashed.poll()
+    assert recovery.recoverable() == []  # it is still open
+    text = crashed.text
+    del crashed
     (kept,) = recovery.recoverable()
     again = SceneDocument.recover(kept)
-    assert (again.text, again.path, again.is_modified) == (document.text, document.path, True)
+    assert (again.text, again.path, again.is_modified) == (text, document.path, True)
+    with pytest.raises(OSError, match="open in another editor"):
+        SceneDocument.recover(kept)
     again.save()
-    assert (recovery.recoverable(), again.path.read_text()) == ([], document.text)
+    assert (list(kept.file.parent.iterdir()), again.path.read_text()) == ([], text)
     untitled = SceneDocument.new("smoke")
     untitled.set(("world", "seed"), 2)
     untitled.autosave()
-    assert SceneDocument.recover(*recovery.recoverable()).get(("world", "seed")) == 2
-    untitled.close()
+    del untitled
+    again = SceneDocument.recover(*recovery.recoverable())
+    assert again.get(("world", "seed")) == 2
+    again.close()
     assert recovery.recoverable() == []
+
+
+def test_a_mesh_from_a_file_is_edited(document, tmp_path):
+    (tmp_path / "ramp.obj").write_text("v 0 0 0\nv 9 0 0\nv 9 9 0\nf 1 2 3\n")
+    file, mesh = tmp_path / "ramp.toml", ("entities", "ramp", "MeshDeflector")
+    file.write_text('tuftfx = 1\n[entities.ramp]\nMeshDeflector = { file = "ramp.obj" }\n')
+    ramp = SceneDocument.open(file)
+    ramp.set((*mesh, "friction"), 0.5)
+    ramp.reset((*mesh, "faces"))
+    assert (ramp.get(mesh).friction, ramp.get(mesh).faces) == (0.5, None)
+    assert 'file = "ramp.obj"' in ramp.text
+
+
+def test_old_staged_files_go_unless_unsaved_work_names_them(document):
+    files = [recovery.stage(f"{name}.png", b"") for name in ("stale", "needed", "reused")]
+    for file in files:
+        os.utime(file, (0, 0))
+    recovery.Recovery(text=f'texture = "{files[1]}"').write()
+    recovery.stage("reused.png", b"")
+    recovery.prune_staged()
+    assert [file.exists() for file in files] == [False, True, True]
+
+
+@pytest.mark.parametrize("crisp", [False, True])
+def test_every_child_effect_of_a_preset_has_a_name(crisp):
+    for name, make in presets().items():
+        names, emitter = child_names(name, crisp), make(crisp=crisp)
+        assert list(names_by_child(emitter, [*names, "one too many"]).values()) == names
+
+
+def test_a_presets_children_are_listed_by_what_they_are(document):
+    new = SceneDocument.new("fire")
+    assert {*new.get(("effects",))} == {"glow", "ember", "fire"}
+    assert new.get(("effects", "glow", "look")).blend == "add"
+    for path in ((), ("entities", "fire")):
+        (dust,) = (each for each in outline_edits.additions(new, path) if each.label == "dust")
+        outline_edits.add(new, path, dust)
+    assert {"grit"} <= new.get(("effects",)).keys()
+
+
+def test_what_is_added_in_3d_lies_on_the_ground(document):
+    new = SceneDocument.new(dims=3)
+    (grass,) = (each for each in outline_edits.additions(new, ()) if each.group == "Grass")
+    added = outline_edits.add(new, (), grass)
+    assert isinstance(new.get((*added, "GrassPatch", "roots")), fx.DiscShape)
+    assert "-0" not in str(new.get((*added, "Transform", "position")))
 
 
 def test_a_failed_save_leaves_the_file_and_the_work(document):

@@ -130,11 +130,28 @@ def test_a_save_that_fails_says_why_and_keeps_the_work(edited):
     assert edited.document.is_modified
 
 
+def test_work_is_saved_nearby_when_its_folder_has_gone(edited, tmp_path):
+    (folder := tmp_path / "outer" / "inner").mkdir(parents=True)
+    edited.document.save_as(folder / "dots.toml")
+    shutil.rmtree(folder)
+    edited.key(pygame.K_s, CTRL)
+    edited.click("Save as...", "Save")
+    assert saved_size(folder.parent / "dots.toml") == 33
+
+
+def test_a_read_only_file_is_named_in_plain_words(edited, file):
+    file.chmod(0o444)
+    edited.key(pygame.K_s, CTRL)
+    edited.frames(2)
+    assert edited.shows(f"{file}: The file is read-only")
+
+
 @pytest.mark.parametrize("names_the_file", [True, False])
 def test_work_is_offered_after_a_crash(open_editor, file, names_the_file):
     crashed = SceneDocument.open(file)
     crashed.set(SIZE, 33)
     crashed.autosave()
+    del crashed
     ui = open_editor(SceneDocument.open(file) if names_the_file else None)
     ui.click("Recover")
     ui.key(pygame.K_s, CTRL)

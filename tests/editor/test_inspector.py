@@ -259,6 +259,15 @@ def test_a_texture_is_picked_or_dropped_and_its_frames_and_pivot_show(inspect, t
     assert value(ui, "look", "pivot") == (0.5, 1)
 
 
+def test_an_open_picker_takes_a_drop_for_its_own_frame(inspect, tmp_path):
+    pygame.image.save(pygame.Surface((4, 4)), tmp_path / "dot.png")
+    ui = inspect('look = { Sprite = { texture = ["soft", "ring"] } }')
+    ui.click("texture.0")
+    ui.drop(tmp_path / "dot.png")
+    assert '["dot.png", "ring"]' in ui.document.text
+    assert not imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+
 def test_a_drop_that_cannot_be_used_says_why(inspect, tmp_path):
     (tmp_path / "broken.png").write_text("not an image")
     ui = inspect()

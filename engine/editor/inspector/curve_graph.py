@@ -11,14 +11,14 @@ from tuftfx.components.curves import key_rows
 from tuftfx.editing import value_edits
 from tuftfx.editing.drag_steps import decimals_of
 from tuftfx.editing.starters import usual_size
-from tuftfx.editor import theme, widgets
+from tuftfx.editor import theme
 from tuftfx.editor.inspector import rows
 from tuftfx.editor.inspector.slots import Slot
 
 _HEIGHT = 132
 _PLOT = implot.Flags_.canvas_only | implot.Flags_.no_inputs | implot.Flags_.no_frame
 _AXIS = implot.AxisFlags_.no_tick_marks | implot.AxisFlags_.no_highlight
-_HINT = "Drag a key. Double-click to add one, and right-click one to remove it."
+_HINT = "Drag a key. Double-click to add one, or right-click to remove."
 
 
 def draw_sparkline(slot: Slot, end: float, box: tuple[float, float, float, float]) -> None:
@@ -79,8 +79,15 @@ def draw_graph(slot: Slot, end: float, latest: float, others: Sequence[Any]) -> 
             keys, index = value_edits.with_key_added(curve, *key)
             if slot.part("keys").set(keys):
                 state.selected_keys[slot.path] = index
-        if imgui.is_item_hovered(imgui.HoveredFlags_.delay_normal | imgui.HoveredFlags_.stationary):
-            widgets.tooltip(_HINT)
+        _draw_hint()
+
+
+def _draw_hint() -> None:
+    """Say how to edit the last graph, just above it, where that hides no key."""
+    if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip):
+        corner = imgui.get_item_rect_max().x, imgui.get_item_rect_min().y
+        imgui.set_next_window_pos(corner, imgui.Cond_.always, (1, 1))
+        imgui.set_tooltip(_HINT)
 
 
 def _corners(curve: Any, end: float) -> tuple[NDArray[Any], NDArray[Any]]:

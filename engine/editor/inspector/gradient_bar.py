@@ -86,7 +86,7 @@ def _bands(gradient: Any, end: float) -> list[tuple[float, int]]:
 
 def _draw_stop(x: float, top: float, color: tuple[int, ...], is_lit: bool) -> None:
     canvas, half = imgui.get_window_draw_list(), _STOP_WIDTH / 2
-    edge, x = theme.packed(theme.BRIGHT if is_lit else theme.HOVERED), round(x)
+    edge, x = theme.packed(theme.BRIGHT if is_lit else theme.DIM), round(x)
     canvas.add_triangle_filled((x, top - 1), (x + half - 1, top + 6), (x - half + 1, top + 6), edge)
     canvas.add_rect_filled((x - half, top + 5), (x + half, top + _STOP_HEIGHT), edge, 3)
     inner = (x - half + 2, top + 7), (x + half - 2, top + _STOP_HEIGHT - 2)

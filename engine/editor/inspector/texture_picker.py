@@ -34,7 +34,7 @@ def draw_texture(slot: Slot, width: float) -> None:
             rows.text_over_item(_name_of(value), theme.BRIGHT, side + 3, 3)
         else:
             rows.text_over_item("not set" if value is None else "an image", theme.DIM, 6)
-        widgets.tooltip("Click to choose an image, or drop a file on the inspector.")
+        widgets.tooltip("Click to choose an image, or drop a file on the window.")
         takes_frames = state.cached(("frames", slot.path), lambda: _takes_frames(slot))
         if _pick(slot, is_pressed, slot.set, "Add a frame" * takes_frames):
             slot.set((value, value))
@@ -132,7 +132,8 @@ def _pick(slot: Slot, opens: bool, choose: Callable[[Any], object], extra: str) 
         imgui.open_popup(f"pick {slot.name}")
     if not imgui.begin_popup(f"pick {slot.name}"):
         return False
-    chosen = None
+    chosen: Path | str | None = state.dropped
+    state.dropped = None
     for index, name in enumerate(SHAPES):
         if index % 4:
             imgui.same_line()
