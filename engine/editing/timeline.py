@@ -62,6 +62,14 @@ class PreviewTimeline:
         self._length = seconds and min(max(seconds, self._scene.world.dt), MAX_LENGTH)
 
     @property
+    def sheet_length(self) -> float:
+        """The `length`, less the pause after a one-off effect, which would be empty frames."""
+        length = self.length
+        if self._length or self.is_endless:
+            return length
+        return max(min(length, max(end for _, _, end in self._spans)), self._scene.world.dt)
+
+    @property
     def is_endless(self) -> bool:
         """Whether anything is still going on after any length of time."""
         return not self._spans or any(math.isinf(end) for _, _, end in self._spans)

@@ -56,7 +56,8 @@ class ExportDialog:
     def ask_for_frames(self, camera: CameraLike | None, *, is_sheet: bool) -> None:
         """Ask how to render an animation or a sheet. No `camera` means the scene's own."""
         self._is_asking, self._is_sheet, self._camera = True, is_sheet, camera
-        self._seconds = self._opened.timeline.length
+        timeline = self._opened.timeline
+        self._seconds = timeline.sheet_length if is_sheet else timeline.length
 
     def draw(self) -> None:
         if self._job:

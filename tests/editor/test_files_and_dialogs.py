@@ -158,6 +158,14 @@ def test_work_is_offered_after_a_crash(open_editor, file, names_the_file):
     assert (saved_size(file), recoverable()) == (33, [])
 
 
+def test_a_sheet_leaves_out_the_pause_after_a_burst(open_editor):
+    ui = open_editor(SceneDocument.new(fx.Emitter(fx.Effect(life=0.5), fx.Bursts((0, 1)))))
+    ui.click("File", "Export", "Sprite sheet...")
+    assert ui.shows("15 frames")
+    ui.click("Cancel", "File", "Export", "GIF or WebP...")
+    assert ui.shows("24 frames")
+
+
 def test_each_export_writes_its_file(edited, tmp_path):
     edited.document.set(("scene", "size"), (48, 48))
     edited.document.set(("entities", "effect", "Transform", "position"), (24, 24))
