@@ -6,7 +6,7 @@ a lasting rebound from it would carry the particle away.
 
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
-from tuftfx.systems.math.vectors import clamp, dot, length, to_float32
+from tuftfx.systems.math.vectors import clamp, dot, largest_axis, length, to_float32
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import (
     PoolArray,
@@ -30,9 +30,12 @@ def offset_approach(pool: PoolArray, row: int, normal: Vec) -> float:
 @equation
 def _block_offsets(pool: PoolArray, row: int, normal: Vec) -> bool:
     """Keep an orbit or a sway out of a surface. Says whether it touched none in the last step."""
+    velocity = get_vec(pool, c.OFFSET_VELOCITY, row)
+    if largest_axis(velocity) == 0.0:  # so that one effect's sway leaves the others' state alone
+        return False
     lived, touched = ticks_lived(pool, row), get_int(pool, c.LAST_CONTACT, row)
     blocked = to_float32(normal * maximum(offset_approach(pool, row, normal), 0.0))
-    put_vec(pool, c.OFFSET_VELOCITY, row, get_vec(pool, c.OFFSET_VELOCITY, row) + blocked)
+    put_vec(pool, c.OFFSET_VELOCITY, row, velocity + blocked)
     put_int(pool, c.LAST_CONTACT, row, lived)
     return touched == 0 or lived > touched + 1
 
