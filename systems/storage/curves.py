@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tuftfx.components.base.checks import MAX_MAGNITUDE
 from tuftfx.components.effect import ATTRIBUTES
 from tuftfx.systems.kernels import equation, routine
-from tuftfx.systems.kernels.primitives import bits_from_float, maximum, minimum
+from tuftfx.systems.kernels.primitives import bits_from_float, float_from_bits, maximum, minimum
 from tuftfx.systems.kernels.types import Array, Record, f32, i32, i64, index
 from tuftfx.systems.math.random import random, salt
 from tuftfx.systems.math.vectors import clamp, length, lerp
@@ -220,19 +220,32 @@ def can_sweep(pool: PoolArray, curve: Record, start: int, count: int) -> bool:
     return bool(differ == 0)
 
 
+@equation
+def _keys_reached(keys: Keys, first: int, pieces: int, times: Array, count: int) -> tuple[int, int]:
+    """The indices of a ramp's keys at the earliest and at the latest of some times."""
+    low, high = i32(2**31 - 1), i32(0)
+    for i in range(count):  # times of 0 or more are ordered as their bits are, and those vectorise
+        bits = bits_from_float(times[i])
+        low, high = minimum(low, bits), maximum(high, bits)
+    earliest, latest = float_from_bits(maximum(low, 0)), float_from_bits(high)
+    return key_at(keys, first, pieces, earliest), key_at(keys, first, pieces, latest)
+
+
 @routine
 def sweep(
     keys: Keys, first: int, pieces: int, times: Array, out: Array, count: int, integrate: bool
 ) -> None:
     """Fill `out` with a ramp's values or integrals at `times`, a piece at a time.
 
-    No row has to look anything up, so the loop vectorises.
+    No row has to look anything up, so the loop vectorises. A block's rows were born together, so
+    they reach few of the pieces.
     """
-    for nth in range(pieces):
-        key = keys[index(first + nth)]
+    low, high = _keys_reached(keys, first, pieces, times, count)
+    for nth in range(low, high + 1):
+        key = keys[index(nth)]
         constant, linear, square = _terms(key, integrate)
         start = key.time
-        reach = start if nth else -1e38
+        reach = start if nth > low else -1e38
         for i in range(count):
             since, earlier = times[i] - start, out[i]
             value = constant + since * (linear + since * square)
