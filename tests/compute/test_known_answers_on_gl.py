@@ -1,7 +1,7 @@
 """The other files' tests, run again with `backend="gl"` as every world's default.
 
 Those that take thousands of steps, or shaders that software GL is slow to compile, run only with
-TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu.py has shorter ones like them.
+TUFTFX_ALL_ON_GL=1, as in `.ci/run`. test_gpu_parity.py has shorter ones like them.
 """
 
 import importlib
@@ -74,6 +74,10 @@ SLOW_TESTS = {
     "test_gusts_are_as_smooth_after_a_hundred_hours",
     "test_any_number_of_threads_gives_the_same_bits",
 }
+# Each of its examples compiles shaders of its own. Here, test_any_axes_mirror_every_field_at_once
+# and the test of each preset cover the same fields.
+CPU_TESTS = {"test_any_effect_that_faces_left_draws_the_flipped_picture"}
+LEFT_OUT = CPU_TESTS if RUNS_ALL else CPU_TESTS | SLOW_TESTS
 
 
 @pytest.fixture(autouse=True)
@@ -96,6 +100,6 @@ def draw(gl):
 
 for subject in SUBJECTS + SLOW_SUBJECTS * RUNS_ALL:
     for name, test in vars(importlib.import_module(subject)).items():
-        if name.startswith("test_") and (RUNS_ALL or name not in SLOW_TESTS):
+        if name.startswith("test_") and name not in LEFT_OUT:
             globals()[f"{subject.partition('.')[2]}_{name[5:]}"] = test
 del test
