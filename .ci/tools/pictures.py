@@ -1,6 +1,7 @@
 """Draws small worlds that between them call every kernel, and compares them with saved pictures."""
 
 import argparse
+import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -91,6 +92,12 @@ def families(world: fx.World, dims: int) -> None:
     world._guard.recover(0)  # as after an exception, when some kernels have their only call
 
 
+def shield(world: fx.World, dims: int) -> None:
+    """A local effect on an owner that is still moving when it is drawn."""
+    path = (at(dims, x, 120).position for x in itertools.count(60, 4))
+    world.add(fx.Follow(lambda: next(path)), fx.Emitter(DUST, fx.Rate(400), space="local"))
+
+
 def springs(world: fx.World, dims: int) -> None:
     points = [(x, y, 0)[:dims] for y in range(60, 200, 20) for x in range(80, 260, 20)]
     world.add(fx.SpringPoints(points, grid=(9, 7), effect=fx.Effect(size=6, color="cyan")))
@@ -119,7 +126,7 @@ def fur(world: fx.World, dims: int) -> None:
 def pictures() -> Iterator[tuple[str, pygame.Surface]]:
     for dims in (2, 3):
         only_here = crowd if dims == 2 else fur
-        for fill in (fountain, forces, collisions, families, springs, grass, only_here):
+        for fill in (fountain, forces, collisions, families, shield, springs, grass, only_here):
             with fx.World(dims=dims, seed=1) as world:
                 fill(world, dims)
                 for _ in range(30):
