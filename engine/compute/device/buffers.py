@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import DTypeLike
 
-from tuftfx.compute.device.calls import BufferArray
+from tuftfx.compute.device.calls import BufferArray, OptionalArray
 from tuftfx.render.opengl.api import GL, generate
 from tuftfx.render.opengl.buffers import allocate
 from tuftfx.systems.kernels.types import Array
@@ -112,3 +112,7 @@ class ScratchBuffers:
             with_headroom = min(words * 3 // 2, self.device.max_buffer_bytes // 4)
             self._buffers[purpose] = Buffer(self.device, max(words, with_headroom))
         return self._buffers[purpose]
+
+    def optional(self, purpose: str, buffer: Buffer | None) -> OptionalArray:
+        """A buffer or None, as an argument of `Device.run` that needs no second shader."""
+        return OptionalArray(buffer, self.buffer(f"no {purpose}", 0))

@@ -7,7 +7,8 @@
 | A numpy array | A table that the shader can read, uploaded when it changes |
 | `OneRow` | The same, in a shader that is specialised for a length of 1 |
 | `BufferArray` | A storage block, which it can also change |
-| `BufferImage` | The same, seen as an image of integers |
+| `OptionalArray` | The same or None, in one shader for both |
+| `BufferImage` | A `BufferArray`, seen as an image of integers |
 | `LocalArray` | An array of each invocation's own |
 | Any other tuple or NamedTuple | The same for each item |
 | A bool, None, a function or `Constant` | A constant, for which the shader is specialised |
@@ -18,6 +19,7 @@ import functools
 import math
 import struct
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -26,6 +28,7 @@ from numpy.typing import DTypeLike
 from tuftfx.compute.glsl import Shader
 from tuftfx.compute.glsl.memory import ArrayRef, ImageWords, SamplerWords, Words
 from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Value, tuple_like
+from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.systems.kernels.types import Array
 
 if TYPE_CHECKING:
@@ -92,6 +95,34 @@ class BufferArray(NamedTuple):
 
     def bind(self, call: "ShaderCall") -> ArrayRef:
         return ArrayRef(call.buffer(self.buffer), self.dtype, 0, (2**30,))
+
+
+class OptionalArray(NamedTuple):
+    """An argument: a GPU buffer as int32, or None. The shader tests `is None` as it runs.
+
+    `stand_in` is bound in place of None, and must be no other argument of the call.
+    """
+
+    buffer: "Buffer | None"
+    stand_in: "Buffer"
+
+    def bind(self, call: "ShaderCall") -> "_OptionalRef":
+        array = call.bind(BufferArray(self.buffer or self.stand_in, np.dtype("i4")))
+        return _OptionalRef(array, call.bind(int(self.buffer is None)))
+
+
+@dataclass(frozen=True)
+class _OptionalRef:
+    """What `OptionalArray` is during translation."""
+
+    array: ArrayRef
+    is_none: Code
+
+    def get_item(self, out: CodeWriter, key: Value) -> Value:
+        return self.array.get_item(out, key)
+
+    def set_item(self, out: CodeWriter, key: Value, value: Value) -> None:
+        self.array.set_item(out, key, value)
 
 
 class BufferImage(NamedTuple):

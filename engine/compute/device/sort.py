@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.compute.device.buffers import Buffer, ScratchBuffers
-from tuftfx.compute.device.calls import BufferArray, LocalArray
+from tuftfx.compute.device.calls import LocalArray
 from tuftfx.compute.device.device import Device
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import minimum
@@ -133,7 +133,7 @@ class DeviceSort:
         self.places = scratch.buffer("places", count)
         items = scratch.buffer("items", count)
         self._marked = _Marked(items.as_array(), self.marks.as_array(), count)
-        self._starts: BufferArray | None = None
+        self._starts = scratch.optional("starts", None)
 
     def sort(self, wide: int = 0, width: int = 1) -> None:
         """Fill `places`. The first `wide` items take `width` places each, and the others one."""
@@ -146,7 +146,7 @@ class DeviceSort:
             starts = self._scratch.buffer("starts", prefix_sum_size(count + 1))
             device.run(_write_width, count + 1, self._marked, wide, width, starts.as_array())
             prefix_sum(device, starts, count + 1)
-            self._starts = starts.as_array()
+            self._starts = self._scratch.optional("starts", starts)
         device.run(_write_place, count, self._marked, self._starts, self.places.as_array())
 
     def bounds(self, targets: Array) -> Buffer:

@@ -122,8 +122,13 @@ def _shift(a: Value, symbol: str, count: Value) -> Value:
 
 
 def compare(op: type[ast.AST], a: Value, b: Value) -> Value:
-    """One comparison, such as `compare(ast.Lt, a, b)`. `is` works only with None."""
+    """One comparison, such as `compare(ast.Lt, a, b)`.
+
+    `is` works only with None. A value that has an `is_none` answers for itself, as the shader runs.
+    """
     if op in (ast.Is, ast.IsNot) and (a is None or b is None):
+        if hasattr(a, "is_none"):
+            return compare(ast.NotEq if op is ast.Is else ast.Eq, a.is_none, 0)
         return (a is b) == (op is ast.Is)
     if op not in _COMPARISONS:
         raise UntranslatableError(f"GLSL has no {op.__name__} comparison")
