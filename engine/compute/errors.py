@@ -1,8 +1,8 @@
 """The errors for a machine that cannot run the GL back end. Importing this needs no OpenGL."""
 
 NO_FLOAT64 = (
-    'World.backend: this GL driver has no float64, which "gl" needs for deflectors, grass, winds, '
-    'Turbulence and some formulas. Use backend="cpu", which `tuftfx.gl.Renderer` can draw too'
+    'World.backend: this GL driver has no float64, which "gl" needs to deflect particles and for '
+    'some formulas. Use backend="cpu", which `tuftfx.gl.Renderer` can draw too'
 )
 
 

@@ -136,7 +136,7 @@ def step_tufts(
     `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
     """
     patches, segment_loads, winds, colliders, geometry, tick, seconds = inputs
-    dt, clock, capacity = f32(seconds), f32(winds.time % loads.FLUTTER_PERIOD), len(colliders)
+    dt, clock, capacity = f32(seconds), f32(winds.flutter_clock), len(colliders)
     in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
     listed, latest_patch, on_patch = 0, i32(-1), loads.PatchWinds(i32(0), -1, i32(0), f32(0.0))
     for place in range(len(numbers)):

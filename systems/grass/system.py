@@ -14,7 +14,7 @@ from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.grass.blade import trace_blades
 from tuftfx.systems.grass.collision.collider_table import ColliderTable
 from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE
-from tuftfx.systems.grass.dynamics.loads import WindInputs
+from tuftfx.systems.grass.dynamics.loads import FLUTTER_PERIOD, WindInputs
 from tuftfx.systems.grass.planting import placement
 from tuftfx.systems.grass.planting.placement import GrassPlacementInputs
 from tuftfx.systems.grass.region import GrassRegion
@@ -83,10 +83,10 @@ class Grass(System):
             instance.deform(1 / max(sim.until - (sim.tick - 1), 1))
         self.place(placed_on, placement.TRAVEL)
         colliders = self._colliders.posed(frozenset(self._refinements.values()))
-        interactors = sim.systems[Interactors]
+        interactors, time = sim.systems[Interactors], sim.tick * sim.dt
         winds = WindInputs(
             interactors.rows_of(GlobalWind), interactors.rows_of(LocalWind), placed_on.tracks,
-            self._ignored, sim.tick * sim.dt, sim.dims,
+            self._ignored, time, time % FLUTTER_PERIOD, sim.dims,
         )  # fmt: skip
         patches, loads = placed_on.patches, self.storage.loads.rows
         geometry = sim.systems[Deflectors].geometry.arrays

@@ -78,9 +78,15 @@ def distance_downwind(site: Site, position: Vec) -> float:
 
 
 @equation
+def noise_clock(time: float, period: float) -> float:
+    """How many periods have passed by a float64 `time`, wrapped as noise is."""
+    return wrap_time(time / period)
+
+
+@equation
 def gust_clock(site: Site, params: Record) -> float:
-    """How many of a wind's gusts have passed, wrapped as its noise is."""
-    return wrap_time(site.time / params.gust_time)
+    """How many of a wind's gusts have passed."""
+    return noise_clock(site.time, params.gust_time)
 
 
 @equation
@@ -164,7 +170,7 @@ def vortex(p: Particle, site: Site, params: Record, dt: float) -> Vec:
 
 @interactor(components.Turbulence)
 def turbulence(p: Particle, site: Site, params: Record, dt: float) -> Vec:
-    q, time = _local(site, p.position, params.size), wrap_time(site.time / params.period)
+    q, time = _local(site, p.position, params.size), noise_clock(site.time, params.period)
     slope = noise_gradient(q + Vec(0.0, 0.0, time), site.key)
     # The cross product of two gradients has no divergence. In 2D the second is that of z.
     other = Vec(0.0, 0.0, 1.0)

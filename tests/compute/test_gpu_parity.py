@@ -25,6 +25,14 @@ def test_every_interactor_agrees_after_600_steps(dims):
     assert_alike(ours, theirs)
 
 
+def test_gusts_and_eddies_agree_after_thirty_days():
+    ours, theirs = forces("gl"), forces("cpu")
+    for world in (ours, theirs):
+        world._sim.set_tick(30 * 86400 * 60)
+        world.step(30)
+    assert_alike(ours, theirs)
+
+
 @pytest.mark.parametrize("days", [0, 30])
 def test_births_hits_and_events_agree_where_they_hang_on_deaths(days):
     ours, theirs = counted("gl"), counted("cpu")

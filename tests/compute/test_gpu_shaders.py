@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import FOREVER
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
-from support.gpu_worlds import DROPS
+from support.gpu_worlds import DROPS, Spiral
 from support.rooms import Storm
 from support.shader_worlds import WORLDS, shaders_not_run, spraying
 
@@ -15,17 +15,14 @@ from tuftfx.world.backends import by_default
 pytestmark = pytest.mark.usefixtures("device")
 
 
-@pytest.mark.parametrize(
-    ("name", "with_float64"),
-    [("motion", []), ("look-all", []), ("springs", []), ("grass-strips", ["step_blade"])],
-)
-def test_only_a_sweep_or_the_clock_of_a_wind_uses_float64(gl, name, with_float64):
+@pytest.mark.parametrize("name", ["motion", "look-all", "springs", "grass-strips", "interactors"])
+def test_only_a_sweep_or_a_formula_uses_float64(gl, name):
     with shaders_not_run() as shaders:
         world = WORLDS[name]()
         world.step(3)
         gl(world)
     assert any(equation.startswith("build_") for equation in shaders.values())
-    assert [equation for source, equation in shaders.items() if "double" in source] == with_float64
+    assert [equation for source, equation in shaders.items() if "double" in source] == []
 
 
 def test_a_driver_with_no_float64_says_so_and_runs_the_rest(gl, device, monkeypatch):  # noqa: F811
@@ -40,9 +37,10 @@ def test_a_driver_with_no_float64_says_so_and_runs_the_rest(gl, device, monkeypa
     monkeypatch.setattr(device, "_programs", {})
     monkeypatch.setattr(device, "_compiled", {})
     world = spraying(FOREVER.replace(velocity=(60, 60)))
+    world.add(fx.GlobalWind(9, gusts=1))
     world.step(5)
-    world.add(fx.Turbulence(9, size=9))
-    with pytest.raises(RuntimeError, match=r'no float64.*Turbulence.*backend="cpu"'):
+    world.add(Spiral())
+    with pytest.raises(RuntimeError, match=r'no float64.*formulas.*backend="cpu"'):
         world.preload()
     assert world.stats.alive == len(world.particles().id) > 40
 

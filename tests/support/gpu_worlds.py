@@ -22,15 +22,20 @@ class Spiral(fx.Formula):
         return p.velocity + fx.Vec(-p.local.y, p.local.x, 0) * (self.force * dt / (50 + p.age))
 
 
-def forces(backend, dims=2):
-    world = fx.World(backend=backend, dims=dims)
-    for nth, it in enumerate([
+def interactors():
+    """One of each built-in kind that lets a particle live."""
+    return [
         fx.Gravity(20), fx.Atmosphere(0.2), fx.GlobalWind(9, gusts=1, gust_length=50),
         fx.LocalWind(30, radius=20, decay=0.1), fx.Magnet(0.01, radius=30),
         fx.Vortex(50, radius=30), fx.Turbulence(9, size=60), fx.DisruptionBox(2, size=20),
         fx.MutationBox(5, size=30, to_size=9, to_color="cyan", to_texture="star"),
-        fx.Tunnel(40, radius=4, length=20, absorption_radius=15), Spiral(),
-    ]):  # fmt: skip
+        fx.Tunnel(40, radius=4, length=20, absorption_radius=15),
+    ]  # fmt: skip
+
+
+def forces(backend, dims=2):
+    world = fx.World(backend=backend, dims=dims)
+    for nth, it in enumerate([*interactors(), Spiral()]):
         world.add(fx.Transform(axes(dims, 5 * nth, nth), rotation=10 * nth), it)
     world.add(fx.Emitter(DROPS, fx.Rate(100), fx.Periodic(0.3, 7), shape=fx.SphereShape(5)))
     world.add(fx.Emitter(DROPS.replace(orbit_radius=9, orbit_speed=90), fx.Rate(30)))

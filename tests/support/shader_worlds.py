@@ -62,9 +62,17 @@ def grass(*names, dims=3, **options):
     return among(world, *names)
 
 
+def with_every_interactor():
+    world = spraying(gpu_worlds.DROPS)
+    for interactor in (*gpu_worlds.interactors(), fx.KillZone(9)):
+        world.add(fx.Transform((50, 50)), interactor)
+    return world
+
+
 WORLDS = {
     "fountain": lambda: spraying(fx.Effect(life=(1, 2), speed=(9, 90), spread=20)),
     "forces": partial(gpu_worlds.forces, "gl", 3),
+    "interactors": with_every_interactor,
     "motion": partial(spraying, EVERY_MOTION, dims=3),
     "springs": partial(gpu_worlds.springs, "gl"),
     **{f"look-{name}": partial(drawn_with, look) for name, look in LOOKS.items()},

@@ -1,12 +1,11 @@
 """Places and steps blades on the GPU, with the CPU's kernels."""
 
-from typing import Any
-
 import numpy as np
 
 from tuftfx.components.deflectors import MeshDeflector
-from tuftfx.compute.device.calls import OVERRIDES, Float64, LocalArray, Overrides
+from tuftfx.compute.device.calls import OVERRIDES, LocalArray, Overrides
 from tuftfx.compute.glsl import IN_FLOAT32
+from tuftfx.compute.simulation.clocks import winds_with_clocks
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
 from tuftfx.systems.deflectors.geometry import Geometry
@@ -110,8 +109,7 @@ class DeviceGrass(cpu.Grass):
         scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
         lists = LocalArray(np.int32, (3 * length,), starts_as_zeros=False, is_indexed_freely=True)
         device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
-        time: Any = Float64(inputs.winds.time)  # gusts stay smooth after days
-        geometry, winds = self._device_pool.geometry.arrays(), inputs.winds._replace(time=time)
+        geometry, winds = self._device_pool.geometry.arrays(), winds_with_clocks(inputs.winds)
         inputs = inputs._replace(geometry=geometry, winds=winds)
         own = scratch, lists, LocalArray(np.int32, (1,))
         for part in self.tufts.buffers():

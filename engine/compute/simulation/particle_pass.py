@@ -13,7 +13,9 @@ import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import Constant, Float64, LocalArray, OneRow, ShaderCall
+from tuftfx.compute.device.calls import OVERRIDES, Constant, Float64, LocalArray, OneRow, ShaderCall
+from tuftfx.compute.glsl import IN_FLOAT32
+from tuftfx.compute.simulation.clocks import with_clocks
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
@@ -30,6 +32,7 @@ from tuftfx.systems.interactors.curved_forces import (
     curve_inputs,
     refresh_from_curves,
 )
+from tuftfx.systems.interactors.formulas import kill_zone
 from tuftfx.systems.interactors.kinds import InteractorKind
 from tuftfx.systems.interactors.system import FUSIBLE_KINDS, OWN_FORCES, Interactors
 from tuftfx.systems.kernels.types import Array
@@ -45,6 +48,8 @@ from tuftfx.systems.storage.sources import RUNNING, STOPPED
 
 _UNLIMITED = np.iinfo(np.int32).max
 _MIN_ROWS_TO_RECOUNT = 2**16
+
+OVERRIDES[kill_zone] = IN_FLOAT32  # it shares the deflectors' box, but nothing bounces off it
 
 
 @dataclass
@@ -196,10 +201,11 @@ class ParticlePass:
     def _interactor_call(self, kind: InteractorKind, rows: Array) -> KernelCall:
         # Most worlds have one gravity and one atmosphere, and a loop costs more than they do.
         is_single = len(rows) == 1 and (kind in FUSIBLE_KINDS or kind.component is None)
+        inputs: Any = self._interactors.inputs()
+        rows = with_clocks(rows, inputs.time)
         table = OneRow(rows) if is_single else rows
         exposures = LocalArray(np.float32, (int(self._sim.filters.in_use),))
-        inputs: Any = self._interactors.inputs()
-        inputs = inputs._replace(time=Float64(inputs.time))  # gusts stay smooth after days
+        inputs = inputs._replace(time=Float64(inputs.time))  # only a game's `Formula` reads it
         return kind.apply, (*ONE_ROW, table, inputs, exposures)
 
     def _counts_matter(self) -> bool:

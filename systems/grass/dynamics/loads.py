@@ -41,13 +41,17 @@ _INERTIA = f32(0.6)  # gives the swing of a rod that is carried by its end
 
 
 class WindInputs(NamedTuple):
-    """A world's winds at a `time` in seconds. `ignored` is by filter class, then by patch."""
+    """A world's winds at a `time` in seconds. `ignored` is by filter class, then by patch.
+
+    `flutter_clock` is that time wrapped to FLUTTER_PERIOD, which float32 holds precisely.
+    """
 
     global_winds: GlobalWinds
     local_winds: LocalWinds
     tracks: TrackRows
     ignored: Ignored
     time: float
+    flutter_clock: float
     dims: int
 
 
