@@ -127,14 +127,20 @@ class _ContextResources:
         self._state_guard.prepare(undo, comparison if depth_test else None)
         for gone in [atlas for atlas in self._textures if atlas() is None]:  # of closed worlds
             self._textures.pop(gone).delete()
-        self._textures[weakref.ref(builder.atlas)].bind(builder.atlas)
+        texture = self._textures[weakref.ref(builder.atlas)]
+        texture.bind(builder.atlas)
         for kind, rows in ((QUADS, builder.writer.quads), (VERTICES, builder.writer.vertices)):
             pipeline, count = self._pipelines[kind], builder.counts[kind]
             pipeline.set_uniforms(size, sign)
             if count:
                 pipeline.buffer.upload(rows[:count])
-        for device_draw in builder.device_draws:
-            device_draw(self._select)
+
+        def select_with_atlas(kind: int, blend: int) -> DrawPipeline:
+            texture.bind(builder.atlas)  # compute shaders use the same texture unit
+            return self._select(kind, blend)
+
+        if builder.device_draws:
+            builder.draw_on_device(select_with_atlas)
         for kind, blend, first, count in builder.batches.tolist():
             self._select(kind, blend).draw(first, count)
 

@@ -4,8 +4,8 @@ import weakref
 
 import numpy as np
 import pytest
-from support import FOREVER, axes
-from support.gpu import device, strict_device  # noqa: F401
+from support import FOREVER, axes, cube
+from support.gpu import LEAST_LIMITS, device, strict_device  # noqa: F401
 from support.pictures import near
 
 import tuftfx as fx
@@ -112,3 +112,76 @@ def test_looks_with_room_for_several_quads_keep_their_order_among_blades(
         pictures.append(gl(world, "gray40", camera=fx.Camera3D((0, 0, 12), (0, 0, 0))))
     assert (pictures[1] != 102).any(axis=2).sum() > 1000
     assert (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).mean() < 0.002
+
+
+def both_pictures(gl, populate, dims=3):
+    """What each back end draws of one scene: the CPU's picture, and how many pixels differ."""
+    pictures, camera = [], fx.Camera3D((0, 0, 12), (0, 0, 0)) if dims == 3 else None
+    for backend in ("gl", "cpu"):
+        populate(world := fx.World(backend=backend, dims=dims))
+        pictures.append(gl(world, camera=camera))
+    return pictures[1], (np.abs(pictures[0] - pictures[1]).max(axis=2) > 2).sum()
+
+
+def plant(world, depths, color, **options):
+    """Rows of upright blades that fill the middle of the picture, at some depths from 0."""
+    roots, unit = [(x + z / 3, -3, z) for x in range(-4, 5) for z in depths], 1
+    if world.dims == 2:
+        roots, unit = [(64 + 10 * x, 80 + z) for x, _, z in roots], 10
+    size = {"height": 6 * unit, "width": 0.5 * unit}
+    world.add(fx.GrassPatch(roots, **size, lean=0, color=color, layer=0, **options))
+
+
+def test_strips_go_among_other_blades_and_particles(gl, dims, device, monkeypatch):  # noqa: F811
+    """The least buffer texture that a driver can have holds only a part of their triangles."""
+
+    def populate(world):
+        plant(world, np.linspace(-2, 2.5, 6), "green")
+        plant(world, np.linspace(-1.05, 2, 30), "red", textures=[np.full((8, 4, 3), 255, np.uint8)])
+        at, unit = ((64, 48), 10) if dims == 2 else (None, 1)
+        for look in (fx.Sprite("disc"), fx.Ribbon()):
+            effect = FOREVER.replace(look=look, size=unit, color="blue", layer=0)
+            world.burst(effect, 6, at=at, speed=40 * unit)
+        world.step(4)
+
+    monkeypatch.setattr(device, "max_texels", LEAST_LIMITS["max_texels"])
+    picture, differing = both_pictures(gl, populate, dims)
+    assert ((picture > 60).sum(axis=(0, 1)) > 100).all()
+    assert differing < 4
+
+
+DEEP_LOOKS = {
+    "ribbons": [fx.Ribbon()],
+    "meshes": [fx.Object([fx.Mesh(*cube())])],
+    "streaks": [fx.Line(), fx.OrientedSprite("disc"), fx.RadialSprite("disc")],
+    "ribbons and sprites": [fx.Ribbon(), fx.Sprite("disc"), fx.Ribbon()],
+}
+
+
+@pytest.mark.parametrize("looks", DEEP_LOOKS.values(), ids=DEEP_LOOKS)
+def test_what_reaches_through_rows_of_blades_goes_among_them_as_on_the_cpu(gl, looks):
+    def populate(world):
+        plant(world, np.linspace(-3, 3, 8), "green")
+        for nth, look in enumerate(looks):
+            color = (255, 0, 100 * nth)
+            effect = FOREVER.replace(look=look, size=1.2, color=color, layer=0, rotation=(0, 360))
+            world.burst(effect, 12, speed=(20, 90))
+        world.step(3)
+
+    picture, differing = both_pictures(gl, populate)
+    assert (picture[..., 0] > 100).sum() > 100
+    assert differing < 4
+
+
+@pytest.mark.parametrize("look", [fx.Sprite("disc"), fx.Ribbon()], ids=["sprite", "ribbon"])
+def test_a_blade_goes_over_a_particle_that_is_level_with_it(gl, look):
+    def populate(world):
+        plant(world, [0], "green")
+        world.burst(
+            FOREVER.replace(look=look, size=3, color="red", layer=0), 1, velocity=(40, 0, 0)
+        )
+        world.step(3)
+
+    picture, differing = both_pictures(gl, populate)
+    assert (picture[..., 0] > 100).sum() > 30
+    assert differing < 4

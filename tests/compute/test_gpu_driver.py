@@ -30,7 +30,7 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
             fx.Effect(life=(0.02, 0.1), layer=1, look=fx.Point(blend="screen")), fx.Rate(9e3)
         )
     )
-    world.burst(DROPS.replace(life=9), 5000)
+    world.burst(DROPS.replace(life=9), count := 6000)
     lawn = meadow("gl")  # apart, since grass among tiles is slow to compile
     world.step(3), lawn.step(3)
     gl(world), gl(world, layer=1), gl(lawn)
@@ -56,7 +56,7 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     assert (
         world._backend.device_pool.pages[0] is not first_page
     )  # the dead were compacted away meanwhile
-    assert max(written) < 5000  # not a byte for each particle, or each tile
+    assert max(written) < count  # not a byte for each particle, or each tile
     with pytest.raises(pytest.fail.Exception, match="waits"):
         world.particles()
     monkeypatch.undo()
@@ -220,9 +220,10 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
 
 
 def test_the_renderers_shaders_are_valid_glsl(tmp_path):
-    from tuftfx.render.opengl.pipeline import source_of
+    from tuftfx.render.opengl.pipeline import mixed_vertex_source, source_of
 
-    validate([source_of("quad.vert"), source_of("triangle.vert")], tmp_path, "vert")
+    sources = source_of("quad.vert"), source_of("triangle.vert"), mixed_vertex_source()
+    validate(sources, tmp_path, "vert")
     validate([source_of("shade.frag")], tmp_path, "frag")
 
 

@@ -109,7 +109,8 @@ class ScratchBuffers:
     def buffer(self, purpose: str, words: int) -> Buffer:
         """The buffer for `purpose`, with at least `words`. Growing it loses its contents."""
         if purpose not in self._buffers or self._buffers[purpose].words < words:
-            with_headroom = min(words * 3 // 2, self.device.max_buffer_bytes // 4)
+            limits = self.device.max_buffer_bytes // 4, self.device.max_texels
+            with_headroom = min([words * 3 // 2, *(limit for limit in limits if limit >= words)])
             self._buffers[purpose] = Buffer(self.device, max(words, with_headroom))
         return self._buffers[purpose]
 

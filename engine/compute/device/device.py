@@ -25,6 +25,7 @@ _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a d
     | GL.GL_SHADER_IMAGE_ACCESS_BARRIER_BIT
     | GL.GL_BUFFER_UPDATE_BARRIER_BIT
     | GL.GL_VERTEX_ATTRIB_ARRAY_BARRIER_BIT
+    | GL.GL_TEXTURE_FETCH_BARRIER_BIT
     | GL.GL_COMMAND_BARRIER_BIT
 )
 NOT_CURRENT = (

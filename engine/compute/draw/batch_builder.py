@@ -7,7 +7,7 @@ from tuftfx.compute.device.buffers import ScratchBuffers
 from tuftfx.compute.device.calls import LocalArray
 from tuftfx.compute.draw import geometry_shaders as shaders
 from tuftfx.compute.draw.cpu_primitives import CpuPrimitives, sort_keys
-from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw
+from tuftfx.compute.draw.indirect_draw import Dispatch, IndirectDraw, draw_all
 from tuftfx.compute.draw.passes import BLADES_ALONE, Passes, sorted_passes, unsorted_passes
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
@@ -15,19 +15,22 @@ from tuftfx.compute.simulation.pages import Page
 from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import QUADS, STYLE, VERTICES
+from tuftfx.render.geometry.batches import STYLE
 from tuftfx.render.geometry.blade_styles import PLAIN, POSED, STRIP
 from tuftfx.render.geometry.draw_plan import DrawItem, Layers
 from tuftfx.render.geometry.look_table import EVERY_LAYER, NO_LAYER, LookTable
+from tuftfx.render.geometry.owners import NO_TRACKS
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
+from tuftfx.render.opengl.pipeline import SelectPipeline
+from tuftfx.render.opengl.undo import with_undo
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.appearance import VISIBLE
 from tuftfx.systems.storage.pool import NOW, ROWS, wrap_int32
 
-_BLADE_SIZES = {QUADS: {PLAIN: SEGMENTS, POSED: 1}, VERTICES: {STRIP: 6 * SEGMENTS}}
-"""For each kind of primitive, the modes of blade that are made of it, and how many at most."""
+_BLADE_SIZES = {PLAIN: SEGMENTS, POSED: 1, STRIP: 2 * SEGMENTS}
+"""The most quads or triangles that a blade has, by its mode."""
 
 
 class DeviceBatchBuilder(BatchBuilder):
@@ -56,23 +59,24 @@ class DeviceBatchBuilder(BatchBuilder):
             (self._add_springs if item.is_springs else self._add_layer)(item, step_fraction)
         self.fill_batches(sim, [], debug, step_fraction)
 
+    def draw_on_device(self, select: SelectPipeline) -> None:
+        self._pool.device.call(with_undo, draw_all, self.device_draws, select)
+
     def forget(self) -> None:
         """Drop all that refers to the GPU's buffers."""
         self._buffers, self.device_draws = None, []
 
     def _add_layer(self, item: DrawItem, step_fraction: float) -> None:
-        """Queue an item's blades and particles. Strips are triangles, and go under all quads."""
-        pool, looks, blades = self._pool, self.planner.particles, []
-        if (layer := item.grass_layer) != NO_LAYER:
-            self._queue(VERTICES, self._blades(layer, VERTICES, step_fraction), BLADES_ALONE)
-            blades = self._blades(layer, QUADS, step_fraction)
+        """Queue an item's blades and particles."""
+        pool, looks = self._pool, self.planner.particles
+        blades = self._blades(item.grass_layer, step_fraction)
         drawn = _in_layer(looks, pool.effect_slots, item.layer)
         pages = pool.pages if len(drawn) else []
         dispatches = blades + _particles(pool.sim, looks, pages, step_fraction)
         if item.layer != NO_LAYER and pool.sim.pool.header[ROWS]:
             self._add_with_cpu(item, dispatches, drawn, bool(blades), step_fraction)
         else:
-            self._queue(QUADS, dispatches, self._passes(item, drawn, drawn[:0], bool(blades)))
+            self._queue(dispatches, self._passes(item, drawn, drawn[:0], bool(blades)))
 
     def _add_with_cpu(
         self, item: DrawItem, dispatches: list[Dispatch], drawn: Array, has_blades: bool,
@@ -87,11 +91,19 @@ class DeviceBatchBuilder(BatchBuilder):
         slots = sim.pool.column(c.EFFECT, np.int32)[rows]
         first, last = (0, len(rows)) if has_blades else _overlap(looks, slots, drawn, item.by_depth)
         among = built.part(slice(first, last)) if first < last else None
-        if among:
-            dispatches.append(_copying(among, sort_keys(self, sim, rows[first:last])))
         on_cpu = looks[np.flatnonzero(np.bincount(slots[first:last]))]
+        passes = self._passes(item, drawn, on_cpu, has_blades)
+        if among:
+            keys = sort_keys(self, sim, rows[first:last])
+            dispatches.append(_copying(among, keys))
+            if has_blades:
+                keys["nearest"] = np.minimum.accumulate(among.depths())
+                keys["layer"] += 2 * np.arange(len(keys)) + 1
+                if not len(drawn):  # a mesh's far facets can only go early if they pass no particle
+                    keys["depth"] = 0
+                passes = passes.around(keys)
         self._queue_alone(built.part(slice(first)))
-        self._queue(QUADS, dispatches, self._passes(item, drawn, on_cpu, has_blades), among)
+        self._queue(dispatches, passes, among)
         self._queue_alone(built.part(slice(last, None)))
 
     def _passes(self, item: DrawItem, on_gpu: Array, on_cpu: Array, has_blades: bool) -> Passes:
@@ -126,39 +138,38 @@ class DeviceBatchBuilder(BatchBuilder):
             own = shaders.EdgeInputs._make([edges, item.layer, *scratch])
             arguments = (_particle_inputs(sim, looks, page, step_fraction, rows=2), own)
             dispatch = Dispatch(len(edges), 1, shaders.build_edge, arguments)
-            self._queue(QUADS, [dispatch], unsorted_passes(drawn))
+            self._queue([dispatch], unsorted_passes(drawn))
         passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=False)
-        self._queue(QUADS, _particles(sim, looks, [page], step_fraction), passes)
+        self._queue(_particles(sim, looks, [page], step_fraction), passes)
 
-    def _blades(self, layer: int, kind: int, step_fraction: float) -> list[Dispatch]:
-        """The dispatches for those of a layer's blades that are made of one `kind` of primitive."""
+    def _blades(self, layer: int, step_fraction: float) -> list[Dispatch]:
+        if layer == NO_LAYER:
+            return []
         grass, styles = self._device_grass, self.planner.grass.rows
         in_use = styles[[instance.number for instance in grass.instances.values()]]
         modes = in_use["mode"][(in_use["layer"] == layer) | (in_use["front_layer"] == layer)]
-        sizes = [size for mode, size in _BLADE_SIZES[kind].items() if mode in modes]
+        sizes = [size for mode, size in _BLADE_SIZES.items() if mode in modes]
         if not sizes:
             return []
         tables = (grass.storage.patches.rows, styles, layer, np.float32(step_fraction))
         inputs = shaders.GrassInputs._make(tables)
+        size, build, key = max(sizes), shaders.build_blade, shaders.key_blade
         return [
-            Dispatch(each.count, max(sizes), shaders.build_blade, (each, inputs), shaders.key_blade)
+            Dispatch(each.count, size, build, (each, inputs), key, has_triangles=STRIP in modes)
             for each in grass.tufts.buffers()
         ]
 
     def _queue_alone(self, built: CpuPrimitives) -> None:
         if len(built.rows):
-            self._queue(QUADS, [_copying(built, None)], Passes([], [], []), built)
+            self._queue([_copying(built, None)], Passes([], [], []), built)
 
     def _queue(
-        self, kind: int, dispatches: list[Dispatch], passes: Passes,
-        on_cpu: CpuPrimitives | None = None,
-    ) -> None:  # fmt: skip
+        self, dispatches: list[Dispatch], passes: Passes, on_cpu: CpuPrimitives | None = None
+    ) -> None:
         if dispatches:
             buffers = self._buffers = self._buffers or ScratchBuffers(self._pool.device)
             tables = self.atlas.frames.rows, self.atlas.slots.rows, self.planner.view
-            self.device_draws.append(
-                IndirectDraw(buffers, kind, dispatches, passes, *tables, on_cpu)
-            )
+            self.device_draws.append(IndirectDraw(buffers, dispatches, passes, *tables, on_cpu))
 
 
 def _overlap(looks: Array, slots: Array, on_gpu: Array, by_depth: bool) -> tuple[int, int]:
@@ -202,7 +213,7 @@ def _particle_inputs(
     pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
     states = LocalArray(np.float32, (VISIBLE + 1, rows))
     tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
-    tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else None
+    tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else NO_TRACKS
     draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
     times = np.float32(step_fraction), np.float32(sim.dt)
     numbers = int(effects.has_curves), wrap_int32(sim.born), *times

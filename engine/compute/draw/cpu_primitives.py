@@ -10,7 +10,7 @@ import numpy as np
 
 from tuftfx.render.geometry import ordering
 from tuftfx.render.geometry.batch_builder import BatchBuilder
-from tuftfx.render.geometry.batches import QUAD, QUADS, TRIANGLE, VERTICES
+from tuftfx.render.geometry.batches import QUAD, QUADS, TRIANGLE, VERTEX, VERTICES
 from tuftfx.render.geometry.look_table import REVERSED
 from tuftfx.render.geometry.particle_inputs import ParticleDrawInputs
 from tuftfx.systems.kernels.types import Array
@@ -19,7 +19,10 @@ from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.heap import record_type
 from tuftfx.systems.storage.pool import wrap_int32
 
-_KEYS = record_type(birth="i4", order="i4", rank="i4", depth="i4", layer="i4")
+_KEYS = record_type(birth="i4", order="i4", rank="i4", depth="i4", layer="i4", nearest="f4")
+"""A primitive's sort keys. `nearest` is the least depth on screen of it and of those before it."""
+
+NO_KEYS = np.zeros(0, _KEYS)
 _WORDS = np.dtype((np.int32, QUAD.itemsize // 4))  # numpy copies these faster than records
 
 
@@ -59,13 +62,20 @@ class CpuPrimitives(NamedTuple):
             rows, self.blends[which], self.vertices[: None if has_triangles else 0]
         )
 
+    def depths(self) -> Array:
+        """The depth on screen by which each goes among blades, as in `geometry/grass.py`."""
+        depths, paint = self.rows["depth"] + self.rows["slope"], self.rows["paint"]
+        is_triangle = paint["flags"] == TRIANGLE
+        depths[is_triangle] = self.vertices.view(VERTEX)["depth"][paint["first_texel"][is_triangle]]
+        return cast(Array, depths)
+
 
 def sort_keys(builder: BatchBuilder, sim: Simulation, rows: Array) -> Array:
     """The keys that `key_particle` would give some rows of the pool that a builder just drew."""
     pool, looks, view = sim.pool, builder.planner.particles.rows, builder.planner.view
     states = ParticleDrawInputs._make(cast(tuple[Array, ...], builder.particles.inputs)).states
     slots, count = pool.column(c.EFFECT, np.int32)[rows], len(rows)
-    keys, (orders, depths) = np.empty(count, _KEYS), np.empty((2, count), np.int32)
+    keys, (orders, depths) = np.zeros(count, _KEYS), np.empty((2, count), np.int32)
     ordering.key_by_order(pool.data, states, looks, view, orders, rows, count)
     ordering.key_by_depth(states, view, depths, rows, count)
     births = pool.column(c.ID, np.int32)[rows] - np.int32(wrap_int32(sim.born))

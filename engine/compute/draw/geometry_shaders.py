@@ -8,10 +8,11 @@ that item, and then copies the result to the item's place in the output.
 from typing import NamedTuple
 
 from tuftfx.compute.device.calls import OVERRIDES
+from tuftfx.compute.draw.among_blades import blade_place, particle_place
 from tuftfx.compute.simulation.row import select_row
 from tuftfx.compute.simulation.tufts import Tuft
 from tuftfx.render.atlas import want_level
-from tuftfx.render.geometry.batches import BATCHES, QUADS, BatchWriter
+from tuftfx.render.geometry.batches import BATCHES, TRIANGLE, VERTICES, BatchWriter
 from tuftfx.render.geometry.bent_blades import add_bent_blade
 from tuftfx.render.geometry.blade_order import depth_key, layer_of, may_show
 from tuftfx.render.geometry.blade_styles import POSED, BladeStyles
@@ -43,11 +44,12 @@ OVERRIDES[want_level] = lambda *arguments: None
 
 
 class OutputBuffer(NamedTuple):
-    """Where a dispatch puts its quads or its vertices, as `kind` says.
+    """Where a dispatch puts its primitives, as one QUAD row each.
 
     Attributes:
         rows: Holds `length` of the draw's primitives, from `start` in the drawing order.
         blends: Unless it is None, it takes the blend of each row.
+        vertices: Unless it is None, it has room for a triangle for each row, from `first_vertex`.
         places: Item n starts at `places[first + n]` or, if this is None, at `first + n * size`.
         size: How many rows each item has.
         writer: The invocation's own.
@@ -55,7 +57,8 @@ class OutputBuffer(NamedTuple):
 
     rows: Array
     blends: Ints | None
-    kind: int
+    vertices: Array | None
+    first_vertex: int
     start: int
     length: int
     places: Ints | None
@@ -70,11 +73,12 @@ class SortKeys(NamedTuple):
     The ranks from `min_rank` to `max_rank` are drawn. Keys count from `min_rank` and `min_layer`.
     `depths` and `layers` are None unless the sort is by depth. `orders` is None unless some
     effect has an `order`. `births` is None unless the CPU and the GPU share a rank.
+    `built` is empty unless the CPU's primitives go among blades, and then has their keys.
     """
 
     marks: Ints
-    births: Ints
-    orders: Ints
+    births: Ints | None
+    orders: Ints | None
     ranks: Ints
     depths: Ints
     layers: Ints
@@ -82,6 +86,7 @@ class SortKeys(NamedTuple):
     min_rank: int
     max_rank: int
     min_layer: int
+    built: Array
 
 
 class ParticleInputs(NamedTuple):
@@ -144,12 +149,17 @@ def _overlaps(output: OutputBuffer, first: int) -> bool:
 def _copy_out(output: OutputBuffer, first: int) -> None:
     """Copy an item's rows to the output. Those that were not built are zeros, and draw nothing."""
     writer = output.writer
-    built = writer.quads if output.kind == QUADS else writer.vertices
     for nth in range(output.size):
-        if 0 <= first + nth < output.length:
-            output.rows[first + nth] = built[nth]
-            if output.blends is not None and writer.counts[output.kind]:
-                output.blends[first + nth] = writer.batches[writer.counts[BATCHES]].blend
+        row = first + nth
+        if 0 <= row < output.length:
+            output.rows[row] = writer.quads[nth]
+            if output.vertices is not None and 3 * nth < writer.counts[VERTICES]:
+                paint, vertex = output.rows[row].paint, output.first_vertex + 3 * row
+                paint.flags, paint.first_texel = TRIANGLE, vertex
+                for corner in range(3):
+                    output.vertices[vertex + corner] = writer.vertices[3 * nth + corner]
+            if output.blends is not None and writer.counts[BATCHES]:
+                output.blends[row] = writer.batches[writer.counts[BATCHES]].blend
 
 
 @equation
@@ -158,7 +168,7 @@ def _interpolate(inputs: ParticleInputs, slot: int) -> None:
     draw, _, has_curves, _, step_fraction, dt = inputs
     pool, effects, keys, states = draw.pool, draw.effects, draw.keys, draw.states
     interpolate_block(pool, states, slot, 1, effects, keys, has_curves != 0, step_fraction, dt)
-    if draw.tracks is not None:
+    if len(draw.tracks):
         place_on_owner(pool, draw.sources, draw.tracks, states, slot, step_fraction)
 
 
@@ -177,11 +187,13 @@ def key_particle(nth: int, keys: SortKeys, view: View, inputs: ParticleInputs) -
     birth = i32(get_int(inputs.draw.pool, c.ID, 0) - inputs.next_id)
     if keys.births is not None:
         keys.births[item] = birth
+    order = order_key(look, view[0], birth, position_of(states, 0).y)
     if keys.orders is not None:
-        keys.orders[item] = order_key(look, view[0], birth, position_of(states, 0).y)
+        keys.orders[item] = order
     if keys.depths is not None:
-        keys.depths[item] = sortable(-distance_ahead(view[0], position_of(states, 0)))
-        keys.layers[item] = look.layer - keys.min_layer
+        depth = keys.depths[item] = sortable(-distance_ahead(view[0], position_of(states, 0)))
+        place = particle_place(keys.built, depth, look.rank, order, birth)
+        keys.layers[item] = look.layer - keys.min_layer + place
 
 
 @equation
@@ -245,12 +257,10 @@ def _is_drawn(camera: Record, tuft: Tuft, inputs: GrassInputs) -> bool:
 def key_blade(nth: int, keys: SortKeys, view: View, tuft: Tuft, inputs: GrassInputs) -> None:
     item, is_drawn = keys.first + nth, _is_drawn(view[0], tuft, inputs)
     keys.marks[item], keys.ranks[item], keys.depths[item], keys.layers[item] = is_drawn, 0, 0, 0
-    if keys.births is not None:
-        keys.births[item] = 0
-    if keys.orders is not None:
-        keys.orders[item] = 0
     if is_drawn:
-        keys.depths[item] = depth_key(tuft.blades, 0, inputs.styles[tuft.rows[0].patch], view[0])
+        depth = depth_key(tuft.blades, 0, inputs.styles[tuft.rows[0].patch], view[0])
+        keys.depths[item] = depth + 1  # it goes over a particle that is level with it
+        keys.layers[item] = blade_place(keys.built, view[0], tuft.blades, depth)
 
 
 @equation

@@ -1,8 +1,8 @@
-"""Draws a buffer of quads in which some rows stand for triangles that the CPU built."""
+"""Draws a buffer of quads in which some rows stand for triangles."""
 
 import weakref
 
-from tuftfx.compute.device.buffers import ScratchBuffers
+from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.device import Device
 from tuftfx.render.geometry.batches import QUADS
 from tuftfx.render.opengl import state
@@ -15,26 +15,31 @@ _UNIT = 1  # the atlas has texture unit 0
 _pipelines: weakref.WeakKeyDictionary[Device, DrawPipeline] = weakref.WeakKeyDictionary()
 
 
-def with_triangles(
-    undo: Undo, select: SelectPipeline, buffers: ScratchBuffers, vertices: Array, view: Array
-) -> SelectPipeline:
-    """Upload the words of some vertices, and return a `select` whose pipeline can fetch them."""
-    device = buffers.device
-    texture = device.call(_upload, buffers, vertices)
+def mixed_pipeline(device: Device) -> DrawPipeline:
+    """A device's pipeline for such a buffer. The first call compiles it."""
     if device not in _pipelines:
-        _pipelines[device] = DrawPipeline(QUADS, with_triangles=True)
-    pipeline = _pipelines[device]
-    size = int(view["width"][0]), int(view["height"][0])
-    pipeline.set_uniforms(size, float(view["depth_sign"][0]))
-    GL.glUniform1i(GL.glGetUniformLocation(pipeline.program, b"vertices"), _UNIT)
+        pipeline = DrawPipeline(QUADS, with_triangles=True)
+        GL.glUseProgram(pipeline.program)
+        GL.glUniform1i(GL.glGetUniformLocation(pipeline.program, b"vertices"), _UNIT)
+        _pipelines[device] = pipeline
+    return _pipelines[device]
+
+
+def save_vertex_texture(undo: Undo) -> None:
+    """Have `undo` restore what `with_triangles` binds. Unit 0 is active before and after both."""
     undo.add(GL.glActiveTexture, GL.GL_TEXTURE0)
     GL.glActiveTexture(GL.GL_TEXTURE0 + _UNIT)
-    undo.add(
-        GL.glBindTexture, GL.GL_TEXTURE_BUFFER, state.get_integer(GL.GL_TEXTURE_BINDING_BUFFER)
-    )
-    GL.glBindTexture(GL.GL_TEXTURE_BUFFER, texture)
-    undo.add(GL.glActiveTexture, GL.GL_TEXTURE0 + _UNIT)
+    undo.add(_bind_vertex_texture, state.get_integer(GL.GL_TEXTURE_BINDING_BUFFER))
     GL.glActiveTexture(GL.GL_TEXTURE0)
+
+
+def with_triangles(
+    select: SelectPipeline, device: Device, vertices: Buffer, view: Array
+) -> SelectPipeline:
+    """A `select` whose pipeline fetches triangles from a buffer of VERTEX rows."""
+    pipeline, size = mixed_pipeline(device), (int(view["width"][0]), int(view["height"][0]))
+    pipeline.set_uniforms(size, float(view["depth_sign"][0]))
+    _bind_vertex_texture(vertices.texture())
 
     def select_mixed(kind: int, blend: int) -> DrawPipeline:
         select(kind, blend)
@@ -43,7 +48,7 @@ def with_triangles(
     return select_mixed
 
 
-def _upload(buffers: ScratchBuffers, vertices: Array) -> int:
-    buffer = buffers.buffer("vertices", len(vertices))
-    buffer.write(0, vertices)
-    return buffer.texture()
+def _bind_vertex_texture(texture: int) -> None:
+    GL.glActiveTexture(GL.GL_TEXTURE0 + _UNIT)
+    GL.glBindTexture(GL.GL_TEXTURE_BUFFER, texture)
+    GL.glActiveTexture(GL.GL_TEXTURE0)

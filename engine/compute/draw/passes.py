@@ -3,6 +3,7 @@
 import itertools
 from typing import NamedTuple
 
+from tuftfx.compute.draw.cpu_primitives import NO_KEYS
 from tuftfx.render.geometry.batches import OVER
 from tuftfx.systems.kernels.types import Array
 
@@ -16,6 +17,7 @@ class Passes(NamedTuple):
             then rank, and then perhaps depth and layer. With none, nothing is sorted or left out.
         firsts: The last of those keys where each pass starts, and after the last one.
         ranks: The lowest and the highest that are drawn. Keys count from that and `min_layer`.
+        built: The keys of the CPU's primitives, if they go among blades.
     """
 
     blends: list[int]
@@ -25,6 +27,13 @@ class Passes(NamedTuple):
     min_layer: int = 0
     has_orders: bool = False
     has_births: bool = False
+    built: Array = NO_KEYS
+
+    def around(self, built: Array) -> "Passes":
+        """The same for one layer, whose key gives way to the places of `among_blades.py`."""
+        last = 2 * len(built)
+        bits = [*self.bits[:-1], last.bit_length()]
+        return self._replace(bits=bits, firsts=[0, last + 1], built=built)
 
 
 BLADES_ALONE = Passes([OVER], [0, 32, 0], [0, 1])

@@ -1,7 +1,6 @@
 """Turns a world into batches on the CPU. It never changes the simulation."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from tuftfx.render.atlas import Atlas
 from tuftfx.render.cameras import CameraLike
@@ -41,7 +40,7 @@ class BatchBuilder:
         particles: Builds those of the world's particles.
         counts: How many are in use, at QUADS, VERTICES and BATCHES.
         device_draws: Each builds primitives on the GPU and draws them, so only that back end has
-            any. The GL renderer calls them with its state set up, before it draws the batches.
+            any. `draw_on_device` carries them out.
     """
 
     def __init__(self) -> None:
@@ -52,7 +51,7 @@ class BatchBuilder:
         """Make every table and cache anew. They fill themselves from the simulation."""
         self.atlas = Atlas()
         self.planner = planner = DrawPlanner(self.atlas)
-        self.device_draws: list[Callable[[SelectPipeline], None]] = []
+        self.device_draws: list[Any] = []
         self.writer = empty_writer(self.atlas, planner.view)
         self.counts = self.writer.counts.data  # quicker to index than the array
         self.particles = ParticleBatcher(planner.particles)
@@ -98,6 +97,9 @@ class BatchBuilder:
             sim.systems[Grass].place_new_blades()
             self.planner.grass.note_mirrors(sim.systems[Grass].storage.patches.rows)
         self.fill_batches(sim, plan, debug, step_fraction)
+
+    def draw_on_device(self, select: "SelectPipeline") -> None:
+        """Carry out `device_draws`. The GL renderer calls it before it draws the batches."""
 
     def fill_batches(
         self, sim: Simulation, plan: list[DrawItem], debug: bool, step_fraction: float

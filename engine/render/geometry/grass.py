@@ -44,7 +44,9 @@ def _add_beyond(
         if done >= run.count:
             batch, done = batch + 1, 0
             continue
-        if (quads[first].depth if size == 1 else vertices[first].depth) < depth:
+        # A streak goes by its leading end, which is where its particle is and was sorted.
+        own = quads[first].depth + quads[first].slope if size == 1 else vertices[first].depth
+        if own < depth:
             break
         done += size
         if not copies:

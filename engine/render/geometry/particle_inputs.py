@@ -36,7 +36,7 @@ class ParticleDrawInputs(NamedTuple):
         keys: The keys of the effects' curves, for `value_over_life`.
         states: Every row's position, size and colour at the drawn time.
         mutated_frames: Two frames for each number in the NEW_TEXTURE column: smooth, and crisp.
-        tracks: As `tracks_of_owners` gives them. A shader has None if no emitter is local.
+        tracks: As `tracks_of_owners` gives them.
         paths: The recent positions of the particles that keep them.
         links: Two for each row of a strand: the rows of its older and its newer neighbour.
     """
@@ -112,7 +112,7 @@ def aspect_of(inputs: ParticleDrawInputs, row: int, life_fraction: float) -> flo
 @equation
 def is_on_owner(inputs: ParticleDrawInputs, row: int) -> bool:
     """Whether a particle is drawn where its emitter now is, as `owners.py` describes."""
-    if inputs.tracks is None or not len(inputs.tracks):
+    if not len(inputs.tracks):
         return False
     return is_carried(inputs.pool, inputs.sources, row)
 
