@@ -60,10 +60,12 @@ def open_window():
     from OpenGL import GL
 
     from tuftfx.gl.canvas import hidden_canvas
+    from tuftfx.world.backends import by_default
 
     if not os.environ.get("DISPLAY") and os.name == "posix":
         os.environ.setdefault("SDL_VIDEODRIVER", "offscreen")
-    window = hidden_canvas(SIZE)
+    with by_default("gl"):  # for a context that has compute shaders
+        window = hidden_canvas(SIZE)
     print(f"\nGL renderer: {GL.glGetString(GL.GL_RENDERER).decode()}")
     return window
 

@@ -6,7 +6,6 @@ from typing import NamedTuple, Protocol, TypeVar, cast
 
 import esper
 
-from tuftfx.components.base.data import Component
 from tuftfx.components.texture import Texture
 from tuftfx.systems.storage.component_index import ComponentIndex
 from tuftfx.systems.storage.effects import EffectTable
@@ -52,8 +51,8 @@ class OffloadingBackend(Protocol):
     def count_offloaded(self) -> int:
         """Make every count of live particles exact, and return how many are outside the pool."""
 
-    def validate_component(self, component: Component) -> None:
-        """Raise for a component that the back end cannot run."""
+    def add_formula_type(self, component: type) -> None:
+        """Learn of a game's `Formula`, before one of that type is added."""
 
 
 class Simulation(State):
@@ -84,7 +83,7 @@ class Simulation(State):
         self.dims, self.seed, self.dt, self.max_particles = settings
         self.backend = backend
         self.room = self.max_particles
-        self.entities = ComponentIndex(self.dims, backend.validate_component if backend else None)
+        self.entities = ComponentIndex(self.dims)
         self.pool = Pool(self.dims)
         self.effects = EffectTable(self.pool, self.dt)
         self.tracks = PoseHistory(self.entities)

@@ -10,11 +10,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from tuftfx.components.base.data import Component
-from tuftfx.components.formula import Formula
+from tuftfx.components.base.errors import warn
 from tuftfx.compute.device.device import NOT_CURRENT, Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
 from tuftfx.compute.draw.indirect_draw import IndirectDraw
+from tuftfx.compute.glsl import TranslationError
 from tuftfx.compute.simulation.collision import MAX_HITS
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
@@ -40,7 +40,7 @@ class GLBackend:
 
     def __init__(self, settings: SimulationSettings) -> None:
         sim = self.sim = Simulation(settings, self)
-        pool = self.device_pool = DevicePool(sim, Device.current(), self._on_device)
+        pool = self.device_pool = DevicePool(sim, Device.to_start_in(), self._on_device)
         systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
         self._device_systems = sim.systems[DeviceSprings], sim.systems[DeviceGrass]
         self._particle_pass = ParticlePass(pool)
@@ -57,11 +57,14 @@ class GLBackend:
         """Only checks, because each part of a step enters the context for itself."""
         self._require_device()
 
-    def validate_component(self, component: Component) -> None:
-        """Raise for a formula that cannot become GLSL."""
-        if isinstance(component, Formula):
-            kind: type = type(component)
-            self._particle_pass.try_translating(compile_formula(kind))
+    def add_formula_type(self, component: type) -> None:
+        """Warn of a formula that cannot become GLSL, and leave its particles to the CPU."""
+        kind = compile_formula(component)
+        try:
+            self._particle_pass.try_translating(kind)
+        except TranslationError as error:
+            warn(f"{component.__name__}: the particles that it acts on stay on the CPU. {error}")
+            self.device_pool.cpu_only.without_glsl.add(kind)
 
     def download(self) -> None:
         if self._is_on_device():
@@ -98,6 +101,7 @@ class GLBackend:
 
     def count_on_gpu(self) -> int:
         """Those that a birth or a download has left in the pool for now count too."""
+        self._particle_pass.follow_formulas()
         waiting = self.sim.pool.living() & ~self.device_pool.cpu_only.by_row()
         return self.count_offloaded() + int(np.count_nonzero(waiting))
 
@@ -152,7 +156,8 @@ class GLBackend:
         if not self.device_pool.device.is_available():
             if self._is_on_device():
                 raise RuntimeError(NOT_CURRENT)
-            self._move_to(Device.current())
+            self.device_pool.clear()  # it still holds the effects whose particles died lately
+            self._move_to(Device.to_start_in())
 
     def _drop_if_lost(self) -> None:
         if self._is_on_device() and not self.device_pool.device.is_available():

@@ -11,6 +11,7 @@ from tuftfx.gl.renderer import Renderer
 from tuftfx.render.opengl import contexts
 from tuftfx.render.opengl.api import GL, delete, generate
 from tuftfx.render.opengl.pipeline import link
+from tuftfx.world.backends import backend_name
 from tuftfx.world.world import World
 
 _BLIT_VERT = """#version 330 core
@@ -27,10 +28,14 @@ void main() { color = texture(image, uv); }"""
 
 
 def open_context(size: tuple[int, int], flags: int) -> None:
-    """Make the display a GL 3.3 core context. Raises `pygame.error` if there can be none."""
+    """Make the display a GL 3.3 core context. Raises `pygame.error` if there can be none.
+
+    While "gl" is the default back end it asks for 4.3, because NVIDIA's driver gives no more than
+    is asked for, and a world in another context is read back for each draw.
+    """
     pygame.display.init()
     for name, value in (
-        (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
+        (pygame.GL_CONTEXT_MAJOR_VERSION, 4 if backend_name(None) == "gl" else 3),
         (pygame.GL_CONTEXT_MINOR_VERSION, 3),
         (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
         (pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG, 1),

@@ -17,6 +17,7 @@ from tuftfx.player.panel import PANEL_WIDTH, Panel
 from tuftfx.player.playback import Playback
 from tuftfx.player.window import PlayerWindow, fitted
 from tuftfx.scene import Scene
+from tuftfx.world.internals import leave_gl_context
 
 _MIN_WINDOW_WIDTH = 800  # when it opens, so that the bars fit
 
@@ -191,8 +192,7 @@ class Player:
             self._panel.end_drag()
 
     def _switch_renderer(self) -> None:
-        if self._window.renderer == self.playback.scene.world.backend == "gl":
-            raise RuntimeError("The particles are in this window's GL context, so it must stay.")
+        leave_gl_context(self.playback.scene.world)
         self._close_renderer()
         self._window.switch_renderer()
 

@@ -32,6 +32,11 @@ def set_next_entity(world: World, entity: int) -> None:
     world._context.set_next_entity(entity)
 
 
+def leave_gl_context(world: World) -> None:
+    """Bring to the CPU all that a world has on the GPU, so that its window can be made again."""
+    world._guard.run(world._downloaded)
+
+
 def build_for_gl(
     world: World,
     size: tuple[int, int],

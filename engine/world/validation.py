@@ -44,8 +44,6 @@ def validate_components(components: Sequence[object], sim: Simulation) -> None:
         role = sim.entities.role(type(component))
         if isinstance(component, Component) and sim.entities.is_known(role):
             check_dims(component, sim.dims)
-            if sim.entities.validate:
-                sim.entities.validate(component)
         elif isinstance(component, Data) or is_mistake(component):
             raise TypeError(abridged(f"{component!r} is not a component{_hint(component)}"))
         if role in roles:

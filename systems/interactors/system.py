@@ -58,6 +58,8 @@ class Interactors(System):
         """Compile a game's `Formula`, and add its table. It acts last, but for kill zones."""
         if not self.sim.entities.is_known(component):
             kind = compile_formula(component)
+            if self.sim.backend:
+                self.sim.backend.add_formula_type(component)
             self._tables.insert(-1, (kind, table := EntityTable(kind.dtype)))
             self._listen(kind, table)
 

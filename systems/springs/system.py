@@ -43,7 +43,7 @@ class Springs(System):
         self.instances: dict[int, SpringInstance] = {}
         self._sprites: SpringSprites | None = None
         self._stale: dict[int, None] = {}  # the entities whose sprites are to be replaced
-        sim.entities.listen(SpringPoints, self.put_points, self._drop_points)
+        sim.entities.listen(SpringPoints, self.put_points, self.drop_points)
         sim.entities.listen(Attractor, self._put_attractor, self.attractors.drop)
         sim.tracks.on_jump.append(self.restart)
 
@@ -151,7 +151,8 @@ class Springs(System):
         ))  # fmt: skip
         self.instances[entity] = SpringInstance(new, new.points, first, group, resets, new.enabled)
 
-    def _drop_points(self, entity: int) -> None:
+    def drop_points(self, entity: int) -> None:
+        """Free the rows of a component that was removed."""
         self._stale[entity] = None
         self.points.free(self.instances.pop(entity).first)
         self.sets.drop(entity)

@@ -31,13 +31,12 @@ class ComponentIndex(State):
         on_removed: Called with an entity after its components are gone.
         recover_world: Runs the whole simulation's recovery.
         needs_retry: Whether the last recovery had to leave a component out.
-        validate: Raises for a component that the back end cannot run.
     """
 
     flat_attributes = ("changed", "moved", "_watchers", "_listeners")
     record_attributes = ("components",)  # a snapshot must not walk into the game's own components
 
-    def __init__(self, dims: int, validate: Callable[[Component], None] | None) -> None:
+    def __init__(self, dims: int) -> None:
         self.components: dict[int, dict[type, Any]] = {}
         self.changed: dict[Watcher, None] = {}
         self.moved: dict[int, tuple[float, ...]] = {}
@@ -45,7 +44,6 @@ class ComponentIndex(State):
         self.on_removed: list[Callable[[int], None]] = []
         self.recover_world: Callable[[], None] = lambda: None
         self.needs_retry = False
-        self.validate = validate
         self.dims = dims
         self._watchers: dict[tuple[int, type], Watcher] = {}
         self._listeners: dict[type, _Listener] = {}
@@ -184,16 +182,10 @@ class ComponentIndex(State):
 
     def _watch(self, entity: int, kind: type, component: Component) -> None:
         watcher = Watcher(entity, component, self.dims, self.changed, self.moved)
-        if self.validate or self._listeners[kind].validate:
-            watcher.validate = functools.partial(self._validate, entity, kind)
+        if validate := self._listeners[kind].validate:
+            watcher.validate = functools.partial(validate, entity)
         self._watchers[entity, kind] = watcher  # first, or it could watch with nobody to stop it
         watcher.refresh()
-
-    def _validate(self, entity: int, kind: type, component: Component) -> None:
-        if validate := self._listeners[kind].validate:
-            validate(entity, component)
-        if self.validate:
-            self.validate(component)
 
     def _notify(self, watcher: Watcher) -> None:
         component, listeners = watcher.component, self._listeners

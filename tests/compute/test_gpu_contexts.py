@@ -2,6 +2,7 @@
 
 import pytest
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
+from support.scene_files import DOTS
 from support.windows import run_program, x_display  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -63,18 +64,64 @@ from tuftfx.gl.canvas import hidden_canvas
 hidden_canvas((32, 32))
 world = fx.World(backend="gl")
 entity = world.add(fx.GrassPatch([(50, 100)], height=20), fx.SpringPoints([(100, 100)]))
+world.burst(fx.Effect(life=9, look=fx.Ribbon(), on_birth=fx.Child(fx.Effect(life=9))), 1)
 world.step(3)
+
+ribbons = fx.World(backend="gl")  # all that it had on the GPU has died or been removed
+springs = ribbons.add(fx.SpringPoints([(100, 100)]))
+ribbons.burst(fx.Effect(life=9, look=fx.Ribbon()), 2)
+ribbons.burst(fx.Effect(life=0.02), 1)
+ribbons.step(4)
+ribbons.remove(springs)
+
 pygame.display.quit()
 hidden_canvas((32, 32))
+ribbons.add(fx.SpringPoints([(100, 100)]))
+ribbons.step()
+assert (ribbons.stats.on_cpu, ribbons.stats.on_gpu) == (2, 0)
+ribbons.clear()
+assert not ribbons._sim.effects.entries
 world.clear()
 world.step()
+assert world.stats.alive == 0
 assert world.blades(entity)[0, -1].tolist() == [50, 80]
 assert world.points(entity).tolist() == [[100, 100]]
 """
 
 
-def test_grass_and_springs_start_again_after_a_lost_context():
+def test_only_what_was_on_the_gpu_is_lost_with_its_context():
     run(LOST)
+
+
+WINDOWS = """
+from tuftfx.player.play import Player
+from tuftfx.player.window import PlayerWindow
+from tuftfx.world import backends
+pygame.display.set_mode((32, 32), pygame.SCALED)  # which SDL shows through a GL context of its own
+world = fx.World(backend="gl")
+world.burst(fx.Effect(life=9), 5)
+world.step(2)
+pygame.display.set_mode((48, 32), pygame.SCALED)
+world.step()
+assert len(world.particles()) == 5
+pygame.display.quit()
+
+with backends.by_default("gl"):
+    player = Player({path!r})
+    world, player._window = player.playback.scene.world, PlayerWindow("gl", (800, 200))
+    # Mesa gives its latest version whatever is asked for, but NVIDIA's driver does not.
+    assert pygame.display.gl_get_attribute(pygame.GL_CONTEXT_MAJOR_VERSION) == 4
+    for renderer in ("gl", "surface"):
+        assert player._window.renderer == renderer
+        player._frame(0.1), player._frame(0.1)
+        assert world.stats.on_gpu == world.stats.born > 0
+        player._handle(pygame.event.Event(pygame.KEYDOWN, key=pygame.K_F2))
+"""
+
+
+def test_a_surface_window_and_the_players_can_be_made_again(x_display, tmp_path):  # noqa: F811
+    (path := tmp_path / "dots.toml").write_text(DOTS)
+    run(WINDOWS.format(path=str(path)), **x_display)
 
 
 WITHOUT = """

@@ -2,6 +2,7 @@
 
 import math
 
+import esper
 import numpy as np
 import pytest
 from support import FOREVER
@@ -88,6 +89,39 @@ class Gamma(fx.Formula):
         return p.velocity * math.gamma(p.age)
 
 
-def test_a_formula_with_no_glsl_is_refused_when_it_is_added():
-    with pytest.raises(TypeError, match=r"formulas\.py:\d+: `math.gamma\(p.age\)` cannot become"):
-        fx.World(backend="gl").add(Gamma())
+NO_GLSL = r"Gamma: .* stay on the CPU.*formulas\.py:\d+: `math.gamma\(p.age\)` cannot become"
+
+
+class AddsGamma(esper.Processor):
+    def process(self, world):
+        if round(world.time / world.dt) == 3:
+            self.entity = world.add(Gamma(group="odd"))
+
+
+@pytest.mark.parametrize("before", ["Transforms", "Interactors", "Events"])
+def test_a_formula_with_no_glsl_keeps_only_its_own_particles_on_the_cpu(before):
+    def play(backend):
+        world, system, places = fx.World(backend=backend), AddsGamma(), []
+        world.add_system(system, before=before)
+        world.burst(FOREVER, 3, speed=(0.01, 0.02), size=(1, 2), interactors=["odd"])
+        world.burst(FOREVER, 20, speed=50, interactors=["even"])
+        for change in (
+            lambda: None,
+            lambda: None,
+            lambda: setattr(world.get(system.entity, Gamma), "group", "other"),
+            lambda: setattr(world.get(system.entity, Gamma), "group", "odd"),
+            lambda: world.remove(system.entity),
+        ):
+            change()
+            world.step(2)
+            places.append((world.stats.on_cpu, world.stats.on_gpu))
+        return world, places
+
+    with pytest.warns(UserWarning, match=NO_GLSL):
+        ours, places = play("gl")
+    assert places == [(0, 23), (3, 20), (0, 23), (3, 20), (0, 23)]
+    assert ours._backend.device_pool.alive == 23
+    theirs = play("cpu")[0].particles()
+    assert np.linalg.norm(theirs.velocity[:3], axis=1).min() > 1
+    for name in ("position", "velocity", "size"):
+        np.testing.assert_allclose(getattr(ours.particles(), name), getattr(theirs, name), 1e-4)

@@ -10,7 +10,7 @@ import pygame
 
 from tuftfx.compute.device.bindings import Bindings
 from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
-from tuftfx.compute.device.hidden_context import HiddenContext
+from tuftfx.compute.device.hidden_context import HiddenContext, sdl_has_own_context
 from tuftfx.compute.device.tables import TableBuffer
 from tuftfx.compute.errors import NO_FLOAT64, no_opengl
 from tuftfx.compute.glsl import uses_float64
@@ -84,7 +84,12 @@ class Device:
 
         It raises RuntimeError if OpenGL 4.3 cannot be had.
         """
-        return with_undo(_find_device)
+        return with_undo(_find_device, contexts.version())
+
+    @staticmethod
+    def to_start_in() -> "Device":
+        """As `current`, but never in SDL's own context, which the next `set_mode` destroys."""
+        return with_undo(_find_device, () if sdl_has_own_context() else contexts.version())
 
     def is_current(self) -> bool:
         """Whether its context is the host's, and is current on this thread."""
@@ -172,9 +177,9 @@ def _compiles(source: str) -> bool:
     return True
 
 
-def _find_device(undo: Undo) -> Device:
+def _find_device(undo: Undo, version: tuple[int, ...]) -> Device:
+    """`version` is that of the host's current context, or () if it has none."""
     undo.hold(_devices_lock)
-    version = contexts.version()
     devices = _host_devices if version >= (4, 3) else _hidden_device
     for device in devices:
         if device.is_available():

@@ -34,6 +34,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SDL_CreateWindow": (c_void_p, c_char_p, c_int, c_int, c_int, c_int, c_uint32),
     "SDL_DelEventWatch": (None, _Watch, c_void_p),
     "SDL_GetError": (c_char_p,),
+    "SDL_GetRenderer": (c_void_p, c_void_p),
     "SDL_GetWindowFromID": (c_void_p, c_uint32),
     "SDL_GetWindowID": (c_uint32, c_void_p),
     "SDL_GetWindowTitle": (c_char_p, c_void_p),
@@ -55,6 +56,15 @@ def _sdl() -> ctypes.CDLL:
         function = getattr(sdl, name)
         function.restype, function.argtypes = result, arguments
     return sdl
+
+
+def sdl_has_own_context() -> bool:
+    """Whether SDL shows a game's Surface through OpenGL, as it does by default on X11.
+
+    pygame's flags cannot tell, because they then include `OPENGL` too.
+    """
+    window = _sdl().SDL_GL_GetCurrentWindow()
+    return bool(window and _sdl().SDL_GetRenderer(window))
 
 
 def _title_of(window_id: int) -> bytes | None:

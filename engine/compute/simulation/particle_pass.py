@@ -77,7 +77,6 @@ class ParticlePass:
         self.hits = DeviceHits(self._sim)
         self._queued: list[KernelCall] = []
         self._alive_at_recount = 0
-        self._translated: set[InteractorKind] = set()
         self._interactors = self._sim.systems[Interactors]
         self._sim.tracks.on_jump.append(self._jump)
         self._sim.systems[Deflectors].on_flip.append(self._flip_stuck)
@@ -92,20 +91,27 @@ class ParticlePass:
         parts = {
             Lifetime: (before_lifetime, system.process, self._after_lifetime),
             Emission: (system.process, self._after_emission),
-            Interactors: (system.process, self._after_interactors),
+            Interactors: (self.follow_formulas, system.process, self._after_interactors),
             Motion: (system.process, self._after_motion),
             Deflectors: (system.process, after_deflectors),
         }.get(type(system))
         return system if parts is None else _WrappedSystem(system.name, parts)
 
     def try_translating(self, kind: InteractorKind) -> None:
-        """Raise now, and not in a step, for an interactor that has no GLSL."""
-        if kind not in self._translated:
-            no_buffer, layout = cast(Buffer, None), PageLayout.of({}, {})
-            pool = RegisterRows(no_buffer, layout, self._sim.dims, 0, 0, has_swapped=False)
-            call = self._interactor_call(kind, np.zeros(0, kind.dtype))
-            ShaderCall(run_stages, (pool, (call,))).translated()
-            self._translated.add(kind)
+        """Raise `TranslationError` now, and not in a step, for an interactor that has no GLSL."""
+        no_buffer, layout = cast(Buffer, None), PageLayout.of({}, {})
+        pool = RegisterRows(no_buffer, layout, self._sim.dims, 0, 0, has_swapped=False)
+        call = self._interactor_call(kind, np.zeros(0, kind.dtype))
+        ShaderCall(run_stages, (pool, (call,))).translated()
+
+    def follow_formulas(self) -> None:
+        """Decide again which particles stay, if a formula with no GLSL has come or gone."""
+        cpu_only = self._device_pool.cpu_only
+        if (formulas := cpu_only.find_formulas()) != cpu_only.formulas:
+            if self._device_pool.pages:
+                self._on_device(self.flush)
+                self._on_device(self._device_pool.download)
+            cpu_only.formulas = formulas
 
     def flush(self) -> None:
         """Run the kernels that are queued."""
@@ -127,6 +133,7 @@ class ParticlePass:
 
     def _before_lifetime(self) -> None:
         device_pool = self._device_pool
+        self.follow_formulas()
         device_pool.upload()
         has_grown = device_pool.alive > 2 * self._alive_at_recount + _MIN_ROWS_TO_RECOUNT
         if device_pool.needs_recount and (has_grown or self._counts_matter()):
@@ -145,10 +152,13 @@ class ParticlePass:
             self._queued.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
 
     def _after_interactors(self) -> None:
-        columns = self._device_pool.cpu_only.other_columns()
+        cpu_only = self._device_pool.cpu_only
+        columns = cpu_only.other_columns()
         if columns.any_set(c.REFRESHED_FIELDS):
             self._queued.append((refresh_from_curves, (*ONE_ROW, *curve_inputs(self._sim))))
         for kind, table in self._interactors.acting():
+            if kind in cpu_only.without_glsl:  # every particle on the GPU ignores it
+                continue
             if kind.component or columns.any_set(OWN_FORCES):
                 self._queued.append(self._interactor_call(kind, table))
             self._device_pool.needs_recount |= kind.component is KillZone

@@ -97,7 +97,7 @@ class DeviceSprings(Springs):
     @property
     def is_on_device(self) -> bool:
         """Whether the GPU has the points or their sprites, and the CPU's copy is stale."""
-        return bool(self._gpu.points or self._gpu.page)
+        return bool(self._gpu.points or (self._gpu.page and self._gpu.page.rows))
 
     def positions(self, entity: int) -> Array:
         assert self.sprites is not None  # rebuilding them also puts new points at home
@@ -161,6 +161,11 @@ class DeviceSprings(Springs):
     def put_points(self, entity: int, new: SpringPoints) -> None:
         self._gpu.homes = None
         super().put_points(entity, new)
+
+    def drop_points(self, entity: int) -> None:
+        super().drop_points(entity)
+        if not self.instances:  # or dead buffers would tie the world to their context
+            self.forget()
 
     def _inputs(self, number: int, t: float) -> _SetInputs:
         """A dispatch's arguments, after uploading any points and homes that are new."""
