@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tuftfx.components.base.errors import warn
+from tuftfx.components.formula import Formula
 from tuftfx.compute.device.device import NOT_CURRENT, Device
 from tuftfx.compute.draw.batch_builder import DeviceBatchBuilder
 from tuftfx.compute.draw.indirect_draw import IndirectDraw
@@ -29,7 +30,6 @@ from tuftfx.systems.interactors.custom import compile_formula
 from tuftfx.systems.order import STEP
 from tuftfx.systems.simulation import NamedSystem, Simulation, SimulationSettings
 from tuftfx.systems.springs.system import Springs
-from tuftfx.systems.storage import columns as c
 
 _DEVICE_SYSTEMS = {Springs: DeviceSprings, Grass: DeviceGrass}
 _Result = TypeVar("_Result")
@@ -119,17 +119,38 @@ class GLBackend:
             return None
         return self._on_device(self._build, size, camera, layer, debug, step_fraction)
 
-    def keep_columns_of(self, other: "GLBackend") -> None:
-        """Store for good the columns that another's pages do, and so use the same shaders."""
+    def has_glsl(self, component: object) -> bool:
+        """It is False only for a formula that shaders cannot run."""
+        try:
+            if isinstance(component, Formula):
+                kind: type = type(component)
+                self._particle_pass.try_translating(compile_formula(kind))
+        except TranslationError:
+            return False
+        return True
+
+    def expect_all_in(self, other: "GLBackend") -> None:
+        """Keep for good the columns, interactors and colliders that another has now, or keeps.
+
+        The two then step with the same shaders, whichever of those things are in use.
+        """
         stored, singles = other.device_pool.cpu_only.other_columns()
-        self.sim.pool.claim(singles | dict.fromkeys((*stored, c.EFFECT)), owner="preload")
+        self.sim.pool.claim(singles | dict.fromkeys(stored), owner="preload")
+        self._particle_pass.expect_all_in(other._particle_pass)
+        self.sim.systems[DeviceGrass].expect_colliders_of(other.sim.systems[DeviceGrass])
+
+    def allow_specialising(self, is_allowed: bool) -> None:
+        """If not, a step that has no shader of its own in this context runs the general ones."""
+        self._particle_pass.preloaded_on = None if is_allowed else self.device_pool.device
 
     def compile_draws(self) -> None:
-        """Run the shaders that would draw all layers, or any one, and those that compact a page."""
-        layers = {entry.variant.effect.layer for entry in self.sim.effects.entries.values()}
-        for layer in (None, *layers):
-            self._on_device(self._build_without_drawing, layer)
+        """Run the shaders that would draw every layer."""
+        self._on_device(self._build_without_drawing)
+
+    def compile_the_rest(self) -> None:
+        """Run the general shaders, and those that compact a page. It spoils the particles."""
         self._on_device(self.device_pool.rebuild_every_page)
+        self._on_device(self._particle_pass.run_every_general_shader)
 
     def clear(self) -> None:
         self.device_pool.clear()
@@ -202,8 +223,8 @@ class GLBackend:
         self._builder = builder
         return builder
 
-    def _build_without_drawing(self, layer: Layers | None) -> None:
-        for draw in self._build((1, 1), None, layer, False, 1.0).device_draws:
+    def _build_without_drawing(self) -> None:
+        for draw in self._build((1, 1), None, None, False, 1.0).device_draws:
             if isinstance(draw, IndirectDraw):
                 draw.build_without_drawing()
 

@@ -2,6 +2,7 @@
 
 Which shaders a world needs follows from all that is in it. So its entities and the preloaded
 effects are played for a few steps in a scratch world, whose shaders stay with the GL context.
+`compute/simulation/particle_pass.py` says how those come to serve whatever the game then does.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -11,7 +12,12 @@ from tuftfx.components.base.data import Component
 from tuftfx.components.effect import Effect
 from tuftfx.components.emitter import Emitter, stamps_needed
 from tuftfx.components.follow import Follow
+from tuftfx.components.looks import Ribbon
 from tuftfx.components.transform import Transform
+from tuftfx.systems.emission.system import Emission
+from tuftfx.systems.simulation import Simulation
+from tuftfx.systems.storage import columns as c
+from tuftfx.systems.storage.mirrors import store_mirrors
 from tuftfx.world.preloading import parts_of
 
 if TYPE_CHECKING:
@@ -19,50 +25,61 @@ if TYPE_CHECKING:
     from tuftfx.world.world import World
 
 _BURST_COUNT = 100  # enough that a sort needs all of its shaders
+_SORTED = Effect(life=1e9, speed=1, order="y", interactors=(), deflectors=())
+_FOR_ANY_DRAW = (_SORTED, _SORTED.replace(look=Ribbon()))
+"""Sorting these together takes every shader that particles can need to be drawn."""
 
 
 def compile_shaders(
     world: "World", new_world: Callable[[], "World"], given: Sequence[object]
 ) -> None:
-    """Compile for `world` as it is, and as it would be with all the `given` components."""
+    """Compile for `world` with any of its entities, and any of the `given` components."""
     world._entity_sync.sync()
-    components = world._backend.sim.entities.components
-    present = [_simulated(entity.values()) for entity in components.values()]
-    added = [[Transform(), part] for part in _simulated(given) if not isinstance(part, Transform)]
+    components, real = world._backend.sim.entities.components, _backend_of(world)
+    present = [_simulated(entity.values(), real) for entity in components.values()]
+    later = _simulated(given, real)
+    added = [[Transform(), part] for part in later if not isinstance(part, Transform)]
     parts = parts_of([*given, *(part for entity in present for part in entity)])
     bursts = list(filter(_can_burst, parts))
-    for entities in (present + added, present)[: 1 + bool(added)]:
-        with new_world() as scratch:
-            _play(scratch, entities, bursts, _backend_of(world))
+    with new_world() as scratch:
+        backend = _backend_of(scratch)
+        backend.expect_all_in(real)
+        for entities in (present, added):  # a new patch can change how its layer's blades are built
+            for entity in filter(None, entities):
+                scratch._entity_sync.add(entity)
+            scratch.step(0)
+            backend.compile_draws()
+        _store_likely_columns(backend.sim)
+        _play(scratch, bursts, specialises=False)
+        backend.expect_all_in(backend)
+        _play(scratch, bursts, specialises=True)
+        real.expect_all_in(backend)
+        _play(scratch, _FOR_ANY_DRAW, specialises=False)
+        backend.compile_draws()
+        backend.compile_the_rest()
+    real.allow_specialising(False)
 
 
-def _play(
-    scratch: "World", entities: list[list[Component]], bursts: list[Effect | Emitter],
-    real: "GLBackend",
-) -> None:  # fmt: skip
-    backend = _backend_of(scratch)
-    numbers = [scratch._entity_sync.add(parts) for parts in entities if parts]
-    backend.keep_columns_of(real)
-    scratch.step()
+def _store_likely_columns(sim: Simulation) -> None:
+    """Store what a game comes to need when it adds, tints, turns round or moves an emitter."""
+    sim.pool.store(c.EFFECT, c.SOURCE, c.KEY, c.COLOR, c.END_COLOR)
+    store_mirrors(sim.pool)
+    if sim.systems[Emission].local:
+        sim.pool.store_vector(c.CARRIED)
+
+
+def _play(scratch: "World", bursts: Iterable[Effect | Emitter], *, specialises: bool) -> None:
+    _backend_of(scratch).allow_specialising(specialises)
+    scratch.clear()
     for effect in bursts:
         scratch.burst(effect, _BURST_COUNT)
-    # A step's shader is made for a set of columns, so both worlds keep this set from now on.
-    backend.keep_columns_of(backend)
-    real.keep_columns_of(backend)
-    for alive in (bursts, *([each] for each in bursts)):
-        scratch.clear()
-        for effect in alive:
-            scratch.burst(effect, _BURST_COUNT)
-        backend.compile_draws()
-        scratch.step()
-        backend.compile_draws()
-    for entity in filter(scratch.__contains__, numbers):  # one that has finished may have gone
-        scratch.teleport(entity)
+    scratch.step(2)  # an emitter's first births reach the GPU in the second
 
 
-def _simulated(objects: Iterable[object]) -> list[Component]:
-    """Those that are our components, less any that would read a game's object."""
-    return [each for each in objects if isinstance(each, Component) and type(each) is not Follow]
+def _simulated(objects: Iterable[object], backend: "GLBackend") -> list[Component]:
+    """Our components among them, less any that read a game's object or keep rows on the CPU."""
+    ours = (each for each in objects if isinstance(each, Component) and type(each) is not Follow)
+    return list(filter(backend.has_glsl, ours))
 
 
 def _can_burst(part: object) -> TypeGuard[Effect | Emitter]:

@@ -28,6 +28,11 @@ OWN_FORCES = frozenset((c.DRAG, *range(c.ACCELERATION, c.ACCELERATION + 3)))
 _UNFILTERED: list[Array] = [np.zeros(0, np.float32)] * threads.MAX_THREADS
 
 
+def in_acting_order(kinds: list[InteractorKind]) -> list[InteractorKind]:
+    """Sort kinds as a world does. Games' formulas keep their order, and go before kill zones."""
+    return sorted(kinds, key=lambda kind: KINDS.index(kind) if kind in KINDS else len(KINDS) - 1.5)
+
+
 class _TextureNumbers(NamedTuple):
     """The number of each texture that mutation boxes give out, and all that refers to those."""
 

@@ -1,10 +1,12 @@
 """What the GL back end asks a driver to compile: how much, in what precision, and when."""
 
-import numpy as np
+from random import Random
+
+import pygame
 import pytest
 from support import FOREVER
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
-from support.gpu_worlds import DROPS, Spiral
+from support.gpu_worlds import DROPS, Spiral, assert_alike
 from support.rooms import Storm
 from support.shader_worlds import WORLDS, shaders_not_run, spraying
 
@@ -67,46 +69,81 @@ def test_a_sweep_in_float32_would_leak(room, dims, options, monkeypatch):
     assert leaks() > 0
 
 
-def level():
-    world = fx.World(backend="gl")
+PUFF = fx.Effect(life=(0.1, 0.4), speed=50, drag=2, layer=1, look=fx.Sprite("smoke"))
+SPARK = fx.Effect(life=0.2, speed=90, look=fx.Line(blend="add"))
+SHELL = FOREVER.replace(life=0.1, on_death=fx.Child(SPARK, 30))
+LATER = (fx.Vortex(50, radius=30), fx.GlobalWind(30, gusts=1), fx.Gravity(-20))
+OVERRIDES = (
+    {"life": 0.3, "size": (1, 9)}, {"look": fx.Ribbon()}, {"look": fx.Point(blend="screen")},
+    {"order": "y"}, {"interactors": ()}, {"sway": 3}, {"weight": fx.Curve(1, 2)},
+    {"radial_acceleration": 9}, {"contact": "stick"},
+)  # fmt: skip
+
+
+def level(backend="gl"):
+    world = fx.World(backend=backend)
     world.add(fx.Gravity(90))
-    world.add(fx.Transform((60, 40)), fx.Emitter(DROPS.replace(life=(0.1, 2)), fx.Rate(200)))
-    return world
+    torch = fx.Emitter(DROPS.replace(life=(0.1, 2)), fx.Rate(200), space="local")
+    return world, world.add(fx.Transform((60, 40)), torch)
+
+
+def play_as_expected(world, hero, draw):
+    """Interactors come and go, and a hero walks and turns, among bursts that may be tinted."""
+    random, present, body = Random(1), {}, world.get(hero, fx.Transform)
+    for _ in range(25):
+        if (nth := random.randrange(len(LATER))) in present:
+            world.remove(present.pop(nth))
+        else:
+            present[nth] = world.add(fx.Transform((50, 50)), LATER[nth])
+        options = random.choice([{}, {"color": "red"}, {"flip_x": True}])
+        world.burst(random.choice([PUFF, SHELL]), random.choice([1, 99]), at=(60, 40), **options)
+        body.position, body.scale = (random.choice([60, 62]), 40), (random.choice([1, 1, -1]), 1)
+        world.step(2)
+        draw(world, layer=random.choice([None, 0, 1]))
+
+
+def play_the_unforeseen(world, draw):
+    fill = fx.Fill(pygame.Rect(0, 0, 99, 99), 20)
+    world.add(fx.Emitter(SPARK.replace(life=9, speed=400), fill))
+    for overrides in OVERRIDES:
+        world.burst(DROPS, 99, at=(60, 40), **overrides)
+        world.step(2)
+        draw(world)
 
 
 def test_no_shader_is_compiled_after_a_preload(gl, device, monkeypatch):  # noqa: F811
+    from tuftfx.compute.draw import mixed_pipeline
+    from tuftfx.compute.simulation.particle_pass import ParticlePass
     from tuftfx.gl import Renderer
     from tuftfx.render.opengl.api import GL
 
-    puff = fx.Effect(life=(0.1, 0.4), speed=50, drag=2, layer=1, look=fx.Sprite("smoke"))
-    spark = fx.Effect(life=0.2, speed=fx.Curve(90, 0), look=fx.Line(blend="add"))
-    shell, swirl = FOREVER.replace(life=0.1, on_death=fx.Child(spark, 30)), fx.Vortex(50, radius=30)
     monkeypatch.setattr(device, "_programs", {})
-    world, unloaded, renderer = level(), level(), Renderer()
-    world.preload(puff, shell, swirl)
+    monkeypatch.setattr(mixed_pipeline, "_pipelines", {})
+    (world, hero), (twin, _), renderer = level(), level("cpu"), Renderer()
+    world.preload(PUFF, SHELL, LATER[0])
+    world.preload(*LATER[1:])
     renderer.draw(world)
+    general, run_general = set(), ParticlePass._run_general
 
-    def play(world):
-        for frame in range(30):
-            if frame % 10 == 3:
-                world.burst((puff, shell)[frame // 10 % 2], 200, at=(60, 40))
-            if frame == 20:
-                world.add(fx.Transform((50, 50)), swirl)
-            world.step(600 if frame == 19 else 2)  # after which unused columns are given back
-            renderer.draw(world, layer=(None, 0, 1)[frame % 3])
-        return world.particles()
+    def note_general(self, page, stages):
+        general.add(len(stages))
+        run_general(self, page, stages)
 
     with monkeypatch.context() as patch:
         patch.setattr(type(device), "_compile", lambda _, call: pytest.fail(str(call.key[0])))
         patch.setattr(GL, "glCompileShader", lambda _: pytest.fail("the renderer compiled"))
-        ours = play(world)
-    theirs = play(unloaded)
-    assert np.array_equal(ours.id, theirs.id)
-    assert np.array_equal(ours.position, theirs.position)
+        patch.setattr(ParticlePass, "_run_general", note_general)
+        play_as_expected(world, hero, renderer.draw)
+        assert general == {1}  # for a turn of the hero's, and never for a whole step
+        play_the_unforeseen(world, renderer.draw)
+        assert max(general) > 1
+    play_as_expected(twin, hero, lambda *_, **__: None)
+    play_the_unforeseen(twin, lambda _: None)
+    assert_alike(world, twin)
 
 
 def test_a_preload_tells_no_handler_and_moves_nothing():
-    world, heard = level(), []
+    world, heard = level()[0], []
     world.set_handler("started", lambda *event: heard.append(event))
     world.step(5)
     before = world.digest(), world.time, len(heard)

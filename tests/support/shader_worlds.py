@@ -100,11 +100,12 @@ def shaders_not_run():
 
     found, keys, make = {}, set(), Buffer.__init__
 
-    def translate(device, entry, count, *arguments):
+    def translate(device, entry, count, *arguments, may_compile=True):
         call = ShaderCall(entry, arguments)
-        if count and call.key not in keys:
+        if count and may_compile and call.key not in keys:
             keys.add(call.key)
             found[call.translated()[0]] = entry.__name__.strip("_")
+        return call.key in keys
 
     def make_zeros(buffer, device, words):
         make(buffer, device, words)

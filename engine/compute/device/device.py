@@ -120,18 +120,24 @@ class Device:
         self._thread = threading.get_ident()
         return work(*arguments)
 
-    def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
+    def run(
+        self, entry: Callable[..., None], count: int, *arguments: Any, may_compile: bool = True
+    ) -> bool:
         """Call `entry(i, *arguments)` on the GPU for each `i` below `count`, without waiting.
 
         `entry` is an equation, and `calls` lists what the arguments can be. The first call of each
-        specialisation compiles a shader. It must be called inside `call`.
+        specialisation compiles a shader or, unless it `may_compile`, only returns False. It must be
+        called inside `call`.
         """
         if not count:
-            return
+            return True
         assert self._thread == threading.get_ident()
         self._collect_garbage()
         call = ShaderCall(entry, arguments)
-        program = self._programs.get(call.key) or self._compile(call)
+        if (program := self._programs.get(call.key)) is None:
+            if not may_compile:
+                return False
+            program = self._compile(call)
         program.tables.update(call.tables, call.table_words)
         GL.glUseProgram(program.name)
         self._bindings.bind(program.tables.buffer, call.buffers, call.images)
@@ -140,6 +146,7 @@ class Device:
             GL.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
             GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1)
         GL.glMemoryBarrier(_BARRIERS)
+        return True
 
     def await_reads(self) -> None:
         """Have later shaders' writes follow what earlier draws read. The CPU does not wait."""

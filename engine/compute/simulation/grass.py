@@ -137,6 +137,11 @@ class DeviceGrass(cpu.Grass):
         """Drop the GPU's copy of the blades."""
         self.tufts.forget()
 
+    def expect_colliders_of(self, other: "DeviceGrass") -> None:
+        """Step from now on with a shader that has code for the colliders that another has met."""
+        self._has_had_colliders |= other._has_had_colliders
+        self._kinds_met |= other._kinds_met
+
     def start_afresh(self) -> None:
         """Have every blade placed again, for when the GPU's placed copy has been lost."""
         self.tufts.needs_placing = self.tufts.rows["needs_placing"] = True

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -143,18 +144,23 @@ class Page:
         """The rows, for a shader that has an invocation for each."""
         return Rows(self._at.buffer, self._at.layout, dims, now)
 
-    def run_stages(self, dims: int, now: int, stages: tuple[KernelCall, ...]) -> None:
-        """Run kernels on every row, in one shader. A small one keeps four rows in registers."""
+    def run_stages(
+        self, dims: int, now: int, stages: tuple[KernelCall, ...], *, may_compile: bool
+    ) -> bool:
+        """Run kernels on every row, in one shader, and say whether there was that shader.
+
+        A small one keeps four rows in registers.
+        """
         at, begins_step = self._at, stages[0][0] is begin_block
+        run = partial(self._device.run, run_stages, may_compile=may_compile)
         if len(at.starts) + _COLUMNS_PER_STAGE * len(stages) > _MAX_COLUMNS_IN_REGISTERS:
-            rows = SpecialisedRows(at.buffer, at.layout, dims, now)
-            self._device.run(run_stages, self.rows, rows, stages)
-            return
+            return run(self.rows, SpecialisedRows(at.buffer, at.layout, dims, now), stages)
         if begins_step:
             at = at.starting_at({n: at.starts[SWAPPED_COLUMNS.get(n, n)] for n in at.starts})
         pool = RegisterRows(at.buffer, at.layout, dims, now, self.rows, begins_step)
-        self._device.run(run_stages, math.ceil(self.rows / 4), pool, stages)
-        self._at = at
+        if has_run := run(math.ceil(self.rows / 4), pool, stages):
+            self._at = at
+        return has_run
 
     def append(self, columns: Mapping[int, Array]) -> None:
         """Upload some rows, which are given by column, after those that are here."""

@@ -2,24 +2,29 @@
 
 As each of those systems runs, its kernel is queued. All that are queued run as one shader, so a
 row is loaded once and stored once. The deflectors' sweep is large, and has a shader of its own.
+
+A step's shader is *specialised* for its kernels and its columns, so a game can need any number. A
+preloaded world has one for all that it expects, and compiles no more. A step that this one does not
+suit runs a *general* shader for each kernel, which is slower but takes any columns.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.compute.device.buffers import Buffer
-from tuftfx.compute.device.calls import OVERRIDES, Constant, Float64, LocalArray, OneRow, ShaderCall
-from tuftfx.compute.glsl import IN_FLOAT32
-from tuftfx.compute.simulation.clocks import with_clocks
+from tuftfx.compute.device.calls import ShaderCall
+from tuftfx.compute.device.device import Device
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
+from tuftfx.compute.simulation.pages import Page
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
-from tuftfx.compute.simulation.stages import ONE_ROW, KernelCall, run_stages
+from tuftfx.compute.simulation.stages import KernelCall, run_stages
+from tuftfx.compute.simulation.step_kernels import KERNELS, interactor_call
 from tuftfx.systems.deflectors.flips import flip_stuck
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.fill_kernels import FillBox, remove_outside
@@ -29,15 +34,12 @@ from tuftfx.systems.events import Events
 from tuftfx.systems.grass.system import Grass
 from tuftfx.systems.interactors.curved_forces import (
     accelerate_about_origins,
-    curve_inputs,
     refresh_from_curves,
 )
-from tuftfx.systems.interactors.formulas import kill_zone
 from tuftfx.systems.interactors.kinds import InteractorKind
-from tuftfx.systems.interactors.system import FUSIBLE_KINDS, OWN_FORCES, Interactors
+from tuftfx.systems.interactors.system import OWN_FORCES, Interactors, in_acting_order
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
-from tuftfx.systems.motion.blocks import LANE_COUNT
 from tuftfx.systems.motion.fields import apply_motion_fields
 from tuftfx.systems.motion.system import Motion, move
 from tuftfx.systems.simulation import NamedSystem, System
@@ -48,8 +50,6 @@ from tuftfx.systems.storage.sources import RUNNING, STOPPED
 
 _UNLIMITED = np.iinfo(np.int32).max
 _MIN_ROWS_TO_RECOUNT = 2**16
-
-OVERRIDES[kill_zone] = IN_FLOAT32  # it shares the deflectors' box, but nothing bounces off it
 
 
 @dataclass
@@ -64,19 +64,32 @@ class _WrappedSystem:
             part()
 
 
+class _Expected(NamedTuple):
+    """What a preloaded world runs in every step, even idly, so that its shader stays the same."""
+
+    kinds: list[InteractorKind]
+    has_local_space: bool
+
+
 class ParticlePass:
     """Does the GPU's part of each system that moves particles.
 
     Each part enters the GL context for itself, so that a game's own systems and handlers, which run
     between them, have the game's own context.
+
+    Attributes:
+        preloaded_on: The device on which it must compile no more specialised shaders.
     """
 
     def __init__(self, device_pool: DevicePool) -> None:
         self._on_device = device_pool.on_device
         self._device_pool, self._sim = device_pool, device_pool.sim
         self.hits = DeviceHits(self._sim)
+        self._expected: _Expected | None = None
+        self.preloaded_on: Device | None = None
         self._queued: list[KernelCall] = []
         self._alive_at_recount = 0
+        self._translated: set[InteractorKind] = set()
         self._interactors = self._sim.systems[Interactors]
         self._sim.tracks.on_jump.append(self._jump)
         self._sim.systems[Deflectors].on_flip.append(self._flip_stuck)
@@ -99,10 +112,11 @@ class ParticlePass:
 
     def try_translating(self, kind: InteractorKind) -> None:
         """Raise `TranslationError` now, and not in a step, for an interactor that has no GLSL."""
-        no_buffer, layout = cast(Buffer, None), PageLayout.of({}, {})
-        pool = RegisterRows(no_buffer, layout, self._sim.dims, 0, 0, has_swapped=False)
-        call = self._interactor_call(kind, np.zeros(0, kind.dtype))
-        ShaderCall(run_stages, (pool, (call,))).translated()
+        if kind not in self._translated:
+            no_buffer, layout = cast(Buffer, None), PageLayout.of({}, {})
+            pool = RegisterRows(no_buffer, layout, self._sim.dims, 0, 0, has_swapped=False)
+            ShaderCall(run_stages, (pool, (self._interactor_call(kind, None),))).translated()
+            self._translated.add(kind)
 
     def follow_formulas(self) -> None:
         """Decide again which particles stay, if a formula with no GLSL has come or gone."""
@@ -118,8 +132,23 @@ class ParticlePass:
         device_pool, stages, self._queued = self._device_pool, tuple(self._queued), []
         dims, now = self._sim.dims, self._sim.pool.header[NOW]
         device_pool.match_columns()
+        may_compile = self.preloaded_on is not device_pool.device
         for page in device_pool.pages if stages else ():
-            page.run_stages(dims, now, stages)
+            if not page.run_stages(dims, now, stages, may_compile=may_compile):
+                self._run_general(page, stages)
+
+    def expect_all_in(self, other: "ParticlePass") -> None:
+        """Run in every step the kernels that another's entities need, or that it expects."""
+        kinds, has_local_space = other._expected or _Expected([], False)
+        kinds = [*dict.fromkeys([*kinds, *dict(other._interactors.acting())])]
+        has_local_space |= bool(other._sim.systems[Emission].local)
+        self._expected = _Expected(in_acting_order(kinds), has_local_space)
+
+    def run_every_general_shader(self) -> None:
+        """Compile them, for the interactors that are expected. It spoils the particles."""
+        calls = [(kernel, arguments(self._sim)) for kernel, arguments in KERNELS.items()]
+        calls += [self._interactor_call(kind, None) for kind in self._kinds_to_run([])]
+        self._run_general(self._device_pool.pages[0], calls)
 
     def forget(self) -> None:
         """Drop the kernels that are queued."""
@@ -144,79 +173,86 @@ class ParticlePass:
 
     def _after_lifetime(self) -> None:
         self._device_pool.count_expired()
-        self._queued.append((begin_block, ONE_ROW))
+        self._queue(begin_block)
 
     def _after_emission(self) -> None:
-        sim = self._sim
-        if sim.systems[Emission].local and sim.systems[Emission].carries:
-            self._queued.append((carry_particles, (sim.sources.table.rows, sim.tracks.heap.rows)))
+        emission, expected = self._sim.systems[Emission], self._expected
+        if (emission.local and emission.carries) or (expected and expected.has_local_space):
+            self._queue(carry_particles)
 
     def _after_interactors(self) -> None:
         cpu_only = self._device_pool.cpu_only
         columns = cpu_only.other_columns()
         if columns.any_set(c.REFRESHED_FIELDS):
-            self._queued.append((refresh_from_curves, (*ONE_ROW, *curve_inputs(self._sim))))
-        for kind, table in self._interactors.acting():
-            if kind in cpu_only.without_glsl:  # every particle on the GPU ignores it
-                continue
+            self._queue(refresh_from_curves)
+        # Every particle on the GPU ignores a formula that has no GLSL.
+        tables = {
+            k: rows for k, rows in self._interactors.acting() if k not in cpu_only.without_glsl
+        }
+        for kind in self._kinds_to_run(list(tables)):
             if kind.component or columns.any_set(OWN_FORCES):
-                self._queued.append(self._interactor_call(kind, table))
+                self._queued.append(self._interactor_call(kind, tables.get(kind)))
+        for kind in tables:
             self._device_pool.needs_recount |= kind.component is KillZone
             if kind.component is MutationBox:
                 self._device_pool.note_mutation()
 
     def _after_motion(self) -> None:
-        sim, columns = self._sim, self._device_pool.cpu_only.other_columns()
+        columns = self._device_pool.cpu_only.other_columns()
         if c.RADIAL in columns.stored:
-            self._queued.append((accelerate_about_origins, (*ONE_ROW, *curve_inputs(sim))))
-        self._queued.append((move, ONE_ROW))
+            self._queue(accelerate_about_origins)
+        self._queue(move)
         if columns.any_set(c.MOTION_FIELDS):
-            arguments = sim.systems[Motion].inputs(), LocalArray(np.float32, (LANE_COUNT,))
-            self._queued.append((apply_motion_fields, (*ONE_ROW, *arguments)))
+            self._queue(apply_motion_fields)
 
     def _after_deflectors(self) -> None:
         has_any = self._device_pool.pages and len(self._sim.systems[Deflectors].placed_rows())
-        if not has_any and self._sim.pool.is_stored(c.STUCK_TO):
-            self._queued.append((put_int, (Constant(c.STUCK_TO), Constant(0), Constant(0))))
         self.flush()
         if has_any:
             deflect_pages(self._device_pool, self.hits)
+        elif self._sim.pool.is_stored(c.STUCK_TO):
+            self._run_now(put_int)
         if self._device_pool.needs_recount and self._counts_matter():
             self._device_pool.recount()
 
     def _jump(self, entity: int) -> None:
         """Take an entity's local-space particles along when it is teleported."""
-        sim, emission = self._sim, self._sim.systems[Emission]
+        emission = self._sim.systems[Emission]
         for slot in [slot for slot in emission.local if emission.instances[slot].entity == entity]:
-            no_paths, sources = LocalArray(np.float32, (1,)), sim.sources.table.rows
-            arguments = (sim.effects.table.rows, no_paths, slot, sources, sim.tracks.heap.rows)
             if self._device_pool.pages:
-                self._on_device(self._run_now, (jump_particles, arguments))
+                self._on_device(self._run_now, jump_particles, slot)
 
-    def _flip_stuck(self, *arguments: Any) -> None:
+    def _flip_stuck(self, tag: int, tracks: Array, track: int) -> None:
         if self._device_pool.pages:
-            self._on_device(self._run_now, (flip_stuck, arguments))
+            self._on_device(self._run_now, flip_stuck, tag, track)
 
     def _remove_outside(self, slot: int, box: FillBox) -> None:
         """Remove the particles that have left the view of a `Fill`."""
         own = (each.sources[each.are_descendants == 0] for each in self._device_pool.deaths())
         if any(slot in sources for sources in own):
             self._device_pool.needs_recount = True
-            self._on_device(self._run_now, (remove_outside, (slot, *box)))
+            self._on_device(self._run_now, remove_outside, slot, box)
 
-    def _run_now(self, call: KernelCall) -> None:
-        self._queued.append(call)
+    def _kinds_to_run(self, acting: list[InteractorKind]) -> list[InteractorKind]:
+        """The expected kinds, if those that are `acting` are among them and in the same order."""
+        expected = self._expected.kinds if self._expected else []
+        return expected if [kind for kind in expected if kind in acting] == acting else acting
+
+    def _interactor_call(self, kind: InteractorKind, rows: Array | None) -> KernelCall:
+        rows = np.zeros(int(kind.component is None), kind.dtype) if rows is None else rows
+        return interactor_call(self._sim, kind, rows, suits_any=self._expected is not None)
+
+    def _queue(self, kernel: Callable[..., object], *given: object) -> None:
+        self._queued.append((kernel, KERNELS[kernel](self._sim, *given)))
+
+    def _run_now(self, kernel: Callable[..., object], *given: object) -> None:
+        self._queue(kernel, *given)
         self.flush()
 
-    def _interactor_call(self, kind: InteractorKind, rows: Array) -> KernelCall:
-        # Most worlds have one gravity and one atmosphere, and a loop costs more than they do.
-        is_single = len(rows) == 1 and (kind in FUSIBLE_KINDS or kind.component is None)
-        inputs: Any = self._interactors.inputs()
-        rows = with_clocks(rows, inputs.time)
-        table = OneRow(rows) if is_single else rows
-        exposures = LocalArray(np.float32, (int(self._sim.filters.in_use),))
-        inputs = inputs._replace(time=Float64(inputs.time))  # only a game's `Formula` reads it
-        return kind.apply, (*ONE_ROW, table, inputs, exposures)
+    def _run_general(self, page: Page, stages: Iterable[KernelCall]) -> None:
+        rows = page.argument(self._sim.dims, self._sim.pool.header[NOW])
+        for stage in stages:
+            self._device_pool.device.run(run_stages, page.rows, rows, (stage,))
 
     def _counts_matter(self) -> bool:
         """Whether a birth or an event could hang on a GPU particle's having been killed."""
