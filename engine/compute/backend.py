@@ -54,8 +54,12 @@ class GLBackend:
         return self.device_pool.has_mutated_particles
 
     def require_ready(self) -> None:
-        """Only checks, because each part of a step enters the context for itself."""
+        """Only checks, because a step enters the context for itself."""
         self._require_device()
+
+    def run_built_in(self, work: Callable[..., None], /, *arguments: Any) -> None:
+        """The systems then share one entry to the context, and one saving of the host's state."""
+        self._on_device(work, *arguments)
 
     def add_formula_type(self, component: type) -> None:
         """Warn of a formula that cannot become GLSL, and leave its particles to the CPU."""

@@ -1,11 +1,12 @@
 """Where a world is simulated: the interface that `World` holds, and how one is chosen."""
 
 import contextlib
+import operator
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from importlib import import_module
-from typing import Protocol
+from typing import Any, Protocol
 
 from tuftfx.components.base import checks
 from tuftfx.components.base.errors import named
@@ -33,6 +34,9 @@ class Backend(Protocol):
 
     def require_ready(self) -> None:
         """Raise if no step can run now, as in another GL context. It changes nothing."""
+
+    def run_built_in(self, work: Callable[..., None], /, *arguments: Any) -> None:
+        """Call `work(*arguments)`, which runs built-in systems and no code of the game's."""
 
     def download(self) -> None:
         """Bring all state into the simulation's own arrays, to be read, edited or saved."""
@@ -83,6 +87,7 @@ class CpuBackend:
         return 0
 
     count_on_gpu = count_offloaded
+    run_built_in = staticmethod(operator.call)
 
     def _do_nothing(self, *arguments: object) -> None:
         pass

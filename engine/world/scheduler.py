@@ -128,6 +128,17 @@ class Scheduler:
                 self._step(world)
 
     def _step(self, world: "World") -> None:
+        if has_user_systems := self.order.has_user_systems:
+            self._run_systems(world)
+        else:
+            self._backend.run_built_in(self._run_systems, world)
+        if len(self._sim.events) > self._events.delivered:
+            self._dispatch(world)
+        elif has_user_systems:
+            self._entity_sync.sync()
+        self._flush()
+
+    def _run_systems(self, world: "World") -> None:
         sim, order, has_user_systems = self._sim, self.order, self.order.has_user_systems
         order.times.readings.append(clock_readings := [perf_counter()])
         sim.tick, self._position = sim.tick + 1, 0
@@ -142,11 +153,6 @@ class Scheduler:
                 self._settle()
             clock_readings.append(perf_counter())
         self._position = None
-        if len(sim.events) > self._events.delivered:
-            self._dispatch(world)
-        elif has_user_systems:
-            self._entity_sync.sync()
-        self._flush()
 
     def _finish_step(self, first: int) -> None:
         """Resume the system at `first`, which was cut short, and run the built-in ones after it.

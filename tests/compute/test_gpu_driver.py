@@ -3,6 +3,7 @@
 import gc
 
 import numpy as np
+import pygame
 import pytest
 from support import FOREVER, pixels_of, world_with
 from support.gpu import LEAST_LIMITS, checked, device, strict_device, validate  # noqa: F401
@@ -60,6 +61,29 @@ def test_a_plain_step_and_draw_never_wait_and_upload_only_births(gl, monkeypatch
     with pytest.raises(pytest.fail.Exception, match="waits"):
         world.particles()
     monkeypatch.undo()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gl"])
+def test_a_step_and_a_draw_make_all_their_queries_before_their_work(gl, backend, monkeypatch):
+    """A query makes a threaded driver finish with every call before it."""
+    from tuftfx.render.opengl.api import GL, SIGNATURES
+
+    world, calls = meadow(backend), []
+    world.add(fx.SpringPoints([(0, 0), (9, 9)]))
+    for layer, look in enumerate([fx.Ribbon(), fx.Sprite(), fx.Sprite(blend="multiply")]):
+        world.burst(FOREVER.replace(look=look, layer=layer, order="y"), 9, at=(60, 40), speed=90)
+    for _ in range(3):
+        world.step(), gl(world)
+    gl.window.blit(pygame.Surface((1, 1)))  # which leaves a program in use, as hosts do
+    for name in SIGNATURES:
+        real = getattr(GL, name)
+        monkeypatch.setattr(GL, name, lambda *a, n=name, real=real: calls.append(n) or real(*a))
+    world.step()
+    in_step = len(calls)
+    gl.renderer.draw(world)
+    for part in (calls[:in_step], calls[in_step:])[backend == "cpu" :]:
+        first = next(n for n, name in enumerate(part) if name.startswith(("glDispatch", "glDraw")))
+        assert not [name for name in part[first:] if name.startswith(("glGet", "glIs", "glGen"))]
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gl"])
@@ -217,6 +241,26 @@ def test_the_hosts_bindings_are_kept_and_no_buffer_is_left(gl):
     play(lambda world: None)
     assert bindings() == before
     assert buffers() <= count
+
+
+def test_a_draw_of_triangles_keeps_the_second_texture_unit_and_allows_a_deleted_program(gl):
+    from tuftfx.render.opengl import state
+    from tuftfx.render.opengl.api import GL, delete, generate
+    from tuftfx.render.opengl.pipeline import DrawPipeline
+
+    world, texture = fx.World(backend="gl"), generate(GL.glGenTextures)
+    world.burst(FOREVER.replace(look=fx.Ribbon(), size=5), 1, at=(60, 40), speed=200)
+    world.step(3)
+    GL.glActiveTexture(GL.GL_TEXTURE0 + 1)
+    GL.glBindTexture(GL.GL_TEXTURE_BUFFER, texture)
+    theirs = DrawPipeline(0)
+    GL.glUseProgram(theirs.program)
+    theirs.delete()  # it lasts only until another is used, so restoring it would be an error
+    assert gl(world).any()
+    kept = GL.GL_ACTIVE_TEXTURE, GL.GL_TEXTURE_BINDING_BUFFER, GL.GL_CURRENT_PROGRAM
+    assert list(map(state.get_integer, kept)) == [GL.GL_TEXTURE0 + 1, texture, 0]
+    GL.glActiveTexture(GL.GL_TEXTURE0)
+    delete(GL.glDeleteTextures, texture)
 
 
 def test_the_renderers_shaders_are_valid_glsl(tmp_path):

@@ -21,33 +21,44 @@ _Int64 = c_int64 * 1
 
 
 class Bindings:
-    """Our use of GL's binding points for one `Device.call`, after which `undo` restores them.
+    """A device's use of GL's binding points.
 
-    A numbered binding point is saved only when it is first used, since most steps use only one.
+    A query makes a threaded driver finish with the calls before it. So all the numbered binding
+    points that the device has ever used are saved together, as a call begins.
     """
 
-    def __init__(self, undo: Undo) -> None:
+    def __init__(self) -> None:
+        self._most_buffers = self._most_images = 0
+
+    def begin(self, undo: Undo) -> None:
+        """Start a `Device.call`, after which `undo` restores the host's bindings."""
         self._undo, self._buffers_saved, self._images_saved = undo, 0, 0
         state.save_program_and_texture(undo)
         undo.add(GL.glBindBuffer, _STORAGE, state.get_integer(_STORAGE_BINDING))
         for target in (READ, WRITE):  # each is its own query
             undo.add(GL.glBindBuffer, target, state.get_integer(target))
+        self._save_numbered()
 
     def bind(
         self, tables: Buffer, buffers: Sequence[Buffer], images: Sequence[BufferImage]
     ) -> None:
         """Bind a call's storage blocks and images in order, and its tables to texture unit 0."""
+        self._most_buffers = max(self._most_buffers, len(buffers))
+        self._most_images = max(self._most_images, len(images))
+        self._save_numbered()
         for unit, buffer in enumerate(buffers):
-            if unit == self._buffers_saved:
-                self._save_buffer(unit)
             GL.glBindBufferBase(_STORAGE, unit, buffer.name)
         for unit, image in enumerate(images):
-            if unit == self._images_saved:
-                self._save_image(unit)
             texel_format = GL.GL_RGBA32UI if image.in_fours else GL.GL_R32UI
             texture = image.buffer.texture(texel_format)
             GL.glBindImageTexture(unit, texture, 0, False, 0, GL.GL_READ_WRITE, texel_format)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, tables.texture())
+
+    def _save_numbered(self) -> None:
+        for unit in range(self._buffers_saved, self._most_buffers):
+            self._save_buffer(unit)
+        for unit in range(self._images_saved, self._most_images):
+            self._save_image(unit)
 
     def _save_buffer(self, unit: int) -> None:
         name = state.get_indexed(_STORAGE_BINDING, unit)[0]

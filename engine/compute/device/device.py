@@ -75,7 +75,7 @@ class Device:
         self.garbage: list[tuple[Callable[..., None], int]] = []
         self._programs: dict[Hashable, _Program] = {}
         self._compiled: dict[str, int] = {}
-        self._lock = threading.RLock()
+        self._lock, self._bindings = threading.RLock(), Bindings()
         self._thread: int | None = None
 
     @staticmethod
@@ -93,7 +93,7 @@ class Device:
 
     def is_current(self) -> bool:
         """Whether its context is the host's, and is current on this thread."""
-        return self._hidden is None and self._context_id.is_current()
+        return self._hidden is None and (self._is_in_call() or self._context_id.is_current())
 
     def is_available(self) -> bool:
         """Whether `call` will work: its context is current, or is our hidden one."""
@@ -104,9 +104,12 @@ class Device:
 
         The host's context and bindings are then as they were, whatever was raised. It nests.
         """
-        if self._thread == threading.get_ident():
+        if self._is_in_call():
             return work(*arguments)
         return with_undo(self._enter_and_call, work, arguments)
+
+    def _is_in_call(self) -> bool:
+        return self._thread == threading.get_ident()
 
     def _enter_and_call(
         self, undo: Undo, work: Callable[..., _Result], arguments: tuple[Any, ...]
@@ -114,7 +117,7 @@ class Device:
         undo.hold(self._lock)
         if not (self._hidden.enter(undo) if self._hidden else self.is_current()):
             raise RuntimeError(NOT_CURRENT)
-        self._bindings = Bindings(undo)
+        self._bindings.begin(undo)
         undo.add(self._collect_garbage)
         undo.add(setattr, self, "_thread", None)
         self._thread = threading.get_ident()
@@ -131,7 +134,7 @@ class Device:
         """
         if not count:
             return True
-        assert self._thread == threading.get_ident()
+        assert self._is_in_call()
         self._collect_garbage()
         call = ShaderCall(entry, arguments)
         if (program := self._programs.get(call.key)) is None:

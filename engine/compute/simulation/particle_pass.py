@@ -74,8 +74,8 @@ class _Expected(NamedTuple):
 class ParticlePass:
     """Does the GPU's part of each system that moves particles.
 
-    Each part enters the GL context for itself, so that a game's own systems and handlers, which run
-    between them, have the game's own context.
+    Each part can enter the GL context for itself, so that a game's own systems, which run between
+    them, have the game's own context.
 
     Attributes:
         preloaded_on: The device on which it must compile no more specialised shaders.

@@ -62,13 +62,16 @@ def save_program_and_texture(undo: Undo) -> None:
 
     Unit 0 is left active.
     """
-    undo.add(_restore_program, get_integer(GL.GL_CURRENT_PROGRAM))
+    program, is_deleted = get_integer(GL.GL_CURRENT_PROGRAM), ctypes.c_int()
+    if program:  # a query afterwards would wait for a threaded driver to take in all of our work
+        GL.glGetProgramiv(program, GL.GL_DELETE_STATUS, ctypes.byref(is_deleted))
+    undo.add(_restore_deleted_program if is_deleted else GL.glUseProgram, program)
     undo.add(GL.glActiveTexture, get_integer(GL.GL_ACTIVE_TEXTURE))
     GL.glActiveTexture(GL.GL_TEXTURE0)
     undo.add(GL.glBindTexture, GL.GL_TEXTURE_BUFFER, get_integer(GL.GL_TEXTURE_BINDING_BUFFER))
 
 
-def _restore_program(program: int) -> None:
+def _restore_deleted_program(program: int) -> None:
     """A program that the host had deleted lasted only while it was in use, so it may be gone."""
     GL.glUseProgram(program if GL.glIsProgram(program) else 0)
 
