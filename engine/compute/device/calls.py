@@ -27,7 +27,7 @@ from numpy.typing import DTypeLike
 
 from tuftfx.compute.glsl import Shader
 from tuftfx.compute.glsl.memory import ArrayRef, ImageWords, SamplerWords, Words
-from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Value, tuple_like
+from tuftfx.compute.glsl.values import DOUBLE, FLOAT, INT, Code, Uniform, Value, tuple_like
 from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.systems.kernels.types import Array
 
@@ -165,7 +165,7 @@ def uniform(index: Value) -> Code:
     """The int32 at `index` in a call's `words`. The shader has them as `ivec4 given[]`."""
     if isinstance(index, Code):
         return Code(f"given[{index.text} >> 2][{index.text} & 3]", INT)
-    return Code(f"given[{index // 4}].{'xyzw'[index % 4]}", INT)
+    return Uniform(f"given[{index // 4}].{'xyzw'[index % 4]}", INT)
 
 
 @functools.cache

@@ -15,6 +15,9 @@ From the top down:
 | `expressions` | One method for each kind of expression in Python's syntax tree |
 | `intrinsics`, `operators` | Lower built-in functions and operators, or fold their constants |
 | `narrowing` | Runs an equation in float32, though it is written in float64 |
+| `subroutines` | Makes real calls, where a driver would inline them |
+| `call_stack` | The memory that those calls use |
+| `functions`, `liveness` | A GLSL function, what it calls, and which variables it needs where |
 | `memory` | Loads and stores of arrays and records |
 | `writer` | Writes lines, and names their variables |
 | `lines` | Merges and drops variables, and joins the lines into text |
@@ -24,8 +27,17 @@ The `.glsl` files are a prelude for every shader. They give Python's meaning to 
 leaves undefined.
 """
 
+from tuftfx.compute.glsl.call_stack import KEEP_STACK_IN_MEMORY
 from tuftfx.compute.glsl.narrowing import IN_FLOAT32, uses_float64
 from tuftfx.compute.glsl.shader import Shader
+from tuftfx.compute.glsl.subroutines import AS_SUBROUTINE
 from tuftfx.compute.glsl.values import TranslationError
 
-__all__ = ["IN_FLOAT32", "Shader", "TranslationError", "uses_float64"]
+__all__ = [
+    "AS_SUBROUTINE",
+    "IN_FLOAT32",
+    "KEEP_STACK_IN_MEMORY",
+    "Shader",
+    "TranslationError",
+    "uses_float64",
+]

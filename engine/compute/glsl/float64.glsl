@@ -2,6 +2,10 @@
 
 bool sign_bit(double x) { return unpackDouble2x32(x).y >= 0x80000000u; }
 
+// Between a float32 and the two words of a float64 in a table.
+float narrowed(uvec2 words) { return float(packDouble2x32(words)); }
+uvec2 widened(float x) { return unpackDouble2x32(double(x)); }
+
 double math_exp(double x) {
     if (!(abs(x) < 708)) return math_exp(float(x));
     precise double exponent = roundEven(x * 1.4426950408889634lf), sum = 1;

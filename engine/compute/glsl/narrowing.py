@@ -66,7 +66,7 @@ def narrowed_results(results: Value) -> Value:
     def narrow(leaf: Value) -> Value:
         if not isinstance(leaf, Code):
             return narrowed_arguments(leaf)
-        return Code(narrowed_text(leaf.text), _TYPES.get(leaf.type, leaf.type))
+        return type(leaf)(narrowed_text(leaf.text), _TYPES.get(leaf.type, leaf.type))
 
     return map_leaves(narrow, results)
 

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tuftfx.compute.glsl import narrowing, operators
+from tuftfx.compute.glsl.functions import Function, calls_in, reached_from
 from tuftfx.compute.glsl.intrinsics import INTRINSICS
 from tuftfx.compute.glsl.lines import (
     Line,
@@ -25,8 +26,9 @@ from tuftfx.compute.glsl.lines import (
     renamer,
     simplified,
 )
-from tuftfx.compute.glsl.memory import ArrayRef
+from tuftfx.compute.glsl.memory import ArrayRef, ElementRef
 from tuftfx.compute.glsl.statements import FunctionTranslator
+from tuftfx.compute.glsl.subroutines import AS_SUBROUTINE, with_subroutines
 from tuftfx.compute.glsl.values import (
     FLOAT,
     Code,
@@ -41,6 +43,7 @@ from tuftfx.compute.glsl.values import (
     map_leaves,
     static_type,
     text,
+    tuple_like,
     type_of,
     variables_in,
 )
@@ -50,15 +53,6 @@ from tuftfx.systems.kernels.registry import EQUATIONS, Kernel
 
 _VIEWS = {primitives.int_view: np.int32, primitives.float_view: np.float32}
 _MAX_INLINED_LINES = 40
-_CALL = re.compile(r"(\w+_\d+)\(")
-
-
-class _Definition(NamedTuple):
-    """A GLSL function, the names of those that it calls, and its `inlined_size`."""
-
-    lines: Lines
-    calls: list[str]
-    size: int
 
 
 class _Specialisation(NamedTuple):
@@ -96,7 +90,7 @@ class Shader:
         constant_storage: Where the shader will find `constants`.
         overrides: Replacements. A name maps to another value for the global of that name. A
             function maps to an equation, or to a lowering: a function that takes the `CodeWriter`
-            and then the arguments' values. Or it maps to `IN_FLOAT32`.
+            and then the arguments' values. Or it maps to `IN_FLOAT32` or `AS_SUBROUTINE`.
 
     Attributes:
         declarations: Lines that come before the functions.
@@ -108,7 +102,9 @@ class Shader:
         self.declarations: Lines = []
         self.constants = b""
         self._storage, self._overrides = constant_storage, overrides
-        self._definitions: dict[str, _Definition] = {}
+        self._functions: dict[str, Function] = {}
+        self._sizes: dict[str, int] = {}
+        self._subroutines: set[str] = set()
         self._is_narrowing = False
         self._specialisations: dict[object, _Specialisation | _InlinedSpecialisation | None] = {}
         self._arrays: dict[int, ArrayRef] = {}
@@ -116,17 +112,15 @@ class Shader:
     def source(self) -> str:
         """The shader's complete text."""
         main = simplified(self.out.lines)
-        called = set(self._calls_in(main))
-        for name, definition in reversed(self._definitions.items()):  # callers come later
-            called.update(definition.calls if name in called else ())
-        functions = [each.lines for name, each in self._definitions.items() if name in called]
-        code = indent([self.declarations, "", functions, "void main() {", main, "}"])
+        stack, functions = with_subroutines(reached_from(main, self._functions), self._subroutines)
+        definitions = [each.lines() for each in reached_from(main, functions).values()]
+        code = indent([self.declarations, stack, "", definitions, "void main() {", main, "}"])
         return f"#version 430 core\n\n{_prelude(narrowing.uses_float64(code))}\n{code}\n"
 
     def inlined_size(self, lines: Lines) -> int:
         """About how many operations some lines are, once a driver has inlined their calls."""
         own = sum(str(line).count("(") for line in flatten(lines))
-        return own + sum(self._definitions[name].size for name in self._calls_in(lines))
+        return own + sum(self._sizes[name] for name in calls_in(lines, self._functions))
 
     def constant(self, value: Value, name: str = "") -> Value:
         """The value of a global or an attribute called `name`, as the shader sees it.
@@ -157,6 +151,8 @@ class Shader:
         if override is narrowing.IN_FLOAT32:
             if not self._is_narrowing:
                 return self._call_narrowed(given, arguments, keywords)
+            override = None
+        elif override is AS_SUBROUTINE:
             override = None
         try:
             if override is not None and override not in EQUATIONS:
@@ -189,15 +185,13 @@ class Shader:
         self.out.write(*map(narrowing.narrowed_line, flatten(lines)))
         return narrowing.narrowed_results(result)
 
-    def _calls_in(self, lines: Lines) -> list[str]:
-        names = (name for line in flatten(lines) for name in _CALL.findall(str(line)))
-        return [name for name in names if name in self._definitions]
-
     def _call_equation(self, function: FunctionType, arguments: tuple[Value, ...]) -> Value:
         # Constant integers and bools steer control flow, so specialise on them, but not on floats.
         static = map_leaves(
             lambda v: FLOAT if is_number(v) and type_of(v) is FLOAT else v, static_type(arguments)
         )
+        if self._overrides.get(function) is AS_SUBROUTINE:
+            static = _without_constant_numbers(static)  # so that one serves every call
         key = (function, cache_key(static), self._is_narrowing)
         if key not in self._specialisations:
             self._specialisations[key] = None  # so that recursion is noticed
@@ -237,7 +231,8 @@ class Shader:
         except UntranslatableError:
             raise TranslationError(f"{location}: {tree.name} returns different types") from None
         outputs = () if isinstance(result, GlslType) else out.name_variables(result, "result")
-        if len(values) == 1 and lines[-1] is body.returns[0][1]:  # it returns only at its end
+        returns_only_at_end = len(values) == 1 and lines[-1] is body.returns[0][1]
+        if returns_only_at_end and self._overrides.get(function) is not AS_SUBROUTINE:
             short = simplified(lines, " ".join(_texts_in(values[0])))
             if len(short) <= _MAX_INLINED_LINES:
                 parameters = _texts_in(tuple(inputs.values()))
@@ -256,29 +251,36 @@ class Shader:
         body: list[Line],
     ) -> _Specialisation:  # fmt: skip
         """Add a function to the shader. It takes only those of its `inputs` that it reads."""
-        name, code, read = (
-            self.out.unique_name(function.__name__),
-            function.__code__,
-            names_in(body),
-        )
+        name, code = self.out.unique_name(function.__name__), function.__code__
+        read = names_in(body)
+        returned = Code(name, result) if isinstance(result, GlslType) else None
         is_read = [variable in read for variable in _texts_in(inputs)]
-        parameters = [*compress(_parameters("const ", inputs), is_read)]
-        parameters += _parameters("precise out ", outputs)
-        ty = result.value if isinstance(result, GlslType) else "void"
-        origin = f"// {Path(code.co_filename).name}:{code.co_firstlineno}"
-        lines: Lines = [origin, f"{ty} {name}({', '.join(parameters)}) {{", *body, "}", ""]
-        lines = list(map(narrowing.narrowed_line, lines)) if self._is_narrowing else lines
-        self._definitions[name] = _Definition(lines, self._calls_in(body), self.inlined_size(body))
+        self._sizes[name] = self.inlined_size(body)
+        if self._is_narrowing:
+            inputs, outputs, returned = narrowing.narrowed_results((inputs, outputs, returned))
+            body = list(map(narrowing.narrowed_line, body))
+        origin = f"{Path(code.co_filename).name}:{code.co_firstlineno}"
+        parameters = list(compress(_variables(inputs), is_read)), _variables(outputs)
+        result_type = returned.type if returned else None
+        self._functions[name] = Function(name, origin, *parameters, result_type, body)
+        if self._overrides.get(function) is AS_SUBROUTINE:
+            self._subroutines.add(name)
         return _Specialisation(name, is_read, result)
 
 
+def _without_constant_numbers(static: StaticType) -> StaticType:
+    """A static type in which numbers are variables, but for those that lay out an array."""
+    if isinstance(static, tuple) and not isinstance(static, ArrayRef | ElementRef):
+        return tuple_like(static, map(_without_constant_numbers, static))
+    return type_of(static) if is_number(static) and not isinstance(static, Code) else static
+
+
+def _variables(value: Value) -> list[Code]:
+    return [code for _, code in variables_in(static_type(value), value)]
+
+
 def _texts_in(value: Value) -> list[str]:
-    return [code.text for _, code in variables_in(static_type(value), value)]
-
-
-def _parameters(qualifiers: str, variables: Value) -> list[str]:
-    pairs = variables_in(static_type(variables), variables)
-    return [f"{qualifiers}{ty.value} {variable.text}" for ty, variable in pairs]
+    return [code.text for code in _variables(value)]
 
 
 def _tree_of(function: FunctionType) -> ast.FunctionDef:
@@ -313,4 +315,5 @@ def _prelude(with_float64: bool) -> str:
         return f"#define T {scalar}\n#define TERMS {terms}\n{code}#undef T\n#undef TERMS\n"
 
     parts = [read("integers"), read("float32"), floats("float", 6, "")]
-    return "\n".join(parts + [read("float64"), floats("double", 10, "lf")] * with_float64)
+    wide = [read("float64"), floats("double", 10, "lf")]
+    return "\n".join(parts + (wide if with_float64 else [read("no_float64")]))

@@ -211,7 +211,7 @@ class FunctionTranslator(ExpressionTranslator):
     def _copy(self, value: Value, hint: str) -> Value:
         """Copy a loop's variables, since they change and `Code` must not."""
         return map_leaves(
-            lambda v: self.out.let(v.text, v.type, hint) if isinstance(v, Code) else v, value
+            lambda v: self.out.let(v.text, v.type, hint) if type(v) is Code else v, value
         )
 
     def _edge(self) -> _Edge:

@@ -55,6 +55,12 @@ class Code:
     type: GlslType
 
 
+@dataclass(frozen=True)
+class Uniform(Code):
+    """A value that any function can read. Like a constant it is its own static type, and so it is
+    never passed in a variable."""
+
+
 def is_number(value: Value) -> bool:
     """Whether a value or a static type has a `GlslType`. A vector counts."""
     return isinstance(value, Code | GlslType | int | float | np.number | np.bool_)
@@ -164,7 +170,7 @@ def map_leaves(function: Callable[[Value], Value], value: Value) -> Value:
 
 
 def static_type(value: Value) -> StaticType:
-    return map_leaves(lambda leaf: leaf.type if isinstance(leaf, Code) else leaf, value)
+    return map_leaves(lambda leaf: leaf.type if type(leaf) is Code else leaf, value)
 
 
 def cache_key(static: StaticType) -> object:
@@ -179,7 +185,7 @@ def join(static: StaticType, value: Value) -> StaticType:
     if isinstance(static, tuple) and type(value) is type(static):
         if len(value) == len(static):
             return tuple_like(static, map(join, static, value))
-    elif not isinstance(value, Code) and cache_key(static) == cache_key(value):
+    elif type(value) is not Code and cache_key(static) == cache_key(value):
         return static
     elif is_number(static) and is_number(value):
         types = type_of(static), type_of(value)
