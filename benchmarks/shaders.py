@@ -1,7 +1,7 @@
 """Compiles the GL back end's shaders with Mesa's AMD compiler, which needs no GPU.
 
-It prints each one's compile time and registers, and exits with 1 if any misses its target. On
-Debian it needs gcc, glslang-tools, libvulkan-dev and mesa-vulkan-drivers.
+It prints each one's compile time, registers and scratch memory, and exits with 1 if any misses its
+target. On Debian it needs gcc, glslang-tools, libvulkan-dev and mesa-vulkan-drivers.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from support.shader_worlds import WORLDS, shaders_not_run
 
 MAX_SECONDS, MAX_REGISTERS = 2, 128
 FRAMES = 20
+LANES = 64  # the driver gives scratch memory for so many invocations together
 AMD_COMPILER = {
     "VK_ICD_FILENAMES": "/usr/share/vulkan/icd.d/radeon_icd.x86_64.json",
     "RADV_FORCE_FAMILY": "navi21",
@@ -111,16 +112,16 @@ def report(name, compiler, counts_float64):
     seconds, registers = found["Seconds"], found["VGPRs"]
     is_met = seconds <= MAX_SECONDS and registers <= MAX_REGISTERS and not found["Spilled VGPRs"]
     float64 = compiler.float64_instructions() if counts_float64 else ""
-    figures = f"{seconds:8.2f}{registers:11.0f}{found['Instructions']:14.0f}{float64:9}"
+    figures = f"{seconds:8.2f}{registers:11.0f}{found['Instructions']:14.0f}"
+    figures += f"{found['Scratch size'] / LANES:15.0f}{float64:9}"
     print(f"{name:44}{figures}{'' if is_met else '  MISSED'}", flush=True)
     return is_met
 
 
 def main(patterns, limit, keep, counts_float64):
     canvas, verdicts = backends.open_window(), []
-    print(
-        f"{'':44}{'CPU s':>8}{'registers':>11}{'instructions':>14}" + "  float64" * counts_float64
-    )
+    columns = f"{'CPU s':>8}{'registers':>11}{'instructions':>14}{'scratch bytes':>15}"
+    print(f"{'':44}{columns}" + "  float64" * counts_float64)
     with tempfile.TemporaryDirectory() as scratch, shaders_not_run() as shaders:
         compiler, folder = AmdCompiler(Path(scratch), limit), keep or Path(scratch)
         for subject, play in SUBJECTS.items():

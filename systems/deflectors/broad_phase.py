@@ -22,9 +22,18 @@ from tuftfx.systems.deflectors.tiles import grid_corner
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import Vec, copy_record, floor, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f32, f64, i32, i64, index
-from tuftfx.systems.math.vectors import box_gap, dot, largest_axis, read_vec, to_float32
+from tuftfx.systems.math.vectors import box_gap, clamp, dot, largest_axis, read_vec, to_float32
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import DIMS, NEWBORN, PoolArray, axes, ints
+
+_UNIT_SPACE_ROUNDING = 2.0**-9
+"""How far `to_unit_space` can move a point, in tiles, where a shader runs it in float32."""
+
+
+@equation
+def _margin(a: Vec, b: Vec) -> float:
+    """How near to a deflector a segment must come, if the sweep is to find a contact."""
+    return 4.0 * skin_at(Vec(largest_axis(a), largest_axis(b), 0.0))
 
 
 @equation
@@ -54,23 +63,29 @@ def _filled_in_plane(grid: HashGrid, key: int, bits: int) -> int:
 
 
 @equation
-def _tiles_under(deflector: Record, a: Vec, b: Vec) -> int:
-    """Which tiles a segment passes over, as a code that a vector loop can compute.
+def _tile_range(low: float, high: float, corner: float, count: int) -> tuple[int, int]:
+    """The first and last of a grid's `count` columns or rows that an interval covers."""
+    first = i32(clamp(floor(low) - corner, 0.0, 2.0**30))
+    last = i32(clamp(floor(high) - corner, -1.0, 2.0**30))
+    return first, i32(minimum(last, i32(count - 1)))
+
+
+@equation
+def _tiles_under(deflector: Record, a: Vec, b: Vec, margin: float) -> int:
+    """Which tiles a segment passes within `margin` of, as a code that a vector loop can compute.
 
     It is 0 if the segment is clear of the grid, and 1 if it is long. Otherwise it is negative, and
     holds the first cell's number, and a bit each for whether it spans two rows and two columns.
     """
     start, end = to_unit_space(deflector, f64(0.0), a), to_unit_space(deflector, f64(1.0), b)
     scale, grid = deflector.end.scale, deflector.shape.grid
-    margin = 2.0 * skin_at(a) / minimum(abs(scale.x), abs(scale.y))
-    low = minimum(start, end) - margin - grid_corner(grid)
-    high = maximum(start, end) + margin - grid_corner(grid)
-    width, height = f64(grid.width), f64(grid.height)
-    left, right = floor(maximum(low.x, 0.0)), floor(minimum(high.x, width - 1.0))
-    top, bottom = floor(maximum(low.y, 0.0)), floor(minimum(high.y, height - 1.0))
-    code = -1.0 - 4.0 * (top * width + left) - 2.0 * (bottom - top) - (right - left)
-    code = f64(1.0) if (right > left + 1.0) | (bottom > top + 1.0) else code
-    return i32(f64(0.0) if (right < left) | (bottom < top) else code)
+    reach = margin / minimum(abs(scale.x), abs(scale.y)) + _UNIT_SPACE_ROUNDING
+    low, high, corner = minimum(start, end) - reach, maximum(start, end) + reach, grid_corner(grid)
+    left, right = _tile_range(low.x, high.x, corner.x, grid.width)
+    top, bottom = _tile_range(low.y, high.y, corner.y, grid.height)
+    code = ~(i32(top * grid.width + left) << 2 | i32(bottom - top) << 1 | i32(right - left))
+    code = 1 if (right > left + 1) | (bottom > top + 1) else code
+    return i32(0 if (right < left) | (bottom < top) else code)
 
 
 @equation
@@ -117,7 +132,8 @@ def _mark_near_deflector(
     if deflector.shape.kind == TILES:
         tiles = copy_record(deflector)
         for i in range(count):  # this one vectorises, and the next only looks cells up
-            code = _tiles_under(tiles, Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i]))
+            a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
+            code = _tiles_under(tiles, a, b, _margin(a, b) + rounding)
             near[i] = near[i] if near[i] else code
         for i in range(count):
             if near[i] < 0:
@@ -125,13 +141,12 @@ def _mark_near_deflector(
         return
     for i in range(count):
         a, b = Vec(x0[i], y0[i], z0[i]), Vec(x1[i], y1[i], z1[i])
-        margin = 4.0 * skin_at(Vec(largest_axis(a), largest_axis(b), 0.0)) + rounding
         if is_plane:
             before, after = dot(a - origin, normal), dot(b - next_origin, next_normal)
             gap = maximum(minimum(before, after), -maximum(before, after))
         else:
             gap = box_gap(minimum(a, b), maximum(a, b), low, high)
-        near[i] |= gap <= margin
+        near[i] |= gap <= _margin(a, b) + rounding
 
 
 @equation

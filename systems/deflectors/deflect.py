@@ -15,7 +15,7 @@ from tuftfx.systems.deflectors.tiles import is_clear_of_tiles
 from tuftfx.systems.kernels import equation, kernel
 from tuftfx.systems.kernels.primitives import Vec, maximum, minimum
 from tuftfx.systems.kernels.types import Ints, Record, f64, index
-from tuftfx.systems.math.pose import read_pose, rotate_back, same_rotation, to_local, to_world
+from tuftfx.systems.math.pose import Pose, read_pose, rotate_back, same_rotation, to_local, to_world
 from tuftfx.systems.math.vectors import (
     absolute,
     dot,
@@ -132,6 +132,44 @@ def slide(particle: SweptParticle, surface: ContactSurface) -> SweptParticle:
 
 
 @equation
+def surface_at(deflector: Record, contact: Contact, time: float, dt: float) -> ContactSurface:
+    normal = sweep.world_normal(deflector, contact, time)
+    velocity = velocity_of_surface(deflector, contact.local, dt)
+    return ContactSurface(velocity, normal, time, contact.skin)
+
+
+@equation
+def react(
+    pool: PoolArray, row: int, effect: Record, particle: SweptParticle, deflector: Record,
+    surface: ContactSurface, gained: Vec, dt: float,
+) -> tuple[SweptParticle, Vec, int, float]:  # fmt: skip
+    """What a contact does to a particle's motion.
+
+    Returns that motion, its velocity relative to the surface, whether it is to bounce, stick or
+    die, and the speed of the hit. A bounce with a speed of 0 is no hit.
+    """
+    normal, mode = surface.normal, effect.contact
+    before, swing = particle.velocity - surface.velocity, offset_approach(pool, row, normal)
+    speed = maximum(swing - dot(before, normal), 0.0)
+    slides = (-normal.y if pool[DIMS] == 2 else normal.y) < effect.min_upward
+    if slides:
+        particle, mode, speed = slide(particle, surface), BOUNCE, f64(0.0)
+    elif mode == BOUNCE:
+        # An orbit or a sway has no weight behind it, so a wall that it brushes has no grip.
+        friction = 0.0 if swing > 0.0 and dot(before, normal) >= 0.0 else deflector.friction
+        bounce = get(pool, c.BOUNCE, row) * deflector.response
+        particle = respond(particle, surface, friction, bounce, gained, dt)
+    after, impact = particle.velocity - surface.velocity, particle.impact_speed
+    if mode == BOUNCE:
+        is_pressed = not slides and impact == 0.0 and -dot(gained, normal) > 0.5 * length(gained)
+        was_free = follow_contact(pool, row, before, after, normal, is_pressed)
+        is_swinging = was_free and swing > 0.0
+        swings_in = is_swinging and speed > response.resting_speed(gained, surface.skin, dt)
+        speed = speed if swings_in or (impact > 0.0 and speed > 0.0) else impact
+    return particle, after, mode, speed
+
+
+@equation
 def next_leg_end(deflector: Record, contact: Contact, at: Vec, time: float, travel: Vec) -> Vec:
     """Where `travel`, relative to the deflector, takes a particle by the end of the step."""
     now, end = pose_at(deflector, time), read_pose(deflector.end)
@@ -157,25 +195,38 @@ def _death_time(pool: PoolArray, row: int, dt: float) -> float:
 
 
 @equation
-def _jump_with(pool: PoolArray, row: int, deflector: Record) -> None:
-    """Start a stuck particle's step where its deflector does, so that a jump leaves no streak."""
-    anchor = to_float64(get_vec(pool, c.ANCHOR, row))
-    start = _storable(to_world(read_pose(deflector.start), anchor))
+def carry_stuck(pool: PoolArray, row: int, deflector: Record, dt: float) -> None:
+    """Move a particle that was already stuck through a step.
+
+    It starts where its deflector does, so that a jump leaves no streak.
+    """
+    pose = read_pose(deflector.start)
+    start = _storable(to_world(pose, to_float64(get_vec(pool, c.ANCHOR, row))))
     jump = start - get_vec(pool, c.PREVIOUS, row)
     put_vec(pool, c.PREVIOUS, row, start)
     put_vec(pool, c.OLDER, row, get_vec(pool, c.OLDER, row) + jump)
+    _move_with(pool, row, deflector, pose, dt)
 
 
 @equation
-def move_with(pool: PoolArray, row: int, deflector: Record, since: float, dt: float) -> None:
-    """Carry and turn a stuck particle with its deflector, from the fraction `since` of the step."""
+def _move_with(pool: PoolArray, row: int, deflector: Record, since: Pose, dt: float) -> None:
+    """Carry and turn a stuck particle with its deflector, from the pose `since` to its last."""
     end = read_pose(deflector.end)
     if not same_rotation(read_pose(deflector.start), end):
-        turn_with(pool, row, pose_at(deflector, since), end)
+        turn_with(pool, row, since, end)
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     put_vec(pool, c.POSITION, row, _storable(to_world(end, anchor)))
     put_vec(pool, c.VELOCITY, row, _storable(velocity_of_surface(deflector, anchor, dt)))
     hold_still(pool, row)
+
+
+@equation
+def stick(pool: PoolArray, row: int, deflector: Record, at: Vec, time: float, dt: float) -> None:
+    """Fix a particle to a deflector, where it is at a fraction `time` of the step."""
+    put_int(pool, c.STUCK_TO, row, deflector.tag)
+    now = pose_at(deflector, time)
+    put_vec(pool, c.ANCHOR, row, to_float32(to_local(now, to_float64(at))))
+    _move_with(pool, row, deflector, now, dt)
 
 
 @equation
@@ -209,7 +260,7 @@ def dodge(deflector: Record, contact: Contact, leg: Leg, last_normal: Vec) -> tu
 
 
 @equation
-def _deflect_one(
+def deflect_particle(
     pool: PoolArray, row: int, tables: DeflectorTables, hits: HitRows, count: int, dt: float
 ) -> tuple[int, int]:
     """Collide one particle as its effect's `contact` says. Returns the new `count`, and its tests.
@@ -258,36 +309,16 @@ def _deflect_one(
         if contacts == 1:
             put_vec(pool, c.BEND, row, at)
             put(pool, c.BEND + 3, row, time)
-        deflector, skin = tables.deflectors[contact.deflector], contact.skin
-        normal = sweep.world_normal(deflector, contact, time)
-        surface_velocity = velocity_of_surface(deflector, contact.local, dt)
-        surface = ContactSurface(surface_velocity, normal, time, skin)
-        mode = tables.effects[index(effect)].contact
-        upward = -normal.y if pool[DIMS] == 2 else normal.y
-        before, swing = particle.velocity - surface_velocity, offset_approach(pool, row, normal)
-        speed = maximum(swing - dot(before, normal), 0.0)
-        slides = upward < tables.effects[index(effect)].min_upward
-        if slides:
-            particle, mode, speed = slide(particle, surface), BOUNCE, f64(0.0)
-        elif mode == BOUNCE:
-            # An orbit or a sway has no weight behind it, so a wall that it brushes has no grip.
-            friction = 0.0 if swing > 0.0 and dot(before, normal) >= 0.0 else deflector.friction
-            bounce = get(pool, c.BOUNCE, row) * deflector.response
-            particle = respond(particle, surface, friction, bounce, gained, dt)
-        if mode == BOUNCE:
-            after, impact = particle.velocity - surface_velocity, particle.impact_speed
-            is_pressed = (
-                not slides and impact == 0.0 and -dot(gained, normal) > 0.5 * length(gained)
-            )
-            was_free = follow_contact(pool, row, before, after, normal, is_pressed)
-            swings_in = (
-                was_free and swing > 0.0 and speed > response.resting_speed(gained, skin, dt)
-            )
-            speed = speed if swings_in or (impact > 0.0 and speed > 0.0) else impact
+        deflector = tables.deflectors[contact.deflector]
+        surface = surface_at(deflector, contact, time, dt)
+        options = tables.effects[index(effect)]
+        particle, relative, mode, speed = react(
+            pool, row, options, particle, deflector, surface, gained, dt
+        )
         if (speed > 0.0 or mode != BOUNCE) and time <= _death_time(pool, row, dt):
             hit, count = hits[count], count + 1
             write_vec(hit.position, at)
-            write_vec(hit.normal, normal)
+            write_vec(hit.normal, surface.normal)
             hit.speed, hit.entity, hit.phase = minimum(speed, 1e18), deflector.entity, time
             hit.row, hit.effect = row, effect
             hit.tick, hit.id = pool[NOW], get_int(pool, c.ID, row)
@@ -295,19 +326,15 @@ def _deflect_one(
             put_vec(pool, c.POSITION, row, at)
             kill(pool, row)
             return count, tests
-        if mode != BOUNCE or (speed == 0.0 and same(particle.velocity, surface_velocity)):
+        if mode != BOUNCE or (speed == 0.0 and same(relative, zero)):
             stop_spinning(pool, row, age_in_steps(pool, row, time) * dt)
         if mode != BOUNCE:
-            put_int(pool, c.STUCK_TO, row, deflector.tag)
-            anchor = to_local(pose_at(deflector, time), to_float64(at))
-            put_vec(pool, c.ANCHOR, row, to_float32(anchor))
-            move_with(pool, row, deflector, time, dt)
+            stick(pool, row, deflector, at, time, dt)
             return count, tests
 
-        relative = keep_finite(particle.velocity - surface_velocity)
-        travel = (relative * dt + particle.extra_travel) * (1.0 - time)
-        is_settled = not deflector.moving and same(travel, zero) and contact.gap >= 0.5 * skin
-        stops = is_settled or contacts == MAX_CONTACTS
+        travel = (keep_finite(relative) * dt + particle.extra_travel) * (1.0 - time)
+        is_still = not deflector.moving and same(travel, zero)
+        stops = (is_still and contact.gap >= 0.5 * contact.skin) or contacts == MAX_CONTACTS
         end = at if stops else next_leg_end(deflector, contact, at, time, travel)
         leg = Leg(at, time, end, f64(1.0))
 
@@ -323,7 +350,7 @@ def _find_tag(deflectors: DeflectorRows, tag: int) -> int:
 
 
 @equation
-def _is_still_stuck(deflector: Record, geometry: Geometry, pool: PoolArray, row: int) -> bool:
+def is_still_stuck(deflector: Record, geometry: Geometry, pool: PoolArray, row: int) -> bool:
     """Whether a stuck particle still has its surface: a tile can be taken away."""
     anchor = to_float64(get_vec(pool, c.ANCHOR, row))
     reach = 4.0 * skin_at(get_vec(pool, c.PREVIOUS, row)) / read_vec(deflector.end.scale)
@@ -355,11 +382,10 @@ def deflect(
                 return row, count, tests
             tag = get_int(pool, c.STUCK_TO, row)
             stuck_to = _find_tag(deflectors, tag) if tag else NONE
-            if stuck_to != NONE and _is_still_stuck(deflectors[stuck_to], geometry, pool, row):
-                _jump_with(pool, row, deflectors[stuck_to])
-                move_with(pool, row, deflectors[stuck_to], f64(0.0), dt)
+            if stuck_to != NONE and is_still_stuck(deflectors[stuck_to], geometry, pool, row):
+                carry_stuck(pool, row, deflectors[stuck_to], dt)
             else:
                 put_int(pool, c.STUCK_TO, row, 0)
-                count, tested = _deflect_one(pool, row, tables, hits, count, dt)
+                count, tested = deflect_particle(pool, row, tables, hits, count, dt)
                 tests += tested
     return last, count, tests

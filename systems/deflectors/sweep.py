@@ -106,7 +106,17 @@ def to_unit_space(deflector: Record, time: float, point: Vec) -> Vec:
 
 
 @equation
-def _contact_with(
+def skin_across(deflector: Record, time: float, local: Vec, normal: Vec) -> float:
+    """The skin at a point of a deflector's surface, whose `normal` is in its frame.
+
+    Only rounding across the surface matters, so a particle far along a corridor still fits in it.
+    """
+    pose = pose_at(deflector, time)
+    return skin_at(to_world(pose, local) * rotate(pose, normal))
+
+
+@equation
+def contact_with(
     geometry: Geometry, deflector: Record, nth: int, leg: Leg, lookahead: float
 ) -> Contact:
     """Sweep one deflector. The leg is taken as straight in its frame, so a moving one works too."""
@@ -119,9 +129,8 @@ def _contact_with(
     outward = crossing.normal / end.scale
     outward = outward / largest_axis(outward)
     outward = outward / length(outward)
-    # Only rounding across the surface matters, so a particle far along a corridor still fits in it.
-    pose = pose_at(deflector, lerp(leg.start_time, leg.end_time, minimum(crossing.t, 1.0)))
-    skin = skin_at(to_world(pose, start + step * crossing.t) * rotate(pose, outward))
+    time = lerp(leg.start_time, leg.end_time, minimum(crossing.t, 1.0))
+    skin = skin_across(deflector, time, start + step * crossing.t, outward)
     closing = -dot(step * end.scale, outward)
     distance = crossing.t * closing
     t = f64(0.0) if distance <= 1.5 * skin else crossing.t - skin / closing
@@ -159,7 +168,7 @@ def first_contact(
                 if box_gap(low, high, read_vec(deflector.low), read_vec(deflector.high)) > 0.0:
                     continue
                 if not tables.ignored[index(deflector.filter_class), index(effect)]:
-                    contact = _contact_with(tables.geometry, deflector, nth, leg, lookahead)
+                    contact = contact_with(tables.geometry, deflector, nth, leg, lookahead)
                     if contact.t < found.t or (contact.t == found.t and nth < found.deflector):
                         found = contact
             ends_row = dx == search.last_x

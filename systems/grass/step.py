@@ -125,6 +125,42 @@ def _has_moved(tuft: Array, row: Record, is_jammed: bool, dt: float) -> bool:
     return False
 
 
+@equation
+def load_and_swing(
+    tuft: Array, row: Record, blowing: loads.PatchWinds, inputs: GrassStepInputs, scratch: Floats,
+    blades: Floats, following: int,
+) -> None:  # fmt: skip
+    """Move a tuft's blades under their loads, and meanwhile prefetch the tuft `following` it."""
+    winds, patch, stride = inputs.winds, inputs.patches[index(row.patch)], 0
+    clock = f32(winds.flutter_clock)
+    _prefetch(blades, following, t.RANDOM, t.RATE)
+    if blowing.only >= 0:
+        loads.load_from_only_wind(blowing, winds, row, patch.material, tuft, scratch, clock)
+    else:
+        loads.gather_winds(winds, row, tuft, scratch)
+        _prefetch(blades, following, t.ROOT, t.CONTACT)
+        stride = loads.gather_loads(row, patch, inputs.segment_loads, tuft, scratch, clock)
+    _prefetch(blades, following, t.RATE, t.OLD_ANGLE)
+    write_torques(tuft, patch, scratch, stride)
+    _prefetch(blades, following, t.OLD_ANGLE, t.PLASTIC)
+    swing_tuft(tuft, patch.material, scratch, f32(inputs.dt))
+
+
+@equation
+def collide_and_settle(
+    tuft: Array, row: Record, nearby: NearbyColliders, material: Record, scratch: Floats, dt: float
+) -> None:
+    """Collide and buckle blades that have swung, and count how long they have been at rest."""
+    if nearby.listed or row.touched:
+        row.touched = collide_tuft(tuft, row.count, nearby, material, scratch, dt)
+    passed = minimum(dt, 0.05)  # a step or two says little, however long they are
+    row.unchanged_for += passed
+    is_jammed = row.unchanged_for > _TIME_TO_JAM
+    is_busy = can_buckle(material) and _buckle_tuft(tuft, material, is_jammed, dt)
+    is_busy = is_busy or _has_moved(tuft, row, is_jammed, dt)
+    row.calm = 0.0 if is_busy else row.calm + passed
+
+
 @kernel
 def step_tufts(
     numbers: Ints, scratch: Floats, lists: Ints,
@@ -135,8 +171,8 @@ def step_tufts(
     It skips a tuft that is at rest, while its patch, its winds and what it can touch stay the same.
     `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
     """
-    patches, segment_loads, winds, colliders, geometry, tick, seconds = inputs
-    dt, clock, capacity = f32(seconds), f32(winds.flutter_clock), len(colliders)
+    patches, _, winds, colliders, geometry, tick, dt = inputs
+    capacity = len(colliders)
     in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
     listed, latest_patch, on_patch = 0, i32(-1), loads.PatchWinds(i32(0), -1, i32(0), f32(0.0))
     for place in range(len(numbers)):
@@ -167,27 +203,10 @@ def step_tufts(
         elif row.calm >= CALM_TO_SLEEP:
             continue
 
-        following, stride = i64(numbers[index(minimum(place + 1, len(numbers) - 1))]), 0
+        following = i64(numbers[index(minimum(place + 1, len(numbers) - 1))])
         if count:
             _prefetch(blades, number, t.ROOT, t.PIN)
-        _prefetch(blades, following, t.RANDOM, t.RATE)
-        if blowing.only >= 0:
-            loads.load_from_only_wind(blowing, winds, row, patch.material, tuft, scratch, clock)
-        else:
-            loads.gather_winds(winds, row, tuft, scratch)
-            _prefetch(blades, following, t.ROOT, t.CONTACT)
-            stride = loads.gather_loads(row, patch, segment_loads, tuft, scratch, clock)
-        _prefetch(blades, following, t.RATE, t.OLD_ANGLE)
-        write_torques(tuft, patch, scratch, stride)
-        _prefetch(blades, following, t.OLD_ANGLE, t.PLASTIC)
-        swing_tuft(tuft, patch.material, scratch, dt)
-        if count or row.touched:
-            spare = int_view(lists, 2 * capacity, capacity)
-            nearby = NearbyColliders(colliders, geometry, near, count, spare)
-            row.touched = collide_tuft(tuft, row.count, nearby, patch.material, scratch, dt)
-        passed = minimum(dt, 0.05)  # a step or two says little, however long they are
-        row.unchanged_for += passed
-        is_jammed, buckles = row.unchanged_for > _TIME_TO_JAM, can_buckle(patch.material)
-        is_busy = buckles and _buckle_tuft(tuft, patch.material, is_jammed, dt)
-        is_busy = is_busy or _has_moved(tuft, row, is_jammed, dt)
-        row.calm = 0.0 if is_busy else row.calm + passed
+        load_and_swing(tuft, row, blowing, inputs, scratch, blades, following)
+        spare = int_view(lists, 2 * capacity, capacity)
+        nearby = NearbyColliders(colliders, geometry, near, count, spare)
+        collide_and_settle(tuft, row, nearby, patch.material, scratch, f32(dt))

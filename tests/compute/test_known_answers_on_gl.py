@@ -47,6 +47,7 @@ SLOW_SUBJECTS = (
     "collision.test_ramps",
     "grass.test_grass_on_ramps",
     "collision.test_leaks",
+    "collision.test_large_floors",
     "world.test_user_systems",
     "forces.test_orbits",
     "forces.test_motion_over_life",

@@ -13,7 +13,7 @@ from tuftfx.compute.device.calls import GROUP_SIZE, ShaderCall
 from tuftfx.compute.device.hidden_context import HiddenContext, sdl_has_own_context
 from tuftfx.compute.device.tables import TableBuffer
 from tuftfx.compute.errors import NO_FLOAT64, no_opengl
-from tuftfx.compute.glsl import uses_float64
+from tuftfx.compute.glsl import KEEP_STACK_IN_MEMORY, uses_float64
 from tuftfx.render.opengl import contexts, state
 from tuftfx.render.opengl.api import GL, delete
 from tuftfx.render.opengl.buffers import StreamBuffer
@@ -73,6 +73,7 @@ class Device:
         self.max_texels = state.get_integer(GL.GL_MAX_TEXTURE_BUFFER_SIZE)
         self.staging = StreamBuffer(GL.GL_COPY_READ_BUFFER, GL.GL_STREAM_COPY)
         self.garbage: list[tuple[Callable[..., None], int]] = []
+        self._is_software = GL.glGetString(GL.GL_RENDERER).startswith(b"llvmpipe")
         self._programs: dict[Hashable, _Program] = {}
         self._compiled: dict[str, int] = {}
         self._lock, self._bindings = threading.RLock(), Bindings()
@@ -123,24 +124,18 @@ class Device:
         self._thread = threading.get_ident()
         return work(*arguments)
 
-    def run(
-        self, entry: Callable[..., None], count: int, *arguments: Any, may_compile: bool = True
-    ) -> bool:
+    def run(self, entry: Callable[..., None], count: int, *arguments: Any) -> None:
         """Call `entry(i, *arguments)` on the GPU for each `i` below `count`, without waiting.
 
         `entry` is an equation, and `calls` lists what the arguments can be. The first call of each
-        specialisation compiles a shader or, unless it `may_compile`, only returns False. It must be
-        called inside `call`.
+        specialisation compiles a shader. It must be called inside `call`.
         """
         if not count:
-            return True
+            return
         assert self._is_in_call()
         self._collect_garbage()
         call = ShaderCall(entry, arguments)
-        if (program := self._programs.get(call.key)) is None:
-            if not may_compile:
-                return False
-            program = self._compile(call)
+        program = self._programs.get(call.key) or self._compile(call)
         program.tables.update(call.tables, call.table_words)
         GL.glUseProgram(program.name)
         self._bindings.bind(program.tables.buffer, call.buffers, call.images)
@@ -149,7 +144,6 @@ class Device:
             GL.glUniform4iv(program.uniform_location, len(uniforms) // 16, uniforms)
             GL.glDispatchCompute(min(-((first - count) // GROUP_SIZE), self.max_groups), 1, 1)
         GL.glMemoryBarrier(_BARRIERS)
-        return True
 
     def await_reads(self) -> None:
         """Have later shaders' writes follow what earlier draws read. The CPU does not wait."""
@@ -157,6 +151,8 @@ class Device:
 
     def _compile(self, call: ShaderCall) -> _Program:
         source, constants = call.translated()
+        if self._is_software:  # it has no registers to run out of, and would compile 4 times longer
+            source = source.replace(KEEP_STACK_IN_MEMORY, "")
         if source not in self._compiled:
             self._compiled[source] = _link_compute(source)
         name = self._compiled[source]

@@ -4,6 +4,8 @@ A world's time needs float64 after a few hours. A clock that is wrapped to the p
 does not, and it is the same for every particle and blade.
 """
 
+from typing import Any
+
 import numpy as np
 
 from tuftfx.compute.device.calls import OVERRIDES
@@ -21,7 +23,8 @@ def with_clocks(table: Array, time: float) -> Array:
     """A table of interactors for a shader, which has each row's clock in place of its period."""
     for field in _PERIODS.intersection(table.dtype.names or ()):
         table = table.copy()
-        table[field] = noise_clock(time, table[field].astype(np.float64))
+        periods: Any = table[field].astype(np.float64)  # the equation suits arrays too
+        table[field] = noise_clock(time, periods)
     return table
 
 

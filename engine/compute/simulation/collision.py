@@ -10,20 +10,19 @@ from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import Constant, Float64, LocalArray, Overrides, ShaderCall
 from tuftfx.compute.device.device import Device
 from tuftfx.compute.device.mirror import Mirror
-from tuftfx.compute.glsl import IN_FLOAT32
+from tuftfx.compute.glsl import AS_SUBROUTINE, IN_FLOAT32
 from tuftfx.compute.glsl.memory import ArrayRef
 from tuftfx.compute.glsl.values import INT, Code, Value
 from tuftfx.compute.glsl.writer import CodeWriter
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.stages import ONE_ROW
 from tuftfx.systems.deflectors import deflect
+from tuftfx.systems.deflectors.broad_phase import mark_near
 from tuftfx.systems.deflectors.grid import ENTRIES_PER_DEFLECTOR, HashGrid
 from tuftfx.systems.deflectors.hits import HIT, HitList
-from tuftfx.systems.deflectors.response import resting_speed
-from tuftfx.systems.deflectors.sweep import DeflectorTables, world_normal
+from tuftfx.systems.deflectors.sweep import DeflectorTables, contact_with, skin_across, world_normal
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.kernels import equation
-from tuftfx.systems.motion.contacts import follow_contact, offset_approach
 from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage.effects import DIE
 from tuftfx.systems.storage.heap import grown_to
@@ -35,16 +34,23 @@ _HEADER = 2  # words: the count, and padding
 
 PRECISIONS = dict.fromkeys(
     (
-        deflect.no_motion, deflect.initial_state, deflect.velocity_of_surface, deflect.respond,
-        deflect.slide, deflect.next_leg_end, deflect.dodge, deflect.move_with, world_normal,
-        resting_speed, follow_contact, offset_approach, stop_spinning, math.acos, math.sin,
+        mark_near, deflect.no_motion, deflect.initial_state, deflect.surface_at, deflect.react,
+        deflect.stick, deflect.carry_stuck, world_normal, skin_across, stop_spinning,
+        math.acos, math.sin,
     ),
     IN_FLOAT32,
 )  # fmt: skip
-"""What makes no particle leak in float32: how it responds, and how far a deflector has turned.
+"""What makes no particle leak in float32: the broad phase, responses, and a deflector's turn.
 
-Wherever these send it, the sweep tests the way there in float64.
+Wherever these send a particle, the sweep tests the way there in float64. test_gpu_shaders.py shows
+what would go wrong with each of the other parts in float32.
 """
+
+_SUBROUTINES = dict.fromkeys(
+    (deflect.deflect_particle, contact_with, deflect.respond, deflect.next_leg_end, deflect.dodge),
+    AS_SUBROUTINE,
+)
+"""Each then has the registers to itself, while the particle's state waits in memory."""
 
 
 @dataclass(frozen=True)
@@ -168,7 +174,7 @@ def deflect_pages(device_pool: DevicePool, hits: DeviceHits) -> None:
     tables = hits.deflectors.tables(device_pool.device, sim.systems[Deflectors])
     tables = tables._replace(geometry=device_pool.geometry.arrays())
     scratch = (LocalArray(np.int32, (1,)), hits.argument(device_pool.device), Constant(0))
-    arguments = (*ONE_ROW, tables, *scratch, Float64(sim.dt)), Overrides(PRECISIONS)
+    arguments = (*ONE_ROW, tables, *scratch, Float64(sim.dt)), Overrides(_SUBROUTINES | PRECISIONS)
     for page in device_pool.pages:
         pool = page.argument(sim.dims, sim.pool.header[NOW])
         device_pool.device.run(_deflect_row, page.rows, pool, *arguments)

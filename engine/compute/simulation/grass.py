@@ -1,33 +1,39 @@
 """Places and steps blades on the GPU, with the CPU's kernels."""
 
+from enum import IntEnum
+
 import numpy as np
 
-from tuftfx.components.deflectors import MeshDeflector
 from tuftfx.compute.device.calls import OVERRIDES, LocalArray, Overrides
-from tuftfx.compute.glsl import IN_FLOAT32
+from tuftfx.compute.glsl import AS_SUBROUTINE, IN_FLOAT32
 from tuftfx.compute.simulation.clocks import winds_with_clocks
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.tufts import DeviceTufts, Tuft
 from tuftfx.systems.deflectors.geometry import Geometry
-from tuftfx.systems.deflectors.kinds import KINDS, TILES, intersect_shape, miss
+from tuftfx.systems.deflectors.kinds import TILES, intersect_shape, miss
 from tuftfx.systems.deflectors.shapes import BladeSegment, Crossing
 from tuftfx.systems.deflectors.sweep import skin_at
 from tuftfx.systems.grass import system as cpu
-from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_tuft
+from tuftfx.systems.grass.collision.contacts import SCRATCH_SIZE, collide_blade, collide_tuft
 from tuftfx.systems.grass.collision.grabbing import bend_to_pin, try_to_grab
-from tuftfx.systems.grass.collision.surroundings import cells_key, faces_key, surroundings_key
+from tuftfx.systems.grass.collision.segment_cast import intersect
+from tuftfx.systems.grass.collision.surroundings import surroundings_key
+from tuftfx.systems.grass.collision.trials import blocked_by_deflector, first_blocked
 from tuftfx.systems.grass.planting import placement
 from tuftfx.systems.grass.planting.placement import TRAVEL, GrassPlacementInputs
 from tuftfx.systems.grass.region import Bounds, sleep_unless_inside
-from tuftfx.systems.grass.step import GrassStepInputs, step_tufts
+from tuftfx.systems.grass.step import (
+    GrassStepInputs,
+    collide_and_settle,
+    load_and_swing,
+    step_tufts,
+)
 from tuftfx.systems.grass.storage.tufts import BLADES, tuft_at
 from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record
 
 _MIN_LIST_LENGTH = 32
-_BLADE_QUERIES = [kind.blade_query for kind in KINDS.values()]
-_PART_KEYS = {TILES: cells_key, KINDS[MeshDeflector].number: faces_key}
 
 
 @equation
@@ -73,14 +79,35 @@ def _zero(out: object, *arguments: object) -> int:
     return 0
 
 
+class _Colliders(IntEnum):
+    """What blades can meet. A patch that grabs needs `ANY`, since it tests a pusher as a shape."""
+
+    NONE, PUSHERS, ANY = range(3)
+
+
+_SWING: dict[object, object] = {collide_and_settle: _false}
+_COLLIDE: dict[object, object] = {load_and_swing: _false, surroundings_key: _zero, "TRIALS": 2}
+_NO_SHAPES = {bend_to_pin: _false, try_to_grab: _false, "intersect_shape": miss}
+_SUBROUTINES = dict.fromkeys(
+    (collide_blade, first_blocked, blocked_by_deflector, intersect), AS_SUBROUTINE
+)
+"""A blade is tested against shapes from six places, and a driver would inline each test."""
+
+_PASSES: dict[_Colliders, list[dict[object, object]]] = {
+    _Colliders.NONE: [{collide_tuft: _false, surroundings_key: _zero}],
+    _Colliders.PUSHERS: [_SWING, _COLLIDE | _NO_SHAPES],
+    _Colliders.ANY: [_SWING, _COLLIDE | _SUBROUTINES],
+}
+"""The overrides for each of a step's shaders. A driver compiles two sooner than both as one."""
+
+
 class DeviceGrass(cpu.Grass):
     """The grass system of the GL back end, which runs one shader invocation for each blade."""
 
     def __init__(self, device_pool: DevicePool) -> None:
         self.tufts = DeviceTufts(lambda: device_pool.device)
         super().__init__(device_pool.sim, self.tufts)
-        self._device_pool, self._has_had_colliders = device_pool, False
-        self._is_placing, self._kinds_met = False, frozenset[int]()
+        self._device_pool, self._is_placing, self._met = device_pool, False, _Colliders.NONE
 
     def recover(self) -> None:
         super().recover()
@@ -108,12 +135,14 @@ class DeviceGrass(cpu.Grass):
         length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
         scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
         lists = LocalArray(np.int32, (3 * length,), starts_as_zeros=False, is_indexed_freely=True)
-        device, overrides = self._device_pool.device, self._unused_equations(inputs.colliders)
         geometry, winds = self._device_pool.geometry.arrays(), winds_with_clocks(inputs.winds)
         inputs = inputs._replace(geometry=geometry, winds=winds)
         own = scratch, lists, LocalArray(np.int32, (1,))
-        for part in self.tufts.buffers():
-            device.run(_step_blade, part.count, *own, part, inputs, bounds, overrides)
+        self._met = self._most_colliders(inputs.colliders)
+        for overrides in map(Overrides, _PASSES[self._met]):
+            for part in self.tufts.buffers():
+                arguments = *own, part, inputs, bounds, overrides
+                self._device_pool.device.run(_step_blade, part.count, *arguments)
 
     def place_new_blades(self) -> None:
         super().place_new_blades()
@@ -139,23 +168,15 @@ class DeviceGrass(cpu.Grass):
 
     def expect_colliders_of(self, other: "DeviceGrass") -> None:
         """Step from now on with a shader that has code for the colliders that another has met."""
-        self._has_had_colliders |= other._has_had_colliders
-        self._kinds_met |= other._kinds_met
+        self._met = max(self._met, other._met)
 
     def start_afresh(self) -> None:
         """Have every blade placed again, for when the GPU's placed copy has been lost."""
         self.tufts.needs_placing = self.tufts.rows["needs_placing"] = True
 
-    def _unused_equations(self, colliders: Array) -> Overrides:
-        """Overrides for what has never happened. A driver inlines every call, which is slow."""
-        self._has_had_colliders |= len(colliders) > 0
-        if not self._has_had_colliders:
-            return Overrides({collide_tuft: _false, surroundings_key: _zero})
-        kinds, unused = colliders["kind"], dict[object, object]({"TRIALS": 2})
-        if not any(instance.fields["grabbing"] for instance in self.instances.values()):
-            unused |= {bend_to_pin: _false, try_to_grab: _false}
-            kinds = kinds[~colliders["is_pusher"]]  # only a grab needs a pusher's blade query
-        met = self._kinds_met = self._kinds_met.union(kinds.tolist())
-        unused |= {key: _zero for kind, key in _PART_KEYS.items() if kind not in met}
-        used = {_BLADE_QUERIES[kind] for kind in met}
-        return Overrides(unused | {query: miss for query in _BLADE_QUERIES if query not in used})
+    def _most_colliders(self, colliders: Array) -> _Colliders:
+        """What a step's shaders must have code for. It never falls, so they seldom change."""
+        grabs = any(instance.fields["grabbing"] for instance in self.instances.values())
+        if len(colliders) and (grabs or not colliders["is_pusher"].all()):
+            return _Colliders.ANY
+        return max(self._met, _Colliders.PUSHERS if len(colliders) else _Colliders.NONE)

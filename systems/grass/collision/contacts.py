@@ -134,7 +134,9 @@ def _list_and_press(
 
 
 @routine
-def _collide(tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt: float) -> None:
+def collide_blade(
+    tuft: Array, i: int, nearby: NearbyColliders, material: Record, dt: float
+) -> None:
     """Free one blade's segments from the root up, and note what it touches."""
     side, was_free = get(tuft, t.SIDE, i), not get(tuft, t.CONTACT, i)
     put(tuft, t.CONTACT, i, 0.0)
@@ -191,6 +193,6 @@ def collide_tuft(
     touched = False
     for i in range(count):
         if get(scratch, MARK, i):
-            _collide(tuft, i, nearby, material, dt)
+            collide_blade(tuft, i, nearby, material, dt)
             touched |= get(tuft, t.CONTACT, i) > 0.0
     return touched

@@ -62,7 +62,7 @@ def _reaches_unit_shape(box: Box, collider: Record) -> bool:
 
 
 @equation
-def cells_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bool) -> int:
+def _cells_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bool) -> int:
     """A hash of the tiles in a box, or 0 if there are none."""
     grid, key = collider.grid, i32(0)
     low, high = box.low - grid_corner(grid), box.high - grid_corner(grid)
@@ -89,7 +89,7 @@ def _hash_point(key: int, point: Vec) -> int:
 
 
 @equation
-def faces_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bool) -> int:
+def _faces_key(geometry: Geometry, collider: Record, box: Box, stops_at_first: bool) -> int:
     """A hash of the faces whose bounds reach into a box, in whatever order; or 0 if none does."""
     tree, key, node = collider.tree, i32(0), 1
     while node:
@@ -123,9 +123,9 @@ def surroundings_key(
         # While either moves, the tuft wakes for any part that it can reach, so one is enough.
         is_moving, part = collider.moving or patch.motion > 0, i32(0)
         if collider.kind == TILES:
-            part = i32(cells_key(geometry, collider, _in_unit_space(box, collider), is_moving))
+            part = i32(_cells_key(geometry, collider, _in_unit_space(box, collider), is_moving))
         elif collider.kind == _MESH:
-            part = i32(faces_key(geometry, collider, _in_unit_space(box, collider), is_moving))
+            part = i32(_faces_key(geometry, collider, _in_unit_space(box, collider), is_moving))
         elif _WITH_OWN_EXTENT >> collider.kind & 1 or _reaches_unit_shape(box, collider):
             part = i32(collider.key)
         if part:

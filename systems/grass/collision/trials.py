@@ -100,7 +100,7 @@ def _blocked_by_disc(
 
 
 @equation
-def _blocked_by_deflector(
+def blocked_by_deflector(
     blade: CollidingBlade, bent: SegmentRange, turn: float, tested: SegmentRange
 ) -> tuple[int, int]:
     """As `first_blocked`, for deflectors alone."""
@@ -123,7 +123,7 @@ def first_blocked(
     blade: CollidingBlade, bent: SegmentRange, turn: float, tested: SegmentRange
 ) -> tuple[int, int]:
     """After a turn, the lowest blocked one of the `tested` segments, and its collider; or NONE."""
-    segment, row = _blocked_by_deflector(blade, bent, turn, tested)
+    segment, row = blocked_by_deflector(blade, bent, turn, tested)
     for nth in range(blade.deflectors, blade.listed):
         bits = _blocked_by_disc(blade, _pusher_disc(blade, nth), bent, turn, tested)
         lowest = 0 if bits & 1 else 1 if bits & 2 else 2 if bits & 4 else 3
@@ -202,5 +202,5 @@ def _is_free(blade: CollidingBlade, bent: SegmentRange, turn: float, pushed: int
     """Whether a turn frees a blade. The lowest bit of `pushed` says if a pusher blocks it."""
     is_free = pushed & 1 == 0
     if blade.deflectors and is_free:
-        is_free = _blocked_by_deflector(blade, bent, turn, bent)[0] == NONE
+        is_free = blocked_by_deflector(blade, bent, turn, bent)[0] == NONE
     return is_free
