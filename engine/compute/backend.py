@@ -5,7 +5,7 @@ the CPU's own code does the work. The next step or GL draw uploads them again. A
 is mended in the same way: all comes back to the CPU, and the GPU's side is built again from that.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ from tuftfx.compute.simulation.collision import MAX_HITS
 from tuftfx.compute.simulation.device_pool import DevicePool
 from tuftfx.compute.simulation.grass import DeviceGrass
 from tuftfx.compute.simulation.particle_pass import ParticlePass
+from tuftfx.compute.simulation.row import SELDOM_STEPPED
 from tuftfx.compute.simulation.springs import DeviceSprings
 from tuftfx.render.cameras import CameraLike
 from tuftfx.render.geometry.batch_builder import BatchBuilder
@@ -133,28 +134,30 @@ class GLBackend:
             return False
         return True
 
-    def expect_all_in(self, other: "GLBackend") -> None:
+    def expect_all_in(self, other: "GLBackend", transient: Iterable[type] = ()) -> None:
         """Keep for good the columns, interactors and colliders that another has now, or keeps.
 
-        The two then step with the same shaders, whichever of those things are in use.
+        The two then step with the same shaders, whichever of those things are in use, and however
+        many components of the `transient` types they have.
         """
         stored, singles = other.device_pool.cpu_only.other_columns()
-        self.sim.pool.claim(singles | dict.fromkeys(stored), owner="preload")
-        self._particle_pass.expect_all_in(other._particle_pass)
+        values = (singles | dict.fromkeys(stored)).items()
+        self.sim.pool.claim({n: bits for n, bits in values if n not in SELDOM_STEPPED}, "preload")
+        self.device_pool.is_preloaded = True
+        self._particle_pass.expect_all_in(other._particle_pass, transient)
         self.sim.systems[DeviceGrass].expect_colliders_of(other.sim.systems[DeviceGrass])
-
-    def allow_specialising(self, is_allowed: bool) -> None:
-        """If not, a step that has no shader of its own in this context runs the general ones."""
-        self._particle_pass.preloaded_on = None if is_allowed else self.device_pool.device
 
     def compile_draws(self) -> None:
         """Run the shaders that would draw every layer."""
         self._on_device(self._build_without_drawing)
 
     def compile_the_rest(self) -> None:
-        """Run the general shaders, and those that compact a page. It spoils the particles."""
+        """Run the shaders that only some steps need, such as those that compact a page.
+
+        It spoils the particles.
+        """
         self._on_device(self.device_pool.rebuild_every_page)
-        self._on_device(self._particle_pass.run_every_general_shader)
+        self._on_device(self._particle_pass.run_occasional_kernels)
 
     def clear(self) -> None:
         self.device_pool.clear()

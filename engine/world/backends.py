@@ -1,7 +1,6 @@
 """Where a world is simulated: the interface that `World` holds, and how one is chosen."""
 
 import contextlib
-import operator
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
@@ -87,7 +86,9 @@ class CpuBackend:
         return 0
 
     count_on_gpu = count_offloaded
-    run_built_in = staticmethod(operator.call)
+
+    def run_built_in(self, work: Callable[..., None], /, *arguments: Any) -> None:
+        work(*arguments)
 
     def _do_nothing(self, *arguments: object) -> None:
         pass

@@ -15,7 +15,6 @@ from tuftfx.components.follow import Follow
 from tuftfx.components.looks import Ribbon
 from tuftfx.components.transform import Transform
 from tuftfx.systems.emission.system import Emission
-from tuftfx.systems.simulation import Simulation
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.mirrors import store_mirrors
 from tuftfx.world.preloading import parts_of
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
 
 _BURST_COUNT = 100  # enough that a sort needs all of its shaders
 _SORTED = Effect(life=1e9, speed=1, order="y", interactors=(), deflectors=())
-_FOR_ANY_DRAW = (_SORTED, _SORTED.replace(look=Ribbon()))
-"""Sorting these together takes every shader that particles can need to be drawn."""
+"""Sorting it among its ribbons takes every shader that particles can need to be drawn."""
 
 
 def compile_shaders(
@@ -43,36 +41,31 @@ def compile_shaders(
     bursts = list(filter(_can_burst, parts))
     with new_world() as scratch:
         backend = _backend_of(scratch)
-        backend.expect_all_in(real)
+        backend.expect_all_in(real, transient=map(type, later))
         for entities in (present, added):  # a new patch can change how its layer's blades are built
             for entity in filter(None, entities):
                 scratch._entity_sync.add(entity)
             scratch.step(0)
             backend.compile_draws()
-        _store_likely_columns(backend.sim)
-        _play(scratch, bursts, specialises=False)
-        backend.expect_all_in(backend)
-        _play(scratch, bursts, specialises=True)
+        if backend.sim.systems[Emission].local:
+            backend.sim.pool.store_vector(c.CARRIED)  # as it will be once an emitter has moved
+        for _ in range(2):  # the first steps can add to what is stored
+            _play(scratch, bursts)
         real.expect_all_in(backend)
-        _play(scratch, _FOR_ANY_DRAW, specialises=False)
+        store_mirrors(backend.sim.pool)  # as a world does for good, once anything faces left
+        _play(scratch, bursts)
+        scratch.burst(_SORTED.replace(look=Ribbon()), _BURST_COUNT)
+        scratch.step(2)
+        scratch.burst(_SORTED, _BURST_COUNT)
         backend.compile_draws()
         backend.compile_the_rest()
-    real.allow_specialising(False)
 
 
-def _store_likely_columns(sim: Simulation) -> None:
-    """Store what a game comes to need when it adds, tints, turns round or moves an emitter."""
-    sim.pool.store(c.EFFECT, c.SOURCE, c.KEY, c.COLOR, c.END_COLOR)
-    store_mirrors(sim.pool)
-    if sim.systems[Emission].local:
-        sim.pool.store_vector(c.CARRIED)
-
-
-def _play(scratch: "World", bursts: Iterable[Effect | Emitter], *, specialises: bool) -> None:
-    _backend_of(scratch).allow_specialising(specialises)
-    scratch.clear()
+def _play(scratch: "World", bursts: Iterable[Effect | Emitter]) -> None:
+    """Step some effects, with the shader of a world that keeps all that this one has."""
     for effect in bursts:
         scratch.burst(effect, _BURST_COUNT)
+    _backend_of(scratch).expect_all_in(_backend_of(scratch))
     scratch.step(2)  # an emitter's first births reach the GPU in the second
 
 

@@ -1,9 +1,11 @@
 """What the GL back end asks a driver to compile: how much, in what precision, and when."""
 
+from functools import partial
 from random import Random
 
 import pygame
 import pytest
+from collision import test_large_floors as floors
 from support import FOREVER
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
 from support.gpu_worlds import DROPS, Spiral, assert_alike
@@ -11,7 +13,9 @@ from support.rooms import Storm
 from support.shader_worlds import WORLDS, shaders_not_run, spraying
 
 import tuftfx as fx
+from tuftfx.catalogue import presets
 from tuftfx.compute.glsl import IN_FLOAT32, uses_float64
+from tuftfx.systems.deflectors import deflect
 from tuftfx.world.backends import by_default
 
 pytestmark = pytest.mark.usefixtures("device")
@@ -69,15 +73,38 @@ def test_a_sweep_in_float32_would_leak(room, dims, options, monkeypatch):
     assert leaks() > 0
 
 
+@pytest.mark.skipif(not RUNS_ALL, reason="each is another collision shader")
+@pytest.mark.parametrize(
+    ("part", "test"),
+    [
+        (deflect.dodge, floors.test_no_particle_leaves_a_moving_crevice),
+        (
+            deflect.next_leg_end,
+            partial(floors.test_particles_slide_freely_on_a_large_floor, "box", 0),
+        ),
+        (deflect.is_still_stuck, floors.test_particles_stay_stuck_to_the_last_tiles_of_a_wide_map),
+    ],
+    ids=["leak", "stall", "fall off"],
+)
+def test_with_another_part_in_float32_particles_would(part, test, monkeypatch):
+    from tuftfx.compute.simulation.collision import PRECISIONS
+
+    with by_default("gl"):
+        test()
+        monkeypatch.setitem(PRECISIONS, part, IN_FLOAT32)
+        with pytest.raises(AssertionError):
+            test()
+
+
 PUFF = fx.Effect(life=(0.1, 0.4), speed=50, drag=2, layer=1, look=fx.Sprite("smoke"))
 SPARK = fx.Effect(life=0.2, speed=90, look=fx.Line(blend="add"))
 SHELL = FOREVER.replace(life=0.1, on_death=fx.Child(SPARK, 30))
 LATER = (fx.Vortex(50, radius=30), fx.GlobalWind(30, gusts=1), fx.Gravity(-20))
 OVERRIDES = (
     {"life": 0.3, "size": (1, 9)}, {"look": fx.Ribbon()}, {"look": fx.Point(blend="screen")},
-    {"order": "y"}, {"interactors": ()}, {"sway": 3}, {"weight": fx.Curve(1, 2)},
-    {"radial_acceleration": 9}, {"contact": "stick"},
+    {"order": "y"}, {"interactors": ()}, {"rotation": (0, 90), "opacity": 0.5},
 )  # fmt: skip
+"""Each changes how a burst looks, or what acts on it, but adds no motion of a new kind."""
 
 
 def level(backend="gl"):
@@ -102,7 +129,7 @@ def play_as_expected(world, hero, draw):
         draw(world, layer=random.choice([None, 0, 1]))
 
 
-def play_the_unforeseen(world, draw):
+def play_with_overrides(world, draw):
     fill = fx.Fill(pygame.Rect(0, 0, 99, 99), 20)
     world.add(fx.Emitter(SPARK.replace(life=9, speed=400), fill))
     for overrides in OVERRIDES:
@@ -113,7 +140,6 @@ def play_the_unforeseen(world, draw):
 
 def test_no_shader_is_compiled_after_a_preload(gl, device, monkeypatch):  # noqa: F811
     from tuftfx.compute.draw import mixed_pipeline
-    from tuftfx.compute.simulation.particle_pass import ParticlePass
     from tuftfx.gl import Renderer
     from tuftfx.render.opengl.api import GL
 
@@ -123,22 +149,17 @@ def test_no_shader_is_compiled_after_a_preload(gl, device, monkeypatch):  # noqa
     world.preload(PUFF, SHELL, LATER[0])
     world.preload(*LATER[1:])
     renderer.draw(world)
-    general, run_general = set(), ParticlePass._run_general
-
-    def note_general(self, page, stages):
-        general.add(len(stages))
-        run_general(self, page, stages)
-
     with monkeypatch.context() as patch:
         patch.setattr(type(device), "_compile", lambda _, call: pytest.fail(str(call.key[0])))
         patch.setattr(GL, "glCompileShader", lambda _: pytest.fail("the renderer compiled"))
-        patch.setattr(ParticlePass, "_run_general", note_general)
         play_as_expected(world, hero, renderer.draw)
-        assert general == {1}  # for a turn of the hero's, and never for a whole step
-        play_the_unforeseen(world, renderer.draw)
-        assert max(general) > 1
+        play_with_overrides(world, renderer.draw)
     play_as_expected(twin, hero, lambda *_, **__: None)
-    play_the_unforeseen(twin, lambda _: None)
+    play_with_overrides(twin, lambda _: None)
+    for each in (world, twin):  # what was not preloaded still works
+        each.add(fx.Transform((50, 50)), fx.Magnet(0.01, radius=30))
+        each.burst(DROPS, 99, at=(60, 40), sway=3)
+        each.step(2)
     assert_alike(world, twin)
 
 
@@ -149,3 +170,24 @@ def test_a_preload_tells_no_handler_and_moves_nothing():
     before = world.digest(), world.time, len(heard)
     world.preload(fx.presets.explosion(), fx.Transform())
     assert (world.digest(), world.time, len(heard)) == before
+
+
+def test_no_shader_is_new_to_grass_springs_or_presets_after_a_preload(gl):
+    def later():
+        return [
+            fx.Pusher(9), fx.BoxDeflector(9), fx.SpringPoints([(0, 0), (9, 9)]), fx.Attractor(),
+            fx.GrassPatch([(0, 0)], height=9, textures=["spark"]), fx.LocalWind(9, radius=9),
+            *(make() for make in presets().values()),
+        ]  # fmt: skip
+
+    with shaders_not_run() as shaders:
+        world, random = fx.World(backend="gl"), Random(2)
+        world.add(fx.GrassPatch([(0, 0)], height=9))
+        world.preload(*later())
+        known, parts = dict(shaders), later()
+        random.shuffle(parts)
+        for part in parts:
+            world.add(fx.Transform((5, 5), scale=(random.choice([1, 1, 1, -1]), 1)), part)
+            world.step(3)
+            gl(world)
+    assert [name for source, name in shaders.items() if source not in known] == []

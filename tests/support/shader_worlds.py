@@ -69,11 +69,29 @@ def with_every_interactor():
     return world
 
 
+def with_a_little_of_each():
+    """It has few columns, but kernels that need many registers."""
+    world = fx.World(backend="gl", dims=3)
+    effect = fx.Effect(life=(1, 2), speed=fx.Curve(90, 10), max_speed=(50, 80))
+    world.add(fx.Transform(), fx.Emitter(effect, fx.Rate(600)), fx.LocalWind(9, radius=9, gusts=1))
+    world.add(fx.Turbulence(9, size=9))
+    return world
+
+
+def preloaded_with_everything():
+    """It steps with one shader for every interactor and every motion, which is the largest."""
+    world = spraying(EVERY_MOTION, dims=3, space="local")
+    world.preload(*gpu_worlds.interactors(), fx.KillZone(9), DEFLECTORS["box"]())
+    return world
+
+
 WORLDS = {
     "fountain": lambda: spraying(fx.Effect(life=(1, 2), speed=(9, 90), spread=20)),
     "forces": partial(gpu_worlds.forces, "gl", 3),
     "interactors": with_every_interactor,
     "motion": partial(spraying, EVERY_MOTION, dims=3),
+    "motion-in-wind": with_a_little_of_each,
+    "preloaded": preloaded_with_everything,
     "springs": partial(gpu_worlds.springs, "gl"),
     **{f"look-{name}": partial(drawn_with, look) for name, look in LOOKS.items()},
     "look-all": partial(drawn_with, *LOOKS.values(), space="local"),
@@ -100,12 +118,11 @@ def shaders_not_run():
 
     found, keys, make = {}, set(), Buffer.__init__
 
-    def translate(device, entry, count, *arguments, may_compile=True):
+    def translate(device, entry, count, *arguments):
         call = ShaderCall(entry, arguments)
-        if count and may_compile and call.key not in keys:
+        if count and call.key not in keys:
             keys.add(call.key)
             found[call.translated()[0]] = entry.__name__.strip("_")
-        return call.key in keys
 
     def make_zeros(buffer, device, words):
         make(buffer, device, words)

@@ -162,7 +162,7 @@ class IndirectDraw:
     ) -> None:
         """Fill `rows` with `length` of the draw's primitives, from `start`."""
         arrays = rows.as_array(QUAD), self.buffers.optional("blends", blends)
-        order_places = self.buffers.optional("places", order and order.places)
+        order_places = self.buffers.optional("places", order.places if order else None)
         first_vertex, item, row = len(self._cpu_vertices) // _VERTEX_WORDS, 0, 0
         for each in self.dispatches:
             end = row + each.items * each.size

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Mapping
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +24,14 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import bits_from_float
 from tuftfx.systems.kernels.types import Array, Ints, i32
 from tuftfx.systems.lifetime import begin_block
+from tuftfx.systems.motion.fields import apply_motion_fields
 from tuftfx.systems.storage import columns as c
 from tuftfx.systems.storage.pool import Claim, Pool
 
 MAX_PAGE_ROWS = 2**20
 _ALWAYS_KEPT = c.MUTATIONS | {c.KEY}
 """A mutation outlasts its claim, and a particle's key may be claimed after its birth."""
-_MAX_COLUMNS_IN_REGISTERS, _COLUMNS_PER_STAGE = 32, 2
+_MAX_COLUMNS_IN_REGISTERS, _COLUMNS_PER_STAGE = 26, 2
 """What fits in a GPU's registers four times over, and the share of that a kernel takes."""
 
 _CACHE_LINE = 32  # words; a column starts on a line, and columns do not share cache sets
@@ -66,6 +66,12 @@ def max_page_rows(device: Device) -> int:
     """The most rows that a page can have, with room for every column that it may come to store."""
     words = min(device.max_buffer_bytes // 4, device.max_texels)
     return min(MAX_PAGE_ROWS, (words // c.COUNT // _CACHE_LINE - 2) * _CACHE_LINE)
+
+
+def _fits_in_registers(layout: PageLayout, stages: tuple[KernelCall, ...]) -> bool:
+    """Whether four rows would leave the kernels enough. The motion fields take too many."""
+    share = len(layout.stored) + _COLUMNS_PER_STAGE * len(stages)
+    return share <= _MAX_COLUMNS_IN_REGISTERS and apply_motion_fields not in dict(stages)
 
 
 @equation
@@ -144,23 +150,18 @@ class Page:
         """The rows, for a shader that has an invocation for each."""
         return Rows(self._at.buffer, self._at.layout, dims, now)
 
-    def run_stages(
-        self, dims: int, now: int, stages: tuple[KernelCall, ...], *, may_compile: bool
-    ) -> bool:
-        """Run kernels on every row, in one shader, and say whether there was that shader.
-
-        A small one keeps four rows in registers.
-        """
+    def run_stages(self, dims: int, now: int, stages: tuple[KernelCall, ...]) -> None:
+        """Run kernels on every row, in one shader. A small one keeps four rows in registers."""
         at, begins_step = self._at, stages[0][0] is begin_block
-        run = partial(self._device.run, run_stages, may_compile=may_compile)
-        if len(at.starts) + _COLUMNS_PER_STAGE * len(stages) > _MAX_COLUMNS_IN_REGISTERS:
-            return run(self.rows, SpecialisedRows(at.buffer, at.layout, dims, now), stages)
+        if not _fits_in_registers(at.layout, stages):
+            rows = SpecialisedRows(at.buffer, at.layout, dims, now)
+            self._device.run(run_stages, self.rows, rows, stages)
+            return
         if begins_step:
             at = at.starting_at({n: at.starts[SWAPPED_COLUMNS.get(n, n)] for n in at.starts})
         pool = RegisterRows(at.buffer, at.layout, dims, now, self.rows, begins_step)
-        if has_run := run(math.ceil(self.rows / 4), pool, stages):
-            self._at = at
-        return has_run
+        self._device.run(run_stages, math.ceil(self.rows / 4), pool, stages)
+        self._at = at
 
     def append(self, columns: Mapping[int, Array]) -> None:
         """Upload some rows, which are given by column, after those that are here."""

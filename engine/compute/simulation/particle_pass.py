@@ -3,12 +3,11 @@
 As each of those systems runs, its kernel is queued. All that are queued run as one shader, so a
 row is loaded once and stored once. The deflectors' sweep is large, and has a shader of its own.
 
-A step's shader is *specialised* for its kernels and its columns, so a game can need any number. A
-preloaded world has one for all that it expects, and compiles no more. A step that this one does not
-suit runs a *general* shader for each kernel, which is slower but takes any columns.
+A step's shader is made for its kernels and its columns, so a game can need any number. A preloaded
+world keeps all those that it expects, and so needs one.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, cast
@@ -18,13 +17,11 @@ import numpy as np
 from tuftfx.components.interactors import KillZone, MutationBox
 from tuftfx.compute.device.buffers import Buffer
 from tuftfx.compute.device.calls import ShaderCall
-from tuftfx.compute.device.device import Device
 from tuftfx.compute.simulation.collision import DeviceHits, deflect_pages
 from tuftfx.compute.simulation.device_pool import DevicePool
-from tuftfx.compute.simulation.pages import Page
 from tuftfx.compute.simulation.row import PageLayout, RegisterRows
 from tuftfx.compute.simulation.stages import KernelCall, run_stages
-from tuftfx.compute.simulation.step_kernels import KERNELS, interactor_call
+from tuftfx.compute.simulation.step_kernels import ARGUMENTS, OCCASIONAL, interactor_call
 from tuftfx.systems.deflectors.flips import flip_stuck
 from tuftfx.systems.deflectors.system import Deflectors
 from tuftfx.systems.emission.fill_kernels import FillBox, remove_outside
@@ -36,7 +33,7 @@ from tuftfx.systems.interactors.curved_forces import (
     accelerate_about_origins,
     refresh_from_curves,
 )
-from tuftfx.systems.interactors.kinds import InteractorKind
+from tuftfx.systems.interactors.kinds import KINDS, InteractorKind
 from tuftfx.systems.interactors.system import OWN_FORCES, Interactors, in_acting_order
 from tuftfx.systems.kernels.types import Array
 from tuftfx.systems.lifetime import Lifetime, begin_block
@@ -50,6 +47,7 @@ from tuftfx.systems.storage.sources import RUNNING, STOPPED
 
 _UNLIMITED = np.iinfo(np.int32).max
 _MIN_ROWS_TO_RECOUNT = 2**16
+_KINDS_OF_EVERY_WORLD = tuple(kind for kind in KINDS if kind.component is None)
 
 
 @dataclass
@@ -65,10 +63,15 @@ class _WrappedSystem:
 
 
 class _Expected(NamedTuple):
-    """What a preloaded world runs in every step, even idly, so that its shader stays the same."""
+    """What a preloaded world runs in every step, even idly, so that its shader stays the same.
 
-    kinds: list[InteractorKind]
-    has_local_space: bool
+    Attributes:
+        transient: The types of component that may come and go.
+    """
+
+    kinds: Sequence[InteractorKind] = _KINDS_OF_EVERY_WORLD
+    has_local_space: bool = False
+    transient: frozenset[type] = frozenset()
 
 
 class ParticlePass:
@@ -76,9 +79,6 @@ class ParticlePass:
 
     Each part can enter the GL context for itself, so that a game's own systems, which run between
     them, have the game's own context.
-
-    Attributes:
-        preloaded_on: The device on which it must compile no more specialised shaders.
     """
 
     def __init__(self, device_pool: DevicePool) -> None:
@@ -86,7 +86,6 @@ class ParticlePass:
         self._device_pool, self._sim = device_pool, device_pool.sim
         self.hits = DeviceHits(self._sim)
         self._expected: _Expected | None = None
-        self.preloaded_on: Device | None = None
         self._queued: list[KernelCall] = []
         self._alive_at_recount = 0
         self._translated: set[InteractorKind] = set()
@@ -132,23 +131,22 @@ class ParticlePass:
         device_pool, stages, self._queued = self._device_pool, tuple(self._queued), []
         dims, now = self._sim.dims, self._sim.pool.header[NOW]
         device_pool.match_columns()
-        may_compile = self.preloaded_on is not device_pool.device
         for page in device_pool.pages if stages else ():
-            if not page.run_stages(dims, now, stages, may_compile=may_compile):
-                self._run_general(page, stages)
+            page.run_stages(dims, now, stages)
 
-    def expect_all_in(self, other: "ParticlePass") -> None:
+    def expect_all_in(self, other: "ParticlePass", transient: Iterable[type]) -> None:
         """Run in every step the kernels that another's entities need, or that it expects."""
-        kinds, has_local_space = other._expected or _Expected([], False)
-        kinds = [*dict.fromkeys([*kinds, *dict(other._interactors.acting())])]
-        has_local_space |= bool(other._sim.systems[Emission].local)
-        self._expected = _Expected(in_acting_order(kinds), has_local_space)
+        known = other._expected or _Expected()
+        kinds = dict.fromkeys([*known.kinds, *dict(other._interactors.acting())])
+        has_local_space = known.has_local_space or bool(other._sim.systems[Emission].local)
+        self._expected = _Expected(
+            in_acting_order(list(kinds)), has_local_space, known.transient.union(transient)
+        )
 
-    def run_every_general_shader(self) -> None:
-        """Compile them, for the interactors that are expected. It spoils the particles."""
-        calls = [(kernel, arguments(self._sim)) for kernel, arguments in KERNELS.items()]
-        calls += [self._interactor_call(kind, None) for kind in self._kinds_to_run([])]
-        self._run_general(self._device_pool.pages[0], calls)
+    def run_occasional_kernels(self) -> None:
+        """Compile their shaders. It spoils the particles."""
+        for kernel in OCCASIONAL:
+            self._run_now(kernel)
 
     def forget(self) -> None:
         """Drop the kernels that are queued."""
@@ -235,24 +233,27 @@ class ParticlePass:
 
     def _kinds_to_run(self, acting: list[InteractorKind]) -> list[InteractorKind]:
         """The expected kinds, if those that are `acting` are among them and in the same order."""
-        expected = self._expected.kinds if self._expected else []
+        expected = list(self._expected.kinds) if self._expected else []
         return expected if [kind for kind in expected if kind in acting] == acting else acting
 
     def _interactor_call(self, kind: InteractorKind, rows: Array | None) -> KernelCall:
         rows = np.zeros(int(kind.component is None), kind.dtype) if rows is None else rows
-        return interactor_call(self._sim, kind, rows, suits_any=self._expected is not None)
+        sim, expected = self._sim, self._expected
+        comes_and_goes = expected is not None and kind.component in expected.transient
+        return interactor_call(
+            sim, kind, rows, any_count=comes_and_goes, any_filters=bool(expected)
+        )
 
-    def _queue(self, kernel: Callable[..., object], *given: object) -> None:
-        self._queued.append((kernel, KERNELS[kernel](self._sim, *given)))
+    def _queue(self, kernel: Callable[..., object]) -> None:
+        self._queued.append((kernel, ARGUMENTS[kernel](self._sim)))
 
     def _run_now(self, kernel: Callable[..., object], *given: object) -> None:
-        self._queue(kernel, *given)
+        """Run one of the `OCCASIONAL` kernels, after those that are queued."""
         self.flush()
-
-    def _run_general(self, page: Page, stages: Iterable[KernelCall]) -> None:
-        rows = page.argument(self._sim.dims, self._sim.pool.header[NOW])
-        for stage in stages:
-            self._device_pool.device.run(run_stages, page.rows, rows, (stage,))
+        sim, stages = self._sim, ((kernel, ARGUMENTS[kernel](self._sim, *given)),)
+        for page in self._device_pool.pages:
+            rows = page.argument(sim.dims, sim.pool.header[NOW])
+            self._device_pool.device.run(run_stages, page.rows, rows, stages)
 
     def _counts_matter(self) -> bool:
         """Whether a birth or an event could hang on a GPU particle's having been killed."""

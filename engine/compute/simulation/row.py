@@ -23,12 +23,19 @@ SWAPPED_COLUMNS = {c.POSITION + n: c.PREVIOUS + n for n in range(3)}
 SWAPPED_COLUMNS |= {previous: position for position, previous in SWAPPED_COLUMNS.items()}
 
 _HEADER = {p.FIRST: 0, p.ROWS: 1, p.NEWBORN: 1}
+SELDOM_STEPPED = frozenset((
+    c.LIFE, c.ID, c.ID + 1, c.KEY, c.EFFECT, c.SOURCE, c.SIZE, c.END_SIZE, c.COLOR, c.END_COLOR,
+    c.OPACITY, c.ROTATION, c.BOUNCE, c.STRETCH, c.FRAME, c.FRAME_TIME,
+    *range(c.BURST_POSITION, c.GENERATOR_STATE),
+))  # fmt: skip
+"""Every shader asks as it runs whether these are stored. So a tint, say, needs no new shader."""
 
 
 class PageLayout(NamedTuple):
     """Where a page's columns are, as uniforms.
 
     `words` has each stored column's start or else its single value, and then a bit for each.
+    `stored` has the stored columns that a shader can be specialised for.
     """
 
     stored: frozenset[int]
@@ -39,7 +46,7 @@ class PageLayout(NamedTuple):
         mask = sum(1 << column for column in starts)
         words = [starts.get(column, singles.get(column, 0)) for column in range(c.COUNT)]
         words += [mask >> n & 2**32 - 1 for n in range(0, c.COUNT, 32)]
-        return PageLayout(frozenset(starts), words)
+        return PageLayout(frozenset(starts) - SELDOM_STEPPED, words)
 
     def moved(self, starts: dict[int, int]) -> "PageLayout":
         """The same layout, with new starts for its stored columns."""
@@ -140,16 +147,26 @@ class SpecialisedRow(Row):
     def is_stored(self, column: Value) -> Value:
         if isinstance(column, Code):
             raise UntranslatableError("which column it is must be known at translation")
-        return column in self.stored
+        return super().is_stored(column) if column in SELDOM_STEPPED else column in self.stored
 
     def load(self, out: CodeWriter, column: Value) -> Code:
-        if not self.is_stored(column):
+        if self.is_stored(column) is False:
             return Code(self._word(column), INT)
-        return out.let(self._read(column), INT)
+        return out.let(self._either(column, self._read(column), self._word(column)), INT)
 
     def store(self, out: CodeWriter, column: Value, bits: str) -> None:
-        if self.is_stored(column):
-            out.write(self._write(column, bits))
+        if self.is_stored(column) is not False:
+            out.write(self._if_stored(column, self._write(column, bits)))
+
+    def _either(self, column: int, if_stored: str, otherwise: str) -> str:
+        """An expression, for a column that may be stored."""
+        test = self.is_stored(column)
+        return if_stored if test is True else f"{test.text} ? {if_stored} : {otherwise}"
+
+    def _if_stored(self, column: int, statement: str) -> str:
+        """A statement, for a column that may be stored."""
+        test = self.is_stored(column)
+        return statement if test is True else f"if {test.text} {statement}"
 
     def _read(self, column: int) -> str:
         return f"int({self.page.at(self._cell(column))})"
@@ -173,9 +190,10 @@ class RegisterRow(SpecialisedRow):
         used = sorted({*self.changes, *swapped})
         changed = [n for n in used if self._must_store(n, n in swapped)]
         shader.declarations += [f"int column_{n};  // {c.NAMES[n]}" for n in used]
-        sources = {n: SWAPPED_COLUMNS[n] for n in swapped}
+        sources = {n: SWAPPED_COLUMNS[n] if n in swapped else n for n in used}
+        loads = {n: f"imageLoad({self._texel(source)})" for n, source in sources.items()}
         before = [
-            *(f"uvec4 four_{n} = imageLoad({self._texel(sources.get(n, n))});" for n in used),
+            *(f"uvec4 four_{n} = {self._either(n, loads[n], 'uvec4(0u)')};" for n in used),
             "for (int lane = 0; lane < 4; lane++) {",
             # Past the last row lies garbage. Repeating a real row there is cheaper than a branch.
             f"bool is_real = 4 * {ROW} + lane < {self.count.text};",
@@ -184,7 +202,7 @@ class RegisterRow(SpecialisedRow):
         after = [
             *(f"four_{n}[lane] = uint(column_{n});" for n in changed),
             "}",
-            *(f"imageStore({self._texel(n)}, four_{n});" for n in changed),
+            *(self._if_stored(n, f"imageStore({self._texel(n)}, four_{n});") for n in changed),
         ]
         return before, after
 

@@ -33,7 +33,7 @@ OVERRIDES[kill_zone] = IN_FLOAT32  # it shares the deflectors' box, but nothing 
 
 _NO_PATHS = LocalArray(np.float32, (1,))
 
-KERNELS: dict[Callable[..., object], Callable[..., tuple[object, ...]]] = {
+ARGUMENTS: dict[Callable[..., object], Callable[..., tuple[object, ...]]] = {
     begin_block: lambda sim: ONE_ROW,
     carry_particles: lambda sim: (sim.sources.table.rows, sim.tracks.heap.rows),
     refresh_from_curves: lambda sim: (*ONE_ROW, *curve_inputs(sim)),
@@ -51,20 +51,23 @@ KERNELS: dict[Callable[..., object], Callable[..., tuple[object, ...]]] = {
 }  # fmt: skip
 """All but the interactors', each with a function that gives its arguments after the pool."""
 
+OCCASIONAL = (put_int, jump_particles, flip_stuck, remove_outside)
+"""Those that run apart from the step's shader. Each has one shader, which takes any columns."""
+
 
 def interactor_call(
-    sim: Simulation, kind: InteractorKind, rows: Array, *, suits_any: bool
+    sim: Simulation, kind: InteractorKind, rows: Array, *, any_count: bool, any_filters: bool
 ) -> KernelCall:
     """The call that applies some rows of a kind's table.
 
-    If it `suits_any`, its shader is the same for any number of rows, and whatever effects ignore.
+    Its shader can be made to suit `any_count` of rows, and `any_filters` that effects may have.
     """
     inputs: Any = sim.systems[Interactors].inputs()
     rows = with_clocks(rows, inputs.time)
     inputs = inputs._replace(time=Float64(inputs.time))  # only a game's `Formula` reads it
     # Most worlds have one gravity and one atmosphere, and a loop costs more than they do.
     is_single = kind.component is None or (
-        len(rows) == 1 and kind in FUSIBLE_KINDS and not suits_any
+        len(rows) == 1 and kind in FUSIBLE_KINDS and not any_count
     )
-    exposures = LocalArray(np.float32, (int(suits_any or sim.filters.in_use),))
+    exposures = LocalArray(np.float32, (int(any_filters or sim.filters.in_use),))
     return kind.apply, (*ONE_ROW, OneRow(rows) if is_single else rows, inputs, exposures)
