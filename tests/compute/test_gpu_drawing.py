@@ -185,3 +185,17 @@ def test_a_blade_goes_over_a_particle_that_is_level_with_it(gl, look):
     picture, differing = both_pictures(gl, populate)
     assert (picture[..., 0] > 100).sum() > 30
     assert differing < 4
+
+
+def test_springs_keep_their_own_effect_beside_particles(gl):
+    fading = fx.Effect(life=9, color=fx.Gradient("#00000000", "red"), size=fx.Curve(0, 9))
+    pictures = []
+    for backend in ("gl", "cpu"):
+        world = fx.World(backend=backend)
+        world.add(fx.Transform(), fx.Emitter(fading, fx.Rate(60), space="local"))
+        corners = [(10, 10), (90, 10), (10, 80), (90, 80)]
+        world.add(fx.SpringPoints(corners, grid=(2, 2), effect=fx.Effect(size=3, color="cyan")))
+        world.step(3)
+        pictures.append(gl(world))
+    assert pictures[1].any(axis=2).sum() > 300
+    near(pictures[0], pictures[1], 2)

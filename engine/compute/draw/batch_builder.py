@@ -1,5 +1,7 @@
 """Carries out a draw plan on the GPU, as draws for the GL renderer to call."""
 
+from functools import partial
+
 import numpy as np
 
 from tuftfx.components.base.grass_checks import SEGMENTS
@@ -72,7 +74,7 @@ class DeviceBatchBuilder(BatchBuilder):
         blades = self._blades(item.grass_layer, step_fraction)
         drawn = _in_layer(looks, pool.effect_slots, item.layer)
         pages = pool.pages if len(drawn) else []
-        dispatches = blades + _particles(pool, looks, pages, step_fraction)
+        dispatches = blades + self._particles(pool.sim, looks, pages, step_fraction)
         if item.layer != NO_LAYER and pool.sim.pool.header[ROWS]:
             self._add_with_cpu(item, dispatches, drawn, bool(blades), step_fraction)
         else:
@@ -136,11 +138,33 @@ class DeviceBatchBuilder(BatchBuilder):
         if len(edges):
             scratch = LocalArray(np.int32, (1, 2)), LocalArray(STYLE, (1,))
             own = shaders.EdgeInputs._make([edges, item.layer, *scratch])
-            arguments = (_particle_inputs(self._pool, looks, page, step_fraction, rows=2), own)
+            arguments = (self._particle_inputs(sim, looks, page, step_fraction, rows=2), own)
             dispatch = Dispatch(len(edges), 1, shaders.build_edge, arguments)
             self._queue([dispatch], unsorted_passes(drawn))
         passes = sorted_passes(drawn, len(slots), item.by_depth, with_blades=False)
-        self._queue(_particles(self._pool, looks, [page], step_fraction), passes)
+        self._queue(self._particles(sim, looks, [page], step_fraction), passes)
+
+    def _particles(
+        self, sim: Simulation, looks: LookTable, pages: list[Page], step_fraction: float
+    ) -> list[Dispatch]:
+        build, key, size = shaders.build_particle, shaders.key_particle, looks.max_quads
+        inputs_of = partial(self._particle_inputs, sim, looks, step_fraction=step_fraction)
+        return [Dispatch(page.rows, size, build, (inputs_of(page),), key) for page in pages]
+
+    def _particle_inputs(
+        self, sim: Simulation, looks: LookTable, page: Page, step_fraction: float, rows: int = 1
+    ) -> shaders.ParticleInputs:
+        """The inputs of a shader that has room for the states of so many `rows` of a page."""
+        pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
+        states = LocalArray(np.float32, (VISIBLE + 1, rows))
+        tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
+        # A tuple leaves out a third of the shader, but local space will then need another.
+        no_tracks = NO_TRACKS if self._pool.is_preloaded else ()
+        tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else no_tracks
+        draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
+        times = np.float32(step_fraction), np.float32(sim.dt)
+        numbers = int(effects.has_curves), wrap_int32(sim.born), *times
+        return shaders.ParticleInputs._make([draw, looks.rows, *numbers])
 
     def _blades(self, layer: int, step_fraction: float) -> list[Dispatch]:
         if layer == NO_LAYER:
@@ -194,30 +218,3 @@ def _in_layer(looks: LookTable, slots: list[int], layer: int) -> Array:
     """The LOOK rows of those effects that are in a layer."""
     rows = looks.rows[slots]
     return rows if layer == EVERY_LAYER else rows[rows["layer"] == layer]
-
-
-def _particles(
-    pool: DevicePool, looks: LookTable, pages: list[Page], step_fraction: float
-) -> list[Dispatch]:
-    build, key, size = shaders.build_particle, shaders.key_particle, looks.max_quads
-    return [
-        Dispatch(page.rows, size, build, (_particle_inputs(pool, looks, page, step_fraction),), key)
-        for page in pages
-    ]
-
-
-def _particle_inputs(
-    device_pool: DevicePool, looks: LookTable, page: Page, step_fraction: float, rows: int = 1
-) -> shaders.ParticleInputs:
-    """The inputs of a shader that has room for the states of so many `rows` of a page."""
-    sim = device_pool.sim
-    pool, effects = page.argument(sim.dims, sim.pool.header[NOW]), sim.effects
-    states = LocalArray(np.float32, (VISIBLE + 1, rows))
-    tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
-    # A tuple leaves a third of the shader out, but then a first local-space emitter needs another.
-    no_tracks = NO_TRACKS if device_pool.is_preloaded else ()
-    tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else no_tracks
-    draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
-    times = np.float32(step_fraction), np.float32(sim.dt)
-    numbers = int(effects.has_curves), wrap_int32(sim.born), *times
-    return shaders.ParticleInputs._make([draw, looks.rows, *numbers])
