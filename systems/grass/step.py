@@ -55,16 +55,16 @@ class GrassStepInputs(NamedTuple):
 def _list_near_group(
     tufts: TuftRows, numbers: Ints, patches: PatchRows, colliders: Colliders, rows: Ints
 ) -> int:
-    """List in `rows` the colliders that may touch some tufts, and return how many."""
+    """List in `rows` the colliders that may touch some tufts, and return how many fit."""
     low, high, count = Vec(1e30, 1e30, 1e30), Vec(-1e30, -1e30, -1e30), 0
     for nth in range(len(numbers) if len(colliders) else 0):
         row = tufts[index(numbers[nth])]
         gap = patches[index(row.patch)].material.gap
         low, high = minimum(low, read_vec(row.low) - gap), maximum(high, read_vec(row.high) + gap)
     for nth in range(len(colliders)):
-        rows[index(count)] = nth
+        rows[index(minimum(count, len(rows) - 1))] = nth
         count += may_touch(colliders[nth], low, high, 0.0)
-    return count
+    return minimum(count, len(rows))
 
 
 @equation
@@ -169,10 +169,10 @@ def step_tufts(
     """Load, swing, collide and buckle the blades of the tufts with these `numbers`.
 
     It skips a tuft that is at rest, while its patch, its winds and what it can touch stay the same.
-    `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider.
+    `scratch` has SCRATCH_SIZE floats, and `lists` three integers for each collider that is near.
     """
     patches, _, winds, colliders, geometry, tick, dt = inputs
-    capacity = len(colliders)
+    capacity = len(lists) // 3
     in_group, near = int_view(lists, 0, capacity), int_view(lists, capacity, capacity)
     listed, latest_patch, on_patch = 0, i32(-1), loads.PatchWinds(i32(0), -1, i32(0), f32(0.0))
     for place in range(len(numbers)):

@@ -121,7 +121,8 @@ class Grass(System):
         numbers = self.region.tufts_inside(tufts, bounds)
 
         def step(first: int, last: int, thread: int) -> None:
-            scratch, lists = self._scratch[SCRATCH_SIZE * thread :], self._lists[length * thread :]
+            scratch = self._scratch[SCRATCH_SIZE * thread :]
+            lists = self._lists[length * thread : length * (thread + 1)]
             step_tufts(numbers[first:last], scratch, lists, tufts.blades, tufts.rows, inputs)
 
         fewest = _MIN_TUFTS_WITH_COLLIDERS if length else _MIN_TUFTS

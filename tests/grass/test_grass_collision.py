@@ -36,6 +36,23 @@ def test_halving_against_a_pusher_keeps_the_last_free_multiple_of_its_step(dims,
     close(world.grass(blade).angles[0, 0], graze // step * step, 1e-4)
 
 
+@pytest.mark.parametrize(("before", "after"), [(63, 0), (63, 100)])
+def test_a_blade_finds_its_wall_among_many_colliders(before, after):
+    """Some are far away, and the others are specks that are within its reach, but behind it."""
+    world, blade, patch = lone_blade(height=4, tension=1e9, drag=0, mass=1e-6, halving_steps=8)
+
+    def add_specks(count, x):
+        for _ in range(count):
+            world.add(fx.Transform(above(2, x, 2)), fx.SphereDeflector(0.01))
+
+    add_specks(200, 99), add_specks(before, -2)
+    world.add(fx.Transform((0.5, 0), rotation=90), fx.PlaneDeflector(2 * 0.868))
+    add_specks(after, -2), add_specks(200, 99)
+    patch.lean = 90
+    world.step()
+    close(world.grass(blade).angles, [(29.8828125, 0, 0, 0)], 1e-5)
+
+
 def wall(kind, dims):
     """Something whose near side is the plane x = 0.5."""
     flat, far = fx.Transform(axes(dims, 0.5), rotation=90), fx.Transform(axes(dims, 500.5))

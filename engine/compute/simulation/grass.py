@@ -33,7 +33,8 @@ from tuftfx.systems.kernels import equation
 from tuftfx.systems.kernels.primitives import maximum
 from tuftfx.systems.kernels.types import Array, Floats, Ints, Record
 
-_MIN_LIST_LENGTH = 32
+_MAX_NEAR_COLLIDERS = 64
+"""A blade heeds so many of the colliders within its reach. Each invocation lists its own."""
 
 
 @equation
@@ -131,8 +132,7 @@ class DeviceGrass(cpu.Grass):
             self._device_pool.device.run(_place_blade, part.count, part, inputs, mode)
 
     def step(self, inputs: GrassStepInputs, bounds: Array) -> None:
-        # A list's length is part of the shader, so it is a power of two that seldom changes.
-        length = max(1 << (len(inputs.colliders) - 1).bit_length(), _MIN_LIST_LENGTH)
+        length = _MAX_NEAR_COLLIDERS + 1  # the last place may be written over
         scratch = LocalArray(np.float32, (SCRATCH_SIZE // BLADES,))
         lists = LocalArray(np.int32, (3 * length,), starts_as_zeros=False, is_indexed_freely=True)
         geometry, winds = self._device_pool.geometry.arrays(), winds_with_clocks(inputs.winds)
