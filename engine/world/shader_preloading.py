@@ -24,12 +24,13 @@ if TYPE_CHECKING:
     from tuftfx.world.world import World
 
 _BURST_COUNT = 100  # enough that a sort needs all of its shaders
+_SPARE_ROOM = 10_000  # for emitters and children, of which a few need the same shaders as millions
 _SORTED = Effect(life=1e9, speed=1, order="y", interactors=(), deflectors=())
 """Sorting it among its ribbons takes every shader that particles can need to be drawn."""
 
 
 def compile_shaders(
-    world: "World", new_world: Callable[[], "World"], given: Sequence[object]
+    world: "World", new_world: Callable[..., "World"], given: Sequence[object]
 ) -> None:
     """Compile for `world` with any of its entities, and any of the `given` components."""
     world._entity_sync.sync()
@@ -39,7 +40,9 @@ def compile_shaders(
     added = [[Transform(), part] for part in later if not isinstance(part, Transform)]
     parts = parts_of([*given, *(part for entity in present for part in entity)])
     bursts = list(filter(_can_burst, parts))
-    with new_world() as scratch:
+    bursts.sort(key=lambda part: isinstance(part, Emitter))  # which may take all the room
+    room = _BURST_COUNT * len(bursts) + _SPARE_ROOM
+    with new_world(dims=world.dims, dt=world.dt, max_particles=room, backend="gl") as scratch:
         backend = _backend_of(scratch)
         backend.expect_all_in(real, transient=map(type, later))
         for entities in (present, added):  # a new patch can change how its layer's blades are built
@@ -54,6 +57,7 @@ def compile_shaders(
         real.expect_all_in(backend)
         store_mirrors(backend.sim.pool)  # as a world does for good, once anything faces left
         _play(scratch, bursts)
+        _make_room(scratch)
         scratch.burst(_SORTED.replace(look=Ribbon()), _BURST_COUNT)
         scratch.step(2)
         scratch.burst(_SORTED, _BURST_COUNT)
@@ -63,10 +67,19 @@ def compile_shaders(
 
 def _play(scratch: "World", bursts: Iterable[Effect | Emitter]) -> None:
     """Step some effects, with the shader of a world that keeps all that this one has."""
+    scratch.clear()
     for effect in bursts:
         scratch.burst(effect, _BURST_COUNT)
     _backend_of(scratch).expect_all_in(_backend_of(scratch))
     scratch.step(2)  # an emitter's first births reach the GPU in the second
+
+
+def _make_room(scratch: "World") -> None:
+    """Remove every emitter and particle."""
+    for entity, parts in list(scratch._backend.sim.entities.components.items()):
+        if Emitter in parts:
+            scratch.remove(entity, Emitter)
+    scratch.clear()
 
 
 def _simulated(objects: Iterable[object], backend: "GLBackend") -> list[Component]:

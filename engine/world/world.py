@@ -262,10 +262,11 @@ class World:
 
         It takes effects, looks, and any components, such as a preset's emitter or a grass patch.
         It filters their images, bakes their blades' poses and compiles their formulas, for every
-        world, and changes nothing in this one. Keep what you give it: the work is kept with that.
+        world, and moves nothing in this one. Keep what you give it: the work is kept with that.
 
         With `backend="gl"` it also compiles the shaders for those, and for this world's entities.
         So call it once the window is open and the level has been added, and not during a step.
+        The world then stores those effects' fields for all particles, which can change digests.
         """
         preloading.preload(effects, self.dims)
         if self.backend == "gl":
@@ -277,7 +278,7 @@ class World:
 
         sim = self._backend.sim
         if not (sim.is_stepping or sim.is_edited):
-            compile_shaders(self, lambda: World(dims=self.dims, dt=self.dt, backend="gl"), effects)
+            compile_shaders(self, World, effects)
 
     def update(self, seconds: float) -> None:
         """Let a frame's time pass. It runs whole steps, and drawing interpolates the remainder."""

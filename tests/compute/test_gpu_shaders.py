@@ -146,8 +146,10 @@ def test_no_shader_is_compiled_after_a_preload(gl, device, monkeypatch):  # noqa
     monkeypatch.setattr(device, "_programs", {})
     monkeypatch.setattr(mixed_pipeline, "_pipelines", {})
     (world, hero), (twin, _), renderer = level(), level("cpu"), Renderer()
+    start = world.snapshot()
     world.preload(PUFF, SHELL, LATER[0])
     world.preload(*LATER[1:])
+    world.restore(start)
     renderer.draw(world)
     with monkeypatch.context() as patch:
         patch.setattr(type(device), "_compile", lambda _, call: pytest.fail(str(call.key[0])))
@@ -170,6 +172,8 @@ def test_a_preload_tells_no_handler_and_moves_nothing():
     before = world.digest(), world.time, len(heard)
     world.preload(fx.presets.explosion(), fx.Transform())
     assert (world.digest(), world.time, len(heard)) == before
+    world.step(5), (twin := level()[0]).step(10)
+    assert_alike(world, twin)
 
 
 def test_no_shader_is_new_to_grass_springs_or_presets_after_a_preload(gl):
@@ -184,10 +188,22 @@ def test_no_shader_is_new_to_grass_springs_or_presets_after_a_preload(gl):
         world, random = fx.World(backend="gl"), Random(2)
         world.add(fx.GrassPatch([(0, 0)], height=9))
         world.preload(*later())
-        known, parts = dict(shaders), later()
+        known, parts = dict(shaders), later() + [fx.Pusher(9) for _ in range(70)]
         random.shuffle(parts)
         for part in parts:
             world.add(fx.Transform((5, 5), scale=(random.choice([1, 1, 1, -1]), 1)), part)
             world.step(3)
             gl(world)
     assert [name for source, name in shaders.items() if source not in known] == []
+
+
+def test_a_preload_plays_few_particles_however_many_the_level_has(monkeypatch):
+    from tuftfx.compute.simulation.pages import Page
+
+    world, rows, append = fx.World(backend="gl"), [], Page.append
+    monkeypatch.setattr(Page, "append", lambda page, *a: (append(page, *a), rows.append(page.rows)))
+    world.add(fx.Transform(), fx.Emitter(FOREVER, fx.Bursts((0, 8_000_000))))
+    world.add(fx.Transform(), fx.Emitter(FOREVER, fx.Rate(1e6), prewarm=1))
+    with shaders_not_run():
+        world.preload()
+    assert 0 < max(rows) < 20_000
