@@ -93,10 +93,7 @@ def test_only_what_was_on_the_gpu_is_lost_with_its_context():
     run(LOST)
 
 
-WINDOWS = """
-from tuftfx.player.play import Player
-from tuftfx.player.window import PlayerWindow
-from tuftfx.world import backends
+SURFACE_WINDOW = """
 pygame.display.set_mode((32, 32), pygame.SCALED)  # which SDL shows through a GL context of its own
 world = fx.World(backend="gl")
 world.burst(fx.Effect(life=9), 5)
@@ -104,8 +101,17 @@ world.step(2)
 pygame.display.set_mode((48, 32), pygame.SCALED)
 world.step()
 assert len(world.particles()) == 5
-pygame.display.quit()
+"""
 
+
+def test_a_surface_window_can_be_made_again(x_display):  # noqa: F811
+    run(SURFACE_WINDOW, **x_display)
+
+
+PLAYER_WINDOW = """
+from tuftfx.player.play import Player
+from tuftfx.player.window import PlayerWindow
+from tuftfx.world import backends
 with backends.by_default("gl"):
     player = Player({path!r})
     world, player._window = player.playback.scene.world, PlayerWindow("gl", (800, 200))
@@ -119,9 +125,9 @@ with backends.by_default("gl"):
 """
 
 
-def test_a_surface_window_and_the_players_can_be_made_again(x_display, tmp_path):  # noqa: F811
+def test_the_players_window_can_be_made_again(x_display, tmp_path):  # noqa: F811
     (path := tmp_path / "dots.toml").write_text(DOTS)
-    run(WINDOWS.format(path=str(path)), **x_display)
+    run(PLAYER_WINDOW.format(path=str(path)), **x_display)
 
 
 WITHOUT = """
