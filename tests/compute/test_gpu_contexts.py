@@ -1,5 +1,6 @@
 """How the GL back end finds, loses and lacks a context. Each case needs a process of its own."""
 
+import pygame
 import pytest
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
 from support.scene_files import DOTS
@@ -128,6 +129,13 @@ with backends.by_default("gl"):
 def test_the_players_window_can_be_made_again(x_display, tmp_path):  # noqa: F811
     (path := tmp_path / "dots.toml").write_text(DOTS)
     run(PLAYER_WINDOW.format(path=str(path)), **x_display)
+
+
+@pytest.mark.skipif(pygame.version.vernum < (2, 5, 4), reason="pygame-ce crashes: see docs/gpu.md")
+def test_the_players_window_can_follow_a_surface_window(x_display, tmp_path):  # noqa: F811
+    (path := tmp_path / "dots.toml").write_text(DOTS)
+    program = SURFACE_WINDOW + "pygame.display.quit()" + PLAYER_WINDOW
+    run(program.format(path=str(path)), **x_display)
 
 
 WITHOUT = """
