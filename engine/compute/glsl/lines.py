@@ -10,13 +10,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from tuftfx.compute.glsl.values import INT, UINT, GlslType
+from tuftfx.compute.glsl.values import INT, UINT, Code, GlslType
 
 Lines: TypeAlias = list[Any]
 """Each a `Line` or nested `Lines`. A nested list can be filled in after later lines are written."""
 
 _NAME = re.compile(r"\b[A-Za-z]\w*_\d+\b")  # as `CodeWriter.unique_name` makes them
-_DECLARED = re.compile(r"(?:precise \w+|for \(int) (\w+) =")
+_DECLARED = re.compile(r"(?:precise |for \()(\w+) (\w+) =")
 _COMPARISON = re.compile(r" (?:[<>]|[<>=!]=) |lessThan")
 _ARITHMETIC = re.compile(r" [-+*/] ")
 _PRELUDE_CALL = re.compile(r"\b(?:math_\w+|long_\w+|power|quotient|remainder)\(")
@@ -63,8 +63,14 @@ def names_in(lines: list[Line]) -> set[str]:
     return {name for line in lines for name in _reads(line)}
 
 
+def declared_by(line: Line) -> Code | None:
+    """The variable that a line declares, if any."""
+    found = _DECLARED.match(str(line))
+    return Code(found[2], GlslType(found[1])) if found else None
+
+
 def declared_names(lines: list[Line]) -> list[str]:
-    return [found[1] for line in lines if (found := _DECLARED.match(str(line)))]
+    return [variable.text for variable in map(declared_by, lines) if variable]
 
 
 def renamer(texts: Mapping[str, str]) -> Callable[[Any], Any]:

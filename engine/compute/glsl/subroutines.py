@@ -15,7 +15,7 @@ from typing import Any
 
 from tuftfx.compute.glsl.call_stack import KEEP_STACK_IN_MEMORY, CallStack
 from tuftfx.compute.glsl.functions import Function, Functions, calls_in, reached_from
-from tuftfx.compute.glsl.lines import Assignment, Line, Lines, flatten
+from tuftfx.compute.glsl.lines import Assignment, Line, Lines, declared_by, flatten
 from tuftfx.compute.glsl.liveness import (
     Compound,
     Statement,
@@ -23,7 +23,7 @@ from tuftfx.compute.glsl.liveness import (
     live_variables,
     statements_of,
 )
-from tuftfx.compute.glsl.values import INT, Code, GlslType, text
+from tuftfx.compute.glsl.values import INT, Code, text
 
 AS_SUBROUTINE: Any = object()
 """As an equation's override in a `Shader`: make it a subroutine.
@@ -32,7 +32,6 @@ So is any equation on the way from one of those to another. A driver inlines the
 subroutine is called by what is not one, so that should be in one place.
 """
 
-_DECLARATION = re.compile(r"(?:precise |for \()(\w+) (\w+) = ")
 _CALL = re.compile(r"(?:precise \w+ (\w+) = )?(\w+_\d+)\((.*)\); // \d+")
 _LOOP = "run_subroutines_0"
 _RESUME_AT = Code("resume_at", INT)
@@ -121,7 +120,7 @@ class _Subroutine:
         returned = [Code(f"result_{function.name}", function.result)] if function.result else []
         self.inputs, self.results = function.inputs, function.outputs + returned
         live = live_variables(statements_of(function.body))
-        declared = list(filter(None, map(_declared_by, function.body)))
+        declared = list(filter(None, map(declared_by, function.body)))
         self._calls = {
             line: _Call(line, callees, [each for each in declared if each.text in live[line]])
             for line in function.body
@@ -206,8 +205,7 @@ class _Subroutine:
 
 
 def _declared_by(statement: Statement) -> Code | None:
-    found = None if isinstance(statement, Compound) else _DECLARATION.match(str(statement))
-    return Code(found[2], GlslType(found[1])) if found else None
+    return None if isinstance(statement, Compound) else declared_by(statement)
 
 
 def _undeclared(statement: Statement) -> Statement:
