@@ -44,7 +44,7 @@ class GLBackend:
         pool = self.device_pool = DevicePool(sim, Device.to_start_in(), self._on_device)
         systems = [_DEVICE_SYSTEMS[k](pool) if k in _DEVICE_SYSTEMS else k(sim) for k in STEP]
         self._device_systems = sim.systems[DeviceSprings], sim.systems[DeviceGrass]
-        self._particle_pass, self._preloaded = ParticlePass(pool), dict[int, int | None]()
+        self._particle_pass = ParticlePass(pool)
         self._hits = self._particle_pass.hits
         self._builder: DeviceBatchBuilder | None = None
         self._accepts_loss = False
@@ -142,9 +142,8 @@ class GLBackend:
         """
         stored, singles = other.device_pool.cpu_only.other_columns()
         values = (singles | dict.fromkeys(stored)).items()
-        self._preloaded = {n: bits for n, bits in values if n not in SELDOM_STEPPED}
-        self.sim.pool.claim(self._preloaded, "preload")
-        self.device_pool.is_preloaded = True
+        self.device_pool.preloaded = {n: bits for n, bits in values if n not in SELDOM_STEPPED}
+        self.sim.pool.claim(self.device_pool.preloaded, "preload")
         self._particle_pass.expect_all_in(other._particle_pass, transient)
         self.sim.systems[DeviceGrass].expect_colliders_of(other.sim.systems[DeviceGrass])
 
@@ -166,8 +165,8 @@ class GLBackend:
 
     def reset(self) -> None:
         self._move_to(self.device_pool.device)
-        if self._preloaded:  # the snapshot may be from before that
-            self.sim.pool.claim(self._preloaded, "preload")
+        if self.device_pool.preloaded:  # the snapshot may be from before that
+            self.sim.pool.claim(self.device_pool.preloaded, "preload")
 
     def close(self) -> None:
         device = self.device_pool.device

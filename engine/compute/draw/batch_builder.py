@@ -159,7 +159,7 @@ class DeviceBatchBuilder(BatchBuilder):
         states = LocalArray(np.float32, (VISIBLE + 1, rows))
         tables = pool, effects.table.rows, effects.keys.rows, states, looks.mutated_frames
         # A tuple leaves out a third of the shader, but local space will then need another.
-        no_tracks = NO_TRACKS if self._pool.is_preloaded else ()
+        no_tracks = () if self._pool.preloaded is None else NO_TRACKS
         tracks = sim.tracks.rows_to_draw() if sim.sources.has_local else no_tracks
         draw = ParticleDrawInputs._make([*tables, sim.sources.table.rows, tracks, None, None, None])
         times = np.float32(step_fraction), np.float32(sim.dt)

@@ -22,6 +22,7 @@ from tuftfx.systems.storage.pool import (
     NEWBORN,
     NOW,
     ROWS,
+    Claim,
     Pool,
     wrap_int32,
 )
@@ -57,14 +58,15 @@ class DevicePool:
         pages: In birth order.
         cpu_only: Finds the rows that stay in the pool.
         needs_recount: Whether particles may have been killed since the schedules were last right.
-        is_preloaded: Whether its world should keep to the shaders that `preload` compiled.
+        preloaded: The columns that `preload` compiled shaders for, or None if it was never called.
     """
 
     def __init__(self, sim: Simulation, device: Device, on_device: Callable[..., Any]) -> None:
         self.sim, self.device, self.on_device = sim, device, on_device
         self.geometry, self.cpu_only = FrozenGeometry(sim), CpuOnlyRows(sim)
         self.pages: list[Page] = []
-        self.needs_recount = self.is_preloaded = False
+        self.needs_recount = False
+        self.preloaded: Claim | None = None
         self._tick = 0
         """How far the death schedules have got. The pool's clock goes back during a prewarm."""
         self._mutated_until = -1
