@@ -47,8 +47,13 @@ def test_a_world_is_whole_after_memory_runs_out_and_stays_out(name):
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("name", ["step", "update", "add", "restore"])
 def test_a_world_is_whole_after_real_signals_even_during_its_recovery(name):
+    trials = Trials(name)
     with CtrlC() as ctrl_c:
-        Trials(name).with_signals(ctrl_c, hits=20)
+        # Most signals land in a call's few slowest lines, so 20 hits may not reach enough others.
+        for hits in range(20, 500):
+            trials.with_signals(ctrl_c, hits=hits)
+            if len(set(ctrl_c.places)) > 5:
+                break
     assert len(set(ctrl_c.places)) > 5
 
 
