@@ -1,10 +1,12 @@
 """How the GL back end finds, loses and lacks a context. Each case needs a process of its own."""
 
+import sys
+
 import pygame
 import pytest
 from support.gpu import RUNS_ALL, device, strict_device  # noqa: F401
 from support.scene_files import DOTS
-from support.windows import run_program, x_display  # noqa: F401
+from support.windows import real_display, run_program, x_display  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("device")
 
@@ -51,13 +53,40 @@ def test_it_makes_a_hidden_context_and_moves_to_the_one_that_draws_it():
 
 
 WINDOW_SYSTEMS = [("egl", "glx"), ("glx", "glx"), ("egl", "egl"), ("glx", "egl")]
+if sys.platform == "win32":
+    WINDOW_SYSTEMS = [("wgl", "wgl")]
 
 
 @pytest.mark.parametrize(("ours", "theirs"), WINDOW_SYSTEMS if RUNS_ALL else WINDOW_SYSTEMS[:1])
-def test_it_never_touches_a_context_of_the_games_own(ours, theirs, x_display):  # noqa: F811
-    options = {"egl": "backend='egl'", "glx": ""}[theirs]
-    driver = {"SDL_VIDEODRIVER": {"egl": "offscreen", "glx": "x11"}[ours]}
-    run(f"from support.foreign_contexts import play; play({options})", **x_display | driver)
+def test_it_never_touches_a_context_of_the_games_own(ours, theirs, real_display):  # noqa: F811
+    options = "backend='egl'" if theirs == "egl" else ""
+    driver = {"SDL_VIDEODRIVER": {"egl": "offscreen", "glx": "x11", "wgl": "windows"}[ours]}
+    run(f"from support.foreign_contexts import play; play({options})", **real_display | driver)
+
+
+LOADING_THREAD = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from support.foreign_contexts import moving_world, x_after
+def load():
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(moving_world).result()
+
+pygame.display.init()
+first = load()
+if sys.platform == "win32":
+    with pytest.raises(RuntimeError, match="on Windows with the thread that made it"):
+        first.step()
+else:
+    assert x_after(first, 1) == 3
+
+on_the_main_thread = moving_world()
+assert x_after(load(), 1) == x_after(on_the_main_thread, 1) == 3
+"""
+
+
+def test_a_world_outlives_a_loading_thread_unless_on_windows_that_made_the_context():
+    run(LOADING_THREAD)
 
 
 LOST = """
@@ -105,8 +134,8 @@ assert len(world.particles()) == 5
 """
 
 
-def test_a_surface_window_can_be_made_again(x_display):  # noqa: F811
-    run(SURFACE_WINDOW, **x_display)
+def test_a_surface_window_can_be_made_again(real_display):  # noqa: F811
+    run(SURFACE_WINDOW, **real_display)
 
 
 PLAYER_WINDOW = """
@@ -126,16 +155,16 @@ with backends.by_default("gl"):
 """
 
 
-def test_the_players_window_can_be_made_again(x_display, tmp_path):  # noqa: F811
+def test_the_players_window_can_be_made_again(real_display, tmp_path):  # noqa: F811
     (path := tmp_path / "dots.toml").write_text(DOTS)
-    run(PLAYER_WINDOW.format(path=str(path)), **x_display)
+    run(PLAYER_WINDOW.format(path=str(path)), **real_display)
 
 
 @pytest.mark.skipif(pygame.version.vernum < (2, 5, 4), reason="pygame-ce crashes: see docs/gpu.md")
-def test_the_players_window_can_follow_a_surface_window(x_display, tmp_path):  # noqa: F811
+def test_the_players_window_can_follow_a_surface_window(real_display, tmp_path):  # noqa: F811
     (path := tmp_path / "dots.toml").write_text(DOTS)
     program = SURFACE_WINDOW + "pygame.display.quit()" + PLAYER_WINDOW
-    run(program.format(path=str(path)), **x_display)
+    run(program.format(path=str(path)), **real_display)
 
 
 WITHOUT = """

@@ -1,4 +1,4 @@
-"""Runs a program in a process of its own, which can have real windows on a virtual X display."""
+"""Runs a program in a process of its own, which can have real windows."""
 
 import os
 import shutil
@@ -22,6 +22,12 @@ def x_display():
     ) as server:
         yield {"DISPLAY": f":{server.stdout.readline().strip()}", "SDL_VIDEODRIVER": "x11"}
         server.terminate()
+
+
+@pytest.fixture
+def real_display(request):
+    """The environment of a process that opens real windows: under Xvfb, or on the desktop."""
+    return request.getfixturevalue("x_display") if sys.platform == "linux" else {}
 
 
 def run_program(program, **environment):

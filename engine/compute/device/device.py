@@ -31,7 +31,8 @@ _BARRIERS = (  # what a shader wrote may next be read by a shader, a copy or a d
 NOT_CURRENT = (
     "this world's GL context is not current on this thread. Make it current, and nothing is lost. "
     "If it has gone, the particles went with it: `clear()` or `restore(snapshot)` carries on in a "
-    "new one"
+    "new one. The hidden context that tuftfx makes goes with `pygame.display.quit()`, and on "
+    "Windows with the thread that made it"
 )
 _FLOAT64_PROBE = """#version 430 core
 layout(local_size_x = 1) in;
